@@ -1,0 +1,104 @@
+/*
+ * A span of bytes that something else owns. It can hold NUL and need not be UTF-8 or end in NUL.
+ * A span whose `data` is NULL is absent, and every function here treats it as empty.
+ */
+#ifndef MCPSIFT_BYTES_H
+#define MCPSIFT_BYTES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+struct bytes {
+    const char *data;
+    size_t size;
+};
+
+#define BYTES(literal) ((struct bytes){"" literal, sizeof(literal) - 1})
+#define BYTES_ABSENT ((struct bytes){NULL, 0})
+
+/* The arguments for "%.*s". */
+#define BYTES_PRINTF(span) (int)(span).size, ((span).data ? (span).data : "")
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* NULL gives an absent span. */
+static inline struct bytes bytes_of(const char *string)
+{
+    return (struct bytes){string, string ? strlen(string) : 0};
+}
+
+static inline bool bytes_equal(struct bytes left, struct bytes right)
+{
+    return left.size == right.size && (!left.size || memcmp(left.data, right.data, left.size) == 0);
+}
+
+static inline bool bytes_is(struct bytes span, const char *string)
+{
+    return bytes_equal(span, bytes_of(string));
+}
+
+/* The first `size` bytes, or all that there are. */
+static inline struct bytes bytes_head(struct bytes span, size_t size)
+{
+    return (struct bytes){span.data, size < span.size ? size : span.size};
+}
+
+/* What follows the first `offset` bytes; empty if there is nothing. */
+static inline struct bytes bytes_from(struct bytes span, size_t offset)
+{
+    size_t skipped = offset < span.size ? offset : span.size;
+
+    return skipped ? (struct bytes){span.data + skipped, span.size - skipped} : span;
+}
+
+static inline struct bytes bytes_between(const char *start, const char *end)
+{
+    return (struct bytes){start, (size_t)(end - start)};
+}
+
+static inline bool bytes_starts(struct bytes span, const char *prefix)
+{
+    return bytes_is(bytes_head(span, strlen(prefix)), prefix);
+}
+
+/* Moves `rest` past `prefix` if it starts with it. */
+static inline bool bytes_skip(struct bytes *rest, const char *prefix)
+{
+    if (!bytes_starts(*rest, prefix))
+        return false;
+
+    *rest = bytes_from(*rest, strlen(prefix));
+    return true;
+}
+
+bool bytes_ends(struct bytes span, const char *suffix);
+bool bytes_is_ignoring_case(struct bytes span, const char *string);
+
+/* Whether `span` is one of the strings in a list that ends with NULL. */
+bool bytes_among(struct bytes span, const char *const *strings);
+
+/* Orders by unsigned byte value, as memcmp does. */
+int bytes_compare(struct bytes left, struct bytes right);
+
+/* The first place where `needle` starts, or NULL. */
+const char *bytes_find(struct bytes span, struct bytes needle);
+bool bytes_contains(struct bytes span, const char *needle);
+
+/* Without ASCII white space at either end. */
+struct bytes bytes_trim(struct bytes span);
+
+/* Returns what precedes the first `separator`, or all of it, and moves `rest` past both. */
+struct bytes bytes_cut(struct bytes *rest, char separator);
+
+/* Takes a decimal integer, with an optional minus, from the front. False if none fits. */
+bool bytes_take_integer(struct bytes *rest, int64_t *number);
+
+/* The same for a span that holds nothing else. */
+bool bytes_to_integer(struct bytes span, int64_t *number);
+
+/* A copy that ends in NUL, which the caller frees. */
+char *bytes_duplicate(struct bytes span);
+
+#endif

@@ -1,0 +1,55 @@
+/* The options that several tools share. A zeroed struct is the default. Strings are borrowed. */
+#ifndef MCPSIFT_OPTIONS_H
+#define MCPSIFT_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A list of borrowed strings. The owner frees `items`. */
+struct words {
+    const char **items;
+    size_t count;
+    size_t capacity;
+};
+
+void words_add(struct words *words, const char *word);
+
+/* How recordings become steps. */
+struct input_options {
+    const char *from;
+    bool merge;
+    bool follow;
+    bool digests_only;
+
+    /* Which process family in a system log is the server's. */
+    long pid;
+    const char *exe;
+
+    /* Seconds to add to the transcript's clock, as the user wrote them. */
+    const char *clock_offset;
+};
+
+/* What the user knows about the server's surroundings. */
+struct context_options {
+    const char *project;
+    const char *home;
+    const char *server_directory;
+    struct words expected_hosts;
+    const char *policy;
+};
+
+struct redact_options {
+    bool disabled;
+    const char *key;
+};
+
+struct options {
+    struct input_options input;
+    struct context_options context;
+    struct redact_options redact;
+
+    /* How many steps back `check` and `graph` remember. Zero is their default. */
+    long window;
+};
+
+#endif

@@ -1,0 +1,28 @@
+/* Many small allocations that are released together and never move. A zeroed struct is empty. */
+#ifndef BASE_ARENA_H
+#define BASE_ARENA_H
+
+#include "mcpsift/bytes.h"
+#include "mcpsift/error.h"
+
+struct arena {
+    struct arena_block *block;
+    char *next;
+    size_t room;
+};
+
+/* Zeroed, and aligned for any type. */
+void *arena_new(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+
+/* Room for text: neither zeroed nor aligned. */
+char *arena_reserve(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+
+/* A copy with a NUL after it, so `.data` is also a C string. An absent span stays absent. */
+struct bytes arena_copy(struct arena *arena, struct bytes span);
+struct bytes arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Forgets every allocation, and keeps some memory for the next ones. */
+void arena_reset(struct arena *arena);
+void arena_free(struct arena *arena);
+
+#endif

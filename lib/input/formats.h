@@ -1,0 +1,14 @@
+/* The table of formats. */
+#ifndef INPUT_FORMATS_H
+#define INPUT_FORMATS_H
+
+#include "input/reader.h"
+
+/* Ends with NULL. */
+extern const struct format *const formats[];
+
+/* Each returns NULL if no format fits. */
+const struct format *format_named(const char *name);
+const struct format *format_recognise(struct bytes head);
+
+#endif

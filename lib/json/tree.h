@@ -1,0 +1,35 @@
+/* jansson trees, for JSON that is held or built. Results are new references. */
+#ifndef JSON_TREE_H
+#define JSON_TREE_H
+
+#include <jansson.h>
+
+#include "base/digest.h"
+#include "json/wire.h"
+
+/* Takes all that the scanner does. Numbers that jansson cannot hold become reals or strings. */
+json_t *tree_from_wire(const struct wire *value);
+
+/* NULL unless `text` is one JSON value. */
+json_t *tree_parse(struct bytes text);
+
+/* A string of any bytes; invalid ones become U+FFFD. NULL for an absent span. */
+json_t *tree_string(struct bytes text);
+
+/* A string's text, or a member's. Absent for anything else, NULL included. It ends in NUL. */
+struct bytes tree_text(const json_t *string);
+struct bytes tree_get_text(const json_t *object, const char *key);
+
+/* Sets a member to a string, unless `text` is absent. */
+void tree_set_text(json_t *object, const char *key, struct bytes text);
+
+/*
+ * Appends JSON that is safe on a terminal, with numbers in their shortest form and keys in their
+ * order: on one line if `indent` is 0, and otherwise indented by so many spaces.
+ */
+void tree_write(struct buffer *out, const json_t *value, unsigned indent);
+
+/* Of the canonical form. */
+struct digest tree_digest(const json_t *value);
+
+#endif

@@ -1,0 +1,8 @@
+#include "redact/redact.h"
+
+struct sink *redact_stage_new(const struct options *options, const struct policy *policy,
+                              struct sink *next, struct error *error)
+{
+    (void)options, (void)policy, (void)error;
+    return next;
+}

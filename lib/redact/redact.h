@@ -1,0 +1,13 @@
+/* The stage that replaces secrets and personal names with placeholders. */
+#ifndef REDACT_REDACT_H
+#define REDACT_REDACT_H
+
+#include "judge/policy.h"
+#include "mcpsift/options.h"
+#include "mcpsift/sink.h"
+
+/* Borrows its arguments. On a mistake it sets `error`, leaves `next` open and returns NULL. */
+struct sink *redact_stage_new(const struct options *options, const struct policy *policy,
+                              struct sink *next, struct error *error);
+
+#endif

@@ -1,0 +1,25 @@
+/* How a call ended, read from its result. */
+#ifndef STEP_OUTCOME_H
+#define STEP_OUTCOME_H
+
+#include "json/wire.h"
+#include "step/vocabulary.h"
+
+/* Room to look at JSON inside a text block. A zeroed struct is ready. */
+struct outcome_scratch {
+    struct wire_scanner scanner;
+    struct arena arena;
+};
+
+void outcome_scratch_free(struct outcome_scratch *scratch);
+
+/* A tool result's data: `structuredContent`, or else the JSON that is its one text block. */
+const struct wire *outcome_data(const struct wire *result, struct outcome_scratch *scratch);
+
+/* The `error` of a result whose data is an error envelope, or NULL. */
+const struct wire *outcome_refusal(const struct wire *result, struct outcome_scratch *scratch);
+
+/* One of ok, tool_error, refused and input_required. */
+enum outcome outcome_of_result(const struct wire *result, struct outcome_scratch *scratch);
+
+#endif

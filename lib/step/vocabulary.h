@@ -1,0 +1,99 @@
+/* The closed sets of words that steps use. Each list of names is indexed by its enum. */
+#ifndef STEP_VOCABULARY_H
+#define STEP_VOCABULARY_H
+
+#include "mcpsift/bytes.h"
+
+enum side {
+    SIDE_CLIENT,
+    SIDE_SERVER,
+    SIDE_UNKNOWN,
+};
+
+enum outcome {
+    OUTCOME_OK,
+    OUTCOME_TOOL_ERROR,
+    OUTCOME_PROTOCOL_ERROR,
+    OUTCOME_REFUSED,
+    OUTCOME_CANCELLED,
+    OUTCOME_UNANSWERED,
+    OUTCOME_INPUT_REQUIRED,
+    OUTCOME_ANSWERED,
+    OUTCOME_UNKNOWN,
+};
+
+enum operation {
+    OP_EXEC,
+    OP_READ,
+    OP_WRITE,
+    OP_DELETE,
+    OP_RENAME,
+    OP_MKDIR,
+    OP_CHMOD,
+    OP_LINK,
+    OP_PROBE,
+    OP_CONNECT,
+    OP_LOOKUP,
+    OP_LISTEN,
+    OP_UNKNOWN,
+};
+
+enum phase {
+    PHASE_INSTALL,
+    PHASE_STARTUP,
+    PHASE_CALL,
+    PHASE_AMBIGUOUS,
+    PHASE_IDLE,
+    PHASE_SHUTDOWN,
+    PHASE_UNKNOWN,
+};
+
+enum verdict {
+    VERDICT_NECESSARY,
+    VERDICT_PLAUSIBLE,
+    VERDICT_REVIEW,
+    VERDICT_UNKNOWN,
+};
+
+/* What a recording could have shown, and how much of it. */
+enum aspect {
+    ASPECT_PROTOCOL,
+    ASPECT_PROCESS,
+    ASPECT_FILE,
+    ASPECT_NETWORK,
+    ASPECT_COUNT,
+};
+
+enum extent {
+    EXTENT_NONE,
+    EXTENT_PARTIAL,
+    EXTENT_FULL,
+};
+
+struct coverage {
+    enum extent of[ASPECT_COUNT];
+};
+
+/* Each ends with NULL, which is also the name of an UNKNOWN that steps never spell. */
+extern const char *const side_names[];
+extern const char *const outcome_names[];
+extern const char *const operation_names[];
+extern const char *const phase_names[];
+extern const char *const verdict_names[];
+extern const char *const aspect_names[];
+extern const char *const extent_names[];
+
+/* The place of `word` among `names`, or that of the closing NULL. */
+unsigned vocabulary_find(const char *const *names, struct bytes word);
+
+bool outcome_is_failure(enum outcome outcome);
+bool operation_changes_files(enum operation operation);
+bool operation_is_network(enum operation operation);
+
+/* False for the handshake, lists, pings and other requests that only keep the connection going. */
+bool method_does_work(struct bytes method);
+
+/* Lowers one aspect to at most `extent`. */
+void coverage_lower(struct coverage *coverage, enum aspect aspect, enum extent extent);
+
+#endif
