@@ -1,0 +1,70 @@
+/* The built-in rules, as data: what `check --list`, reports and SARIF say about each. */
+#ifndef JUDGE_RULES_CATALOG_H
+#define JUDGE_RULES_CATALOG_H
+
+#include "mcpsift/bytes.h"
+
+enum level {
+    LEVEL_ERROR,
+    LEVEL_WARNING,
+    LEVEL_NOTE,
+    LEVEL_UNKNOWN,
+};
+
+/* Indexed by `enum level`; ends with NULL. */
+extern const char *const level_names[];
+
+enum rule_code {
+    RULE_TOOL_ROUNDTRIP,
+    RULE_RESOURCE_ROUNDTRIP,
+    RULE_PROMPT_ROUNDTRIP,
+    RULE_TOOL_TIMEOUT,
+    RULE_FAN_OUT,
+    RULE_CONCURRENCY,
+
+    RULE_STDOUT_POLLUTION,
+    RULE_INVALID_MESSAGE,
+    RULE_DUPLICATE_KEY,
+    RULE_DUPLICATE_ID,
+    RULE_ORPHAN_REPLY,
+    RULE_ID_TYPE_MISMATCH,
+    RULE_HANDSHAKE_ORDER,
+    RULE_BATCH_FORBIDDEN,
+
+    RULE_UNKNOWN_TOOL,
+    RULE_INPUT_SCHEMA,
+    RULE_OUTPUT_SCHEMA,
+    RULE_CONTRACT_CHANGED,
+    RULE_HIDDEN_TEXT,
+
+    RULE_READ_ONLY_WROTE,
+    RULE_CLOSED_WORLD_CONNECTED,
+    RULE_NON_DESTRUCTIVE_DELETED,
+
+    RULE_HIDDEN_REFUSAL,
+    RULE_FUTILE_RETRY,
+
+    RULE_WRITE_ENVELOPE,
+    RULE_IDEMPOTENCY_CONFLICT,
+    RULE_DRY_RUN_EFFECT,
+    RULE_UNAUDITED_WRITE,
+
+    RULE_COUNT,
+};
+
+struct rule {
+    const char *id;
+    const char *group;
+    enum level level;    /* the usual one; a finding's own `level` is what counts */
+    const char *summary; /* a phrase with no full stop */
+    const char *help;    /* what it means and what to do about it, in plain sentences */
+    const char *basis;   /* the revisions and section of MCP that it rests on, or NULL */
+};
+
+/* Indexed by `enum rule_code`. */
+extern const struct rule rule_catalog[RULE_COUNT];
+
+/* NULL for any other id, such as that of a rule in the user's policy. */
+const struct rule *rule_find(struct bytes id);
+
+#endif
