@@ -1,17 +1,157 @@
-/* What a process did, as a system log shows it. */
+/*
+ * What a process did, as a system log shows it. Zeroed fields are unknown.
+ *
+ * A log that has no descriptors, such as auditd's, needs only a few fields: `action`, `pid`,
+ * `parent`, absolute paths in `path.name` and `source.name`, `flags`, `failed` and `error`, `argv`
+ * and `address`, and `exe` and `cwd` if it has them. It need not show forks or exits.
+ */
 #ifndef INPUT_SYSTEM_EVENT_H
 #define INPUT_SYSTEM_EVENT_H
 
 #include "base/arena.h"
+#include "base/buffer.h"
+
+/* Each is followed by the fields that it uses. */
+enum system_action {
+    SYSTEM_SPAWN,  /* `number` is the new process or thread; flags */
+    SYSTEM_EXEC,   /* path, argv, environment */
+    SYSTEM_EXIT,   /* `number` is the status, unless `text` names the signal that killed it */
+    SYSTEM_SIGNAL, /* `text` names a signal that arrived, and `number` is its sender */
+    SYSTEM_CHDIR,  /* path */
+    SYSTEM_GETCWD, /* text */
+
+    SYSTEM_OPEN,     /* path, flags; `result` is the new descriptor */
+    SYSTEM_PROBE,    /* path, flags; for a symbolic link that was read, `text` is its content */
+    SYSTEM_TRUNCATE, /* path */
+    SYSTEM_DELETE,   /* path, flags */
+    SYSTEM_RENAME,   /* `source` becomes `path`; flags */
+    SYSTEM_MKDIR,    /* path */
+    SYSTEM_CHMOD,    /* path; any change of mode, owner, times or attributes, which `text` names */
+    SYSTEM_LINK,     /* `path` is a new name for `source`; flags */
+    SYSTEM_MOUNT,    /* `source` appears at `path` */
+    SYSTEM_CHROOT,   /* path */
+
+    SYSTEM_SOCKET,    /* result, flags, address.family */
+    SYSTEM_CONNECT,   /* descriptor, address, flags; EINPROGRESS is not a failure */
+    SYSTEM_CONNECTED, /* descriptor; how a connection that was in progress ended */
+    SYSTEM_BIND,      /* descriptor, address */
+    SYSTEM_LISTEN,    /* descriptor; address, if there is no descriptor */
+    SYSTEM_ACCEPT,    /* descriptor, result, address, flags */
+    SYSTEM_LOOKUP,    /* `text` is a DNS name, from a log that decodes queries itself */
+
+    SYSTEM_PIPE,    /* `descriptor` reads what `result` writes; flags */
+    SYSTEM_DUP,     /* `descriptor` is copied to `result`; flags */
+    SYSTEM_CLOSE,   /* from `descriptor` up to `number`, if that is higher; flags */
+    SYSTEM_SETFLAG, /* descriptor; `number` says which flags are set or cleared */
+    SYSTEM_MEMORY,  /* `result` is a file in memory whose name is `text`; flags */
+    SYSTEM_COPY,    /* the kernel moved `number` bytes from `descriptor` to `result` */
+    SYSTEM_MAP,     /* `descriptor` is mapped; with SYSTEM_WRITES, stores reach the file */
+    SYSTEM_BLIND,   /* `text` names a facility through which the process can act unseen */
+};
+
+enum system_flag {
+    SYSTEM_READS = 1 << 0,
+    SYSTEM_WRITES = 1 << 1,
+    SYSTEM_CREATES = 1 << 2,   /* O_CREAT: the file may be new */
+    SYSTEM_CREATED = 1 << 3,   /* it is new for certain, if the call worked */
+    SYSTEM_TRUNCATES = 1 << 4, /* O_TRUNC */
+    SYSTEM_APPENDS = 1 << 5,
+    SYSTEM_DIRECTORY = 1 << 6, /* the path is a directory */
+    SYSTEM_NO_FOLLOW = 1 << 7, /* a link in the last component is not followed */
+    SYSTEM_NAMELESS = 1 << 8,  /* O_TMPFILE */
+    SYSTEM_CLOSE_ON_EXEC = 1 << 9,
+    SYSTEM_NON_BLOCKING = 1 << 10,
+    SYSTEM_SYMBOLIC = 1 << 11, /* a link that holds `source.name` as it is written */
+    SYSTEM_EXCHANGE = 1 << 12, /* a rename that swaps the two */
+    SYSTEM_DATAGRAM = 1 << 13,
+    SYSTEM_TWO_WAY = 1 << 14, /* a socket pair */
+    SYSTEM_THREAD = 1 << 15,
+    SYSTEM_SHARES_DESCRIPTORS = 1 << 16,
+    SYSTEM_SHARES_DIRECTORY = 1 << 17,
+    SYSTEM_UNTRACED = 1 << 18,
+    SYSTEM_NO_RESULT = 1 << 19, /* the log does not show whether the call worked */
+    SYSTEM_CUT = 1 << 20,       /* the log shortened `argv` */
+    SYSTEM_IN_ROOT = 1 << 21,   /* `path.name` is under `path.directory` even if it is absolute */
+};
+
+enum {
+    DESCRIPTOR_CWD = -100, /* AT_FDCWD */
+};
+
+struct descriptor {
+    bool known;
+    int32_t number;
+    struct bytes shown; /* what the log says is behind it: a path, "pipe:[7]", "TCP:[A->B]" */
+};
+
+/* A relative name starts from `directory`, or else the working one. No name means `directory`. */
+struct system_path {
+    struct descriptor directory;
+    struct bytes name;
+};
+
+enum address_family {
+    ADDRESS_NONE,
+    ADDRESS_INTERNET,
+    ADDRESS_UNIX,
+    ADDRESS_OTHER, /* netlink and the like, which stay inside the machine */
+    ADDRESS_RAW,   /* packet and vsock sockets, which leave it without an internet address */
+};
+
+struct address {
+    enum address_family family;
+    uint16_t port;
+    struct bytes host; /* an IP address without brackets, a name, a socket's path, or "@abstract" */
+};
 
 struct system_event {
-    int64_t pid;
+    enum system_action action;
+    uint32_t flags;
+    int64_t pid; /* of the thread, if the log tells threads apart; 0 if it prints none */
+
+    bool failed;
+    struct bytes error; /* "ENOENT" */
+
+    struct system_path path;
+    struct system_path source;
+    struct descriptor descriptor;
+    struct descriptor result;
+    struct address address;
+    int64_t number;
+    struct bytes text;
+
+    /* Words, each followed by a NUL. */
+    struct bytes argv;
+    struct bytes environment;
+
+    /* From a log that repeats them with each event. `exe` is the program after the event. */
+    int64_t parent;
+    struct bytes exe;
+    struct bytes cwd;
 };
 
 /* Bytes that a process read from a descriptor or wrote to one. */
 struct bytes_event {
     int64_t pid;
+    struct descriptor descriptor;
+    struct address peer; /* if the call names one */
+    bool written;
+    bool failed; /* `printed` was offered, and none of it was taken */
+    bool peeked; /* the same bytes will be read again */
+    size_t size; /* how many crossed; reading none is the end of the input */
+
+    /*
+     * Text with the bytes in it as C string literals, which may stop short of `size`. Most buffers
+     * are of no interest, so they are decoded only on request.
+     */
+    struct bytes printed;
+
+    /* How long before the event's time the call began, if that time is only an upper bound. */
+    int64_t slack;
 };
+
+/* Appends at most `limit` of the bytes. It stops at the first literal that the log cut short. */
+void bytes_event_decode(const struct bytes_event *event, size_t limit, struct buffer *out);
 
 /* Makes every span of the event point into `arena`. */
 void system_event_keep(struct system_event *event, struct arena *arena);

@@ -1,0 +1,71 @@
+#include "input/literal.h"
+
+#include "base/digest.h"
+
+const char *literal_end(const char *start, const char *end)
+{
+    for (const char *at = start; at < end; at++) {
+        at = memchr(at, '"', (size_t)(end - at));
+        if (!at)
+            break;
+
+        const char *run = at;
+
+        while (run > start && run[-1] == '\\')
+            run--;
+        if ((at - run) % 2 == 0)
+            return at;
+    }
+
+    return NULL;
+}
+
+static bool is_octal(char digit)
+{
+    return digit >= '0' && digit <= '7';
+}
+
+/* Takes what follows a backslash, of which there is at least one byte. */
+static char take_escape(const char **cursor, const char *end)
+{
+    static const char controls[256] = {
+        ['n'] = '\n', ['t'] = '\t', ['r'] = '\r', ['f'] = '\f', ['v'] = '\v',
+    };
+    const char *at = *cursor;
+    char first = *at++;
+    int value = controls[(unsigned char)first] ? controls[(unsigned char)first] : first;
+
+    if (is_octal(first)) {
+        value = first - '0';
+        for (int digits = 1; digits < 3 && at < end && is_octal(*at); digits++)
+            value = value * 8 + (*at++ - '0');
+    } else if (first == 'x' && end - at >= 2) {
+        int high = hex_digit_value(at[0]);
+        int low = hex_digit_value(at[1]);
+
+        if (high >= 0 && low >= 0) {
+            value = high * 16 + low;
+            at += 2;
+        }
+    }
+
+    *cursor = at;
+    return (char)value;
+}
+
+size_t literal_decode(struct bytes content, char *out, size_t limit)
+{
+    const char *at = content.data;
+    const char *end = content.size ? at + content.size : at;
+    size_t size = 0;
+
+    while (at < end && size < limit) {
+        char byte = *at++;
+
+        if (byte == '\\' && at < end)
+            byte = take_escape(&at, end);
+        out[size++] = byte;
+    }
+
+    return size;
+}
