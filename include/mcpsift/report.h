@@ -1,0 +1,32 @@
+/* The scoped audit of one or more runs. */
+#ifndef MCPSIFT_REPORT_H
+#define MCPSIFT_REPORT_H
+
+#include "mcpsift/pipeline.h"
+
+/* What steps have to pass through before they reach a report. */
+enum {
+    REPORT_STAGES = STAGE_EFFECTS | STAGE_CAUSES | STAGE_CHECK | STAGE_REDACT,
+};
+
+/* A zeroed struct is plain text with the noise folded. */
+struct report_options {
+    const char *format; /* one of report_formats */
+    bool all;           /* list what would be folded */
+    bool color;
+
+    /* The most bytes of Markdown. Zero is what fits a GitHub issue. */
+    long size_limit;
+};
+
+/* Ends with NULL. */
+extern const char *const report_formats[];
+
+/*
+ * The end of a pipeline. When it is closed it writes the report to `stream` and sets `status`,
+ * unless `error` is set by then. It borrows its arguments.
+ */
+struct sink *report_new(const struct report_options *options, FILE *stream, enum status *status,
+                        struct error *error);
+
+#endif

@@ -1,0 +1,190 @@
+/*
+ * Any number of runs, compared by what they mean. Steps go in, and out comes each distinct call,
+ * effect and so on, with the runs that have it. Places, process ids, ephemeral ports and random
+ * names are normalised. Time and memory grow in proportion to the number of runs.
+ */
+#ifndef JUDGE_COMPARE_COMPARE_H
+#define JUDGE_COMPARE_COMPARE_H
+
+#include "base/table.h"
+#include "step/step.h"
+#include "step/vocabulary.h"
+
+/* The limits are for each run. What lies past them is counted in a fold or a group of calls. */
+struct comparison_options {
+    size_t call_limit;
+    size_t effect_limit; /* for each op and verdict, so that one flood hides nothing else */
+    size_t folded_limit; /* how many folded effects are kept as well as counted */
+
+    /* Keep arguments and results whole, so that they can be compared path by path. */
+    bool keep_payloads;
+
+    /* Make targets into globs for later runs: a random name is a "*" even if one run has it. */
+    bool generalise;
+};
+
+enum run_set {
+    SET_LEFT,
+    SET_RIGHT,
+    SET_BOTH,
+};
+
+struct compared_run {
+    struct bytes name;
+    enum run_set set;
+    json_t *begin;   /* the `run` step */
+    json_t *context; /* the last `context` step, or NULL */
+    json_t *end;     /* NULL if the block was cut short */
+    json_t *command; /* the arguments of its first process, or NULL */
+    double first_time;
+    double last_time;
+    int64_t exercised_calls;
+    struct places *places;
+};
+
+/* Arguments, an answer or a part of the contract. Values that mean the same are one object. */
+struct compared_value {
+    struct bytes json; /* normalised; absent if it was not recorded or not kept */
+    bool abridged;     /* long strings and lists in `json` are cut */
+    struct bytes digest;
+    int64_t size;
+    enum outcome outcome;
+    struct bytes failure; /* its first line */
+};
+
+/* What one run shows of a thing. A time is NAN and a number 0 where it is unknown. */
+struct sighting {
+    size_t run;
+    int64_t count;
+    int64_t call;
+    int64_t pid;
+    double time;
+    double duration;
+    struct bytes at;
+    struct bytes reply_at;
+    const struct compared_value *input;
+    const struct compared_value *answer;
+};
+
+enum call_kind {
+    CALL_WORK,     /* one call, or a row of equal calls with equal answers */
+    CALL_ROUTINE,  /* all handshakes, lists or pings of one method and outcome */
+    CALL_OVERFLOW, /* all of a tool's calls past the limit */
+};
+
+/* One distinct thing. Text is normalised, and fields that do not apply to its type are zero. */
+struct compared {
+    enum step_type type;
+    size_t index; /* in its list */
+
+    /* The step that stands for it, as it was written, and the run of that step. */
+    struct bytes line;
+    size_t origin;
+
+    /* Where it happened. `call` is NULL outside calls. */
+    const struct compared *call;
+    enum phase phase;
+
+    struct bytes server;
+    struct bytes name; /* tool, target, program, rule, kind of gap or label of a fold */
+
+    /* Calls and notifications. */
+    struct bytes method;
+    enum side from;
+    enum call_kind kind;
+    struct bytes expected; /* the outcome that the task stated */
+    bool unexpected;
+
+    /* Effects and folds. */
+    enum operation op;
+    enum verdict verdict;
+    bool ok;
+    bool carries;
+    bool past_limit;
+    struct bytes source;
+    struct bytes program;
+    struct bytes fold;
+
+    /* Processes. */
+    const struct compared *parent;
+    struct bytes status;
+
+    /* One for each run that has it, in the order of the runs. */
+    struct sighting *sightings;
+    size_t seen;
+};
+
+struct compared_list {
+    struct compared **items;
+    size_t count;
+    size_t capacity;
+};
+
+/* How the calls to one tool ended, over all runs. */
+struct tool_tally {
+    struct bytes server;
+    struct bytes tool;
+    int64_t calls;
+    int64_t exercised;
+};
+
+struct compared_edge {
+    const struct compared *from;
+    const struct compared *to;
+    json_t *cause; /* with `grade` and `evidence` */
+};
+
+/* Read it after comparison_finish. Lists are in order of first appearance. */
+struct comparison {
+    struct comparison_options options;
+
+    struct {
+        struct compared_run *items;
+        size_t count;
+        size_t capacity;
+    } runs;
+    size_t set_size[SET_BOTH];
+
+    struct compared_list contract; /* servers, tools, prompts and resources */
+    struct compared_list calls;
+    struct compared_list processes;
+    struct compared_list effects;
+    struct compared_list folds; /* a sighting's count is of distinct targets */
+    struct compared_list findings;
+    struct compared_list gaps;
+    struct compared_list notifications;
+
+    struct table tools; /* of struct tool_tally */
+    struct table edges; /* of struct compared_edge */
+
+    struct comparison_state *state;
+};
+
+struct comparison *comparison_new(const struct comparison_options *options);
+void comparison_free(struct comparison *comparison);
+
+/* Takes a step that has passed the effects stage. It may change the step. */
+void comparison_take(struct comparison *comparison, struct step *step);
+
+/* Aligns random names across the runs. No step may follow. */
+void comparison_finish(struct comparison *comparison);
+
+/* Whether there are two sets of runs. */
+bool comparison_has_sides(const struct comparison *comparison);
+
+/* Appends recorded text of one run as it is compared, with $PROJECT, $HOME, $SERVER and "*". */
+void comparison_normalise(const struct comparison *comparison, size_t run, struct buffer *out,
+                          struct bytes text);
+
+/* The same for every string in a tree. A new reference; NULL for NULL. */
+json_t *comparison_normalise_tree(const struct comparison *comparison, size_t run,
+                                  const json_t *tree);
+
+/* Its step, normalised, with `seen`, `runs`, `stability` and `side`. A new reference. */
+json_t *compared_to_tree(const struct comparison *comparison, const struct compared *item);
+
+/* Which sets of runs have it, and how many runs those sets hold. */
+enum run_set compared_set(const struct comparison *comparison, const struct compared *item);
+size_t compared_possible(const struct comparison *comparison, const struct compared *item);
+
+#endif
