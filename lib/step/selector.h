@@ -38,4 +38,8 @@ bool selector_has(const struct selector *selector, const char *criterion);
 /* PATTERN_GAVE_UP if all else holds and a pattern went past its limit. */
 enum pattern_result selector_test(struct selector *selector, struct step *step);
 
+/* The same, but a name that `step` lacks, such as an effect's `server`, is read from `setting`. */
+enum pattern_result selector_test_within(struct selector *selector, struct step *step,
+                                         struct step *setting);
+
 #endif

@@ -1,0 +1,300 @@
+#include "step/selector.h"
+
+#include <fnmatch.h>
+
+#include "base/memory.h"
+#include "base/spelling.h"
+#include "step/correlation.h"
+#include "step/vocabulary.h"
+
+enum comparison {
+    BY_WORD,
+    BY_GLOB,
+    BY_CALL,
+    BY_CORRELATION,
+    BY_PATTERN,
+};
+
+struct criterion {
+    const char *name;
+    enum comparison comparison;
+    const char *const *words;
+};
+
+static const char *const type_words[] = {
+    "run",    "context", "server", "tool", "prompt",  "resource", "request", "call",
+    "notify", "process", "effect", "gap",  "finding", "end",      NULL,
+};
+static const char *const class_words[] = {
+    "project",   "runtime",  "cache",       "external", "service",
+    "localhost", "provider", "unexplained", NULL,
+};
+static const char *const level_words[] = {"error", "warning", "note", NULL};
+
+/* Cheapest first, since a test stops at the first criterion that fails. */
+static const struct criterion criteria[] = {
+    {"type", BY_WORD, type_words},
+    {"from", BY_WORD, side_names},
+    {"outcome", BY_WORD, outcome_names},
+    {"op", BY_WORD, operation_names},
+    {"phase", BY_WORD, phase_names},
+    {"class", BY_WORD, class_words},
+    {"verdict", BY_WORD, verdict_names},
+    {"level", BY_WORD, level_words},
+    {"call", BY_CALL, NULL},
+    {"server", BY_GLOB, NULL},
+    {"tool", BY_GLOB, NULL},
+    {"method", BY_GLOB, NULL},
+    {"target", BY_GLOB, NULL},
+    {"program", BY_GLOB, NULL},
+    {"rule", BY_GLOB, NULL},
+    {"correlation", BY_CORRELATION, NULL},
+    {"match", BY_PATTERN, NULL},
+};
+
+struct choice {
+    struct bytes text;
+    int64_t call;
+    struct pattern *pattern;
+};
+
+struct choices {
+    struct choice *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct selector {
+    struct choices of[COUNT_OF(criteria)];
+    struct arena arena;
+
+    struct buffer text;
+    struct wire_scanner scanner;
+};
+
+struct selector *selector_new(void)
+{
+    return memory_new(sizeof(struct selector));
+}
+
+void selector_free(struct selector *selector)
+{
+    if (!selector)
+        return;
+
+    for (size_t index = 0; index < COUNT_OF(criteria); index++) {
+        struct choices *choices = &selector->of[index];
+
+        for (size_t place = 0; place < choices->count; place++)
+            pattern_free(choices->items[place].pattern);
+        free(choices->items);
+    }
+
+    arena_free(&selector->arena);
+    buffer_free(&selector->text);
+    wire_scanner_free(&selector->scanner);
+    free(selector);
+}
+
+static size_t find_criterion(const char *name)
+{
+    size_t index = 0;
+
+    while (index < COUNT_OF(criteria) && strcmp(criteria[index].name, name) != 0)
+        index++;
+
+    return index;
+}
+
+bool selector_has(const struct selector *selector, const char *criterion)
+{
+    size_t index = find_criterion(criterion);
+
+    return index < COUNT_OF(criteria) && selector->of[index].count > 0;
+}
+
+bool selector_add(struct selector *selector, const char *criterion, struct bytes value,
+                  struct error *error)
+{
+    size_t index = find_criterion(criterion);
+
+    if (index == COUNT_OF(criteria))
+        return error_set(error, "steps cannot be selected by \"%s\"", criterion);
+
+    const char *const *words = criteria[index].words;
+    enum comparison comparison = criteria[index].comparison;
+    struct choice choice = {.text = arena_copy(&selector->arena, value)};
+
+    if (value.size == 0)
+        return error_set(error, "the %s is empty", criterion);
+
+    if (comparison == BY_WORD && !bytes_among(value, words))
+        return error_set(error, "no step has the %s \"%.*s\"; the nearest is \"%s\"", criterion,
+                         BYTES_PRINTF(value), spelling_nearest(value, words));
+
+    if (comparison == BY_CALL && !(bytes_to_integer(value, &choice.call) && choice.call > 0))
+        return error_set(error, "calls are numbered from 1, so \"%.*s\" is not one",
+                         BYTES_PRINTF(value));
+
+    if (comparison == BY_PATTERN) {
+        choice.pattern = pattern_new(value, PATTERN_UTF8, error);
+        if (!choice.pattern)
+            return false;
+    }
+
+    LIST_ADD(&selector->of[index], choice);
+    return true;
+}
+
+static bool add_value(struct selector *selector, const char *criterion, const json_t *value,
+                      struct error *error)
+{
+    if (json_is_string(value))
+        return selector_add(selector, criterion, tree_text(value), error);
+
+    if (!json_is_integer(value) || strcmp(criterion, "call") != 0)
+        return error_set(error, "\"%s\" holds a value of the wrong type", criterion);
+
+    buffer_clear(&selector->text);
+    buffer_add_integer(&selector->text, json_integer_value(value));
+    return selector_add(selector, criterion, buffer_bytes(&selector->text), error);
+}
+
+static bool add_values(struct selector *selector, const char *criterion, const json_t *values,
+                       struct error *error)
+{
+    if (!json_is_array(values))
+        return add_value(selector, criterion, values, error);
+
+    if (json_array_size(values) == 0)
+        return error_set(error, "\"%s\" is an empty list, which no step matches", criterion);
+
+    for (size_t index = 0; index < json_array_size(values); index++)
+        if (!add_value(selector, criterion, json_array_get(values, index), error))
+            return false;
+
+    return true;
+}
+
+struct selector *selector_from_document(const struct document *document, const json_t *object,
+                                        struct error *error)
+{
+    struct document_key keys[COUNT_OF(criteria) + 1] = {0};
+
+    for (size_t index = 0; index < COUNT_OF(criteria); index++) {
+        unsigned single = criteria[index].comparison == BY_CALL ? DOCUMENT_NUMBER : DOCUMENT_STRING;
+
+        keys[index] = (struct document_key){criteria[index].name, single | DOCUMENT_ARRAY};
+    }
+
+    if (!document_check(document, object, keys, error))
+        return NULL;
+
+    struct selector *selector = selector_new();
+
+    for (const struct document_key *key = keys; key->name; key++) {
+        const json_t *values = json_object_get(object, key->name);
+        struct error cause = {0};
+
+        if (values && !add_values(selector, key->name, values, &cause)) {
+            document_fail(document, object, key->name, error, "%s", cause.message);
+            selector_free(selector);
+            return NULL;
+        }
+    }
+
+    return selector;
+}
+
+static bool matches_glob(struct selector *selector, struct bytes glob, struct bytes text)
+{
+    if (!text.data)
+        return false;
+
+    /* A name with brackets, such as an IPv6 address or a placeholder, can be given as it is. */
+    if (bytes_equal(glob, text))
+        return true;
+
+    buffer_set(&selector->text, text);
+    return !memchr(text.data, '\0', text.size) &&
+           fnmatch(glob.data, buffer_string(&selector->text), 0) == 0;
+}
+
+static bool belongs_to_call(struct selector *selector, const struct step *step, int64_t call)
+{
+    const struct wire *calls = step_wire(step, "calls", &selector->scanner);
+
+    WIRE_EACH_ELEMENT (element, calls) {
+        int64_t number;
+
+        if (wire_integer(element, &number) && number == call)
+            return true;
+    }
+
+    return step_integer(step, "call", 0) == call;
+}
+
+static enum pattern_result search_line(struct selector *selector, struct pattern *pattern,
+                                       const struct step *step)
+{
+    buffer_clear(&selector->text);
+    step_write(&selector->text, step);
+
+    return pattern_search(pattern, bytes_head(buffer_bytes(&selector->text), selector->text.size - 1),
+                          0);
+}
+
+static enum pattern_result test_choice(struct selector *selector, const struct criterion *criterion,
+                                       const struct choice *choice, struct step *step,
+                                       struct step *setting)
+{
+    bool holds = false;
+
+    switch (criterion->comparison) {
+    case BY_WORD:
+        holds = step_is(step, criterion->name, choice->text.data);
+        break;
+    case BY_GLOB:
+        if (setting && !step_has(step, criterion->name))
+            step = setting;
+        holds = matches_glob(selector, choice->text, step_text(step, criterion->name));
+        break;
+    case BY_CALL:
+        holds = belongs_to_call(selector, step, choice->call);
+        break;
+    case BY_CORRELATION:
+        holds = correlation_holds(step, choice->text);
+        break;
+    case BY_PATTERN:
+        return search_line(selector, choice->pattern, step);
+    }
+
+    return holds ? PATTERN_MATCH : PATTERN_NO_MATCH;
+}
+
+enum pattern_result selector_test_within(struct selector *selector, struct step *step,
+                                         struct step *setting)
+{
+    for (size_t index = 0; index < COUNT_OF(criteria); index++) {
+        const struct choices *choices = &selector->of[index];
+        enum pattern_result best = choices->count ? PATTERN_NO_MATCH : PATTERN_MATCH;
+
+        for (size_t place = 0; place < choices->count && best != PATTERN_MATCH; place++) {
+            enum pattern_result result =
+                test_choice(selector, &criteria[index], &choices->items[place], step, setting);
+
+            if (result != PATTERN_NO_MATCH)
+                best = result;
+        }
+
+        if (best != PATTERN_MATCH)
+            return best;
+    }
+
+    return PATTERN_MATCH;
+}
+
+enum pattern_result selector_test(struct selector *selector, struct step *step)
+{
+    return selector_test_within(selector, step, NULL);
+}
