@@ -21,6 +21,9 @@ struct sink {
 
     /* Closed after this sink. NULL at the end of a pipeline. */
     struct sink *next;
+
+    /* The input is live and has gone quiet, so a reader should see what is ready. May be NULL. */
+    void (*wait)(struct sink *sink);
 };
 
 static inline void sink_put(struct sink *sink, struct step *step)
@@ -28,7 +31,8 @@ static inline void sink_put(struct sink *sink, struct step *step)
     sink->put(sink, step);
 }
 
-/* Closes `sink` and each one after it. */
+/* Each acts on `sink` and on every one after it. */
+void sink_wait(struct sink *sink);
 void sink_close(struct sink *sink);
 
 /* Writes steps as JSON Lines. With `eager`, each line is flushed. Does not close `stream`. */

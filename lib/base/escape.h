@@ -16,4 +16,7 @@ void escape_json(struct buffer *out, struct bytes text);
 /* One code point as it appears inside such a string. */
 void escape_json_code_point(struct buffer *out, int32_t code_point);
 
+/* How many bytes at the start of `text` are ASCII that such a string holds as it is. */
+size_t escape_json_plain_prefix(struct bytes text);
+
 #endif

@@ -12,6 +12,8 @@ enum {
 /* Takes one code point from `rest`, which is not empty. An invalid byte is taken alone. */
 int32_t utf8_take(struct bytes *rest);
 
+/* Writes one to four bytes and returns how many. */
+size_t utf8_encode(char *out, int32_t code_point);
 void utf8_add(struct buffer *out, int32_t code_point);
 
 /* Controls, bidi marks, tags and the like: what hides or moves text, or drives a terminal. */

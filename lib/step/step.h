@@ -14,6 +14,7 @@
 
 enum {
     STEP_STREAM_VERSION = 1,
+    STEP_FIELD_LIMIT = 1000,
 };
 
 enum step_type {
@@ -44,6 +45,7 @@ struct step {
     struct step_field *items;
     size_t count;
     size_t capacity;
+    uint64_t names; /* a filter that rules out most names that the step lacks */
     struct arena arena; /* also free for a stage's own short-lived text */
     struct buffer scratch;
 };

@@ -1,0 +1,108 @@
+#include "mcpsift/bytes.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "base/memory.h"
+
+bool bytes_ends(struct bytes span, const char *suffix)
+{
+    size_t size = strlen(suffix);
+
+    return span.size >= size && bytes_is(bytes_from(span, span.size - size), suffix);
+}
+
+bool bytes_is_ignoring_case(struct bytes span, const char *string)
+{
+    return span.size == strlen(string) &&
+           (!span.size || strncasecmp(span.data, string, span.size) == 0);
+}
+
+bool bytes_among(struct bytes span, const char *const *strings)
+{
+    for (; *strings; strings++) {
+        if (bytes_is(span, *strings))
+            return true;
+    }
+    return false;
+}
+
+int bytes_compare(struct bytes left, struct bytes right)
+{
+    size_t shared = left.size < right.size ? left.size : right.size;
+    int order = shared ? memcmp(left.data, right.data, shared) : 0;
+
+    return order ? order : (left.size > right.size) - (left.size < right.size);
+}
+
+const char *bytes_find(struct bytes span, struct bytes needle)
+{
+    if (!span.size || !needle.size)
+        return needle.size ? NULL : span.data;
+
+    return memmem(span.data, span.size, needle.data, needle.size);
+}
+
+bool bytes_contains(struct bytes span, const char *needle)
+{
+    return bytes_find(span, bytes_of(needle)) != NULL;
+}
+
+struct bytes bytes_trim(struct bytes span)
+{
+    while (span.size && isspace((unsigned char)span.data[0]))
+        span = bytes_from(span, 1);
+    while (span.size && isspace((unsigned char)span.data[span.size - 1]))
+        span.size--;
+
+    return span;
+}
+
+struct bytes bytes_cut(struct bytes *rest, char separator)
+{
+    const char *found = rest->size ? memchr(rest->data, separator, rest->size) : NULL;
+    struct bytes before = found ? bytes_between(rest->data, found) : *rest;
+
+    *rest = bytes_from(*rest, before.size + 1);
+    return before;
+}
+
+bool bytes_take_integer(struct bytes *rest, int64_t *number)
+{
+    bool negative = bytes_starts(*rest, "-");
+    size_t first = negative ? 1 : 0;
+    size_t end = first;
+    int64_t value = 0;
+
+    for (; end < rest->size && rest->data[end] >= '0' && rest->data[end] <= '9'; end++) {
+        if (__builtin_mul_overflow(value, 10, &value) ||
+            __builtin_add_overflow(value, rest->data[end] - '0', &value))
+            return false;
+    }
+    if (end == first)
+        return false;
+
+    *number = negative ? -value : value;
+    *rest = bytes_from(*rest, end);
+    return true;
+}
+
+bool bytes_to_integer(struct bytes span, int64_t *number)
+{
+    int64_t value;
+
+    if (!bytes_take_integer(&span, &value) || span.size)
+        return false;
+
+    *number = value;
+    return true;
+}
+
+char *bytes_duplicate(struct bytes span)
+{
+    char *copy = memory_new(span.size + 1);
+
+    if (span.size)
+        memcpy(copy, span.data, span.size);
+    return copy;
+}

@@ -1,0 +1,137 @@
+#include "base/escape.h"
+
+#include <ctype.h>
+
+#include "base/utf8.h"
+
+/* The letter of a control character's short escape, which JSON, C and the shell share. */
+static char short_escape(int32_t code_point)
+{
+    static const char letters[' '] = {
+        ['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\f'] = 'f', ['\r'] = 'r',
+    };
+
+    if (code_point < 0 || code_point >= ' ')
+        return '\0';
+    return letters[code_point];
+}
+
+void escape_terminal(struct buffer *out, struct bytes text)
+{
+    while (text.size) {
+        const char *start = text.data;
+        int32_t code_point = utf8_take(&text);
+
+        if (code_point != UTF8_INVALID && !utf8_is_invisible(code_point))
+            buffer_add(out, bytes_between(start, text.data));
+        else if (short_escape(code_point))
+            buffer_printf(out, "\\%c", short_escape(code_point));
+        else if (code_point < 0x80)
+            buffer_printf(out, "\\x%02x", (unsigned char)*start);
+        else if (code_point <= 0xFFFF)
+            buffer_printf(out, "\\u%04x", (unsigned)code_point);
+        else
+            buffer_printf(out, "\\U%08x", (unsigned)code_point);
+    }
+}
+
+static bool is_plain_word(struct bytes text)
+{
+    for (size_t index = 0; index < text.size; index++) {
+        char byte = text.data[index];
+
+        if (!isalnum((unsigned char)byte) && !(byte && strchr("%+,-./:=@_", byte)))
+            return false;
+    }
+    return text.size > 0;
+}
+
+/* Only $'...' can spell a control, so each one leaves the ordinary quotes for those. */
+void escape_shell(struct buffer *out, struct bytes text)
+{
+    if (is_plain_word(text)) {
+        buffer_add(out, text);
+        return;
+    }
+
+    buffer_add_byte(out, '\'');
+    while (text.size) {
+        const char *start = text.data;
+        int32_t code_point = utf8_take(&text);
+
+        if (code_point == '\'') {
+            buffer_add_string(out, "'\\''");
+        } else if (code_point == UTF8_INVALID || utf8_is_invisible(code_point)) {
+            buffer_add_string(out, "'$'");
+            for (; start < text.data; start++)
+                buffer_printf(out, "\\x%02x", (unsigned char)*start);
+            buffer_add_string(out, "''");
+        } else {
+            buffer_add(out, bytes_between(start, text.data));
+        }
+    }
+    buffer_add_byte(out, '\'');
+}
+
+void escape_json_code_point(struct buffer *out, int32_t code_point)
+{
+    if (code_point == '"' || code_point == '\\') {
+        buffer_add_byte(out, '\\');
+        buffer_add_byte(out, (char)code_point);
+    } else if (short_escape(code_point)) {
+        buffer_add_byte(out, '\\');
+        buffer_add_byte(out, short_escape(code_point));
+    } else if (code_point < 0 || (code_point >= 0xD800 && code_point <= 0xDFFF)) {
+        utf8_add(out, UTF8_REPLACEMENT);
+    } else if (!utf8_is_invisible(code_point)) {
+        utf8_add(out, code_point);
+    } else if (code_point <= 0xFFFF) {
+        buffer_printf(out, "\\u%04x", (unsigned)code_point);
+    } else {
+        unsigned offset = (unsigned)code_point - 0x10000;
+
+        buffer_printf(out, "\\u%04x\\u%04x", 0xD800 + (offset >> 10), 0xDC00 + (offset & 0x3FF));
+    }
+}
+
+static bool is_plain_in_json(char byte)
+{
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
+size_t escape_json_plain_prefix(struct bytes text)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    size_t size = 0;
+
+    /* Eight bytes at a time: each term sets a top bit if some byte is of the kind that it tests. */
+    for (uint64_t word; size + sizeof word <= text.size; size += sizeof word) {
+        memcpy(&word, text.data + size, sizeof word);
+
+        uint64_t control = word - ones * ' ';
+        uint64_t high = (word + ones) | word;
+        uint64_t quote = (word ^ ones * '"') - ones;
+        uint64_t backslash = (word ^ ones * '\\') - ones;
+
+        if ((control | high | quote | backslash) & ones * 0x80)
+            break;
+    }
+
+    while (size < text.size && is_plain_in_json(text.data[size]))
+        size++;
+    return size;
+}
+
+void escape_json(struct buffer *out, struct bytes text)
+{
+    buffer_add_byte(out, '"');
+    while (text.size) {
+        size_t plain = escape_json_plain_prefix(text);
+
+        buffer_add(out, bytes_head(text, plain));
+        text = bytes_from(text, plain);
+        if (text.size)
+            escape_json_code_point(out, utf8_take(&text));
+    }
+    buffer_add_byte(out, '"');
+}

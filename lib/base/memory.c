@@ -1,0 +1,48 @@
+#include "base/memory.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "mcpsift/error.h"
+
+void *memory_require(void *memory)
+{
+    if (!memory) {
+        fputs("mcpsift: out of memory\n", stderr);
+        _exit(STATUS_TROUBLE);
+    }
+    return memory;
+}
+
+void *memory_new(size_t size)
+{
+    return memory_require(calloc(1, size ? size : 1));
+}
+
+void *memory_resize(void *memory, size_t count, size_t size)
+{
+    size_t total;
+    bool too_large = __builtin_mul_overflow(count, size, &total);
+
+    return memory_require(too_large ? NULL : realloc(memory, total ? total : 1));
+}
+
+void *memory_grow(void *items, size_t count, size_t *capacity, size_t size)
+{
+    if (items && count < *capacity)
+        return items;
+
+    *capacity = count ? 2 * count : 8;
+    return memory_resize(items, *capacity, size);
+}
+
+static void *allocate_for_jansson(size_t size)
+{
+    return memory_resize(NULL, 1, size);
+}
+
+void memory_adopt_jansson(void)
+{
+    json_set_alloc_funcs(allocate_for_jansson, free);
+}

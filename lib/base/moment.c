@@ -1,0 +1,172 @@
+#include "base/moment.h"
+
+#include <ctype.h>
+#include <time.h>
+
+/* The year 2223. With any shift that a user would give, it stays far from overflow. */
+#define LATEST_SECOND INT64_C(8000000000)
+
+static bool starts_with_digit(struct bytes text)
+{
+    return text.size && isdigit((unsigned char)text.data[0]);
+}
+
+/* Takes exactly `width` digits. */
+static bool take_field(struct bytes *rest, size_t width, int highest, int *field)
+{
+    int64_t value;
+
+    if (rest->size < width || !starts_with_digit(*rest) ||
+        !bytes_to_integer(bytes_head(*rest, width), &value) || value > highest)
+        return false;
+
+    *field = (int)value;
+    *rest = bytes_from(*rest, width);
+    return true;
+}
+
+/* Makes a moment of `seconds` and of the fraction at the front of `rest`, if there is one. */
+static struct moment take_fraction(struct bytes *rest, int64_t seconds, enum clock_kind clock,
+                                   const char *marks)
+{
+    struct moment moment = {seconds * NANOSECONDS_PER_SECOND, NANOSECONDS_PER_SECOND, clock};
+
+    if (!starts_with_digit(bytes_from(*rest, 1)) || !memchr(marks, rest->data[0], strlen(marks)))
+        return moment;
+
+    for (*rest = bytes_from(*rest, 1); starts_with_digit(*rest); *rest = bytes_from(*rest, 1)) {
+        if (moment.tick > 1) {
+            moment.tick /= 10;
+            moment.nanoseconds += (int64_t)(rest->data[0] - '0') * moment.tick;
+        }
+    }
+    return moment;
+}
+
+bool moment_take_seconds(struct bytes *rest, enum clock_kind clock, struct moment *moment)
+{
+    struct bytes text = *rest;
+    int64_t seconds;
+
+    if (!starts_with_digit(text) || !bytes_take_integer(&text, &seconds) || seconds > LATEST_SECOND)
+        return false;
+
+    *moment = take_fraction(&text, seconds, clock, ".");
+    *rest = text;
+    return true;
+}
+
+bool moment_take_time_of_day(struct bytes *rest, struct moment *moment)
+{
+    struct bytes text = *rest;
+    int hour, minute, second;
+
+    if (!take_field(&text, 2, 23, &hour) || !bytes_skip(&text, ":") ||
+        !take_field(&text, 2, 59, &minute) || !bytes_skip(&text, ":") ||
+        !take_field(&text, 2, 60, &second))
+        return false;
+
+    /* Python's logging and ISO 8601 allow a comma. */
+    *moment = take_fraction(&text, hour * 3600 + minute * 60 + second, CLOCK_KIND_OF_DAY, ".,");
+    *rest = text;
+    return true;
+}
+
+static bool take_date(struct bytes *rest, int64_t *seconds)
+{
+    struct tm date = {0};
+
+    if (!take_field(rest, 4, 2200, &date.tm_year) ||
+        !(bytes_skip(rest, "-") || bytes_skip(rest, "/")) ||
+        !take_field(rest, 2, 12, &date.tm_mon) ||
+        !(bytes_skip(rest, "-") || bytes_skip(rest, "/")) ||
+        !take_field(rest, 2, 31, &date.tm_mday))
+        return false;
+
+    date.tm_year -= 1900;
+    date.tm_mon -= 1;
+    *seconds = timegm(&date);
+    return *seconds >= 0;
+}
+
+/* Gives the seconds by which the zone is ahead of UTC. */
+static bool take_zone(struct bytes *rest, int64_t *offset)
+{
+    struct bytes text = *rest;
+    int hours, minutes = 0;
+
+    *offset = 0;
+    if (bytes_skip(rest, "Z") || bytes_skip(rest, "z") || bytes_skip(rest, " UTC"))
+        return true;
+
+    bytes_skip(&text, " ");
+
+    bool behind = bytes_skip(&text, "-");
+
+    if (!(behind || bytes_skip(&text, "+")) || !take_field(&text, 2, 14, &hours))
+        return false;
+
+    struct bytes after_hours = text;
+
+    bytes_skip(&text, ":");
+    *rest = take_field(&text, 2, 59, &minutes) ? text : after_hours;
+    *offset = (behind ? -1 : 1) * (int64_t)(hours * 3600 + minutes * 60);
+    return true;
+}
+
+bool moment_take_date_time(struct bytes *rest, struct moment *moment)
+{
+    struct bytes text = *rest;
+    struct moment time;
+    int64_t midnight, offset;
+
+    if (!take_date(&text, &midnight) || !(bytes_skip(&text, "T") || bytes_skip(&text, " ")) ||
+        !moment_take_time_of_day(&text, &time))
+        return false;
+
+    time.clock = take_zone(&text, &offset) ? CLOCK_KIND_EPOCH : CLOCK_KIND_LOCAL;
+    *moment = moment_shift(time, (midnight - offset) * NANOSECONDS_PER_SECOND);
+    *rest = text;
+    return true;
+}
+
+static bool parse_count(struct bytes text, struct moment *moment)
+{
+    int64_t count;
+    int64_t per_second = 1;
+
+    if (!starts_with_digit(text) || !bytes_take_integer(&text, &count))
+        return false;
+
+    while (count / per_second > LATEST_SECOND && per_second < NANOSECONDS_PER_SECOND)
+        per_second *= 1000;
+
+    struct moment fraction = take_fraction(&text, 0, CLOCK_KIND_EPOCH, ".");
+    int64_t tick = fraction.tick / per_second;
+
+    if (text.size || count / per_second > LATEST_SECOND)
+        return false;
+
+    *moment = (struct moment){
+        count * (NANOSECONDS_PER_SECOND / per_second) + fraction.nanoseconds / per_second,
+        tick ? (int32_t)tick : 1,
+        CLOCK_KIND_EPOCH,
+    };
+    return true;
+}
+
+bool moment_parse(struct bytes text, struct moment *moment)
+{
+    text = bytes_trim(text);
+    return moment_take_date_time(&text, moment) || parse_count(text, moment);
+}
+
+struct moment moment_shift(struct moment moment, int64_t nanoseconds)
+{
+    if (moment.clock == CLOCK_KIND_NONE ||
+        __builtin_add_overflow(moment.nanoseconds, nanoseconds, &moment.nanoseconds) ||
+        moment.nanoseconds < 0)
+        return (struct moment){0};
+
+    return moment;
+}

@@ -1,0 +1,331 @@
+#include "step/step.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+#include "base/moment.h"
+#include "json/payload.h"
+#include "step/vocabulary.h"
+
+static const char *const type_names[] = {
+    [STEP_OTHER] = "",          [STEP_RUN] = "run",         [STEP_CONTEXT] = "context",
+    [STEP_SERVER] = "server",   [STEP_TOOL] = "tool",       [STEP_PROMPT] = "prompt",
+    [STEP_RESOURCE] = "resource", [STEP_REQUEST] = "request", [STEP_CALL] = "call",
+    [STEP_NOTIFY] = "notify",   [STEP_PROCESS] = "process", [STEP_EFFECT] = "effect",
+    [STEP_GAP] = "gap",         [STEP_FINDING] = "finding", [STEP_END] = "end",
+    NULL,
+};
+
+const char *step_type_name(enum step_type type)
+{
+    return type_names[type];
+}
+
+static void empty(struct step *step)
+{
+    step->count = 0;
+    step->names = 0;
+    arena_reset(&step->arena);
+}
+
+/* A name's bit in `step->names`. */
+static inline uint64_t bit_of(struct bytes name)
+{
+    if (!name.size)
+        return 1;
+
+    size_t mixed = 11 * name.size + 3 * (size_t)(unsigned char)name.data[0] +
+                   (unsigned char)name.data[name.size - 1];
+
+    return UINT64_C(1) << mixed % 64;
+}
+
+static inline struct step_field *find(const struct step *step, struct bytes name)
+{
+    if (!(step->names & bit_of(name)))
+        return NULL;
+
+    for (size_t index = 0; index < step->count; index++) {
+        struct step_field *field = &step->items[index];
+
+        if (field->name.size == name.size && (!name.size || field->name.data[0] == name.data[0]) &&
+            bytes_equal(field->name, name))
+            return field;
+    }
+    return NULL;
+}
+
+void step_lend(struct step *step, struct bytes name, struct bytes json)
+{
+    if (!json.data)
+        return;
+
+    struct step_field *field = find(step, name);
+
+    if (field) {
+        field->json = json;
+        return;
+    }
+
+    if (step->count == step->capacity)
+        step->items = memory_grow(step->items, step->count, &step->capacity, sizeof *step->items);
+    step->items[step->count++] = (struct step_field){name, json};
+    step->names |= bit_of(name);
+}
+
+void step_remove(struct step *step, const char *name)
+{
+    struct step_field *field = find(step, bytes_of(name));
+
+    if (!field)
+        return;
+
+    step->count--;
+    memmove(field, field + 1, (size_t)(step->items + step->count - field) * sizeof *field);
+}
+
+void step_set_type(struct step *step, enum step_type type)
+{
+    step->type = type;
+    step_set_string(step, "type", type_names[type]);
+}
+
+void step_begin(struct step *step, enum step_type type, struct bytes run)
+{
+    empty(step);
+    step_set_type(step, type);
+    step_set_text(step, "run", run);
+}
+
+void step_free(struct step *step)
+{
+    free(step->items);
+    arena_free(&step->arena);
+    buffer_free(&step->scratch);
+    *step = (struct step){0};
+}
+
+void step_copy(struct step *copy, const struct step *step)
+{
+    empty(copy);
+    copy->type = step->type;
+
+    for (size_t index = 0; index < step->count; index++)
+        step_lend(copy, arena_copy(&copy->arena, step->items[index].name),
+                  arena_copy(&copy->arena, step->items[index].json));
+}
+
+/* A stream that another program wrote may be spaced, or not strict. */
+static struct bytes strict_text(struct step *step, const struct wire *value)
+{
+    const unsigned suspect =
+        WIRE_RESPELT | WIRE_INVISIBLE | WIRE_INVALID_TEXT | WIRE_NOT_FINITE | WIRE_SPACED;
+
+    if (!(value->traits & suspect))
+        return wire_source(value);
+    return arena_copy(&step->arena, payload_text(value, &step->scratch));
+}
+
+bool step_from_wire(struct step *step, const struct wire *line)
+{
+    if (wire_type_of(line) != WIRE_OBJECT || line->count > STEP_FIELD_LIMIT)
+        return false;
+
+    empty(step);
+    WIRE_EACH_MEMBER (key, line) {
+        struct bytes name = strict_text(step, key);
+
+        step_lend(step, (struct bytes){name.data + 1, name.size - 2}, strict_text(step, key + 1));
+    }
+
+    struct bytes type = step_text(step, "type");
+    unsigned known = vocabulary_find(type_names, type);
+
+    step->type = type_names[known] ? (enum step_type)known : STEP_OTHER;
+    return type.size && step_has(step, "run");
+}
+
+static inline char *append(char *end, struct bytes text)
+{
+    return (char *)memcpy(end, text.data, text.size) + text.size;
+}
+
+void step_write(struct buffer *out, const struct step *step)
+{
+    size_t size = sizeof "{}\n";
+
+    for (size_t index = 0; index < step->count; index++)
+        size += step->items[index].name.size + step->items[index].json.size + sizeof "\"\":";
+
+    char *end = append(buffer_reserve(out, size), BYTES("{"));
+
+    for (size_t index = 0; index < step->count; index++) {
+        end = index ? append(end, BYTES(",\"")) : append(end, BYTES("\""));
+        end = append(end, step->items[index].name);
+        end = append(end, BYTES("\":"));
+        end = append(end, step->items[index].json);
+    }
+    out->size = (size_t)(append(end, BYTES("}\n")) - out->data);
+}
+
+json_t *step_to_tree(const struct step *step)
+{
+    struct wire_scanner scanner = {0};
+    json_t *object = json_object();
+
+    for (size_t index = 0; index < step->count; index++) {
+        const struct step_field *field = &step->items[index];
+
+        json_object_setn_new_nocheck(object, field->name.data, field->name.size,
+                                     tree_from_wire(wire_parse(&scanner, field->json)));
+    }
+
+    wire_scanner_free(&scanner);
+    return object;
+}
+
+struct bytes step_field(const struct step *step, struct bytes name)
+{
+    const struct step_field *field = find(step, name);
+
+    return field ? field->json : BYTES_ABSENT;
+}
+
+/* A field's text is valid JSON, so a string or number needs no scan to stand as a value. */
+static struct wire as_scalar(struct bytes json)
+{
+    struct wire value = {.data = json.data, .size = (uint32_t)json.size, .extent = 1};
+
+    if (bytes_starts(json, "\"")) {
+        value.type = WIRE_STRING;
+        value.traits = memchr(json.data, '\\', json.size) ? WIRE_ESCAPED : 0;
+    } else if (json.size && (json.data[0] == '-' || (json.data[0] >= '0' && json.data[0] <= '9'))) {
+        value.type = WIRE_NUMBER;
+    }
+    return value;
+}
+
+struct bytes step_text(struct step *step, const char *name)
+{
+    struct wire value = as_scalar(step_json(step, name));
+
+    return wire_text(&value, &step->arena);
+}
+
+bool step_is(struct step *step, const char *name, const char *text)
+{
+    struct wire value = as_scalar(step_json(step, name));
+
+    return wire_is(&value, text);
+}
+
+bool step_boolean(const struct step *step, const char *name, bool otherwise)
+{
+    struct bytes json = step_json(step, name);
+
+    return bytes_is(json, "true") || (otherwise && !bytes_is(json, "false"));
+}
+
+int64_t step_integer(const struct step *step, const char *name, int64_t otherwise)
+{
+    bytes_to_integer(step_json(step, name), &otherwise);
+    return otherwise;
+}
+
+double step_real(const struct step *step, const char *name, double otherwise)
+{
+    struct wire value = as_scalar(step_json(step, name));
+
+    wire_real(&value, &otherwise);
+    return otherwise;
+}
+
+const struct wire *step_wire(const struct step *step, const char *name,
+                             struct wire_scanner *scanner)
+{
+    struct bytes json = step_json(step, name);
+
+    return json.data ? wire_parse(scanner, json) : NULL;
+}
+
+json_t *step_tree(const struct step *step, const char *name)
+{
+    return tree_parse(step_json(step, name));
+}
+
+void step_set_json(struct step *step, const char *name, struct bytes json)
+{
+    step_lend(step, bytes_of(name), arena_copy(&step->arena, json));
+}
+
+void step_set_text(struct step *step, const char *name, struct bytes text)
+{
+    if (!text.data)
+        return;
+
+    if (escape_json_plain_prefix(text) == text.size) {
+        char *json = arena_reserve(&step->arena, text.size + 2);
+
+        append(append(append(json, BYTES("\"")), text), BYTES("\""));
+        step_lend(step, bytes_of(name), (struct bytes){json, text.size + 2});
+        return;
+    }
+
+    /* Not the step's scratch buffer, where the caller may have built `text`. */
+    struct buffer json = {0};
+
+    escape_json(&json, text);
+    step_set_json(step, name, buffer_bytes(&json));
+    buffer_free(&json);
+}
+
+void step_set_string(struct step *step, const char *name, const char *text)
+{
+    step_set_text(step, name, bytes_of(text));
+}
+
+void step_set_boolean(struct step *step, const char *name, bool value)
+{
+    step_lend(step, bytes_of(name), value ? BYTES("true") : BYTES("false"));
+}
+
+void step_set_integer(struct step *step, const char *name, int64_t value)
+{
+    buffer_clear(&step->scratch);
+    buffer_add_integer(&step->scratch, value);
+    step_set_json(step, name, buffer_bytes(&step->scratch));
+}
+
+void step_set_seconds(struct step *step, const char *name, int64_t nanoseconds)
+{
+    struct buffer *text = &step->scratch;
+    int64_t fraction = llabs(nanoseconds % NANOSECONDS_PER_SECOND);
+
+    buffer_set(text, nanoseconds < 0 ? BYTES("-") : BYTES(""));
+    buffer_add_integer(text, llabs(nanoseconds / NANOSECONDS_PER_SECOND));
+
+    if (fraction) {
+        size_t point = text->size;
+
+        /* The leading 1 keeps the fraction's zeros, and then makes way for the point. */
+        buffer_add_integer(text, NANOSECONDS_PER_SECOND + fraction);
+        text->data[point] = '.';
+        while (text->data[text->size - 1] == '0')
+            text->size--;
+    }
+    step_set_json(step, name, buffer_bytes(text));
+}
+
+void step_set_tree(struct step *step, const char *name, const json_t *value)
+{
+    if (!value)
+        return;
+
+    buffer_clear(&step->scratch);
+    tree_write(&step->scratch, value, 0);
+    step_set_json(step, name, buffer_bytes(&step->scratch));
+}
+
+void step_set_payload(struct step *step, const char *name, const struct wire *value)
+{
+    step_set_json(step, name, payload_text(value, &step->scratch));
+}

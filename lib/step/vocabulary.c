@@ -1,0 +1,61 @@
+#include "step/vocabulary.h"
+
+const char *const side_names[] = {"client", "server", NULL};
+
+const char *const outcome_names[] = {
+    "ok", "tool_error", "protocol_error", "refused", "cancelled", "unanswered", "input_required", "answered", NULL,
+};
+
+const char *const operation_names[] = {
+    "exec", "read", "write", "delete", "rename", "mkdir", "chmod", "link", "probe", "connect", "lookup", "listen", NULL,
+};
+
+const char *const phase_names[] = {
+    "install", "startup", "call", "ambiguous", "idle", "shutdown", "unknown", NULL,
+};
+
+const char *const verdict_names[] = {"necessary", "plausible", "review", NULL};
+const char *const aspect_names[] = {"protocol", "process", "file", "network", NULL};
+const char *const extent_names[] = {"none", "partial", "full", NULL};
+
+static const char *const housekeeping_methods[] = {
+    "initialize", "server/discover", "ping", "logging/setLevel", "subscriptions/listen",
+    "tools/list", "prompts/list", "resources/list", "resources/templates/list", "roots/list", "tasks/list", NULL,
+};
+
+unsigned vocabulary_find(const char *const *names, struct bytes word)
+{
+    char initial = *(word.size ? word.data : "");
+    unsigned index = 0;
+
+    while (names[index] && (names[index][0] != initial || !bytes_is(word, names[index])))
+        index++;
+    return index;
+}
+
+bool outcome_is_failure(enum outcome outcome)
+{
+    return outcome == OUTCOME_TOOL_ERROR || outcome == OUTCOME_PROTOCOL_ERROR ||
+           outcome == OUTCOME_REFUSED;
+}
+
+bool operation_changes_files(enum operation operation)
+{
+    return operation >= OP_WRITE && operation <= OP_LINK;
+}
+
+bool operation_is_network(enum operation operation)
+{
+    return operation >= OP_CONNECT && operation <= OP_LISTEN;
+}
+
+bool method_does_work(struct bytes method)
+{
+    return !housekeeping_methods[vocabulary_find(housekeeping_methods, method)];
+}
+
+void coverage_lower(struct coverage *coverage, enum aspect aspect, enum extent extent)
+{
+    if (coverage->of[aspect] > extent)
+        coverage->of[aspect] = extent;
+}
