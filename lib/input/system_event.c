@@ -50,7 +50,8 @@ void system_event_keep(struct system_event *event, struct arena *arena)
 
 void bytes_event_keep(struct bytes_event *event, struct arena *arena)
 {
-    struct bytes *const spans[] = {&event->descriptor.shown, &event->peer.host, &event->printed};
+    struct bytes *const spans[] = {&event->descriptor.shown, &event->peer.host, &event->error,
+                                   &event->printed};
 
     keep_all(spans, COUNT_OF(spans), arena);
 }

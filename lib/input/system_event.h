@@ -41,8 +41,8 @@ enum system_action {
 
     SYSTEM_PIPE,    /* `descriptor` reads what `result` writes; flags */
     SYSTEM_DUP,     /* `descriptor` is copied to `result`; flags */
-    SYSTEM_CLOSE,   /* from `descriptor` up to `number`, if that is higher; flags */
-    SYSTEM_SETFLAG, /* descriptor; `number` says which flags are set or cleared */
+    SYSTEM_CLOSE,   /* from `descriptor` up to `number`, if that is higher */
+    SYSTEM_INHERIT, /* as for CLOSE; they now do or do not have SYSTEM_CLOSE_ON_EXEC */
     SYSTEM_MEMORY,  /* `result` is a file in memory whose name is `text`; flags */
     SYSTEM_COPY,    /* the kernel moved `number` bytes from `descriptor` to `result` */
     SYSTEM_MAP,     /* `descriptor` is mapped; with SYSTEM_WRITES, stores reach the file */
@@ -60,7 +60,7 @@ enum system_flag {
     SYSTEM_NO_FOLLOW = 1 << 7, /* a link in the last component is not followed */
     SYSTEM_NAMELESS = 1 << 8,  /* O_TMPFILE */
     SYSTEM_CLOSE_ON_EXEC = 1 << 9,
-    SYSTEM_NON_BLOCKING = 1 << 10,
+    SYSTEM_PATH_ONLY = 1 << 10, /* O_PATH */
     SYSTEM_SYMBOLIC = 1 << 11, /* a link that holds `source.name` as it is written */
     SYSTEM_EXCHANGE = 1 << 12, /* a rename that swaps the two */
     SYSTEM_DATAGRAM = 1 << 13,
@@ -69,7 +69,7 @@ enum system_flag {
     SYSTEM_SHARES_DESCRIPTORS = 1 << 16,
     SYSTEM_SHARES_DIRECTORY = 1 << 17,
     SYSTEM_UNTRACED = 1 << 18,
-    SYSTEM_NO_RESULT = 1 << 19, /* the log does not show whether the call worked */
+    SYSTEM_NO_RESULT = 1 << 19, /* the log does not show how the call, or the exit, ended */
     SYSTEM_CUT = 1 << 20,       /* the log shortened `argv` */
     SYSTEM_IN_ROOT = 1 << 21,   /* `path.name` is under `path.directory` even if it is absolute */
 };
@@ -139,15 +139,13 @@ struct bytes_event {
     bool failed; /* `printed` was offered, and none of it was taken */
     bool peeked; /* the same bytes will be read again */
     size_t size; /* how many crossed; reading none is the end of the input */
+    struct bytes error;
 
     /*
      * Text with the bytes in it as C string literals, which may stop short of `size`. Most buffers
      * are of no interest, so they are decoded only on request.
      */
     struct bytes printed;
-
-    /* How long before the event's time the call began, if that time is only an upper bound. */
-    int64_t slack;
 };
 
 /* Appends at most `limit` of the bytes. It stops at the first literal that the log cut short. */
