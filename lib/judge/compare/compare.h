@@ -35,10 +35,10 @@ struct compared_run {
     json_t *begin;   /* the `run` step */
     json_t *context; /* the last `context` step, or NULL */
     json_t *end;     /* NULL if the block was cut short */
-    json_t *command; /* the arguments of its first process, or NULL */
+    json_t *command; /* the arguments of the server's first process, or NULL */
     double first_time;
     double last_time;
-    int64_t exercised_calls;
+    int64_t exercised_calls; /* calls that did work and had the expected outcome */
     struct places *places;
 };
 
@@ -63,11 +63,13 @@ struct sighting {
     struct bytes at;
     struct bytes reply_at;
     const struct compared_value *input;
-    const struct compared_value *answer;
+    const struct compared_value *answer; /* also what the contract says */
+    bool carries;
+    bool unexpected;
 };
 
 enum call_kind {
-    CALL_WORK,     /* one call, or a row of equal calls with equal answers */
+    CALL_WORK,     /* one call, or the equal calls of a poll or of a long row */
     CALL_ROUTINE,  /* all handshakes, lists or pings of one method and outcome */
     CALL_OVERFLOW, /* all of a tool's calls past the limit */
 };
@@ -92,22 +94,24 @@ struct compared {
     struct bytes method;
     enum side from;
     enum call_kind kind;
-    struct bytes expected; /* the outcome that the task stated */
-    bool unexpected;
+    bool repeat; /* the same as the call before it */
 
-    /* Effects and folds. */
+    /* Calls and effects: each source that it carries, with its flow. NULL if there is none. */
+    json_t *flows;
+
+    /* Effects and folds. A finding that is an error or a warning is also to be reviewed. */
     enum operation op;
     enum verdict verdict;
     bool ok;
-    bool carries;
     bool past_limit;
     struct bytes source;
-    struct bytes program;
     struct bytes fold;
+    struct bytes example; /* one run's target, if random parts were aligned */
 
     /* Processes. */
     const struct compared *parent;
-    struct bytes status;
+    struct bytes ending;
+    bool speaks;
 
     /* One for each run that has it, in the order of the runs. */
     struct sighting *sightings;
@@ -126,12 +130,6 @@ struct tool_tally {
     struct bytes tool;
     int64_t calls;
     int64_t exercised;
-};
-
-struct compared_edge {
-    const struct compared *from;
-    const struct compared *to;
-    json_t *cause; /* with `grade` and `evidence` */
 };
 
 /* Read it after comparison_finish. Lists are in order of first appearance. */
@@ -155,7 +153,6 @@ struct comparison {
     struct compared_list notifications;
 
     struct table tools; /* of struct tool_tally */
-    struct table edges; /* of struct compared_edge */
 
     struct comparison_state *state;
 };
@@ -186,5 +183,16 @@ json_t *compared_to_tree(const struct comparison *comparison, const struct compa
 /* Which sets of runs have it, and how many runs those sets hold. */
 enum run_set compared_set(const struct comparison *comparison, const struct compared *item);
 size_t compared_possible(const struct comparison *comparison, const struct compared *item);
+
+/* Whether every run that has it got the same answer, or was given the same arguments. */
+bool compared_has_one_answer(const struct compared *item);
+bool compared_has_one_input(const struct compared *item);
+
+/* The first sighting in one set of runs, or NULL. */
+const struct sighting *compared_first_in(const struct comparison *comparison,
+                                         const struct compared *item, enum run_set set);
+
+/* The tool, or else the method. */
+struct bytes compared_call_label(const struct compared *call);
 
 #endif

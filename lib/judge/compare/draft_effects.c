@@ -1,0 +1,224 @@
+#include "judge/compare/draft.h"
+
+#include <math.h>
+
+enum {
+    /* Past this many, a target that comes again after a long time is counted again. */
+    FOLDED_TARGET_LIMIT = 50000,
+};
+
+/* Indexed by `enum operation`. */
+static const char *const plural_names[OP_UNKNOWN + 1] = {
+    [OP_EXEC] = "programs",    [OP_READ] = "reads",     [OP_WRITE] = "writes",
+    [OP_DELETE] = "deletions", [OP_RENAME] = "renames", [OP_MKDIR] = "directories",
+    [OP_CHMOD] = "mode changes", [OP_LINK] = "links",   [OP_PROBE] = "path checks",
+    [OP_CONNECT] = "connections", [OP_LOOKUP] = "lookups", [OP_LISTEN] = "open ports",
+    [OP_UNKNOWN] = "effects",
+};
+
+static int rank_of(const struct compared *effect)
+{
+    return 4 * (effect->verdict == VERDICT_REVIEW) + 2 * !effect->fold.data +
+           (effect->verdict != VERDICT_NECESSARY);
+}
+
+bool effect_outranks(const struct compared *item, const struct compared *other)
+{
+    return rank_of(item) > rank_of(other);
+}
+
+static void make_key(struct buffer *key, const struct compared *effect)
+{
+    key_begin(key, STEP_EFFECT);
+    key_add_number(key, (uintptr_t)effect->call);
+    buffer_add_byte(key, (char)effect->phase);
+    buffer_add_byte(key, (char)effect->op);
+    buffer_add_byte(key, (char)effect->ok);
+    key_add_text(key, effect->name);
+    buffer_add(key, effect->source);
+}
+
+static void count_folded(struct draft *draft, const struct compared *effect, struct bytes at)
+{
+    struct compared *fold = draft_fold(draft, effect, effect->fold, at);
+    uint64_t hash = table_hash(effect->name) + (uintptr_t)fold;
+    size_t before = draft->folded_targets.count;
+
+    table_put(&draft->folded_targets, TABLE_KEY(hash));
+    fold->sightings->count += draft->folded_targets.count > before;
+
+    if (draft->folded_targets.count > FOLDED_TARGET_LIMIT)
+        table_remove(&draft->folded_targets, draft->folded_targets.oldest);
+}
+
+/* The text is the step's own. A stream can ask for any fold, but some things are always shown. */
+static struct compared describe_effect(struct draft *draft, struct step *step)
+{
+    struct compared effect = {
+        .op = vocabulary_find(operation_names, step_text(step, "op")),
+        .verdict = vocabulary_find(verdict_names, step_text(step, "verdict")),
+        .ok = step_boolean(step, "ok", true),
+        .name = step_text(step, "target"),
+        .source = step_text(step, "source"),
+    };
+
+    if (effect.verdict != VERDICT_REVIEW && !step_has(step, "carries"))
+        effect.fold = step_text(step, "fold");
+
+    draft_place(draft, &effect, step);
+    return effect;
+}
+
+static bool has_room(struct draft *draft, const struct compared *effect, const struct step *step)
+{
+    const struct comparison_options *options = &draft->comparison->options;
+    bool grave = step_has(step, "carries") || step_boolean(step, "sensitive", false);
+
+    if (effect->fold.data)
+        return draft->folded_count++ < options->folded_limit;
+
+    return draft->effect_counts[effect->verdict][effect->op][grave]++ < options->effect_limit;
+}
+
+static void keep_effect(struct draft *draft, struct compared *kept, const struct compared *effect,
+                        struct step *step)
+{
+    kept->call = effect->call;
+    kept->phase = effect->phase;
+    kept->op = effect->op;
+    kept->verdict = effect->verdict;
+    kept->ok = effect->ok;
+    kept->source = arena_copy(&draft->arena, effect->source);
+    kept->fold = arena_copy(&draft->arena, effect->fold);
+    draft_keep_step(draft, kept, step);
+}
+
+void draft_take_effect(struct draft *draft, struct step *step)
+{
+    struct compared effect = describe_effect(draft, step);
+
+    if (effect.fold.data) {
+        count_folded(draft, &effect, step_text(step, "at"));
+        if (!draft->comparison->options.folded_limit)
+            return;
+    }
+
+    make_key(&draft->key, &effect);
+
+    struct compared *kept = draft_find(draft);
+    int64_t count = step_integer(step, "count", 1);
+
+    if (!kept && !has_room(draft, &effect, step)) {
+        if (!effect.fold.data)
+            draft_count_past_limit(draft, &effect, plural_names[effect.op], step);
+        return;
+    }
+
+    if (!kept) {
+        kept = draft_add(draft, &draft->effects, STEP_EFFECT, effect.name);
+        keep_effect(draft, kept, &effect, step);
+    } else if (effect_outranks(&effect, kept)) {
+        /* Counted afresh, so that a report is the same whether or not folded effects are kept. */
+        if (kept->fold.data)
+            kept->sightings->count = 0;
+        keep_effect(draft, kept, &effect, step);
+    }
+
+    if (!effect.fold.data || kept->fold.data)
+        kept->sightings->count += count > 0 && count <= INT32_MAX ? count : 1;
+    draft_keep_flows(kept, step);
+}
+
+static bool was_used(struct draft *draft, const struct compared *probe)
+{
+    struct compared use = *probe;
+
+    use.ok = true;
+    for (use.op = OP_EXEC; use.op < OP_PROBE; use.op++) {
+        make_key(&draft->key, &use);
+
+        const struct compared *found = draft_find(draft);
+
+        if (found && !found->fold.data)
+            return true;
+    }
+    return false;
+}
+
+void draft_fold_probes(struct draft *draft)
+{
+    for (size_t index = 0; index < draft->effects.count; index++) {
+        struct compared *effect = draft->effects.items[index];
+
+        if (effect->op != OP_PROBE || effect->fold.data || effect->verdict == VERDICT_REVIEW ||
+            !was_used(draft, effect))
+            continue;
+
+        effect->fold = bytes_of(plural_names[OP_PROBE]);
+        count_folded(draft, effect, effect->sightings->at);
+    }
+}
+
+static void end_process(struct draft *draft, struct compared *process, struct step *step)
+{
+    struct bytes signal = step_text(step, "signal");
+
+    process->sightings->duration = step_real(step, "time", NAN) - process->sightings->time;
+    process->ending =
+        signal.data
+            ? arena_printf(&draft->arena, "killed by %.*s", BYTES_PRINTF(signal))
+            : arena_printf(&draft->arena, "exit %lld", (long long)step_integer(step, "status", 0));
+}
+
+static struct compared *begin_process(struct draft *draft, struct step *step, int64_t pid)
+{
+    struct compared within = {0};
+    int64_t parent = step_integer(step, "parent", 0);
+    struct compared_run *run = draft_run(draft);
+
+    draft_place(draft, &within, step);
+    if (draft->processes.count >= draft->comparison->options.effect_limit) {
+        draft_count_past_limit(draft, &within, "processes", step);
+        return NULL;
+    }
+
+    if (!run->command && within.phase != PHASE_INSTALL)
+        run->command = step_tree(step, "argv");
+
+    key_begin(&draft->key, STEP_PROCESS);
+
+    struct compared *process =
+        draft_add(draft, &draft->processes, STEP_PROCESS,
+                  step_text(step, step_has(step, "program") ? "program" : "exe"));
+
+    /* A program that replaces another is shown under it. */
+    process->parent = table_get(&draft->processes_by_pid, TABLE_KEY(pid));
+    if (!process->parent || process->parent->ending.data)
+        process->parent = table_get(&draft->processes_by_pid, TABLE_KEY(parent));
+
+    process->call = within.call;
+    process->phase = within.phase;
+    process->sightings->count = 1;
+    table_put(&draft->processes_by_pid, TABLE_KEY(pid))->value = process;
+    draft_keep_step(draft, process, step);
+    return process;
+}
+
+void draft_take_process(struct draft *draft, struct step *step)
+{
+    int64_t pid = step_integer(step, "pid", 0);
+    struct compared *process = table_get(&draft->processes_by_pid, TABLE_KEY(pid));
+
+    if (step_has(step, "status")) {
+        if (process && !process->ending.data)
+            end_process(draft, process, step);
+        return;
+    }
+
+    bool speaks = step_boolean(step, "speaks", false);
+
+    if (!process || !speaks)
+        process = begin_process(draft, step, pid);
+    if (process)
+        process->speaks |= speaks;
+}

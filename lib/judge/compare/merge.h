@@ -1,0 +1,50 @@
+/* Adds each finished run to the comparison, finding the counterpart of each of its things. */
+#ifndef JUDGE_COMPARE_MERGE_H
+#define JUDGE_COMPARE_MERGE_H
+
+#include "judge/compare/draft.h"
+#include "judge/compare/names.h"
+
+struct comparison_state {
+    struct arena arena;
+    struct table by_key;
+    struct values *values;
+    struct names *names;
+    struct draft draft;
+    bool reading;
+
+    /* While a run is merged: how often each key came, and what its calls and processes became. */
+    struct table occurrences;
+    struct compared **merged_calls;
+    struct compared **merged_processes;
+
+    struct buffer key;
+    struct buffer text;
+};
+
+/* merge.c */
+
+void merge_run(struct comparison *comparison);
+
+/* Makes one effect of those whose targets are the same once random names are aligned. */
+void merge_aligned_effects(struct comparison *comparison);
+
+/* Adds to the key how often it has come in this run. */
+void merge_count_key(struct comparison_state *state);
+
+/* Adds the server's label to the key, unless the run has only one server. */
+void merge_add_server(struct comparison_state *state, struct bytes server);
+
+/* A copy of a thing of the draft, with no sighting, at the end of `list`. */
+struct compared *merge_adopt(struct comparison *comparison, struct compared_list *list,
+                             const struct compared *drafted);
+
+/* Gives `item` the sighting and the flows of `drafted`. */
+void merge_sighting(struct comparison *comparison, struct compared *item,
+                    const struct compared *drafted);
+
+/* merge_calls.c */
+
+void merge_calls(struct comparison *comparison);
+
+#endif

@@ -1,0 +1,254 @@
+#include "judge/compare/names.h"
+
+#include "base/arena.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "judge/compare/shape.h"
+
+enum {
+    FIRST_EPHEMERAL_PORT = 32768,
+    NAME_SIZE_LIMIT = 255,
+};
+
+struct name {
+    struct presence presence;
+    size_t first_run;
+    struct bytes directory;
+    struct bytes pattern; /* absent while the name stands for itself */
+    struct family *family;
+    bool plainly_random;
+};
+
+/* The names that share a directory and a pattern. */
+struct family {
+    struct presence presence;
+    struct bytes pattern;
+};
+
+struct names {
+    struct arena arena;
+    struct shapes *shapes;
+    struct table names;
+    struct table families;
+    struct table skeletons; /* of families */
+    struct table members;   /* a set of families with a run */
+    struct table aligned;   /* of names */
+    struct buffer key;
+};
+
+struct names *names_new(void)
+{
+    struct names *names = memory_new(sizeof *names);
+
+    names->shapes = shapes_new();
+    return names;
+}
+
+void names_free(struct names *names)
+{
+    shapes_free(names->shapes);
+    table_free(&names->names, NULL);
+    table_free(&names->families, NULL);
+    table_free(&names->skeletons, NULL);
+    table_free(&names->members, NULL);
+    table_free(&names->aligned, NULL);
+    buffer_free(&names->key);
+    arena_free(&names->arena);
+    free(names);
+}
+
+void names_write_rough(struct buffer *out, struct bytes text)
+{
+    while (text.size) {
+        struct bytes word = shape_take_word(&text);
+
+        buffer_add(out, shape_has_digit(word) ? BYTES("*") : word);
+    }
+}
+
+static struct name *note(struct names *names, size_t run, struct bytes text)
+{
+    struct table_entry *entry = table_put(&names->names, text);
+    struct name *name = entry->value;
+
+    if (!name) {
+        name = entry->value = arena_new(&names->arena, sizeof *name);
+        name->first_run = run;
+    }
+    presence_note(&name->presence, run);
+    return name;
+}
+
+void names_note_file(struct names *names, size_t run, struct bytes path, const struct table *pids)
+{
+    struct bytes text = path_name(path);
+
+    if (!text.size || text.size > NAME_SIZE_LIMIT)
+        return;
+
+    struct name *name = note(names, run, text);
+
+    shapes_note(names->shapes, run, text, pids);
+    if (name->directory.data)
+        return;
+
+    buffer_clear(&names->key);
+    names_write_rough(&names->key, path_parent(path));
+    name->directory = arena_copy(&names->arena, buffer_bytes(&names->key));
+}
+
+void names_note_address(struct names *names, size_t run, struct bytes address)
+{
+    size_t host_size = address.size;
+    int64_t port;
+
+    while (host_size && address.data[host_size - 1] != ':')
+        host_size--;
+    if (!host_size || !bytes_to_integer(bytes_from(address, host_size), &port) ||
+        port < FIRST_EPHEMERAL_PORT)
+        return;
+
+    struct name *name = note(names, run, address);
+
+    name->pattern = arena_printf(&names->arena, "%.*s*", (int)host_size, address.data);
+    name->plainly_random = true;
+}
+
+static struct bytes key_in_directory(struct names *names, const struct name *name,
+                                     struct bytes text)
+{
+    buffer_set(&names->key, name->directory);
+    buffer_add_byte(&names->key, '/');
+    buffer_add(&names->key, text);
+    return buffer_bytes(&names->key);
+}
+
+/* False if the family already had a name of that run. */
+static bool admit(struct names *names, const struct family *family, size_t run)
+{
+    const uintptr_t key[] = {(uintptr_t)family, run};
+    size_t before = names->members.count;
+
+    table_put(&names->members, TABLE_KEY(key));
+    return names->members.count > before;
+}
+
+static void join(struct name *name, struct family *family, bool from_another_run)
+{
+    name->family = family;
+    family->presence.count++;
+    family->presence.runs += from_another_run;
+}
+
+static void join_by_pattern(struct names *names, struct bytes text, struct name *name,
+                            size_t run_count)
+{
+    struct shape shape = {0};
+
+    if (!name->pattern.data) {
+        shape = shapes_describe(names->shapes, text, run_count);
+        if (!shape.pattern.data)
+            return;
+
+        name->pattern = arena_copy(&names->arena, shape.pattern);
+        name->plainly_random = shape.plainly_random;
+    }
+
+    struct table_entry *entry =
+        table_put(&names->families, key_in_directory(names, name, name->pattern));
+    struct family *family = entry->value;
+
+    if (!family) {
+        family = entry->value = arena_new(&names->arena, sizeof *family);
+        family->pattern = name->pattern;
+    }
+    join(name, family, admit(names, family, name->first_run));
+
+    if (shape.skeleton.data)
+        table_put(&names->skeletons, key_in_directory(names, name, shape.skeleton))->value = family;
+}
+
+/* By chance a random name can look like a word. It then fills its run's place in a family. */
+static void join_by_length(struct names *names, struct bytes text, struct name *name,
+                           size_t run_count)
+{
+    struct shape shape = shapes_describe(names->shapes, text, run_count);
+    struct family *family =
+        table_get(&names->skeletons, key_in_directory(names, name, shape.skeleton));
+
+    if (family && admit(names, family, name->first_run))
+        join(name, family, true);
+}
+
+void names_align(struct names *names, size_t run_count, bool generalise)
+{
+    /* One run cannot show which parts are fixed. */
+    size_t all_runs = generalise && run_count == 1 ? SIZE_MAX : run_count;
+
+    TABLE_EACH(entry, &names->names) {
+        struct name *name = entry->value;
+
+        if (name->presence.runs < all_runs || (generalise && shapes_has_date(names->shapes, entry->key)))
+            join_by_pattern(names, entry->key, name, all_runs);
+    }
+
+    TABLE_EACH(entry, &names->names) {
+        struct name *name = entry->value;
+
+        if (!name->family && name->presence.runs == 1 && name->presence.runs < all_runs)
+            join_by_length(names, entry->key, name, all_runs);
+    }
+
+    TABLE_EACH(entry, &names->names) {
+        struct name *name = entry->value;
+
+        if (name->family && (name->family->presence.runs > 1 || (generalise && name->plainly_random)))
+            table_put(&names->aligned, entry->key)->value = name;
+    }
+}
+
+static bool write_aligned(const struct names *names, struct buffer *out, struct bytes text)
+{
+    const struct name *name = table_get(&names->aligned, text);
+
+    if (name)
+        buffer_add(out, name->family->pattern);
+
+    return name;
+}
+
+/* What comes before the first of `separators`, or that separator alone. */
+static struct bytes take_piece(struct bytes *rest, const char *separators)
+{
+    size_t size = 0;
+
+    while (size < rest->size && !strchr(separators, rest->data[size]))
+        size++;
+
+    struct bytes piece = bytes_head(*rest, size ? size : 1);
+
+    *rest = bytes_from(*rest, piece.size);
+    return piece;
+}
+
+void names_write(const struct names *names, struct buffer *out, struct bytes text)
+{
+    if (!names->aligned.count) {
+        buffer_add(out, text);
+        return;
+    }
+
+    while (text.size) {
+        struct bytes component = take_piece(&text, "/");
+
+        if (write_aligned(names, out, component))
+            continue;
+
+        while (component.size) {
+            struct bytes word = take_piece(&component, " \"'=,;()");
+
+            if (!write_aligned(names, out, word))
+                buffer_add(out, word);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+/* Compared things as trees, with their text as it was compared. */
+#include "judge/compare/hosts.h"
+#include "judge/compare/merge.h"
+
+/* Where evidence is, which is no place in the run. */
+static const char *const evidence_fields[] = {"run", "at", "reply_at", "read_at", "sent_at", NULL};
+
+/* Indexed by `enum run_set`. */
+static const char *const set_names[] = {"left", "right", "both"};
+
+void comparison_normalise(const struct comparison *comparison, size_t run, struct buffer *out,
+                          struct bytes text)
+{
+    struct buffer placed = {0};
+    struct buffer aligned = {0};
+
+    places_write(comparison->runs.items[run].places, &placed, text);
+    names_write(comparison->state->names, &aligned, buffer_bytes(&placed));
+    hosts_write(out, buffer_bytes(&aligned), comparison->options.generalise);
+
+    buffer_free(&placed);
+    buffer_free(&aligned);
+}
+
+/* The scanner's limit on nesting bounds the recursion. */
+static void normalise_in_place(const struct comparison *comparison, size_t run, json_t *tree,
+                               struct buffer *scratch)
+{
+    const char *key;
+    size_t index;
+    json_t *value;
+
+    if (json_is_string(tree)) {
+        buffer_clear(scratch);
+        comparison_normalise(comparison, run, scratch, tree_text(tree));
+        json_string_setn_nocheck(tree, buffer_bytes(scratch).data, scratch->size);
+    }
+
+    json_array_foreach(tree, index, value)
+        normalise_in_place(comparison, run, value, scratch);
+
+    json_object_foreach(tree, key, value) {
+        if (!bytes_among(bytes_of(key), evidence_fields))
+            normalise_in_place(comparison, run, value, scratch);
+    }
+}
+
+static json_t *normalised(const struct comparison *comparison, size_t run, json_t *tree)
+{
+    struct buffer scratch = {0};
+
+    normalise_in_place(comparison, run, tree, &scratch);
+    buffer_free(&scratch);
+    return tree;
+}
+
+json_t *comparison_normalise_tree(const struct comparison *comparison, size_t run,
+                                  const json_t *tree)
+{
+    return normalised(comparison, run, json_deep_copy(tree));
+}
+
+static void set_flows(json_t *tree, const struct comparison *comparison,
+                      const struct compared *item)
+{
+    json_t *carries = json_array();
+    json_t *flows = json_array();
+    const char *source;
+    json_t *recorded;
+
+    json_object_foreach(item->flows, source, recorded) {
+        json_t *flow = json_is_object(recorded) ? json_deep_copy(recorded) : json_object();
+
+        tree_set_text(flow, "source", bytes_of(source));
+        json_array_append_new(flows, normalised(comparison, item->origin, flow));
+        json_array_append(carries, json_object_get(flow, "source"));
+    }
+    json_object_set_new(tree, "carries", carries);
+    json_object_set_new(tree, "flows", flows);
+}
+
+/* One run cannot show that anything is deterministic. */
+static const char *stability_of(size_t seen, size_t possible)
+{
+    if (seen == 1)
+        return "once";
+
+    return seen == possible ? "deterministic" : "intermittent";
+}
+
+static const struct sighting *sighting_of_origin(const struct compared *item)
+{
+    size_t index = 0;
+
+    while (index + 1 < item->seen && item->sightings[index].run != item->origin)
+        index++;
+
+    return &item->sightings[index];
+}
+
+json_t *compared_to_tree(const struct comparison *comparison, const struct compared *item)
+{
+    json_t *tree = item->line.size ? tree_parse(bytes_trim(item->line)) : NULL;
+    size_t possible = compared_possible(comparison, item);
+
+    tree = normalised(comparison, item->origin, tree ? tree : json_object());
+    tree_set_text(tree, "type", bytes_of(item->type == STEP_OTHER ? "fold" : step_type_name(item->type)));
+
+    if (item->type == STEP_EFFECT) {
+        tree_set_text(tree, "target", item->name);
+        tree_set_text(tree, "source", item->source);
+        tree_set_text(tree, "example", item->example);
+        json_object_del(tree, "fold");
+        tree_set_text(tree, "fold", item->fold);
+    }
+    if (item->flows)
+        set_flows(tree, comparison, item);
+
+    json_object_set_new(tree, "count", json_integer(sighting_of_origin(item)->count));
+    json_object_set_new(tree, "seen", json_integer((json_int_t)item->seen));
+    json_object_set_new(tree, "runs", json_integer((json_int_t)possible));
+    json_object_set_new(tree, "stability", json_string(stability_of(item->seen, possible)));
+
+    json_object_del(tree, "side");
+    if (comparison_has_sides(comparison))
+        json_object_set_new(tree, "side", json_string(set_names[compared_set(comparison, item)]));
+
+    return tree;
+}

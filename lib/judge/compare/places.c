@@ -1,0 +1,190 @@
+#include "judge/compare/places.h"
+
+#include <ctype.h>
+
+#include "base/memory.h"
+#include "base/path.h"
+
+/* Anything shorter could occur by chance. */
+enum {
+    UNIQUE_MINIMUM = 6,
+};
+
+/* Of two equal directories, the earlier row names them. */
+static const struct {
+    const char *field;
+    const char *variable;
+} kinds[] = {
+    {"project", "$PROJECT"},
+    {"home", "$HOME"},
+    {"server_dir", "$SERVER"},
+};
+
+struct places {
+    struct buffer directories[COUNT_OF(kinds)];
+    struct buffer unique;
+};
+
+struct places *places_new(void)
+{
+    return memory_new(sizeof(struct places));
+}
+
+void places_free(struct places *places)
+{
+    if (!places)
+        return;
+
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
+        buffer_free(&places->directories[kind]);
+    buffer_free(&places->unique);
+    free(places);
+}
+
+static void take_unique(struct places *places, struct step *run)
+{
+    struct wire_scanner scanner = {0};
+    const struct wire *manifest = step_wire(run, "manifest", &scanner);
+    struct bytes unique = wire_text(wire_get(manifest, "unique"), &run->arena);
+
+    buffer_set(&places->unique, unique.size >= UNIQUE_MINIMUM ? unique : BYTES(""));
+    wire_scanner_free(&scanner);
+}
+
+void places_take(struct places *places, struct step *step)
+{
+    if (step->type != STEP_RUN && step->type != STEP_CONTEXT)
+        return;
+
+    if (step->type == STEP_RUN)
+        take_unique(places, step);
+
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
+        struct bytes directory = step_text(step, kinds[kind].field);
+
+        while (bytes_ends(directory, "/"))
+            directory.size--;
+        buffer_set(&places->directories[kind], bytes_starts(directory, "/") ? directory : BYTES(""));
+    }
+}
+
+static bool is_name_byte(char byte)
+{
+    return isalnum((unsigned char)byte) || (unsigned char)byte >= 0x80 ||
+           (byte && strchr("._-+~@", byte));
+}
+
+/* A full stop with no more of a name after it ends a sentence. */
+static bool ends_name(struct bytes rest)
+{
+    bytes_skip(&rest, ".");
+    return !rest.size || !is_name_byte(rest.data[0]);
+}
+
+/* In JSON, the letter of an escape such as \n is no part of a name. */
+static bool starts_path(struct bytes text, const char *slash)
+{
+    size_t before = (size_t)(slash - text.data);
+
+    return !before || !is_name_byte(slash[-1]) || (before > 1 && slash[-2] == '\\');
+}
+
+/* Replaces the longest directory that `rest` starts with. */
+static bool take_directory(const struct places *places, struct buffer *out, struct bytes *rest,
+                           bool whole_path)
+{
+    const char *variable = NULL;
+    size_t longest = 0;
+
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
+        struct bytes directory = buffer_bytes(&places->directories[kind]);
+
+        if (directory.size <= longest || !bytes_equal(bytes_head(*rest, directory.size), directory))
+            continue;
+
+        if (whole_path ? path_is_within(*rest, directory)
+                       : ends_name(bytes_from(*rest, directory.size))) {
+            variable = kinds[kind].variable;
+            longest = directory.size;
+        }
+    }
+    if (!variable)
+        return false;
+
+    buffer_add_string(out, variable);
+    *rest = bytes_from(*rest, longest);
+    return true;
+}
+
+/* Process 1 is the same one in every run. */
+static bool take_process_id(struct buffer *out, struct bytes *rest, const char *directory)
+{
+    struct bytes after = *rest;
+    int64_t pid;
+
+    if (!bytes_skip(&after, directory) || !bytes_take_integer(&after, &pid) || pid <= 1 ||
+        !ends_name(after))
+        return false;
+
+    buffer_printf(out, "%s$PID", directory);
+    *rest = after;
+    return true;
+}
+
+static bool take_place(const struct places *places, struct buffer *out, struct bytes *rest,
+                       bool whole_path)
+{
+    if (take_directory(places, out, rest, whole_path))
+        return true;
+
+    bool process = take_process_id(out, rest, "/proc/");
+
+    if (!process && bytes_starts(*rest, "/proc/self/task/")) {
+        bytes_skip(rest, "/proc/self");
+        buffer_add_string(out, "/proc/self");
+        process = true;
+    }
+    if (process)
+        take_process_id(out, rest, "/task/");
+
+    return process;
+}
+
+static void add_without_unique(const struct places *places, struct buffer *out, struct bytes text)
+{
+    struct bytes unique = buffer_bytes(&places->unique);
+    const char *found;
+
+    while (unique.size && (found = bytes_find(text, unique))) {
+        buffer_add(out, bytes_between(text.data, found));
+        buffer_add_string(out, "$UNIQUE");
+        text = bytes_between(found + unique.size, text.data + text.size);
+    }
+    buffer_add(out, text);
+}
+
+void places_write(const struct places *places, struct buffer *out, struct bytes text)
+{
+    struct bytes rest = text;
+    const char *slash;
+
+    while (rest.size && (slash = memchr(rest.data, '/', rest.size))) {
+        add_without_unique(places, out, bytes_between(rest.data, slash));
+        rest = bytes_between(slash, text.data + text.size);
+
+        if (!starts_path(text, slash) || !take_place(places, out, &rest, false)) {
+            buffer_add_byte(out, '/');
+            rest = bytes_from(rest, 1);
+        }
+    }
+    add_without_unique(places, out, rest);
+}
+
+void places_write_path(const struct places *places, struct buffer *out, struct bytes path)
+{
+    if (bytes_skip(&path, "unix:"))
+        buffer_add_string(out, "unix:");
+
+    take_place(places, out, &path, true);
+    add_without_unique(places, out, path);
+}

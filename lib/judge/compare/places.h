@@ -1,0 +1,24 @@
+/*
+ * What differs between runs only because of where they were made: the directories of the project,
+ * the home and the server, process ids under /proc, and the value that a task made unique.
+ */
+#ifndef JUDGE_COMPARE_PLACES_H
+#define JUDGE_COMPARE_PLACES_H
+
+#include "step/step.h"
+
+struct places;
+
+struct places *places_new(void);
+void places_free(struct places *places);
+
+/* Learns from `run` and `context` steps, and ignores the others. A `run` step starts afresh. */
+void places_take(struct places *places, struct step *step);
+
+/* Appends prose or JSON, with $PROJECT, $HOME, $SERVER, $UNIQUE and /proc/$PID in it. */
+void places_write(const struct places *places, struct buffer *out, struct bytes text);
+
+/* The same for one whole path, in which only a slash ends a name. */
+void places_write_path(const struct places *places, struct buffer *out, struct bytes path);
+
+#endif

@@ -1,0 +1,283 @@
+#include "judge/compare/values.h"
+
+#include "base/memory.h"
+#include "json/canonical.h"
+#include "judge/compare/abridge.h"
+#include "judge/contract.h"
+#include "step/outcome.h"
+
+enum {
+    PAYLOAD_LIMIT = 1 << 20,
+    PAYLOAD_BUDGET = 24 << 20,
+    ABRIDGED_STRING_LIMIT = 400,
+    ABRIDGED_SIZE_LIMIT = 1500,
+    FAILURE_LIMIT = 200,
+};
+
+/* What a server says of itself, beside its contract. */
+static const char *const server_fields[] = {"name",      "version",      "protocol",
+                                            "transport", "capabilities", NULL};
+
+struct values {
+    bool keep_payloads;
+    size_t kept;
+    struct table meanings;
+    struct table declarations; /* by their text, which saves a tree for each run */
+    struct arena arena;
+
+    struct wire_scanner scanner;
+    struct outcome_scratch outcome;
+    struct buffer text;
+    struct buffer scratch;
+};
+
+struct values *values_new(bool keep_payloads)
+{
+    struct values *values = memory_new(sizeof *values);
+
+    values->keep_payloads = keep_payloads;
+    return values;
+}
+
+void values_free(struct values *values)
+{
+    table_free(&values->meanings, NULL);
+    table_free(&values->declarations, NULL);
+    arena_free(&values->arena);
+    wire_scanner_free(&values->scanner);
+    outcome_scratch_free(&values->outcome);
+    buffer_free(&values->text);
+    buffer_free(&values->scratch);
+    free(values);
+}
+
+static struct bytes first_field(const struct step *step, const char *name, const char *otherwise)
+{
+    return step_json(step, step_has(step, name) ? name : otherwise);
+}
+
+static struct bytes first_text(struct step *step, const char *name, const char *otherwise)
+{
+    return step_text(step, step_has(step, name) ? name : otherwise);
+}
+
+/* `_meta` holds progress tokens, trace ids and timings, which no two runs share. */
+static struct bytes without_meta(struct values *values, struct bytes json)
+{
+    const struct wire *object =
+        bytes_contains(json, "\"_meta\"") ? wire_parse(&values->scanner, json) : NULL;
+
+    if (!wire_get(object, "_meta"))
+        return json;
+
+    buffer_set(&values->scratch, BYTES("{"));
+    WIRE_EACH_MEMBER(key, object) {
+        if (wire_is(key, "_meta"))
+            continue;
+        if (values->scratch.size > 1)
+            buffer_add_byte(&values->scratch, ',');
+        buffer_add(&values->scratch, bytes_between(key->data, key[1].data + key[1].size));
+    }
+    buffer_add_byte(&values->scratch, '}');
+    return buffer_bytes(&values->scratch);
+}
+
+/* Leaves the normalised payload in `values->text`, and finds or adds the value that it means. */
+static struct compared_value *intern(struct values *values, const struct places *places,
+                                     struct bytes kind, struct bytes json, struct bytes digest,
+                                     bool *added)
+{
+    buffer_clear(&values->text);
+    places_write(places, &values->text, without_meta(values, json));
+
+    struct bytes text = buffer_bytes(&values->text);
+    const struct wire *value = NULL;
+
+    if (json.size && (!digest.size || !bytes_equal(text, json)))
+        value = wire_parse(&values->scanner, text);
+
+    buffer_set(&values->scratch, kind);
+    buffer_add_byte(&values->scratch, ' ');
+    if (value)
+        buffer_add_string(&values->scratch, canonical_digest(value).hex);
+    else
+        buffer_add(&values->scratch, digest);
+
+    struct table_entry *entry = table_put(&values->meanings, buffer_bytes(&values->scratch));
+
+    *added = !entry->value;
+    if (*added) {
+        struct compared_value *made = arena_new(&values->arena, sizeof *made);
+
+        made->digest = arena_copy(&values->arena, digest);
+        made->size = json.data ? (int64_t)json.size : -1;
+        made->outcome = OUTCOME_UNKNOWN;
+        entry->value = made;
+    }
+    return entry->value;
+}
+
+static bool keep_whole(struct values *values, struct compared_value *value)
+{
+    size_t size = values->text.size;
+
+    if (!size || size > PAYLOAD_LIMIT || values->kept + size > PAYLOAD_BUDGET)
+        return false;
+
+    values->kept += size;
+    value->json = arena_copy(&values->arena, buffer_bytes(&values->text));
+    return true;
+}
+
+static void keep_abridged(struct values *values, struct compared_value *value)
+{
+    const struct wire *parsed = wire_parse(&values->scanner, buffer_bytes(&values->text));
+
+    if (!parsed)
+        return;
+
+    buffer_clear(&values->scratch);
+    value->abridged =
+        abridge_json(&values->scratch, parsed, ABRIDGED_STRING_LIMIT, ABRIDGED_SIZE_LIMIT);
+    value->json = arena_copy(&values->arena, buffer_bytes(&values->scratch));
+}
+
+const struct compared_value *values_take_input(struct values *values, const struct places *places,
+                                               struct step *call)
+{
+    bool added;
+    struct compared_value *value =
+        intern(values, places, BYTES("input"), first_field(call, "arguments", "params"),
+               step_text(call, "arguments_digest"), &added);
+
+    if (added && !(values->keep_payloads && keep_whole(values, value)))
+        keep_abridged(values, value);
+
+    return value;
+}
+
+/* The message of an error object, or the first text block of a result. */
+static struct bytes failure_text(struct values *values, struct step *call)
+{
+    static const char *const keys[] = {"message", "code", "type", NULL};
+    const struct wire *answer = wire_parse(&values->scanner, buffer_bytes(&values->text));
+    const struct wire *error =
+        step_has(call, "result") ? outcome_refusal(answer, &values->outcome) : answer;
+    struct bytes text = wire_text(wire_get_any(error, keys), &call->arena);
+
+    if (!text.size)
+        text = wire_text(error, &call->arena);
+
+    WIRE_EACH_ELEMENT(block, wire_get(answer, "content")) {
+        if (!text.size)
+            text = wire_text(wire_get(block, "text"), &call->arena);
+    }
+    return text;
+}
+
+static void keep_failure(struct values *values, const struct places *places, struct step *call,
+                         struct compared_value *value)
+{
+    struct bytes text = step_text(call, "failure");
+    struct buffer normalised = {0};
+
+    places_write(places, &normalised, text.data ? text : failure_text(values, call));
+    buffer_clear(&values->scratch);
+    abridge_line(&values->scratch, buffer_bytes(&normalised), FAILURE_LIMIT);
+    if (values->scratch.size)
+        value->failure = arena_copy(&values->arena, buffer_bytes(&values->scratch));
+
+    buffer_free(&normalised);
+}
+
+const struct compared_value *values_take_answer(struct values *values, const struct places *places,
+                                                struct step *call)
+{
+    struct bytes outcome = step_text(call, "outcome");
+    bool added;
+    struct compared_value *value =
+        intern(values, places, outcome, first_field(call, "result", "error"),
+               first_text(call, "result_digest", "error_digest"), &added);
+
+    if (!added)
+        return value;
+
+    value->outcome = vocabulary_find(outcome_names, outcome);
+    value->size = step_integer(call, "result_size", value->size);
+    if (outcome_is_failure(value->outcome))
+        keep_failure(values, places, call, value);
+    if (values->keep_payloads)
+        keep_whole(values, value);
+
+    return value;
+}
+
+const struct compared_value *values_take_outcome(struct values *values, struct step *call)
+{
+    enum outcome outcome = vocabulary_find(outcome_names, step_text(call, "outcome"));
+    struct table_entry *entry = table_put(&values->meanings, TABLE_KEY(outcome));
+
+    if (!entry->value) {
+        struct compared_value *value = arena_new(&values->arena, sizeof *value);
+
+        *value = (struct compared_value){.size = -1, .outcome = outcome};
+        entry->value = value;
+    }
+    return entry->value;
+}
+
+static void add_declared(json_t *declared, const struct step *step, const char *const *names)
+{
+    for (; *names; names++) {
+        json_t *field = contract_field(step, *names);
+
+        if (field)
+            json_object_set_new(declared, *names, field);
+    }
+}
+
+static struct compared_value *intern_contract(struct values *values, const struct places *places,
+                                              struct step *step)
+{
+    json_t *declared = json_object();
+    struct buffer json = {0};
+    bool added;
+
+    add_declared(declared, step, contract_fields(step->type));
+    if (step->type == STEP_SERVER)
+        add_declared(declared, step, server_fields);
+    tree_write(&json, declared, 0);
+
+    struct compared_value *value =
+        intern(values, places, BYTES("contract"), buffer_bytes(&json), BYTES_ABSENT, &added);
+
+    if (added && !keep_whole(values, value))
+        keep_abridged(values, value);
+    if (added)
+        value->digest = arena_copy(&values->arena, step_text(step, "digest"));
+
+    buffer_free(&json);
+    json_decref(declared);
+    return value;
+}
+
+const struct compared_value *values_take_contract(struct values *values,
+                                                  const struct places *places, struct step *step)
+{
+    if (step->type == STEP_SERVER)
+        return intern_contract(values, places, step);
+
+    buffer_clear(&values->text);
+    for (const char *const *name = contract_fields(step->type); *name; name++) {
+        places_write(places, &values->text, step_json(step, *name));
+        buffer_printf(&values->text, "\n%s\n", *name);
+    }
+
+    struct digest digest = digest_of(buffer_bytes(&values->text));
+    struct table_entry *entry = table_put(&values->declarations, bytes_of(digest.hex));
+
+    if (!entry->value)
+        entry->value = intern_contract(values, places, step);
+
+    return entry->value;
+}

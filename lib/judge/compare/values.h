@@ -1,0 +1,25 @@
+/* Arguments, answers and declarations, held once for each meaning. */
+#ifndef JUDGE_COMPARE_VALUES_H
+#define JUDGE_COMPARE_VALUES_H
+
+#include "judge/compare/compare.h"
+#include "judge/compare/places.h"
+
+struct values;
+
+/* Without `keep_payloads`, arguments are abridged and results are only digests. */
+struct values *values_new(bool keep_payloads);
+void values_free(struct values *values);
+
+/* Each returns an object that lasts as long as `values`. Equal meanings give the same object. */
+const struct compared_value *values_take_input(struct values *values, const struct places *places,
+                                               struct step *call);
+const struct compared_value *values_take_answer(struct values *values, const struct places *places,
+                                                struct step *call);
+const struct compared_value *values_take_contract(struct values *values,
+                                                  const struct places *places, struct step *step);
+
+/* An answer that stands for any with this call's outcome. */
+const struct compared_value *values_take_outcome(struct values *values, struct step *call);
+
+#endif
