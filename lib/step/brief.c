@@ -1,0 +1,191 @@
+#include "step/brief.h"
+
+#include <ctype.h>
+
+#include "base/utf8.h"
+#include "step/outcome.h"
+
+enum {
+    LONGEST_STRING = 120,
+    LONGEST_FAILURE = 160,
+    SHORTEST_RANDOM_LABEL = 16,
+    LONGEST_WORDY_LABEL = 30,
+    KEPT_OF_LABEL = 4,
+};
+
+void brief_text(struct buffer *out, struct bytes text, size_t limit)
+{
+    buffer_add(out, utf8_head(text, limit));
+    if (text.size > limit)
+        buffer_add_string(out, "…");
+}
+
+void brief_seconds(struct buffer *out, double seconds)
+{
+    if (!(seconds >= 0 && seconds < 1e12))
+        buffer_add_string(out, "?");
+    else if (seconds < 0.00995)
+        buffer_printf(out, "%.1f ms", seconds * 1000);
+    else if (seconds < 0.9995)
+        buffer_printf(out, "%.0f ms", seconds * 1000);
+    else if (seconds < 60)
+        buffer_printf(out, "%.2f s", seconds);
+    else
+        buffer_printf(out, "%lld min %lld s", (long long)seconds / 60, (long long)seconds % 60);
+}
+
+void brief_count(struct buffer *out, size_t count, const char *noun)
+{
+    buffer_printf(out, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+struct bytes brief_label(struct step *call)
+{
+    struct bytes tool = step_text(call, "tool");
+
+    return tool.size ? tool : step_text(call, "method");
+}
+
+static void add_string(struct buffer *out, const struct wire *string, struct arena *arena)
+{
+    struct bytes text = wire_text(string, arena);
+
+    if (text.size > LONGEST_STRING || (text.size && memchr(text.data, '\n', text.size)))
+        buffer_printf(out, "<%zu bytes>", text.size);
+    else
+        buffer_add(out, wire_source(string));
+}
+
+/* Stops soon after `out` reaches `end`. */
+static void add_value(struct buffer *out, const struct wire *value, struct arena *arena, size_t end)
+{
+    const char *separator = "";
+
+    switch (wire_type_of(value)) {
+    case WIRE_OBJECT:
+        buffer_add_byte(out, '{');
+        WIRE_EACH_MEMBER (key, value) {
+            if (out->size > end || wire_is(key, "_meta"))
+                continue;
+            buffer_add_string(out, separator);
+            add_string(out, key, arena);
+            buffer_add_string(out, ": ");
+            add_value(out, key + 1, arena, end);
+            separator = ", ";
+        }
+        buffer_add_byte(out, '}');
+        break;
+    case WIRE_ARRAY:
+        buffer_add_byte(out, '[');
+        WIRE_EACH_ELEMENT (element, value) {
+            if (out->size > end)
+                break;
+            buffer_add_string(out, separator);
+            add_value(out, element, arena, end);
+            separator = ", ";
+        }
+        buffer_add_byte(out, ']');
+        break;
+    case WIRE_STRING:
+        add_string(out, value, arena);
+        break;
+    default:
+        buffer_add(out, wire_source(value));
+    }
+}
+
+void brief_input(struct buffer *out, struct step *call, struct wire_scanner *scanner, size_t limit)
+{
+    const struct wire *input =
+        step_wire(call, step_has(call, "arguments") ? "arguments" : "params", scanner);
+    size_t start = out->size;
+
+    add_value(out, input, &call->arena, start + limit);
+    if (out->size > start + limit) {
+        out->size = start + utf8_head(bytes_from(buffer_bytes(out), start), limit).size;
+        buffer_add_string(out, "…");
+    }
+}
+
+static struct bytes failure_text(struct step *call, struct wire_scanner *scanner,
+                                 struct outcome_scratch *scratch)
+{
+    static const char *const message_keys[] = {"message", "code", NULL};
+
+    if (step_has(call, "failure"))
+        return step_text(call, "failure");
+    if (step_has(call, "error"))
+        return wire_text(wire_get(step_wire(call, "error", scanner), "message"), &call->arena);
+
+    const struct wire *result = step_wire(call, "result", scanner);
+    const struct wire *refusal = result ? outcome_refusal(result, scratch) : NULL;
+    const struct wire *content = wire_get(result, "content");
+
+    if (refusal)
+        return wire_text(refusal->type == WIRE_STRING ? refusal
+                                                      : wire_get_any(refusal, message_keys),
+                         &call->arena);
+
+    WIRE_EACH_ELEMENT (block, content)
+        if (wire_get(block, "text"))
+            return wire_text(wire_get(block, "text"), &call->arena);
+
+    return BYTES_ABSENT;
+}
+
+void brief_failure(struct buffer *out, struct step *call)
+{
+    struct wire_scanner scanner = {0};
+    struct outcome_scratch scratch = {0};
+    struct bytes rest = bytes_trim(failure_text(call, &scanner, &scratch));
+
+    brief_text(out, bytes_trim(bytes_cut(&rest, '\n')), LONGEST_FAILURE);
+    outcome_scratch_free(&scratch);
+    wire_scanner_free(&scanner);
+}
+
+/* Words and hyphens make a name. A long run of anything else is data. */
+static bool is_random_label(struct bytes label)
+{
+    for (struct bytes rest = label; rest.size;) {
+        struct bytes word = bytes_cut(&rest, '-');
+        size_t odd = 0;
+
+        for (size_t index = 0; index < word.size; index++)
+            odd += !islower((unsigned char)word.data[index]);
+
+        if (word.size > LONGEST_WORDY_LABEL || (word.size >= SHORTEST_RANDOM_LABEL && odd >= 2))
+            return true;
+    }
+
+    return false;
+}
+
+void brief_host(struct buffer *out, struct bytes host)
+{
+    if (bytes_starts(host, "unix:") || bytes_starts(host, "[")) {
+        buffer_add(out, host);
+        return;
+    }
+
+    for (size_t start = 0, index = 0; index <= host.size; index++) {
+        if (index < host.size && host.data[index] != '.' && host.data[index] != ':')
+            continue;
+
+        struct bytes label = bytes_head(bytes_from(host, start), index - start);
+
+        brief_text(out, label, is_random_label(label) ? KEPT_OF_LABEL : label.size);
+        buffer_add(out, bytes_head(bytes_from(host, index), 1));
+        start = index + 1;
+    }
+}
+
+void brief_target(struct buffer *out, struct step *effect)
+{
+    unsigned op = vocabulary_find(operation_names, step_text(effect, "op"));
+
+    if (operation_is_network((enum operation)op))
+        brief_host(out, step_text(effect, "target"));
+    else
+        buffer_add(out, step_text(effect, "target"));
+}

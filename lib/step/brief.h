@@ -1,0 +1,34 @@
+/*
+ * The parts of a step in a few words, for views that give it one line. Each appends recorded text
+ * that still needs escaping.
+ */
+#ifndef STEP_BRIEF_H
+#define STEP_BRIEF_H
+
+#include "step/step.h"
+
+/* At most `limit` bytes of `text`, and an ellipsis if there were more. */
+void brief_text(struct buffer *out, struct bytes text, size_t limit);
+
+/* "0.4 ms", "12 ms", "3.20 s", "2 min 5 s". */
+void brief_seconds(struct buffer *out, double seconds);
+
+/* "1 call", "2 calls". `noun` takes a plain s. */
+void brief_count(struct buffer *out, size_t count, const char *noun);
+
+/* A call's tool, or else its method. */
+struct bytes brief_label(struct step *call);
+
+/* A call's arguments or params. A text of several lines may be a file, and is given as its size. */
+void brief_input(struct buffer *out, struct step *call, struct wire_scanner *scanner, size_t limit);
+
+/* The first line of what a failed call said, if it said anything. */
+void brief_failure(struct buffer *out, struct step *call);
+
+/* A host name or HOST:PORT with its long random labels cut, since they can hold a secret. */
+void brief_host(struct buffer *out, struct bytes host);
+
+/* An effect's target, with a host shortened in that way. */
+void brief_target(struct buffer *out, struct step *effect);
+
+#endif
