@@ -1,8 +1,221 @@
 #include "judge/causes.h"
 
+#include "base/memory.h"
+#include "judge/graph/ledger.h"
+#include "judge/graph/lineage.h"
+#include "step/vocabulary.h"
+
+enum {
+    DEFAULT_WINDOW = 10000,
+    WAITING_BYTES_LIMIT = 8 << 20,
+    WAITING_ENTRY_BYTES = 128,
+};
+
+struct causes_stage {
+    struct sink sink;
+    int64_t window;
+    struct wire_scanner scanner;
+    struct buffer json;
+    struct causes causes;
+
+    /* Of the current block. */
+    bool already_noted;
+    bool partial;
+    struct ledger *ledger;
+    struct lineage lineage;
+    struct table waiting; /* a request's number -> the JSON of its causes, or "" */
+    size_t waiting_bytes;
+};
+
+static void begin_block(struct causes_stage *stage)
+{
+    stage->already_noted = false;
+    stage->partial = false;
+    stage->ledger = ledger_new(stage->window);
+    stage->lineage = (struct lineage){.limit = LEDGER_VALUE_LIMIT / 4};
+    stage->waiting_bytes = 0;
+}
+
+static void end_block(struct causes_stage *stage)
+{
+    ledger_free(stage->ledger);
+    lineage_free(&stage->lineage);
+    table_free(&stage->waiting, free);
+}
+
+static void take_contract(struct causes_stage *stage, const struct step *step)
+{
+    static const char *const fields[] = {
+        "instructions", "description", "input_schema", "output_schema", "tool",
+        "prompt",       "arguments",   "resource",     "uri",           "name",
+    };
+
+    for (size_t index = 0; index < COUNT_OF(fields); index++)
+        ledger_take_contract(stage->ledger, step_wire(step, fields[index], &stage->scanner));
+}
+
+/* The handshake and the lists are the contract, and an audit record only describes a call. */
+static bool carries_data(struct step *step)
+{
+    struct bytes method = step_text(step, "method");
+
+    return (method_does_work(method) || bytes_starts(method, "tasks/")) && !step_has(step, "audit");
+}
+
+static const char *input_field(const struct step *step)
+{
+    return step_has(step, "arguments") ? "arguments" : "params";
+}
+
+/* Leaves the JSON of the causes in `stage->json`, or nothing if there are none. */
+static void find_causes(struct causes_stage *stage, struct step *step, int64_t call)
+{
+    struct causes *causes = &stage->causes;
+
+    causes->count = 0;
+    causes->overflowed = false;
+    lineage_take_request(&stage->lineage, step, causes);
+
+    if (!step_is(step, "from", "server") && carries_data(step))
+        ledger_take_use(stage->ledger,
+                        (struct occasion){.call = call, .time = step_real(step, "time", 0)},
+                        step_wire(step, input_field(step), &stage->scanner), causes);
+
+    stage->partial |= causes->overflowed;
+    buffer_clear(&stage->json);
+    if (causes->count)
+        causes_write(&stage->json, causes);
+}
+
+static void take_reply(struct causes_stage *stage, struct step *step, int64_t call)
+{
+    bool from_server = step_is(step, "from", "server");
+
+    if (!from_server && !carries_data(step))
+        return;
+
+    const struct wire *reply =
+        step_wire(step, step_has(step, "result") ? "result" : "error", &stage->scanner);
+    struct occasion occasion = {.call = call};
+
+    lineage_take_result(&stage->lineage, step, reply);
+
+    /* The client wrote this reply, such as its roots, so it knows what is in it. */
+    if (from_server) {
+        ledger_take_use(stage->ledger, (struct occasion){0}, reply, &stage->causes);
+        return;
+    }
+
+    /* A text block usually repeats the structured content, whose places read better. */
+    const struct wire *structured = wire_get(reply, "structuredContent");
+
+    occasion.time = step_real(step, "reply_time", 0);
+    occasion.arguments = step_json(step, input_field(step));
+    ledger_take_result(stage->ledger, occasion, structured);
+    ledger_take_result(stage->ledger, occasion, structured ? wire_get(reply, "content") : reply);
+}
+
+/* Leaves the causes that a request had in `stage->json`. */
+static void stop_waiting(struct causes_stage *stage, struct table_entry *entry)
+{
+    char *json = table_remove(&stage->waiting, entry);
+
+    buffer_set(&stage->json, bytes_of(json));
+    stage->waiting_bytes -= stage->json.size + WAITING_ENTRY_BYTES;
+    free(json);
+}
+
+static void start_waiting(struct causes_stage *stage, int64_t call)
+{
+    table_put(&stage->waiting, TABLE_KEY(call))->value =
+        bytes_duplicate(buffer_bytes(&stage->json));
+    stage->waiting_bytes += stage->json.size + WAITING_ENTRY_BYTES;
+
+    while (stage->waiting_bytes > WAITING_BYTES_LIMIT) {
+        stop_waiting(stage, stage->waiting.oldest);
+        stage->partial = true;
+    }
+}
+
+static void take_call(struct causes_stage *stage, struct step *step)
+{
+    int64_t call = step_integer(step, "call", 0);
+
+    if (call <= 0)
+        return;
+
+    struct table_entry *request = table_find(&stage->waiting, TABLE_KEY(call));
+
+    if (request)
+        stop_waiting(stage, request);
+    else
+        find_causes(stage, step, call);
+
+    if (stage->json.size)
+        step_set_json(step, "causes", buffer_bytes(&stage->json));
+
+    if (step->type == STEP_REQUEST)
+        start_waiting(stage, call);
+    else
+        take_reply(stage, step, call);
+}
+
+static void take_step(struct causes_stage *stage, struct step *step)
+{
+    switch (step->type) {
+    case STEP_SERVER:
+    case STEP_TOOL:
+    case STEP_PROMPT:
+    case STEP_RESOURCE:
+        take_contract(stage, step);
+        break;
+    case STEP_REQUEST:
+    case STEP_CALL:
+        take_call(stage, step);
+        break;
+    case STEP_END:
+        if (stage->partial || ledger_is_partial(stage->ledger))
+            step_set_boolean(step, "causes_partial", true);
+        break;
+    default:
+        break;
+    }
+}
+
+static void put(struct sink *sink, struct step *step)
+{
+    struct causes_stage *stage = (struct causes_stage *)sink;
+
+    if (step->type == STEP_RUN) {
+        end_block(stage);
+        begin_block(stage);
+        stage->already_noted = step_boolean(step, "causes_noted", false);
+        step_set_boolean(step, "causes_noted", true);
+    } else if (!stage->already_noted) {
+        take_step(stage, step);
+    }
+
+    sink_put(sink->next, step);
+}
+
+static void close_stage(struct sink *sink)
+{
+    struct causes_stage *stage = (struct causes_stage *)sink;
+
+    end_block(stage);
+    wire_scanner_free(&stage->scanner);
+    buffer_free(&stage->json);
+    free(stage);
+}
+
 struct sink *causes_stage_new(const struct options *options, const struct policy *policy,
                               struct sink *next, struct error *error)
 {
-    (void)options, (void)policy, (void)error;
-    return next;
+    struct causes_stage *stage = memory_new(sizeof *stage);
+
+    (void)policy, (void)error;
+    stage->sink = (struct sink){.put = put, .close = close_stage, .next = next};
+    stage->window = options->window ? options->window : DEFAULT_WINDOW;
+    begin_block(stage);
+    return &stage->sink;
 }

@@ -1,0 +1,62 @@
+#include "judge/graph/cause.h"
+
+#include "base/escape.h"
+
+const char *const grade_names[] = {"inferred", "declared", "observed", NULL};
+
+/* Of two equal causes, the later call is the nearer one. */
+static bool outranks(const struct cause *left, const struct cause *right)
+{
+    if (left->grade != right->grade)
+        return left->grade > right->grade;
+    if (left->weight != right->weight)
+        return left->weight > right->weight;
+
+    return left->call > right->call;
+}
+
+void causes_add(struct causes *causes, const struct cause *cause)
+{
+    size_t place = 0;
+
+    while (place < causes->count && causes->items[place].call != cause->call)
+        place++;
+
+    if (place == CAUSE_LIMIT) {
+        causes->overflowed = true;
+        place--;
+    }
+
+    if (place == causes->count)
+        causes->count++;
+    else if (!outranks(cause, &causes->items[place]))
+        return;
+
+    for (; place && outranks(cause, &causes->items[place - 1]); place--)
+        causes->items[place] = causes->items[place - 1];
+    causes->items[place] = *cause;
+}
+
+void causes_write(struct buffer *out, const struct causes *causes)
+{
+    buffer_add_byte(out, '[');
+
+    for (size_t index = 0; index < causes->count; index++) {
+        const struct cause *cause = &causes->items[index];
+
+        buffer_add_string(out, index ? ",{\"call\":" : "{\"call\":");
+        buffer_add_integer(out, cause->call);
+        buffer_printf(out,
+                      ",\"grade\":\"%s\",\"via\":\"%s\",\"evidence\":", grade_names[cause->grade],
+                      cause->via);
+        escape_json(out, bytes_of(cause->evidence));
+
+        if (cause->value) {
+            buffer_add_string(out, ",\"value\":");
+            buffer_add_integer(out, cause->value);
+        }
+        buffer_add_byte(out, '}');
+    }
+
+    buffer_add_byte(out, ']');
+}

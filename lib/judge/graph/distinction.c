@@ -1,0 +1,371 @@
+#include "judge/graph/distinction.h"
+
+#include <ctype.h>
+
+enum {
+    SHORTEST_WORD = 3,
+    SHORTEST_NAME = 5,
+    SHORTEST_PHRASE = 10,
+    SHORTEST_UNIQUE_PHRASE = 60,
+    LONGEST_TERM = 14,
+};
+
+/* What any client would try without being told. */
+static const char *const everyday_words[] = {
+    "true",
+    "false",
+    "null",
+    "none",
+    "nil",
+    "yes",
+    "all",
+    "any",
+    "auto",
+    "default",
+    "unknown",
+    "main",
+    "master",
+    "head",
+    "origin",
+    "origin/main",
+    "origin/master",
+    "latest",
+    "root",
+    "self",
+    "new",
+    "test",
+    "public",
+    "admin",
+    "user",
+    "primary",
+    "inbox",
+    "done",
+    "success",
+    "error",
+    "localhost",
+    "127.0.0.1",
+    "0.0.0.0",
+    "example.com",
+    "https://example.com",
+    "and/or",
+    "n/a",
+    "readme.md",
+    "license.md",
+    "changelog.md",
+    "contributing.md",
+    "package.json",
+    "package-lock.json",
+    "tsconfig.json",
+    "pyproject.toml",
+    "requirements.txt",
+    "setup.py",
+    "cargo.toml",
+    "go.mod",
+    "pom.xml",
+    "cmakelists.txt",
+    "docker-compose.yml",
+    "index.html",
+    "index.js",
+    "index.ts",
+    "main.py",
+    "main.go",
+    "main.rs",
+    "__init__.py",
+    ".gitignore",
+    "node_modules",
+    "node.js",
+    "javascript",
+    "typescript",
+    "github",
+    "github.com",
+    NULL,
+};
+
+static const char *const everyday_prefixes[] = {
+    "application/",
+    "text/",
+    "image/",
+    "audio/",
+    "video/",
+    "multipart/",
+    "/dev/",
+    "/bin/",
+    "/usr/bin/",
+    "http://www.w3.org/",
+    "http://json-schema.org/",
+    "https://json-schema.org/",
+    NULL,
+};
+
+/* Followed by a number, these name a standard or a product: sha256, ISO-8859-1, python3.11. */
+static const char *const term_stems[] = {
+    "aes",  "amd",  "arm",  "base", "cp",     "crc",     "ecma", "ed",  "es",  "float",
+    "gpt",  "h",    "hs",   "http", "i",      "ieee",    "int",  "ipv", "iso", "latin",
+    "md",   "mp",   "node", "pep",  "python", "rfc",     "rs",   "rsa", "sha", "tls",
+    "tlsv", "uint", "utf",  "v",    "win",    "windows", "x",    NULL,
+};
+
+static const char *const identifier_words[] = {
+    "id",   "ids", "uuid", "guid",   "uid",     "pid",      "gid",    "sid",
+    "iid",  "key", "keys", "number", "numbers", "token",    "cursor", "handle",
+    "slug", "sku", "ref",  "sha",    "login",   "username", NULL,
+};
+
+static const char *const category_words[] = {
+    "status",   "state", "type",   "kind",   "mode",      "format",     "level",  "severity",
+    "priority", "role",  "method", "action", "encoding",  "language",   "locale", "timezone",
+    "currency", "unit",  "units",  "sort",   "direction", "visibility", NULL,
+};
+
+static const char *const grouping_words[] = {
+    "correlation_id",   "correlationid", "correlation-id",
+    "x-correlation-id", "trace_id",      "traceid",
+    "traceparent",      "tracestate",    NULL,
+};
+
+static bool is_among(struct bytes text, const char *const *words)
+{
+    int initial = text.size ? tolower((unsigned char)text.data[0]) : 0;
+
+    for (; *words; words++)
+        if (**words == initial && bytes_is_ignoring_case(text, *words))
+            return true;
+
+    return false;
+}
+
+static bool is_everyday(struct bytes token)
+{
+    for (const char *const *prefix = everyday_prefixes; *prefix; prefix++)
+        if (**prefix == token.data[0] && bytes_starts(token, *prefix))
+            return true;
+
+    return is_among(token, everyday_words);
+}
+
+/* What a token is made of. */
+struct makeup {
+    size_t letters; /* bytes outside ASCII count as letters */
+    size_t digits;
+    size_t slashes;
+    size_t dots;
+    size_t joiners; /* - and _ */
+    size_t others;
+    size_t humps;     /* a capital after a small letter */
+    size_t switches;  /* between letters and digits */
+    unsigned variety; /* different letters and digits */
+};
+
+static struct makeup makeup_of(struct bytes token)
+{
+    struct makeup makeup = {0};
+    uint64_t seen = 0;
+    unsigned char previous = 0;
+
+    for (size_t index = 0; index < token.size; index++) {
+        unsigned char byte = (unsigned char)token.data[index];
+
+        if (isdigit(byte)) {
+            makeup.digits++;
+            makeup.switches += isalpha(previous) != 0;
+            seen |= UINT64_C(1) << (byte - '0');
+        } else if (isalpha(byte) || byte >= 0x80) {
+            makeup.letters++;
+            makeup.switches += isdigit(previous) != 0;
+            makeup.humps += isupper(byte) && islower(previous);
+            seen |= UINT64_C(1) << (10 + byte % 32);
+        } else {
+            makeup.slashes += byte == '/' || byte == '\\';
+            makeup.dots += byte == '.';
+            makeup.joiners += byte == '-' || byte == '_';
+            makeup.others += !strchr("/\\.-_", byte);
+        }
+        previous = byte;
+    }
+
+    makeup.variety = (unsigned)__builtin_popcountll(seen);
+    return makeup;
+}
+
+/* The number of bytes at the front that pass `test`. */
+static size_t leading(struct bytes text, int (*test)(int))
+{
+    size_t count = 0;
+
+    while (count < text.size && test((unsigned char)text.data[count]))
+        count++;
+
+    return count;
+}
+
+/* In `shape`, 9 stands for any digit. */
+static bool starts_like(struct bytes text, const char *shape)
+{
+    size_t size = strlen(shape);
+
+    if (text.size < size)
+        return false;
+
+    for (size_t index = 0; index < size; index++)
+        if (shape[index] == '9' ? !isdigit((unsigned char)text.data[index])
+                                : shape[index] != text.data[index])
+            return false;
+
+    return true;
+}
+
+/* People choose days and round times. An odd second came from a clock. */
+static enum distinction distinction_of_date(struct bytes token)
+{
+    if (!starts_like(token, "9999-99-99T99:99:99"))
+        return DISTINCTION_NONE;
+
+    struct bytes seconds = bytes_from(token, strlen("9999-99-99T99:99:"));
+
+    return bytes_starts(seconds, "00") || bytes_starts(seconds, "59") ? DISTINCTION_NONE
+                                                                      : DISTINCTION_UNIQUE;
+}
+
+static bool is_round(struct bytes digits)
+{
+    int64_t number = 0;
+
+    if (bytes_ends(digits, "00") || bytes_find(BYTES("01234567890"), digits))
+        return true;
+
+    /* A power of two, or one less. */
+    return bytes_to_integer(digits, &number) && (((uint64_t)number & ((uint64_t)number - 1)) == 0 ||
+                                                 ((uint64_t)number & ((uint64_t)number + 1)) == 0);
+}
+
+/* Digits and punctuation only. */
+static enum distinction distinction_of_figure(struct bytes token, const struct makeup *makeup)
+{
+    if (makeup->digits == token.size) {
+        if (token.size >= 6 && makeup->variety > 1 && !is_round(token))
+            return DISTINCTION_UNIQUE;
+
+        return token.size >= 4 ? DISTINCTION_WORD : DISTINCTION_NONE;
+    }
+
+    if (starts_like(token, "99/99/9999") || starts_like(token, "9999/99/99") ||
+        starts_like(token, "99:99") || bytes_starts(token, "3.1415") || makeup->variety < 4)
+        return DISTINCTION_NONE;
+
+    /* An address, a coordinate or an account number; a version or a price is shorter. */
+    if (makeup->digits >= 7)
+        return DISTINCTION_UNIQUE;
+
+    return makeup->digits >= 5 ? DISTINCTION_NAME : DISTINCTION_NONE;
+}
+
+/* sha256, x86_64, v1.2.3, and measures such as 500ms or 1920x1080. */
+static bool is_term(struct bytes token, const struct makeup *makeup)
+{
+    size_t stem = leading(token, isalpha);
+    size_t amount = leading(token, isdigit);
+
+    if (token.size > LONGEST_TERM || makeup->switches > 2 || makeup->slashes > 1)
+        return false;
+
+    if (amount)
+        return amount <= 4 && makeup->letters <= 3 &&
+               (makeup->switches == 1 || token.data[amount] == 'x');
+
+    return makeup->letters <= stem + 2 && (stem > 1 || makeup->digits <= 4) &&
+           is_among(bytes_head(token, stem), term_stems);
+}
+
+/* PROJ-12, as issue trackers write it. */
+static bool is_ticket(struct bytes token)
+{
+    size_t stem = leading(token, isupper);
+    struct bytes rest = bytes_from(token, stem);
+
+    return stem >= 2 && bytes_skip(&rest, "-") && rest.size && leading(rest, isdigit) == rest.size;
+}
+
+static bool is_generated(struct bytes token, const struct makeup *makeup)
+{
+    if (makeup->variety < 4 || token.size < SHORTEST_NAME)
+        return false;
+
+    return makeup->digits >= 3 || (makeup->switches >= 3 && token.size >= 7) || is_ticket(token);
+}
+
+/* A URL with a path, an e-mail address, or a file in a directory. */
+static bool is_address(struct bytes token, const struct makeup *makeup)
+{
+    if (!makeup->dots)
+        return makeup->slashes >= 4;
+
+    if (bytes_contains(token, "://"))
+        return makeup->slashes >= 3;
+
+    if (!makeup->slashes)
+        return memchr(token.data + 1, '@', token.size - 1) != NULL;
+
+    /* "./util.js" and "../x" are written the same way in any project. */
+    return token.data[0] != '.' && token.size >= 8;
+}
+
+enum distinction distinction_of_token(struct bytes token)
+{
+    if (token.size < SHORTEST_WORD)
+        return DISTINCTION_NONE;
+
+    struct makeup makeup = makeup_of(token);
+
+    if (starts_like(token, "9999-99-99") && (token.size == 10 || token.data[10] == 'T'))
+        return distinction_of_date(token);
+    if (!makeup.letters)
+        return distinction_of_figure(token, &makeup);
+    if (is_everyday(token) || (makeup.digits && is_term(token, &makeup)))
+        return DISTINCTION_NONE;
+    if ((makeup.digits && is_generated(token, &makeup)) || is_address(token, &makeup))
+        return DISTINCTION_UNIQUE;
+
+    bool compound = makeup.letters < token.size || makeup.humps;
+    bool top_directory = token.data[0] == '/' && makeup.letters + 1 == token.size;
+
+    return compound && !top_directory && token.size >= SHORTEST_NAME ? DISTINCTION_NAME
+                                                                     : DISTINCTION_WORD;
+}
+
+enum distinction distinction_of_phrase(struct bytes phrase)
+{
+    struct makeup makeup = makeup_of(bytes_head(phrase, 2 * SHORTEST_UNIQUE_PHRASE));
+
+    /* Little variety is a ruler, a table's border or padding. */
+    if (phrase.size < SHORTEST_PHRASE || makeup.variety < 6)
+        return DISTINCTION_NONE;
+
+    return phrase.size >= SHORTEST_UNIQUE_PHRASE ? DISTINCTION_UNIQUE : DISTINCTION_NAME;
+}
+
+/* "Id" of "orderId", "number" of "issue_number". */
+static struct bytes last_word(struct bytes key)
+{
+    size_t start = key.size;
+
+    while (start && isalpha((unsigned char)key.data[start - 1])) {
+        start--;
+        if (start && isupper((unsigned char)key.data[start]) &&
+            islower((unsigned char)key.data[start - 1]))
+            break;
+    }
+
+    return bytes_from(key, start);
+}
+
+enum role role_of_key(struct bytes key)
+{
+    struct bytes word = last_word(key);
+
+    if (is_among(key, grouping_words))
+        return ROLE_GROUPING;
+    if (is_among(word, identifier_words) || bytes_is(key, "requestState"))
+        return ROLE_IDENTIFIER;
+
+    return is_among(word, category_words) ? ROLE_CATEGORY : ROLE_PLAIN;
+}

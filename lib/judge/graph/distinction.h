@@ -1,0 +1,30 @@
+/* How unlikely it is that a client would come up with a piece of text by itself. */
+#ifndef JUDGE_GRAPH_DISTINCTION_H
+#define JUDGE_GRAPH_DISTINCTION_H
+
+#include "mcpsift/bytes.h"
+
+enum distinction {
+    DISTINCTION_NONE,  /* "true", 12, "utf-8", "README.md", a date */
+    DISTINCTION_WORD,  /* "apollo", 1347: links only when both sides call it an identifier */
+    DISTINCTION_NAME,  /* "notes.txt", "Ada Lovelace": links only as a whole argument */
+    DISTINCTION_UNIQUE /* "ds-7f3a91c2", "src/cart/total.c": links wherever it appears */
+};
+
+/* For text without white space. */
+enum distinction distinction_of_token(struct bytes token);
+
+/* For text with white space in it: a title, a line or a whole document. */
+enum distinction distinction_of_phrase(struct bytes phrase);
+
+/* What a key says about the value under it. */
+enum role {
+    ROLE_PLAIN,
+    ROLE_IDENTIFIER, /* "id", "issue_number", "nextCursor" */
+    ROLE_CATEGORY,   /* "status", "mimeType": one of a few choices, which the client may know */
+    ROLE_GROUPING,   /* "correlation_id": it groups calls and says nothing of cause */
+};
+
+enum role role_of_key(struct bytes key);
+
+#endif

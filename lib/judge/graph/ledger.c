@@ -1,0 +1,245 @@
+#include "judge/graph/ledger.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "base/table.h"
+#include "base/utf8.h"
+#include "judge/graph/values.h"
+
+enum {
+    CONTRACT_WORD_LIMIT = 50000,
+    PLACE_SIZE = 48,
+    ECHO_SEARCH_SIZE = 1024,
+};
+
+struct origin {
+    int64_t call;      /* whose result showed it first; 0 if the client had it by itself */
+    int64_t serial;    /* given when it first links two calls */
+    int64_t last_seen; /* on the ledger's clock */
+    double time;
+    bool used;
+    bool is_tail;
+    bool is_identifier;
+    bool shown_again; /* by another result, before the client used it */
+    char place[PLACE_SIZE];
+};
+
+struct ledger {
+    struct table origins; /* a value's hash -> struct origin, the longest unseen first */
+    struct table contract;
+    struct value_finder finder;
+    int64_t window;
+    int64_t clock;
+    int64_t serials;
+    bool partial;
+
+    /* Of the payload being read. */
+    struct occasion occasion;
+    struct causes *causes;
+};
+
+struct ledger *ledger_new(int64_t window)
+{
+    struct ledger *ledger = memory_new(sizeof *ledger);
+
+    ledger->window = window;
+    ledger->finder.owner = ledger;
+    return ledger;
+}
+
+void ledger_free(struct ledger *ledger)
+{
+    table_free(&ledger->origins, free);
+    table_free(&ledger->contract, NULL);
+    value_finder_free(&ledger->finder);
+    free(ledger);
+}
+
+bool ledger_is_partial(const struct ledger *ledger)
+{
+    return ledger->partial;
+}
+
+static void forget_the_old(struct ledger *ledger)
+{
+    while (ledger->origins.oldest) {
+        const struct origin *oldest = ledger->origins.oldest->value;
+
+        if (ledger->origins.count <= LEDGER_VALUE_LIMIT &&
+            ledger->clock - oldest->last_seen <= ledger->window)
+            return;
+
+        free(table_remove(&ledger->origins, ledger->origins.oldest));
+        ledger->partial = true;
+    }
+}
+
+static void read_payload(struct ledger *ledger, const struct wire *payload,
+                         bool (*visit)(void *owner, const struct value *value))
+{
+    ledger->finder.visit = visit;
+    if (!values_find(&ledger->finder, payload))
+        ledger->partial = true;
+}
+
+/* A value that is new gets a blank origin, and sets `is_new`. */
+static struct origin *origin_of(struct ledger *ledger, uint64_t hash, bool *is_new)
+{
+    struct table_entry *entry = table_put(&ledger->origins, TABLE_KEY(hash));
+
+    *is_new = !entry->value;
+    if (*is_new)
+        entry->value = memory_new(sizeof(struct origin));
+    else
+        table_touch(&ledger->origins, entry);
+
+    struct origin *origin = entry->value;
+
+    origin->last_seen = ledger->clock;
+    return origin;
+}
+
+static bool visit_contract(void *owner, const struct value *value)
+{
+    struct ledger *ledger = owner;
+    uint64_t hash = table_hash(value->text);
+
+    if (value->relation == RELATION_ITSELF && ledger->contract.count < CONTRACT_WORD_LIMIT)
+        table_put(&ledger->contract, TABLE_KEY(hash));
+
+    return false;
+}
+
+void ledger_take_contract(struct ledger *ledger, const struct wire *contract)
+{
+    read_payload(ledger, contract, visit_contract);
+}
+
+static void copy_place(char *copy, struct bytes place)
+{
+    struct bytes head = utf8_head(place, PLACE_SIZE - sizeof "…");
+
+    snprintf(copy, PLACE_SIZE, "%.*s%s", BYTES_PRINTF(head), head.size < place.size ? "…" : "");
+}
+
+/* Whether a value that a result showed is rare enough, in this use, to have been copied. */
+static bool is_convincing(const struct origin *origin, const struct value *use)
+{
+    if (use->covered || use->relation == RELATION_PARENT || use->role == ROLE_GROUPING)
+        return false;
+
+    /* Two paths that only end alike name two files. */
+    if (origin->is_tail && use->relation == RELATION_TAIL)
+        return false;
+
+    if (use->distinction == DISTINCTION_WORD)
+        return use->whole && use->role == ROLE_IDENTIFIER && origin->is_identifier;
+    if (use->distinction == DISTINCTION_NAME)
+        return use->whole && use->role != ROLE_CATEGORY;
+
+    return true;
+}
+
+static void add_cause(struct ledger *ledger, struct origin *origin, const struct value *use)
+{
+    char place[PLACE_SIZE];
+
+    if (!origin->serial)
+        origin->serial = ++ledger->serials;
+
+    struct cause cause = {
+        .call = origin->call,
+        .grade = GRADE_INFERRED,
+        .via = "result",
+        .value = origin->serial,
+        .weight = 2 * (int)use->distinction + use->whole,
+    };
+
+    copy_place(place, use->place);
+    snprintf(cause.evidence, sizeof cause.evidence, "result %s → argument %s%s", origin->place,
+             place, origin->shown_again ? " (a later result showed it too)" : "");
+    causes_add(ledger->causes, &cause);
+}
+
+static bool visit_use(void *owner, const struct value *use)
+{
+    struct ledger *ledger = owner;
+    struct occasion now = ledger->occasion;
+    uint64_t hash = table_hash(use->text);
+    bool is_new = false;
+    struct origin *origin = origin_of(ledger, hash, &is_new);
+
+    /* Logs of finished calls are not in the order of their requests. */
+    bool came_first =
+        origin->call && origin->call < now.call && (now.time <= 0 || origin->time <= now.time);
+    bool links =
+        came_first && is_convincing(origin, use) && !table_find(&ledger->contract, TABLE_KEY(hash));
+
+    if (links)
+        add_cause(ledger, origin, use);
+
+    origin->used = true;
+    return links;
+}
+
+void ledger_take_use(struct ledger *ledger, struct occasion occasion, const struct wire *arguments,
+                     struct causes *causes)
+{
+    ledger->clock++;
+    forget_the_old(ledger);
+
+    ledger->occasion = occasion;
+    ledger->causes = causes;
+    read_payload(ledger, arguments, visit_use);
+}
+
+static bool could_link(const struct value *shown)
+{
+    if (shown->relation == RELATION_PARENT)
+        return false;
+    if (shown->distinction == DISTINCTION_WORD)
+        return shown->role == ROLE_IDENTIFIER;
+
+    return shown->distinction == DISTINCTION_UNIQUE || shown->role != ROLE_CATEGORY;
+}
+
+static bool visit_result(void *owner, const struct value *shown)
+{
+    struct ledger *ledger = owner;
+    struct occasion now = ledger->occasion;
+    bool is_new = false;
+
+    if (!could_link(shown))
+        return false;
+
+    struct origin *origin = origin_of(ledger, table_hash(shown->text), &is_new);
+
+    if (origin->used)
+        return false;
+
+    /* The call's own arguments may hold it in the middle of a phrase or a name. */
+    if (shown->role == ROLE_GROUPING ||
+        (is_new && bytes_find(bytes_head(now.arguments, ECHO_SEARCH_SIZE), shown->text))) {
+        origin->call = 0;
+        origin->used = true;
+    } else if (is_new || (origin->is_tail && shown->relation == RELATION_ITSELF)) {
+        origin->call = now.call;
+        origin->time = now.time;
+        origin->is_tail = shown->relation == RELATION_TAIL;
+        origin->is_identifier = shown->role == ROLE_IDENTIFIER;
+        origin->shown_again = false;
+        copy_place(origin->place, shown->place);
+    } else if (origin->call != now.call) {
+        origin->shown_again = true;
+    }
+
+    return false;
+}
+
+void ledger_take_result(struct ledger *ledger, struct occasion occasion, const struct wire *result)
+{
+    ledger->occasion = occasion;
+    read_payload(ledger, result, visit_result);
+    forget_the_old(ledger);
+}

@@ -1,0 +1,232 @@
+#include "judge/graph/query.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+static enum grade weaker(enum grade left, enum grade right)
+{
+    return left < right ? left : right;
+}
+
+enum grade visits_grade(const struct visits *visits)
+{
+    enum grade grade = GRADE_OBSERVED;
+
+    for (size_t index = 0; index < visits->count; index++)
+        grade = weaker(grade, visits->items[index].grade);
+
+    return grade;
+}
+
+/* The edges that lead on from a call, in the direction of a walk. */
+static size_t onward_count(const struct graph *graph, size_t call, bool upstream)
+{
+    return (upstream ? graph->calls.items[call].causes : graph->calls.items[call].dependents).count;
+}
+
+static const struct graph_edge *onward(const struct graph *graph, size_t call, bool upstream,
+                                       size_t index)
+{
+    return upstream ? &graph->edges.items[graph->calls.items[call].causes.first + index]
+                    : graph_dependent(graph, call, index);
+}
+
+static const struct graph_edge **new_branches(const struct graph *graph)
+{
+    return memory_new((graph->calls.count + 1) * sizeof(struct graph_edge *));
+}
+
+/* Lists the tree in which `branches` gives the edge by which each call is reached. */
+static void list_tree(struct visits *visits, const struct graph *graph, size_t root,
+                      const struct graph_edge **branches, bool upstream)
+{
+    struct visits stack = {0};
+
+    LIST_ADD(&stack, (struct visit){.call = root, .grade = GRADE_OBSERVED, .last = true});
+
+    while (stack.count) {
+        struct visit visit = stack.items[--stack.count];
+        size_t height = stack.count;
+
+        LIST_ADD(visits, visit);
+        for (size_t index = onward_count(graph, visit.call, upstream); index--;) {
+            const struct graph_edge *edge = onward(graph, visit.call, upstream, index);
+            size_t next = upstream ? edge->from : edge->to;
+
+            if (branches[next] == edge)
+                LIST_ADD(&stack,
+                         (struct visit){next, edge, visit.depth + 1,
+                                        weaker(visit.grade, edge->grade), stack.count == height});
+        }
+    }
+
+    free(stack.items);
+}
+
+struct visits graph_chains(const struct graph *graph)
+{
+    const struct graph_edge **branches = new_branches(graph);
+    struct visits visits = {0};
+
+    for (size_t call = 0; call < graph->calls.count; call++)
+        branches[call] = graph_main_cause(graph, call);
+
+    for (size_t call = 0; call < graph->calls.count; call++)
+        if (!branches[call] && graph->calls.items[call].dependents.count)
+            list_tree(&visits, graph, call, branches, false);
+
+    free(branches);
+    return visits;
+}
+
+static struct visits reach(const struct graph *graph, size_t start, bool upstream)
+{
+    size_t count = graph->calls.count;
+    const struct graph_edge **branches = new_branches(graph);
+    enum grade *grades = memory_new((count + 1) * sizeof *grades);
+    struct visits visits = {0};
+
+    grades[start] = GRADE_OBSERVED;
+
+    for (size_t place = 0; place < count; place++) {
+        size_t call = graph->order[upstream ? count - 1 - place : place];
+
+        if (call != start && !branches[call])
+            continue;
+
+        for (size_t index = 0; index < onward_count(graph, call, upstream); index++) {
+            const struct graph_edge *edge = onward(graph, call, upstream, index);
+            size_t next = upstream ? edge->from : edge->to;
+            enum grade grade = weaker(grades[call], edge->grade);
+
+            /* A direct edge is not given up for a detour that is no stronger. */
+            if (!branches[next] || grade > grades[next]) {
+                branches[next] = edge;
+                grades[next] = grade;
+            }
+        }
+    }
+
+    list_tree(&visits, graph, start, branches, upstream);
+    free(branches);
+    free(grades);
+    return visits;
+}
+
+struct visits graph_downstream(const struct graph *graph, size_t call)
+{
+    return reach(graph, call, false);
+}
+
+struct visits graph_upstream(const struct graph *graph, size_t call)
+{
+    return reach(graph, call, true);
+}
+
+/* The best chain that ends in a call. */
+struct leg {
+    int64_t busy;  /* microseconds in which one of its calls was in flight */
+    int64_t total; /* the sum of its durations: this decides among calls nested in a parent */
+    double end;
+    const struct graph_edge *edge;
+};
+
+static int64_t microseconds(double seconds)
+{
+    return seconds > 0 ? llround(fmin(seconds, 1e6) * 1e6) : 0;
+}
+
+static bool is_longer(struct leg left, struct leg right)
+{
+    return left.busy != right.busy ? left.busy > right.busy : left.total > right.total;
+}
+
+static struct leg extended(struct leg leg, const struct graph_call *call,
+                           const struct graph_edge *edge)
+{
+    double end = call->start + call->duration;
+    bool overlaps = leg.end > call->start;
+
+    return (struct leg){leg.busy + microseconds(overlaps ? end - leg.end : call->duration),
+                        leg.total + microseconds(call->duration), fmax(leg.end, end), edge};
+}
+
+/* Lists the chain that ends in `last`, from its start. */
+static struct visits list_chain(const struct leg *legs, size_t last)
+{
+    struct visits visits = {0};
+
+    for (size_t call = last;; call = legs[call].edge->from) {
+        LIST_ADD(&visits, (struct visit){.call = call, .edge = legs[call].edge, .last = true});
+        if (!legs[call].edge)
+            break;
+    }
+
+    for (size_t low = 0, high = visits.count - 1; low < high; low++, high--) {
+        struct visit held = visits.items[low];
+
+        visits.items[low] = visits.items[high];
+        visits.items[high] = held;
+    }
+
+    enum grade grade = GRADE_OBSERVED;
+
+    for (size_t index = 0; index < visits.count; index++) {
+        struct visit *visit = &visits.items[index];
+
+        visit->depth = index;
+        visit->grade = grade = visit->edge ? weaker(grade, visit->edge->grade) : grade;
+    }
+
+    return visits;
+}
+
+struct visits graph_critical_path(const struct graph *graph, double *seconds)
+{
+    struct leg *legs = memory_new((graph->calls.count + 1) * sizeof *legs);
+    struct leg best = {0};
+    size_t last = GRAPH_NONE;
+
+    for (size_t place = 0; place < graph->calls.count; place++) {
+        size_t call = graph->order[place];
+        const struct graph_call *details = &graph->calls.items[call];
+
+        legs[call] = extended((struct leg){.end = NAN}, details, NULL);
+        for (size_t index = 0; index < details->causes.count; index++) {
+            const struct graph_edge *edge = onward(graph, call, true, index);
+            struct leg leg = extended(legs[edge->from], details, edge);
+
+            if (!legs[call].edge || is_longer(leg, legs[call]))
+                legs[call] = leg;
+        }
+
+        if (is_longer(legs[call], best)) {
+            best = legs[call];
+            last = call;
+        }
+    }
+
+    struct visits visits = last == GRAPH_NONE ? (struct visits){0} : list_chain(legs, last);
+
+    *seconds = (double)best.busy / 1e6;
+    free(legs);
+    return visits;
+}
+
+double graph_length(const struct graph *graph)
+{
+    double first = NAN;
+    double last = NAN;
+    double total = 0;
+
+    for (size_t index = 0; index < graph->calls.count; index++) {
+        const struct graph_call *call = &graph->calls.items[index];
+
+        first = fmin(first, call->start);
+        last = fmax(last, call->start + fmax(call->duration, 0));
+        total += fmax(call->duration, 0);
+    }
+
+    return last > first ? last - first : total;
+}

@@ -1,0 +1,313 @@
+#include "judge/graph/values.h"
+
+#include <ctype.h>
+
+enum {
+    SHORTEST_LINE = 24,
+    LONGEST_TOKEN = 2048,
+    LONGEST_KEY = 40,
+    SHORT_TEXT = 200, /* in longer text, plain words are too many to mean anything */
+    PATH_DEPTH_LIMIT = 6,
+    COMMIT_SIZE = 40,
+};
+
+/* The bytes that end a token. */
+static const bool separators[256] = {
+    [' '] = true,  ['\t'] = true, ['\n'] = true, ['\r'] = true, ['"'] = true,
+    ['\''] = true, ['`'] = true,  ['('] = true,  [')'] = true,  ['['] = true,
+    [']'] = true,  ['{'] = true,  ['}'] = true,  ['<'] = true,  ['>'] = true,
+    [','] = true,  [';'] = true,  ['|'] = true,  ['*'] = true,  ['\0'] = true,
+};
+
+/* Offers `text` with the circumstances in `value`. Returns whether its parts are covered. */
+static bool offer(struct value_finder *finder, struct value value, struct bytes text,
+                  enum distinction distinction)
+{
+    if (distinction == DISTINCTION_NONE || finder->found++ >= VALUES_PER_PAYLOAD)
+        return value.covered;
+
+    value.text = text;
+    value.distinction = distinction;
+    value.place = buffer_bytes(&finder->place);
+    return finder->visit(finder->owner, &value) || value.covered;
+}
+
+static bool offer_above(struct value_finder *finder, struct value value, struct bytes token,
+                        enum distinction floor)
+{
+    enum distinction distinction = distinction_of_token(token);
+
+    return offer(finder, value, token, distinction > floor ? distinction : DISTINCTION_NONE);
+}
+
+/* A listing shows "notes.txt" and the client asks for "/project/notes.txt", or the reverse. */
+static void find_in_path(struct value_finder *finder, struct value value, struct bytes path)
+{
+    size_t slashes[PATH_DEPTH_LIMIT];
+    size_t count = 0;
+
+    for (size_t index = path.size; index-- && count < PATH_DEPTH_LIMIT;)
+        if (path.data[index] == '/' || path.data[index] == '\\')
+            slashes[count++] = index;
+
+    /* The longest tail comes first, so that it covers the shorter ones. */
+    while (count--) {
+        value.relation = RELATION_TAIL;
+        value.covered =
+            offer_above(finder, value, bytes_from(path, slashes[count] + 1), DISTINCTION_WORD);
+
+        value.relation = RELATION_PARENT;
+        offer_above(finder, value, bytes_head(path, slashes[count]), DISTINCTION_WORD);
+    }
+}
+
+static bool is_identifier_byte(char byte)
+{
+    return isalnum((unsigned char)byte) || byte == '-' || byte == '_';
+}
+
+/* Identifiers inside a URL, a file name, KEY=VALUE, or a script that uses no spaces. */
+static void find_in_token(struct value_finder *finder, struct value value, struct bytes token)
+{
+    size_t start = 0;
+
+    value.whole = false;
+    for (size_t index = 0; index <= token.size; index++) {
+        if (index < token.size && is_identifier_byte(token.data[index]))
+            continue;
+
+        struct bytes part = {token.data + start, index - start};
+        bool fraction = start >= 2 && token.data[start - 1] == '.' &&
+                        isdigit((unsigned char)token.data[start - 2]);
+
+        if (part.size < token.size && !fraction)
+            offer_above(finder, value, part, DISTINCTION_NAME);
+        start = index + 1;
+    }
+}
+
+/* A client shortens a commit's name. */
+static void find_in_commit(struct value_finder *finder, struct value value, struct bytes token)
+{
+    static const size_t sizes[] = {7, 8, 10, 12};
+
+    for (size_t index = 0; index < token.size; index++)
+        if (!isxdigit((unsigned char)token.data[index]))
+            return;
+
+    value.relation = RELATION_TAIL;
+    for (size_t index = 0; index < COUNT_OF(sizes); index++)
+        offer_above(finder, value, bytes_head(token, sizes[index]), DISTINCTION_WORD);
+}
+
+/* Without the punctuation of the sentence around it, or a directory's last slash. */
+static struct bytes without_punctuation(struct bytes token)
+{
+    while (token.size && strchr(".:!?/", token.data[token.size - 1]))
+        token.size--;
+
+    return token;
+}
+
+/* "src/cart.c" of "src/cart.c:12:int", as compilers and grep print it; the value of "--in=x". */
+static struct bytes inner_path(struct bytes token)
+{
+    const char *equals = memchr(token.data, '=', token.size);
+
+    if (bytes_contains(token, "://"))
+        return token;
+    if (equals)
+        token = bytes_between(equals + 1, token.data + token.size);
+
+    struct bytes rest = token;
+    struct bytes path = bytes_cut(&rest, ':');
+
+    return memchr(path.data, '.', path.size) ? path : token;
+}
+
+static bool is_plain_word(struct bytes token)
+{
+    for (size_t index = 0; index < token.size; index++)
+        if (!islower((unsigned char)token.data[index]) &&
+            (index || !isupper((unsigned char)token.data[index])))
+            return false;
+
+    return true;
+}
+
+static void take_token(struct value_finder *finder, struct value value, struct bytes token,
+                       bool with_words)
+{
+    if (bytes_skip(&token, "#"))
+        value.role = ROLE_IDENTIFIER;
+
+    with_words = with_words || value.role == ROLE_IDENTIFIER;
+    token = without_punctuation(token);
+    if (!token.size || (!with_words && is_plain_word(token)))
+        return;
+
+    value.covered =
+        offer_above(finder, value, token, with_words ? DISTINCTION_NONE : DISTINCTION_WORD);
+    if (token.size > LONGEST_TOKEN)
+        return;
+
+    struct bytes path = inner_path(token);
+
+    if (path.size < token.size)
+        value.covered = offer_above(finder, value, path, DISTINCTION_WORD);
+    if (token.size == COMMIT_SIZE)
+        find_in_commit(finder, value, token);
+
+    find_in_path(finder, value, path);
+    find_in_token(finder, value, token);
+}
+
+/* In prose, "ID: 4711" names its value as a key does. */
+static enum role role_after(struct bytes previous, enum role otherwise)
+{
+    previous = without_punctuation(previous);
+    if (bytes_is_ignoring_case(previous, "id") || bytes_is_ignoring_case(previous, "pid") ||
+        bytes_ends(previous, "_id"))
+        return role_of_key(previous);
+
+    return otherwise == ROLE_IDENTIFIER ? ROLE_PLAIN : otherwise;
+}
+
+static void take_line(struct value_finder *finder, struct value value, struct bytes line,
+                      bool with_words)
+{
+    struct bytes previous = BYTES_ABSENT;
+    enum role role = value.role;
+    size_t start = 0;
+
+    for (size_t index = 0; index <= line.size && finder->found <= VALUES_PER_PAYLOAD; index++) {
+        if (index < line.size && !separators[(unsigned char)line.data[index]])
+            continue;
+
+        struct bytes token = {line.data + start, index - start};
+
+        if (token.size) {
+            value.role = role_after(previous, role);
+            take_token(finder, value, token, with_words);
+            previous = token;
+        }
+        start = index + 1;
+    }
+}
+
+static bool is_one_token(struct bytes text)
+{
+    for (size_t index = 0; index < text.size; index++)
+        if (separators[(unsigned char)text.data[index]])
+            return false;
+
+    return true;
+}
+
+static void take_text(struct value_finder *finder, struct bytes text, enum role role)
+{
+    struct value value = {.role = role, .whole = true};
+
+    if (is_one_token(text)) {
+        take_token(finder, value, text, true);
+        return;
+    }
+
+    offer(finder, value, text, distinction_of_phrase(text));
+
+    value.whole = false;
+    for (struct bytes rest = text; rest.size && finder->found <= VALUES_PER_PAYLOAD;) {
+        struct bytes line = bytes_trim(bytes_cut(&rest, '\n'));
+
+        if (line.size >= SHORTEST_LINE && line.size < text.size && !is_one_token(line))
+            offer(finder, value, line, distinction_of_phrase(line));
+        take_line(finder, value, line, text.size <= SHORT_TEXT);
+    }
+}
+
+static void walk(struct value_finder *finder, const struct wire *value, enum role role,
+                 size_t nesting);
+
+static void walk_string(struct value_finder *finder, const struct wire *string, enum role role,
+                        size_t nesting)
+{
+    struct bytes text = bytes_trim(wire_text(string, &finder->arena));
+    const struct wire *nested = NULL;
+
+    if (nesting < VALUES_NESTING_LIMIT && (bytes_starts(text, "{") || bytes_starts(text, "[")))
+        nested = wire_parse(&finder->scanners[nesting], text);
+
+    if (nested)
+        walk(finder, nested, role, nesting + 1);
+    else if (text.size)
+        take_text(finder, text, role);
+}
+
+static void walk_member(struct value_finder *finder, const struct wire *key, size_t nesting)
+{
+    struct bytes name = wire_text(key, &finder->arena);
+    size_t mark = finder->place.size;
+
+    /* Trace context and progress tokens belong to the protocol. */
+    if (bytes_is(name, "_meta"))
+        return;
+
+    /* A key is a word of the schema, unless the object is a map from identifiers. */
+    bool is_data = !is_plain_word(name) && distinction_of_token(name) == DISTINCTION_UNIQUE;
+
+    if (mark)
+        buffer_add_byte(&finder->place, '.');
+    buffer_add(&finder->place, is_data || name.size > LONGEST_KEY ? BYTES("*") : name);
+
+    if (is_data)
+        take_text(finder, name, ROLE_PLAIN);
+    walk(finder, key + 1, role_of_key(name), nesting);
+    finder->place.size = mark;
+}
+
+/* The depth is bounded by the scanner's own limit, times the nesting limit. */
+static void walk(struct value_finder *finder, const struct wire *value, enum role role,
+                 size_t nesting)
+{
+    size_t mark = finder->place.size;
+    int64_t index = 0;
+
+    if (finder->found > VALUES_PER_PAYLOAD)
+        return;
+
+    if (wire_type_of(value) == WIRE_STRING)
+        walk_string(finder, value, role, nesting);
+    if (wire_type_of(value) == WIRE_NUMBER)
+        offer_above(finder, (struct value){.role = role, .whole = true}, wire_source(value),
+                    DISTINCTION_NONE);
+
+    WIRE_EACH_MEMBER (key, value)
+        walk_member(finder, key, nesting);
+
+    WIRE_EACH_ELEMENT (element, value) {
+        buffer_add_byte(&finder->place, '[');
+        buffer_add_integer(&finder->place, index++);
+        buffer_add_byte(&finder->place, ']');
+        walk(finder, element, role, nesting);
+        finder->place.size = mark;
+    }
+}
+
+bool values_find(struct value_finder *finder, const struct wire *payload)
+{
+    finder->found = 0;
+    buffer_clear(&finder->place);
+    arena_reset(&finder->arena);
+
+    walk(finder, payload, ROLE_PLAIN, 0);
+    return finder->found <= VALUES_PER_PAYLOAD;
+}
+
+void value_finder_free(struct value_finder *finder)
+{
+    for (size_t index = 0; index < VALUES_NESTING_LIMIT; index++)
+        wire_scanner_free(&finder->scanners[index]);
+
+    buffer_free(&finder->place);
+    arena_free(&finder->arena);
+}
