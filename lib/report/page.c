@@ -1,0 +1,126 @@
+#include "report/page.h"
+
+#include <stdarg.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/utf8.h"
+
+enum {
+    FLUSH_SIZE = 64 << 10,
+    WRAP_COLUMN = 100,
+};
+
+/* The columns that text takes once it is escaped. */
+static size_t width_of(struct page *page, struct bytes text)
+{
+    size_t mark = page->out.size;
+
+    terminal_add(&page->out, false, STYLE_PLAIN, text);
+
+    size_t width = utf8_width(bytes_from(buffer_bytes(&page->out), mark));
+
+    page->out.size = mark;
+    return width;
+}
+
+void page_add(struct page *page, enum style style, struct bytes text)
+{
+    if (!text.size)
+        return;
+
+    page->column += width_of(page, text);
+    terminal_add(&page->out, page->color, style, text);
+}
+
+void page_printf(struct page *page, enum style style, const char *format, ...)
+{
+    va_list arguments;
+    char *text = NULL;
+
+    va_start(arguments, format);
+    int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+
+    page_add(page, style, bytes_of(memory_require(size < 0 ? NULL : text)));
+    free(text);
+}
+
+void page_add_draft(struct page *page, enum style style)
+{
+    page_add(page, style, buffer_bytes(&page->draft));
+    buffer_clear(&page->draft);
+}
+
+void page_wrap_draft(struct page *page, enum style style)
+{
+    size_t margin = page->column;
+
+    for (struct bytes rest = buffer_bytes(&page->draft); rest.size;) {
+        struct bytes word = bytes_cut(&rest, ' ');
+
+        if (page->column > margin && page->column + 1 + width_of(page, word) > WRAP_COLUMN)
+            page_end_line(page);
+
+        page_pad(page, margin, page->column > margin);
+        page_add(page, style, word);
+    }
+
+    buffer_clear(&page->draft);
+    page_end_line(page);
+}
+
+void page_pad(struct page *page, size_t column, size_t least)
+{
+    size_t count = page->column + least < column ? column - page->column : least;
+
+    memset(buffer_reserve(&page->out, count), ' ', count);
+    page->out.size += count;
+    page->column += count;
+}
+
+void page_end_line(struct page *page)
+{
+    for (; page->column && page->out.size && page->out.data[page->out.size - 1] == ' ';
+         page->column--)
+        page->out.size--;
+
+    buffer_add_byte(&page->out, '\n');
+    page->column = 0;
+    if (page->out.size >= FLUSH_SIZE)
+        page_flush(page);
+}
+
+void page_flush(struct page *page)
+{
+    if (page->out.size)
+        file_print(page->stream, buffer_bytes(&page->out), page->error);
+    buffer_clear(&page->out);
+}
+
+void page_finish(struct page *page)
+{
+    page_flush(page);
+    buffer_free(&page->out);
+    buffer_free(&page->draft);
+}
+
+enum style page_outcome_style(enum outcome outcome)
+{
+    if (outcome == OUTCOME_OK)
+        return STYLE_GREEN;
+
+    return outcome_is_failure(outcome) || outcome == OUTCOME_UNANSWERED ? STYLE_RED : STYLE_YELLOW;
+}
+
+enum style page_verdict_style(enum verdict verdict)
+{
+    static const enum style styles[] = {
+        [VERDICT_NECESSARY] = STYLE_GREEN,
+        [VERDICT_PLAUSIBLE] = STYLE_YELLOW,
+        [VERDICT_REVIEW] = STYLE_RED,
+        [VERDICT_UNKNOWN] = STYLE_PLAIN,
+    };
+
+    return styles[verdict];
+}

@@ -1,0 +1,41 @@
+/* Text on its way to a stream, for views that may be too long to hold. */
+#ifndef REPORT_PAGE_H
+#define REPORT_PAGE_H
+
+#include "base/terminal.h"
+#include "step/vocabulary.h"
+
+/* Zero it, then set the first three fields. */
+struct page {
+    FILE *stream;
+    struct error *error;
+    bool color;
+
+    struct buffer out;
+    struct buffer draft; /* where a caller may compose recorded text for page_add_draft */
+    size_t column;
+};
+
+/* These escape their text. */
+void page_add(struct page *page, enum style style, struct bytes text);
+void page_printf(struct page *page, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Adds the draft and empties it. */
+void page_add_draft(struct page *page, enum style style);
+
+/* The same, broken between words into lines that start at the current column. Ends the line. */
+void page_wrap_draft(struct page *page, enum style style);
+
+/* Adds spaces up to `column`, and at least `least` of them. */
+void page_pad(struct page *page, size_t column, size_t least);
+
+void page_end_line(struct page *page);
+void page_flush(struct page *page);
+
+/* Flushes and frees. */
+void page_finish(struct page *page);
+
+enum style page_outcome_style(enum outcome outcome);
+enum style page_verdict_style(enum verdict verdict);
+
+#endif
