@@ -79,6 +79,34 @@ void page_pad(struct page *page, size_t column, size_t least)
     page->column += count;
 }
 
+static void add_rails(struct page *page, const struct page_branches *branches, size_t depth)
+{
+    for (size_t level = 1; level <= depth; level++)
+        page_add(page, STYLE_DIM, branches->open[level] ? BYTES("│  ") : BYTES("   "));
+}
+
+void page_branch(struct page *page, struct page_branches *branches, size_t depth, bool last)
+{
+    bool too_deep = depth > PAGE_DEPTH_LIMIT;
+
+    branches->depth = too_deep ? PAGE_DEPTH_LIMIT : depth;
+    if (!depth)
+        return;
+
+    add_rails(page, branches, branches->depth - 1);
+    if (too_deep) {
+        page_add(page, STYLE_DIM, BYTES("…  "));
+    } else {
+        branches->open[depth] = !last;
+        page_add(page, STYLE_DIM, last ? BYTES("└─ ") : BYTES("├─ "));
+    }
+}
+
+void page_rails(struct page *page, const struct page_branches *branches)
+{
+    add_rails(page, branches, branches->depth);
+}
+
 void page_end_line(struct page *page)
 {
     for (; page->column && page->out.size && page->out.data[page->out.size - 1] == ' ';

@@ -29,6 +29,22 @@ void page_wrap_draft(struct page *page, enum style style);
 /* Adds spaces up to `column`, and at least `least` of them. */
 void page_pad(struct page *page, size_t column, size_t least);
 
+enum {
+    PAGE_DEPTH_LIMIT = 10, /* a tree is not indented further than this */
+};
+
+/* For each level of a tree that is being drawn, whether more branches follow. Zero it first. */
+struct page_branches {
+    bool open[PAGE_DEPTH_LIMIT + 1];
+    size_t depth;
+};
+
+/* Draws the branch to the next node of a depth-first walk, and the lines that pass by. */
+void page_branch(struct page *page, struct page_branches *branches, size_t depth, bool last);
+
+/* Draws only the lines that pass by, for a note under that node. */
+void page_rails(struct page *page, const struct page_branches *branches);
+
 void page_end_line(struct page *page);
 void page_flush(struct page *page);
 

@@ -39,6 +39,14 @@ void brief_count(struct buffer *out, size_t count, const char *noun)
     buffer_printf(out, "%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
+void brief_tally(struct buffer *out, size_t count, struct bytes plural)
+{
+    size_t ending = bytes_ends(plural, "ches") ? 2 : bytes_ends(plural, "s");
+
+    buffer_printf(out, "%zu ", count);
+    buffer_add(out, bytes_head(plural, plural.size - (count == 1 ? ending : 0)));
+}
+
 struct bytes brief_label(struct step *call)
 {
     struct bytes tool = step_text(call, "tool");

@@ -16,6 +16,9 @@ void brief_seconds(struct buffer *out, double seconds);
 /* "1 call", "2 calls". `noun` takes a plain s. */
 void brief_count(struct buffer *out, size_t count, const char *noun);
 
+/* The same from a plural, such as the label of a fold: "1 vain search", "2 vain searches". */
+void brief_tally(struct buffer *out, size_t count, struct bytes plural);
+
 /* A call's tool, or else its method. */
 struct bytes brief_label(struct step *call);
 

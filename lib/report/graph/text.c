@@ -6,16 +6,9 @@
 #include "step/brief.h"
 
 enum {
-    DEPTH_LIMIT = 10, /* deeper calls are not indented further; their edges still name the cause */
     OUTCOME_COLUMN = 68,
     DEEDS_SHOWN = 5,
     OTHER_CAUSES_SHOWN = 8,
-};
-
-/* For each level of a tree, whether more branches follow. */
-struct branches {
-    bool open[DEPTH_LIMIT + 1];
-    size_t depth;
 };
 
 static void add_heading(struct page *page, const char *heading)
@@ -55,16 +48,9 @@ static void add_call(struct page *page, const struct graph *graph, const struct 
     add_place(page, call->at);
 }
 
-/* The lines that pass by, down to level `depth`. */
-static void add_rails(struct page *page, const struct branches *branches, size_t depth)
+static void begin_note(struct page *page, const struct page_branches *branches, bool has_children)
 {
-    for (size_t level = 1; level <= depth; level++)
-        page_add(page, STYLE_DIM, branches->open[level] ? BYTES("│  ") : BYTES("   "));
-}
-
-static void begin_note(struct page *page, const struct branches *branches, bool has_children)
-{
-    add_rails(page, branches, branches->depth);
+    page_rails(page, branches);
     page_add(page, STYLE_DIM, has_children ? BYTES("│   ") : BYTES("    "));
 }
 
@@ -100,7 +86,7 @@ static bool matters(const struct graph_deed *deed)
 }
 
 static void add_deeds(struct page *page, const struct graph *graph, const struct graph_call *call,
-                      const struct branches *branches, bool has_children)
+                      const struct page_branches *branches, bool has_children)
 {
     size_t count = 0;
 
@@ -128,15 +114,11 @@ static void add_deeds(struct page *page, const struct graph *graph, const struct
 }
 
 static void add_visit(struct page *page, const struct answer *answer, const struct visit *visit,
-                      const struct branches *branches, bool has_children)
+                      const struct page_branches *branches, bool has_children)
 {
     const struct graph *graph = answer->graph;
     const struct graph_call *call = &graph->calls.items[visit->call];
 
-    if (branches->depth) {
-        add_rails(page, branches, branches->depth - 1);
-        page_add(page, STYLE_DIM, branches->open[branches->depth] ? BYTES("├─ ") : BYTES("└─ "));
-    }
     add_call(page, graph, call);
 
     if (*call->failure) {
@@ -158,19 +140,17 @@ static void add_visit(struct page *page, const struct answer *answer, const stru
 static void add_trees(struct page *page, const struct answer *answer)
 {
     const struct visits *visits = &answer->visits;
-    struct branches branches = {0};
+    struct page_branches branches = {0};
 
     for (size_t index = 0; index < visits->count; index++) {
         const struct visit *visit = &visits->items[index];
-        size_t next_depth = index + 1 < visits->count ? visit[1].depth : 0;
-        bool at_limit = visit->depth >= DEPTH_LIMIT;
+        bool has_children = index + 1 < visits->count && visit[1].depth > visit->depth;
 
         if (index && !visit->depth)
             page_end_line(page);
 
-        branches.depth = at_limit ? DEPTH_LIMIT : visit->depth;
-        branches.open[branches.depth] = at_limit ? next_depth >= DEPTH_LIMIT : !visit->last;
-        add_visit(page, answer, visit, &branches, !at_limit && next_depth > visit->depth);
+        page_branch(page, &branches, visit->depth, visit->last);
+        add_visit(page, answer, visit, &branches, has_children && visit->depth < PAGE_DEPTH_LIMIT);
     }
 }
 

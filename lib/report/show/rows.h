@@ -1,0 +1,45 @@
+/* How each kind of step reads in a timeline. What to fold, and where, is not decided here. */
+#ifndef REPORT_SHOW_ROWS_H
+#define REPORT_SHOW_ROWS_H
+
+#include "report/page.h"
+#include "step/step.h"
+
+enum {
+    ROW_HEADING_COLUMN = 11,
+    ROW_DETAIL_COLUMN = 13,
+    ROW_PLACE_COLUMN = 96,
+};
+
+struct rows {
+    struct page page;
+    struct wire_scanner scanner;
+    double first_time; /* of the run; NAN until a step has one */
+};
+
+/* Starts a line with the step's time, and moves to `column`. */
+void row_begin(struct rows *rows, const struct step *step, size_t column);
+
+/* Adds FILE:LINE from the step's field, and ends the line. */
+void row_end(struct rows *rows, struct step *step, const char *field);
+
+/* Adds "#3 server: label" to the line. */
+void row_add_call(struct rows *rows, struct step *step);
+
+/* Appends a process's or an effect's `argv` to the page's draft. False if there is none. */
+bool row_draft_command(struct rows *rows, struct step *step);
+
+/* Each writes whole lines. */
+void row_request(struct rows *rows, struct step *step);
+void row_reply(struct rows *rows, struct step *step, bool with_name);
+void row_effect(struct rows *rows, struct step *step);
+void row_server(struct rows *rows, struct step *step);
+void row_contract(struct rows *rows, struct step *step);
+void row_notification(struct rows *rows, struct step *step);
+void row_gap(struct rows *rows, struct step *step);
+void row_finding(struct rows *rows, struct step *step);
+
+/* What the recording could have shown, from an `end` step. */
+void row_coverage(struct rows *rows, struct step *end);
+
+#endif

@@ -1,0 +1,335 @@
+/* Groups steps under the call or phase that they belong to, and folds the noise in each group. */
+#include "mcpsift/show.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "report/show/family.h"
+#include "step/brief.h"
+
+enum {
+    PROCESSES_SHOWN = 200,
+    PROCESSES_SHOWN_WITH_ALL = 50000,
+    FOLD_LABEL_LIMIT = 32,
+    FOLD_LABEL_SIZE = 40,
+    OPEN_CALL_LIMIT = 65536,
+};
+
+static const char *const phase_headings[] = {
+    [PHASE_INSTALL] = "Install",
+    [PHASE_STARTUP] = "Start-up",
+    [PHASE_CALL] = "A call",
+    [PHASE_AMBIGUOUS] = "One of",
+    [PHASE_IDLE] = "Idle",
+    [PHASE_SHUTDOWN] = "Shutdown",
+    [PHASE_UNKNOWN] = "Not tied to a call",
+};
+
+/* What the lines being written are under. */
+struct scene {
+    bool is_open;
+    enum phase phase;
+    int64_t call;
+    uint64_t others; /* tells apart the sets of calls of `ambiguous` */
+};
+
+struct timeline {
+    struct sink sink;
+    const struct show_options *options;
+    struct rows rows;
+    size_t runs;
+
+    /* Of the current run. */
+    bool in_run;
+    bool picked;
+    bool has_folded;
+    size_t shown;
+    struct scene scene;
+    struct table folds; /* a label -> how many since the last were written */
+    struct table open_calls;
+    struct family_tree family;
+};
+
+static void fold(struct timeline *timeline, struct bytes label)
+{
+    bool has_room = timeline->folds.count < FOLD_LABEL_LIMIT;
+    struct table_entry *entry = table_put(
+        &timeline->folds, has_room ? bytes_head(label, FOLD_LABEL_SIZE) : BYTES("others"));
+
+    entry->value = (void *)((uintptr_t)entry->value + 1);
+    timeline->has_folded = true;
+}
+
+static void write_folds(struct timeline *timeline)
+{
+    struct page *page = &timeline->rows.page;
+
+    if (!timeline->folds.count)
+        return;
+
+    TABLE_EACH (entry, &timeline->folds) {
+        buffer_add_string(&page->draft, entry->older ? ", " : "folded: ");
+        brief_tally(&page->draft, (uintptr_t)entry->value, entry->key);
+    }
+
+    page_pad(page, ROW_DETAIL_COLUMN, 0);
+    page_wrap_draft(page, STYLE_DIM);
+    table_free(&timeline->folds, NULL);
+}
+
+static void open_scene(struct timeline *timeline, struct scene scene)
+{
+    write_folds(timeline);
+    timeline->scene = scene;
+    timeline->shown++;
+}
+
+static void write_heading(struct timeline *timeline, struct step *step, struct scene scene)
+{
+    struct rows *rows = &timeline->rows;
+    const struct wire *calls = step_wire(step, "calls", &rows->scanner);
+    int64_t number = 0;
+
+    row_begin(rows, step, ROW_HEADING_COLUMN);
+    if (scene.call)
+        row_add_call(rows, step);
+    else
+        page_add(&rows->page, STYLE_BOLD, bytes_of(phase_headings[scene.phase]));
+
+    WIRE_EACH_ELEMENT (call, calls)
+        if (wire_integer(call, &number))
+            page_printf(&rows->page, STYLE_CYAN, " #%lld", (long long)number);
+
+    if (step_integer(step, "after", 0))
+        page_printf(&rows->page, STYLE_PLAIN, ", after #%lld",
+                    (long long)step_integer(step, "after", 0));
+    if (scene.call && !timeline->picked)
+        page_add(&rows->page, STYLE_DIM,
+                 table_find(&timeline->open_calls, TABLE_KEY(scene.call))
+                     ? BYTES(", continued")
+                     : BYTES(", after its reply"));
+    page_end_line(&rows->page);
+}
+
+static void take_effect(struct timeline *timeline, struct step *step)
+{
+    struct scene was = timeline->scene;
+    struct scene scene = {
+        .is_open = true,
+        .phase = (enum phase)vocabulary_find(phase_names, step_text(step, "phase")),
+        .call = step_integer(step, "call", 0),
+        .others = step_has(step, "calls") ? table_hash(step_json(step, "calls")) : 0,
+    };
+
+    if (!was.is_open || was.phase != scene.phase || was.call != scene.call ||
+        was.others != scene.others) {
+        open_scene(timeline, scene);
+        write_heading(timeline, step, scene);
+    }
+
+    /* A stream may come from anywhere, so its `fold` is not trusted to spare what matters. */
+    bool matters = step_is(step, "verdict", "review") || step_has(step, "carries");
+
+    if (!timeline->options->all && !matters && step_text(step, "fold").size)
+        fold(timeline, step_text(step, "fold"));
+    else
+        row_effect(&timeline->rows, step);
+}
+
+/* What only keeps a connection going is noise, unless someone picked it. */
+static bool folds_routine(const struct timeline *timeline)
+{
+    return !timeline->options->all && !timeline->picked;
+}
+
+static void begin_call(struct timeline *timeline, struct step *step, int64_t number)
+{
+    open_scene(timeline, (struct scene){.is_open = true, .phase = PHASE_CALL, .call = number});
+    row_request(&timeline->rows, step);
+
+    table_put(&timeline->open_calls, TABLE_KEY(number));
+    if (timeline->open_calls.count > OPEN_CALL_LIMIT)
+        table_remove(&timeline->open_calls, timeline->open_calls.oldest);
+}
+
+static void take_call(struct timeline *timeline, struct step *step)
+{
+    int64_t number = step_integer(step, "call", 0);
+
+    if (folds_routine(timeline) && !method_does_work(step_text(step, "method"))) {
+        bool went_well = step_is(step, "outcome", "ok") || step_is(step, "outcome", "answered");
+
+        if (went_well)
+            fold(timeline, BYTES("routine calls"));
+        if (went_well || step->type == STEP_REQUEST)
+            return;
+    }
+
+    if (!table_find(&timeline->open_calls, TABLE_KEY(number)))
+        begin_call(timeline, step, number);
+    if (step->type == STEP_REQUEST)
+        return;
+
+    write_folds(timeline);
+    row_reply(&timeline->rows, step, !timeline->scene.is_open || timeline->scene.call != number);
+    table_remove(&timeline->open_calls, table_find(&timeline->open_calls, TABLE_KEY(number)));
+    timeline->scene.is_open = false;
+}
+
+static void fold_or_write(struct timeline *timeline, struct step *step, const char *label,
+                          void (*write)(struct rows *rows, struct step *step))
+{
+    if (label && folds_routine(timeline)) {
+        fold(timeline, bytes_of(label));
+    } else {
+        write(&timeline->rows, step);
+        timeline->shown++;
+    }
+}
+
+static void write_remark(struct page *page, const char *label, enum style style)
+{
+    page_add(page, STYLE_BOLD, bytes_of(label));
+    page_pad(page, ROW_HEADING_COLUMN, 1);
+    page_wrap_draft(page, style);
+}
+
+static void begin_run(struct timeline *timeline, struct step *step)
+{
+    struct page *page = &timeline->rows.page;
+    const struct wire *picks = step_wire(step, "picked", &timeline->rows.scanner);
+
+    if (timeline->runs++)
+        page_end_line(page);
+
+    page_add(page, STYLE_BOLD, step_text(step, "run"));
+    WIRE_EACH_ELEMENT (pick, picks) {
+        page_add(page, STYLE_YELLOW, BYTES(" | pick "));
+        page_add(page, STYLE_YELLOW, wire_text(pick, &step->arena));
+    }
+    page_end_line(page);
+    page_end_line(page);
+
+    timeline->in_run = true;
+    timeline->picked = picks != NULL;
+    timeline->has_folded = false;
+    timeline->shown = 0;
+    timeline->scene.is_open = false;
+    timeline->rows.first_time = NAN;
+    timeline->family = (struct family_tree){
+        .limit = timeline->options->all ? PROCESSES_SHOWN_WITH_ALL : PROCESSES_SHOWN};
+}
+
+/* `end` is NULL if the block was cut short. */
+static void end_run(struct timeline *timeline, struct step *end)
+{
+    struct page *page = &timeline->rows.page;
+
+    if (!timeline->in_run)
+        return;
+
+    write_folds(timeline);
+    if (timeline->shown || timeline->has_folded)
+        page_end_line(page);
+    family_tree_write(&timeline->family, page);
+
+    if (timeline->has_folded) {
+        buffer_add_string(&page->draft, "--all lists what is folded");
+        write_remark(page, "Folded", STYLE_DIM);
+    }
+    if (end && step_integer(end, "left_out", 0) > 0) {
+        brief_count(&page->draft, (size_t)step_integer(end, "left_out", 0), "step");
+        buffer_add_string(&page->draft, " left out");
+        write_remark(page, "Picked", STYLE_PLAIN);
+    }
+
+    if (end && !step_boolean(end, "empty", false)) {
+        row_coverage(&timeline->rows, end);
+    } else {
+        buffer_add_string(&page->draft, end ? "nothing was recorded" : "the steps were cut short");
+        write_remark(page, "Capture", STYLE_YELLOW);
+    }
+
+    timeline->in_run = false;
+    table_free(&timeline->open_calls, NULL);
+    family_tree_free(&timeline->family);
+    page_flush(page);
+}
+
+static void put(struct sink *sink, struct step *step)
+{
+    struct timeline *timeline = (struct timeline *)sink;
+
+    if (step->type == STEP_RUN)
+        end_run(timeline, NULL);
+    if (!timeline->in_run)
+        begin_run(timeline, step);
+    if (isnan(timeline->rows.first_time))
+        timeline->rows.first_time = step_real(step, "time", NAN);
+
+    switch (step->type) {
+    case STEP_REQUEST:
+    case STEP_CALL:
+        take_call(timeline, step);
+        break;
+    case STEP_EFFECT:
+        take_effect(timeline, step);
+        break;
+    case STEP_PROCESS:
+        family_tree_take(&timeline->family, &timeline->rows, step);
+        break;
+    case STEP_SERVER:
+        fold_or_write(timeline, step, NULL, row_server);
+        break;
+    case STEP_TOOL:
+        fold_or_write(timeline, step, "listed tools", row_contract);
+        break;
+    case STEP_PROMPT:
+        fold_or_write(timeline, step, "listed prompts", row_contract);
+        break;
+    case STEP_RESOURCE:
+        fold_or_write(timeline, step, "listed resources", row_contract);
+        break;
+    case STEP_NOTIFY:
+        fold_or_write(timeline, step,
+                      step_is(step, "method", "notifications/cancelled") ? NULL : "notifications",
+                      row_notification);
+        break;
+    case STEP_GAP:
+        fold_or_write(timeline, step, NULL, row_gap);
+        break;
+    case STEP_FINDING:
+        fold_or_write(timeline, step, NULL, row_finding);
+        break;
+    case STEP_END:
+        end_run(timeline, step);
+        break;
+    default:
+        break;
+    }
+}
+
+static void flush(struct sink *sink)
+{
+    page_flush(&((struct timeline *)sink)->rows.page);
+}
+
+static void close_timeline(struct sink *sink)
+{
+    struct timeline *timeline = (struct timeline *)sink;
+
+    end_run(timeline, NULL);
+    page_finish(&timeline->rows.page);
+    wire_scanner_free(&timeline->rows.scanner);
+    free(timeline);
+}
+
+struct sink *show_sink_new(const struct show_options *options, FILE *stream, struct error *error)
+{
+    struct timeline *timeline = memory_new(sizeof *timeline);
+
+    timeline->sink = (struct sink){.put = put, .close = close_timeline, .wait = flush};
+    timeline->options = options;
+    timeline->rows.page = (struct page){.stream = stream, .error = error, .color = options->color};
+    return &timeline->sink;
+}
