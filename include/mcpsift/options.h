@@ -27,6 +27,9 @@ struct input_options {
 
     /* Seconds to add to the transcript's clock, as the user wrote them. */
     const char *clock_offset;
+
+    /* The operands from this one on are the right side of a comparison. Zero if there is none. */
+    size_t right_from;
 };
 
 /* What the user knows about the server's surroundings. */

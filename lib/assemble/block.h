@@ -10,11 +10,13 @@ struct block {
     struct sink *sink;
     struct bytes run;
     bool digests_only;
+    bool has_system_log;
 
     /* The most that the run can claim. Whoever meets a blind spot lowers it. */
     struct coverage ceiling;
 
     uint64_t lines_not_understood;
+    struct place last_not_understood;
 
     /* Called before each step, so that requests still in flight are written first. */
     void (*before_step)(void *owner);
@@ -36,6 +38,9 @@ void block_set_place(struct step *step, const char *name, struct place at);
 /* Writes a gap. After many of one kind, the rest become one line with their count. */
 void block_gap(struct block *block, struct place at, struct moment when,
                const struct gap_event *gap);
+
+/* Counts a line as not understood, once. Readers count the lines that they could not read. */
+void block_count_not_understood(struct block *block, struct place at);
 
 /* Writes the gaps that were only counted, and frees what the block holds. */
 void block_finish(struct block *block);

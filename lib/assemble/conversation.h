@@ -37,6 +37,22 @@ void conversation_take_bytes(struct conversation *conversation, enum side from, 
 /* The client closed the connection, or told the server to stop. */
 void conversation_hang_up(struct conversation *conversation);
 
+/* How well a message would fit in now, the best first. For logs that have no times. */
+enum readiness {
+    READINESS_AWAITED,       /* a reply whose request is open */
+    READINESS_SERVER_SPEAKS, /* the server's request or notification, during a call */
+    READINESS_CLIENT_SPEAKS,
+    READINESS_NOT_YET,
+};
+
+enum readiness conversation_readiness(struct conversation *conversation, const struct event *event);
+
+/*
+ * System events come from another log, so they are placed by time and not by order. One that lies
+ * within `nanoseconds` of a request or reply is ambiguous, and must come after that message.
+ */
+void conversation_set_tolerance(struct conversation *conversation, int64_t nanoseconds);
+
 /* Whether any message or call has been seen. */
 bool conversation_has_begun(const struct conversation *conversation);
 

@@ -37,7 +37,8 @@ struct message_event {
 struct call_event {
     enum side from;
     enum outcome outcome; /* OUTCOME_UNKNOWN: read it from `result` or `error` */
-    enum content content;
+    enum content content; /* of the result or error */
+    bool arguments_altered;
     struct bytes server;
     struct bytes transport;
     struct bytes method;
@@ -60,6 +61,7 @@ struct gap_event {
     struct bytes payload;
     struct bytes server;
     struct bytes from; /* "client" or "server", if the gap lies in what one of them sent */
+    const struct wire *id; /* of the message concerned */
 };
 
 enum event_kind {

@@ -53,6 +53,7 @@ struct reader {
 
     struct coverage coverage;
     uint64_t lines_not_understood;
+    uint64_t last_line_not_understood;
 };
 
 /* Borrows all of its arguments. */

@@ -22,6 +22,10 @@ struct source *source_open_text(const char *name, struct bytes text, struct erro
 void source_close(struct source *source);
 
 const char *source_name(const struct source *source);
+bool source_is_followed(const struct source *source);
+
+/* `notice` is called each time that the source is about to wait for a pipe or a growing file. */
+void source_on_wait(struct source *source, void (*notice)(void *owner), void *owner);
 
 /* The number of the line that the next unread byte is on, from 1. */
 uint64_t source_line_number(const struct source *source);

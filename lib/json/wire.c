@@ -104,3 +104,18 @@ bool wire_real(const struct wire *value, double *number)
     *number = real;
     return true;
 }
+
+const struct wire *wire_copy(const struct wire *value, struct arena *arena)
+{
+    if (!value)
+        return NULL;
+
+    const char *text = arena_copy(arena, wire_source(value)).data;
+    struct wire *copy = arena_new(arena, value->extent * sizeof *copy);
+
+    for (size_t index = 0; index < value->extent; index++) {
+        copy[index] = value[index];
+        copy[index].data = text + (value[index].data - value->data);
+    }
+    return copy;
+}

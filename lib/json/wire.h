@@ -137,6 +137,9 @@ static inline bool wire_is(const struct wire *value, const char *text)
  */
 struct bytes wire_text(const struct wire *value, struct arena *arena);
 
+/* The value and its text, in `arena`. */
+const struct wire *wire_copy(const struct wire *value, struct arena *arena);
+
 /* False for anything but a number of that kind. */
 bool wire_integer(const struct wire *value, int64_t *number);
 bool wire_real(const struct wire *value, double *number);

@@ -1,0 +1,36 @@
+/* From the logs of one run to its block of steps. */
+#ifndef ASSEMBLE_ASSEMBLE_H
+#define ASSEMBLE_ASSEMBLE_H
+
+#include "input/reader.h"
+#include "json/tree.h"
+#include "mcpsift/options.h"
+#include "mcpsift/sink.h"
+
+struct recording {
+    struct source *source;
+    const struct format *format; /* NULL if it is empty */
+    bool is_setup;
+
+    /* For one of several whole conversations: its server's label, where the log gives none. */
+    struct bytes label;
+};
+
+struct assembly {
+    const char *name;
+    const struct recording *recordings;
+    size_t count;
+    const struct input_options *options;
+
+    /* Fields for the `run` step, such as a run directory's `manifest`. May be NULL. */
+    const json_t *facts;
+    const char *directory;
+};
+
+/* Whether recordings in this format show what processes do. */
+bool format_is_system_log(const struct format *format);
+
+/* Writes the block to `sink`. After an error it has no `end`. Returns whether anything was recorded. */
+bool assemble_run(const struct assembly *assembly, struct sink *sink, struct error *error);
+
+#endif

@@ -1,0 +1,204 @@
+/* Messages from the bytes on the server's standard input and output, as a system log shows them. */
+#include "assemble/protocol/state.h"
+#include "json/frame.h"
+
+static struct event event_of(const struct channel *channel, enum side from, struct moment when)
+{
+    return (struct event){
+        .kind = EVENT_MESSAGE,
+        .at = channel->began,
+        .when = when,
+        .message = {.from = from, .transport = BYTES("stdio")},
+    };
+}
+
+static void report(struct conversation *conversation, const struct event *like,
+                   const struct frame *frame)
+{
+    const struct gap_event gap = {
+        .kind = frame->kind,
+        .message = bytes_of(frame->cause),
+        .payload = frame->text,
+        .server = conversation_connect(conversation, BYTES_ABSENT, BYTES_ABSENT)->server->label,
+        .from = bytes_of(side_names[like->message.from]),
+    };
+
+    if (frame_hides_a_message(frame))
+        coverage_lower(&conversation->block->ceiling, ASPECT_PROTOCOL, EXTENT_PARTIAL);
+    block_gap(conversation->block, like->at, like->when, &gap);
+}
+
+static void take_line(struct conversation *conversation, enum side from, struct bytes line,
+                      struct moment when)
+{
+    struct channel *channel = &conversation->channels[from];
+    struct event event = event_of(channel, from, when);
+    struct frame frame;
+
+    while (line.size) {
+        struct bytes before = line;
+
+        if (!frame_take(&line, &conversation->scanner, &frame)) {
+            if (frame_announced_length(before) > 0)
+                channel->announced_length = frame_announced_length(before);
+        } else if (frame.value) {
+            channel->announced_length = 0;
+            event.message.value = frame.value;
+            conversation_take_message(conversation, &event);
+        } else {
+            report(conversation, &event, &frame);
+        }
+    }
+}
+
+static void take_pending(struct conversation *conversation, enum side from, struct moment when)
+{
+    struct channel *channel = &conversation->channels[from];
+
+    take_line(conversation, from, buffer_bytes(&channel->pending), when);
+    buffer_clear(&channel->pending);
+}
+
+/*
+ * The value of a key among the members that a cut scan got through. A
+ * container that the cut is in has no size yet, and nothing follows it.
+ */
+static const struct wire *find_before_cut(const struct wire_scanner *scanner,
+                                          const struct wire *object, const char *name)
+{
+    const struct wire *end = scanner->values + scanner->count;
+
+    if (!object || object->type != WIRE_OBJECT || object->size)
+        return wire_get(object, name);
+
+    for (const struct wire *key = object + 1; key + 1 < end; key += 1 + key[1].extent) {
+        if (wire_is(key, name))
+            return key + 1;
+        if (!key[1].size)
+            break;
+    }
+    return NULL;
+}
+
+static struct bytes whole_scalar(const struct wire *value, struct bytes text)
+{
+    bool is_whole = value && value->size && value->data + value->size < text.data + text.size;
+
+    return is_whole ? wire_source(value) : BYTES_ABSENT;
+}
+
+/* Some SDKs put the id last. If only one request is open, the reply can only be to that one. */
+static struct bytes only_open_id(const struct conversation *conversation, enum side replier)
+{
+    const struct request *request = conversation->oldest;
+
+    if (conversation->open_count != 1 || request->from == replier)
+        return BYTES_ABSENT;
+    return step_json(&request->step, "id");
+}
+
+/* Writes a message that says no more than the start of a cut one does. */
+static void write_stand_in(struct conversation *conversation, enum side from, struct bytes text,
+                           struct buffer *out)
+{
+    struct wire_scanner *scanner = &conversation->scanner;
+    size_t stop;
+
+    if (wire_scan(scanner, text, &stop) != WIRE_CUT || !scanner->count)
+        return;
+
+    const struct wire *root = scanner->values;
+    const struct wire *params = find_before_cut(scanner, root, "params");
+    struct bytes id = whole_scalar(find_before_cut(scanner, root, "id"), text);
+    struct bytes method = wire_source(find_before_cut(scanner, root, "method"));
+    struct bytes name = whole_scalar(find_before_cut(scanner, params, "name"), text);
+
+    if (method.size && id.size) {
+        buffer_printf(out, "{\"id\":%.*s,\"method\":%.*s,\"params\":{%s%.*s}}", BYTES_PRINTF(id),
+                      BYTES_PRINTF(method), name.size ? "\"name\":" : "", BYTES_PRINTF(name));
+    } else if (find_before_cut(scanner, root, "result") || find_before_cut(scanner, root, "error")) {
+        id = id.size ? id : only_open_id(conversation, from);
+        buffer_printf(out, "{\"id\":%.*s,\"%s\":{}}", BYTES_PRINTF(id),
+                      find_before_cut(scanner, root, "result") ? "result" : "error");
+    }
+}
+
+static void take_cut(struct conversation *conversation, enum side from, struct moment when,
+                     const char *kind, const char *cause)
+{
+    struct channel *channel = &conversation->channels[from];
+    struct event event = event_of(channel, from, when);
+    const struct frame frame = {NULL, buffer_bytes(&channel->pending), kind, cause};
+    struct buffer stand_in = {0};
+
+    report(conversation, &event, &frame);
+    write_stand_in(conversation, from, frame.text, &stand_in);
+
+    event.message.value = wire_parse(&conversation->scanner, buffer_bytes(&stand_in));
+    event.message.content = CONTENT_OMITTED;
+    if (event.message.value)
+        conversation_take_message(conversation, &event);
+
+    buffer_free(&stand_in);
+    buffer_clear(&channel->pending);
+    channel->discarding = true;
+}
+
+static void take_piece(struct conversation *conversation, enum side from, struct bytes piece,
+                       bool ends_line, struct moment when)
+{
+    struct channel *channel = &conversation->channels[from];
+
+    if (channel->discarding) {
+        channel->discarding = !ends_line;
+    } else if (ends_line && !channel->pending.size) {
+        take_line(conversation, from, piece, when);
+    } else {
+        buffer_add(&channel->pending, piece);
+
+        size_t size = channel->pending.size;
+
+        if (ends_line || (channel->announced_length && size >= (size_t)channel->announced_length &&
+                          bytes_ends(piece, "}")))
+            take_pending(conversation, from, when);
+        else if (size > WIRE_SIZE_LIMIT)
+            take_cut(conversation, from, when, "limit", "a message is past the limit of 128 MiB");
+    }
+}
+
+void conversation_take_bytes(struct conversation *conversation, enum side from, struct bytes data,
+                             size_t lost, struct place at, struct moment when)
+{
+    struct channel *channel = &conversation->channels[from];
+
+    conversation->in_wire_order = true;
+
+    /* The bytes that the log left out most likely ended their message. */
+    if (channel->discarding && bytes_starts(data, "{\""))
+        channel->discarding = false;
+
+    while (data.size) {
+        size_t size = data.size;
+        struct bytes piece = bytes_cut(&data, '\n');
+
+        if (!channel->pending.size)
+            channel->began = at;
+        take_piece(conversation, from, piece, piece.size < size, when);
+    }
+
+    if (!lost || channel->discarding)
+        return;
+
+    if (!channel->pending.size)
+        channel->began = at;
+    take_cut(conversation, from, when, "truncated",
+             "the log shows only the start of a message; record with strace -s 1048576");
+}
+
+void channels_finish(struct conversation *conversation)
+{
+    for (enum side from = SIDE_CLIENT; from < SIDE_UNKNOWN; from++) {
+        take_pending(conversation, from, (struct moment){0});
+        buffer_free(&conversation->channels[from].pending);
+    }
+}

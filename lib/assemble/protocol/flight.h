@@ -1,0 +1,28 @@
+/* The client's calls that do work and are in flight, or just were: what an effect can belong to. */
+#ifndef ASSEMBLE_PROTOCOL_FLIGHT_H
+#define ASSEMBLE_PROTOCOL_FLIGHT_H
+
+#include "assemble/conversation.h"
+
+/* A zeroed struct is ready. */
+struct flights {
+    struct table by_call; /* of struct flight, in the order of their requests */
+    struct table names;   /* of servers and tools, which outlast their flights */
+    int64_t last_call;
+    bool hung_up;
+
+    /* Above zero, events are placed by their time. See conversation_set_tolerance. */
+    int64_t tolerance;
+
+    struct attribution attribution;
+    bool attribution_holds;
+};
+
+void flights_begin(struct flights *flights, int64_t call, struct bytes server, struct bytes tool,
+                   struct moment when);
+void flights_end(struct flights *flights, int64_t call, struct moment when);
+void flights_hang_up(struct flights *flights);
+const struct attribution *flights_attribute(struct flights *flights, struct moment when);
+void flights_free(struct flights *flights);
+
+#endif

@@ -1,0 +1,136 @@
+#include "input/jsonrpc.h"
+
+
+enum {
+    /* No batch is larger than this and also the first thing in a recording. */
+    FIRST_BATCH_SIZE = 256 << 10,
+};
+
+struct jsonrpc {
+    bool has_begun;
+    bool inside_array; /* the file is one array of messages */
+};
+
+static enum likeness recognise(struct bytes head)
+{
+    return bytes_contains(head, "\"jsonrpc\"") ||
+                   (bytes_starts(bytes_trim(head), "{") && bytes_contains(head, "\"tools/call\""))
+               ? LIKENESS_WEAK
+               : LIKENESS_NONE;
+}
+
+/* A batch is all requests or all replies, and more of the conversation follows it. */
+static bool starts_with_batch(struct reader *reader)
+{
+    if (source_is_followed(reader->source))
+        return true;
+
+    struct bytes head = bytes_head(source_peek(reader->source, FIRST_BATCH_SIZE), FIRST_BATCH_SIZE);
+    size_t stop;
+    size_t requests = 0;
+
+    if (wire_scan(&reader->scanner, head, &stop) != WIRE_OK)
+        return false;
+
+    const struct wire *array = reader->scanner.values;
+
+    WIRE_EACH_ELEMENT (element, array)
+        requests += wire_get(element, "method") != NULL;
+
+    return (requests == 0 || requests == array->count) && bytes_trim(bytes_from(head, stop)).size;
+}
+
+/* Whether the bracket at the front opens an array of objects, and not "[info]". */
+static bool opens_objects(struct source *source)
+{
+    struct bytes head = source_is_followed(source) ? source_window(source) : source_peek(source, 256);
+    struct bytes inside = bytes_trim(bytes_from(bytes_head(head, 256), 1));
+
+    return !inside.size || bytes_starts(inside, "{");
+}
+
+/* Takes the brackets and commas of the array that holds a whole recording. */
+static bool take_punctuation(struct reader *reader, int next)
+{
+    struct jsonrpc *state = reader->state;
+
+    if (state->inside_array && (next == ',' || next == ']'))
+        state->inside_array = next == ',';
+    else if (next == '[' && !state->has_begun && opens_objects(reader->source) &&
+             !starts_with_batch(reader))
+        state->inside_array = state->has_begun = true;
+    else
+        return false;
+
+    source_consume(reader->source, 1);
+    return true;
+}
+
+static bool take_value(struct reader *reader, struct event *event)
+{
+    size_t stop;
+
+    if (source_scan(reader->source, &reader->scanner, &stop) != WIRE_OK)
+        return false;
+
+    event->message.value = reader->scanner.values;
+    reader_emit(reader, event);
+    source_consume(reader->source, stop);
+    return true;
+}
+
+static void take_line(struct reader *reader, const struct event *like)
+{
+    struct jsonrpc *state = reader->state;
+    struct source_line line;
+
+    if (!reader_next_line(reader, &line))
+        return;
+
+    if (state->has_begun || bytes_contains(line.text, "{\"") || bytes_starts(line.text, "Content-"))
+        reader_emit_wire_text(reader, like, line.text);
+    else
+        reader_gap(reader, line.number, "preamble", line.text,
+                   "text before the first message: a title, or a banner that the server printed");
+}
+
+static bool finish(struct reader *reader)
+{
+    struct jsonrpc *state = reader->state;
+
+    if (state->inside_array) {
+        reader_gap(reader, source_line_number(reader->source), "truncated", BYTES_ABSENT,
+                   "the array of messages is never closed");
+        coverage_lower(&reader->coverage, ASPECT_PROTOCOL, EXTENT_PARTIAL);
+    }
+    return false;
+}
+
+static bool advance(struct reader *reader)
+{
+    struct jsonrpc *state = reader->state;
+    int next = source_skip_space(reader->source);
+
+    if (next < 0)
+        return finish(reader);
+    if (next != '{' && take_punctuation(reader, next))
+        return true;
+
+    struct event event = reader_event(reader, EVENT_MESSAGE, source_line_number(reader->source));
+    bool may_be_value = next == '{' || (next == '[' && opens_objects(reader->source));
+
+    if (may_be_value && take_value(reader, &event))
+        state->has_begun = true;
+    else
+        take_line(reader, &event);
+    return true;
+}
+
+const struct format jsonrpc_format = {
+    .name = "jsonrpc",
+    .summary = "JSON-RPC messages: lines, pretty-printed, one array, or with Content-Length",
+    .coverage = {{[ASPECT_PROTOCOL] = EXTENT_FULL}},
+    .recognise = recognise,
+    .state_size = sizeof(struct jsonrpc),
+    .advance = advance,
+};
