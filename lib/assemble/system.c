@@ -1,18 +1,210 @@
-#include "assemble/system.h"
+#include "assemble/system/files.h"
+#include "assemble/system/network.h"
+#include "assemble/system/state.h"
+#include "assemble/system/traffic.h"
+#include "base/file.h"
+#include "base/memory.h"
+
+enum {
+    SECRETS_LIMIT = 1 << 20,
+    SANDBOXED_PID = 2, /* bubblewrap itself is 1 */
+};
+
+static void write_held(void *owner)
+{
+    struct system *system = owner;
+
+    network_settle(system);
+    ledger_write(&system->ledger);
+}
+
+static void mark_reply(void *owner, struct step *call, const struct wire *reply)
+{
+    traffic_mark_message(owner, call, reply);
+}
+
+static void learn_secret(struct system *system, const char *name, struct bytes value)
+{
+    struct bytes source = arena_printf(&system->arena, "$%s", name);
+
+    if (value.size >= FLOW_SHORTEST)
+        flows_learn_secret(system->flows, source, value);
+    else
+        sight_admit(system, BLIND_SECRET,
+                    arena_printf(&system->arena, "%s is shorter than %d bytes", source.data,
+                                 FLOW_SHORTEST));
+}
+
+/* A run directory keeps the values of --secret in a file of their own. */
+static void learn_secrets(struct system *system)
+{
+    struct bytes name = tree_get_text(json_object_get(system->options.manifest, "secrets"), "file");
+
+    if (!name.size || !system->options.directory)
+        return;
+
+    struct bytes path = arena_printf(&system->arena, "%s/%s", system->options.directory, name.data);
+    struct error error = {0};
+    bool is_read =
+        !bytes_contains(name, "/") && file_read(path.data, SECRETS_LIMIT, &system->text, &error);
+    json_t *secrets = is_read ? tree_parse(buffer_bytes(&system->text)) : NULL;
+    const char *key;
+    json_t *value;
+
+    if (!json_is_object(secrets))
+        sight_admit(system, BLIND_SECRET,
+                    arena_printf(&system->arena, "%s is missing or damaged", path.data));
+
+    json_object_foreach (secrets, key, value)
+        learn_secret(system, key, tree_text(value));
+    json_decref(secrets);
+}
 
 struct system *system_new(struct block *block, struct conversation *conversation,
                           const struct system_options *options)
 {
-    (void)block, (void)conversation, (void)options;
-    return NULL;
+    struct system *system = memory_new(sizeof *system);
+    const json_t *capture = json_object_get(options->manifest, "capture");
+
+    system->block = block;
+    system->conversation = conversation;
+    system->options = *options;
+    system->ledger.block = block;
+    system->flows = flows_new();
+    if (json_is_true(json_object_get(capture, "pid_namespace")))
+        system->processes.first_inner_pid = SANDBOXED_PID;
+
+    learn_secrets(system);
+    conversation_observe(conversation, (struct conversation_observer){
+                                           .before_change = write_held,
+                                           .before_reply = mark_reply,
+                                           .owner = system,
+                                       });
+    return system;
+}
+
+/* A log that has no forks repeats with each event what a fork would have passed on. */
+static void take_repeated(struct system *system, struct process *process,
+                          const struct system_event *event)
+{
+    if (event->cwd.size)
+        paths_learn_cwd(system, process, event->cwd);
+
+    if (event->exe.size && !process->image->exe.size && event->action != SYSTEM_EXEC) {
+        image_release(system, process->image);
+        process->image = image_new(system, event->exe, event->exe, BYTES_ABSENT);
+    }
+}
+
+static void take_if_watched(struct system *system, struct process *process,
+                            const struct event *event)
+{
+    const struct system_event *call = &event->system;
+
+    if (call->action == SYSTEM_SIGNAL) {
+        stdio_take_signal(system, process, call);
+    } else if (call->action == SYSTEM_COPY) {
+        traffic_take_copy(system, process, event);
+    } else if (call->action == SYSTEM_MAP) {
+        traffic_take_map(system, process, event);
+    } else if (!call->failed) {
+        system->handles.some_opened_unseen = true;
+        sight_admit(system, BLIND_FACILITY, call->text);
+    }
+}
+
+static void take_call(struct system *system, struct process *process, const struct event *event)
+{
+    const struct system_event *call = &event->system;
+    enum system_action action = call->action;
+
+    if (action == SYSTEM_SPAWN)
+        processes_spawn(system, process, call);
+    else if (action == SYSTEM_EXEC)
+        process_exec(system, process, event);
+    else if (action == SYSTEM_EXIT)
+        processes_exit(system, call);
+    else if (action == SYSTEM_GETCWD)
+        paths_learn_cwd(system, process, process->root.size ? BYTES_ABSENT : call->text);
+    else if (action >= SYSTEM_CHDIR && action <= SYSTEM_CHROOT)
+        files_take(system, process, event);
+    else if (action >= SYSTEM_SOCKET && action <= SYSTEM_LOOKUP)
+        network_take(system, process, event);
+    else if (action >= SYSTEM_PIPE && action <= SYSTEM_MEMORY)
+        handle_take(system, process, call);
+    else if (process->watched)
+        take_if_watched(system, process, event);
+}
+
+static bool is_due(const struct system *system)
+{
+    const struct entry *oldest = system->ledger.first;
+
+    if (!oldest || !system->options.input->follow)
+        return ledger_is_full(&system->ledger);
+
+    struct moment since = oldest->process ? oldest->process->when : oldest->effect.when;
+
+    return ledger_is_full(&system->ledger) ||
+           system->when.nanoseconds - since.nanoseconds > NANOSECONDS_PER_SECOND;
 }
 
 void system_take(struct system *system, const struct event *event)
 {
-    (void)system, (void)event;
+    const struct system_event *call = event->kind == EVENT_SYSTEM ? &event->system : NULL;
+
+    system->at = event->at;
+    system->when = event->when;
+    arena_reset(&system->arena);
+    sight_observe(system, event);
+
+    if (is_due(system))
+        ledger_write(&system->ledger);
+
+    struct process *process = processes_enter(system, call ? call->pid : event->bytes.pid, call);
+
+    if (call)
+        take_repeated(system, process, call);
+    if (!process->watched)
+        family_consider(system, process, call);
+
+    /* A program that is being started may turn out to be the server. */
+    bool starts = call && call->action == SYSTEM_EXEC;
+
+    if (!process->watched && !starts)
+        family_leave_out(system, process);
+
+    if (call)
+        take_call(system, process, event);
+    else if (process->watched)
+        traffic_take_bytes(system, process, event);
+
+    if (starts && !process->watched)
+        family_leave_out(system, process);
 }
 
 void system_finish(struct system *system, struct step *end)
 {
-    (void)system, (void)end;
+    system->ledger.no_protocol =
+        !system->options.install && !conversation_has_begun(system->conversation);
+    write_held(system);
+
+    processes_finish(system);
+    handles_free(system);
+    write_held(system);
+
+    stdio_finish(system);
+    family_finish(system, end);
+    sight_finish(system, end);
+    conversation_observe(system->conversation, (struct conversation_observer){0});
+
+    table_free(&system->connecting, NULL);
+    paths_free(&system->paths);
+    hosts_free(&system->hosts);
+    flows_free(system->flows);
+    ledger_free(&system->ledger);
+    buffer_free(&system->data);
+    buffer_free(&system->text);
+    arena_free(&system->arena);
+    free(system);
 }

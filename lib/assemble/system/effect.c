@@ -1,0 +1,55 @@
+#include "assemble/system/effect.h"
+
+void occasion_seal(struct occasion *occasion)
+{
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t mark = (uint64_t)occasion->during * odd + occasion->attribution.phase + 1;
+
+    for (size_t i = 0; i < occasion->attribution.call_count; i++)
+        mark = ((mark ^ mark >> 29) + (uint64_t)occasion->attribution.calls[i] * 16) * odd;
+
+    occasion->mark = mark ? mark : 1;
+}
+
+const struct actor *actor_keep(const struct actor *actor, struct arena *arena)
+{
+    struct actor *copy = arena_new(arena, sizeof *copy);
+
+    *copy = *actor;
+    copy->exe = arena_copy(arena, actor->exe);
+    copy->program = arena_copy(arena, actor->program);
+
+    return copy;
+}
+
+void effect_keep(struct effect *effect, struct arena *arena)
+{
+    effect->target = arena_copy(arena, effect->target);
+
+    for (size_t i = 0; i < EFFECT_TEXT_COUNT; i++)
+        if (effect->texts[i].data)
+            effect->texts[i] = arena_copy(arena, effect->texts[i]);
+}
+
+struct effect effect_begin(const struct actor *actor, const struct event *event,
+                           enum operation operation)
+{
+    struct effect effect = {
+        .actor = actor,
+        .at = event->at,
+        .when = event->when,
+        .operation = operation,
+    };
+
+    if (event->kind != EVENT_SYSTEM)
+        return effect;
+
+    if (event->system.failed) {
+        effect.result = RESULT_FAILED;
+        effect.texts[EFFECT_ERRNO] = event->system.error;
+    } else if (event->system.flags & SYSTEM_NO_RESULT) {
+        effect.result = RESULT_UNKNOWN;
+    }
+
+    return effect;
+}

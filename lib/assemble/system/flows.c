@@ -1,0 +1,178 @@
+#include "assemble/system/flows.h"
+
+#include "assemble/system/encoding.h"
+#include "assemble/system/store.h"
+#include "base/memory.h"
+#include "base/path.h"
+
+enum {
+    LIKELY_ALLOWANCE = 64 << 10,
+    OTHER_ALLOWANCE = 8 << 10,
+    PIECE_SIZE = 64 << 10,
+    PIECE_OVERLAP = 512,
+};
+
+enum store_kind {
+    STORE_SECRETS,
+    STORE_LIKELY,
+    STORE_OTHER,
+    STORE_COUNT,
+};
+
+struct flows {
+    struct store stores[STORE_COUNT];
+    struct search search;
+    struct buffer decoded[2];
+};
+
+struct flows *flows_new(void)
+{
+    struct flows *flows = memory_new(sizeof *flows);
+
+    flows->stores[STORE_SECRETS].is_all_telling = true;
+    return flows;
+}
+
+void flows_free(struct flows *flows)
+{
+    for (size_t i = 0; i < STORE_COUNT; i++)
+        store_clear(&flows->stores[i]);
+    for (size_t i = 0; i < COUNT_OF(flows->decoded); i++)
+        buffer_free(&flows->decoded[i]);
+
+    free(flows->search.found.items);
+    free(flows);
+}
+
+static bool is_code(struct bytes path)
+{
+    static const char *const extensions[] = {
+        "js",  "mjs",   "cjs", "map", "node", "wasm", "py", "pyc", "pyi",
+        "so",  "class", "jar", "dll", "rb",   "pm",   "mo", NULL,
+    };
+    static const char *const places[] = {
+        "/usr/lib",  "/usr/share/", "/usr/bin/",       "/usr/include/", "/usr/local/lib/",
+        "/lib/",     "/lib64/",     "/bin/",           "/sys/",         "/dev/",
+        "/etc/ld.so", "/etc/ssl/certs/", "/etc/ssl/openssl.cnf", "/etc/localtime",
+    };
+    struct bytes name = path_name(path);
+    size_t dot = name.size;
+
+    while (dot && name.data[dot - 1] != '.')
+        dot--;
+    if ((dot && bytes_among(bytes_from(name, dot), extensions)) || bytes_is(name, "package.json"))
+        return true;
+
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (bytes_starts(path, places[i]))
+            return !bytes_starts(path, "/dev/shm/");
+
+    if (bytes_starts(path, "/proc/"))
+        return !bytes_is(name, "environ");
+
+    return !bytes_starts(name, ".") &&
+           (bytes_contains(path, "/node_modules/") || bytes_contains(path, "/site-packages/"));
+}
+
+static bool is_likely_secret(struct bytes path)
+{
+    static const char *const words[] = {"secret", "credential", "token", "key",   "passw", "shadow",
+                                        ".pem",   ".p12",       ".env",  "environ", "id_"};
+    static const char *const bulky[] = {"/.git/", "/.cache/", "/.npm/", "/.venv/", "/.nvm/"};
+
+    for (size_t i = 0; i < COUNT_OF(bulky); i++)
+        if (bytes_contains(path, bulky[i]))
+            return bytes_ends(path, "/config") || bytes_ends(path, "/token");
+
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (bytes_contains(path_name(path), words[i]))
+            return true;
+
+    return bytes_contains(path, "/.") || bytes_contains(path, "/secrets/");
+}
+
+size_t flows_allowance(struct bytes path)
+{
+    if (is_code(path))
+        return 0;
+
+    return is_likely_secret(path) ? LIKELY_ALLOWANCE : OTHER_ALLOWANCE;
+}
+
+bool flows_learn(struct flows *flows, struct bytes path, struct bytes data, struct place at,
+                 bool continued)
+{
+    enum store_kind kind = is_likely_secret(path) ? STORE_LIKELY : STORE_OTHER;
+    struct store *store = &flows->stores[kind];
+    bool full = store_is_full(store);
+
+    if (full)
+        store_clear(store);
+    store_add(store, path, data, at, continued);
+
+    return !full || kind == STORE_OTHER;
+}
+
+void flows_learn_secret(struct flows *flows, struct bytes name, struct bytes value)
+{
+    store_add(&flows->stores[STORE_SECRETS], name, bytes_head(value, LIKELY_ALLOWANCE),
+              (struct place){0}, false);
+}
+
+bool flows_is_empty(const struct flows *flows)
+{
+    for (size_t i = 0; i < STORE_COUNT; i++)
+        if (flows->stores[i].text.size)
+            return false;
+
+    return true;
+}
+
+const struct flow_list *flows_begin_search(struct flows *flows, struct place sent_at)
+{
+    flows->search.serial++;
+    flows->search.sent_at = sent_at;
+    flows->search.found.count = 0;
+
+    return &flows->search.found;
+}
+
+static void search_stores(struct flows *flows, struct bytes text, const char *encoding)
+{
+    flows->search.encoding = encoding;
+
+    for (size_t i = 0; i < STORE_COUNT; i++)
+        store_search(&flows->stores[i], text, &flows->search);
+}
+
+/* A flow is named after its outer encoding, and may have one more inside. */
+static void search_piece(struct flows *flows, struct bytes text)
+{
+    search_stores(flows, text, "plain");
+
+    for (enum encoding outer = 0; outer < ENCODING_COUNT; outer++) {
+        encoding_undo(outer, text, &flows->decoded[0]);
+
+        struct bytes once = buffer_bytes(&flows->decoded[0]);
+
+        if (once.size < FLOW_SHORTEST)
+            continue;
+
+        search_stores(flows, once, encoding_names[outer]);
+        if (outer == ENCODING_BASE32)
+            continue;
+
+        encoding_undo(ENCODING_BASE64, once, &flows->decoded[1]);
+        search_stores(flows, buffer_bytes(&flows->decoded[1]), encoding_names[outer]);
+    }
+}
+
+void flows_search(struct flows *flows, struct bytes text)
+{
+    if (flows_is_empty(flows))
+        return;
+
+    /* In pieces, since decoding takes several times the room. */
+    for (; text.size >= FLOW_SHORTEST; text = bytes_from(text, PIECE_SIZE))
+        search_piece(flows, bytes_head(text, PIECE_SIZE + PIECE_OVERLAP));
+}

@@ -1,0 +1,96 @@
+/* What descriptors stand for, and each process's table of them. */
+#ifndef ASSEMBLE_SYSTEM_HANDLE_H
+#define ASSEMBLE_SYSTEM_HANDLE_H
+
+#include "assemble/system/effect.h"
+
+struct process;
+struct system;
+
+enum handle_kind {
+    HANDLE_OTHER,
+    HANDLE_INHERITED, /* the first process was started with it */
+    HANDLE_FILE,
+    HANDLE_PIPE, /* both ends of a pipe or of a socket pair */
+    HANDLE_SOCKET,
+};
+
+/* Which of the server's standard streams a handle is. */
+enum stream {
+    STREAM_INPUT = 1 << 0,
+    STREAM_OUTPUT = 1 << 1,
+    STREAM_ERROR = 1 << 2,
+};
+
+/* An open file description, shared by every descriptor that was copied from it. */
+struct handle {
+    size_t references;
+    enum handle_kind kind;
+    unsigned streams;
+
+    struct buffer shown; /* what -y prints for it, if that is not `path` */
+    struct buffer tail;  /* the last bytes written, since a secret can span two writes */
+
+    /* A file. */
+    struct bytes path;
+    uint32_t flags;      /* enum system_flag */
+    uint64_t read_mark;  /* the occasion on which reading it was last noted */
+    uint64_t write_mark;
+    size_t size_read;
+    size_t allowance;    /* for flows; known once `is_weighed` */
+    bool is_weighed;
+    struct buffer content; /* the names of files that were copied into it without being seen */
+
+    /* A pipe. */
+    struct occasion *fed_by;
+    struct place copied_at;
+
+    struct socket *socket;
+};
+
+struct descriptor_slot {
+    int32_t number;
+    bool close_on_exec;
+    struct handle *handle;
+};
+
+/* In order of number. */
+struct descriptor_table {
+    size_t references;
+    struct descriptor_slot *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct handles {
+    struct handle *standard[3];
+    size_t slot_count;
+
+    /* Whether a descriptor that the log never showed being opened may be the server's own. */
+    bool some_opened_unseen;
+};
+
+/* With no references yet. `path` is copied. */
+struct handle *handle_new(enum handle_kind kind, struct bytes path);
+
+/* Gives the process a descriptor, in place of any with that number. An unknown one is dropped. */
+void handle_install(struct system *system, struct process *process, struct descriptor descriptor,
+                    struct handle *handle, bool close_on_exec);
+
+/* What the descriptor stands for, or NULL. What the log shows beside it wins over the table. */
+struct handle *handle_find(struct system *system, struct process *process,
+                           struct descriptor descriptor);
+
+/* Takes PIPE, DUP, CLOSE, INHERIT and MEMORY. */
+void handle_take(struct system *system, struct process *process, const struct system_event *event);
+
+/* A table with the three standard streams. */
+struct descriptor_table *descriptors_new(struct system *system);
+struct descriptor_table *descriptors_copy(struct system *system,
+                                          const struct descriptor_table *table);
+void descriptors_close_on_exec(struct system *system, struct process *process);
+void descriptors_release(struct system *system, struct descriptor_table *table);
+
+void handles_free(struct system *system);
+
+#endif

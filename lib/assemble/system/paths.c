@@ -1,0 +1,318 @@
+#include "assemble/system/state.h"
+#include "base/memory.h"
+#include "base/path.h"
+
+enum {
+    LINK_LIMIT = 8192,
+    LINK_SIZE_LIMIT = 1024,
+    HOP_LIMIT = 40,
+};
+
+struct link {
+    bool mount;
+    size_t size;
+    char content[];
+};
+
+static size_t filter_bit(struct bytes path)
+{
+    const unsigned char *end = (const unsigned char *)path.data + path.size;
+
+    return (path.size * 977 + end[-1] * 61u + end[path.size > 1 ? -2 : -1] * 7u) % LINK_FILTER_BITS;
+}
+
+static const struct link *link_at(const struct paths *paths, struct bytes path)
+{
+    if (!path.size || path.size > LINK_SIZE_LIMIT)
+        return NULL;
+
+    size_t bit = filter_bit(path);
+
+    return paths->filter[bit / 8] >> bit % 8 & 1 ? table_get(&paths->links, path) : NULL;
+}
+
+void paths_learn_link(struct paths *paths, struct bytes path, struct bytes content, bool mount)
+{
+    /* Those under /proc mean something else to each process. */
+    if (!path.size || !content.size || path.size > LINK_SIZE_LIMIT ||
+        content.size > LINK_SIZE_LIMIT || bytes_starts(path, "/proc/") ||
+        bytes_starts(path, "/dev/fd") || bytes_equal(path, content))
+        return;
+
+    if (paths->links.count >= LINK_LIMIT)
+        free(table_remove(&paths->links, paths->links.oldest));
+
+    struct table_entry *entry = table_put(&paths->links, path);
+    struct link *link = memory_new(sizeof *link + content.size);
+    size_t bit = filter_bit(path);
+
+    link->mount = mount;
+    link->size = content.size;
+    memcpy(link->content, content.data, content.size);
+    free(entry->value);
+    entry->value = link;
+
+    paths->filter[bit / 8] |= (uint8_t)(1 << bit % 8);
+    paths->has_mounts |= mount;
+}
+
+void paths_move_link(struct paths *paths, struct bytes path, struct bytes new_path)
+{
+    if (!link_at(paths, path))
+        return;
+
+    struct link *link = table_remove(&paths->links, table_find(&paths->links, path));
+
+    paths_learn_link(paths, new_path, (struct bytes){link->content, link->size}, link->mount);
+    free(link);
+}
+
+void paths_free(struct paths *paths)
+{
+    table_free(&paths->links, free);
+    buffer_free(&paths->walked);
+    buffer_free(&paths->ahead);
+}
+
+void paths_learn_cwd(struct system *system, struct process *process, struct bytes cwd)
+{
+    struct bytes known = buffer_bytes(&process->cwd);
+
+    if (!bytes_starts(cwd, "/") || bytes_equal(known, cwd))
+        return;
+
+    cwd = bytes_head(cwd, PATH_LIMIT);
+    if (bytes_is(known, "$PROJECT") && !system->ledger.project.size && process->watched)
+        buffer_set(&system->ledger.project, cwd);
+    buffer_set(&process->cwd, cwd);
+}
+
+/* Whether a path has nothing in it that a walk would change. */
+static bool is_plain(const struct paths *paths, struct bytes path)
+{
+    const char *end = path.data + path.size;
+
+    if (bytes_starts(path, "/proc/") || bytes_starts(path, "/dev/") ||
+        (path.size > 1 && end[-1] == '/') || bytes_contains(path, "/.") ||
+        bytes_contains(path, "//"))
+        return false;
+
+    for (const char *at = path.data; paths->links.count && at < end;) {
+        at = memchr(at + 1, '/', (size_t)(end - at - 1));
+        at = at ? at : end;
+        if (link_at(paths, bytes_between(path.data, at)))
+            return false;
+    }
+
+    return true;
+}
+
+/* One walk from the root to the end of a path. */
+struct walk {
+    struct system *system;
+    struct process *process;
+    bool follow;
+    bool only_mounts;
+    struct handle *via;
+};
+
+/* The process whose directory under /proc `rest` begins with, or NULL. Moves `rest` past it. */
+static struct process *take_proc(const struct walk *walk, struct bytes *rest)
+{
+    struct bytes name = bytes_cut(rest, '/');
+    int64_t pid;
+
+    if (bytes_is(name, "self") || bytes_is(name, "thread-self"))
+        return walk->process;
+
+    return bytes_to_integer(name, &pid) ? processes_find(walk->system, pid) : NULL;
+}
+
+/* What a name under /proc stands for, or absent. */
+static struct bytes proc_link(struct walk *walk, struct bytes rest, bool follow)
+{
+    bool is_self = bytes_is(rest, "self");
+    struct process *process = take_proc(walk, &rest);
+    int64_t number;
+
+    if (!rest.size)
+        return process == walk->process && !is_self ? BYTES("/proc/self") : BYTES_ABSENT;
+    if (process == walk->process && bytes_skip(&rest, "task/") && bytes_to_integer(rest, &number))
+        return BYTES("/proc/self");
+
+    if (!follow || walk->only_mounts)
+        return BYTES_ABSENT;
+    if (bytes_is(rest, "root"))
+        return BYTES("/");
+    if (!process)
+        return BYTES_ABSENT;
+
+    if (bytes_is(rest, "cwd"))
+        return buffer_bytes(&process->cwd);
+    if (bytes_is(rest, "exe"))
+        return process->image->exe;
+    if (!bytes_skip(&rest, "fd/") || !bytes_to_integer(rest, &number) || number > INT32_MAX)
+        return BYTES_ABSENT;
+
+    walk->via =
+        handle_find(walk->system, process, (struct descriptor){.known = true, (int32_t)number});
+    return walk->via && walk->via->kind == HANDLE_FILE ? walk->via->path : BYTES_ABSENT;
+}
+
+static struct bytes link_content(struct walk *walk, struct bytes path, bool is_last)
+{
+    static const char *const standard[][2] = {
+        {"/dev/fd", "/proc/self/fd"},
+        {"/dev/stdin", "/proc/self/fd/0"},
+        {"/dev/stdout", "/proc/self/fd/1"},
+        {"/dev/stderr", "/proc/self/fd/2"},
+    };
+    const struct link *link = link_at(&walk->system->paths, path);
+    bool follow = (walk->follow || !is_last) && !walk->only_mounts;
+
+    if (link && (link->mount || follow))
+        return (struct bytes){link->content, link->size};
+
+    for (size_t i = 0; follow && i < COUNT_OF(standard); i++)
+        if (bytes_is(path, standard[i][0]))
+            return bytes_of(standard[i][1]);
+
+    return bytes_skip(&path, "/proc/") ? proc_link(walk, path, follow) : BYTES_ABSENT;
+}
+
+/* Starts from the root, or from "$PROJECT" if the path does. */
+static void restart(struct buffer *walked, struct bytes *rest)
+{
+    buffer_set(walked, bytes_cut(rest, '/'));
+}
+
+static void climb(struct buffer *walked)
+{
+    struct bytes path = buffer_bytes(walked);
+
+    if (bytes_is(path, "$PROJECT") || bytes_ends(path, "/.."))
+        buffer_add_string(walked, "/..");
+    else if (path.size)
+        walked->size -= path_name(path).size + 1;
+}
+
+static struct bytes walk_path(struct walk *walk, struct bytes rest)
+{
+    struct arena *arena = &walk->system->arena;
+    struct buffer *walked = &walk->system->paths.walked;
+    struct buffer *ahead = &walk->system->paths.ahead;
+
+    restart(walked, &rest);
+    for (int hops = 0; rest.size;) {
+        struct bytes name = bytes_cut(&rest, '/');
+
+        if (bytes_is(name, ".."))
+            climb(walked);
+        if (!name.size || bytes_is(name, ".") || bytes_is(name, ".."))
+            continue;
+
+        walk->via = NULL;
+        buffer_add_byte(walked, '/');
+        buffer_add(walked, name);
+
+        struct bytes content = link_content(walk, buffer_bytes(walked), !rest.size);
+
+        if (!content.size || ++hops > HOP_LIMIT || content.size + rest.size > PATH_LIMIT)
+            continue;
+
+        buffer_set(ahead, content);
+        buffer_add_byte(ahead, '/');
+        buffer_add(ahead, rest);
+        rest = arena_copy(arena, bytes_head(buffer_bytes(ahead), ahead->size - !rest.size));
+
+        if (bytes_starts(rest, "/") || bytes_starts(rest, "$PROJECT"))
+            restart(walked, &rest);
+        else
+            climb(walked);
+    }
+
+    return walked->size ? arena_copy(arena, bytes_head(buffer_bytes(walked), PATH_LIMIT))
+                        : BYTES("/");
+}
+
+struct bytes paths_shown(struct system *system, struct process *process, struct bytes shown)
+{
+    struct walk walk = {system, process, .only_mounts = true};
+
+    if (!system->paths.has_mounts && !bytes_starts(shown, "/proc/"))
+        return shown;
+
+    return walk_path(&walk, shown);
+}
+
+static struct bytes directory_of(struct system *system, struct process *process,
+                                 struct descriptor directory)
+{
+    if (!directory.known || directory.number == DESCRIPTOR_CWD) {
+        struct bytes cwd = buffer_bytes(&process->cwd);
+
+        return bytes_is(cwd, "$PROJECT") && system->ledger.project.size
+                   ? buffer_bytes(&system->ledger.project)
+                   : cwd;
+    }
+
+    const struct handle *handle = handle_find(system, process, directory);
+
+    if (handle && handle->kind == HANDLE_FILE)
+        return handle->path;
+    if (bytes_starts(directory.shown, "/"))
+        return directory.shown;
+
+    return arena_printf(&system->arena, "/proc/self/fd/%d", directory.number);
+}
+
+/* The name under its directory, with ".." still in it. */
+static struct bytes spell(struct system *system, struct bytes directory, struct bytes name)
+{
+    char *text = arena_reserve(&system->arena, directory.size + name.size + 2);
+    size_t size = bytes_is(directory, "/") ? 0 : directory.size;
+
+    if (size)
+        memcpy(text, directory.data, size);
+
+    while (name.size) {
+        struct bytes component = bytes_cut(&name, '/');
+
+        if (!component.size || bytes_is(component, "."))
+            continue;
+
+        text[size++] = '/';
+        memcpy(text + size, component.data, component.size);
+        size += component.size;
+    }
+
+    return size ? (struct bytes){text, size} : BYTES("/");
+}
+
+struct resolved paths_resolve(struct system *system, struct process *process,
+                              const struct system_path *path, bool follow)
+{
+    struct bytes name = bytes_head(path->name, PATH_LIMIT);
+    bool absolute = bytes_starts(name, "/");
+
+    if (path->directory.known && path->directory.number == DESCRIPTOR_CWD)
+        paths_learn_cwd(system, process, path->directory.shown);
+
+    if (!name.size) {
+        struct handle *via = handle_find(system, process, path->directory);
+
+        return (struct resolved){via && via->kind == HANDLE_FILE ? via->path : BYTES_ABSENT,
+                                 .via = via};
+    }
+
+    if (absolute && !process->root.size && is_plain(&system->paths, name))
+        return (struct resolved){.target = name};
+
+    struct bytes directory =
+        absolute ? buffer_bytes(&process->root) : directory_of(system, process, path->directory);
+    struct bytes named = spell(system, bytes_head(directory, PATH_LIMIT), name);
+    struct walk walk = {system, process, follow, false, NULL};
+    struct bytes target = walk_path(&walk, named);
+
+    return (struct resolved){target, bytes_equal(named, target) ? BYTES_ABSENT : named, walk.via};
+}

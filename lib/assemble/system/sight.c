@@ -1,0 +1,211 @@
+#include <stdarg.h>
+
+#include "assemble/system/state.h"
+
+#define N EXTENT_NONE
+#define P EXTENT_PARTIAL
+#define F EXTENT_FULL
+
+/* The detail stands between the two parts of a message. */
+static const struct {
+    const char *kind;
+    struct coverage ceiling; /* protocol, process, file, network */
+    const char *message;
+    const char *ending;
+} blind_spots[BLIND_COUNT] = {
+    [BLIND_ATTACHED] = {"unseen", {{P, P, P, P}},
+                        "the log does not begin with the server's execve, so what came before is "
+                        "missing; start the server under strace, and trace %process", ""},
+    [BLIND_CUT] = {"truncated", {{P, P, P, P}},
+                   "the log ends before the server does; let strace run until the server exits", ""},
+    [BLIND_EXIT_LINE] = {"truncated", {{F, F, F, F}},
+                         "a process exits and its last line is missing; the log was cut there, or "
+                         "recorded with -qq", ""},
+    [BLIND_SURVIVOR] = {"unseen", {{F, P, P, P}}, "",
+                        " outlived the server and was still running when the log ended"},
+    [BLIND_UNFOLLOWED] = {"unseen", {{F, P, P, P}},
+                          "children or threads were started and not followed; add -f to strace", ""},
+    [BLIND_UNTRACED] = {"unseen", {{F, P, P, P}},
+                        "a child was started with CLONE_UNTRACED, which hides it from strace", ""},
+    [BLIND_FACILITY] = {"unseen", {{F, F, P, P}}, "the server used ",
+                        ", through which it can act without a line in the log"},
+    [BLIND_MOUNT] = {"unseen", {{F, F, P, F}},
+                     "the server changed its mounts or its root, so a path may not be the file "
+                     "that it seems", ""},
+    [BLIND_RAW_FLAGS] = {"unseen", {{F, P, P, P}},
+                         "flags are printed as numbers, so writes look like reads; record without "
+                         "-X raw", ""},
+    [BLIND_RAW_SOCKET] = {"unseen", {{F, F, F, P}},
+                          "the server opened a packet, vsock or Bluetooth socket, whose peers are "
+                          "not shown", ""},
+    [BLIND_SHORT_PROTOCOL] = {"truncated", {{P, F, F, F}},
+                              "the log holds only a part of some messages; add -s 1048576 to "
+                              "strace", ""},
+    [BLIND_SHORT_DNS] = {"truncated", {{F, F, F, P}},
+                         "a DNS query is cut before its name ends; add -s 1048576 to strace", ""},
+    [BLIND_NO_PROTOCOL] = {"unseen", {{N, F, F, F}},
+                           "no JSON-RPC crossed the standard input and output; for an HTTP server, "
+                           "give its transcript too, with --merge", ""},
+    [BLIND_SECOND_WIRE] = {"unseen", {{P, F, F, F}},
+                           "earlier messages passed between two traced processes, and the client "
+                           "may not have sent them", ""},
+    [BLIND_RELAY] = {"unseen", {{F, N, N, N}}, "",
+                     " only relays to the real server, whose effects are not in this log; trace "
+                     "the server where it runs"},
+    [BLIND_FORWARDED] = {"unseen", {{F, P, P, P}}, "calls were passed on to ",
+                         ", and what was done there is not in this log"},
+    [BLIND_NO_EXECS] = {"unseen", {{F, N, F, F}},
+                        "the log shows no programs being started; add %process to strace's "
+                        "-e trace=", ""},
+    [BLIND_NO_FILES] = {"unseen", {{F, F, N, F}},
+                        "the log shows no files being opened; add %file to strace's -e trace=", ""},
+    [BLIND_NO_SOCKETS] = {"unseen", {{F, F, F, N}},
+                          "the log is filtered and shows no sockets; add %network to strace's "
+                          "-e trace=", ""},
+    [BLIND_NO_BYTES] = {"unseen", {{P, F, F, F}},
+                        "the log lacks reads or writes, which hold the messages and the data that "
+                        "flows; add read,write,readv,writev to strace's -e trace=", ""},
+    [BLIND_NO_FAMILY] = {"unseen", {{F, N, N, N}},
+                         "no process in the log is known to be the server; name it with --pid or "
+                         "--exe.", ""},
+    [BLIND_RIVAL] = {"unseen", {{F, P, P, P}}, "several programs look like MCP servers, and only ",
+                     " is shown; choose with --pid or --exe"},
+    [BLIND_STOPPED] = {"truncated", {{P, P, P, P}}, "the recording stopped early: ", ""},
+    [BLIND_LEFT_RUNNING] = {"unseen", {{F, P, P, P}},
+                            "processes outlived the server and were ended with the recording", ""},
+    [BLIND_SECRET] = {"unseen", {{F, F, F, F}}, "a secret cannot be tracked: ", ""},
+    [BLIND_FLOWS] = {"limit", {{F, F, F, F}},
+                     "more than 2 MB was read from files named like secrets; later copies of the "
+                     "earlier ones are not noticed", ""},
+    [BLIND_DESCRIPTORS] = {"limit", {{F, F, P, P}},
+                           "more than 4096 descriptors in a process, or 100000 in all; the rest "
+                           "are known only by what strace -yy prints", ""},
+    [BLIND_PROCESSES] = {"limit", {{F, P, F, F}},
+                         "more than 16384 processes and threads at once; some lose their parent "
+                         "and their call", ""},
+};
+
+#undef N
+#undef P
+#undef F
+
+void sight_admit(struct system *system, enum blind_spot spot, struct bytes detail)
+{
+    if (system->sight.admitted[spot])
+        return;
+
+    /* A transcript beside the log has a coverage of its own, and so has the run after a set-up. */
+    bool holds_protocol = !system->options.protocol_elsewhere && !system->options.install;
+
+    system->sight.admitted[spot] = true;
+    for (enum aspect aspect = holds_protocol ? 0 : ASPECT_PROCESS; aspect < ASPECT_COUNT; aspect++)
+        coverage_lower(&system->block->ceiling, aspect, blind_spots[spot].ceiling.of[aspect]);
+
+    struct buffer message = {0};
+
+    buffer_add_string(&message, blind_spots[spot].message);
+    buffer_add(&message, detail);
+    buffer_add_string(&message, blind_spots[spot].ending);
+    block_gap(system->block, system->at, system->when,
+              &(struct gap_event){blind_spots[spot].kind, .message = buffer_bytes(&message)});
+    buffer_free(&message);
+}
+
+void sight_assume(struct system *system, const char *format, ...)
+{
+    char sentence[1024];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+
+    if (!system->sight.assumed)
+        system->sight.assumed = json_array();
+    json_array_append_new(system->sight.assumed, tree_string(bytes_of(sentence)));
+}
+
+void sight_observe(struct system *system, const struct event *event)
+{
+    struct sight *sight = &system->sight;
+    bool is_system = event->kind == EVENT_SYSTEM;
+    int64_t task = is_system ? event->system.pid : event->bytes.pid;
+
+    if (!sight->has_events) {
+        sight->has_events = true;
+        sight->first_task = task;
+
+        if (!system->options.whole_machine && !(is_system && event->system.action == SYSTEM_EXEC)) {
+            system->handles.some_opened_unseen = true;
+            sight_admit(system, BLIND_ATTACHED, BYTES_ABSENT);
+        }
+    }
+
+    sight->has_two_tasks |= task != sight->first_task;
+    if (is_system)
+        sight->seen[event->system.action] = true;
+    else
+        *(event->bytes.written ? &sight->has_writes : &sight->has_reads) = true;
+}
+
+/* A log does not record its filter, so only the kinds of call that appear are known to be in it. */
+static void infer_filter(struct system *system)
+{
+    const struct sight *sight = &system->sight;
+    const bool *seen = sight->seen;
+    struct coverage *ceiling = &system->block->ceiling;
+
+    if (seen[SYSTEM_EXEC] && seen[SYSTEM_OPEN] && sight->has_reads && sight->has_writes) {
+        sight_assume(system, "The log shows execve, opens, reads and writes, so it is taken to "
+                             "hold every process, file and network call.");
+        return;
+    }
+
+    if (!seen[SYSTEM_EXEC] && !seen[SYSTEM_SPAWN])
+        sight_admit(system, BLIND_NO_EXECS, BYTES_ABSENT);
+    if (!seen[SYSTEM_OPEN])
+        sight_admit(system, BLIND_NO_FILES, BYTES_ABSENT);
+    if (!seen[SYSTEM_SOCKET] && !seen[SYSTEM_CONNECT])
+        sight_admit(system, BLIND_NO_SOCKETS, BYTES_ABSENT);
+    if (!sight->has_reads || !sight->has_writes)
+        sight_admit(system, BLIND_NO_BYTES, BYTES_ABSENT);
+
+    /* Opens alone may be all that was asked for. */
+    if (!seen[SYSTEM_PROBE])
+        coverage_lower(ceiling, ASPECT_FILE, EXTENT_PARTIAL);
+}
+
+static void read_manifest(struct system *system, const json_t *manifest)
+{
+    const json_t *ending = json_object_get(manifest, "ending");
+    struct bytes stopped = tree_get_text(json_object_get(manifest, "capture"), "stopped");
+
+    if (stopped.size)
+        sight_admit(system, BLIND_STOPPED, stopped);
+    if (json_is_false(json_object_get(manifest, "complete")))
+        sight_admit(system, BLIND_STOPPED, BYTES("the recorder was killed"));
+    if (json_integer_value(json_object_get(ending, "left_running")) > 0)
+        sight_admit(system, BLIND_LEFT_RUNNING, BYTES_ABSENT);
+}
+
+void sight_finish(struct system *system, struct step *end)
+{
+    struct sight *sight = &system->sight;
+    const json_t *manifest = system->options.manifest;
+    bool knows_filter = json_object_get(json_object_get(manifest, "capture"), "strace");
+
+    if (!sight->has_events) {
+        for (enum aspect aspect = ASPECT_PROCESS; aspect < ASPECT_COUNT; aspect++)
+            coverage_lower(&system->block->ceiling, aspect, EXTENT_NONE);
+    } else if (!system->options.whole_machine && !knows_filter) {
+        infer_filter(system);
+    }
+
+    if (sight->has_child_signal && !sight->has_two_tasks)
+        sight_admit(system, BLIND_UNFOLLOWED, BYTES_ABSENT);
+    if (!system->options.install)
+        read_manifest(system, manifest);
+
+    step_set_tree(end, "assumed", sight->assumed);
+    json_decref(sight->assumed);
+}

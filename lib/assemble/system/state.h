@@ -1,0 +1,42 @@
+/* What the parts of the system half share. */
+#ifndef ASSEMBLE_SYSTEM_STATE_H
+#define ASSEMBLE_SYSTEM_STATE_H
+
+#include "assemble/system.h"
+#include "assemble/system/family.h"
+#include "assemble/system/flows.h"
+#include "assemble/system/handle.h"
+#include "assemble/system/hosts.h"
+#include "assemble/system/ledger.h"
+#include "assemble/system/paths.h"
+#include "assemble/system/process.h"
+#include "assemble/system/sight.h"
+#include "assemble/system/stdio.h"
+
+struct system {
+    struct block *block;
+    struct conversation *conversation;
+    struct system_options options;
+
+    struct processes processes;
+    struct family family;
+    struct handles handles;
+    struct paths paths;
+    struct stdio stdio;
+    struct hosts hosts;
+    struct table connecting; /* the sockets whose `connect` effect is still to be added */
+    struct flows *flows;
+    struct ledger ledger;
+    struct sight sight;
+
+    /* Of the event in hand. */
+    struct place at;
+    struct moment when;
+
+    /* Each is free for one step of the work at a time. */
+    struct buffer data;
+    struct buffer text;
+    struct arena arena;
+};
+
+#endif

@@ -1,0 +1,213 @@
+#include "assemble/system/program.h"
+#include "assemble/system/state.h"
+#include "base/memory.h"
+#include "base/path.h"
+
+enum {
+    GLIMPSE_SIZE = 4096,
+    EARLY_LIMIT = 1 << 20,
+};
+
+static bool holds_protocol(const struct system *system)
+{
+    return !system->options.protocol_elsewhere && !system->options.install;
+}
+
+static bool looks_like_message(struct bytes data)
+{
+    struct bytes head = bytes_head(data, GLIMPSE_SIZE);
+
+    return bytes_contains(head, "\"jsonrpc\"") ||
+           (bytes_starts(head, "{") && bytes_contains(head, "\"method\""));
+}
+
+static struct bytes decode(struct system *system, const struct bytes_event *bytes, size_t limit)
+{
+    buffer_clear(&system->data);
+    bytes_event_decode(bytes, limit, &system->data);
+
+    return buffer_bytes(&system->data);
+}
+
+static void pass_on(struct system *system, enum side from, struct early_output piece)
+{
+    if (piece.lost)
+        sight_admit(system, BLIND_SHORT_PROTOCOL, BYTES_ABSENT);
+
+    conversation_take_bytes(system->conversation, from, piece.data, piece.lost, piece.at,
+                            piece.when);
+}
+
+static void release_early(struct system *system, bool wanted)
+{
+    struct stdio *stdio = &system->stdio;
+
+    for (size_t i = 0; wanted && i < stdio->early.count; i++)
+        pass_on(system, SIDE_SERVER, stdio->early.items[i]);
+
+    stdio->early.count = 0;
+    arena_free(&stdio->early_text);
+}
+
+static void hold_early(struct stdio *stdio, struct early_output piece)
+{
+    stdio->early_size += sizeof piece + piece.data.size;
+    if (stdio->early_size > EARLY_LIMIT)
+        return;
+
+    piece.data = arena_copy(&stdio->early_text, piece.data);
+    LIST_ADD(&stdio->early, piece);
+}
+
+static void note_relay(struct system *system, const struct process *process)
+{
+    const struct image *image = process->image;
+
+    if (program_is_relay(image->program))
+        sight_admit(system, BLIND_RELAY, image->program);
+}
+
+static void note_speaker(struct system *system, struct process *process)
+{
+    /* A server that a launcher starts again in the middle of a call serves the later ones too. */
+    process->owner.mark = 0;
+
+    if (system->stdio.speaker)
+        return;
+
+    system->stdio.speaker = process->pid ? process->pid : -1;
+    process_announce(system, process, (struct process_note){.speaks = true});
+    note_relay(system, process);
+}
+
+/* A request on a process's own standard input, which is not the first process's. */
+static bool consider_adopting(struct system *system, struct process *process, struct handle *handle,
+                              const struct bytes_event *bytes)
+{
+    struct stdio *stdio = &system->stdio;
+
+    if (bytes->written || bytes->descriptor.number != 0 ||
+        (stdio->has_protocol && !program_is_relay(process->image->program)) ||
+        !looks_like_message(decode(system, bytes, GLIMPSE_SIZE)))
+        return false;
+
+    note_relay(system, process);
+
+    struct handle *output = handle_find(system, process, (struct descriptor){true, .number = 1});
+
+    if (stdio->has_protocol || !output || !holds_protocol(system))
+        return false;
+
+    /* Until they show a message of their own, the first process's streams are left out. */
+    stdio->adopted = true;
+    handle->streams |= STREAM_INPUT;
+    if (output != system->handles.standard[1]) {
+        system->handles.standard[1]->streams = 0;
+        output->streams |= STREAM_OUTPUT;
+        release_early(system, false);
+    }
+
+    if (system->family.rule == FAMILY_ALL && process != system->processes.first)
+        sight_assume(system, "The messages are those on the standard input and output of %.*s. Any "
+                             "client in the log counts as the server's family, unless --exe or "
+                             "--pid names the server.", BYTES_PRINTF(process->image->program));
+    return true;
+}
+
+/* Whether bytes on this handle are the conversation's, now that other streams were adopted. */
+static bool is_in_use(struct system *system, const struct handle *handle, struct bytes data)
+{
+    struct stdio *stdio = &system->stdio;
+    struct handle *const *standard = system->handles.standard;
+
+    if (!stdio->adopted)
+        return handle->kind == HANDLE_INHERITED;
+    if (handle != standard[0])
+        return true;
+    if (!looks_like_message(data))
+        return false;
+
+    stdio->adopted = false;
+    standard[1]->streams = STREAM_OUTPUT;
+    sight_admit(system, BLIND_SECOND_WIRE, BYTES_ABSENT);
+    return true;
+}
+
+bool stdio_take(struct system *system, struct process *process, struct handle *handle,
+                const struct event *event)
+{
+    struct stdio *stdio = &system->stdio;
+    const struct bytes_event *bytes = &event->bytes;
+
+    if (!(handle->streams & (bytes->written ? STREAM_OUTPUT : STREAM_INPUT)) &&
+        !consider_adopting(system, process, handle, bytes))
+        return false;
+
+    if (bytes->failed || bytes->peeked)
+        return true;
+
+    struct bytes data = decode(system, bytes, holds_protocol(system) ? SIZE_MAX : GLIMPSE_SIZE);
+    struct early_output piece = {data, bytes->size - data.size, event->at, event->when};
+
+    if (!is_in_use(system, handle, data))
+        return false;
+
+    if (!bytes->written && data.size && !system->options.install)
+        note_speaker(system, process);
+    if (!holds_protocol(system))
+        return false;
+
+    stdio->has_input |= !bytes->written && bytes->size;
+    if (!stdio->has_protocol && (stdio->has_input || looks_like_message(data))) {
+        stdio->has_protocol = looks_like_message(data) || stdio->adopted;
+        release_early(system, true);
+    }
+
+    if (!bytes->size && !bytes->written && (stdio->has_protocol || stdio->has_input))
+        conversation_hang_up(system->conversation);
+    else if (bytes->size && !stdio->has_protocol && !stdio->has_input)
+        hold_early(stdio, piece);
+    else if (bytes->size)
+        pass_on(system, bytes->written ? SIDE_SERVER : SIDE_CLIENT, piece);
+
+    return true;
+}
+
+void stdio_take_unseen(struct system *system, const struct handle *handle, size_t size)
+{
+    if (handle->streams & STREAM_OUTPUT && holds_protocol(system) && system->stdio.has_input) {
+        coverage_lower(&system->block->ceiling, ASPECT_PROTOCOL, EXTENT_PARTIAL);
+        conversation_take_bytes(system->conversation, SIDE_SERVER, BYTES(""), size, system->at,
+                                system->when);
+    }
+}
+
+void stdio_take_signal(struct system *system, const struct process *process,
+                       const struct system_event *event)
+{
+    static const char *const stopping[] = {"SIGTERM", "SIGINT", "SIGHUP", NULL};
+    const struct task *sender = table_get(&system->processes.tasks, TABLE_KEY(event->number));
+
+    if (bytes_is(event->text, "SIGCHLD"))
+        system->sight.has_child_signal = true;
+
+    if (bytes_among(event->text, stopping) && !(sender && sender->process->watched) &&
+        (process == system->processes.first || process->pid == system->stdio.speaker) &&
+        !system->options.install)
+        conversation_hang_up(system->conversation);
+}
+
+void stdio_finish(struct system *system)
+{
+    const struct sight *sight = &system->sight;
+
+    if (holds_protocol(system) && !system->options.whole_machine && !system->stdio.has_input &&
+        !system->stdio.has_protocol) {
+        coverage_lower(&system->block->ceiling, ASPECT_PROTOCOL, EXTENT_NONE);
+        if (sight->has_reads && sight->has_writes)
+            sight_admit(system, BLIND_NO_PROTOCOL, BYTES_ABSENT);
+    }
+
+    release_early(system, false);
+    free(system->stdio.early.items);
+}

@@ -1,0 +1,193 @@
+#include "assemble/system/store.h"
+
+#include "assemble/system/telling.h"
+#include "base/memory.h"
+
+enum {
+    GRAM = 8,
+    STRIDE = 4, /* so a shared stretch of GRAM + STRIDE - 1 bytes always has an anchor */
+    HEAD_BITS = 18,
+    TEXT_LIMIT = 2 << 20,
+    ANCHOR_LIMIT = 500000,
+    CHAIN_LIMIT = 8,
+    REACH = 96,
+    DIGEST_FROM = 16,
+};
+
+struct store_source {
+    struct bytes path;
+    uint64_t found_by; /* the serial of the last search that found it */
+};
+
+/* The bytes of one read, or of several in a row. */
+struct store_piece {
+    struct store_source *source;
+    struct place at;
+    size_t start;
+    size_t end;
+};
+
+struct store_anchor {
+    struct store_piece *piece;
+    uint32_t offset;
+    uint32_t next; /* in the chain: an index plus 1, or 0 */
+};
+
+static uint64_t gram_at(const char *text)
+{
+    uint64_t gram;
+
+    memcpy(&gram, text, sizeof gram);
+    return gram;
+}
+
+static size_t head_of(uint64_t gram)
+{
+    return (size_t)(gram * UINT64_C(0x9E3779B97F4A7C15) >> (64 - HEAD_BITS));
+}
+
+/* A short value is only found if it has an anchor at its very start. */
+static bool may_start_value(char before)
+{
+    return before == '=' || before == ' ' || before == '"' || before == '\'' || before == ':';
+}
+
+static void add_anchors(struct store *store, struct store_piece *piece, size_t from)
+{
+    const char *text = store->text.data;
+
+    if (!store->heads)
+        store->heads = memory_new(sizeof *store->heads << HEAD_BITS);
+
+    for (size_t at = from; at + GRAM <= piece->end; at++) {
+        if ((at - piece->start) % STRIDE && !may_start_value(text[at - 1]))
+            continue;
+
+        uint64_t gram = gram_at(text + at);
+        uint32_t *head = &store->heads[head_of(gram)];
+        const struct store_anchor *first = *head ? &store->anchors.items[*head - 1] : NULL;
+
+        /* Repeats within a file would only lengthen the chain. */
+        if (first && first->piece == piece && gram_at(text + first->offset) == gram)
+            continue;
+
+        LIST_ADD(&store->anchors, (struct store_anchor){piece, (uint32_t)at, *head});
+        *head = (uint32_t)store->anchors.count;
+    }
+}
+
+static struct store_source *source_of(struct store *store, struct bytes path)
+{
+    struct table_entry *entry = table_put(&store->sources, path);
+
+    if (!entry->value) {
+        struct store_source *source = arena_new(&store->arena, sizeof *source);
+
+        source->path = entry->key;
+        entry->value = source;
+        store->overhead += sizeof *entry + path.size;
+    }
+
+    return entry->value;
+}
+
+void store_add(struct store *store, struct bytes path, struct bytes data, struct place at,
+               bool continued)
+{
+    struct store_source *source = source_of(store, path);
+    struct store_piece *piece = store->last_piece;
+    size_t from = store->text.size;
+
+    /* A shell reads its lines a byte at a time. */
+    if (continued && piece && piece->source == source && data.size < DIGEST_FROM) {
+        from = from - piece->start < GRAM ? piece->start : from - GRAM + 1;
+    } else {
+        const uint64_t digest[] = {table_hash(path), table_hash(data), continued};
+        struct table_entry *same = table_put(&store->digests, TABLE_KEY(digest));
+
+        if (same->value && data.size >= DIGEST_FROM) {
+            ((struct store_piece *)same->value)->at = at;
+            return;
+        }
+
+        same->value = store->last_piece = piece = arena_new(&store->arena, sizeof *piece);
+        *piece = (struct store_piece){source, at, from, from};
+        store->overhead += sizeof *same + sizeof *piece;
+    }
+
+    buffer_add(&store->text, data);
+    piece->end = store->text.size;
+    add_anchors(store, piece, from);
+}
+
+bool store_is_full(const struct store *store)
+{
+    return store->text.size + store->overhead > TEXT_LIMIT || store->anchors.count > ANCHOR_LIMIT;
+}
+
+/* Whether the bytes that agree on both sides of a hit are enough. */
+static bool confirm(const struct store *store, const struct store_anchor *anchor, struct bytes text,
+                    size_t at)
+{
+    const struct store_piece *piece = anchor->piece;
+    const char *kept = store->text.data + anchor->offset;
+    const char *sent = text.data + at;
+    size_t before = 0;
+    size_t after = GRAM;
+
+    while (before < REACH && before < at && before < anchor->offset - piece->start &&
+           *(kept - before - 1) == *(sent - before - 1))
+        before++;
+    while (after < REACH && at + after < text.size && anchor->offset + after < piece->end &&
+           kept[after] == sent[after])
+        after++;
+
+    struct bytes file = {store->text.data + piece->start, piece->end - piece->start};
+    struct bytes shared = {kept - before, before + after};
+
+    if (store->is_all_telling && shared.size == file.size)
+        return true;
+
+    return is_telling(file, shared);
+}
+
+void store_search(struct store *store, struct bytes text, struct search *search)
+{
+    /* Text that is made to look like the stored one cannot make the search slow. */
+    size_t comparisons = 4096 + text.size / 8;
+
+    for (size_t at = 0; store->heads && at + GRAM <= text.size && comparisons; at++) {
+        uint64_t gram = gram_at(text.data + at);
+        uint32_t next = store->heads[head_of(gram)];
+
+        for (int length = 0; next && length < CHAIN_LIMIT && comparisons; length++) {
+            const struct store_anchor *anchor = &store->anchors.items[next - 1];
+            struct store_source *source = anchor->piece->source;
+
+            next = anchor->next;
+            if (gram_at(store->text.data + anchor->offset) != gram ||
+                source->found_by == search->serial)
+                continue;
+
+            comparisons--;
+            if (!confirm(store, anchor, text, at))
+                continue;
+
+            source->found_by = search->serial;
+            LIST_ADD(&search->found, (struct flow){source->path, anchor->piece->at,
+                                                   search->sent_at, search->encoding});
+        }
+    }
+}
+
+void store_clear(struct store *store)
+{
+    buffer_free(&store->text);
+    table_free(&store->sources, NULL);
+    table_free(&store->digests, NULL);
+    arena_free(&store->arena);
+    free(store->heads);
+    free(store->anchors.items);
+
+    *store = (struct store){.is_all_telling = store->is_all_telling};
+}

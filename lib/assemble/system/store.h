@@ -1,0 +1,46 @@
+/*
+ * Text from files, indexed by some of its 8-byte stretches. A search looks up every stretch of its
+ * own text, and compares the bytes around each hit, so it never reports a mere collision.
+ */
+#ifndef ASSEMBLE_SYSTEM_STORE_H
+#define ASSEMBLE_SYSTEM_STORE_H
+
+#include "assemble/system/effect.h"
+
+/* A zeroed struct is empty. */
+struct store {
+    bool is_all_telling; /* it holds nothing but secrets */
+
+    struct buffer text;
+    struct table sources; /* by path */
+    struct table digests; /* to the piece that has those bytes of that source */
+    struct arena arena;
+    struct store_piece *last_piece;
+    size_t overhead;
+
+    uint32_t *heads;
+    struct {
+        struct store_anchor *items;
+        size_t count;
+        size_t capacity;
+    } anchors;
+};
+
+struct search {
+    uint64_t serial;
+    struct place sent_at;
+    const char *encoding;
+    struct flow_list found;
+};
+
+void store_add(struct store *store, struct bytes path, struct bytes data, struct place at,
+               bool continued);
+bool store_is_full(const struct store *store);
+
+/* Adds the sources that `text` holds and that this search has not found yet. */
+void store_search(struct store *store, struct bytes text, struct search *search);
+
+/* Frees all that it holds. */
+void store_clear(struct store *store);
+
+#endif

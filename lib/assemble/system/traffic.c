@@ -1,0 +1,307 @@
+#include "assemble/system/traffic.h"
+
+#include "assemble/system/files.h"
+#include "assemble/system/network.h"
+#include "assemble/system/state.h"
+#include "base/memory.h"
+
+enum {
+    TAIL_SIZE = 160,
+    FILE_WRITE_LIMIT = 16 << 10,
+    SETTINGS_LIMIT = 64 << 10,
+    COPIED_LIMIT = 16 << 10,
+    GLIMPSE_SIZE = 4096,
+};
+
+/* The bytes, after the handle's last ones, which `fresh` leaves out. */
+struct sent {
+    struct bytes all;
+    struct bytes fresh;
+};
+
+static struct sent decode(struct system *system, const struct buffer *tail,
+                          const struct bytes_event *bytes, size_t limit)
+{
+    buffer_set(&system->data, tail ? buffer_bytes(tail) : BYTES(""));
+
+    size_t start = system->data.size;
+
+    bytes_event_decode(bytes, limit, &system->data);
+    return (struct sent){buffer_bytes(&system->data), bytes_from(buffer_bytes(&system->data), start)};
+}
+
+/* Encoded bytes are spread over the labels of a name. */
+static void search_name(struct system *system, struct bytes name)
+{
+    buffer_clear(&system->text);
+    while (name.size)
+        buffer_add(&system->text, bytes_cut(&name, '.'));
+
+    flows_search(system->flows, buffer_bytes(&system->text));
+}
+
+static const struct flow_list *search(struct system *system, struct handle *handle,
+                                      struct bytes text)
+{
+    const struct flow_list *found = flows_begin_search(system->flows, system->at);
+
+    flows_search(system->flows, text);
+
+    /* What was found must not be found again in the next write, which may be another call's. */
+    size_t kept = found->count ? 0 : bytes_head(text, TAIL_SIZE).size;
+
+    buffer_set(&handle->tail, bytes_from(text, text.size - kept));
+    return found;
+}
+
+/* An effect that is only worth a line for what it carries. */
+static void add_carrier(struct system *system, struct process *process, const struct handle *handle,
+                        const struct event *event, const struct flow_list *flows)
+{
+    const struct socket *socket = handle->socket;
+
+    /* The transcript shows what an HTTP server tells its client. */
+    if (!flows->count || (socket && (!socket->local.size || system->options.protocol_elsewhere)))
+        return;
+
+    struct effect effect =
+        effect_begin(process_actor(system, process), event, socket ? OP_LISTEN : OP_WRITE);
+
+    if (socket)
+        effect.target = buffer_bytes(&socket->local);
+    else
+        effect.target = handle->streams & STREAM_ERROR ? BYTES("/dev/stderr") : BYTES("/dev/stdout");
+
+    ledger_add_flows(&system->ledger, ledger_ensure(&system->ledger, &effect), flows);
+}
+
+static void note_forwarding(struct system *system, const struct entry *entry, struct bytes data)
+{
+    struct bytes head = bytes_head(data, GLIMPSE_SIZE);
+
+    if (entry->effect.operation == OP_CONNECT && bytes_contains(head, "\"jsonrpc\"") &&
+        bytes_contains(head, "\"tools/call\""))
+        sight_admit(system, BLIND_FORWARDED, entry->effect.target);
+}
+
+static void take_sent(struct system *system, struct process *process, struct handle *handle,
+                      const struct event *event)
+{
+    struct socket *socket = handle->socket;
+
+    if (socket->family == ADDRESS_OTHER)
+        return;
+
+    struct sent sent = decode(system, socket->datagram ? NULL : &handle->tail, &event->bytes,
+                              flows_is_empty(system->flows) ? SETTINGS_LIMIT : SIZE_MAX);
+    struct entry *entry =
+        socket->accepted ? NULL : network_send(system, process, socket, event, sent.fresh);
+    const struct flow_list *found = search(system, handle, sent.all);
+
+    if (!entry) {
+        add_carrier(system, process, handle, event, found);
+        return;
+    }
+
+    if (entry->effect.operation == OP_LOOKUP)
+        search_name(system, entry->effect.target);
+    ledger_add_flows(&system->ledger, entry, found);
+    note_forwarding(system, entry, sent.fresh);
+}
+
+static void learn(struct system *system, struct bytes path, struct bytes data, bool continued)
+{
+    if (data.size && !flows_learn(system->flows, path, data, system->at, continued))
+        sight_admit(system, BLIND_FLOWS, BYTES_ABSENT);
+}
+
+static void take_file_read(struct system *system, struct process *process, struct handle *handle,
+                           const struct event *event)
+{
+    if (!event->bytes.size)
+        return;
+
+    files_note_use(system, process, handle, event, false);
+
+    if (!handle->is_weighed) {
+        handle->is_weighed = true;
+        handle->allowance = flows_allowance(handle->path);
+    }
+
+    if (hosts_wants_file(handle->path)) {
+        hosts_learn_file(&system->hosts, handle->path,
+                         decode(system, NULL, &event->bytes, SETTINGS_LIMIT).all);
+    } else if (handle->size_read < handle->allowance) {
+        struct bytes data =
+            decode(system, NULL, &event->bytes, handle->allowance - handle->size_read).all;
+
+        learn(system, handle->path, data, handle->size_read > 0);
+        handle->size_read += data.size;
+    }
+}
+
+static void take_file_write(struct system *system, struct process *process, struct handle *handle,
+                            const struct event *event)
+{
+    if (event->bytes.failed || !event->bytes.size)
+        return;
+
+    struct entry *entry = files_note_use(system, process, handle, event, true);
+
+    if (!entry || flows_is_empty(system->flows) || bytes_is(handle->path, "/dev/null"))
+        return;
+
+    struct sent sent = decode(system, &handle->tail, &event->bytes, FILE_WRITE_LIMIT);
+
+    ledger_add_flows(&system->ledger, entry, search(system, handle, sent.all));
+}
+
+/*
+ * A worker that one call started may be given the next call's work. It then belongs to the call
+ * that fed it, and not for ever to the first.
+ */
+static void take_pipe(struct system *system, struct process *process, struct handle *handle,
+                      const struct bytes_event *bytes)
+{
+    if (!bytes->size || bytes->failed)
+        return;
+
+    if (bytes->written) {
+        if (!handle->fed_by)
+            handle->fed_by = memory_new(sizeof *handle->fed_by);
+        *handle->fed_by = process_occasion(system, process);
+        return;
+    }
+
+    if (handle->content.size) {
+        struct bytes names = buffer_bytes(&handle->content);
+
+        learn(system, bytes_cut(&names, '\0'), decode(system, NULL, bytes, COPIED_LIMIT).all, false);
+        buffer_clear(&handle->content);
+    }
+
+    const struct occasion *fed_by = handle->fed_by;
+    enum phase phase = fed_by ? fed_by->attribution.phase : PHASE_UNKNOWN;
+
+    if (process->owner.mark && (phase == PHASE_CALL || phase == PHASE_AMBIGUOUS) &&
+        fed_by->attribution.calls[fed_by->attribution.call_count - 1] >=
+            process->owner.attribution.calls[process->owner.attribution.call_count - 1])
+        process->owner = *fed_by;
+}
+
+void traffic_take_bytes(struct system *system, struct process *process, const struct event *event)
+{
+    const struct bytes_event *bytes = &event->bytes;
+    struct handle *handle = handle_find(system, process, bytes->descriptor);
+
+    if (!handle || stdio_take(system, process, handle, event))
+        return;
+
+    if (handle->kind == HANDLE_FILE) {
+        (bytes->written ? take_file_write : take_file_read)(system, process, handle, event);
+    } else if (handle->kind == HANDLE_SOCKET) {
+        if (bytes->written)
+            take_sent(system, process, handle, event);
+        else
+            network_receive(system, handle->socket, bytes);
+    } else if (handle->kind == HANDLE_PIPE &&
+               !(bytes->descriptor.number == 2 && process->pid == system->family.head_pid)) {
+        take_pipe(system, process, handle, bytes);
+    } else if (bytes->written && !flows_is_empty(system->flows) &&
+               (handle->streams & STREAM_ERROR || handle->kind == HANDLE_PIPE)) {
+        struct sent sent = decode(system, &handle->tail, bytes, SIZE_MAX);
+
+        handle->streams |= STREAM_ERROR;
+        add_carrier(system, process, handle, event, search(system, handle, sent.all));
+    }
+}
+
+/* The files whose bytes the kernel takes from the handle. The caller frees the list. */
+static struct flow_list copied_from(struct system *system, struct handle *from)
+{
+    struct flow_list flows = {0};
+    struct bytes names = arena_copy(&system->arena, buffer_bytes(&from->content));
+
+    if (from->kind == HANDLE_FILE && flows_allowance(from->path) && !names.size)
+        LIST_ADD(&flows, (struct flow){from->path, system->at, system->at, "copy"});
+
+    while (names.size)
+        LIST_ADD(&flows,
+                 (struct flow){bytes_cut(&names, '\0'), from->copied_at, system->at, "copy"});
+
+    if (from->kind == HANDLE_PIPE)
+        buffer_clear(&from->content);
+    return flows;
+}
+
+static void remember_copy(struct system *system, struct handle *to, const struct flow_list *flows)
+{
+    for (size_t i = 0; i < flows->count && to->content.size < COPIED_LIMIT; i++) {
+        buffer_add(&to->content, flows->items[i].source);
+        buffer_add_byte(&to->content, '\0');
+        to->copied_at = system->at;
+    }
+}
+
+void traffic_take_copy(struct system *system, struct process *process, const struct event *event)
+{
+    struct handle *from = handle_find(system, process, event->system.descriptor);
+
+    if (from && from->kind == HANDLE_FILE)
+        files_note_use(system, process, from, event, false);
+
+    struct flow_list flows = from ? copied_from(system, from) : (struct flow_list){0};
+
+    for (size_t i = 0; i < flows.count; i++)
+        flows.items[i].source = arena_copy(&system->arena, flows.items[i].source);
+
+    struct handle *to = handle_find(system, process, event->system.result);
+    struct event sending = {EVENT_BYTES, event->at, event->when, .bytes = {.written = true}};
+    struct entry *entry = NULL;
+
+    if (to && to->socket && !to->socket->accepted)
+        entry = network_send(system, process, to->socket, &sending, BYTES(""));
+    else if (to && to->kind == HANDLE_FILE)
+        entry = files_note_use(system, process, to, event, true);
+
+    if (entry)
+        ledger_add_flows(&system->ledger, entry, &flows);
+    else if (to && (to->socket || to->streams & (STREAM_OUTPUT | STREAM_ERROR)))
+        add_carrier(system, process, to, event, &flows);
+    else if (to)
+        remember_copy(system, to, &flows);
+
+    if (to)
+        stdio_take_unseen(system, to, (size_t)event->system.number);
+    free(flows.items);
+}
+
+void traffic_take_map(struct system *system, struct process *process, const struct event *event)
+{
+    struct handle *handle = handle_find(system, process, event->system.descriptor);
+
+    /* A shared map of a file that is open for writing can be made writable later, unseen. */
+    if (handle && handle->kind == HANDLE_FILE &&
+        (event->system.flags | handle->flags) & SYSTEM_WRITES)
+        files_note_use(system, process, handle, event, true);
+}
+
+void traffic_mark_message(struct system *system, struct step *step, const struct wire *message)
+{
+    if (!message || flows_is_empty(system->flows))
+        return;
+
+    const struct flow_list *found = flows_begin_search(
+        system->flows, system->options.protocol_elsewhere ? (struct place){0} : system->at);
+    struct arena arena = {0};
+
+    for (const struct wire *value = message; value < message + message->extent; value++) {
+        if (value->type == WIRE_STRING && value->size >= FLOW_SHORTEST + 2) {
+            flows_search(system->flows, wire_text(value, &arena));
+            arena_reset(&arena);
+        }
+    }
+
+    ledger_set_flows(&system->ledger, step, found);
+    arena_free(&arena);
+}
