@@ -102,7 +102,7 @@ static void take_if_watched(struct system *system, struct process *process,
     const struct system_event *call = &event->system;
 
     if (call->action == SYSTEM_SIGNAL) {
-        stdio_take_signal(system, process, call);
+        streams_take_signal(system, process, call);
     } else if (call->action == SYSTEM_COPY) {
         traffic_take_copy(system, process, event);
     } else if (call->action == SYSTEM_MAP) {
@@ -193,7 +193,7 @@ void system_finish(struct system *system, struct step *end)
     handles_free(system);
     write_held(system);
 
-    stdio_finish(system);
+    streams_finish(system);
     family_finish(system, end);
     sight_finish(system, end);
     conversation_observe(system->conversation, (struct conversation_observer){0});

@@ -318,7 +318,7 @@ static void admit_remains(struct system *system, const struct task *task)
             sight_admit(system, BLIND_UNFOLLOWED, BYTES_ABSENT);
     } else if (process->exiting) {
         sight_admit(system, BLIND_EXIT_LINE, BYTES_ABSENT);
-    } else if (process == system->processes.first || process->pid == system->stdio.speaker) {
+    } else if (process == system->processes.first || process->pid == system->streams.speaker) {
         sight_admit(system, BLIND_CUT, BYTES_ABSENT);
     } else if (!system->processes.first) {
         sight_admit(system, BLIND_SURVIVOR, process->image->program);

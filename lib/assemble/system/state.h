@@ -11,7 +11,7 @@
 #include "assemble/system/paths.h"
 #include "assemble/system/process.h"
 #include "assemble/system/sight.h"
-#include "assemble/system/stdio.h"
+#include "assemble/system/streams.h"
 
 struct system {
     struct block *block;
@@ -22,7 +22,7 @@ struct system {
     struct family family;
     struct handles handles;
     struct paths paths;
-    struct stdio stdio;
+    struct streams streams;
     struct hosts hosts;
     struct table connecting; /* the sockets whose `connect` effect is still to be added */
     struct flows *flows;

@@ -194,7 +194,7 @@ void traffic_take_bytes(struct system *system, struct process *process, const st
     const struct bytes_event *bytes = &event->bytes;
     struct handle *handle = handle_find(system, process, bytes->descriptor);
 
-    if (!handle || stdio_take(system, process, handle, event))
+    if (!handle || streams_take(system, process, handle, event))
         return;
 
     if (handle->kind == HANDLE_FILE) {
@@ -272,7 +272,7 @@ void traffic_take_copy(struct system *system, struct process *process, const str
         remember_copy(system, to, &flows);
 
     if (to)
-        stdio_take_unseen(system, to, (size_t)event->system.number);
+        streams_take_unseen(system, to, (size_t)event->system.number);
     free(flows.items);
 }
 

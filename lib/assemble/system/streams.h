@@ -3,8 +3,8 @@
  * process was started with, so what a child prints into a pipe of its own is no message. Only if
  * they carry no protocol, as when a test client was traced too, are another process's taken.
  */
-#ifndef ASSEMBLE_SYSTEM_STDIO_H
-#define ASSEMBLE_SYSTEM_STDIO_H
+#ifndef ASSEMBLE_SYSTEM_STREAMS_H
+#define ASSEMBLE_SYSTEM_STREAMS_H
 
 #include "assemble/system/handle.h"
 
@@ -16,7 +16,7 @@ struct early_output {
 };
 
 /* A zeroed struct is ready. */
-struct stdio {
+struct streams {
     bool has_protocol;
     bool adopted; /* the protocol is on other descriptors than the first process's */
     bool has_input;
@@ -33,16 +33,16 @@ struct stdio {
 };
 
 /* Takes bytes on any descriptor. False if they are none of the protocol's. */
-bool stdio_take(struct system *system, struct process *process, struct handle *handle,
+bool streams_take(struct system *system, struct process *process, struct handle *handle,
                 const struct event *event);
 
 /* The kernel copied `size` bytes to the handle, which the log does not show. */
-void stdio_take_unseen(struct system *system, const struct handle *handle, size_t size);
+void streams_take_unseen(struct system *system, const struct handle *handle, size_t size);
 
 /* Notices a signal that asks the server to stop. */
-void stdio_take_signal(struct system *system, const struct process *process,
+void streams_take_signal(struct system *system, const struct process *process,
                        const struct system_event *event);
 
-void stdio_finish(struct system *system);
+void streams_finish(struct system *system);
 
 #endif

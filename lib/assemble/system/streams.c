@@ -40,23 +40,23 @@ static void pass_on(struct system *system, enum side from, struct early_output p
 
 static void release_early(struct system *system, bool wanted)
 {
-    struct stdio *stdio = &system->stdio;
+    struct streams *stdio = &system->streams;
 
-    for (size_t i = 0; wanted && i < stdio->early.count; i++)
-        pass_on(system, SIDE_SERVER, stdio->early.items[i]);
+    for (size_t i = 0; wanted && i < streams->early.count; i++)
+        pass_on(system, SIDE_SERVER, streams->early.items[i]);
 
-    stdio->early.count = 0;
-    arena_free(&stdio->early_text);
+    streams->early.count = 0;
+    arena_free(&streams->early_text);
 }
 
-static void hold_early(struct stdio *stdio, struct early_output piece)
+static void hold_early(struct streams *streams, struct early_output piece)
 {
-    stdio->early_size += sizeof piece + piece.data.size;
-    if (stdio->early_size > EARLY_LIMIT)
+    streams->early_size += sizeof piece + piece.data.size;
+    if (streams->early_size > EARLY_LIMIT)
         return;
 
-    piece.data = arena_copy(&stdio->early_text, piece.data);
-    LIST_ADD(&stdio->early, piece);
+    piece.data = arena_copy(&streams->early_text, piece.data);
+    LIST_ADD(&streams->early, piece);
 }
 
 static void note_relay(struct system *system, const struct process *process)
@@ -72,10 +72,10 @@ static void note_speaker(struct system *system, struct process *process)
     /* A server that a launcher starts again in the middle of a call serves the later ones too. */
     process->owner.mark = 0;
 
-    if (system->stdio.speaker)
+    if (system->streams.speaker)
         return;
 
-    system->stdio.speaker = process->pid ? process->pid : -1;
+    system->streams.speaker = process->pid ? process->pid : -1;
     process_announce(system, process, (struct process_note){.speaks = true});
     note_relay(system, process);
 }
@@ -84,10 +84,10 @@ static void note_speaker(struct system *system, struct process *process)
 static bool consider_adopting(struct system *system, struct process *process, struct handle *handle,
                               const struct bytes_event *bytes)
 {
-    struct stdio *stdio = &system->stdio;
+    struct streams *stdio = &system->streams;
 
     if (bytes->written || bytes->descriptor.number != 0 ||
-        (stdio->has_protocol && !program_is_relay(process->image->program)) ||
+        (streams->has_protocol && !program_is_relay(process->image->program)) ||
         !looks_like_message(decode(system, bytes, GLIMPSE_SIZE)))
         return false;
 
@@ -95,11 +95,11 @@ static bool consider_adopting(struct system *system, struct process *process, st
 
     struct handle *output = handle_find(system, process, (struct descriptor){true, .number = 1});
 
-    if (stdio->has_protocol || !output || !holds_protocol(system))
+    if (streams->has_protocol || !output || !holds_protocol(system))
         return false;
 
     /* Until they show a message of their own, the first process's streams are left out. */
-    stdio->adopted = true;
+    streams->adopted = true;
     handle->streams |= STREAM_INPUT;
     if (output != system->handles.standard[1]) {
         system->handles.standard[1]->streams = 0;
@@ -117,26 +117,26 @@ static bool consider_adopting(struct system *system, struct process *process, st
 /* Whether bytes on this handle are the conversation's, now that other streams were adopted. */
 static bool is_in_use(struct system *system, const struct handle *handle, struct bytes data)
 {
-    struct stdio *stdio = &system->stdio;
+    struct streams *stdio = &system->streams;
     struct handle *const *standard = system->handles.standard;
 
-    if (!stdio->adopted)
+    if (!streams->adopted)
         return handle->kind == HANDLE_INHERITED;
     if (handle != standard[0])
         return true;
     if (!looks_like_message(data))
         return false;
 
-    stdio->adopted = false;
+    streams->adopted = false;
     standard[1]->streams = STREAM_OUTPUT;
     sight_admit(system, BLIND_SECOND_WIRE, BYTES_ABSENT);
     return true;
 }
 
-bool stdio_take(struct system *system, struct process *process, struct handle *handle,
+bool streams_take(struct system *system, struct process *process, struct handle *handle,
                 const struct event *event)
 {
-    struct stdio *stdio = &system->stdio;
+    struct streams *stdio = &system->streams;
     const struct bytes_event *bytes = &event->bytes;
 
     if (!(handle->streams & (bytes->written ? STREAM_OUTPUT : STREAM_INPUT)) &&
@@ -157,32 +157,32 @@ bool stdio_take(struct system *system, struct process *process, struct handle *h
     if (!holds_protocol(system))
         return false;
 
-    stdio->has_input |= !bytes->written && bytes->size;
-    if (!stdio->has_protocol && (stdio->has_input || looks_like_message(data))) {
-        stdio->has_protocol = looks_like_message(data) || stdio->adopted;
+    streams->has_input |= !bytes->written && bytes->size;
+    if (!streams->has_protocol && (streams->has_input || looks_like_message(data))) {
+        streams->has_protocol = looks_like_message(data) || streams->adopted;
         release_early(system, true);
     }
 
-    if (!bytes->size && !bytes->written && (stdio->has_protocol || stdio->has_input))
+    if (!bytes->size && !bytes->written && (streams->has_protocol || streams->has_input))
         conversation_hang_up(system->conversation);
-    else if (bytes->size && !stdio->has_protocol && !stdio->has_input)
-        hold_early(stdio, piece);
+    else if (bytes->size && !streams->has_protocol && !streams->has_input)
+        hold_early(streams, piece);
     else if (bytes->size)
         pass_on(system, bytes->written ? SIDE_SERVER : SIDE_CLIENT, piece);
 
     return true;
 }
 
-void stdio_take_unseen(struct system *system, const struct handle *handle, size_t size)
+void streams_take_unseen(struct system *system, const struct handle *handle, size_t size)
 {
-    if (handle->streams & STREAM_OUTPUT && holds_protocol(system) && system->stdio.has_input) {
+    if (handle->streams & STREAM_OUTPUT && holds_protocol(system) && system->streams.has_input) {
         coverage_lower(&system->block->ceiling, ASPECT_PROTOCOL, EXTENT_PARTIAL);
         conversation_take_bytes(system->conversation, SIDE_SERVER, BYTES(""), size, system->at,
                                 system->when);
     }
 }
 
-void stdio_take_signal(struct system *system, const struct process *process,
+void streams_take_signal(struct system *system, const struct process *process,
                        const struct system_event *event)
 {
     static const char *const stopping[] = {"SIGTERM", "SIGINT", "SIGHUP", NULL};
@@ -192,22 +192,22 @@ void stdio_take_signal(struct system *system, const struct process *process,
         system->sight.has_child_signal = true;
 
     if (bytes_among(event->text, stopping) && !(sender && sender->process->watched) &&
-        (process == system->processes.first || process->pid == system->stdio.speaker) &&
+        (process == system->processes.first || process->pid == system->streams.speaker) &&
         !system->options.install)
         conversation_hang_up(system->conversation);
 }
 
-void stdio_finish(struct system *system)
+void streams_finish(struct system *system)
 {
     const struct sight *sight = &system->sight;
 
-    if (holds_protocol(system) && !system->options.whole_machine && !system->stdio.has_input &&
-        !system->stdio.has_protocol) {
+    if (holds_protocol(system) && !system->options.whole_machine && !system->streams.has_input &&
+        !system->streams.has_protocol) {
         coverage_lower(&system->block->ceiling, ASPECT_PROTOCOL, EXTENT_NONE);
         if (sight->has_reads && sight->has_writes)
             sight_admit(system, BLIND_NO_PROTOCOL, BYTES_ABSENT);
     }
 
     release_early(system, false);
-    free(system->stdio.early.items);
+    free(system->streams.early.items);
 }
