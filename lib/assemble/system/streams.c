@@ -40,7 +40,7 @@ static void pass_on(struct system *system, enum side from, struct early_output p
 
 static void release_early(struct system *system, bool wanted)
 {
-    struct streams *stdio = &system->streams;
+    struct streams *streams = &system->streams;
 
     for (size_t i = 0; wanted && i < streams->early.count; i++)
         pass_on(system, SIDE_SERVER, streams->early.items[i]);
@@ -84,7 +84,7 @@ static void note_speaker(struct system *system, struct process *process)
 static bool consider_adopting(struct system *system, struct process *process, struct handle *handle,
                               const struct bytes_event *bytes)
 {
-    struct streams *stdio = &system->streams;
+    struct streams *streams = &system->streams;
 
     if (bytes->written || bytes->descriptor.number != 0 ||
         (streams->has_protocol && !program_is_relay(process->image->program)) ||
@@ -117,7 +117,7 @@ static bool consider_adopting(struct system *system, struct process *process, st
 /* Whether bytes on this handle are the conversation's, now that other streams were adopted. */
 static bool is_in_use(struct system *system, const struct handle *handle, struct bytes data)
 {
-    struct streams *stdio = &system->streams;
+    struct streams *streams = &system->streams;
     struct handle *const *standard = system->handles.standard;
 
     if (!streams->adopted)
@@ -136,7 +136,7 @@ static bool is_in_use(struct system *system, const struct handle *handle, struct
 bool streams_take(struct system *system, struct process *process, struct handle *handle,
                 const struct event *event)
 {
-    struct streams *stdio = &system->streams;
+    struct streams *streams = &system->streams;
     const struct bytes_event *bytes = &event->bytes;
 
     if (!(handle->streams & (bytes->written ? STREAM_OUTPUT : STREAM_INPUT)) &&
