@@ -115,7 +115,7 @@ void page_end_line(struct page *page)
 
     buffer_add_byte(&page->out, '\n');
     page->column = 0;
-    if (page->out.size >= FLUSH_SIZE)
+    if (page->stream && page->out.size >= FLUSH_SIZE)
         page_flush(page);
 }
 

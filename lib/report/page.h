@@ -5,7 +5,7 @@
 #include "base/terminal.h"
 #include "step/vocabulary.h"
 
-/* Zero it, then set the first three fields. */
+/* Zero it, then set the first three fields. With no stream, the text gathers in `out`. */
 struct page {
     FILE *stream;
     struct error *error;

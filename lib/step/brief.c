@@ -1,16 +1,11 @@
 #include "step/brief.h"
 
-#include <ctype.h>
-
 #include "base/utf8.h"
 #include "step/outcome.h"
 
 enum {
     LONGEST_STRING = 120,
     LONGEST_FAILURE = 160,
-    SHORTEST_RANDOM_LABEL = 16,
-    LONGEST_WORDY_LABEL = 30,
-    KEPT_OF_LABEL = 4,
 };
 
 void brief_text(struct buffer *out, struct bytes text, size_t limit)
@@ -150,50 +145,4 @@ void brief_failure(struct buffer *out, struct step *call)
     brief_text(out, bytes_trim(bytes_cut(&rest, '\n')), LONGEST_FAILURE);
     outcome_scratch_free(&scratch);
     wire_scanner_free(&scanner);
-}
-
-/* Words and hyphens make a name. A long run of anything else is data. */
-static bool is_random_label(struct bytes label)
-{
-    for (struct bytes rest = label; rest.size;) {
-        struct bytes word = bytes_cut(&rest, '-');
-        size_t odd = 0;
-
-        for (size_t index = 0; index < word.size; index++)
-            odd += !islower((unsigned char)word.data[index]);
-
-        if (word.size > LONGEST_WORDY_LABEL || (word.size >= SHORTEST_RANDOM_LABEL && odd >= 2))
-            return true;
-    }
-
-    return false;
-}
-
-void brief_host(struct buffer *out, struct bytes host)
-{
-    if (bytes_starts(host, "unix:") || bytes_starts(host, "[")) {
-        buffer_add(out, host);
-        return;
-    }
-
-    for (size_t start = 0, index = 0; index <= host.size; index++) {
-        if (index < host.size && host.data[index] != '.' && host.data[index] != ':')
-            continue;
-
-        struct bytes label = bytes_head(bytes_from(host, start), index - start);
-
-        brief_text(out, label, is_random_label(label) ? KEPT_OF_LABEL : label.size);
-        buffer_add(out, bytes_head(bytes_from(host, index), 1));
-        start = index + 1;
-    }
-}
-
-void brief_target(struct buffer *out, struct step *effect)
-{
-    unsigned op = vocabulary_find(operation_names, step_text(effect, "op"));
-
-    if (operation_is_network((enum operation)op))
-        brief_host(out, step_text(effect, "target"));
-    else
-        buffer_add(out, step_text(effect, "target"));
 }

@@ -28,10 +28,4 @@ void brief_input(struct buffer *out, struct step *call, struct wire_scanner *sca
 /* The first line of what a failed call said, if it said anything. */
 void brief_failure(struct buffer *out, struct step *call);
 
-/* A host name or HOST:PORT with its long random labels cut, since they can hold a secret. */
-void brief_host(struct buffer *out, struct bytes host);
-
-/* An effect's target, with a host shortened in that way. */
-void brief_target(struct buffer *out, struct step *effect);
-
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "judge/compare/hosts.h"
 #include "judge/graph/arrange.h"
 #include "step/brief.h"
 
@@ -182,6 +183,11 @@ static void take_call(struct graph *graph, struct step *step)
     if (outcome_is_failure(call.outcome)) {
         buffer_clear(&intake->text);
         brief_failure(&intake->text, step);
+
+        struct bytes line = arena_copy(&step->arena, buffer_bytes(&intake->text));
+
+        buffer_clear(&intake->text);
+        hosts_write(&intake->text, line, false);
         call.failure = keep(intake, buffer_bytes(&intake->text));
     }
 
@@ -239,10 +245,7 @@ static void take_deed(struct graph *graph, struct step *step)
         return;
 
     buffer_clear(&intake->text);
-    if (deed.is_process)
-        buffer_add(&intake->text, step_text(step, "program"));
-    else
-        brief_target(&intake->text, step);
+    hosts_write(&intake->text, step_text(step, deed.is_process ? "program" : "target"), false);
 
     deed.target = share(intake, buffer_bytes(&intake->text));
     deed.at = keep(intake, step_text(step, "at"));

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/path.h"
+#include "judge/compare/hosts.h"
 #include "step/brief.h"
 
 enum {
@@ -43,6 +44,15 @@ static void add_field(struct rows *rows, struct step *step, enum style style, co
     buffer_add(&rows->page.draft, step_text(step, field));
     buffer_add_string(&rows->page.draft, after);
     page_add_draft(&rows->page, style);
+}
+
+/* A random label in a host's name can hold a secret, wherever that name is quoted. */
+static void shorten_hosts(struct buffer *draft, struct step *step)
+{
+    struct bytes text = arena_copy(&step->arena, buffer_bytes(draft));
+
+    buffer_clear(draft);
+    hosts_write(draft, text, false);
 }
 
 /* A server that the log does not label needs no label here. */
@@ -129,6 +139,7 @@ void row_reply(struct rows *rows, struct step *step, bool with_name)
     if (outcome_is_failure(outcome))
         brief_failure(&page->draft, step);
     if (page->draft.size) {
+        shorten_hosts(&page->draft, step);
         page_pad(page, ROW_DETAIL_COLUMN + 2, 0);
         page_add_draft(page, STYLE_RED);
         page_end_line(page);
@@ -140,18 +151,17 @@ bool row_draft_command(struct rows *rows, struct step *step)
 {
     struct buffer *draft = &rows->page.draft;
     const struct wire *argv = step_wire(step, "argv", &rows->scanner);
-    size_t start = draft->size;
 
     WIRE_EACH_ELEMENT (element, argv) {
         struct bytes word = wire_text(element, &step->arena);
         const char *quote = !word.size || bytes_contains(word, " ") ? "'" : "";
 
-        if (draft->size > start + COMMAND_SIZE) {
+        if (draft->size > COMMAND_SIZE) {
             buffer_add_string(draft, " …");
             break;
         }
 
-        buffer_add_string(draft, draft->size > start ? " " : "");
+        buffer_add_string(draft, draft->size ? " " : "");
         if (bytes_contains(word, "\n")) {
             buffer_printf(draft, "<%zu bytes>", word.size);
         } else {
@@ -161,7 +171,8 @@ bool row_draft_command(struct rows *rows, struct step *step)
         }
     }
 
-    return draft->size > start;
+    shorten_hosts(draft, step);
+    return draft->size > 0;
 }
 
 static void add_note(struct rows *rows, const char *label)
@@ -185,7 +196,7 @@ void row_effect(struct rows *rows, struct step *step)
     page_pad(page, TARGET_COLUMN, 1);
 
     add_field(rows, step, STYLE_PLAIN, "", "source", " → ");
-    brief_target(&page->draft, step);
+    hosts_write(&page->draft, step_text(step, "target"), false);
     page_add_draft(page, verdict == VERDICT_REVIEW ? STYLE_BOLD : STYLE_PLAIN);
 
     if (!step_boolean(step, "ok", true)) {
@@ -194,7 +205,12 @@ void row_effect(struct rows *rows, struct step *step)
     }
     if (count > 1)
         page_printf(page, STYLE_PLAIN, " ×%lld", (long long)count);
-    add_field(rows, step, STYLE_DIM, "  (", "reason", ")");
+    if (step_has(step, "reason")) {
+        buffer_add_string(&page->draft, "  (");
+        hosts_write(&page->draft, step_text(step, "reason"), false);
+        buffer_add_byte(&page->draft, ')');
+        page_add_draft(page, STYLE_DIM);
+    }
     row_end(rows, step, "at");
 
     if (row_draft_command(rows, step))
@@ -259,7 +275,8 @@ void row_gap(struct rows *rows, struct step *step)
     page_add(&rows->page, STYLE_YELLOW, BYTES("gap"));
     page_pad(&rows->page, OPERATION_COLUMN, 1);
     add_field(rows, step, STYLE_YELLOW, "", "kind", ": ");
-    page_add(&rows->page, STYLE_PLAIN, step_text(step, "message"));
+    hosts_write(&rows->page.draft, step_text(step, "message"), false);
+    page_add_draft(&rows->page, STYLE_PLAIN);
     if (count > 1)
         page_printf(&rows->page, STYLE_PLAIN, " ×%lld", (long long)count);
     row_end(rows, step, "at");
@@ -273,7 +290,8 @@ void row_finding(struct rows *rows, struct step *step)
     page_add(&rows->page, style, step_text(step, "level"));
     page_pad(&rows->page, OPERATION_COLUMN, 1);
     add_field(rows, step, style, "", "rule", ": ");
-    page_add(&rows->page, STYLE_PLAIN, step_text(step, "message"));
+    hosts_write(&rows->page.draft, step_text(step, "message"), false);
+    page_add_draft(&rows->page, STYLE_PLAIN);
     row_end(rows, step, "at");
 }
 

@@ -26,7 +26,7 @@ void row_end(struct rows *rows, struct step *step, const char *field);
 /* Adds "#3 server: label" to the line. */
 void row_add_call(struct rows *rows, struct step *step);
 
-/* Appends a process's or an effect's `argv` to the page's draft. False if there is none. */
+/* Puts a process's or an effect's `argv` in the page's empty draft. False if there is none. */
 bool row_draft_command(struct rows *rows, struct step *step);
 
 /* Each writes whole lines. */
