@@ -1,0 +1,248 @@
+#include "report/sarif/sarif.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "report/model.h"
+#include "report/outline.h"
+#include "report/render.h"
+#include "report/sarif/parts.h"
+
+#define SCHEMA                                                                                     \
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
+struct log {
+    const json_t *report;
+    json_t *by_id;
+    json_t *rules;
+    json_t *rule_places; /* an id -> its place in `rules` */
+    json_t *results;
+    struct buffer text;
+};
+
+/* Any other level would make the log invalid. */
+static struct bytes level_of(const json_t *claim)
+{
+    static const char *const levels[] = {"error", "warning", "note", NULL};
+    struct bytes level = tree_get_text(claim, "level");
+
+    return bytes_among(level, levels) ? level : BYTES("warning");
+}
+
+static json_t *place_of_rule(struct log *log, struct bytes id, const json_t *claim,
+                             const json_t *step)
+{
+    if (!json_object_get(log->rule_places, id.data)) {
+        json_object_set_new(log->rule_places, id.data,
+                            json_integer((json_int_t)json_array_size(log->rules)));
+        json_array_append_new(log->rules,
+                              sarif_rule(id, level_of(claim), tree_get_text(step, "help")));
+    }
+
+    return json_object_get(log->rule_places, id.data);
+}
+
+/* Code scanning shows a result in a committed file, and recordings are seldom committed. */
+static json_t *home_of(const struct log *log, const json_t *claim, const json_t *step)
+{
+    const json_t *scope = json_object_get(log->report, "scope");
+    struct bytes policy = tree_get_text(scope, "policy_file");
+    struct bytes task = tree_get_text(scope, "task_file");
+    json_int_t line = json_integer_value(json_object_get(step, "policy_line"));
+
+    if (policy.size && (line || !task.size))
+        return sarif_location(policy, line);
+    if (task.size)
+        return sarif_location(task, 1);
+
+    json_t *evidence = sarif_location_at(tree_get_text(claim, "at"));
+    const json_t *run = json_array_get(json_object_get(log->report, "runs"), 0);
+
+    return evidence ? evidence : sarif_location(tree_get_text(run, "name"), 1);
+}
+
+static void add_sentence(struct buffer *text, const char *label, struct bytes sentence)
+{
+    if (!sentence.size)
+        return;
+
+    buffer_printf(text, "%s%s", text->size ? " " : "", label);
+    buffer_add(text, sentence);
+    if (!bytes_ends(sentence, "."))
+        buffer_add_byte(text, '.');
+}
+
+static json_t *message_of(struct log *log, const json_t *claim)
+{
+    struct buffer *text = &log->text;
+    json_int_t runs = json_integer_value(json_object_get(claim, "runs"));
+    size_t index = 0;
+    const json_t *detail = NULL;
+
+    buffer_clear(text);
+    add_sentence(text, "", tree_get_text(claim, "title"));
+    add_sentence(text, "", tree_get_text(claim, "message"));
+    add_sentence(text, "Where: ", tree_get_text(claim, "where"));
+    add_sentence(text, "Why: ", tree_get_text(claim, "reason"));
+    json_array_foreach (json_object_get(claim, "details"), index, detail)
+        add_sentence(text, "", tree_text(detail));
+
+    if (runs > 1)
+        buffer_printf(text, " Seen in %lld of %lld runs.",
+                      (long long)json_integer_value(json_object_get(claim, "seen")),
+                      (long long)runs);
+    add_sentence(text, "Next: ", tree_get_text(claim, "next"));
+    return sarif_message(buffer_bytes(text));
+}
+
+/* A note is not among the things to review, which have their fingerprints in the report. */
+static json_t *fingerprint_of(const json_t *claim)
+{
+    static const char *const lasting[] = {"rule",   "server", "tool", "op",
+                                          "target", "path",   "where"};
+
+    if (json_object_get(claim, "fingerprint"))
+        return json_incref(json_object_get(claim, "fingerprint"));
+
+    json_t *identity = json_object();
+
+    for (size_t index = 0; index < COUNT_OF(lasting); index++)
+        json_object_set(identity, lasting[index], json_object_get(claim, lasting[index]));
+    if (!json_object_get(claim, "tool"))
+        json_object_set(identity, "message", json_object_get(claim, "message"));
+
+    struct digest digest = tree_digest(identity);
+
+    json_decref(identity);
+    return json_string(digest.hex);
+}
+
+/* `claim` is an entry of `review`, or a finding. */
+static void add_result(struct log *log, const json_t *claim)
+{
+    const json_t *step = json_object_get(log->by_id, tree_get_text(claim, "id").data);
+    struct bytes rule = tree_get_text(claim, "rule");
+    json_t *evidence = sarif_location_at(tree_get_text(claim, "at"));
+    json_t *fingerprint = fingerprint_of(claim);
+
+    rule = rule.size ? rule : BYTES("unnamed");
+
+    /* GitHub reads only primaryLocationLineHash, and would else hash the line that results share.
+     */
+    json_t *result = json_pack("{sosOsosos[o]s{sOso}}", "ruleId", tree_string(rule), "ruleIndex",
+                               place_of_rule(log, rule, claim, step), "level",
+                               tree_string(level_of(claim)), "message", message_of(log, claim),
+                               "locations", home_of(log, claim, step), "partialFingerprints",
+                               "mcpsift/v1", fingerprint, "primaryLocationLineHash", fingerprint);
+
+    if (evidence) {
+        json_object_set_new(evidence, "message", sarif_message(BYTES("The evidence.")));
+        json_object_set_new(result, "relatedLocations", json_pack("[o]", evidence));
+    }
+    json_array_append_new(log->results, result);
+}
+
+static void add_notice(json_t *notices, const char *level, struct bytes text)
+{
+    if (text.size)
+        json_array_append_new(notices,
+                              json_pack("{ssso}", "level", level, "message", sarif_message(text)));
+}
+
+/* An inconclusive report has no results either, and must not pass for a clean one. */
+static json_t *invocation_of(const json_t *report, bool findings_only)
+{
+    const json_t *capture = json_object_get(report, "capture");
+    bool inconclusive = !findings_only && report_status(report) == STATUS_INCONCLUSIVE;
+    json_t *notices = json_array();
+    size_t index = 0;
+    const json_t *limit = NULL;
+
+    if (!findings_only)
+        add_notice(notices, inconclusive ? "error" : "note",
+                   tree_get_text(json_object_get(report, "result"), "summary"));
+
+    add_notice(notices, "note", tree_get_text(capture, "summary"));
+    json_array_foreach (json_object_get(capture, "limits"), index, limit)
+        add_notice(notices, "note", tree_text(limit));
+
+    return json_pack("{sbso}", "executionSuccessful", !inconclusive, "toolExecutionNotifications",
+                     notices);
+}
+
+static void write_log(struct buffer *out, const json_t *report, bool findings_only)
+{
+    struct log log = {report,        outline_index(report), json_array(),
+                      json_object(), json_array(),          {0}};
+    size_t index = 0;
+    const json_t *claim = NULL;
+
+    json_array_foreach (json_object_get(report, "review"), index, claim)
+        if (!findings_only || bytes_is(tree_get_text(claim, "kind"), "finding"))
+            add_result(&log, claim);
+
+    json_array_foreach (json_object_get(report, "findings"), index, claim)
+        if (bytes_is(tree_get_text(claim, "level"), "note"))
+            add_result(&log, claim);
+
+    json_t *driver = json_pack("{sssssssO}", "name", "mcpsift", "version", MCPSIFT_VERSION,
+                               "semanticVersion", MCPSIFT_VERSION, "rules", log.rules);
+    json_t *document = json_pack("{sssss[{s{so}s[o]sO}]}", "$schema", SCHEMA, "version", "2.1.0",
+                                 "runs", "tool", "driver", driver, "invocations",
+                                 invocation_of(report, findings_only), "results", log.results);
+
+    tree_write(out, document, 2);
+    buffer_add_byte(out, '\n');
+
+    json_decref(document);
+    json_decref(log.by_id);
+    json_decref(log.rules);
+    json_decref(log.rule_places);
+    json_decref(log.results);
+    buffer_free(&log.text);
+}
+
+void render_sarif(struct buffer *out, const json_t *report, const struct report_options *options)
+{
+    (void)options;
+    write_log(out, report, false);
+}
+
+struct findings_sink {
+    struct sink sink;
+    struct sink *model;
+    json_t *report;
+    FILE *stream;
+    struct error *error;
+};
+
+static void put(struct sink *sink, struct step *step)
+{
+    sink_put(((struct findings_sink *)sink)->model, step);
+}
+
+static void close_findings(struct sink *sink)
+{
+    struct findings_sink *findings = (struct findings_sink *)sink;
+    struct buffer out = {0};
+
+    sink_close(findings->model);
+    if (!error_is_set(findings->error)) {
+        write_log(&out, findings->report, true);
+        file_print(findings->stream, buffer_bytes(&out), findings->error);
+    }
+
+    json_decref(findings->report);
+    buffer_free(&out);
+    free(findings);
+}
+
+struct sink *sarif_findings_new(FILE *stream, struct error *error)
+{
+    struct findings_sink *findings = memory_new(sizeof *findings);
+
+    findings->sink = (struct sink){.put = put, .close = close_findings};
+    findings->model = report_model_new(false, &findings->report);
+    findings->stream = stream;
+    findings->error = error;
+    return &findings->sink;
+}
