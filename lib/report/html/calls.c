@@ -1,0 +1,166 @@
+/* A card for each call or phase: its contract, its result beside its processes, and its effects. */
+#include "report/html/sections.h"
+#include "report/render.h"
+#include "step/brief.h"
+
+enum {
+    INDENT_LIMIT = 8,
+};
+
+static void write_effect(struct html *html, const json_t *effect)
+{
+    struct bytes verdict = tree_get_text(effect, "verdict");
+
+    html_write(html, "<details class='row item' id='{k}'{s}><summary>", effect, "id",
+               bytes_is(verdict, "review") ? " data-review" : "");
+    html_badge(html, verdict.size ? verdict : BYTES("unjudged"));
+    html_write(html,
+               "<span class='what'><code><b>{k}</b> {b}</code> <span class='why'>{k} · {k}</span>",
+               effect, "op", html_effect_text(effect), effect, "class", effect, "reason");
+    html_write_each(html, "<span class='why'>{j}</span>", effect, "details");
+    html_write(html, "</span><span class='marks'>");
+    html_seen(html, effect);
+    html_place(html, effect);
+    html_write(html, "</span></summary>");
+    html_evidence(html, effect);
+    html_write(html, "</details>\n");
+}
+
+static void write_fold(struct html *html, const json_t *fold)
+{
+    size_t count = html_count(fold, "count");
+    size_t listed = html_size(fold, "items");
+    size_t index = 0;
+    const json_t *item = NULL;
+
+    buffer_clear(&html->draft);
+    brief_tally(&html->draft, count, tree_get_text(fold, "label"));
+    html_write(html, "<details class='fold noise'><summary>{b}</summary><ul>",
+               buffer_bytes(&html->draft));
+
+    json_array_foreach (json_object_get(fold, "items"), index, item) {
+        html_write(html, "<li class='item'><code>{k} {k}{s}</code> ", item, "op", item, "target",
+                   json_is_false(json_object_get(item, "ok")) ? " (failed)" : "");
+        html_place(html, item);
+        html_write(html, "</li>\n");
+    }
+
+    if (listed < count)
+        html_write(html, "<li>and {i} more, which <code>mcpsift show --all</code> lists</li>",
+                   count - listed);
+    html_write(html, "</ul></details>");
+}
+
+static void write_effects(struct html *html, const json_t *group)
+{
+    size_t index = 0;
+    const json_t *item = NULL;
+
+    html_write(html, "<div class='rows'>");
+    json_array_foreach (json_object_get(group, "effects"), index, item)
+        write_effect(html, item);
+    html_write(html, "</div><div class='folds'>");
+    json_array_foreach (json_object_get(group, "folded"), index, item)
+        write_fold(html, item);
+    html_write(html, "</div>");
+    html_write_member(html, "<p class='quiet'>{j}</p>", group, "nothing");
+}
+
+static void write_family(struct html *html, const json_t *group)
+{
+    size_t index = 0;
+    const json_t *process = NULL;
+
+    if (!html_size(group, "processes"))
+        return;
+
+    html_write(html, "<div><h4>Processes</h4>");
+    json_array_foreach (json_object_get(group, "processes"), index, process) {
+        size_t depth = html_count(process, "depth");
+
+        html_write(html, "<p class='process'><span class='branch'>");
+        for (size_t level = 0; level < depth && level < INDENT_LIMIT; level++)
+            html_write(html, level + 1 < depth ? "  " : "└ ");
+        html_write(html, "</span><span><a href='#{k}'><code>{k}</code></a> ", process, "id",
+                   process, "command");
+        html_write(html, "<span class='quiet'>{k}</span></span></p>", process, "ending");
+    }
+    html_write(html, "</div>");
+}
+
+static void write_result(struct html *html, const json_t *call)
+{
+    const json_t *result = json_object_get(call, "result");
+
+    html_write(html, "<div><h4>Result</h4><p>{k}</p>", result, "summary");
+    html_write_member(html, "<p class='failure'><code>{j}</code></p>", result, "failure");
+    html_write_each(html, "<p>{j}</p>", call, "details");
+    html_write(html, "<details class='fold'><summary>Evidence ");
+    html_place(html, call);
+    html_write(html, "</summary>");
+    html_evidence(html, call);
+    html_write(html, "</details></div>");
+}
+
+static void write_call(struct html *html, const json_t *call)
+{
+    const json_t *contract = json_object_get(call, "contract");
+
+    html_write(html,
+               "<article class='card group' id='{k}'><div class='head'><h3><code>{k}</code></h3>"
+               "<div class='marks'>",
+               call, "id", call, "heading");
+    if (html_count(call, "count") > 1)
+        html_write(html, "<span class='seen'>×{k}</span> ", call, "count");
+    html_badge(html, tree_get_text(call, "outcome"));
+    html_seen(html, call);
+    html_write(html, "</div></div>");
+
+    if (tree_get_text(contract, "description").size || tree_get_text(contract, "hints").size) {
+        html_write(html, "<p class='contract'>The server says: ");
+        html_write_member(html, "<q>{j}</q> ", contract, "description");
+        html_write_member(html, "<span class='badge calm'>{j}</span>", contract, "hints");
+        html_write(html, "</p>");
+    }
+
+    html_write(html, "<div class='beside'>");
+    write_result(html, call);
+    write_family(html, call);
+    html_write(html, "</div>");
+    write_effects(html, call);
+    html_write(html, "</article>\n");
+}
+
+static void write_calls(struct html *html, const char *key)
+{
+    size_t index = 0;
+    const json_t *call = NULL;
+
+    json_array_foreach (json_object_get(html->report, key), index, call)
+        write_call(html, call);
+}
+
+void html_calls(struct html *html)
+{
+    write_calls(html, "calls");
+    html_write_member(html, "<p class='quiet'>{j}</p>", html->report, "routine");
+}
+
+void html_server_requests(struct html *html)
+{
+    write_calls(html, "server_requests");
+}
+
+void html_phases(struct html *html)
+{
+    size_t index = 0;
+    const json_t *phase = NULL;
+
+    json_array_foreach (json_object_get(html->report, "phases"), index, phase) {
+        html_write(html, "<article class='card group phase'><div class='head'><h3>{k}</h3></div>",
+                   phase, "label");
+        write_family(html, phase);
+        write_effects(html, phase);
+        html_write(html, "</article>\n");
+    }
+}

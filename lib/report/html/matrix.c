@@ -1,0 +1,88 @@
+/* Which runs have which effects. */
+#include "report/html/sections.h"
+
+enum {
+    COLUMN_LIMIT = 30,
+    ROW_LIMIT = 300, /* but for effects to review */
+};
+
+static void write_row(struct html *html, const json_t *effect, size_t columns)
+{
+    struct bytes verdict = tree_get_text(effect, "verdict");
+
+    html_write(html,
+               "<tr class='item'{s}><th scope='row'><a href='#{k}'><code><b>{k}</b> {b}</code></a>"
+               "</th>",
+               bytes_is(verdict, "review") ? " data-review" : "", effect, "id", effect, "op",
+               html_effect_text(effect));
+
+    for (size_t run = 0; run < columns; run++) {
+        const json_t *sighting = html_sighting(effect, run);
+
+        if (sighting)
+            html_write(html, "<td class='{s}' title='{k}'>●</td>", html_tone(verdict), sighting,
+                       "at");
+        else
+            html_write(html, "<td class='absent' title='Not in this run'>○</td>");
+    }
+    html_write(html, "<td class='quiet'>{k}</td></tr>\n", effect, "stability");
+}
+
+/* Takes and returns the number of effects so far, those that were left out included. */
+static size_t write_group(struct html *html, const json_t *group, size_t columns, size_t rows,
+                          size_t *left_out)
+{
+    bool has_heading = false;
+    size_t index = 0;
+    const json_t *effect = NULL;
+
+    json_array_foreach (json_object_get(group, "effects"), index, effect) {
+        if (rows++ >= ROW_LIMIT && !bytes_is(tree_get_text(effect, "verdict"), "review")) {
+            ++*left_out;
+            continue;
+        }
+
+        if (!has_heading)
+            html_write(html,
+                       "<tbody class='group'><tr><th colspan='{i}' class='head'>{b}</th></tr>",
+                       columns + 2, html_group_name(group));
+        has_heading = true;
+        write_row(html, effect, columns);
+    }
+
+    if (has_heading)
+        html_write(html, "</tbody>");
+    return rows;
+}
+
+void html_matrix(struct html *html)
+{
+    size_t runs = html_size(html->report, "runs");
+    size_t columns = runs < COLUMN_LIMIT ? runs : COLUMN_LIMIT;
+    size_t start = html->out->size;
+    size_t rows = 0;
+    size_t left_out = 0;
+    size_t index = 0;
+    const json_t *group = NULL;
+
+    html_write(html, "<div class='card scroll'><table class='matrix'><thead><tr><th>Effect</th>");
+    for (size_t run = 0; run < columns; run++)
+        html_write(html, "<th scope='col' title='{b}'>{i}</th>", html_run_name(html, run), run + 1);
+    html_write(html, "<th class='quiet'>Stability</th></tr></thead>");
+
+    json_array_foreach (html->groups, index, group)
+        rows = write_group(html, group, columns, rows, &left_out);
+
+    html_write(html, "</table></div><p class='quiet'>");
+    for (size_t run = 0; run < columns; run++)
+        html_write(html, "{s}{i}: {b}", run ? " · " : "", run + 1, html_run_name(html, run));
+    if (runs > columns)
+        html_write(html, " · {i} more runs count towards stability and have no column.",
+                   runs - columns);
+    if (left_out)
+        html_write(html, " · {i} more effects are listed with their calls.", left_out);
+    html_write(html, "</p>");
+
+    if (!rows)
+        html->out->size = start;
+}

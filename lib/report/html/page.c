@@ -1,0 +1,115 @@
+/* The HTML report: one file that loads nothing, and needs its script only for the filter. */
+#include "report/html/sections.h"
+#include "report/outline.h"
+#include "report/render.h"
+
+extern const struct bytes embedded_report_css;
+extern const struct bytes embedded_filter_js;
+
+static const struct section {
+    const char *id;
+    const char *heading;
+    void (*write)(struct html *html);
+} sections[] = {
+    {"review", "To review", html_review},
+    {"variation", "What changed", html_variation},
+    {"timeline", "Timeline", html_timeline},
+    {"calls", "Calls", html_calls},
+    {"requests", "Server requests", html_server_requests},
+    {"outside", "Outside calls", html_phases},
+    {"matrix", "Effects by run", html_matrix},
+    {"processes", "Processes", html_processes},
+    {"causes", "Causes", html_graph},
+    {"findings", "Findings", html_findings},
+    {"capture", "Capture", html_capture},
+    {"reproduce", "Reproduce", html_reproduce},
+};
+
+/* How a Content-Security-Policy names one inline style or script. */
+static void add_hash_source(struct buffer *out, struct bytes text)
+{
+    unsigned char hash[SHA256_DIGEST_LENGTH];
+
+    SHA256((const unsigned char *)text.data, text.size, hash);
+    buffer_add_string(out, "'sha256-");
+    base64_encode(out, (struct bytes){(const char *)hash, sizeof hash});
+    buffer_add_byte(out, '\'');
+}
+
+/* The policy is a second guard behind escaping: only our own style and script may run. */
+static void write_head(struct html *html)
+{
+    html_write(html, "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
+                     "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; "
+                     "base-uri 'none'; form-action 'none'; img-src data:; style-src ");
+    add_hash_source(html->out, embedded_report_css);
+    html_write(html, "; script-src ");
+    add_hash_source(html->out, embedded_filter_js);
+    html_write(html,
+               "\">\n<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
+               "<link rel='icon' href='data:,'>\n<title>{k}</title>\n<style>",
+               html->report, "title");
+    buffer_add(html->out, embedded_report_css);
+    html_write(html, "</style></head>\n<body>");
+}
+
+/* Writes the sections that have anything in them to `body`, and a link to each to the page. */
+static void write_sections(struct html *html, struct buffer *body)
+{
+    struct buffer *page = html->out;
+
+    for (const struct section *section = sections; section < sections + COUNT_OF(sections);
+         section++) {
+        size_t start = body->size;
+
+        html->out = body;
+        html_write(html, "<section id='{s}'><h2>{s}</h2>\n", section->id, section->heading);
+
+        size_t heading_end = body->size;
+
+        section->write(html);
+        bool is_empty = body->size == heading_end;
+
+        html_write(html, "</section>\n");
+        html->out = page;
+
+        if (is_empty)
+            body->size = start;
+        else
+            html_write(html, "<a href='#{s}'>{s}</a> ", section->id, section->heading);
+    }
+}
+
+void render_html(struct buffer *out, const json_t *report, const struct report_options *options)
+{
+    struct html html = {.out = out,
+                        .report = report,
+                        .groups = outline_groups(report),
+                        .by_id = outline_index(report)};
+    struct buffer body = {0};
+
+    (void)options;
+    write_head(&html);
+    html_opening(&html);
+
+    html_write(&html, "<nav><div class='links'>");
+    write_sections(&html, &body);
+    html_write(&html, "</div><div id='filter' role='search' hidden>"
+                      "<input type='search' placeholder='Filter' aria-label='Filter'>"
+                      "<label><input type='checkbox'> To review</label><output></output>"
+                      "</div></nav>\n<main>");
+    buffer_add(out, buffer_bytes(&body));
+
+    html_write(&html,
+               "</main>\n<footer>Made by {k}. It describes these runs only, and says nothing of "
+               "what the server does with other input.</footer>\n<script>",
+               report, "generator");
+    buffer_add(out, embedded_filter_js);
+    html_write(&html, "</script></body></html>\n");
+
+    buffer_free(&body);
+    buffer_free(&html.visible);
+    buffer_free(&html.draft);
+    json_decref(html.groups);
+    json_decref(html.by_id);
+}

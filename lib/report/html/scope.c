@@ -1,0 +1,179 @@
+/* The sections that say what was audited, what came of it, and how far the recording reaches. */
+#include "report/html/sections.h"
+#include "step/vocabulary.h"
+
+static void write_coverage(struct html *html)
+{
+    const json_t *coverage = json_object_get(json_object_get(html->report, "capture"), "coverage");
+
+    html_write(html, "<ul class='coverage' aria-label='What the recording could have shown'>");
+    for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++) {
+        struct bytes extent = tree_get_text(coverage, aspect_names[aspect]);
+
+        html_write(html, "<li class='{s}'><span>{s}</span> <b>{b}</b></li>", html_tone(extent),
+                   aspect_names[aspect], bytes_is(extent, "none") ? BYTES("not captured") : extent);
+    }
+    html_write(html, "</ul>\n");
+}
+
+void html_opening(struct html *html)
+{
+    const json_t *result = json_object_get(html->report, "result");
+    const json_t *scope = json_object_get(html->report, "scope");
+    size_t index = 0;
+    const json_t *fact = NULL;
+
+    html_write(html,
+               "<header><p class='eyebrow'>MCP server audit</p><h1>{k}</h1>\n"
+               "<div class='result {s}'><span class='eyebrow'>Result</span><p>{k}</p></div>\n",
+               html->report, "title", html_tone(tree_get_text(result, "status")), result,
+               "summary");
+    write_coverage(html);
+
+    html_write(html, "<dl class='facts'>");
+    json_array_foreach (json_object_get(scope, "facts"), index, fact)
+        html_write(html, "<dt>{k}</dt><dd>{k}</dd>\n", fact, "label", fact, "text");
+    html_write(html, "</dl></header>\n");
+}
+
+static void write_review_item(struct html *html, const json_t *claim)
+{
+    const json_t *step = json_object_get(html->by_id, tree_get_text(claim, "id").data);
+
+    html_write(html, "<article class='card alarm item' data-review><div class='head'><h3>{k}</h3>",
+               claim, "title");
+    html_write(html, "<div class='marks'><span class='badge {s}'>{k}</span> ",
+               html_tone(tree_get_text(claim, "level")), claim, "rule");
+    html_seen(html, claim);
+    html_write(html, "</div></div><dl class='facts'>");
+
+    if (json_object_get(claim, "where") && json_object_get(claim, "call_id"))
+        html_write(html, "<dt>Where</dt><dd><a href='#{k}'>{k}</a></dd>", claim, "call_id", claim,
+                   "where");
+    else
+        html_write_member(html, "<dt>Where</dt><dd>{j}</dd>", claim, "where");
+
+    html_write_member(html, "<dt>Why</dt><dd>{j}</dd>", claim, "reason");
+    if (html_size(claim, "details"))
+        html_write(html, "<dt>Details</dt>");
+    html_write_each(html, "<dd>{j}</dd>", claim, "details");
+    html_write_member(html, "<dt>Next</dt><dd>{j}</dd>", claim, "next");
+    html_write(html, "</dl>");
+
+    if (step) {
+        html_write(html, "<details class='fold'><summary>Evidence ");
+        html_place(html, claim);
+        html_write(html, "</summary>");
+        html_evidence(html, step);
+        html_write(html, "</details>");
+    }
+    html_write(html, "</article>\n");
+}
+
+void html_review(struct html *html)
+{
+    size_t index = 0;
+    const json_t *claim = NULL;
+
+    json_array_foreach (json_object_get(html->report, "review"), index, claim)
+        write_review_item(html, claim);
+}
+
+void html_variation(struct html *html)
+{
+    const json_t *variation = json_object_get(html->report, "variation");
+
+    if (!variation)
+        return;
+
+    html_write(html, "<div class='card'><h3>Inputs that differ</h3><ul>");
+    html_write_each(html, "<li>{j}</li>", variation, "changes");
+    html_write(html, "</ul>");
+    html_write_member(html, "<p class='warning'>{j}</p>", variation, "warning");
+    html_write(html, "<h3>What changed with them</h3><ul>");
+    html_write_each(html, "<li>{j}</li>", variation, "consequences");
+    html_write(html, "</ul></div>");
+}
+
+/* A finding or a gap. */
+static void write_remark(struct html *html, const json_t *item, struct bytes level,
+                         const char *name)
+{
+    html_write(html, "<details class='row remark item'");
+    html_write_member(html, " id='{j}'", item, "id");
+    html_write(html, "{s}><summary>",
+               bytes_is(level, "error") || bytes_is(level, "warning") ? " data-review" : "");
+    html_badge(html, level);
+    html_write(html, "<span class='what'><code>{k}</code> {k}</span><span class='marks'>", item,
+               name, item, "message");
+    html_seen(html, item);
+    html_place(html, item);
+    html_write(html, "</span></summary>");
+    html_evidence(html, item);
+    html_write(html, "</details>\n");
+}
+
+void html_findings(struct html *html)
+{
+    size_t index = 0;
+    const json_t *finding = NULL;
+
+    if (!html_size(html->report, "findings"))
+        return;
+
+    html_write(html, "<div class='card rows'>");
+    json_array_foreach (json_object_get(html->report, "findings"), index, finding)
+        write_remark(html, finding, tree_get_text(finding, "level"), "rule");
+    html_write(html, "</div>");
+}
+
+static void write_sources(struct html *html)
+{
+    size_t index = 0;
+    const json_t *run = NULL;
+
+    html_write(html, "<details class='fold'><summary>Recordings and their SHA-256</summary><ul "
+                     "class='sources'>");
+    json_array_foreach (json_object_get(html->report, "runs"), index, run) {
+        size_t place = 0;
+        const json_t *source = NULL;
+
+        json_array_foreach (json_object_get(run, "sources"), place, source)
+            html_write(html, "<li><code>{k}</code>, {k} bytes<br><span class='at'>{k}</span></li>",
+                       source, "name", source, "size", source, "digest");
+    }
+    html_write(html, "</ul></details>");
+}
+
+void html_capture(struct html *html)
+{
+    const json_t *capture = json_object_get(html->report, "capture");
+    size_t index = 0;
+    const json_t *gap = NULL;
+
+    html_write(html, "<div class='card'><ul><li>Coverage of {k}</li>", capture, "summary");
+    html_write_each(html, "<li>{j}</li>", capture, "limits");
+    html_write_member(html, "<li>{j}</li>", capture, "accounting");
+    html_write(html, "</ul><div class='rows'>");
+    json_array_foreach (json_object_get(capture, "gaps"), index, gap)
+        write_remark(html, gap, BYTES("gap"), "kind");
+    html_write(html, "</div>");
+    write_sources(html);
+
+    if (html_size(html->report, "stderr")) {
+        html_write(html, "<h3>The end of the server's standard error</h3><pre>");
+        html_write_each(html, "{j}\n", html->report, "stderr");
+        html_write(html, "</pre>");
+    }
+    html_write(html, "</div>");
+}
+
+void html_reproduce(struct html *html)
+{
+    if (!html_size(html->report, "reproduce"))
+        return;
+
+    html_write(html, "<pre class='card'>");
+    html_write_each(html, "{j}\n", html->report, "reproduce");
+    html_write(html, "</pre>");
+}
