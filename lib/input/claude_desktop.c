@@ -1,0 +1,293 @@
+/*
+ * Claude Desktop's mcp.log and mcp-server-NAME.log. The second also holds the server's standard
+ * error, which may lack a newline and so run into the next entry.
+ */
+#include <ctype.h>
+
+#include "base/table.h"
+#include "input/common/head.h"
+#include "input/common/records.h"
+#include "input/common/shortened.h"
+#include "input/common/value.h"
+
+enum {
+    HANDSHAKE_LIMIT = 1024,
+};
+
+static const char *const levels[] = {"info", "error", "warn", "warning", "debug", NULL};
+
+struct desktop_state {
+    struct table handshakes; /* the servers whose `initialize` awaits its reply */
+    bool told_of_summaries;
+};
+
+/* TIME [SERVER] [LEVEL] TEXT, with the brackets in either order. */
+struct entry {
+    struct moment when;
+    struct bytes server;
+    struct bytes level;
+    struct bytes text;
+};
+
+static bool take_brackets(struct bytes *rest, struct entry *entry)
+{
+    enum {
+        LONGEST_NAME = 256
+    };
+
+    for (int count = 0; count < 2 && bytes_starts(*rest, "["); count++) {
+        const char *end = bytes_find(bytes_head(*rest, LONGEST_NAME), BYTES("] "));
+
+        if (!end)
+            break;
+
+        struct bytes word = bytes_between(rest->data + 1, end);
+
+        *(!entry->level.data && bytes_among(word, levels) ? &entry->level : &entry->server) = word;
+        *rest = bytes_from(*rest, word.size + 3);
+    }
+    return entry->level.data != NULL;
+}
+
+static bool parse_entry(struct bytes line, struct entry *entry)
+{
+    const size_t time_size = strlen("2026-01-01T00:00:00.000");
+
+    for (struct bytes rest = line; rest.size;) {
+        const char *zone = bytes_find(rest, BYTES("Z ["));
+
+        if (!zone)
+            return false;
+
+        size_t offset = (size_t)(zone - line.data);
+        struct bytes text = bytes_from(line, offset < time_size ? 0 : offset - time_size);
+
+        *entry = (struct entry){0};
+        if (moment_take_date_time(&text, &entry->when) && bytes_skip(&text, " ") &&
+            take_brackets(&text, entry)) {
+            entry->text = text;
+            return true;
+        }
+        rest = bytes_from(line, offset + 1);
+    }
+    return false;
+}
+
+static enum side take_sender(struct bytes *text)
+{
+    if (bytes_skip(text, "Message from client: "))
+        return SIDE_CLIENT;
+    return bytes_skip(text, "Message from server: ") ? SIDE_SERVER : SIDE_UNKNOWN;
+}
+
+static bool is_desktop_line(struct bytes line)
+{
+    struct entry entry;
+
+    return parse_entry(line, &entry) && (take_sender(&entry.text) != SIDE_UNKNOWN ||
+                                         bytes_starts(entry.text, "Initializing server..."));
+}
+
+static enum likeness desktop_recognise(struct bytes head)
+{
+    return head_has_lines(head, is_desktop_line) ? LIKENESS_CERTAIN : LIKENESS_NONE;
+}
+
+static void forget_handshake(struct desktop_state *state, struct bytes server)
+{
+    struct table_entry *waiting = table_find(&state->handshakes, server);
+
+    if (waiting)
+        table_remove(&state->handshakes, waiting);
+}
+
+/* Some versions log `initialize` twice, though they send it once. */
+static bool is_logged_again(struct desktop_state *state, const struct message_event *message)
+{
+    if (!wire_is(wire_get(message->value, "method"), "initialize")) {
+        forget_handshake(state, message->server);
+        return false;
+    }
+    if (table_find(&state->handshakes, message->server))
+        return true;
+
+    if (state->handshakes.count < HANDSHAKE_LIMIT)
+        table_put(&state->handshakes, message->server);
+    return false;
+}
+
+static void emit_message(struct reader *reader, const struct event *event)
+{
+    if (!is_logged_again(reader->state, &event->message))
+        reader_emit(reader, event);
+}
+
+/* Takes NAME=VALUE, where the value is JSON or a bare word, and returns the value as JSON. */
+static struct bytes take_setting(struct reader *reader, struct bytes *rest, const char *name)
+{
+    size_t stop;
+
+    if (!bytes_skip(rest, name))
+        return BYTES_ABSENT;
+
+    struct bytes value = *rest;
+    struct bytes word = bytes_cut(rest, ' ');
+
+    if (bytes_starts(value, "\"") && wire_scan(&reader->scanner, value, &stop) == WIRE_OK) {
+        *rest = bytes_trim(bytes_from(value, stop));
+        return bytes_head(value, stop);
+    }
+    if (wire_parse(&reader->scanner, word))
+        return word;
+    return arena_printf(&reader->arena, "\"%.*s\"", BYTES_PRINTF(word));
+}
+
+/* A stand-in for `method="tools/call" id=2 params`, `id=2 result` or `id=2 error(code=-32603)`. */
+static const struct wire *parse_summary(struct reader *reader, struct bytes text)
+{
+    struct bytes method = take_setting(reader, &text, "method=");
+    struct bytes id = take_setting(reader, &text, "id=");
+    bool is_result = !method.data && id.data && bytes_starts(text, "result");
+    bool is_error = !method.data && bytes_skip(&text, "error");
+    struct buffer json = {0};
+    int64_t code;
+
+    if (!method.data && !is_result && !is_error)
+        return NULL;
+
+    value_add_text(&json, "jsonrpc", BYTES("2.0"));
+    value_add_json(&json, "id", id);
+    value_add_json(&json, "method", method);
+    if (is_result)
+        value_add_json(&json, "result", BYTES("{}"));
+    else if (is_error && bytes_skip(&text, "(code=") && bytes_take_integer(&text, &code))
+        value_add_json(&json, "error", wire_source(value_error(reader, code, BYTES(""))));
+    else if (is_error)
+        value_add_json(&json, "error", BYTES("{}"));
+    return value_close(reader, &json);
+}
+
+static void read_summary(struct reader *reader, struct event *event, struct bytes text)
+{
+    struct desktop_state *state = reader->state;
+
+    event->message.value = parse_summary(reader, text);
+    event->message.content = CONTENT_OMITTED;
+    if (!event->message.value) {
+        records_lose(reader, event->at.line, "unreadable", text,
+                     "a message is neither JSON nor a summary of a known form");
+        return;
+    }
+
+    if (!state->told_of_summaries)
+        reader_gap(reader, event->at.line, "unseen", BYTES_ABSENT,
+                   "this version of Claude Desktop logs no tool names, arguments or results; to "
+                   "record them, put `mcpsift record -o DIR --` before the server's command");
+    state->told_of_summaries = true;
+    coverage_lower(&reader->coverage, ASPECT_PROTOCOL, EXTENT_PARTIAL);
+    emit_message(reader, event);
+}
+
+/* Splits "START...[N chars truncated]...END". False if the text has no such mark. */
+static bool split_shortened(struct bytes text, struct bytes *start, struct bytes *end)
+{
+    const char *words = bytes_find(text, BYTES(" chars truncated]"));
+    const char *count = words;
+
+    while (count && count > text.data && isdigit((unsigned char)count[-1]))
+        count--;
+    if (count == words || !bytes_ends(bytes_between(text.data, count), "["))
+        return false;
+
+    *start = bytes_between(text.data, count - 1);
+    *end = bytes_between(words, text.data + text.size);
+    if (bytes_ends(*start, "..."))
+        start->size -= strlen("...");
+    return true;
+}
+
+static void read_message(struct reader *reader, struct event *event, struct bytes text)
+{
+    const struct bytes trailer = BYTES(" { metadata: undefined }");
+    struct bytes start, end;
+    size_t stop;
+
+    text = bytes_trim(text);
+    if (bytes_ends(text, trailer.data))
+        text.size -= trailer.size;
+
+    if (!bytes_starts(text, "{") && !bytes_starts(text, "[")) {
+        read_summary(reader, event, text);
+    } else if (split_shortened(text, &start, &end)) {
+        shortened_emit(reader, event, start, end);
+    } else if (wire_scan(&reader->scanner, text, &stop) == WIRE_OK) {
+        event->message.value = reader->scanner.values;
+        emit_message(reader, event);
+    } else {
+        /* The client parsed the message before it logged it, so the fault is the log's. */
+        shortened_emit(reader, event, text, BYTES_ABSENT);
+    }
+}
+
+/* The client quotes the start of whatever it could not parse on the server's standard output. */
+static void read_complaint(struct reader *reader, const struct entry *entry, uint64_t line)
+{
+    const char *words = bytes_find(entry->text, BYTES(" is not valid JSON"));
+
+    if (!words)
+        words = bytes_find(entry->text, BYTES(" JSON at position "));
+    if (!words || !bytes_is(entry->level, "error"))
+        return;
+
+    struct event event = reader_event(reader, EVENT_GAP, line);
+
+    event.when = entry->when;
+    event.gap = (struct gap_event){
+        .kind = "stray-text",
+        .message = BYTES("the client could not parse a line of the server's standard output"),
+        .payload = bytes_between(entry->text.data, words),
+        .server = entry->server,
+        .from = BYTES("server"),
+    };
+    reader_emit(reader, &event);
+}
+
+static bool desktop_advance(struct reader *reader)
+{
+    struct source_line line;
+    struct entry entry;
+
+    if (!reader_next_line(reader, &line))
+        return false;
+    if (!parse_entry(line.text, &entry))
+        return true;
+
+    struct event event = reader_event(reader, EVENT_MESSAGE, line.number);
+
+    event.when = entry.when;
+    event.message.server = entry.server;
+    event.message.from = take_sender(&entry.text);
+
+    if (event.message.from != SIDE_UNKNOWN)
+        read_message(reader, &event, entry.text);
+    else if (bytes_starts(entry.text, "Initializing server"))
+        forget_handshake(reader->state, entry.server);
+    else
+        read_complaint(reader, &entry, line.number);
+    return true;
+}
+
+static void desktop_close(struct reader *reader)
+{
+    table_free(&((struct desktop_state *)reader->state)->handshakes, NULL);
+}
+
+const struct format claude_desktop_format = {
+    .name = "claude-desktop",
+    .summary = "Claude Desktop's mcp.log and mcp-server-NAME.log",
+    .coverage = {{[ASPECT_PROTOCOL] = EXTENT_FULL}},
+    .recognise = desktop_recognise,
+    .state_size = sizeof(struct desktop_state),
+    .advance = desktop_advance,
+    .close = desktop_close,
+};

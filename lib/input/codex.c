@@ -1,0 +1,256 @@
+/*
+ * A Codex rollout, or the output of `codex exec --json`. The model's `function_call` and its output
+ * are always there. The record that ends an MCP call is better, with the true names, the result and
+ * the duration, but some versions leave it out.
+ */
+#include "input/common/head.h"
+#include "input/common/records.h"
+#include "input/common/tool_uses.h"
+#include "input/common/value.h"
+
+static const char *const rollout_types[] = {
+    "session_meta", "event_msg", "response_item", "turn_context", "compacted", NULL,
+};
+static const char *const exec_types[] = {
+    "thread.started", "turn.started", "item.started", "item.completed", NULL,
+};
+static const char *const item_types[] = {"McpToolCall", "mcp_tool_call", NULL};
+static const char *const starting_types[] = {
+    "mcp_tool_call_begin",
+    "item_started",
+    "item.started",
+    NULL,
+};
+static const char *const ending_types[] = {
+    "mcp_tool_call_end",
+    "item_completed",
+    "item.completed",
+    NULL,
+};
+
+struct codex_state {
+    struct records records;
+    struct tool_uses uses;
+};
+
+static bool is_codex_record(const struct wire *record)
+{
+    const struct wire *type = wire_get(record, "type");
+
+    if (value_among(type, rollout_types))
+        return wire_get(record, "payload") != NULL;
+
+    /* With its keys sorted, a long first record is cut before its type. */
+    return value_among(type, exec_types) ||
+           wire_get(wire_get(record, "payload"), "base_instructions");
+}
+
+static enum likeness codex_recognise(struct bytes head)
+{
+    return head_has_records(head, is_codex_record) ? LIKENESS_CERTAIN : LIKENESS_NONE;
+}
+
+static void read_function_call(struct reader *reader, struct event *event, const struct wire *call)
+{
+    struct codex_state *state = reader->state;
+    struct bytes name = value_text(reader, call, "name");
+    struct bytes space = value_text(reader, call, "namespace");
+
+    if (space.size && !bytes_starts(name, "mcp__"))
+        name = arena_printf(&reader->arena, "%.*s%s%.*s", BYTES_PRINTF(space),
+                            bytes_ends(space, "__") ? "" : "__", BYTES_PRINTF(name));
+    if (!tool_use_set_name(event, name))
+        return;
+
+    event->call.id = wire_get(call, "call_id");
+    event->call.arguments = value_unwrap(reader, wire_get(call, "arguments"));
+    tool_uses_begin(&state->uses, reader, value_text(reader, call, "call_id"), event);
+}
+
+/* The output is text for the model, which does not say whether the call failed. */
+static void read_function_output(struct reader *reader, struct moment when,
+                                 const struct wire *output)
+{
+    struct codex_state *state = reader->state;
+    struct event event;
+
+    if (!tool_uses_take(&state->uses, reader, value_text(reader, output, "call_id"), &event))
+        return;
+
+    event.call.outcome = OUTCOME_ANSWERED;
+    event.call.content = CONTENT_OMITTED;
+    event.call.ended = when;
+    tool_uses_end(&state->uses, reader, &event);
+}
+
+static void read_error(struct reader *reader, struct call_event *call, struct bytes text)
+{
+    struct buffer json = {0};
+
+    call->error = value_printed_error(reader, text, "Mcp error: ");
+    if (call->error)
+        return;
+
+    if (bytes_starts(text, "user rejected") || bytes_starts(text, "user cancelled")) {
+        call->outcome = OUTCOME_CANCELLED;
+        call->error_type = BYTES("not permitted");
+        return;
+    }
+
+    value_add_text(&json, "message", text);
+    call->error = value_close(reader, &json);
+}
+
+/* `codex exec` renames a member of the result, and moves its error flag to the item's status. */
+static const struct wire *restore_result(struct reader *reader, const struct wire *item)
+{
+    const struct wire *result = wire_get(item, "result");
+    const struct wire *structured = wire_get(result, "structured_content");
+    bool failed = wire_is(wire_get(item, "status"), "failed");
+    struct buffer json = {0};
+
+    if (!structured && (!failed || wire_get(result, "isError")))
+        return result;
+
+    value_add_json(&json, "content", wire_source(wire_get(result, "content")));
+    if (wire_is_set(structured))
+        value_add_json(&json, "structuredContent", wire_source(structured));
+    if (failed)
+        value_add_json(&json, "isError", BYTES("true"));
+    return value_close(reader, &json);
+}
+
+static void read_outcome(struct reader *reader, struct call_event *call, const struct wire *item)
+{
+    const struct wire *result = wire_get(item, "result");
+    struct bytes error = value_text(reader, result, "Err");
+
+    if (!error.data)
+        error = value_text(reader, wire_get(item, "error"), "message");
+
+    call->outcome = OUTCOME_UNKNOWN;
+    call->content = CONTENT_ALTERED;
+    if (error.data)
+        read_error(reader, call, error);
+    else if (wire_get(result, "Ok"))
+        call->result = wire_get(result, "Ok");
+    else
+        call->result = restore_result(reader, item);
+
+    if (call->outcome == OUTCOME_UNKNOWN && !call->error && !wire_is_set(call->result))
+        call->outcome = OUTCOME_ANSWERED;
+}
+
+/* The record is written when the call ends. */
+static void read_times(struct event *event, const struct wire *duration, struct moment ended)
+{
+    struct call_event *call = &event->call;
+    int64_t seconds, nanoseconds;
+
+    call->ended = ended;
+    call->has_duration =
+        value_duration(wire_get(duration, "secs"), NANOSECONDS_PER_SECOND, &seconds) &&
+        value_duration(wire_get(duration, "nanos"), 1, &nanoseconds);
+
+    if (call->has_duration) {
+        call->duration = seconds + nanoseconds;
+        event->when = moment_shift(ended, -call->duration);
+    }
+}
+
+/* A call may end twice: as an event and as an item. */
+static bool has_ended_otherwise(struct reader *reader, struct bytes id, bool as_event)
+{
+    struct codex_state *state = reader->state;
+    struct bytes own = arena_printf(&reader->arena, "%d%.*s", as_event, BYTES_PRINTF(id));
+    struct bytes other = arena_printf(&reader->arena, "%d%.*s", !as_event, BYTES_PRINTF(id));
+
+    tool_uses_remember(&state->uses, own);
+    return tool_uses_recall(&state->uses, other);
+}
+
+/* Takes either record of an MCP call, as an event of its own or as an item. */
+static void read_mcp_call(struct reader *reader, struct event *event, const struct wire *item,
+                          bool ends)
+{
+    static const char *const id_keys[] = {"call_id", "id", NULL};
+    struct codex_state *state = reader->state;
+    const struct wire *invocation = wire_get(item, "invocation");
+    const struct wire *id = wire_get_any(item, id_keys);
+    struct bytes key = wire_text(id, &reader->arena);
+    struct moment when = event->when;
+    bool begun = tool_uses_take(&state->uses, reader, key, event);
+
+    if (ends && has_ended_otherwise(reader, key, invocation != NULL) && !begun)
+        return;
+
+    invocation = invocation ? invocation : item;
+    event->call.id = id;
+    if (wire_get(invocation, "tool")) {
+        event->call.server = value_text(reader, invocation, "server");
+        event->call.tool = value_text(reader, invocation, "tool");
+        event->call.arguments = wire_get(invocation, "arguments");
+    }
+    if (!wire_is_set(event->call.arguments))
+        event->call.arguments = NULL;
+
+    if (!ends) {
+        tool_uses_begin(&state->uses, reader, key, event);
+        return;
+    }
+
+    read_outcome(reader, &event->call, item);
+    read_times(event, wire_get(item, "duration"), when);
+    if (!begun && !event->call.has_duration)
+        event->call.ended = (struct moment){0};
+    tool_uses_end(&state->uses, reader, event);
+}
+
+static void read_record(struct reader *reader, const struct wire *record, uint64_t line)
+{
+    struct moment when = value_moment(reader, wire_get(record, "timestamp"));
+    struct event event = tool_use_event(reader, line, when);
+    const struct wire *payload = wire_get(record, "payload") ? wire_get(record, "payload") : record;
+    const struct wire *type = wire_get(payload, "type");
+    const struct wire *item = wire_get(payload, "item");
+    bool ends = value_among(type, ending_types);
+
+    if (wire_is(type, "function_call"))
+        read_function_call(reader, &event, payload);
+    else if (wire_is(type, "function_call_output"))
+        read_function_output(reader, when, payload);
+    else if (item && !value_among(wire_get(item, "type"), item_types))
+        return;
+    else if (ends || value_among(type, starting_types))
+        read_mcp_call(reader, &event, item ? item : payload, ends);
+}
+
+static bool codex_advance(struct reader *reader)
+{
+    struct codex_state *state = reader->state;
+    struct record record;
+
+    if (!records_next(&state->records, reader, NULL, &record))
+        return tool_uses_drain(&state->uses, reader);
+
+    read_record(reader, record.value, record.line);
+    return true;
+}
+
+static void codex_close(struct reader *reader)
+{
+    struct codex_state *state = reader->state;
+
+    records_free(&state->records);
+    tool_uses_free(&state->uses);
+}
+
+const struct format codex_format = {
+    .name = "codex",
+    .summary = "a Codex rollout",
+    .coverage = {{[ASPECT_PROTOCOL] = EXTENT_PARTIAL}},
+    .recognise = codex_recognise,
+    .state_size = sizeof(struct codex_state),
+    .advance = codex_advance,
+    .close = codex_close,
+};

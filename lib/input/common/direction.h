@@ -1,0 +1,36 @@
+/*
+ * Which side sent a message, from the word or arrow that a log puts beside it. "send" and "-->"
+ * depend on who wrote the log, which is learnt from the first method that only one side uses.
+ */
+#ifndef INPUT_COMMON_DIRECTION_H
+#define INPUT_COMMON_DIRECTION_H
+
+#include "step/vocabulary.h"
+#include "json/wire.h"
+
+enum direction {
+    DIRECTION_NONE,
+    DIRECTION_FROM_CLIENT,
+    DIRECTION_FROM_SERVER,
+    DIRECTION_OUTWARD,
+    DIRECTION_INWARD,
+};
+
+/* Case and separators do not count: "client_to_server", "Client -> Server" and "C2S" are alike. */
+enum direction direction_named(struct bytes word);
+
+enum direction direction_reversed(enum direction direction);
+
+/* A zeroed struct knows nothing yet. */
+struct viewpoint {
+    enum direction of_client;
+};
+
+/* The sender of `message`, which may be NULL. */
+enum side viewpoint_sender(struct viewpoint *viewpoint, enum direction direction,
+                           const struct wire *message);
+
+/* The side that sends a method, or SIDE_UNKNOWN if either may. */
+enum side usual_sender(const struct wire *method);
+
+#endif

@@ -1,0 +1,118 @@
+#include "input/common/tool_uses.h"
+
+enum {
+    OPEN_LIMIT = 4096,
+    OPEN_SIZE_LIMIT = 16 << 20,
+    SEEN_LIMIT = 4096,
+};
+
+struct event tool_use_event(const struct reader *reader, uint64_t line, struct moment when)
+{
+    struct event event = reader_event(reader, EVENT_CALL, line);
+
+    event.when = when;
+    event.call.from = SIDE_CLIENT;
+    event.call.method = BYTES("tools/call");
+    event.call.outcome = OUTCOME_UNANSWERED;
+    return event;
+}
+
+bool tool_use_set_name(struct event *event, struct bytes name)
+{
+    const char *separator = bytes_skip(&name, "mcp__") ? bytes_find(name, BYTES("__")) : NULL;
+
+    if (!separator)
+        return false;
+
+    event->call.server = bytes_between(name.data, separator);
+    event->call.tool = bytes_from(name, event->call.server.size + 2);
+    return true;
+}
+
+void tool_uses_remember(struct tool_uses *uses, struct bytes key)
+{
+    uint64_t hash = table_hash(key);
+
+    table_put(&uses->seen, TABLE_KEY(hash));
+    if (uses->seen.count > SEEN_LIMIT)
+        table_remove(&uses->seen, uses->seen.oldest);
+}
+
+bool tool_uses_recall(const struct tool_uses *uses, struct bytes key)
+{
+    uint64_t hash = table_hash(key);
+
+    return table_find(&uses->seen, TABLE_KEY(hash)) != NULL;
+}
+
+static struct kept_event *remove_open(struct tool_uses *uses, struct table_entry *entry)
+{
+    struct kept_event *kept = table_remove(&uses->open, entry);
+
+    uses->open_size -= kept->size;
+    return kept;
+}
+
+static void abandon(struct tool_uses *uses, struct reader *reader, struct table_entry *entry)
+{
+    struct kept_event *kept = remove_open(uses, entry);
+
+    tool_uses_end(uses, reader, &kept->event);
+    kept_event_free(kept);
+}
+
+void tool_uses_begin(struct tool_uses *uses, struct reader *reader, struct bytes id,
+                     const struct event *event)
+{
+    struct table_entry *same_id = table_find(&uses->open, id);
+    struct kept_event *kept = kept_event_new(event);
+
+    if (same_id)
+        abandon(uses, reader, same_id);
+
+    while (uses->open.count >= OPEN_LIMIT || uses->open_size > OPEN_SIZE_LIMIT) {
+        reader_gap(reader, event->at.line, "limit", BYTES_ABSENT,
+                   "too many calls are open at once; the oldest is taken to be unanswered");
+        abandon(uses, reader, uses->open.oldest);
+    }
+
+    table_put(&uses->open, id)->value = kept;
+    uses->open_size += kept->size;
+}
+
+bool tool_uses_take(struct tool_uses *uses, struct reader *reader, struct bytes id,
+                    struct event *event)
+{
+    struct table_entry *entry = table_find(&uses->open, id);
+
+    if (!entry)
+        return false;
+
+    struct kept_event *kept = remove_open(uses, entry);
+
+    *event = kept->event;
+    event_keep(event, &reader->arena);
+    kept_event_free(kept);
+    return true;
+}
+
+void tool_uses_end(struct tool_uses *uses, struct reader *reader, const struct event *event)
+{
+    backlog_hold(&uses->ended, reader, event, event->when);
+}
+
+bool tool_uses_drain(struct tool_uses *uses, struct reader *reader)
+{
+    if (!uses->open.count)
+        return backlog_emit(&uses->ended, reader);
+
+    abandon(uses, reader, uses->open.oldest);
+    return true;
+}
+
+void tool_uses_free(struct tool_uses *uses)
+{
+    table_free(&uses->open, kept_event_free);
+    table_free(&uses->seen, NULL);
+    backlog_free(&uses->ended, kept_event_free);
+}

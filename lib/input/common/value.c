@@ -1,0 +1,149 @@
+#include "input/common/value.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/escape.h"
+
+/* About thirty years. */
+#define LONGEST_DURATION 1e18
+
+struct bytes value_text(struct reader *reader, const struct wire *object, const char *key)
+{
+    return wire_text(wire_get(object, key), &reader->arena);
+}
+
+int64_t value_integer(const struct wire *object, const char *key, int64_t otherwise)
+{
+    const struct wire *value = wire_get(object, key);
+    struct bytes digits = wire_source(value);
+    int64_t number;
+
+    if (wire_type_of(value) == WIRE_STRING)
+        digits = bytes_head(bytes_from(digits, 1), digits.size - 2);
+    return wire_integer(value, &number) || bytes_to_integer(digits, &number) ? number : otherwise;
+}
+
+bool value_among(const struct wire *value, const char *const *strings)
+{
+    while (*strings && !wire_is(value, *strings))
+        strings++;
+    return *strings != NULL;
+}
+
+struct moment value_moment(struct reader *reader, const struct wire *value)
+{
+    struct bytes text =
+        wire_type_of(value) == WIRE_STRING ? wire_text(value, &reader->arena) : wire_source(value);
+    struct moment moment;
+    double count;
+
+    if (moment_parse(text, &moment))
+        return moment;
+
+    /* Some JSON writers give a large number an exponent. */
+    if (wire_real(value, &count) &&
+        moment_parse(arena_printf(&reader->arena, "%.6f", count), &moment))
+        return moment;
+
+    return (struct moment){0};
+}
+
+bool value_duration(const struct wire *value, int64_t unit, int64_t *nanoseconds)
+{
+    double count;
+
+    if (!wire_real(value, &count) || !(count >= 0 && count * (double)unit < LONGEST_DURATION))
+        return false;
+
+    *nanoseconds = llround(count * (double)unit);
+    return true;
+}
+
+const struct wire *value_parse(struct reader *reader, struct bytes text)
+{
+    const struct wire *value = wire_parse(&reader->scanner, text);
+
+    if (!value)
+        return NULL;
+
+    size_t size = value->extent * sizeof *value;
+
+    return memcpy(arena_new(&reader->arena, size), value, size);
+}
+
+const struct wire *value_adopt(struct reader *reader, struct buffer *json)
+{
+    struct bytes text = arena_copy(&reader->arena, buffer_bytes(json));
+
+    buffer_free(json);
+    return value_parse(reader, text);
+}
+
+const struct wire *value_unwrap(struct reader *reader, const struct wire *value)
+{
+    if (wire_type_of(value) != WIRE_STRING)
+        return value;
+
+    const struct wire *inner = value_parse(reader, wire_text(value, &reader->arena));
+
+    return inner ? inner : value;
+}
+
+const struct wire *value_error(struct reader *reader, int64_t code, struct bytes message)
+{
+    struct buffer json = {0};
+
+    value_add_json(&json, "code", arena_printf(&reader->arena, "%" PRId64, code));
+    value_add_text(&json, "message", message);
+    return value_close(reader, &json);
+}
+
+const struct wire *value_printed_error(struct reader *reader, struct bytes text, const char *lead)
+{
+    const char *start = bytes_find(text, bytes_of(lead));
+    int64_t code;
+
+    if (!start)
+        return NULL;
+
+    struct bytes rest = bytes_between(start + strlen(lead), text.data + text.size);
+
+    if (!bytes_take_integer(&rest, &code) || !bytes_skip(&rest, ": "))
+        return NULL;
+    return value_error(reader, code, rest);
+}
+
+static void add_key(struct buffer *json, const char *key)
+{
+    buffer_add_byte(json, json->size ? ',' : '{');
+    escape_json(json, bytes_of(key));
+    buffer_add_byte(json, ':');
+}
+
+void value_add_json(struct buffer *json, const char *key, struct bytes value)
+{
+    if (!value.data)
+        return;
+
+    add_key(json, key);
+    buffer_add(json, value);
+}
+
+void value_add_text(struct buffer *json, const char *key, struct bytes text)
+{
+    if (!text.data)
+        return;
+
+    add_key(json, key);
+    escape_json(json, text);
+}
+
+const struct wire *value_close(struct reader *reader, struct buffer *json)
+{
+    if (!json->size)
+        return NULL;
+
+    buffer_add_byte(json, '}');
+    return value_adopt(reader, json);
+}

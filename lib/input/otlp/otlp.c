@@ -1,0 +1,348 @@
+/*
+ * OpenTelemetry traces in OTLP/JSON. Spans are exported as they end and grouped by service, so each
+ * is held back: to sort it, to meet the other side's span of the same call, and to learn its
+ * ancestors.
+ */
+#include "base/memory.h"
+#include "base/table.h"
+#include "input/common/backlog.h"
+#include "input/common/head.h"
+#include "input/common/records.h"
+#include "input/common/value.h"
+#include "input/otlp/span.h"
+
+enum {
+    MEMORY_LIMIT = 4 * BACKLOG_COUNT_LIMIT,
+    ANCESTOR_LIMIT = 32,
+    SERVICE_SIZE_LIMIT = 256,
+};
+
+static const struct records_plan plan = {
+    .lists = (const char *const[]){"spans", NULL},
+    .through =
+        (const char *const[]){"resourceSpans", "scopeSpans", "instrumentationLibrarySpans", NULL},
+    .members = (const char *const[]){"resource", NULL},
+};
+
+/* Shared by its spans, since it may follow them in the file. */
+struct resource {
+    size_t users;
+    struct buffer service;
+};
+
+struct held {
+    struct buffer text;
+    uint64_t line;
+    uint64_t serial;
+    struct resource *resource;
+    struct held *twin;
+    bool emitted; /* with its twin */
+};
+
+/* What is remembered of any span. `call` is empty unless it is of MCP. */
+struct kin {
+    struct span_id parent;
+    struct span_id call;
+};
+
+/* Left by a span for its twin to find. */
+struct trail {
+    struct span_id trace;
+    struct span_id id;
+    uint64_t serial;
+    int64_t start;
+    int64_t end;
+};
+
+struct otlp_state {
+    struct records records;
+    struct resource *resource;
+    struct backlog backlog;
+    struct table held; /* by serial number */
+    struct table kin;
+    struct table trails;
+    uint64_t serial;
+    bool any_other_span;
+};
+
+static bool is_export(const struct wire *first)
+{
+    return wire_type_of(wire_get(first, "resourceSpans")) == WIRE_ARRAY;
+}
+
+static enum likeness otlp_recognise(struct bytes head)
+{
+    return head_has_records(head, is_export) ? LIKENESS_CERTAIN : LIKENESS_NONE;
+}
+
+static void resource_release(struct resource *resource)
+{
+    if (!resource || --resource->users)
+        return;
+
+    buffer_free(&resource->service);
+    free(resource);
+}
+
+static void begin_resource(struct otlp_state *state)
+{
+    resource_release(state->resource);
+    state->resource = memory_new(sizeof *state->resource);
+    state->resource->users = 1;
+}
+
+static void held_free(void *thing)
+{
+    struct held *held = thing;
+
+    resource_release(held->resource);
+    buffer_free(&held->text);
+    free(held);
+}
+
+/* The two tables of recent spans are keyed by a hash, so that an entry's size is fixed. */
+static void *remember(struct table *table, struct bytes key, size_t size)
+{
+    uint64_t hash = table_hash(key);
+
+    if (table->count >= MEMORY_LIMIT)
+        free(table_remove(table, table->oldest));
+
+    struct table_entry *entry = table_put(table, TABLE_KEY(hash));
+
+    if (!entry->value)
+        entry->value = memory_new(size);
+    return entry->value;
+}
+
+static void *recall(const struct table *table, struct bytes key)
+{
+    uint64_t hash = table_hash(key);
+
+    return table_get(table, TABLE_KEY(hash));
+}
+
+static struct bytes kin_key(struct reader *reader, const struct span_id *trace,
+                            const struct span_id *id)
+{
+    return arena_printf(&reader->arena, "%s %s", trace->text, id->text);
+}
+
+/* The nearest ancestor that is a call, or else the declared parent. */
+static struct span_id find_calling_ancestor(struct reader *reader, const struct span *span)
+{
+    const struct otlp_state *state = reader->state;
+    const struct kin *kin = &(struct kin){.parent = span->parent};
+
+    for (int step = 0; step < ANCESTOR_LIMIT && kin && kin->parent.text[0]; step++) {
+        kin = recall(&state->kin, kin_key(reader, &span->trace, &kin->parent));
+        if (kin && kin->call.text[0] && strcmp(kin->call.text, span->id.text) != 0)
+            return kin->call;
+    }
+    return span->parent;
+}
+
+/* What the two spans of a call have in common, from the surest on. */
+enum bond {
+    BOND_PARENT,
+    BOND_TRACE,
+    BOND_SESSION,
+    BOND_COUNT,
+};
+
+/* The key under which the span of that side leaves its trail. Absent if it lacks a part. */
+static struct bytes trail_key(struct reader *reader, const struct span *span, enum bond bond,
+                              bool of_receiver)
+{
+    const struct span_id *sender = span->is_receiver ? &span->parent : &span->id;
+    struct bytes scope = bond == BOND_SESSION ? span->session : bytes_of(span->trace.text);
+    struct bytes id = bond == BOND_PARENT ? bytes_of(sender->text) : span->request_id;
+    struct bytes tool = bond == BOND_PARENT ? BYTES_ABSENT : span->tool;
+
+    if (!scope.size || !id.size)
+        return BYTES_ABSENT;
+    return arena_printf(&reader->arena, "%d %d %.*s %.*s %.*s %.*s", bond, of_receiver,
+                        BYTES_PRINTF(scope), BYTES_PRINTF(id), BYTES_PRINTF(span->method),
+                        BYTES_PRINTF(tool));
+}
+
+static const struct trail *find_trail(struct reader *reader, const struct span *span)
+{
+    const struct otlp_state *state = reader->state;
+
+    for (enum bond bond = 0; bond < BOND_COUNT; bond++) {
+        struct bytes key = trail_key(reader, span, bond, !span->is_receiver);
+        const struct trail *trail = key.data ? recall(&state->trails, key) : NULL;
+        const struct held *other = trail ? table_get(&state->held, TABLE_KEY(trail->serial)) : NULL;
+
+        if (!trail || (other && (other->twin || other->emitted)))
+            continue;
+
+        /* Request ids start again with each connection. */
+        if (bond == BOND_PARENT ||
+            (trail->start <= span->end.nanoseconds && span->start.nanoseconds <= trail->end))
+            return trail;
+    }
+    return NULL;
+}
+
+static void leave_trails(struct reader *reader, const struct span *span, uint64_t serial)
+{
+    struct otlp_state *state = reader->state;
+    struct trail trail = {
+        span->trace, span->id, serial, span->start.nanoseconds, span->end.nanoseconds,
+    };
+
+    for (enum bond bond = 0; bond < BOND_COUNT; bond++) {
+        struct bytes key = trail_key(reader, span, bond, span->is_receiver);
+
+        if (key.data)
+            *(struct trail *)remember(&state->trails, key, sizeof trail) = trail;
+    }
+}
+
+static struct held *hold(struct reader *reader, const struct span *span)
+{
+    struct otlp_state *state = reader->state;
+    struct held *held = memory_new(sizeof *held);
+
+    buffer_set(&held->text, wire_source(span->record));
+    held->line = span->line;
+    held->serial = ++state->serial;
+    held->resource = state->resource;
+    held->resource->users++;
+
+    table_put(&state->held, TABLE_KEY(held->serial))->value = held;
+    backlog_add(&state->backlog, span->start, held, held->text.capacity);
+    return held;
+}
+
+/* A call goes by its sender's span, unless the receiver's has already left. */
+static void hold_call(struct reader *reader, const struct span *span, struct kin *kin)
+{
+    struct otlp_state *state = reader->state;
+    const struct trail *trail = find_trail(reader, span);
+    struct held *other = trail ? table_get(&state->held, TABLE_KEY(trail->serial)) : NULL;
+
+    kin->call = trail && (span->is_receiver || !other) ? trail->id : span->id;
+    if (!trail)
+        leave_trails(reader, span, hold(reader, span)->serial);
+    if (!other)
+        return;
+
+    struct kin *others_kin = recall(&state->kin, kin_key(reader, &trail->trace, &trail->id));
+
+    if (others_kin)
+        others_kin->call = kin->call;
+    other->twin = hold(reader, span);
+    other->twin->twin = other;
+}
+
+static void take_span(struct reader *reader, const struct record *record)
+{
+    struct otlp_state *state = reader->state;
+    struct span span = span_read(reader, record->value);
+    struct kin *kin = remember(&state->kin, kin_key(reader, &span.trace, &span.id), sizeof *kin);
+
+    span.line = record->line;
+    *kin = (struct kin){.parent = span.parent};
+    if (span.method.data)
+        hold_call(reader, &span, kin);
+    else
+        state->any_other_span = true;
+}
+
+static struct span reread(struct reader *reader, const struct held *held)
+{
+    struct span span = span_read(reader, value_parse(reader, buffer_bytes(&held->text)));
+
+    span.line = held->line;
+    span.service = buffer_bytes(&held->resource->service);
+    return span;
+}
+
+static void emit_held(struct reader *reader, const struct held *held)
+{
+    struct span span = reread(reader, held);
+    struct span twin = held->twin ? reread(reader, held->twin) : span;
+    struct span *sender = span.is_receiver ? &twin : &span;
+
+    sender->parent = find_calling_ancestor(reader, sender);
+    if (!held->twin) {
+        span_emit(reader, sender, NULL);
+        return;
+    }
+
+    span_emit(reader, sender, span.is_receiver ? &span : &twin);
+    held->twin->emitted = true;
+}
+
+static bool release_earliest(struct reader *reader)
+{
+    struct otlp_state *state = reader->state;
+    struct held *held = backlog_take(&state->backlog);
+
+    if (!held)
+        return false;
+
+    if (!held->emitted)
+        emit_held(reader, held);
+    table_remove(&state->held, table_find(&state->held, TABLE_KEY(held->serial)));
+    held_free(held);
+    return true;
+}
+
+static bool finish(struct reader *reader)
+{
+    const struct otlp_state *state = reader->state;
+
+    if (!state->serial && state->any_other_span)
+        reader_gap(reader, 1, "unseen", BYTES_ABSENT,
+                   "no span has the attribute mcp.method.name, so none is read as an MCP call");
+    return release_earliest(reader);
+}
+
+static bool otlp_advance(struct reader *reader)
+{
+    struct otlp_state *state = reader->state;
+    struct record record;
+
+    if (backlog_is_due(&state->backlog, reader))
+        return release_earliest(reader);
+    if (!records_next(&state->records, reader, &plan, &record))
+        return finish(reader);
+
+    if (!state->resource || strcmp(record.key, "resourceSpans") == 0)
+        begin_resource(state);
+
+    if (record.kind == RECORD_ITEM) {
+        take_span(reader, &record);
+    } else if (record.kind == RECORD_MEMBER) {
+        struct bytes service = span_attribute(reader, record.value, "service.name");
+
+        buffer_set(&state->resource->service, bytes_head(service, SERVICE_SIZE_LIMIT));
+    }
+    return true;
+}
+
+static void otlp_close(struct reader *reader)
+{
+    struct otlp_state *state = reader->state;
+
+    records_free(&state->records);
+    backlog_free(&state->backlog, held_free);
+    resource_release(state->resource);
+    table_free(&state->held, NULL);
+    table_free(&state->kin, free);
+    table_free(&state->trails, free);
+}
+
+const struct format otlp_format = {
+    .name = "otlp",
+    .summary = "OpenTelemetry spans of MCP, in OTLP/JSON",
+    .coverage = {{[ASPECT_PROTOCOL] = EXTENT_PARTIAL}},
+    .recognise = otlp_recognise,
+    .state_size = sizeof(struct otlp_state),
+    .advance = otlp_advance,
+    .close = otlp_close,
+};
