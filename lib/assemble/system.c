@@ -15,7 +15,7 @@ static void write_held(void *owner)
     struct system *system = owner;
 
     network_settle(system);
-    ledger_write(&system->ledger);
+    docket_write(&system->docket);
 }
 
 static void mark_reply(void *owner, struct step *call, const struct wire *reply)
@@ -69,7 +69,7 @@ struct system *system_new(struct block *block, struct conversation *conversation
     system->block = block;
     system->conversation = conversation;
     system->options = *options;
-    system->ledger.block = block;
+    system->docket.block = block;
     system->flows = flows_new();
     if (json_is_true(json_object_get(capture, "pid_namespace")))
         system->processes.first_inner_pid = SANDBOXED_PID;
@@ -138,14 +138,14 @@ static void take_call(struct system *system, struct process *process, const stru
 
 static bool is_due(const struct system *system)
 {
-    const struct entry *oldest = system->ledger.first;
+    const struct entry *oldest = system->docket.first;
 
     if (!oldest || !system->options.input->follow)
-        return ledger_is_full(&system->ledger);
+        return docket_is_full(&system->docket);
 
     struct moment since = oldest->process ? oldest->process->when : oldest->effect.when;
 
-    return ledger_is_full(&system->ledger) ||
+    return docket_is_full(&system->docket) ||
            system->when.nanoseconds - since.nanoseconds > NANOSECONDS_PER_SECOND;
 }
 
@@ -159,7 +159,7 @@ void system_take(struct system *system, const struct event *event)
     sight_observe(system, event);
 
     if (is_due(system))
-        ledger_write(&system->ledger);
+        docket_write(&system->docket);
 
     struct process *process = processes_enter(system, call ? call->pid : event->bytes.pid, call);
 
@@ -185,7 +185,7 @@ void system_take(struct system *system, const struct event *event)
 
 void system_finish(struct system *system, struct step *end)
 {
-    system->ledger.no_protocol =
+    system->docket.no_protocol =
         !system->options.install && !conversation_has_begun(system->conversation);
     write_held(system);
 
@@ -202,7 +202,7 @@ void system_finish(struct system *system, struct step *end)
     paths_free(&system->paths);
     hosts_free(&system->hosts);
     flows_free(system->flows);
-    ledger_free(&system->ledger);
+    docket_free(&system->docket);
     buffer_free(&system->data);
     buffer_free(&system->text);
     arena_free(&system->arena);

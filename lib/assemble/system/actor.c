@@ -51,7 +51,7 @@ void process_announce(struct system *system, struct process *process, struct pro
     note.forked = process->forked;
 
     process->announced = true;
-    ledger_add_flows(&system->ledger, ledger_add_process(&system->ledger, &note),
+    docket_add_flows(&system->docket, docket_add_process(&system->docket, &note),
                      &process->image->carried);
 }
 

@@ -48,11 +48,11 @@ void process_settle_exec(struct system *system, struct process *process)
     if (!process->announced)
         process_announce(system, process, (struct process_note){0});
 
-    struct entry *entry = ledger_add(&system->ledger, &missed->effect);
+    struct entry *entry = docket_add(&system->docket, &missed->effect);
     const struct flow_list *found = flows_begin_search(system->flows, missed->effect.at);
 
     flows_search(system->flows, missed->effect.texts[EFFECT_ARGV]);
-    ledger_add_flows(&system->ledger, entry, found);
+    docket_add_flows(&system->docket, entry, found);
     missed->effect.actor = NULL;
 }
 
@@ -146,7 +146,7 @@ static void replace_program(struct system *system, struct process *process,
 
     if (is_head)
         effect->actor = process_actor(system, process);
-    ledger_add_flows(&system->ledger, ledger_add(&system->ledger, effect), &image->carried);
+    docket_add_flows(&system->docket, docket_add(&system->docket, effect), &image->carried);
 }
 
 void process_exec(struct system *system, struct process *process, const struct event *event)

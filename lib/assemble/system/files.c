@@ -16,12 +16,12 @@ static struct effect effect_on(const struct actor *actor, const struct event *ev
     return effect;
 }
 
-static bool was_absent(struct ledger *ledger, const struct actor *actor, struct bytes path)
+static bool was_absent(struct docket *docket, const struct actor *actor, struct bytes path)
 {
     const enum operation attempts[] = {OP_PROBE, OP_READ};
 
     for (size_t i = 0; i < COUNT_OF(attempts); i++) {
-        const struct entry *entry = ledger_find(ledger, actor, attempts[i], RESULT_FAILED, path);
+        const struct entry *entry = docket_find(docket, actor, attempts[i], RESULT_FAILED, path);
 
         if (entry && bytes_is(entry->effect.texts[EFFECT_ERRNO], "ENOENT"))
             return true;
@@ -40,13 +40,13 @@ static void add_opening_write(struct system *system, struct effect *effect, uint
 
     if (worked && (flags & (SYSTEM_CREATED | SYSTEM_NAMELESS) ||
                    (flags & SYSTEM_CREATES &&
-                    was_absent(&system->ledger, effect->actor, effect->target))))
+                    was_absent(&system->docket, effect->actor, effect->target))))
         effect->marks |= MARK_CREATED;
     else if (worked && flags & SYSTEM_READS && !(flags & SYSTEM_TRUNCATES) &&
              system->sight.has_reads)
         effect->marks |= MARK_OPENED_ONLY;
 
-    ledger_add(&system->ledger, effect);
+    docket_add(&system->docket, effect);
 }
 
 static void add_opening(struct system *system, const struct actor *actor, const struct event *event,
@@ -63,7 +63,7 @@ static void add_opening(struct system *system, const struct actor *actor, const 
     if (!reads && !changes)
         effect.operation = OP_PROBE;
     if (reads || !changes)
-        ledger_add(&system->ledger, &effect);
+        docket_add(&system->docket, &effect);
     if (changes)
         add_opening_write(system, &effect, flags);
 }
@@ -150,7 +150,7 @@ struct entry *files_note_use(struct system *system, struct process *process, str
     *mark = actor->occasion.mark;
 
     enum operation operation = written ? OP_WRITE : OP_READ;
-    struct entry *entry = ledger_find(&system->ledger, actor, operation, RESULT_OK, handle->path);
+    struct entry *entry = docket_find(&system->docket, actor, operation, RESULT_OK, handle->path);
 
     if (!entry) {
         struct effect effect = effect_begin(actor, event, operation);
@@ -158,7 +158,7 @@ struct entry *files_note_use(struct system *system, struct process *process, str
         effect.target = handle->path;
         effect.marks = (is_new ? MARK_REUSED : 0) |
                        (written && handle->flags & SYSTEM_APPENDS ? MARK_APPEND : 0);
-        entry = ledger_add(&system->ledger, &effect);
+        entry = docket_add(&system->docket, &effect);
     }
 
     entry->effect.marks &= ~(uint32_t)MARK_OPENED_ONLY;
@@ -173,13 +173,13 @@ static void take_probe(struct system *system, const struct actor *actor, const s
     if (probe->path.name.size) {
         struct effect effect = effect_on(actor, event, OP_PROBE, path);
 
-        ledger_add(&system->ledger, &effect);
+        docket_add(&system->docket, &effect);
         if (!probe->failed)
             paths_learn_link(&system->paths, path->target, probe->text, false);
         return;
     }
 
-    struct entry *opening = ledger_find(&system->ledger, actor, OP_READ, RESULT_OK, path->target);
+    struct entry *opening = docket_find(&system->docket, actor, OP_READ, RESULT_OK, path->target);
 
     if (opening && probe->flags & SYSTEM_DIRECTORY)
         opening->effect.marks |= MARK_DIRECTORY;
@@ -208,27 +208,27 @@ static bool is_temporary_for(struct bytes old_path, struct bytes new_path)
 /* A file that was written under a temporary name and renamed is one change to its final name. */
 static bool fold_temporary(struct system *system, struct effect *rename)
 {
-    struct ledger *ledger = &system->ledger;
+    struct docket *docket = &system->docket;
     struct bytes old_path = rename->texts[EFFECT_SOURCE];
-    struct entry *write = ledger_find(ledger, rename->actor, OP_WRITE, RESULT_OK, old_path);
+    struct entry *write = docket_find(docket, rename->actor, OP_WRITE, RESULT_OK, old_path);
 
     if (!write || !(write->effect.marks & (MARK_CREATED | MARK_TRUNCATE)) ||
         write->effect.texts[EFFECT_TEMPORARY].size || !is_temporary_for(old_path, rename->target))
         return false;
 
-    struct entry *chmod = ledger_find(ledger, rename->actor, OP_CHMOD, RESULT_OK, old_path);
+    struct entry *chmod = docket_find(docket, rename->actor, OP_CHMOD, RESULT_OK, old_path);
 
     rename->operation = OP_WRITE;
     rename->texts[EFFECT_TEMPORARY] = old_path;
     rename->texts[EFFECT_SOURCE] = BYTES_ABSENT;
-    rename->marks = was_absent(ledger, rename->actor, rename->target) ? MARK_CREATED : 0;
+    rename->marks = was_absent(docket, rename->actor, rename->target) ? MARK_CREATED : 0;
     if (chmod) {
         rename->texts[EFFECT_CHANGE] = chmod->effect.texts[EFFECT_CHANGE];
         chmod->count = 0;
     }
 
     write->count = 0;
-    ledger_add_flows(ledger, ledger_add(ledger, rename), &write->flows);
+    docket_add_flows(docket, docket_add(docket, rename), &write->flows);
     return true;
 }
 
@@ -245,13 +245,13 @@ static void take_rename(struct system *system, struct process *process, struct e
             return;
     }
 
-    ledger_add(&system->ledger, effect);
+    docket_add(&system->docket, effect);
 
     if (rename->flags & SYSTEM_EXCHANGE && old_path.size) {
         effect->texts[EFFECT_SOURCE] = effect->target;
         effect->texts[EFFECT_NAMED] = BYTES_ABSENT;
         effect->target = old_path;
-        ledger_add(&system->ledger, effect);
+        docket_add(&system->docket, effect);
     }
 }
 
@@ -274,7 +274,7 @@ static void take_link(struct system *system, struct process *process, struct eff
         effect->texts[EFFECT_SOURCE] =
             paths_resolve(system, process, &source, !(link->flags & SYSTEM_NO_FOLLOW)).target;
     effect->marks |= is_mount ? MARK_MOUNT : worked ? MARK_CREATED : 0;
-    ledger_add(&system->ledger, effect);
+    docket_add(&system->docket, effect);
 
     if (worked && link->flags & SYSTEM_SYMBOLIC)
         paths_learn_link(&system->paths, effect->target, source.name, false);
@@ -325,7 +325,7 @@ static void take_change(struct system *system, struct process *process, const st
         effect.texts[EFFECT_CHANGE] = change->text;
     }
 
-    ledger_add(&system->ledger, &effect);
+    docket_add(&system->docket, &effect);
 }
 
 static bool follows_links(const struct system_event *event)

@@ -97,7 +97,7 @@ static struct entry *add_connection(struct system *system, struct socket *socket
     set_held(system, socket, false);
     socket->mark = socket->connection.effect.actor->occasion.mark;
 
-    return ledger_add(&system->ledger, &socket->connection.effect);
+    return docket_add(&system->docket, &socket->connection.effect);
 }
 
 /* The C library connects datagram sockets only to learn its own address, and sends nothing. */
@@ -235,7 +235,7 @@ static void add_listener(struct system *system, struct process *process,
     if (socket->family != ADDRESS_UNIX)
         effect.texts[EFFECT_PROTOCOL] = socket->datagram ? BYTES("udp") : BYTES("tcp");
 
-    ledger_add(&system->ledger, &effect);
+    docket_add(&system->docket, &effect);
 }
 
 static void take_bind(struct system *system, struct process *process, struct socket *socket,
@@ -282,7 +282,7 @@ static struct entry *add_lookup(struct system *system, struct process *process,
         effect.texts[EFFECT_ERRNO] = event->bytes.error;
     }
 
-    return ledger_add(&system->ledger, &effect);
+    return docket_add(&system->docket, &effect);
 }
 
 /* A log without descriptors is taken to have one socket in each process. */
@@ -454,7 +454,7 @@ static struct entry *use_again(struct system *system, struct process *process,
 
     effect.actor = process_actor(system, process);
     if (effect.actor->occasion.mark == socket->mark)
-        return ledger_ensure(&system->ledger, &effect);
+        return docket_ensure(&system->docket, &effect);
     if (is_housekeeping(effect.actor, data))
         return NULL;
 
@@ -463,7 +463,7 @@ static struct entry *use_again(struct system *system, struct process *process,
     effect.marks |= socket->mark ? MARK_REUSED : 0;
     socket->mark = effect.actor->occasion.mark;
 
-    return ledger_add(&system->ledger, &effect);
+    return docket_add(&system->docket, &effect);
 }
 
 struct entry *network_send(struct system *system, struct process *process, struct socket *socket,

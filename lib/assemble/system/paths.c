@@ -82,8 +82,8 @@ void paths_learn_cwd(struct system *system, struct process *process, struct byte
         return;
 
     cwd = bytes_head(cwd, PATH_LIMIT);
-    if (bytes_is(known, "$PROJECT") && !system->ledger.project.size && process->watched)
-        buffer_set(&system->ledger.project, cwd);
+    if (bytes_is(known, "$PROJECT") && !system->docket.project.size && process->watched)
+        buffer_set(&system->docket.project, cwd);
     buffer_set(&process->cwd, cwd);
 }
 
@@ -251,8 +251,8 @@ static struct bytes directory_of(struct system *system, struct process *process,
     if (!directory.known || directory.number == DESCRIPTOR_CWD) {
         struct bytes cwd = buffer_bytes(&process->cwd);
 
-        return bytes_is(cwd, "$PROJECT") && system->ledger.project.size
-                   ? buffer_bytes(&system->ledger.project)
+        return bytes_is(cwd, "$PROJECT") && system->docket.project.size
+                   ? buffer_bytes(&system->docket.project)
                    : cwd;
     }
 

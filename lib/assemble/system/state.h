@@ -7,7 +7,7 @@
 #include "assemble/system/flows.h"
 #include "assemble/system/handle.h"
 #include "assemble/system/hosts.h"
-#include "assemble/system/ledger.h"
+#include "assemble/system/docket.h"
 #include "assemble/system/paths.h"
 #include "assemble/system/process.h"
 #include "assemble/system/sight.h"
@@ -26,7 +26,7 @@ struct system {
     struct hosts hosts;
     struct table connecting; /* the sockets whose `connect` effect is still to be added */
     struct flows *flows;
-    struct ledger ledger;
+    struct docket docket;
     struct sight sight;
 
     /* Of the event in hand. */

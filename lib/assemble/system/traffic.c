@@ -72,7 +72,7 @@ static void add_carrier(struct system *system, struct process *process, const st
     else
         effect.target = handle->streams & STREAM_ERROR ? BYTES("/dev/stderr") : BYTES("/dev/stdout");
 
-    ledger_add_flows(&system->ledger, ledger_ensure(&system->ledger, &effect), flows);
+    docket_add_flows(&system->docket, docket_ensure(&system->docket, &effect), flows);
 }
 
 static void note_forwarding(struct system *system, const struct entry *entry, struct bytes data)
@@ -105,7 +105,7 @@ static void take_sent(struct system *system, struct process *process, struct han
 
     if (entry->effect.operation == OP_LOOKUP)
         search_name(system, entry->effect.target);
-    ledger_add_flows(&system->ledger, entry, found);
+    docket_add_flows(&system->docket, entry, found);
     note_forwarding(system, entry, sent.fresh);
 }
 
@@ -153,7 +153,7 @@ static void take_file_write(struct system *system, struct process *process, stru
 
     struct sent sent = decode(system, &handle->tail, &event->bytes, FILE_WRITE_LIMIT);
 
-    ledger_add_flows(&system->ledger, entry, search(system, handle, sent.all));
+    docket_add_flows(&system->docket, entry, search(system, handle, sent.all));
 }
 
 /*
@@ -265,7 +265,7 @@ void traffic_take_copy(struct system *system, struct process *process, const str
         entry = files_note_use(system, process, to, event, true);
 
     if (entry)
-        ledger_add_flows(&system->ledger, entry, &flows);
+        docket_add_flows(&system->docket, entry, &flows);
     else if (to && (to->socket || to->streams & (STREAM_OUTPUT | STREAM_ERROR)))
         add_carrier(system, process, to, event, &flows);
     else if (to)
@@ -302,6 +302,6 @@ void traffic_mark_message(struct system *system, struct step *step, const struct
         }
     }
 
-    ledger_set_flows(&system->ledger, step, found);
+    docket_set_flows(&system->docket, step, found);
     arena_free(&arena);
 }

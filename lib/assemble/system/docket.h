@@ -1,10 +1,10 @@
 /*
  * The effects and processes since the calls in flight last changed, in order. They are held so
- * that repeats can fold and later lines can amend them. When the ledger is full it is written out,
+ * that repeats can fold and later lines can amend them. When the docket is full it is written out,
  * so a flood of effects costs folding and never loses one.
  */
-#ifndef ASSEMBLE_SYSTEM_LEDGER_H
-#define ASSEMBLE_SYSTEM_LEDGER_H
+#ifndef ASSEMBLE_SYSTEM_DOCKET_H
+#define ASSEMBLE_SYSTEM_DOCKET_H
 
 #include "assemble/system/effect.h"
 
@@ -17,7 +17,7 @@ struct entry {
 };
 
 /* A zeroed struct with its `block` set is ready. */
-struct ledger {
+struct docket {
     struct block *block;
     struct arena arena;
     struct table index;
@@ -38,33 +38,33 @@ struct ledger {
     struct step step;
 };
 
-/* Entries last until the ledger is written. All that they are given is copied. */
+/* Entries last until the docket is written. All that they are given is copied. */
 
 /* Counts one more of the effect. */
-struct entry *ledger_add(struct ledger *ledger, const struct effect *effect);
+struct entry *docket_add(struct docket *docket, const struct effect *effect);
 
 /* The same, but an effect that is there already is not counted again. */
-struct entry *ledger_ensure(struct ledger *ledger, const struct effect *effect);
+struct entry *docket_ensure(struct docket *docket, const struct effect *effect);
 
 /* The first entry with this actor, operation, result and target, or NULL. */
-struct entry *ledger_find(struct ledger *ledger, const struct actor *actor,
+struct entry *docket_find(struct docket *docket, const struct actor *actor,
                           enum operation operation, enum effect_result result,
                           struct bytes target);
 
-struct entry *ledger_add_process(struct ledger *ledger, const struct process_note *note);
+struct entry *docket_add_process(struct docket *docket, const struct process_note *note);
 
 /* Adds those whose source the entry lacks. A file does not carry itself. */
-void ledger_add_flows(struct ledger *ledger, struct entry *entry, const struct flow_list *flows);
+void docket_add_flows(struct docket *docket, struct entry *entry, const struct flow_list *flows);
 
-bool ledger_is_full(const struct ledger *ledger);
+bool docket_is_full(const struct docket *docket);
 
 /* Writes the entries as steps, and forgets them. */
-void ledger_write(struct ledger *ledger);
+void docket_write(struct docket *docket);
 
-void ledger_free(struct ledger *ledger);
+void docket_free(struct docket *docket);
 
 /* These are the writing half. */
-void ledger_write_entry(struct ledger *ledger, const struct entry *entry);
-void ledger_set_flows(struct ledger *ledger, struct step *step, const struct flow_list *flows);
+void docket_write_entry(struct docket *docket, const struct entry *entry);
+void docket_set_flows(struct docket *docket, struct step *step, const struct flow_list *flows);
 
 #endif
