@@ -19,7 +19,8 @@ NETWORK := $(strip $(call found,libcurl libmicrohttpd))
 FEATURES := $(shell echo $(READING:%=-DHAVE_%) $(NETWORK:%=-DHAVE_%) | tr a-z A-Z)
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \
-	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wimplicit-fallthrough
+	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wimplicit-fallthrough \
+	-Wno-missing-field-initializers
 HARDENING ?= -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 ifeq ($(shell uname -s),Darwin)
 LINK_FLAGS := -Wl,-dead_strip_dylibs

@@ -19,7 +19,7 @@ test-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized HARDENING= CFLAGS='$(SANITIZERS)' test
 
 # `make lint FILES='lib/a.c man/b.1'` checks only those files.
-FILES ?= $(shell find .ci $(wildcard bench) cmd docs include lib man testdata tests -type f)
+FILES ?= $(shell find $(wildcard .ci bench cmd docs include lib man testdata tests) -type f)
 C_FILES = $(filter %.c %.h,$(FILES))
 SHELL_FILES = $(shell grep -lE '^(.!.*sh$$|. shellcheck shell=)' $(FILES) /dev/null)
 MAN_FILES = $(filter man/%,$(FILES))

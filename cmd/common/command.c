@@ -78,7 +78,8 @@ static double parse_number(struct command *command, const struct flag *flag, con
     bool valid = end != value && !*end && number >= 0 && number < 1e15;
 
     if (flag->number && (!valid || number < 1 || number != floor(number)))
-        command_refuse(command, "--%s takes a whole number above zero, not '%s'", flag->name, value);
+        command_refuse(command, "--%s takes a whole number above zero, not '%s'", flag->name,
+                       value);
     if (!valid)
         command_refuse(command, "--%s takes a number of seconds, not '%s'", flag->name, value);
     return number;

@@ -36,9 +36,9 @@ enum shared_flags {
 };
 
 struct command {
-    const char *name;    /* "report" */
-    const char *usage;   /* what follows the name; one line for each form */
-    const char *summary; /* a sentence or two for --help */
+    const char *name;         /* "report" */
+    const char *usage;        /* what follows the name; one line for each form */
+    const char *summary;      /* a sentence or two for --help */
     const struct flag *flags; /* ends with a NULL name; may be NULL */
     unsigned shared;
 

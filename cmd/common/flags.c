@@ -18,18 +18,35 @@ static void gather_shared(struct flags *flags, struct command *command)
     struct context_options *context = &command->options.context;
     struct redact_options *redact = &command->options.redact;
     const struct shared_flag shared[] = {
-        {FLAGS_CONTEXT, {"project", 0, "DIR", "the directory that the server was to work in", .text = &context->project}},
-        {FLAGS_CONTEXT, {"home", 0, "DIR", "the home directory of the recorded user", .text = &context->home}},
-        {FLAGS_CONTEXT, {"server-dir", 0, "DIR", "where the server is installed", .text = &context->server_directory}},
-        {FLAGS_CONTEXT, {"expect-host", 0, "HOST", "a host that the server may reach; repeatable", .words = &context->expected_hosts}},
-        {FLAGS_CONTEXT, {"policy", 0, "FILE", "extend the built-in policy", .text = &context->policy}},
-        {FLAGS_KEY, {"key", 0, "FILE", "make placeholders comparable across invocations", .text = &redact->key}},
-        {FLAGS_NO_REDACT, {"no-redact", 0, NULL, "leave secrets and personal names in", .on = &redact->disabled}},
-        {FLAGS_INPUT, {"from", 0, "FORMAT", "read as this format; see mcpsift-formats(7)", .text = &input->from}},
+        {FLAGS_CONTEXT,
+         {"project", 0, "DIR", "the directory that the server was to work in",
+          .text = &context->project}},
+        {FLAGS_CONTEXT,
+         {"home", 0, "DIR", "the home directory of the recorded user", .text = &context->home}},
+        {FLAGS_CONTEXT,
+         {"server-dir", 0, "DIR", "where the server is installed",
+          .text = &context->server_directory}},
+        {FLAGS_CONTEXT,
+         {"expect-host", 0, "HOST", "a host that the server may reach; repeatable",
+          .words = &context->expected_hosts}},
+        {FLAGS_CONTEXT,
+         {"policy", 0, "FILE", "extend the built-in policy", .text = &context->policy}},
+        {FLAGS_KEY,
+         {"key", 0, "FILE", "make placeholders comparable across invocations",
+          .text = &redact->key}},
+        {FLAGS_NO_REDACT,
+         {"no-redact", 0, NULL, "leave secrets and personal names in", .on = &redact->disabled}},
+        {FLAGS_INPUT,
+         {"from", 0, "FORMAT", "read as this format; see mcpsift-formats(7)",
+          .text = &input->from}},
         {FLAGS_INPUT, {"merge", 0, NULL, "make one run of all the operands", .on = &input->merge}},
-        {FLAGS_INPUT, {"pid", 0, "PID", "the server's process in a system log", .number = &input->pid}},
-        {FLAGS_INPUT, {"exe", 0, "PATH", "the server's program in a system log", .text = &input->exe}},
-        {FLAGS_INPUT, {"clock-offset", 0, "SECONDS", "add this to the transcript's times", .text = &input->clock_offset}},
+        {FLAGS_INPUT,
+         {"pid", 0, "PID", "the server's process in a system log", .number = &input->pid}},
+        {FLAGS_INPUT,
+         {"exe", 0, "PATH", "the server's program in a system log", .text = &input->exe}},
+        {FLAGS_INPUT,
+         {"clock-offset", 0, "SECONDS", "add this to the transcript's times",
+          .text = &input->clock_offset}},
     };
 
     for (size_t index = 0; index < COUNT_OF(shared); index++) {
@@ -41,7 +58,8 @@ static void gather_shared(struct flags *flags, struct command *command)
 void flags_gather(struct flags *flags, struct command *command)
 {
     const struct flag help = {"help", 'h', .help = "print this help", .on = &flags->wants_help};
-    const struct flag version = {"version", .help = "print the version", .on = &flags->wants_version};
+    const struct flag version = {"version", .help = "print the version",
+                                 .on = &flags->wants_version};
 
     for (const struct flag *flag = command->flags; flag && flag->name; flag++)
         LIST_ADD(flags, *flag);

@@ -81,7 +81,8 @@ static void open_logs(struct assembler *assembler)
         if (!recording->format)
             continue;
 
-        log->reader = reader_new(recording->format, recording->source, &log->sink, assembler->error);
+        log->reader =
+            reader_new(recording->format, recording->source, &log->sink, assembler->error);
         if (!recording->is_setup)
             ++*(format_is_system_log(recording->format) ? &assembler->system_logs
                                                         : &assembler->transcripts);
@@ -273,12 +274,12 @@ static void set_sources(struct assembler *assembler)
 
         total += summary.lines;
         not_understood += log->reader ? log->reader->lines_not_understood : 0;
-        json_array_append_new(
-            sources, json_pack("{s:o, s:s*, s:I, s:s, s:I}", "name",
-                               tree_string(bytes_of(source_name(log->recording->source))), "format",
-                               log->reader ? log->reader->format->name : NULL, "size",
-                               (json_int_t)summary.size, "digest", summary.digest.hex, "lines",
-                               (json_int_t)summary.lines));
+        json_array_append_new(sources,
+                              json_pack("{s:o, s:s*, s:I, s:s, s:I}", "name",
+                                        tree_string(bytes_of(source_name(log->recording->source))),
+                                        "format", log->reader ? log->reader->format->name : NULL,
+                                        "size", (json_int_t)summary.size, "digest",
+                                        summary.digest.hex, "lines", (json_int_t)summary.lines));
     }
 
     json_t *lines = json_pack("{s:I, s:I}", "total", (json_int_t)total, "not_understood",
@@ -311,7 +312,8 @@ static enum extent extent_of(const struct assembler *assembler, enum aspect aspe
         if (by_transcripts ? own < extent : own > extent)
             extent = own;
     }
-    return extent < assembler->block.ceiling.of[aspect] ? extent : assembler->block.ceiling.of[aspect];
+    return extent < assembler->block.ceiling.of[aspect] ? extent
+                                                        : assembler->block.ceiling.of[aspect];
 }
 
 static void write_end(struct assembler *assembler)

@@ -3,9 +3,9 @@
 #define ASSEMBLE_ASSEMBLE_H
 
 #include "input/reader.h"
-#include "json/tree.h"
 #include "mcpsift/options.h"
 #include "mcpsift/sink.h"
+#include "json/tree.h"
 
 struct recording {
     struct source *source;
@@ -30,7 +30,8 @@ struct assembly {
 /* Whether recordings in this format show what processes do. */
 bool format_is_system_log(const struct format *format);
 
-/* Writes the block to `sink`. After an error it has no `end`. Returns whether anything was recorded. */
+/* Writes the block to `sink`. After an error it has no `end`. Returns whether anything was
+ * recorded. */
 bool assemble_run(const struct assembly *assembly, struct sink *sink, struct error *error);
 
 #endif

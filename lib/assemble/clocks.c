@@ -43,7 +43,8 @@ static void borrow_date(struct clock_range *range, const struct clock_range *oth
     if (range->first.clock != CLOCK_KIND_OF_DAY || !has_date(other->first))
         return;
 
-    int64_t distance = other->first.nanoseconds + other->shift - range->first.nanoseconds - range->shift;
+    int64_t distance =
+        other->first.nanoseconds + other->shift - range->first.nanoseconds - range->shift;
 
     range->shift += (distance + DAY / 2) / DAY * DAY;
 }
@@ -66,11 +67,12 @@ bool clocks_settle(struct clocks *clocks, struct error *error)
     bool is_relative = system->first.clock == CLOCK_KIND_RELATIVE;
 
     if (!clocks->offset && is_relative != (transcripts->first.clock == CLOCK_KIND_RELATIVE))
-        return error_set(error,
-                         "%s: its times count from an unknown start, so it cannot be joined with "
-                         "%s\nGive --clock-offset SECONDS, which is added to the transcript's times.",
-                         is_relative ? system->name : transcripts->name,
-                         is_relative ? transcripts->name : system->name);
+        return error_set(
+            error,
+            "%s: its times count from an unknown start, so it cannot be joined with "
+            "%s\nGive --clock-offset SECONDS, which is added to the transcript's times.",
+            is_relative ? system->name : transcripts->name,
+            is_relative ? transcripts->name : system->name);
 
     borrow_date(system, transcripts);
     borrow_date(transcripts, system);

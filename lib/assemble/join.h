@@ -17,7 +17,8 @@ struct join *join_new(struct conversation *conversation, const int64_t *offset,
 /* Makes the reader's events go to the join, and from there to the sink that the reader had. */
 void join_add(struct join *join, struct reader *reader, bool is_system_log);
 
-/* Reads all the logs to their ends. Clocks that cannot be compared, or do not overlap, are errors. */
+/* Reads all the logs to their ends. Clocks that cannot be compared, or do not overlap, are errors.
+ */
 void join_run(struct join *join);
 
 void join_free(struct join *join);

@@ -8,8 +8,8 @@
 
 #include "base/moment.h"
 #include "input/system_event.h"
-#include "json/wire.h"
 #include "step/vocabulary.h"
+#include "json/wire.h"
 
 /* FILE:LINE. The name lasts for the whole run. */
 struct place {
@@ -23,7 +23,8 @@ enum content {
     CONTENT_OMITTED, /* a stand-in with only the id, and the method or error code */
 };
 
-/* A value that was on the wire: a JSON-RPC message, a batch, or JSON that turns out to be neither. */
+/* A value that was on the wire: a JSON-RPC message, a batch, or JSON that turns out to be neither.
+ */
 struct message_event {
     const struct wire *value;
     enum side from;
@@ -60,7 +61,7 @@ struct gap_event {
     struct bytes message;
     struct bytes payload;
     struct bytes server;
-    struct bytes from; /* "client" or "server", if the gap lies in what one of them sent */
+    struct bytes from;     /* "client" or "server", if the gap lies in what one of them sent */
     const struct wire *id; /* of the message concerned */
 };
 

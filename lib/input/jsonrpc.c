@@ -1,6 +1,5 @@
 #include "input/jsonrpc.h"
 
-
 enum {
     /* No batch is larger than this and also the first thing in a recording. */
     FIRST_BATCH_SIZE = 256 << 10,
@@ -43,7 +42,8 @@ static bool starts_with_batch(struct reader *reader)
 /* Whether the bracket at the front opens an array of objects, and not "[info]". */
 static bool opens_objects(struct source *source)
 {
-    struct bytes head = source_is_followed(source) ? source_window(source) : source_peek(source, 256);
+    struct bytes head =
+        source_is_followed(source) ? source_window(source) : source_peek(source, 256);
     struct bytes inside = bytes_trim(bytes_from(bytes_head(head, 256), 1));
 
     return !inside.size || bytes_starts(inside, "{");

@@ -227,14 +227,16 @@ void canonical_write_keys(struct buffer *out, const struct wire *object)
     buffer_add_byte(out, ']');
 }
 
-/* Without escapes, equal keys share their size and their ends, which is quicker to test than to sort. */
+/* Without escapes, equal keys share their size and their ends, which is quicker to test than to
+ * sort. */
 static bool may_repeat_a_key(const struct wire *object)
 {
     uint64_t seen[4] = {0};
 
     WIRE_EACH_MEMBER (key, object) {
         unsigned mark = (key->size * 37 + (unsigned char)key->data[1] * 5U +
-                         (unsigned char)key->data[key->size - 2]) % 256;
+                         (unsigned char)key->data[key->size - 2]) %
+                        256;
         uint64_t bit = UINT64_C(1) << mark % 64;
 
         if (key->traits & WIRE_ESCAPED || seen[mark / 64] & bit)

@@ -118,9 +118,10 @@ static struct bytes respell_short_fraction(struct bytes literal)
 struct bytes number_respell(struct bytes literal, struct number_text *room)
 {
     bool has_point = memchr(literal.data, '.', literal.size);
-    bool has_exponent = memchr(literal.data, 'e', literal.size) ||
-                        memchr(literal.data, 'E', literal.size);
-    struct bytes quick = has_point && !has_exponent ? respell_short_fraction(literal) : BYTES_ABSENT;
+    bool has_exponent =
+        memchr(literal.data, 'e', literal.size) || memchr(literal.data, 'E', literal.size);
+    struct bytes quick =
+        has_point && !has_exponent ? respell_short_fraction(literal) : BYTES_ABSENT;
 
     if (quick.data)
         return quick;

@@ -45,8 +45,8 @@ static inline bool pass_block(const char **text, unsigned width, struct masks ma
     uint64_t after_backslash = find_escaped(masks.backslashes);
     uint64_t common = masks.quotes | masks.backslashes | masks.letters;
     uint64_t past_block = UINT64_C(1) << width;
-    uint64_t stops =
-        (masks.quotes & ~after_backslash) | masks.unusual | (after_backslash & ~common) | past_block;
+    uint64_t stops = (masks.quotes & ~after_backslash) | masks.unusual |
+                     (after_backslash & ~common) | past_block;
     unsigned stop = (unsigned)__builtin_ctzll(stops);
 
     /* An escape is passed whole or not at all, so no state goes from one block to the next. */

@@ -47,7 +47,8 @@ static struct sink *add_stages(const struct options *options, const struct polic
 
     for (size_t index = 0; index < COUNT_OF(stage_makers) && !error_is_set(error); index++) {
         const struct stage_maker *maker = &stage_makers[index];
-        struct sink *stage = stages & maker->stage ? maker->make(options, policy, sink, error) : NULL;
+        struct sink *stage =
+            stages & maker->stage ? maker->make(options, policy, sink, error) : NULL;
 
         if (stage)
             sink = stage;

@@ -5,8 +5,8 @@
 #include "assemble/assemble.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "json/document.h"
 #include "pipeline/sniff.h"
+#include "json/document.h"
 
 enum {
     DIRECTORY_DEPTH_LIMIT = 8,
@@ -93,7 +93,8 @@ static void add_run_directory(struct planner *planner, const char *directory,
     json_object_set(run->facts, "manifest", root);
 
     if (json_integer_value(json_object_get(root, "mcpsift_run")) > MANIFEST_VERSION)
-        document_fail(manifest, root, "mcpsift_run", planner->error, "this run needs a newer mcpsift");
+        document_fail(manifest, root, "mcpsift_run", planner->error,
+                      "this run needs a newer mcpsift");
 
     add_listed_files(planner, run, manifest, "setup");
     run->setup_count = run->files.count;
@@ -214,7 +215,8 @@ static void add_directory(struct planner *planner, const char *directory, int de
     if (survey.recordings.count && json_array_size(survey.skipped))
         json_object_set(planner->plan->items[first].facts, "skipped", survey.skipped);
 
-    for (size_t index = 0; index < survey.directories.count && !error_is_set(planner->error); index++)
+    for (size_t index = 0; index < survey.directories.count && !error_is_set(planner->error);
+         index++)
         add_directory(planner, survey.directories.items[index], depth + 1);
 
     free(survey.recordings.items);

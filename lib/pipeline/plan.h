@@ -2,8 +2,8 @@
 #ifndef PIPELINE_PLAN_H
 #define PIPELINE_PLAN_H
 
-#include "json/tree.h"
 #include "mcpsift/options.h"
+#include "json/tree.h"
 
 struct planned_run {
     const char *name;
@@ -22,8 +22,8 @@ struct plan {
 };
 
 /* Looks into directories, but opens no other operand, since it may be a pipe. */
-bool plan_make(struct plan *plan, const struct input_options *options,
-               const struct words *operands, struct error *error);
+bool plan_make(struct plan *plan, const struct input_options *options, const struct words *operands,
+               struct error *error);
 void plan_free(struct plan *plan);
 
 #endif

@@ -83,7 +83,8 @@ static void open_files(struct opened *opened, const struct planned_run *run,
     }
 
     if (opened->is_steps && opened->count > 1)
-        error_set(error, "%s: steps cannot be merged with other files; merge the recordings instead",
+        error_set(error,
+                  "%s: steps cannot be merged with other files; merge the recordings instead",
                   run->name);
 
     /* Files name their servers only when there are several to tell apart. */

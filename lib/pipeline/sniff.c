@@ -12,7 +12,13 @@ enum {
 };
 
 static const char *const request_marks[] = {
-    "\"initialize\"", "\"server/discover\"", "\"tools/call\"", "\"tools/list\"", "\"resources/read\"", "\"prompts/get\"", NULL,
+    "\"initialize\"",
+    "\"server/discover\"",
+    "\"tools/call\"",
+    "\"tools/list\"",
+    "\"resources/read\"",
+    "\"prompts/get\"",
+    NULL,
 };
 
 static const char *const reply_marks[] = {
@@ -56,7 +62,8 @@ static size_t set_prefix_size(struct bytes path, struct bytes head)
 
     size_t digits = 0;
 
-    while (digits < name.size && bytes_to_integer(bytes_from(name, name.size - digits - 1), &number))
+    while (digits < name.size &&
+           bytes_to_integer(bytes_from(name, name.size - digits - 1), &number))
         digits++;
 
     name.size -= digits;
@@ -66,7 +73,8 @@ static size_t set_prefix_size(struct bytes path, struct bytes head)
     return (size_t)(name.data - path.data) + name.size;
 }
 
-static struct sniffed describe(struct source *source, const struct format *format, struct bytes head)
+static struct sniffed describe(struct source *source, const struct format *format,
+                               struct bytes head)
 {
     struct sniffed sniffed = {.kind = format ? FILE_RECORDING : FILE_UNKNOWN, .format = format};
 
@@ -83,7 +91,8 @@ static struct bytes peek_line(struct source *source)
 {
     struct bytes window = source_window(source);
 
-    while (!memchr(window.data, '\n', window.size) && window.size < HEAD_SIZE && source_fill(source))
+    while (!memchr(window.data, '\n', window.size) && window.size < HEAD_SIZE &&
+           source_fill(source))
         window = source_window(source);
     return source_window(source);
 }

@@ -121,7 +121,8 @@ static void take_step(struct stream *stream, uint64_t line)
     int64_t version = step->type == STEP_RUN ? step_integer(step, "version", 1) : 1;
 
     if (version > STEP_STREAM_VERSION) {
-        error_set(stream->error, "%s:%" PRIu64 ": steps of version %" PRId64 " need a newer mcpsift",
+        error_set(stream->error,
+                  "%s:%" PRIu64 ": steps of version %" PRId64 " need a newer mcpsift",
                   source_name(stream->source), line, version);
         return;
     }

@@ -7,8 +7,23 @@ static const char *const explanation_keys[] = {
 
 /* What stands beside `error` in an envelope. Any other member is data. */
 static const char *const envelope_keys[] = {
-    "error", "ok", "success", "status", "code", "message", "detail", "details", "hint", "reason",
-    "retry_with", "request_id", "correlation_id", "error_code", "error_type", "error_description", NULL,
+    "error",
+    "ok",
+    "success",
+    "status",
+    "code",
+    "message",
+    "detail",
+    "details",
+    "hint",
+    "reason",
+    "retry_with",
+    "request_id",
+    "correlation_id",
+    "error_code",
+    "error_type",
+    "error_description",
+    NULL,
 };
 
 void outcome_scratch_free(struct outcome_scratch *scratch)

@@ -2,8 +2,8 @@
 #ifndef STEP_OUTCOME_H
 #define STEP_OUTCOME_H
 
-#include "json/wire.h"
 #include "step/vocabulary.h"
+#include "json/wire.h"
 
 /* Room to look at JSON inside a text block. A zeroed struct is ready. */
 struct outcome_scratch {

@@ -3,15 +3,25 @@
 #include "base/escape.h"
 #include "base/memory.h"
 #include "base/moment.h"
-#include "json/payload.h"
 #include "step/vocabulary.h"
+#include "json/payload.h"
 
 static const char *const type_names[] = {
-    [STEP_OTHER] = "",          [STEP_RUN] = "run",         [STEP_CONTEXT] = "context",
-    [STEP_SERVER] = "server",   [STEP_TOOL] = "tool",       [STEP_PROMPT] = "prompt",
-    [STEP_RESOURCE] = "resource", [STEP_REQUEST] = "request", [STEP_CALL] = "call",
-    [STEP_NOTIFY] = "notify",   [STEP_PROCESS] = "process", [STEP_EFFECT] = "effect",
-    [STEP_GAP] = "gap",         [STEP_FINDING] = "finding", [STEP_END] = "end",
+    [STEP_OTHER] = "",
+    [STEP_RUN] = "run",
+    [STEP_CONTEXT] = "context",
+    [STEP_SERVER] = "server",
+    [STEP_TOOL] = "tool",
+    [STEP_PROMPT] = "prompt",
+    [STEP_RESOURCE] = "resource",
+    [STEP_REQUEST] = "request",
+    [STEP_CALL] = "call",
+    [STEP_NOTIFY] = "notify",
+    [STEP_PROCESS] = "process",
+    [STEP_EFFECT] = "effect",
+    [STEP_GAP] = "gap",
+    [STEP_FINDING] = "finding",
+    [STEP_END] = "end",
     NULL,
 };
 

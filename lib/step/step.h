@@ -9,8 +9,8 @@
 #ifndef STEP_STEP_H
 #define STEP_STEP_H
 
-#include "json/tree.h"
 #include "mcpsift/sink.h"
+#include "json/tree.h"
 
 enum {
     STEP_STREAM_VERSION = 1,
@@ -45,7 +45,7 @@ struct step {
     struct step_field *items;
     size_t count;
     size_t capacity;
-    uint64_t names; /* a filter that rules out most names that the step lacks */
+    uint64_t names;     /* a filter that rules out most names that the step lacks */
     struct arena arena; /* also free for a stage's own short-lived text */
     struct buffer scratch;
 };

@@ -3,11 +3,13 @@
 const char *const side_names[] = {"client", "server", NULL};
 
 const char *const outcome_names[] = {
-    "ok", "tool_error", "protocol_error", "refused", "cancelled", "unanswered", "input_required", "answered", NULL,
+    "ok",         "tool_error",     "protocol_error", "refused", "cancelled",
+    "unanswered", "input_required", "answered",       NULL,
 };
 
 const char *const operation_names[] = {
-    "exec", "read", "write", "delete", "rename", "mkdir", "chmod", "link", "probe", "connect", "lookup", "listen", NULL,
+    "exec", "read",  "write",   "delete", "rename", "mkdir", "chmod",
+    "link", "probe", "connect", "lookup", "listen", NULL,
 };
 
 const char *const phase_names[] = {
@@ -19,8 +21,10 @@ const char *const aspect_names[] = {"protocol", "process", "file", "network", NU
 const char *const extent_names[] = {"none", "partial", "full", NULL};
 
 static const char *const housekeeping_methods[] = {
-    "initialize", "server/discover", "ping", "logging/setLevel", "subscriptions/listen",
-    "tools/list", "prompts/list", "resources/list", "resources/templates/list", "roots/list", "tasks/list", NULL,
+    "initialize",       "server/discover",      "ping",
+    "logging/setLevel", "subscriptions/listen", "tools/list",
+    "prompts/list",     "resources/list",       "resources/templates/list",
+    "roots/list",       "tasks/list",           NULL,
 };
 
 unsigned vocabulary_find(const char *const *names, struct bytes word)

@@ -116,7 +116,8 @@ static void write_stand_in(struct conversation *conversation, enum side from, st
     if (method.size && id.size) {
         buffer_printf(out, "{\"id\":%.*s,\"method\":%.*s,\"params\":{%s%.*s}}", BYTES_PRINTF(id),
                       BYTES_PRINTF(method), name.size ? "\"name\":" : "", BYTES_PRINTF(name));
-    } else if (find_before_cut(scanner, root, "result") || find_before_cut(scanner, root, "error")) {
+    } else if (find_before_cut(scanner, root, "result") ||
+               find_before_cut(scanner, root, "error")) {
         id = id.size ? id : only_open_id(conversation, from);
         buffer_printf(out, "{\"id\":%.*s,\"%s\":{}}", BYTES_PRINTF(id),
                       find_before_cut(scanner, root, "result") ? "result" : "error");

@@ -16,24 +16,53 @@ struct list_kind {
 };
 
 static const struct list_kind list_kinds[CONTRACT_LIST_KINDS] = {
-    {"tools/list", "tools", STEP_TOOL,
-     {{"tool", "name"}, {"title", "title"}, {"description", "description"}, {"input_schema", "inputSchema"},
-      {"output_schema", "outputSchema"}, {"annotations", "annotations"}}},
-    {"prompts/list", "prompts", STEP_PROMPT,
-     {{"prompt", "name"}, {"title", "title"}, {"description", "description"}, {"arguments", "arguments"}}},
-    {"resources/list", "resources", STEP_RESOURCE,
-     {{"resource", "uri"}, {"name", "name"}, {"title", "title"}, {"description", "description"}, {"mime_type", "mimeType"}}},
-    {"resources/templates/list", "resourceTemplates", STEP_RESOURCE,
-     {{"resource", "uriTemplate"}, {"template", "uriTemplate"}, {"name", "name"}, {"title", "title"}, {"description", "description"},
+    {"tools/list",
+     "tools",
+     STEP_TOOL,
+     {{"tool", "name"},
+      {"title", "title"},
+      {"description", "description"},
+      {"input_schema", "inputSchema"},
+      {"output_schema", "outputSchema"},
+      {"annotations", "annotations"}}},
+    {"prompts/list",
+     "prompts",
+     STEP_PROMPT,
+     {{"prompt", "name"},
+      {"title", "title"},
+      {"description", "description"},
+      {"arguments", "arguments"}}},
+    {"resources/list",
+     "resources",
+     STEP_RESOURCE,
+     {{"resource", "uri"},
+      {"name", "name"},
+      {"title", "title"},
+      {"description", "description"},
+      {"mime_type", "mimeType"}}},
+    {"resources/templates/list",
+     "resourceTemplates",
+     STEP_RESOURCE,
+     {{"resource", "uriTemplate"},
+      {"template", "uriTemplate"},
+      {"name", "name"},
+      {"title", "title"},
+      {"description", "description"},
       {"mime_type", "mimeType"}}},
 };
 
 static const struct mapping identity_fields[] = {
-    {"name", "name"}, {"title", "title"}, {"version", "version"}, {NULL, NULL},
+    {"name", "name"},
+    {"title", "title"},
+    {"version", "version"},
+    {NULL, NULL},
 };
 
 static const struct mapping greeting_fields[] = {
-    {"protocol", "protocolVersion"}, {"capabilities", "capabilities"}, {"instructions", "instructions"}, {NULL, NULL},
+    {"protocol", "protocolVersion"},
+    {"capabilities", "capabilities"},
+    {"instructions", "instructions"},
+    {NULL, NULL},
 };
 
 static void set_fields(struct step *step, const struct mapping *fields, const struct wire *object)

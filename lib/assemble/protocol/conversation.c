@@ -183,7 +183,8 @@ enum readiness conversation_readiness(struct conversation *conversation, const s
 static void set_own_fields(struct step *step, const struct wire *fields)
 {
     WIRE_EACH_MEMBER (key, fields)
-        step_set_payload(step, arena_copy(&step->arena, wire_text(key, &step->arena)).data, key + 1);
+        step_set_payload(step, arena_copy(&step->arena, wire_text(key, &step->arena)).data,
+                         key + 1);
 }
 
 void conversation_take_call(struct conversation *conversation, const struct event *event)
@@ -194,7 +195,8 @@ void conversation_take_call(struct conversation *conversation, const struct even
         request_open(conversation, conversation_connect(conversation, call->server, BYTES_ABSENT),
                      call->from == SIDE_SERVER ? SIDE_SERVER : SIDE_CLIENT, method, event);
     bool digests_only = conversation->block->digests_only;
-    struct keeping asked = {call->arguments_altered ? CONTENT_ALTERED : CONTENT_WHOLE, digests_only};
+    struct keeping asked = {call->arguments_altered ? CONTENT_ALTERED : CONTENT_WHOLE,
+                            digests_only};
     const struct reply reply = {
         call->result, call->error, call->outcome, call->error_type, {call->content, digests_only},
     };

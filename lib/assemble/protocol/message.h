@@ -2,8 +2,8 @@
 #ifndef ASSEMBLE_PROTOCOL_MESSAGE_H
 #define ASSEMBLE_PROTOCOL_MESSAGE_H
 
-#include "json/wire.h"
 #include "step/vocabulary.h"
+#include "json/wire.h"
 
 enum message_kind {
     MESSAGE_FOREIGN, /* JSON that is not trying to be a message, such as a log line */

@@ -1,4 +1,5 @@
-/* Which reply belongs to which request: by connection, direction and id, with the id's type kept. */
+/* Which reply belongs to which request: by connection, direction and id, with the id's type kept.
+ */
 #include "assemble/protocol/state.h"
 #include "base/memory.h"
 #include "json/canonical.h"
@@ -41,7 +42,8 @@ static struct request *find_open(struct conversation *conversation,
                                  const struct connection *connection, enum side from,
                                  const struct wire *id, bool retyped)
 {
-    return table_get(&conversation->open_by_id, key_of(conversation, connection, from, id, retyped));
+    return table_get(&conversation->open_by_id,
+                     key_of(conversation, connection, from, id, retyped));
 }
 
 /* The open request that a reply answers. */
@@ -66,7 +68,8 @@ static struct request *find_answered(struct conversation *conversation,
     if (!clients || !servers)
         return clients ? clients : servers;
 
-    /* Both sides wait on this id. If the shape does not tell, the later request is the inner one. */
+    /* Both sides wait on this id. If the shape does not tell, the later request is the inner one.
+     */
     from = message_replier(message->result);
     if (from == SIDE_UNKNOWN)
         return clients->call > servers->call ? clients : servers;
@@ -92,7 +95,8 @@ static void answer(struct conversation *conversation, struct request *request,
 
 static void report_orphan(struct conversation *conversation, const struct delivery *reply)
 {
-    conversation_gap(conversation, reply, "orphan-reply", "a reply to no request that is open", true);
+    conversation_gap(conversation, reply, "orphan-reply", "a reply to no request that is open",
+                     true);
 }
 
 static void hold_early(struct conversation *conversation, const struct delivery *reply)
@@ -171,7 +175,8 @@ static void note_handshake(struct conversation *conversation, const struct deliv
         return;
 
     for (struct request *request = conversation->newest;
-         request && request->call > delivery->connection->last_handshake; request = request->older) {
+         request && request->call > delivery->connection->last_handshake;
+         request = request->older) {
         if (request->connection == delivery->connection)
             request_land(conversation, request, delivery->event->when);
     }
@@ -188,7 +193,8 @@ static void clear_way_for_id(struct conversation *conversation, const struct del
            (holder = find_open(conversation, connection, from, delivery->message.id, false))) {
         if (holder->handshakes == connection->handshakes) {
             conversation_gap(conversation, delivery, "duplicate-id",
-                             "two requests in flight share an id; replies are paired in order", false);
+                             "two requests in flight share an id; replies are paired in order",
+                             false);
             return;
         }
         request_give_up(conversation, holder, OUTCOME_UNANSWERED, delivery->event->when);
@@ -277,7 +283,8 @@ void pairing_take_notification(struct conversation *conversation, const struct d
     const struct event *event = delivery->event;
     struct step *step = &conversation->step;
     struct bytes method = wire_text(delivery->message.method, &conversation->arena);
-    enum side from = event->message.from == SIDE_UNKNOWN ? message_sender(method) : event->message.from;
+    enum side from =
+        event->message.from == SIDE_UNKNOWN ? message_sender(method) : event->message.from;
     struct request *cancelled = bytes_is(method, "notifications/cancelled")
                                     ? find_cancelled(conversation, delivery, from)
                                     : NULL;

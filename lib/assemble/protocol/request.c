@@ -47,7 +47,8 @@ struct request *request_open(struct conversation *conversation, struct connectio
         make_room(conversation, event);
     notice_change(conversation);
 
-    struct request *request = conversation->spare ? conversation->spare : memory_new(sizeof *request);
+    struct request *request =
+        conversation->spare ? conversation->spare : memory_new(sizeof *request);
     struct step *step = &request->step;
 
     conversation->spare = NULL;
@@ -178,8 +179,8 @@ void request_answer(struct conversation *conversation, struct request *request,
         .at = event->at,
         .when = end_of(event),
     };
-    bool speaks_of_contract = request->from == SIDE_CLIENT && reply->result &&
-                              reply->keeping.content != CONTENT_OMITTED;
+    bool speaks_of_contract =
+        request->from == SIDE_CLIENT && reply->result && reply->keeping.content != CONTENT_OMITTED;
 
     notice_change(conversation);
     request_land(conversation, request, statement.when);
