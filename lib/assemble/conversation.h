@@ -14,7 +14,8 @@ struct conversation_observer {
     /* The calls in flight are about to change, so effects that were held back are due. */
     void (*before_change)(void *owner);
 
-    /* A call is about to be written with this reply, and may be given more fields. */
+    /* A step is about to be written for a reply or another message of the server, and may be given
+     * more fields. */
     void (*before_reply)(void *owner, struct step *call, const struct wire *reply);
 
     void *owner;

@@ -27,6 +27,24 @@ static const char *const housekeeping_methods[] = {
     "roots/list",       "tasks/list",           NULL,
 };
 
+struct sender {
+    const char *prefix;
+    enum side side;
+};
+
+/* The first row that fits decides, and any other method is the client's. */
+static const struct sender senders[] = {
+    {"tools/", SIDE_CLIENT},
+    {"ping", SIDE_UNKNOWN},
+    {"sampling/", SIDE_SERVER},
+    {"roots/", SIDE_SERVER},
+    {"elicitation/", SIDE_SERVER},
+    {"notifications/initialized", SIDE_CLIENT},
+    {"notifications/roots/", SIDE_CLIENT},
+    {"notifications/cancelled", SIDE_UNKNOWN},
+    {"notifications/", SIDE_SERVER},
+};
+
 unsigned vocabulary_find(const char *const *names, struct bytes word)
 {
     char initial = *(word.size ? word.data : "");
@@ -56,6 +74,15 @@ bool operation_is_network(enum operation operation)
 bool method_does_work(struct bytes method)
 {
     return !housekeeping_methods[vocabulary_find(housekeeping_methods, method)];
+}
+
+enum side method_sender(struct bytes method)
+{
+    for (size_t index = 0; index < COUNT_OF(senders); index++) {
+        if (bytes_starts(method, senders[index].prefix))
+            return senders[index].side;
+    }
+    return SIDE_CLIENT;
 }
 
 void coverage_lower(struct coverage *coverage, enum aspect aspect, enum extent extent)

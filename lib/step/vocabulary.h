@@ -93,6 +93,9 @@ bool operation_is_network(enum operation operation);
 /* False for the handshake, lists, pings and other requests that only keep the connection going. */
 bool method_does_work(struct bytes method);
 
+/* Which side sends this method, or SIDE_UNKNOWN if both do. */
+enum side method_sender(struct bytes method);
+
 /* Lowers one aspect to at most `extent`. */
 void coverage_lower(struct coverage *coverage, enum aspect aspect, enum extent extent);
 

@@ -24,6 +24,9 @@ static void writer_put(struct sink *sink, struct step *step)
 {
     struct writer *writer = (struct writer *)sink;
 
+    if (step->type == STEP_RUN && step_boolean(step, "follow", false))
+        writer->eager = true;
+
     step_write(&writer->lines, step);
     if (writer->eager || writer->lines.size >= FLUSH_SIZE)
         flush(writer);

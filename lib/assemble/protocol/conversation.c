@@ -23,6 +23,19 @@ void conversation_observe(struct conversation *conversation, struct conversation
     conversation->observer = observer;
 }
 
+void conversation_notice_change(struct conversation *conversation)
+{
+    if (conversation->observer.before_change)
+        conversation->observer.before_change(conversation->observer.owner);
+}
+
+void conversation_show(struct conversation *conversation, struct step *step,
+                       const struct wire *message)
+{
+    if (conversation->observer.before_reply)
+        conversation->observer.before_reply(conversation->observer.owner, step, message);
+}
+
 static struct connection *connection_new(struct conversation *conversation, struct bytes label)
 {
     struct table_entry *entry = table_put(&conversation->servers, label);
@@ -175,7 +188,7 @@ enum readiness conversation_readiness(struct conversation *conversation, const s
         return pairing_awaits(conversation, &delivery) ? READINESS_AWAITED : READINESS_NOT_YET;
 
     arena_reset(&conversation->arena);
-    if (message_sender(wire_text(delivery.message.method, &conversation->arena)) != SIDE_SERVER)
+    if (method_sender(wire_text(delivery.message.method, &conversation->arena)) != SIDE_SERVER)
         return READINESS_CLIENT_SPEAKS;
     return conversation->open_count ? READINESS_SERVER_SPEAKS : READINESS_NOT_YET;
 }
@@ -220,8 +233,7 @@ void conversation_hang_up(struct conversation *conversation)
     if (conversation->flights.hung_up)
         return;
 
-    if (conversation->observer.before_change)
-        conversation->observer.before_change(conversation->observer.owner);
+    conversation_notice_change(conversation);
     flights_hang_up(&conversation->flights);
 }
 

@@ -1,37 +1,10 @@
 #include "assemble/protocol/message.h"
 
-struct sender {
-    const char *prefix;
-    enum side side;
-};
-
-/* The first row that fits decides, and any other method is the client's. */
-static const struct sender senders[] = {
-    {"tools/", SIDE_CLIENT},
-    {"ping", SIDE_UNKNOWN},
-    {"sampling/", SIDE_SERVER},
-    {"roots/", SIDE_SERVER},
-    {"elicitation/", SIDE_SERVER},
-    {"notifications/initialized", SIDE_CLIENT},
-    {"notifications/roots/", SIDE_CLIENT},
-    {"notifications/cancelled", SIDE_UNKNOWN},
-    {"notifications/", SIDE_SERVER},
-};
-
 static const char *const client_result_keys[] = {"model", "role", "roots", "action", NULL};
 
 static const char *const server_result_keys[] = {
     "content", "contents", "tools", "prompts", "resources", "messages", "capabilities", NULL,
 };
-
-enum side message_sender(struct bytes method)
-{
-    for (size_t index = 0; index < COUNT_OF(senders); index++) {
-        if (bytes_starts(method, senders[index].prefix))
-            return senders[index].side;
-    }
-    return SIDE_CLIENT;
-}
 
 enum side message_replier(const struct wire *result)
 {

@@ -27,9 +27,6 @@ struct message {
 
 struct message message_parse(const struct wire *value);
 
-/* Which side sends this method, or SIDE_UNKNOWN if both do. */
-enum side message_sender(struct bytes method);
-
 /* Which side gives a result of this shape, or SIDE_UNKNOWN. */
 enum side message_replier(const struct wire *result);
 

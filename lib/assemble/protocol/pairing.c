@@ -158,7 +158,7 @@ static enum side sender_of(struct conversation *conversation, const struct deliv
     enum side from = delivery->event->message.from;
 
     if (from == SIDE_UNKNOWN)
-        from = message_sender(method);
+        from = method_sender(method);
     if (from != SIDE_UNKNOWN)
         return from;
 
@@ -246,6 +246,9 @@ void pairing_take_request(struct conversation *conversation, const struct delive
     request->stated_protocol =
         arena_copy(&request->step.arena, payload_text(protocol, &request->step.scratch));
 
+    if (from == SIDE_SERVER)
+        conversation_show(conversation, &request->step, message->value);
+
     enter_id(conversation, request, message->id);
     request_launch(conversation, request);
     if (conversation->eager)
@@ -284,7 +287,7 @@ void pairing_take_notification(struct conversation *conversation, const struct d
     struct step *step = &conversation->step;
     struct bytes method = wire_text(delivery->message.method, &conversation->arena);
     enum side from =
-        event->message.from == SIDE_UNKNOWN ? message_sender(method) : event->message.from;
+        event->message.from == SIDE_UNKNOWN ? method_sender(method) : event->message.from;
     struct request *cancelled = bytes_is(method, "notifications/cancelled")
                                     ? find_cancelled(conversation, delivery, from)
                                     : NULL;
@@ -298,6 +301,8 @@ void pairing_take_notification(struct conversation *conversation, const struct d
         step_set_integer(step, "call", cancelled->call);
     if (!conversation->block->digests_only)
         step_set_payload(step, "params", delivery->message.params);
+    if (from != SIDE_CLIENT)
+        conversation_show(conversation, step, delivery->message.value);
     block_put(conversation->block, step);
 
     if (cancelled)

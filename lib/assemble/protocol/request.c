@@ -5,12 +5,6 @@ enum {
     OPEN_LIMIT = 10000,
 };
 
-static void notice_change(struct conversation *conversation)
-{
-    if (conversation->observer.before_change)
-        conversation->observer.before_change(conversation->observer.owner);
-}
-
 static void announce(struct conversation *conversation, struct request *request)
 {
     /* A copy, since later stages may change the step that they are given. */
@@ -45,7 +39,7 @@ struct request *request_open(struct conversation *conversation, struct connectio
 {
     if (conversation->open_count >= OPEN_LIMIT)
         make_room(conversation, event);
-    notice_change(conversation);
+    conversation_notice_change(conversation);
 
     struct request *request =
         conversation->spare ? conversation->spare : memory_new(sizeof *request);
@@ -98,7 +92,7 @@ void request_land(struct conversation *conversation, struct request *request, st
     if (!request->in_flight)
         return;
 
-    notice_change(conversation);
+    conversation_notice_change(conversation);
     request->in_flight = false;
     request->connection->server->in_flight[request->from]--;
     flights_end(&conversation->flights, request->call, when);
@@ -165,7 +159,6 @@ static struct moment end_of(const struct event *event)
 void request_answer(struct conversation *conversation, struct request *request,
                     const struct reply *reply, const struct event *event)
 {
-    const struct conversation_observer *observer = &conversation->observer;
     struct server *server = request->connection->server;
     struct step *call = &request->step;
     const struct statement statement = {
@@ -182,7 +175,7 @@ void request_answer(struct conversation *conversation, struct request *request,
     bool speaks_of_contract =
         request->from == SIDE_CLIENT && reply->result && reply->keeping.content != CONTENT_OMITTED;
 
-    notice_change(conversation);
+    conversation_notice_change(conversation);
     request_land(conversation, request, statement.when);
     leave(conversation, request);
 
@@ -190,8 +183,8 @@ void request_answer(struct conversation *conversation, struct request *request,
     if (speaks_of_contract)
         contract_mark_call(&server->contract, &statement, call);
     call_set_reply(call, bytes_is(request->method, "tools/call"), reply, &conversation->scratch);
-    if (observer->before_reply && event->kind == EVENT_MESSAGE)
-        observer->before_reply(observer->owner, call, event->message.value);
+    if (event->kind == EVENT_MESSAGE)
+        conversation_show(conversation, call, event->message.value);
 
     block_put(conversation->block, call);
     if (speaks_of_contract)

@@ -144,6 +144,11 @@ void channels_finish(struct conversation *conversation);
 
 /* conversation.c */
 
+/* These two call the observer, if there is one. */
+void conversation_notice_change(struct conversation *conversation);
+void conversation_show(struct conversation *conversation, struct step *step,
+                       const struct wire *message);
+
 struct connection *conversation_connect(struct conversation *conversation, struct bytes server,
                                         struct bytes name);
 
