@@ -49,6 +49,10 @@ enum rule_code {
     RULE_DRY_RUN_EFFECT,
     RULE_UNAUDITED_WRITE,
 
+    /* The effects stage raises these, against the policy's baseline. */
+    RULE_BASELINE_CONTRACT,
+    RULE_BASELINE_UNUSED,
+
     RULE_COUNT,
 };
 

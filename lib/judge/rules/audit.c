@@ -1,0 +1,275 @@
+/*
+ * unaudited-write. A write waits until a record of it is seen, in a lookup's result or in an audit
+ * log that was joined with the transcript. It is reported only when something that should hold its
+ * record does not.
+ */
+#include "base/memory.h"
+#include "judge/rules/writes.h"
+
+enum {
+    /* Kavach returns no more unless the lookup sets a limit. */
+    PAGE_SIZE = 100,
+};
+
+/* How an id is used, in the key of a memo. */
+enum id_kind {
+    ID_REQUEST,
+    ID_IDEMPOTENCY,
+    ID_CORRELATION,
+};
+
+static const char *const id_keys[] = {"request_id", "idempotency_key", "correlation_id"};
+
+static const struct {
+    const char *suffix;
+    enum id_kind kind;
+} lookups[] = {
+    {"find_by_correlation", ID_CORRELATION},
+    {"find_by_request", ID_REQUEST},
+};
+
+/* A lookup with one of these arguments sees only some of the records. */
+static const char *const filter_keys[] = {"cursor",   "page",  "status", "tool_name", "actor_id",
+                                          "dry_run", "since", "until",  NULL};
+
+struct write {
+    struct server *server;
+    struct site site;
+    uint64_t ended;
+    uint64_t ids[COUNT_OF(id_keys)]; /* hashes, or zero */
+};
+
+struct audit {
+    struct table writes; /* by position, oldest first */
+    size_t servers;      /* a count, which stops at two */
+    const struct server *server;
+
+    /* Of the audit log's records. */
+    bool has_log;
+    bool has_forgotten;
+    double first_time;
+    double last_time;
+};
+
+static struct audit *audit_of(struct checker *checker)
+{
+    if (!checker->audit) {
+        checker->audit = memory_new(sizeof *checker->audit);
+        checker->audit->first_time = checker->audit->last_time = NAN;
+    }
+
+    return checker->audit;
+}
+
+static uint64_t hash_id(struct checker *checker, const struct wire *object, enum id_kind kind)
+{
+    struct bytes id = writes_id(checker, object, id_keys[kind]);
+
+    return id.data ? table_hash(id) | 1 : 0;
+}
+
+static struct bytes key_of(struct checker *checker, enum id_kind kind, uint64_t hash)
+{
+    return memo_key(checker, id_keys[kind], (int64_t)hash, BYTES(""));
+}
+
+static void remember_record(struct checker *checker, const struct wire *record)
+{
+    /* A dry run may have the key that the real write uses later. */
+    bool is_dry_run = wire_type_of(wire_get(record, "dry_run")) == WIRE_TRUE;
+
+    for (enum id_kind kind = 0; kind < COUNT_OF(id_keys); kind++) {
+        uint64_t hash = hash_id(checker, record, kind);
+        bool is_full = checker->memos[MEMO_RECORDS].count == checker->window;
+
+        if (hash && !(is_dry_run && kind == ID_IDEMPOTENCY) &&
+            memo_put(checker, MEMO_RECORDS, key_of(checker, kind, hash), NULL) && is_full)
+            audit_of(checker)->has_forgotten = true;
+    }
+}
+
+static bool is_on_record(struct checker *checker, const struct write *write, enum id_kind kind)
+{
+    return write->ids[kind] &&
+           table_find(&checker->memos[MEMO_RECORDS], key_of(checker, kind, write->ids[kind]));
+}
+
+static bool has_record(struct checker *checker, const struct write *write)
+{
+    return is_on_record(checker, write, ID_REQUEST) || is_on_record(checker, write, ID_IDEMPOTENCY);
+}
+
+static void remember_write(struct checker *checker, const struct call *call)
+{
+    const struct wire *envelope = checker_arguments(checker);
+    struct write found = {.server = call->server, .site = site_of_request(call), .ended = call->ended};
+
+    for (enum id_kind kind = 0; kind < COUNT_OF(id_keys); kind++)
+        found.ids[kind] = hash_id(checker, envelope, kind);
+
+    if (!found.ids[ID_REQUEST] && !found.ids[ID_IDEMPOTENCY])
+        return;
+
+    struct audit *audit = audit_of(checker);
+    struct bytes texts[] = {call->at, call->name};
+    struct write *write = memo_pack(sizeof *write, texts, COUNT_OF(texts));
+
+    *write = found;
+    write->site.at = texts[0];
+    write->site.tool = texts[1];
+    table_put(&audit->writes, TABLE_KEY(write->ended))->value = write;
+
+    audit->servers += audit->servers < 2 && audit->server != call->server;
+    audit->server = call->server;
+
+    if (audit->writes.count > checker->window) {
+        audit->has_forgotten = true;
+        free(table_remove(&audit->writes, audit->writes.oldest));
+    }
+}
+
+/* The list of records in a lookup's result, or NULL. */
+static const struct wire *records_in(const struct wire *data)
+{
+    static const char *const keys[] = {"records", "items", "data", "result", NULL};
+
+    while (wire_type_of(data) == WIRE_OBJECT)
+        data = wire_get_any(data, keys);
+
+    return wire_type_of(data) == WIRE_ARRAY ? data : NULL;
+}
+
+static bool is_complete(const struct checker *checker, const struct wire *arguments,
+                        const struct wire *data, const struct wire *records)
+{
+    static const char *const cursor_keys[] = {"next_cursor", "nextCursor", NULL};
+    int64_t limit = PAGE_SIZE;
+    int64_t offset = 0;
+    int64_t total = 0;
+
+    wire_integer(wire_get(arguments, "limit"), &limit);
+    wire_integer(wire_get(arguments, "offset"), &offset);
+    wire_integer(wire_get(data, "total"), &total);
+
+    return records->count < limit && records->count != PAGE_SIZE && !offset &&
+           total <= records->count && !wire_get_any(arguments, filter_keys) &&
+           !wire_get_any(data, cursor_keys) &&
+           wire_type_of(wire_get(data, "has_more")) != WIRE_TRUE &&
+           records->count * COUNT_OF(id_keys) <= checker->window;
+}
+
+static void take_lookup(struct checker *checker, const struct call *call, enum id_kind kind)
+{
+    const struct wire *arguments = checker_arguments(checker);
+    const struct wire *data = outcome_data(checker_result(checker), &checker->outcome);
+    const struct wire *records = records_in(data);
+    uint64_t wanted = hash_id(checker, arguments, kind);
+    struct table *writes = &audit_of(checker)->writes;
+
+    WIRE_EACH_ELEMENT(record, records)
+        remember_record(checker, record);
+
+    bool proves_absence = records && is_complete(checker, arguments, data, records);
+
+    for (struct table_entry *entry = writes->oldest, *next; wanted && entry; entry = next) {
+        const struct write *write = entry->value;
+
+        next = entry->newer;
+        if (write->ids[kind] != wanted || write->server != call->server ||
+            write->ended >= call->begun)
+            continue;
+
+        if (has_record(checker, write)) {
+            free(table_remove(writes, entry));
+        } else if (proves_absence) {
+            finding_raise(checker,
+                          (struct finding){.rule = RULE_UNAUDITED_WRITE, .site = write->site},
+                          "The write %s succeeded, and the lookup in call %lld has no record of it.",
+                          write->site.tool.data, (long long)call->number);
+            free(table_remove(writes, entry));
+        } else {
+            finding_admit(checker, rule_catalog[RULE_UNAUDITED_WRITE].id, site_of_request(call),
+                          "A lookup did not return all of its records, so it cannot show that one "
+                          "is missing.");
+        }
+    }
+}
+
+static void take_log_record(struct checker *checker, const struct call *call)
+{
+    struct audit *audit = audit_of(checker);
+
+    audit->has_log = true;
+    audit->first_time = fmin(audit->first_time, call->time);
+    audit->last_time = fmax(audit->last_time, call->time);
+    remember_record(checker, writes_envelope(checker));
+}
+
+static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+{
+    if (call->kind != CALL_TOOL || checker->is_picked)
+        return;
+
+    if (step_has(checker->step, "audit")) {
+        take_log_record(checker, call);
+        return;
+    }
+
+    if (outcome != OUTCOME_OK)
+        return;
+
+    if (call->is_controlled && !(call->claims & CLAIM_DRY_RUN))
+        remember_write(checker, call);
+
+    for (size_t index = 0; index < COUNT_OF(lookups); index++)
+        if (bytes_ends(call->name, lookups[index].suffix) && bytes_contains(call->name, "audit"))
+            take_lookup(checker, call, lookups[index].kind);
+}
+
+static void check_against_log(struct checker *checker, const struct audit *audit)
+{
+    TABLE_EACH(entry, &audit->writes) {
+        const struct write *write = entry->value;
+
+        write->server->is_audited |= has_record(checker, write);
+    }
+
+    TABLE_EACH(entry, &audit->writes) {
+        const struct write *write = entry->value;
+
+        /* Of several servers, the log is taken to be about those that it mentions. */
+        if (has_record(checker, write) || (audit->servers > 1 && !write->server->is_audited))
+            continue;
+
+        bool is_covered = is_on_record(checker, write, ID_CORRELATION) ||
+                          (write->site.time >= audit->first_time && write->site.time <= audit->last_time);
+
+        finding_raise(
+            checker,
+            (struct finding){
+                .rule = RULE_UNAUDITED_WRITE, .site = write->site, .is_minor = !is_covered},
+            "The write %s succeeded, and the audit log has no record of it.%s",
+            write->site.tool.data, is_covered ? "" : " The log may not cover that time.");
+    }
+}
+
+static void on_finish(struct checker *checker)
+{
+    struct audit *audit = checker->audit;
+
+    if (!audit)
+        return;
+
+    if (audit->has_log && audit->writes.count && (audit->has_forgotten || checker->is_cut))
+        finding_admit(checker, rule_catalog[RULE_UNAUDITED_WRITE].id, (struct site){.time = NAN},
+                      "Writes were not compared with the audit log, since %s.",
+                      checker->is_cut ? "the steps were cut short"
+                                      : "they do not fit in the window; raise --window");
+    else if (audit->has_log)
+        check_against_log(checker, audit);
+
+    table_free(&audit->writes, free);
+    free(audit);
+}
+
+const struct family audit_family = {.reply = on_reply, .finish = on_finish};

@@ -1,0 +1,275 @@
+/* Keeps track of a block's servers and calls, and shows each step to every family of rules. */
+#include "judge/rules/checker.h"
+
+#include "base/memory.h"
+
+enum {
+    SERVER_LIMIT = 5000,
+    OPEN_CALL_LIMIT = 20000,
+    CAUSE_LIMIT = 32,
+};
+
+/* In this order, since later families read what earlier ones note on a call. */
+static const struct family *const families[] = {
+    &handshake_family, &protocol_family, &completion_family, &listing_family,
+    &conformance_family, &hidden_text_family, &writes_family, &claims_family,
+    &refusals_family, &audit_family, &custom_family,
+};
+
+void checker_begin(struct checker *checker, struct step *run)
+{
+    checker->run = arena_copy(&checker->arena, step_text(run, "run"));
+    checker->is_followed = step_boolean(run, "follow", false);
+    checker->is_picked = step_has(run, "picked");
+    checker->is_unordered = step_boolean(run, "unordered", false);
+    checker->is_traced = step_is(run, "format", "strace") && !step_has(run, "formats");
+    checker->has_payloads = !step_boolean(run, "digests_only", false);
+    checker->window_is_deadline |= checker->is_followed;
+}
+
+struct server *checker_server(struct checker *checker)
+{
+    struct bytes label = step_text(checker->step, "server");
+
+    if (!label.data)
+        label = BYTES("server");
+
+    /* Most recordings have one server, and comparing is cheaper than hashing. */
+    struct server *server = checker->servers.newest ? checker->servers.newest->value : NULL;
+
+    if (server && bytes_equal(server->label, label))
+        return server;
+
+    struct bytes key = memo_key(checker, NULL, 0, label);
+
+    server = table_get(&checker->servers, key);
+    if (server)
+        return server;
+
+    if (checker->servers.count == SERVER_LIMIT) {
+        finding_admit(checker, NULL, (struct site){.time = NAN},
+                      "Only the first %d servers of a run are checked.", SERVER_LIMIT);
+        return NULL;
+    }
+
+    server = memo_pack(sizeof *server, &label, 1);
+    server->label = label;
+    server->is_unordered = checker->is_unordered;
+    server->protocol.first_id = -1;
+    table_put(&checker->servers, key)->value = server;
+    return server;
+}
+
+bool server_is_since(const struct server *server, const char *revision)
+{
+    return strcmp(server->revision, revision) >= 0;
+}
+
+bool server_is_before(const struct server *server, const char *revision)
+{
+    return server->revision[0] && !server_is_since(server, revision);
+}
+
+struct call *checker_call(const struct checker *checker, int64_t number)
+{
+    struct call *call = table_get(&checker->open_calls, TABLE_KEY(number));
+
+    return call ? call : memo_get(checker, MEMO_ENDED_CALLS, TABLE_KEY(number));
+}
+
+bool checker_is_whole(const struct checker *checker)
+{
+    return checker->has_payloads && !step_has(checker->step, "content") &&
+           !step_has(checker->step, "audit");
+}
+
+static const struct wire *scan_once(struct checker *checker, struct scanned *field,
+                                    const char *name)
+{
+    if (field->position != checker->position) {
+        field->position = checker->position;
+        field->value =
+            checker_is_whole(checker) ? step_wire(checker->step, name, &field->scanner) : NULL;
+    }
+
+    return field->value;
+}
+
+const struct wire *checker_arguments(struct checker *checker)
+{
+    return scan_once(checker, &checker->arguments, "arguments");
+}
+
+const struct wire *checker_result(struct checker *checker)
+{
+    return scan_once(checker, &checker->result, "result");
+}
+
+/* `room` has space for all that are taken. Only earlier calls count, so there are no cycles. */
+static void take_causes(struct checker *checker, struct call *call, const struct wire *causes,
+                        int64_t *room)
+{
+    call->causes = room;
+
+    WIRE_EACH_ELEMENT(cause, causes) {
+        int64_t number;
+
+        if (call->cause_count == CAUSE_LIMIT || !wire_integer(wire_get(cause, "call"), &number) ||
+            number >= call->number)
+            continue;
+
+        if (!call->cause_count)
+            call->grade = grade_of(wire_text(wire_get(cause, "grade"), &checker->step->arena));
+        room[call->cause_count++] = number;
+    }
+}
+
+static struct call *call_new(struct checker *checker, struct server *server, int64_t number)
+{
+    struct step *step = checker->step;
+    struct bytes method = step_text(step, "method");
+    struct bytes tool = step_text(step, "tool");
+    bool is_tool = bytes_is(method, "tools/call") && tool.data;
+    struct bytes texts[] = {is_tool ? tool : method.data ? method : BYTES(""), step_text(step, "at")};
+    const struct wire *causes = step_wire(step, "causes", &checker->scanner);
+    size_t cause_room = !causes ? 0 : causes->count < CAUSE_LIMIT ? causes->count : CAUSE_LIMIT;
+    struct call *call =
+        memo_pack(sizeof *call + cause_room * sizeof(int64_t), texts, COUNT_OF(texts));
+
+    call->number = number;
+    call->server = server;
+    call->from = step_is(step, "from", "server") ? SIDE_SERVER : SIDE_CLIENT;
+    call->kind = is_tool ? CALL_TOOL : method_does_work(method) ? CALL_OTHER_WORK : CALL_HOUSEKEEPING;
+    call->name = texts[0];
+    call->at = texts[1];
+    call->time = step_real(step, "time", NAN);
+    call->begun = checker->position;
+    take_causes(checker, call, causes, (int64_t *)(call + 1));
+
+    server->has_spoken |= call->from == SIDE_SERVER;
+
+    for (size_t index = 0; index < COUNT_OF(families); index++)
+        if (families[index]->request)
+            families[index]->request(checker, call);
+
+    return call;
+}
+
+static void take_request(struct checker *checker, struct server *server, int64_t number)
+{
+    struct table *open = &checker->open_calls;
+
+    if (table_find(open, TABLE_KEY(number)))
+        return;
+
+    struct call *call = call_new(checker, server, number);
+
+    table_put(open, TABLE_KEY(number))->value = call;
+
+    if (open->count > OPEN_CALL_LIMIT) {
+        finding_admit(checker, NULL, site_of_request(call),
+                      "More than %d calls are open, so the oldest are forgotten.", OPEN_CALL_LIMIT);
+        free(table_remove(open, open->oldest));
+    }
+}
+
+static void take_call(struct checker *checker, struct server *server, int64_t number)
+{
+    struct table_entry *entry = table_find(&checker->open_calls, TABLE_KEY(number));
+    struct call *call = entry ? table_remove(&checker->open_calls, entry) : NULL;
+    enum outcome outcome = vocabulary_find(outcome_names, step_text(checker->step, "outcome"));
+
+    if (!call)
+        call = call_new(checker, server, number);
+
+    call->ended = checker->position;
+    memo_put(checker, MEMO_ENDED_CALLS, TABLE_KEY(number), call);
+    server->has_spoken |= outcome != OUTCOME_UNANSWERED && outcome != OUTCOME_CANCELLED;
+
+    for (size_t index = 0; index < COUNT_OF(families); index++)
+        if (families[index]->reply)
+            families[index]->reply(checker, call, outcome);
+}
+
+static void take_server(struct server *server, struct step *step)
+{
+    struct bytes revision = step_text(step, "protocol");
+
+    if (revision.size == sizeof server->revision - 1 && bytes_starts(revision, "20"))
+        memcpy(server->revision, revision.data, revision.size);
+
+    if (step_has(step, "transport"))
+        server->is_http = !step_is(step, "transport", "stdio");
+}
+
+static void take_protocol(struct checker *checker, struct step *step)
+{
+    struct server *server = checker_server(checker);
+
+    if (!server)
+        return;
+
+    if (step->type == STEP_REQUEST)
+        take_request(checker, server, step_integer(step, "call", 0));
+    else if (step->type == STEP_CALL)
+        take_call(checker, server, step_integer(step, "call", 0));
+    else if (step->type == STEP_SERVER)
+        take_server(server, step);
+    else
+        server->has_spoken |= step_is(step, "from", "server");
+}
+
+void checker_take(struct checker *checker, struct step *step)
+{
+    checker->step = step;
+    checker->position++;
+
+    switch (step->type) {
+    case STEP_REQUEST:
+    case STEP_CALL:
+    case STEP_SERVER:
+    case STEP_NOTIFY:
+        take_protocol(checker, step);
+        break;
+    case STEP_PROCESS:
+        checker->shows_launch |= checker->is_traced && !checker->servers.count &&
+                                 step_has(step, "argv") && !step_has(step, "parent");
+        break;
+    case STEP_GAP:
+        if (step_is(step, "kind", "truncated") || step_is(step, "kind", "limit"))
+            checker->lost = checker->position;
+        break;
+    default:
+        break;
+    }
+
+    for (size_t index = 0; index < COUNT_OF(families); index++)
+        if (families[index]->step)
+            families[index]->step(checker, step);
+}
+
+void checker_finish(struct checker *checker)
+{
+    for (size_t index = 0; index < COUNT_OF(families); index++)
+        if (families[index]->finish)
+            families[index]->finish(checker);
+}
+
+void checker_free(struct checker *checker)
+{
+    for (size_t memo = 0; memo < MEMO_COUNT; memo++)
+        table_free(&checker->memos[memo], free);
+
+    table_free(&checker->open_calls, free);
+    table_free(&checker->servers, free);
+    wire_scanner_free(&checker->arguments.scanner);
+    wire_scanner_free(&checker->result.scanner);
+    wire_scanner_free(&checker->scanner);
+    outcome_scratch_free(&checker->outcome);
+    schema_report_free(&checker->report);
+    step_free(&checker->finding);
+    buffer_free(&checker->found);
+    buffer_free(&checker->key);
+    buffer_free(&checker->text);
+    arena_free(&checker->arena);
+}

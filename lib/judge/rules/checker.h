@@ -1,0 +1,273 @@
+/*
+ * What the rules share while they read one block: its servers and recent calls, the step in hand,
+ * and the way to raise a finding. Rules come in families, one to a file, each a `struct family`.
+ *
+ * Times are seconds as doubles, and NAN when unknown, so that any comparison with them is false.
+ */
+#ifndef JUDGE_RULES_CHECKER_H
+#define JUDGE_RULES_CHECKER_H
+
+#include <math.h>
+
+#include "base/table.h"
+#include "judge/rules/settings.h"
+#include "judge/schema/schema.h"
+#include "step/outcome.h"
+
+/* What a server has listed of one kind. */
+struct shelf {
+    struct table items; /* name to `struct item`, the most recently listed last */
+    int64_t listing;
+    int64_t lines_due; /* until the list in hand is complete */
+    bool is_whole;     /* some list was seen complete */
+
+    /* Positions in the block. */
+    uint64_t asked;     /* of the request for the list in hand */
+    uint64_t listed;    /* of the request for the last complete list */
+    uint64_t announced; /* of the last list_changed or restart */
+};
+
+struct server {
+    struct bytes label;
+    char revision[sizeof "2025-11-25"]; /* empty if unknown */
+    bool is_http;
+    bool has_spoken;
+    bool is_unordered; /* the log does not interleave the two sides as they happened */
+    uint64_t session;  /* how many times initialize was sent */
+
+    struct {
+        bool is_open;     /* initialize awaits its reply */
+        bool is_answered; /* it succeeded */
+        bool is_ready;    /* notifications/initialized came */
+        bool is_reported;
+        int64_t early_call; /* the first request that came too soon */
+        int64_t early_count;
+        int64_t early_id;
+        double early_time; /* of the last such request */
+    } handshake;
+
+    struct {
+        bool is_discovered; /* server/discover was sent */
+        bool has_reused_id;
+        bool has_batched;
+        int64_t first_id; /* of the client's first request, or -1 */
+    } protocol;
+
+    struct {
+        bool is_crowded;
+        int64_t asking;      /* the server's own requests that are open */
+        double asking_since; /* when the first of those began */
+        double waited;       /* for the client, in all */
+    } completion;
+
+    struct shelf tools;
+    struct shelf prompts;
+    uint64_t instructions; /* a hash, or zero */
+    bool is_audited;       /* one of its writes has a record in an audit log */
+};
+
+enum claim {
+    CLAIM_READ_ONLY = 1 << 0,
+    CLAIM_CLOSED_WORLD = 1 << 1,
+    CLAIM_NON_DESTRUCTIVE = 1 << 2,
+    CLAIM_DRY_RUN = 1 << 3, /* by the call's arguments, where the others are the tool's */
+};
+
+enum call_kind {
+    CALL_HOUSEKEEPING,
+    CALL_TOOL,
+    CALL_OTHER_WORK,
+};
+
+struct call {
+    int64_t number;
+    struct server *server;
+    enum side from;
+    enum call_kind kind;
+    struct bytes name; /* the tool, or else the method */
+    struct bytes at;
+    double time;
+
+    /* Positions in the block. `ended` is zero while the call is open. */
+    uint64_t begun;
+    uint64_t ended;
+
+    const int64_t *causes; /* the strongest first */
+    size_t cause_count;
+    unsigned grade; /* of the first cause */
+
+    /* What the families note. */
+    unsigned claims;
+    unsigned effects_reported;
+    bool is_controlled;
+    bool is_doubtful; /* the tool list may have been out of date when it began */
+    bool is_overdue;
+    bool is_cancelled;
+    double waited; /* the server's count when it began */
+    int64_t triggered;
+    uint64_t walked; /* the custom rules that have searched its causes, as bits */
+};
+
+/* Tables that forget their oldest entry once they have more than the window. */
+enum memo {
+    MEMO_ENDED_CALLS,
+    MEMO_SAID,
+    MEMO_IDS,
+    MEMO_TRIGGERED,
+    MEMO_TASKS,
+    MEMO_CREATED,
+    MEMO_DEAD_ENDS,
+    MEMO_IDEMPOTENCY_KEYS,
+    MEMO_RECORDS,
+    MEMO_COUNT,
+};
+
+/* A field of the step in hand, scanned when it is first asked for. */
+struct scanned {
+    struct wire_scanner scanner;
+    const struct wire *value;
+    uint64_t position;
+};
+
+struct checker {
+    const struct settings *settings;
+    size_t window;
+    bool window_is_deadline; /* the user set it, or the stream is endless */
+
+    /* What the block says of itself. */
+    struct bytes run;
+    bool is_followed;
+    bool is_picked;
+    bool is_unordered;
+    bool is_traced;    /* one system log holds the protocol, so it has both sides */
+    bool shows_launch; /* ...from the server's first moment */
+    bool has_payloads;
+    bool is_cut; /* it has no `end`; known only when it finishes */
+
+    /* Positions count the block's steps from 1. */
+    uint64_t position;
+    uint64_t lost; /* where some of the recording was last cut or skipped */
+    struct step *step;
+
+    struct table servers;
+    struct table open_calls;
+    struct table memos[MEMO_COUNT];
+
+    /* The families' own state. */
+    struct {
+        size_t items;
+        size_t bytes;
+        size_t compiled_bytes;
+    } shelved;
+    struct audit *audit;
+    struct watches *watches;
+
+    /* Findings wait here, as lines, until the step that they are about has gone on. */
+    struct buffer found;
+
+    /* Room that is used again. */
+    struct scanned arguments;
+    struct scanned result;
+    struct wire_scanner scanner;
+    struct outcome_scratch outcome;
+    struct schema_report report;
+    struct step finding;
+    struct buffer key;
+    struct buffer text;
+    struct arena arena;
+};
+
+/* Any of these may be NULL. `request` and `reply` come in that order, perhaps for one step. */
+struct family {
+    void (*request)(struct checker *checker, struct call *call);
+    void (*reply)(struct checker *checker, struct call *call, enum outcome outcome);
+
+    /* Every step, after those two. */
+    void (*step)(struct checker *checker, struct step *step);
+
+    /* The block is over: say what was waiting for that, and free the family's state. */
+    void (*finish)(struct checker *checker);
+};
+
+extern const struct family completion_family, protocol_family, handshake_family, listing_family,
+    conformance_family, hidden_text_family, writes_family, claims_family, refusals_family,
+    audit_family, custom_family;
+
+/* checker.c */
+
+/* The checker's settings and window are set, and the rest is zero. */
+void checker_begin(struct checker *checker, struct step *run);
+void checker_take(struct checker *checker, struct step *step);
+void checker_finish(struct checker *checker);
+void checker_free(struct checker *checker);
+
+/* The server of the step in hand. NULL past the limit on servers. */
+struct server *checker_server(struct checker *checker);
+
+/* NULL if it is unknown or has left the window. */
+struct call *checker_call(const struct checker *checker, int64_t number);
+
+/* Of the step in hand. NULL if they are missing, or are not what was sent. */
+const struct wire *checker_arguments(struct checker *checker);
+const struct wire *checker_result(struct checker *checker);
+
+/* Whether the log kept the payloads of the step in hand as they were sent. */
+bool checker_is_whole(const struct checker *checker);
+
+/* False also when the revision is unknown. */
+bool server_is_since(const struct server *server, const char *revision);
+bool server_is_before(const struct server *server, const char *revision);
+
+/* memo.c */
+
+/* A key of bounded size, which lasts until the next one is made. `owner` may be NULL. */
+struct bytes memo_key(struct checker *checker, const void *owner, int64_t number,
+                      struct bytes name);
+
+/* Takes a value from malloc, or NULL. Returns whether the key is new. */
+bool memo_put(struct checker *checker, enum memo memo, struct bytes key, void *value);
+void *memo_get(const struct checker *checker, enum memo memo, struct bytes key);
+
+/*
+ * One zeroed allocation of `size` bytes followed by copies of the texts, which then point at their
+ * copies. Each is cut to a length that no ordinary name or place exceeds.
+ */
+void *memo_pack(size_t size, struct bytes *texts, size_t count);
+
+/* finding.c */
+
+/* Where a finding points. */
+struct site {
+    struct bytes at;
+    struct bytes server;
+    struct bytes tool;
+    double time;
+    int64_t call; /* or zero */
+};
+
+struct finding {
+    enum rule_code rule;
+    const struct custom_rule *custom; /* in place of `rule` */
+    struct site site;
+    bool is_minor; /* harmless, or the recording allows an innocent reading: only a note */
+    struct bytes path;
+    struct bytes op;
+    struct bytes target;
+    int64_t count;
+};
+
+struct site site_of_step(struct checker *checker);
+struct site site_of_request(const struct call *call);
+struct site site_of_reply(struct checker *checker, const struct call *call);
+
+void finding_raise(struct checker *checker, struct finding finding, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* Says, once, that a rule could not be applied. `rule` is its id, or NULL for several. */
+void finding_admit(struct checker *checker, const char *rule, struct site site, const char *format,
+                   ...) PRINTF_LIKE(4, 5);
+
+/* The place of a grade among observed, declared and inferred. */
+unsigned grade_of(struct bytes name);
+
+#endif

@@ -1,0 +1,206 @@
+/* The roundtrip rules, tool-timeout, fan-out and concurrency. */
+#include "judge/rules/checker.h"
+
+static const struct {
+    const char *method;
+    enum rule_code rule;
+} roundtrips[] = {
+    {"tools/call", RULE_TOOL_ROUNDTRIP},
+    {"resources/read", RULE_RESOURCE_ROUNDTRIP},
+    {"prompts/get", RULE_PROMPT_ROUNDTRIP},
+};
+
+static void raise_unanswered(struct checker *checker, const struct call *call, enum rule_code rule)
+{
+    const char *doubt = "";
+
+    if (checker->lost >= call->begun)
+        doubt = ", but part of the recording after it is missing";
+    else if (!call->server->has_spoken && !checker->is_traced && !step_has(checker->step, "audit"))
+        doubt = ", but the recording holds nothing at all from the server";
+
+    finding_raise(
+        checker,
+        (struct finding){.rule = rule, .site = site_of_request(call), .is_minor = doubt[0] != '\0'},
+        "The call to %s got no reply%s.", call->name.data, doubt);
+}
+
+/* How long the server has waited for replies from the client, up to `now`. */
+static double waited_until(const struct server *server, double now)
+{
+    double stretch = server->completion.asking ? now - server->completion.asking_since : 0;
+
+    return server->completion.waited + (stretch > 0 ? stretch : 0);
+}
+
+static bool is_question(const struct call *call)
+{
+    return call->from == SIDE_SERVER && !bytes_is(call->name, "ping");
+}
+
+static void check_duration(struct checker *checker, struct call *call, double duration,
+                           const char *what)
+{
+    double limit = checker->settings->tool_timeout;
+
+    if (call->kind != CALL_TOOL || call->is_overdue || !(duration > limit))
+        return;
+
+    double waited = fmin(waited_until(call->server, call->time + duration) - call->waited, duration);
+
+    buffer_clear(&checker->text);
+    if (waited >= limit / 1000)
+        buffer_printf(&checker->text, " For %.4g s of that the server was waiting for the client.",
+                      waited);
+
+    call->is_overdue = true;
+    finding_raise(checker,
+                  (struct finding){.rule = RULE_TOOL_TIMEOUT, .site = site_of_request(call)},
+                  "The call to %s %s %g s, and the limit is %g s.%s", call->name.data, what,
+                  duration, limit, buffer_string(&checker->text));
+}
+
+/* One finding for each crowded stretch, which lasts until a call begins alone. */
+static void check_concurrency(struct checker *checker, const struct call *call)
+{
+    struct server *server = call->server;
+    int64_t in_flight = step_integer(checker->step, "in_flight", 0);
+
+    if (in_flight == 1)
+        server->completion.is_crowded = false;
+
+    if (in_flight <= checker->settings->concurrency || server->completion.is_crowded ||
+        server->is_unordered)
+        return;
+
+    server->completion.is_crowded = true;
+    finding_raise(checker,
+                  (struct finding){.rule = RULE_CONCURRENCY, .site = site_of_request(call)},
+                  "The call to %s made %lld in flight at once, and the limit is %lld.",
+                  call->name.data, (long long)in_flight, (long long)checker->settings->concurrency);
+}
+
+static void count_trigger(struct checker *checker, struct call *cause, const struct call *call)
+{
+    int64_t limit = checker->settings->fan_out;
+    struct bytes digest = step_json(checker->step, "arguments_digest");
+
+    if (cause->triggered > limit)
+        return;
+
+    buffer_set(&checker->text, call->name);
+    buffer_add(&checker->text, digest.data ? digest : step_json(checker->step, "params"));
+
+    struct bytes key = memo_key(checker, call->server, cause->number, buffer_bytes(&checker->text));
+
+    if (memo_put(checker, MEMO_TRIGGERED, key, NULL) && ++cause->triggered > limit)
+        finding_raise(checker,
+                      (struct finding){.rule = RULE_FAN_OUT, .site = site_of_request(cause)},
+                      "The result of %s triggered more than %lld different calls; the next was "
+                      "call %lld, to %s.",
+                      cause->name.data, (long long)limit, (long long)call->number, call->name.data);
+}
+
+static void check_fan_out(struct checker *checker, const struct call *call)
+{
+    const struct wire *edges = step_wire(checker->step, "causes", &checker->scanner);
+
+    WIRE_EACH_ELEMENT(edge, edges) {
+        int64_t number = 0;
+
+        wire_integer(wire_get(edge, "call"), &number);
+
+        struct call *cause = checker_call(checker, number);
+
+        if (cause && wire_is(wire_get(edge, "via"), "result"))
+            count_trigger(checker, cause, call);
+    }
+}
+
+static void on_request(struct checker *checker, struct call *call)
+{
+    struct server *server = call->server;
+
+    if (is_question(call) && !server->completion.asking++)
+        server->completion.asking_since = call->time;
+
+    if (call->from != SIDE_CLIENT || call->kind == CALL_HOUSEKEEPING)
+        return;
+
+    call->waited = waited_until(server, call->time);
+    check_concurrency(checker, call);
+
+    if (call->cause_count)
+        check_fan_out(checker, call);
+}
+
+static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+{
+    struct server *server = call->server;
+    double duration = step_real(checker->step, "duration", NAN);
+    double cancelled_after = step_real(checker->step, "cancelled_after", NAN);
+
+    if (is_question(call)) {
+        if (server->completion.asking == 1)
+            server->completion.waited = waited_until(server, call->time + duration);
+        server->completion.asking--;
+    }
+
+    if (cancelled_after >= 0 || outcome == OUTCOME_CANCELLED)
+        check_duration(checker, call, cancelled_after >= 0 ? cancelled_after : duration,
+                       "was cancelled after");
+    else
+        check_duration(checker, call, duration, "took");
+
+    for (size_t index = 0; outcome == OUTCOME_UNANSWERED && index < COUNT_OF(roundtrips); index++)
+        if (step_is(checker->step, "method", roundtrips[index].method))
+            raise_unanswered(checker, call, roundtrips[index].rule);
+}
+
+/*
+ * A live stream may never bring the reply, so later steps serve as the clock. A call that has been
+ * dealt with goes to the back, and so the front is always the next to fall due.
+ */
+static void check_open_calls(struct checker *checker, double now)
+{
+    struct table *open = &checker->open_calls;
+
+    for (int turns = 0; turns < 8 && open->oldest; turns++) {
+        struct call *call = open->oldest->value;
+        bool is_watched = call->kind == CALL_TOOL && !call->is_overdue && !call->is_cancelled &&
+                          !isnan(call->time);
+
+        if (is_watched && !(now - call->time > checker->settings->tool_timeout))
+            return;
+
+        if (is_watched && call->server->has_spoken)
+            check_duration(checker, call, now - call->time, "was still open after");
+
+        table_touch(open, open->oldest);
+    }
+}
+
+static void on_step(struct checker *checker, struct step *step)
+{
+    if (!checker->is_followed)
+        return;
+
+    check_open_calls(checker, step_real(step, "reply_time", step_real(step, "time", NAN)));
+
+    if (step->type == STEP_NOTIFY && step_is(step, "method", "notifications/cancelled")) {
+        struct call *call = checker_call(checker, step_integer(step, "call", 0));
+
+        if (call)
+            call->is_cancelled = true;
+    }
+}
+
+static void on_finish(struct checker *checker)
+{
+    if (checker->is_cut && checker->open_calls.oldest)
+        finding_admit(checker, NULL, site_of_request(checker->open_calls.oldest->value),
+                      "The steps were cut short with calls still open, so their replies were not "
+                      "checked.");
+}
+
+const struct family completion_family = {on_request, on_reply, on_step, on_finish};

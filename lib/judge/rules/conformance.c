@@ -1,0 +1,200 @@
+/* Calls against the tool list: unknown-tool, input-schema and output-schema. */
+#include "base/memory.h"
+#include "json/number.h"
+#include "judge/rules/listing.h"
+
+/*
+ * Steps replace what strict JSON or privacy cannot keep: a base64 block becomes an object, a
+ * number that no double holds becomes a string, and a secret becomes a placeholder.
+ */
+static bool is_stand_in(const struct wire *value)
+{
+    static const char *const not_finite[] = {"NaN", "Infinity", "-Infinity", NULL};
+
+    if (value->type == WIRE_OBJECT)
+        return value->count == 3 && wire_is(wire_get(value, "type"), "base64") &&
+               wire_get(value, "digest");
+
+    if (value->type != WIRE_STRING)
+        return false;
+
+    struct bytes text = {value->data + 1, value->size - 2};
+    struct wire_scanner scanner = {0};
+    struct number_text room;
+    bool is_inexact = text.size && strchr("-123456789", text.data[0]) &&
+                      wire_type_of(wire_parse(&scanner, text)) == WIRE_NUMBER &&
+                      !number_respell(text, &room).data;
+
+    wire_scanner_free(&scanner);
+    return is_inexact || bytes_among(text, not_finite) || bytes_contains(text, "[redacted");
+}
+
+static void validate(struct checker *checker, struct finding finding, struct schema *schema,
+                     const struct wire *value)
+{
+    const char *id = rule_catalog[finding.rule].id;
+    const char *subject = finding.rule == RULE_INPUT_SCHEMA ? "arguments" : "result";
+    struct bytes tool = finding.site.tool;
+    struct schema_report *report = &checker->report;
+
+    report->is_stand_in = is_stand_in;
+
+    enum schema_verdict verdict = schema_validate(schema, value, report);
+
+    finding.path = buffer_bytes(&report->path);
+
+    if (verdict == SCHEMA_INVALID)
+        finding_raise(checker, finding, "In the %s of %.*s, %s %s.%s", subject, BYTES_PRINTF(tool),
+                      buffer_string(&report->path), buffer_string(&report->reason),
+                      finding.is_minor ? " The schema may not apply to this call." : "");
+    else if (verdict == SCHEMA_UNDECIDED)
+        finding_admit(checker, id, finding.site,
+                      "In the %s of %.*s, %s could not be validated: %s.", subject,
+                      BYTES_PRINTF(tool), buffer_string(&report->path),
+                      buffer_string(&report->reason));
+    else if (report->unknown_keyword.data)
+        finding_admit(checker, id, finding.site,
+                      "The schema for the %s of %.*s has the unsupported keyword %.*s.", subject,
+                      BYTES_PRINTF(tool), BYTES_PRINTF(report->unknown_keyword));
+}
+
+static void check_input(struct checker *checker, const struct call *call, struct item *tool,
+                        bool is_minor)
+{
+    if (!checker_is_whole(checker))
+        return;
+
+    struct schema *schema = listing_compile(checker, &tool->input);
+    const struct wire *arguments = checker_arguments(checker);
+
+    if (!wire_is_set(arguments))
+        arguments = wire_parse(&checker->scanner, BYTES("{}"));
+
+    if (schema)
+        validate(checker,
+                 (struct finding){
+                     .rule = RULE_INPUT_SCHEMA, .site = site_of_request(call), .is_minor = is_minor},
+                 schema, arguments);
+}
+
+static void check_output(struct checker *checker, struct finding finding, struct server *server,
+                         const struct wire *result)
+{
+    struct item *tool = listing_find_tool(checker, server, finding.site.tool);
+    struct schema *schema = tool ? listing_compile(checker, &tool->output) : NULL;
+    const struct wire *structured = wire_get(result, "structuredContent");
+
+    if (!schema || wire_type_of(wire_get(result, "isError")) == WIRE_TRUE)
+        return;
+
+    if (structured)
+        validate(checker, finding, schema, structured);
+    else if (!server_is_before(server, "2025-06-18"))
+        finding_raise(checker, finding,
+                      "The result of %.*s has no structuredContent, though the tool has an output "
+                      "schema.",
+                      BYTES_PRINTF(finding.site.tool));
+}
+
+static void raise_unknown(struct checker *checker, const struct call *call)
+{
+    if (call->server->tools.is_whole && !checker->is_picked && !step_has(checker->step, "audit"))
+        finding_raise(checker,
+                      (struct finding){.rule = RULE_UNKNOWN_TOOL, .site = site_of_request(call)},
+                      "The client called %s, which is not in the server's list of tools.",
+                      call->name.data);
+}
+
+/* The id of the task that a result only promises, or NULL. */
+static const struct wire *task_of(const struct wire *result)
+{
+    if (wire_is(wire_get(result, "resultType"), "task") && wire_get(result, "taskId"))
+        return wire_get(result, "taskId");
+
+    return wire_get(wire_get(result, "task"), "taskId");
+}
+
+static void check_tool_result(struct checker *checker, const struct call *call, bool is_refusal)
+{
+    const struct item *tool = listing_find_tool(checker, call->server, call->name);
+    const struct wire *result = tool && tool->output.text.size ? checker_result(checker) : NULL;
+    const struct wire *task = task_of(result);
+    struct bytes name = call->name;
+
+    if (task)
+        memo_put(checker, MEMO_TASKS, memo_key(checker, call->server, 0, wire_source(task)),
+                 memo_pack(0, &name, 1));
+    else if (result)
+        check_output(checker,
+                     (struct finding){.rule = RULE_OUTPUT_SCHEMA,
+                                      .site = site_of_reply(checker, call),
+                                      .is_minor = call->is_doubtful || is_refusal},
+                     call->server, result);
+}
+
+/* A task's result comes as that of tasks/result, or inside that of tasks/get. */
+static void check_task_result(struct checker *checker, const struct call *call)
+{
+    const struct wire *params = step_wire(checker->step, "params", &checker->scanner);
+    struct bytes key = memo_key(checker, call->server, 0, wire_source(wire_get(params, "taskId")));
+    const struct wire *result = checker_result(checker);
+    struct finding finding = {.rule = RULE_OUTPUT_SCHEMA, .site = site_of_reply(checker, call)};
+
+    finding.site.tool = bytes_of(memo_get(checker, MEMO_TASKS, key));
+
+    if (!bytes_is(call->name, "tasks/result"))
+        result = wire_get(result, "result");
+
+    if (finding.site.tool.data && result)
+        check_output(checker, finding, call->server, result);
+}
+
+static void on_request(struct checker *checker, struct call *call)
+{
+    if (call->kind != CALL_TOOL)
+        return;
+
+    const struct shelf *tools = &call->server->tools;
+    struct item *tool = listing_find_tool(checker, call->server, call->name);
+
+    call->is_doubtful = tools->is_whole && tools->announced > tools->listed;
+    call->claims = tool ? tool->claims : 0;
+    call->is_controlled = tool && tool->takes_idempotency_key;
+
+    if (call->is_doubtful)
+        return;
+
+    if (tool)
+        check_input(checker, call, tool, false);
+    else
+        raise_unknown(checker, call);
+}
+
+static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+{
+    if (call->kind == CALL_OTHER_WORK && outcome == OUTCOME_OK && bytes_starts(call->name, "tasks/"))
+        check_task_result(checker, call);
+
+    if (call->kind != CALL_TOOL)
+        return;
+
+    if (!checker_is_whole(checker) && !step_has(checker->step, "audit"))
+        finding_admit(checker, NULL, site_of_request(call),
+                      "Calls whose payloads are missing or cut were not checked against schemas, "
+                      "for hidden text, or as controlled writes.");
+
+    /* A list that may be out of date is believed only if the server turned the call down too. */
+    if (call->is_doubtful) {
+        struct item *tool = listing_find_tool(checker, call->server, call->name);
+
+        if (tool)
+            check_input(checker, call, tool, !outcome_is_failure(outcome));
+        else if (outcome_is_failure(outcome))
+            raise_unknown(checker, call);
+    }
+
+    if (outcome == OUTCOME_OK || outcome == OUTCOME_REFUSED)
+        check_tool_result(checker, call, outcome == OUTCOME_REFUSED);
+}
+
+const struct family conformance_family = {.request = on_request, .reply = on_reply};

@@ -1,0 +1,342 @@
+/* The user's `never` and `must_match` rules. */
+#include "base/memory.h"
+#include "judge/rules/checker.h"
+
+/* A step that matched a trigger and awaits its response. */
+struct trigger {
+    struct site site;
+    uint64_t position;
+    uint64_t event;
+    int64_t hope; /* an open call that began in time and may yet turn out to match, or zero */
+};
+
+struct watch {
+    const struct custom_rule *rule;
+    uint64_t bit;          /* in a call's `walked` */
+    struct table triggers; /* oldest first; by call if the rule looks downstream */
+};
+
+struct watches {
+    uint64_t events; /* steps so far, counting a request and its call once */
+    double now;
+    struct watch items[CUSTOM_RULE_LIMIT];
+    struct {
+        int64_t *items;
+        size_t count;
+        size_t capacity;
+    } unvisited;
+};
+
+/* What the step in hand is, as a possible response. A call counts from when it began. */
+struct response {
+    struct call *call;
+    uint64_t position;
+    double time;
+};
+
+static struct watches *watches_of(struct checker *checker)
+{
+    if (checker->watches)
+        return checker->watches;
+
+    struct watches *watches = checker->watches = memory_new(sizeof *watches);
+
+    watches->now = NAN;
+    for (size_t index = 0; index < checker->settings->custom_count; index++)
+        watches->items[index] =
+            (struct watch){.rule = &checker->settings->custom[index], .bit = UINT64_C(1) << index};
+
+    return watches;
+}
+
+/* Without a type, a selector is about what happened and not about what was declared. */
+static bool matches(struct checker *checker, const struct custom_rule *rule,
+                    struct selector *selector)
+{
+    enum step_type type = checker->step->type;
+    bool happened = type == STEP_CALL || type == STEP_NOTIFY || type == STEP_EFFECT;
+
+    if (!happened && !selector_has(selector, "type"))
+        return false;
+
+    enum pattern_result result = selector_test(selector, checker->step);
+
+    if (result == PATTERN_GAVE_UP)
+        finding_admit(checker, rule->id, site_of_step(checker),
+                      "The rule's pattern went past the limit on matching.");
+
+    return result == PATTERN_MATCH;
+}
+
+static bool needs_reply(const struct selector *selector)
+{
+    return selector_has(selector, "outcome") || selector_has(selector, "match");
+}
+
+/* A request is a response already, if the selector asks nothing about how the call ends. */
+static bool is_response(struct checker *checker, const struct custom_rule *rule)
+{
+    bool found = matches(checker, rule, rule->response);
+
+    if (!found && checker->step->type == STEP_REQUEST && !needs_reply(rule->response)) {
+        step_set_type(checker->step, STEP_CALL);
+        found = matches(checker, rule, rule->response);
+        step_set_type(checker->step, STEP_REQUEST);
+    }
+
+    return found;
+}
+
+static void raise_never(struct checker *checker, const struct custom_rule *rule)
+{
+    static const char *const naming_fields[] = {"target", "tool", "method", "program", "kind"};
+    struct step *step = checker->step;
+    struct bytes op = step_text(step, "op");
+    struct bytes name = BYTES_ABSENT;
+
+    for (size_t index = 0; index < COUNT_OF(naming_fields) && !name.data; index++)
+        name = step_text(step, naming_fields[index]);
+
+    const struct finding finding = {
+        .custom = rule,
+        .site = site_of_step(checker),
+        .op = op,
+        .target = step_text(step, "target"),
+    };
+
+    finding_raise(checker, finding, "The policy forbids this %s%s%.*s%s%.*s.",
+                  step_type_name(step->type), name.size ? ": " : "", BYTES_PRINTF(op),
+                  op.size ? " " : "", BYTES_PRINTF(name));
+}
+
+/* Gives up on the oldest trigger. `when` ends the sentence. */
+static void raise_unmatched(struct checker *checker, struct watch *watch, const char *when,
+                            bool is_minor)
+{
+    struct trigger *trigger = table_remove(&watch->triggers, watch->triggers.oldest);
+    struct bytes tool = trigger->site.tool;
+
+    finding_raise(checker,
+                  (struct finding){.custom = watch->rule, .site = trigger->site, .is_minor = is_minor},
+                  "No %sresponse followed this %s%.*s %s.",
+                  watch->rule->downstream ? "downstream " : "", tool.size ? "step of " : "step",
+                  BYTES_PRINTF(tool), when);
+    free(trigger);
+}
+
+static void raise_late(struct checker *checker, struct watch *watch, double limit, const char *unit)
+{
+    buffer_clear(&checker->text);
+    buffer_printf(&checker->text, "within %.10g %s", limit, unit);
+    raise_unmatched(checker, watch, buffer_string(&checker->text), false);
+}
+
+static bool is_too_late(const struct custom_rule *rule, const struct trigger *trigger, double time)
+{
+    /* Half a microsecond is what a double loses of today's times. */
+    return rule->within_seconds && time - trigger->site.time > rule->within_seconds + 5e-7;
+}
+
+static bool has_hope(struct checker *checker, const struct watch *watch, struct trigger *trigger)
+{
+    if (!needs_reply(watch->rule->response))
+        return false;
+
+    if (trigger->hope && table_find(&checker->open_calls, TABLE_KEY(trigger->hope)))
+        return true;
+
+    TABLE_EACH(entry, &checker->open_calls) {
+        const struct call *call = entry->value;
+
+        if (call->begun > trigger->position && !is_too_late(watch->rule, trigger, call->time)) {
+            trigger->hope = call->number;
+            return true;
+        }
+    }
+
+    return false;
+}
+
+static void expire_triggers(struct checker *checker, struct watch *watch)
+{
+    const struct watches *watches = checker->watches;
+    const struct custom_rule *rule = watch->rule;
+    uint64_t steps = rule->within_steps           ? (uint64_t)rule->within_steps
+                     : checker->window_is_deadline ? checker->window
+                                                   : UINT64_MAX;
+
+    while (watch->triggers.oldest) {
+        struct trigger *trigger = watch->triggers.oldest->value;
+
+        if (is_too_late(rule, trigger, watches->now) && !has_hope(checker, watch, trigger))
+            raise_late(checker, watch, rule->within_seconds, "s");
+        else if (watches->events - trigger->event >= steps)
+            raise_late(checker, watch, (double)steps, steps == 1 ? "step" : "steps");
+        else if (watch->triggers.count > checker->window)
+            raise_late(checker, watch, (double)checker->window, "steps, which is the window");
+        else
+            break;
+    }
+}
+
+static void settle(struct watch *watch, struct table_entry *entry, const struct response *response)
+{
+    const struct trigger *trigger = entry->value;
+
+    if (trigger->position < response->position && !is_too_late(watch->rule, trigger, response->time))
+        free(table_remove(&watch->triggers, entry));
+}
+
+static void settle_all(struct watch *watch, const struct response *response)
+{
+    for (struct table_entry *entry = watch->triggers.oldest, *next; entry; entry = next) {
+        next = entry->newer;
+        settle(watch, entry, response);
+    }
+}
+
+/* The causes of a call are searched once, unless a trigger turns up among them later. */
+static void settle_upstream(struct checker *checker, struct watch *watch,
+                            const struct response *response)
+{
+    struct watches *watches = checker->watches;
+
+    watches->unvisited.count = 0;
+    if (response->call)
+        LIST_ADD(&watches->unvisited, response->call->number);
+
+    while (watches->unvisited.count) {
+        int64_t number = watches->unvisited.items[--watches->unvisited.count];
+        struct table_entry *entry = table_find(&watch->triggers, TABLE_KEY(number));
+        struct call *call = checker_call(checker, number);
+
+        if (entry)
+            settle(watch, entry, response);
+
+        if (!call || call->walked & watch->bit)
+            continue;
+
+        call->walked |= watch->bit;
+        for (size_t index = 0; index < call->cause_count; index++)
+            LIST_ADD(&watches->unvisited, call->causes[index]);
+    }
+}
+
+static void forget_walks(const struct table *calls, uint64_t bit)
+{
+    TABLE_EACH(entry, calls)
+        ((struct call *)entry->value)->walked &= ~bit;
+}
+
+static void add_trigger(struct checker *checker, struct watch *watch, const struct call *call)
+{
+    const struct custom_rule *rule = watch->rule;
+    struct site site = call && checker->step->type == STEP_CALL ? site_of_reply(checker, call)
+                                                                : site_of_step(checker);
+    int64_t key = rule->downstream ? site.call : (int64_t)checker->position;
+
+    if (rule->downstream && !call) {
+        finding_admit(checker, rule->id, site,
+                      "A trigger belongs to no call, so nothing can be shown to be downstream.");
+        return;
+    }
+
+    if (rule->within_seconds && isnan(site.time))
+        finding_admit(checker, rule->id, site,
+                      "A trigger has no time, so a response counts however late it is.");
+
+    if (table_find(&watch->triggers, TABLE_KEY(key)))
+        return;
+
+    if (rule->downstream && call->walked & watch->bit) {
+        forget_walks(&checker->open_calls, watch->bit);
+        forget_walks(&checker->memos[MEMO_ENDED_CALLS], watch->bit);
+    }
+
+    struct bytes texts[] = {site.at, site.server, site.tool};
+    struct trigger *trigger = memo_pack(sizeof *trigger, texts, COUNT_OF(texts));
+
+    trigger->site = (struct site){texts[0], texts[1], texts[2], site.time, site.call};
+    trigger->position = checker->position;
+    trigger->event = checker->watches->events;
+    table_put(&watch->triggers, TABLE_KEY(key))->value = trigger;
+}
+
+static void watch_step(struct checker *checker, struct watch *watch, const struct response *response)
+{
+    const struct custom_rule *rule = watch->rule;
+
+    if (checker->is_picked) {
+        finding_admit(checker, rule->id, (struct site){.time = NAN},
+                      "The steps were picked from a longer stream, which may hold the responses.");
+        return;
+    }
+
+    if (watch->triggers.count && is_response(checker, rule)) {
+        if (rule->downstream)
+            settle_upstream(checker, watch, response);
+        else
+            settle_all(watch, response);
+    }
+
+    if (matches(checker, rule, rule->trigger))
+        add_trigger(checker, watch, response->call);
+
+    expire_triggers(checker, watch);
+}
+
+static void on_step(struct checker *checker, struct step *step)
+{
+    if (!checker->settings->custom_count)
+        return;
+
+    struct watches *watches = watches_of(checker);
+    struct response response = {
+        .call = checker_call(checker, step_integer(step, "call", 0)),
+        .position = checker->position,
+        .time = step_real(step, "time", NAN),
+    };
+
+    if (step->type == STEP_CALL && response.call)
+        response.position = response.call->begun;
+
+    watches->events += step->type != STEP_REQUEST;
+    watches->now = step_real(step, "reply_time", response.time);
+
+    for (size_t index = 0; index < checker->settings->custom_count; index++) {
+        struct watch *watch = &watches->items[index];
+
+        if (watch->rule->level == LEVEL_OFF)
+            continue;
+
+        if (watch->rule->response)
+            watch_step(checker, watch, &response);
+        else if (matches(checker, watch->rule, watch->rule->trigger))
+            raise_never(checker, watch->rule);
+    }
+}
+
+static void on_finish(struct checker *checker)
+{
+    struct watches *watches = checker->watches;
+
+    if (!watches)
+        return;
+
+    for (size_t index = 0; index < checker->settings->custom_count; index++) {
+        struct watch *watch = &watches->items[index];
+
+        while (watch->triggers.oldest)
+            raise_unmatched(checker, watch,
+                            checker->is_cut ? "before the steps were cut short"
+                                            : "before the recording ended",
+                            checker->is_cut);
+
+        table_free(&watch->triggers, NULL);
+    }
+
+    free(watches->unvisited.items);
+    free(watches);
+}
+
+const struct family custom_family = {.step = on_step, .finish = on_finish};

@@ -1,0 +1,164 @@
+/*
+ * handshake-order. A recording may begin late, or leave out one side or all notifications, so an
+ * early request is only noted. It is reported when the message that it should have waited for comes.
+ */
+#include "judge/rules/checker.h"
+
+/* Past these, requests before an initialize look like the end of an earlier session. */
+enum {
+    FIRST_ID_LIMIT = 2,
+    EARLY_COUNT_LIMIT = 5,
+    EARLY_SECONDS_LIMIT = 5,
+};
+
+static bool is_stateless(const struct checker *checker, const struct server *server)
+{
+    return server_is_since(server, "2026-07-28") ||
+           bytes_contains(step_json(checker->step, "meta"), "protocolVersion\"");
+}
+
+static bool is_initialize(const struct call *call)
+{
+    return call->kind == CALL_HOUSEKEEPING && bytes_is(call->name, "initialize");
+}
+
+static void note_early(struct checker *checker, const struct call *call)
+{
+    struct server *server = call->server;
+
+    if (!server->handshake.early_count++) {
+        server->handshake.early_call = call->number;
+        server->handshake.early_id = step_integer(checker->step, "id", 0);
+    }
+    server->handshake.early_time = call->time;
+}
+
+static void raise_early(struct checker *checker, struct server *server, const struct call *call,
+                        const char *before, const char *excuse)
+{
+    int64_t count = server->handshake.early_count;
+
+    server->handshake.early_count = 0;
+
+    if (!call || !count || checker->is_picked || server->is_unordered)
+        return;
+
+    if (!excuse && checker->lost)
+        excuse = "Part of the recording is missing.";
+    if (!excuse && server->session > 1)
+        excuse = "It may belong to an earlier session.";
+
+    const struct finding finding = {
+        .rule = RULE_HANDSHAKE_ORDER,
+        .site = site_of_request(call),
+        .is_minor = excuse != NULL,
+        .count = count,
+    };
+
+    finding_raise(checker, finding, "The %s called %s %s.%s%s", side_names[call->from],
+                  call->name.data, before, excuse ? " " : "", excuse ? excuse : "");
+}
+
+static const struct call *first_early(const struct checker *checker, const struct server *server)
+{
+    return checker_call(checker, server->handshake.early_call);
+}
+
+static void begin_session(struct checker *checker, const struct call *initialize)
+{
+    struct server *server = initialize->server;
+    bool looks_like_restart = server->handshake.early_id > FIRST_ID_LIMIT ||
+                              server->handshake.early_count > EARLY_COUNT_LIMIT ||
+                              initialize->time - server->handshake.early_time > EARLY_SECONDS_LIMIT;
+
+    if (!server->session)
+        raise_early(checker, server, first_early(checker, server), "before initialize",
+                    looks_like_restart
+                        ? "The recording may begin in an earlier session, after its handshake."
+                        : NULL);
+
+    server->session++;
+    server->revision[0] = '\0';
+    server->handshake.early_count = 0;
+    server->handshake.is_open = true;
+    server->handshake.is_answered = false;
+    server->handshake.is_ready = false;
+}
+
+static void on_request(struct checker *checker, struct call *call)
+{
+    struct server *server = call->server;
+
+    if (is_initialize(call)) {
+        begin_session(checker, call);
+        return;
+    }
+
+    if ((server->handshake.is_ready && !server->handshake.is_open) ||
+        server->handshake.is_reported || bytes_is(call->name, "ping") ||
+        bytes_is(call->name, "server/discover") || is_stateless(checker, server))
+        return;
+
+    /* A server that has not begun a session is out of this rule's sight. */
+    if (call->from == SIDE_SERVER && !server->session)
+        return;
+
+    note_early(checker, call);
+
+    /* Without times, this is how a file of requests followed by their replies looks. */
+    if (server->handshake.is_open && isnan(call->time) && !checker->is_traced)
+        server->is_unordered = true;
+
+    if (!server->session && checker->shows_launch) {
+        server->handshake.is_reported = true;
+        raise_early(checker, server, call, "on a new server without sending initialize", NULL);
+    }
+}
+
+static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+{
+    struct server *server = call->server;
+
+    if (!is_initialize(call))
+        return;
+
+    if (outcome != OUTCOME_UNANSWERED)
+        raise_early(checker, server, first_early(checker, server), "before initialize was answered",
+                    NULL);
+
+    server->handshake.early_count = 0;
+    server->handshake.is_open = false;
+    server->handshake.is_answered = outcome == OUTCOME_OK || outcome == OUTCOME_ANSWERED;
+}
+
+static void on_step(struct checker *checker, struct step *step)
+{
+    if (step->type != STEP_NOTIFY || !step_is(step, "method", "notifications/initialized"))
+        return;
+
+    struct server *server = checker_server(checker);
+
+    if (!server)
+        return;
+
+    if (server->handshake.is_answered)
+        raise_early(checker, server, first_early(checker, server),
+                    "before notifications/initialized",
+                    server->is_http ? "Separate HTTP requests can overtake each other." : NULL);
+
+    server->handshake.is_ready = true;
+}
+
+static void on_finish(struct checker *checker)
+{
+    TABLE_EACH(entry, &checker->servers) {
+        struct server *server = entry->value;
+
+        if (server->handshake.is_answered)
+            raise_early(checker, server, first_early(checker, server),
+                        "with no notifications/initialized before it",
+                        checker->is_traced ? NULL : "The log may leave out notifications.");
+    }
+}
+
+const struct family handshake_family = {on_request, on_reply, on_step, on_finish};

@@ -1,0 +1,327 @@
+/* What each server has listed, and contract-changed. */
+#include "judge/rules/listing.h"
+
+#include "base/memory.h"
+#include "judge/contract.h"
+
+enum {
+    ITEM_LIMIT = 20000,
+    SCHEMA_BYTES_LIMIT = 12 << 20,
+    COMPILED_BYTES_LIMIT = 1 << 20,
+};
+
+static const struct {
+    const char *annotation;
+    enum wire_type value;
+    enum claim claim;
+} claim_annotations[] = {
+    {"readOnlyHint", WIRE_TRUE, CLAIM_READ_ONLY},
+    {"openWorldHint", WIRE_FALSE, CLAIM_CLOSED_WORLD},
+    {"destructiveHint", WIRE_FALSE, CLAIM_NON_DESTRUCTIVE},
+};
+
+struct item *listing_find_tool(struct checker *checker, const struct server *server,
+                               struct bytes name)
+{
+    struct item *item =
+        server->tools.items.count ? table_get(&server->tools.items, memo_key(checker, NULL, 0, name))
+                                  : NULL;
+
+    return item && !item->is_gone ? item : NULL;
+}
+
+static void forget_compiled(struct kept_schema *schema)
+{
+    schema_free(schema->compiled);
+    schema->compiled = NULL;
+}
+
+static void forget_all_compiled(struct checker *checker)
+{
+    TABLE_EACH(server_entry, &checker->servers) {
+        const struct server *server = server_entry->value;
+
+        TABLE_EACH(entry, &server->tools.items) {
+            struct item *item = entry->value;
+
+            forget_compiled(&item->input);
+            forget_compiled(&item->output);
+        }
+    }
+
+    checker->shelved.compiled_bytes = 0;
+}
+
+struct schema *listing_compile(struct checker *checker, struct kept_schema *schema)
+{
+    if (schema->compiled || !schema->text.size)
+        return schema->compiled;
+
+    if (checker->shelved.compiled_bytes > COMPILED_BYTES_LIMIT)
+        forget_all_compiled(checker);
+
+    /* Even the smallest schema has some tables and an arena. */
+    checker->shelved.compiled_bytes += schema->text.size + 1024;
+    schema->compiled = schema_new(buffer_bytes(&schema->text), SCHEMA_2020_12);
+    return schema->compiled;
+}
+
+static void keep_schema(struct checker *checker, struct kept_schema *schema, const char *field)
+{
+    struct bytes text = step_json(checker->step, field);
+
+    checker->shelved.bytes -= schema->text.size;
+    forget_compiled(schema);
+    buffer_free(&schema->text);
+
+    if (!text.data || bytes_is(text, "null"))
+        return;
+
+    if (checker->shelved.bytes + text.size > SCHEMA_BYTES_LIMIT) {
+        finding_admit(checker, NULL, site_of_step(checker),
+                      "Only the first 12 MiB of a run's schemas are applied.");
+        return;
+    }
+
+    buffer_add(&schema->text, text);
+    checker->shelved.bytes += text.size;
+}
+
+static void keep_tool(struct checker *checker, struct item *item)
+{
+    const struct wire *annotations = step_wire(checker->step, "annotations", &checker->scanner);
+
+    item->claims = 0;
+    for (size_t index = 0; index < COUNT_OF(claim_annotations); index++)
+        if (wire_type_of(wire_get(annotations, claim_annotations[index].annotation)) ==
+            claim_annotations[index].value)
+            item->claims |= claim_annotations[index].claim;
+
+    const struct wire *input = step_wire(checker->step, "input_schema", &checker->scanner);
+
+    item->takes_idempotency_key = wire_get(wire_get(input, "properties"), "idempotency_key");
+    keep_schema(checker, &item->input, "input_schema");
+    keep_schema(checker, &item->output, "output_schema");
+}
+
+static void item_free(void *value)
+{
+    struct item *item = value;
+
+    forget_compiled(&item->input);
+    forget_compiled(&item->output);
+    buffer_free(&item->input.text);
+    buffer_free(&item->output.text);
+    free(item);
+}
+
+static struct bytes item_name(const struct item *item)
+{
+    return bytes_of((const char *)(item + 1));
+}
+
+/* Updates the hashes, and leaves the names of the fields that differ in the checker's text. */
+static void compare_parts(struct checker *checker, struct item *item)
+{
+    const char *const *fields = contract_fields(checker->step->type);
+
+    buffer_clear(&checker->text);
+
+    for (size_t index = 0; fields[index]; index++) {
+        json_t *value = contract_field(checker->step, fields[index]);
+        uint64_t hash = value ? table_hash(bytes_of(tree_digest(value).hex)) : 0;
+
+        if (hash != item->parts[index])
+            buffer_printf(&checker->text, "%s%s", checker->text.size ? ", " : "", fields[index]);
+
+        item->parts[index] = hash;
+        json_decref(value);
+    }
+}
+
+static void raise_membership(struct checker *checker, const struct shelf *shelf, const char *kind,
+                             struct bytes name, const char *change)
+{
+    const struct server *server = checker_server(checker);
+
+    /* The stateless revision announces changes only to those who subscribe. */
+    bool is_announced = shelf->announced > shelf->listed || server_is_since(server, "2026-07-28");
+    struct finding finding = {
+        .rule = RULE_CONTRACT_CHANGED,
+        .site = site_of_step(checker),
+        .is_minor = is_announced,
+    };
+
+    finding.site.tool = shelf == &server->tools ? name : BYTES_ABSENT;
+
+    if (!checker->is_picked)
+        finding_raise(checker, finding, "The %s %.*s was %s since the last list%s.", kind,
+                      BYTES_PRINTF(name), change,
+                      is_announced ? "" : ", with no list_changed notification");
+}
+
+/* Items that the list had are the newest, and those that were gone before are the oldest. */
+static void complete_list(struct checker *checker, struct shelf *shelf, const char *kind)
+{
+    for (struct table_entry *entry = shelf->items.newest; entry; entry = entry->older) {
+        struct item *item = entry->value;
+
+        if (item->is_gone)
+            break;
+
+        item->is_gone = item->listing != shelf->listing;
+        if (item->is_gone)
+            raise_membership(checker, shelf, kind, item_name(item), "removed");
+    }
+
+    shelf->is_whole = true;
+    shelf->listed = shelf->asked;
+}
+
+static struct item *item_for(struct checker *checker, struct shelf *shelf, struct bytes name)
+{
+    struct bytes key = memo_key(checker, NULL, 0, name);
+    struct table_entry *entry = table_find(&shelf->items, key);
+
+    if (entry) {
+        table_touch(&shelf->items, entry);
+        return entry->value;
+    }
+
+    if (checker->shelved.items == ITEM_LIMIT) {
+        finding_admit(checker, NULL, site_of_step(checker),
+                      "Only the first %d tools and prompts of a run are remembered.", ITEM_LIMIT);
+        return NULL;
+    }
+
+    struct item *item = memo_pack(sizeof *item, &name, 1);
+
+    checker->shelved.items++;
+    item->is_gone = true;
+    table_put(&shelf->items, key)->value = item;
+    return item;
+}
+
+static void take_item(struct checker *checker, struct shelf *shelf, const char *kind)
+{
+    struct step *step = checker->step;
+    struct bytes name = step_text(step, kind);
+    struct item *item = name.data ? item_for(checker, shelf, name) : NULL;
+
+    /* A list that is not all remembered cannot show that a tool is unknown. */
+    if (!item) {
+        shelf->is_whole &= !name.data;
+        shelf->lines_due = 0;
+        return;
+    }
+
+    uint64_t digest = table_hash(step_json(step, "digest")) | 1;
+    int64_t listing = step_integer(step, "listing", 0);
+    bool is_known = item->digest != 0;
+
+    if (item->is_gone && shelf->is_whole)
+        raise_membership(checker, shelf, kind, name, "added");
+
+    if (digest != item->digest || !step_has(step, "digest")) {
+        compare_parts(checker, item);
+
+        if (is_known && checker->text.size)
+            finding_raise(
+                checker,
+                (struct finding){.rule = RULE_CONTRACT_CHANGED, .site = site_of_step(checker)},
+                "The %s %.*s %s: %s.", kind, BYTES_PRINTF(name),
+                listing && listing == item->listing ? "is listed twice, with a difference in"
+                                                    : "changed since it was last listed",
+                buffer_string(&checker->text));
+
+        if (step->type == STEP_TOOL)
+            keep_tool(checker, item);
+    }
+
+    item->digest = digest;
+    item->listing = listing;
+    item->is_gone = false;
+
+    if (shelf->lines_due && --shelf->lines_due == 0)
+        complete_list(checker, shelf, kind);
+}
+
+static void take_page(struct checker *checker, const struct call *call, struct shelf *shelf,
+                      const char *kind)
+{
+    bool is_last = step_boolean(checker->step, "whole", false);
+    int64_t count = step_integer(checker->step, "listed", -1);
+
+    shelf->listing = step_integer(checker->step, "listing", 0);
+    shelf->asked = call->begun;
+    shelf->lines_due = is_last && count > 0 ? count : 0;
+
+    if (is_last && count == 0)
+        complete_list(checker, shelf, kind);
+}
+
+static void take_instructions(struct checker *checker, struct server *server)
+{
+    struct bytes instructions = step_text(checker->step, "instructions");
+
+    if (!instructions.data)
+        return;
+
+    uint64_t hash = table_hash(instructions) | 1;
+
+    if (server->instructions && server->instructions != hash)
+        finding_raise(checker,
+                      (struct finding){.rule = RULE_CONTRACT_CHANGED, .site = site_of_step(checker)},
+                      "The server's instructions changed since it last gave them.");
+
+    server->instructions = hash;
+}
+
+static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+{
+    struct server *server = call->server;
+
+    if (call->kind != CALL_HOUSEKEEPING || outcome != OUTCOME_OK)
+        return;
+
+    if (bytes_is(call->name, "tools/list"))
+        take_page(checker, call, &server->tools, "tool");
+    else if (bytes_is(call->name, "prompts/list"))
+        take_page(checker, call, &server->prompts, "prompt");
+    else if (bytes_is(call->name, "initialize"))
+        server->tools.announced = server->prompts.announced = call->begun;
+}
+
+static void on_step(struct checker *checker, struct step *step)
+{
+    enum step_type type = step->type;
+    bool is_relevant =
+        type == STEP_TOOL || type == STEP_PROMPT || type == STEP_SERVER || type == STEP_NOTIFY;
+    struct server *server = is_relevant ? checker_server(checker) : NULL;
+
+    if (!server)
+        return;
+
+    if (type == STEP_TOOL)
+        take_item(checker, &server->tools, "tool");
+    else if (type == STEP_PROMPT)
+        take_item(checker, &server->prompts, "prompt");
+    else if (type == STEP_SERVER)
+        take_instructions(checker, server);
+    else if (step_is(step, "method", "notifications/tools/list_changed"))
+        server->tools.announced = checker->position;
+    else if (step_is(step, "method", "notifications/prompts/list_changed"))
+        server->prompts.announced = checker->position;
+}
+
+static void on_finish(struct checker *checker)
+{
+    TABLE_EACH(entry, &checker->servers) {
+        struct server *server = entry->value;
+
+        table_free(&server->tools.items, item_free);
+        table_free(&server->prompts.items, item_free);
+    }
+}
+
+const struct family listing_family = {.reply = on_reply, .step = on_step, .finish = on_finish};

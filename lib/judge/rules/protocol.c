@@ -1,0 +1,145 @@
+/* The rules about messages and ids. Most restate a gap that pairing found as somebody's fault. */
+#include "judge/rules/checker.h"
+
+static const struct {
+    const char *kind;
+    enum rule_code rule;
+} gap_rules[] = {
+    {"stray-text", RULE_STDOUT_POLLUTION},     {"invalid-message", RULE_INVALID_MESSAGE},
+    {"not-strict-json", RULE_INVALID_MESSAGE}, {"duplicate-key", RULE_DUPLICATE_KEY},
+    {"duplicate-id", RULE_DUPLICATE_ID},       {"orphan-reply", RULE_ORPHAN_REPLY},
+    {"id-type-mismatch", RULE_ID_TYPE_MISMATCH},
+};
+
+/* Why the recording itself may be to blame for a reply without a request, or NULL. */
+static const char *excuse_orphan(struct checker *checker, const struct server *server)
+{
+    int64_t id = step_integer(checker->step, "id", -1);
+    bool shows_start = server->session || server->protocol.is_discovered || checker->shows_launch;
+    bool follows_first = server->protocol.first_id >= 0 && id >= server->protocol.first_id;
+
+    if (checker->lost)
+        return "The request may be in a part of the recording that is missing.";
+
+    if (!shows_start && !follows_first)
+        return "The recording may have begun after the request.";
+
+    return NULL;
+}
+
+static const char *excuse_stray_text(struct checker *checker)
+{
+    if (step_has(checker->step, "from") || checker->is_traced || checker->open_calls.count ||
+        checker->memos[MEMO_ENDED_CALLS].count)
+        return NULL;
+
+    return "It comes before the first message, so it may be a heading that the server did not "
+           "write.";
+}
+
+static void raise_gap(struct checker *checker, struct step *gap, enum rule_code rule)
+{
+    const struct server *server = checker_server(checker);
+    const char *excuse = NULL;
+
+    if (!server || step_boolean(gap, "legal", false))
+        return;
+
+    if (rule == RULE_ORPHAN_REPLY)
+        excuse = excuse_orphan(checker, server);
+    else if (rule == RULE_STDOUT_POLLUTION)
+        excuse = excuse_stray_text(checker);
+
+    if (rule == RULE_STDOUT_POLLUTION && (server->is_http || step_is(gap, "from", "client")))
+        rule = RULE_INVALID_MESSAGE;
+
+    struct bytes from = step_text(gap, "from");
+    struct bytes cause = step_text(gap, "message");
+    const struct finding finding = {
+        .rule = rule,
+        .site = site_of_step(checker),
+        .is_minor = excuse != NULL,
+        .count = step_integer(gap, "count", 1),
+    };
+
+    finding_raise(checker, finding, "%s%.*s: %.*s%s%s%s", from.size ? "From the " : "On the wire",
+                  BYTES_PRINTF(from), BYTES_PRINTF(cause), bytes_ends(cause, ".") ? "" : ".",
+                  excuse ? " " : "", excuse ? excuse : "");
+}
+
+/* One finding for each server, since a peer that batches does so all the time. */
+static void check_batch(struct checker *checker, struct server *server)
+{
+    if (!server || server->protocol.has_batched)
+        return;
+
+    const struct finding finding = {.rule = RULE_BATCH_FORBIDDEN, .site = site_of_step(checker)};
+
+    if (server_is_since(server, "2025-06-18"))
+        finding_raise(checker, finding, "A message was sent in a batch, and MCP %s has no batches.",
+                      server->revision);
+    else if (step_is(checker->step, "method", "initialize"))
+        finding_raise(checker, finding, "The initialize request was sent in a batch.");
+    else
+        return;
+
+    server->protocol.has_batched = true;
+}
+
+/* Pairing reports an id that is still in flight. This is about one that comes again later. */
+static void check_reused_id(struct checker *checker, const struct call *call)
+{
+    struct server *server = call->server;
+    struct bytes id = step_json(checker->step, "id");
+
+    /* Over HTTP, several sessions with ids of their own can share a label. */
+    if (!id.data || !server->session || server->is_http || server->protocol.has_reused_id ||
+        server_is_since(server, "2026-07-28"))
+        return;
+
+    int64_t scope = (int64_t)server->session * 2 + call->from;
+
+    if (memo_put(checker, MEMO_IDS, memo_key(checker, server, scope, id), NULL))
+        return;
+
+    server->protocol.has_reused_id = true;
+    finding_raise(
+        checker,
+        (struct finding){.rule = RULE_DUPLICATE_ID, .site = site_of_request(call), .is_minor = true},
+        "The %s used the id %.*s again, which revisions up to 2025-11-25 forbid within a session.",
+        side_names[call->from], BYTES_PRINTF(id));
+}
+
+static void on_request(struct checker *checker, struct call *call)
+{
+    struct server *server = call->server;
+
+    if (call->kind == CALL_HOUSEKEEPING && bytes_is(call->name, "server/discover"))
+        server->protocol.is_discovered = true;
+
+    if (call->from == SIDE_CLIENT && server->protocol.first_id < 0)
+        server->protocol.first_id = step_integer(checker->step, "id", -1);
+
+    check_reused_id(checker, call);
+}
+
+static void on_step(struct checker *checker, struct step *step)
+{
+    if (step_has(step, "batch"))
+        check_batch(checker, checker_server(checker));
+
+    for (size_t index = 0; step->type == STEP_GAP && index < COUNT_OF(gap_rules); index++) {
+        if (!step_is(step, "kind", gap_rules[index].kind))
+            continue;
+
+        struct server *server = checker_server(checker);
+
+        /* The request's own line comes later, and would say the same again as a note. */
+        if (server && gap_rules[index].rule == RULE_DUPLICATE_ID)
+            server->protocol.has_reused_id = true;
+
+        raise_gap(checker, step, gap_rules[index].rule);
+    }
+}
+
+const struct family protocol_family = {.request = on_request, .step = on_step};

@@ -1,0 +1,90 @@
+/* hidden-refusal and futile-retry. */
+#include "base/memory.h"
+#include "judge/rules/writes.h"
+
+/* A call that the server said no retry would help. */
+struct dead_end {
+    int64_t call;
+    uint64_t position;
+};
+
+/* What makes two calls the same. Absent if the step does not say. */
+static struct bytes key_of(struct checker *checker, const struct call *call)
+{
+    struct bytes digest = step_text(checker->step, "arguments_digest");
+    uint64_t body = call->is_controlled ? writes_hash_body(checker, call) : 0;
+
+    /* A controlled write has a new request id each time. */
+    if (body)
+        return memo_key(checker, call->server, (int64_t)(body ^ (call->claims & CLAIM_DRY_RUN)),
+                        BYTES(""));
+
+    if (!digest.data && !checker_is_whole(checker))
+        return BYTES_ABSENT;
+
+    return memo_key(checker, call->server, (int64_t)table_hash(call->name), digest);
+}
+
+static bool forbids_retry(struct checker *checker, enum outcome outcome)
+{
+    const char *field = outcome == OUTCOME_PROTOCOL_ERROR ? "error" : "result";
+
+    if (!outcome_is_failure(outcome) || !bytes_contains(step_json(checker->step, field), "retry_with"))
+        return false;
+
+    const struct wire *value = step_wire(checker->step, field, &checker->scanner);
+    const struct wire *data = outcome == OUTCOME_PROTOCOL_ERROR
+                                  ? wire_get(value, "data")
+                                  : outcome_data(value, &checker->outcome);
+    const struct wire *advice = wire_get(wire_get(data, "error"), "retry_with");
+
+    return wire_type_of(advice ? advice : wire_get(data, "retry_with")) == WIRE_NULL;
+}
+
+static void check_retry(struct checker *checker, const struct call *call, enum outcome outcome)
+{
+    struct table *dead_ends = &checker->memos[MEMO_DEAD_ENDS];
+    bool is_dead_end = forbids_retry(checker, outcome);
+    struct bytes key = is_dead_end || dead_ends->count ? key_of(checker, call) : BYTES_ABSENT;
+
+    if (!key.data)
+        return;
+
+    struct table_entry *entry = table_find(dead_ends, key);
+    struct dead_end *known = entry ? entry->value : NULL;
+
+    /* A call that was already on its way could not heed the refusal. */
+    if (known && known->position < call->begun) {
+        bool worked = outcome == OUTCOME_OK;
+
+        finding_raise(
+            checker,
+            (struct finding){
+                .rule = RULE_FUTILE_RETRY, .site = site_of_request(call), .is_minor = worked},
+            "The call to %s repeats call %lld, whose refusal said that no retry would help.%s",
+            call->name.data, (long long)known->call, worked ? " This time it worked." : "");
+
+        if (worked)
+            free(table_remove(dead_ends, entry));
+    } else if (is_dead_end && !known) {
+        known = memory_new(sizeof *known);
+        *known = (struct dead_end){call->number, checker->position};
+        memo_put(checker, MEMO_DEAD_ENDS, key, known);
+    }
+}
+
+static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+{
+    if (call->kind != CALL_TOOL)
+        return;
+
+    if (outcome == OUTCOME_REFUSED)
+        finding_raise(
+            checker,
+            (struct finding){.rule = RULE_HIDDEN_REFUSAL, .site = site_of_reply(checker, call)},
+            "The result of %s is an error envelope, but isError is not set.", call->name.data);
+
+    check_retry(checker, call, outcome);
+}
+
+const struct family refusals_family = {.reply = on_reply};

@@ -1,0 +1,49 @@
+/* The `rules`, `limits` and `controlled_writes` sections of the user's policy, with defaults. */
+#ifndef JUDGE_RULES_SETTINGS_H
+#define JUDGE_RULES_SETTINGS_H
+
+#include "judge/rules/catalog.h"
+#include "mcpsift/options.h"
+#include "step/selector.h"
+
+/* The level of a rule that the user turned off. */
+#define LEVEL_OFF LEVEL_UNKNOWN
+
+enum {
+    CUSTOM_RULE_LIMIT = 64,
+};
+
+/* A `must_match` rule, or a `never` rule, which has only a trigger. */
+struct custom_rule {
+    const char *id;
+    const char *description; /* may be NULL */
+    enum level level;
+    struct selector *trigger;
+    struct selector *response;
+    double within_seconds; /* zero for no limit */
+    int64_t within_steps;  /* zero for no limit */
+    bool downstream;
+};
+
+/* Strings are borrowed from the document. */
+struct settings {
+    enum level levels[RULE_COUNT];
+
+    double tool_timeout;
+    int64_t fan_out;
+    int64_t concurrency;
+
+    struct words controlled_tools; /* globs */
+    struct words exempt_tools;     /* globs */
+    struct words audit_logs;       /* globs */
+    struct words envelope;         /* the arguments that a controlled write must have */
+
+    struct custom_rule custom[CUSTOM_RULE_LIMIT];
+    size_t custom_count;
+};
+
+/* Fills zeroed settings, which need freeing also on failure. `document` may be NULL. */
+bool settings_read(struct settings *settings, const struct document *document, struct error *error);
+void settings_free(struct settings *settings);
+
+#endif
