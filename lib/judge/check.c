@@ -141,7 +141,7 @@ struct sink *check_stage_new(const struct options *options, const struct policy 
     const struct document *document = policy_user_document(policy);
     struct check_stage *stage = memory_new(sizeof *stage);
 
-    stage->sink = (struct sink){put, close_stage, next};
+    stage->sink = (struct sink){.put = put, .close = close_stage, .next = next};
     stage->window = options->window;
     stage->has_policy = document != NULL;
 

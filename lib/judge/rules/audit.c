@@ -36,7 +36,10 @@ struct write {
     struct server *server;
     struct site site;
     uint64_t ended;
-    uint64_t ids[COUNT_OF(id_keys)]; /* hashes, or zero */
+    uint64_t ids[COUNT_OF(id_keys)];      /* hashes, or zero */
+    uint64_t previous[COUNT_OF(id_keys)]; /* where the last write with the same id ended */
+    unsigned looked_up;                   /* by which kinds of id, as bits */
+    bool is_settled;
 };
 
 struct audit {
@@ -99,6 +102,21 @@ static bool has_record(struct checker *checker, const struct write *write)
     return is_on_record(checker, write, ID_REQUEST) || is_on_record(checker, write, ID_IDEMPOTENCY);
 }
 
+/* Writes with one id form a chain, so that a lookup visits only those that it covers. */
+static void link_write(struct checker *checker, struct write *write, enum id_kind kind)
+{
+    if (!write->ids[kind])
+        return;
+
+    struct bytes key = key_of(checker, kind, write->ids[kind]);
+    uint64_t *last = memo_get(checker, MEMO_LAST_WRITES, key);
+
+    write->previous[kind] = last ? *last : 0;
+    last = memory_new(sizeof *last);
+    *last = write->ended;
+    memo_put(checker, MEMO_LAST_WRITES, key, last);
+}
+
 static void remember_write(struct checker *checker, const struct call *call)
 {
     const struct wire *envelope = checker_arguments(checker);
@@ -119,12 +137,16 @@ static void remember_write(struct checker *checker, const struct call *call)
     write->site.tool = texts[1];
     table_put(&audit->writes, TABLE_KEY(write->ended))->value = write;
 
+    for (size_t index = 0; index < COUNT_OF(lookups); index++)
+        link_write(checker, write, lookups[index].kind);
+
     audit->servers += audit->servers < 2 && audit->server != call->server;
     audit->server = call->server;
 
     if (audit->writes.count > checker->window) {
-        audit->has_forgotten = true;
-        free(table_remove(&audit->writes, audit->writes.oldest));
+        write = table_remove(&audit->writes, audit->writes.oldest);
+        audit->has_forgotten |= !write->is_settled;
+        free(write);
     }
 }
 
@@ -158,41 +180,68 @@ static bool is_complete(const struct checker *checker, const struct wire *argume
            records->count * COUNT_OF(id_keys) <= checker->window;
 }
 
+struct write_list {
+    struct write **items;
+    size_t count;
+    size_t capacity;
+};
+
+/* The writes that had ended when the lookup began and that no such lookup saw, newest first. */
+static struct write_list find_covered(struct checker *checker, const struct call *lookup,
+                                      enum id_kind kind)
+{
+    uint64_t id = hash_id(checker, checker_arguments(checker), kind);
+    const uint64_t *place = memo_get(checker, MEMO_LAST_WRITES, key_of(checker, kind, id));
+    struct write_list covered = {0};
+
+    while (place) {
+        struct write *write = table_get(&checker->audit->writes, TABLE_KEY(*place));
+
+        if (!write || write->looked_up & 1U << kind)
+            break;
+
+        if (write->ended < lookup->begun) {
+            write->looked_up |= 1U << kind;
+            LIST_ADD(&covered, write);
+        }
+        place = &write->previous[kind];
+    }
+
+    return covered;
+}
+
 static void take_lookup(struct checker *checker, const struct call *call, enum id_kind kind)
 {
-    const struct wire *arguments = checker_arguments(checker);
     const struct wire *data = outcome_data(checker_result(checker), &checker->outcome);
     const struct wire *records = records_in(data);
-    uint64_t wanted = hash_id(checker, arguments, kind);
-    struct table *writes = &audit_of(checker)->writes;
+    struct write_list covered = find_covered(checker, call, kind);
+    bool proves_absence = records && is_complete(checker, checker_arguments(checker), data, records);
 
     WIRE_EACH_ELEMENT(record, records)
         remember_record(checker, record);
 
-    bool proves_absence = records && is_complete(checker, arguments, data, records);
+    while (covered.count) {
+        struct write *write = covered.items[--covered.count];
 
-    for (struct table_entry *entry = writes->oldest, *next; wanted && entry; entry = next) {
-        const struct write *write = entry->value;
+        write->is_settled |= has_record(checker, write);
 
-        next = entry->newer;
-        if (write->ids[kind] != wanted || write->server != call->server ||
-            write->ended >= call->begun)
+        if (write->is_settled || write->server != call->server)
             continue;
 
-        if (has_record(checker, write)) {
-            free(table_remove(writes, entry));
-        } else if (proves_absence) {
+        write->is_settled = proves_absence;
+
+        if (proves_absence)
             finding_raise(checker,
                           (struct finding){.rule = RULE_UNAUDITED_WRITE, .site = write->site},
                           "The write %s succeeded, and the lookup in call %lld has no record of it.",
                           write->site.tool.data, (long long)call->number);
-            free(table_remove(writes, entry));
-        } else {
+        else
             finding_admit(checker, rule_catalog[RULE_UNAUDITED_WRITE].id, site_of_request(call),
-                          "A lookup did not return all of its records, so it cannot show that one "
-                          "is missing.");
-        }
+                          "A lookup may not have returned all of its records, so it cannot show "
+                          "that one is missing.");
     }
+
+    free(covered.items);
 }
 
 static void take_log_record(struct checker *checker, const struct call *call)
@@ -238,7 +287,7 @@ static void check_against_log(struct checker *checker, const struct audit *audit
         const struct write *write = entry->value;
 
         /* Of several servers, the log is taken to be about those that it mentions. */
-        if (has_record(checker, write) || (audit->servers > 1 && !write->server->is_audited))
+        if (write->is_settled || has_record(checker, write) || (audit->servers > 1 && !write->server->is_audited))
             continue;
 
         bool is_covered = is_on_record(checker, write, ID_CORRELATION) ||

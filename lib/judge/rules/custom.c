@@ -190,6 +190,11 @@ static void settle(struct watch *watch, struct table_entry *entry, const struct 
 static void settle_all(struct watch *watch, const struct response *response)
 {
     for (struct table_entry *entry = watch->triggers.oldest, *next; entry; entry = next) {
+        const struct trigger *trigger = entry->value;
+
+        if (trigger->position >= response->position)
+            break;
+
         next = entry->newer;
         settle(watch, entry, response);
     }
