@@ -88,7 +88,7 @@ static void sort_map(json_t *map)
     const char *name;
     json_t *value;
 
-    json_object_foreach(map, name, value) {
+    json_object_foreach (map, name, value) {
         if (json_is_array(value))
             sort_set(value);
         else
@@ -103,10 +103,10 @@ static void sort_schema(json_t *schema)
     size_t index;
     json_t *value;
 
-    json_array_foreach(schema, index, value)
+    json_array_foreach (schema, index, value)
         sort_schema(value);
 
-    json_object_foreach(schema, keyword, value) {
+    json_object_foreach (schema, keyword, value) {
         if (bytes_among(bytes_of(keyword), map_keywords))
             sort_map(value);
         else if (!bytes_among(bytes_of(keyword), data_keywords))

@@ -29,7 +29,7 @@ static const struct {
 };
 
 /* A lookup with one of these arguments sees only some of the records. */
-static const char *const filter_keys[] = {"cursor",   "page",  "status", "tool_name", "actor_id",
+static const char *const filter_keys[] = {"cursor",  "page",  "status", "tool_name", "actor_id",
                                           "dry_run", "since", "until",  NULL};
 
 struct write {
@@ -120,7 +120,8 @@ static void link_write(struct checker *checker, struct write *write, enum id_kin
 static void remember_write(struct checker *checker, const struct call *call)
 {
     const struct wire *envelope = checker_arguments(checker);
-    struct write found = {.server = call->server, .site = site_of_request(call), .ended = call->ended};
+    struct write found = {
+        .server = call->server, .site = site_of_request(call), .ended = call->ended};
 
     for (enum id_kind kind = 0; kind < COUNT_OF(id_keys); kind++)
         found.ids[kind] = hash_id(checker, envelope, kind);
@@ -215,9 +216,10 @@ static void take_lookup(struct checker *checker, const struct call *call, enum i
     const struct wire *data = outcome_data(checker_result(checker), &checker->outcome);
     const struct wire *records = records_in(data);
     struct write_list covered = find_covered(checker, call, kind);
-    bool proves_absence = records && is_complete(checker, checker_arguments(checker), data, records);
+    bool proves_absence =
+        records && is_complete(checker, checker_arguments(checker), data, records);
 
-    WIRE_EACH_ELEMENT(record, records)
+    WIRE_EACH_ELEMENT (record, records)
         remember_record(checker, record);
 
     while (covered.count) {
@@ -231,10 +233,10 @@ static void take_lookup(struct checker *checker, const struct call *call, enum i
         write->is_settled = proves_absence;
 
         if (proves_absence)
-            finding_raise(checker,
-                          (struct finding){.rule = RULE_UNAUDITED_WRITE, .site = write->site},
-                          "The write %s succeeded, and the lookup in call %lld has no record of it.",
-                          write->site.tool.data, (long long)call->number);
+            finding_raise(
+                checker, (struct finding){.rule = RULE_UNAUDITED_WRITE, .site = write->site},
+                "The write %s succeeded, and the lookup in call %lld has no record of it.",
+                write->site.tool.data, (long long)call->number);
         else
             finding_admit(checker, rule_catalog[RULE_UNAUDITED_WRITE].id, site_of_request(call),
                           "A lookup may not have returned all of its records, so it cannot show "
@@ -277,28 +279,30 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
 
 static void check_against_log(struct checker *checker, const struct audit *audit)
 {
-    TABLE_EACH(entry, &audit->writes) {
+    TABLE_EACH (entry, &audit->writes) {
         const struct write *write = entry->value;
 
         write->server->is_audited |= has_record(checker, write);
     }
 
-    TABLE_EACH(entry, &audit->writes) {
+    TABLE_EACH (entry, &audit->writes) {
         const struct write *write = entry->value;
 
         /* Of several servers, the log is taken to be about those that it mentions. */
-        if (write->is_settled || has_record(checker, write) || (audit->servers > 1 && !write->server->is_audited))
+        if (write->is_settled || has_record(checker, write) ||
+            (audit->servers > 1 && !write->server->is_audited))
             continue;
 
-        bool is_covered = is_on_record(checker, write, ID_CORRELATION) ||
-                          (write->site.time >= audit->first_time && write->site.time <= audit->last_time);
+        bool is_covered =
+            is_on_record(checker, write, ID_CORRELATION) ||
+            (write->site.time >= audit->first_time && write->site.time <= audit->last_time);
 
-        finding_raise(
-            checker,
-            (struct finding){
-                .rule = RULE_UNAUDITED_WRITE, .site = write->site, .is_minor = !is_covered},
-            "The write %s succeeded, and the audit log has no record of it.%s",
-            write->site.tool.data, is_covered ? "" : " The log may not cover that time.");
+        finding_raise(checker,
+                      (struct finding){.rule = RULE_UNAUDITED_WRITE,
+                                       .site = write->site,
+                                       .is_minor = !is_covered},
+                      "The write %s succeeded, and the audit log has no record of it.%s",
+                      write->site.tool.data, is_covered ? "" : " The log may not cover that time.");
     }
 }
 

@@ -3,234 +3,317 @@
 const char *const level_names[] = {"error", "warning", "note", NULL};
 
 const struct rule rule_catalog[RULE_COUNT] = {
-    [RULE_TOOL_ROUNDTRIP] = {
-.id = "tool-roundtrip",
-.group = "Completion",
-.level = LEVEL_ERROR,
-.summary = "A tool call got no reply",
-.help = "The recording ends, or the server starts again, with a tools/call still open. A cancelled call owes no reply. Look at the server's standard error and exit status for a crash.",
-.basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
-},
-    [RULE_RESOURCE_ROUNDTRIP] = {
-.id = "resource-roundtrip",
-.group = "Completion",
-.level = LEVEL_ERROR,
-.summary = "A resource read got no reply",
-.help = "The recording ends, or the server starts again, with a resources/read still open. A cancelled read owes no reply. Look at the server's standard error and exit status for a crash.",
-.basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
-},
-    [RULE_PROMPT_ROUNDTRIP] = {
-.id = "prompt-roundtrip",
-.group = "Completion",
-.level = LEVEL_ERROR,
-.summary = "A prompt request got no reply",
-.help = "The recording ends, or the server starts again, with a prompts/get still open. A cancelled request owes no reply. Look at the server's standard error and exit status for a crash.",
-.basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
-},
-    [RULE_TOOL_TIMEOUT] = {
-.id = "tool-timeout",
-.group = "Completion",
-.level = LEVEL_WARNING,
-.summary = "A tool call took too long",
-.help = "The reply, or the client's cancellation, came more than 30 seconds after the request (limits.tool_timeout). The finding says how much of that the server spent waiting for the client. Long work is better run as a task or a job.",
-},
-    [RULE_FAN_OUT] = {
-.id = "fan-out",
-.group = "Completion",
-.level = LEVEL_WARNING,
-.summary = "One result triggered many calls",
-.help = "More than 10 different calls took their arguments from one result (limits.fan_out). Repeats of one call, as in polling, count once. Check that a large or hostile result cannot drive the client without bound.",
-},
-    [RULE_CONCURRENCY] = {
-.id = "concurrency",
-.group = "Completion",
-.level = LEVEL_WARNING,
-.summary = "Many calls were in flight on one server",
-.help = "More than 5 calls were in flight at once (limits.concurrency). Effects in such a stretch cannot be tied to one call. Lower the client's parallelism, or raise the limit.",
-},
-    [RULE_STDOUT_POLLUTION] = {
-.id = "stdout-pollution",
-.group = "Protocol",
-.level = LEVEL_ERROR,
-.summary = "The server wrote text that is not a message to standard output",
-.help = "On the stdio transport a server must write nothing but MCP messages to standard output, and other text can break the client. Send logs, banners and the output of child processes to standard error.",
-.basis = "MCP 2024-11-05 to 2026-07-28, Transports: stdio",
-},
-    [RULE_INVALID_MESSAGE] = {
-.id = "invalid-message",
-.group = "Protocol",
-.level = LEVEL_ERROR,
-.summary = "A message is not valid JSON-RPC",
-.help = "A message has the wrong shape, such as both a result and an error, or is not JSON in UTF-8, such as one that holds NaN. Receivers may drop it or read it in different ways.",
-.basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Messages",
-},
-    [RULE_DUPLICATE_KEY] = {
-.id = "duplicate-key",
-.group = "Protocol",
-.level = LEVEL_WARNING,
-.summary = "A message has the same key twice",
-.help = "Parsers disagree about which of two equal keys counts, so a gateway could approve one value while the server acts on the other. Find out which side wrote the message, and why.",
-.basis = "RFC 8259, section 4",
-},
-    [RULE_DUPLICATE_ID] = {
-.id = "duplicate-id",
-.group = "Protocol",
-.level = LEVEL_ERROR,
-.summary = "A request id was used twice",
-.help = "Two requests in flight had the same id, so their replies cannot be told apart. Up to 2025-11-25 an id may not be used again in a session even after its reply; that is a note.",
-.basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Requests",
-},
-    [RULE_ORPHAN_REPLY] = {
-.id = "orphan-reply",
-.group = "Protocol",
-.level = LEVEL_ERROR,
-.summary = "A reply answers no request",
-.help = "No open request has the reply's id: the request was answered before, or never made. A late reply to a cancelled request is allowed.",
-.basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
-},
-    [RULE_ID_TYPE_MISMATCH] = {
-.id = "id-type-mismatch",
-.group = "Protocol",
-.level = LEVEL_ERROR,
-.summary = "A reply's id has another type than the request's",
-.help = "A reply must carry the same id as its request, and 1 is not the same as \"1\". A strict client waits for ever. Echo the id unchanged.",
-.basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
-},
-    [RULE_HANDSHAKE_ORDER] = {
-.id = "handshake-order",
-.group = "Protocol",
-.level = LEVEL_WARNING,
-.summary = "A request came before the handshake allowed it",
-.help = "A client should send only pings until initialize is answered, and a server only pings and logs until it gets notifications/initialized. A recording that begins after the handshake is fine, and the stateless revision has none.",
-.basis = "MCP 2024-11-05 to 2025-11-25, Lifecycle: Initialization",
-},
-    [RULE_BATCH_FORBIDDEN] = {
-.id = "batch-forbidden",
-.group = "Protocol",
-.level = LEVEL_ERROR,
-.summary = "Messages were batched in a revision that has no batches",
-.help = "JSON-RPC batches came with 2025-03-26, which keeps initialize out of them, and were removed in 2025-06-18. Send each message by itself.",
-.basis = "MCP 2025-06-18 to 2026-07-28, Transports; 2025-03-26, Lifecycle: Initialization",
-},
-    [RULE_UNKNOWN_TOOL] = {
-.id = "unknown-tool",
-.group = "Contract",
-.level = LEVEL_WARNING,
-.summary = "A call names a tool that the server did not list",
-.help = "The tool is not in the server's last complete list. If the call failed, the client made the name up or holds an old list. If it worked, the server has a tool that it does not declare.",
-.basis = "MCP 2024-11-05 to 2026-07-28, Tools: Listing Tools",
-},
-    [RULE_INPUT_SCHEMA] = {
-.id = "input-schema",
-.group = "Contract",
-.level = LEVEL_WARNING,
-.summary = "Arguments do not match the tool's input schema",
-.help = "The finding gives the JSON path of the first fault. If the server accepted the call, either it does not validate its input or its schema is wrong.",
-.basis = "MCP 2024-11-05 to 2026-07-28, Tools: Security Considerations",
-},
-    [RULE_OUTPUT_SCHEMA] = {
-.id = "output-schema",
-.group = "Contract",
-.level = LEVEL_ERROR,
-.summary = "A result does not match the tool's output schema",
-.help = "A tool that declares an output schema must return structuredContent that conforms to it, and clients that validate reject the result otherwise. A failed call owes no output.",
-.basis = "MCP 2025-06-18 to 2026-07-28, Tools: Output Schema",
-},
-    [RULE_CONTRACT_CHANGED] = {
-.id = "contract-changed",
-.group = "Contract",
-.level = LEVEL_WARNING,
-.summary = "The server changed its contract during the run",
-.help = "A tool, a prompt or the server's instructions differ from what was listed before, so an earlier approval no longer covers them. Read the new text. Tools that come or go after a list_changed notification are a note.",
-},
-    [RULE_HIDDEN_TEXT] = {
-.id = "hidden-text",
-.group = "Contract",
-.level = LEVEL_WARNING,
-.summary = "Text that the model reads hides something from people",
-.help = "Instructions, descriptions, schemas or results hold invisible characters, bidirectional controls or terminal escapes, so a reviewer and the model do not read the same text. Emoji and the marks that a script needs do not count.",
-},
-    [RULE_READ_ONLY_WROTE] = {
-.id = "read-only-wrote",
-.group = "Claims against effects",
-.level = LEVEL_ERROR,
-.summary = "A tool that claims to be read-only changed a file",
-.help = "The tool has readOnlyHint, on which clients may skip confirmation, and its call changed a file or was refused permission to. Caches and a helper's bookkeeping do not count. Remove the hint or the write.",
-.basis = "MCP 2025-03-26 to 2026-07-28, Schema: ToolAnnotations",
-},
-    [RULE_CLOSED_WORLD_CONNECTED] = {
-.id = "closed-world-connected",
-.group = "Claims against effects",
-.level = LEVEL_ERROR,
-.summary = "A tool that claims a closed world used the network",
-.help = "The tool has openWorldHint false, and its call looked up or connected to another host, or tried to. Loopback and Unix sockets do not count. Correct the hint, or find out what the connection is for.",
-.basis = "MCP 2025-03-26 to 2026-07-28, Schema: ToolAnnotations",
-},
-    [RULE_NON_DESTRUCTIVE_DELETED] = {
-.id = "non-destructive-deleted",
-.group = "Claims against effects",
-.level = LEVEL_ERROR,
-.summary = "A tool that claims to be non-destructive deleted a file",
-.help = "The tool has destructiveHint false, which promises only additive updates, and its call deleted a file or was refused permission to. Caches, bookkeeping and files that the same call made do not count.",
-.basis = "MCP 2025-03-26 to 2026-07-28, Schema: ToolAnnotations",
-},
-    [RULE_HIDDEN_REFUSAL] = {
-.id = "hidden-refusal",
-.group = "Refusals",
-.level = LEVEL_NOTE,
-.summary = "An error is reported in a result without isError",
-.help = "The result's payload is an error envelope, but clients and dashboards that go by isError count the call as a success. Set isError as well.",
-.basis = "MCP 2024-11-05 to 2026-07-28, Tools: Error Handling",
-},
-    [RULE_FUTILE_RETRY] = {
-.id = "futile-retry",
-.group = "Refusals",
-.level = LEVEL_WARNING,
-.summary = "A call was repeated after the server said that no retry would help",
-.help = "A refusal had retry_with null, and the client then made the same call again. Teach the client to stop, or to change the call as the refusal's hint says.",
-},
-    [RULE_WRITE_ENVELOPE] = {
-.id = "write-envelope",
-.group = "Controlled writes",
-.level = LEVEL_ERROR,
-.summary = "A controlled write lacks part of its envelope",
-.help = "A controlled write must say who asked for it and why. One of request_id, idempotency_key, requested_by, actor_type and reason is missing or empty.",
-},
-    [RULE_IDEMPOTENCY_CONFLICT] = {
-.id = "idempotency-conflict",
-.group = "Controlled writes",
-.level = LEVEL_ERROR,
-.summary = "An idempotency key did not identify one write",
-.help = "A key came again with another tool or other arguments, the envelope aside, or a faithful replay made a second job. Use a new key for each new write, and return the first job for a replay.",
-},
-    [RULE_DRY_RUN_EFFECT] = {
-.id = "dry-run-effect",
-.group = "Controlled writes",
-.level = LEVEL_ERROR,
-.summary = "A dry run had an effect",
-.help = "A controlled write with dry_run set returned a job id, changed a file other than its audit log, or connected to something. A dry run should only validate.",
-},
-    [RULE_UNAUDITED_WRITE] = {
-.id = "unaudited-write",
-.group = "Controlled writes",
-.level = LEVEL_ERROR,
-.summary = "A controlled write left no audit record",
-.help = "A write succeeded, and an audit log or a lookup that should cover it has no record with its request id or idempotency key. A lookup that returned a full page proves no absence.",
-},
-    [RULE_BASELINE_CONTRACT] = {
-.id = "baseline-contract",
-.group = "Baseline",
-.level = LEVEL_ERROR,
-.summary = "The contract differs from the policy's baseline",
-.help = "A tool, prompt or resource, or the server's instructions, are new, changed or gone since the baseline was learned. Review the change, then learn the policy again.",
-},
-    [RULE_BASELINE_UNUSED] = {
-.id = "baseline-unused",
-.group = "Baseline",
-.level = LEVEL_NOTE,
-.summary = "No run matched an entry of the policy",
-.help = "The entry allows something that these runs did not do. Remove it if it is out of date.",
-},
+    [RULE_TOOL_ROUNDTRIP] =
+        {
+            .id = "tool-roundtrip",
+            .group = "Completion",
+            .level = LEVEL_ERROR,
+            .summary = "A tool call got no reply",
+            .help = "The recording ends, or the server starts again, with a tools/call still open. "
+                    "A cancelled call owes no reply. Look at the server's standard error and exit "
+                    "status for a crash.",
+            .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
+        },
+    [RULE_RESOURCE_ROUNDTRIP] =
+        {
+            .id = "resource-roundtrip",
+            .group = "Completion",
+            .level = LEVEL_ERROR,
+            .summary = "A resource read got no reply",
+            .help = "The recording ends, or the server starts again, with a resources/read still "
+                    "open. A cancelled read owes no reply. Look at the server's standard error and "
+                    "exit status for a crash.",
+            .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
+        },
+    [RULE_PROMPT_ROUNDTRIP] =
+        {
+            .id = "prompt-roundtrip",
+            .group = "Completion",
+            .level = LEVEL_ERROR,
+            .summary = "A prompt request got no reply",
+            .help = "The recording ends, or the server starts again, with a prompts/get still "
+                    "open. A cancelled request owes no reply. Look at the server's standard error "
+                    "and exit status for a crash.",
+            .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
+        },
+    [RULE_TOOL_TIMEOUT] =
+        {
+            .id = "tool-timeout",
+            .group = "Completion",
+            .level = LEVEL_WARNING,
+            .summary = "A tool call took too long",
+            .help = "The reply, or the client's cancellation, came more than 30 seconds after the "
+                    "request (limits.tool_timeout). The finding says how much of that the server "
+                    "spent waiting for the client. Long work is better run as a task or a job.",
+        },
+    [RULE_FAN_OUT] =
+        {
+            .id = "fan-out",
+            .group = "Completion",
+            .level = LEVEL_WARNING,
+            .summary = "One result triggered many calls",
+            .help = "More than 10 different calls took their arguments from one result "
+                    "(limits.fan_out). Repeats of one call, as in polling, count once. Check that "
+                    "a large or hostile result cannot drive the client without bound.",
+        },
+    [RULE_CONCURRENCY] =
+        {
+            .id = "concurrency",
+            .group = "Completion",
+            .level = LEVEL_WARNING,
+            .summary = "Many calls were in flight on one server",
+            .help = "More than 5 calls were in flight at once (limits.concurrency). Effects in "
+                    "such a stretch cannot be tied to one call. Lower the client's parallelism, or "
+                    "raise the limit.",
+        },
+    [RULE_STDOUT_POLLUTION] =
+        {
+            .id = "stdout-pollution",
+            .group = "Protocol",
+            .level = LEVEL_ERROR,
+            .summary = "The server wrote text that is not a message to standard output",
+            .help = "On the stdio transport a server must write nothing but MCP messages to "
+                    "standard output, and other text can break the client. Send logs, banners and "
+                    "the output of child processes to standard error.",
+            .basis = "MCP 2024-11-05 to 2026-07-28, Transports: stdio",
+        },
+    [RULE_INVALID_MESSAGE] =
+        {
+            .id = "invalid-message",
+            .group = "Protocol",
+            .level = LEVEL_ERROR,
+            .summary = "A message is not valid JSON-RPC",
+            .help = "A message has the wrong shape, such as both a result and an error, or is not "
+                    "JSON in UTF-8, such as one that holds NaN. Receivers may drop it or read it "
+                    "in different ways.",
+            .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Messages",
+        },
+    [RULE_DUPLICATE_KEY] =
+        {
+            .id = "duplicate-key",
+            .group = "Protocol",
+            .level = LEVEL_WARNING,
+            .summary = "A message has the same key twice",
+            .help = "Parsers disagree about which of two equal keys counts, so a gateway could "
+                    "approve one value while the server acts on the other. Find out which side "
+                    "wrote the message, and why.",
+            .basis = "RFC 8259, section 4",
+        },
+    [RULE_DUPLICATE_ID] =
+        {
+            .id = "duplicate-id",
+            .group = "Protocol",
+            .level = LEVEL_ERROR,
+            .summary = "A request id was used twice",
+            .help = "Two requests in flight had the same id, so their replies cannot be told "
+                    "apart. Up to 2025-11-25 an id may not be used again in a session even after "
+                    "its reply; that is a note.",
+            .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Requests",
+        },
+    [RULE_ORPHAN_REPLY] =
+        {
+            .id = "orphan-reply",
+            .group = "Protocol",
+            .level = LEVEL_ERROR,
+            .summary = "A reply answers no request",
+            .help = "No open request has the reply's id: the request was answered before, or never "
+                    "made. A late reply to a cancelled request is allowed.",
+            .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
+        },
+    [RULE_ID_TYPE_MISMATCH] =
+        {
+            .id = "id-type-mismatch",
+            .group = "Protocol",
+            .level = LEVEL_ERROR,
+            .summary = "A reply's id has another type than the request's",
+            .help = "A reply must carry the same id as its request, and 1 is not the same as "
+                    "\"1\". A strict client waits for ever. Echo the id unchanged.",
+            .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
+        },
+    [RULE_HANDSHAKE_ORDER] =
+        {
+            .id = "handshake-order",
+            .group = "Protocol",
+            .level = LEVEL_WARNING,
+            .summary = "A request came before the handshake allowed it",
+            .help = "A client should send only pings until initialize is answered, and a server "
+                    "only pings and logs until it gets notifications/initialized. A recording that "
+                    "begins after the handshake is fine, and the stateless revision has none.",
+            .basis = "MCP 2024-11-05 to 2025-11-25, Lifecycle: Initialization",
+        },
+    [RULE_BATCH_FORBIDDEN] =
+        {
+            .id = "batch-forbidden",
+            .group = "Protocol",
+            .level = LEVEL_ERROR,
+            .summary = "Messages were batched in a revision that has no batches",
+            .help = "JSON-RPC batches came with 2025-03-26, which keeps initialize out of them, "
+                    "and were removed in 2025-06-18. Send each message by itself.",
+            .basis =
+                "MCP 2025-06-18 to 2026-07-28, Transports; 2025-03-26, Lifecycle: Initialization",
+        },
+    [RULE_UNKNOWN_TOOL] =
+        {
+            .id = "unknown-tool",
+            .group = "Contract",
+            .level = LEVEL_WARNING,
+            .summary = "A call names a tool that the server did not list",
+            .help = "The tool is not in the server's last complete list. If the call failed, the "
+                    "client made the name up or holds an old list. If it worked, the server has a "
+                    "tool that it does not declare.",
+            .basis = "MCP 2024-11-05 to 2026-07-28, Tools: Listing Tools",
+        },
+    [RULE_INPUT_SCHEMA] =
+        {
+            .id = "input-schema",
+            .group = "Contract",
+            .level = LEVEL_WARNING,
+            .summary = "Arguments do not match the tool's input schema",
+            .help = "The finding gives the JSON path of the first fault. If the server accepted "
+                    "the call, either it does not validate its input or its schema is wrong.",
+            .basis = "MCP 2024-11-05 to 2026-07-28, Tools: Security Considerations",
+        },
+    [RULE_OUTPUT_SCHEMA] =
+        {
+            .id = "output-schema",
+            .group = "Contract",
+            .level = LEVEL_ERROR,
+            .summary = "A result does not match the tool's output schema",
+            .help = "A tool that declares an output schema must return structuredContent that "
+                    "conforms to it, and clients that validate reject the result otherwise. A "
+                    "failed call owes no output.",
+            .basis = "MCP 2025-06-18 to 2026-07-28, Tools: Output Schema",
+        },
+    [RULE_CONTRACT_CHANGED] =
+        {
+            .id = "contract-changed",
+            .group = "Contract",
+            .level = LEVEL_WARNING,
+            .summary = "The server changed its contract during the run",
+            .help = "A tool, a prompt or the server's instructions differ from what was listed "
+                    "before, so an earlier approval no longer covers them. Read the new text. "
+                    "Tools that come or go after a list_changed notification are a note.",
+        },
+    [RULE_HIDDEN_TEXT] =
+        {
+            .id = "hidden-text",
+            .group = "Contract",
+            .level = LEVEL_WARNING,
+            .summary = "Text that the model reads hides something from people",
+            .help = "Instructions, descriptions, schemas or results hold invisible characters, "
+                    "bidirectional controls or terminal escapes, so a reviewer and the model do "
+                    "not read the same text. Emoji and the marks that a script needs do not count.",
+        },
+    [RULE_READ_ONLY_WROTE] =
+        {
+            .id = "read-only-wrote",
+            .group = "Claims against effects",
+            .level = LEVEL_ERROR,
+            .summary = "A tool that claims to be read-only changed a file",
+            .help = "The tool has readOnlyHint, on which clients may skip confirmation, and its "
+                    "call changed a file or was refused permission to. Caches and a helper's "
+                    "bookkeeping do not count. Remove the hint or the write.",
+            .basis = "MCP 2025-03-26 to 2026-07-28, Schema: ToolAnnotations",
+        },
+    [RULE_CLOSED_WORLD_CONNECTED] =
+        {
+            .id = "closed-world-connected",
+            .group = "Claims against effects",
+            .level = LEVEL_ERROR,
+            .summary = "A tool that claims a closed world used the network",
+            .help = "The tool has openWorldHint false, and its call looked up or connected to "
+                    "another host, or tried to. Loopback and Unix sockets do not count. Correct "
+                    "the hint, or find out what the connection is for.",
+            .basis = "MCP 2025-03-26 to 2026-07-28, Schema: ToolAnnotations",
+        },
+    [RULE_NON_DESTRUCTIVE_DELETED] =
+        {
+            .id = "non-destructive-deleted",
+            .group = "Claims against effects",
+            .level = LEVEL_ERROR,
+            .summary = "A tool that claims to be non-destructive deleted a file",
+            .help = "The tool has destructiveHint false, which promises only additive updates, and "
+                    "its call deleted a file or was refused permission to. Caches, bookkeeping and "
+                    "files that the same call made do not count.",
+            .basis = "MCP 2025-03-26 to 2026-07-28, Schema: ToolAnnotations",
+        },
+    [RULE_HIDDEN_REFUSAL] =
+        {
+            .id = "hidden-refusal",
+            .group = "Refusals",
+            .level = LEVEL_NOTE,
+            .summary = "An error is reported in a result without isError",
+            .help = "The result's payload is an error envelope, but clients and dashboards that go "
+                    "by isError count the call as a success. Set isError as well.",
+            .basis = "MCP 2024-11-05 to 2026-07-28, Tools: Error Handling",
+        },
+    [RULE_FUTILE_RETRY] =
+        {
+            .id = "futile-retry",
+            .group = "Refusals",
+            .level = LEVEL_WARNING,
+            .summary = "A call was repeated after the server said that no retry would help",
+            .help = "A refusal had retry_with null, and the client then made the same call again. "
+                    "Teach the client to stop, or to change the call as the refusal's hint says.",
+        },
+    [RULE_WRITE_ENVELOPE] =
+        {
+            .id = "write-envelope",
+            .group = "Controlled writes",
+            .level = LEVEL_ERROR,
+            .summary = "A controlled write lacks part of its envelope",
+            .help = "A controlled write must say who asked for it and why. One of request_id, "
+                    "idempotency_key, requested_by, actor_type and reason is missing or empty.",
+        },
+    [RULE_IDEMPOTENCY_CONFLICT] =
+        {
+            .id = "idempotency-conflict",
+            .group = "Controlled writes",
+            .level = LEVEL_ERROR,
+            .summary = "An idempotency key did not identify one write",
+            .help = "A key came again with another tool or other arguments, the envelope aside, or "
+                    "a faithful replay made a second job. Use a new key for each new write, and "
+                    "return the first job for a replay.",
+        },
+    [RULE_DRY_RUN_EFFECT] =
+        {
+            .id = "dry-run-effect",
+            .group = "Controlled writes",
+            .level = LEVEL_ERROR,
+            .summary = "A dry run had an effect",
+            .help =
+                "A controlled write with dry_run set returned a job id, changed a file other than "
+                "its audit log, or connected to something. A dry run should only validate.",
+        },
+    [RULE_UNAUDITED_WRITE] =
+        {
+            .id = "unaudited-write",
+            .group = "Controlled writes",
+            .level = LEVEL_ERROR,
+            .summary = "A controlled write left no audit record",
+            .help = "A write succeeded, and an audit log or a lookup that should cover it has no "
+                    "record with its request id or idempotency key. A lookup that returned a full "
+                    "page proves no absence.",
+        },
+    [RULE_BASELINE_CONTRACT] =
+        {
+            .id = "baseline-contract",
+            .group = "Baseline",
+            .level = LEVEL_ERROR,
+            .summary = "The contract differs from the policy's baseline",
+            .help = "A tool, prompt or resource, or the server's instructions, are new, changed or "
+                    "gone since the baseline was learned. Review the change, then learn the policy "
+                    "again.",
+        },
+    [RULE_BASELINE_UNUSED] =
+        {
+            .id = "baseline-unused",
+            .group = "Baseline",
+            .level = LEVEL_NOTE,
+            .summary = "No run matched an entry of the policy",
+            .help = "The entry allows something that these runs did not do. Remove it if it is out "
+                    "of date.",
+        },
 };
 
 const struct rule *rule_find(struct bytes id)

@@ -11,9 +11,9 @@ enum {
 
 /* In this order, since later families read what earlier ones note on a call. */
 static const struct family *const families[] = {
-    &handshake_family, &protocol_family, &completion_family, &listing_family,
-    &conformance_family, &hidden_text_family, &writes_family, &claims_family,
-    &refusals_family, &audit_family, &custom_family,
+    &handshake_family,   &protocol_family,    &completion_family, &listing_family,
+    &conformance_family, &hidden_text_family, &writes_family,     &claims_family,
+    &refusals_family,    &audit_family,       &custom_family,
 };
 
 void checker_begin(struct checker *checker, struct step *run)
@@ -23,7 +23,7 @@ void checker_begin(struct checker *checker, struct step *run)
     checker->is_picked = step_has(run, "picked");
     checker->is_unordered = step_boolean(run, "unordered", false);
     checker->is_traced = step_is(run, "format", "strace") && !step_has(run, "formats");
-    checker->has_payloads = !step_boolean(run, "digests_only", false);
+    checker->times_include_approval = step_is(run, "format", "claude-code");
     checker->window_is_deadline |= checker->is_followed;
 }
 
@@ -77,32 +77,43 @@ struct call *checker_call(const struct checker *checker, int64_t number)
     return call ? call : memo_get(checker, MEMO_ENDED_CALLS, TABLE_KEY(number));
 }
 
-bool checker_is_whole(const struct checker *checker)
-{
-    return checker->has_payloads && !step_has(checker->step, "content") &&
-           !step_has(checker->step, "audit");
-}
-
 static const struct wire *scan_once(struct checker *checker, struct scanned *field,
-                                    const char *name)
+                                    struct bytes json)
 {
     if (field->position != checker->position) {
         field->position = checker->position;
-        field->value =
-            checker_is_whole(checker) ? step_wire(checker->step, name, &field->scanner) : NULL;
+        field->value = json.data ? wire_parse(&field->scanner, json) : NULL;
     }
 
     return field->value;
 }
 
+/* An audit record has only a summary, and a digest is made only of what the log kept whole. */
+bool checker_knows_arguments(const struct checker *checker)
+{
+    const struct step *step = checker->step;
+
+    if (!step_has(step, "arguments"))
+        return bytes_is(step_json(step, "argument_keys"), "[]");
+
+    return !step_has(step, "audit") &&
+           (step_has(step, "arguments_digest") || !step_has(step, "content"));
+}
+
 const struct wire *checker_arguments(struct checker *checker)
 {
-    return scan_once(checker, &checker->arguments, "arguments");
+    struct bytes json = step_json(checker->step, "arguments");
+
+    if (!checker_knows_arguments(checker))
+        return NULL;
+
+    return scan_once(checker, &checker->arguments,
+                     json.data && !bytes_is(json, "null") ? json : BYTES("{}"));
 }
 
 const struct wire *checker_result(struct checker *checker)
 {
-    return scan_once(checker, &checker->result, "result");
+    return scan_once(checker, &checker->result, step_json(checker->step, "result"));
 }
 
 /* `room` has space for all that are taken. Only earlier calls count, so there are no cycles. */
@@ -111,7 +122,7 @@ static void take_causes(struct checker *checker, struct call *call, const struct
 {
     call->causes = room;
 
-    WIRE_EACH_ELEMENT(cause, causes) {
+    WIRE_EACH_ELEMENT (cause, causes) {
         int64_t number;
 
         if (call->cause_count == CAUSE_LIMIT || !wire_integer(wire_get(cause, "call"), &number) ||
@@ -130,7 +141,10 @@ static struct call *call_new(struct checker *checker, struct server *server, int
     struct bytes method = step_text(step, "method");
     struct bytes tool = step_text(step, "tool");
     bool is_tool = bytes_is(method, "tools/call") && tool.data;
-    struct bytes texts[] = {is_tool ? tool : method.data ? method : BYTES(""), step_text(step, "at")};
+    struct bytes texts[] = {is_tool       ? tool
+                            : method.data ? method
+                                          : BYTES(""),
+                            step_text(step, "at")};
     const struct wire *causes = step_wire(step, "causes", &checker->scanner);
     size_t cause_room = !causes ? 0 : causes->count < CAUSE_LIMIT ? causes->count : CAUSE_LIMIT;
     struct call *call =
@@ -139,7 +153,9 @@ static struct call *call_new(struct checker *checker, struct server *server, int
     call->number = number;
     call->server = server;
     call->from = step_is(step, "from", "server") ? SIDE_SERVER : SIDE_CLIENT;
-    call->kind = is_tool ? CALL_TOOL : method_does_work(method) ? CALL_OTHER_WORK : CALL_HOUSEKEEPING;
+    call->kind = is_tool                    ? CALL_TOOL
+                 : method_does_work(method) ? CALL_OTHER_WORK
+                                            : CALL_HOUSEKEEPING;
     call->name = texts[0];
     call->at = texts[1];
     call->time = step_real(step, "time", NAN);

@@ -27,13 +27,23 @@ struct shelf {
     uint64_t announced; /* of the last list_changed or restart */
 };
 
+enum {
+    SPAN_COUNT = 32,
+};
+
+struct span {
+    double start;
+    double end;
+};
+
 struct server {
     struct bytes label;
     char revision[sizeof "2025-11-25"]; /* empty if unknown */
     bool is_http;
     bool has_spoken;
-    bool is_unordered; /* the log does not interleave the two sides as they happened */
-    uint64_t session;  /* how many times initialize was sent */
+    bool is_unordered;      /* the log does not interleave the two sides as they happened */
+    uint64_t session;       /* how many times initialize was sent */
+    uint64_t session_begun; /* the position of the last */
 
     struct {
         bool is_open;     /* initialize awaits its reply */
@@ -55,9 +65,11 @@ struct server {
 
     struct {
         bool is_crowded;
-        int64_t asking;      /* the server's own requests that are open */
-        double asking_since; /* when the first of those began */
-        double waited;       /* for the client, in all */
+        int64_t asking;                /* the server's own requests that are open */
+        double asking_since;           /* when the first of those began */
+        double waited;                 /* for the client, in all */
+        struct span spans[SPAN_COUNT]; /* of the latest calls that a log gave whole */
+        size_t span_count;
     } completion;
 
     struct shelf tools;
@@ -102,7 +114,6 @@ struct call {
     bool is_controlled;
     bool is_doubtful; /* the tool list may have been out of date when it began */
     bool is_overdue;
-    bool is_cancelled;
     double waited; /* the server's count when it began */
     int64_t triggered;
     uint64_t walked; /* the custom rules that have searched its causes, as bits */
@@ -140,10 +151,10 @@ struct checker {
     bool is_followed;
     bool is_picked;
     bool is_unordered;
-    bool is_traced;    /* one system log holds the protocol, so it has both sides */
-    bool shows_launch; /* ...from the server's first moment */
-    bool has_payloads;
-    bool is_cut; /* it has no `end`; known only when it finishes */
+    bool times_include_approval; /* a call is timed from when the model asked for it */
+    bool is_traced;              /* one system log holds the protocol, so it has both sides */
+    bool shows_launch;           /* ...from the server's first moment */
+    bool is_cut;                 /* it has no `end`; known only when it finishes */
 
     /* Positions count the block's steps from 1. */
     uint64_t position;
@@ -208,12 +219,12 @@ struct server *checker_server(struct checker *checker);
 /* NULL if it is unknown or has left the window. */
 struct call *checker_call(const struct checker *checker, int64_t number);
 
-/* Of the step in hand. NULL if they are missing, or are not what was sent. */
+/* Of the step in hand, as they were sent: an empty object if none were, and NULL if unknown. */
 const struct wire *checker_arguments(struct checker *checker);
-const struct wire *checker_result(struct checker *checker);
+bool checker_knows_arguments(const struct checker *checker);
 
-/* Whether the log kept the payloads of the step in hand as they were sent. */
-bool checker_is_whole(const struct checker *checker);
+/* As the log kept it, or NULL. */
+const struct wire *checker_result(struct checker *checker);
 
 /* False also when the revision is unknown. */
 bool server_is_since(const struct server *server, const char *revision);

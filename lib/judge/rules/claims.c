@@ -12,8 +12,8 @@ enum {
 static const char *const denials[] = {"EACCES", "EPERM", "EROFS", NULL};
 
 /* Writing to these keeps nothing. */
-static const char *const sinks[] = {"/dev/null", "/dev/zero",   "/dev/tty",    "/dev/pts",
-                                    "/dev/ptmx", "/dev/stdout", "/dev/stderr", "/dev/fd",
+static const char *const sinks[] = {"/dev/null",  "/dev/zero",   "/dev/tty",    "/dev/pts",
+                                    "/dev/ptmx",  "/dev/stdout", "/dev/stderr", "/dev/fd",
                                     "/proc/self", NULL};
 
 /* The C library talks to these on behalf of any program. */
@@ -109,7 +109,8 @@ static struct bytes subject_of(const struct effect *effect)
 static void raise_effect(struct checker *checker, struct call *call, const struct effect *effect,
                          struct finding finding, const char *claim)
 {
-    struct bytes key = memo_key(checker, &rule_catalog[finding.rule], call->number, subject_of(effect));
+    struct bytes key =
+        memo_key(checker, &rule_catalog[finding.rule], call->number, subject_of(effect));
 
     if (call->effects_reported > EFFECTS_FOR_CALL || !memo_put(checker, MEMO_SAID, key, NULL))
         return;
@@ -157,9 +158,10 @@ static void check_change(struct checker *checker, struct call *call, unsigned cl
                      "claims to be non-destructive");
 
     if (claims & CLAIM_DRY_RUN && !is_audit_log(checker, effect))
-        raise_effect(checker, call, effect,
-                     (struct finding){.rule = RULE_DRY_RUN_EFFECT, .is_minor = !call->is_controlled},
-                     "is a dry run");
+        raise_effect(
+            checker, call, effect,
+            (struct finding){.rule = RULE_DRY_RUN_EFFECT, .is_minor = !call->is_controlled},
+            "is a dry run");
 }
 
 static void check_contact(struct checker *checker, struct call *call, unsigned claims,
@@ -170,9 +172,10 @@ static void check_contact(struct checker *checker, struct call *call, unsigned c
                      "claims a closed world");
 
     if (claims & CLAIM_DRY_RUN)
-        raise_effect(checker, call, effect,
-                     (struct finding){.rule = RULE_DRY_RUN_EFFECT, .is_minor = !call->is_controlled},
-                     "is a dry run");
+        raise_effect(
+            checker, call, effect,
+            (struct finding){.rule = RULE_DRY_RUN_EFFECT, .is_minor = !call->is_controlled},
+            "is a dry run");
 }
 
 /* An effect of one of several calls belies only the claims that they all made. */
@@ -190,7 +193,7 @@ static struct call *find_claimant(struct checker *checker, struct step *step, un
 
     *claims = ~0U;
 
-    WIRE_EACH_ELEMENT(element, numbers) {
+    WIRE_EACH_ELEMENT (element, numbers) {
         int64_t number = 0;
 
         wire_integer(element, &number);

@@ -33,6 +33,17 @@ static double waited_until(const struct server *server, double now)
     return server->completion.waited + (stretch > 0 ? stretch : 0);
 }
 
+static bool does_work(const struct call *call)
+{
+    return call->from == SIDE_CLIENT && call->kind != CALL_HOUSEKEEPING;
+}
+
+/* Whether the log gave the call whole, and not as a request and a reply. */
+static bool is_span(const struct step *step)
+{
+    return !step_has(step, "reply_at") && step_has(step, "duration") && step_has(step, "time");
+}
+
 static bool is_question(const struct call *call)
 {
     return call->from == SIDE_SERVER && !bytes_is(call->name, "ping");
@@ -46,25 +57,30 @@ static void check_duration(struct checker *checker, struct call *call, double du
     if (call->kind != CALL_TOOL || call->is_overdue || !(duration > limit))
         return;
 
-    double waited = fmin(waited_until(call->server, call->time + duration) - call->waited, duration);
+    double waited =
+        fmin(waited_until(call->server, call->time + duration) - call->waited, duration);
 
     buffer_clear(&checker->text);
     if (waited >= limit / 1000)
         buffer_printf(&checker->text, " For %.4g s of that the server was waiting for the client.",
                       waited);
 
+    if (checker->times_include_approval)
+        buffer_add_string(&checker->text, " This log counts the wait for the user's approval too.");
+
     call->is_overdue = true;
     finding_raise(checker,
-                  (struct finding){.rule = RULE_TOOL_TIMEOUT, .site = site_of_request(call)},
+                  (struct finding){.rule = RULE_TOOL_TIMEOUT,
+                                   .site = site_of_request(call),
+                                   .is_minor = checker->times_include_approval},
                   "The call to %s %s %g s, and the limit is %g s.%s", call->name.data, what,
                   duration, limit, buffer_string(&checker->text));
 }
 
-/* One finding for each crowded stretch, which lasts until a call begins alone. */
-static void check_concurrency(struct checker *checker, const struct call *call)
+/* One finding for each crowded stretch, which lasts until a call is alone. */
+static void check_concurrency(struct checker *checker, const struct call *call, int64_t in_flight)
 {
     struct server *server = call->server;
-    int64_t in_flight = step_integer(checker->step, "in_flight", 0);
 
     if (in_flight == 1)
         server->completion.is_crowded = false;
@@ -75,9 +91,35 @@ static void check_concurrency(struct checker *checker, const struct call *call)
 
     server->completion.is_crowded = true;
     finding_raise(checker,
-                  (struct finding){.rule = RULE_CONCURRENCY, .site = site_of_request(call)},
-                  "The call to %s made %lld in flight at once, and the limit is %lld.",
+                  (struct finding){.rule = RULE_CONCURRENCY,
+                                   .site = site_of_request(call),
+                                   .is_minor = checker->times_include_approval},
+                  "With the call to %s, %lld were in flight at once, and the limit is %lld.",
                   call->name.data, (long long)in_flight, (long long)checker->settings->concurrency);
+}
+
+/* A log of finished calls, such as spans, shows what overlapped only by its times. */
+static void check_overlap(struct checker *checker, const struct call *call, struct span span)
+{
+    struct server *server = call->server;
+    struct span *spans = server->completion.spans;
+    int64_t peak = 1;
+
+    spans[server->completion.span_count++ % SPAN_COUNT] = span;
+
+    /* The most are in flight just after one of them starts. */
+    for (size_t starter = 0; starter < SPAN_COUNT; starter++) {
+        double moment = spans[starter].start + 1e-6;
+        int64_t count = 0;
+
+        for (size_t index = 0; moment > span.start && moment < span.end && index < SPAN_COUNT;
+             index++)
+            count += spans[index].start < moment && moment < spans[index].end;
+
+        peak = count > peak ? count : peak;
+    }
+
+    check_concurrency(checker, call, peak);
 }
 
 static void count_trigger(struct checker *checker, struct call *cause, const struct call *call)
@@ -105,7 +147,7 @@ static void check_fan_out(struct checker *checker, const struct call *call)
 {
     const struct wire *edges = step_wire(checker->step, "causes", &checker->scanner);
 
-    WIRE_EACH_ELEMENT(edge, edges) {
+    WIRE_EACH_ELEMENT (edge, edges) {
         int64_t number = 0;
 
         wire_integer(wire_get(edge, "call"), &number);
@@ -124,11 +166,13 @@ static void on_request(struct checker *checker, struct call *call)
     if (is_question(call) && !server->completion.asking++)
         server->completion.asking_since = call->time;
 
-    if (call->from != SIDE_CLIENT || call->kind == CALL_HOUSEKEEPING)
+    if (!does_work(call))
         return;
 
     call->waited = waited_until(server, call->time);
-    check_concurrency(checker, call);
+
+    if (!is_span(checker->step))
+        check_concurrency(checker, call, step_integer(checker->step, "in_flight", 0));
 
     if (call->cause_count)
         check_fan_out(checker, call);
@@ -138,7 +182,6 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
 {
     struct server *server = call->server;
     double duration = step_real(checker->step, "duration", NAN);
-    double cancelled_after = step_real(checker->step, "cancelled_after", NAN);
 
     if (is_question(call)) {
         if (server->completion.asking == 1)
@@ -146,11 +189,13 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
         server->completion.asking--;
     }
 
-    if (cancelled_after >= 0 || outcome == OUTCOME_CANCELLED)
-        check_duration(checker, call, cancelled_after >= 0 ? cancelled_after : duration,
-                       "was cancelled after");
-    else
-        check_duration(checker, call, duration, "took");
+    if (outcome == OUTCOME_CANCELLED)
+ check_duration(checker, call, step_real(checker->step, "cancelled_after", duration), "was cancelled after");
+else
+ check_duration(checker, call, duration, "took");
+
+    if (does_work(call) && is_span(checker->step))
+        check_overlap(checker, call, (struct span){call->time, call->time + duration});
 
     for (size_t index = 0; outcome == OUTCOME_UNANSWERED && index < COUNT_OF(roundtrips); index++)
         if (step_is(checker->step, "method", roundtrips[index].method))
@@ -167,8 +212,8 @@ static void check_open_calls(struct checker *checker, double now)
 
     for (int turns = 0; turns < 8 && open->oldest; turns++) {
         struct call *call = open->oldest->value;
-        bool is_watched = call->kind == CALL_TOOL && !call->is_overdue && !call->is_cancelled &&
-                          !isnan(call->time);
+        bool is_watched = call->kind == CALL_TOOL && !call->is_overdue &&
+                          call->begun > call->server->session_begun && !isnan(call->time);
 
         if (is_watched && !(now - call->time > checker->settings->tool_timeout))
             return;
@@ -182,17 +227,8 @@ static void check_open_calls(struct checker *checker, double now)
 
 static void on_step(struct checker *checker, struct step *step)
 {
-    if (!checker->is_followed)
-        return;
-
-    check_open_calls(checker, step_real(step, "reply_time", step_real(step, "time", NAN)));
-
-    if (step->type == STEP_NOTIFY && step_is(step, "method", "notifications/cancelled")) {
-        struct call *call = checker_call(checker, step_integer(step, "call", 0));
-
-        if (call)
-            call->is_cancelled = true;
-    }
+    if (checker->is_followed)
+        check_open_calls(checker, step_real(step, "reply_time", step_real(step, "time", NAN)));
 }
 
 static void on_finish(struct checker *checker)

@@ -174,7 +174,7 @@ static void take_unseen(struct survey *survey, int32_t code_point)
 
     survey->run += !is_control;
 
-    enum concealment_grade grade = survey->run >= LONG_RUN      ? CONCEALMENT_STRONG
+    enum concealment_grade grade = survey->run >= LONG_RUN       ? CONCEALMENT_STRONG
                                    : is_in_use(survey, row->use) ? CONCEALMENT_NONE
                                                                  : row->grade;
 
@@ -215,10 +215,12 @@ struct concealment concealment_find(struct bytes text)
 /* Steps escape every invisible character but the joiners and variation selectors. */
 bool concealment_is_possible(struct bytes json)
 {
-    static const char *const signs[] = {"\\u", "\\b", "\xE2\x80\x8C", "\xE2\x80\x8D", "\xEF\xB8", "\xE1\xA0"};
+    static const char *const signs[] = {"\\u",          "\\b",      "\xE2\x80\x8C",
+                                        "\xE2\x80\x8D", "\xEF\xB8", "\xE1\xA0"};
 
     for (size_t index = 0; index < COUNT_OF(signs); index++)
-        if (json.size && memchr(json.data, signs[index][0], json.size) && bytes_contains(json, signs[index]))
+        if (json.size && memchr(json.data, signs[index][0], json.size) &&
+            bytes_contains(json, signs[index]))
             return true;
 
     return false;

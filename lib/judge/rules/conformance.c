@@ -1,7 +1,7 @@
 /* Calls against the tool list: unknown-tool, input-schema and output-schema. */
-#include "base/memory.h"
-#include "json/number.h"
 #include "judge/rules/listing.h"
+#include "step/placeholder.h"
+#include "json/number.h"
 
 /*
  * Steps replace what strict JSON or privacy cannot keep: a base64 block becomes an object, a
@@ -26,7 +26,7 @@ static bool is_stand_in(const struct wire *value)
                       !number_respell(text, &room).data;
 
     wire_scanner_free(&scanner);
-    return is_inexact || bytes_among(text, not_finite) || bytes_contains(text, "[redacted");
+    return is_inexact || bytes_among(text, not_finite) || placeholder_in(text);
 }
 
 static void validate(struct checker *checker, struct finding finding, struct schema *schema,
@@ -48,10 +48,9 @@ static void validate(struct checker *checker, struct finding finding, struct sch
                       buffer_string(&report->path), buffer_string(&report->reason),
                       finding.is_minor ? " The schema may not apply to this call." : "");
     else if (verdict == SCHEMA_UNDECIDED)
-        finding_admit(checker, id, finding.site,
-                      "In the %s of %.*s, %s could not be validated: %s.", subject,
-                      BYTES_PRINTF(tool), buffer_string(&report->path),
-                      buffer_string(&report->reason));
+        finding_admit(
+            checker, id, finding.site, "In the %s of %.*s, %s could not be validated: %s.", subject,
+            BYTES_PRINTF(tool), buffer_string(&report->path), buffer_string(&report->reason));
     else if (report->unknown_keyword.data)
         finding_admit(checker, id, finding.site,
                       "The schema for the %s of %.*s has the unsupported keyword %.*s.", subject,
@@ -61,19 +60,14 @@ static void validate(struct checker *checker, struct finding finding, struct sch
 static void check_input(struct checker *checker, const struct call *call, struct item *tool,
                         bool is_minor)
 {
-    if (!checker_is_whole(checker))
-        return;
-
-    struct schema *schema = listing_compile(checker, &tool->input);
-    const struct wire *arguments = checker_arguments(checker);
-
-    if (!wire_is_set(arguments))
-        arguments = wire_parse(&checker->scanner, BYTES("{}"));
+    const struct wire *arguments = tool->input.text.size ? checker_arguments(checker) : NULL;
+    struct schema *schema = arguments ? listing_compile(checker, &tool->input) : NULL;
 
     if (schema)
         validate(checker,
-                 (struct finding){
-                     .rule = RULE_INPUT_SCHEMA, .site = site_of_request(call), .is_minor = is_minor},
+                 (struct finding){.rule = RULE_INPUT_SCHEMA,
+                                  .site = site_of_request(call),
+                                  .is_minor = is_minor},
                  schema, arguments);
 }
 
@@ -84,7 +78,8 @@ static void check_output(struct checker *checker, struct finding finding, struct
     struct schema *schema = tool ? listing_compile(checker, &tool->output) : NULL;
     const struct wire *structured = wire_get(result, "structuredContent");
 
-    if (!schema || wire_type_of(wire_get(result, "isError")) == WIRE_TRUE)
+    if (!schema || step_has(checker->step, "content") ||
+        wire_type_of(wire_get(result, "isError")) == WIRE_TRUE)
         return;
 
     if (structured)
@@ -99,10 +94,9 @@ static void check_output(struct checker *checker, struct finding finding, struct
 static void raise_unknown(struct checker *checker, const struct call *call)
 {
     if (call->server->tools.is_whole && !checker->is_picked && !step_has(checker->step, "audit"))
-        finding_raise(checker,
-                      (struct finding){.rule = RULE_UNKNOWN_TOOL, .site = site_of_request(call)},
-                      "The client called %s, which is not in the server's list of tools.",
-                      call->name.data);
+        finding_raise(
+            checker, (struct finding){.rule = RULE_UNKNOWN_TOOL, .site = site_of_request(call)},
+            "The client called %s, which is not in the server's list of tools.", call->name.data);
 }
 
 /* The id of the task that a result only promises, or NULL. */
@@ -149,6 +143,16 @@ static void check_task_result(struct checker *checker, const struct call *call)
         check_output(checker, finding, call->server, result);
 }
 
+static bool lacks_payload(const struct checker *checker, enum outcome outcome)
+{
+    const struct step *step = checker->step;
+    bool lacks_result =
+        outcome == OUTCOME_ANSWERED || (outcome == OUTCOME_OK && !step_has(step, "result"));
+
+    return !step_has(step, "audit") &&
+           (lacks_result || step_has(step, "content") || !checker_knows_arguments(checker));
+}
+
 static void on_request(struct checker *checker, struct call *call)
 {
     if (call->kind != CALL_TOOL)
@@ -172,16 +176,17 @@ static void on_request(struct checker *checker, struct call *call)
 
 static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
 {
-    if (call->kind == CALL_OTHER_WORK && outcome == OUTCOME_OK && bytes_starts(call->name, "tasks/"))
+    if (call->kind == CALL_OTHER_WORK && outcome == OUTCOME_OK &&
+        bytes_starts(call->name, "tasks/"))
         check_task_result(checker, call);
 
     if (call->kind != CALL_TOOL)
         return;
 
-    if (!checker_is_whole(checker) && !step_has(checker->step, "audit"))
+    if (lacks_payload(checker, outcome))
         finding_admit(checker, NULL, site_of_request(call),
-                      "Calls whose payloads are missing or cut were not checked against schemas, "
-                      "for hidden text, or as controlled writes.");
+                      "The log left out or altered the payloads of some calls, so the rules that "
+                      "read arguments and results could miss something.");
 
     /* A list that may be out of date is believed only if the server turned the call down too. */
     if (call->is_doubtful) {

@@ -116,11 +116,11 @@ static void raise_unmatched(struct checker *checker, struct watch *watch, const 
     struct trigger *trigger = table_remove(&watch->triggers, watch->triggers.oldest);
     struct bytes tool = trigger->site.tool;
 
-    finding_raise(checker,
-                  (struct finding){.custom = watch->rule, .site = trigger->site, .is_minor = is_minor},
-                  "No %sresponse followed this %s%.*s %s.",
-                  watch->rule->downstream ? "downstream " : "", tool.size ? "step of " : "step",
-                  BYTES_PRINTF(tool), when);
+    finding_raise(
+        checker,
+        (struct finding){.custom = watch->rule, .site = trigger->site, .is_minor = is_minor},
+        "No %sresponse followed this %s%.*s %s.", watch->rule->downstream ? "downstream " : "",
+        tool.size ? "step of " : "step", BYTES_PRINTF(tool), when);
     free(trigger);
 }
 
@@ -145,7 +145,7 @@ static bool has_hope(struct checker *checker, const struct watch *watch, struct 
     if (trigger->hope && table_find(&checker->open_calls, TABLE_KEY(trigger->hope)))
         return true;
 
-    TABLE_EACH(entry, &checker->open_calls) {
+    TABLE_EACH (entry, &checker->open_calls) {
         const struct call *call = entry->value;
 
         if (call->begun > trigger->position && !is_too_late(watch->rule, trigger, call->time)) {
@@ -161,7 +161,7 @@ static void expire_triggers(struct checker *checker, struct watch *watch)
 {
     const struct watches *watches = checker->watches;
     const struct custom_rule *rule = watch->rule;
-    uint64_t steps = rule->within_steps           ? (uint64_t)rule->within_steps
+    uint64_t steps = rule->within_steps            ? (uint64_t)rule->within_steps
                      : checker->window_is_deadline ? checker->window
                                                    : UINT64_MAX;
 
@@ -183,7 +183,8 @@ static void settle(struct watch *watch, struct table_entry *entry, const struct 
 {
     const struct trigger *trigger = entry->value;
 
-    if (trigger->position < response->position && !is_too_late(watch->rule, trigger, response->time))
+    if (trigger->position < response->position &&
+        !is_too_late(watch->rule, trigger, response->time))
         free(table_remove(&watch->triggers, entry));
 }
 
@@ -229,7 +230,7 @@ static void settle_upstream(struct checker *checker, struct watch *watch,
 
 static void forget_walks(const struct table *calls, uint64_t bit)
 {
-    TABLE_EACH(entry, calls)
+    TABLE_EACH (entry, calls)
         ((struct call *)entry->value)->walked &= ~bit;
 }
 
@@ -267,7 +268,8 @@ static void add_trigger(struct checker *checker, struct watch *watch, const stru
     table_put(&watch->triggers, TABLE_KEY(key))->value = trigger;
 }
 
-static void watch_step(struct checker *checker, struct watch *watch, const struct response *response)
+static void watch_step(struct checker *checker, struct watch *watch,
+                       const struct response *response)
 {
     const struct custom_rule *rule = watch->rule;
 

@@ -1,6 +1,7 @@
 /*
  * handshake-order. A recording may begin late, or leave out one side or all notifications, so an
- * early request is only noted. It is reported when the message that it should have waited for comes.
+ * early request is only noted. It is reported when the message that it should have waited for
+ * comes.
  */
 #include "judge/rules/checker.h"
 
@@ -78,6 +79,7 @@ static void begin_session(struct checker *checker, const struct call *initialize
                         : NULL);
 
     server->session++;
+    server->session_begun = initialize->begun;
     server->revision[0] = '\0';
     server->handshake.early_count = 0;
     server->handshake.is_open = true;
@@ -151,7 +153,7 @@ static void on_step(struct checker *checker, struct step *step)
 
 static void on_finish(struct checker *checker)
 {
-    TABLE_EACH(entry, &checker->servers) {
+    TABLE_EACH (entry, &checker->servers) {
         struct server *server = entry->value;
 
         if (server->handshake.is_answered)

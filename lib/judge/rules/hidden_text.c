@@ -1,8 +1,8 @@
 /* hidden-text, in the contract and in what calls bring to the model. */
-#include "json/locate.h"
 #include "judge/contract.h"
 #include "judge/rules/checker.h"
 #include "judge/rules/concealment.h"
+#include "json/locate.h"
 
 enum {
     SPELLING_LIMIT = 300,
@@ -87,9 +87,11 @@ static void check_contract_field(struct checker *checker, const char *field)
     buffer_add(&checker->text, name);
     buffer_add(&checker->text, wire_source(hit.string));
 
-    if (memo_put(checker, MEMO_SAID, memo_key(checker, field, 0, buffer_bytes(&checker->text)), NULL))
-        raise_hit(checker, (struct finding){.rule = RULE_HIDDEN_TEXT, .site = site_of_step(checker)},
-                  &hit, owner, name);
+    if (memo_put(checker, MEMO_SAID, memo_key(checker, field, 0, buffer_bytes(&checker->text)),
+                 NULL))
+        raise_hit(checker,
+                  (struct finding){.rule = RULE_HIDDEN_TEXT, .site = site_of_step(checker)}, &hit,
+                  owner, name);
 }
 
 static void check_payload(struct checker *checker, const struct call *call, const char *field)
@@ -125,7 +127,8 @@ static void on_step(struct checker *checker, struct step *step)
     const char *const *fields = contract_fields(step->type);
 
     if (*fields)
-        check_contract_field(checker, step->type == STEP_SERVER ? "name" : step_type_name(step->type));
+        check_contract_field(checker,
+                             step->type == STEP_SERVER ? "name" : step_type_name(step->type));
 
     for (; *fields; fields++)
         check_contract_field(checker, *fields);

@@ -23,9 +23,9 @@ static const struct {
 struct item *listing_find_tool(struct checker *checker, const struct server *server,
                                struct bytes name)
 {
-    struct item *item =
-        server->tools.items.count ? table_get(&server->tools.items, memo_key(checker, NULL, 0, name))
-                                  : NULL;
+    struct item *item = server->tools.items.count
+                            ? table_get(&server->tools.items, memo_key(checker, NULL, 0, name))
+                            : NULL;
 
     return item && !item->is_gone ? item : NULL;
 }
@@ -38,10 +38,10 @@ static void forget_compiled(struct kept_schema *schema)
 
 static void forget_all_compiled(struct checker *checker)
 {
-    TABLE_EACH(server_entry, &checker->servers) {
+    TABLE_EACH (server_entry, &checker->servers) {
         const struct server *server = server_entry->value;
 
-        TABLE_EACH(entry, &server->tools.items) {
+        TABLE_EACH (entry, &server->tools.items) {
             struct item *item = entry->value;
 
             forget_compiled(&item->input);
@@ -222,7 +222,10 @@ static void take_item(struct checker *checker, struct shelf *shelf, const char *
     if (item->is_gone && shelf->is_whole)
         raise_membership(checker, shelf, kind, name, "added");
 
-    if (digest != item->digest || !step_has(step, "digest")) {
+    /* What a log has cut says only that the item exists. */
+    if (step_has(step, "content")) {
+        digest = item->digest;
+    } else if (digest != item->digest || !step_has(step, "digest")) {
         compare_parts(checker, item);
 
         if (is_known && checker->text.size)
@@ -264,15 +267,15 @@ static void take_instructions(struct checker *checker, struct server *server)
 {
     struct bytes instructions = step_text(checker->step, "instructions");
 
-    if (!instructions.data)
+    if (!instructions.data || step_has(checker->step, "content"))
         return;
 
     uint64_t hash = table_hash(instructions) | 1;
 
     if (server->instructions && server->instructions != hash)
-        finding_raise(checker,
-                      (struct finding){.rule = RULE_CONTRACT_CHANGED, .site = site_of_step(checker)},
-                      "The server's instructions changed since it last gave them.");
+        finding_raise(
+            checker, (struct finding){.rule = RULE_CONTRACT_CHANGED, .site = site_of_step(checker)},
+            "The server's instructions changed since it last gave them.");
 
     server->instructions = hash;
 }
@@ -316,7 +319,7 @@ static void on_step(struct checker *checker, struct step *step)
 
 static void on_finish(struct checker *checker)
 {
-    TABLE_EACH(entry, &checker->servers) {
+    TABLE_EACH (entry, &checker->servers) {
         struct server *server = entry->value;
 
         table_free(&server->tools.items, item_free);

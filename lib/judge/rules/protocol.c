@@ -5,9 +5,9 @@ static const struct {
     const char *kind;
     enum rule_code rule;
 } gap_rules[] = {
-    {"stray-text", RULE_STDOUT_POLLUTION},     {"invalid-message", RULE_INVALID_MESSAGE},
-    {"not-strict-json", RULE_INVALID_MESSAGE}, {"duplicate-key", RULE_DUPLICATE_KEY},
-    {"duplicate-id", RULE_DUPLICATE_ID},       {"orphan-reply", RULE_ORPHAN_REPLY},
+    {"stray-text", RULE_STDOUT_POLLUTION},       {"invalid-message", RULE_INVALID_MESSAGE},
+    {"not-strict-json", RULE_INVALID_MESSAGE},   {"duplicate-key", RULE_DUPLICATE_KEY},
+    {"duplicate-id", RULE_DUPLICATE_ID},         {"orphan-reply", RULE_ORPHAN_REPLY},
     {"id-type-mismatch", RULE_ID_TYPE_MISMATCH},
 };
 
@@ -42,7 +42,7 @@ static void raise_gap(struct checker *checker, struct step *gap, enum rule_code 
     const struct server *server = checker_server(checker);
     const char *excuse = NULL;
 
-    if (!server || step_boolean(gap, "legal", false))
+    if (!server)
         return;
 
     if (rule == RULE_ORPHAN_REPLY)
@@ -105,7 +105,8 @@ static void check_reused_id(struct checker *checker, const struct call *call)
     server->protocol.has_reused_id = true;
     finding_raise(
         checker,
-        (struct finding){.rule = RULE_DUPLICATE_ID, .site = site_of_request(call), .is_minor = true},
+        (struct finding){
+            .rule = RULE_DUPLICATE_ID, .site = site_of_request(call), .is_minor = true},
         "The %s used the id %.*s again, which revisions up to 2025-11-25 forbid within a session.",
         side_names[call->from], BYTES_PRINTF(id));
 }

@@ -19,7 +19,7 @@ static struct bytes key_of(struct checker *checker, const struct call *call)
         return memo_key(checker, call->server, (int64_t)(body ^ (call->claims & CLAIM_DRY_RUN)),
                         BYTES(""));
 
-    if (!digest.data && !checker_is_whole(checker))
+    if (!digest.data && !checker_knows_arguments(checker))
         return BYTES_ABSENT;
 
     return memo_key(checker, call->server, (int64_t)table_hash(call->name), digest);
@@ -29,7 +29,8 @@ static bool forbids_retry(struct checker *checker, enum outcome outcome)
 {
     const char *field = outcome == OUTCOME_PROTOCOL_ERROR ? "error" : "result";
 
-    if (!outcome_is_failure(outcome) || !bytes_contains(step_json(checker->step, field), "retry_with"))
+    if (!outcome_is_failure(outcome) ||
+        !bytes_contains(step_json(checker->step, field), "retry_with"))
         return false;
 
     const struct wire *value = step_wire(checker->step, field, &checker->scanner);

@@ -69,7 +69,7 @@ uint64_t writes_hash_body(struct checker *checker, const struct call *call)
     uint64_t sum = table_hash(call->name);
 
     /* A sum does not depend on the order of the members. */
-    WIRE_EACH_MEMBER(key, arguments) {
+    WIRE_EACH_MEMBER (key, arguments) {
         if (is_envelope_key(checker, key))
             continue;
 
@@ -105,7 +105,7 @@ static void check_envelope(struct checker *checker, const struct call *call)
     bool is_record = step_has(checker->step, "audit");
     struct buffer *missing = &checker->text;
 
-    if (!is_record && !checker_is_whole(checker))
+    if (!envelope)
         return;
 
     buffer_clear(missing);
@@ -148,7 +148,8 @@ static struct bytes job_made(struct checker *checker)
                                                                                   : text;
 }
 
-static void check_idempotency(struct checker *checker, const struct call *call, enum outcome outcome)
+static void check_idempotency(struct checker *checker, const struct call *call,
+                              enum outcome outcome)
 {
     struct bytes name = writes_id(checker, writes_envelope(checker), "idempotency_key");
 
@@ -175,7 +176,7 @@ static void check_idempotency(struct checker *checker, const struct call *call, 
                       "The call to %s has the idempotency key of call %lld but asks for something "
                       "else%s.",
                       call->name.data, (long long)first->call,
-                      outcome == OUTCOME_OK        ? ", and the server accepted it"
+                      outcome == OUTCOME_OK         ? ", and the server accepted it"
                       : outcome_is_failure(outcome) ? "; the server turned it down"
                                                     : "");
     } else if (write.job && first->job && write.job != first->job) {

@@ -1,6 +1,6 @@
 /* The keywords about an array's elements. */
-#include "json/canonical.h"
 #include "judge/schema/model.h"
+#include "json/canonical.h"
 
 static enum schema_verdict check_element(const struct visit *visit, const struct node *node,
                                          const struct wire *element, size_t place)
@@ -17,7 +17,7 @@ static enum schema_verdict check_elements_from(const struct visit *visit, const 
     enum schema_verdict verdict = SCHEMA_VALID;
     size_t place = 0;
 
-    WIRE_EACH_ELEMENT(element, visit->value) {
+    WIRE_EACH_ELEMENT (element, visit->value) {
         if (place >= first)
             verdict = verdict_both(verdict, check_element(visit, node, element, place));
         if (verdict == SCHEMA_INVALID)
@@ -33,7 +33,7 @@ enum schema_verdict check_prefix_items(const struct visit *visit, const struct c
     enum schema_verdict verdict = SCHEMA_VALID;
     size_t place = 0;
 
-    WIRE_EACH_ELEMENT(element, visit->value) {
+    WIRE_EACH_ELEMENT (element, visit->value) {
         if (place == clause->branch_count || verdict == SCHEMA_INVALID)
             break;
 
@@ -79,7 +79,7 @@ enum schema_verdict check_contains(const struct visit *visit, const struct claus
     double undecided = 0;
     size_t place = 0;
 
-    WIRE_EACH_ELEMENT(element, visit->value) {
+    WIRE_EACH_ELEMENT (element, visit->value) {
         enum schema_verdict verdict = visit_part(visit, clause->node, element);
 
         matching += verdict == SCHEMA_VALID;
@@ -111,7 +111,7 @@ enum schema_verdict check_unique_items(const struct visit *visit, const struct c
     if (!visit_spend(visit, 4 * (size_t)visit->value->extent + visit->value->size / 16))
         return SCHEMA_UNDECIDED;
 
-    WIRE_EACH_ELEMENT(element, visit->value) {
+    WIRE_EACH_ELEMENT (element, visit->value) {
         buffer_clear(canonical);
         canonical_write(canonical, element);
         table_put(&distinct, buffer_bytes(canonical));
@@ -128,7 +128,7 @@ enum schema_verdict check_unevaluated_items(const struct visit *visit, const str
     enum schema_verdict verdict = SCHEMA_VALID;
     size_t place = 0;
 
-    WIRE_EACH_ELEMENT(element, visit->value) {
+    WIRE_EACH_ELEMENT (element, visit->value) {
         if (!visit->marks->seen[place])
             verdict = verdict_both(verdict, check_element(visit, clause->node, element, place));
         if (verdict == SCHEMA_INVALID)

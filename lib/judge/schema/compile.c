@@ -1,10 +1,11 @@
-/* From a schema's text to nodes and clauses. The scanner's limit on nesting bounds the recursion. */
+/* From a schema's text to nodes and clauses. The scanner's limit on nesting bounds the recursion.
+ */
 #include <math.h>
 
 #include "base/memory.h"
-#include "json/canonical.h"
 #include "judge/schema/model.h"
 #include "step/vocabulary.h"
+#include "json/canonical.h"
 
 enum {
     CLAUSE_LIMIT = 50000,
@@ -27,7 +28,7 @@ static bool is_schema(const struct wire *value)
 
 static bool is_names(const struct wire *value)
 {
-    WIRE_EACH_ELEMENT(name, value)
+    WIRE_EACH_ELEMENT (name, value)
         if (name->type != WIRE_STRING)
             return false;
 
@@ -44,7 +45,7 @@ static bool take_type(struct schema *schema, struct clause *clause, const struct
 
 static bool take_types(struct schema *schema, struct clause *clause)
 {
-    WIRE_EACH_ELEMENT(name, clause->value)
+    WIRE_EACH_ELEMENT (name, clause->value)
         if (!take_type(schema, clause, name))
             return false;
 
@@ -67,7 +68,7 @@ static bool take_values(struct schema *schema, struct clause *clause)
         return true;
     }
 
-    WIRE_EACH_ELEMENT(value, clause->value)
+    WIRE_EACH_ELEMENT (value, clause->value)
         take_value(schema, clause, value);
 
     return clause->value->type == WIRE_ARRAY;
@@ -88,7 +89,7 @@ static bool take_schemas(struct schema *schema, struct clause *clause)
 
     clause->branches = arena_new(&schema->arena, clause->value->count * sizeof *clause->branches);
 
-    WIRE_EACH_ELEMENT(source, clause->value)
+    WIRE_EACH_ELEMENT (source, clause->value)
         clause->branches[clause->branch_count++].node =
             node_compile(schema, source, clause->owner->resource);
 
@@ -105,7 +106,7 @@ static bool take_members(struct schema *schema, struct clause *clause)
     clause->branches = arena_new(&schema->arena, clause->value->count * sizeof *clause->branches);
     clause->index = index_new(schema);
 
-    WIRE_EACH_MEMBER(key, clause->value) {
+    WIRE_EACH_MEMBER (key, clause->value) {
         struct branch *branch = &clause->branches[clause->branch_count++];
 
         branch->name = wire_text(key, &schema->arena);
@@ -195,7 +196,7 @@ static void find_clauses(struct schema *schema, struct node *node)
     bool only_refers = dialect == SCHEMA_DRAFT_07 && wire_get(node->source, "$ref");
     struct found_keywords found = {0};
 
-    WIRE_EACH_MEMBER(key, node->source) {
+    WIRE_EACH_MEMBER (key, node->source) {
         const struct keyword *keyword = keyword_find(key, dialect);
 
         /* In draft-07 a reference silences its siblings, though it may point into them. */
@@ -282,7 +283,7 @@ void schema_free(struct schema *schema)
     if (!schema)
         return;
 
-    TABLE_EACH(entry, &schema->expressions) {
+    TABLE_EACH (entry, &schema->expressions) {
         struct expression *expression = entry->value;
 
         if (expression->pattern)

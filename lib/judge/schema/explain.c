@@ -1,6 +1,6 @@
 /* A fault in words. It may quote the schema, but never the value, which can hold a secret. */
-#include "json/locate.h"
 #include "judge/schema/model.h"
+#include "json/locate.h"
 
 enum {
     QUOTE_LIMIT = 120,

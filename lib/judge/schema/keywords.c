@@ -73,9 +73,9 @@ static const struct keyword keywords[] = {
 
 /* Names that assert nothing. The last few come from OpenAPI and from MCP's own schemas. */
 static const char *const annotation_names[] = {
-    "description",      "title",    "default",       "$schema",     "$id",       "$anchor",
-    "$dynamicAnchor",   "$comment", "$vocabulary",   "examples",    "format",    "contentEncoding",
-    "contentMediaType", "readOnly", "writeOnly",     "deprecated",  "example",   "externalDocs",
+    "description",      "title",    "default",       "$schema",    "$id",     "$anchor",
+    "$dynamicAnchor",   "$comment", "$vocabulary",   "examples",   "format",  "contentEncoding",
+    "contentMediaType", "readOnly", "writeOnly",     "deprecated", "example", "externalDocs",
     "enumDescriptions", "nullable", "discriminator", "enumNames",
 };
 

@@ -7,7 +7,8 @@ enum schema_verdict check_reference(const struct visit *visit, const struct clau
     const struct scope *scope = clause->dynamic_anchor.size ? visit->validation->scope : NULL;
 
     /* The outermost resource that has the dynamic anchor wins. */
-    for (; scope && visit_spend(visit, 1 + clause->dynamic_anchor.size / 16); scope = scope->outer) {
+    for (; scope && visit_spend(visit, 1 + clause->dynamic_anchor.size / 16);
+         scope = scope->outer) {
         const struct node *anchored =
             table_get(&scope->resource->dynamic_anchors, clause->dynamic_anchor);
 
@@ -40,7 +41,8 @@ struct tally {
 static bool is_near_miss(const struct visit *visit, const struct fault *fault)
 {
     enum shape shape = fault->clause ? fault->clause->keyword->shape : SHAPE_ANY;
-    bool is_tag = shape == SHAPE_VALUE || (shape == SHAPE_VALUES && fault->clause->value->count == 1);
+    bool is_tag =
+        shape == SHAPE_VALUE || (shape == SHAPE_VALUES && fault->clause->value->count == 1);
 
     return !is_tag && !(shape == SHAPE_TYPES && fault->value == visit->value);
 }

@@ -16,7 +16,7 @@ static enum schema_verdict each_member(const struct visit *visit, const struct c
     enum schema_verdict verdict = SCHEMA_VALID;
     size_t place = 0;
 
-    WIRE_EACH_MEMBER(key, visit->value) {
+    WIRE_EACH_MEMBER (key, visit->value) {
         if (!visit_spend(visit, 1))
             return SCHEMA_UNDECIDED;
 
@@ -111,7 +111,7 @@ static enum schema_verdict check_name(const struct visit *visit, const struct cl
 static enum schema_verdict check_present(const struct visit *visit, const struct clause *clause,
                                          const struct wire *names)
 {
-    WIRE_EACH_ELEMENT(name, names) {
+    WIRE_EACH_ELEMENT (name, names) {
         if (!visit_spend(visit, 1 + visit->value->count / 8))
             return SCHEMA_UNDECIDED;
 

@@ -134,7 +134,7 @@ static const struct wire *follow_token(struct resolver *resolver, const struct w
         return NULL;
 
     if (container->type == WIRE_ARRAY && bytes_to_integer(escaped, &place))
-        WIRE_EACH_ELEMENT(element, container)
+        WIRE_EACH_ELEMENT (element, container)
             if (place-- == 0)
                 return element;
 

@@ -2,8 +2,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "json/canonical.h"
 #include "judge/schema/model.h"
+#include "json/canonical.h"
 
 static enum schema_verdict require(const struct visit *visit, const struct clause *clause,
                                    bool holds)
