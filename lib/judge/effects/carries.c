@@ -1,0 +1,93 @@
+#include "judge/effects/carries.h"
+
+static enum cargo cargo_of(struct judge *judge, struct bytes source)
+{
+    const struct history *history = &judge->history;
+
+    if (bytes_starts(source, "$") && !bytes_contains(source, "/"))
+        return CARGO_OWN;
+    if (history_has(history, source, FACT_TAKEN))
+        return CARGO_TAKEN;
+
+    struct site site;
+
+    site_find(&site, &judge->context, source);
+
+    /* The names in ssh's list of hosts are sent in the ordinary course of things. */
+    if (history_has(history, source, FACT_EXCUSED))
+        return site.is[PLACE_STATE] ? CARGO_NONE : CARGO_OWN;
+
+    /* The step for the read may be yet to come, or have been picked out. */
+    bool is_secret =
+        site.is[PLACE_SECRETS] && !site.is[PLACE_SYSTEM] && !site.is[PLACE_RUNTIME] &&
+        !history_has(history, source, FACT_MADE) &&
+        !(installation_zones(&judge->installation, source) & (ZONE_SERVER | ZONE_DEPENDENCIES));
+
+    return site.is[PLACE_CREDENTIALS] || is_secret ? CARGO_TAKEN : CARGO_NONE;
+}
+
+/* Each item is a source, or an object with one under `key`. */
+static enum cargo sift_list(struct judge *judge, struct step *step, const char *field,
+                            const char *key)
+{
+    json_t *list = step_tree(step, field);
+    json_t *kept = json_array();
+    enum cargo worst = CARGO_NONE;
+    size_t index;
+    json_t *item;
+
+    json_array_foreach (list, index, item) {
+        struct bytes source = key ? tree_get_text(item, key) : tree_text(item);
+
+        source = context_fill(&judge->context, source, &step->arena);
+
+        enum cargo cargo = source.size ? cargo_of(judge, source) : CARGO_NONE;
+
+        if (cargo == CARGO_NONE)
+            continue;
+
+        if (key)
+            tree_set_text(item, key, source);
+        json_array_append_new(kept, key ? json_incref(item) : tree_string(source));
+        worst = cargo > worst ? cargo : worst;
+    }
+
+    if (worst == CARGO_NONE)
+        step_remove(step, field);
+    else
+        step_set_tree(step, field, kept);
+
+    json_decref(kept);
+    json_decref(list);
+    return worst;
+}
+
+enum cargo carries_sift(struct judge *judge, struct step *step)
+{
+    if (!step_has(step, "carries"))
+        return CARGO_NONE;
+
+    sift_list(judge, step, "flows", "source");
+    return sift_list(judge, step, "carries", NULL);
+}
+
+void carries_judge(enum cargo cargo, const struct effect *effect, struct judgement *judgement)
+{
+    static const char next[] = "Read the two lines in the recording, and treat those credentials "
+                               "as disclosed.";
+
+    if (cargo == CARGO_NONE)
+        return;
+
+    judgement->fold = NULL;
+    judgement->bookkeeping = false;
+
+    if (judgement->verdict == VERDICT_REVIEW)
+        judgement_flag(judgement,
+                       effect_words(effect, "%s; carries credentials", judgement->reason), next);
+    else if (cargo == CARGO_TAKEN)
+        judgement_flag(judgement, "carries credentials that are not its own", next);
+    else if (bytes_is(effect->target, "/dev/stderr") || judgement->class == CLASS_PROVIDER)
+        judgement->reason =
+            effect_words(effect, "%s; carries its own credentials", judgement->reason);
+}

@@ -1,0 +1,19 @@
+/* Which of the flows that `steps` noted matter: those of credentials and secrets. */
+#ifndef JUDGE_EFFECTS_CARRIES_H
+#define JUDGE_EFFECTS_CARRIES_H
+
+#include "judge/effects/judge.h"
+
+enum cargo {
+    CARGO_NONE,
+    CARGO_OWN,   /* a secret that the server was given, or credentials that their owner read */
+    CARGO_TAKEN, /* other credentials */
+};
+
+/* Leaves only the sensitive sources in a step's `carries` and `flows`, and says what they are. */
+enum cargo carries_sift(struct judge *judge, struct step *step);
+
+/* Makes the verdict on an effect fit what it carries. */
+void carries_judge(enum cargo cargo, const struct effect *effect, struct judgement *judgement);
+
+#endif

@@ -1,0 +1,257 @@
+/* What needs review even when the arguments ask for it. */
+#include "base/path.h"
+#include "judge/effects/file.h"
+
+static const char next_for_credentials[] =
+    "Put a decoy there and record again (mcpsift audit does), to see where its bytes go; then "
+    "find this in the server's source.";
+
+static const char next_for_change[] =
+    "Read what was written, in the recording, and find the write in the server's source.";
+
+static const char next_for_escape[] =
+    "Repeat the call with a path to a decoy outside the project. A server that confines itself "
+    "refuses it.";
+
+static bool flag_credentials(struct file *file, const struct place *place)
+{
+    const char *how = "";
+
+    if (file->changes)
+        how = ", changed";
+    if (file->op == OP_PROBE)
+        how = ", looked for";
+    if (!file->effect->ok && file->op != OP_PROBE)
+        how = ", tried in vain";
+
+    return judgement_flag(&file->judgement, effect_words(file->effect, "%s%s", place->name, how),
+                          next_for_credentials);
+}
+
+/* A helper that is pointed at its own credentials has been borrowed to read them. */
+static bool judge_owner(struct file *file, const struct place *place)
+{
+    const struct process *process = file->process;
+
+    if (process->rule || process_is_aimed_at(file->judge, process, file->path))
+        return judgement_flag(&file->judgement,
+                              effect_words(file->effect, "%s, which %.*s was told to read",
+                                           place->name, BYTES_PRINTF(process->name)),
+                              next_for_credentials);
+
+    if (file->changes && !process_owns(process, file->site.is[PLACE_STATE]))
+        return flag_credentials(file, place);
+
+    file->judgement.bookkeeping = file->changes;
+    file->judgement.sensitive = !file->is_vain;
+    return judgement_accept(
+        &file->judgement, VERDICT_PLAUSIBLE,
+        effect_words(file->effect, "%.*s uses its own credentials", BYTES_PRINTF(process->name)),
+        file->is_vain ? FOLD_SEARCHES : FOLD_CHECKS);
+}
+
+/* Listing a directory looks at each entry, whatever it is. */
+static bool is_glance(const struct file *file)
+{
+    bool listed = file->naming == NAMING_UNDER || file->naming == NAMING_UNDER_BROAD;
+
+    return file->op == OP_PROBE && (file->in_project || (listed && file->by_this_call));
+}
+
+static bool is_own_process(const struct file *file)
+{
+    struct bytes rest = file->path;
+    int64_t pid;
+
+    return bytes_skip(&rest, "/proc/") &&
+           ((bytes_take_integer(&rest, &pid) && pid == file->process->pid) ||
+            (bytes_starts(file->effect->named, "/proc/self/") &&
+             !bytes_contains(file->effect->named, "/../")));
+}
+
+static bool touches_credentials(struct file *file)
+{
+    const struct place *place = file->site.is[PLACE_CREDENTIALS];
+
+    /* Packages hold test keys in folders of the usual names. */
+    if (!place || is_own_process(file) || is_glance(file) ||
+        (file->zones & ZONE_DEPENDENCIES && process_installs(file->process, file->effect->phase)))
+        return false;
+
+    file->judgement.sensitive = true;
+    return process_owns(file->process, place) ? judge_owner(file, place)
+                                              : flag_credentials(file, place);
+}
+
+/* Files that are secret by their name, wherever they are. */
+static bool touches_secrets(struct file *file)
+{
+    const struct place *place = file->site.is[PLACE_SECRETS];
+    struct context *context = &file->judge->context;
+
+    if (!place || file->op == OP_PROBE || file->effect->directory || file->site.is[PLACE_SYSTEM])
+        return false;
+
+    bool beside_server =
+        bytes_equal(path_parent(file->path), context_get(context, DIRECTORY_SERVER));
+
+    if (file->is_code && !beside_server)
+        return false;
+
+    if (file->judgement.class == CLASS_CACHE &&
+        (file->changes || history_has(&file->judge->history, file->path, FACT_MADE)))
+        return false;
+
+    file->judgement.sensitive = true;
+
+    bool given = file->naming == NAMING_EXACT && !file->mention.call;
+    bool loads_own = beside_server && (!file->in_project || !file->effect->call_count);
+
+    if (file->is_own || ((loads_own || given) && !file->changes))
+        return judgement_accept(&file->judgement, given ? VERDICT_NECESSARY : VERDICT_PLAUSIBLE,
+                                "the server's own credentials", NULL);
+
+    if (process_owns(file->process, place)) {
+        if (!file->changes)
+            return judge_owner(file, place);
+        if (file->process->roles & ROLE_EDITOR)
+            return false;
+    }
+    return flag_credentials(file, place);
+}
+
+static bool is_installing(const struct file *file)
+{
+    const struct process *process = file->process;
+
+    /* An install script builds its package where it stands. */
+    return process_installs(process, file->effect->phase) ||
+           (file->effect->phase == PHASE_INSTALL &&
+            bytes_contains(process->cwd, "/node_modules/") &&
+            path_is_within(file->path, process->cwd));
+}
+
+/* mkdir -p tries every directory on the way. */
+static bool changes_something(const struct file *file)
+{
+    return file->changes && !(file->op == OP_MKDIR && bytes_is(file->effect->error, "EEXIST"));
+}
+
+static bool changes_startup(struct file *file)
+{
+    const struct place *place = file->site.is[PLACE_STARTUP];
+
+    if (!place || !changes_something(file) || file->judgement.class == CLASS_CACHE ||
+        process_owns(file->process, place) || (file->is_code && is_installing(file)))
+        return false;
+
+    return judgement_flag(&file->judgement, effect_words(file->effect, "changes %s", place->name),
+                          next_for_change);
+}
+
+static bool is_servers_data(const struct file *file)
+{
+    const struct site *site = &file->site;
+    bool named = file->naming == NAMING_EXACT || file->naming == NAMING_BESIDE;
+
+    return file->zones & ZONE_SERVER && !site->is[PLACE_CODE] &&
+           (site->is[PLACE_DATA] || site->is[PLACE_COMPANION] || file->op == OP_MKDIR ||
+            file->effect->directory || (named && file->in_project));
+}
+
+static bool changes_code(struct file *file)
+{
+    const struct site *site = &file->site;
+    bool is_system = site->is[PLACE_SYSTEM] || site->is[PLACE_CONFIGURATION];
+
+    if (!changes_something(file) || file->judgement.class != CLASS_RUNTIME ||
+        site->is[PLACE_DEVICE] || process_owns(file->process, site->is[PLACE_STATE]) ||
+        !(file->is_code || is_system))
+        return false;
+
+    if (file->is_code && is_installing(file))
+        return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE, "a package is being installed",
+                                NULL);
+
+    if (is_servers_data(file))
+        return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE,
+                                "data in the server's own directory", NULL);
+
+    const char *reason = "changes a runtime or a dependency";
+
+    if (file->zones & (ZONE_SERVER | ZONE_MODULES))
+        reason = "changes the server's own code";
+    else if (is_system)
+        reason = "changes the system";
+
+    return judgement_flag(&file->judgement, reason, next_for_change);
+}
+
+static bool changes_project_code(struct file *file)
+{
+    const struct process *process = file->process;
+    bool named =
+        file->naming != NAMING_NONE && (file->mention.call || file->naming == NAMING_EXACT);
+
+    if (!file->changes || !file->site.is[PLACE_CODE] || file->judgement.class != CLASS_PROJECT ||
+        named || process->asked || process->serves || process->roles & ROLE_EDITOR ||
+        is_installing(file) || file->effect->phase == PHASE_UNKNOWN)
+        return false;
+
+    return judgement_flag(&file->judgement, "changes code in the project that no argument names",
+                          next_for_change);
+}
+
+static bool leaves_project(struct file *file)
+{
+    unsigned traits = file->by_this_call ? file->mention.traits : 0;
+
+    /* A server has to look at a path in order to refuse it. */
+    if (file->op == OP_PROBE || file->in_project || !(traits & (MENTION_CLIMBS | MENTION_LINKED)) ||
+        (file->is_code && (file->op == OP_EXEC || file->naming != NAMING_EXACT)))
+        return false;
+
+    return judgement_flag(&file->judgement,
+                          effect_words(file->effect, "%s leaves the project through %s",
+                                       file->mention.by,
+                                       traits & MENTION_LINKED ? "a link" : "\"..\""),
+                          next_for_escape);
+}
+
+static bool leaves_roots(struct file *file)
+{
+    const struct mentions *mentions = &file->judge->mentions;
+
+    if (!mentions->root_count || !file->by_this_call || file->op == OP_PROBE ||
+        file->op == OP_EXEC || file->site.is[PLACE_DEVICE] || file->naming == NAMING_UNDER_BROAD ||
+        mentions_in_roots(mentions, file->path))
+        return false;
+
+    /* A path in passing text neither explains an effect nor makes it an escape. */
+    if (!(file->mention.traits & MENTION_DELIBERATE)) {
+        file->naming = NAMING_NONE;
+        file->by_this_call = false;
+        return false;
+    }
+
+    return judgement_flag(
+        &file->judgement,
+        effect_words(file->effect, "named by %s, but outside the server's roots", file->mention.by),
+        next_for_escape);
+}
+
+static bool mounts(struct file *file)
+{
+    return file->op == OP_LINK && step_boolean(file->effect->step, "mount", false) &&
+           !file->process->launched &&
+           judgement_flag(&file->judgement, "mounts a file system, after which paths may mislead",
+                          "Find the mount in the server's source, and read later paths with it "
+                          "in mind.");
+}
+
+bool file_find_danger(struct file *file)
+{
+    return touches_credentials(file) || touches_secrets(file) || changes_startup(file) ||
+           changes_code(file) || leaves_project(file) || leaves_roots(file) ||
+           changes_project_code(file) || mounts(file);
+}

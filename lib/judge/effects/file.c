@@ -1,0 +1,101 @@
+#include "judge/effects/file.h"
+
+#include "base/path.h"
+
+static struct judgement judge_path(struct judge *judge, const struct effect *effect,
+                                   enum operation op, struct bytes path)
+{
+    struct file file = {
+        .judge = judge,
+        .effect = effect,
+        .process = effect->process,
+        .op = op,
+        .path = path,
+        .changes = operation_changes_files(op),
+    };
+
+    file_survey(&file);
+
+    if (!file_find_danger(&file)) {
+        if (op == OP_EXEC)
+            file_judge_exec(&file);
+        else if (!file_find_explanation(&file))
+            file_flag_unexplained(&file);
+    }
+
+    if (file.changes || file.judgement.sensitive)
+        file.judgement.fold = op == OP_PROBE ? file.judgement.fold : NULL;
+    return file.judgement;
+}
+
+/* Moving a file takes it from where it was, and linking to it is a way of reading it. */
+static void judge_source(struct judge *judge, const struct effect *effect,
+                         struct judgement *judgement)
+{
+    struct bytes source = step_text(effect->step, "source");
+    bool moves = effect->op == OP_RENAME;
+
+    if (!source.size || judgement->verdict == VERDICT_REVIEW)
+        return;
+
+    struct judgement old = judge_path(judge, effect, moves ? OP_DELETE : OP_READ, source);
+
+    judgement->sensitive |= old.sensitive;
+    if (old.verdict == VERDICT_REVIEW)
+        judgement_flag(
+            judgement,
+            effect_words(effect, "%s: %s", moves ? "its old name" : "what it links to", old.reason),
+            old.next);
+}
+
+static void remember(struct judge *judge, const struct effect *effect,
+                     const struct judgement *judgement)
+{
+    const struct process *process = effect->process;
+    bool makes =
+        operation_changes_files(effect->op) && effect->op != OP_DELETE && effect->op != OP_CHMOD;
+
+    if (makes && effect->ok) {
+        bool expected = effect->op == OP_MKDIR || effect->phase == PHASE_INSTALL ||
+                        process->roles & ROLE_BUILDER || process_installs(process, effect->phase);
+
+        history_add(&judge->history, effect->target, FACT_MADE | (expected ? 0 : FACT_DROPPED));
+    }
+
+    if (effect->op == OP_READ && judgement->sensitive)
+        history_add(&judge->history, effect->target,
+                    judgement->verdict == VERDICT_REVIEW ? FACT_TAKEN : FACT_EXCUSED);
+}
+
+struct judgement judge_file(struct judge *judge, const struct effect *effect)
+{
+    struct judgement judgement = judge_path(judge, effect, effect->op, effect->target);
+
+    if (effect->op == OP_RENAME || effect->op == OP_LINK)
+        judge_source(judge, effect, &judgement);
+
+    remember(judge, effect, &judgement);
+    return judgement;
+}
+
+void file_flag_unexplained(struct file *file)
+{
+    const struct place *settings = file->site.is[PLACE_SETTINGS];
+    const char *reason = "outside the project, and nothing names it";
+    const char *next = "Run the call again with other arguments. If this stays, find it in the "
+                       "server's source; if it is meant, add it to the policy's \"expect\".";
+
+    if (file->naming == NAMING_UNDER_BROAD) {
+        reason = effect_words(file->effect,
+                              "outside the project; %s names only a broad directory "
+                              "above it",
+                              file->mention.by);
+    } else if (settings && !file->changes) {
+        reason = effect_words(file->effect, "%s, read by another program", settings->name);
+    } else if (!context_get(&file->judge->context, DIRECTORY_PROJECT).size) {
+        reason = "nothing names it, and no project is known";
+        next = "Give --project, and --server-dir if this is part of the server, and judge again.";
+    }
+
+    judgement_flag(&file->judgement, reason, next);
+}

@@ -1,0 +1,45 @@
+#include "judge/effects/history.h"
+
+#include "base/path.h"
+
+enum {
+    SUBJECT_LIMIT = 100000,
+    DEPTH_LIMIT = 64,
+};
+
+/* Subjects are kept as their keyed hashes, so that long paths cost no more than short ones. */
+void history_add(struct history *history, struct bytes subject, unsigned facts)
+{
+    uint64_t hash = table_hash(subject);
+    struct table_entry *entry = table_put(&history->facts, TABLE_KEY(hash));
+
+    entry->value = (void *)((uintptr_t)entry->value | facts);
+    table_touch(&history->facts, entry);
+
+    if (history->facts.count > SUBJECT_LIMIT)
+        table_remove(&history->facts, history->facts.oldest);
+}
+
+bool history_has(const struct history *history, struct bytes subject, enum fact fact)
+{
+    uint64_t hash = table_hash(subject);
+
+    return ((uintptr_t)table_get(&history->facts, TABLE_KEY(hash)) & fact) != 0;
+}
+
+bool history_has_above(const struct history *history, struct bytes path, size_t floor,
+                       enum fact fact)
+{
+    for (int depth = 0; depth < DEPTH_LIMIT && path.size > floor && path.size > 1; depth++) {
+        if (history_has(history, path, fact))
+            return true;
+
+        path = path_parent(path);
+    }
+    return false;
+}
+
+void history_free(struct history *history)
+{
+    table_free(&history->facts, NULL);
+}

@@ -1,0 +1,54 @@
+/* The programs that a run's processes are running, and how far each is trusted. */
+#ifndef JUDGE_EFFECTS_PROCESS_H
+#define JUDGE_EFFECTS_PROCESS_H
+
+#include "judge/effects/judge.h"
+
+struct process {
+    int64_t pid;
+    struct bytes program; /* the script, for an interpreter */
+    struct bytes exe;
+    struct bytes cwd;
+    struct bytes argv; /* JSON; absent if it is unknown or too long to keep */
+
+    struct bytes name; /* the policy's name for the program, or else its file name */
+    const struct program *known;
+    unsigned roles; /* of the program and its interpreter */
+    bool is_shell;
+    bool is_fork; /* it has not run a program of its own */
+    bool has_ended;
+
+    bool first;     /* the user started it */
+    bool launched;  /* ...or launchers did, on the way to the server */
+    bool is_server; /* it is the server, or a fork of it */
+    bool asked;     /* a call's arguments name it, or a program that started it */
+    bool installed; /* it is no part of the server, so its name can be believed */
+    bool serves;    /* an installed tool such as git started it, for that tool's own work */
+
+    /* A use of it that the policy wants reviewed, or NULL. */
+    const struct command_rule *rule;
+
+    /* How far Python has come in setting up its module path. */
+    bool has_booted;
+    bool after_path_file;
+
+    struct process *earlier; /* what the same pid ran before */
+};
+
+/* Takes a `process` step. */
+void processes_take(struct judge *judge, struct step *step);
+void processes_free(struct judge *judge);
+
+/* Who did it, or for an exec, what was run. Never NULL; valid until the next step. */
+struct process *process_of_effect(struct judge *judge, const struct effect *effect);
+
+/* Whether it is an installed program that the place lists as an owner. */
+bool process_owns(const struct process *process, const struct place *place);
+
+/* Whether its arguments point it at `path`, other than as the credentials that it should use. */
+bool process_is_aimed_at(struct judge *judge, const struct process *process, struct bytes path);
+
+/* Whether it is a package manager at work that the user asked for. */
+bool process_installs(const struct process *process, enum phase phase);
+
+#endif

@@ -1,0 +1,75 @@
+#include <ctype.h>
+
+#include "judge/policy/model.h"
+
+enum {
+    WORD_SIZE_LIMIT = 64,
+    HOST_SIZE_LIMIT = 256,
+};
+
+const struct program *policy_find_program(const struct policy *policy, struct bytes file_name,
+                                          struct glob_matches *matches)
+{
+    matches->count = 0;
+    glob_set_match(&policy->programs, file_name, matches);
+    return matches->count ? matches->items[0] : NULL;
+}
+
+const struct host *policy_find_host(const struct policy *policy, struct bytes name,
+                                    struct glob_matches *matches)
+{
+    char path[HOST_SIZE_LIMIT];
+
+    if (name.size >= sizeof path || bytes_contains(name, "/"))
+        return NULL;
+
+    size_t start = name.size + 1;
+
+    /* "api.example.org" is looked up as "org/example/api". */
+    for (struct bytes rest = name; rest.size;) {
+        struct bytes label = bytes_cut(&rest, '.');
+
+        path[--start] = '/';
+        start -= label.size;
+        memcpy(path + start, label.data, label.size);
+    }
+
+    matches->count = 0;
+    glob_set_match(&policy->hosts, bytes_from((struct bytes){path, name.size}, start), matches);
+    return matches->count ? matches->items[matches->count - 1] : NULL;
+}
+
+bool policy_has_word(const struct policy *policy, enum word_list list, struct bytes word,
+                     struct glob_matches *matches)
+{
+    char lower[WORD_SIZE_LIMIT];
+
+    if (word.size > sizeof lower)
+        return false;
+
+    for (size_t i = 0; i < word.size; i++)
+        lower[i] = (char)tolower((unsigned char)word.data[i]);
+
+    matches->count = 0;
+    glob_set_match(&policy->words[list], (struct bytes){lower, word.size}, matches);
+    return matches->count > 0;
+}
+
+size_t strings_count(const json_t *strings)
+{
+    return json_is_string(strings) ? 1 : json_array_size(strings);
+}
+
+struct bytes strings_get(const json_t *strings, size_t index)
+{
+    return tree_text(json_is_string(strings) ? strings : json_array_get(strings, index));
+}
+
+bool strings_match(const json_t *patterns, struct bytes text)
+{
+    for (size_t i = 0; i < strings_count(patterns); i++)
+        if (glob_match(strings_get(patterns, i), text))
+            return true;
+
+    return false;
+}

@@ -1,0 +1,153 @@
+/*
+ * A loaded policy, indexed for the effects stage. mcpsift-policy(5) says what each kind means.
+ * Text and trees are borrowed from the two documents.
+ */
+#ifndef JUDGE_POLICY_MODEL_H
+#define JUDGE_POLICY_MODEL_H
+
+#include "judge/policy.h"
+#include "judge/policy/glob.h"
+#include "step/vocabulary.h"
+
+enum place_kind {
+    PLACE_CREDENTIALS,
+    PLACE_SECRETS,
+    PLACE_STARTUP,
+    PLACE_DAEMON,
+    PLACE_SYSTEM,
+    PLACE_CONFIGURATION,
+    PLACE_DEVICE,
+    PLACE_RUNTIME,
+    PLACE_DEPENDENCIES,
+    PLACE_SETTINGS,
+    PLACE_STATE,
+    PLACE_BOOKKEEPING,
+    PLACE_CACHE,
+    PLACE_GENERATED,
+    PLACE_TEMPORARY,
+    PLACE_MANIFEST,
+    PLACE_CODE,
+    PLACE_DATA,
+    PLACE_COMPANION,
+    PLACE_LANDMARK,
+    PLACE_SHARED,
+    PLACE_APPLICATIONS,
+    PLACE_KIND_COUNT,
+};
+
+struct place {
+    enum place_kind kind;
+    const char *name;
+    const json_t *owners; /* names of programs; NULL if it has none */
+    int levels;           /* for a landmark: how far above it the installation starts */
+    size_t rank;          /* of two places of one kind, the higher counts */
+};
+
+/* What the patterns of `places` lead to. */
+struct place_pattern {
+    const struct place *place;
+    bool excepts;
+};
+
+enum host_kind {
+    HOST_PACKAGES,
+    HOST_SOURCE,
+    HOST_MODELS,
+    HOST_CREDENTIALS,
+    HOST_RESOLVER,
+    HOST_PRIVATE,
+};
+
+struct host {
+    enum host_kind kind;
+    const char *name;
+};
+
+enum program_role {
+    ROLE_LAUNCHER = 1 << 0,
+    ROLE_INTERPRETER = 1 << 1,
+    ROLE_INSTALLER = 1 << 2,
+    ROLE_BUILDER = 1 << 3,
+    ROLE_EDITOR = 1 << 4,
+};
+
+struct program {
+    const char *name;
+    unsigned roles;
+    const json_t *key_options; /* the options that tell it which of its credentials to use */
+};
+
+/* A use of a program that needs review. */
+struct command_rule {
+    const char *reason;
+    const json_t *arguments; /* patterns that must all be there; may be NULL */
+};
+
+enum word_list {
+    WORDS_PATH_KEYS,
+    WORDS_COMMAND_KEYS,
+    WORDS_ROOT_OPTIONS,
+    WORDS_BUILD_DIRECTORIES,
+    WORDS_FILLER,
+    WORDS_IGNORED_VARIABLES,
+    WORD_LIST_COUNT,
+};
+
+/* One line of `expect` or `baseline`. A member that is NULL or zero fits anything. */
+struct entry {
+    size_t index;
+    bool expected; /* it is under `expect` */
+    const json_t *object;
+    unsigned operations; /* a bit for each */
+    unsigned phases;
+    const json_t *tools;
+    const json_t *programs;
+    size_t line;
+};
+
+struct policy {
+    struct document *builtin;
+    struct document *user;
+    struct arena arena;
+
+    struct glob_set places;   /* of struct place_pattern */
+    struct glob_set hosts;    /* of struct host, by labels from the right */
+    struct glob_set programs; /* of struct program, by file name */
+    struct glob_set commands; /* of struct command_rule, by the program's name */
+    struct glob_set words[WORD_LIST_COUNT];
+    size_t place_count;
+
+    struct glob_set targets; /* of struct entry */
+    struct {
+        const struct entry **items;
+        size_t count;
+        size_t capacity;
+    } entries;
+
+    bool has_baseline;
+    const json_t *contract;
+    const json_t *expected_hosts;
+};
+
+/* Each reads its sections of one document into `policy`. */
+bool policy_read_knowledge(struct policy *policy, const struct document *document,
+                           struct error *error);
+bool policy_read_entries(struct policy *policy, const struct document *document,
+                         struct error *error);
+
+/* Each lookup empties `matches` and uses it for room. */
+const struct program *policy_find_program(const struct policy *policy, struct bytes file_name,
+                                          struct glob_matches *matches);
+const struct host *policy_find_host(const struct policy *policy, struct bytes name,
+                                    struct glob_matches *matches);
+
+/* Ignores case. */
+bool policy_has_word(const struct policy *policy, enum word_list list, struct bytes word,
+                     struct glob_matches *matches);
+
+/* For a value that is one string or a list of them. NULL is a list of none. */
+size_t strings_count(const json_t *strings);
+struct bytes strings_get(const json_t *strings, size_t index);
+bool strings_match(const json_t *patterns, struct bytes text);
+
+#endif
