@@ -18,6 +18,30 @@ test: all $(UNIT_TESTS)
 test-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized HARDENING= CFLAGS='$(SANITIZERS)' test
 
+# Fuzzing. `make fuzz FUZZ_FOR=-max_total_time=600 TARGETS='wire reader:har'` is a long run of two.
+
+FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+FORMATS = $(shell $(BUILD)/bin/mcpsift steps --from help /dev/null 2>&1 | awk 'NR > 1 {print $$1}')
+TARGETS ?= $(FUZZERS) $(FORMATS:%=reader:%)
+FUZZ_FOR ?= -runs=2000
+
+$(BUILD)/fuzzers/%: $(call objects,tests/fuzz/%.c) $(BUILD)/libsupport.a $(BUILD)/libmcpsift.a
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
+
+.PHONY: fuzzers fuzz coverage
+fuzzers:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang HARDENING= \
+		CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
+
+fuzz: all fuzzers
+	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_FOR) $(TARGETS)
+
+coverage:
+	@find $(BUILD) -name '*.gcda' -delete 2>/dev/null || true
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage HARDENING= CFLAGS='-O0 -g --coverage' test
+	gcovr --filter lib/ --branches --sort-uncovered --print-summary $(BUILD)/coverage/objects
+
 # `make lint FILES='lib/a.c man/b.1'` checks only those files.
 FILES ?= $(shell find $(wildcard .ci bench cmd docs include lib man testdata tests) -type f)
 C_FILES = $(filter %.c %.h,$(FILES))

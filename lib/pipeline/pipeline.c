@@ -2,26 +2,9 @@
 
 #include <unistd.h>
 
-#include "judge/causes.h"
-#include "judge/check.h"
-#include "judge/effects.h"
 #include "pipeline/run.h"
-#include "redact/redact.h"
+#include "pipeline/stages.h"
 #include "step/step.h"
-
-struct stage_maker {
-    enum stage stage;
-    struct sink *(*make)(const struct options *options, const struct policy *policy,
-                         struct sink *next, struct error *error);
-};
-
-/* The last to run comes first, since each is made with the one after it. */
-static const struct stage_maker stage_makers[] = {
-    {STAGE_REDACT, redact_stage_new},
-    {STAGE_CHECK, check_stage_new},
-    {STAGE_CAUSES, causes_stage_new},
-    {STAGE_EFFECTS, effects_stage_new},
-};
 
 /* The first sink of every pipeline. */
 struct entrance {
@@ -39,29 +22,12 @@ static void enter(struct sink *sink, struct step *step)
     sink_put(sink->next, step);
 }
 
-static struct sink *add_stages(const struct options *options, const struct policy *policy,
-                               unsigned stages, struct sink *sink, struct error *error)
-{
-    if (options->redact.disabled)
-        stages &= ~(unsigned)STAGE_REDACT;
-
-    for (size_t index = 0; index < COUNT_OF(stage_makers) && !error_is_set(error); index++) {
-        const struct stage_maker *maker = &stage_makers[index];
-        struct sink *stage =
-            stages & maker->stage ? maker->make(options, policy, sink, error) : NULL;
-
-        if (stage)
-            sink = stage;
-    }
-    return sink;
-}
-
 enum status pipeline_run(const struct options *options, const struct words *operands,
                          unsigned stages, struct sink *sink, struct error *error)
 {
     struct policy *policy = stages ? policy_load(options->context.policy, error) : NULL;
     struct entrance entrance = {
-        .sink = {.put = enter, .next = add_stages(options, policy, stages, sink, error)},
+        .sink = {.put = enter, .next = stages_add(options, policy, stages, sink, error)},
     };
     struct plan plan = {0};
     bool has_content = false;
