@@ -117,6 +117,8 @@ static const char *const category_words[] = {
     "currency", "unit",  "units",  "sort",   "direction", "visibility", NULL,
 };
 
+static const char *const command_words[] = {"command", "cmd", "sql", "query", "statement", NULL};
+
 static const char *const grouping_words[] = {
     "correlation_id",   "correlationid", "correlation-id",
     "x-correlation-id", "trace_id",      "traceid",
@@ -318,9 +320,11 @@ enum distinction distinction_of_token(struct bytes token)
 
     if (starts_like(token, "9999-99-99") && (token.size == 10 || token.data[10] == 'T'))
         return distinction_of_date(token);
+    if (is_everyday(token))
+        return DISTINCTION_NONE;
     if (!makeup.letters)
         return distinction_of_figure(token, &makeup);
-    if (is_everyday(token) || (makeup.digits && is_term(token, &makeup)))
+    if (makeup.digits && (makeup.variety < 3 || is_term(token, &makeup)))
         return DISTINCTION_NONE;
     if ((makeup.digits && is_generated(token, &makeup)) || is_address(token, &makeup))
         return DISTINCTION_UNIQUE;
@@ -366,6 +370,8 @@ enum role role_of_key(struct bytes key)
         return ROLE_GROUPING;
     if (is_among(word, identifier_words) || bytes_is(key, "requestState"))
         return ROLE_IDENTIFIER;
+    if (is_among(word, command_words))
+        return ROLE_COMMAND;
 
     return is_among(word, category_words) ? ROLE_CATEGORY : ROLE_PLAIN;
 }

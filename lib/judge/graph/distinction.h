@@ -22,6 +22,7 @@ enum role {
     ROLE_PLAIN,
     ROLE_IDENTIFIER, /* "id", "issue_number", "nextCursor" */
     ROLE_CATEGORY,   /* "status", "mimeType": one of a few choices, which the client may know */
+    ROLE_COMMAND,    /* "command", "sql": the names of files and tables in it are its arguments */
     ROLE_GROUPING,   /* "correlation_id": it groups calls and says nothing of cause */
 };
 

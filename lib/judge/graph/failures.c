@@ -12,10 +12,12 @@ static const struct {
     [BLAME_NOTHING] = {"none", "This call did not fail."},
     [BLAME_STATE] = {"state", "The same call succeeded at another time, which points to state or "
                               "timing and not to its input."},
-    [BLAME_PROCESSING] = {"processing", "This points to how this call processed its input, and not "
-                                        "to the data that it was given."},
-    [BLAME_DATA] = {"data", "This points to the data that it was given, and not to how it was "
-                            "processed."},
+    [BLAME_PROCESSING] = {"processing", "Other calls succeeded on what it was given, which points "
+                                        "to bad processing rather than bad data."},
+    [BLAME_UNTRIED] = {"unknown", "Other calls succeeded on part of what it was given. The rest "
+                                  "was not tried elsewhere, so it could be data or processing."},
+    [BLAME_DATA] = {"data", "Another tool failed on the same value, or this one succeeded on "
+                            "others, which points to bad data rather than bad processing."},
 };
 
 /* Adds a chain's failures as a group. `chain` starts at its root. */
@@ -85,32 +87,42 @@ static struct delivery delivery_of(const struct graph_edge *edge)
     return (struct delivery){edge->from_number, edge->value, edge->value ? NULL : edge->evidence};
 }
 
-static bool was_given_any(const struct graph *graph, const struct graph_call *call,
-                          const struct table *deliveries)
+/* Whether `call` was given any of the deliveries. Those that it succeeded on get a value. */
+static bool share_deliveries(const struct graph *graph, const struct graph_call *call,
+                             struct table *deliveries)
 {
+    bool shares = false;
+
     for (size_t index = 0; index < call->causes.count; index++) {
         struct delivery delivery = delivery_of(&graph->edges.items[call->causes.first + index]);
+        struct table_entry *entry = table_find(deliveries, TABLE_KEY(delivery));
 
-        if (table_find(deliveries, TABLE_KEY(delivery)))
-            return true;
+        shares = shares || entry;
+        if (entry && call->outcome == OUTCOME_OK)
+            entry->value = entry;
     }
 
-    return false;
+    return shares;
 }
 
-static enum blame blame_of(const struct diagnosis *found, const struct graph_call *call)
+static enum blame blame_of(const struct diagnosis *found, const struct graph_call *call,
+                           const struct table *deliveries)
 {
+    bool has_untried = false;
+
+    TABLE_EACH (entry, deliveries)
+        has_untried = has_untried || !entry->value;
+
     if (!graph_call_failed(call))
         return BLAME_NOTHING;
     if (found->same_call.succeeded)
         return BLAME_STATE;
-    if (found->same_value.succeeded)
-        return BLAME_PROCESSING;
+    if (!has_untried)
+        return deliveries->count ? BLAME_PROCESSING : BLAME_UNKNOWN;
+    if (found->same_value.failed || found->same_tool.succeeded)
+        return BLAME_DATA;
 
-    bool was_fed = call->causes.count > 0;
-
-    return found->same_value.failed || (was_fed && found->same_tool.succeeded) ? BLAME_DATA
-                                                                               : BLAME_UNKNOWN;
+    return found->same_value.succeeded ? BLAME_UNTRIED : BLAME_UNKNOWN;
 }
 
 struct diagnosis graph_diagnose(const struct graph *graph, size_t call)
@@ -135,7 +147,7 @@ struct diagnosis graph_diagnose(const struct graph *graph, size_t call)
             continue;
 
         /* Another failure of this tool on this value could be the fault of either. */
-        bool same_value = was_given_any(graph, other, &deliveries);
+        bool same_value = share_deliveries(graph, other, &deliveries);
 
         if (same_tool && subject->input_hash && other->input_hash == subject->input_hash)
             count_in(&found.same_call, other);
@@ -145,7 +157,7 @@ struct diagnosis graph_diagnose(const struct graph *graph, size_t call)
             count_in(&found.same_tool, other);
     }
 
-    found.blame = blame_of(&found, subject);
+    found.blame = blame_of(&found, subject, &deliveries);
     found.name = blames[found.blame].name;
     found.sentence = blames[found.blame].sentence;
     table_free(&deliveries, NULL);

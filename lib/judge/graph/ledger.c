@@ -1,5 +1,6 @@
 #include "judge/graph/ledger.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "base/memory.h"
@@ -10,6 +11,7 @@
 enum {
     CONTRACT_WORD_LIMIT = 50000,
     PLACE_SIZE = 48,
+    SHORTEST_CODE = 5,
     ECHO_SEARCH_SIZE = 1024,
 };
 
@@ -194,12 +196,36 @@ void ledger_take_use(struct ledger *ledger, struct occasion occasion, const stru
     read_payload(ledger, arguments, visit_use);
 }
 
+/* "id" for "content[0].text.id": most results are one text block, so that part says nothing. */
+static struct bytes inside_text_block(struct bytes place)
+{
+    struct bytes rest = place;
+
+    bytes_skip(&rest, "content");
+    if (!bytes_skip(&rest, "[0].text"))
+        return place;
+
+    bytes_skip(&rest, ".");
+    return rest.size ? rest : BYTES("text");
+}
+
+/* A booking code may be all letters, in a list whose key says nothing. */
+static bool is_identifier(const struct value *shown)
+{
+    bool is_code = shown->whole && shown->role == ROLE_PLAIN && shown->text.size >= SHORTEST_CODE;
+
+    for (size_t index = 0; is_code && index < shown->text.size; index++)
+        is_code = isupper((unsigned char)shown->text.data[index]);
+
+    return is_code || shown->role == ROLE_IDENTIFIER;
+}
+
 static bool could_link(const struct value *shown)
 {
     if (shown->relation == RELATION_PARENT)
         return false;
     if (shown->distinction == DISTINCTION_WORD)
-        return shown->role == ROLE_IDENTIFIER;
+        return is_identifier(shown);
 
     return shown->distinction == DISTINCTION_UNIQUE || shown->role != ROLE_CATEGORY;
 }
@@ -227,9 +253,9 @@ static bool visit_result(void *owner, const struct value *shown)
         origin->call = now.call;
         origin->time = now.time;
         origin->is_tail = shown->relation == RELATION_TAIL;
-        origin->is_identifier = shown->role == ROLE_IDENTIFIER;
+        origin->is_identifier = is_identifier(shown);
         origin->shown_again = false;
-        copy_place(origin->place, shown->place);
+        copy_place(origin->place, inside_text_block(shown->place));
     } else if (origin->call != now.call) {
         origin->shown_again = true;
     }

@@ -73,6 +73,7 @@ enum blame {
     BLAME_NOTHING, /* the call did not fail */
     BLAME_STATE,
     BLAME_PROCESSING,
+    BLAME_UNTRIED, /* some of what it was given worked elsewhere, and the rest is untried */
     BLAME_DATA,
 };
 

@@ -52,7 +52,8 @@ static void find_in_path(struct value_finder *finder, struct value value, struct
 
     /* The longest tail comes first, so that it covers the shorter ones. */
     while (count--) {
-        value.relation = RELATION_TAIL;
+        /* A link to "/docs/a.html" is all there in "https://host/docs/a.html". */
+        value.relation = slashes[count] ? RELATION_TAIL : RELATION_ITSELF;
         value.covered =
             offer_above(finder, value, bytes_from(path, slashes[count] + 1), DISTINCTION_WORD);
 
@@ -173,6 +174,13 @@ static enum role role_after(struct bytes previous, enum role otherwise)
     return otherwise == ROLE_IDENTIFIER ? ROLE_PLAIN : otherwise;
 }
 
+/* A name with a dot or an underscore inside, as files and tables have. */
+static bool is_operand(struct bytes token)
+{
+    token = without_punctuation(token);
+    return bytes_contains(token, ".") || bytes_contains(token, "_");
+}
+
 static void take_line(struct value_finder *finder, struct value value, struct bytes line,
                       bool with_words)
 {
@@ -188,6 +196,7 @@ static void take_line(struct value_finder *finder, struct value value, struct by
 
         if (token.size) {
             value.role = role_after(previous, role);
+            value.whole = role == ROLE_COMMAND && with_words && is_operand(token);
             take_token(finder, value, token, with_words);
             previous = token;
         }

@@ -134,6 +134,10 @@ static void add_visit(struct page *page, const struct answer *answer, const stru
         begin_note(page, branches, has_children);
         add_other_causes(page, graph, call);
     }
+    if (answer->question == QUESTION_OVERVIEW && !visit->edge && !has_children) {
+        begin_note(page, branches, has_children);
+        add_edge(page, graph_dependent(graph, visit->call, 0));
+    }
     add_deeds(page, graph, call, branches, has_children);
 }
 
