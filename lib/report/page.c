@@ -11,6 +11,16 @@ enum {
     WRAP_COLUMN = 100,
 };
 
+static bool is_printable_ascii(struct bytes text)
+{
+    bool printable = true;
+
+    for (size_t index = 0; index < text.size; index++)
+        printable &= text.data[index] >= ' ' && text.data[index] <= '~';
+
+    return printable;
+}
+
 /* The columns that text takes once it is escaped. */
 static size_t width_of(struct page *page, struct bytes text)
 {
@@ -29,8 +39,18 @@ void page_add(struct page *page, enum style style, struct bytes text)
     if (!text.size)
         return;
 
-    page->column += width_of(page, text);
-    terminal_add(&page->out, page->color, style, text);
+    size_t start = page->out.size;
+
+    if (page->color) {
+        page->column += width_of(page, text);
+        terminal_add(&page->out, true, style, text);
+    } else if (is_printable_ascii(text)) {
+        page->column += text.size;
+        buffer_add(&page->out, text);
+    } else {
+        terminal_add(&page->out, false, style, text);
+        page->column += utf8_width(bytes_from(buffer_bytes(&page->out), start));
+    }
 }
 
 void page_printf(struct page *page, enum style style, const char *format, ...)

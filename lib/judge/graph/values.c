@@ -45,6 +45,7 @@ static void find_in_path(struct value_finder *finder, struct value value, struct
 {
     size_t slashes[PATH_DEPTH_LIMIT];
     size_t count = 0;
+    bool is_url = bytes_starts(path, "http");
 
     for (size_t index = path.size; index-- && count < PATH_DEPTH_LIMIT;)
         if (path.data[index] == '/' || path.data[index] == '\\')
@@ -52,8 +53,11 @@ static void find_in_path(struct value_finder *finder, struct value value, struct
 
     /* The longest tail comes first, so that it covers the shorter ones. */
     while (count--) {
-        /* A link to "/docs/a.html" is all there in "https://host/docs/a.html". */
-        value.relation = slashes[count] ? RELATION_TAIL : RELATION_ITSELF;
+        value.relation = RELATION_TAIL;
+
+        /* A page links to "/docs/a.html", and the client asks for "https://host/docs/a.html". */
+        if (is_url)
+            offer_above(finder, value, bytes_from(path, slashes[count]), DISTINCTION_WORD);
         value.covered =
             offer_above(finder, value, bytes_from(path, slashes[count] + 1), DISTINCTION_WORD);
 
