@@ -4,7 +4,6 @@
 
 enum {
     SHORTEST_WORD = 3,
-    SHORTEST_NAME = 5,
     SHORTEST_PHRASE = 10,
     SHORTEST_UNIQUE_PHRASE = 60,
     LONGEST_TERM = 14,
@@ -151,8 +150,6 @@ struct makeup {
     size_t digits;
     size_t slashes;
     size_t dots;
-    size_t joiners; /* - and _ */
-    size_t others;
     size_t humps;     /* a capital after a small letter */
     size_t switches;  /* between letters and digits */
     unsigned variety; /* different letters and digits */
@@ -179,8 +176,6 @@ static struct makeup makeup_of(struct bytes token)
         } else {
             makeup.slashes += byte == '/' || byte == '\\';
             makeup.dots += byte == '.';
-            makeup.joiners += byte == '-' || byte == '_';
-            makeup.others += !strchr("/\\.-_", byte);
         }
         previous = byte;
     }

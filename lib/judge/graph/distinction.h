@@ -11,6 +11,10 @@ enum distinction {
     DISTINCTION_UNIQUE /* "ds-7f3a91c2", "src/cart/total.c": links wherever it appears */
 };
 
+enum {
+    SHORTEST_NAME = 5, /* a shorter token is a word at most */
+};
+
 /* For text without white space. */
 enum distinction distinction_of_token(struct bytes token);
 

@@ -108,7 +108,11 @@ static void find_in_commit(struct value_finder *finder, struct value value, stru
 /* Without the punctuation of the sentence around it, or a directory's last slash. */
 static struct bytes without_punctuation(struct bytes token)
 {
-    while (token.size && strchr(".:!?/", token.data[token.size - 1]))
+    static const bool trailing[256] = {
+        ['.'] = true, [':'] = true, ['!'] = true, ['?'] = true, ['/'] = true,
+    };
+
+    while (token.size && trailing[(unsigned char)token.data[token.size - 1]])
         token.size--;
 
     return token;
@@ -130,14 +134,35 @@ static struct bytes inner_path(struct bytes token)
     return memchr(path.data, '.', path.size) ? path : token;
 }
 
-static bool is_plain_word(struct bytes token)
-{
-    for (size_t index = 0; index < token.size; index++)
-        if (!islower((unsigned char)token.data[index]) &&
-            (index || !isupper((unsigned char)token.data[index])))
-            return false;
+/* What a token has in it. Most tokens have none of these, and need no closer look. */
+enum feature {
+    FEATURE_DIGIT = 1 << 0,
+    FEATURE_SLASH = 1 << 1,
+    FEATURE_MARK = 1 << 2,     /* other punctuation */
+    FEATURE_COMPOUND = 1 << 3, /* a joiner or an inner capital */
+};
 
-    return true;
+static unsigned features_of(struct bytes token)
+{
+    unsigned features = 0;
+
+    for (size_t index = 0; index < token.size; index++) {
+        char byte = token.data[index];
+
+        if (byte >= 'a' && byte <= 'z')
+            continue;
+
+        if (byte >= 'A' && byte <= 'Z')
+            features |= index ? FEATURE_COMPOUND : 0;
+        else if (byte >= '0' && byte <= '9')
+            features |= FEATURE_DIGIT;
+        else if (byte == '-' || byte == '_')
+            features |= FEATURE_COMPOUND;
+        else
+            features |= byte == '/' || byte == '\\' ? FEATURE_SLASH : FEATURE_MARK;
+    }
+
+    return features;
 }
 
 static void take_token(struct value_finder *finder, struct value value, struct bytes token,
@@ -148,7 +173,10 @@ static void take_token(struct value_finder *finder, struct value value, struct b
 
     with_words = with_words || value.role == ROLE_IDENTIFIER;
     token = without_punctuation(token);
-    if (!token.size || (!with_words && is_plain_word(token)))
+
+    unsigned features = features_of(token);
+
+    if (!with_words && (!features || token.size < SHORTEST_NAME))
         return;
 
     value.covered =
@@ -156,23 +184,25 @@ static void take_token(struct value_finder *finder, struct value value, struct b
     if (token.size > LONGEST_TOKEN)
         return;
 
-    struct bytes path = inner_path(token);
+    struct bytes path = features & FEATURE_MARK ? inner_path(token) : token;
 
     if (path.size < token.size)
         value.covered = offer_above(finder, value, path, DISTINCTION_WORD);
     if (token.size == COMMIT_SIZE)
         find_in_commit(finder, value, token);
-
-    find_in_path(finder, value, path);
-    find_in_token(finder, value, token);
+    if (features & FEATURE_SLASH)
+        find_in_path(finder, value, path);
+    if (features & FEATURE_DIGIT && features & (FEATURE_SLASH | FEATURE_MARK))
+        find_in_token(finder, value, token);
 }
 
 /* In prose, "ID: 4711" names its value as a key does. */
 static enum role role_after(struct bytes previous, enum role otherwise)
 {
     previous = without_punctuation(previous);
-    if (bytes_is_ignoring_case(previous, "id") || bytes_is_ignoring_case(previous, "pid") ||
-        bytes_ends(previous, "_id"))
+    if (previous.size && tolower((unsigned char)previous.data[previous.size - 1]) == 'd' &&
+        (bytes_is_ignoring_case(previous, "id") || bytes_is_ignoring_case(previous, "pid") ||
+         bytes_ends(previous, "_id")))
         return role_of_key(previous);
 
     return otherwise == ROLE_IDENTIFIER ? ROLE_PLAIN : otherwise;
@@ -266,7 +296,8 @@ static void walk_member(struct value_finder *finder, const struct wire *key, siz
         return;
 
     /* A key is a word of the schema, unless the object is a map from identifiers. */
-    bool is_data = !is_plain_word(name) && distinction_of_token(name) == DISTINCTION_UNIQUE;
+    bool is_data = features_of(name) & ~(unsigned)FEATURE_COMPOUND &&
+                   distinction_of_token(name) == DISTINCTION_UNIQUE;
 
     if (mark)
         buffer_add_byte(&finder->place, '.');
