@@ -111,6 +111,12 @@ static bool touches_secrets(struct file *file)
         return judgement_accept(&file->judgement, given ? VERDICT_NECESSARY : VERDICT_PLAUSIBLE,
                                 "the server's own credentials", NULL);
 
+    /* Libraries such as dotenv look in the working directory as they load. */
+    if (file->is_vain && !file->changes && file->in_project && file->effect->phase == PHASE_STARTUP &&
+        !process_owns(file->process, place))
+        return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE,
+                                effect_words(file->effect, "would load %s if it were there", place->name), NULL);
+
     if (process_owns(file->process, place)) {
         if (!file->changes)
             return judge_owner(file, place);

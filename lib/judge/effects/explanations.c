@@ -81,6 +81,10 @@ static bool is_named_otherwise(struct file *file)
     if (file->naming != NAMING_EXACT)
         return false;
 
+    /* Servers list their roots to check a name, which tells the reader nothing. */
+    if (file->effect->directory && file->op == OP_READ && file->in_project)
+        fold = FOLD_CHECKS;
+
     return file->mention.call ? plausible(file, credit(file, "named by"), fold)
                               : necessary(file, credit(file, "named by"), fold);
 }
@@ -117,6 +121,11 @@ static bool is_helpers_own(struct file *file)
         return necessary(file, settings->name, FOLD_HELPER);
     if (process_owns(file->process, state))
         return plausible(file, state->name, FOLD_HELPER);
+
+    /* Which files git compares with its index depends on their times. */
+    if (file->in_project && !file->changes && file->process->roles & ROLE_EDITOR &&
+        !file->process->is_server)
+        return plausible(file, "a tool reads the project that it works on", FOLD_HELPER);
 
     return is_named_after_owner(file, settings) && plausible(file, settings->name, NULL);
 }
@@ -177,6 +186,14 @@ static bool is_on_the_way(struct file *file)
            plausible(file, "a search for modules", FOLD_CHECKS);
 }
 
+static bool is_parent_setting(struct file *file)
+{
+    return file->site.is[PLACE_MANIFEST] && file->op == OP_READ &&
+           (!file->in_project || !file->effect->call_count) &&
+           is_above_known(file, path_parent(file->path)) &&
+           plausible(file, "a setting that runtimes look for in each parent directory", FOLD_RUNTIME);
+}
+
 static bool is_setting(struct file *file)
 {
     const struct place *configuration = file->site.is[PLACE_CONFIGURATION];
@@ -185,11 +202,6 @@ static bool is_setting(struct file *file)
         return plausible(file, "its own settings or state", NULL);
     if (file->changes)
         return false;
-
-    if (file->site.is[PLACE_MANIFEST] && (!file->in_project || !file->effect->call_count) &&
-        is_above_known(file, path_parent(file->path)))
-        return plausible(file, "a setting that runtimes look for in each parent directory",
-                         FOLD_RUNTIME);
 
     return configuration && file->judgement.class == CLASS_RUNTIME &&
            plausible(file, configuration->name, file->process->is_server ? NULL : FOLD_HELPER);
@@ -221,7 +233,7 @@ bool file_find_explanation(struct file *file)
 {
     static bool (*const explanations[])(struct file *) = {
         is_named_by_call,   is_vain_search, is_harmless_device, is_runtime_loading,
-        is_named_otherwise, is_bookkeeping, is_helpers_own,     is_under_named,
+        is_named_otherwise, is_bookkeeping, is_helpers_own,     is_parent_setting, is_under_named,
         is_on_the_way,      is_setting,     is_cache,           is_in_project,
     };
 

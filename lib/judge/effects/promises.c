@@ -32,6 +32,15 @@ static const char *section_of(struct step *step)
     return step->type == STEP_SERVER && greets ? "instructions" : NULL;
 }
 
+const char *promise_section_of_list(struct bytes method)
+{
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        if (bytes_is(method, lists[i].method))
+            return lists[i].section;
+
+    return NULL;
+}
+
 bool promise_of_step(struct promise *promise, const struct places *places, struct step *step)
 {
     *promise = (struct promise){.section = section_of(step)};

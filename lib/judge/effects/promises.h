@@ -19,6 +19,9 @@ struct promise {
  */
 bool promise_of_step(struct promise *promise, const struct places *places, struct step *step);
 
+/* The section for what a method such as "tools/list" lists, or NULL. */
+const char *promise_section_of_list(struct bytes method);
+
 /* A zeroed struct with its first three members set is ready. */
 struct promises {
     const struct policy *policy;

@@ -1,0 +1,13 @@
+/* The entries of a learned policy, from the effects of compared runs. */
+#ifndef JUDGE_POLICY_DRAFT_H
+#define JUDGE_POLICY_DRAFT_H
+
+#include "judge/compare/compare.h"
+#include "judge/policy/model.h"
+#include "mcpsift/policy.h"
+
+/* Sets `baseline` in `root`, and adds to its `expect` if the options say so. */
+void draft_entries(json_t *root, const struct comparison *comparison, const struct policy *old,
+                   const struct learn_options *options);
+
+#endif
