@@ -84,7 +84,7 @@ static bool auditable_advance(struct reader *reader)
         return false;
 
     if (record.kind == RECORD_ITEM && !is_step(record.value))
-        records_lose(reader, record.line, "unreadable", wire_source(record.value),
+        records_lose(reader, record.line, "not-understood", wire_source(record.value),
                      "a step lacks kind or node_attrs");
     else if (wire_is(wire_get(record.value, "kind"), "tool_call"))
         emit_step(reader, record.value, record.line);

@@ -174,7 +174,7 @@ static void read_summary(struct reader *reader, struct event *event, struct byte
     event->message.value = parse_summary(reader, text);
     event->message.content = CONTENT_OMITTED;
     if (!event->message.value) {
-        records_lose(reader, event->at.line, "unreadable", text,
+        records_lose(reader, event->at.line, "not-understood", text,
                      "a message is neither JSON nor a summary of a known form");
         return;
     }

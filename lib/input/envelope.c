@@ -104,7 +104,7 @@ static struct event describe(struct reader *reader, const struct record *record)
 
     event.when = value_moment(reader, time);
     if (time && event.when.clock == CLOCK_KIND_NONE)
-        reader_gap(reader, record->line, "unreadable", BYTES_ABSENT,
+        reader_gap(reader, record->line, "not-understood", BYTES_ABSENT,
                    "the time is neither ISO 8601 nor a count since the epoch, and is left out");
 
     event.message.server = wire_text(wire_get_any(envelope, server_keys), &reader->arena);
@@ -126,8 +126,9 @@ static void read_envelope(struct reader *reader, const struct record *record)
     if (!message && direction != DIRECTION_NONE)
         message = wire_get_any(envelope, message_keys);
     if (!message) {
+        /* An HTTP response, such as 202, need have no body. */
         if (direction != DIRECTION_NONE && !wire_get(envelope, "status"))
-            records_lose(reader, record->line, "unreadable", wire_source(envelope),
+            records_lose(reader, record->line, "not-understood", wire_source(envelope),
                          "a record has a direction and no message under a known key");
         return;
     }
@@ -137,7 +138,7 @@ static void read_envelope(struct reader *reader, const struct record *record)
     struct event event = describe(reader, record);
 
     event.message.value = value_unwrap(reader, message);
-    event.message.from = viewpoint_sender(&state->viewpoint, direction, event.message.value);
+    event.message.from = viewpoint_sender(&state->viewpoint, direction, value_text(reader, event.message.value, "method"));
 
     if (wire_type_of(wire_get(envelope, "truncated")) == WIRE_TRUE && message->type == WIRE_STRING)
         shortened_emit(reader, &event, wire_text(message, &reader->arena), BYTES_ABSENT);

@@ -144,7 +144,7 @@ static bool kavach_advance(struct reader *reader)
         return !error_is_set(reader->error) && backlog_emit(&state->backlog, reader);
 
     if (!hold_records(reader, record.value, record.line, 0))
-        records_lose(reader, record.line, "unreadable", wire_source(record.value),
+        records_lose(reader, record.line, "not-understood", wire_source(record.value),
                      "an audit record lacks tool_name, status or an id");
     return true;
 }

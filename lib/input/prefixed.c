@@ -4,6 +4,7 @@
 #include "input/common/direction.h"
 #include "input/common/head.h"
 #include "input/common/records.h"
+#include "input/common/value.h"
 
 enum {
     PREFIX_LIMIT = 200,
@@ -17,7 +18,7 @@ struct prefixed_state {
 struct prefix {
     struct moment when;
     enum direction direction;
-    bool has_arrow;
+    bool has_arrow; /* after no more than a time and a level, so not in a sentence */
     struct bytes after_direction;
 };
 
@@ -107,6 +108,7 @@ static enum direction take_direction(struct bytes *rest)
 static struct prefix parse_prefix(struct bytes text)
 {
     struct prefix prefix = {0};
+    size_t other_words = 0;
 
     while (text.size) {
         const char *start = text.data;
@@ -120,9 +122,10 @@ static struct prefix parse_prefix(struct bytes text)
 
         enum direction direction = take_direction(&text);
 
+        other_words += direction == DIRECTION_NONE;
         if (direction != DIRECTION_NONE && !prefix.has_arrow) {
             prefix.direction = direction;
-            prefix.has_arrow = is_arrow(bytes_between(start, text.data));
+            prefix.has_arrow = other_words <= 1 && is_arrow(bytes_between(start, text.data));
             prefix.after_direction = text;
         }
     }
@@ -214,7 +217,7 @@ static bool prefixed_advance(struct reader *reader)
 
     if (!text.size) {
         if (holds_protocol)
-            records_lose(reader, line.number, "unreadable", BYTES_ABSENT,
+            records_lose(reader, line.number, "not-understood", BYTES_ABSENT,
                          "a line has JSON-RPC, but not at the end of a short prefix");
         return true;
     }
@@ -223,7 +226,7 @@ static bool prefixed_advance(struct reader *reader)
 
     event.when = prefix.when;
     event.message.value = wire_parse(&reader->scanner, text);
-    event.message.from = viewpoint_sender(&state->viewpoint, prefix.direction, event.message.value);
+    event.message.from = viewpoint_sender(&state->viewpoint, prefix.direction, value_text(reader, event.message.value, "method"));
 
     if (event.message.value)
         reader_emit(reader, &event);

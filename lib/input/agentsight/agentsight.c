@@ -148,7 +148,7 @@ static bool agentsight_advance(struct reader *reader)
         return finish(reader);
 
     if (!is_record(record.value))
-        records_lose(reader, record.line, "unreadable", BYTES_ABSENT,
+        records_lose(reader, record.line, "not-understood", BYTES_ABSENT,
                      "a record is neither an event nor an audit row");
     else if (!value_among(wire_get(record.value, "source"), other_sources))
         read_record(reader, record.value, record.line);

@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include "input/common/value.h"
-
 /* In lower case and without separators, so that an arrow is only its head. */
 static const char *const *const words[] = {
     [DIRECTION_FROM_CLIENT] =
@@ -18,36 +16,6 @@ static const char *const *const words[] = {
                                                 "send", "sent", "sending", "write", "tx", NULL},
     [DIRECTION_INWARD] = (const char *const[]){"<", "in", "incoming", "inbound", "input", "recv",
                                                "receive", "received", "read", "rx", NULL},
-};
-
-static const char *const client_methods[] = {
-    "initialize",
-    "notifications/initialized",
-    "server/discover",
-    "tools/list",
-    "tools/call",
-    "resources/list",
-    "resources/templates/list",
-    "resources/read",
-    "resources/subscribe",
-    "prompts/list",
-    "prompts/get",
-    "completion/complete",
-    "logging/setLevel",
-    "notifications/roots/list_changed",
-    NULL,
-};
-
-static const char *const server_methods[] = {
-    "sampling/createMessage",
-    "elicitation/create",
-    "roots/list",
-    "notifications/message",
-    "notifications/tools/list_changed",
-    "notifications/prompts/list_changed",
-    "notifications/resources/list_changed",
-    "notifications/resources/updated",
-    NULL,
 };
 
 static char take_letter(struct bytes *rest)
@@ -96,15 +64,8 @@ enum direction direction_reversed(enum direction direction)
     return reversed[direction];
 }
 
-enum side usual_sender(const struct wire *method)
-{
-    if (value_among(method, client_methods))
-        return SIDE_CLIENT;
-    return value_among(method, server_methods) ? SIDE_SERVER : SIDE_UNKNOWN;
-}
-
 enum side viewpoint_sender(struct viewpoint *viewpoint, enum direction direction,
-                           const struct wire *message)
+                           struct bytes method)
 {
     if (direction == DIRECTION_NONE)
         return SIDE_UNKNOWN;
@@ -112,7 +73,7 @@ enum side viewpoint_sender(struct viewpoint *viewpoint, enum direction direction
         return direction == DIRECTION_FROM_CLIENT ? SIDE_CLIENT : SIDE_SERVER;
 
     if (viewpoint->of_client == DIRECTION_NONE) {
-        enum side sender = usual_sender(wire_get(message, "method"));
+        enum side sender = method.size ? method_sender(method) : SIDE_UNKNOWN;
 
         if (sender == SIDE_UNKNOWN)
             return SIDE_UNKNOWN;

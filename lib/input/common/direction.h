@@ -26,11 +26,8 @@ struct viewpoint {
     enum direction of_client;
 };
 
-/* The sender of `message`, which may be NULL. */
+/* The sender of a message. `method` is absent unless it has one. */
 enum side viewpoint_sender(struct viewpoint *viewpoint, enum direction direction,
-                           const struct wire *message);
-
-/* The side that sends a method, or SIDE_UNKNOWN if either may. */
-enum side usual_sender(const struct wire *method);
+                           struct bytes method);
 
 #endif

@@ -20,27 +20,32 @@ static void sample_free(struct sample *sample)
     buffer_free(&sample->mended);
 }
 
-/* The next object or array that starts a line, or NULL. */
+/* The next object or array that starts a line, as far as it is valid, or NULL. */
 static const struct wire *sample_next(struct sample *sample)
 {
     while ((sample->rest = bytes_trim(sample->rest)).size && sample->attempts < SAMPLE_LIMIT) {
         struct bytes text = sample->rest;
-        enum wire_status status = WIRE_MALFORMED;
-        size_t stop = 0;
+        size_t stop;
 
-        if (bytes_starts(text, "{") || bytes_starts(text, "[")) {
-            status = wire_scan(&sample->scanner, text, &stop);
-            sample->attempts++;
-        }
-        if (status == WIRE_OK) {
-            sample->rest = bytes_from(text, stop);
-            return sample->scanner.values;
-        }
-        if (status == WIRE_CUT && mend_cut_json(&sample->mended, text)) {
-            sample->rest = BYTES_ABSENT;
-            return wire_parse(&sample->scanner, buffer_bytes(&sample->mended));
-        }
         bytes_cut(&sample->rest, '\n');
+        if (!bytes_starts(text, "{") && !bytes_starts(text, "["))
+            continue;
+
+        enum wire_status status = wire_scan(&sample->scanner, text, &stop);
+
+        sample->attempts++;
+        if (status == WIRE_OK || status == WIRE_CUT)
+            sample->rest = bytes_from(text, stop);
+        if (status == WIRE_OK)
+            return sample->scanner.values;
+
+        if (!mend_cut_json(&sample->mended, bytes_head(text, stop)))
+            continue;
+
+        const struct wire *start = wire_parse(&sample->scanner, buffer_bytes(&sample->mended));
+
+        if (start && start->count)
+            return start;
     }
     return NULL;
 }
@@ -87,8 +92,10 @@ bool head_has_lines(struct bytes head, bool (*fits)(struct bytes line))
 {
     struct tally tally = {0};
 
+    char line_end = bytes_contains(head, "\n") ? '\n' : '\r';
+
     while (head.size) {
-        struct bytes line = bytes_trim(bytes_cut(&head, '\n'));
+        struct bytes line = bytes_trim(bytes_cut(&head, line_end));
 
         if (bytes_starts(line, "{"))
             tally.bare += bytes_contains(line, "\"jsonrpc\"");

@@ -9,8 +9,8 @@
 
 /*
  * Whether some of the JSON records in `head` fit, and bare JSON-RPC messages are rare beside them.
- * Records are values that start a line, or the elements of an array that does. The last is closed
- * where the head ends.
+ * Records are values that start a line, or the elements of an array that does. One that is cut
+ * or damaged counts as far as it goes.
  */
 bool head_has_records(struct bytes head, bool (*fits)(const struct wire *record));
 

@@ -124,7 +124,7 @@ static void recover(struct walk *walk, enum wire_status status)
     else if (status == WIRE_PAST_LIMIT)
         report(walk, "limit", "a record is past the limit on size or nesting");
     else
-        report(walk, "unreadable", "a record is not valid JSON");
+        report(walk, "not-understood", "a record is not valid JSON");
 
     resume(walk);
 }
@@ -217,7 +217,7 @@ static bool step_inside(struct walk *walk, int mark)
         return false;
     }
     if (frame.role == FRAME_OBJECT && mark != '"') {
-        report(walk, "unreadable", "the document is not valid JSON");
+        report(walk, "not-understood", "the document is not valid JSON");
         if (mark == '{' && !walk->records->indent)
             walk->records->depth = 0;
         else
@@ -258,7 +258,7 @@ static bool step_top(struct walk *walk, int mark)
 
     /* A title above the data hides nothing. */
     if (records->any_json || bytes_contains(line_start(walk), "\":"))
-        report(walk, "unreadable", "a line is not a JSON record");
+        report(walk, "not-understood", "a line is not a JSON record");
     else
         walk->reader->lines_not_understood++;
 

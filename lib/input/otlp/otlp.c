@@ -63,6 +63,7 @@ struct otlp_state {
     struct table trails;
     uint64_t serial;
     bool any_other_span;
+    bool told_of_distance;
 };
 
 static bool is_export(const struct wire *first)
@@ -217,6 +218,21 @@ static struct held *hold(struct reader *reader, const struct span *span)
     return held;
 }
 
+/* A span that is older than calls already written may be the twin of one that is forgotten. */
+static void warn_of_distance(struct reader *reader, const struct span *span)
+{
+    struct otlp_state *state = reader->state;
+
+    if (state->told_of_distance || state->trails.count < MEMORY_LIMIT ||
+        !backlog_is_late(&state->backlog, span->start))
+        return;
+
+    state->told_of_distance = true;
+    reader_gap(reader, span->line, "limit", BYTES_ABSENT,
+               "spans are too far out of order to pair, so a call may be counted twice; export "
+               "a shorter time, or one service");
+}
+
 /* A call goes by its sender's span, unless the receiver's has already left. */
 static void hold_call(struct reader *reader, const struct span *span, struct kin *kin)
 {
@@ -225,8 +241,10 @@ static void hold_call(struct reader *reader, const struct span *span, struct kin
     struct held *other = trail ? table_get(&state->held, TABLE_KEY(trail->serial)) : NULL;
 
     kin->call = trail && (span->is_receiver || !other) ? trail->id : span->id;
-    if (!trail)
+    if (!trail) {
+        warn_of_distance(reader, span);
         leave_trails(reader, span, hold(reader, span)->serial);
+    }
     if (!other)
         return;
 

@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "base/escape.h"
-#include "input/common/direction.h"
 #include "input/common/value.h"
 
 /* Enumerations are numbers in OTLP/JSON, and names in protobuf's own JSON. */
@@ -63,6 +62,17 @@ static struct moment read_time(struct reader *reader, const struct wire *record,
     return moment.nanoseconds ? moment : (struct moment){0};
 }
 
+/* Drafts of the conventions had another attribute, and the span's name has the tool too. */
+static struct bytes find_tool(struct reader *reader, const struct wire *record)
+{
+    struct bytes tool = span_attribute(reader, record, "gen_ai.tool.name");
+    struct bytes name = value_text(reader, record, "name");
+
+    if (!tool.size)
+        tool = span_attribute(reader, record, "mcp.tool.name");
+    return !tool.size && bytes_skip(&name, "tools/call ") ? name : tool;
+}
+
 struct span span_read(struct reader *reader, const struct wire *record)
 {
     return (struct span){
@@ -75,7 +85,7 @@ struct span span_read(struct reader *reader, const struct wire *record)
         .is_receiver = value_integer(record, "kind", 0) == SPAN_KIND_SERVER ||
                        wire_is(wire_get(record, "kind"), "SPAN_KIND_SERVER"),
         .method = span_attribute(reader, record, "mcp.method.name"),
-        .tool = span_attribute(reader, record, "gen_ai.tool.name"),
+        .tool = find_tool(reader, record),
         .request_id = span_attribute(reader, record, "jsonrpc.request.id"),
         .session = span_attribute(reader, record, "mcp.session.id"),
     };
@@ -255,21 +265,21 @@ static void describe_notification(const struct sides *sides, struct message_even
 
     message->value = value_close(sides->reader, &json);
     message->content = CONTENT_OMITTED;
-    message->from = usual_sender(wire_get(message->value, "method"));
+    message->from = method_sender(sides->first->method);
     message->server = find_label(sides, message->from);
     message->transport = find_transport(sides);
 }
 
 static void describe_call(const struct sides *sides, struct call_event *call)
 {
-    const struct wire *method = wire_get(either_attribute(sides, "mcp.method.name"), "stringValue");
-    bool is_tool = wire_is(method, "tools/call");
+    struct bytes method = sides->first->method;
+    bool is_tool = bytes_is(method, "tools/call");
 
-    call->from = usual_sender(method) == SIDE_SERVER ? SIDE_SERVER : SIDE_CLIENT;
+    call->from = method_sender(method) == SIDE_SERVER ? SIDE_SERVER : SIDE_CLIENT;
     call->server = find_label(sides, call->from);
     call->transport = find_transport(sides);
-    call->method = sides->first->method;
-    call->tool = either_text(sides, "gen_ai.tool.name");
+    call->method = method;
+    call->tool = sides->first->tool.size || !sides->twin ? sides->first->tool : sides->twin->tool;
     call->id = wire_get(either_attribute(sides, "jsonrpc.request.id"), "stringValue");
     call->ended = sides->first->end;
     call->fields = read_trace_context(sides->reader, sides->first);

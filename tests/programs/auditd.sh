@@ -1,0 +1,141 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/support/formats.sh
+source "$(dirname "$0")/../support/formats.sh"
+
+hex() {
+    printf %b "$1" | od -An -v -tx1 | tr -d ' \n' | tr a-f A-F
+}
+
+# event SERIAL CALL-FIELDS [TYPE:FIELDS]...: one event of process 700, in the directory /p.
+event() {
+    local stamp="msg=audit(1790000001.000:$1):" record
+    echo "type=SYSCALL $stamp arch=${ARCH:-c000003e} $2 ppid=1 pid=700 exe=\"/opt/s\""
+    shift 2
+    for record in 'CWD:cwd="/p"' "$@" 'PROCTITLE:proctitle="s"'; do
+        echo "type=${record%%:*} $stamp ${record#*:}"
+    done
+}
+
+# path ITEM NAME NAMETYPE
+path() {
+    echo "PATH:item=$1 name=\"$2\" nametype=$3"
+}
+
+read_log() {
+    needs_package libauparse-dev log
+    read_as auditd --pid 700
+}
+
+read_sample() {
+    needs_package libauparse-dev log
+    expect_status 0 mcpsift steps --merge "$SAMPLES/envelope.jsonl" log --exe /opt/library/server
+    expect_effects '["read /home/reader/project/café list.txt","write /home/reader/project/loans.txt"]'
+    expect_steps effect 'select(.op != "exec") | .tool' '["find_book","renew_loan"]'
+    expect_gaps '[]'
+}
+
+test_only_the_kinds_of_call_that_appear_count_as_covered() {
+    cp "$SAMPLES/auditd.log" log
+    read_sample
+    expect_query '{"protocol":"full","process":"partial","file":"partial","network":"none"}' last.coverage out
+}
+
+test_interleaved_events() {
+    sort -s -k 1,1r "$SAMPLES/auditd.log" | grep -v PROCTITLE >log
+    read_sample
+}
+
+test_the_backward_records_that_ausearch_prints() {
+    for serial in 1 2 3 4; do
+        printf -- '----\ntime->Mon Sep 21 14:13:20 2026\n'
+        grep ":$serial)" "$SAMPLES/auditd.log" | tac
+    done >log
+    read_sample
+}
+
+test_an_enriched_log_from_a_named_node() {
+    sed -e 's/^/node=host /' -e '/syscall=257/s/$/\x1dARCH=x86_64 SYSCALL=openat UID="reader"/' \
+        -e '/type=PATH/s/$/\x1dOUID="reader"/' "$SAMPLES/auditd.log" >log
+    read_sample
+}
+
+test_an_interpreted_log_is_refused_with_the_remedy() {
+    echo 'type=SYSCALL msg=audit(09/21/2026 14:13:20.000:1) : arch=x86_64 syscall=openat' >log
+    needs_package libauparse-dev log
+    expect_status 2 mcpsift steps log
+    expect_text "ausearch --raw" err
+}
+
+test_calls_are_numbered_by_the_logs_architecture() {
+    ARCH=c00000b7 event 1 'syscall=56 success=no exit=-13 a0=ffffffffffffff9c a2=0' "$(path 0 ../k UNKNOWN)" >log
+    read_log
+    expect_steps effect '[.op, .target, .ok, .errno]' '[["read","/k",false,"EACCES"]]'
+}
+
+test_changes_to_files() {
+    {
+        event 1 'syscall=82 success=yes exit=0' "$(path 0 /p PARENT)" "$(path 1 /p PARENT)" \
+            "$(path 2 old DELETE)" "$(path 3 new DELETE)" "$(path 4 new CREATE)"
+        event 2 'syscall=263 success=yes exit=0 a0=ffffff9c' "$(path 0 /p PARENT)" "$(path 1 gone DELETE)"
+        event 3 'syscall=83 success=no exit=-13' "$(path 0 /etc/made PARENT)"
+        event 4 'syscall=88 success=yes exit=0' "$(path 0 /p PARENT)" "$(path 1 /t UNKNOWN)" "$(path 2 link CREATE)"
+        event 5 'syscall=90 success=yes exit=0' "$(path 0 run.sh NORMAL)"
+        event 6 'syscall=437 success=yes exit=3 a0=ffffff9c' 'OPENAT2:oflag=02001 mode=00 resolve=0x0' "$(path 0 log NORMAL)"
+        event 7 'syscall=85 success=yes exit=4' "$(path 0 /p PARENT)" "$(path 1 fresh CREATE)"
+        event 8 'syscall=39 success=yes exit=700'
+    } >log
+    read_log
+    expect_effects '["chmod /p/run.sh","delete /p/gone","link /p/link","mkdir /etc/made","rename /p/new","write /p/fresh","write /p/log"]'
+    expect_steps effect '.source // empty' '["/p/old","/t"]'
+}
+
+test_a_name_under_a_descriptor_is_not_put_in_the_working_directory() {
+    {
+        event 1 'syscall=257 success=yes exit=5 a0=ffffff9c a2=10000' 'PATH:item=0 name="/keys" mode=040700 nametype=NORMAL'
+        event 2 'syscall=257 success=yes exit=6 a0=5 a2=0' "$(path 0 id NORMAL)"
+        event 3 'syscall=257 success=yes exit=7 a0=9 a2=0' "$(path 0 other NORMAL)"
+    } >log
+    read_log
+    expect_text '"target":"/keys/id"' out
+    expect_no_text /p/other out
+}
+
+test_addresses() {
+    {
+        event 1 'syscall=42 success=no exit=-115' 'SOCKADDR:saddr=020001BBC00002070000000000000000'
+        event 2 'syscall=42 success=no exit=-111' "SOCKADDR:saddr=0A0000500000000020010DB8$(printf '0%.0s' {1..23})100000000"
+        event 3 'syscall=42 success=yes exit=0' "SOCKADDR:saddr=0100$(hex '/run/d.sock\0junk')"
+        event 4 'syscall=42 success=yes exit=0' "SOCKADDR:saddr=0100$(hex '\0bus')"
+        event 5 'syscall=44 success=yes exit=9' 'SOCKADDR:saddr=100000000000000000000000'
+        event 6 'syscall=44 success=yes exit=9'
+        event 7 'syscall=49 success=yes exit=0' 'SOCKADDR:saddr=02001F90000000000000000000000000'
+        event 8 'syscall=50 success=yes exit=0'
+    } >log
+    read_log
+    expect_effects '["connect 192.0.2.7:443","connect [2001:db8::1]:80","connect unix:/run/d.sock","connect unix:@bus","listen 0.0.0.0:8080"]'
+    expect_steps effect 'select(.ok == false) | .errno' '["ECONNREFUSED"]'
+}
+
+test_arguments_in_hex_and_in_pieces() {
+    event 1 'syscall=59 success=yes exit=0' \
+        "EXECVE:argc=4 a0=\"sh\" a1=$(hex 'a "b"') a2=\"\" a3_len=12 a3[0]=$(hex lon)" \
+        "EXECVE: a3[1]=$(hex ger)" "$(path 0 /bin/sh NORMAL)" "$(path 1 /lib/ld.so NORMAL)" >log
+    read_log
+    expect_steps process '[.exe, .argv]' '[["/bin/sh",["sh","a \"b\"","","longer"]]]'
+}
+
+test_damage_is_a_gap_and_loses_nothing_else() {
+    {
+        echo 'type=PATH msg=audit(1790000000.000:1): item=0 name="/lost" nametype=NORMAL'
+        echo 'type=USER_LOGIN msg=audit(1790000000.000:2): pid=1 res=success'
+        echo 'type=PATH msg=audit(17900'
+        echo 'garbage'
+        event 3 'syscall=2 success=yes exit=3 a1=0'
+        event 4 'syscall=2 success=yes exit=3 a1=0' "$(path 0 /kept NORMAL)"
+    } >log
+    read_log
+    expect_effects '["read /kept"]'
+    expect_gaps '["not-understood log:3","not-understood log:4","truncated log:1","unseen log:5"]'
+}
+
+run_tests

@@ -1,0 +1,119 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/support/formats.sh
+source "$(dirname "$0")/../support/formats.sh"
+
+# exchange SECOND MILLISECONDS URL POSTED STATUS BODY [FILTER]: one entry, changed by a jq filter.
+exchange() {
+    jq -cn --arg start "2026-09-21T14:13:$1Z" --argjson time "$2" --arg url "$3" --arg posted "$4" \
+        --argjson status "$5" --arg body "$6" \
+        '{startedDateTime: $start, $time, request: {$url, postData: {text: $posted}},
+          response: {$status, content: {text: $body}}} | '"${7:-.}"
+}
+
+archive() {
+    jq -s '{log: {pages: [{id: "p"}], entries: .}}' >log
+    read_as har
+}
+
+events() {
+    printf 'data: %s\n\n' "$@"
+}
+
+test_overlapping_calls_are_in_flight_together() {
+    {
+        exchange 11 1000 http://h/mcp "$(request 2 quick)" 200 "$(reply 2)"
+        exchange 10 5000 http://h/mcp "$(request 1 slow)" 200 "$(reply 1 | base64 -w 0)" \
+            '.response.content.encoding = "base64"'
+    } | archive
+    expect_calls '[.tool, .duration, .in_flight]' '[["slow",5,1],["quick",1,2]]'
+}
+
+test_credentials_never_reach_steps() {
+    local url='https://me:hush1@h:8443/s/hush2/mcp?key=hush3#hush4'
+    local headers='.request.headers = [{name: "Authorization", value: "hush5"}, {name: "mcp-session-id", value: "hush6"}]'
+
+    {
+        exchange 10 1 "$url" "$(request 1)" 200 "$(reply 1)" "$headers"
+        exchange 11 1 "$url" "$(request 2)" 401 'bad token hush7' "$headers"
+        exchange 12 1 https://h/token 'secret=hush8' 200 '{"access_token":"hush9"}'
+        exchange 13 1 "$url" "$(request 3)" 200 "$(reply 3)" "$headers"
+    } | archive
+    expect_calls .server '["h:8443","h:8443","h:8443"]'
+    expect_no_text hush out
+
+    jq -c . log | sed 's/"status":401/"status":?/' >damaged
+    expect_status 0 mcpsift steps damaged
+    expect_steps gap .kind '["not-understood"]'
+    expect_no_text hush out
+}
+
+test_sessions_and_endpoints_are_kept_apart() {
+    {
+        exchange 10 9000 http://h/a "$(request 1)" 200 "$(reply 1)" '.response.headers = [{name: "Mcp-Session-Id", value: "x"}]'
+        exchange 11 1000 http://h/a "$(request 1)" 200 "$(reply 1)" '.request.headers = [{name: "Mcp-Session-Id", value: "y"}]'
+        exchange 12 2000 http://h/b "$(request 1)" 200 "$(reply 1)"
+    } | archive
+    expect_calls '[.server, .duration]' '[["h",9],["h",1],["h#2",2]]'
+    expect_gaps '[]'
+}
+
+test_the_older_transport_answers_on_another_stream_at_no_known_time() {
+    {
+        exchange 10 9000 http://h/sse "" 200 "$(printf 'event: endpoint\n' && events '/post/?s=1' "$(reply 1)" "$(reply 2)")"
+        exchange 11 5 'http://h/post/?s=1' "$(request 1)" 202 Accepted
+        exchange 12 5 'http://h/post/?s=1' "$(request 2)" 202 Accepted
+    } | archive
+    expect_calls '[.server, .outcome, .duration, .in_flight]' '[["h","ok",null,1],["h","ok",null,1]]'
+    expect_gaps '[]'
+}
+
+test_chromium_times_the_events_of_a_stream() {
+    {
+        exchange 10 9000 http://h/sse "" 200 "" "._eventSourceMessages = [
+            {time: 1789999990.1, eventName: \"endpoint\", data: \"http://h/post?s=1\"},
+            {time: 1789999991.5, eventName: \"message\", data: ($(reply 1) | tojson)}]"
+        exchange 11 5 'http://h/post?s=1' "$(request 1)" 202 ""
+    } | archive
+    expect_calls '[.outcome, .duration]' '[["ok",0.5]]'
+}
+
+test_the_servers_own_request_inside_a_response() {
+    {
+        exchange 10 5000 http://h/mcp "$(request 1)" 200 \
+            "$(events '{"jsonrpc":"2.0","id":1,"method":"roots/list"}' "$(reply 1)")"
+        exchange 11 5 http://h/mcp '{"jsonrpc":"2.0","id":1,"result":{"roots":[]}}' 202 ""
+    } | archive
+    expect_calls '[.from, .outcome]' '[["client","ok"],["server","ok"]]'
+}
+
+test_failures_of_http_and_redirects() {
+    {
+        exchange 10 1 http://h/mcp "$(request 1)" 401 ""
+        exchange 11 1 http://h/mcp "$(request 1)" 400 '{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"no session"}}'
+        exchange 12 1 http://h/mcp "$(request 1)" 0 ""
+        exchange 13 1 http://h/mcp "$(request 1)" 307 ""
+        exchange 14 1 http://h/mcp/ "$(request 1)" 200 "$(reply 1)"
+    } | archive
+    expect_calls '[.outcome, .error_type]' \
+        '[["unanswered","HTTP 401"],["protocol_error","-32000"],["unanswered","no HTTP response"],["ok",null]]'
+    expect_gaps '[]'
+}
+
+test_a_missing_or_cut_body_lowers_the_coverage() {
+    {
+        exchange 10 1 http://h/mcp "$(request 1)" 200 ""
+        exchange 11 1 http://h/mcp "$(request 2)" 200 "$(reply 2 | head -c -3)"
+    } | archive
+    expect_calls .outcome '["answered","unanswered"]'
+    expect_steps gap .kind '["unseen","truncated"]'
+    expect_coverage protocol partial
+}
+
+test_a_cut_archive_keeps_its_whole_entries() {
+    head -n 3 "$SAMPLES/har.har" >log
+    read_as har
+    expect_calls .tool '["find_book","renew_loan"]'
+    expect_steps gap .kind '["truncated"]'
+}
+
+run_tests
