@@ -90,10 +90,19 @@ static void take_repeated(struct system *system, struct process *process,
     if (event->cwd.size)
         paths_learn_cwd(system, process, event->cwd);
 
-    if (event->exe.size && !process->image->exe.size && event->action != SYSTEM_EXEC) {
+    if (!event->exe.size)
+        return;
+
+    uint64_t exe = table_hash(event->exe);
+    bool is_new = process->logged_exe ? exe != process->logged_exe : !process->image->exe.size;
+
+    /* The log's rules may leave out the execve itself. */
+    if (is_new && event->action != SYSTEM_EXEC) {
         image_release(system, process->image);
         process->image = image_new(system, event->exe, event->exe, BYTES_ABSENT);
+        process->forked = process->announced = false;
     }
+    process->logged_exe = exe;
 }
 
 static void take_if_watched(struct system *system, struct process *process,
@@ -118,6 +127,9 @@ static void take_call(struct system *system, struct process *process, const stru
     const struct system_event *call = &event->system;
     enum system_action action = call->action;
 
+    if (call->flags & SYSTEM_OBSCURE && process->watched)
+        sight_admit(system, BLIND_OBSCURE, BYTES_ABSENT);
+
     if (action == SYSTEM_SPAWN)
         processes_spawn(system, process, call);
     else if (action == SYSTEM_EXEC)
@@ -134,6 +146,11 @@ static void take_call(struct system *system, struct process *process, const stru
         handle_take(system, process, call);
     else if (process->watched)
         take_if_watched(system, process, event);
+}
+
+static bool lacks_protocol(const struct system *system)
+{
+    return !system->options.install && !conversation_has_begun(system->conversation);
 }
 
 static bool is_due(const struct system *system)
@@ -158,8 +175,12 @@ void system_take(struct system *system, const struct event *event)
     arena_reset(&system->arena);
     sight_observe(system, event);
 
-    if (is_due(system))
+    if (is_due(system)) {
+        system->docket.no_protocol = lacks_protocol(system) && !system->sight.has_reads &&
+                                     !system->options.protocol_elsewhere;
         docket_write(&system->docket);
+        system->docket.no_protocol = false;
+    }
 
     struct process *process = processes_enter(system, call ? call->pid : event->bytes.pid, call);
 
@@ -185,8 +206,7 @@ void system_take(struct system *system, const struct event *event)
 
 void system_finish(struct system *system, struct step *end)
 {
-    system->docket.no_protocol =
-        !system->options.install && !conversation_has_begun(system->conversation);
+    system->docket.no_protocol = lacks_protocol(system);
     write_held(system);
 
     processes_finish(system);
@@ -203,6 +223,7 @@ void system_finish(struct system *system, struct step *end)
     hosts_free(&system->hosts);
     flows_free(system->flows);
     docket_free(&system->docket);
+    buffer_free(&system->recent_labels);
     buffer_free(&system->data);
     buffer_free(&system->text);
     arena_free(&system->arena);

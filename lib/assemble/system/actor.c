@@ -47,7 +47,8 @@ void process_announce(struct system *system, struct process *process, struct pro
     note.parent = process->parent;
     note.argv = process->image->argv;
     note.argv_cut = process->image->argv_cut;
-    note.cwd = buffer_bytes(&process->cwd);
+    if (!system->options.whole_machine || bytes_starts(buffer_bytes(&process->cwd), "/"))
+        note.cwd = buffer_bytes(&process->cwd);
     note.forked = process->forked;
 
     process->announced = true;

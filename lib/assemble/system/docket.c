@@ -25,15 +25,17 @@ static bool has_same_texts(const struct effect *left, const struct effect *right
 }
 
 /* Another spelling of the same target may be the one that matters, so it gets a line too. */
-static struct table_entry *slot_of(struct docket *docket, const struct effect *effect)
+static struct table_entry *slot_of(struct docket *docket, const struct effect *effect, struct entry **first)
 {
     set_key(docket, effect->actor, effect->operation, effect->result, effect->target);
 
     struct table_entry *slot = table_put(&docket->index, buffer_bytes(&docket->key));
-    const struct entry *first = slot->value;
+    const struct entry *entry = slot->value;
 
-    if (!first || !first->count || has_same_texts(&first->effect, effect))
+    if (!entry || !entry->count || has_same_texts(&entry->effect, effect))
         return slot;
+
+    *first = slot->value;
 
     for (size_t i = 0; i < EFFECT_TEXT_COUNT; i++) {
         buffer_add(&docket->key, TABLE_KEY(effect->texts[i].size));
@@ -69,7 +71,8 @@ static struct entry *append(struct docket *docket)
 
 static struct entry *add(struct docket *docket, const struct effect *effect, int64_t count)
 {
-    struct table_entry *slot = slot_of(docket, effect);
+    struct entry *first = NULL;
+    struct table_entry *slot = slot_of(docket, effect, &first);
     struct entry *entry = slot->value;
 
     if (entry && entry->count) {
@@ -86,6 +89,10 @@ static struct entry *add(struct docket *docket, const struct effect *effect, int
     entry->effect = *effect;
     entry->effect.actor = keep_actor(docket, effect->actor);
     effect_keep(&entry->effect, &docket->arena);
+    if (first) {
+        entry->variant = first->variant;
+        first->variant = entry;
+    }
 
     docket->size += 2 * slot->key.size;
     for (size_t i = 0; i < EFFECT_TEXT_COUNT; i++)

@@ -10,6 +10,7 @@
 
 struct entry {
     struct entry *next;
+    struct entry *variant; /* the next with the same actor, operation, result and target */
     struct process_note *process; /* in place of the effect */
     struct effect effect;
     int64_t count; /* 0 once it has been folded into another */

@@ -38,9 +38,7 @@ static void add_opening_write(struct system *system, struct effect *effect, uint
     effect->marks = (flags & SYSTEM_APPENDS ? MARK_APPEND : 0) |
                     (flags & SYSTEM_TRUNCATES ? MARK_TRUNCATE : 0);
 
-    if (worked && (flags & (SYSTEM_CREATED | SYSTEM_NAMELESS) ||
-                   (flags & SYSTEM_CREATES &&
-                    was_absent(&system->docket, effect->actor, effect->target))))
+    if (worked && flags & (SYSTEM_CREATED | SYSTEM_NAMELESS))
         effect->marks |= MARK_CREATED;
     else if (worked && flags & SYSTEM_READS && !(flags & SYSTEM_TRUNCATES) &&
              system->sight.has_reads)
@@ -55,6 +53,9 @@ static void add_opening(struct system *system, const struct actor *actor, const 
     uint32_t flags = event->system.flags;
     struct effect effect = effect_on(actor, event, OP_READ, path);
     bool changes = flags & (SYSTEM_WRITES | SYSTEM_CREATES | SYSTEM_TRUNCATES);
+
+    if (flags & SYSTEM_CREATES && was_absent(&system->docket, actor, path->target))
+        flags |= SYSTEM_CREATED;
 
     /* A file that is new or was just emptied has nothing in it to read. */
     bool reads = flags & SYSTEM_READS &&
@@ -116,8 +117,6 @@ static void take_open(struct system *system, struct process *process, const stru
 
     const struct actor *actor = path.target.size ? process_actor(system, process) : NULL;
 
-    if (actor && open->text.size)
-        sight_admit(system, BLIND_RAW_FLAGS, BYTES_ABSENT);
     if (actor)
         add_opening(system, actor, event, &path);
     if (!open->result.known)
@@ -125,7 +124,7 @@ static void take_open(struct system *system, struct process *process, const stru
 
     struct handle *handle = handle_new(path.target.size ? HANDLE_FILE : HANDLE_OTHER, path.target);
 
-    handle->flags = open->flags & ~(uint32_t)SYSTEM_NAMELESS;
+    handle->flags = open->flags;
     handle->read_mark = handle->write_mark = actor ? actor->occasion.mark : 0;
     if (open->result.shown.size && !bytes_equal(open->result.shown, path.target))
         buffer_set(&handle->shown, bytes_head(open->result.shown, PATH_LIMIT));
@@ -138,7 +137,7 @@ struct entry *files_note_use(struct system *system, struct process *process, str
     uint64_t *mark = written ? &handle->write_mark : &handle->read_mark;
 
     /* A file in memory is nobody else's to see. */
-    if (handle->flags & SYSTEM_NAMELESS || bytes_starts(handle->path, "/memfd:"))
+    if (bytes_starts(handle->path, "/memfd:"))
         return NULL;
 
     const struct actor *actor = process_actor(system, process);
@@ -185,6 +184,15 @@ static void take_probe(struct system *system, const struct actor *actor, const s
         opening->effect.marks |= MARK_DIRECTORY;
 }
 
+/* What the kernel calls a file that was opened with O_TMPFILE. */
+static bool is_nameless(struct bytes path)
+{
+    struct bytes name = path_name(path);
+    int64_t inode;
+
+    return bytes_skip(&name, "#") && bytes_to_integer(name, &inode);
+}
+
 /* A name that only stands in for another. Any other file that is renamed mattered as it was. */
 static bool is_temporary_for(struct bytes old_path, struct bytes new_path)
 {
@@ -201,7 +209,7 @@ static bool is_temporary_for(struct bytes old_path, struct bytes new_path)
                       (name.size == 9 && bytes_starts(name, "sed"))))
         return true;
 
-    return bytes_starts(old_path, "/tmp/") || bytes_starts(old_path, "/var/tmp/") ||
+    return is_nameless(old_path) || bytes_starts(old_path, "/tmp/") || bytes_starts(old_path, "/var/tmp/") ||
            bytes_ends(path_parent(old_path), "/tmp");
 }
 
@@ -221,9 +229,11 @@ static bool fold_temporary(struct system *system, struct effect *rename)
     rename->operation = OP_WRITE;
     rename->texts[EFFECT_TEMPORARY] = old_path;
     rename->texts[EFFECT_SOURCE] = BYTES_ABSENT;
-    rename->marks = was_absent(docket, rename->actor, rename->target) ? MARK_CREATED : 0;
-    if (chmod) {
-        rename->texts[EFFECT_CHANGE] = chmod->effect.texts[EFFECT_CHANGE];
+    if (was_absent(docket, rename->actor, rename->target))
+        rename->marks |= MARK_CREATED;
+    for (; chmod; chmod = chmod->variant) {
+        if (!bytes_starts(rename->texts[EFFECT_CHANGE], "mode"))
+            rename->texts[EFFECT_CHANGE] = chmod->effect.texts[EFFECT_CHANGE];
         chmod->count = 0;
     }
 
@@ -274,7 +284,10 @@ static void take_link(struct system *system, struct process *process, struct eff
         effect->texts[EFFECT_SOURCE] =
             paths_resolve(system, process, &source, !(link->flags & SYSTEM_NO_FOLLOW)).target;
     effect->marks |= is_mount ? MARK_MOUNT : worked ? MARK_CREATED : 0;
-    docket_add(&system->docket, effect);
+
+    /* This is how a file that was opened with O_TMPFILE gets its name. */
+    if (!worked || !is_nameless(effect->texts[EFFECT_SOURCE]) || !fold_temporary(system, effect))
+        docket_add(&system->docket, effect);
 
     if (worked && link->flags & SYSTEM_SYMBOLIC)
         paths_learn_link(&system->paths, effect->target, source.name, false);

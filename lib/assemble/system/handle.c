@@ -35,6 +35,24 @@ static void release(struct system *system, struct handle *handle)
     free(handle);
 }
 
+/* A long path counts for more, so that the limit bounds memory. */
+static size_t weight_of(const struct handle *handle)
+{
+    return 1 + handle->path.size / 128;
+}
+
+static void hold_in_slot(struct system *system, struct handle *handle)
+{
+    handle->references++;
+    system->handles.slot_count += weight_of(handle);
+}
+
+static void drop_from_slot(struct system *system, struct handle *handle)
+{
+    system->handles.slot_count -= weight_of(handle);
+    release(system, handle);
+}
+
 /* The place of the first slot whose number is not lower. */
 static size_t position(const struct descriptor_table *table, int64_t number)
 {
@@ -67,11 +85,10 @@ static void remove_slots(struct system *system, struct descriptor_table *table, 
         return;
 
     for (size_t i = from; i < to; i++)
-        release(system, table->items[i].handle);
+        drop_from_slot(system, table->items[i].handle);
 
     memmove(table->items + from, table->items + to, (table->count - to) * sizeof *table->items);
     table->count -= to - from;
-    system->handles.slot_count -= to - from;
 }
 
 static void admit_limit(struct system *system)
@@ -84,9 +101,9 @@ static void put(struct system *system, struct descriptor_table *table, struct de
 {
     struct descriptor_slot *old = slot_of(table, slot.number);
 
-    slot.handle->references++;
+    hold_in_slot(system, slot.handle);
     if (old) {
-        release(system, old->handle);
+        drop_from_slot(system, old->handle);
         *old = slot;
         return;
     }
@@ -104,7 +121,6 @@ static void put(struct system *system, struct descriptor_table *table, struct de
     memmove(table->items + place + 1, table->items + place,
             (table->count - 1 - place) * sizeof slot);
     table->items[place] = slot;
-    system->handles.slot_count++;
 }
 
 void handle_install(struct system *system, struct process *process, struct descriptor descriptor,
@@ -182,7 +198,7 @@ static struct handle *handle_shown(struct system *system, struct process *proces
         return network_socket_shown(shown);
     if (kind != HANDLE_FILE)
         return handle_new(kind, BYTES_ABSENT);
-    if (!is_own)
+    if (!is_own && !bytes_starts(shown, "/memfd:"))
         return handle_new(HANDLE_INHERITED, BYTES_ABSENT);
 
     struct handle *handle = handle_new(kind, paths_shown(system, process, shown));
@@ -259,7 +275,6 @@ void handle_take(struct system *system, struct process *process, const struct sy
     case SYSTEM_MEMORY:
         handle = handle_new(HANDLE_FILE, arena_printf(&system->arena, "/memfd:%.*s",
                                                       BYTES_PRINTF(bytes_head(event->text, 255))));
-        handle->flags = SYSTEM_NAMELESS;
         handle_install(system, process, event->result, handle, close_on_exec);
         break;
     case SYSTEM_DUP:
@@ -302,8 +317,7 @@ struct descriptor_table *descriptors_copy(struct system *system,
             break;
         }
 
-        table->items[i].handle->references++;
-        system->handles.slot_count++;
+        hold_in_slot(system, table->items[i].handle);
         LIST_ADD(copy, table->items[i]);
     }
 
@@ -320,15 +334,14 @@ void descriptors_close_on_exec(struct system *system, struct process *process)
         table = process->descriptors = descriptors_copy(system, table);
     }
 
-    /* The flag can also be cleared by an ioctl, which logs often leave out. */
+    /* The standard three stay: their flag may be cleared by an ioctl, which logs leave out. */
     for (size_t i = 0; i < table->count; i++) {
         if (table->items[i].close_on_exec && table->items[i].number >= STANDARD_COUNT)
-            release(system, table->items[i].handle);
+            drop_from_slot(system, table->items[i].handle);
         else
             table->items[kept++] = table->items[i];
     }
 
-    system->handles.slot_count -= table->count - kept;
     table->count = kept;
 }
 

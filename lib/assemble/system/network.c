@@ -272,7 +272,12 @@ static struct entry *add_lookup(struct system *system, struct process *process,
 {
     struct effect effect = effect_begin(process_actor(system, process), event, OP_LOOKUP);
 
-    effect.target = name;
+    /* Some resolvers vary the case of a name, against forged replies. */
+    name = arena_copy(&system->arena, name);
+    buffer_clear(&system->text);
+    host_add(&system->text, name);
+
+    effect.target = buffer_bytes(&system->text);
     effect.texts[EFFECT_RESOLVER] = resolver;
 
     /* A refusal is the answer to an earlier query, which did go out. */
@@ -316,6 +321,9 @@ static void take_on_socket(struct system *system, struct process *process, struc
 
     if (call->action == SYSTEM_ACCEPT) {
         take_accept(system, process, socket, call);
+        if (call->result.known && socket->family == ADDRESS_INTERNET && !system->streams.speaker &&
+            system->options.protocol_elsewhere && !system->options.install)
+            streams_note_speaker(system, process);
     } else if (call->action == SYSTEM_CONNECTED) {
         if (socket->connection.effect.result == RESULT_UNKNOWN)
             set_result(socket, call->failed, call->error);

@@ -31,6 +31,7 @@ static struct process *process_new(struct system *system, int64_t pid, struct pr
     process->parent = parent->pid;
     process->watched = parent->watched;
     process->forked = true;
+    process->logged_exe = parent->logged_exe;
     process->image = parent->image;
     process->image->references++;
     buffer_set(&process->cwd, buffer_bytes(&parent->cwd));
@@ -305,32 +306,49 @@ void processes_exit(struct system *system, const struct system_event *event)
     }
 }
 
+static bool is_cut_short(const struct system *system, const struct task *task)
+{
+    const struct process *process = task->process;
+
+    return process->watched && task->seen && !process->exiting &&
+           (process->pid == system->family.head_pid || process->pid == system->streams.speaker);
+}
+
 static void admit_remains(struct system *system, const struct task *task)
 {
     const struct process *process = task->process;
 
-    if (!process->watched || system->options.whole_machine)
+    if (!process->watched)
         return;
 
-    if (!task->seen) {
-        /* A thread may make none of the calls that were traced, but a process has to exit. */
-        if (!system->processes.followed || task->id == process->pid)
-            sight_admit(system, BLIND_UNFOLLOWED, BYTES_ABSENT);
-    } else if (process->exiting) {
-        sight_admit(system, BLIND_EXIT_LINE, BYTES_ABSENT);
-    } else if (process == system->processes.first || process->pid == system->streams.speaker) {
-        sight_admit(system, BLIND_CUT, BYTES_ABSENT);
-    } else if (!system->processes.first) {
-        sight_admit(system, BLIND_SURVIVOR, process->image->program);
+    /* A thread may make none of the calls that were traced, but a process has to exit. */
+    if (task->seen)
+        sight_admit(system, process->exiting ? BLIND_EXIT_LINE : BLIND_SURVIVOR,
+                    process->exiting ? BYTES_ABSENT : process->image->program);
+    else if (!system->processes.followed || task->id == process->pid)
+        sight_admit(system, BLIND_UNFOLLOWED, BYTES_ABSENT);
+}
+
+static void admit_all_remains(struct system *system)
+{
+    TABLE_EACH (entry, &system->processes.tasks) {
+        if (is_cut_short(system, entry->value)) {
+            sight_admit(system, BLIND_CUT, BYTES_ABSENT);
+            return;
+        }
     }
+
+    TABLE_EACH (entry, &system->processes.tasks)
+        admit_remains(system, entry->value);
 }
 
 void processes_finish(struct system *system)
 {
     struct processes *processes = &system->processes;
 
-    TABLE_EACH (entry, &processes->tasks)
-        admit_remains(system, entry->value);
+    /* A log of a whole machine need not show exits. */
+    if (!system->options.whole_machine)
+        admit_all_remains(system);
 
     while (processes->tasks.oldest)
         remove_task(system, processes->tasks.oldest->value, NULL);

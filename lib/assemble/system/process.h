@@ -29,6 +29,7 @@ struct process {
     int64_t parent;
     size_t task_count;
     struct image *image;
+    uint64_t logged_exe; /* a hash of the program's name, in a log that repeats it */
     struct descriptor_table *descriptors;
     struct buffer cwd;
     struct buffer root; /* empty unless it has changed its root */

@@ -24,6 +24,8 @@ static const struct interpreter {
     {"lua", " -l ", " -e - ", "", ""},
     {"java", " -cp -classpath --class-path -p --module-path --add-opens --add-exports --add-modules ",
      "", " -m --module ", ""},
+    {"ld-linux-x86-64.so", " --library-path --preload --argv0 ", " --list --verify ", "", ""},
+    {"ld-linux-aarch64.so", " --library-path --preload --argv0 ", " --list --verify ", "", ""},
     {"dotnet", "", " run build tool ", "", " exec "},
     {"sh", " -o ", " -c -s ", "", ""},
     {"dash", " -o ", " -c -s ", "", ""},
@@ -76,7 +78,7 @@ struct script program_script(struct bytes exe, struct bytes argv)
     while (interpreter && argv.size) {
         struct bytes word = bytes_cut(&argv, '\0');
 
-        if (is_listed(word, interpreter->with_value)) {
+        if (has_option(word, interpreter->with_value)) {
             bytes_cut(&argv, '\0');
         } else if (has_option(word, interpreter->inline_code) || !word.size) {
             break;
@@ -84,7 +86,7 @@ struct script program_script(struct bytes exe, struct bytes argv)
             return (struct script){argv.size ? bytes_cut(&argv, '\0') : BYTES_ABSENT, false};
         } else if (!bytes_starts(word, "-") && !bytes_starts(word, "@") &&
                    !is_listed(word, interpreter->skipped)) {
-            bool is_class = bytes_is(bytes_of(interpreter->name), "java") &&
+            bool is_class = strcmp(interpreter->name, "java") == 0 &&
                             !bytes_ends(word, ".jar") && !bytes_ends(word, ".java");
 
             return (struct script){word, !is_class && !bytes_contains(word, ":")};
@@ -125,7 +127,7 @@ bool program_looks_like_server(struct bytes program)
         return false;
 
     return bytes_contains(program, "mcp") || bytes_contains(program, "MCP") ||
-           bytes_contains(program, "modelcontextprotocol");
+           bytes_contains(program, "modelcontextprotocol") || bytes_starts(name, "server.");
 }
 
 bool program_setting_is_public(struct bytes name, struct bytes value)

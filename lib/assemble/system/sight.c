@@ -32,9 +32,8 @@ static const struct {
     [BLIND_MOUNT] = {"unseen", {{F, F, P, F}},
                      "the server changed its mounts or its root, so a path may not be the file "
                      "that it seems", ""},
-    [BLIND_RAW_FLAGS] = {"unseen", {{F, P, P, P}},
-                         "flags are printed as numbers, so writes look like reads; record without "
-                         "-X raw", ""},
+    [BLIND_OBSCURE] = {"unseen", {{F, P, P, P}},
+                         "paths, addresses or flags are printed only as numbers; record without -X raw or -e raw, and as root if the server stops strace from reading its memory", ""},
     [BLIND_RAW_SOCKET] = {"unseen", {{F, F, F, P}},
                           "the server opened a packet, vsock or Bluetooth socket, whose peers are "
                           "not shown", ""},
@@ -60,7 +59,7 @@ static const struct {
     [BLIND_NO_FILES] = {"unseen", {{F, F, N, F}},
                         "the log shows no files being opened; add %file to strace's -e trace=", ""},
     [BLIND_NO_SOCKETS] = {"unseen", {{F, F, F, N}},
-                          "the log is filtered and shows no sockets; add %network to strace's "
+                          "the log may be filtered, and shows no sockets; add %network to strace's "
                           "-e trace=", ""},
     [BLIND_NO_BYTES] = {"unseen", {{P, F, F, F}},
                         "the log lacks reads or writes, which hold the messages and the data that "
@@ -206,6 +205,12 @@ void sight_finish(struct system *system, struct step *end)
     if (!system->options.install)
         read_manifest(system, manifest);
 
+    /* The log of a set-up command may have added some already. */
+    json_t *earlier = step_tree(end, "assumed");
+
+    if (earlier && sight->assumed)
+        json_array_extend(sight->assumed, earlier);
     step_set_tree(end, "assumed", sight->assumed);
+    json_decref(earlier);
     json_decref(sight->assumed);
 }

@@ -26,6 +26,7 @@ struct system {
     struct hosts hosts;
     struct table connecting; /* the sockets whose `connect` effect is still to be added */
     struct flows *flows;
+    struct buffer recent_labels; /* the longest of each of the last DNS queries */
     struct docket docket;
     struct sight sight;
 

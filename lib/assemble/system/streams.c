@@ -67,7 +67,7 @@ static void note_relay(struct system *system, const struct process *process)
         sight_admit(system, BLIND_RELAY, image->program);
 }
 
-static void note_speaker(struct system *system, struct process *process)
+void streams_note_speaker(struct system *system, struct process *process)
 {
     /* A server that a launcher starts again in the middle of a call serves the later ones too. */
     process->owner.mark = 0;
@@ -124,7 +124,7 @@ static bool is_in_use(struct system *system, const struct handle *handle, struct
         return handle->kind == HANDLE_INHERITED;
     if (handle != standard[0])
         return true;
-    if (!looks_like_message(data))
+    if (!looks_like_message(data) && !bytes_is(data, "{"))
         return false;
 
     streams->adopted = false;
@@ -153,22 +153,25 @@ bool streams_take(struct system *system, struct process *process, struct handle 
         return false;
 
     if (!bytes->written && data.size && !system->options.install)
-        note_speaker(system, process);
-    if (!holds_protocol(system))
-        return false;
-
+        streams_note_speaker(system, process);
     streams->has_input |= !bytes->written && bytes->size;
+    if (!bytes->size && !bytes->written && !system->options.install &&
+        (streams->has_protocol || streams->has_input))
+        conversation_hang_up(system->conversation);
+    if (!holds_protocol(system) || !bytes->size)
+        return holds_protocol(system);
     if (!streams->has_protocol && (streams->has_input || looks_like_message(data))) {
         streams->has_protocol = looks_like_message(data) || streams->adopted;
         release_early(system, true);
     }
 
-    if (!bytes->size && !bytes->written && (streams->has_protocol || streams->has_input))
-        conversation_hang_up(system->conversation);
-    else if (bytes->size && !streams->has_protocol && !streams->has_input)
+    if (!streams->has_protocol && !streams->has_input)
         hold_early(streams, piece);
-    else if (bytes->size)
+    else
         pass_on(system, bytes->written ? SIDE_SERVER : SIDE_CLIENT, piece);
+
+    /* A shell reads a byte at a time, and no one byte looks like a message. */
+    streams->has_protocol = streams->has_protocol || conversation_has_begun(system->conversation);
 
     return true;
 }

@@ -36,6 +36,9 @@ struct streams {
 bool streams_take(struct system *system, struct process *process, struct handle *handle,
                 const struct event *event);
 
+/* The process takes the client's requests. */
+void streams_note_speaker(struct system *system, struct process *process);
+
 /* The kernel copied `size` bytes to the handle, which the log does not show. */
 void streams_take_unseen(struct system *system, const struct handle *handle, size_t size);
 

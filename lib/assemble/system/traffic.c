@@ -2,6 +2,7 @@
 
 #include "assemble/system/files.h"
 #include "assemble/system/network.h"
+#include "assemble/system/packet.h"
 #include "assemble/system/state.h"
 #include "base/memory.h"
 
@@ -30,14 +31,33 @@ static struct sent decode(struct system *system, const struct buffer *tail,
     return (struct sent){buffer_bytes(&system->data), bytes_from(buffer_bytes(&system->data), start)};
 }
 
-/* Encoded bytes are spread over the labels of a name. */
-static void search_name(struct system *system, struct bytes name)
+/* Encoded bytes may be spread over the labels of a name, and over several names. */
+static void search_query(struct system *system, struct bytes query, const struct flow_list *found)
 {
-    buffer_clear(&system->text);
-    while (name.size)
-        buffer_add(&system->text, bytes_cut(&name, '.'));
+    if (!packet_dns_query(query, &system->text) &&
+        !packet_dns_query(bytes_from(query, 2), &system->text))
+        return;
 
+    struct bytes name = arena_copy(&system->arena, buffer_bytes(&system->text));
+    struct bytes longest = BYTES("");
+    struct buffer *labels = &system->recent_labels;
+
+    buffer_clear(&system->text);
+    while (name.size) {
+        struct bytes label = bytes_cut(&name, '.');
+
+        buffer_add(&system->text, label);
+        longest = label.size > longest.size ? label : longest;
+    }
     flows_search(system->flows, buffer_bytes(&system->text));
+
+    /* Each name is usually asked for twice, for both kinds of address. */
+    if (bytes_ends(buffer_bytes(labels), arena_copy(&system->arena, longest).data))
+        return;
+
+    buffer_add(labels, longest);
+    flows_search(system->flows, buffer_bytes(labels));
+    buffer_drop(labels, labels->size - (found->count ? 0 : bytes_head(buffer_bytes(labels), TAIL_SIZE).size));
 }
 
 static const struct flow_list *search(struct system *system, struct handle *handle,
@@ -104,7 +124,7 @@ static void take_sent(struct system *system, struct process *process, struct han
     }
 
     if (entry->effect.operation == OP_LOOKUP)
-        search_name(system, entry->effect.target);
+        search_query(system, sent.fresh, found);
     docket_add_flows(&system->docket, entry, found);
     note_forwarding(system, entry, sent.fresh);
 }
@@ -156,6 +176,14 @@ static void take_file_write(struct system *system, struct process *process, stru
     docket_add_flows(&system->docket, entry, search(system, handle, sent.all));
 }
 
+static int64_t latest_call(const struct occasion *occasion)
+{
+    const struct attribution *attribution = &occasion->attribution;
+    bool is_working = attribution->phase == PHASE_CALL || attribution->phase == PHASE_AMBIGUOUS;
+
+    return is_working && attribution->call_count ? attribution->calls[attribution->call_count - 1] : -1;
+}
+
 /*
  * A worker that one call started may be given the next call's work. It then belongs to the call
  * that fed it, and not for ever to the first.
@@ -163,7 +191,7 @@ static void take_file_write(struct system *system, struct process *process, stru
 static void take_pipe(struct system *system, struct process *process, struct handle *handle,
                       const struct bytes_event *bytes)
 {
-    if (!bytes->size || bytes->failed)
+    if (!bytes->size)
         return;
 
     if (bytes->written) {
@@ -180,13 +208,9 @@ static void take_pipe(struct system *system, struct process *process, struct han
         buffer_clear(&handle->content);
     }
 
-    const struct occasion *fed_by = handle->fed_by;
-    enum phase phase = fed_by ? fed_by->attribution.phase : PHASE_UNKNOWN;
-
-    if (process->owner.mark && (phase == PHASE_CALL || phase == PHASE_AMBIGUOUS) &&
-        fed_by->attribution.calls[fed_by->attribution.call_count - 1] >=
-            process->owner.attribution.calls[process->owner.attribution.call_count - 1])
-        process->owner = *fed_by;
+    if (process->owner.mark && handle->fed_by &&
+        latest_call(handle->fed_by) >= latest_call(&process->owner))
+        process->owner = *handle->fed_by;
 }
 
 void traffic_take_bytes(struct system *system, struct process *process, const struct event *event)
@@ -194,7 +218,8 @@ void traffic_take_bytes(struct system *system, struct process *process, const st
     const struct bytes_event *bytes = &event->bytes;
     struct handle *handle = handle_find(system, process, bytes->descriptor);
 
-    if (!handle || streams_take(system, process, handle, event))
+    if (!handle || (bytes->begun && handle->kind != HANDLE_PIPE) ||
+        streams_take(system, process, handle, event))
         return;
 
     if (handle->kind == HANDLE_FILE) {
@@ -207,7 +232,7 @@ void traffic_take_bytes(struct system *system, struct process *process, const st
     } else if (handle->kind == HANDLE_PIPE &&
                !(bytes->descriptor.number == 2 && process->pid == system->family.head_pid)) {
         take_pipe(system, process, handle, bytes);
-    } else if (bytes->written && !flows_is_empty(system->flows) &&
+    } else if (bytes->written && !bytes->begun && !flows_is_empty(system->flows) &&
                (handle->streams & STREAM_ERROR || handle->kind == HANDLE_PIPE)) {
         struct sent sent = decode(system, &handle->tail, bytes, SIZE_MAX);
 
@@ -286,13 +311,27 @@ void traffic_take_map(struct system *system, struct process *process, const stru
         files_note_use(system, process, handle, event, true);
 }
 
+/* The message may be in another log than the event in hand. */
+static struct place place_sent(struct step *step)
+{
+    struct bytes at = step_text(step, step_has(step, "reply_at") ? "reply_at" : "at");
+    size_t size = at.size;
+    int64_t line;
+
+    while (size && at.data[size - 1] != ':')
+        size--;
+    if (!size || !bytes_to_integer(bytes_from(at, size), &line))
+        return (struct place){0};
+
+    return (struct place){arena_copy(&step->arena, bytes_head(at, size - 1)).data, (uint64_t)line};
+}
+
 void traffic_mark_message(struct system *system, struct step *step, const struct wire *message)
 {
     if (!message || flows_is_empty(system->flows))
         return;
 
-    const struct flow_list *found = flows_begin_search(
-        system->flows, system->options.protocol_elsewhere ? (struct place){0} : system->at);
+    const struct flow_list *found = flows_begin_search(system->flows, place_sent(step));
     struct arena arena = {0};
 
     for (const struct wire *value = message; value < message + message->extent; value++) {

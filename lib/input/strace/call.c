@@ -30,11 +30,21 @@ static struct bytes take_mode(struct bytes *rest, struct arena *arena)
     return arena_printf(arena, "mode %.*s", BYTES_PRINTF(bytes_head(mode, 8)));
 }
 
+/* strace prints a bare pointer if it may not read the process's memory, or was told not to. */
+static void note_if_pointer(struct bytes rest, struct system_event *event)
+{
+    struct bytes argument = argument_take(&rest);
+
+    if (bytes_contains(bytes_head(argument, 16), "0x") && !bytes_contains(argument, "{") &&
+        !bytes_is(event->error, "EFAULT") && event->action != SYSTEM_ACCEPT)
+        event->flags |= SYSTEM_OBSCURE;
+}
+
 static void take_argument(struct strace_call *call, char letter, struct system_event *event)
 {
     struct bytes *rest = &call->arguments;
     struct arena *arena = &call->reader->arena;
-    struct bytes argument;
+    struct bytes argument = *rest;
     bool cut = false;
 
     switch (letter) {
@@ -43,6 +53,8 @@ static void take_argument(struct strace_call *call, char letter, struct system_e
         break;
     case 'p':
         event->path.name = argument_take_string(rest, arena);
+        if (!event->path.name.data)
+            note_if_pointer(argument, event);
         break;
     case 'D':
         event->source.directory = argument_take_descriptor(rest, arena);
@@ -57,6 +69,7 @@ static void take_argument(struct strace_call *call, char letter, struct system_e
         event->result = argument_take_descriptor(rest, arena);
         break;
     case 'a':
+        note_if_pointer(argument, event);
         event->address = argument_address(argument_take(rest), arena);
         break;
     case 't':

@@ -56,6 +56,9 @@ const struct syscall *syscall_find(const struct syscall_index *index, struct byt
 
 void strace_call_emit(struct strace_call *call);
 
+/* Emits notice of a write that has not returned, since its reader may be heard from first. */
+void strace_call_announce_write(struct strace_call call);
+
 /* What the table's rows refer to. */
 bool refine_spawn(struct strace_call *call, struct system_event *event);
 bool refine_exit(struct strace_call *call, struct system_event *event);

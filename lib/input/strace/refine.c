@@ -32,8 +32,7 @@ bool refine_open(struct strace_call *call, struct system_event *event)
         event->flags &= ~(uint32_t)(SYSTEM_READS | SYSTEM_WRITES | SYSTEM_CREATES);
     } else if (!(event->flags & (SYSTEM_READS | SYSTEM_WRITES))) {
         /* A mode that was printed as a number still gives access to the file. */
-        event->flags |= SYSTEM_READS;
-        event->text = call->arguments.size ? BYTES("raw") : BYTES_ABSENT;
+        event->flags |= SYSTEM_READS | (call->arguments.size ? SYSTEM_OBSCURE : 0);
     }
 
     /* Without O_CREAT, O_EXCL promises nothing. */
@@ -92,10 +91,18 @@ bool refine_socket_error(struct strace_call *call, struct system_event *event)
 
     struct bytes value = argument_inside(argument_take(&call->arguments));
 
-    event->failed = !bytes_is(value, "0");
-    event->error = bytes_starts(value, "E") ? value : BYTES_ABSENT;
+    if (!value.size)
+        return false;
 
-    return value.size > 0;
+    event->failed = !bytes_is(value, "0");
+
+    /* -X verbose prints the number, and then the name in a comment. */
+    while (value.size && !bytes_starts(event->error, "E"))
+        event->error = bytes_cut(&value, ' ');
+    if (!bytes_starts(event->error, "E"))
+        event->error = BYTES_ABSENT;
+
+    return true;
 }
 
 bool refine_pipe(struct strace_call *call, struct system_event *event)

@@ -170,44 +170,6 @@ static void time_arrival(struct strace *strace, struct strace_call *call, int64_
         call->when = later;
 }
 
-/* False if the line stops before the call's end. */
-static bool take_call(struct reader *reader, struct strace_task *task,
-                      const struct strace_line *line, const struct syscall *syscall,
-                      uint64_t number)
-{
-    struct strace *strace = reader->state;
-    struct strace_call call = {syscall, reader, task->pid, number, strace->now, line->body, {0}};
-
-    strace_take_result(&call.arguments, &call.result);
-    if (call.result.ending == ENDING_NONE)
-        return false;
-
-    bool has_child = syscall->refine == refine_spawn && call.result.ending == ENDING_VALUE &&
-                     !(line->kind == LINE_RESUMED && task->emitted);
-    int64_t child = call.result.value;
-
-    /* A connection goes on being made after a signal. */
-    if (call.result.ending == ENDING_RESTARTED && syscall->action == SYSTEM_CONNECT)
-        call.result.ending = ENDING_UNKNOWN;
-
-    if (line->kind == LINE_RESUMED) {
-        if (task->call.syscall == syscall)
-            strace_task_resume(&strace->tasks, task, &call);
-        else if (syscall->action != SYSTEM_EXEC)
-            admit(reader, number, "unreadable", "the log lacks the first half of this call");
-    } else if (call.result.ending == ENDING_UNFINISHED) {
-        strace_task_suspend(&strace->tasks, task, &call);
-    } else if (call.result.ending != ENDING_RESTARTED) {
-        if (syscall->transfer && syscall->flags & SYSTEM_READS && call.result.ending == ENDING_VALUE)
-            time_arrival(strace, &call, task->last_time);
-        strace_call_emit(&call);
-    }
-
-    if (has_child)
-        strace_tasks_expect(&strace->tasks, child);
-    return true;
-}
-
 static void emit_notice(struct reader *reader, uint64_t number, struct system_event notice)
 {
     const struct strace *strace = reader->state;
@@ -257,6 +219,59 @@ static void take_signal(struct reader *reader, const struct strace_task *task, s
 
     signal.text = bytes_cut(&body, ' ');
     emit_notice(reader, number, signal);
+}
+
+/* When a thread's execve replaces its process, the notice of that can break into the call's line. */
+static bool take_superseding(struct strace_task *task, struct strace_call *call)
+{
+    const char *notice = bytes_find(call->arguments, BYTES("+++ superseded by execve in pid "));
+    const char *end = call->arguments.data + call->arguments.size;
+
+    if (!notice || call->syscall->action != SYSTEM_EXEC || !bytes_ends(call->arguments, " +++"))
+        return false;
+
+    call->result.ending = ENDING_VALUE;
+    strace_call_emit(call);
+    take_exit(call->reader, task, bytes_between(notice + strlen("+++ "), end), call->line);
+    return true;
+}
+
+/* False if the line stops before the call's end. */
+static bool take_call(struct reader *reader, struct strace_task *task,
+                      const struct strace_line *line, const struct syscall *syscall,
+                      uint64_t number)
+{
+    struct strace *strace = reader->state;
+    struct strace_call call = {syscall, reader, task->pid, number, strace->now, line->body, {0}};
+
+    strace_take_result(&call.arguments, &call.result);
+    if (call.result.ending == ENDING_NONE)
+        return take_superseding(task, &call);
+
+    bool has_child = syscall->refine == refine_spawn && call.result.ending == ENDING_VALUE &&
+                     !(line->kind == LINE_RESUMED && task->emitted);
+    int64_t child = call.result.value;
+
+    /* A connection goes on being made after a signal. */
+    if (call.result.ending == ENDING_RESTARTED && syscall->action == SYSTEM_CONNECT)
+        call.result.ending = ENDING_UNKNOWN;
+
+    if (line->kind == LINE_RESUMED) {
+        if (task->call.syscall == syscall)
+            strace_task_resume(&strace->tasks, task, &call);
+        else if (syscall->action != SYSTEM_EXEC)
+            admit(reader, number, "unreadable", "the log lacks the first half of this call");
+    } else if (call.result.ending == ENDING_UNFINISHED) {
+        strace_task_suspend(&strace->tasks, task, &call);
+    } else if (call.result.ending != ENDING_RESTARTED) {
+        if (syscall->transfer && syscall->flags & SYSTEM_READS && call.result.ending == ENDING_VALUE)
+            time_arrival(strace, &call, task->last_time);
+        strace_call_emit(&call);
+    }
+
+    if (has_child)
+        strace_tasks_expect(&strace->tasks, child);
+    return true;
 }
 
 /* False if the line stops before its end. */

@@ -91,6 +91,8 @@ void strace_task_suspend(struct strace_tasks *tasks, struct strace_task *task,
 
         strace_call_emit(&early);
         task->emitted = true;
+    } else if (call->syscall->transfer && call->syscall->flags & SYSTEM_WRITES) {
+        strace_call_announce_write(*call);
     }
 
     if (tasks->held_size > HELD_LIMIT) {

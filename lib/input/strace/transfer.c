@@ -30,6 +30,14 @@ static void emit(struct strace_call *call, const struct event *event)
         reader_emit(call->reader, event);
 }
 
+void strace_call_announce_write(struct strace_call call)
+{
+    struct event event = begin_event(&call);
+
+    event.bytes.begun = true;
+    emit(&call, &event);
+}
+
 void transfer_plain(struct strace_call *call)
 {
     struct event event = begin_event(call);
