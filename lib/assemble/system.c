@@ -14,7 +14,7 @@ static void write_held(void *owner)
 {
     struct system *system = owner;
 
-    network_settle(system);
+    connections_settle(system);
     docket_write(&system->docket);
 }
 
@@ -138,6 +138,8 @@ static void take_call(struct system *system, struct process *process, const stru
         processes_exit(system, call);
     else if (action == SYSTEM_GETCWD)
         paths_learn_cwd(system, process, process->root.size ? BYTES_ABSENT : call->text);
+    else if (action == SYSTEM_OPEN)
+        files_take_open(system, process, event);
     else if (action >= SYSTEM_CHDIR && action <= SYSTEM_CHROOT)
         files_take(system, process, event);
     else if (action >= SYSTEM_SOCKET && action <= SYSTEM_LOOKUP)

@@ -61,8 +61,8 @@ enum system_flag {
     SYSTEM_NAMELESS = 1 << 8,  /* O_TMPFILE */
     SYSTEM_CLOSE_ON_EXEC = 1 << 9,
     SYSTEM_PATH_ONLY = 1 << 10, /* O_PATH */
-    SYSTEM_SYMBOLIC = 1 << 11, /* a link that holds `source.name` as it is written */
-    SYSTEM_EXCHANGE = 1 << 12, /* a rename that swaps the two */
+    SYSTEM_SYMBOLIC = 1 << 11,  /* a link that holds `source.name` as it is written */
+    SYSTEM_EXCHANGE = 1 << 12,  /* a rename that swaps the two */
     SYSTEM_DATAGRAM = 1 << 13,
     SYSTEM_TWO_WAY = 1 << 14, /* a socket pair */
     SYSTEM_THREAD = 1 << 15,
@@ -72,7 +72,7 @@ enum system_flag {
     SYSTEM_NO_RESULT = 1 << 19, /* the log does not show how the call, or the exit, ended */
     SYSTEM_CUT = 1 << 20,       /* the log shortened `argv` */
     SYSTEM_IN_ROOT = 1 << 21,   /* `path.name` is under `path.directory` even if it is absolute */
-    SYSTEM_OBSCURE = 1 << 22, /* a path, an address or the flags are printed only as a number */
+    SYSTEM_OBSCURE = 1 << 22,   /* a path, an address or the flags are printed only as a number */
 };
 
 enum {
@@ -138,7 +138,7 @@ struct bytes_event {
     struct address peer; /* if the call names one */
     bool written;
     bool failed; /* `printed` was offered, and none of it was taken */
-    bool begun; /* only notice of a write, whose bytes come in a later event */
+    bool begun;  /* only notice of a write, whose bytes come in a later event */
     bool peeked; /* the same bytes will be read again */
     size_t size; /* how many crossed; reading none is the end of the input */
     struct bytes error;

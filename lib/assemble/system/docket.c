@@ -25,7 +25,8 @@ static bool has_same_texts(const struct effect *left, const struct effect *right
 }
 
 /* Another spelling of the same target may be the one that matters, so it gets a line too. */
-static struct table_entry *slot_of(struct docket *docket, const struct effect *effect, struct entry **first)
+static struct table_entry *slot_of(struct docket *docket, const struct effect *effect,
+                                   struct entry **first)
 {
     set_key(docket, effect->actor, effect->operation, effect->result, effect->target);
 

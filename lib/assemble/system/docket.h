@@ -10,7 +10,7 @@
 
 struct entry {
     struct entry *next;
-    struct entry *variant; /* the next with the same actor, operation, result and target */
+    struct entry *variant;        /* the next with the same actor, operation, result and target */
     struct process_note *process; /* in place of the effect */
     struct effect effect;
     int64_t count; /* 0 once it has been folded into another */
@@ -49,8 +49,7 @@ struct entry *docket_ensure(struct docket *docket, const struct effect *effect);
 
 /* The first entry with this actor, operation, result and target, or NULL. */
 struct entry *docket_find(struct docket *docket, const struct actor *actor,
-                          enum operation operation, enum effect_result result,
-                          struct bytes target);
+                          enum operation operation, enum effect_result result, struct bytes target);
 
 struct entry *docket_add_process(struct docket *docket, const struct process_note *note);
 

@@ -31,6 +31,14 @@ void effect_keep(struct effect *effect, struct arena *arena)
             effect->texts[i] = arena_copy(arena, effect->texts[i]);
 }
 
+void effect_postpone(struct postponed *postponed, const struct effect *effect)
+{
+    arena_reset(&postponed->arena);
+    postponed->effect = *effect;
+    postponed->effect.actor = actor_keep(effect->actor, &postponed->arena);
+    effect_keep(&postponed->effect, &postponed->arena);
+}
+
 struct effect effect_begin(const struct actor *actor, const struct event *event,
                            enum operation operation)
 {

@@ -66,6 +66,12 @@ struct effect {
     struct bytes texts[EFFECT_TEXT_COUNT];
 };
 
+/* An effect that waits to see what follows it. */
+struct postponed {
+    struct arena arena;
+    struct effect effect;
+};
+
 /* What a `process` step says. */
 struct process_note {
     const struct actor *actor;
@@ -104,6 +110,9 @@ const struct actor *actor_keep(const struct actor *actor, struct arena *arena);
 
 /* Makes the effect's text, but not its actor, lie in `arena`. */
 void effect_keep(struct effect *effect, struct arena *arena);
+
+/* Replaces what waits with a copy of `effect`, which must not point into it. */
+void effect_postpone(struct postponed *postponed, const struct effect *effect);
 
 /* An effect of `event` that has its result, and no target yet. */
 struct effect effect_begin(const struct actor *actor, const struct event *event,

@@ -6,7 +6,7 @@ const char *const encoding_names[ENCODING_COUNT] = {"base64", "hex", "base32", "
 
 enum {
     NO_DIGIT = -1,
-    SPACER = -2,         /* may stand between digits */
+    SPACER = -2, /* may stand between digits */
     PLUS_ONLY_LIMIT = 4096,
 };
 
@@ -42,7 +42,7 @@ static int base32_digit(unsigned char byte)
 static const struct radix {
     int (*digit)(unsigned char byte);
     unsigned bits;
-    size_t group; /* the digits that make a whole number of bytes */
+    size_t group;    /* the digits that make a whole number of bytes */
     size_t shortest; /* fewer decode to too little to match */
 } radixes[] = {
     [ENCODING_BASE64] = {base64_digit, 6, 4, 11},

@@ -68,10 +68,7 @@ static void postpone(struct postponed *missed, const struct effect *effect)
     if (missed->effect.actor && !bytes_is(missed->effect.texts[EFFECT_ERRNO], "ENOENT"))
         return;
 
-    arena_reset(&missed->arena);
-    missed->effect = *effect;
-    missed->effect.actor = actor_keep(effect->actor, &missed->arena);
-    effect_keep(&missed->effect, &missed->arena);
+    effect_postpone(missed, effect);
 }
 
 static struct image *image_of(struct system *system, struct process *process, struct bytes exe,
@@ -81,8 +78,8 @@ static struct image *image_of(struct system *system, struct process *process, st
     struct bytes program = script.name.size ? script.name : exe;
 
     if (script.is_path)
-        program =
-            paths_resolve(system, process, &(struct system_path){.name = script.name}, false).target;
+        program = paths_resolve(system, process, &(struct system_path){.name = script.name}, false)
+                      .target;
 
     /* The name of a script that the log has cut would be a guess. */
     if (event->system.flags & SYSTEM_CUT && script.name.size == 32)

@@ -2,9 +2,13 @@
 #ifndef ASSEMBLE_SYSTEM_FILES_H
 #define ASSEMBLE_SYSTEM_FILES_H
 
+#include "assemble/system/docket.h"
 #include "assemble/system/handle.h"
+#include "assemble/system/paths.h"
 
-/* Takes the actions from CHDIR to CHROOT. */
+void files_take_open(struct system *system, struct process *process, const struct event *event);
+
+/* Takes CHDIR, and the actions from PROBE to CHROOT. */
 void files_take(struct system *system, struct process *process, const struct event *event);
 
 /*
@@ -13,5 +17,12 @@ void files_take(struct system *system, struct process *process, const struct eve
  */
 struct entry *files_note_use(struct system *system, struct process *process, struct handle *handle,
                              const struct event *event, bool written);
+
+/* The effect of an event on a path. */
+struct effect files_effect(const struct actor *actor, const struct event *event,
+                           enum operation operation, const struct resolved *path);
+
+/* Whether the actor has just looked for the path in vain. */
+bool files_was_absent(struct docket *docket, const struct actor *actor, struct bytes path);
 
 #endif

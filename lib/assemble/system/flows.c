@@ -47,13 +47,24 @@ void flows_free(struct flows *flows)
 static bool is_code(struct bytes path)
 {
     static const char *const extensions[] = {
-        "js",  "mjs",   "cjs", "map", "node", "wasm", "py", "pyc", "pyi",
-        "so",  "class", "jar", "dll", "rb",   "pm",   "mo", NULL,
+        "js", "mjs",   "cjs", "map", "node", "wasm", "py", "pyc", "pyi",
+        "so", "class", "jar", "dll", "rb",   "pm",   "mo", NULL,
     };
     static const char *const places[] = {
-        "/usr/lib",  "/usr/share/", "/usr/bin/",       "/usr/include/", "/usr/local/lib/",
-        "/lib/",     "/lib64/",     "/bin/",           "/sys/",         "/dev/",
-        "/etc/ld.so", "/etc/ssl/certs/", "/etc/ssl/openssl.cnf", "/etc/localtime",
+        "/usr/lib",
+        "/usr/share/",
+        "/usr/bin/",
+        "/usr/include/",
+        "/usr/local/lib/",
+        "/lib/",
+        "/lib64/",
+        "/bin/",
+        "/sys/",
+        "/dev/",
+        "/etc/ld.so",
+        "/etc/ssl/certs/",
+        "/etc/ssl/openssl.cnf",
+        "/etc/localtime",
     };
     struct bytes name = path_name(path);
     size_t dot = name.size;
@@ -76,8 +87,9 @@ static bool is_code(struct bytes path)
 
 static bool is_likely_secret(struct bytes path)
 {
-    static const char *const words[] = {"secret", "credential", "token", "key",   "passw", "shadow",
-                                        ".pem",   ".p12",       ".env",  "environ", "id_"};
+    static const char *const words[] = {"secret", "credential", "token", "key",
+                                        "passw",  "shadow",     ".pem",  ".p12",
+                                        ".env",   "environ",    "id_"};
     static const char *const bulky[] = {"/.git/", "/.cache/", "/.npm/", "/.venv/", "/.nvm/"};
 
     for (size_t i = 0; i < COUNT_OF(bulky); i++)

@@ -1,4 +1,4 @@
-/* What descriptors stand for, and each process's table of them. */
+/* What descriptors stand for. */
 #ifndef ASSEMBLE_SYSTEM_HANDLE_H
 #define ASSEMBLE_SYSTEM_HANDLE_H
 
@@ -6,6 +6,10 @@
 
 struct process;
 struct system;
+
+enum {
+    STANDARD_COUNT = 3,
+};
 
 enum handle_kind {
     HANDLE_OTHER,
@@ -33,11 +37,11 @@ struct handle {
 
     /* A file. */
     struct bytes path;
-    uint32_t flags;      /* enum system_flag */
-    uint64_t read_mark;  /* the occasion on which reading it was last noted */
+    uint32_t flags;     /* enum system_flag */
+    uint64_t read_mark; /* the occasion on which reading it was last noted */
     uint64_t write_mark;
     size_t size_read;
-    size_t allowance;    /* for flows; known once `is_weighed` */
+    size_t allowance; /* for flows; known once `is_weighed` */
     bool is_weighed;
     struct buffer content; /* the names of files that were copied into it without being seen */
 
@@ -48,22 +52,8 @@ struct handle {
     struct socket *socket;
 };
 
-struct descriptor_slot {
-    int32_t number;
-    bool close_on_exec;
-    struct handle *handle;
-};
-
-/* In order of number. */
-struct descriptor_table {
-    size_t references;
-    struct descriptor_slot *items;
-    size_t count;
-    size_t capacity;
-};
-
 struct handles {
-    struct handle *standard[3];
+    struct handle *standard[STANDARD_COUNT];
     size_t slot_count;
 
     /* Whether a descriptor that the log never showed being opened may be the server's own. */
@@ -72,6 +62,8 @@ struct handles {
 
 /* With no references yet. `path` is copied. */
 struct handle *handle_new(enum handle_kind kind, struct bytes path);
+
+void handle_release(struct system *system, struct handle *handle);
 
 /* Gives the process a descriptor, in place of any with that number. An unknown one is dropped. */
 void handle_install(struct system *system, struct process *process, struct descriptor descriptor,
@@ -83,13 +75,6 @@ struct handle *handle_find(struct system *system, struct process *process,
 
 /* Takes PIPE, DUP, CLOSE, INHERIT and MEMORY. */
 void handle_take(struct system *system, struct process *process, const struct system_event *event);
-
-/* A table with the three standard streams. */
-struct descriptor_table *descriptors_new(struct system *system);
-struct descriptor_table *descriptors_copy(struct system *system,
-                                          const struct descriptor_table *table);
-void descriptors_close_on_exec(struct system *system, struct process *process);
-void descriptors_release(struct system *system, struct descriptor_table *table);
 
 void handles_free(struct system *system);
 

@@ -7,8 +7,8 @@
 
 /* A zeroed struct is empty. Past its limit it forgets the oldest names. */
 struct hosts {
-    struct table latest;   /* address to struct host_name */
-    struct table pairs;    /* every address with every name */
+    struct table latest; /* address to struct host_name */
+    struct table pairs;  /* every address with every name */
     struct table resolvers;
     struct buffer key;
 };

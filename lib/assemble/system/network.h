@@ -1,29 +1,8 @@
-/* Effects on the network: connections with the names of their hosts, lookups and listeners. */
+/* Sockets, and the listeners and lookups on them. */
 #ifndef ASSEMBLE_SYSTEM_NETWORK_H
 #define ASSEMBLE_SYSTEM_NETWORK_H
 
-#include "assemble/system/process.h"
-
-struct socket {
-    enum address_family family;
-    bool datagram;
-    bool accepted;
-
-    struct buffer peer; /* an IP address, or the path of a Unix socket */
-    uint16_t peer_port;
-    struct buffer local; /* as a target, once it is bound */
-
-    /*
-     * The `connect` effect. It is held back until the first bytes have had their chance to name
-     * the host, and is used again when a later call sends on the same socket.
-     */
-    struct postponed connection;
-    bool is_held;
-    uint64_t mark; /* the occasion on which it was last added */
-
-    unsigned writes;
-    bool is_proxied;
-};
+#include "assemble/system/connection.h"
 
 /* Takes the actions from SOCKET to LOOKUP. */
 void network_take(struct system *system, struct process *process, const struct event *event);
@@ -39,9 +18,6 @@ struct entry *network_send(struct system *system, struct process *process, struc
                            const struct event *event, struct bytes data);
 
 void network_receive(struct system *system, struct socket *socket, const struct bytes_event *bytes);
-
-/* Adds the connections that are held back. */
-void network_settle(struct system *system);
 
 /* Adds the connection if it is held back, and frees the socket. */
 void network_close(struct system *system, struct socket *socket);

@@ -18,12 +18,6 @@ struct image {
     struct flow_list carried; /* by the arguments */
 };
 
-/* An effect that waits to see what follows it. */
-struct postponed {
-    struct arena arena;
-    struct effect effect;
-};
-
 struct process {
     int64_t pid;
     int64_t parent;
@@ -78,6 +72,13 @@ void processes_exit(struct system *system, const struct system_event *event);
 
 /* Ends the processes that remain, and admits what that leaves unseen. */
 void processes_finish(struct system *system);
+
+/* With no tasks yet. `parent` may be NULL, and `flags` are those of its SPAWN. */
+struct process *process_new(struct system *system, int64_t pid, struct process *parent,
+                            uint32_t flags);
+
+/* Frees the process. `ending` is NULL if the log does not show how it ended. */
+void process_end(struct system *system, struct process *process, const struct system_event *ending);
 
 /* Takes EXEC. */
 void process_exec(struct system *system, struct process *process, const struct event *event);

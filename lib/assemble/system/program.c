@@ -22,8 +22,9 @@ static const struct interpreter {
     {"perl", " -I ", " -e -E -ne -pe -le - ", "", ""},
     {"php", " -d -c ", " -r ", "", ""},
     {"lua", " -l ", " -e - ", "", ""},
-    {"java", " -cp -classpath --class-path -p --module-path --add-opens --add-exports --add-modules ",
-     "", " -m --module ", ""},
+    {"java",
+     " -cp -classpath --class-path -p --module-path --add-opens --add-exports --add-modules ", "",
+     " -m --module ", ""},
     {"ld-linux-x86-64.so", " --library-path --preload --argv0 ", " --list --verify ", "", ""},
     {"ld-linux-aarch64.so", " --library-path --preload --argv0 ", " --list --verify ", "", ""},
     {"dotnet", "", " run build tool ", "", " exec "},
@@ -86,8 +87,8 @@ struct script program_script(struct bytes exe, struct bytes argv)
             return (struct script){argv.size ? bytes_cut(&argv, '\0') : BYTES_ABSENT, false};
         } else if (!bytes_starts(word, "-") && !bytes_starts(word, "@") &&
                    !is_listed(word, interpreter->skipped)) {
-            bool is_class = strcmp(interpreter->name, "java") == 0 &&
-                            !bytes_ends(word, ".jar") && !bytes_ends(word, ".java");
+            bool is_class = strcmp(interpreter->name, "java") == 0 && !bytes_ends(word, ".jar") &&
+                            !bytes_ends(word, ".java");
 
             return (struct script){word, !is_class && !bytes_contains(word, ":")};
         }

@@ -3,11 +3,12 @@
 #define ASSEMBLE_SYSTEM_STATE_H
 
 #include "assemble/system.h"
+#include "assemble/system/descriptors.h"
+#include "assemble/system/docket.h"
 #include "assemble/system/family.h"
 #include "assemble/system/flows.h"
 #include "assemble/system/handle.h"
 #include "assemble/system/hosts.h"
-#include "assemble/system/docket.h"
 #include "assemble/system/paths.h"
 #include "assemble/system/process.h"
 #include "assemble/system/sight.h"

@@ -174,8 +174,8 @@ void store_search(struct store *store, struct bytes text, struct search *search)
                 continue;
 
             source->found_by = search->serial;
-            LIST_ADD(&search->found, (struct flow){source->path, anchor->piece->at,
-                                                   search->sent_at, search->encoding});
+            LIST_ADD(&search->found, (struct flow){source->path, anchor->piece->at, search->sent_at,
+                                                   search->encoding});
         }
     }
 }

@@ -108,9 +108,11 @@ static bool consider_adopting(struct system *system, struct process *process, st
     }
 
     if (system->family.rule == FAMILY_ALL && process != system->processes.first)
-        sight_assume(system, "The messages are those on the standard input and output of %.*s. Any "
-                             "client in the log counts as the server's family, unless --exe or "
-                             "--pid names the server.", BYTES_PRINTF(process->image->program));
+        sight_assume(system,
+                     "The messages are those on the standard input and output of %.*s. Any "
+                     "client in the log counts as the server's family, unless --exe or "
+                     "--pid names the server.",
+                     BYTES_PRINTF(process->image->program));
     return true;
 }
 
@@ -134,7 +136,7 @@ static bool is_in_use(struct system *system, const struct handle *handle, struct
 }
 
 bool streams_take(struct system *system, struct process *process, struct handle *handle,
-                const struct event *event)
+                  const struct event *event)
 {
     struct streams *streams = &system->streams;
     const struct bytes_event *bytes = &event->bytes;
@@ -186,7 +188,7 @@ void streams_take_unseen(struct system *system, const struct handle *handle, siz
 }
 
 void streams_take_signal(struct system *system, const struct process *process,
-                       const struct system_event *event)
+                         const struct system_event *event)
 {
     static const char *const stopping[] = {"SIGTERM", "SIGINT", "SIGHUP", NULL};
     const struct task *sender = table_get(&system->processes.tasks, TABLE_KEY(event->number));

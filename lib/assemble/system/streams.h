@@ -34,7 +34,7 @@ struct streams {
 
 /* Takes bytes on any descriptor. False if they are none of the protocol's. */
 bool streams_take(struct system *system, struct process *process, struct handle *handle,
-                const struct event *event);
+                  const struct event *event);
 
 /* The process takes the client's requests. */
 void streams_note_speaker(struct system *system, struct process *process);
@@ -44,7 +44,7 @@ void streams_take_unseen(struct system *system, const struct handle *handle, siz
 
 /* Notices a signal that asks the server to stop. */
 void streams_take_signal(struct system *system, const struct process *process,
-                       const struct system_event *event);
+                         const struct system_event *event);
 
 void streams_finish(struct system *system);
 

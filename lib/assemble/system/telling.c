@@ -72,7 +72,8 @@ static bool ends_with_secret_name(struct bytes text)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         size_t size = strlen(names[i]);
 
-        if (text.size >= size && bytes_is_ignoring_case(bytes_from(text, text.size - size), names[i]))
+        if (text.size >= size &&
+            bytes_is_ignoring_case(bytes_from(text, text.size - size), names[i]))
             return true;
     }
 
@@ -95,7 +96,8 @@ static bool has_secret_value(struct bytes file, struct bytes shared)
         if (!ends_with_secret_name(bytes_between(from, at)))
             continue;
 
-        while (stop <= end && stop < file_end && !is_line_end(*stop) && *stop != '"' && *stop != '\'')
+        while (stop <= end && stop < file_end && !is_line_end(*stop) && *stop != '"' &&
+               *stop != '\'')
             stop++;
         if (stop <= end && stop - at >= VALUE_SIZE)
             return true;

@@ -10,7 +10,7 @@ enum {
     TAIL_SIZE = 160,
     FILE_WRITE_LIMIT = 16 << 10,
     SETTINGS_LIMIT = 64 << 10,
-    COPIED_LIMIT = 16 << 10,
+    SPLICED_LIMIT = 16 << 10,
     GLIMPSE_SIZE = 4096,
 };
 
@@ -28,7 +28,8 @@ static struct sent decode(struct system *system, const struct buffer *tail,
     size_t start = system->data.size;
 
     bytes_event_decode(bytes, limit, &system->data);
-    return (struct sent){buffer_bytes(&system->data), bytes_from(buffer_bytes(&system->data), start)};
+    return (struct sent){buffer_bytes(&system->data),
+                         bytes_from(buffer_bytes(&system->data), start)};
 }
 
 /* Encoded bytes may be spread over the labels of a name, and over several names. */
@@ -57,7 +58,8 @@ static void search_query(struct system *system, struct bytes query, const struct
 
     buffer_add(labels, longest);
     flows_search(system->flows, buffer_bytes(labels));
-    buffer_drop(labels, labels->size - (found->count ? 0 : bytes_head(buffer_bytes(labels), TAIL_SIZE).size));
+    buffer_drop(labels, labels->size -
+                            (found->count ? 0 : bytes_head(buffer_bytes(labels), TAIL_SIZE).size));
 }
 
 static const struct flow_list *search(struct system *system, struct handle *handle,
@@ -74,9 +76,9 @@ static const struct flow_list *search(struct system *system, struct handle *hand
     return found;
 }
 
-/* An effect that is only worth a line for what it carries. */
-static void add_carrier(struct system *system, struct process *process, const struct handle *handle,
-                        const struct event *event, const struct flow_list *flows)
+void traffic_add_carrier(struct system *system, struct process *process,
+                         const struct handle *handle, const struct event *event,
+                         const struct flow_list *flows)
 {
     const struct socket *socket = handle->socket;
 
@@ -90,7 +92,8 @@ static void add_carrier(struct system *system, struct process *process, const st
     if (socket)
         effect.target = buffer_bytes(&socket->local);
     else
-        effect.target = handle->streams & STREAM_ERROR ? BYTES("/dev/stderr") : BYTES("/dev/stdout");
+        effect.target =
+            handle->streams & STREAM_ERROR ? BYTES("/dev/stderr") : BYTES("/dev/stdout");
 
     docket_add_flows(&system->docket, docket_ensure(&system->docket, &effect), flows);
 }
@@ -119,7 +122,7 @@ static void take_sent(struct system *system, struct process *process, struct han
     const struct flow_list *found = search(system, handle, sent.all);
 
     if (!entry) {
-        add_carrier(system, process, handle, event, found);
+        traffic_add_carrier(system, process, handle, event, found);
         return;
     }
 
@@ -181,7 +184,8 @@ static int64_t latest_call(const struct occasion *occasion)
     const struct attribution *attribution = &occasion->attribution;
     bool is_working = attribution->phase == PHASE_CALL || attribution->phase == PHASE_AMBIGUOUS;
 
-    return is_working && attribution->call_count ? attribution->calls[attribution->call_count - 1] : -1;
+    return is_working && attribution->call_count ? attribution->calls[attribution->call_count - 1]
+                                                 : -1;
 }
 
 /*
@@ -204,7 +208,8 @@ static void take_pipe(struct system *system, struct process *process, struct han
     if (handle->content.size) {
         struct bytes names = buffer_bytes(&handle->content);
 
-        learn(system, bytes_cut(&names, '\0'), decode(system, NULL, bytes, COPIED_LIMIT).all, false);
+        learn(system, bytes_cut(&names, '\0'), decode(system, NULL, bytes, SPLICED_LIMIT).all,
+              false);
         buffer_clear(&handle->content);
     }
 
@@ -237,78 +242,8 @@ void traffic_take_bytes(struct system *system, struct process *process, const st
         struct sent sent = decode(system, &handle->tail, bytes, SIZE_MAX);
 
         handle->streams |= STREAM_ERROR;
-        add_carrier(system, process, handle, event, search(system, handle, sent.all));
+        traffic_add_carrier(system, process, handle, event, search(system, handle, sent.all));
     }
-}
-
-/* The files whose bytes the kernel takes from the handle. The caller frees the list. */
-static struct flow_list copied_from(struct system *system, struct handle *from)
-{
-    struct flow_list flows = {0};
-    struct bytes names = arena_copy(&system->arena, buffer_bytes(&from->content));
-
-    if (from->kind == HANDLE_FILE && flows_allowance(from->path) && !names.size)
-        LIST_ADD(&flows, (struct flow){from->path, system->at, system->at, "copy"});
-
-    while (names.size)
-        LIST_ADD(&flows,
-                 (struct flow){bytes_cut(&names, '\0'), from->copied_at, system->at, "copy"});
-
-    if (from->kind == HANDLE_PIPE)
-        buffer_clear(&from->content);
-    return flows;
-}
-
-static void remember_copy(struct system *system, struct handle *to, const struct flow_list *flows)
-{
-    for (size_t i = 0; i < flows->count && to->content.size < COPIED_LIMIT; i++) {
-        buffer_add(&to->content, flows->items[i].source);
-        buffer_add_byte(&to->content, '\0');
-        to->copied_at = system->at;
-    }
-}
-
-void traffic_take_copy(struct system *system, struct process *process, const struct event *event)
-{
-    struct handle *from = handle_find(system, process, event->system.descriptor);
-
-    if (from && from->kind == HANDLE_FILE)
-        files_note_use(system, process, from, event, false);
-
-    struct flow_list flows = from ? copied_from(system, from) : (struct flow_list){0};
-
-    for (size_t i = 0; i < flows.count; i++)
-        flows.items[i].source = arena_copy(&system->arena, flows.items[i].source);
-
-    struct handle *to = handle_find(system, process, event->system.result);
-    struct event sending = {EVENT_BYTES, event->at, event->when, .bytes = {.written = true}};
-    struct entry *entry = NULL;
-
-    if (to && to->socket && !to->socket->accepted)
-        entry = network_send(system, process, to->socket, &sending, BYTES(""));
-    else if (to && to->kind == HANDLE_FILE)
-        entry = files_note_use(system, process, to, event, true);
-
-    if (entry)
-        docket_add_flows(&system->docket, entry, &flows);
-    else if (to && (to->socket || to->streams & (STREAM_OUTPUT | STREAM_ERROR)))
-        add_carrier(system, process, to, event, &flows);
-    else if (to)
-        remember_copy(system, to, &flows);
-
-    if (to)
-        streams_take_unseen(system, to, (size_t)event->system.number);
-    free(flows.items);
-}
-
-void traffic_take_map(struct system *system, struct process *process, const struct event *event)
-{
-    struct handle *handle = handle_find(system, process, event->system.descriptor);
-
-    /* A shared map of a file that is open for writing can be made writable later, unseen. */
-    if (handle && handle->kind == HANDLE_FILE &&
-        (event->system.flags | handle->flags) & SYSTEM_WRITES)
-        files_note_use(system, process, handle, event, true);
 }
 
 /* The message may be in another log than the event in hand. */

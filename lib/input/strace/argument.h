@@ -10,7 +10,8 @@
 /* Takes the next argument, element or member, and the comma after it. */
 struct bytes argument_take(struct bytes *rest);
 
-/* The same, for an argument that is a descriptor or a string. Anything else is unknown or absent. */
+/* The same, for an argument that is a descriptor or a string. Anything else is unknown or absent.
+ */
 struct descriptor argument_take_descriptor(struct bytes *rest, struct arena *arena);
 struct bytes argument_take_string(struct bytes *rest, struct arena *arena);
 

@@ -210,9 +210,8 @@ static void read_value(struct bytes text, struct strace_result *result)
         result->ending = ENDING_ERROR;
         result->error = bytes_starts(text, "E") ? bytes_cut(&text, ' ') : BYTES_ABSENT;
     } else if (bytes_take_integer(&text, &result->value) && result->value >= 0) {
-        const char *outer = bytes_ends(text, " in strace's PID NS */")
-                                ? memchr(text.data, '*', text.size)
-                                : NULL;
+        const char *outer =
+            bytes_ends(text, " in strace's PID NS */") ? memchr(text.data, '*', text.size) : NULL;
 
         /* Lines carry the id that strace sees, and not the one inside a PID namespace. */
         if (outer) {

@@ -1,8 +1,13 @@
-/* The two ends of a line of strace output: who and when at its front, and the result at its back. */
+/* The two ends of a line of strace output: who and when at its front, and the result at its back.
+ */
 #ifndef INPUT_STRACE_LINE_H
 #define INPUT_STRACE_LINE_H
 
 #include "base/moment.h"
+
+enum {
+    PREFIX_SIZE = 64, /* holds any thread id and time */
+};
 
 enum line_kind {
     LINE_OTHER,

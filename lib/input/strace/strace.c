@@ -1,22 +1,11 @@
+/* Sorts a log's text into strace's own lines and what is mixed in with them. */
 #include "input/strace/strace.h"
 
-#include "base/path.h"
-#include "input/strace/tasks.h"
-
-enum {
-    PREFIX_SIZE = 64,      /* holds any thread id and time */
-    OPENING_SIZE = 16384,  /* where a process tells its id, if it does */
-};
-
-#define DAY (86400 * NANOSECONDS_PER_SECOND)
+#include "input/strace/dispatch.h"
+#include "input/strace/opening.h"
 
 struct strace {
-    bool begun;
-    struct syscall_index index;
-    struct strace_tasks tasks;
-
-    struct moment now;
-    int64_t days; /* nanoseconds: the midnights that times of day have passed */
+    struct dispatcher dispatcher;
 
     /* The start of a line that other text broke into. */
     struct buffer broken;
@@ -24,276 +13,14 @@ struct strace {
     bool has_mixed_text;
 
     bool in_summary;
-    struct buffer copy;
+    bool has_color;
+    struct buffer plain;
 };
-
-static bool is_whole_call(const struct strace_line *line)
-{
-    struct bytes body = line->body;
-    struct strace_result result;
-
-    strace_take_result(&body, &result);
-    return line->kind == LINE_CALL && result.ending != ENDING_NONE;
-}
-
-static enum likeness recognise(struct bytes head)
-{
-    for (int count = 0; count < 200 && head.size; count++) {
-        struct bytes text = bytes_trim(bytes_cut(&head, '\n'));
-        struct strace_line line;
-
-        strace_line_parse(text, &line);
-        if (is_whole_call(&line) || (line.kind == LINE_CALL && bytes_is(line.name, "execve")) ||
-            bytes_starts(text, "strace: "))
-            return count < 20 ? LIKENESS_CERTAIN : LIKENESS_STRONG;
-
-        if (line.kind == LINE_EXIT && bytes_ends(line.body, " +++"))
-            return LIKENESS_STRONG;
-    }
-
-    return LIKENESS_NONE;
-}
-
-/* strace -ff names each file NAME.PID. */
-static int64_t pid_in_name(struct bytes name)
-{
-    int64_t pid = 0;
-
-    bytes_cut(&name, '.');
-    while (name.size) {
-        struct bytes part = bytes_cut(&name, '.');
-
-        if (!bytes_is(part, "gz") && !bytes_is(part, "zst") && !bytes_to_integer(part, &pid))
-            pid = 0;
-    }
-
-    return pid > 0 ? pid : 0;
-}
-
-/* The C library asks for the id as it starts. */
-static int64_t pid_in_opening(struct bytes opening)
-{
-    while (opening.size) {
-        struct strace_line line;
-        struct strace_result result;
-
-        strace_line_parse(bytes_trim(bytes_cut(&opening, '\n')), &line);
-        if (line.pid || !opening.size)
-            break;
-
-        strace_take_result(&line.body, &result);
-        if (bytes_is(line.name, "set_tid_address"))
-            return result.value;
-    }
-
-    return 0;
-}
-
-static void begin(struct reader *reader, struct strace *strace)
-{
-    struct bytes opening = bytes_head(source_window(reader->source), OPENING_SIZE);
-    int64_t pid = pid_in_opening(opening);
-
-    strace->begun = true;
-    strace->tasks.reader = reader;
-    strace->tasks.unprinted_pid =
-        pid ? pid : pid_in_name(path_name(bytes_of(source_name(reader->source))));
-    syscall_index_build(&strace->index);
-}
-
-/* The time of a line with this stamp, if it is the next one. */
-static struct moment time_of(const struct strace *strace, struct moment stamp)
-{
-    if (stamp.clock == CLOCK_KIND_RELATIVE)
-        return moment_shift(stamp, strace->now.nanoseconds);
-    if (stamp.clock != CLOCK_KIND_OF_DAY)
-        return stamp;
-
-    struct moment time = moment_shift(stamp, strace->days);
-
-    return strace->now.nanoseconds - time.nanoseconds > DAY / 2 ? moment_shift(time, DAY) : time;
-}
-
-static void advance_clock(struct strace *strace, struct moment stamp)
-{
-    strace->now = time_of(strace, stamp);
-    if (strace->now.clock == CLOCK_KIND_OF_DAY)
-        strace->days = strace->now.nanoseconds - stamp.nanoseconds;
-}
 
 static void lose_sight(struct reader *reader)
 {
     for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
         coverage_lower(&reader->coverage, aspect, EXTENT_PARTIAL);
-}
-
-/* The text is left out of the gap, since a trace holds the bytes of files. */
-static void admit(struct reader *reader, uint64_t line, const char *kind, const char *message)
-{
-    reader->lines_not_understood++;
-    reader_gap(reader, line, kind, BYTES_ABSENT, "%s", message);
-}
-
-/*
- * A line is stamped when its call begins, but a read may then wait. Without -T its bytes arrived
- * by the next line. A thread that was silent for longer before the read did its waiting there, in
- * a poll, so the stamp is right.
- */
-static void time_arrival(struct strace *strace, struct strace_call *call, int64_t silent_since)
-{
-    struct source *source = call->reader->source;
-    struct strace_line next;
-
-    if (call->result.duration >= 0) {
-        call->when = moment_shift(call->when, call->result.duration);
-        return;
-    }
-
-    const char *angle = memchr(call->arguments.data, '<', bytes_head(call->arguments, 8).size);
-    bool of_file = angle && bytes_starts(bytes_from(call->arguments,
-                                                    (size_t)(angle - call->arguments.data)), "</");
-
-    if (of_file || !call->when.clock)
-        return;
-
-    if (source_window(source).size < PREFIX_SIZE) {
-        buffer_set(&strace->copy, call->arguments);
-        call->arguments = buffer_bytes(&strace->copy);
-    }
-    strace_line_parse(bytes_head(source_peek(source, PREFIX_SIZE), PREFIX_SIZE), &next);
-
-    struct moment later = time_of(strace, next.stamp);
-    int64_t now = call->when.nanoseconds;
-
-    if (later.clock == call->when.clock && later.nanoseconds > now &&
-        later.nanoseconds - now > now - silent_since)
-        call->when = later;
-}
-
-static void emit_notice(struct reader *reader, uint64_t number, struct system_event notice)
-{
-    const struct strace *strace = reader->state;
-    struct event event = reader_event(reader, EVENT_SYSTEM, number);
-
-    event.when = strace->now;
-    event.system = notice;
-    reader_emit(reader, &event);
-}
-
-static void take_exit(struct reader *reader, struct strace_task *task, struct bytes body,
-                      uint64_t number)
-{
-    struct strace *strace = reader->state;
-    struct system_event exit = {.action = SYSTEM_EXIT, .pid = task->pid};
-
-    /* A thread that calls execve takes over the first thread's id, and its own id ends. */
-    if (bytes_skip(&body, "superseded by execve in pid ") && bytes_take_integer(&body, &exit.pid)) {
-        strace_task_abandon(&strace->tasks, task);
-        task = table_get(&strace->tasks.by_id, TABLE_KEY(exit.pid));
-        if (task)
-            strace_task_resume(&strace->tasks, task,
-                               &(struct strace_call){.result.ending = ENDING_VALUE});
-    } else if (bytes_skip(&body, "killed by ")) {
-        exit.text = bytes_cut(&body, ' ');
-    } else if (!bytes_skip(&body, "exited with ") || !bytes_take_integer(&body, &exit.number)) {
-        admit(reader, number, "unreadable", "not a way for a process to end");
-        return;
-    }
-
-    if (task)
-        strace_tasks_remove(&strace->tasks, task);
-    emit_notice(reader, number, exit);
-}
-
-static void take_signal(struct reader *reader, const struct strace_task *task, struct bytes body,
-                        uint64_t number)
-{
-    struct system_event signal = {.action = SYSTEM_SIGNAL, .pid = task->pid};
-    const char *sender = bytes_find(body, BYTES("si_pid="));
-
-    if (sender) {
-        struct bytes rest = bytes_between(sender + strlen("si_pid="), body.data + body.size);
-
-        bytes_take_integer(&rest, &signal.number);
-    }
-
-    signal.text = bytes_cut(&body, ' ');
-    emit_notice(reader, number, signal);
-}
-
-/* When a thread's execve replaces its process, the notice of that can break into the call's line. */
-static bool take_superseding(struct strace_task *task, struct strace_call *call)
-{
-    const char *notice = bytes_find(call->arguments, BYTES("+++ superseded by execve in pid "));
-    const char *end = call->arguments.data + call->arguments.size;
-
-    if (!notice || call->syscall->action != SYSTEM_EXEC || !bytes_ends(call->arguments, " +++"))
-        return false;
-
-    call->result.ending = ENDING_VALUE;
-    strace_call_emit(call);
-    take_exit(call->reader, task, bytes_between(notice + strlen("+++ "), end), call->line);
-    return true;
-}
-
-/* False if the line stops before the call's end. */
-static bool take_call(struct reader *reader, struct strace_task *task,
-                      const struct strace_line *line, const struct syscall *syscall,
-                      uint64_t number)
-{
-    struct strace *strace = reader->state;
-    struct strace_call call = {syscall, reader, task->pid, number, strace->now, line->body, {0}};
-
-    strace_take_result(&call.arguments, &call.result);
-    if (call.result.ending == ENDING_NONE)
-        return take_superseding(task, &call);
-
-    bool has_child = syscall->refine == refine_spawn && call.result.ending == ENDING_VALUE &&
-                     !(line->kind == LINE_RESUMED && task->emitted);
-    int64_t child = call.result.value;
-
-    /* A connection goes on being made after a signal. */
-    if (call.result.ending == ENDING_RESTARTED && syscall->action == SYSTEM_CONNECT)
-        call.result.ending = ENDING_UNKNOWN;
-
-    if (line->kind == LINE_RESUMED) {
-        if (task->call.syscall == syscall)
-            strace_task_resume(&strace->tasks, task, &call);
-        else if (syscall->action != SYSTEM_EXEC)
-            admit(reader, number, "unreadable", "the log lacks the first half of this call");
-    } else if (call.result.ending == ENDING_UNFINISHED) {
-        strace_task_suspend(&strace->tasks, task, &call);
-    } else if (call.result.ending != ENDING_RESTARTED) {
-        if (syscall->transfer && syscall->flags & SYSTEM_READS && call.result.ending == ENDING_VALUE)
-            time_arrival(strace, &call, task->last_time);
-        strace_call_emit(&call);
-    }
-
-    if (has_child)
-        strace_tasks_expect(&strace->tasks, child);
-    return true;
-}
-
-/* False if the line stops before its end. */
-static bool take_line(struct reader *reader, struct strace_line *line, uint64_t number)
-{
-    struct strace *strace = reader->state;
-    const struct syscall *syscall = syscall_find(&strace->index, line->name);
-    struct strace_task *task = strace_tasks_find(&strace->tasks, line);
-    int64_t printed = task->printed;
-
-    advance_clock(strace, line->stamp);
-    if (line->kind == LINE_EXIT)
-        take_exit(reader, task, line->body, number);
-    else if (line->kind == LINE_SIGNAL)
-        take_signal(reader, task, line->body, number);
-    else if (syscall && !take_call(reader, task, line, syscall, number))
-        return false;
-
-    task = strace->tasks.current;
-    if (task && task->printed == printed)
-        task->last_time = strace->now.nanoseconds;
-    return true;
 }
 
 /* Where strace's own notice begins at the end of the text, or the text's size. */
@@ -310,7 +37,7 @@ static void admit_mixed_text(struct reader *reader, uint64_t number)
     struct strace *strace = reader->state;
 
     if (!strace->has_mixed_text)
-        reader_gap(reader, number, "unreadable", BYTES_ABSENT,
+        reader_gap(reader, number, "not-understood", BYTES_ABSENT,
                    "the server's own output is mixed into the log, so it could have written any "
                    "line; record with strace -o FILE");
     strace->has_mixed_text = true;
@@ -323,7 +50,7 @@ static void give_up_broken(struct reader *reader)
     if (!strace->broken.size)
         return;
 
-    admit(reader, strace->broken_line, "unreadable", "this system call has no result");
+    strace_admit(reader, strace->broken_line, "not-understood", "this system call has no result");
     lose_sight(reader);
     buffer_clear(&strace->broken);
 }
@@ -348,7 +75,7 @@ static void mend_broken(struct reader *reader, struct bytes text, uint64_t numbe
     if (line.stamp.clock == CLOCK_KIND_RELATIVE)
         line.stamp.nanoseconds = 0;
 
-    if (take_line(reader, &line, strace->broken_line))
+    if (dispatcher_take(&strace->dispatcher, &line, strace->broken_line))
         buffer_clear(&strace->broken);
 }
 
@@ -375,13 +102,13 @@ static void take_other_text(struct reader *reader, struct bytes text, uint64_t n
         reader_gap(reader, number, "unseen", BYTES_ABSENT, "%.*s",
                    BYTES_PRINTF(bytes_head(text, 200)));
     else
-        admit(reader, number, "unreadable", "not a line of strace output");
+        strace_admit(reader, number, "not-understood", "not a line of strace output");
 }
 
 /* Once lines have had times, one without is somebody else's, whatever it looks like. */
 static bool is_strace_line(const struct strace *strace, const struct strace_line *line)
 {
-    return line->kind != LINE_OTHER && (line->stamp.clock || !strace->now.clock);
+    return line->kind != LINE_OTHER && (line->stamp.clock || !strace->dispatcher.clock.now.clock);
 }
 
 static void take_text(struct reader *reader, struct bytes text, uint64_t number)
@@ -414,12 +141,12 @@ static void take_text(struct reader *reader, struct bytes text, uint64_t number)
     char prefix[4 * PREFIX_SIZE];
 
     if (prefix_size > sizeof prefix) {
-        admit(reader, number, "unreadable", "not a line of strace output");
+        strace_admit(reader, number, "not-understood", "not a line of strace output");
         return;
     }
 
     memcpy(prefix, text.data, prefix_size);
-    if (take_line(reader, &line, number))
+    if (dispatcher_take(&strace->dispatcher, &line, number))
         return;
 
     if (notice_offset(line.body) == line.body.size && (!line.pid || line.bracketed))
@@ -429,11 +156,18 @@ static void take_text(struct reader *reader, struct bytes text, uint64_t number)
     strace->broken_line = number;
 }
 
-static void finish(struct reader *reader, struct strace *strace)
+/* strace escapes the traced program's own escapes, so each of these is from --color. */
+static struct bytes without_color(struct bytes text, struct buffer *plain)
 {
-    give_up_broken(reader);
-    TABLE_EACH (entry, &strace->tasks.by_id)
-        strace_task_abandon(&strace->tasks, entry->value);
+    buffer_set(plain, bytes_cut(&text, '\033'));
+    while (text.size) {
+        struct bytes piece = bytes_cut(&text, '\033');
+
+        bytes_cut(&piece, 'm');
+        buffer_add(plain, piece);
+    }
+
+    return buffer_bytes(plain);
 }
 
 static bool advance(struct reader *reader)
@@ -441,22 +175,33 @@ static bool advance(struct reader *reader)
     struct strace *strace = reader->state;
     struct source_line line;
 
-    if (!strace->begun)
-        begin(reader, strace);
+    if (!strace->dispatcher.reader) {
+        dispatcher_begin(&strace->dispatcher, reader);
+        strace->has_color =
+            bytes_contains(bytes_head(source_window(reader->source), 2 * PREFIX_SIZE), "\033[");
+    }
 
     if (!source_next_line(reader->source, &line)) {
-        finish(reader, strace);
+        give_up_broken(reader);
+        dispatcher_finish(&strace->dispatcher);
         return false;
     }
 
+    if (strace->has_color)
+        line.text = without_color(line.text, &strace->plain);
+
     if (line.too_long) {
-        admit(reader, line.number, "limit", "this line is too long to read; lower strace's -s");
+        strace_admit(reader, line.number, "limit",
+                     "this line is too long to read; lower strace's -s");
         lose_sight(reader);
     } else if (line.unended && !bytes_ends(line.text, " +++")) {
-        admit(reader, line.number, "truncated", "the log stops in the middle of this line");
+        strace_admit(reader, line.number, "truncated", "the log stops in the middle of this line");
         lose_sight(reader);
     } else if (line.text.size && (*line.text.data > ' ' || bytes_trim(line.text).size)) {
         take_text(reader, line.text, line.number);
+        if (line.unended)
+            reader_gap(reader, line.number, "truncated", BYTES_ABSENT,
+                       "the last line has no end, so more may have followed it");
     }
 
     return true;
@@ -466,16 +211,16 @@ static void close_reader(struct reader *reader)
 {
     struct strace *strace = reader->state;
 
-    strace_tasks_free(&strace->tasks);
+    dispatcher_free(&strace->dispatcher);
     buffer_free(&strace->broken);
-    buffer_free(&strace->copy);
+    buffer_free(&strace->plain);
 }
 
 const struct format strace_format = {
     .name = "strace",
     .summary = "a log from strace, or a file of a set from strace -ff",
     .coverage = {{EXTENT_FULL, EXTENT_FULL, EXTENT_FULL, EXTENT_FULL}},
-    .recognise = recognise,
+    .recognise = strace_recognise,
     .state_size = sizeof(struct strace),
     .advance = advance,
     .close = close_reader,

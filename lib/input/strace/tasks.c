@@ -154,8 +154,8 @@ static struct strace_task *read_ahead_for_spawner(struct strace_tasks *tasks, in
 {
     struct source *source = tasks->reader->source;
     struct strace_task *spawner = NULL;
-    size_t limit = tasks->lookahead_credit < LOOKAHEAD_LIMIT ? tasks->lookahead_credit
-                                                             : LOOKAHEAD_LIMIT;
+    size_t limit =
+        tasks->lookahead_credit < LOOKAHEAD_LIMIT ? tasks->lookahead_credit : LOOKAHEAD_LIMIT;
     size_t start = 0;
     size_t searched = 0;
 

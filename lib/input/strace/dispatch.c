@@ -1,0 +1,156 @@
+#include "input/strace/dispatch.h"
+
+#include "input/strace/opening.h"
+
+void strace_admit(struct reader *reader, uint64_t line, const char *kind, const char *message)
+{
+    reader->lines_not_understood++;
+    reader_gap(reader, line, kind, BYTES_ABSENT, "%s", message);
+}
+
+void dispatcher_begin(struct dispatcher *dispatcher, struct reader *reader)
+{
+    dispatcher->reader = reader;
+    dispatcher->tasks.reader = reader;
+    dispatcher->tasks.unprinted_pid = strace_unprinted_pid(reader->source);
+    syscall_index_build(&dispatcher->index);
+}
+
+static void emit_notice(struct dispatcher *dispatcher, uint64_t number, struct system_event notice)
+{
+    struct event event = reader_event(dispatcher->reader, EVENT_SYSTEM, number);
+
+    event.when = dispatcher->clock.now;
+    event.system = notice;
+    reader_emit(dispatcher->reader, &event);
+}
+
+static void take_exit(struct dispatcher *dispatcher, struct strace_task *task, struct bytes body,
+                      uint64_t number)
+{
+    struct system_event exit = {.action = SYSTEM_EXIT, .pid = task->pid};
+
+    /* A thread that calls execve takes over the first thread's id, and its own id ends. */
+    if (bytes_skip(&body, "superseded by execve in pid ") && bytes_take_integer(&body, &exit.pid)) {
+        strace_task_abandon(&dispatcher->tasks, task);
+        task = table_get(&dispatcher->tasks.by_id, TABLE_KEY(exit.pid));
+        if (task)
+            strace_task_resume(&dispatcher->tasks, task,
+                               &(struct strace_call){.result.ending = ENDING_VALUE});
+    } else if (bytes_skip(&body, "killed by ")) {
+        exit.text = bytes_cut(&body, ' ');
+    } else if (!bytes_skip(&body, "exited with ") || !bytes_take_integer(&body, &exit.number)) {
+        strace_admit(dispatcher->reader, number, "not-understood",
+                     "not a way for a process to end");
+        return;
+    }
+
+    if (task)
+        strace_tasks_remove(&dispatcher->tasks, task);
+    emit_notice(dispatcher, number, exit);
+}
+
+static void take_signal(struct dispatcher *dispatcher, const struct strace_task *task,
+                        struct bytes body, uint64_t number)
+{
+    struct system_event signal = {.action = SYSTEM_SIGNAL, .pid = task->pid};
+    const char *sender = bytes_find(body, BYTES("si_pid="));
+
+    if (sender) {
+        struct bytes rest = bytes_between(sender + strlen("si_pid="), body.data + body.size);
+
+        bytes_take_integer(&rest, &signal.number);
+    }
+
+    signal.text = bytes_cut(&body, ' ');
+    emit_notice(dispatcher, number, signal);
+}
+
+/* When a thread's execve replaces its process, the notice of that can break into the call's line.
+ */
+static bool take_superseding(struct dispatcher *dispatcher, struct strace_task *task,
+                             struct strace_call *call)
+{
+    const char *notice = bytes_find(call->arguments, BYTES("+++ superseded by execve in pid "));
+    const char *end = call->arguments.data + call->arguments.size;
+
+    if (!notice || call->syscall->action != SYSTEM_EXEC || !bytes_ends(call->arguments, " +++"))
+        return false;
+
+    call->result.ending = ENDING_VALUE;
+    strace_call_emit(call);
+    take_exit(dispatcher, task, bytes_between(notice + strlen("+++ "), end), call->line);
+    return true;
+}
+
+/* False if the line stops before the call's end. */
+static bool take_call(struct dispatcher *dispatcher, struct strace_task *task,
+                      const struct strace_line *line, const struct syscall *syscall,
+                      uint64_t number)
+{
+    struct strace_call call = {
+        syscall, dispatcher->reader, task->pid, number, dispatcher->clock.now, line->body, {0}};
+
+    strace_take_result(&call.arguments, &call.result);
+    if (call.result.ending == ENDING_NONE)
+        return take_superseding(dispatcher, task, &call);
+
+    bool has_child = syscall->refine == refine_spawn && call.result.ending == ENDING_VALUE &&
+                     !(line->kind == LINE_RESUMED && task->emitted);
+    int64_t child = call.result.value;
+
+    /* A connection goes on being made after a signal. */
+    if (call.result.ending == ENDING_RESTARTED && syscall->action == SYSTEM_CONNECT)
+        call.result.ending = ENDING_UNKNOWN;
+
+    if (line->kind == LINE_RESUMED) {
+        if (task->call.syscall == syscall)
+            strace_task_resume(&dispatcher->tasks, task, &call);
+        else if (syscall->action != SYSTEM_EXEC)
+            strace_admit(dispatcher->reader, number, "not-understood",
+                         "the log lacks the first half of this call");
+    } else if (call.result.ending == ENDING_UNFINISHED) {
+        strace_task_suspend(&dispatcher->tasks, task, &call);
+    } else if (call.result.ending != ENDING_RESTARTED) {
+        if (syscall->transfer && syscall->flags & SYSTEM_READS &&
+            call.result.ending == ENDING_VALUE)
+            strace_clock_time_arrival(&dispatcher->clock, &call, task->last_time);
+        strace_call_emit(&call);
+    }
+
+    if (has_child)
+        strace_tasks_expect(&dispatcher->tasks, child);
+    return true;
+}
+
+bool dispatcher_take(struct dispatcher *dispatcher, struct strace_line *line, uint64_t number)
+{
+    const struct syscall *syscall = syscall_find(&dispatcher->index, line->name);
+    struct strace_task *task = strace_tasks_find(&dispatcher->tasks, line);
+    int64_t printed = task->printed;
+
+    strace_clock_advance(&dispatcher->clock, line->stamp);
+    if (line->kind == LINE_EXIT)
+        take_exit(dispatcher, task, line->body, number);
+    else if (line->kind == LINE_SIGNAL)
+        take_signal(dispatcher, task, line->body, number);
+    else if (syscall && !take_call(dispatcher, task, line, syscall, number))
+        return false;
+
+    task = dispatcher->tasks.current;
+    if (task && task->printed == printed)
+        task->last_time = dispatcher->clock.now.nanoseconds;
+    return true;
+}
+
+void dispatcher_finish(struct dispatcher *dispatcher)
+{
+    TABLE_EACH (entry, &dispatcher->tasks.by_id)
+        strace_task_abandon(&dispatcher->tasks, entry->value);
+}
+
+void dispatcher_free(struct dispatcher *dispatcher)
+{
+    strace_tasks_free(&dispatcher->tasks);
+    buffer_free(&dispatcher->clock.copy);
+}
