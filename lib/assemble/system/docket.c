@@ -177,7 +177,7 @@ void docket_write(struct docket *docket)
     }
 
     docket->first = docket->last = NULL;
-    docket->last_actor = NULL;
+    docket->last_actor = docket->spelt_actor = NULL;
     docket->size = 0;
     table_free(&docket->index, NULL);
     arena_reset(&docket->arena);
@@ -192,4 +192,5 @@ void docket_free(struct docket *docket)
     buffer_free(&docket->text);
     buffer_free(&docket->json);
     step_free(&docket->step);
+    step_free(&docket->actor_fields);
 }

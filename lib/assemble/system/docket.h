@@ -37,6 +37,10 @@ struct docket {
     struct buffer text;
     struct buffer json;
     struct step step;
+
+    const struct actor *spelt_actor;
+    struct step actor_fields;
+    size_t first_actor_field;
 };
 
 /* Entries last until the docket is written. All that they are given is copied. */

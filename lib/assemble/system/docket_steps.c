@@ -110,10 +110,9 @@ void docket_set_flows(struct docket *docket, struct step *step, const struct flo
     end_json(docket, step, "flows", ']');
 }
 
-static void set_occasion(struct docket *docket, const struct occasion *occasion)
+static void set_occasion(struct docket *docket, struct step *step, const struct occasion *occasion)
 {
     const struct attribution *attribution = &occasion->attribution;
-    struct step *step = &docket->step;
     enum phase phase = docket->no_protocol ? PHASE_UNKNOWN : attribution->phase;
 
     step_set_string(step, "phase", phase == PHASE_UNKNOWN ? "unknown" : phase_names[phase]);
@@ -161,16 +160,37 @@ static void begin_process(struct docket *docket, const struct process_note *note
     set_environment(docket, note->environment);
     set_if(step, "forked", note->forked);
     set_if(step, "speaks", note->speaks);
-    set_occasion(docket, &note->actor->occasion);
+    set_occasion(docket, step, &note->actor->occasion);
 
     if (note->ended)
         step_set_integer(step, "status", note->status);
     step_set_text(step, "signal", note->signal);
 }
 
+/* Effects come in long runs by one actor, whose fields are therefore spelt only once. */
+static void lend_actor(struct docket *docket, const struct actor *actor)
+{
+    struct step *fields = &docket->actor_fields;
+
+    if (docket->spelt_actor != actor) {
+        docket->spelt_actor = actor;
+        step_begin(fields, STEP_EFFECT, docket->block->run);
+        docket->first_actor_field = fields->count;
+
+        if (actor->pid)
+            step_set_integer(fields, "pid", actor->pid);
+        step_set_text(fields, "program", anchor(docket, actor->program, true));
+        if (!bytes_equal(actor->exe, actor->program))
+            step_set_text(fields, "exe", anchor(docket, actor->exe, true));
+        set_occasion(docket, fields, &actor->occasion);
+    }
+
+    for (size_t i = docket->first_actor_field; i < fields->count; i++)
+        step_lend(&docket->step, fields->items[i].name, fields->items[i].json);
+}
+
 static void begin_effect(struct docket *docket, const struct effect *effect, int64_t count)
 {
-    const struct actor *actor = effect->actor;
     struct step *step = &docket->step;
 
     block_begin(docket->block, step, STEP_EFFECT, effect->at, effect->when);
@@ -187,14 +207,8 @@ static void begin_effect(struct docket *docket, const struct effect *effect, int
     for (size_t i = 0; effect->marks >> i; i++)
         set_if(step, mark_names[i], effect->marks >> i & 1);
 
-    if (actor->pid)
-        step_set_integer(step, "pid", actor->pid);
-    step_set_text(step, "program", anchor(docket, actor->program, true));
-    if (!bytes_equal(actor->exe, actor->program))
-        step_set_text(step, "exe", anchor(docket, actor->exe, true));
-
     step_set_integer(step, "count", count);
-    set_occasion(docket, &actor->occasion);
+    lend_actor(docket, effect->actor);
 }
 
 void docket_write_entry(struct docket *docket, const struct entry *entry)

@@ -1,14 +1,14 @@
 #include "assemble/system/effect.h"
 
-void occasion_seal(struct occasion *occasion)
+uint64_t occasion_mark(const struct attribution *attribution, int64_t during)
 {
     const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t mark = (uint64_t)occasion->during * odd + occasion->attribution.phase + 1;
+    uint64_t mark = (uint64_t)during * odd + attribution->phase + 1;
 
-    for (size_t i = 0; i < occasion->attribution.call_count; i++)
-        mark = ((mark ^ mark >> 29) + (uint64_t)occasion->attribution.calls[i] * 16) * odd;
+    for (size_t i = 0; i < attribution->call_count; i++)
+        mark = ((mark ^ mark >> 29) + (uint64_t)attribution->calls[i] * 16) * odd;
 
-    occasion->mark = mark ? mark : 1;
+    return mark ? mark : 1;
 }
 
 const struct actor *actor_keep(const struct actor *actor, struct arena *arena)

@@ -103,7 +103,7 @@ struct flow_list {
     size_t capacity;
 };
 
-void occasion_seal(struct occasion *occasion);
+uint64_t occasion_mark(const struct attribution *attribution, int64_t during);
 
 /* A copy that lies in `arena`. */
 const struct actor *actor_keep(const struct actor *actor, struct arena *arena);

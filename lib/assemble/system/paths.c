@@ -4,7 +4,6 @@
 
 enum {
     LINK_LIMIT = 8192,
-    LINK_SIZE_LIMIT = 1024,
     HOP_LIMIT = 40,
 };
 
@@ -14,11 +13,11 @@ struct link {
     char content[];
 };
 
-static size_t filter_bit(struct bytes path)
+static uint64_t ending_bit(struct bytes path)
 {
     const unsigned char *end = (const unsigned char *)path.data + path.size;
 
-    return (path.size * 977 + end[-1] * 61u + end[path.size > 1 ? -2 : -1] * 7u) % LINK_FILTER_BITS;
+    return UINT64_C(1) << (end[-1] + end[path.size > 1 ? -2 : -1] * 7u) % 64;
 }
 
 static const struct link *link_at(const struct paths *paths, struct bytes path)
@@ -26,9 +25,7 @@ static const struct link *link_at(const struct paths *paths, struct bytes path)
     if (!path.size || path.size > LINK_SIZE_LIMIT)
         return NULL;
 
-    size_t bit = filter_bit(path);
-
-    return paths->filter[bit / 8] >> bit % 8 & 1 ? table_get(&paths->links, path) : NULL;
+    return paths->endings[path.size] & ending_bit(path) ? table_get(&paths->links, path) : NULL;
 }
 
 void paths_learn_link(struct paths *paths, struct bytes path, struct bytes content, bool mount)
@@ -44,15 +41,15 @@ void paths_learn_link(struct paths *paths, struct bytes path, struct bytes conte
 
     struct table_entry *entry = table_put(&paths->links, path);
     struct link *link = memory_new(sizeof *link + content.size);
-    size_t bit = filter_bit(path);
-
     link->mount = mount;
     link->size = content.size;
     memcpy(link->content, content.data, content.size);
     free(entry->value);
     entry->value = link;
 
-    paths->filter[bit / 8] |= (uint8_t)(1 << bit % 8);
+    if (!paths->endings[path.size])
+        paths->sizes[paths->size_count++] = (uint16_t)path.size;
+    paths->endings[path.size] |= ending_bit(path);
     paths->has_mounts |= mount;
 }
 
@@ -87,20 +84,58 @@ void paths_learn_cwd(struct system *system, struct process *process, struct byte
     buffer_set(&process->cwd, cwd);
 }
 
-/* Whether a path has nothing in it that a walk would change. */
-static bool is_plain(const struct paths *paths, struct bytes path)
+/* Whether a slash is followed by a dot or a slash, which differ in one bit. Eight at a time. */
+static bool may_have_dots(struct bytes path)
 {
-    const char *end = path.data + path.size;
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t found = 0;
 
-    if (bytes_starts(path, "/proc/") || bytes_starts(path, "/dev/") ||
-        (path.size > 1 && end[-1] == '/') || bytes_contains(path, "/.") ||
-        bytes_contains(path, "//"))
+    if (path.size <= sizeof found)
+        return true;
+
+    for (size_t at = 0; at < path.size - 1; at += sizeof found) {
+        const char *start = path.data + (at + sizeof found < path.size ? at : path.size - 1 - sizeof found);
+        uint64_t first;
+        uint64_t second;
+
+        memcpy(&first, start, sizeof first);
+        memcpy(&second, start + 1, sizeof second);
+
+        uint64_t differences = (first ^ ones * '/') | ((second | ones) ^ ones * '/');
+
+        found |= (differences - ones) & ~differences & ones << 7;
+    }
+
+    return found;
+}
+
+static bool has_dots(struct bytes path)
+{
+    if (!may_have_dots(path))
         return false;
 
-    for (const char *at = path.data; paths->links.count && at < end;) {
-        at = memchr(at + 1, '/', (size_t)(end - at - 1));
-        at = at ? at : end;
-        if (link_at(paths, bytes_between(path.data, at)))
+    for (path = bytes_from(path, 1); path.size;) {
+        struct bytes name = bytes_cut(&path, '/');
+
+        if (!name.size || bytes_is(name, ".") || bytes_is(name, ".."))
+            return true;
+    }
+
+    return false;
+}
+
+/* Whether an absolute path has nothing in it that a walk would change. */
+static bool is_plain(const struct paths *paths, struct bytes path)
+{
+    if (bytes_starts(path, "/proc/") || bytes_starts(path, "/dev/") ||
+        (path.size > 1 && path.data[path.size - 1] == '/') || has_dots(path))
+        return false;
+
+    for (size_t i = 0; i < paths->size_count; i++) {
+        size_t size = paths->sizes[i];
+
+        if ((size == path.size || (size < path.size && path.data[size] == '/')) &&
+            link_at(paths, bytes_head(path, size)))
             return false;
     }
 

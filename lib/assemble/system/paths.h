@@ -10,14 +10,18 @@ struct system;
 
 enum {
     PATH_LIMIT = 8192,
-    LINK_FILTER_BITS = 1 << 15,
+    LINK_SIZE_LIMIT = 512,
 };
 
 /* A zeroed struct knows no links. */
 struct paths {
     struct table links;
-    uint8_t filter[LINK_FILTER_BITS / 8]; /* spares most components a look in the table */
     bool has_mounts;
+
+    /* The lengths of the links' paths and how they end, which spare most looks in the table. */
+    uint64_t endings[LINK_SIZE_LIMIT + 1];
+    uint16_t sizes[LINK_SIZE_LIMIT];
+    size_t size_count;
     struct buffer walked;
     struct buffer ahead;
 };

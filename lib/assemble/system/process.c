@@ -44,7 +44,7 @@ struct process *process_new(struct system *system, int64_t pid, struct process *
 
     process->born = process_occasion(system, parent);
     process->born.during = 0;
-    occasion_seal(&process->born);
+    process->born.mark = occasion_mark(&process->born.attribution, 0);
 
     enum phase phase = process->born.attribution.phase;
 
@@ -79,31 +79,40 @@ void process_end(struct system *system, struct process *process, const struct sy
     free(process);
 }
 
-static struct attribution attribute(struct system *system)
+static const struct attribution *attribute(struct system *system)
 {
-    if (system->options.install)
-        return (struct attribution){.phase = PHASE_INSTALL};
-    if (!system->options.protocol_possible)
-        return (struct attribution){.phase = PHASE_UNKNOWN};
+    static const struct attribution install = {.phase = PHASE_INSTALL};
+    static const struct attribution unknown = {.phase = PHASE_UNKNOWN};
 
-    return *conversation_attribute(system->conversation, system->when);
+    if (system->options.install)
+        return &install;
+
+    return system->options.protocol_possible
+               ? conversation_attribute(system->conversation, system->when)
+               : &unknown;
+}
+
+/* Most lines leave the occasion as it was, so it is only copied when it differs. */
+static void update_occasion(struct system *system, const struct process *process,
+                            struct occasion *occasion)
+{
+    const struct attribution *now = attribute(system);
+    const struct attribution *own = process->owner.mark ? &process->owner.attribution : now;
+    bool is_other =
+        now->phase == PHASE_CALL && (own->phase != PHASE_CALL || own->calls[0] != now->calls[0]);
+    int64_t during = is_other ? now->calls[0] : 0;
+    uint64_t mark = occasion_mark(own, during);
+
+    if (mark != occasion->mark)
+        *occasion = (struct occasion){*own, during, mark};
 }
 
 struct occasion process_occasion(struct system *system, const struct process *process)
 {
-    struct occasion now = {.attribution = attribute(system)};
+    struct occasion occasion = {0};
 
-    if (process->owner.mark) {
-        const struct attribution *owner = &process->owner.attribution;
-        bool other = now.attribution.phase == PHASE_CALL &&
-                     (owner->phase != PHASE_CALL || now.attribution.calls[0] != owner->calls[0]);
-
-        now.during = other ? now.attribution.calls[0] : 0;
-        now.attribution = *owner;
-    }
-
-    occasion_seal(&now);
-    return now;
+    update_occasion(system, process, &occasion);
+    return occasion;
 }
 
 static void set_actor(struct actor *actor, const struct process *process)
@@ -142,7 +151,7 @@ const struct actor *process_actor(struct system *system, struct process *process
     if (!process->announced)
         process_announce(system, process, (struct process_note){0});
 
-    process->actor.occasion = process_occasion(system, process);
+    update_occasion(system, process, &process->actor.occasion);
     set_actor(&process->actor, process);
 
     return &process->actor;

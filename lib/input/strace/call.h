@@ -56,6 +56,9 @@ const struct syscall *syscall_find(const struct syscall_index *index, struct byt
 
 void strace_call_emit(struct strace_call *call);
 
+/* Whether a call that moves bytes is known from its first argument to be of no interest. */
+bool transfer_is_wakeup(struct bytes arguments);
+
 /* Emits notice of a write that has not returned, since its reader may be heard from first. */
 void strace_call_announce_write(struct strace_call call);
 

@@ -15,8 +15,11 @@ static bool is_name(char byte)
 
 static void skip_spaces(struct bytes *rest)
 {
-    while (rest->size && *rest->data == ' ')
-        rest->data++, rest->size--;
+    size_t size = 0;
+
+    while (size < rest->size && rest->data[size] == ' ')
+        size++;
+    *rest = bytes_from(*rest, size);
 }
 
 static void skip_past(struct bytes *rest, char closing)
@@ -50,6 +53,34 @@ static void take_pid(struct bytes *rest, struct strace_line *line)
     *rest = after;
 }
 
+/* Nearly every line has what -ttt prints, "1790000000.250000 ", which is worth a short cut. */
+static bool take_usual_stamp(struct bytes *rest, struct moment *stamp)
+{
+    enum { POINT = 10, SIZE = 17 };
+    const char *text = rest->data;
+    uint64_t parts[2] = {0};
+    bool all_digits = true;
+
+    if (rest->size <= SIZE || text[POINT] != '.' || text[SIZE] != ' ' || text[0] < '1' || text[0] > '8')
+        return false;
+
+#pragma GCC unroll 17
+    for (size_t i = 0; i < SIZE; i++) {
+        unsigned digit = (unsigned char)text[i] - (unsigned)'0';
+
+        if (i != POINT) {
+            all_digits &= digit <= 9;
+            parts[i > POINT] = parts[i > POINT] * 10 + digit;
+        }
+    }
+
+    if (all_digits) {
+        *stamp = (struct moment){(int64_t)(parts[0] * 1000000 + parts[1]) * 1000, 1000, CLOCK_KIND_EPOCH};
+        *rest = bytes_from(*rest, SIZE);
+    }
+    return all_digits;
+}
+
 static void take_stamp(struct bytes *rest, struct moment *stamp)
 {
     if (rest->size < 3 || !is_digit(*rest->data))
@@ -57,7 +88,7 @@ static void take_stamp(struct bytes *rest, struct moment *stamp)
 
     if (rest->data[2] == ':')
         moment_take_time_of_day(rest, stamp);
-    else if (moment_take_seconds(rest, CLOCK_KIND_EPOCH, stamp) &&
+    else if (!take_usual_stamp(rest, stamp) && moment_take_seconds(rest, CLOCK_KIND_EPOCH, stamp) &&
              stamp->nanoseconds < EARLIEST_EPOCH * NANOSECONDS_PER_SECOND)
         stamp->clock = CLOCK_KIND_RELATIVE;
 

@@ -44,13 +44,15 @@ bool refine_open(struct strace_call *call, struct system_event *event)
 
 bool refine_stat(struct strace_call *call, struct system_event *event)
 {
-    struct bytes rest = call->arguments;
-    const char *type = worked(call) ? bytes_find(rest, BYTES("=S_IF")) : NULL;
+    struct bytes rest = worked(call) ? call->arguments : BYTES_ABSENT;
 
-    rest = type ? bytes_between(type, rest.data + rest.size) : BYTES_ABSENT;
-    if (bytes_starts(rest, "=S_IFDIR"))
+    /* The type is S_IFDIR or the like, and few words before it have an F. */
+    while (rest.size && !bytes_ends(bytes_cut(&rest, 'F'), "S_I"))
+        continue;
+
+    if (bytes_starts(rest, "DIR"))
         event->flags |= SYSTEM_DIRECTORY;
-    if (bytes_starts(rest, "=S_IFLNK"))
+    if (bytes_starts(rest, "LNK"))
         event->flags |= SYSTEM_NO_FOLLOW;
 
     /* Of a file that is open already, the only news is that it is a directory. */

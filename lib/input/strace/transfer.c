@@ -38,6 +38,15 @@ void strace_call_announce_write(struct strace_call call)
     emit(&call, &event);
 }
 
+/* Event loops wake themselves through such a counter after nearly every operation. */
+bool transfer_is_wakeup(struct bytes arguments)
+{
+    int64_t descriptor;
+
+    return bytes_take_integer(&arguments, &descriptor) &&
+           (bytes_starts(arguments, "<anon_inode:[eventfd]>") || bytes_starts(arguments, "<{eventfd-"));
+}
+
 void transfer_plain(struct strace_call *call)
 {
     struct event event = begin_event(call);
