@@ -1,0 +1,131 @@
+#include "capture/process/program.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "capture/process/descriptor.h"
+#include "capture/process/warden.h"
+
+static const char *const script_endings[] = {
+    ".js",  ".mjs", ".cjs", ".ts",   ".mts", ".py",  ".pyz", ".rb",
+    ".jar", ".sh",  ".php", ".phar", ".pl",  ".dll", ".exs", ".lua",
+};
+
+void words_add_all(struct words *words, const char *const *more)
+{
+    for (; *more; more++)
+        words_add(words, *more);
+}
+
+void words_add_from(struct words *words, const struct words *more, size_t first)
+{
+    for (size_t index = first; index < more->count; index++)
+        words_add(words, more->items[index]);
+}
+
+const char *const *words_list(struct words *words)
+{
+    words_add(words, NULL);
+    words->count--;
+    return words->items;
+}
+
+const char *program_path(struct arena *arena, const char *directory, const char *path)
+{
+    struct buffer resolved = {0};
+
+    path_resolve(&resolved, bytes_of(directory), bytes_of(path));
+    const char *copy = arena_copy(arena, buffer_bytes(&resolved)).data;
+
+    buffer_free(&resolved);
+    return copy;
+}
+
+const char *program_parent(struct arena *arena, const char *path)
+{
+    return program_path(arena, path, "..");
+}
+
+const char *program_real_path(struct arena *arena, const char *path)
+{
+    char resolved[PATH_MAX];
+
+    return arena_copy(arena, bytes_of(realpath(path, resolved))).data;
+}
+
+bool program_is_file(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool program_is_executable(const char *path)
+{
+    return program_is_file(path) && access(path, X_OK) == 0;
+}
+
+bool program_is_script(const char *path)
+{
+    for (size_t index = 0; index < COUNT_OF(script_endings); index++) {
+        if (bytes_ends(bytes_of(path), script_endings[index]))
+            return true;
+    }
+    return false;
+}
+
+const char *program_find(struct arena *arena, const char *directory, const char *name)
+{
+    const char *search = getenv("PATH");
+    struct bytes rest = bytes_of(strchr(name, '/') ? "." : search ? search : "/usr/bin:/bin");
+
+    while (rest.size) {
+        const char *entry = arena_copy(arena, bytes_cut(&rest, ':')).data;
+        const char *path = program_path(arena, program_path(arena, directory, entry), name);
+
+        if (program_is_executable(path))
+            return path;
+    }
+    return NULL;
+}
+
+const char *program_ask(struct arena *arena, const char *const *command)
+{
+    struct pipe_ends output = PIPE_CLOSED;
+    struct buffer text = {0};
+    struct error ignored = {0};
+    struct warden warden;
+    const char *answer = NULL;
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    bool piped = pipe_open(&output, &ignored);
+    struct launch launch = {
+        .command = command,
+        .environment = (const char *const *)environ,
+        .directory = "/",
+        .streams = {nothing, output.writing, nothing},
+        .extra = -1,
+    };
+
+    if (piped && warden_start(&warden, &launch, &ignored)) {
+        descriptor_close(&output.writing);
+        while (descriptor_read(output.reading, &text) > 0)
+            continue;
+        while (!warden.program_ended)
+            warden_listen(&warden, -1);
+        warden_dismiss(&warden, false);
+
+        struct bytes rest = buffer_bytes(&text);
+
+        if (warden.status == 0)
+            answer = arena_copy(arena, bytes_cut(&rest, '\n')).data;
+    }
+
+    descriptor_close(&nothing);
+    pipe_close(&output);
+    buffer_free(&text);
+    return answer;
+}

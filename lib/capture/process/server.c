@@ -1,0 +1,250 @@
+#include "capture/process/server.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "capture/process/clock.h"
+#include "capture/process/diagnosis.h"
+#include "capture/process/family.h"
+#include "capture/process/program.h"
+#include "capture/process/signals.h"
+
+/* In seconds: after the input is closed, after each signal, and for the children of a wrapper. */
+static const double exit_grace = 2;
+static const double signal_grace = 1;
+static const double release_grace = 0.5;
+
+/* What is needed only until the warden has its own copy. */
+struct preparation {
+    struct arena arena;
+    struct words command;
+    struct launch launch;
+    struct pipe_ends input;
+    struct pipe_ends output;
+};
+
+static void add_strace(struct preparation *preparation, const struct server_options *options,
+                       const struct server *server, struct run *run)
+{
+    struct words *command = &preparation->command;
+    json_t *listed = json_array();
+    bool sandboxed = options->surroundings->bubblewrap != NULL;
+
+    words_add(command, options->strace);
+    tracer_add_options(command, options->tracing, sandboxed);
+    for (size_t index = 1; index < command->count; index++)
+        json_array_append_new(listed, json_string(command->items[index]));
+
+    json_object_set_new(run_section(run, "capture"), "strace", listed);
+    json_object_set_new(run_section(run, "capture"), "pid_namespace", json_boolean(sandboxed));
+
+    /* A descriptor that strace inherited would be inherited by the server too. */
+    struct bytes pipe = arena_printf(&preparation->arena, "/proc/%d/fd/%d", getpid(),
+                                     server->pump.trace.pipe.writing);
+
+    words_add_all(command, WORDS("-o", pipe.data, "--"));
+}
+
+/*
+ * The sandbox can read the command line and environment of its process 1, so the options come
+ * through a descriptor and the environment is empty.
+ */
+static bool add_bubblewrap(struct preparation *preparation, const struct surroundings *surroundings,
+                           struct error *error)
+{
+    static const char *const empty[] = {NULL};
+    int file = memfd_create("options", MFD_CLOEXEC);
+
+    preparation->launch.extra = file;
+    preparation->launch.environment = empty;
+    preparation->launch.directory = "/";
+    if (file < 0 || !descriptor_write(file, surroundings->bubblewrap_options) ||
+        lseek(file, 0, SEEK_SET) != 0)
+        return error_set_system(error, "cannot pass options to bubblewrap");
+
+    const char *number = arena_printf(&preparation->arena, "%d", file).data;
+
+    words_add_all(&preparation->command, WORDS(surroundings->bubblewrap, "--args", number, "--"));
+    return true;
+}
+
+static bool choose_streams(struct preparation *preparation, enum server_streams kind,
+                           struct server *server, struct error *error)
+{
+    int *streams = preparation->launch.streams;
+    int errors = server->pump.errors.pipe.writing;
+
+    streams[STDERR_FILENO] = errors;
+    if (kind == SERVER_INHERITED) {
+        streams[STDIN_FILENO] = STDIN_FILENO;
+        streams[STDOUT_FILENO] = STDOUT_FILENO;
+        return true;
+    }
+
+    if (!pipe_open(&preparation->input, error) || !pipe_open(&preparation->output, error))
+        return false;
+
+    streams[STDIN_FILENO] = preparation->input.reading;
+    streams[STDOUT_FILENO] = kind == SERVER_PIPED ? preparation->output.writing : errors;
+    if (kind == SERVER_PIPED) {
+        server->input = preparation->input.writing;
+        server->output = preparation->output.reading;
+        preparation->input.writing = preparation->output.reading = -1;
+    }
+    return true;
+}
+
+static bool launch(struct server *server, const struct server_options *options, struct run *run,
+                   struct error *error)
+{
+    const struct surroundings *surroundings = options->surroundings;
+    struct preparation preparation = {
+        .launch = {.environment = surroundings->environment,
+                   .directory = surroundings->directory,
+                   .extra = -1,
+                   .inherited_mask = options->wrapped_mask},
+        .input = PIPE_CLOSED,
+        .output = PIPE_CLOSED,
+    };
+
+    if (server->traced)
+        add_strace(&preparation, options, server, run);
+
+    bool ready = (!surroundings->bubblewrap || add_bubblewrap(&preparation, surroundings, error)) &&
+                 choose_streams(&preparation, options->streams, server, error) &&
+                 run_write(run, RUN_MANIFEST, run->manifest, error);
+
+    words_add_from(&preparation.command, options->command, 0);
+    preparation.launch.command = words_list(&preparation.command);
+    ready = ready && warden_start(&server->warden, &preparation.launch, error);
+
+    descriptor_close(&preparation.launch.extra);
+    pipe_close(&preparation.input);
+    pipe_close(&preparation.output);
+    free(preparation.command.items);
+    arena_free(&preparation.arena);
+    return ready;
+}
+
+struct server *server_start(const struct server_options *options, struct run *run,
+                            struct error *error)
+{
+    enum run_file which = options->tracing == TRACING_SETUP ? RUN_SETUP : RUN_TRACE;
+    struct log *trace = options->tracing == TRACING_NONE ? NULL : run_add_log(run, which, error);
+    struct log *errors = run_add_log(run, RUN_STDERR, error);
+    struct server *server = memory_new(sizeof *server);
+    bool piped = pump_open(&server->pump, trace, errors, error);
+
+    server->traced = trace != NULL;
+    server->input = server->output = -1;
+    server->pump.echoes_errors = options->wrapped_mask != NULL;
+    server->pump.tracer.sandboxed = options->surroundings->bubblewrap != NULL;
+
+    if (piped && launch(server, options, run, error)) {
+        if (pump_start(&server->pump, error))
+            return server;
+        warden_dismiss(&server->warden, false);
+    }
+
+    server_free(server);
+    return NULL;
+}
+
+pid_t server_pid(const struct server *server)
+{
+    return server->traced ? server->pump.tracer.server : server->warden.program;
+}
+
+bool server_has_ended(struct server *server)
+{
+    warden_listen(&server->warden, 0);
+    return server->warden.program_ended || server->pump.tracer.server_ended;
+}
+
+int server_status(const struct server *server)
+{
+    return server->pump.tracer.server_ended ? server->pump.tracer.status : server->warden.status;
+}
+
+double server_quiet_time(const struct server *server)
+{
+    return clock_now() - server->pump.last_activity;
+}
+
+static bool wait_for_all(struct server *server, double seconds)
+{
+    double deadline = clock_now() + seconds;
+
+    while (!server->warden.all_ended && clock_now() < deadline)
+        warden_listen(&server->warden, CLOCK_TICK_MILLISECONDS);
+    return server->warden.all_ended;
+}
+
+/* strace and bubblewrap are spared, so that the trace shows how the others ended. */
+static size_t signal_family(const struct server *server, int signal)
+{
+    const struct tracer *tracer = &server->pump.tracer;
+    pid_t machinery[] = {server->warden.program, tracer->monitor, tracer->reaper};
+
+    return family_signal(server->warden.pid, signal, machinery,
+                         server->traced ? COUNT_OF(machinery) : 0);
+}
+
+void server_stop(struct server *server)
+{
+    bool had_input = server->input >= 0;
+    bool patient = (had_input || server_has_ended(server)) && !signals_interrupted();
+
+    descriptor_close(&server->input);
+    if (!wait_for_all(server, patient ? exit_grace : 0)) {
+        server->signalled = !server_has_ended(server);
+        server->outlived_input = server->signalled && patient;
+
+        size_t count = signal_family(server, SIGTERM);
+
+        server->left_running = server->signalled ? 0 : count;
+        if (!wait_for_all(server, signal_grace)) {
+            count = signal_family(server, SIGKILL);
+            server->left_running += server->signalled && server_has_ended(server) ? count : 0;
+            wait_for_all(server, signal_grace);
+        }
+    }
+
+    warden_dismiss(&server->warden, false);
+    pump_finish(&server->pump);
+}
+
+void server_release(struct server *server)
+{
+    if (!wait_for_all(server, release_grace)) {
+        server->left_running = signal_family(server, 0);
+
+        /* The kernel lets the processes of a dead tracer run on. */
+        if (server->traced && !server->warden.program_ended)
+            kill(server->warden.program, SIGKILL);
+    }
+
+    warden_dismiss(&server->warden, true);
+    pump_finish(&server->pump);
+}
+
+bool server_check_capture(struct server *server, struct error *error)
+{
+    if (!server->traced || server->pump.tracer.server_started)
+        return true;
+
+    return diagnosis_explain(buffer_bytes(&server->pump.tail), error);
+}
+
+void server_free(struct server *server)
+{
+    if (!server)
+        return;
+
+    pump_free(&server->pump);
+    descriptor_close(&server->input);
+    descriptor_close(&server->output);
+    free(server);
+}

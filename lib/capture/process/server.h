@@ -1,0 +1,80 @@
+/*
+ * A program under capture. From the outside in: a warden, strace if it is traced, bubblewrap if it
+ * is sandboxed, and the program.
+ */
+#ifndef CAPTURE_PROCESS_SERVER_H
+#define CAPTURE_PROCESS_SERVER_H
+
+#include "capture/process/pump.h"
+#include "capture/process/warden.h"
+#include "capture/run/run.h"
+
+/* Where a program runs. */
+struct surroundings {
+    const char *const *environment;
+    const char *directory; /* NULL for ours */
+
+    /* bubblewrap's path, or NULL. Its options, each ending in NUL, then set all else. */
+    const char *bubblewrap;
+    struct bytes bubblewrap_options;
+};
+
+enum server_streams {
+    SERVER_PIPED,     /* input and output are pipes to us */
+    SERVER_INHERITED, /* they are ours */
+    SERVER_DETACHED,  /* there is no input, and output goes with standard error */
+};
+
+struct server_options {
+    const struct words *command;
+    const struct surroundings *surroundings;
+    enum server_streams streams;
+    enum tracing tracing;
+    const char *strace;
+
+    /* Set for a server in real use. It inherits this mask, and its standard error is ours too. */
+    const sigset_t *wrapped_mask;
+};
+
+struct server {
+    struct warden warden;
+    struct pump pump;
+    bool traced;
+
+    /* Our ends, for SERVER_PIPED. */
+    int input;
+    int output;
+
+    /* Known once the server has been stopped. */
+    bool outlived_input;
+    bool signalled;      /* it was still running, so its status is our doing */
+    size_t left_running; /* other processes that were still running */
+};
+
+/* Adds its logs to the run, and saves the manifest as it stands. NULL on failure. */
+struct server *server_start(const struct server_options *options, struct run *run,
+                            struct error *error);
+
+/* The server's first process, or 0 until that is known. */
+pid_t server_pid(const struct server *server);
+
+bool server_has_ended(struct server *server);
+
+/* As wait gives it. */
+int server_status(const struct server *server);
+
+/* Seconds since the trace last grew. */
+double server_quiet_time(const struct server *server);
+
+/* Closes its input, waits, and then signals until nothing is left. */
+void server_stop(struct server *server);
+
+/* For a server that has ended: leaves its children running, but no longer traced. */
+void server_release(struct server *server);
+
+/* After either: false, with the cause and its remedy, if the program never ran under capture. */
+bool server_check_capture(struct server *server, struct error *error);
+
+void server_free(struct server *server);
+
+#endif

@@ -1,0 +1,127 @@
+#include "capture/process/tracer.h"
+
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "capture/process/program.h"
+#include "capture/process/signals.h"
+
+/* "?" marks a call that some architectures or versions of strace lack. */
+static const char traced_calls[] =
+    "trace=%file,%process,%network,"
+    "read,write,readv,writev,pread64,pwrite64,preadv,pwritev,?preadv2,?pwritev2,"
+    "close,?close_range,dup,?dup2,dup3,fcntl,?fcntl64,?pipe,pipe2,?memfd_create,"
+    "fchdir,fchmod,fchown,ftruncate,fallocate,"
+    /* Ways to move bytes with no read or write. */
+    "?mmap,?mmap2,sendfile,?sendfile64,splice,tee,vmsplice,?copy_file_range,io_submit,"
+    /* Ways to act through the kernel or another process. */
+    "?io_uring_setup,ptrace,process_vm_writev,?pidfd_getfd,open_by_handle_at,unshare,setns,seccomp";
+
+/* What process 1 does while nobody has tampered with it. */
+static const char *const reaper_lines[] = {
+    "wait4(", "exit_group(", "<... ", "--- ", "+++ ",
+};
+
+void tracer_add_options(struct words *words, enum tracing tracing, bool sandboxed)
+{
+    words_add_all(words, WORDS("-f", "-q", "-ttt", "-T", "-yy", "-e", traced_calls));
+    words_add_all(words, WORDS("-s", tracing == TRACING_SETUP ? "4096" : "8388608"));
+
+    /* Work that is queued on a ring makes no system call. Runtimes do without one. */
+    words_add_all(words, WORDS("-e", "inject=?io_uring_setup:error=ENOSYS"));
+
+    /*
+     * With the filter, calls that are not traced cost nothing, and a child that escapes strace
+     * can make none of the traced ones. A filter with a listener, which only seccomp() can add,
+     * would overrule it.
+     */
+    if (tracing != TRACING_WRAPPED)
+        words_add_all(words, WORDS("--seccomp-bpf", "-e", "inject=seccomp:error=ENOSYS"));
+
+    if (sandboxed)
+        words_add(words, "--pidns-translation");
+}
+
+static bool is_reaper_routine(struct bytes call)
+{
+    for (size_t index = 0; index < COUNT_OF(reaper_lines); index++) {
+        if (bytes_starts(call, reaper_lines[index]))
+            return true;
+    }
+
+    struct bytes descriptor = bytes_cut(&call, ',');
+
+    return bytes_starts(descriptor, "write(") && bytes_contains(descriptor, "eventfd");
+}
+
+static bool is_successful_exec(struct bytes call)
+{
+    const char *equals = memrchr(call.data, '=', call.size);
+
+    return equals && bytes_starts(bytes_between(equals, call.data + call.size), "= 0") &&
+           (bytes_starts(call, "execve(") || bytes_starts(call, "<... execve resumed>"));
+}
+
+static void note_end(struct tracer *tracer, struct bytes call)
+{
+    int64_t code;
+
+    if (bytes_skip(&call, "+++ exited with ") && bytes_take_integer(&call, &code)) {
+        tracer->status = W_EXITCODE((int)(code & 0xFF), 0);
+        tracer->server_ended = true;
+    } else if (bytes_skip(&call, "+++ killed by ")) {
+        char *name = bytes_duplicate(bytes_cut(&call, ' '));
+
+        tracer->status = W_EXITCODE(0, signals_number(name));
+        tracer->server_ended = true;
+        free(name);
+    }
+}
+
+static bool take_server_line(struct tracer *tracer, struct bytes call)
+{
+    tracer->server_reached_exec |= bytes_starts(call, "execve(");
+    if (!tracer->server_started && is_successful_exec(call))
+        tracer->server_started = true;
+    if (!tracer->server_ended)
+        note_end(tracer, call);
+
+    return tracer->server_reached_exec;
+}
+
+/* bubblewrap forks twice, so the server is the third process to appear. */
+static void note_process(struct tracer *tracer, pid_t pid)
+{
+    if (tracer->server || pid == tracer->monitor || pid == tracer->reaper)
+        return;
+
+    if (tracer->sandboxed && !tracer->monitor)
+        tracer->monitor = pid;
+    else if (tracer->sandboxed && !tracer->reaper)
+        tracer->reaper = pid;
+    else
+        tracer->server = pid;
+}
+
+bool tracer_take(struct tracer *tracer, struct bytes line)
+{
+    int64_t number;
+
+    if (!bytes_take_integer(&line, &number) || number <= 0)
+        return true;
+
+    pid_t pid = (pid_t)number;
+    struct bytes call = bytes_trim(line);
+
+    bytes_cut(&call, ' ');
+    note_process(tracer, pid);
+
+    if (pid == tracer->server)
+        return take_server_line(tracer, call);
+
+    if (pid == tracer->reaper) {
+        tracer->reaper_waits |= bytes_starts(call, "wait4(");
+        return tracer->reaper_waits && !is_reaper_routine(call);
+    }
+    return pid != tracer->monitor;
+}

@@ -1,0 +1,23 @@
+/*
+ * A file that is being recorded. Secrets are replaced on the way in. When it cannot be written
+ * or reaches its limit, it notes why and drops the rest, so that the server is never held up.
+ * One thread at a time uses a log.
+ */
+#ifndef CAPTURE_RUN_LOG_H
+#define CAPTURE_RUN_LOG_H
+
+#include "capture/run/scrubber.h"
+
+struct log {
+    const char *name;
+    struct scrubber *scrubber;
+    int file;
+    size_t size;
+    size_t limit;
+    struct error stopped;
+};
+
+/* Takes whole lines, so that no secret is split. It overwrites the secrets in `text`. */
+void log_write(struct log *log, char *text, size_t size);
+
+#endif

@@ -1,0 +1,226 @@
+#include "capture/run/run.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "capture/process/clock.h"
+#include "capture/process/descriptor.h"
+#include "capture/process/program.h"
+
+#define RUN_MARK "mcpsift_run"
+
+enum {
+    RUN_FORMAT_VERSION = 1,
+    OWNER_FILE = S_IRUSR | S_IWUSR,
+};
+
+static const struct {
+    const char *name;
+    const char *role;
+} files[RUN_FILE_COUNT] = {
+    [RUN_SETUP] = {"setup.strace", "setup"},
+    [RUN_TRACE] = {"trace.strace", "trace"},
+    [RUN_TRANSCRIPT] = {"transcript.jsonl", "transcript"},
+    [RUN_STDERR] = {"stderr.txt", "stderr"},
+};
+
+static char *path_in(const struct run *run, const char *name)
+{
+    struct buffer path = {0};
+
+    buffer_printf(&path, "%s/%s", run->path, name);
+    return buffer_release(&path);
+}
+
+static enum run_claim refusal(const char *path, struct error *error)
+{
+    if (errno == EEXIST) {
+        error_set(error, "%s already holds something; name a new directory with -o", path);
+        return RUN_TAKEN;
+    }
+
+    error_set_system(error, "cannot record in %s", path);
+    return RUN_REFUSED;
+}
+
+bool run_make_directories(const char *path)
+{
+    char *partial = bytes_duplicate(bytes_of(path));
+
+    for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(partial, S_IRWXU);
+        *slash = '/';
+    }
+    free(partial);
+    return mkdir(path, S_IRWXU) == 0;
+}
+
+static bool is_empty_directory(const char *path)
+{
+    struct arena arena = {0};
+    struct words names = {0};
+    struct error unreadable = {0};
+    bool empty = file_list(path, &arena, &names, &unreadable) && names.count == 0;
+
+    free(names.items);
+    arena_free(&arena);
+    errno = EEXIST;
+    return empty;
+}
+
+enum run_claim run_claim_directory(const char *path, struct error *error)
+{
+    if (run_make_directories(path))
+        return RUN_CLAIMED;
+    if (errno == EEXIST && is_empty_directory(path) && chmod(path, S_IRWXU) == 0)
+        return RUN_CLAIMED;
+
+    return refusal(path, error);
+}
+
+static int create(const struct run *run, const char *name)
+{
+    char *path = path_in(run, name);
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, OWNER_FILE);
+
+    free(path);
+    return file;
+}
+
+enum run_claim run_open(struct run *run, const char *path, struct scrubber *scrubber,
+                        size_t size_limit, struct error *error)
+{
+    *run = (struct run){
+        .path = bytes_duplicate(bytes_of(path)),
+        .scrubber = scrubber,
+        .size_limit = size_limit,
+        .manifest = json_pack("{si sb ss s[]}", RUN_MARK, RUN_FORMAT_VERSION, "complete", false,
+                              "started", clock_timestamp().text, "files"),
+    };
+
+    enum run_claim claim = run_claim_directory(path, error);
+    if (claim != RUN_CLAIMED)
+        return claim;
+
+    /* Of two recorders that start at once, the one that creates the manifest has the directory. */
+    int manifest = create(run, RUN_MANIFEST);
+    if (manifest < 0)
+        return refusal(path, error);
+
+    close(manifest);
+    return RUN_CLAIMED;
+}
+
+static void list_file(struct run *run, enum run_file which)
+{
+    json_array_append_new(
+        json_object_get(run->manifest, "files"),
+        json_pack("{ss ss}", "name", files[which].name, "role", files[which].role));
+}
+
+struct log *run_add_log(struct run *run, enum run_file which, struct error *error)
+{
+    int file = create(run, files[which].name);
+
+    if (file < 0) {
+        error_set_system(error, "cannot create %s/%s", run->path, files[which].name);
+        return NULL;
+    }
+
+    list_file(run, which);
+    run->logs[which] =
+        (struct log){files[which].name, run->scrubber, file, .limit = run->size_limit};
+    return &run->logs[which];
+}
+
+bool run_share_setup(struct run *run, const struct run *setup, struct error *error)
+{
+    char *from = path_in(setup, files[RUN_SETUP].name);
+    char *to = path_in(run, files[RUN_SETUP].name);
+    bool linked = link(from, to) == 0 || error_set_system(error, "cannot link %s", to);
+
+    list_file(run, RUN_SETUP);
+    run->logs[RUN_SETUP].stopped = setup->logs[RUN_SETUP].stopped;
+
+    free(from);
+    free(to);
+    return linked;
+}
+
+json_t *run_section(struct run *run, const char *key)
+{
+    if (!json_object_get(run->manifest, key))
+        json_object_set_new(run->manifest, key, json_object());
+
+    return json_object_get(run->manifest, key);
+}
+
+bool run_write(const struct run *run, const char *name, const json_t *value, struct error *error)
+{
+    struct buffer text = {0};
+    char *path = path_in(run, name);
+
+    tree_write(&text, value, 2);
+    buffer_add_byte(&text, '\n');
+    scrubber_apply(run->scrubber, text.data, text.size);
+
+    bool written = file_replace(path, buffer_bytes(&text), OWNER_FILE, error);
+
+    buffer_free(&text);
+    free(path);
+    return written;
+}
+
+bool run_finish(struct run *run, struct error *error)
+{
+    /* Standard error is no evidence, so a cut there does not spoil the recording. */
+    for (enum run_file which = 0; which < RUN_STDERR; which++) {
+        const struct error *stopped = &run->logs[which].stopped;
+
+        if (error_is_set(stopped))
+            tree_set_text(run_section(run, "capture"), "stopped", bytes_of(stopped->message));
+    }
+
+    json_object_set_new(run->manifest, "complete", json_true());
+    return run_write(run, RUN_MANIFEST, run->manifest, error);
+}
+
+void run_free(struct run *run)
+{
+    for (enum run_file which = 0; which < RUN_FILE_COUNT; which++) {
+        if (run->logs[which].name)
+            descriptor_close(&run->logs[which].file);
+    }
+
+    json_decref(run->manifest);
+    free(run->path);
+    *run = (struct run){0};
+}
+
+static bool has_manifest(int parent, const char *name, const char *below)
+{
+    char path[PATH_MAX];
+    char head[64];
+
+    snprintf(path, sizeof path, "%s/%s" RUN_MANIFEST, name, below);
+    int file = openat(parent, path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return false;
+
+    ssize_t size = pread(file, head, sizeof head, 0);
+
+    close(file);
+    return size > 0 && bytes_contains((struct bytes){head, (size_t)size}, "\"" RUN_MARK "\"");
+}
+
+bool run_is_recording(int parent, const char *name)
+{
+    return has_manifest(parent, name, "") || has_manifest(parent, name, "run1/");
+}

@@ -1,0 +1,63 @@
+/* A run directory while it is written. mcpsift-run(5) specifies it. */
+#ifndef CAPTURE_RUN_RUN_H
+#define CAPTURE_RUN_RUN_H
+
+#include "capture/run/log.h"
+#include "json/tree.h"
+
+#define RUN_MANIFEST "manifest.json"
+#define RUN_SECRETS "secrets.json"
+
+enum run_file {
+    RUN_SETUP,
+    RUN_TRACE,
+    RUN_TRANSCRIPT,
+    RUN_STDERR,
+    RUN_FILE_COUNT,
+};
+
+struct run {
+    char *path;
+    struct scrubber *scrubber;
+    size_t size_limit; /* for each file */
+    json_t *manifest;
+    struct log logs[RUN_FILE_COUNT];
+};
+
+enum run_claim {
+    RUN_CLAIMED,
+    RUN_TAKEN, /* the directory holds something */
+    RUN_REFUSED,
+};
+
+/* Makes a directory, and those above it, that only its owner can enter. False with errno set. */
+bool run_make_directories(const char *path);
+
+/* The same, but an empty directory that is already there will do. */
+enum run_claim run_claim_directory(const char *path, struct error *error);
+
+/* Makes `path` this run's own. `error` is set unless that works. Free the run in any case. */
+enum run_claim run_open(struct run *run, const char *path, struct scrubber *scrubber,
+                        size_t size_limit, struct error *error);
+
+/* Creates one of the run's files and lists it in the manifest. NULL on failure. */
+struct log *run_add_log(struct run *run, enum run_file which, struct error *error);
+
+/* Makes the set-up trace of another run part of this one too. */
+bool run_share_setup(struct run *run, const struct run *setup, struct error *error);
+
+/* The object under `key` in the manifest, which is added if need be. */
+json_t *run_section(struct run *run, const char *key);
+
+/* Writes JSON to a file in the run's directory, with the secrets replaced. */
+bool run_write(const struct run *run, const char *name, const json_t *value, struct error *error);
+
+/* Notes that the recorder reached its end, and any file that was cut short, and saves. */
+bool run_finish(struct run *run, struct error *error);
+
+void run_free(struct run *run);
+
+/* Whether the directory `name` in `parent` is a run directory, or an audit's set of them. */
+bool run_is_recording(int parent, const char *name);
+
+#endif

@@ -1,0 +1,244 @@
+#include "capture/run/scrubber.h"
+
+#include <pthread.h>
+
+#include "base/memory.h"
+#include "base/table.h"
+#include "capture/run/random.h"
+#include "capture/run/spellings.h"
+
+struct replacement {
+    struct bytes secret;
+    struct bytes stand_in;
+};
+
+struct scrubber {
+    pthread_mutex_t lock;
+    struct arena arena;
+    struct table stand_ins;
+    struct table spelt;
+
+    /* Longest first, so that a secret inside another does not spoil the longer one's match. */
+    struct replacement *items;
+    size_t count;
+    size_t capacity;
+};
+
+static const char *const plain_headers[] = {
+    "accept",
+    "accept-encoding",
+    "accept-language",
+    "cache-control",
+    "connection",
+    "content-length",
+    "content-type",
+    "host",
+    "last-event-id",
+    "origin",
+    "pragma",
+    "referer",
+    "transfer-encoding",
+    "user-agent",
+    "expect",
+};
+
+static const char *const secret_words[] = {
+    "token",  "secret",    "password",   "passwd",      "pass",          "passphrase",
+    "key",    "apikey",    "credential", "credentials", "auth",          "pat",
+    "cookie", "signature", "sig",        "dsn",         "authorization",
+};
+
+/* A name that ends in one of these says where the secret is, or how it is used. */
+static const char *const place_words[] = {"path", "file", "dir", "url", "uri", "type", "mode"};
+
+static bool is_listed(struct bytes word, const char *const *list, size_t count)
+{
+    for (size_t index = 0; index < count; index++) {
+        if (bytes_is_ignoring_case(word, list[index]))
+            return true;
+    }
+    return false;
+}
+
+bool scrubber_is_secret_name(struct bytes name)
+{
+    char separator = memchr(name.data, '_', name.size) ? '_' : '-';
+    struct bytes word = BYTES_ABSENT;
+    bool secret = false;
+
+    while (name.size) {
+        word = bytes_cut(&name, separator);
+        secret |= is_listed(word, secret_words, COUNT_OF(secret_words));
+    }
+    return secret && !is_listed(word, place_words, COUNT_OF(place_words));
+}
+
+struct bytes scrubber_url_credentials(struct bytes url)
+{
+    const char *scheme_end = bytes_find(url, BYTES("://"));
+
+    if (!scheme_end)
+        return BYTES_ABSENT;
+
+    struct bytes rest = bytes_between(scheme_end + strlen("://"), url.data + url.size);
+    struct bytes authority = bytes_cut(&rest, '/');
+    const char *at = memrchr(authority.data, '@', authority.size);
+
+    return at ? bytes_between(authority.data, at) : BYTES_ABSENT;
+}
+
+struct scrubber *scrubber_new(void)
+{
+    struct scrubber *scrubber = memory_new(sizeof *scrubber);
+
+    pthread_mutex_init(&scrubber->lock, NULL);
+    return scrubber;
+}
+
+void scrubber_free(struct scrubber *scrubber)
+{
+    if (!scrubber)
+        return;
+
+    pthread_mutex_destroy(&scrubber->lock);
+    table_free(&scrubber->stand_ins, NULL);
+    table_free(&scrubber->spelt, NULL);
+    arena_free(&scrubber->arena);
+    free(scrubber->items);
+    free(scrubber);
+}
+
+static void replace_all(const struct scrubber *scrubber, char *text, size_t size)
+{
+    for (size_t index = 0; index < scrubber->count; index++) {
+        const struct replacement *one = &scrubber->items[index];
+        char *next = text;
+
+        while (
+            (next = memmem(next, size - (size_t)(next - text), one->secret.data, one->secret.size)))
+            next = mempcpy(next, one->stand_in.data, one->stand_in.size);
+    }
+}
+
+static char *invent_stand_in(struct scrubber *scrubber, struct bytes secret)
+{
+    static const char *const alphabets[] = {RANDOM_DIGITS, RANDOM_LOWER, RANDOM_UPPER};
+    char *known = (char *)arena_copy(&scrubber->arena, secret).data;
+    char *stand_in = (char *)arena_copy(&scrubber->arena, secret).data;
+
+    /* A known secret inside this one keeps the stand-in that it has. */
+    replace_all(scrubber, known, secret.size);
+
+    for (size_t index = 0; index < secret.size; index++) {
+        for (size_t kind = 0; kind < COUNT_OF(alphabets); kind++) {
+            if (memchr(alphabets[kind], secret.data[index], strlen(alphabets[kind])))
+                stand_in[index] = random_character(alphabets[kind]);
+        }
+
+        /* How strace spells a control character depends on the digit that follows it. */
+        if (index && (unsigned char)secret.data[index - 1] < ' ')
+            stand_in[index] = secret.data[index];
+        if (known[index] != secret.data[index])
+            stand_in[index] = known[index];
+    }
+    return stand_in;
+}
+
+static int longest_first(const void *left, const void *right)
+{
+    size_t left_size = ((const struct replacement *)left)->secret.size;
+    size_t right_size = ((const struct replacement *)right)->secret.size;
+
+    return (left_size < right_size) - (left_size > right_size);
+}
+
+static void add_spellings(struct scrubber *scrubber, struct bytes secret, struct bytes stand_in)
+{
+    for (unsigned spelling = 0; spelling < SPELLING_COUNT; spelling++) {
+        struct replacement replacement = {
+            spelling_write(&scrubber->arena, spelling, secret),
+            spelling_write(&scrubber->arena, spelling, stand_in),
+        };
+        struct table_entry *seen = table_put(&scrubber->spelt, replacement.secret);
+
+        if (!seen->value)
+            LIST_ADD(scrubber, replacement);
+        seen->value = scrubber;
+    }
+    qsort(scrubber->items, scrubber->count, sizeof *scrubber->items, longest_first);
+}
+
+const char *scrubber_add(struct scrubber *scrubber, struct bytes secret)
+{
+    if (secret.size < SCRUBBER_SHORTEST)
+        return NULL;
+
+    pthread_mutex_lock(&scrubber->lock);
+    struct table_entry *entry = table_put(&scrubber->stand_ins, secret);
+
+    if (!entry->value) {
+        entry->value = invent_stand_in(scrubber, secret);
+        add_spellings(scrubber, secret, (struct bytes){entry->value, secret.size});
+    }
+
+    const char *stand_in = entry->value;
+
+    pthread_mutex_unlock(&scrubber->lock);
+    return stand_in;
+}
+
+/* A short value is looked for only with the header's name before it, as it is on the wire. */
+static void add_short_header(struct scrubber *scrubber, struct bytes name, struct bytes value)
+{
+    struct buffer line = {0};
+
+    buffer_printf(&line, "%.*s: %.*s\r\n", BYTES_PRINTF(name), BYTES_PRINTF(value));
+    scrubber_add(scrubber, buffer_bytes(&line));
+    buffer_free(&line);
+}
+
+void scrubber_add_header(struct scrubber *scrubber, struct bytes name, struct bytes value)
+{
+    if (is_listed(name, plain_headers, COUNT_OF(plain_headers)) ||
+        bytes_is_ignoring_case(bytes_head(name, 4), "mcp-") ||
+        bytes_is_ignoring_case(bytes_head(name, 4), "sec-"))
+        return;
+
+    /* A server may repeat the token without its "Bearer", or one cookie without the rest. */
+    for (struct bytes rest = value; rest.size;) {
+        struct bytes word = bytes_cut(&rest, ' ');
+
+        scrubber_add(scrubber, bytes_cut(&word, ';'));
+    }
+    if (!scrubber_add(scrubber, value))
+        add_short_header(scrubber, name, value);
+}
+
+void scrubber_add_url(struct scrubber *scrubber, struct bytes url)
+{
+    struct bytes credentials = scrubber_url_credentials(url);
+    struct bytes password = credentials;
+    struct bytes query = url;
+
+    bytes_cut(&password, ':');
+    scrubber_add(scrubber, password);
+    scrubber_add(scrubber, credentials);
+
+    bytes_cut(&query, '?');
+    while (query.size) {
+        struct bytes value = bytes_cut(&query, '&');
+
+        if (scrubber_is_secret_name(bytes_cut(&value, '=')))
+            scrubber_add(scrubber, value);
+    }
+}
+
+void scrubber_apply(struct scrubber *scrubber, char *text, size_t size)
+{
+    if (!size)
+        return;
+
+    pthread_mutex_lock(&scrubber->lock);
+    replace_all(scrubber, text, size);
+    pthread_mutex_unlock(&scrubber->lock);
+}

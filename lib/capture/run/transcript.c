@@ -1,0 +1,82 @@
+#include "capture/run/transcript.h"
+
+#include "base/digest.h"
+#include "base/escape.h"
+#include "capture/process/clock.h"
+
+void transcript_begin(struct transcript *transcript, struct log *log, const char *transport)
+{
+    *transcript = (struct transcript){.log = log, .transport = transport};
+    pthread_mutex_init(&transcript->lock, NULL);
+}
+
+void transcript_free(struct transcript *transcript)
+{
+    pthread_mutex_destroy(&transcript->lock);
+    wire_scanner_free(&transcript->scanner);
+    buffer_free(&transcript->line);
+}
+
+static bool is_message(struct transcript *transcript, struct bytes text)
+{
+    enum wire_type type = wire_type_of(wire_parse(&transcript->scanner, text));
+
+    return type == WIRE_OBJECT || type == WIRE_ARRAY;
+}
+
+/* The body of an HTTP message may be laid out over many lines. */
+static void add_on_one_line(struct buffer *out, struct bytes text)
+{
+    size_t start = out->size;
+
+    buffer_add(out, text);
+    for (size_t index = start; index < out->size; index++) {
+        if (out->data[index] == '\n' || out->data[index] == '\r')
+            out->data[index] = ' ';
+    }
+}
+
+void transcript_add(struct transcript *transcript, enum side from, struct bytes session,
+                    struct bytes text)
+{
+    struct buffer *line = &transcript->line;
+
+    text = bytes_trim(text);
+    if (!transcript->log || !text.size)
+        return;
+
+    pthread_mutex_lock(&transcript->lock);
+    buffer_clear(line);
+    buffer_printf(line, "{\"time\":\"%s\",\"direction\":\"%s\",", clock_timestamp().text,
+                  from == SIDE_CLIENT ? "client_to_server" : "server_to_client");
+    buffer_printf(line, "\"server\":\"server\",\"transport\":\"%s\",", transcript->transport);
+    if (session.size)
+        buffer_printf(line, "\"session\":\"%.12s\",", digest_of(session).hex);
+
+    buffer_add_string(line, "\"message\":");
+    if (is_message(transcript, text))
+        add_on_one_line(line, text);
+    else
+        escape_json(line, text);
+    buffer_add_string(line, "}\n");
+
+    log_write(transcript->log, line->data, line->size);
+    pthread_mutex_unlock(&transcript->lock);
+}
+
+void transcript_add_lines(struct transcript *transcript, enum side from, struct buffer *pending,
+                          size_t searched, bool last)
+{
+    struct bytes fresh = bytes_from(buffer_bytes(pending), searched);
+    const char *newline = memrchr(fresh.data, '\n', fresh.size);
+    size_t whole = newline ? (size_t)(newline + 1 - pending->data) : 0;
+
+    if (last || pending->size > WIRE_SIZE_LIMIT)
+        whole = pending->size;
+    if (!whole)
+        return;
+
+    for (struct bytes rest = {pending->data, whole}; rest.size;)
+        transcript_add(transcript, from, BYTES_ABSENT, bytes_cut(&rest, '\n'));
+    buffer_drop(pending, whole);
+}

@@ -1,0 +1,37 @@
+/* Messages with their times, one envelope to a line. Any thread may add to a transcript. */
+#ifndef CAPTURE_RUN_TRANSCRIPT_H
+#define CAPTURE_RUN_TRANSCRIPT_H
+
+#include <pthread.h>
+
+#include "capture/run/log.h"
+#include "step/vocabulary.h"
+#include "json/wire.h"
+
+struct transcript {
+    struct log *log;
+    const char *transport;
+    pthread_mutex_t lock;
+    struct wire_scanner scanner;
+    struct buffer line;
+};
+
+/* With a NULL log it records nothing. */
+void transcript_begin(struct transcript *transcript, struct log *log, const char *transport);
+void transcript_free(struct transcript *transcript);
+
+/*
+ * Adds text that was on the wire: as it is if it is JSON, and otherwise as a string. An HTTP
+ * session's id is a credential, so only a label made from it is stored. It may be absent.
+ */
+void transcript_add(struct transcript *transcript, enum side from, struct bytes session,
+                    struct bytes text);
+
+/*
+ * Adds and removes each whole line in `pending`, and the rest too if it is the `last`. Its first
+ * `searched` bytes are known to hold no newline.
+ */
+void transcript_add_lines(struct transcript *transcript, enum side from, struct buffer *pending,
+                          size_t searched, bool last);
+
+#endif
