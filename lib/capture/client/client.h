@@ -1,0 +1,63 @@
+/* An MCP client that has one request in flight at a time, in the handshake or stateless protocol.
+ */
+#ifndef CAPTURE_CLIENT_CLIENT_H
+#define CAPTURE_CLIENT_CLIENT_H
+
+#include "capture/client/channel.h"
+#include "capture/process/server.h"
+#include "step/outcome.h"
+
+struct reply {
+    enum outcome outcome;
+    json_t *result;
+    json_t *error;
+    json_t *data;         /* a tool's structured result, if it has one */
+    struct error silence; /* why it is unanswered */
+};
+
+/* Set the first four, zero the rest, and call client_open. */
+struct client {
+    struct channel *channel;
+    struct server *server; /* NULL if it is remote */
+    const json_t *answers; /* a result for each method that the server may ask for */
+    double timeout;        /* seconds */
+
+    bool stateless;
+    json_t *greeting; /* the result of `initialize` or `server/discover` */
+    json_t *tools;
+    json_t *resources;
+    json_t *prompts;
+    bool tools_changed;
+
+    json_int_t last_id;
+    struct wire_scanner scanner;
+    struct outcome_scratch scratch;
+};
+
+/* Greets the server and lists its contract. `protocol` is one of capture_protocols, or NULL. */
+bool client_open(struct client *client, const char *protocol, struct error *problem);
+
+/* Lists the tools again if the server has said that they changed. */
+bool client_refresh(struct client *client, struct error *problem);
+
+/* Takes over `params`, which may be NULL. Free the reply. */
+struct reply client_request(struct client *client, const char *method, json_t *params);
+void client_notify(struct client *client, const char *method);
+
+/* What the client would answer to a request that a result holds, or NULL. Borrowed. */
+json_t *client_answer(const struct client *client, const json_t *request);
+
+/* What the client says of itself. New references. */
+json_t *client_capabilities(const struct client *client);
+json_t *client_identity(void);
+
+/* Answers the server for so long, or until it ends or we are interrupted. */
+void client_idle(struct client *client, double seconds);
+
+/* The same, but only until the server's trace has stopped growing. */
+void client_await_quiet(struct client *client, double seconds);
+
+void client_free(struct client *client);
+void reply_free(struct reply *reply);
+
+#endif

@@ -1,0 +1,282 @@
+#include "capture/client/channel.h"
+
+#ifdef HAVE_LIBCURL
+#include "base/memory.h"
+#include "base/utf8.h"
+#include "capture/client/protocol.h"
+#include "capture/http/headers.h"
+#include "capture/http/transfer.h"
+#include "capture/process/clock.h"
+#include "capture/process/program.h"
+
+enum {
+    QUOTE_SIZE = 200,
+};
+
+/* Seconds that a message which needs no reply, or a stream's headers, may hold up the next one. */
+static const double patience = 2;
+
+struct http_channel {
+    struct channel channel;
+    const struct endpoint *endpoint;
+    struct transcript *transcript;
+    CURLM *multi;
+    struct buffer session;
+
+    /* One of each at a time: a request, another message, and the stream that answers neither. */
+    struct transfer *request;
+    struct transfer *notice;
+    struct transfer *stream;
+
+    json_t *outgoing;
+    double clear_at;  /* when the next may leave, if `notice` or `stream` has no status yet */
+    double resume_at; /* when a request whose stream broke is taken up again */
+    bool request_sent;
+    bool wants_stream;
+    struct buffer complaint; /* the body of a refusal */
+
+    json_t *incoming; /* the text of each message */
+    json_t *current;
+};
+
+static void take_message(struct transfer *transfer, struct bytes text)
+{
+    struct http_channel *http = transfer->owner;
+    struct bytes session = headers_find(&transfer->headers, HEADER_SESSION);
+
+    if (!http->session.size)
+        buffer_set(&http->session, session);
+
+    /* An HTTP refusal is no part of the conversation, unless it is the reply to the request. */
+    if (transfer->status >= 300) {
+        json_t *message = tree_parse(text);
+        bool replies = transfer == http->request && json_is_integer(json_object_get(message, "id"));
+
+        json_decref(message);
+        if (transfer == http->request)
+            buffer_set(&http->complaint, utf8_head(bytes_trim(text), QUOTE_SIZE));
+        if (!replies)
+            return;
+    }
+
+    transcript_add(http->transcript, SIDE_SERVER, BYTES_ABSENT, text);
+    json_array_append_new(http->incoming, json_stringn_nocheck(text.data, text.size));
+}
+
+static void drop(struct transfer **transfer)
+{
+    if (*transfer)
+        transfer_free(*transfer);
+    free(*transfer);
+    *transfer = NULL;
+}
+
+/* `message` and `last_event` may be NULL. The transfer replaces the one in `slot`. */
+static void start(struct http_channel *http, struct transfer **slot, const char *method,
+                  const json_t *message, const char *last_event)
+{
+    struct arena arena = {0};
+    struct words headers = {0};
+    struct buffer body = {0};
+    const char *stated = protocol_stated_version(message).data;
+    const char *version = stated ? stated : http->channel.version;
+
+    words_add_all(&headers, WORDS("Accept: " MEDIA_JSON ", " MEDIA_EVENTS,
+                                  "User-Agent: mcpsift/" MCPSIFT_VERSION));
+    if (version)
+        words_add(&headers, arena_printf(&arena, HEADER_VERSION ": %s", version).data);
+    if (http->session.size && !stated)
+        words_add(&headers,
+                  arena_printf(&arena, HEADER_SESSION ": %s", buffer_string(&http->session)).data);
+    if (last_event)
+        words_add(&headers, arena_printf(&arena, "Last-Event-ID: %s", last_event).data);
+    if (stated)
+        headers_add_mirrors(&headers, &arena, message, http->channel.tools);
+
+    if (message) {
+        words_add(&headers, "Content-Type: " MEDIA_JSON);
+        tree_write(&body, message, 0);
+        transcript_add(http->transcript, SIDE_CLIENT, BYTES_ABSENT, buffer_bytes(&body));
+    }
+
+    drop(slot);
+    *slot = memory_new(sizeof **slot);
+    **slot = (struct transfer){take_message, .owner = http};
+    transfer_start(*slot, http->multi,
+                   &(struct transfer_request){http->endpoint, method, http->endpoint->url, &headers,
+                                              message ? buffer_bytes(&body) : BYTES_ABSENT});
+
+    buffer_free(&body);
+    free(headers.items);
+    arena_free(&arena);
+}
+
+static bool is_request(const json_t *message)
+{
+    return json_object_get(message, "id") && json_object_get(message, "method");
+}
+
+static bool is_unheard(const struct transfer *transfer)
+{
+    return transfer && !transfer->status && !transfer->done;
+}
+
+/* Each message has a connection of its own, so only waiting keeps them in order. */
+static void send_next(struct http_channel *http)
+{
+    const json_t *message = json_array_get(http->outgoing, 0);
+
+    if ((is_unheard(http->notice) || is_unheard(http->stream)) && clock_now() < http->clear_at)
+        return;
+
+    if (http->wants_stream) {
+        start(http, &http->stream, "GET", NULL, NULL);
+        http->wants_stream = false;
+        http->clear_at = clock_now() + patience;
+    } else if (is_request(message)) {
+        start(http, &http->request, "POST", message, NULL);
+        http->request_sent = true;
+        json_array_remove(http->outgoing, 0);
+    } else if (message) {
+        start(http, &http->notice, "POST", message, NULL);
+        http->wants_stream =
+            bytes_is(tree_get_text(message, "method"), "notifications/initialized");
+        http->clear_at = clock_now() + patience;
+        json_array_remove(http->outgoing, 0);
+    }
+}
+
+static void queue_message(struct channel *channel, const json_t *message)
+{
+    struct http_channel *http = (struct http_channel *)channel;
+
+    if (is_request(message)) {
+        http->request_sent = channel->rejected = false;
+        buffer_clear(&http->complaint);
+    }
+    json_array_append_new(http->outgoing, json_deep_copy(message));
+}
+
+/* A server may end a stream early and expect to be asked for the rest. */
+static void resume(struct http_channel *http)
+{
+    struct event_stream *events = &http->request->events;
+
+    if (http->resume_at == 0)
+        http->resume_at = clock_now() + (double)events->retry / 1000;
+    if (clock_now() < http->resume_at)
+        return;
+
+    http->resume_at = 0;
+    start(http, &http->request, "GET", NULL, buffer_string(&events->id));
+}
+
+static void explain_silence(struct http_channel *http)
+{
+    const struct transfer *request = http->request;
+    struct error *problem = &http->channel.problem;
+    struct bytes location = headers_find(&request->headers, "Location");
+    long status = request->status;
+
+    http->channel.rejected = status == 400;
+    if (request->failure[0])
+        error_set(problem, "%s", request->failure);
+    else if (status == 401 || status == 403)
+        error_set(problem, "HTTP %ld; give the server's credentials with --header", status);
+    else if (status >= 300 && location.size)
+        error_set(problem, "HTTP %ld; give --url the address that it names, %.*s", status,
+                  BYTES_PRINTF(utf8_head(location, QUOTE_SIZE)));
+    else if (status == 404 || status == 405)
+        error_set(problem,
+                  "HTTP %ld; check the URL's path. The older HTTP+SSE transport can be "
+                  "recorded only with `record --listen`",
+                  status);
+    else
+        error_set(problem, "HTTP %ld %s", status, buffer_string(&http->complaint));
+}
+
+static enum channel_news receive_message(struct channel *channel, struct bytes *text)
+{
+    struct http_channel *http = (struct http_channel *)channel;
+
+    if (!json_array_size(http->incoming)) {
+        send_next(http);
+        transfer_advance(http->multi);
+    }
+
+    if (json_array_size(http->incoming)) {
+        json_decref(http->current);
+        http->current = json_incref(json_array_get(http->incoming, 0));
+        json_array_remove(http->incoming, 0);
+        *text = tree_text(http->current);
+        return CHANNEL_MESSAGE;
+    }
+
+    if (!channel->awaiting_reply || !http->request_sent || !http->request->done)
+        return CHANNEL_SILENT;
+    if (http->request->events.id.size) {
+        resume(http);
+        return CHANNEL_SILENT;
+    }
+
+    explain_silence(http);
+    return CHANNEL_CLOSED;
+}
+
+static void close_channel(struct channel *channel)
+{
+    struct http_channel *http = (struct http_channel *)channel;
+
+    drop(&http->request);
+    drop(&http->stream);
+
+    if (http->session.size) {
+        double deadline = clock_now() + patience;
+
+        start(http, &http->notice, "DELETE", NULL, NULL);
+        while (is_unheard(http->notice) && clock_now() < deadline)
+            transfer_advance(http->multi);
+    }
+
+    drop(&http->notice);
+    curl_multi_cleanup(http->multi);
+    curl_global_cleanup();
+    json_decref(http->outgoing);
+    json_decref(http->incoming);
+    json_decref(http->current);
+    buffer_free(&http->session);
+    buffer_free(&http->complaint);
+    free(http);
+}
+
+struct channel *http_channel_new(const struct endpoint *endpoint, struct transcript *transcript,
+                                 struct error *error)
+{
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+        error_set(error, "libcurl cannot start");
+        return NULL;
+    }
+
+    struct http_channel *http = memory_new(sizeof *http);
+
+    http->channel = (struct channel){queue_message, receive_message, .close = close_channel};
+    http->endpoint = endpoint;
+    http->transcript = transcript;
+    http->multi = memory_require(curl_multi_init());
+    http->outgoing = json_array();
+    http->incoming = json_array();
+    return &http->channel;
+}
+
+#else
+
+struct channel *http_channel_new(const struct endpoint *endpoint, struct transcript *transcript,
+                                 struct error *error)
+{
+    (void)endpoint;
+    (void)transcript;
+    error_set(error, "this build has no HTTP client; install libcurl4-openssl-dev and build again");
+    return NULL;
+}
+
+#endif

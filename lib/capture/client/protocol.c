@@ -1,0 +1,19 @@
+#include "capture/client/protocol.h"
+
+json_t *protocol_result(const json_t *request, json_t *result)
+{
+    return json_pack("{ss sO so}", "jsonrpc", "2.0", "id", json_object_get(request, "id"), "result",
+                     result);
+}
+
+json_t *protocol_error(const json_t *request, enum protocol_code code, const char *message)
+{
+    return json_pack("{ss sO? s{si ss}}", "jsonrpc", "2.0", "id", json_object_get(request, "id"),
+                     "error", "code", code, "message", message);
+}
+
+struct bytes protocol_stated_version(const json_t *request)
+{
+    return tree_get_text(json_object_get(json_object_get(request, "params"), "_meta"),
+                         META_VERSION);
+}

@@ -1,0 +1,133 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "capture/client/channel.h"
+#include "capture/process/clock.h"
+#include "capture/process/descriptor.h"
+
+struct stdio_channel {
+    struct channel channel;
+    struct transcript *transcript;
+    int input;
+    int output;
+    bool ended;
+
+    struct buffer outgoing;
+    size_t sent;
+
+    /* Up to `taken` it has been handed out, and from there up to `searched` it has no newline. */
+    struct buffer incoming;
+    size_t taken;
+    size_t searched;
+};
+
+static void write_some(struct stdio_channel *stdio)
+{
+    struct bytes rest = bytes_from(buffer_bytes(&stdio->outgoing), stdio->sent);
+    ssize_t size = write(stdio->input, rest.data, rest.size);
+
+    if (size >= 0)
+        stdio->sent += (size_t)size;
+
+    /* A server that has closed its input will show that by not replying. */
+    if (stdio->sent == stdio->outgoing.size || (size < 0 && errno != EAGAIN)) {
+        buffer_clear(&stdio->outgoing);
+        stdio->sent = 0;
+    }
+}
+
+static void send_line(struct channel *channel, const json_t *message)
+{
+    struct stdio_channel *stdio = (struct stdio_channel *)channel;
+    size_t start = stdio->outgoing.size;
+
+    if (start > WIRE_SIZE_LIMIT)
+        return;
+
+    tree_write(&stdio->outgoing, message, 0);
+    transcript_add(stdio->transcript, SIDE_CLIENT, BYTES_ABSENT,
+                   bytes_from(buffer_bytes(&stdio->outgoing), start));
+    buffer_add_byte(&stdio->outgoing, '\n');
+    write_some(stdio);
+}
+
+static bool take_line(struct stdio_channel *stdio, struct bytes *line)
+{
+    struct bytes all = buffer_bytes(&stdio->incoming);
+    const char *end = memchr(all.data + stdio->searched, '\n', all.size - stdio->searched);
+    size_t waiting = all.size - stdio->taken;
+
+    stdio->searched = all.size;
+    if (!end && !(waiting && stdio->ended) && waiting <= WIRE_SIZE_LIMIT)
+        return false;
+
+    *line = bytes_between(all.data + stdio->taken, end ? end + 1 : all.data + all.size);
+    stdio->searched = stdio->taken += line->size;
+    transcript_add(stdio->transcript, SIDE_SERVER, BYTES_ABSENT, *line);
+    return true;
+}
+
+static void read_some(struct stdio_channel *stdio)
+{
+    if (stdio->taken)
+        buffer_drop(&stdio->incoming, stdio->taken);
+    stdio->searched -= stdio->taken;
+    stdio->taken = 0;
+    stdio->ended = descriptor_read(stdio->output, &stdio->incoming) <= 0;
+}
+
+static enum channel_news receive_line(struct channel *channel, struct bytes *text)
+{
+    struct stdio_channel *stdio = (struct stdio_channel *)channel;
+    struct pollfd ready[] = {
+        {stdio->ended ? -1 : stdio->output, POLLIN, 0},
+        {stdio->outgoing.size ? stdio->input : -1, POLLOUT, 0},
+    };
+
+    if (take_line(stdio, text))
+        return CHANNEL_MESSAGE;
+
+    poll(ready, COUNT_OF(ready), CLOCK_TICK_MILLISECONDS);
+    if (ready[1].revents)
+        write_some(stdio);
+    if (ready[0].revents) {
+        read_some(stdio);
+        return CHANNEL_BUSY;
+    }
+
+    if (stdio->ended)
+        error_set(&channel->problem, "the server closed its output");
+    return stdio->ended ? CHANNEL_CLOSED : CHANNEL_SILENT;
+}
+
+static void close_channel(struct channel *channel)
+{
+    struct stdio_channel *stdio = (struct stdio_channel *)channel;
+    struct bytes line;
+
+    if (descriptor_is_ready(stdio->output, 0))
+        read_some(stdio);
+
+    stdio->ended = true;
+    while (take_line(stdio, &line))
+        continue;
+
+    buffer_free(&stdio->outgoing);
+    buffer_free(&stdio->incoming);
+    free(stdio);
+}
+
+struct channel *stdio_channel_new(int input, int output, struct transcript *transcript)
+{
+    struct stdio_channel *stdio = memory_new(sizeof *stdio);
+
+    stdio->channel = (struct channel){send_line, receive_line, .close = close_channel};
+    stdio->transcript = transcript;
+    stdio->input = input;
+    stdio->output = output;
+    fcntl(input, F_SETFL, O_NONBLOCK);
+    return &stdio->channel;
+}

@@ -1,0 +1,113 @@
+#include "capture/http/headers.h"
+
+#include <ctype.h>
+
+#include "capture/client/protocol.h"
+
+#define ENCODED_START "=?base64?"
+#define ENCODED_END "?="
+
+static bool is_token(struct bytes text)
+{
+    static const char marks[] = "!#$%&'*+-.^_`|~";
+
+    for (size_t index = 0; index < text.size; index++) {
+        if (!isalnum((unsigned char)text.data[index]) &&
+            !memchr(marks, text.data[index], sizeof marks - 1))
+            return false;
+    }
+    return text.size > 0;
+}
+
+bool header_split(struct bytes line, struct bytes *name, struct bytes *value)
+{
+    struct bytes rest = line;
+
+    *name = bytes_cut(&rest, ':');
+    *value = bytes_trim(rest);
+    return name->size < line.size && is_token(*name) && !bytes_contains(line, "\r") &&
+           !bytes_contains(line, "\n");
+}
+
+struct bytes headers_find(const struct words *headers, const char *name)
+{
+    struct bytes found;
+    struct bytes value;
+
+    for (size_t index = 0; index < headers->count; index++) {
+        if (header_split(bytes_of(headers->items[index]), &found, &value) &&
+            bytes_is_ignoring_case(found, name))
+            return value;
+    }
+    return BYTES_ABSENT;
+}
+
+static bool is_plain(struct bytes value)
+{
+    for (size_t index = 0; index < value.size; index++) {
+        if (value.data[index] < ' ' || value.data[index] > '~')
+            return false;
+    }
+    return bytes_trim(value).size == value.size &&
+           !(bytes_starts(value, ENCODED_START) && bytes_ends(value, ENCODED_END));
+}
+
+static void add_mirror(struct words *headers, struct arena *arena, const char *name,
+                       const json_t *value)
+{
+    struct buffer text = {0};
+
+    if (json_is_boolean(value) || json_is_number(value)) {
+        tree_write(&text, value, 0);
+    } else if (!json_is_string(value)) {
+        return;
+    } else if (is_plain(tree_text(value))) {
+        buffer_add(&text, tree_text(value));
+    } else {
+        buffer_add_string(&text, ENCODED_START);
+        base64_encode(&text, tree_text(value));
+        buffer_add_string(&text, ENCODED_END);
+    }
+
+    words_add(headers, arena_printf(arena, "%s: %s", name, buffer_string(&text)).data);
+    buffer_free(&text);
+}
+
+/* A tool's schema can ask for an argument to be repeated in a header. */
+static void add_parameters(struct words *headers, struct arena *arena, const json_t *schema,
+                           json_t *arguments)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (arguments, key, value) {
+        const json_t *property = json_object_get(json_object_get(schema, "properties"), key);
+        struct bytes name = tree_get_text(property, "x-mcp-header");
+
+        if (is_token(name))
+            add_mirror(headers, arena, arena_printf(arena, "Mcp-Param-%s", name.data).data, value);
+        add_parameters(headers, arena, property, value);
+    }
+}
+
+void headers_add_mirrors(struct words *headers, struct arena *arena, const json_t *request,
+                         const json_t *tools)
+{
+    const json_t *params = json_object_get(request, "params");
+    const json_t *name = json_object_get(params, "name");
+    json_t *tool;
+    size_t index;
+
+    add_mirror(headers, arena, HEADER_METHOD, json_object_get(request, "method"));
+    add_mirror(headers, arena, HEADER_NAME, name ? name : json_object_get(params, "uri"));
+    if (!bytes_is(tree_get_text(request, "method"), "tools/call"))
+        return;
+
+    json_array_foreach (tools, index, tool) {
+        if (json_equal(json_object_get(tool, "name"), name)) {
+            add_parameters(headers, arena, json_object_get(tool, "inputSchema"),
+                           json_object_get(params, "arguments"));
+            return;
+        }
+    }
+}

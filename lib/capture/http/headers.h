@@ -1,0 +1,19 @@
+/* HTTP headers as lines of the form "Name: value". */
+#ifndef CAPTURE_HTTP_HEADERS_H
+#define CAPTURE_HTTP_HEADERS_H
+
+#include "base/arena.h"
+#include "mcpsift/options.h"
+#include "json/tree.h"
+
+/* False unless the line has a valid name and a value with no line break. */
+bool header_split(struct bytes line, struct bytes *name, struct bytes *value);
+
+/* The value of the first header of that name, or an absent span. */
+struct bytes headers_find(const struct words *headers, const char *name);
+
+/* Adds those that mirror the body of a stateless request, given the tools that were listed. */
+void headers_add_mirrors(struct words *headers, struct arena *arena, const json_t *request,
+                         const json_t *tools);
+
+#endif

@@ -1,0 +1,21 @@
+/* A loopback port, in our own network or in a sandbox's. */
+#ifndef CAPTURE_HTTP_PORT_H
+#define CAPTURE_HTTP_PORT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/*
+ * A TCP socket in the network of the process `resident`, or in ours if that is 0; or -1. This is
+ * the whole bridge into a sandbox: nothing runs inside it, and nothing in it can connect outwards.
+ */
+int port_open_socket(pid_t resident, int family);
+
+/* Whether something there accepts connections, over IPv4 or IPv6. */
+bool port_is_open(pid_t resident, uint16_t port);
+
+/* A socket that is bound to a free loopback port of ours and does not listen; or -1. */
+int port_reserve(uint16_t *port);
+
+#endif

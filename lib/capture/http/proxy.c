@@ -1,0 +1,223 @@
+#include "capture/http/proxy.h"
+
+#if defined(HAVE_LIBCURL) && defined(HAVE_LIBMICROHTTPD)
+#include <poll.h>
+#include <stdatomic.h>
+
+#include "base/memory.h"
+#include "capture/client/protocol.h"
+#include "capture/http/headers.h"
+#include "capture/http/listener.h"
+#include "capture/http/transfer.h"
+#include "capture/http/url.h"
+
+enum {
+    BLOCK_SIZE = 1 << 16,
+};
+
+struct proxy {
+    struct listener listener;
+    const struct endpoint *endpoint;
+    struct url upstream;
+    struct transcript *transcript;
+    struct scrubber *scrubber;
+    atomic_bool stopping;
+};
+
+/* One request on its way through. */
+struct relay {
+    struct transfer transfer;
+    struct proxy *proxy;
+    struct buffer session;
+    int client;
+};
+
+/* These are about one connection. Without Accept-Encoding, replies come in the clear. */
+static const char *const own_headers[] = {
+    "Host",    "Connection", "Keep-Alive",     "Transfer-Encoding", "TE",
+    "Trailer", "Upgrade",    "Content-Length", "Accept-Encoding",   "Expect",
+};
+
+static bool is_passed_on(const char *line, struct bytes *name, struct bytes *value)
+{
+    bool passed = header_split(bytes_of(line), name, value);
+
+    for (size_t index = 0; index < COUNT_OF(own_headers); index++)
+        passed &= !bytes_is_ignoring_case(*name, own_headers[index]);
+    return passed;
+}
+
+/* Other bodies pass through unrecorded. They include the exchange of OAuth tokens. */
+static void record(struct relay *relay, enum side from, struct bytes text)
+{
+    if (bytes_contains(text, "\"jsonrpc\""))
+        transcript_add(relay->proxy->transcript, from, buffer_bytes(&relay->session), text);
+}
+
+static void take_message(struct transfer *transfer, struct bytes text)
+{
+    record(transfer->owner, SIDE_SERVER, text);
+}
+
+/* False if nobody is left to relay to. */
+static bool advance(struct relay *relay)
+{
+    transfer_advance(relay->transfer.multi);
+    return !relay->proxy->stopping &&
+           poll(&(struct pollfd){relay->client, POLLRDHUP, 0}, 1, 0) == 0;
+}
+
+static ssize_t read_body(void *state, uint64_t offset, char *block, size_t room)
+{
+    struct relay *relay = state;
+    struct transfer *transfer = &relay->transfer;
+
+    (void)offset;
+    while (!transfer->raw.size && !transfer->done) {
+        if (!advance(relay))
+            return MHD_CONTENT_READER_END_WITH_ERROR;
+    }
+    if (!transfer->raw.size)
+        return transfer->failure[0] ? MHD_CONTENT_READER_END_WITH_ERROR
+                                    : MHD_CONTENT_READER_END_OF_STREAM;
+
+    struct bytes piece = bytes_head(buffer_bytes(&transfer->raw), room);
+
+    memcpy(block, piece.data, piece.size);
+    buffer_drop(&transfer->raw, piece.size);
+    return (ssize_t)piece.size;
+}
+
+static void free_relay(void *state)
+{
+    struct relay *relay = state;
+
+    transfer_free(&relay->transfer);
+    curl_multi_cleanup(relay->transfer.multi);
+    buffer_free(&relay->session);
+    free(relay);
+}
+
+/* The endpoint keeps the query that the user gave it, which may be a key. */
+static const char *upstream_url(const struct proxy *proxy, struct exchange *exchange)
+{
+    if (bytes_is(proxy->upstream.path, exchange->target))
+        return proxy->endpoint->url;
+
+    return arena_printf(&exchange->arena, "%.*s/%s", BYTES_PRINTF(proxy->upstream.origin),
+                        exchange->target + (*exchange->target == '/'))
+        .data;
+}
+
+static struct relay *start_relay(struct proxy *proxy, struct exchange *exchange)
+{
+    struct relay *relay = memory_new(sizeof *relay);
+    struct words headers = {0};
+    struct bytes name;
+    struct bytes value;
+
+    relay->transfer = (struct transfer){take_message, relay, .keeps_raw = true};
+    relay->proxy = proxy;
+    relay->client = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+                        ->connect_fd;
+    buffer_set(&relay->session, headers_find(&exchange->headers, HEADER_SESSION));
+
+    for (size_t index = 0; index < exchange->headers.count; index++) {
+        if (!is_passed_on(exchange->headers.items[index], &name, &value))
+            continue;
+
+        words_add(&headers, exchange->headers.items[index]);
+        if (scrubber_is_secret_name(name))
+            scrubber_add_header(proxy->scrubber, name, value);
+    }
+
+    record(relay, SIDE_CLIENT, buffer_bytes(&exchange->body));
+    transfer_start(&relay->transfer, memory_require(curl_multi_init()),
+                   &(struct transfer_request){proxy->endpoint,
+                                              exchange->method,
+                                              upstream_url(proxy, exchange),
+                                              &headers,
+                                              {exchange->body.data, exchange->body.size}});
+    free(headers.items);
+    return relay;
+}
+
+static enum MHD_Result answer(void *proxy, struct exchange *exchange)
+{
+    struct relay *relay = start_relay(proxy, exchange);
+    const struct transfer *transfer = &relay->transfer;
+    struct bytes name;
+    struct bytes value;
+
+    while (!transfer->status && !transfer->done && advance(relay))
+        continue;
+
+    if (!transfer->status) {
+        enum MHD_Result result = listener_refuse(exchange, MHD_HTTP_BAD_GATEWAY, transfer->failure);
+
+        free_relay(relay);
+        return result;
+    }
+
+    struct MHD_Response *response = memory_require(MHD_create_response_from_callback(
+        MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_body, relay, free_relay));
+
+    for (size_t index = 0; index < transfer->headers.count; index++) {
+        if (is_passed_on(transfer->headers.items[index], &name, &value))
+            MHD_add_response_header(response, arena_copy(&exchange->arena, name).data, value.data);
+    }
+    return listener_send(exchange, (unsigned)transfer->status, response);
+}
+
+struct proxy *proxy_start(const char *port, const struct endpoint *endpoint,
+                          struct transcript *transcript, struct scrubber *scrubber, uint16_t *bound,
+                          struct error *error)
+{
+    struct proxy *proxy = memory_new(sizeof *proxy);
+
+    proxy->listener = (struct listener){answer, .owner = proxy};
+    proxy->endpoint = endpoint;
+    proxy->transcript = transcript;
+    proxy->scrubber = scrubber;
+    url_parse(bytes_of(endpoint->url), &proxy->upstream);
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+
+    if (!listener_start(&proxy->listener, port, error)) {
+        proxy_stop(proxy);
+        return NULL;
+    }
+
+    *bound = proxy->listener.port;
+    return proxy;
+}
+
+void proxy_stop(struct proxy *proxy)
+{
+    proxy->stopping = true;
+    listener_stop(&proxy->listener);
+    curl_global_cleanup();
+    free(proxy);
+}
+
+#else
+
+struct proxy *proxy_start(const char *port, const struct endpoint *endpoint,
+                          struct transcript *transcript, struct scrubber *scrubber, uint16_t *bound,
+                          struct error *error)
+{
+    (void)port;
+    (void)endpoint;
+    (void)transcript;
+    (void)scrubber;
+    *bound = 0;
+    error_set(error, "this build has no HTTP proxy; install libcurl4-openssl-dev and "
+                     "libmicrohttpd-dev and build again");
+    return NULL;
+}
+
+void proxy_stop(struct proxy *proxy)
+{
+    (void)proxy;
+}
+
+#endif

@@ -1,0 +1,170 @@
+#include "capture/http/transfer.h"
+
+#include "capture/client/protocol.h"
+
+#ifdef HAVE_LIBCURL
+#include "base/memory.h"
+#include "capture/http/headers.h"
+#include "capture/http/url.h"
+#include "capture/process/clock.h"
+
+static size_t take_header(char *data, size_t size, size_t count, void *state)
+{
+    struct transfer *transfer = state;
+    struct bytes line = bytes_trim((struct bytes){data, size * count});
+    long status = 0;
+
+    curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
+    if (status < 200 || transfer->status)
+        return size * count;
+
+    if (line.size) {
+        words_add(&transfer->headers, arena_copy(&transfer->arena, line).data);
+    } else {
+        struct bytes type = headers_find(&transfer->headers, "Content-Type");
+
+        transfer->status = status;
+        transfer->streams = bytes_is_ignoring_case(bytes_trim(bytes_cut(&type, ';')), MEDIA_EVENTS);
+    }
+    return size * count;
+}
+
+static size_t take_body(char *data, size_t size, size_t count, void *state)
+{
+    struct transfer *transfer = state;
+    struct bytes chunk = {data, size * count};
+    struct stream_event event;
+
+    if (transfer->keeps_raw)
+        buffer_add(&transfer->raw, chunk);
+    if (!transfer->streams && transfer->body.size < WIRE_SIZE_LIMIT)
+        buffer_add(&transfer->body, chunk);
+
+    while (transfer->streams && event_stream_take(&transfer->events, &chunk, &event)) {
+        if (event.data.size && bytes_is(event.type, "message"))
+            transfer->take(transfer, event.data);
+    }
+    return size * count;
+}
+
+static curl_socket_t open_socket(void *state, curlsocktype purpose, struct curl_sockaddr *address)
+{
+    const struct endpoint *endpoint = state;
+
+    (void)purpose;
+    return endpoint->open_socket(endpoint->owner, address->family);
+}
+
+/* To curl, "Name:" removes a header and "Name;" sends it empty. */
+static void add_header(struct transfer *transfer, struct bytes name, struct bytes value)
+{
+    struct bytes line = arena_printf(&transfer->arena, "%.*s%s%.*s", BYTES_PRINTF(name),
+                                     value.size ? ": " : ";", BYTES_PRINTF(value));
+
+    transfer->request_headers =
+        memory_require(curl_slist_append(transfer->request_headers, line.data));
+}
+
+static void add_headers(struct transfer *transfer, const struct words *headers,
+                        const struct words *overriding)
+{
+    struct bytes name;
+    struct bytes value;
+
+    for (size_t index = 0; index < headers->count; index++) {
+        if (header_split(bytes_of(headers->items[index]), &name, &value) &&
+            !headers_find(overriding, arena_copy(&transfer->arena, name).data).data)
+            add_header(transfer, name, value);
+    }
+}
+
+static void set_route(CURL *easy, const struct endpoint *endpoint)
+{
+    const char *authorities = getenv("SSL_CERT_FILE");
+    struct url url;
+
+    if (url_parse(bytes_of(endpoint->url), &url) && url_is_loopback(&url))
+        curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");
+    if (authorities)
+        curl_easy_setopt(easy, CURLOPT_CAINFO, authorities);
+    if (endpoint->open_socket) {
+        curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+        curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, endpoint);
+    }
+}
+
+void transfer_start(struct transfer *transfer, CURLM *multi, const struct transfer_request *request)
+{
+    CURL *easy = memory_require(curl_easy_init());
+
+    transfer->multi = multi;
+    transfer->easy = easy;
+    transfer->request_headers = memory_require(curl_slist_append(NULL, "Expect:"));
+    add_headers(transfer, request->headers, request->endpoint->headers);
+    add_headers(transfer, request->endpoint->headers, &(struct words){0});
+    set_route(easy, request->endpoint);
+
+    curl_easy_setopt(easy, CURLOPT_URL, request->url);
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
+    curl_easy_setopt(easy, CURLOPT_NOBODY, (long)(strcmp(request->method, "HEAD") == 0));
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->request_headers);
+    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->failure);
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, take_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, take_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+
+    /* curl sends a request again if a connection that it reused dies, and a call is no GET. */
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+
+    if (request->body.data) {
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.size);
+        curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request->body.data);
+    }
+    curl_multi_add_handle(multi, easy);
+}
+
+static void finish(const CURLMsg *news)
+{
+    char *state = NULL;
+
+    curl_easy_getinfo(news->easy_handle, CURLINFO_PRIVATE, &state);
+    struct transfer *transfer = (struct transfer *)state;
+
+    transfer->done = true;
+    if (news->data.result == CURLE_OK)
+        transfer->failure[0] = '\0';
+    else if (!transfer->failure[0])
+        snprintf(transfer->failure, CURL_ERROR_SIZE, "%s", curl_easy_strerror(news->data.result));
+
+    if (transfer->body.size)
+        transfer->take(transfer, buffer_bytes(&transfer->body));
+}
+
+void transfer_advance(CURLM *multi)
+{
+    int count;
+
+    curl_multi_poll(multi, NULL, 0, CLOCK_TICK_MILLISECONDS, NULL);
+    curl_multi_perform(multi, &count);
+
+    for (const CURLMsg *news; (news = curl_multi_info_read(multi, &count));)
+        finish(news);
+}
+
+void transfer_free(struct transfer *transfer)
+{
+    curl_multi_remove_handle(transfer->multi, transfer->easy);
+    curl_easy_cleanup(transfer->easy);
+    curl_slist_free_all(transfer->request_headers);
+    event_stream_free(&transfer->events);
+    buffer_free(&transfer->raw);
+    buffer_free(&transfer->body);
+    arena_free(&transfer->arena);
+    free(transfer->headers.items);
+}
+
+#endif

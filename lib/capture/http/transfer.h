@@ -1,0 +1,53 @@
+/* One HTTP request to an MCP server, and the messages in its reply as they arrive. Needs libcurl.
+ */
+#ifndef CAPTURE_HTTP_TRANSFER_H
+#define CAPTURE_HTTP_TRANSFER_H
+
+#ifdef HAVE_LIBCURL
+#include <curl/curl.h>
+
+#include "capture/client/channel.h"
+#include "input/common/event_stream.h"
+
+struct transfer_request {
+    const struct endpoint *endpoint;
+    const char *method;
+    const char *url;
+    const struct words *headers; /* the endpoint's own are added, and win */
+    struct bytes body;           /* absent for none */
+};
+
+/* Set the first three and zero the rest. It must not move while it is in use. */
+struct transfer {
+    /* Given each event's data, or the whole body when that is no event stream. */
+    void (*take)(struct transfer *transfer, struct bytes message);
+    void *owner;
+    bool keeps_raw;
+
+    /* The reply so far. `status` is 0 until all the headers have come. */
+    long status;
+    struct words headers;
+    struct buffer raw; /* with `keeps_raw`, what the owner has not yet removed */
+    struct event_stream events;
+    bool done;
+    char failure[CURL_ERROR_SIZE];
+
+    CURLM *multi;
+    CURL *easy;
+    struct curl_slist *request_headers;
+    struct arena arena;
+    struct buffer body;
+    bool streams;
+};
+
+/* It copies what it needs from `request`, but for the endpoint. */
+void transfer_start(struct transfer *transfer, CURLM *multi,
+                    const struct transfer_request *request);
+
+/* Advances every transfer of `multi`, waiting one tick of the clock at most. */
+void transfer_advance(CURLM *multi);
+
+void transfer_free(struct transfer *transfer);
+
+#endif
+#endif

@@ -1,0 +1,19 @@
+/* Credentials that open nothing, in the places where real ones are kept. */
+#ifndef CAPTURE_SANDBOX_DECOYS_H
+#define CAPTURE_SANDBOX_DECOYS_H
+
+#include "base/arena.h"
+#include "capture/run/scrubber.h"
+#include "json/tree.h"
+
+/* Whose they are, and one of them, in that user's home. */
+#define DECOY_USER "sandbox"
+#define DECOY_KEY ".ssh/id_ed25519"
+
+/* A new object: each file's path in the home, and its text. `values` learns the random parts. */
+json_t *decoys_invent(struct scrubber *values);
+
+/* Writes them into a home that no server has touched yet. */
+bool decoys_plant(json_t *decoys, const char *home, struct error *error);
+
+#endif

@@ -1,0 +1,138 @@
+#include "capture/task/placeholders.h"
+
+struct filler {
+    const json_t *names;
+    bool only_checking;
+    struct error *error;
+};
+
+json_t *placeholders_new(const char *project, const char *home, const char *unique)
+{
+    return json_pack("{s[o] s[o] s[s]}", "project", tree_string(bytes_of(project)), "home",
+                     tree_string(bytes_of(home)), "unique", unique);
+}
+
+static json_t *child(const json_t *parent, struct bytes token)
+{
+    struct buffer key = {0};
+    int64_t index;
+
+    if (json_is_array(parent))
+        return bytes_to_integer(token, &index) ? json_array_get(parent, (size_t)index) : NULL;
+
+    while (token.size) {
+        if (bytes_skip(&token, "~1")) {
+            buffer_add_byte(&key, '/');
+        } else if (bytes_skip(&token, "~0")) {
+            buffer_add_byte(&key, '~');
+        } else {
+            buffer_add_byte(&key, token.data[0]);
+            token = bytes_from(token, 1);
+        }
+    }
+
+    json_t *member = json_object_get(parent, buffer_string(&key));
+
+    buffer_free(&key);
+    return member;
+}
+
+json_t *placeholders_look_up(const json_t *sources, struct bytes pointer)
+{
+    json_t *value;
+    size_t index;
+
+    json_array_foreach (sources, index, value) {
+        struct bytes rest = pointer;
+
+        bytes_skip(&rest, "/");
+        while (value && rest.size)
+            value = child(value, bytes_cut(&rest, '/'));
+        if (value)
+            return value;
+    }
+    return NULL;
+}
+
+static json_t *resolve(const struct filler *filler, struct bytes reference)
+{
+    struct bytes pointer = reference;
+    struct bytes name = bytes_cut(&pointer, '/');
+    json_t *sources = json_object_getn(filler->names, name.data, name.size);
+    json_t *value = filler->only_checking ? sources : placeholders_look_up(sources, pointer);
+
+    if (!value && filler->only_checking)
+        error_set(filler->error,
+                  "${%.*s} is not project, home, unique or the name of an earlier step; "
+                  "write $${ for a plain ${",
+                  BYTES_PRINTF(name));
+    else if (!value)
+        error_set(filler->error, "the earlier result has no ${%.*s}", BYTES_PRINTF(reference));
+    return value;
+}
+
+static json_t *fill_string(const struct filler *filler, struct bytes text)
+{
+    struct buffer out = {0};
+    json_t *whole = NULL;
+
+    for (struct bytes rest = text; rest.size;) {
+        if (bytes_skip(&rest, "$${")) {
+            buffer_add_string(&out, "${");
+        } else if (bytes_starts(rest, "${") && bytes_contains(rest, "}")) {
+            bytes_skip(&rest, "${");
+            struct bytes reference = bytes_cut(&rest, '}');
+            json_t *value = resolve(filler, reference);
+
+            /* A placeholder that is the whole string keeps its value's type. */
+            if (reference.size + strlen("${}") == text.size)
+                whole = value;
+            else if (json_is_string(value))
+                buffer_add(&out, tree_text(value));
+            else if (value)
+                tree_write(&out, value, 0);
+        } else {
+            buffer_add_byte(&out, rest.data[0]);
+            rest = bytes_from(rest, 1);
+        }
+    }
+
+    json_t *filled = whole ? json_deep_copy(whole) : tree_string(buffer_bytes(&out));
+
+    buffer_free(&out);
+    return filled;
+}
+
+static json_t *fill(const struct filler *filler, const json_t *value)
+{
+    if (json_is_string(value))
+        return fill_string(filler, tree_text(value));
+
+    json_t *copy = json_copy((json_t *)value);
+    json_t *part;
+    const char *key;
+    size_t index;
+
+    json_array_foreach (copy, index, part)
+        json_array_set_new(copy, index, fill(filler, part));
+    json_object_keylen_foreach (copy, key, index, part)
+        json_object_setn_new(copy, key, index, fill(filler, part));
+    return copy;
+}
+
+bool placeholders_check(const json_t *value, const json_t *names, struct error *error)
+{
+    json_decref(fill(&(struct filler){names, true, error}, value));
+    return !error_is_set(error);
+}
+
+json_t *placeholders_fill(const json_t *value, const json_t *names, struct error *error)
+{
+    json_t *filled = fill(&(struct filler){names, false, error}, value);
+
+    if (!error_is_set(error))
+        return filled;
+
+    json_decref(filled);
+    return NULL;
+}
