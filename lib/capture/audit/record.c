@@ -1,0 +1,249 @@
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/terminal.h"
+#include "capture/audit/audit.h"
+#include "capture/audit/site.h"
+#include "capture/drive.h"
+#include "capture/plan/manifest.h"
+#include "capture/process/diagnosis.h"
+#include "capture/process/program.h"
+#include "capture/process/signals.h"
+#include "capture/sandbox/copy.h"
+#include "capture/sandbox/decoys.h"
+
+enum {
+    DEFAULT_RUNS = 3,
+};
+
+/* Runs that differ in nothing. */
+struct set {
+    const char *prefix; /* of their directories */
+    const char *varied; /* how they differ from the first set, or NULL */
+    struct plan plan;
+    struct permissions permissions;
+};
+
+struct audit {
+    const struct audit_options *options;
+    struct audit_runs *runs;
+    FILE *stream;
+    struct scrubber *scrubber;
+    struct set sets[2];
+    size_t set_count;
+    long run_count; /* in each set */
+    struct site site;
+};
+
+static bool check_options(const struct audit_options *options, const struct set *set,
+                          struct error *error)
+{
+    bool confined = options->binds.count || options->read_only ||
+                    bytes_starts(bytes_of(options->vary), "permission:");
+
+    if (!set->plan.command.count && (confined || options->setup || options->no_sandbox))
+        return error_set(error, "a server that is already running has no sandbox or set-up");
+    if (options->no_sandbox && confined)
+        return error_set(error, "--bind, --read-only and permissions need the sandbox");
+
+    return !options->capture.list || !options->vary || error_set(error, "--list takes no --vary");
+}
+
+static bool open_set(struct audit *audit, const char *prefix, const char *varied,
+                     struct error *error)
+{
+    const struct audit_options *options = audit->options;
+    struct set *set = &audit->sets[audit->set_count++];
+
+    *set = (struct set){prefix, varied,
+                        .permissions = {options->network, .read_only = options->read_only}};
+    words_add_from(&set->permissions.binds, &options->binds, 0);
+    if (!plan_open(&set->plan, &options->capture, audit->scrubber, error) ||
+        !check_options(options, set, error))
+        return false;
+
+    if (!set->plan.task) {
+        set->plan.task = json_pack("{s[]}", "steps");
+        if (!varied)
+            plan_tell(&set->plan, "no tool is called unless you name it: see --list and --call");
+    }
+    return !varied || vary_apply(varied, &set->plan, &set->permissions, error);
+}
+
+/* Whether a call would be repeated where it can do real harm, without the user's say. */
+static bool needs_consent(const struct audit *audit)
+{
+    bool real = audit->options->no_sandbox || !audit->sets[0].plan.command.count;
+
+    for (size_t index = 0; index < audit->set_count; index++)
+        real |= audit->sets[index].permissions.network;
+    return real && !audit->options->runs;
+}
+
+static void add_expected_hosts(const struct audit *audit, struct run *run)
+{
+    const struct words *hosts = &audit->options->analysis.context.expected_hosts;
+
+    if (hosts->count)
+        json_object_set_new(run_section(run, "context"), "expect_hosts", manifest_words(hosts));
+}
+
+static bool open_venue(struct audit *audit, struct set *set, struct venue *venue,
+                       struct error *error)
+{
+    if (!set->plan.command.count)
+        return venue_open_here(venue, &set->plan, false, error);
+
+    return site_open_run(&audit->site, &set->plan, &set->permissions, venue, error);
+}
+
+/* False if there is no point in another run like it. */
+static bool record_one(struct audit *audit, struct set *set, long number, struct error *error)
+{
+    struct plan *plan = &set->plan;
+    struct arena *arena = &audit->runs->arena;
+    const char *name = arena_printf(arena, "%s%ld", set->prefix, number).data;
+    const char *path = arena_printf(arena, "%s/%s", plan->options->output, name).data;
+    struct venue venue = {0};
+    struct run run = {0};
+    struct drive drive = {plan, &venue, &run, .only_read_only = needs_consent(audit)};
+
+    terminal_progress(arena_printf(arena, "recording %s of %ld", name, audit->run_count));
+    if (open_venue(audit, set, &venue, error) &&
+        run_open(&run, path, plan->scrubber, plan->size_limit, error) == RUN_CLAIMED &&
+        (!audit->site.setup || run_share_setup(&run, &audit->site.setup_run, error))) {
+        add_expected_hosts(audit, &run);
+        tree_set_text(run.manifest, "varied", bytes_of(set->varied));
+        drive_record(&drive, error);
+    }
+
+    terminal_progress(BYTES(""));
+    if (error_is_set(error))
+        copy_remove(program_path(arena, audit->site.output, name));
+    else if (plan->options->list)
+        drive_print_list(&drive, audit->stream, error);
+    else
+        words_add(&audit->runs->paths, path);
+
+    bool greeted = drive.contract != NULL;
+
+    json_decref(drive.contract);
+    run_free(&run);
+    venue_free(&venue);
+    return greeted && !error_is_set(error) && !signals_interrupted();
+}
+
+/* The commonest reason why a server fails in the sandbox and nowhere else. */
+static void warn_of_unseen_paths(const struct site *site, const struct set *set)
+{
+    struct exposure exposure;
+    struct error later = {0};
+
+    exposure_copy(&exposure, &site->exposure);
+    site_add_binds(site, &set->permissions, &exposure, &later);
+
+    for (size_t index = 1; index < site->command.count; index++) {
+        const char *word = site->command.items[index];
+        const char *real = *word == '/' ? program_real_path(exposure.arena, word) : NULL;
+
+        if (real && !exposure_covers(&exposure, real) &&
+            !path_is_within(BYTES("/tmp"), bytes_of(real)) &&
+            !path_is_within(bytes_of(real), BYTES("/dev")))
+            plan_tell(&set->plan,
+                      "the server will not see %s; if it should, use --project or --bind", word);
+    }
+    exposure_free(&exposure);
+}
+
+static bool prepare_site(struct audit *audit, struct set *set, struct error *error)
+{
+    struct site *site = &audit->site;
+
+    if (!set->plan.command.count ||
+        (set->varied && !bytes_starts(bytes_of(set->varied), "command:")))
+        return true;
+
+    site_free(site);
+    site->plan = &set->plan;
+    if (!site_prepare(site, &set->permissions, error))
+        return false;
+
+    if (site->bubblewrap)
+        warn_of_unseen_paths(site, set);
+    return true;
+}
+
+static bool find_tools(struct audit *audit, struct error *error)
+{
+    struct site *site = &audit->site;
+    struct plan *plan = &audit->sets[0].plan;
+
+    return !plan->command.count ||
+           ((site->strace = diagnosis_find_strace(&plan->arena, error)) &&
+            (audit->options->no_sandbox ||
+             (site->bubblewrap = diagnosis_find_bubblewrap(&plan->arena, error))));
+}
+
+static void record_sets(struct audit *audit, struct error *error)
+{
+    const char *output = audit->options->capture.output;
+
+    if (!find_tools(audit, error) || run_claim_directory(output, error) != RUN_CLAIMED)
+        return;
+
+    audit->site.output = program_real_path(&audit->runs->arena, output);
+    for (size_t index = 0; index < audit->set_count && !error_is_set(error); index++) {
+        struct set *set = &audit->sets[index];
+        bool going = !signals_interrupted() && prepare_site(audit, set, error);
+
+        if (going && set->varied)
+            audit->runs->varied_from = audit->runs->paths.count;
+        for (long number = 1; going && number <= audit->run_count; number++)
+            going = record_one(audit, set, number, error);
+    }
+
+    terminal_progress(BYTES(""));
+    site_free(&audit->site);
+    rmdir(output);
+}
+
+bool audit_record(const struct audit_options *options, struct audit_runs *runs, FILE *stream,
+                  struct error *error)
+{
+    sigset_t mask = signals_hold();
+    struct audit audit = {
+        .options = options,
+        .runs = runs,
+        .stream = stream,
+        .scrubber = scrubber_new(),
+        .run_count = options->capture.list ? 1
+                     : options->runs       ? options->runs
+                                           : DEFAULT_RUNS,
+        .site = {options, .decoy_values = scrubber_new()},
+    };
+
+    audit.site.decoys = decoys_invent(audit.site.decoy_values);
+    if (open_set(&audit, "run", NULL, error) &&
+        (!options->vary || open_set(&audit, "varied", options->vary, error)))
+        record_sets(&audit, error);
+
+    runs->interrupted = signals_interrupted();
+    scrubber_apply(audit.scrubber, error->message, strlen(error->message));
+
+    for (size_t index = 0; index < audit.set_count; index++) {
+        plan_free(&audit.sets[index].plan);
+        free(audit.sets[index].permissions.binds.items);
+    }
+    json_decref(audit.site.decoys);
+    scrubber_free(audit.site.decoy_values);
+    scrubber_free(audit.scrubber);
+    signals_release(&mask);
+    return !error_is_set(error);
+}
+
+void audit_runs_free(struct audit_runs *runs)
+{
+    free(runs->paths.items);
+    arena_free(&runs->arena);
+}

@@ -1,0 +1,127 @@
+#include "capture/audit/registry.h"
+
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "capture/process/program.h"
+
+enum {
+    SETTINGS_SIZE_LIMIT = 1 << 20,
+};
+
+/* Patterns for the names of variables, in any case. */
+static const char *const passed_on[] = {
+    "http_proxy",
+    "https_proxy",
+    "all_proxy",
+    "no_proxy",
+    "ssl_cert_file",
+    "ssl_cert_dir",
+    "curl_ca_bundle",
+    "requests_ca_bundle",
+    "git_ssl_cainfo",
+    "node_extra_ca_certs",
+    "npm_config_registry",
+    "npm_config_@*:registry",
+    "npm_config_*proxy",
+    "npm_config_cafile",
+    "npm_config_strict[-_]ssl",
+    "corepack_npm_registry",
+    "pip_*index[-_]url",
+    "pip_trusted[-_]host",
+    "pip_cert",
+    "pip_proxy",
+    "uv_*index",
+    "uv_*index_url",
+    "uv_native_tls",
+    "uv_python_install_mirror",
+    "goproxy",
+    "gosumdb",
+};
+
+/* A key in one of these is the variable of that name, after the prefix. Later ones win. */
+static const struct {
+    const char *path;
+    const char *prefix;
+} settings_files[] = {
+    {"/etc/npmrc", "npm_config_"},
+    {"/usr/etc/npmrc", "npm_config_"},
+    {"/usr/local/etc/npmrc", "npm_config_"},
+    {".npmrc", "npm_config_"},
+    {"/etc/pip.conf", "PIP_"},
+    {".pip/pip.conf", "PIP_"},
+    {".config/pip/pip.conf", "PIP_"},
+};
+
+static void offer(json_t *variables, const char *name, struct bytes value)
+{
+    for (size_t index = 0; index < COUNT_OF(passed_on); index++) {
+        if (value.size && fnmatch(passed_on[index], name, FNM_CASEFOLD) == 0)
+            tree_set_text(variables, name, value);
+    }
+}
+
+static void read_settings(struct plan *plan, const char *path, const char *prefix,
+                          json_t *variables)
+{
+    struct buffer text = {0};
+    struct error absent = {0};
+
+    file_read(path, SETTINGS_SIZE_LIMIT, &text, &absent);
+    struct bytes rest = buffer_bytes(&text);
+
+    bytes_skip(&rest, "\xEF\xBB\xBF");
+    while (rest.size) {
+        struct bytes value = bytes_cut(&rest, '\n');
+        struct bytes key = bytes_trim(bytes_cut(&value, '='));
+
+        value = bytes_trim(value);
+        if (bytes_skip(&value, "\""))
+            value = bytes_cut(&value, '"');
+        if (!bytes_starts(key, "#") && !bytes_starts(key, ";"))
+            offer(variables, arena_printf(&plan->arena, "%s%.*s", prefix, BYTES_PRINTF(key)).data,
+                  value);
+    }
+    buffer_free(&text);
+}
+
+static void note_value(struct plan *plan, struct exposure *exposure, json_t *hosts,
+                       struct bytes value)
+{
+    struct url url;
+
+    if (bytes_starts(value, "/"))
+        exposure_add_path(exposure, value.data);
+
+    while (value.size) {
+        struct bytes word = bytes_head(value, strcspn(value.data, " ,|"));
+
+        scrubber_add_url(plan->scrubber, word);
+        if (url_parse(word, &url))
+            json_array_append_new(hosts, tree_string(url.host));
+        value = bytes_from(value, word.size + 1);
+    }
+}
+
+json_t *registry_variables(struct plan *plan, struct exposure *exposure, json_t *hosts)
+{
+    json_t *variables = json_object();
+    const char *name;
+    json_t *value;
+
+    for (size_t index = 0; index < COUNT_OF(settings_files); index++)
+        read_settings(plan, program_path(&plan->arena, exposure->home, settings_files[index].path),
+                      settings_files[index].prefix, variables);
+
+    for (char **setting = environ; *setting; setting++) {
+        struct bytes rest = bytes_of(*setting);
+
+        name = arena_copy(&plan->arena, bytes_cut(&rest, '=')).data;
+        offer(variables, name, rest);
+    }
+
+    json_object_foreach (variables, name, value)
+        note_value(plan, exposure, hosts, tree_text(value));
+    return variables;
+}

@@ -1,0 +1,15 @@
+/* How the user reaches package registries: mirrors, proxies and certificate authorities. */
+#ifndef CAPTURE_AUDIT_REGISTRY_H
+#define CAPTURE_AUDIT_REGISTRY_H
+
+#include "capture/plan/plan.h"
+#include "capture/sandbox/exposure.h"
+
+/*
+ * A new object of variables that give a set-up those settings, from the caller's environment and
+ * the settings files of npm and pip. Login tokens are never among them. The files that they name
+ * are shown, and the hosts that they name are added to the array `hosts`.
+ */
+json_t *registry_variables(struct plan *plan, struct exposure *exposure, json_t *hosts);
+
+#endif

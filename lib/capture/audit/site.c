@@ -1,0 +1,294 @@
+#include "capture/audit/site.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "capture/plan/manifest.h"
+#include "capture/process/program.h"
+#include "capture/sandbox/copy.h"
+#include "capture/sandbox/decoys.h"
+
+#define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
+#define SPARE_HOME "/home/" DECOY_USER
+
+/* Python would try to store compiled modules beside code that it may not change. */
+static const char *const pinned_environment[] = {
+    "USER=" DECOY_USER,
+    "LOGNAME=" DECOY_USER,
+    "SHELL=/bin/sh",
+    "LANG=C.UTF-8",
+    "TZ=UTC",
+    "PYTHONDONTWRITEBYTECODE=1",
+    NULL,
+};
+
+/* Showing one of these, or a directory above it, would undo the sandbox. */
+static const char *const unbindable[] = {"/proc", "/dev"};
+
+static bool is_within(const char *path, const char *directory)
+{
+    return path_is_within(bytes_of(path), bytes_of(directory));
+}
+
+static const char *in_work(const struct site *site, const char *name)
+{
+    return program_path(&site->plan->arena, site->work, name);
+}
+
+/* Without a sandbox the copy of the project cannot take the original's place. */
+static const char *relocate(const struct site *site, const char *text)
+{
+    const char *project = site->plan->project;
+
+    if (site->bubblewrap || !is_within(text, project))
+        return text;
+
+    return arena_printf(&site->plan->arena, "%s%s", site->project.path, text + strlen(project))
+        .data;
+}
+
+static bool choose_places(struct site *site, struct error *error)
+{
+    struct plan *plan = site->plan;
+    bool usable = plan->home && !is_within("/tmp", plan->home);
+    const char *home = usable ? plan->home : SPARE_HOME;
+
+    if (plan->project && is_within(home, plan->project))
+        return error_set(error,
+                         "the project %s holds your home, which the server must not see; "
+                         "name a directory with only what the task needs",
+                         plan->project);
+
+    site->work = program_path(&plan->arena, site->output, ".work");
+    site->home = (struct stand_in){home, in_work(site, "now/home")};
+    site->project = (struct stand_in){
+        plan->project ? plan->project : program_path(&plan->arena, home, "project"),
+        in_work(site, "now/project"),
+    };
+
+    if (!site->bubblewrap) {
+        site->home.path = site->home.source;
+        site->project.path = site->project.source;
+    }
+    site->exposure = (struct exposure){&plan->arena, home, .project = site->project.path};
+    return true;
+}
+
+static bool furnish(struct site *site, struct error *error)
+{
+    const char *project = site->plan->project;
+
+    if (!run_make_directories(site->home.source) ||
+        (!project && !run_make_directories(site->project.source)))
+        return error_set_system(error, "cannot make %s", site->home.source);
+
+    return decoys_plant(site->decoys, site->home.source, error) &&
+           (!project || copy_tree(project, site->project.source, site->output, error));
+}
+
+static void place_command(struct site *site)
+{
+    struct plan *plan = site->plan;
+
+    plan_place_command(plan, plan->project ? plan->project : site->project.source, &site->command);
+    for (size_t index = 0; index < site->command.count; index++) {
+        const char *word = site->command.items[index];
+
+        /* The project's place is the original's, so a word that climbs out of it starts there. */
+        if (plan->project && bytes_starts(bytes_of(word), "../"))
+            word = program_path(&plan->arena, plan->project, word);
+        site->command.items[index] = relocate(site, word);
+    }
+}
+
+static bool expose_command(struct site *site, struct error *error)
+{
+    const char *name = site->command.items[0];
+    const char *program = exposure_add_program(&site->exposure, name);
+
+    for (size_t index = 1; index < site->command.count; index++)
+        exposure_add_argument(&site->exposure, site->command.items[index]);
+
+    site->command.items[0] = program ? program : name;
+    return program || site->options->setup || error_set(error, "%s: no such program", name);
+}
+
+bool site_prepare(struct site *site, const struct permissions *permissions, struct error *error)
+{
+    if (!choose_places(site, error) || !furnish(site, error))
+        return false;
+
+    place_command(site);
+    site->installer =
+        (struct installer){&site->plan->arena, site->home, .project = site->project.source};
+
+    if (!site->options->setup && !installer_read(&site->installer, &site->command, error))
+        return false;
+    if (!site->installer.manager && !expose_command(site, error))
+        return false;
+
+    return site_run_setup(site, permissions, error) &&
+           (rename(in_work(site, "now"), in_work(site, "start")) == 0 ||
+            error_set_system(error, "cannot keep the starting state in %s", site->work));
+}
+
+void site_begin_venue(const struct site *site, const struct exposure *exposure, struct venue *venue)
+{
+    struct arena *arena = &site->plan->arena;
+    struct buffer path = {0};
+
+    *venue = (struct venue){
+        .bubblewrap = site->bubblewrap,
+        .strace = site->strace,
+        .directory = site->project.path,
+        .project = site->project.path,
+        .home = site->home.path,
+        .server_directory = exposure->server_directory,
+        .description = json_object(),
+        .decoys = site->decoy_values,
+    };
+
+    for (size_t index = 0; index < exposure->search.count; index++) {
+        if (!strstr(":" SYSTEM_PATH ":",
+                    arena_printf(arena, ":%s:", exposure->search.items[index]).data))
+            buffer_printf(&path, "%s:", exposure->search.items[index]);
+    }
+    if (site->options->setup)
+        buffer_printf(&path, "%s/.local/bin:", site->home.path);
+    buffer_add_string(&path, SYSTEM_PATH);
+
+    words_add_all(&venue->environment, pinned_environment);
+    venue_set(venue, arena, "HOME", site->home.path);
+    venue_set(venue, arena, "PATH", buffer_string(&path));
+    buffer_free(&path);
+}
+
+bool site_add_binds(const struct site *site, const struct permissions *permissions,
+                    struct exposure *exposure, struct error *error)
+{
+    for (size_t index = 0; index < permissions->binds.count; index++) {
+        const char *given = permissions->binds.items[index];
+        const char *path = program_path(exposure->arena, site->plan->origin, given);
+        const char *real = program_real_path(exposure->arena, path);
+
+        if (!real)
+            return error_set_system(error, "--bind %s", given);
+
+        for (size_t which = 0; which < COUNT_OF(unbindable); which++) {
+            if (is_within(real, unbindable[which]) || is_within(unbindable[which], real))
+                return error_set(error, "--bind %s would show the server this machine's %s", given,
+                                 unbindable[which]);
+        }
+        if (is_within(real, site->output))
+            return error_set(error, "--bind %s would show the server its own recording", given);
+
+        exposure_add_path(exposure, path);
+    }
+    return true;
+}
+
+bool site_enclose(const struct site *site, const struct exposure *exposure,
+                  const struct permissions *permissions, struct venue *venue, struct error *error)
+{
+    struct sandbox sandbox = {
+        .exposure = exposure,
+        .environment = &venue->environment,
+        .home = site->home,
+        .project = site->project,
+        .read_only = permissions->read_only,
+        .network = permissions->network,
+        .output = site->output,
+        .settings = in_work(site, "etc"),
+    };
+
+    venue->own_network = site->bubblewrap && !permissions->network;
+    return !site->bubblewrap || sandbox_write_options(&sandbox, &venue->bubblewrap_options, error);
+}
+
+/* A file in the copies is ours to read only if no link leads out of them. */
+static const char *locate(void *owner, const char *path)
+{
+    const struct site *site = owner;
+    struct arena *arena = &site->plan->arena;
+    const struct stand_in *place =
+        is_within(path, site->project.path) ? &site->project : &site->home;
+
+    if (place == &site->home && exposure_covers(&site->exposure, path))
+        return path;
+    if (!is_within(path, place->path))
+        return exposure_covers(&site->exposure, program_real_path(arena, path)) ? path : NULL;
+
+    const char *real = program_real_path(
+        arena, arena_printf(arena, "%s%s", place->source, path + strlen(place->path)).data);
+
+    return is_within(real, place->source) || exposure_is_system(real) ? real : NULL;
+}
+
+static void describe(struct site *site, const struct exposure *exposure,
+                     const struct permissions *permissions, struct venue *venue)
+{
+    struct arena *arena = &site->plan->arena;
+    const char *program = venue->command.items[0];
+    json_t *decoys = json_array();
+    const char *name;
+    json_t *text;
+
+    json_object_foreach (site->decoys, name, text)
+        json_array_append_new(decoys,
+                              tree_string(bytes_of(program_path(arena, site->home.path, name))));
+
+    json_object_set_new(venue->description, "sandbox",
+                        json_pack("{sb sb sb so so so}", "enabled", site->bubblewrap != NULL,
+                                  "network", !venue->own_network, "read_only_project",
+                                  permissions->read_only, "binds",
+                                  manifest_words(&permissions->binds), "shown",
+                                  manifest_words(&exposure->shown), "decoys", decoys));
+    json_object_set(venue->description, "setup", site->setup);
+
+    manifest_describe_program(
+        venue, arena,
+        strchr(program, '/') ? program_path(arena, site->project.path, program) : NULL,
+        &(struct locator){locate, site});
+}
+
+bool site_open_run(struct site *site, struct plan *plan, const struct permissions *permissions,
+                   struct venue *venue, struct error *error)
+{
+    struct exposure exposure;
+    const char *name;
+    json_t *value;
+
+    exposure_copy(&exposure, &site->exposure);
+    site_begin_venue(site, &exposure, venue);
+    words_add_from(&venue->command, &site->command, 0);
+
+    json_object_foreach (plan->variables, name, value)
+        venue_set(venue, &plan->arena, name, relocate(site, json_string_value(value)));
+
+    copy_remove(in_work(site, "now"));
+    bool opened = copy_tree(in_work(site, "start"), in_work(site, "now"), NULL, error) &&
+                  site_add_binds(site, permissions, &exposure, error) &&
+                  site_enclose(site, &exposure, permissions, venue, error);
+
+    if (opened)
+        describe(site, &exposure, permissions, venue);
+    exposure_free(&exposure);
+    return opened;
+}
+
+void site_free(struct site *site)
+{
+    if (site->work)
+        copy_remove(site->work);
+
+    exposure_free(&site->exposure);
+    installer_free(&site->installer);
+    run_free(&site->setup_run);
+    json_decref(site->setup);
+    free(site->command.items);
+
+    site->work = NULL;
+    site->setup = NULL;
+    site->command = (struct words){0};
+}

@@ -1,0 +1,254 @@
+#include "capture/drive.h"
+
+#include <sys/wait.h>
+
+#include "capture/client/protocol.h"
+#include "capture/http/port.h"
+#include "capture/plan/manifest.h"
+#include "capture/process/clock.h"
+#include "capture/process/signals.h"
+#include "capture/run/random.h"
+#include "capture/task/placeholders.h"
+#include "capture/task/player.h"
+
+enum {
+    UNIQUE_SIZE = 12,
+};
+
+struct session {
+    struct drive *drive;
+    struct server *server;
+    struct transcript transcript;
+    struct endpoint endpoint;
+    struct client client;
+    json_t *names;
+    json_t *account;
+    struct error problem; /* the server's fault, as against an error of ours */
+};
+
+/* bubblewrap's process 1 stays in the sandbox's network whatever the server does. */
+static pid_t resident_of(const struct venue *venue, const struct server *server)
+{
+    return venue->own_network ? server->pump.tracer.reaper : 0;
+}
+
+static int open_socket(void *owner, int family)
+{
+    const struct session *session = owner;
+
+    return port_open_socket(resident_of(session->drive->venue, session->server), family);
+}
+
+bool drive_check_port(const struct plan *plan, const struct venue *venue, struct error *error)
+{
+    return !plan->url || venue->own_network || !port_is_open(0, plan->address.port) ||
+           error_set(error, "something already listens on port %u, where the server is expected",
+                     plan->address.port);
+}
+
+bool drive_await_port(const struct plan *plan, const struct venue *venue, struct server *server,
+                      struct error *problem)
+{
+    double deadline = clock_now() + plan->timeout;
+    unsigned port = plan->address.port;
+
+    while ((server->traced && !server->pump.tracer.server_started) ||
+           !port_is_open(resident_of(venue, server), plan->address.port)) {
+        if (signals_interrupted())
+            return error_set(problem, "the recording was interrupted");
+        if (server_has_ended(server))
+            return error_set(problem, "the server ended before it listened on port %u", port);
+        if (clock_now() > deadline)
+            return error_set(problem, "nothing listened on port %u within %g s", port,
+                             plan->timeout);
+
+        clock_nap(2 * CLOCK_TICK_MILLISECONDS);
+    }
+    return true;
+}
+
+static void describe_task(struct session *session)
+{
+    struct plan *plan = session->drive->plan;
+    const struct venue *venue = session->drive->venue;
+    struct run *run = session->drive->run;
+    json_t *task = run_section(run, "task");
+    const char *unique = random_text(&plan->arena, RANDOM_LOWER RANDOM_DIGITS, UNIQUE_SIZE);
+
+    session->names = placeholders_new(venue->directory, venue->home ? venue->home : "/", unique);
+    session->account = player_new_account(plan->task);
+
+    json_object_set_new(run->manifest, "unique", json_string(unique));
+    tree_set_text(task, "file", bytes_of(plan->options->task));
+    tree_set_text(task, "description", tree_get_text(plan->task, "description"));
+    tree_set_text(task, "digest", bytes_of(tree_digest(plan->task).hex));
+    json_object_set_new(task, "settle", json_real(plan->settle));
+    json_object_set(task, "steps", session->account);
+}
+
+static bool connect_client(struct session *session, struct error *error)
+{
+    struct drive *drive = session->drive;
+    const struct plan *plan = drive->plan;
+
+    /* A trace of a stdio server has the messages in it, on the same clock as their effects. */
+    bool transcribed = plan->url || !drive->venue->strace;
+    struct log *log = transcribed ? run_add_log(drive->run, RUN_TRANSCRIPT, error) : NULL;
+
+    transcript_begin(&session->transcript, log, plan->url ? "http" : "stdio");
+    session->endpoint = (struct endpoint){plan->url, &plan->headers, open_socket, session};
+    if (error_is_set(error) ||
+        (plan->url && !(session->client.channel =
+                            http_channel_new(&session->endpoint, &session->transcript, error))))
+        return false;
+    if (!plan->command.count)
+        return true;
+
+    struct server_options options = {
+        .streams = plan->url ? SERVER_DETACHED : SERVER_PIPED,
+        .tracing = TRACING_DRIVEN,
+    };
+
+    if (!drive_check_port(plan, drive->venue, error) ||
+        !(session->server = venue_start(drive->venue, options, drive->run, error)))
+        return false;
+
+    session->client.server = session->server;
+    if (!plan->url)
+        session->client.channel = stdio_channel_new(session->server->input, session->server->output,
+                                                    &session->transcript);
+    return true;
+}
+
+static void note_contract(struct session *session)
+{
+    const struct client *client = &session->client;
+    const json_t *identity = json_object_get(client->greeting, "serverInfo");
+    json_t *version = json_object();
+
+    if (!identity)
+        identity = json_object_get(json_object_get(client->greeting, "_meta"), META_SERVER);
+
+    tree_set_text(version, "name", tree_get_text(identity, "name"));
+    tree_set_text(version, "version", tree_get_text(identity, "version"));
+    json_object_set_new(run_section(session->drive->run, "versions"), "server", version);
+
+    session->drive->contract = json_pack("{sO* sO* sO*}", "tools", client->tools, "resources",
+                                         client->resources, "prompts", client->prompts);
+}
+
+static void converse(struct session *session, struct error *error)
+{
+    const struct drive *drive = session->drive;
+    const struct plan *plan = drive->plan;
+    struct client *client = &session->client;
+
+    if (plan->url && session->server &&
+        !drive_await_port(plan, drive->venue, session->server, &session->problem))
+        return;
+    if (!client_open(client, plan->protocol, &session->problem))
+        return;
+
+    const char *writer = player_first_writer(plan->task, client->tools);
+
+    note_contract(session);
+    if (writer && drive->only_read_only)
+        error_set(error,
+                  "%s is not marked read-only, and what it does here is real; "
+                  "say how often it may be called with --runs",
+                  writer);
+    else
+        player_play(&(struct player){client, plan->task, session->names, plan->settle},
+                    session->account, &session->problem);
+}
+
+static void disconnect(struct session *session)
+{
+    struct channel *channel = session->client.channel;
+    bool over_http = session->drive->plan->url != NULL;
+
+    if (channel && over_http)
+        channel->close(channel);
+    if (session->server)
+        server_stop(session->server);
+    if (channel && !over_http)
+        channel->close(channel);
+}
+
+static bool is_all_met(const json_t *account)
+{
+    for (size_t index = 0; index < json_array_size(account); index++) {
+        if (!json_is_true(json_object_get(json_array_get(account, index), "met")))
+            return false;
+    }
+    return true;
+}
+
+static void note_problem(struct session *session)
+{
+    const struct server *server = session->server;
+    int status = server && !server->signalled ? server_status(server) : 0;
+    struct buffer sentence = {0};
+
+    if (signals_interrupted())
+        error_set(&session->problem, "the recording was interrupted");
+    if (WIFSIGNALED(status))
+        error_set(&session->problem, "the server did not end in good order");
+    if (!error_is_set(&session->problem))
+        return;
+
+    buffer_add_string(&sentence, session->problem.message);
+    if (WIFSIGNALED(status))
+        buffer_printf(&sentence, "; it was killed by %s", signals_name(WTERMSIG(status)).text);
+    else if (status)
+        buffer_printf(&sentence, "; its exit status was %d", WEXITSTATUS(status));
+
+    tree_set_text(run_section(session->drive->run, "ending"), "problem", buffer_bytes(&sentence));
+    buffer_free(&sentence);
+}
+
+static void note_ending(struct session *session)
+{
+    struct drive *drive = session->drive;
+
+    note_problem(session);
+    drive->as_expected = !error_is_set(&session->problem) && is_all_met(session->account);
+    if (!session->server)
+        return;
+
+    char *tail = manifest_tail(drive->plan, drive->venue, session->server);
+
+    manifest_add_ending(drive->run, session->server);
+    if (!drive->as_expected && *tail)
+        tree_set_text(run_section(drive->run, "ending"), "stderr_tail", bytes_of(tail));
+    free(tail);
+}
+
+bool drive_record(struct drive *drive, struct error *error)
+{
+    struct session session = {.drive = drive, .client.timeout = drive->plan->timeout};
+
+    if (!manifest_begin(drive->run, drive->plan, drive->venue, "driven", error))
+        return false;
+
+    describe_task(&session);
+    json_t *answers = player_answers(drive->plan->task, session.names, drive->venue->project);
+
+    session.client.answers = answers;
+    if (connect_client(&session, error))
+        converse(&session, error);
+    disconnect(&session);
+
+    if (session.server && !signals_interrupted())
+        server_check_capture(session.server, error);
+    note_ending(&session);
+    run_finish(drive->run, error);
+
+    client_free(&session.client);
+    server_free(session.server);
+    transcript_free(&session.transcript);
+    json_decref(session.names);
+    json_decref(session.account);
+    json_decref(answers);
+    return !error_is_set(error);
+}

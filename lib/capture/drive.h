@@ -1,0 +1,39 @@
+/* One run in which we are the client. */
+#ifndef CAPTURE_DRIVE_H
+#define CAPTURE_DRIVE_H
+
+#include "capture/plan/venue.h"
+
+struct drive {
+    struct plan *plan;
+    struct venue *venue;
+    struct run *run;
+
+    /* Refuse, before any call, a task with a tool that is not marked read-only. */
+    bool only_read_only;
+
+    /* Results. The caller releases the contract, which is what the server listed, or NULL. */
+    json_t *contract;
+    bool as_expected;
+};
+
+/*
+ * Records the task in a run that has been opened. A server that fails is no error here: the
+ * manifest says what became of it.
+ */
+bool drive_record(struct drive *drive, struct error *error);
+
+/* Tells the user of each step that went otherwise than expected, and how the server ended. */
+void drive_tell_surprises(const struct drive *drive);
+
+/* Prints a task to edit on `stream`, and tells the user of each tool. */
+enum status drive_print_list(const struct drive *drive, FILE *stream, struct error *error);
+
+/* For a server that was just started: waits until it listens at the plan's URL. */
+bool drive_await_port(const struct plan *plan, const struct venue *venue, struct server *server,
+                      struct error *problem);
+
+/* For one that is about to be: fails if something else is already there. */
+bool drive_check_port(const struct plan *plan, const struct venue *venue, struct error *error);
+
+#endif

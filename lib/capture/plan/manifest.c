@@ -1,0 +1,283 @@
+#include "capture/plan/manifest.h"
+
+#include <fcntl.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+
+#include "capture/http/headers.h"
+#include "capture/process/diagnosis.h"
+#include "capture/process/program.h"
+#include "capture/process/signals.h"
+
+enum {
+    TAIL_LINES = 12,
+    TAIL_SIZE = 1200,
+};
+
+json_t *manifest_words(const struct words *words)
+{
+    json_t *array = json_array();
+
+    for (size_t index = 0; index < words->count; index++)
+        json_array_append_new(array, tree_string(bytes_of(words->items[index])));
+    return array;
+}
+
+static void set_string(json_t *object, const char *key, const char *text)
+{
+    tree_set_text(object, key, bytes_of(text));
+}
+
+static void set_digest(json_t *object, const char *key, const char *path)
+{
+    int file = path && program_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    struct buffer block = {0};
+    struct hasher hasher;
+    ssize_t size;
+
+    hasher_begin(&hasher);
+    while ((size = descriptor_read(file, &block)) > 0) {
+        hasher_add(&hasher, buffer_bytes(&block));
+        buffer_clear(&block);
+    }
+    if (size == 0)
+        set_string(object, key, hasher_end(&hasher).hex);
+
+    descriptor_close(&file);
+    buffer_free(&block);
+}
+
+static const char *locate(const struct locator *locator, const char *path)
+{
+    return locator && path ? locator->locate(locator->owner, path) : path;
+}
+
+void manifest_describe_program(struct venue *venue, struct arena *arena, const char *program,
+                               const struct locator *locator)
+{
+    json_t *described = json_object();
+    json_t *versions = json_object();
+
+    set_string(described, "path", program);
+    set_digest(described, "digest", locate(locator, program));
+
+    for (size_t index = 1; index < venue->command.count; index++) {
+        const char *script = program_path(arena, venue->directory, venue->command.items[index]);
+
+        if (program_is_script(script)) {
+            set_string(described, "script", script);
+            set_digest(described, "script_digest", locate(locator, script));
+            break;
+        }
+    }
+
+    set_string(versions, "strace", diagnosis_version(arena, venue->strace));
+    set_string(versions, "bubblewrap", diagnosis_version(arena, venue->bubblewrap));
+    json_object_set_new(venue->description, "program", described);
+    json_object_set_new(venue->description, "versions", versions);
+}
+
+/* Whether `value` is the end of `word` itself, as getopt hands it out, and not a copy. */
+static bool is_value_in(const char *word, const char *value)
+{
+    return value && strlen(value) <= strlen(word) && word + strlen(word) - strlen(value) == value;
+}
+
+/* The word without the value of a header or a secret. */
+static struct bytes without_secret(struct plan *plan, const char *word)
+{
+    const struct capture_options *options = plan->options;
+    const struct words *settings[] = {&options->variables, &options->secrets};
+
+    for (size_t index = 0; index < options->headers.count; index++) {
+        if (is_value_in(word, options->headers.items[index]))
+            return arena_printf(&plan->arena, "%.*s: ...", (int)strcspn(word, ":"), word);
+    }
+
+    for (size_t kind = 0; kind < COUNT_OF(settings); kind++) {
+        for (size_t index = 0; index < settings[kind]->count; index++) {
+            const char *setting = settings[kind]->items[index];
+            size_t size = strcspn(setting, "=");
+
+            if (is_value_in(word, setting) && json_object_getn(plan->secrets, setting, size))
+                return bytes_between(word, setting + size);
+        }
+    }
+    return bytes_of(word);
+}
+
+/* Leaves out -o, since that directory is taken now. */
+static json_t *reproduction(struct plan *plan)
+{
+    const struct words *words = &plan->options->invocation;
+    json_t *command = json_pack("[s]", "mcpsift");
+
+    for (size_t index = 0; index < words->count; index++) {
+        const char *word = words->items[index];
+
+        if (word == plan->options->output)
+            json_array_remove(command, json_array_size(command) - 1);
+        else if (!is_value_in(word, plan->options->output))
+            json_array_append_new(command, tree_string(without_secret(plan, word)));
+    }
+    return command;
+}
+
+static void add_command(struct run *run, const struct plan *plan, const struct venue *venue)
+{
+    json_t *given = manifest_words(&plan->command);
+    json_t *launched = manifest_words(&venue->command);
+    json_t *context = run_section(run, "context");
+    json_t *value;
+    const char *name;
+
+    json_object_set(run->manifest, "command", given);
+    if (!json_equal(given, launched))
+        json_object_set(run->manifest, "launched", launched);
+    json_decref(given);
+    json_decref(launched);
+
+    set_string(run->manifest, "directory", venue->directory);
+    set_string(context, "project", venue->project);
+    set_string(context, "home", venue->home);
+    set_string(context, "server_dir", venue->server_directory);
+
+    json_object_foreach (plan->variables, name, value) {
+        if (!json_object_get(plan->secrets, name))
+            json_object_set_nocheck(run_section(run, "environment"), name, value);
+    }
+}
+
+static void add_address(struct run *run, const struct plan *plan)
+{
+    json_t *names = json_array();
+    struct bytes name;
+    struct bytes value;
+
+    for (size_t index = 0; index < plan->headers.count; index++) {
+        header_split(bytes_of(plan->headers.items[index]), &name, &value);
+        json_array_append_new(names, tree_string(name));
+    }
+
+    /* A URL's password and query are where credentials go. */
+    struct buffer url = {0};
+    struct bytes origin = plan->address.origin;
+
+    buffer_printf(&url, "%.*s//%.*s%.*s", (int)strcspn(plan->url, "/"), plan->url,
+                  BYTES_PRINTF(bytes_between(plan->address.host.data, origin.data + origin.size)),
+                  BYTES_PRINTF(plan->address.path));
+    json_object_set_new(run->manifest, "http",
+                        json_pack("{so si sb so}", "url", tree_string(buffer_bytes(&url)), "port",
+                                  plan->address.port, "remote", !plan->command.count, "headers",
+                                  names));
+    buffer_free(&url);
+}
+
+static bool add_secrets(struct run *run, const struct plan *plan, struct error *error)
+{
+    json_t *names = json_array();
+    json_t *stand_ins = json_object();
+    json_t *value;
+    const char *name;
+
+    json_object_foreach (plan->secrets, name, value) {
+        json_array_append_new(names, tree_string(bytes_of(name)));
+        if (json_is_string(value))
+            json_object_set_nocheck(stand_ins, name, value);
+    }
+
+    json_object_set_new(run->manifest, "secrets",
+                        json_pack("{so ss}", "names", names, "file", RUN_SECRETS));
+    bool written = run_write(run, RUN_SECRETS, stand_ins, error);
+
+    json_decref(stand_ins);
+    return written;
+}
+
+bool manifest_begin(struct run *run, struct plan *plan, const struct venue *venue, const char *mode,
+                    struct error *error)
+{
+    struct utsname machine;
+
+    set_string(run->manifest, "mode", mode);
+    set_string(run->manifest, "transport", plan->url ? "http" : "stdio");
+    if (plan->command.count)
+        add_command(run, plan, venue);
+    if (plan->url)
+        add_address(run, plan);
+
+    json_t *description = json_deep_copy(venue->description);
+
+    json_object_update_recursive(run->manifest, description);
+    json_decref(description);
+
+    set_string(run_section(run, "versions"), "mcpsift", MCPSIFT_VERSION);
+    if (uname(&machine) == 0)
+        set_string(run_section(run, "versions"), "kernel", machine.release);
+    if (plan->options->invocation.count)
+        json_object_set_new(run->manifest, "reproduce", reproduction(plan));
+
+    return !json_object_size(plan->secrets) || add_secrets(run, plan, error);
+}
+
+void manifest_add_ending(struct run *run, const struct server *server)
+{
+    json_t *ending = run_section(run, "ending");
+    int status = server_status(server);
+
+    if (WIFSIGNALED(status))
+        set_string(ending, "signal", signals_name(WTERMSIG(status)).text);
+    else
+        json_object_set_new(ending, "status", json_integer(WEXITSTATUS(status)));
+
+    if (server->signalled)
+        json_object_set_new(ending, "stopped", json_true());
+    if (server->outlived_input)
+        json_object_set_new(ending, "outlived_input", json_true());
+    if (server->left_running)
+        json_object_set_new(ending, "left_running", json_integer((json_int_t)server->left_running));
+}
+
+static struct bytes last_lines(struct bytes text)
+{
+    size_t start = text.size;
+
+    for (size_t lines = 0; start > 0 && text.size - start < TAIL_SIZE; start--) {
+        if (text.data[start - 1] == '\n' && ++lines == TAIL_LINES)
+            break;
+    }
+    return bytes_from(text, start);
+}
+
+static void name_secret(struct buffer *text, const char *name, struct bytes stand_in)
+{
+    struct buffer named = {0};
+    struct bytes rest = buffer_bytes(text);
+
+    for (const char *found; stand_in.size && (found = bytes_find(rest, stand_in));) {
+        buffer_printf(&named, "%.*s$%s", BYTES_PRINTF(bytes_between(rest.data, found)), name);
+        rest = bytes_from(rest, (size_t)(found - rest.data) + stand_in.size);
+    }
+
+    buffer_add(&named, rest);
+    buffer_free(text);
+    *text = named;
+}
+
+char *manifest_tail(const struct plan *plan, const struct venue *venue, const struct server *server)
+{
+    struct buffer text = {0};
+    json_t *stand_in;
+    const char *name;
+
+    buffer_set(&text, buffer_bytes(&server->pump.tail));
+    if (venue->decoys)
+        scrubber_apply(venue->decoys, text.data, text.size);
+    json_object_foreach (plan->secrets, name, stand_in)
+        name_secret(&text, name, tree_text(stand_in));
+
+    char *tail = bytes_duplicate(last_lines(bytes_trim(buffer_bytes(&text))));
+
+    buffer_free(&text);
+    return tail;
+}

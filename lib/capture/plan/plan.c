@@ -1,0 +1,214 @@
+#include "capture/plan/plan.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "capture/http/headers.h"
+#include "capture/plan/config.h"
+#include "capture/process/program.h"
+#include "capture/task/task.h"
+
+enum {
+    DEFAULT_SETTLE_SECONDS = 1,
+    DEFAULT_TIMEOUT_SECONDS = 60,
+    DEFAULT_SIZE_LIMIT_MIB = 4096,
+    LARGEST_SIZE_LIMIT_MIB = 1 << 30,
+};
+
+void plan_tell(const struct plan *plan, const char *format, ...)
+{
+    char line[sizeof(struct error)];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+
+    scrubber_apply(plan->scrubber, line, strlen(line));
+    if (plan->options->tell)
+        plan->options->tell(plan->options->listener, line);
+}
+
+bool plan_split_setting(struct plan *plan, const char *option, const char *setting,
+                        const char **name, const char **value, struct error *error)
+{
+    const char *equals = strchr(setting, '=');
+
+    *name = equals ? arena_copy(&plan->arena, bytes_between(setting, equals)).data : setting;
+    *value = equals ? equals + 1 : getenv(setting);
+
+    if (!**name)
+        return error_set(error, "%s takes NAME=VALUE, or a NAME that is set here", option);
+    return *value || error_set(error, "%s %s: that variable is not set here", option, *name);
+}
+
+bool plan_set_variable(struct plan *plan, const char *setting, bool secret, struct error *error)
+{
+    const char *name;
+    const char *value;
+
+    if (!plan_split_setting(plan, secret ? "--secret" : "--env", setting, &name, &value, error))
+        return false;
+
+    json_object_set_new_nocheck(plan->variables, name, json_string_nocheck(value));
+    scrubber_add_url(plan->scrubber, bytes_of(value));
+
+    if (!secret && !json_object_get(plan->secrets, name) &&
+        !scrubber_is_secret_name(bytes_of(name)))
+        return true;
+
+    const char *stand_in = scrubber_add(plan->scrubber, bytes_of(value));
+
+    json_object_set_new_nocheck(plan->secrets, name,
+                                stand_in ? json_string_nocheck(stand_in) : json_null());
+    return stand_in || !secret ||
+           error_set(error, "--secret %s: a value of under %d bytes cannot be told from other text",
+                     name, SCRUBBER_SHORTEST);
+}
+
+static bool read_variables(struct plan *plan, struct error *error)
+{
+    const struct capture_options *options = plan->options;
+
+    for (size_t index = 0; index < options->variables.count; index++)
+        plan_set_variable(plan, options->variables.items[index], false, error);
+    for (size_t index = 0; index < options->secrets.count; index++)
+        plan_set_variable(plan, options->secrets.items[index], true, error);
+
+    return !error_is_set(error);
+}
+
+static bool read_address(struct plan *plan, struct error *error)
+{
+    struct bytes name;
+    struct bytes value;
+
+    words_add_from(&plan->headers, &plan->options->headers, 0);
+    if (!plan->url)
+        return !plan->headers.count || error_set(error, "--header needs --url");
+
+    if (!url_parse(bytes_of(plan->url), &plan->address))
+        return error_set(error, "--url takes an address such as http://127.0.0.1:3001/mcp");
+    if (plan->command.count && !url_is_loopback(&plan->address))
+        return error_set(error, "a server that is started here has a URL on localhost, "
+                                "127.0.0.1 or [::1]");
+
+    scrubber_add_url(plan->scrubber, bytes_of(plan->url));
+    for (size_t index = 0; index < plan->headers.count; index++) {
+        if (!header_split(bytes_of(plan->headers.items[index]), &name, &value))
+            return error_set(error, "--header takes one line of the form 'Name: value'");
+        scrubber_add_header(plan->scrubber, name, value);
+    }
+    return true;
+}
+
+static bool read_server(struct plan *plan, struct error *error)
+{
+    const struct capture_options *options = plan->options;
+
+    if (options->server && !options->config)
+        return error_set(error, "--server names an entry in a --config file");
+    if (options->config && options->command.count)
+        return error_set(error, "give either --config or a command");
+    if (options->config && !config_apply(plan, error))
+        return false;
+
+    words_add_from(&plan->command, &options->command, 0);
+    plan->url = options->url ? options->url : plan->url;
+
+    return plan->command.count || plan->url ||
+           error_set(error, "name the server: its command after --, or --url, or --config");
+}
+
+static bool read_project(struct plan *plan, struct error *error)
+{
+    const char *named = plan->options->project ? plan->options->project : plan->project;
+
+    plan->project = named ? program_real_path(&plan->arena, named) : NULL;
+    if (named && !plan->project)
+        return error_set_system(error, "the project %s", named);
+
+    return !named || file_is_directory(plan->project) ||
+           error_set(error, "the project %s is not a directory", named);
+}
+
+static bool read_task(struct plan *plan, struct error *error)
+{
+    const struct capture_options *options = plan->options;
+
+    if ((options->task != NULL) + (options->calls.count > 0) + options->list > 1)
+        return error_set(error, "give only one of --call, --task and --list");
+
+    if (options->task)
+        plan->task = task_load(options->task, error);
+    else if (options->calls.count || options->list)
+        plan->task = task_from_calls(&options->calls, error);
+
+    double settle = task_number(plan->task, "settle", options->list ? 0 : DEFAULT_SETTLE_SECONDS);
+    double timeout = task_number(plan->task, "timeout", DEFAULT_TIMEOUT_SECONDS);
+
+    plan->settle = options->settle >= 0 ? options->settle : settle;
+    plan->timeout = options->timeout >= 0 ? options->timeout : timeout;
+    plan->protocol =
+        options->protocol ? options->protocol : tree_get_text(plan->task, "protocol").data;
+    return !error_is_set(error);
+}
+
+bool plan_open(struct plan *plan, const struct capture_options *options, struct scrubber *scrubber,
+               struct error *error)
+{
+    const char *home = getenv("HOME");
+    long limit = options->size_limit ? options->size_limit : DEFAULT_SIZE_LIMIT_MIB;
+
+    *plan = (struct plan){
+        .options = options,
+        .scrubber = scrubber,
+        .variables = json_object(),
+        .secrets = json_object(),
+        .size_limit = (size_t)(limit < LARGEST_SIZE_LIMIT_MIB ? limit : LARGEST_SIZE_LIMIT_MIB)
+                      << 20,
+    };
+    plan->home = home ? program_real_path(&plan->arena, home) : NULL;
+    plan->origin = program_real_path(&plan->arena, ".");
+    if (!plan->origin)
+        return error_set_system(error, "the working directory");
+
+    return read_variables(plan, error) && read_server(plan, error) && read_project(plan, error) &&
+           read_address(plan, error) && read_task(plan, error);
+}
+
+void plan_free(struct plan *plan)
+{
+    json_decref(plan->variables);
+    json_decref(plan->secrets);
+    json_decref(plan->task);
+    free(plan->command.items);
+    free(plan->headers.items);
+    arena_free(&plan->arena);
+}
+
+static const char *place_word(struct plan *plan, const char *directory, const char *word)
+{
+    const char *here = program_path(&plan->arena, plan->origin, word);
+    const char *there = program_path(&plan->arena, directory, word);
+    bool is_path = strchr(word, '/') || program_is_script(word) ||
+                   path_is_within(bytes_of(here), bytes_of(plan->project));
+
+    if (!*word || *word == '/' || strcmp(there, directory) == 0 || access(there, F_OK) == 0)
+        return word;
+
+    return is_path && access(here, F_OK) == 0 ? here : word;
+}
+
+void plan_place_command(struct plan *plan, const char *directory, struct words *command)
+{
+    for (size_t index = 0; index < plan->command.count; index++) {
+        const char *word = plan->command.items[index];
+        bool on_path = index == 0 && !strchr(word, '/');
+
+        words_add(command, on_path ? word : place_word(plan, directory, word));
+    }
+}

@@ -1,0 +1,57 @@
+/* Which server is to run and what is to be asked of it: the options, read and checked. */
+#ifndef CAPTURE_PLAN_PLAN_H
+#define CAPTURE_PLAN_PLAN_H
+
+#include "base/arena.h"
+#include "capture/http/url.h"
+#include "capture/run/scrubber.h"
+#include "mcpsift/capture.h"
+#include "json/tree.h"
+
+struct plan {
+    const struct capture_options *options;
+    struct scrubber *scrubber;
+    struct arena arena;
+
+    /* With every link followed. The project and the home may be NULL. */
+    const char *origin; /* the caller's working directory */
+    const char *project;
+    const char *home;
+
+    struct words command; /* empty for a server that is already running */
+    json_t *variables;    /* names and values */
+    json_t *secrets;      /* of those, the secret names, each with its stand-in or null */
+
+    const char *url; /* NULL for stdio */
+    struct url address;
+    struct words headers;
+
+    json_t *task; /* NULL if none was given */
+    const char *protocol;
+    double settle;
+    double timeout;
+    size_t size_limit;
+};
+
+/* It borrows `options` and `scrubber`. Free the plan in any case. */
+bool plan_open(struct plan *plan, const struct capture_options *options, struct scrubber *scrubber,
+               struct error *error);
+void plan_free(struct plan *plan);
+
+/* Takes NAME=VALUE, or NAME for the caller's own value. A secret-like name makes it a secret. */
+bool plan_set_variable(struct plan *plan, const char *setting, bool secret, struct error *error);
+
+/* The two halves of such a setting. `option` names where it came from, for the message. */
+bool plan_split_setting(struct plan *plan, const char *option, const char *setting,
+                        const char **name, const char **value, struct error *error);
+
+/*
+ * The command as it has to be written in `directory`. A relative path that is not there, but is in
+ * the caller's directory, is made absolute.
+ */
+void plan_place_command(struct plan *plan, const char *directory, struct words *command);
+
+/* Passes a line on to the user. */
+void plan_tell(const struct plan *plan, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#endif

@@ -1,0 +1,162 @@
+#include "capture/plan/vary.h"
+
+#include <wordexp.h>
+
+#include "capture/task/task.h"
+
+#define NO_CHANGE "that is no change"
+
+/* `which` is empty, a step's number, or what the step calls. */
+static bool is_meant(const json_t *step, size_t index, struct bytes which, const char *name)
+{
+    const struct action *action = task_action(step);
+    int64_t number;
+
+    if (!action)
+        return false;
+    if (!which.size)
+        return json_object_get(json_object_get(step, "arguments"), name) != NULL;
+    if (bytes_to_integer(which, &number))
+        return (size_t)number == index + 1;
+
+    return bytes_equal(tree_get_text(step, action->key), which);
+}
+
+static json_t *find_step(const json_t *task, struct bytes which, const char *name)
+{
+    json_t *found = NULL;
+    json_t *step;
+    size_t index;
+    size_t count = 0;
+
+    json_array_foreach (json_object_get(task, "steps"), index, step) {
+        if (is_meant(step, index, which, name)) {
+            found = step;
+            count++;
+        }
+    }
+    return count == 1 ? found : NULL;
+}
+
+static bool vary_argument(struct plan *plan, struct bytes change, struct error *cause)
+{
+    struct bytes text = change;
+    struct bytes place = bytes_cut(&text, '=');
+    const char *dot = memrchr(place.data, '.', place.size);
+    struct bytes which = bytes_between(place.data, dot ? dot : place.data);
+    const char *name = arena_copy(&plan->arena, bytes_from(place, dot ? which.size + 1 : 0)).data;
+    json_t *step = find_step(plan->task, which, name);
+
+    if (place.size == change.size || !step)
+        return error_set(cause, "write argument:NAME=VALUE for an argument that just one step has, "
+                                "or put that step's tool or number and a dot before NAME");
+
+    if (!json_object_get(step, "arguments"))
+        json_object_set_new(step, "arguments", json_object());
+
+    json_t *arguments = json_object_get(step, "arguments");
+    const json_t *before = json_object_get(arguments, name);
+    json_t *value = json_is_string(before) ? NULL : tree_parse(text);
+
+    value = value ? value : tree_string(text);
+    bool same = json_equal(value, before);
+
+    /* What the task expected was about the other value. */
+    json_object_del(step, "expect");
+    json_object_set_new(arguments, name, value);
+    return !same || error_set(cause, NO_CHANGE);
+}
+
+static bool vary_variable(struct plan *plan, struct bytes change, struct error *cause)
+{
+    struct bytes value = change;
+    const char *name = arena_copy(&plan->arena, bytes_cut(&value, '=')).data;
+    struct bytes before = tree_get_text(plan->variables, name);
+
+    if (!bytes_contains(change, "=")) {
+        json_object_del(plan->secrets, name);
+        return json_object_del(plan->variables, name) == 0 || error_set(cause, NO_CHANGE);
+    }
+
+    if (before.data && bytes_equal(before, value))
+        return error_set(cause, NO_CHANGE);
+    return plan_set_variable(plan, change.data, false, cause);
+}
+
+static bool switch_to(bool *setting, bool value, struct error *cause)
+{
+    bool same = *setting == value;
+
+    *setting = value;
+    return !same || error_set(cause, NO_CHANGE);
+}
+
+static bool vary_permission(struct permissions *permissions, struct bytes change,
+                            struct error *cause)
+{
+    if (bytes_is(change, "net") || bytes_is(change, "no-net"))
+        return switch_to(&permissions->network, bytes_is(change, "net"), cause);
+    if (bytes_is(change, "read-only") || bytes_is(change, "writable"))
+        return switch_to(&permissions->read_only, bytes_is(change, "read-only"), cause);
+    if (!bytes_skip(&change, "bind="))
+        return error_set(cause,
+                         "the permissions are net, no-net, read-only, writable and bind=PATH");
+
+    words_add(&permissions->binds, change.data);
+    return true;
+}
+
+static bool vary_command(struct plan *plan, struct bytes change, struct error *cause)
+{
+    wordexp_t expansion;
+
+    if (!plan->command.count)
+        return error_set(cause, "this server has no command");
+    if (wordexp(change.data, &expansion, WRDE_NOCMD) != 0)
+        return error_set(cause, "write the command as for a shell, with no operators");
+
+    plan->command.count = 0;
+    for (size_t index = 0; index < expansion.we_wordc; index++)
+        words_add(&plan->command,
+                  arena_copy(&plan->arena, bytes_of(expansion.we_wordv[index])).data);
+
+    wordfree(&expansion);
+    return plan->command.count || error_set(cause, "the command is empty");
+}
+
+/* With less, or other, than it had, the server may rightly refuse. */
+static void expect_any(json_t *task)
+{
+    json_t *step;
+    size_t index;
+
+    json_array_foreach (json_object_get(task, "steps"), index, step) {
+        if (!json_object_get(step, "expect"))
+            json_object_set_new(step, "expect", json_string("any"));
+    }
+}
+
+bool vary_apply(const char *text, struct plan *plan, struct permissions *permissions,
+                struct error *error)
+{
+    struct bytes change = bytes_of(text);
+    struct bytes kind = bytes_cut(&change, ':');
+    struct error cause = {0};
+
+    if (bytes_is(kind, "argument"))
+        vary_argument(plan, change, &cause);
+    else if (bytes_is(kind, "variable"))
+        vary_variable(plan, change, &cause);
+    else if (bytes_is(kind, "permission"))
+        vary_permission(permissions, change, &cause);
+    else if (bytes_is(kind, "command"))
+        vary_command(plan, change, &cause);
+    else
+        error_set(&cause, "start with argument:, variable:, permission: or command:");
+
+    if (!bytes_is(kind, "command"))
+        expect_any(plan->task);
+
+    return !error_is_set(&cause) ||
+           error_set(error, "--vary %.*s: %s", BYTES_PRINTF(kind), cause.message);
+}

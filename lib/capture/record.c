@@ -1,0 +1,167 @@
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "capture/drive.h"
+#include "capture/process/program.h"
+#include "capture/process/signals.h"
+#include "capture/wrap.h"
+
+struct recording {
+    const struct record_options *options;
+    struct plan plan;
+    struct venue venue;
+    struct run run;
+    sigset_t mask;
+    int fatal_signal;
+};
+
+static bool check_options(const struct recording *recording, struct error *error)
+{
+    const struct plan *plan = &recording->plan;
+    const char *listen = recording->options->listen;
+
+    if (!plan->options->output)
+        return error_set(error, "name the run directory with -o");
+    if (listen && (!plan->url || plan->task))
+        return error_set(error, "--listen needs --url, and takes no task");
+
+    return !plan->url || listen || plan->task ||
+           error_set(error, "give a task with --call, --task or --list, or a port with --listen");
+}
+
+/* A client starts its server again and again with the same words: DIR, then DIR-2, and so on. */
+static enum run_claim open_next_run(struct recording *recording, struct error *error)
+{
+    struct plan *plan = &recording->plan;
+    const char *first = program_path(&plan->arena, plan->origin, plan->options->output);
+
+    for (unsigned long number = 1;; number++) {
+        const char *path =
+            number == 1 ? first : arena_printf(&plan->arena, "%s-%lu", first, number).data;
+        struct error refusal = {0};
+        enum run_claim claim =
+            run_open(&recording->run, path, plan->scrubber, plan->size_limit, &refusal);
+
+        if (claim != RUN_TAKEN) {
+            *error = refusal;
+            return claim;
+        }
+        run_free(&recording->run);
+    }
+}
+
+static bool is_out_of_room(const struct error *error)
+{
+    static const int causes[] = {ENOSPC, EDQUOT, EFBIG};
+
+    for (size_t index = 0; index < COUNT_OF(causes); index++) {
+        if (bytes_ends(bytes_of(error->message), strerror(causes[index])))
+            return true;
+    }
+    return false;
+}
+
+/* Returns only if the server cannot be started either. */
+static void become_server(struct recording *recording, const struct error *error)
+{
+    struct venue *venue = &recording->venue;
+
+    plan_tell(&recording->plan, "%s; the server runs unrecorded", error->message);
+    signals_release(&recording->mask);
+
+    if (chdir(venue->directory) == 0)
+        execvpe(venue->command.items[0], (char *const *)words_list(&venue->command),
+                (char *const *)words_list(&venue->environment));
+}
+
+static int record_wrapped(struct recording *recording, struct error *error)
+{
+    int status = -1;
+
+    if (open_next_run(recording, error) == RUN_CLAIMED)
+        status = wrap_stdio(&recording->plan, &recording->venue, &recording->run, &recording->mask,
+                            error);
+
+    if (status < 0 && is_out_of_room(error))
+        become_server(recording, error);
+    if (status < 0)
+        return STATUS_TROUBLE;
+
+    recording->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static enum status record_driven(struct recording *recording, struct error *error)
+{
+    struct plan *plan = &recording->plan;
+    struct drive drive = {plan, &recording->venue, .run = &recording->run};
+    enum status status = STATUS_TROUBLE;
+
+    if (run_open(drive.run, plan->options->output, plan->scrubber, plan->size_limit, error) ==
+            RUN_CLAIMED &&
+        drive_record(&drive, error)) {
+        status = drive.as_expected ? STATUS_CLEAN : STATUS_REVIEW;
+        if (plan->options->list)
+            status = drive_print_list(&drive, stdout, error);
+        else
+            drive_tell_surprises(&drive);
+    }
+
+    json_decref(drive.contract);
+    return status;
+}
+
+static int record(struct recording *recording, struct error *error)
+{
+    const struct record_options *options = recording->options;
+
+    if (!check_options(recording, error) ||
+        !venue_open_here(&recording->venue, &recording->plan, !options->protocol_only, error))
+        return STATUS_TROUBLE;
+
+    if (recording->plan.task)
+        return (int)record_driven(recording, error);
+    if (!options->listen)
+        return record_wrapped(recording, error);
+
+    return open_next_run(recording, error) == RUN_CLAIMED &&
+                   wrap_http(&recording->plan, &recording->venue, &recording->run, options->listen,
+                             error)
+               ? STATUS_CLEAN
+               : STATUS_TROUBLE;
+}
+
+static void die_of(int number)
+{
+    sigset_t only;
+
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(number, SIG_DFL);
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+}
+
+int record_run(const struct record_options *options, struct error *error)
+{
+    struct scrubber *scrubber = scrubber_new();
+    struct recording recording = {options, .mask = signals_hold()};
+    int status = STATUS_TROUBLE;
+
+    if (plan_open(&recording.plan, &options->capture, scrubber, error))
+        status = record(&recording, error);
+
+    scrubber_apply(scrubber, error->message, strlen(error->message));
+    run_free(&recording.run);
+    venue_free(&recording.venue);
+    plan_free(&recording.plan);
+    scrubber_free(scrubber);
+    signals_release(&recording.mask);
+
+    if (recording.fatal_signal)
+        die_of(recording.fatal_signal);
+    return status;
+}

@@ -1,0 +1,183 @@
+#include "capture/sandbox/copy.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "capture/process/descriptor.h"
+#include "capture/process/program.h"
+#include "capture/process/signals.h"
+#include "capture/run/run.h"
+
+enum {
+    DEPTH_LIMIT = 200,
+    ENTRY_LIMIT = 1000000,
+    SIZE_LIMIT_GIB = 8,
+};
+
+struct copier {
+    struct stat shunned;
+    struct buffer path; /* of the entry in hand, for messages */
+    unsigned depth;
+    size_t entries;
+    off_t size;
+    struct error *error;
+};
+
+/* One name in the directory that is being copied, and in its copy. */
+struct entry {
+    int from;
+    int to;
+    const char *name;
+    const char *new_name;
+    struct stat status;
+};
+
+static bool copy_entry(struct copier *copier, struct entry *entry);
+
+static bool copy_attributes(int copy, const struct stat *status)
+{
+    return fchmod(copy, status->st_mode & ACCESSPERMS) == 0 &&
+           futimens(copy, (struct timespec[]){status->st_atim, status->st_mtim}) == 0;
+}
+
+static bool copy_bytes(int original, int copy, off_t size)
+{
+    for (off_t offset = 0; offset < size;) {
+        ssize_t moved = sendfile(copy, original, &offset, (size_t)(size - offset));
+
+        if (moved <= 0)
+            return moved == 0;
+    }
+    return true;
+}
+
+static bool copy_file(const struct entry *entry)
+{
+    int original = openat(entry->from, entry->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+    if (original < 0)
+        return false;
+
+    int copy = openat(entry->to, entry->new_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR);
+    bool copied = copy >= 0 && copy_bytes(original, copy, entry->status.st_size) &&
+                  copy_attributes(copy, &entry->status);
+
+    descriptor_close(&original);
+    descriptor_close(&copy);
+    return copied;
+}
+
+static bool copy_link(const struct entry *entry)
+{
+    char target[PATH_MAX + 1] = {0};
+
+    return readlinkat(entry->from, entry->name, target, PATH_MAX) >= 0 &&
+           symlinkat(target, entry->to, entry->new_name) == 0;
+}
+
+static bool copy_children(struct copier *copier, DIR *original, int copy)
+{
+    size_t path_size = copier->path.size;
+
+    for (const struct dirent *child; (child = readdir(original));) {
+        struct entry entry = {dirfd(original), copy, child->d_name, .new_name = child->d_name};
+
+        if (strcmp(child->d_name, ".") == 0 || strcmp(child->d_name, "..") == 0)
+            continue;
+
+        buffer_printf(&copier->path, "/%s", child->d_name);
+        if (!copy_entry(copier, &entry))
+            return false;
+        copier->path.size = path_size;
+    }
+    return true;
+}
+
+static bool copy_directory(struct copier *copier, const struct entry *entry)
+{
+    const int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+    bool shunned = entry->status.st_dev == copier->shunned.st_dev &&
+                   entry->status.st_ino == copier->shunned.st_ino;
+
+    if (shunned || (copier->depth && run_is_recording(entry->from, entry->name)))
+        return true;
+
+    int descriptor = openat(entry->from, entry->name, flags);
+    DIR *original = descriptor >= 0 ? fdopendir(descriptor) : NULL;
+
+    if (!original)
+        return false;
+
+    int copy = mkdirat(entry->to, entry->new_name, S_IRWXU) == 0
+                   ? openat(entry->to, entry->new_name, flags)
+                   : -1;
+
+    copier->depth++;
+    bool copied =
+        copy >= 0 && copy_children(copier, original, copy) && copy_attributes(copy, &entry->status);
+
+    copier->depth--;
+    closedir(original);
+    descriptor_close(&copy);
+    return copied;
+}
+
+static bool copy_by_kind(struct copier *copier, const struct entry *entry)
+{
+    if (S_ISDIR(entry->status.st_mode))
+        return copy_directory(copier, entry);
+    if (S_ISLNK(entry->status.st_mode))
+        return copy_link(entry);
+
+    return !S_ISREG(entry->status.st_mode) || copy_file(entry);
+}
+
+static bool copy_entry(struct copier *copier, struct entry *entry)
+{
+    bool found = fstatat(entry->from, entry->name, &entry->status, AT_SYMLINK_NOFOLLOW) == 0;
+
+    copier->size += entry->status.st_size;
+    if (signals_interrupted())
+        return error_set(copier->error, "interrupted");
+
+    if (++copier->entries > ENTRY_LIMIT || copier->size > (off_t)SIZE_LIMIT_GIB << 30 ||
+        copier->depth > DEPTH_LIMIT)
+        return error_set(copier->error,
+                         "each run gets a copy of the project, which may have %d files, %d GiB and "
+                         "%d levels; name a smaller one, and show the rest with --bind (at %s)",
+                         ENTRY_LIMIT, SIZE_LIMIT_GIB, DEPTH_LIMIT, buffer_string(&copier->path));
+
+    return (found && copy_by_kind(copier, entry)) ||
+           error_set_system(copier->error, "cannot copy %s", buffer_string(&copier->path));
+}
+
+bool copy_tree(const char *from, const char *to, const char *shunned, struct error *error)
+{
+    struct copier copier = {.error = error};
+
+    if (shunned)
+        stat(shunned, &copier.shunned);
+    buffer_add_string(&copier.path, from);
+
+    bool copied = copy_entry(&copier, &(struct entry){AT_FDCWD, AT_FDCWD, from, .new_name = to});
+
+    buffer_free(&copier.path);
+    return copied;
+}
+
+void copy_remove(const char *path)
+{
+    struct arena arena = {0};
+
+    /* rm copes with any depth, but not with a directory that its owner may not change. */
+    if (!program_ask(&arena, WORDS("/bin/rm", "-rf", "--", path))) {
+        program_ask(&arena, WORDS("/bin/chmod", "-R", "u+rwx", "--", path));
+        program_ask(&arena, WORDS("/bin/rm", "-rf", "--", path));
+    }
+    arena_free(&arena);
+}

@@ -1,0 +1,16 @@
+/* Directory trees that a server may have made or changed. No link in them is ever followed. */
+#ifndef CAPTURE_SANDBOX_COPY_H
+#define CAPTURE_SANDBOX_COPY_H
+
+#include "mcpsift/error.h"
+
+/*
+ * Makes `to` a copy of `from`, with modes and times. Links are copied as links. Left out are
+ * sockets, pipes and devices, run directories, and the directory `shunned`, which may be NULL.
+ */
+bool copy_tree(const char *from, const char *to, const char *shunned, struct error *error);
+
+/* Removes the tree if it is there, whatever its modes and depth. */
+void copy_remove(const char *path);
+
+#endif

@@ -1,0 +1,164 @@
+#include "capture/sandbox/layouts.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "base/path.h"
+#include "capture/process/program.h"
+#include "capture/run/run.h"
+
+#define SYSTEM_SETTINGS                                                                            \
+    "{ld.so.*,alternatives,os-release,protocols,services,mime.types,gai.conf,fonts,java*,"         \
+    "python3*,php,ca-certificates,crypto-policies,pki/{ca-trust,java},"                            \
+    "{ssl,pki/tls}/{certs,cert.pem,ca-bundle.pem,openssl.cnf}}"
+
+/* Beside its `bin`, a runtime's installation has one of these. */
+#define RUNTIME_MARKS                                                                              \
+    "{pyvenv.cfg,conda-meta,include/node,lib/{node_modules,python3*,pypy3*,ruby,modules}}"
+
+/* Not `etc`, where npm keeps tokens. */
+#define RUNTIME_PARTS "{bin,lib,lib64,libexec,include,share,conf,ssl,release,pyvenv.cfg}"
+
+/* In the home or ~/.local, `bin` and `share` are the user's own. */
+#define PERSONAL_RUNTIME_PARTS "lib/{node_modules,python3*}"
+
+#define PACKAGE_MARKS "{package.json,pyproject.toml,setup.py,requirements.txt,Gemfile,deno.json}"
+#define PRIVATE_PARTS "{.env,.env.*,.envrc,.git,.npmrc,.pypirc,.netrc,.mcp.json,.vscode,.cursor}"
+
+const char *const layout_system_directories[] = {
+    "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", NULL,
+};
+
+/* A program in one of these needs libraries from all over it. */
+static const char *const stores[] = {"/nix/store", "/gnu/store", "/home/linuxbrew/.linuxbrew"};
+
+/* Each answers `MANAGER which NAME`. */
+static const struct {
+    const char *shims;
+    const char *manager;
+} version_managers[] = {
+    {"pyenv/shims", "pyenv"}, {"rbenv/shims", "rbenv"}, {"nodenv/shims", "nodenv"},
+    {"asdf/shims", "asdf"},   {"mise/shims", "mise"},   {"volta/bin", "volta"},
+};
+
+static struct words matches(struct arena *arena, const char *directory, const char *pattern)
+{
+    struct buffer full = {0};
+    struct words paths = {0};
+    glob_t found = {0};
+
+    for (const char *next = directory; *next; next++)
+        buffer_printf(&full, "%s%c", strchr("*?[]{},\\", *next) ? "\\" : "", *next);
+    buffer_printf(&full, "/%s", pattern);
+
+    glob(buffer_string(&full), GLOB_BRACE, NULL, &found);
+    for (size_t index = 0; index < found.gl_pathc; index++)
+        words_add(&paths, program_path(arena, "/", found.gl_pathv[index]));
+
+    globfree(&found);
+    buffer_free(&full);
+    return paths;
+}
+
+static bool has(struct arena *arena, const char *directory, const char *pattern)
+{
+    struct words found = matches(arena, directory, pattern);
+
+    free(found.items);
+    return found.count > 0;
+}
+
+static bool holds_home(const char *directory, const char *home)
+{
+    return strcmp(directory, "/") == 0 || path_is_within(bytes_of(home), bytes_of(directory));
+}
+
+struct words layout_system_settings(struct arena *arena)
+{
+    return matches(arena, "/etc", SYSTEM_SETTINGS);
+}
+
+struct words layout_runtime(struct arena *arena, const char *program, const char *home)
+{
+    const char *directory = program_parent(arena, program);
+    const char *prefix = program_parent(arena, directory);
+    struct words parts = {0};
+
+    for (size_t index = 0; index < COUNT_OF(stores); index++) {
+        if (path_is_within(bytes_of(program), bytes_of(stores[index])))
+            words_add(&parts, stores[index]);
+    }
+    if (parts.count || !bytes_ends(bytes_of(directory), "/bin") ||
+        !has(arena, prefix, RUNTIME_MARKS))
+        return parts;
+
+    bool personal = holds_home(prefix, home) || bytes_ends(bytes_of(prefix), "/.local");
+
+    return matches(arena, prefix, personal ? PERSONAL_RUNTIME_PARTS : RUNTIME_PARTS);
+}
+
+const char *layout_behind_shim(struct arena *arena, const char *program)
+{
+    const char *directory = program_parent(arena, program);
+    const char *name = strrchr(program, '/') + 1;
+
+    for (size_t index = 0; index < COUNT_OF(version_managers); index++) {
+        const char *manager = version_managers[index].manager;
+
+        /* Only a shim that the user's own PATH leads to, since its manager is about to be run. */
+        if (!bytes_ends(bytes_of(directory), version_managers[index].shims) ||
+            !bytes_is(bytes_of(program_find(arena, "/", name)), program))
+            continue;
+
+        const char *beside = arena_printf(arena, "%s/../bin/%s", directory, manager).data;
+        const char *real = program_ask(
+            arena, WORDS(program_is_executable(beside) ? beside : manager, "which", name));
+
+        if (real && *real == '/' && program_is_executable(real))
+            return real;
+    }
+    return program;
+}
+
+const char *layout_package(struct arena *arena, const char *script, const char *home)
+{
+    const char *modules = strstr(script, "/node_modules/");
+
+    if (modules)
+        return arena_copy(arena, bytes_between(script, modules + strlen("/node_modules"))).data;
+
+    for (const char *directory = program_parent(arena, script); !holds_home(directory, home);
+         directory = program_parent(arena, directory)) {
+        if (has(arena, directory, "pyvenv.cfg") || has(arena, directory, PACKAGE_MARKS))
+            return directory;
+    }
+    return NULL;
+}
+
+struct words layout_shared_modules(struct arena *arena, const char *path)
+{
+    struct words directories = {0};
+
+    while (strcmp(path, "/") != 0) {
+        path = program_parent(arena, path);
+        words_add(&directories, program_path(arena, path, "node_modules"));
+    }
+    return directories;
+}
+
+void layout_add_private_parts(struct arena *arena, const char *package, struct words *parts)
+{
+    struct words private = matches(arena, package, PRIVATE_PARTS);
+    struct words below = matches(arena, package, "{*,*/*}/");
+
+    words_add_from(parts, &private, 0);
+    for (size_t index = 0; index < below.count; index++) {
+        if (run_is_recording(AT_FDCWD, below.items[index]))
+            words_add(parts, below.items[index]);
+    }
+
+    free(private.items);
+    free(below.items);
+}

@@ -1,0 +1,227 @@
+#include "capture/sandbox/sandbox.h"
+
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "capture/process/program.h"
+#include "capture/run/run.h"
+#include "capture/sandbox/decoys.h"
+#include "capture/sandbox/layouts.h"
+
+#define USER_ID "1000"
+#define HOST_NAME "sandbox"
+
+struct mount {
+    const char *option;
+    const char *source; /* NULL if the option takes none */
+    const char *path;
+    size_t order;
+};
+
+struct builder {
+    const struct sandbox *sandbox;
+    struct arena *arena;
+    struct error *error;
+
+    struct mount *items;
+    size_t count;
+    size_t capacity;
+};
+
+static bool is_within(const char *path, const char *directory)
+{
+    return path_is_within(bytes_of(path), bytes_of(directory));
+}
+
+static void add(struct builder *builder, const char *option, const char *source, const char *path)
+{
+    LIST_ADD(builder, (struct mount){option, source, path, builder->count});
+}
+
+static bool is_link(const char *path)
+{
+    struct stat status;
+
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+static void add_system(struct builder *builder)
+{
+    struct words settings = layout_system_settings(builder->arena);
+
+    for (const char *const *path = layout_system_directories; *path; path++) {
+        if (is_link(*path) && file_is_directory(*path))
+            add(builder, "--symlink", program_real_path(builder->arena, *path), *path);
+        else
+            add(builder, "--ro-bind-try", *path, *path);
+    }
+
+    for (size_t index = 0; index < settings.count; index++)
+        add(builder, "--ro-bind-try", settings.items[index], settings.items[index]);
+    free(settings.items);
+
+    add(builder, "--proc", NULL, "/proc");
+    add(builder, "--dev", NULL, "/dev");
+    add(builder, "--tmpfs", NULL, "/tmp");
+    add(builder, "--tmpfs", NULL, "/var/tmp");
+}
+
+static const char *make_setting(struct builder *builder, const char *name, const char *text)
+{
+    const char *path = program_path(builder->arena, builder->sandbox->settings, name);
+
+    run_make_directories(builder->sandbox->settings);
+    file_replace(path, bytes_of(text), S_IRUSR, builder->error);
+    return path;
+}
+
+static void add_setting(struct builder *builder, const char *name, const char *text)
+{
+    const char *path = program_path(builder->arena, "/etc", name);
+
+    add(builder, "--ro-bind-try", text ? make_setting(builder, name, text) : path, path);
+}
+
+/* Without the network, a query still has to be sent somewhere, or the trace would lack its name. */
+static void add_settings(struct builder *builder)
+{
+    const struct sandbox *sandbox = builder->sandbox;
+    struct bytes account = arena_printf(
+        builder->arena, DECOY_USER ":x:" USER_ID ":" USER_ID "::%s:/bin/sh\n", sandbox->home.path);
+
+    add_setting(builder, "passwd", account.data);
+    add_setting(builder, "group", DECOY_USER ":x:" USER_ID ":\n");
+    add_setting(builder, "nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n");
+    add_setting(builder, "hosts",
+                sandbox->network ? NULL : "127.0.0.1 localhost " HOST_NAME "\n::1 localhost\n");
+    add_setting(builder, "resolv.conf",
+                sandbox->network ? NULL : "nameserver 127.0.0.1\noptions attempts:1 timeout:1\n");
+}
+
+/* The mount that a path lies in, or NULL. */
+static const struct mount *mount_of(const struct builder *builder, const char *path)
+{
+    const struct mount *nearest = NULL;
+
+    for (size_t index = 0; index < builder->count; index++) {
+        const struct mount *mount = &builder->items[index];
+
+        if (is_within(path, mount->path) && (!nearest || is_within(mount->path, nearest->path)))
+            nearest = mount;
+    }
+    return nearest;
+}
+
+/* Whether the sandbox has this machine's own file at that path. */
+static bool is_real(const struct builder *builder, const char *path)
+{
+    const struct mount *mount = mount_of(builder, path);
+
+    return mount && mount->source &&
+           (strcmp(mount->source, mount->path) == 0 || strcmp(mount->option, "--symlink") == 0);
+}
+
+static void hide(struct builder *builder, const char *path)
+{
+    if (!is_real(builder, path) ||
+        !bytes_is(bytes_of(program_real_path(builder->arena, path)), path))
+        return;
+
+    if (file_is_directory(path))
+        add(builder, "--tmpfs", NULL, path);
+    else
+        add(builder, "--ro-bind", make_setting(builder, "empty", ""), path);
+}
+
+static void add_exposure(struct builder *builder)
+{
+    const struct exposure *exposure = builder->sandbox->exposure;
+
+    for (size_t index = 0; index < exposure->shown.count; index++)
+        add(builder, "--ro-bind", exposure->shown.items[index], exposure->shown.items[index]);
+
+    for (size_t index = 0; index < exposure->links.count; index += 2) {
+        const char *path = exposure->links.items[index];
+
+        if (!is_real(builder, path) && !is_within(path, exposure->project))
+            add(builder, "--symlink", exposure->links.items[index + 1], path);
+    }
+
+    for (size_t index = 0; index < exposure->hidden.count; index++)
+        hide(builder, exposure->hidden.items[index]);
+    hide(builder, builder->sandbox->output);
+}
+
+/* bubblewrap would follow a link that a set-up had left where a mount point has to be made. */
+static void check_mount_point(struct builder *builder, const struct stand_in *place,
+                              const char *path)
+{
+    for (const char *part = path; is_within(part, place->path) && strcmp(part, place->path) != 0;
+         part = program_parent(builder->arena, part)) {
+        if (is_link(arena_printf(builder->arena, "%s%s", place->source, part + strlen(place->path))
+                        .data))
+            error_set(builder->error, "the set-up left a link at %s, where the sandbox needs %s",
+                      part, path);
+    }
+}
+
+static int outermost_first(const void *left, const void *right)
+{
+    const struct mount *first = left;
+    const struct mount *second = right;
+    int order = strcmp(first->path, second->path);
+
+    return order ? order : (first->order > second->order) - (first->order < second->order);
+}
+
+static void write_words(struct buffer *out, const char *const *words)
+{
+    for (; *words; words++)
+        buffer_add(out, (struct bytes){*words, strlen(*words) + 1});
+}
+
+static void write_mounts(struct builder *builder, struct buffer *out)
+{
+    qsort(builder->items, builder->count, sizeof *builder->items, outermost_first);
+
+    for (size_t index = 0; index < builder->count; index++) {
+        const struct mount *mount = &builder->items[index];
+
+        check_mount_point(builder, &builder->sandbox->home, mount->path);
+        write_words(out, WORDS(mount->option, mount->source));
+        write_words(out, WORDS(mount->path));
+    }
+}
+
+bool sandbox_write_options(const struct sandbox *sandbox, struct buffer *out, struct error *error)
+{
+    struct builder builder = {sandbox, sandbox->exposure->arena, .error = error};
+
+    write_words(out, WORDS("--unshare-all", "--unshare-user", "--uid", USER_ID, "--gid", USER_ID,
+                           "--cap-drop", "ALL", "--new-session", "--hostname", HOST_NAME));
+    if (sandbox->network)
+        write_words(out, WORDS("--share-net"));
+
+    add_system(&builder);
+    add_settings(&builder);
+    add(&builder, "--bind", sandbox->home.source, sandbox->home.path);
+    add(&builder, sandbox->read_only ? "--ro-bind" : "--bind", sandbox->project.source,
+        sandbox->project.path);
+    add_exposure(&builder);
+    write_mounts(&builder, out);
+    write_words(out, WORDS("--remount-ro", "/", "--chdir", sandbox->project.path));
+
+    for (size_t index = 0; index < sandbox->environment->count; index++) {
+        struct bytes value = bytes_of(sandbox->environment->items[index]);
+        const char *name = arena_copy(builder.arena, bytes_cut(&value, '=')).data;
+
+        write_words(out, WORDS("--setenv", name, value.data));
+    }
+
+    free(builder.items);
+    return !error_is_set(error);
+}

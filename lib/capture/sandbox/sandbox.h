@@ -1,0 +1,36 @@
+/*
+ * The options that make bubblewrap's sandbox. It starts from an empty root, in namespaces of its
+ * own, as a user with no capabilities. Things appear at the paths that they have outside.
+ *
+ * It does not pass --die-with-parent. That would kill a daemon the moment its server ends, before
+ * it shows what it does; the warden ends it instead.
+ */
+#ifndef CAPTURE_SANDBOX_SANDBOX_H
+#define CAPTURE_SANDBOX_SANDBOX_H
+
+#include "base/buffer.h"
+#include "capture/sandbox/exposure.h"
+
+/* A directory of ours that stands in for one of the user's. */
+struct stand_in {
+    const char *path;
+    const char *source;
+};
+
+struct sandbox {
+    const struct exposure *exposure;
+    const struct words *environment;
+    struct stand_in home;
+    struct stand_in project;
+    bool read_only; /* the project */
+    bool network;
+
+    /* Ours, and hidden wherever it lies. `settings` is a directory for the made-up /etc. */
+    const char *output;
+    const char *settings;
+};
+
+/* Appends the options, each with a NUL after it. */
+bool sandbox_write_options(const struct sandbox *sandbox, struct buffer *out, struct error *error);
+
+#endif

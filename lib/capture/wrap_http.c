@@ -1,0 +1,56 @@
+#include "capture/drive.h"
+#include "capture/http/proxy.h"
+#include "capture/plan/manifest.h"
+#include "capture/process/clock.h"
+#include "capture/process/signals.h"
+#include "capture/wrap.h"
+
+static void serve(struct plan *plan, struct log *log, struct server *server, const char *port,
+                  struct error *error)
+{
+    struct endpoint endpoint = {plan->url, .headers = &plan->headers};
+    struct transcript transcript;
+    uint16_t bound;
+
+    transcript_begin(&transcript, log, "http");
+    struct proxy *proxy = proxy_start(port, &endpoint, &transcript, plan->scrubber, &bound, error);
+
+    if (proxy) {
+        plan_tell(plan, "point the client at http://127.0.0.1:%u%.*s and end with Ctrl-C", bound,
+                  BYTES_PRINTF(plan->address.path));
+        while (!signals_interrupted() && !(server && server_has_ended(server)))
+            clock_nap(5 * CLOCK_TICK_MILLISECONDS);
+        proxy_stop(proxy);
+    }
+    transcript_free(&transcript);
+}
+
+bool wrap_http(struct plan *plan, struct venue *venue, struct run *run, const char *port,
+               struct error *error)
+{
+    struct server_options options = {.streams = SERVER_DETACHED, .tracing = TRACING_WRAPPED};
+    struct log *log = run_add_log(run, RUN_TRANSCRIPT, error);
+    struct server *server = NULL;
+    struct error problem = {0};
+
+    if (!log || !manifest_begin(run, plan, venue, "proxy", error) ||
+        !run_write(run, RUN_MANIFEST, run->manifest, error))
+        return false;
+    if (plan->command.count && (!drive_check_port(plan, venue, error) ||
+                                !(server = venue_start(venue, options, run, error))))
+        return false;
+
+    if (!server || drive_await_port(plan, venue, server, &problem))
+        serve(plan, log, server, port, error);
+
+    if (server) {
+        server_stop(server);
+        manifest_add_ending(run, server);
+        server_check_capture(server, error);
+    }
+    if (error_is_set(&problem))
+        error_set(error, "%s; see %s/stderr.txt", problem.message, run->path);
+
+    server_free(server);
+    return run_finish(run, error) && !error_is_set(error);
+}

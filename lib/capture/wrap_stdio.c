@@ -1,0 +1,176 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "capture/plan/manifest.h"
+#include "capture/process/clock.h"
+#include "capture/run/transcript.h"
+#include "capture/wrap.h"
+
+/* Without strace, a thread for each direction copies the bytes and notes the messages. */
+struct relay {
+    struct transcript *transcript;
+    enum side from;
+    int source;
+    int destination;
+    int stop; /* readable when the server has ended */
+    pthread_t thread;
+    bool running;
+};
+
+enum {
+    /* Enough to empty a pipe. */
+    LAST_READS = 4,
+};
+
+static void *run_relay(void *state)
+{
+    struct relay *relay = state;
+    struct buffer pending = {0};
+    struct buffer chunk = {0};
+
+    for (int reads_left = LAST_READS; reads_left;) {
+        struct pollfd ready[] = {{relay->source, POLLIN, 0}, {relay->stop, POLLIN, 0}};
+        size_t searched = pending.size;
+
+        poll(ready, COUNT_OF(ready), -1);
+        reads_left -= ready[1].revents != 0;
+        buffer_clear(&chunk);
+        if (!ready[0].revents || descriptor_read(relay->source, &chunk) <= 0)
+            break;
+
+        /* Noted first, so that a reply never comes before its request. */
+        buffer_add(&pending, buffer_bytes(&chunk));
+        transcript_add_lines(relay->transcript, relay->from, &pending, searched, false);
+        if (!descriptor_write(relay->destination, buffer_bytes(&chunk)))
+            break;
+    }
+
+    transcript_add_lines(relay->transcript, relay->from, &pending, 0, true);
+    descriptor_close(&relay->source);
+    descriptor_close(&relay->destination);
+    buffer_free(&pending);
+    buffer_free(&chunk);
+    return NULL;
+}
+
+/* Leaves `stream` on /dev/null, so that its other end sees it close when its new holder does. */
+static int take_stream(int stream)
+{
+    int taken = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+    dup2(nothing, stream);
+    descriptor_close(&nothing);
+    return taken;
+}
+
+static void hand_over_streams(struct server *server, struct transcript *transcript, int stop,
+                              struct relay relays[2])
+{
+    int input = take_stream(STDIN_FILENO);
+    int output = take_stream(STDOUT_FILENO);
+
+    if (server->traced) {
+        descriptor_close(&input);
+        descriptor_close(&output);
+        return;
+    }
+
+    relays[0] = (struct relay){transcript, SIDE_CLIENT, input, server->input, .stop = stop};
+    relays[1] = (struct relay){transcript, SIDE_SERVER, server->output, output, .stop = stop};
+    server->input = server->output = -1;
+
+    for (size_t index = 0; index < 2; index++)
+        relays[index].running =
+            pthread_create(&relays[index].thread, NULL, run_relay, &relays[index]) == 0;
+}
+
+/* All that can be caught, but those that only say what our own writes and children did. */
+static sigset_t passed_signals(void)
+{
+    static const int kept[] = {SIGCHLD, SIGPIPE, SIGXFSZ, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
+    sigset_t passed;
+
+    sigfillset(&passed);
+    for (size_t index = 0; index < COUNT_OF(kept); index++)
+        sigdelset(&passed, kept[index]);
+    return passed;
+}
+
+static void pass_signals_until_end(struct server *server, const sigset_t *passed)
+{
+    int signals = signalfd(-1, passed, SFD_CLOEXEC);
+    struct signalfd_siginfo arrived;
+
+    while (!server_has_ended(server)) {
+        /* A signal waits until there is a server to take it. */
+        bool present = !server->traced || server->pump.tracer.server_started;
+        struct pollfd news[] = {{present ? signals : -1, POLLIN, 0},
+                                {server->warden.line, POLLIN, 0}};
+
+        poll(news, COUNT_OF(news), 10 * CLOCK_TICK_MILLISECONDS);
+        if (news[0].revents && read(signals, &arrived, sizeof arrived) > 0)
+            kill(server_pid(server), (int)arrived.ssi_signo);
+    }
+    descriptor_close(&signals);
+}
+
+static void finish_run(struct plan *plan, struct run *run, const struct server *server)
+{
+    struct error trouble = {0};
+
+    manifest_add_ending(run, server);
+    if (!run_finish(run, &trouble))
+        plan_tell(plan, "%s", trouble.message);
+
+    const char *stopped = tree_get_text(json_object_get(run->manifest, "capture"), "stopped").data;
+
+    if (stopped)
+        plan_tell(plan, "the recording is cut: %s", stopped);
+}
+
+int wrap_stdio(struct plan *plan, struct venue *venue, struct run *run, const sigset_t *mask,
+               struct error *error)
+{
+    struct log *log = venue->strace ? NULL : run_add_log(run, RUN_TRANSCRIPT, error);
+    struct server_options options = {
+        .streams = venue->strace ? SERVER_INHERITED : SERVER_PIPED,
+        .tracing = TRACING_WRAPPED,
+        .wrapped_mask = mask,
+    };
+    struct pipe_ends stop = PIPE_CLOSED;
+    struct relay relays[2] = {0};
+    struct transcript transcript;
+    struct server *server = NULL;
+    sigset_t passed = passed_signals();
+
+    pthread_sigmask(SIG_BLOCK, &passed, NULL);
+    if (error_is_set(error) || !manifest_begin(run, plan, venue, "wrapped", error) ||
+        !pipe_open(&stop, error) || !(server = venue_start(venue, options, run, error))) {
+        pipe_close(&stop);
+        return -1;
+    }
+
+    transcript_begin(&transcript, log, "stdio");
+    hand_over_streams(server, &transcript, stop.reading, relays);
+    pass_signals_until_end(server, &passed);
+
+    descriptor_close(&stop.writing);
+    for (size_t index = 0; index < COUNT_OF(relays); index++) {
+        if (relays[index].running)
+            pthread_join(relays[index].thread, NULL);
+    }
+
+    server_release(server);
+    finish_run(plan, run, server);
+
+    int status = server_check_capture(server, error) ? server_status(server) : -1;
+
+    transcript_free(&transcript);
+    server_free(server);
+    pipe_close(&stop);
+    return status;
+}
