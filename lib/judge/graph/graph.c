@@ -264,7 +264,9 @@ void graph_take(struct graph *graph, struct step *step)
         break;
     case STEP_PROCESS:
     case STEP_EFFECT:
-        take_deed(graph, step);
+        /* Most steps are folded effects, which matter only as reads of what a call wrote. */
+        if (graph->intake->writers.count || !step_has(step, "fold"))
+            take_deed(graph, step);
         break;
     case STEP_END:
         graph->partial = step_boolean(step, "causes_partial", false);

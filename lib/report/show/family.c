@@ -14,6 +14,7 @@ struct relative {
 
     int64_t pid;
     int64_t call;
+    bool forked;
     bool speaks;
     bool failed;
     struct bytes command;
@@ -38,13 +39,13 @@ static struct relative *add_child(struct family_tree *tree, struct relative *par
     return child;
 }
 
-static struct relative *add_process(struct family_tree *tree, struct rows *rows, struct step *step,
-                                    struct relative *parent)
+static void describe(struct family_tree *tree, struct rows *rows, struct step *step,
+                     struct relative *process)
 {
-    struct relative *process = add_child(tree, parent);
     struct buffer *draft = &rows->page.draft;
 
-    if (step_boolean(step, "forked", false)) {
+    process->forked = step_boolean(step, "forked", false);
+    if (process->forked) {
         buffer_add_string(draft, "(a fork of ");
         buffer_add(draft, path_name(step_text(step, "program")));
         buffer_add_byte(draft, ')');
@@ -59,7 +60,6 @@ static struct relative *add_process(struct family_tree *tree, struct rows *rows,
     buffer_clear(draft);
 
     table_put(&tree->by_pid, TABLE_KEY(process->pid))->value = process;
-    return process;
 }
 
 void family_tree_take(struct family_tree *tree, struct rows *rows, struct step *process)
@@ -74,15 +74,18 @@ void family_tree_take(struct family_tree *tree, struct rows *rows, struct step *
     if (known && known->ending.data)
         known = NULL;
 
-    if (!known || !is_news) {
+    /* A fork that goes on to run a program is that program. */
+    if (known && !is_news && known->forked && !known->first_child) {
+        describe(tree, rows, process, known);
+    } else if (!known || !is_news) {
         if (tree->count >= tree->limit) {
             tree->count += !is_news;
             return;
         }
 
         tree->count++;
-        known = add_process(tree, rows, process,
-                            known ? known : table_get(&tree->by_pid, TABLE_KEY(parent)));
+        known = add_child(tree, known ? known : table_get(&tree->by_pid, TABLE_KEY(parent)));
+        describe(tree, rows, process, known);
     }
 
     known->speaks |= step_boolean(process, "speaks", false);

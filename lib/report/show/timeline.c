@@ -67,13 +67,22 @@ static void write_folds(struct timeline *timeline)
     if (!timeline->folds.count)
         return;
 
+    page_pad(page, ROW_DETAIL_COLUMN, 0);
+    page_add(page, STYLE_DIM, BYTES("folded:"));
+
+    size_t margin = page->column + 1;
+
     TABLE_EACH (entry, &timeline->folds) {
-        buffer_add_string(&page->draft, entry->older ? ", " : "folded: ");
         brief_tally(&page->draft, (uintptr_t)entry->value, entry->key);
+        buffer_add_string(&page->draft, entry->newer ? "," : "");
+        if (page->column + page->draft.size >= ROW_PLACE_COLUMN)
+            page_end_line(page);
+
+        page_pad(page, margin, 1);
+        page_add_draft(page, STYLE_DIM);
     }
 
-    page_pad(page, ROW_DETAIL_COLUMN, 0);
-    page_wrap_draft(page, STYLE_DIM);
+    page_end_line(page);
     table_free(&timeline->folds, NULL);
 }
 
