@@ -70,25 +70,40 @@ static void decode_run(const struct radix *radix, struct bytes run, struct buffe
     }
 }
 
-static void undo_radix(const struct radix *radix, struct bytes text, struct buffer *out)
+void decoder_begin(struct decoder *decoder)
 {
-    struct buffer run = {0};
-    char *digits = buffer_reserve(&run, text.size);
-    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(radixes); i++)
+        for (size_t byte = 0; byte < 256; byte++)
+            decoder->values[i][byte] = (int8_t)radixes[i].digit((unsigned char)byte);
+}
 
-    for (size_t i = 0; i <= text.size; i++) {
-        int digit = i < text.size ? radix->digit((unsigned char)text.data[i]) : NO_DIGIT;
+static void undo_radix(struct decoder *decoder, enum encoding encoding, struct bytes text,
+                       struct buffer *out)
+{
+    const struct radix *radix = &radixes[encoding];
+    const int8_t *values = decoder->values[encoding];
+    const unsigned char *bytes = (const unsigned char *)text.data;
+    char *digits = buffer_reserve(&decoder->digits, text.size);
 
-        if (digit >= 0) {
-            digits[count++] = (char)digit;
-        } else if (digit == NO_DIGIT) {
-            if (count >= radix->shortest)
-                decode_run(radix, (struct bytes){digits, count}, out);
-            count = 0;
+    for (size_t start = 0; start + radix->shortest <= text.size;) {
+        size_t end = start + radix->shortest;
+        size_t count = 0;
+
+        /* Looking from the back skips most of a text that has no long run. */
+        while (end > start && values[bytes[end - 1]] != NO_DIGIT)
+            end--;
+
+        if (end == start) {
+            for (; end < text.size && values[bytes[end]] != NO_DIGIT; end++) {
+                digits[count] = (char)values[bytes[end]];
+                count += values[bytes[end]] != SPACER;
+            }
         }
-    }
 
-    buffer_free(&run);
+        if (count >= radix->shortest)
+            decode_run(radix, (struct bytes){digits, count}, out);
+        start = end;
+    }
 }
 
 static void undo_url(struct bytes text, struct buffer *out)
@@ -115,12 +130,12 @@ static void undo_url(struct bytes text, struct buffer *out)
     out->size = (size_t)(next - out->data);
 }
 
-void encoding_undo(enum encoding encoding, struct bytes text, struct buffer *out)
+void decoder_undo(struct decoder *decoder, enum encoding encoding, struct bytes text, struct buffer *out)
 {
     buffer_clear(out);
 
     if (encoding == ENCODING_URL)
         undo_url(text, out);
     else
-        undo_radix(&radixes[encoding], text, out);
+        undo_radix(decoder, encoding, text, out);
 }

@@ -14,10 +14,18 @@ enum encoding {
 
 extern const char *const encoding_names[ENCODING_COUNT];
 
+struct decoder {
+    int8_t values[ENCODING_URL][256]; /* of each byte as a digit */
+    struct buffer digits;
+};
+
+/* Makes a zeroed struct ready. */
+void decoder_begin(struct decoder *decoder);
+
 /*
  * Replaces `out` with every reading of the stretches of `text` that could be in this encoding, one
  * for each place at which a stretch could begin. It is at most five times as long as `text`.
  */
-void encoding_undo(enum encoding encoding, struct bytes text, struct buffer *out);
+void decoder_undo(struct decoder *decoder, enum encoding encoding, struct bytes text, struct buffer *out);
 
 #endif

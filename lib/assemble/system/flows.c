@@ -7,7 +7,7 @@
 
 enum {
     LIKELY_ALLOWANCE = 64 << 10,
-    OTHER_ALLOWANCE = 8 << 10,
+    OTHER_ALLOWANCE = 2 << 10,
     PIECE_SIZE = 64 << 10,
     PIECE_OVERLAP = 512,
 };
@@ -19,8 +19,16 @@ enum store_kind {
     STORE_COUNT,
 };
 
+/* Ordinary files are read and returned all day, so they are only sampled. */
+static const struct store_settings settings[STORE_COUNT] = {
+    [STORE_SECRETS] = {FLOW_SHORTEST, SIZE_MAX, SIZE_MAX, true},
+    [STORE_LIKELY] = {FLOW_SHORTEST, SIZE_MAX, 2 << 20, false},
+    [STORE_OTHER] = {24, 512, 1 << 20, false},
+};
+
 struct flows {
     struct store stores[STORE_COUNT];
+    struct decoder decoder;
     struct search search;
     struct buffer decoded[2];
 };
@@ -29,7 +37,9 @@ struct flows *flows_new(void)
 {
     struct flows *flows = memory_new(sizeof *flows);
 
-    flows->stores[STORE_SECRETS].is_all_telling = true;
+    for (size_t i = 0; i < STORE_COUNT; i++)
+        flows->stores[i].settings = &settings[i];
+    decoder_begin(&flows->decoder);
     return flows;
 }
 
@@ -40,6 +50,7 @@ void flows_free(struct flows *flows)
     for (size_t i = 0; i < COUNT_OF(flows->decoded); i++)
         buffer_free(&flows->decoded[i]);
 
+    buffer_free(&flows->decoder.digits);
     free(flows->search.found.items);
     free(flows);
 }
@@ -163,7 +174,7 @@ static void search_piece(struct flows *flows, struct bytes text)
     search_stores(flows, text, "plain");
 
     for (enum encoding outer = 0; outer < ENCODING_COUNT; outer++) {
-        encoding_undo(outer, text, &flows->decoded[0]);
+        decoder_undo(&flows->decoder, outer, text, &flows->decoded[0]);
 
         struct bytes once = buffer_bytes(&flows->decoded[0]);
 
@@ -174,7 +185,7 @@ static void search_piece(struct flows *flows, struct bytes text)
         if (outer == ENCODING_BASE32)
             continue;
 
-        encoding_undo(ENCODING_BASE64, once, &flows->decoded[1]);
+        decoder_undo(&flows->decoder, ENCODING_BASE64, once, &flows->decoded[1]);
         search_stores(flows, buffer_bytes(&flows->decoded[1]), encoding_names[outer]);
     }
 }

@@ -4,11 +4,9 @@
 #include "base/memory.h"
 
 enum {
-    GRAM = 8,
-    STRIDE = 4, /* so a shared stretch of GRAM + STRIDE - 1 bytes always has an anchor */
+    STRIDE = 4, /* a shared stretch has an anchor if it is this much longer than a gram */
+    SPARSE_STRIDE = 64,
     HEAD_BITS = 18,
-    TEXT_LIMIT = 2 << 20,
-    ANCHOR_LIMIT = 500000,
     CHAIN_LIMIT = 8,
     REACH = 96,
     DIGEST_FROM = 16,
@@ -33,17 +31,25 @@ struct store_anchor {
     uint32_t next; /* in the chain: an index plus 1, or 0 */
 };
 
-static uint64_t gram_at(const char *text)
+static uint64_t word_at(const char *text)
 {
-    uint64_t gram;
+    uint64_t word;
 
-    memcpy(&gram, text, sizeof gram);
-    return gram;
+    memcpy(&word, text, sizeof word);
+    return word;
+}
+
+static uint64_t gram_at(const char *text, size_t gram)
+{
+    size_t last = gram - sizeof(uint64_t);
+
+    return (word_at(text) + 3 * word_at(text + last / 2) + 13 * word_at(text + last)) *
+           UINT64_C(0x9E3779B97F4A7C15);
 }
 
 static size_t head_of(uint64_t gram)
 {
-    return (size_t)(gram * UINT64_C(0x9E3779B97F4A7C15) >> (64 - HEAD_BITS));
+    return (size_t)(gram >> (64 - HEAD_BITS));
 }
 
 /* A short value is only found if it has an anchor at its very start. */
@@ -55,20 +61,22 @@ static bool may_start_value(char before)
 static void add_anchors(struct store *store, struct store_piece *piece, size_t from)
 {
     const char *text = store->text.data;
+    size_t size = store->settings->gram;
+    size_t step = piece->end - from > store->settings->dense_size ? SPARSE_STRIDE : 1;
 
     if (!store->heads)
         store->heads = memory_new(sizeof *store->heads << HEAD_BITS);
 
-    for (size_t at = from; at + GRAM <= piece->end; at++) {
+    for (size_t at = from; at + size <= piece->end; at += step) {
         if ((at - piece->start) % STRIDE && !may_start_value(text[at - 1]))
             continue;
 
-        uint64_t gram = gram_at(text + at);
+        uint64_t gram = gram_at(text + at, size);
         uint32_t *head = &store->heads[head_of(gram)];
         const struct store_anchor *first = *head ? &store->anchors.items[*head - 1] : NULL;
 
         /* Repeats within a file would only lengthen the chain. */
-        if (first && first->piece == piece && gram_at(text + first->offset) == gram)
+        if (first && first->piece == piece && gram_at(text + first->offset, size) == gram)
             continue;
 
         LIST_ADD(&store->anchors, (struct store_anchor){piece, (uint32_t)at, *head});
@@ -100,7 +108,9 @@ void store_add(struct store *store, struct bytes path, struct bytes data, struct
 
     /* A shell reads its lines a byte at a time. */
     if (continued && piece && piece->source == source && data.size < DIGEST_FROM) {
-        from = from - piece->start < GRAM ? piece->start : from - GRAM + 1;
+        size_t gram = store->settings->gram;
+
+        from = from - piece->start < gram ? piece->start : from - gram + 1;
     } else {
         const uint64_t digest[] = {table_hash(path), table_hash(data), continued};
         struct table_entry *same = table_put(&store->digests, TABLE_KEY(digest));
@@ -122,7 +132,9 @@ void store_add(struct store *store, struct bytes path, struct bytes data, struct
 
 bool store_is_full(const struct store *store)
 {
-    return store->text.size + store->overhead > TEXT_LIMIT || store->anchors.count > ANCHOR_LIMIT;
+    size_t limit = store->settings->size_limit;
+
+    return store->text.size + store->overhead > limit || store->anchors.count > limit / STRIDE;
 }
 
 /* Whether the bytes that agree on both sides of a hit are enough. */
@@ -133,7 +145,7 @@ static bool confirm(const struct store *store, const struct store_anchor *anchor
     const char *kept = store->text.data + anchor->offset;
     const char *sent = text.data + at;
     size_t before = 0;
-    size_t after = GRAM;
+    size_t after = 0;
 
     while (before < REACH && before < at && before < anchor->offset - piece->start &&
            *(kept - before - 1) == *(sent - before - 1))
@@ -145,39 +157,52 @@ static bool confirm(const struct store *store, const struct store_anchor *anchor
     struct bytes file = {store->text.data + piece->start, piece->end - piece->start};
     struct bytes shared = {kept - before, before + after};
 
-    if (store->is_all_telling && shared.size == file.size)
+    if (store->settings->is_all_telling && shared.size == file.size)
         return true;
 
     return is_telling(file, shared);
 }
 
-void store_search(struct store *store, struct bytes text, struct search *search)
+/* Follows the chain for the gram at `at`, and returns how many hits it had to compare. */
+static size_t search_chain(struct store *store, struct bytes text, size_t at, struct search *search)
 {
-    /* Text that is made to look like the stored one cannot make the search slow. */
-    size_t comparisons = 4096 + text.size / 8;
+    size_t size = store->settings->gram;
+    uint64_t gram = gram_at(text.data + at, size);
+    uint32_t next = store->heads[head_of(gram)];
+    size_t comparisons = 0;
 
-    for (size_t at = 0; store->heads && at + GRAM <= text.size && comparisons; at++) {
-        uint64_t gram = gram_at(text.data + at);
-        uint32_t next = store->heads[head_of(gram)];
+    for (int length = 0; next && length < CHAIN_LIMIT; length++) {
+        const struct store_anchor *anchor = &store->anchors.items[next - 1];
+        struct store_source *source = anchor->piece->source;
 
-        for (int length = 0; next && length < CHAIN_LIMIT && comparisons; length++) {
-            const struct store_anchor *anchor = &store->anchors.items[next - 1];
-            struct store_source *source = anchor->piece->source;
+        next = anchor->next;
+        if (gram_at(store->text.data + anchor->offset, size) != gram ||
+            source->found_by == search->serial)
+            continue;
 
-            next = anchor->next;
-            if (gram_at(store->text.data + anchor->offset) != gram ||
-                source->found_by == search->serial)
-                continue;
-
-            comparisons--;
-            if (!confirm(store, anchor, text, at))
-                continue;
-
+        comparisons++;
+        if (confirm(store, anchor, text, at)) {
             source->found_by = search->serial;
-            LIST_ADD(&search->found, (struct flow){source->path, anchor->piece->at, search->sent_at,
-                                                   search->encoding});
+            LIST_ADD(&search->found, (struct flow){source->path, anchor->piece->at,
+                                                   search->sent_at, search->encoding});
         }
     }
+
+    return comparisons;
+}
+
+void store_search(struct store *store, struct bytes text, struct search *search)
+{
+    const uint32_t *heads = store->heads;
+    size_t size = store->settings->gram;
+
+    /* Text that is made to look like the stored one cannot make the search slow. */
+    size_t allowed = 1024 + text.size / 16;
+    size_t comparisons = 0;
+
+    for (size_t at = 0; heads && at + size <= text.size && comparisons < allowed; at++)
+        if (heads[head_of(gram_at(text.data + at, size))])
+            comparisons += search_chain(store, text, at, search);
 }
 
 void store_clear(struct store *store)
@@ -189,5 +214,5 @@ void store_clear(struct store *store)
     free(store->heads);
     free(store->anchors.items);
 
-    *store = (struct store){.is_all_telling = store->is_all_telling};
+    *store = (struct store){.settings = store->settings};
 }

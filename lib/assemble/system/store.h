@@ -1,5 +1,5 @@
 /*
- * Text from files, indexed by some of its 8-byte stretches. A search looks up every stretch of its
+ * Text from files, indexed by some of its stretches. A search looks up every stretch of its
  * own text, and compares the bytes around each hit, so it never reports a mere collision.
  */
 #ifndef ASSEMBLE_SYSTEM_STORE_H
@@ -7,9 +7,16 @@
 
 #include "assemble/system/effect.h"
 
-/* A zeroed struct is empty. */
-struct store {
+struct store_settings {
+    size_t gram;         /* the size of the stretches that are indexed: 8 to 24 */
+    size_t dense_size;   /* a longer read is indexed only here and there */
+    size_t size_limit;
     bool is_all_telling; /* it holds nothing but secrets */
+};
+
+/* A zeroed struct with its settings is empty. */
+struct store {
+    const struct store_settings *settings;
 
     struct buffer text;
     struct table sources; /* by path */

@@ -57,7 +57,7 @@ static bool is_line_end(char byte)
 
 static bool is_joint(char byte)
 {
-    return byte && strchr("=: \t\"'", byte);
+    return byte == '=' || byte == ':' || byte == ' ' || byte == '\t' || byte == '"' || byte == '\'';
 }
 
 /* Whether the text ends with the name of a secret setting, and what joins it to its value. */
@@ -72,8 +72,7 @@ static bool ends_with_secret_name(struct bytes text)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         size_t size = strlen(names[i]);
 
-        if (text.size >= size &&
-            bytes_is_ignoring_case(bytes_from(text, text.size - size), names[i]))
+        if (text.size >= size && (text.data[text.size - 1] | ' ') == names[i][size - 1] && bytes_is_ignoring_case(bytes_from(text, text.size - size), names[i]))
             return true;
     }
 
@@ -159,6 +158,9 @@ bool is_telling(struct bytes file, struct bytes shared)
 {
     if (has_random_stretch(shared) || has_secret_value(file, shared))
         return true;
+
+    if (shared.size < WHOLE_FILE_SIZE)
+        return false;
 
     bool whole = bytes_trim(shared).size == bytes_trim(bytes_head(file, 4 * LINE_REACH)).size;
     size_t enough = whole ? WHOLE_FILE_SIZE : PROSE_SIZE;

@@ -1,6 +1,8 @@
 /* Sorts a log's text into strace's own lines and what is mixed in with them. */
 #include "input/strace/strace.h"
 
+#include <ctype.h>
+
 #include "input/strace/dispatch.h"
 #include "input/strace/opening.h"
 
@@ -190,6 +192,9 @@ static bool advance(struct reader *reader)
     if (strace->has_color)
         line.text = without_color(line.text, &strace->plain);
 
+    while (line.text.size && isspace((unsigned char)line.text.data[line.text.size - 1]))
+        line.text.size--;
+
     if (line.too_long) {
         strace_admit(reader, line.number, "limit",
                      "this line is too long to read; lower strace's -s");
@@ -197,11 +202,8 @@ static bool advance(struct reader *reader)
     } else if (line.unended && !bytes_ends(line.text, " +++")) {
         strace_admit(reader, line.number, "truncated", "the log stops in the middle of this line");
         lose_sight(reader);
-    } else if (line.text.size && (*line.text.data > ' ' || bytes_trim(line.text).size)) {
+    } else if (line.text.size) {
         take_text(reader, line.text, line.number);
-        if (line.unended)
-            reader_gap(reader, line.number, "truncated", BYTES_ABSENT,
-                       "the last line has no end, so more may have followed it");
     }
 
     return true;
