@@ -6,6 +6,8 @@
 #include "input/common/records.h"
 #include "input/common/value.h"
 
+#define COLOUR_RESET "\033[0m"
+
 enum {
     PREFIX_LIMIT = 200,
 };
@@ -56,7 +58,16 @@ static bool take_time(struct bytes *rest, struct moment *when)
 
 static bool is_separator(char byte)
 {
-    return strchr(" \t[]():|,", byte) != NULL;
+    return strchr(" \t\033[]():|,", byte) != NULL;
+}
+
+static bool skip_colour(struct bytes *rest)
+{
+    if (!bytes_skip(rest, "\033["))
+        return false;
+
+    bytes_cut(rest, 'm');
+    return true;
 }
 
 static struct bytes take_word(struct bytes *rest)
@@ -113,6 +124,8 @@ static struct prefix parse_prefix(struct bytes text)
     while (text.size) {
         const char *start = text.data;
 
+        if (skip_colour(&text))
+            continue;
         if (is_separator(*start)) {
             text = bytes_from(text, 1);
             continue;
@@ -194,6 +207,9 @@ static struct bytes find_wire_text(struct reader *reader, struct bytes line, str
     *prefix = parse_prefix(json ? bytes_between(line.data, json) : bytes_head(line, PREFIX_LIMIT));
 
     struct bytes text = json ? bytes_between(json, end) : BYTES_ABSENT;
+
+    if (bytes_ends(text, COLOUR_RESET))
+        text.size -= strlen(COLOUR_RESET);
 
     if (opens_block(text))
         text = gather_block(reader, text);

@@ -67,6 +67,13 @@ test_time_since_boot_is_not_taken_for_a_date() {
     expect_steps effect 'select(.op != "exec") | .tool' '["find_book","renew_loan"]'
 }
 
+test_times_in_seconds_or_in_nanoseconds_since_the_epoch() {
+    for change in '.timestamp /= 1000 | .timestamp += 0.001' '.timestamp = "\(.timestamp)000000" | .data.timestamp = .timestamp'; do
+        jq -c "$change" "$SAMPLES/agentsight.jsonl" >log
+        read_sample
+    done
+}
+
 test_summaries_of_changes_and_connections() {
     read_probes '({event: "SUMMARY", count: 1} +
         ({type: "FILE_DELETE", detail: "/d", extra: "/d/gone"}, {type: "DIR_CREATE", extra: "/made"},

@@ -23,7 +23,7 @@ the_conversation() {
 
 # The steps of `log`, without what depends on how it was saved.
 meaning() {
-    mcpsift steps log | jq -cS 'del(.at, .reply_at, .sources, .lines, .result_size)'
+    mcpsift steps --pid 700 log | jq -cS 'del(.at, .reply_at, .sources, .lines, .result_size)'
 }
 
 test_every_transcript_gives_the_same_calls() {
@@ -87,6 +87,20 @@ test_a_mark_a_title_and_crlf_change_nothing() {
         wanted=$(meaning)
         { printf '\xef\xbb\xbf[Tuesday] the failing run\n\n' && cat "$SAMPLES/$sample"; } |
             sed 's/$/\r/' >log
+        expect_equal "$wanted" "$(meaning)"
+    done
+}
+
+test_numbers_as_strings_or_with_a_point_and_a_markdown_fence_change_nothing() {
+    for sample in har.har otlp.json auditable.jsonl agentsight.jsonl; do
+        cp "$SAMPLES/$sample" log
+        wanted=$(meaning)
+        {
+            echo '```json'
+            sed -E 's/"(time|duration_s|flags)":([0-9.]+)/"\1":"\2"/g; s/"(kind|pid|status)":([0-9]+)/&.0/g' \
+                "$SAMPLES/$sample"
+            echo '```'
+        } >log
         expect_equal "$wanted" "$(meaning)"
     done
 }

@@ -67,6 +67,21 @@ test_the_older_transport_answers_on_another_stream_at_no_known_time() {
     expect_gaps '[]'
 }
 
+test_a_long_stream_with_the_servers_own_request_has_no_orphans() {
+    {
+        jq -c '.log.entries[] | .request.url = "http://h/post" | .response = {status: 202}' <("$SAMPLES/generate" har.har 4)
+        exchange 25 5 http://h/post '{"jsonrpc":"2.0","id":1,"result":{"roots":[]}}' 202 ""
+        exchange 10 90000 http://h/sse "" 200 "$(
+            printf 'event: endpoint\n'
+            events /post '{"jsonrpc":"2.0","id":1,"method":"roots/list"}' '{"jsonrpc":"2.0","method":"notifications/message"}'
+            for id in {1..12}; do events "$(reply "$id")"; done
+        )"
+    } | jq -c 'del(.request.headers)' | archive
+    expect_query '[13,[["ok",1]]]' 'map(select(.type == "call") | [.outcome, .in_flight]) | [length, unique]' out
+    expect_steps notify .from '["server"]'
+    expect_gaps '[]'
+}
+
 test_chromium_times_the_events_of_a_stream() {
     {
         exchange 10 9000 http://h/sse "" 200 "" "._eventSourceMessages = [

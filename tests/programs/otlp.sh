@@ -95,6 +95,17 @@ test_a_twin_that_comes_after_its_call_was_written_is_not_another_call() {
     expect_query 4200 'map(select(.type == "call")) | length' out
 }
 
+test_the_tool_from_an_older_attribute_or_the_name_of_the_span() {
+    read_exports 'service("desk"; span("1"; ""; 2; 10; {"mcp.method.name": "tools/call", "mcp.tool.name": "a"}),
+        span("2"; ""; 2; 11; {"mcp.method.name": "tools/call"}) + {name: "tools/call b"})'
+    expect_calls .tool '["a","b"]'
+}
+
+test_a_span_too_far_away_to_pair_is_a_gap() {
+    { "$SAMPLES/generate" otlp.json 5500 && cat "$SAMPLES/otlp.json"; } | mcpsift steps | grep '"gap"' >out
+    expect_steps gap .kind '["limit"]'
+}
+
 test_a_trace_without_mcp_spans_says_so() {
     jq -cn "$BUILDERS"' service("web"; span("1"; ""; 2; 10; {}))' >log
     expect_status 3 mcpsift steps log

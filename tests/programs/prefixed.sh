@@ -47,6 +47,13 @@ test_pretty_printed_messages_and_batches() {
     expect_gaps '[]'
 }
 
+test_colour_around_the_prefix_and_the_message() {
+    printf '\033[2m14:13:%s\033[0m \033[1;32m%s %s\033[0m\n' 20 '-->' "$(request 1)" 22 '<--' "$(reply 1)" >log
+    read_as prefixed
+    expect_calls .duration '[2]'
+    expect_gaps '[]'
+}
+
 test_a_message_behind_a_very_long_prefix_is_a_gap() {
     printf '%s\n' "--> $(request 1)" "$(printf 'x%.0s' {1..300}) $(reply 1)" >log
     read_as prefixed

@@ -8,12 +8,17 @@
 #include "input/common/rows.h"
 #include "input/common/value.h"
 
+/* About thirty years, in nanoseconds. */
+#define LONGEST_UPTIME INT64_C(1000000000000000000)
+
 enum {
     SORTED_EVENT_LIMIT = 10000,
 };
 
 /* Streams that tell nothing of files, programs or sockets. */
 static const char *const other_sources[] = {"ssl", "http_parser", "sse_processor", "system", NULL};
+
+static const char *const list_keys[] = {"audit_events", "rows", NULL};
 
 struct agentsight_state {
     struct rows rows;
@@ -47,13 +52,14 @@ static bool is_record(const struct wire *record)
 
 static bool is_snapshot(const struct wire *first)
 {
-    return wire_get(first, "audit_events") || wire_get(first, "token_summary");
+    return wire_get(first, "audit_events") || wire_get(first, "token_summary") ||
+ is_record(wire_first(wire_get_any(first, list_keys), WIRE_ARRAY));
 }
 
 static const struct rows_plan plan = {
     .json =
         {
-            .lists = (const char *const[]){"audit_events", NULL},
+            .lists = list_keys,
             .is_document = is_snapshot,
             .confidential = true, /* the log has decrypted HTTP too */
         },
@@ -74,15 +80,13 @@ static enum likeness agentsight_recognise(struct bytes head)
 static struct moment find_time(struct reader *reader, const struct wire *record,
                                const struct wire *details)
 {
-    int64_t since_boot =
-        value_integer(details, "timestamp_ns", value_integer(details, "timestamp", -1));
-    int64_t stated = value_integer(record, "timestamp", since_boot);
+    int64_t since_boot = value_integer(details, "timestamp_ns", value_integer(details, "timestamp", -1));
+    const struct wire *stated = wire_get(record, is_row(record) ? "timestamp_ms" : "timestamp");
+    bool is_copy = !stated || value_integer(record, "timestamp", -1) == since_boot;
 
-    if (is_row(record))
-        return value_moment(reader, wire_get(record, "timestamp_ms"));
-    if (stated != since_boot)
-        return value_moment(reader, wire_get(record, "timestamp"));
-    return moment_shift((struct moment){0, 1, CLOCK_KIND_RELATIVE}, since_boot);
+    if (is_copy && since_boot >= 0 && since_boot < LONGEST_UPTIME)
+        return (struct moment){since_boot, 1, CLOCK_KIND_RELATIVE};
+    return value_moment(reader, stated);
 }
 
 static void hold(struct reader *reader, const struct event *event)

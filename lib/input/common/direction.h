@@ -6,7 +6,6 @@
 #define INPUT_COMMON_DIRECTION_H
 
 #include "step/vocabulary.h"
-#include "json/wire.h"
 
 enum direction {
     DIRECTION_NONE,

@@ -13,15 +13,33 @@ struct bytes value_text(struct reader *reader, const struct wire *object, const 
     return wire_text(wire_get(object, key), &reader->arena);
 }
 
+/* Protobuf's JSON writes numbers as strings, and so do some exports. */
+static bool read_number(const struct wire *value, double *number)
+{
+    struct bytes source = wire_source(value);
+
+    if (wire_type_of(value) != WIRE_STRING)
+        return wire_real(value, number);
+
+    struct wire_scanner scanner = {0};
+    bool found = wire_real(wire_parse(&scanner, bytes_between(source.data + 1, source.data + source.size - 1)), number);
+
+    wire_scanner_free(&scanner);
+    return found;
+}
+
 int64_t value_integer(const struct wire *object, const char *key, int64_t otherwise)
 {
-    const struct wire *value = wire_get(object, key);
-    struct bytes digits = wire_source(value);
+    struct bytes digits = wire_source(wire_get(object, key));
     int64_t number;
 
-    if (wire_type_of(value) == WIRE_STRING)
-        digits = bytes_head(bytes_from(digits, 1), digits.size - 2);
-    return wire_integer(value, &number) || bytes_to_integer(digits, &number) ? number : otherwise;
+    bytes_skip(&digits, "\"");
+    if (!bytes_take_integer(&digits, &number))
+        return otherwise;
+
+    /* A data frame turns 12 into 12.0. */
+    bytes_skip(&digits, ".0");
+    return !digits.size || bytes_is(digits, "\"") ? number : otherwise;
 }
 
 bool value_among(const struct wire *value, const char *const *strings)
@@ -53,7 +71,7 @@ bool value_duration(const struct wire *value, int64_t unit, int64_t *nanoseconds
 {
     double count;
 
-    if (!wire_real(value, &count) || !(count >= 0 && count * (double)unit < LONGEST_DURATION))
+    if (!read_number(value, &count) || !(count >= 0 && count * (double)unit < LONGEST_DURATION))
         return false;
 
     *nanoseconds = llround(count * (double)unit);

@@ -1,4 +1,4 @@
-#include "input/common/endpoints.h"
+#include "input/har/endpoints.h"
 
 enum {
     ENDPOINT_LIMIT = 4096,

@@ -2,8 +2,8 @@
  * Names for the servers and sessions behind URLs. A path, a query or a session id may be a
  * credential, so no name holds one. A zeroed struct is ready.
  */
-#ifndef INPUT_COMMON_ENDPOINTS_H
-#define INPUT_COMMON_ENDPOINTS_H
+#ifndef INPUT_HAR_ENDPOINTS_H
+#define INPUT_HAR_ENDPOINTS_H
 
 #include "base/arena.h"
 #include "base/digest.h"

@@ -1,16 +1,15 @@
 /*
- * An HTTP archive of Streamable HTTP or HTTP+SSE. Only the JSON-RPC in bodies leaves this file:
+ * An HTTP archive of Streamable HTTP or HTTP+SSE. Only the JSON-RPC in bodies leaves this reader:
  * headers, paths and queries may hold credentials, so they are used as digests or not at all.
  */
 #include <inttypes.h>
 
-#include "base/digest.h"
-#include "input/common/backlog.h"
-#include "input/common/endpoints.h"
 #include "input/common/event_stream.h"
 #include "input/common/head.h"
 #include "input/common/records.h"
 #include "input/common/value.h"
+#include "input/har/endpoints.h"
+#include "input/har/order.h"
 
 static const struct records_plan plan = {
     .lists = (const char *const[]){"entries", NULL},
@@ -20,7 +19,7 @@ static const struct records_plan plan = {
 
 struct har_state {
     struct records records;
-    struct backlog backlog;
+    struct order order;
     struct endpoints endpoints;
 };
 
@@ -91,8 +90,8 @@ static const struct wire *parse_protocol(struct exchange *exchange, struct bytes
     return wire_get(first_message(value), "jsonrpc") ? value : NULL;
 }
 
-static void hold_message(struct exchange *exchange, enum side from, const struct wire *value,
-                         struct moment when, struct moment place)
+static struct event message_event(struct exchange *exchange, enum side from, const struct wire *value,
+                                  struct moment when)
 {
     struct reader *reader = exchange->reader;
     struct har_state *state = reader->state;
@@ -104,36 +103,40 @@ static void hold_message(struct exchange *exchange, enum side from, const struct
         .value = value,
         .from = from,
         .server = endpoints_label(&state->endpoints, exchange->url),
-        .connection = bytes_of(connection.hex),
+        .connection = arena_copy(&reader->arena, bytes_of(connection.hex)),
         .transport = BYTES("http"),
     };
-    backlog_hold(&state->backlog, reader, &event, place);
+    return event;
 }
 
 /* The request is held once it is known that a message can answer it. */
 static void hold_request(struct exchange *exchange)
 {
-    if (exchange->posted && !exchange->answered)
-        hold_message(exchange, SIDE_CLIENT, exchange->posted, exchange->started, exchange->started);
+    struct har_state *state = exchange->reader->state;
+
+    if (exchange->posted && !exchange->answered) {
+        struct event event = message_event(exchange, SIDE_CLIENT, exchange->posted, exchange->started);
+
+        order_hold(&state->order, exchange->reader, &event, event.when);
+    }
     exchange->answered = true;
 }
 
-/*
- * An archive times only the ends of a response. A reply to the request itself came at the end. On a
- * long-lived stream a reply has no time, and goes first so that it waits for its request.
- */
+/* Most archives time only the ends of a response, and a reply to the request itself came last. */
 static void hold_received(struct exchange *exchange, const struct wire *value, struct moment when)
 {
-    bool is_reply = !wire_get(first_message(value), "method");
-    struct moment place = when;
+    struct har_state *state = exchange->reader->state;
 
-    if (when.clock == CLOCK_KIND_NONE && exchange->posted && is_reply)
-        when = place = exchange->ended;
-    else if (when.clock == CLOCK_KIND_NONE)
-        place = exchange->posted || is_reply ? exchange->started : exchange->ended;
+    if (!when.clock && exchange->posted && !wire_get(first_message(value), "method"))
+        when = exchange->ended;
+
+    struct event event = message_event(exchange, SIDE_SERVER, value, when);
 
     hold_request(exchange);
-    hold_message(exchange, SIDE_SERVER, value, when, place);
+    if (when.clock || exchange->posted)
+        order_hold(&state->order, exchange->reader, &event, when.clock ? when : exchange->started);
+    else
+        order_hold_untimed(&state->order, exchange->reader, &event, exchange->ended);
 }
 
 static void read_event(struct exchange *exchange, struct bytes type, struct bytes data,
@@ -203,7 +206,7 @@ static void hold_ended_call(struct exchange *exchange, const struct wire *error)
                                ? arena_printf(&reader->arena, "HTTP %" PRId64, exchange->status)
                                : BYTES("no HTTP response");
     }
-    backlog_hold(&state->backlog, reader, &event, event.when);
+    order_hold(&state->order, reader, &event, event.when);
 }
 
 static void read_response(struct exchange *exchange, const struct wire *entry)
@@ -264,7 +267,7 @@ static bool har_advance(struct reader *reader)
     struct record record;
 
     if (!records_next(&state->records, reader, &plan, &record))
-        return backlog_emit(&state->backlog, reader);
+        return order_emit(&state->order, reader);
 
     if (record.kind == RECORD_ITEM)
         read_entry(reader, record.value, record.line);
@@ -276,7 +279,7 @@ static void har_close(struct reader *reader)
     struct har_state *state = reader->state;
 
     records_free(&state->records);
-    backlog_free(&state->backlog, kept_event_free);
+    order_free(&state->order);
     endpoints_free(&state->endpoints);
 }
 
