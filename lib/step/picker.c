@@ -285,7 +285,7 @@ struct sink *picker_new(struct selector *selector, bool invert, struct bytes des
 {
     struct picker *picker = memory_new(sizeof *picker);
 
-    picker->sink = (struct sink){picker_put, picker_close, next};
+    picker->sink = (struct sink){.put = picker_put, .close = picker_close, .next = next};
     picker->selector = selector;
     picker->invert = invert;
     picker->by_type = selector_has(selector, "type");
