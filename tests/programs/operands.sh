@@ -1,0 +1,219 @@
+#!/usr/bin/env bash
+# Files as people save them, directories, joins, pipes and step streams.
+# shellcheck source=tests/support/harness.sh
+source "$(dirname "$0")/../support/harness.sh"
+
+CALLS='map(select(.type == "call") | [.tool, .outcome, .arguments_digest, .result_digest])'
+
+conversation() {
+    printf '%s\n' \
+        '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"a","arguments":{"n":"é"}}}' \
+        '{"jsonrpc":"2.0","id":1,"result":{"content":[]}}' \
+        '{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"b","arguments":{}}}' \
+        '{"jsonrpc":"2.0","method":"notifications/progress"}' \
+        '{"jsonrpc":"2.0","id":2,"result":{"content":[],"isError":true}}'
+}
+
+# expect_same_calls OPERAND...: they give the calls of the clean conversation.
+expect_same_calls() {
+    expect_status 0 mcpsift steps "$@"
+    expect_query "$(conversation | mcpsift steps | jq -cs "$CALLS")" "$CALLS" out
+    expect_query '["ok","tool_error"]' 'map(.outcome // empty)' out
+}
+
+# timed TIME...: the conversation in envelopes with these times.
+timed() {
+    conversation | paste <(printf '%s\n' "$@") - | sed 's/\(.*\)\t\(.*\)/{"time":\1,"message":\2}/'
+}
+
+# trace TIME...: a system log that reads /data/TIME at each time.
+trace() {
+    local time
+    echo "7 $1 execve(\"/opt/s\", [\"s\"], 0x1 /* 1 var */) = 0"
+    for time in "$@"; do
+        echo "7 $time openat(AT_FDCWD</p>, \"/data/$time\", O_RDONLY) = 3</data/$time>"
+    done
+    echo "7 $time +++ exited with 0 +++"
+}
+
+test_files_as_people_save_them() {
+    { printf '\xef\xbb\xbfMy session\n\n' && conversation | sed 's/$/\r\n/'; } >windows
+    { printf '\xff\xfe' && conversation | iconv -t UTF-16LE; } >little
+    { printf '\xfe\xff' && conversation | iconv -t UTF-16BE; } >big
+    conversation | jq . >pretty
+    conversation | jq -s . >array
+    conversation | jq -cs . >array-line
+    conversation | tr -d '\n' >one-line
+    conversation | while read -r line; do
+        printf 'Content-Length: %d\r\n\r\n%s' "$(printf %s "$line" | wc -c)" "$line"
+    done >framed
+    { head -c 50 little | gzip && tail -c +51 little | gzip; } >members.gz
+    conversation | zstd -q >packed
+
+    for file in windows little big pretty array array-line one-line framed members.gz packed; do
+        expect_same_calls "$file"
+        expect_query '[]' 'map(select(.type == "gap" and .kind != "preamble"))' out
+        expect_text "$(sha256sum <"$file" | cut -c 1-64)" out
+    done
+}
+
+test_damaged_encodings_are_gaps() {
+    conversation | gzip | head -c -6 >cut.gz
+    { conversation | zstd -q && echo trailing; } >extra.zst
+    { printf '\xff\xfe' && conversation | iconv -t UTF-16LE && printf '\0\xd8\n\0x'; } >odd
+    conversation | jq -s . | head -c -2 >open-array
+
+    for file in cut.gz extra.zst odd open-array; do
+        expect_same_calls "$file"
+        expect_query '[1,"partial"]' \
+            '[(map(select(.kind == "truncated")) | length), .[-1].coverage.protocol]' out
+    done
+}
+
+test_a_compression_bomb_is_refused() {
+    { conversation && head -c 400000000 /dev/zero | tr '\0' '\n'; } | zstd -q -1 >bomb
+    expect_status 2 mcpsift steps bomb
+    expect_text 'expands past the limit' err
+}
+
+test_a_line_past_the_limit_is_skipped() {
+    { conversation | head -n 2 && head -c 140000000 /dev/zero | tr '\0' x && echo; } >in
+    conversation | tail -n 3 >>in
+    expect_same_calls in
+    expect_query '["in:3"]' 'map(select(.kind == "limit").at)' out
+}
+
+test_unreadable_input_is_trouble() {
+    echo name,total >table.csv
+    mkdir hollow
+    expect_status 2 mcpsift steps table.csv
+    expect_text 'table.csv: not a recording' err
+    expect_text strace err
+    expect_status 2 mcpsift steps missing
+    expect_text 'missing: No such file' err
+    expect_status 2 mcpsift steps hollow
+    expect_text 'no recording in this directory' err
+    expect_status 2 mcpsift steps --from nothing table.csv
+    expect_text 'no such format' err
+    expect_status 3 mcpsift steps /dev/null
+    expect_query true '.[-1].empty' out
+}
+
+test_a_pair_from_tee_is_one_run() {
+    mkdir pair
+    conversation | grep tools/call >pair/in
+    conversation | grep -v tools/call >pair/out
+    expect_same_calls pair
+    expect_same_calls --merge pair/out pair/in
+    expect_query '["run","call","request","notify","call","end"]' 'map(.type)' out
+}
+
+test_merged_conversations_keep_their_ids_apart() {
+    conversation >desk.jsonl
+    conversation >mail.jsonl
+    expect_status 0 mcpsift steps --merge desk.jsonl mail.jsonl
+    expect_query '["desk a","desk b","mail a","mail b"]' \
+        'map(select(.type == "call") | "\(.server) \(.tool)") | sort' out
+}
+
+test_a_directory_is_a_set_of_runs() {
+    mkdir -p runs/more
+    for name in run10 run2 more/run1; do conversation >"runs/$name.jsonl"; done
+    echo notes >runs/README
+    touch runs/stderr.txt runs/run3.strace
+    expect_status 0 mcpsift steps runs/
+    expect_query '["runs/run2.jsonl","runs/run3.strace","runs/run10.jsonl","runs/more/run1.jsonl"]' \
+        'map(select(.type == "run").run)' out
+    expect_query '["runs/README"]' '.[0].skipped' out
+}
+
+test_a_manifest_cannot_lead_outside_its_directory() {
+    mkdir run
+    conversation >outside
+    ln -s ../outside run/link
+    for name in ../outside link; do
+        echo "{\"mcpsift_run\":1,\"files\":[{\"name\":\"$name\",\"role\":\"trace\"}]}" >run/manifest.json
+        expect_status 2 mcpsift steps run
+        expect_text 'manifest.json:1: the trace is not a plain file' err
+    done
+}
+
+test_an_effect_within_a_tick_of_a_boundary_is_ambiguous() {
+    mkdir run
+    timed 1790000001.01 1790000002.01 1790000003.01 1790000003.02 1790000004.01 >run/talk
+    trace 179000000{0.500000,1.005000,1.500000,2.015000,2.500000,3.500000} >run/trace
+    expect_status 0 mcpsift steps run
+    expect_query '["startup","ambiguous","call 1","ambiguous","idle","call 2"]' \
+        'map(select(.op == "read") | [.phase, .call // empty | tostring] | join(" "))' out
+    expect_query true '.[-1].joined' out
+}
+
+test_clocks_that_do_not_overlap_name_the_offset() {
+    timed 179000720{1.01,2.01,3.01,3.02,4.01} >talk
+    trace 1790000001.500000 >log
+    expect_status 2 mcpsift steps --merge talk log
+    expect_text 'time-zone difference of -02:00' err
+    expect_text '--clock-offset -7200' err
+    expect_status 0 mcpsift steps --merge --clock-offset -7200 talk log
+    expect_query '[1]' 'map(select(.op == "read").call)' out
+    expect_status 2 mcpsift steps --merge --clock-offset 900000 talk log
+    expect_text 'No time-zone difference fits' err
+    expect_status 2 mcpsift steps --merge --clock-offset soon talk log
+    expect_text 'takes seconds' err
+}
+
+test_a_time_of_day_takes_the_transcripts_date() {
+    timed 179000000{1.01,2.01,3.01,3.02,4.01} >talk
+    trace "$(date -u -d @1790000003 +%T).500000" >log
+    expect_status 0 mcpsift steps --merge talk log
+    expect_query '[2]' 'map(select(.op == "read").call)' out
+}
+
+test_a_transcript_without_times_cannot_be_joined() {
+    conversation >talk
+    trace 1790000001.500000 >log
+    expect_status 2 mcpsift steps --merge talk log
+    expect_text 'talk: has no times' err
+}
+
+test_follow_prints_each_call_as_it_completes() {
+    conversation | head -n 2 >growing
+    mkfifo steps
+    mcpsift steps --follow growing >steps &
+    local follower=$! line
+    # shellcheck disable=SC2064
+    trap "kill $follower" EXIT
+
+    {
+        while read -rt 20 line && [[ $line != *'"outcome":"ok"'* ]]; do :; done
+        conversation | tail -n 3 >>growing
+        while read -rt 20 line && [[ $line != *'"outcome"'* ]]; do :; done
+    } <steps
+    expect_equal tool_error "$(jq -r .outcome <<<"$line")"
+}
+
+test_a_stream_passes_through_with_what_it_does_not_know() {
+    conversation | mcpsift steps | sed '2s/}$/,"mine":[1]}/; 2a{"type":"mine","run":"-"}' >stream
+    cat stream stream >twice
+    expect_status 0 mcpsift steps twice
+    cmp twice out
+}
+
+test_a_damaged_stream_never_reads_as_complete() {
+    conversation | mcpsift steps >whole
+    head -n -1 whole >no-end
+    tail -n +2 whole >no-run
+    sed '2s/.\{20\}$//' whole >bad-line
+    for file in no-end no-run bad-line; do
+        expect_status 0 mcpsift steps "$file"
+        expect_query '["run","end","partial",1]' \
+            '[.[0].type, .[-1].type, .[-1].coverage.protocol, (map(.kind // empty) | length)]' out
+    done
+
+    sed '1s/"version":1/"version":2/' whole >newer
+    expect_status 2 mcpsift steps newer
+    expect_text 'newer:1: steps of version 2' err
+    expect_status 2 mcpsift steps --merge whole whole
+}
+
+run_tests
