@@ -103,5 +103,5 @@ $(BUILD)/bin/mcpsift-%: $(call objects,cmd/%.c) $(ARCHIVES)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
-include $(wildcard tests/*.mk bench/*.mk docs/*.mk)
+include cmd/install/install.mk $(wildcard tests/*.mk bench/*.mk)
 -include $(call under,$(BUILD)/objects,*.d)

@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 #include <math.h>
+#include <signal.h>
 #include <stdarg.h>
 
 #include "base/escape.h"
@@ -197,6 +198,10 @@ static void read_words(struct command *command, const struct flags *flags, int a
 void command_parse(struct command *command, int argc, char **argv)
 {
     struct flags flags = {0};
+
+    /* A parent that ignores SIGPIPE must not turn `| head` into an error message. */
+    if (command->shared & FLAGS_INPUT)
+        signal(SIGPIPE, SIG_DFL);
 
     memory_adopt_jansson();
     flags_gather(&flags, command);

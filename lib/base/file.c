@@ -141,6 +141,13 @@ bool file_list(const char *directory, struct arena *arena, struct words *names, 
     return true;
 }
 
+bool file_is_regular(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool file_is_directory(const char *path)
 {
     struct stat status;

@@ -22,6 +22,7 @@ struct arena;
 bool file_list(const char *directory, struct arena *arena, struct words *names,
                struct error *error);
 
+bool file_is_regular(const char *path);
 bool file_is_directory(const char *path);
 
 #endif

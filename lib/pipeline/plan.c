@@ -50,13 +50,6 @@ static const char *path_in(struct planner *planner, const char *directory, const
     return arena_printf(&planner->plan->arena, "%s%s%s", directory, slash, name).data;
 }
 
-static bool is_regular(const char *path)
-{
-    struct stat status;
-
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 /* Run directories */
 
 static bool add_listed_files(struct planner *planner, struct planned_run *run,
@@ -107,7 +100,8 @@ static bool try_manifest(struct planner *planner, const char *directory)
 {
     const char *path = path_in(planner, directory, "manifest.json");
     struct buffer text = {0};
-    bool is_ours = is_regular(path) && file_read(path, WIRE_SIZE_LIMIT, &text, planner->error) &&
+    bool is_ours = file_is_regular(path) &&
+                   file_read(path, WIRE_SIZE_LIMIT, &text, planner->error) &&
                    bytes_contains(buffer_bytes(&text), "\"mcpsift_run\"");
     struct document *manifest =
         is_ours ? document_parse(path, buffer_bytes(&text), planner->error) : NULL;
@@ -178,7 +172,7 @@ static void survey_directory(struct planner *planner, struct survey *survey, con
 
         if (file_is_directory(path))
             words_add(&survey->directories, path);
-        else if (is_regular(path))
+        else if (file_is_regular(path))
             survey_file(planner, survey, path);
     }
     free(names.items);

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "assemble/assemble.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "pipeline/sniff.h"
@@ -16,6 +17,7 @@ struct opened {
     struct recording *recordings;
     size_t count;
     bool is_steps;
+    bool has_whole_machine;
     size_t conversations;
     size_t untimed_halves;
 };
@@ -50,6 +52,7 @@ static void take_sniffed(struct opened *opened, struct recording *recording, str
 
     recording->format = sniffed.format;
     opened->is_steps |= sniffed.kind == FILE_STEPS;
+    opened->has_whole_machine |= sniffed.format && sniffed.format->whole_machine;
 
     if (sniffed.kind == FILE_UNKNOWN)
         sniff_refuse(name, error);
@@ -94,11 +97,12 @@ static void open_files(struct opened *opened, const struct planned_run *run,
         json_object_set_new(run->facts, "unordered", json_true());
 }
 
-bool run_read(const struct planned_run *run, const struct input_options *options, struct sink *sink,
-              struct error *error)
+static enum run_result read_files(const struct planned_run *run,
+                                  const struct input_options *options, bool is_ahead,
+                                  struct sink *sink, struct error *error)
 {
     struct opened opened = {.recordings = memory_new(run->files.count * sizeof(struct recording))};
-    bool has_content = false;
+    enum run_result result = RUN_EMPTY;
 
     open_files(&opened, run, options, sink, error);
 
@@ -106,12 +110,31 @@ bool run_read(const struct planned_run *run, const struct input_options *options
         run->name, opened.recordings, opened.count, options, run->facts, run->directory,
     };
 
-    if (!error_is_set(error))
-        has_content = opened.is_steps ? stream_read(opened.recordings->source, sink, error)
-                                      : assemble_run(&assembly, sink, error);
+    if (is_ahead && opened.has_whole_machine)
+        result = RUN_DECLINED;
+    else if (!error_is_set(error) &&
+             (opened.is_steps ? stream_read(opened.recordings->source, sink, error)
+                              : assemble_run(&assembly, sink, error)))
+        result = RUN_RECORDED;
 
     for (size_t index = 0; index < opened.count; index++)
         source_close(opened.recordings[index].source);
     free(opened.recordings);
-    return has_content;
+    return result;
+}
+
+enum run_result run_read(const struct planned_run *run, const struct input_options *options,
+                         struct sink *sink, struct error *error)
+{
+    return read_files(run, options, false, sink, error);
+}
+
+enum run_result run_read_ahead(const struct planned_run *run, const struct input_options *options,
+                               struct sink *sink, struct error *error)
+{
+    for (size_t index = 0; index < run->files.count; index++) {
+        if (strcmp(run->files.items[index], "-") == 0 || !file_is_regular(run->files.items[index]))
+            return RUN_DECLINED;
+    }
+    return read_files(run, options, true, sink, error);
 }

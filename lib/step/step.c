@@ -30,7 +30,7 @@ const char *step_type_name(enum step_type type)
     return type_names[type];
 }
 
-static void empty(struct step *step)
+void step_clear(struct step *step)
 {
     step->count = 0;
     step->names = 0;
@@ -101,7 +101,7 @@ void step_set_type(struct step *step, enum step_type type)
 
 void step_begin(struct step *step, enum step_type type, struct bytes run)
 {
-    empty(step);
+    step_clear(step);
     step_set_type(step, type);
     step_set_text(step, "run", run);
 }
@@ -116,7 +116,7 @@ void step_free(struct step *step)
 
 void step_copy(struct step *copy, const struct step *step)
 {
-    empty(copy);
+    step_clear(copy);
     copy->type = step->type;
 
     for (size_t index = 0; index < step->count; index++)
@@ -140,7 +140,7 @@ bool step_from_wire(struct step *step, const struct wire *line)
     if (wire_type_of(line) != WIRE_OBJECT || line->count > STEP_FIELD_LIMIT)
         return false;
 
-    empty(step);
+    step_clear(step);
     WIRE_EACH_MEMBER (key, line) {
         struct bytes name = strict_text(step, key);
 

@@ -53,6 +53,7 @@ struct step {
 /* Empties the step and sets `type` and `run`. */
 void step_begin(struct step *step, enum step_type type, struct bytes run);
 void step_set_type(struct step *step, enum step_type type);
+void step_clear(struct step *step);
 void step_free(struct step *step);
 
 /* Makes `copy` the same as `step`, with text of its own, for a stage that holds steps back. */

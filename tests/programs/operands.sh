@@ -156,7 +156,8 @@ test_clocks_that_do_not_overlap_name_the_offset() {
     expect_text '--clock-offset -7200' err
     expect_status 0 mcpsift steps --merge --clock-offset -7200 talk log
     expect_query '[1]' 'map(select(.op == "read").call)' out
-    expect_status 2 mcpsift steps --merge --clock-offset 900000 talk log
+    trace 1790900001.500000 >later
+    expect_status 2 mcpsift steps --merge talk later
     expect_text 'No time-zone difference fits' err
     expect_status 2 mcpsift steps --merge --clock-offset soon talk log
     expect_text 'takes seconds' err

@@ -1,0 +1,257 @@
+#include "pipeline/ahead.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/table.h"
+#include "step/step.h"
+
+enum {
+    WORKER_LIMIT = 4,
+    PARCEL_SIZE = 1 << 20,
+    STACK_SIZE = 8 << 20,
+};
+
+/* Some steps of one run, packed so that nothing has to be scanned again. */
+struct parcel {
+    struct buffer steps;
+    bool is_last;
+    enum run_result result;
+    struct error error;
+};
+
+/* Worker N reads runs N, N + count and so on, and hands over one parcel at a time. */
+struct worker {
+    struct sink sink;
+    struct ahead *ahead;
+    size_t first_run;
+    pthread_t thread;
+    bool started;
+    struct error *error; /* of the run that it is reading */
+
+    struct parcel filling;
+    struct parcel ready;
+    bool is_ready;
+};
+
+struct ahead {
+    const struct plan *plan;
+    const struct input_options *options;
+    size_t next_run;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    bool stopping;
+
+    struct worker workers[WORKER_LIMIT];
+    size_t worker_count;
+
+    struct parcel taken;
+    struct step step;
+};
+
+static void pack_bytes(struct buffer *out, struct bytes text)
+{
+    buffer_add(out, TABLE_KEY(text.size));
+    buffer_add(out, text);
+}
+
+static size_t unpack_size(struct bytes *rest)
+{
+    size_t size;
+
+    memcpy(&size, rest->data, sizeof size);
+    *rest = bytes_from(*rest, sizeof size);
+    return size;
+}
+
+static struct bytes unpack_bytes(struct bytes *rest)
+{
+    size_t size = unpack_size(rest);
+    struct bytes text = bytes_head(*rest, size);
+
+    *rest = bytes_from(*rest, size);
+    return text;
+}
+
+static void swap_parcels(struct parcel *one, struct parcel *other)
+{
+    struct parcel held = *one;
+
+    *one = *other;
+    *other = held;
+}
+
+/* Returns false once the threads are to stop. */
+static bool hand_over(struct worker *worker)
+{
+    struct ahead *ahead = worker->ahead;
+
+    pthread_mutex_lock(&ahead->lock);
+    while (worker->is_ready && !ahead->stopping)
+        pthread_cond_wait(&ahead->changed, &ahead->lock);
+
+    bool goes_on = !ahead->stopping;
+
+    swap_parcels(&worker->filling, &worker->ready);
+    worker->is_ready = true;
+    pthread_cond_broadcast(&ahead->changed);
+    pthread_mutex_unlock(&ahead->lock);
+
+    buffer_clear(&worker->filling.steps);
+    worker->filling.is_last = false;
+    return goes_on;
+}
+
+static void pack_step(struct sink *sink, struct step *step)
+{
+    struct worker *worker = (struct worker *)sink;
+    struct buffer *out = &worker->filling.steps;
+    size_t type = step->type;
+
+    buffer_add(out, TABLE_KEY(type));
+    buffer_add(out, TABLE_KEY(step->count));
+    for (size_t index = 0; index < step->count; index++) {
+        pack_bytes(out, step->items[index].name);
+        pack_bytes(out, step->items[index].json);
+    }
+
+    if (out->size >= PARCEL_SIZE && !hand_over(worker))
+        error_set(worker->error, "stopped");
+}
+
+static void *work(void *argument)
+{
+    struct worker *worker = argument;
+    const struct ahead *ahead = worker->ahead;
+
+    for (size_t run = worker->first_run; run < ahead->plan->count; run += ahead->worker_count) {
+        struct error error = {0};
+
+        worker->error = &error;
+
+        enum run_result result =
+            run_read_ahead(&ahead->plan->items[run], ahead->options, &worker->sink, &error);
+
+        worker->error = NULL;
+        worker->filling.result = result;
+        worker->filling.error = error;
+        worker->filling.is_last = true;
+        if (!hand_over(worker))
+            break;
+    }
+    return NULL;
+}
+
+static size_t count_workers(const struct plan *plan)
+{
+    long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    size_t count = processors < WORKER_LIMIT ? (size_t)processors : WORKER_LIMIT;
+
+    if (processors < 2 || plan->count < 2)
+        return 0;
+    return count < plan->count ? count : plan->count;
+}
+
+struct ahead *ahead_start(const struct plan *plan, const struct input_options *options)
+{
+    struct ahead *ahead = memory_new(sizeof *ahead);
+    pthread_attr_t attributes;
+
+    ahead->plan = plan;
+    ahead->options = options;
+    ahead->worker_count = count_workers(plan);
+    pthread_mutex_init(&ahead->lock, NULL);
+    pthread_cond_init(&ahead->changed, NULL);
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+
+    for (size_t index = 0; index < ahead->worker_count; index++) {
+        struct worker *worker = &ahead->workers[index];
+
+        *worker = (struct worker){.sink = {.put = pack_step}, .ahead = ahead, .first_run = index};
+        worker->started = pthread_create(&worker->thread, &attributes, work, worker) == 0;
+    }
+
+    pthread_attr_destroy(&attributes);
+    return ahead;
+}
+
+static void take_parcel(struct ahead *ahead, struct worker *worker)
+{
+    pthread_mutex_lock(&ahead->lock);
+    while (!worker->is_ready)
+        pthread_cond_wait(&ahead->changed, &ahead->lock);
+
+    swap_parcels(&ahead->taken, &worker->ready);
+    worker->is_ready = false;
+    pthread_cond_broadcast(&ahead->changed);
+    pthread_mutex_unlock(&ahead->lock);
+}
+
+static void unpack_steps(struct ahead *ahead, struct sink *sink)
+{
+    struct step *step = &ahead->step;
+
+    for (struct bytes rest = buffer_bytes(&ahead->taken.steps); rest.size;) {
+        step_clear(step);
+        step->type = (enum step_type)unpack_size(&rest);
+
+        for (size_t count = unpack_size(&rest); count; count--) {
+            struct bytes name = unpack_bytes(&rest);
+
+            step_lend(step, name, unpack_bytes(&rest));
+        }
+        sink_put(sink, step);
+    }
+}
+
+static enum run_result take_from(struct ahead *ahead, struct worker *worker, struct sink *sink,
+                                 struct error *error)
+{
+    do {
+        take_parcel(ahead, worker);
+        unpack_steps(ahead, sink);
+    } while (!ahead->taken.is_last && !error_is_set(error));
+
+    if (error_is_set(error))
+        return RUN_EMPTY;
+
+    *error = ahead->taken.error;
+    return ahead->taken.result;
+}
+
+enum run_result ahead_take(struct ahead *ahead, struct sink *sink, struct error *error)
+{
+    size_t run = ahead->next_run++;
+    struct worker *worker = &ahead->workers[ahead->worker_count ? run % ahead->worker_count : 0];
+    enum run_result result = worker->started ? take_from(ahead, worker, sink, error) : RUN_DECLINED;
+
+    if (result != RUN_DECLINED || error_is_set(error))
+        return result;
+    return run_read(&ahead->plan->items[run], ahead->options, sink, error);
+}
+
+void ahead_free(struct ahead *ahead)
+{
+    pthread_mutex_lock(&ahead->lock);
+    ahead->stopping = true;
+    pthread_cond_broadcast(&ahead->changed);
+    pthread_mutex_unlock(&ahead->lock);
+
+    for (size_t index = 0; index < ahead->worker_count; index++) {
+        struct worker *worker = &ahead->workers[index];
+
+        if (worker->started)
+            pthread_join(worker->thread, NULL);
+        buffer_free(&worker->filling.steps);
+        buffer_free(&worker->ready.steps);
+    }
+
+    pthread_cond_destroy(&ahead->changed);
+    pthread_mutex_destroy(&ahead->lock);
+    buffer_free(&ahead->taken.steps);
+    step_free(&ahead->step);
+    free(ahead);
+}

@@ -1,0 +1,57 @@
+#include "pipeline/progress.h"
+
+#include <time.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/terminal.h"
+
+#define FIRST_PAUSE_SECONDS 1.0
+#define PAUSE_SECONDS 0.2
+
+enum {
+    STEPS_BETWEEN_LOOKS = 256,
+};
+
+static double seconds_now(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+struct progress progress_begin(const struct sink *sink, size_t run_count)
+{
+    while (sink->next)
+        sink = sink->next;
+
+    /* A tool that prints to the terminal as it goes is its own progress. */
+    bool prints_as_it_goes = sink->wait && isatty(STDOUT_FILENO);
+
+    return (struct progress){
+        .enabled = isatty(STDERR_FILENO) && !prints_as_it_goes,
+        .due = seconds_now() + FIRST_PAUSE_SECONDS,
+        .run_count = run_count,
+    };
+}
+
+void progress_note(struct progress *progress, struct step *step)
+{
+    if (!progress->enabled || ++progress->steps % STEPS_BETWEEN_LOOKS ||
+        seconds_now() < progress->due)
+        return;
+
+    struct bytes place = path_name(step_text(step, "at"));
+
+    terminal_progress(arena_printf(&step->arena, "run %zu of %zu: %.*s", progress->run,
+                                   progress->run_count, BYTES_PRINTF(place)));
+    progress->shown = true;
+    progress->due = seconds_now() + PAUSE_SECONDS;
+}
+
+void progress_end(struct progress *progress)
+{
+    if (progress->shown)
+        terminal_progress(BYTES(""));
+}
