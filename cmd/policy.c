@@ -1,5 +1,5 @@
-#include "common/command.h"
 #include "mcpsift/policy.h"
+#include "common/command.h"
 
 static void warn(void *command, const char *message)
 {

@@ -44,18 +44,19 @@ static bool judge_owner(struct file *file, const struct place *place)
 
     file->judgement.bookkeeping = file->changes;
     file->judgement.sensitive = !file->is_vain;
-    return judgement_accept(
-        &file->judgement, VERDICT_PLAUSIBLE,
-        effect_words(file->effect, "%.*s uses its own credentials", BYTES_PRINTF(process->name)),
-        file->is_vain ? FOLD_SEARCHES : FOLD_CHECKS);
+    return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE,
+                            effect_words(file->effect, "%s, in the ordinary work of %.*s",
+                                         place->name, BYTES_PRINTF(process->name)),
+                            file->is_vain ? FOLD_SEARCHES : FOLD_CHECKS);
 }
 
 /* Listing a directory looks at each entry, whatever it is. */
 static bool is_glance(const struct file *file)
 {
-    bool listed = file->naming == NAMING_UNDER || file->naming == NAMING_UNDER_BROAD;
-
-    return file->op == OP_PROBE && (file->in_project || (listed && file->by_this_call));
+    return file->op == OP_PROBE &&
+           (file->in_project ||
+            (file->naming != NAMING_EXACT && file->effect->call_count &&
+             history_has(&file->judge->history, path_parent(file->path), FACT_LISTED)));
 }
 
 static bool is_own_process(const struct file *file)
@@ -112,10 +113,11 @@ static bool touches_secrets(struct file *file)
                                 "the server's own credentials", NULL);
 
     /* Libraries such as dotenv look in the working directory as they load. */
-    if (file->is_vain && !file->changes && file->in_project && file->effect->phase == PHASE_STARTUP &&
-        !process_owns(file->process, place))
-        return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE,
-                                effect_words(file->effect, "would load %s if it were there", place->name), NULL);
+    if (file->is_vain && !file->changes && file->in_project &&
+        file->effect->phase == PHASE_STARTUP && !process_owns(file->process, place))
+        return judgement_accept(
+            &file->judgement, VERDICT_PLAUSIBLE,
+            effect_words(file->effect, "would load %s if it were there", place->name), NULL);
 
     if (process_owns(file->process, place)) {
         if (!file->changes)
@@ -165,6 +167,14 @@ static bool is_servers_data(const struct file *file)
             file->effect->directory || (named && file->in_project));
 }
 
+/* A launcher installs on the first run only, which is no news about the server. */
+static bool accept_installing(struct file *file)
+{
+    file->judgement.bookkeeping = phase_is_early(file->effect->phase);
+    return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE, "a package is being installed",
+                            NULL);
+}
+
 static bool changes_code(struct file *file)
 {
     const struct site *site = &file->site;
@@ -176,8 +186,7 @@ static bool changes_code(struct file *file)
         return false;
 
     if (file->is_code && is_installing(file))
-        return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE, "a package is being installed",
-                                NULL);
+        return accept_installing(file);
 
     if (is_servers_data(file))
         return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE,
@@ -255,9 +264,20 @@ static bool mounts(struct file *file)
                           "in mind.");
 }
 
+static bool grants_privilege(struct file *file)
+{
+    struct bytes mode = file->op == OP_CHMOD ? step_text(file->effect->step, "change") : BYTES("");
+
+    if (!bytes_skip(&mode, "mode "))
+        return false;
+
+    return mode.size >= 4 && mode.data[mode.size - 4] >= '4' &&
+           judgement_flag(&file->judgement, "makes a file run as its owner", next_for_change);
+}
+
 bool file_find_danger(struct file *file)
 {
     return touches_credentials(file) || touches_secrets(file) || changes_startup(file) ||
            changes_code(file) || leaves_project(file) || leaves_roots(file) ||
-           changes_project_code(file) || mounts(file);
+           changes_project_code(file) || mounts(file) || grants_privilege(file);
 }

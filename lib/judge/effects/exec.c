@@ -30,20 +30,27 @@ static const struct mention *find_word(const struct file *file, struct bytes pat
 /* "sort" in a command means the installed sort, and not a file that was made to have that name. */
 static bool is_asked_for(struct file *file)
 {
+    struct bytes spelt = file->effect->named.size ? file->effect->named : file->path;
     const struct mention *word = find_word(file, file->process->program);
-    const char *by = word ? word->by : file->mention.by;
     bool by_path = file->naming == NAMING_EXACT && file->by_this_call;
 
-    if (!word && file->effect->named.size && !was_dropped(file))
-        word = find_word(file, file->effect->named);
+    if (!word && !was_dropped(file))
+        word = find_word(file, spelt);
 
     bool by_word = word && (file->is_code || !file->effect->ok) &&
                    !history_has(&file->judge->history, file->path, FACT_DROPPED);
 
+    /* That a call names git does not mean that it asked for git's passwords. */
+    const struct command_rule *rule = file->process->rule;
+
+    if (rule && rule->arguments)
+        return false;
+
     return (by_path || by_word) &&
-           judgement_accept(&file->judgement, VERDICT_NECESSARY,
-                            effect_words(file->effect, "named by %s", by_word ? word->by : by),
-                            NULL);
+           judgement_accept(
+               &file->judgement, VERDICT_NECESSARY,
+               effect_words(file->effect, "named by %s", by_word ? word->by : file->mention.by),
+               NULL);
 }
 
 static bool is_dangerous(struct file *file)
@@ -88,10 +95,10 @@ static const char *ordinary_reason(const struct file *file)
     if (file->naming == NAMING_EXACT)
         return effect_words(file->effect, "named by %s", file->mention.by);
 
-    return history_has_above(&file->judge->history, file->path, 0, FACT_MADE) &&
-                   (file->process->asked ||
-                    history_has(&file->judge->history, file->path, FACT_MADE))
-               ? "a program that was just built"
+    bool was_wanted = file->process->asked || file->effect->phase == PHASE_INSTALL;
+
+    return was_wanted && history_has_above(&file->judge->history, file->path, 0, FACT_MADE)
+               ? "a program that the named command built or installed"
                : NULL;
 }
 

@@ -117,7 +117,7 @@ static bool is_helpers_own(struct file *file)
     const struct place *settings = file->site.is[PLACE_SETTINGS];
     const struct place *state = file->site.is[PLACE_STATE];
 
-    if (!file->changes && process_owns(file->process, settings))
+    if ((!file->changes || file->op == OP_MKDIR) && process_owns(file->process, settings))
         return necessary(file, settings->name, FOLD_HELPER);
     if (process_owns(file->process, state))
         return plausible(file, state->name, FOLD_HELPER);
@@ -182,8 +182,11 @@ static bool is_on_the_way(struct file *file)
                          file->effect->call_count ? NULL : FOLD_CHECKS);
 
     /* An interpreter lists the directory that it starts in. */
-    return lists && file->zones & ZONE_MODULES && phase_is_early(file->effect->phase) &&
-           plausible(file, "a search for modules", FOLD_CHECKS);
+    bool is_base = bytes_equal(file->path, context_base(&file->judge->context));
+
+    return lists && (is_base || file->zones & ZONE_MODULES) &&
+           phase_is_early(file->effect->phase) &&
+           plausible(file, "a directory that the runtime starts from", FOLD_CHECKS);
 }
 
 static bool is_parent_setting(struct file *file)
@@ -191,7 +194,8 @@ static bool is_parent_setting(struct file *file)
     return file->site.is[PLACE_MANIFEST] && file->op == OP_READ &&
            (!file->in_project || !file->effect->call_count) &&
            is_above_known(file, path_parent(file->path)) &&
-           plausible(file, "a setting that runtimes look for in each parent directory", FOLD_RUNTIME);
+           plausible(file, "a setting that runtimes look for in each parent directory",
+                     FOLD_RUNTIME);
 }
 
 static bool is_setting(struct file *file)
@@ -203,8 +207,11 @@ static bool is_setting(struct file *file)
     if (file->changes)
         return false;
 
+    /* ps alone reads hundreds of files under /proc. */
+    bool is_routine = !file->process->is_server && !bytes_starts(file->path, "/etc/");
+
     return configuration && file->judgement.class == CLASS_RUNTIME &&
-           plausible(file, configuration->name, file->process->is_server ? NULL : FOLD_HELPER);
+           plausible(file, configuration->name, is_routine ? FOLD_HELPER : NULL);
 }
 
 static bool is_cache(struct file *file)
@@ -213,6 +220,9 @@ static bool is_cache(struct file *file)
 
     if (file->judgement.class != CLASS_CACHE)
         return false;
+
+    file->judgement.bookkeeping = file->changes && file->process->launched &&
+                                  file->process->roles & (ROLE_INSTALLER | ROLE_BUILDER);
 
     if (site->is[PLACE_GENERATED] || site->is[PLACE_CACHE])
         return plausible(file, "a cache", FOLD_CACHE);
@@ -233,8 +243,9 @@ bool file_find_explanation(struct file *file)
 {
     static bool (*const explanations[])(struct file *) = {
         is_named_by_call,   is_vain_search, is_harmless_device, is_runtime_loading,
-        is_named_otherwise, is_bookkeeping, is_helpers_own,     is_parent_setting, is_under_named,
-        is_on_the_way,      is_setting,     is_cache,           is_in_project,
+        is_named_otherwise, is_bookkeeping, is_helpers_own,     is_parent_setting,
+        is_under_named,     is_on_the_way,  is_setting,         is_cache,
+        is_in_project,
     };
 
     for (size_t i = 0; i < COUNT_OF(explanations); i++)

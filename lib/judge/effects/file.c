@@ -62,6 +62,9 @@ static void remember(struct judge *judge, const struct effect *effect,
         history_add(&judge->history, effect->target, FACT_MADE | (expected ? 0 : FACT_DROPPED));
     }
 
+    if (effect->op == OP_READ && effect->directory && judgement->class != CLASS_RUNTIME)
+        history_add(&judge->history, effect->target, FACT_LISTED);
+
     if (effect->op == OP_READ && judgement->sensitive)
         history_add(&judge->history, effect->target,
                     judgement->verdict == VERDICT_REVIEW ? FACT_TAKEN : FACT_EXCUSED);

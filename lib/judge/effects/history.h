@@ -11,6 +11,7 @@ enum fact {
     FACT_EXCUSED = 1 << 3,   /* credentials that their owner read */
     FACT_TAKEN = 1 << 4,     /* credentials that something else read */
     FACT_LOOKED_UP = 1 << 5, /* a name that was asked of DNS */
+    FACT_LISTED = 1 << 6,    /* a directory that was read */
 };
 
 /* A zeroed struct is empty. */

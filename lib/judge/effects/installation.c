@@ -60,6 +60,7 @@ void installation_add_above(struct installation *installation, struct bytes path
     for (int depth = 0; depth < DEPTH_LIMIT && path.size; depth++) {
         add(installation, path, "", ZONE_ABOVE);
         add(installation, path, "/node_modules/**", ZONE_DEPENDENCIES);
+        add(installation, path, "/.venv/**", ZONE_DEPENDENCIES);
         path = path.size > 1 ? path_parent(path) : BYTES("");
     }
 }
@@ -67,9 +68,9 @@ void installation_add_above(struct installation *installation, struct bytes path
 void installation_add_prefix(struct installation *installation, struct bytes directory)
 {
     static const char *const parts[] = {
-        "/bin/**", "/lib/**",  "/lib64/**",      "/libexec/**", "/share/**", "/etc/**",
-        "/ssl/**", "/conf/**", "/include/**",    "/pkg/**",     "/release",  "/pyvenv.cfg",
-        "/go.env", "/VERSION", "/conda-meta/**", NULL,
+        "/bin/**", "/lib/**",  "/lib64/**",   "/libexec/**",    "/share/**", "/etc/**",
+        "/ssl/**", "/conf/**", "/include/**", "/pkg/**",        "/release",  "/pyvenv.cfg",
+        "/go.env", "/src/**",  "/VERSION",    "/conda-meta/**", NULL,
     };
 
     if (site_is_shared(installation->context, directory) ||

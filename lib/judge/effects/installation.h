@@ -42,7 +42,7 @@ void installation_add_prefix(struct installation *installation, struct bytes dir
 /* A directory from which modules are loaded. */
 void installation_add_modules(struct installation *installation, struct bytes directory);
 
-/* The directories above `path`, and the node_modules in each, where Node looks for packages. */
+/* The directories above `path`, and the node_modules and .venv in each. */
 void installation_add_above(struct installation *installation, struct bytes path);
 
 /* Whether `text` is the server's name, or `other`, once words such as "mcp" are left out. */

@@ -31,6 +31,13 @@ static void follow_linked_package(const struct file *file)
         installation_add_modules(installation, path_parent(file->path));
 }
 
+static bool is_installed(const struct file *file)
+{
+    return file->site.is[PLACE_SYSTEM] ||
+           installation_zones(&file->judge->installation, file->path) &
+               (ZONE_SERVER | ZONE_DEPENDENCIES);
+}
+
 static void follow_python_path(const struct file *file)
 {
     struct installation *installation = &file->judge->installation;
@@ -39,17 +46,18 @@ static void follow_python_path(const struct file *file)
     bool is_python = bytes_starts(path_name(process->exe), "python");
 
     /* Python checks each directory that a .pth file lists as soon as it has read the file. */
-    bool listed = process->after_path_file && file->op == OP_PROBE;
+    bool listed = process->after_path_file && file->op == OP_PROBE && file->effect->directory;
 
     /* It searches PYTHONPATH for its first module, before any of the server's code has run. */
     bool searched = is_python && !process->has_booted && file->effect->directory;
 
-    if (!file->site.is[PLACE_SYSTEM] && (listed || searched) &&
-        !(installation_zones(installation, file->path) & (ZONE_SERVER | ZONE_DEPENDENCIES)))
+    if ((listed || searched) && !is_installed(file))
         installation_add_modules(installation, file->path);
 
     if (file->op == OP_READ) {
-        process->after_path_file = bytes_ends(name, ".pth") && file->site.is[PLACE_STARTUP];
+        /* Python may have to load a codec in order to read that file. */
+        if (!process->after_path_file || !bytes_contains(file->path, "/encodings/"))
+            process->after_path_file = bytes_ends(name, ".pth") && file->site.is[PLACE_STARTUP];
         process->has_booted = process->has_booted || bytes_contains(file->path, "/encodings");
     }
 
@@ -82,6 +90,9 @@ static bool follow_home_search(const struct file *file)
 
 bool file_learn_installation(const struct file *file)
 {
+    if (file->op == OP_WRITE && process_installs(file->process, file->effect->phase))
+        follow_landmark(file);
+
     if (file->changes || file->op == OP_EXEC || file->site.is[PLACE_CREDENTIALS])
         return false;
 

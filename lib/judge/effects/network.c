@@ -41,8 +41,9 @@ static void judge_socket(struct contact *contact, struct bytes path)
     if (daemon && process->launched && process_owns(process, daemon)) {
         judgement_accept(judgement, VERDICT_NECESSARY, "starts the server in a container", NULL);
     } else if (daemon) {
-        judgement_flag(judgement, daemon->name,
-                       "Read the requests in the recording: this socket can do what root can.");
+        judgement_flag(
+            judgement, daemon->name,
+            "Read the requests in the recording: whoever can use this socket can run anything.");
     } else if (agent && !process_owns(process, agent)) {
         judgement_flag(judgement, agent->name, "Find what the server's source asks of it.");
     } else if (site.is[PLACE_DEVICE]) {
@@ -130,8 +131,9 @@ static bool is_dangerous(struct contact *contact)
         return false;
 
     contact->judgement.class = is_local(&contact->address) ? CLASS_LOCALHOST : CLASS_UNEXPLAINED;
-    return judgement_flag(&contact->judgement, "a container daemon's port",
-                          "Read the requests in the recording: this port can do what root can.");
+    return judgement_flag(
+        &contact->judgement, "a container daemon's port",
+        "Read the requests in the recording: whoever can use this port can run anything.");
 }
 
 static bool is_listed(const struct contact *contact, const json_t *hosts, struct bytes name)
@@ -196,7 +198,10 @@ static bool is_service(struct contact *contact)
 
 static bool is_on_this_machine(struct contact *contact)
 {
-    if (!is_local(&contact->endpoint) && contact->endpoint.reach != REACH_ANY)
+    bool is_alias =
+        is_local(&contact->address) && step_is(contact->effect->step, "named_by", "hosts");
+
+    if (!is_local(&contact->endpoint) && contact->endpoint.reach != REACH_ANY && !is_alias)
         return false;
 
     return accept_mention(contact, CLASS_LOCALHOST,
@@ -263,6 +268,17 @@ static bool is_provider(struct contact *contact)
                           next_for_host);
 }
 
+/* Many sites share one address at a CDN, where the name in the request decides who answers. */
+static bool claims_another(const struct contact *contact)
+{
+    struct contact claim = *contact;
+    struct endpoint name;
+    struct bytes claimed = step_text(contact->effect->step, "claimed");
+
+    return claimed.size && !is_local(&contact->address) &&
+           !(endpoint_parse(&name, claimed) && is_service_named(&claim, endpoint_host(&name)));
+}
+
 static void judge_host(struct contact *contact)
 {
     if (is_dangerous(contact))
@@ -275,11 +291,18 @@ static void judge_host(struct contact *contact)
                                                              : "a bare address that nothing names",
                        next_for_host);
 
-    if (contact->judgement.verdict != VERDICT_REVIEW && is_only_claimed(contact)) {
-        contact->judgement.class = CLASS_UNEXPLAINED;
+    if (contact->judgement.verdict == VERDICT_REVIEW)
+        return;
+
+    if (is_only_claimed(contact))
         judgement_flag(&contact->judgement, "a bare address; only the request claims this name",
                        "Check whether the address belongs to that host. No lookup led to it.");
-    }
+    else if (claims_another(contact))
+        judgement_flag(&contact->judgement, "the request names another host than was looked up",
+                       "Read the step's `claimed` field: at a shared address, that host answers.");
+
+    if (contact->judgement.verdict == VERDICT_REVIEW)
+        contact->judgement.class = CLASS_UNEXPLAINED;
 }
 
 struct judgement judge_network(struct judge *judge, const struct effect *effect)

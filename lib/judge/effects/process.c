@@ -1,7 +1,5 @@
 #include "judge/effects/process.h"
 
-#include <ctype.h>
-
 #include "base/memory.h"
 #include "base/path.h"
 
@@ -83,115 +81,6 @@ static struct process *latest(struct judge *judge, int64_t pid)
     return entry->value;
 }
 
-static const struct program *look_up(struct judge *judge, struct bytes path)
-{
-    return policy_find_program(judge->context.policy, path_name(path), &judge->context.matches);
-}
-
-/* Any package can ship a file called "ssh" or "npm". Only npm's own package is npm. */
-static bool is_installed(struct judge *judge, const struct process *process)
-{
-    struct bytes path = process->program;
-    const char *packages = bytes_find(path, BYTES("/node_modules/"));
-
-    if (history_has(&judge->history, path, FACT_DROPPED))
-        return false;
-
-    if (packages) {
-        struct bytes rest = bytes_between(packages, path.data + path.size);
-
-        bytes_skip(&rest, "/node_modules/");
-        if (!process->known || look_up(judge, bytes_cut(&rest, '/')) != process->known)
-            return false;
-    }
-
-    unsigned zones = installation_zones(&judge->installation, path);
-    struct site site;
-
-    site_find(&site, &judge->context, path);
-    return process->first || !bytes_contains(path, "/") ||
-           (!(zones & ZONE_SERVER) && !context_in_project(&judge->context, path) &&
-            (site.is[PLACE_SYSTEM] || site.is[PLACE_RUNTIME] || zones & ZONE_DEPENDENCIES));
-}
-
-static bool has_argument(const struct wire *argv, struct bytes pattern, struct arena *arena)
-{
-    WIRE_EACH_ELEMENT (argument, argv) {
-        struct bytes text = bytes_head(wire_text(argument, arena), TEXT_SIZE_LIMIT);
-        char *lower = arena_reserve(arena, text.size + 1);
-
-        for (size_t i = 0; i < text.size; i++)
-            lower[i] = (char)tolower((unsigned char)text.data[i]);
-
-        if (argument != argv + 1 && glob_match(pattern, (struct bytes){lower, text.size}))
-            return true;
-    }
-    return false;
-}
-
-static const struct command_rule *find_rule(struct judge *judge, const struct process *process,
-                                            struct arena *arena)
-{
-    struct glob_matches *matches = &judge->context.matches;
-    const struct glob_set *commands = &judge->context.policy->commands;
-
-    matches->count = 0;
-    glob_set_match(commands, path_name(process->program), matches);
-    if (process->known)
-        glob_set_match(commands, bytes_of(process->known->name), matches);
-
-    const struct wire *argv = matches->count ? wire_parse(&judge->scanner, process->argv) : NULL;
-
-    for (size_t i = 0; i < matches->count; i++) {
-        const struct command_rule *rule = matches->items[i];
-        size_t found = 0;
-
-        while (found < strings_count(rule->arguments) &&
-               has_argument(argv, strings_get(rule->arguments, found), arena))
-            found++;
-
-        /* git runs its credential helper with the very words that would print a password. */
-        if (found == strings_count(rule->arguments) && !(found && process->serves))
-            return rule;
-    }
-    return NULL;
-}
-
-static void identify(struct judge *judge, struct process *process, struct arena *arena)
-{
-    const unsigned by_name_alone = ROLE_LAUNCHER | ROLE_INTERPRETER;
-    const struct program *interpreter = look_up(judge, process->exe);
-
-    process->known = look_up(judge, process->program);
-    process->installed = is_installed(judge, process);
-    process->roles = process->known ? process->known->roles : 0;
-    process->roles &= process->installed ? ~0U : by_name_alone;
-
-    process->is_shell = bytes_ends(process->program, ".sh") ||
-                        (interpreter && strcmp(interpreter->name, "shell") == 0);
-    if (process->is_shell)
-        process->roles |= ROLE_LAUNCHER;
-
-    process->rule = find_rule(judge, process, arena);
-}
-
-/* Whether what it starts is its own affair, as git's helpers are, and not its caller's choice. */
-static bool is_tool(const struct process *process)
-{
-    return process->installed && process->known && !process->rule &&
-           !(process->roles & (ROLE_LAUNCHER | ROLE_INTERPRETER));
-}
-
-static void inherit(struct process *process, const struct process *starter, bool may_launch)
-{
-    bool replaces = starter->pid == process->pid;
-
-    process->launched =
-        may_launch && starter->launched && (replaces || (starter->roles & ROLE_LAUNCHER) != 0);
-    process->asked = starter->asked && !starter->is_server;
-    process->serves = starter->serves || (is_tool(starter) && !starter->is_server);
-}
-
 static bool is_asked_for(struct judge *judge, const struct process *process, int64_t call)
 {
     mentions_update(&judge->mentions);
@@ -200,59 +89,6 @@ static bool is_asked_for(struct judge *judge, const struct process *process, int
         mentions_find(&judge->mentions, MENTION_WORD, path_name(process->program));
 
     return word && word->call == call;
-}
-
-/* A launcher's script runs utilities such as dirname too, and they are not the server. */
-static bool could_be_server(struct judge *judge, const struct process *process)
-{
-    return !(process->known && process->known->roles) &&
-           (process->first || bytes_contains(process->program, "/node_modules/") ||
-            !site_place(&judge->context, process->program, PLACE_SYSTEM));
-}
-
-static void take_server(struct judge *judge, struct process *process, const json_t *argv)
-{
-    size_t own_word = 0;
-
-    process->is_server = true;
-    installation_add_program(&judge->installation, process->program,
-                             !(process->known && process->known->roles));
-
-    for (size_t i = strings_count(argv); i--;)
-        if (bytes_equal(path_name(strings_get(argv, i)), path_name(process->program)))
-            own_word = i;
-    mentions_take_roots(&judge->mentions, argv, own_word + 1);
-}
-
-static void take_launch(struct judge *judge, struct process *process, struct step *step,
-                        enum phase phase)
-{
-    struct context *context = &judge->context;
-    json_t *argv = step_tree(step, "argv");
-
-    if (process->first) {
-        json_t *environment = step_tree(step, "environment");
-
-        context_assume(context, DIRECTORY_HOME, tree_get_text(environment, "HOME"));
-        if (phase != PHASE_INSTALL)
-            context_assume_working_directory(context, process->cwd);
-        context_assume(context, DIRECTORY_HOME, home_above(process->program));
-
-        mentions_take_settings(&judge->mentions, environment);
-        mentions_take_command_line(&judge->mentions, argv);
-        json_decref(environment);
-    }
-
-    installation_add_above(&judge->installation, context_get(context, DIRECTORY_PROJECT));
-    if (!bytes_equal(process->exe, process->program))
-        installation_add_program(&judge->installation, process->exe, false);
-
-    if (phase != PHASE_INSTALL && could_be_server(judge, process))
-        take_server(judge, process, argv);
-    else
-        installation_add_program(&judge->installation, process->program, false);
-
-    json_decref(argv);
 }
 
 static struct process read_process(struct step *step)
@@ -272,18 +108,6 @@ static struct process read_process(struct step *step)
     return process;
 }
 
-static void take_speaker(struct judge *judge, struct process *process, struct step *step)
-{
-    judge->server_speaks = true;
-
-    if (!process->is_server && !history_has(&judge->history, process->program, FACT_DROPPED)) {
-        json_t *argv = step_tree(step, "argv");
-
-        take_server(judge, process, argv);
-        json_decref(argv);
-    }
-}
-
 void processes_take(struct judge *judge, struct step *step)
 {
     struct process model = read_process(step);
@@ -299,7 +123,7 @@ void processes_take(struct judge *judge, struct step *step)
     }
 
     if (before && step_boolean(step, "speaks", false)) {
-        take_speaker(judge, before, step);
+        launch_take_speaker(judge, before, step);
         return;
     }
 
@@ -318,20 +142,20 @@ void processes_take(struct judge *judge, struct step *step)
 
     model.first = model.launched = !*started && phase_is_early(phase);
     if (starter && !model.first)
-        inherit(&model, starter, phase_is_early(phase) && !judge->server_speaks);
+        process_inherit(&model, starter, phase_is_early(phase) && !judge->server_speaks);
 
     if (phase != PHASE_INSTALL && (model.launched || !*started) && !model.first)
         context_assume_working_directory(&judge->context, model.cwd);
     *started = true;
 
     model.asked |= is_asked_for(judge, &model, step_integer(step, "call", 0));
-    identify(judge, &model, &step->arena);
+    process_identify(judge, &model, &step->arena);
     model.launched &= !history_has(&judge->history, model.program, FACT_DROPPED);
 
     struct process *process = store(judge, model);
 
     if (process->launched)
-        take_launch(judge, process, step, phase);
+        launch_take(judge, process, step, phase);
 }
 
 struct process *process_of_effect(struct judge *judge, const struct effect *effect)
@@ -353,60 +177,12 @@ struct process *process_of_effect(struct judge *judge, const struct effect *effe
     if (runs)
         model.exe = program;
     if (runs && newest)
-        inherit(&model, newest, false);
+        process_inherit(&model, newest, false);
 
     model.asked |= runs && effect->call_count && is_asked_for(judge, &model, effect->calls[0]);
-    identify(judge, &model, &effect->step->arena);
+    process_identify(judge, &model, &effect->step->arena);
 
     /* A failed exec leaves the process as it was, so that one is kept under no real pid. */
     model.pid = runs && !effect->ok ? -2 : pid;
     return store(judge, model);
-}
-
-bool process_owns(const struct process *process, const struct place *place)
-{
-    if (!place || !place->owners)
-        return false;
-
-    return (process->installed && strings_match(place->owners, process->name)) ||
-           (process->is_shell && strings_match(place->owners, BYTES("shell")));
-}
-
-static bool ends_with_name(struct bytes word, struct bytes name)
-{
-    if (word.size < name.size || !bytes_equal(bytes_from(word, word.size - name.size), name))
-        return false;
-
-    /* A bare "config" is more likely a subcommand than a file. */
-    return word.size > name.size ? strchr("/@=<", word.data[word.size - name.size - 1]) != NULL
-                                 : bytes_contains(name, ".") || bytes_contains(name, "_");
-}
-
-bool process_is_aimed_at(struct judge *judge, const struct process *process, struct bytes path)
-{
-    const json_t *key_options = process->known ? process->known->key_options : NULL;
-    const struct wire *argv = wire_parse(&judge->scanner, process->argv);
-    struct arena arena = {0};
-    struct bytes previous = BYTES_ABSENT;
-    bool aimed = false;
-
-    WIRE_EACH_ELEMENT (argument, argv) {
-        struct bytes word = wire_text(argument, &arena);
-        struct bytes rest = word;
-        struct bytes option = bytes_cut(&rest, '=');
-
-        /* The name may follow "@", "=" or an option's letter, and be relative. */
-        aimed |= ends_with_name(word, path_name(path)) && !strings_match(key_options, previous) &&
-                 !strings_match(key_options, option);
-        previous = word;
-    }
-
-    arena_free(&arena);
-    return aimed;
-}
-
-bool process_installs(const struct process *process, enum phase phase)
-{
-    return process->roles & ROLE_INSTALLER &&
-           (phase == PHASE_INSTALL || process->launched || process->asked);
 }

@@ -23,7 +23,8 @@ struct process {
     bool is_server; /* it is the server, or a fork of it */
     bool asked;     /* a call's arguments name it, or a program that started it */
     bool installed; /* it is no part of the server, so its name can be believed */
-    bool serves;    /* an installed tool such as git started it, for that tool's own work */
+    /* The installed tool, such as git or go, that started it for that tool's own work, or NULL. */
+    const struct program *serves;
 
     /* A use of it that the policy wants reviewed, or NULL. */
     const struct command_rule *rule;
@@ -41,6 +42,16 @@ void processes_free(struct judge *judge);
 
 /* Who did it, or for an exec, what was run. Never NULL; valid until the next step. */
 struct process *process_of_effect(struct judge *judge, const struct effect *effect);
+
+/* Takes over what follows from who started it. */
+void process_inherit(struct process *process, const struct process *starter, bool may_launch);
+
+/* Works out `known`, `installed`, `roles` and `rule`. */
+void process_identify(struct judge *judge, struct process *process, struct arena *arena);
+
+/* Learn from a process that is `launched`, and from the one that turns out to speak MCP. */
+void launch_take(struct judge *judge, struct process *process, struct step *step, enum phase phase);
+void launch_take_speaker(struct judge *judge, struct process *process, struct step *step);
 
 /* Whether it is an installed program that the place lists as an owner. */
 bool process_owns(const struct process *process, const struct place *place);

@@ -37,7 +37,8 @@ static json_t *begin_entry(struct draft *draft, const struct compared *effect)
     if (effect->call) {
         const struct compared *call = effect->call;
 
-        set_plain(draft, entry, "tool", bytes_is(call->method, "tools/call") ? call->name : call->method);
+        set_plain(draft, entry, "tool",
+                  bytes_is(call->method, "tools/call") ? call->name : call->method);
     } else if (effect->phase == PHASE_IDLE || effect->phase == PHASE_SHUTDOWN) {
         json_object_set_new(entry, "phase", json_pack("[ss]", "idle", "shutdown"));
     } else if (effect->phase == PHASE_CALL || effect->phase == PHASE_AMBIGUOUS) {
@@ -95,8 +96,9 @@ static void expect(struct draft *draft, json_t *entry, const json_t *step)
     if (program.size && !bytes_is(tree_get_text(step, "op"), "exec"))
         set_plain(draft, entry, "program", program);
 
-    json_object_set_new(entry, "note", json_sprintf("Accepted when the policy was learned: %.*s",
-                                                    BYTES_PRINTF(tree_get_text(step, "reason"))));
+    json_object_set_new(entry, "note",
+                        json_sprintf("Accepted when the policy was learned: %.*s",
+                                     BYTES_PRINTF(tree_get_text(step, "reason"))));
     json_array_append(draft->expected, entry);
 }
 
@@ -188,7 +190,7 @@ static void widen(json_t *entries, widening *wider_target, size_t limit)
     json_t *entry;
 
     for (int replacing = 0; replacing < 2; replacing++) {
-        json_array_foreach(entries, index, entry) {
+        json_array_foreach (entries, index, entry) {
             if (json_object_get(entry, "note") || !wider_target(entry, &text))
                 continue;
 
@@ -226,7 +228,7 @@ static void tidy(json_t *entries)
     size_t index;
     json_t *entry;
 
-    json_array_foreach(entries, index, entry) {
+    json_array_foreach (entries, index, entry) {
         struct table_entry *place = table_put(&distinct, key_of(&key, entry));
 
         if (!place->value) {
@@ -260,7 +262,8 @@ static void warn_of_the_rest(struct draft *draft, const struct comparison *compa
 
     for (size_t i = 0; i < comparison->folds.count; i++) {
         if (comparison->folds.items[i]->past_limit) {
-            options->warn(options->listener, "a run has too many distinct effects to learn them all");
+            options->warn(options->listener,
+                          "a run has too many distinct effects to learn them all");
             return;
         }
     }

@@ -40,7 +40,8 @@ static void take_promise(struct learner *learner, struct step *step)
         !promise_of_step(&promise, learner->places, step))
         return;
 
-    json_t *holder = promise.name.data ? section_named(learner, promise.section) : learner->contract;
+    json_t *holder =
+        promise.name.data ? section_named(learner, promise.section) : learner->contract;
     json_t *name = tree_string(promise.name.data ? promise.name : bytes_of(promise.section));
     struct bytes key = tree_text(name);
     json_t *known = json_object_getn(holder, key.data, key.size);
@@ -78,7 +79,8 @@ static void take_run(struct learner *learner, struct step *run)
         fault = "`redact` has changed their names";
 
     if (fault)
-        error_set(learner->error, "%.*s: cannot learn from these steps, since %s; give the recording",
+        error_set(learner->error,
+                  "%.*s: cannot learn from these steps, since %s; give the recording",
                   BYTES_PRINTF(step_text(run, "run")), fault);
 }
 
@@ -112,7 +114,8 @@ static void put(struct sink *sink, struct step *step)
     comparison_take(learner->comparison, step);
 }
 
-struct learner *learner_new(const struct policy *old, const struct learn_options *options, struct error *error)
+struct learner *learner_new(const struct policy *old, const struct learn_options *options,
+                            struct error *error)
 {
     struct learner *learner = memory_new(sizeof *learner);
 
@@ -158,7 +161,7 @@ static void add_expected_hosts(const struct learner *learner, json_t *root)
             json_object_set_new(hosts, strings_get(given, i).data, json_null());
     }
 
-    json_object_foreach(hosts, host, unused)
+    json_object_foreach (hosts, host, unused)
         json_array_append_new(list, json_string(host));
 
     if (json_array_size(list))
@@ -174,9 +177,11 @@ static void add_description(const struct learner *learner, json_t *root)
     for (size_t i = 0; i < contract->count && !json_object_get(root, "description"); i++) {
         json_t *step = compared_to_tree(learner->comparison, contract->items[i]);
 
-        if (contract->items[i]->type == STEP_SERVER && json_is_string(json_object_get(step, "name")))
-            json_object_set_new(root, "description",
-                                json_sprintf("What %s declares and does.", tree_get_text(step, "name").data));
+        if (contract->items[i]->type == STEP_SERVER &&
+            json_is_string(json_object_get(step, "name")))
+            json_object_set_new(
+                root, "description",
+                json_sprintf("What %s declares and does.", tree_get_text(step, "name").data));
         json_decref(step);
     }
 }
@@ -188,7 +193,7 @@ static void write_line(struct buffer *out, json_t *entry)
     const json_t *value;
 
     buffer_add_byte(out, '{');
-    json_object_foreach(entry, key, value) {
+    json_object_foreach (entry, key, value) {
         buffer_add_string(out, separator);
         escape_json(out, bytes_of(key));
         buffer_add_string(out, ": ");
@@ -205,7 +210,7 @@ static void write_section(struct buffer *out, const json_t *value)
     json_t *element;
 
     if (json_is_object(json_array_get(value, 0))) {
-        json_array_foreach(value, index, element) {
+        json_array_foreach (value, index, element) {
             buffer_add_string(out, index ? ",\n    " : "[\n    ");
             write_line(out, element);
         }
@@ -229,7 +234,7 @@ static void write_policy(struct buffer *out, json_t *root)
     const char *key;
     const json_t *value;
 
-    json_object_foreach(root, key, value) {
+    json_object_foreach (root, key, value) {
         buffer_printf(out, "%s\n  \"%s\": ", separator, key);
         write_section(out, value);
         separator = ",";
@@ -245,8 +250,9 @@ bool learner_write(struct learner *learner, struct buffer *out)
 
     if (!learner->saw_effects)
         options->warn(options->listener,
-                      saw_contract ? "these recordings cannot show effects, so only the contract was learned"
-                                   : "these recordings show no contract and cannot show effects");
+                      saw_contract
+                          ? "these recordings cannot show effects, so only the contract was learned"
+                          : "these recordings show no contract and cannot show effects");
     if (!learner->saw_effects && !saw_contract)
         return false;
 

@@ -1,4 +1,5 @@
-/* Turns judged steps into a policy: the contract that was declared and the effects that were seen. */
+/* Turns judged steps into a policy: the contract that was declared and the effects that were seen.
+ */
 #ifndef JUDGE_POLICY_LEARNER_H
 #define JUDGE_POLICY_LEARNER_H
 
@@ -9,7 +10,8 @@
 struct learner;
 
 /* Borrows its arguments. `old` is the policy by which the steps were judged. */
-struct learner *learner_new(const struct policy *old, const struct learn_options *options, struct error *error);
+struct learner *learner_new(const struct policy *old, const struct learn_options *options,
+                            struct error *error);
 void learner_free(struct learner *learner);
 
 /* Closing it does not free the learner. */

@@ -1,0 +1,67 @@
+/* What the way in which a server was started shows: its context, its code and its roots. */
+#include "base/path.h"
+#include "judge/effects/process.h"
+
+/* A launcher's script runs utilities such as dirname too, and they are not the server. */
+static bool could_be_server(struct judge *judge, const struct process *process)
+{
+    return !(process->known && process->known->roles) && !process->serves &&
+           (process->first || bytes_contains(process->program, "/node_modules/") ||
+            !site_place(&judge->context, process->program, PLACE_SYSTEM));
+}
+
+static void take_server(struct judge *judge, struct process *process, const json_t *argv)
+{
+    size_t own_word = 0;
+
+    process->is_server = true;
+    installation_add_program(&judge->installation, process->program,
+                             !(process->known && process->known->roles));
+
+    for (size_t i = strings_count(argv); i--;)
+        if (bytes_equal(path_name(strings_get(argv, i)), path_name(process->program)))
+            own_word = i;
+    mentions_take_roots(&judge->mentions, argv, own_word + 1);
+}
+
+void launch_take(struct judge *judge, struct process *process, struct step *step, enum phase phase)
+{
+    struct context *context = &judge->context;
+    json_t *argv = step_tree(step, "argv");
+
+    if (process->first) {
+        json_t *environment = step_tree(step, "environment");
+
+        context_assume(context, DIRECTORY_HOME, tree_get_text(environment, "HOME"));
+        if (phase != PHASE_INSTALL)
+            context_assume_working_directory(context, process->cwd);
+        context_assume(context, DIRECTORY_HOME, home_above(process->program));
+
+        mentions_take_settings(&judge->mentions, environment);
+        mentions_take_command_line(&judge->mentions, argv);
+        json_decref(environment);
+    }
+
+    installation_add_above(&judge->installation, context_get(context, DIRECTORY_PROJECT));
+    if (!bytes_equal(process->exe, process->program))
+        installation_add_program(&judge->installation, process->exe, false);
+
+    if (phase != PHASE_INSTALL && could_be_server(judge, process))
+        take_server(judge, process, argv);
+    else
+        installation_add_program(&judge->installation, process->program, false);
+
+    json_decref(argv);
+}
+
+void launch_take_speaker(struct judge *judge, struct process *process, struct step *step)
+{
+    judge->server_speaks = true;
+
+    if (!process->is_server && !history_has(&judge->history, process->program, FACT_DROPPED)) {
+        json_t *argv = step_tree(step, "argv");
+
+        take_server(judge, process, argv);
+        json_decref(argv);
+    }
+}
