@@ -69,6 +69,11 @@ void pattern_free(struct pattern *pattern)
     free(pattern);
 }
 
+void pattern_set_limit(struct pattern *pattern, size_t steps)
+{
+    pcre2_set_match_limit(pattern->limits, steps < MATCH_LIMIT ? (uint32_t)steps : MATCH_LIMIT);
+}
+
 static int run_match(struct pattern *pattern, size_t offset, uint32_t options)
 {
     return pcre2_match(pattern->code, (PCRE2_SPTR)pattern->subject.data, pattern->subject.size,

@@ -22,6 +22,9 @@ enum pattern_result {
 struct pattern *pattern_new(struct bytes source, unsigned flags, struct error *error);
 void pattern_free(struct pattern *pattern);
 
+/* Lowers the number of steps that each later search may take. */
+void pattern_set_limit(struct pattern *pattern, size_t steps);
+
 enum pattern_result pattern_search(struct pattern *pattern, struct bytes text, size_t offset);
 
 /* A group of the last match, within its text. Group 0 is all of it. Absent if it took no part. */

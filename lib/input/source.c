@@ -21,6 +21,7 @@ struct source {
     struct feed *feed;
     bool prepared;
     bool ended;
+    bool returns_end_lines;
 
     /* The window is the part of `text` from `start` on. Its first `clear` bytes hold no newline. */
     struct buffer text;
@@ -99,6 +100,21 @@ struct bytes source_window(const struct source *source)
     return bytes_from(buffer_bytes(&source->text), source->start);
 }
 
+static void replace_returns(char *text, size_t size)
+{
+    for (size_t index = 0; index < size; index++) {
+        if (text[index] == '\r')
+            text[index] = '\n';
+    }
+}
+
+void source_end_lines_at_returns(struct source *source)
+{
+    source->returns_end_lines = true;
+    source->clear = 0;
+    replace_returns(source->text.data, source->text.size);
+}
+
 static bool read_more(struct source *source)
 {
     struct buffer *text = &source->text;
@@ -115,6 +131,9 @@ static bool read_more(struct source *source)
     }
 
     size_t got = source->feed->read(source->feed, buffer_reserve(text, room), room);
+
+    if (source->returns_end_lines)
+        replace_returns(text->data + text->size, got);
 
     text->size += got;
     source->ended = got == 0;

@@ -40,6 +40,9 @@ struct source_line {
 /* Takes the next line. False at the end of the input, or on an error. */
 bool source_next_line(struct source *source, struct source_line *line);
 
+/* From here on a carriage return ends a line, as in files from old Macs. */
+void source_end_lines_at_returns(struct source *source);
+
 /* What has been read and not yet consumed. */
 struct bytes source_window(const struct source *source);
 

@@ -29,7 +29,7 @@ static const struct wire *descend(struct buffer *out, const struct wire *contain
 {
     size_t index = 0;
 
-    WIRE_EACH_ELEMENT(element, container) {
+    WIRE_EACH_ELEMENT (element, container) {
         if (value < element + element->extent) {
             buffer_printf(out, "[%zu]", index);
             return element;
@@ -37,7 +37,7 @@ static const struct wire *descend(struct buffer *out, const struct wire *contain
         index++;
     }
 
-    WIRE_EACH_MEMBER(key, container) {
+    WIRE_EACH_MEMBER (key, container) {
         if (value <= key + key[1].extent) {
             add_key(out, key);
             return key + 1;

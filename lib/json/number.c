@@ -13,11 +13,40 @@ struct decimal {
     int point;
 };
 
+/* When the digits and the power of ten are both exact as doubles, one division rounds correctly. */
+static bool divide_exactly(struct bytes literal, double *value)
+{
+    bool negative = bytes_skip(&literal, "-");
+    uint64_t digits = 0;
+    double scale = 0;
+
+    if (literal.size > DBL_DECIMAL_DIG)
+        return false;
+
+    for (size_t index = 0; index < literal.size; index++) {
+        char byte = literal.data[index];
+
+        if (byte != '.' && (byte < '0' || byte > '9'))
+            return false;
+
+        digits = byte == '.' ? digits : 10 * digits + (uint64_t)(byte - '0');
+        scale = byte == '.' ? 1 : 10 * scale;
+    }
+
+    *value = (negative ? -1 : 1) * (double)digits / (scale > 0 ? scale : 1);
+    return digits < UINT64_C(1) << DBL_MANT_DIG;
+}
+
 double number_value(struct bytes literal)
 {
-    char *text = bytes_duplicate(literal);
-    double value = strtod(text, NULL);
+    double value;
 
+    if (divide_exactly(literal, &value))
+        return value;
+
+    char *text = bytes_duplicate(literal);
+
+    value = strtod(text, NULL);
     free(text);
     return value;
 }

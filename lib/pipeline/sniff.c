@@ -87,13 +87,22 @@ static struct sniffed describe(struct source *source, const struct format *forma
     return sniffed;
 }
 
+static bool holds_byte(struct source *source, char byte)
+{
+    struct bytes head = bytes_head(source_window(source), HEAD_SIZE);
+
+    return memchr(head.data, byte, head.size) != NULL;
+}
+
 static struct bytes peek_line(struct source *source)
 {
-    struct bytes window = source_window(source);
-
-    while (!memchr(window.data, '\n', window.size) && window.size < HEAD_SIZE &&
+    while (!holds_byte(source, '\n') && source_window(source).size < HEAD_SIZE &&
            source_fill(source))
-        window = source_window(source);
+        continue;
+
+    /* A database has NULs. */
+    if (!holds_byte(source, '\n') && holds_byte(source, '\r') && !holds_byte(source, '\0'))
+        source_end_lines_at_returns(source);
     return source_window(source);
 }
 

@@ -40,6 +40,8 @@ test_files_as_people_save_them() {
     { printf '\xef\xbb\xbfMy session\n\n' && conversation | sed 's/$/\r\n/'; } >windows
     { printf '\xff\xfe' && conversation | iconv -t UTF-16LE; } >little
     { printf '\xfe\xff' && conversation | iconv -t UTF-16BE; } >big
+    conversation | mcpsift steps | tr '\n' '\r' >returns
+    expect_same_calls returns
     conversation | jq . >pretty
     conversation | jq -s . >array
     conversation | jq -cs . >array-line

@@ -144,7 +144,7 @@ enum outcome call_set_reply(struct step *call, bool is_tool_call, const struct r
     step_set_string(call, "outcome", outcome_names[outcome]);
     step_set_string(call, "content", content_names[reply->keeping.content]);
 
-    if (outcome_is_failure(outcome))
+    if (outcome_is_failure(outcome) || reply->error_type.size)
         step_set_text(call, "error_type", error_type_of(call, outcome, reply, scratch));
     set_digest(call, outcome_is_failure(outcome) ? "error_digest" : "result_digest", payload,
                reply->keeping);
