@@ -1,8 +1,268 @@
+/*
+ * Each step is looked at twice. On the way in, its secrets are learned. After a delay,
+ * they are replaced, along with every secret that was learned elsewhere in the meantime.
+ */
 #include "redact/redact.h"
+
+#include "base/memory.h"
+#include "redact/delay.h"
+#include "redact/carried.h"
+#include "redact/finder.h"
+#include "redact/looks.h"
+#include "step/placeholder.h"
+
+enum {
+    LAST_NOTED_FIELD = 63,
+    OWN_WORD_LIMIT = 40,
+};
+
+struct redactor {
+    struct sink sink;
+    struct redact_settings settings;
+    struct secrets secrets;
+    struct finder *finder;
+    struct carried carried;
+    struct delay delay;
+
+    /* About the block that is coming in. */
+    bool is_live;
+    bool was_redacted;
+
+    struct buffer scratch;
+};
+
+/* A digest of a payload lets a short secret in it be guessed, so it goes when the payload changes. */
+static const struct {
+    const char *digest;
+    const char *payloads[3];
+} digest_fields[] = {
+    {"arguments_digest", {"arguments"}},
+    {"result_digest", {"result"}},
+    {"error_digest", {"result", "error"}},
+    {"digest", {NULL}}, /* of a whole line of the contract */
+};
+
+/* Our own words stay, or a server could hide a verdict by calling it a password. */
+static bool is_own_field(const struct step_field *field)
+{
+    static const char words[] = " class errno format from kind level method op outcome phase rule "
+                                "transport type verdict ";
+    static const char *const records[] = {"checked", "coverage", "lines", "redacted", NULL};
+
+    if (field->json.data[0] != '"')
+        return field->json.data[0] != '[' &&
+               (field->json.data[0] != '{' || bytes_among(field->name, records));
+
+    if (bytes_ends(field->name, "digest"))
+        return field->json.size == 2 * SHA256_DIGEST_LENGTH + 2;
+
+    struct bytes text = {field->json.data + 1, field->json.size - 2};
+
+    if (text.size > OWN_WORD_LIMIT || !looks_listed(field->name, words))
+        return false;
+
+    for (size_t index = 0; index < text.size; index++)
+        if (is_digit(text.data[index]) || text.data[index] == '@')
+            return false;
+
+    return true;
+}
+
+static uint64_t field_bit(size_t index)
+{
+    return UINT64_C(1) << (index < LAST_NOTED_FIELD ? index : LAST_NOTED_FIELD);
+}
+
+static void search_field(struct redactor *redactor, struct step *step, size_t index, unsigned tasks,
+                         bool carries)
+{
+    const struct step_field *field = &step->items[index];
+
+    finder_search(redactor->finder, field->json, tasks);
+    if (carries)
+        carried_mark(&redactor->carried, &redactor->finder->marks, field->json,
+                     carried_in_field(step, field->name));
+}
+
+static void reserve_placeholders(struct redactor *redactor, struct bytes json)
+{
+    for (struct bytes found; (found = placeholder_find(json)).data;) {
+        secrets_reserve(&redactor->secrets, found);
+        json = bytes_between(end_of(found), end_of(json));
+    }
+}
+
+static struct notes learn(struct redactor *redactor, struct step *step)
+{
+    struct notes notes = {.carries = carried_take(&redactor->carried, step)};
+
+    if (step->type == STEP_CONTEXT)
+        homes_learn(&redactor->finder->homes, step_text(step, "home"));
+
+    for (size_t index = 0; index < step->count; index++) {
+        if (redactor->was_redacted)
+            reserve_placeholders(redactor, step->items[index].json);
+
+        if (is_own_field(&step->items[index]))
+            continue;
+
+        search_field(redactor, step, index, FIND_NEW, notes.carries);
+        if (redactor->finder->marks.count)
+            notes.fields |= field_bit(index);
+    }
+
+    return notes;
+}
+
+static void hide_digest(struct redactor *redactor, struct step *step, const char *name)
+{
+    struct bytes digest = step_text(step, name);
+
+    if (digest.size == 0 || placeholder_at(digest).data)
+        return;
+
+    struct secret *secret = secrets_add(&redactor->secrets, digest, "digest", SECRET_UNCOUNTED);
+
+    step_set_text(step, name, secrets_placeholder(&redactor->secrets, secret));
+}
+
+static void hide_digests_of(struct redactor *redactor, struct step *step, struct bytes changed)
+{
+    for (size_t row = 0; row < COUNT_OF(digest_fields); row++) {
+        const char *const *payloads = digest_fields[row].payloads;
+
+        if (payloads[0] ? bytes_among(changed, payloads)
+                        : !bytes_is(changed, "at") && !bytes_is(changed, "run"))
+            hide_digest(redactor, step, digest_fields[row].digest);
+    }
+}
+
+static void replace(struct redactor *redactor, struct step *step, struct notes notes)
+{
+    struct marks *marks = &redactor->finder->marks;
+
+    for (size_t index = 0; index < step->count; index++) {
+        struct step_field *field = &step->items[index];
+
+        if (is_own_field(field))
+            continue;
+
+        search_field(redactor, step, index,
+                     notes.fields & field_bit(index) ? FIND_NEW | FIND_KNOWN : FIND_KNOWN,
+                     notes.carries);
+        if (marks->count == 0)
+            continue;
+
+        buffer_clear(&redactor->scratch);
+        marks_apply(marks, field->json, &redactor->scratch);
+        field->json = arena_copy(&step->arena, buffer_bytes(&redactor->scratch));
+        hide_digests_of(redactor, step, field->name);
+    }
+
+    /* The payload may have been left out already. */
+    if (notes.carries && step->type == STEP_CALL)
+        hide_digests_of(redactor, step, BYTES("result"));
+}
+
+static void admit_forgetting(struct redactor *redactor, const struct step *end)
+{
+    struct step gap = {0};
+
+    step_begin(&gap, STEP_GAP, BYTES(""));
+    step_set_json(&gap, "run", step_json(end, "run"));
+    step_set_string(&gap, "kind", "limit");
+    step_set_string(&gap, "message",
+                    "There were more secrets than redaction can remember. Each was replaced where "
+                    "it was recognised, but a bare copy far from that place may remain.");
+    sink_put(redactor->sink.next, &gap);
+    step_free(&gap);
+    redactor->secrets.forgot = false;
+}
+
+static void count_block(struct redactor *redactor, struct step *end)
+{
+    json_t *counts = step_tree(end, "redacted");
+
+    if (!json_is_object(counts)) {
+        json_decref(counts);
+        counts = json_object();
+    }
+
+    secrets_end_block(&redactor->secrets, counts);
+    step_set_tree(end, "redacted", counts);
+    json_decref(counts);
+}
+
+static void release(void *owner, struct step *step, struct notes notes)
+{
+    struct redactor *redactor = owner;
+
+    if (redactor->secrets.by_value.count || redactor->finder->homes.paths.count || notes.carries ||
+        notes.fields)
+        replace(redactor, step, notes);
+
+    if (step->type == STEP_RUN && !step_has(step, "redaction"))
+        step_set_string(step, "redaction", redactor->secrets.key.data ? "keyed" : "numbered");
+
+    if (step->type == STEP_END) {
+        if (redactor->secrets.forgot)
+            admit_forgetting(redactor, step);
+        count_block(redactor, step);
+    }
+
+    sink_put(redactor->sink.next, step);
+    secrets_trim(&redactor->secrets);
+}
+
+static void redactor_put(struct sink *sink, struct step *step)
+{
+    struct redactor *redactor = (struct redactor *)sink;
+
+    if (step->type == STEP_RUN) {
+        redactor->is_live = step_boolean(step, "follow", false);
+        redactor->was_redacted = step_has(step, "redaction");
+    }
+
+    delay_add(&redactor->delay, step, learn(redactor, step));
+
+    /* Nothing is forgotten before the steps that were held back for it have been searched. */
+    if (redactor->is_live || secrets_are_full(&redactor->secrets)) {
+        delay_drain(&redactor->delay);
+        secrets_make_room(&redactor->secrets);
+    }
+}
+
+static void redactor_close(struct sink *sink)
+{
+    struct redactor *redactor = (struct redactor *)sink;
+
+    delay_drain(&redactor->delay);
+    delay_free(&redactor->delay);
+    carried_free(&redactor->carried);
+    finder_free(redactor->finder);
+    secrets_free(&redactor->secrets);
+    redact_settings_free(&redactor->settings);
+    buffer_free(&redactor->scratch);
+    free(redactor);
+}
 
 struct sink *redact_stage_new(const struct options *options, const struct policy *policy,
                               struct sink *next, struct error *error)
 {
-    (void)options, (void)policy, (void)error;
-    return next;
+    struct redactor *redactor = memory_new(sizeof *redactor);
+
+    if (!redact_settings_load(&redactor->settings, policy_user_document(policy),
+                              options->redact.key, error)) {
+        redact_settings_free(&redactor->settings);
+        free(redactor);
+        return NULL;
+    }
+
+    redactor->sink = (struct sink){.put = redactor_put, .close = redactor_close, .next = next};
+    redactor->finder = finder_new(&redactor->secrets, &redactor->settings);
+    redactor->delay = (struct delay){.release = release, .owner = redactor};
+    if (options->redact.key)
+        redactor->secrets.key = buffer_bytes(&redactor->settings.key);
+
+    return &redactor->sink;
 }

@@ -1,0 +1,13 @@
+/* What stands around an at sign: the password in a URL, and e-mail addresses. */
+#ifndef REDACT_ADDRESSES_H
+#define REDACT_ADDRESSES_H
+
+#include "redact/marks.h"
+
+/* `place` is at "://". Returns the end of the user and password, or `place` if there are none. */
+const char *addresses_mark_url(struct marks *marks, struct bytes text, const char *place);
+
+/* `place` is at "@". Returns where the next address may begin. */
+const char *addresses_mark_at_sign(struct marks *marks, struct bytes text, const char *place);
+
+#endif

@@ -1,0 +1,310 @@
+#include "redact/assignments.h"
+
+#include "redact/looks.h"
+#include "step/placeholder.h"
+
+enum {
+    NAME_REACH = 64,
+    BLANK_LIMIT = 40,
+    VALUE_LIMIT = 8192,
+
+    /* A value that is not secret may have another name in it, but is not searched over and over. */
+    RESCAN_LIMIT = 128,
+};
+
+/* How the name and the value are joined. The looser it is, the more it could be prose. */
+enum joint {
+    JOINT_NONE,
+    JOINT_TIGHT,  /* name=value, <name>value, --name value */
+    JOINT_SPACED, /* name: value, name = value */
+    JOINT_PROSE,  /* name is value, name 'value' */
+    JOINT_BLANK,  /* name value */
+};
+
+/* These are secret only in a URL's query: a signed link, and an OAuth authorization code. */
+static const char *const query_cues[] = {"sig=", "signature=", "code="};
+
+void assignments_add_cues(struct cues *cues)
+{
+    for (size_t row = 0; row < COUNT_OF(query_cues); row++)
+        cues_add(cues, query_cues[row], CUE_NAME, row);
+}
+
+static bool skip_any(struct bytes *rest, const char *set)
+{
+    size_t count = 0;
+
+    while (count < rest->size && count < BLANK_LIMIT && is_one_of(rest->data[count], set))
+        count++;
+
+    *rest = bytes_from(*rest, count);
+    return count > 0;
+}
+
+static bool starts_with_quote(struct bytes text)
+{
+    return text.size && is_one_of(text.data[0], "\"'`");
+}
+
+/* Punctuation may be part of a password, unless another assignment or a space follows it. */
+static bool ends_word(struct bytes rest)
+{
+    char byte = rest.data[0];
+    struct bytes after = bytes_from(rest, 1);
+
+    if (is_blank(byte) || is_one_of(byte, "\"'`") || bytes_starts(rest, "</"))
+        return true;
+
+    if (byte == '\\')
+        return after.size == 0 || is_one_of(after.data[0], "\"'\\nrtu");
+
+    if (!is_one_of(byte, "&;,?"))
+        return false;
+
+    struct bytes name = looks_take_word(bytes_head(after, NAME_REACH), "_-.; ");
+
+    return (byte != '?' && (after.size == 0 || is_blank(after.data[0]) ||
+ is_one_of(after.data[0], "\"'\\"))) ||
+           (name.size && bytes_starts(bytes_from(after, name.size), "="));
+}
+
+static struct bytes take_word(struct bytes *rest)
+{
+    size_t size = 0;
+
+    while (size < rest->size && !ends_word(bytes_from(*rest, size)))
+        size++;
+
+    struct bytes word = bytes_head(*rest, size);
+
+    *rest = bytes_from(*rest, size);
+    if (placeholder_at(word).data || bytes_starts(word, "$") || bytes_starts(word, "{"))
+        return word;
+
+    /* What closes a sentence or a bracket around the assignment. */
+    while (word.size && is_one_of(word.data[word.size - 1], ".)]}"))
+        word.size--;
+
+    return word;
+}
+
+struct bytes assignments_take_value(struct bytes *rest)
+{
+    if (!starts_with_quote(*rest))
+        return take_word(rest);
+
+    char quote = rest->data[0];
+    struct bytes inside = bytes_from(*rest, 1);
+
+    for (size_t size = 0; size < inside.size && size < VALUE_LIMIT && inside.data[size] != '\n';
+         size++) {
+        if (inside.data[size] == '\\') {
+            size++;
+        } else if (inside.data[size] == quote) {
+            *rest = bytes_from(inside, size + 1);
+            return bytes_head(inside, size);
+        }
+    }
+
+    /* The text was cut inside the value. */
+    *rest = inside;
+    return take_word(rest);
+}
+
+/* A cookie or a Digest header runs to the end of its line, or of the string that it is in. */
+static struct bytes take_line(struct bytes *rest, char quote)
+{
+    size_t size = 0;
+
+    while (size < rest->size && !is_one_of(rest->data[size], "\r\n\\") &&
+           (!quote || rest->data[size] != quote))
+        size++;
+
+    struct bytes line = bytes_head(*rest, size);
+
+    *rest = bytes_from(*rest, size);
+    return line;
+}
+
+/* Moves `rest` from the end of a name to its value. `before` is the byte before the name. */
+static enum joint take_joint(struct bytes *rest, char before, bool is_option)
+{
+    if (before == '<' && bytes_skip(rest, ">"))
+        return JOINT_TIGHT;
+
+    bool quoted = skip_any(rest, "\"'`*");
+
+    if (quoted)
+        bytes_skip(rest, "]");
+
+    bool spaced = skip_any(rest, " \t");
+
+    /* "name": "API_KEY", "value": "x", and the same in XML and YAML. */
+    struct bytes pair = *rest;
+
+    skip_any(&pair, ", \t\r\n\"'");
+    if (pair.data > rest->data - spaced && (bytes_skip(&pair, "value") || bytes_skip(&pair, "Value"))) {
+        skip_any(&pair, "\"'");
+        if (pair.size && is_one_of(pair.data[0], ":="))
+            *rest = pair;
+    }
+
+    if (bytes_starts(*rest, "==") || bytes_starts(*rest, "::"))
+        return JOINT_NONE;
+
+    if (bytes_skip(rest, ":=") || bytes_skip(rest, "=>") || bytes_skip(rest, ":")) {
+        bytes_skip(rest, "** ");
+        skip_any(rest, " \t");
+        return JOINT_SPACED;
+    }
+
+    if (bytes_skip(rest, "=")) {
+        if (!spaced)
+            return JOINT_TIGHT;
+        skip_any(rest, " \t");
+        return JOINT_SPACED;
+    }
+
+    if (is_option && (quoted ? bytes_skip(rest, ",") : spaced)) {
+        skip_any(rest, " \t\r\n");
+        return JOINT_TIGHT;
+    }
+
+    if (!spaced || quoted)
+        return JOINT_NONE;
+
+    if (bytes_skip(rest, "is: ") || bytes_skip(rest, "is ") || starts_with_quote(*rest))
+        return JOINT_PROSE;
+
+    return JOINT_BLANK;
+}
+
+/* `getToken()`, `form["password"]`, `process.env.API_KEY`, or a variable of the same name. */
+static bool looks_like_code(struct bytes value, enum joint joint)
+{
+    struct bytes name = looks_take_word(value, "_.");
+    struct bytes after = bytes_from(value, name.size);
+
+    if (name.size == 0)
+        return joint != JOINT_TIGHT && looks_take_word(after, "{[(|>-").size == after.size;
+
+    if (after.size && is_one_of(after.data[0], "([<"))
+        return looks_plain(name) || !looks_random(name) != (joint == JOINT_TIGHT);
+
+    if (after.size || !looks_plain(name))
+        return false;
+
+    return bytes_contains(name, ".") || (joint != JOINT_TIGHT && names_sense(name, NULL).suspicion);
+}
+
+static struct sense at_most(struct sense sense, enum suspicion suspicion)
+{
+    if (sense.suspicion > suspicion)
+        sense.suspicion = suspicion;
+
+    return sense;
+}
+
+/* "Invalid password: too short" has no secret, and a line that ends with "password: short" has. */
+static struct sense weigh(struct sense sense, enum joint joint, bool quoted, struct bytes after)
+{
+    bool is_password = strcmp(sense.kind, "password") == 0;
+
+    if (joint == JOINT_BLANK)
+        return at_most(sense, is_password || strcmp(sense.kind, "authorization") == 0
+                                  ? SUSPECT_IF_RANDOM
+                                  : SUSPECT_IF_RANDOM_TEXT);
+
+    if (joint == JOINT_PROSE)
+        return at_most(sense, is_password ? SUSPECT_UNLESS_PLAIN : SUSPECT_IF_RANDOM);
+
+    skip_any(&after, " \t");
+    if (joint == JOINT_SPACED && !quoted && after.size && !is_one_of(after.data[0], "\r\n\\\"'#"))
+        return at_most(sense, SUSPECT_UNLESS_PLAIN);
+
+    return sense;
+}
+
+static struct bytes name_around(struct bytes text, struct bytes word)
+{
+    size_t offset = (size_t)(word.data - text.data);
+    const char *limit = word.data - (offset < NAME_REACH ? offset : NAME_REACH);
+    struct bytes after = bytes_head(bytes_between(end_of(word), end_of(text)), NAME_REACH);
+    const char *start = looks_take_word_before(limit, word.data, "_-").data;
+
+    if (bytes_ends(word, "="))
+        return bytes_between(start, end_of(word) - 1);
+
+    return bytes_between(start, end_of(looks_take_word(after, "_-")));
+}
+
+static struct sense sense_of(const struct marks *marks, struct bytes name, struct bytes word,
+                             char before)
+{
+    bool in_query = before == '?' || before == '&';
+
+    if (bytes_ends(word, "="))
+        return (struct sense){in_query ? SUSPECT_IF_RANDOM : SUSPECT_NEVER, "token"};
+
+    /* A path such as /etc/passwd, and "PASS: TestName" from a test runner. */
+    if (before == '/' || (bytes_is(name, "PASS") && *end_of(name) == ':'))
+        return (struct sense){0};
+
+    /* "API key: x" is one name in two words. */
+    if (before == ' ' && bytes_is_ignoring_case(name, "key"))
+        return (struct sense){SUSPECT_IF_RANDOM_TEXT, "key"};
+
+    struct sense sense = names_sense(name, &marks->settings->keys);
+
+    if (in_query && sense.suspicion == SUSPECT_IF_RANDOM_TEXT)
+        sense.suspicion = SUSPECT_IF_RANDOM;
+
+    /* Nobody calls an environment variable GITHUB_TOKEN for a word of a sentence. */
+    if (sense.suspicion == SUSPECT_UNLESS_PLAIN && *end_of(name) == '=' &&
+        is_upper(name.data[name.size - 1]))
+        sense.suspicion = SUSPECT_ALWAYS;
+
+    return sense;
+}
+
+const char *assignments_mark(struct marks *marks, struct bytes text, struct bytes word)
+{
+    struct bytes name = name_around(text, word);
+    struct bytes rest = bytes_between(end_of(name), end_of(text));
+    char before = name.data > text.data ? name.data[-1] : '\0';
+    bool is_option = bytes_starts(name, "-") && !bytes_starts(name, "--no-");
+    enum joint joint = take_joint(&rest, before, is_option);
+
+    if (joint == JOINT_NONE || rest.size == 0 || (is_option && bytes_starts(rest, "--")))
+        return end_of(name);
+
+    struct sense sense = sense_of(marks, name, word, before);
+
+    if (sense.suspicion == SUSPECT_NEVER)
+        return end_of(name);
+
+    bool quoted = starts_with_quote(rest);
+    struct bytes start = rest;
+    struct bytes value = assignments_take_value(&rest);
+    bool has_scheme = !quoted && joint != JOINT_BLANK && names_is_scheme(value) &&
+                      skip_any(&rest, " ") && strcmp(sense.kind, "password") != 0;
+
+    if (has_scheme ? looks_listed(value, " digest oauth aws4-hmac-sha256 ")
+                   : !quoted && joint == JOINT_SPACED && strcmp(sense.kind, "cookie") == 0) {
+        rest = start;
+        value = take_line(&rest, is_one_of(before, "\"'") ? before : '\0');
+    } else if (has_scheme) {
+        value = bytes_between(value.data, end_of(take_word(&rest)));
+    } else if (!quoted && looks_like_code(value, joint)) {
+        sense.suspicion = SUSPECT_NEVER;
+    }
+
+    /* After "Bearer" itself comes the token, so the space is no sign of prose. */
+    if (joint == JOINT_BLANK && bytes_is(name, "Bearer"))
+        joint = JOINT_TIGHT;
+
+    if (names_mark(marks, text, value, weigh(sense, joint, quoted, rest)))
+        return end_of(value);
+
+    return value.size > RESCAN_LIMIT && !quoted ? end_of(value) - RESCAN_LIMIT : end_of(name);
+}

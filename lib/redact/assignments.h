@@ -1,0 +1,18 @@
+/*
+ * A secret's name beside its value in free text: `DB_PASSWORD=x`, `Authorization: Bearer x`,
+ * `--api-key x`, `?token=x`, `<password>x</password>`, `'secret': 'x'`, "the password is x".
+ */
+#ifndef REDACT_ASSIGNMENTS_H
+#define REDACT_ASSIGNMENTS_H
+
+#include "redact/names.h"
+
+void assignments_add_cues(struct cues *cues);
+
+/* Marks the value of the name of which `word` is a part. Returns where the next name may begin. */
+const char *assignments_mark(struct marks *marks, struct bytes text, struct bytes word);
+
+/* Takes one value from the front of `rest`: what lies between quotes, or else one word. */
+struct bytes assignments_take_value(struct bytes *rest);
+
+#endif

@@ -1,0 +1,176 @@
+#include "redact/carried.h"
+
+#include "redact/looks.h"
+#include "step/placeholder.h"
+
+enum {
+    SUSPECT_LIMIT = 10000,
+    SHORT_WORD_LIMIT = 15,
+    LONG_NUMBER = 7,
+    KEPT_LABELS = 2,
+};
+
+static const char kind[] = "contents";
+
+bool carried_take(struct carried *carried, struct step *step)
+{
+    if (step->type == STEP_RUN) {
+        carried->lacks_buffers = step_has(step, "formats");
+        table_free(&carried->suspect_calls, NULL);
+    }
+
+    if (bytes_starts(step_json(step, "carries"), "[\""))
+        return true;
+
+    if (!carried->lacks_buffers || !step_has(step, "call"))
+        return false;
+
+    int64_t call = step_integer(step, "call", 0);
+
+    if (step->type == STEP_EFFECT && step_boolean(step, "sensitive", false) &&
+        step_boolean(step, "ok", true) && step_is(step, "op", "read") &&
+        step_is(step, "verdict", "review")) {
+        table_put(&carried->suspect_calls, TABLE_KEY(call));
+        if (carried->suspect_calls.count > SUSPECT_LIMIT)
+            table_remove(&carried->suspect_calls, carried->suspect_calls.oldest);
+    }
+
+    return step->type == STEP_CALL && table_find(&carried->suspect_calls, TABLE_KEY(call));
+}
+
+enum carriage carried_in_field(struct step *step, struct bytes name)
+{
+    static const char *const answers[] = {"result", "error", "failure", NULL};
+    static const char *const messages[] = {"params", "arguments", "meta", "payload", NULL};
+
+    if (step->type == STEP_PROCESS || step->type == STEP_EFFECT) {
+        if (bytes_is(name, "argv"))
+            return CARRIAGE_ARGUMENTS;
+
+        /* Any other effect has the bytes in what it wrote, which no step holds. */
+        return bytes_is(name, "target") && step_is(step, "op", "lookup") ? CARRIAGE_HOST
+                                                                         : CARRIAGE_NONE;
+    }
+
+    /* It is the server that sends the bytes, so what the client asked for stays readable. */
+    bool in_answer = step->type == STEP_CALL && !step_is(step, "from", "server");
+
+    return bytes_among(name, in_answer ? answers : messages) ? CARRIAGE_PAYLOAD : CARRIAGE_NONE;
+}
+
+static bool is_short_word(struct bytes text)
+{
+    return text.size <= SHORT_WORD_LIMIT && (text.size <= 2 || looks_plain(text));
+}
+
+static void mark_text(struct marks *marks, struct bytes place, struct bytes text, uint32_t quoting)
+{
+    if (text.size == 0 || placeholder_at(text).size == text.size)
+        return;
+
+    /* A result often repeats the path or the host that the report has to name. */
+    bool spreads = !is_short_word(text) && !looks_like_path(text) &&
+                   (bytes_contains(text, " ") || looks_random(text)) && !looks_numeric(text);
+    struct secret *secret = secrets_add(marks->secrets, text, kind, spreads ? SECRET_SPREADS : 0);
+    struct mark *mark = marks_add(marks, place, place, secret);
+
+    if (mark)
+        mark->quoting = quoting;
+    marks_learn_words(marks, text, kind);
+}
+
+static void mark_scalar(struct carried *carried, struct marks *marks, const struct wire *value)
+{
+    if (value->type == WIRE_STRING)
+        mark_text(marks, (struct bytes){value->data + 1, value->size - 2},
+                  wire_text(value, &carried->arena), 0);
+    else if (value->type == WIRE_NUMBER && value->size >= LONG_NUMBER)
+        mark_text(marks, wire_source(value), wire_source(value), 1);
+}
+
+/* The shape of the payload stays: its ordinary keys, and the types of its blocks. */
+static void mark_payload(struct carried *carried, struct marks *marks, const struct wire *value)
+{
+    mark_scalar(carried, marks, value);
+
+    WIRE_EACH_ELEMENT (element, value)
+        mark_payload(carried, marks, element);
+
+    WIRE_EACH_MEMBER (key, value) {
+        struct bytes name = wire_text(key, &carried->arena);
+
+        if (looks_random(name) || bytes_contains(name, " "))
+            mark_scalar(carried, marks, key);
+
+        if (!(bytes_is(name, "type") || bytes_is(name, "role")) || (key + 1)->type != WIRE_STRING ||
+            !looks_listed(wire_text(key + 1, &carried->arena),
+                          " assistant audio base64 image resource resource_link text user "))
+            mark_payload(carried, marks, key + 1);
+    }
+}
+
+/* The program, its options and short words such as subcommands stay. */
+static void mark_arguments(struct carried *carried, struct marks *marks, const struct wire *argv)
+{
+    WIRE_EACH_ELEMENT (argument, argv) {
+        struct bytes text = wire_text(argument, &carried->arena);
+        bool is_word = text.data && is_short_word(text) && !bytes_contains(text, " ");
+
+        if (argument != argv + 1 && !is_word && !looks_like_path(text))
+            mark_payload(carried, marks, argument);
+    }
+}
+
+/* The registered domain stays, and so do short words such as "ns". */
+static void mark_host(struct marks *marks, const struct wire *target)
+{
+    if (target->type != WIRE_STRING)
+        return;
+
+    struct bytes host = {target->data + 1, target->size - 2};
+    struct bytes rest = host;
+    struct bytes data = {0};
+    size_t labels = 1;
+
+    for (size_t index = 0; index < host.size; index++)
+        labels += host.data[index] == '.';
+
+    for (size_t left = labels; left > KEPT_LABELS || (left == labels && left > 0); left--) {
+        struct bytes label = bytes_cut(&rest, '.');
+
+        if (left > KEPT_LABELS ? is_short_word(label) : !looks_random(label))
+            continue;
+
+        data = bytes_between(data.data ? data.data : label.data, end_of(label));
+    }
+
+    if (data.size && placeholder_at(data).size != data.size) {
+        marks_add(marks, host, data, secrets_add(marks->secrets, data, kind, SECRET_SPREADS));
+        marks_learn_words(marks, data, kind);
+    }
+}
+
+void carried_mark(struct carried *carried, struct marks *marks, struct bytes json,
+                  enum carriage carriage)
+{
+    const struct wire *value = carriage ? wire_parse(&carried->scanner, json) : NULL;
+
+    if (!value)
+        return;
+
+    if (carriage == CARRIAGE_PAYLOAD)
+        mark_payload(carried, marks, value);
+    else if (carriage == CARRIAGE_ARGUMENTS)
+        mark_arguments(carried, marks, value);
+    else
+        mark_host(marks, value);
+
+    arena_reset(&carried->arena);
+}
+
+void carried_free(struct carried *carried)
+{
+    table_free(&carried->suspect_calls, NULL);
+    wire_scanner_free(&carried->scanner);
+    arena_free(&carried->arena);
+}

@@ -1,0 +1,155 @@
+#include "redact/homes.h"
+
+#include "base/path.h"
+#include "redact/looks.h"
+#include "step/placeholder.h"
+
+enum {
+    HOME_LIMIT = 16,
+    NAME_LIMIT = 64,
+    PATH_REACH = 128,
+
+    /* A shorter name is replaced only in its home, since it would match too much elsewhere. */
+    ROAMING_MINIMUM = 4,
+};
+
+/* Accounts that are nobody in particular, and what runtimes look for in every parent directory. */
+static const char impersonal[] =
+    " admin all app appuser bin build circleci codespace debian default deploy dev docker ec2-user "
+    "etc example gitpod guest home include jenkins jovyan lib linuxbrew me name nobody node "
+    "node_modules nonexistent nonroot project public root runner runneradmin sandbox shared src "
+    "test tmp ubuntu user username vagrant vscode work workspace www www-data you ";
+
+/* What may precede /home or /Users in a path that still leads to the homes. */
+static const char *const mounts[] = {"/var", "/usr", "/export", "/root", "/c", "/Data", "-I", "-L"};
+
+void homes_add_cues(struct cues *cues)
+{
+    cues_add(cues, "/home", CUE_HOME, 0);
+    cues_add(cues, "/Users", CUE_HOME, 0);
+    cues_add(cues, "\\Users", CUE_HOME, 0);
+}
+
+static bool is_personal(struct bytes name)
+{
+    struct bytes ending = looks_take_word_before(name.data, end_of(name), "");
+
+    return name.size > 0 && name.size <= NAME_LIMIT && name.data[0] != '.' &&
+           !looks_listed(name, impersonal) && !placeholder_in(name) &&
+           !(ending.size < name.size && (looks_like_file_extension(ending) || bytes_is(ending, "py")));
+}
+
+/* Not in a web address or a source tree, as in src/home/index.js. */
+static bool begins_path(struct bytes before)
+{
+    for (size_t index = 0; index < COUNT_OF(mounts); index++)
+        if (bytes_ends(before, mounts[index]))
+            return true;
+
+    if (before.size == 0 || bytes_ends(before, ".."))
+        return true;
+
+    char last = before.data[before.size - 1];
+
+    return !is_alphanumeric(last) && !is_one_of(last, "._-~@}]*");
+}
+
+static struct bytes take_name(struct bytes rest, char separator)
+{
+    size_t size = 0;
+
+    while (size < rest.size && size <= NAME_LIMIT &&
+           (is_alphanumeric(rest.data[size]) || is_one_of(rest.data[size], "._-") ||
+            (unsigned char)rest.data[size] >= 0x80))
+        size++;
+
+    /* On Windows a name can be two words. */
+    struct bytes surname = looks_take_word(bytes_head(bytes_from(rest, size + 1), NAME_LIMIT), ".-");
+
+    if (separator == '\\' && surname.size && rest.data[size] == ' ' &&
+        bytes_starts(bytes_from(rest, size + 1 + surname.size), "\\"))
+        size += 1 + surname.size;
+
+    while (size && rest.data[size - 1] == '.')
+        size--;
+
+    return bytes_head(rest, size);
+}
+
+void homes_mark(struct marks *marks, struct bytes text, struct bytes cue)
+{
+    struct bytes rest = bytes_between(end_of(cue), end_of(text));
+    char separator = cue.data[0];
+
+    if (rest.size == 0 || rest.data[0] != separator ||
+        !begins_path(bytes_between(text.data, cue.data)))
+        return;
+
+    struct bytes name = take_name(bytes_from(rest, 1), separator);
+
+    if (is_personal(name))
+        marks_add_new(marks, text, name, "user", 0);
+}
+
+void homes_learn(struct homes *homes, struct bytes home)
+{
+    while (bytes_ends(home, "/"))
+        home.size--;
+
+    if (!bytes_starts(home, "/") || !is_personal(path_name(home)))
+        return;
+
+    table_touch(&homes->paths, table_put(&homes->paths, home));
+    if (homes->paths.count > HOME_LIMIT)
+        table_remove(&homes->paths, homes->paths.oldest);
+}
+
+bool homes_are_named_in(const struct homes *homes, struct bytes text)
+{
+    TABLE_EACH (home, &homes->paths)
+        if (bytes_find(text, path_name(home->key)))
+            return true;
+
+    return false;
+}
+
+/* As in /tmp/pytest-of-NAME, ~NAME or USER=NAME. */
+static bool stands_in_path(struct bytes before)
+{
+    const char *limit = end_of(before) - (before.size < PATH_REACH ? before.size : PATH_REACH);
+    struct bytes word = looks_take_word_before(limit, end_of(before), "._-/");
+
+    return bytes_contains(word, "/") || bytes_ends(before, "~") || bytes_ends(before, "USER=") ||
+           bytes_ends(before, "LOGNAME=");
+}
+
+static void mark_name(struct marks *marks, struct bytes text, struct bytes home)
+{
+    struct bytes name = path_name(home);
+    const char *place;
+
+    for (struct bytes rest = text; (place = bytes_find(rest, name));) {
+        struct bytes before = bytes_between(text.data, place);
+
+        rest = bytes_between(place + name.size, end_of(text));
+        if ((before.size && is_alphanumeric(place[-1])) || (rest.size && is_alphanumeric(*rest.data)))
+            continue;
+
+        bool in_home = before.size + name.size >= home.size &&
+                       bytes_equal(bytes_between(rest.data - home.size, rest.data), home);
+
+        if (in_home || (name.size >= ROAMING_MINIMUM && stands_in_path(before)))
+            marks_add_new(marks, text, (struct bytes){place, name.size}, "user", 0);
+    }
+}
+
+void homes_mark_learned(const struct homes *homes, struct marks *marks, struct bytes text)
+{
+    TABLE_EACH (home, &homes->paths)
+        mark_name(marks, text, home->key);
+}
+
+void homes_free(struct homes *homes)
+{
+    table_free(&homes->paths, NULL);
+}

@@ -1,0 +1,197 @@
+#include "redact/looks.h"
+
+enum {
+    LISTED_WORD_LIMIT = 30,
+    RANDOM_SIZE = 10,
+    CONSONANT_RUN_LIMIT = 4,
+
+    /* Text is random if less of it than this is words, or if it switches this often to a digit. */
+    WORDS_PERCENT = 60,
+    DIGIT_SWITCHES = 4,
+};
+
+struct bytes looks_take_word(struct bytes text, const char *extra)
+{
+    size_t size = 0;
+
+    while (size < text.size &&
+           (is_alphanumeric(text.data[size]) || is_one_of(text.data[size], extra)))
+        size++;
+
+    return bytes_head(text, size);
+}
+
+struct bytes looks_take_word_before(const char *limit, const char *end, const char *extra)
+{
+    const char *start = end;
+
+    while (start > limit && (is_alphanumeric(start[-1]) || is_one_of(start[-1], extra)))
+        start--;
+
+    return bytes_between(start, end);
+}
+
+struct bytes looks_next_part(struct bytes *rest)
+{
+    const char *text = rest->data;
+    size_t start = 0;
+
+    while (start < rest->size && !is_letter(text[start]))
+        start++;
+
+    size_t end = start;
+
+    while (end < rest->size && is_upper(text[end]))
+        end++;
+
+    /* In "APIKey" the last capital begins the next word. */
+    if (end - start > 1 && end < rest->size && is_lower(text[end]))
+        end--;
+    else
+        while (end < rest->size && is_lower(text[end]))
+            end++;
+
+    struct bytes part = bytes_from(bytes_head(*rest, end), start);
+
+    *rest = bytes_from(*rest, end);
+    return part;
+}
+
+bool looks_listed(struct bytes word, const char *words)
+{
+    char spaced[LISTED_WORD_LIMIT + 3] = " ";
+
+    if (word.size == 0 || word.size > LISTED_WORD_LIMIT)
+        return false;
+
+    for (size_t index = 0; index < word.size; index++) {
+        if (is_blank(word.data[index]))
+            return false;
+        spaced[index + 1] = to_lower(word.data[index]);
+    }
+
+    spaced[word.size + 1] = ' ';
+    return strstr(words, spaced) != NULL;
+}
+
+static bool can_be_spoken(struct bytes word)
+{
+    size_t vowels = 0;
+    size_t run = 0;
+
+    for (size_t index = 0; index < word.size; index++) {
+        bool vowel = is_one_of(to_lower(word.data[index]), "aeiouy");
+
+        vowels += vowel;
+        run = vowel ? 0 : run + 1;
+        if (run > CONSONANT_RUN_LIMIT)
+            return false;
+    }
+
+    return vowels > 0 && word.size >= 3;
+}
+
+static size_t count_letters_in_words(struct bytes text)
+{
+    size_t count = 0;
+
+    for (struct bytes part; (part = looks_next_part(&text)).size;)
+        if (can_be_spoken(part))
+            count += part.size;
+
+    return count;
+}
+
+bool looks_plain(struct bytes text)
+{
+    size_t letters = 0;
+    size_t humps = 0;
+
+    for (size_t index = 0; index < text.size; index++) {
+        char byte = text.data[index];
+
+        if (!is_letter(byte) && !is_one_of(byte, " _-.") && (unsigned char)byte < 0x80)
+            return false;
+
+        letters += is_letter(byte);
+        humps += index > 0 && is_upper(byte) && is_letter(text.data[index - 1]) &&
+                 (is_lower(text.data[index - 1]) || (index + 1 < text.size &&
+                                                     is_lower(text.data[index + 1])));
+    }
+
+    /* Short words such as "a" and "of" are left to text whose capitals are in the usual places. */
+    return count_letters_in_words(text) * 100 >= letters * (humps ? 85 : WORDS_PERCENT) &&
+           humps * 6 <= letters;
+}
+
+bool looks_random(struct bytes text)
+{
+    size_t characters = 0;
+    size_t switches = 0;
+
+    for (size_t index = 0; index < text.size; index++) {
+        char byte = text.data[index];
+
+        if (is_blank(byte))
+            return false;
+
+        characters += is_alphanumeric(byte);
+        switches += index > 0 && is_alphanumeric(byte) && is_alphanumeric(text.data[index - 1]) &&
+                    is_digit(byte) != is_digit(text.data[index - 1]);
+    }
+
+    if (characters < RANDOM_SIZE)
+        return false;
+
+    return switches >= DIGIT_SWITCHES ||
+           count_letters_in_words(text) * 100 < characters * WORDS_PERCENT;
+}
+
+bool looks_numeric(struct bytes text)
+{
+    for (size_t index = 0; index < text.size; index++)
+        if (!is_digit(text.data[index]))
+            return false;
+
+    return text.size > 0;
+}
+
+bool looks_like_file_extension(struct bytes word)
+{
+    return looks_listed(word, " cfg cjs conf crt css csv gif htm html ico ini jpeg jpg js json jsx "
+                              "lock log mjs mount patch pem png scope service slice socket svg "
+                              "target tgz timer toml ts tsx txt webp xml yaml yml ");
+}
+
+bool looks_like_path(struct bytes text)
+{
+    struct bytes rest = text;
+
+    if (bytes_skip(&rest, "./") || bytes_skip(&rest, "../") || bytes_skip(&rest, "~/") ||
+        bytes_skip(&rest, "file://") || bytes_starts(bytes_from(rest, 1), ":\\"))
+        return true;
+
+    /* Base64 may begin with a slash too, but not with a short directory in one case. */
+    if (!bytes_skip(&rest, "/"))
+        return false;
+
+    struct bytes directory = bytes_cut(&rest, '/');
+
+    return looks_listed(directory, " etc mnt opt srv tmp usr var run dev ") ||
+           (directory.size >= 3 && looks_plain(directory) && !looks_random(text)) ||
+           looks_listed(directory, " home root users data proc work workspace private ");
+}
+
+bool looks_like_id(struct bytes text)
+{
+    size_t digits = 0;
+
+    for (size_t index = 0; index < text.size; index++) {
+        if (is_one_of(text.data[index], "0123456789abcdefABCDEF"))
+            digits++;
+        else if (text.data[index] != '-')
+            return false;
+    }
+
+    return digits == 32 || digits == 40 || digits == 64;
+}

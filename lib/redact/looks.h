@@ -1,0 +1,78 @@
+/* What a piece of text looks like: words, a path, or something drawn at random. ASCII only. */
+#ifndef REDACT_LOOKS_H
+#define REDACT_LOOKS_H
+
+#include "mcpsift/bytes.h"
+
+static inline bool is_lower(char byte)
+{
+    return byte >= 'a' && byte <= 'z';
+}
+
+static inline bool is_upper(char byte)
+{
+    return byte >= 'A' && byte <= 'Z';
+}
+
+static inline bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static inline bool is_letter(char byte)
+{
+    return is_lower(byte) || is_upper(byte);
+}
+
+static inline bool is_alphanumeric(char byte)
+{
+    return is_letter(byte) || is_digit(byte);
+}
+
+/* A space or a control character. */
+static inline bool is_blank(char byte)
+{
+    return (unsigned char)byte <= ' ';
+}
+
+static inline bool is_one_of(char byte, const char *set)
+{
+    return byte != '\0' && strchr(set, byte);
+}
+
+static inline char to_lower(char byte)
+{
+    return is_upper(byte) ? (char)(byte | 0x20) : byte;
+}
+
+static inline const char *end_of(struct bytes span)
+{
+    return span.data + span.size;
+}
+
+/* The front of `text` that is letters, digits and bytes of `extra`. */
+struct bytes looks_take_word(struct bytes text, const char *extra);
+
+/* The same, going back from `end` and no further than `limit`. */
+struct bytes looks_take_word_before(const char *limit, const char *end, const char *extra);
+
+/* The next word of a name such as `X-Api-Key`, `apiKey` or `DB_PASS2`. Empty after the last. */
+struct bytes looks_next_part(struct bytes *rest);
+
+/* Whether `word` is among `words`, which are in lower case and have a space on both sides. */
+bool looks_listed(struct bytes word, const char *words);
+
+/* Nothing but words that could be spoken, and what separates them. */
+bool looks_plain(struct bytes text);
+
+/* Long enough to be a key, with no spaces, and mostly not made of words. */
+bool looks_random(struct bytes text);
+
+bool looks_numeric(struct bytes text);
+bool looks_like_path(struct bytes text);
+bool looks_like_file_extension(struct bytes word);
+
+/* A UUID, or as many hex digits as a common hash has. */
+bool looks_like_id(struct bytes text);
+
+#endif

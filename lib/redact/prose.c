@@ -1,0 +1,184 @@
+#include "redact/prose.h"
+
+#include "base/digest.h"
+#include "redact/addresses.h"
+#include "redact/assignments.h"
+#include "redact/commands.h"
+#include "redact/looks.h"
+
+enum {
+    BASE64_MINIMUM = 16,
+};
+
+struct search {
+    struct finder *finder;
+    struct bytes text;
+    unsigned depth;
+
+    /* For each kind of cue, where the last one's text ended. This keeps the search linear. */
+    const char *resume[CUE_KIND_COUNT];
+    const char *last_shape;
+};
+
+void prose_add_cues(struct cues *cues, const struct redact_settings *settings)
+{
+    names_add_cues(cues, &settings->keys);
+    assignments_add_cues(cues);
+    commands_add_cues(cues);
+    homes_add_cues(cues);
+
+    cues_add(cues, "://", CUE_URL, 0);
+    cues_add(cues, "eyJ", CUE_BASE64, 0);
+    cues_add(cues, "ewog", CUE_BASE64, 0);
+    cues_add(cues, "LS0tLS1CRUdJTi", CUE_BASE64, 0);
+
+    /* An at sign and a slash, as a URL writes them. */
+    cues_add(cues, "%40", CUE_OTHER, 0);
+    cues_add(cues, "%2F", CUE_OTHER, 0);
+    cues_add(cues, "%2f", CUE_OTHER, 0);
+}
+
+/* Takes either alphabet, padded or not. A last character that spells no byte is dropped. */
+static bool decode_base64(struct buffer *out, struct bytes text)
+{
+    struct buffer standard = {0};
+
+    for (size_t index = 0; index < text.size - (text.size % 4 == 1); index++) {
+        char byte = text.data[index];
+
+        buffer_add_byte(&standard, (char)(byte == '-' ? '+' : byte == '_' ? '/' : byte));
+    }
+
+    while (standard.size % 4)
+        buffer_add_byte(&standard, '=');
+
+    buffer_clear(out);
+
+    bool decoded = base64_decode(out, buffer_bytes(&standard));
+
+    buffer_free(&standard);
+    return decoded;
+}
+
+/* Base64 that holds a secret goes whole, since its parts cannot be replaced one by one. */
+static const char *search_base64(struct search *search, const char *place)
+{
+    struct finder *finder = search->finder;
+    struct bytes rest = bytes_between(place, end_of(search->text));
+    struct bytes run = looks_take_word(rest, "+/_-");
+    size_t first = finder->marks.count;
+
+    if (run.size < BASE64_MINIMUM || search->depth == FINDER_LAYER_LIMIT ||
+        !decode_base64(&finder->layers[search->depth].text, run))
+        return end_of(run);
+
+    finder_search_text(finder, buffer_bytes(&finder->layers[search->depth].text), search->depth + 1);
+    if (finder->marks.count == first)
+        return end_of(run);
+
+    while (run.size < rest.size && rest.data[run.size] == '=')
+        run.size++;
+
+    finder->marks.count = first;
+    marks_add_new(&finder->marks, search->text, run, "secret", SECRET_SPREADS);
+    return end_of(run);
+}
+
+static void take_cue(void *owner, const struct cue *cue, const char *place)
+{
+    struct search *search = owner;
+    struct marks *marks = &search->finder->marks;
+    struct bytes text = search->text;
+    const char **resume = search->resume;
+    const char *end = place;
+
+    /* Several shapes can share a prefix, as a key's id and the secret that follows it do. */
+    if (place < resume[cue->kind] && !(cue->kind == CUE_SHAPE && place == search->last_shape))
+        return;
+
+    switch (cue->kind) {
+    case CUE_SHAPE:
+        search->last_shape = place;
+        end = tokens_mark(search->finder->tokens, marks, text, cue, place);
+        break;
+    case CUE_NAME:
+        end = assignments_mark(marks, text, (struct bytes){place, cue->text.size});
+        break;
+    case CUE_COMMAND:
+        end = commands_mark(marks, text, place);
+        break;
+    case CUE_URL:
+        end = resume[CUE_AT_SIGN] = addresses_mark_url(marks, text, place);
+        break;
+    case CUE_AT_SIGN:
+        end = addresses_mark_at_sign(marks, text, place);
+        break;
+    case CUE_HOME:
+        homes_mark(marks, text, (struct bytes){place, cue->text.size});
+        break;
+    case CUE_BASE64:
+        end = place < resume[CUE_SHAPE] ? place : search_base64(search, place);
+        break;
+    default:
+        break;
+    }
+
+    if (end > resume[cue->kind])
+        resume[cue->kind] = end;
+}
+
+/* An ordinary word that someone chose as a password is still not the key of the same name. */
+static void take_echo(void *owner, struct echo echo)
+{
+    struct search *search = owner;
+
+    if (!(echo.is_word && search->finder->in_key))
+        marks_add(&search->finder->marks, search->text, echo.text, echo.secret);
+}
+
+static void search_user_pattern(struct marks *marks, struct bytes text,
+                                const struct user_pattern *user)
+{
+    for (size_t offset = 0; offset < text.size;) {
+        enum pattern_result result = pattern_search(user->pattern, text, offset);
+
+        /* Text that could not be searched is not known to be harmless. */
+        if (result == PATTERN_GAVE_UP)
+            marks_add_new(marks, text, bytes_from(text, offset), user->kind, 0);
+
+        struct bytes match = pattern_group(user->pattern, 0);
+        struct bytes group = pattern_group(user->pattern, 1);
+
+        if (!match.data)
+            return;
+
+        marks_add_new(marks, text, group.data ? group : match, user->kind,
+                      SECRET_BY_SHAPE | SECRET_SPREADS);
+
+        size_t end = (size_t)(end_of(match) - text.data);
+
+        offset = end > offset ? end : offset + 1;
+    }
+}
+
+void prose_search(struct finder *finder, struct bytes text, unsigned depth)
+{
+    struct search search = {.finder = finder, .text = text, .depth = depth};
+    const struct user_patterns *patterns = &finder->marks.settings->patterns;
+
+    if (finder->tasks & FIND_KNOWN) {
+        echoes_find(&finder->marks.secrets->echoes, text, take_echo, &search);
+        homes_mark_learned(&finder->homes, &finder->marks, text);
+    }
+
+    if (!(finder->tasks & FIND_NEW))
+        return;
+
+    for (size_t kind = 0; kind < CUE_KIND_COUNT; kind++)
+        search.resume[kind] = text.data;
+
+    for (size_t index = 0; index < patterns->count; index++)
+        search_user_pattern(&finder->marks, text, &patterns->items[index]);
+
+    cues_find(&finder->cues, text, take_cue, &search);
+}

@@ -1,0 +1,233 @@
+#include "redact/secrets.h"
+
+#include <inttypes.h>
+#include <openssl/hmac.h>
+#include <stdio.h>
+
+#include "base/digest.h"
+#include "base/memory.h"
+#include "step/placeholder.h"
+
+enum {
+    /* Two budgets, so that a flood of e-mail addresses cannot push out a password. */
+    SPREADING_LIMIT = 12 << 20,
+    LOCAL_LIMIT = 6 << 20,
+    SECRET_COST = 200,
+
+    /* A longer value is remembered by its digest. */
+    VALUE_LIMIT = 4096,
+    NUMBER_LIMIT = 999999999,
+    KIND_LIMIT = 1000,
+};
+
+struct secret {
+    struct table_entry *entry;
+    const char *kind;
+    unsigned traits;
+    uint64_t counted_before; /* the block after the last that counted it */
+    char placeholder[PLACEHOLDER_LIMIT + 1];
+};
+
+struct kind {
+    int64_t last_number;
+    int64_t in_block;
+};
+
+static size_t cost_of(const struct secret *secret)
+{
+    return SECRET_COST + secret->entry->key.size;
+}
+
+static size_t spreading_memory(const struct secrets *secrets)
+{
+    return secrets->spreading_memory + secrets->echoes.memory;
+}
+
+/* One step can hold more values than there is room for. They share a placeholder. */
+static struct secret *untold(struct secrets *secrets)
+{
+    if (!secrets->untold) {
+        secrets->untold = memory_new(sizeof *secrets->untold);
+        *secrets->untold = (struct secret){.kind = "secret", .placeholder = "[secret-0]"};
+    }
+
+    return secrets->untold;
+}
+
+static void spread(struct secrets *secrets, struct secret *secret)
+{
+    if (spreading_memory(secrets) > SPREADING_LIMIT + SPREADING_LIMIT / 2) {
+        secrets->forgot = true;
+        return;
+    }
+
+    secret->traits |= SECRET_SPREADS;
+    secrets->local_memory -= cost_of(secret);
+    secrets->spreading_memory += cost_of(secret);
+    echoes_add(&secrets->echoes, secret->entry->key, secret);
+}
+
+struct secret *secrets_add(struct secrets *secrets, struct bytes value, const char *kind,
+                           unsigned traits)
+{
+    struct digest digest;
+
+    if (value.size > VALUE_LIMIT) {
+        digest = digest_of(value);
+        value = bytes_of(digest.hex);
+        traits &= ~(unsigned)SECRET_SPREADS;
+    }
+
+    struct secret *secret = table_get(&secrets->by_value, value);
+
+    if (!secret && secrets->local_memory > 2 * (size_t)LOCAL_LIMIT) {
+        secrets->forgot |= (traits & SECRET_SPREADS) != 0;
+        return untold(secrets);
+    }
+
+    if (!secret) {
+        secret = memory_new(sizeof *secret);
+        secret->entry = table_put(&secrets->by_value, value);
+        secret->entry->value = secret;
+        secret->kind = kind;
+        secret->traits = traits & SECRET_UNCOUNTED;
+        secrets->local_memory += cost_of(secret);
+    }
+
+    table_touch(&secrets->by_value, secret->entry);
+
+    if (traits & ~secret->traits & SECRET_BY_SHAPE && !secret->placeholder[0]) {
+        secret->kind = kind;
+        secret->traits |= SECRET_BY_SHAPE;
+    }
+
+    if (traits & ~secret->traits & SECRET_SPREADS && value.size >= ECHO_MINIMUM)
+        spread(secrets, secret);
+
+    return secret;
+}
+
+static struct kind *kind_named(struct secrets *secrets, struct bytes name)
+{
+    struct table_entry *entry = table_put(&secrets->kinds, name);
+
+    if (!entry->value)
+        entry->value = memory_new(sizeof(struct kind));
+
+    return entry->value;
+}
+
+static void name_by_key(const struct secrets *secrets, struct secret *secret)
+{
+    struct bytes value = secret->entry->key;
+    unsigned char code[SHA256_DIGEST_LENGTH];
+    struct buffer hex = {0};
+
+    memory_require(HMAC(EVP_sha256(), secrets->key.data, (int)secrets->key.size,
+                        (const unsigned char *)value.data, value.size, code, NULL));
+    hex_encode(&hex, (struct bytes){(const char *)code, PLACEHOLDER_KEYED_DIGITS / 2});
+    snprintf(secret->placeholder, sizeof secret->placeholder, "[%s-%s]", secret->kind,
+             buffer_string(&hex));
+    buffer_free(&hex);
+}
+
+struct bytes secrets_placeholder(struct secrets *secrets, struct secret *secret)
+{
+    if (secret->counted_before > secrets->block)
+        return bytes_of(secret->placeholder);
+
+    struct kind *kind = kind_named(secrets, bytes_of(secret->kind));
+
+    if (!secret->placeholder[0] && secrets->key.data)
+        name_by_key(secrets, secret);
+    else if (!secret->placeholder[0])
+        snprintf(secret->placeholder, sizeof secret->placeholder, "[%s-%" PRId64 "]", secret->kind,
+                 ++kind->last_number);
+
+    secret->counted_before = secrets->block + 1;
+    kind->in_block += !(secret->traits & SECRET_UNCOUNTED);
+    return bytes_of(secret->placeholder);
+}
+
+void secrets_reserve(struct secrets *secrets, struct bytes placeholder)
+{
+    int64_t number;
+
+    if (!bytes_to_integer(placeholder_mark(placeholder), &number) || number > NUMBER_LIMIT ||
+        secrets->kinds.count > KIND_LIMIT)
+        return;
+
+    struct kind *kind = kind_named(secrets, placeholder_kind(placeholder));
+
+    if (kind->last_number < number)
+        kind->last_number = number;
+}
+
+void secrets_end_block(struct secrets *secrets, json_t *counts)
+{
+    TABLE_EACH (entry, &secrets->kinds) {
+        struct kind *kind = entry->value;
+        json_int_t earlier = json_integer_value(json_object_get(counts, entry->key.data));
+
+        if (kind->in_block && earlier <= NUMBER_LIMIT)
+            json_object_set_new(counts, entry->key.data, json_integer(earlier + kind->in_block));
+        kind->in_block = 0;
+    }
+
+    secrets->block++;
+}
+
+bool secrets_are_full(const struct secrets *secrets)
+{
+    return spreading_memory(secrets) > SPREADING_LIMIT || secrets->local_memory > LOCAL_LIMIT;
+}
+
+/* Forgets the oldest secrets that do, or do not, spread, until `memory` is a third of what it was. */
+static void forget_oldest(struct secrets *secrets, unsigned spreads, size_t *memory)
+{
+    size_t target = *memory / 3;
+    struct table_entry *next;
+
+    for (struct table_entry *entry = secrets->by_value.oldest; entry && *memory > target;
+         entry = next) {
+        const struct secret *secret = entry->value;
+
+        next = entry->newer;
+        if ((secret->traits & SECRET_SPREADS) == spreads) {
+            *memory -= cost_of(secret);
+            free(table_remove(&secrets->by_value, entry));
+        }
+    }
+}
+
+void secrets_trim(struct secrets *secrets)
+{
+    if (secrets->local_memory > LOCAL_LIMIT)
+        forget_oldest(secrets, 0, &secrets->local_memory);
+}
+
+void secrets_make_room(struct secrets *secrets)
+{
+    secrets_trim(secrets);
+    if (spreading_memory(secrets) <= SPREADING_LIMIT)
+        return;
+
+    forget_oldest(secrets, SECRET_SPREADS, &secrets->spreading_memory);
+    secrets->forgot = true;
+    echoes_free(&secrets->echoes);
+
+    TABLE_EACH (entry, &secrets->by_value) {
+        struct secret *secret = entry->value;
+
+        if (secret->traits & SECRET_SPREADS)
+            echoes_add(&secrets->echoes, entry->key, secret);
+    }
+}
+
+void secrets_free(struct secrets *secrets)
+{
+    table_free(&secrets->by_value, free);
+    table_free(&secrets->kinds, free);
+    echoes_free(&secrets->echoes);
+    free(secrets->untold);
+}

@@ -1,0 +1,185 @@
+"""Write a transcript of made-up secrets or of ordinary values, one case for each call.
+
+usage: secret_cases.py secrets|ordinary TRANSCRIPT > EXPECTED
+
+For `secrets`, EXPECTED has one line for each text that must go. For `ordinary` it has each call's
+arguments, which must stay. Tokens are put together here, so that no file holds one.
+"""
+import base64
+import json
+import random
+import string
+import sys
+import urllib.parse
+from collections.abc import Callable, Iterator
+from typing import Any
+
+ALNUM = string.ascii_letters + string.digits
+HEX = "0123456789abcdef"
+UPPER = string.ascii_uppercase + "234567"
+
+
+def draw(size: int, alphabet: str = ALNUM) -> str:
+    return "".join(random.choices(alphabet, k=size))
+
+
+def b64(text: str) -> str:
+    return base64.b64encode(text.encode()).decode()
+
+
+def pem(label: str, body: str) -> str:
+    return "-----BEGIN {0}-----\n{1}\n-----END {0}-----\n".format(label, body)
+
+
+# A prefix, and the size and alphabet of what follows it.
+TOKENS = [
+    *((prefix, 36, ALNUM) for prefix in "ghp_ gho_ ghu_ ghs_ ghr_ npm_".split()),
+    *((f"gl{use}-", 24, ALNUM) for use in "pat rt dt oas cbt ptt ft imt agent soat ffct".split()),
+    *((prefix, 16, UPPER) for prefix in "AKIA ASIA ABIA ACCA".split()),
+    *((f"do{use}_v1_", 64, HEX) for use in "por"),
+    *((f"$2{minor}$12$", 53, ALNUM) for minor in "aby"),
+    *((prefix, 48, ALNUM) for prefix in """
+        github_pat_ ATATT lin_api_ ntn_ figd_ ya29. 1//0 GOCSPX- HRKU- sb_secret_ pscale_pw_
+        tskey-auth- hvs. hvb. dp.st.dev. sk-ant-api03- sk-proj- sk- sk-or-v1- hf_ gsk_ xai- pplx-
+        lsv2_pt_ pcsk_ tvly- pypi-AgE dckr_pat_ xoxb-1234567890- xapp-1- sk_live_ rk_test_ whsec_
+        sq0atp- sntryu_ glsa_ glc_ bedrock-api-key- $argon2id$v=19$ 1234567890:AA
+        https://hooks.slack.com/services/T01/B02/ https://discord.com/api/webhooks/123/
+        https://a.webhook.office.com/webhookb2/""".split()),
+    *((prefix, 110, ALNUM) for prefix in """
+        ABSK fm2_ ops_eyJ AKCp xkeysib- $6$salt$ $y$j9T$ abcdefghijklmn.atlasv1.""".split()),
+    ("AIza", 35, ALNUM), ("LTAI", 20, ALNUM), ("fo1_", 43, ALNUM), ("sha256~", 43, ALNUM),
+    ("secret_", 43, ALNUM), ("r8_", 37, ALNUM), ("sbp_", 40, HEX), ("dapi", 32, HEX),
+    ("pul-", 40, HEX), ("rubygems_", 48, HEX), ("key-", 32, HEX), ("shpat_", 32, HEX),
+    ("NRAK-", 27, UPPER), ("AGE-SECRET-KEY-1", 58, UPPER), (f"PMAK-{'1' * 24}-", 34, HEX),
+    (f"SG.{'a' * 22}.", 43, ALNUM), (f"pat{'a' * 14}.", 64, HEX),
+    (f"dt0c01.{'A' * 24}.", 64, UPPER), ("eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.", 43, ALNUM),
+    (f"AKIA{'A' * 16},", 40, ALNUM),
+]
+
+# Text in which § is a secret only because of what stands around it.
+TEXTS = """
+DB_PASSWORD=§ make|export PGPASSWORD='§'|GITHUB_TOKEN="§"|MYSQL_PWD=§|OPENAI_KEY=§|DB_PASS=§
+SECRET_KEY_BASE=§|API_KEY_STAGING=§|password: §|  client_secret: "§"|aws_secret_access_key = §
+spring.datasource.password=§|-Djavax.net.ssl.keyStorePassword=§|//r.example/:_authToken=§
+Server=db;User Id=sa;Password=§;Encrypt=true|AccountName=a;AccountKey=§;EndpointSuffix=x
+<password>§</password>|<add key="Password" value="§" />|{'api_key': '§', 'n': 1}|'secret' => '§'
+token := "§"|config["password"] = "§"|**Password:** §|the password is §.|API key: §
+machine h login me password §|ALTER USER a PASSWORD '§';|CREATE USER a IDENTIFIED BY '§'
+Authorization: Bearer §|authorization: token §|Proxy-Authorization: Basic §|use Bearer § here
+Authorization: Digest username="a", response="§"|X-Api-Key: §|PRIVATE-TOKEN: §
+Cookie: theme=dark; sid=§; a=b|Set-Cookie: sid=§; Path=/|curl -H 'Cookie: s=§' h
+deploy --api-key § now|deploy --token=§|deploy --password "§"|keytool -storepass §
+curl -s -u me:§ h|curl --user 'me:§' h|curl -u §: h|mysql -u root -p§ shop|mysql -p'§'
+sshpass -p § ssh h|docker login -u me -p § r|redis-cli -a § ping|['mysql', '-p§']
+['deploy', '--api-key', '§']|aws configure set aws_secret_access_key §
+postgres://app:§@db/shop|redis://:§@cache:6379|https://§@git.example/a.git|amqp://u:a/§@h/
+https://u:p@§@h.example/|https://me@corp.example:§@h/|me:§@tcp(db:3306)/shop
+https://h/?a=1&access_token=§&b=2|https://h/?key=§|https://h/b?sv=1&sig=§|https://h/cb?code=§
+https://h/?X-Amz-Signature=§|https://h/#id_token=§|grant_type=a&client_secret=§&scope=b
+next=https%3A%2F%2Fu%3A§%40h%2F|state=a%26password%3D§|cut: {"name": "API_KEY", "value": "§"
+cut: {"password": "§|- name: DB_PASSWORD\\n  value: §|§@mail.example|<josé.§@mail.example>
+mailto:§%40mail.example|/home/§/notes|file:///Users/§/a|C:\\Users\\§\\a|/mnt/c/Users/§/a
+"""
+
+SHAPES: list[Callable[[str], Any]] = [
+    lambda s: {"login": {"Password": s}},
+    lambda s: {"apiKey": s},
+    lambda s: {"X-API-KEY": [s]},
+    lambda s: {"token": s},
+    lambda s: {"secrets": {"db": s}},
+    lambda s: {"password": {"type": "string", "default": s}},
+    lambda s: {"password": f"correct horse {s}"},
+    lambda s: {"headers": [{"name": "Authorization", "value": f"Bearer {s}"}]},
+    lambda s: {"headers": [["X-Auth-Token", s]]},
+    lambda s: {"attributes": [{"key": "db.password", "value": {"stringValue": s}}]},
+    lambda s: {"argv": ["deploy", "--api-key", s]},
+    lambda s: {"argv": ["/usr/bin/curl", "-u", f"me:{s}"]},
+    lambda s: {"argv": ["curl", f"--user=me:{s}"]},
+    lambda s: {"command": "mysql", "args": [f"-p{s}"]},
+    lambda s: {"kty": "OKP", "d": s},
+    lambda s: {"kind": "Secret", "data": {"db": s}},
+    lambda s: {f"{s}@mail.example": True},
+    lambda s: {"body": json.dumps({"a": json.dumps({"b": json.dumps({"client_secret": s})})})},
+    lambda s: {"text": "bad input: " + json.dumps(json.dumps({"password": s}))},
+    lambda s: {"text": pem("RSA PRIVATE KEY", "Proc-Type: 4,ENCRYPTED\n\n" + s * 3)},
+    lambda s: {"text": pem("OPENSSH PRIVATE KEY", s * 3).split("-----END")[0]},
+    lambda s: {"text": f"Private-Lines: 1\n{s}\nPrivate-MAC: 00"},
+]
+
+ORDINARY: list[Any] = [
+    *"""6bf799857f61f82fc83e45a5541e409345a8f9a8 3f2b8c1e-7a4d-4e9b-b1c6-0d5e8f7a2c31
+    src/auth/token_store.c src/home/index.js /home/node_modules/a /home/package.json /home/.git
+    /home/runner/work https://site.example/home/about /api/users/42 git@git.example:a/b.git
+    left-pad@1.3.0 @scope/pkg@2.0.0-rc.one icon@2x.png getty@tty1.service ssh://git@h.example/a
+    http://localhost:3000/@vite/client http://h:80/?to=x postgres://app@db.example/shop
+    postgres://app:${PW}@db/shop DB_PASSWORD=$DB_PASSWORD PWD=/srv/app PASSWORD_FILE=/run/secrets/db
+    sk-learn-style-estimator-wrapper task-0123456789abcdef0123456789abcdef npm_config_registry
+    ?page_token=CgwI4bX3qAYQ8Zr2&sort_key=name /etc/passwd:root max_tokens=4096 status_code=401
+    sha512-Zm9vYmFyZm9vYmFyZm9vYmFyZm9vYmFy eyJwYWdlIjoyLCJzaXplIjo1MH0= std::token::Kind
+    """.split(),
+    "Invalid password: too short", "Unexpected token '<' in JSON", "The token is expired",
+    "--- PASS: TestLogin2 (0.00s)", "password = form['password']", "const token = getToken();",
+    "apiKey: process.env.API_KEY", "self.password = password", "if password == other:",
+    "password: string;", "Authorization: Bearer <token>", "password: ********",
+    "Use Bearer authentication", "mkdir -p build && ssh -p 2222 host", "mysql -p shop",
+    "docker login --password-stdin registry", "sshpass -e scp a b", "tool --no-password build",
+    "tool --token --verbose", "curl -u me host", pem("PUBLIC KEY", "TWFkZSB1cCBrZXkgYm9keQ=="),
+    {"max_tokens": 4096, "idempotency_key": "Zk3xQ9vL2mB7nR4tW8", "progressToken": "p-8f3k2j9x7q"},
+    {"nextPageToken": "CgwI4bX3qAYQ8Zr2", "token_type": "Bearer", "secret_name": "db-2"},
+    {"key": "3f2b8c1e-7a4d-4e9b-b1c6-0d5e8f7a2c31", "token": "USDC", "author": "x9k2m4q7z1b8"},
+    {"key": "reports/2026/q3.csv", "public_key": "Zk3xQ9vL2mB7nR4tW8", "pin": 13, "pass": True},
+    {"password": {"type": "string", "description": "The password", "minLength": 8}},
+    {"required": ["password", "username"], "api_key": "OPENAI_API_KEY", "password": ""},
+    {"secrets": {"names": ["API_KEY"], "file": "secrets.json"}, "session_id": "a81f3c9e77d24b60"},
+    {"credentials": "/etc/app/creds.json", "authorization": "required", "auth": "oauth2"},
+]
+
+
+def secret_cases() -> Iterator[tuple[str, Any]]:
+    for prefix, size, alphabet in TOKENS:
+        secret = draw(size, alphabet)
+        yield secret, {"text": f"see {prefix}{secret} now"}
+    for text in TEXTS.strip().replace("\n", "|").split("|"):
+        secret = draw(20)
+        yield secret, {"text": text.replace("§", secret).replace("\\n", "\n")}
+    for shape in SHAPES:
+        secret = draw(20)
+        yield secret, shape(secret)
+
+    for wrapped in (json.dumps({"password": draw(9)}), pem("PRIVATE KEY", draw(64))):
+        yield b64(wrapped)[20:40], {"blob": b64(wrapped)}
+
+    # Each echo comes before the call that gives its secret away.
+    secret = draw(20) + '"é/&' + draw(20)
+    data = secret.encode()
+    for echo in (secret[:18], secret[-18:], data.hex(), data.hex().upper()[40:],
+                 urllib.parse.quote(secret), json.dumps(secret),
+                 *(base64.urlsafe_b64encode(b"x" * lead + data).decode() for lead in range(3))):
+        yield echo[4:16], {"text": f"saw {echo} here"}
+    yield secret[:20], {"password": secret}
+
+    secret = draw(9)
+    yield secret, {"text": f"user {secret} failed"}
+    yield secret, {"Authorization": "Basic " + b64(f"me:{secret}")}
+
+
+def main() -> None:
+    random.seed(1)
+    if sys.argv[1] == "secrets":
+        cases = list(secret_cases())
+    else:
+        values = [{"text": value} if isinstance(value, str) else value for value in ORDINARY]
+        cases = [(json.dumps(value, separators=(",", ":")), value) for value in values]
+
+    with open(sys.argv[2], "w", encoding="utf-8") as transcript:
+        for number, (expected, arguments) in enumerate(cases):
+            echo = {"type": "text", "text": "bad input: " + json.dumps(arguments)}
+            for message in (
+                {"method": "tools/call", "params": {"name": "run", "arguments": arguments}},
+                {"result": {"isError": True, "content": [echo]}},
+            ):
+                print(json.dumps({"jsonrpc": "2.0", "id": number, **message}), file=transcript)
+            print(expected)
+
+
+main()
