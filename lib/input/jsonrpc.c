@@ -79,6 +79,12 @@ static bool take_value(struct reader *reader, struct event *event)
     return true;
 }
 
+static void report_cut(struct reader *reader, struct bytes text, const char *cause)
+{
+    reader_gap(reader, source_line_number(reader->source), "truncated", text, "%s", cause);
+    coverage_lower(&reader->coverage, ASPECT_PROTOCOL, EXTENT_PARTIAL);
+}
+
 static void take_line(struct reader *reader, const struct event *like)
 {
     struct jsonrpc *state = reader->state;
@@ -87,23 +93,14 @@ static void take_line(struct reader *reader, const struct event *like)
     if (!reader_next_line(reader, &line))
         return;
 
-    if (state->has_begun || bytes_contains(line.text, "{\"") || bytes_starts(line.text, "Content-"))
+    if (line.unended && (bytes_is(line.text, "{") || bytes_is(line.text, "[")))
+        report_cut(reader, line.text, "the recording ends inside a message");
+    else if (state->has_begun || bytes_contains(line.text, "{\"") ||
+             bytes_starts(line.text, "Content-"))
         reader_emit_wire_text(reader, like, line.text);
     else
         reader_gap(reader, line.number, "preamble", line.text,
                    "text before the first message: a title, or a banner that the server printed");
-}
-
-static bool finish(struct reader *reader)
-{
-    struct jsonrpc *state = reader->state;
-
-    if (state->inside_array) {
-        reader_gap(reader, source_line_number(reader->source), "truncated", BYTES_ABSENT,
-                   "the array of messages is never closed");
-        coverage_lower(&reader->coverage, ASPECT_PROTOCOL, EXTENT_PARTIAL);
-    }
-    return false;
 }
 
 static bool advance(struct reader *reader)
@@ -111,8 +108,11 @@ static bool advance(struct reader *reader)
     struct jsonrpc *state = reader->state;
     int next = source_skip_space(reader->source);
 
+    if (next < 0 && state->inside_array)
+        report_cut(reader, BYTES_ABSENT, "the array of messages is never closed");
     if (next < 0)
-        return finish(reader);
+        return false;
+
     if (next != '{' && take_punctuation(reader, next))
         return true;
 

@@ -6,10 +6,12 @@ static const char *skip_portably(const char *text, const char *end, bool *escape
 {
     for (;;) {
         text += escape_json_plain_prefix(bytes_between(text, end));
-        if (end - text < 2 || *text != '\\' || !memchr("\"\\nrt", text[1], 5))
+        if (text == end || *text != '\\')
             return text;
 
         *escaped = true;
+        if (end - text < 2 || !memchr("\"\\nrt", text[1], 5))
+            return text;
         text += 2;
     }
 }
@@ -26,36 +28,56 @@ struct masks {
     uint64_t unusual; /* not printable ASCII */
 };
 
+/* What one block hands to the next. */
+struct walk {
+    const char *text;
+    uint64_t carry; /* 1 if the block before ended in the backslash of an escape */
+    uint64_t backslashes;
+};
+
 /*
  * The bytes that follow an odd run of backslashes. Adding a run's first bit to the run carries
  * past its end, which tells runs that start at odd places from those that start at even ones.
  */
-static inline uint64_t find_escaped(uint64_t backslashes)
+static inline uint64_t find_escaped(uint64_t backslashes, uint64_t carry)
 {
     const uint64_t even = UINT64_C(0x5555555555555555);
-    uint64_t followers = backslashes << 1;
-    uint64_t odd_starts = backslashes & ~even & ~followers;
+    uint64_t own = backslashes & ~carry;
+    uint64_t followers = own << 1 | carry;
+    uint64_t odd_starts = own & ~even & ~followers;
 
-    return (even ^ (odd_starts + backslashes) << 1) & followers;
+    return (even ^ (odd_starts + own) << 1) & followers;
 }
 
-/* Moves past the ordinary start of a block, and returns whether to go on with the next. */
-static inline bool pass_block(const char **text, unsigned width, struct masks masks, bool *escaped)
+/* Moves past the ordinary start of a block, and returns whether that was all of it. */
+static inline bool pass_block(struct walk *walk, unsigned width, struct masks masks)
 {
-    uint64_t after_backslash = find_escaped(masks.backslashes);
+    uint64_t escaped = find_escaped(masks.backslashes, walk->carry);
     uint64_t common = masks.quotes | masks.backslashes | masks.letters;
-    uint64_t past_block = UINT64_C(1) << width;
-    uint64_t stops = (masks.quotes & ~after_backslash) | masks.unusual |
-                     (after_backslash & ~common) | past_block;
+    uint64_t inside = (UINT64_C(1) << width) - 1;
+    uint64_t stops = (masks.quotes & ~escaped) | masks.unusual | (escaped & ~common & inside);
+
+    /* A fixed stride lets the processor load the next block before it has judged this one. */
+    if (!stops) {
+        *walk = (struct walk){walk->text + width, escaped >> width,
+                              walk->backslashes | masks.backslashes};
+        return true;
+    }
+
     unsigned stop = (unsigned)__builtin_ctzll(stops);
 
-    /* An escape is passed whole or not at all, so no state goes from one block to the next. */
-    unsigned passed = stop - (unsigned)(after_backslash >> stop & 1);
+    walk->backslashes |= masks.backslashes & ((UINT64_C(1) << stop) - 1);
+    walk->carry = escaped >> stop & 1;
+    walk->text += stop;
+    return false;
+}
 
-    if (masks.backslashes & ((UINT64_C(1) << passed) - 1))
+/* An escape is passed whole or not at all. */
+static inline const char *end_walk(struct walk walk, bool *escaped)
+{
+    if (walk.backslashes)
         *escaped = true;
-    *text += passed;
-    return stop == width;
+    return walk.text - walk.carry;
 }
 
 static inline uint64_t equal_sse2(__m128i block, char byte)
@@ -65,8 +87,10 @@ static inline uint64_t equal_sse2(__m128i block, char byte)
 
 static const char *skip_with_sse2(const char *text, const char *end, bool *escaped)
 {
-    while (end - text >= 16) {
-        __m128i block = _mm_loadu_si128((const void *)text);
+    struct walk walk = {text, 0, 0};
+
+    while (end - walk.text >= 16) {
+        __m128i block = _mm_loadu_si128((const void *)walk.text);
         __m128i raised = _mm_add_epi8(block, _mm_set1_epi8(1)); /* so that DEL turns negative */
         struct masks masks = {
             equal_sse2(block, '"'),
@@ -75,10 +99,10 @@ static const char *skip_with_sse2(const char *text, const char *end, bool *escap
             (uint16_t)_mm_movemask_epi8(_mm_cmpgt_epi8(_mm_set1_epi8(' ' + 1), raised)),
         };
 
-        if (!pass_block(&text, 16, masks, escaped))
-            return text;
+        if (!pass_block(&walk, 16, masks))
+            return end_walk(walk, escaped);
     }
-    return skip_portably(text, end, escaped);
+    return skip_portably(end_walk(walk, escaped), end, escaped);
 }
 
 __attribute__((target("avx2"))) static inline uint64_t equal_avx2(__m256i block, char byte)
@@ -89,8 +113,10 @@ __attribute__((target("avx2"))) static inline uint64_t equal_avx2(__m256i block,
 __attribute__((target("avx2"))) static const char *skip_with_avx2(const char *text, const char *end,
                                                                   bool *escaped)
 {
-    while (end - text >= 32) {
-        __m256i block = _mm256_loadu_si256((const void *)text);
+    struct walk walk = {text, 0, 0};
+
+    while (end - walk.text >= 32) {
+        __m256i block = _mm256_loadu_si256((const void *)walk.text);
         __m256i raised = _mm256_add_epi8(block, _mm256_set1_epi8(1));
         struct masks masks = {
             equal_avx2(block, '"'),
@@ -99,13 +125,13 @@ __attribute__((target("avx2"))) static const char *skip_with_avx2(const char *te
             (uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi8(_mm256_set1_epi8(' ' + 1), raised)),
         };
 
-        if (!pass_block(&text, 32, masks, escaped))
-            return text;
+        if (!pass_block(&walk, 32, masks))
+            return end_walk(walk, escaped);
     }
 
     /* Code without AVX runs slowly while the upper halves of the registers are in use. */
     _mm256_zeroupper();
-    return skip_with_sse2(text, end, escaped);
+    return skip_with_sse2(end_walk(walk, escaped), end, escaped);
 }
 
 plain_skipper *const *plain_skippers(void)

@@ -9,7 +9,7 @@
 
 /*
  * Returns the first place that is not ordinary: a closing quote, the backslash of another escape,
- * some other byte, or `end`. Sets `escaped` if it passed an escape, and never clears it.
+ * some other byte, or `end`. Sets `escaped` if it met an escape, and never clears it.
  */
 typedef const char *plain_skipper(const char *text, const char *end, bool *escaped);
 
