@@ -157,7 +157,7 @@ int record_run(const struct record_options *options, struct error *error)
     scrubber_apply(scrubber, error->message, strlen(error->message));
     run_free(&recording.run);
     venue_free(&recording.venue);
-    plan_free(&recording.plan);
+    plan_close(&recording.plan);
     scrubber_free(scrubber);
     signals_release(&recording.mask);
 

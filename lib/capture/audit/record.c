@@ -232,7 +232,7 @@ bool audit_record(const struct audit_options *options, struct audit_runs *runs, 
     scrubber_apply(audit.scrubber, error->message, strlen(error->message));
 
     for (size_t index = 0; index < audit.set_count; index++) {
-        plan_free(&audit.sets[index].plan);
+        plan_close(&audit.sets[index].plan);
         free(audit.sets[index].permissions.binds.items);
     }
     json_decref(audit.site.decoys);

@@ -98,7 +98,7 @@ static void note_value(struct plan *plan, struct exposure *exposure, json_t *hos
         struct bytes word = bytes_head(value, strcspn(value.data, " ,|"));
 
         scrubber_add_url(plan->scrubber, word);
-        if (url_parse(word, &url))
+        if (url_read(word, &url))
             json_array_append_new(hosts, tree_string(url.host));
         value = bytes_from(value, word.size + 1);
     }

@@ -73,7 +73,7 @@ static bool is_local(struct bytes address)
 {
     struct url url;
 
-    return url_parse(address, &url) && url_is_loopback(&url);
+    return url_read(address, &url) && url_is_loopback(&url);
 }
 
 static bool is_from_elsewhere(struct exchange *exchange)
@@ -114,7 +114,7 @@ static enum MHD_Result take_piece(void *owner, struct MHD_Connection *connection
 
 bool listener_start(struct listener *listener, const char *port, struct error *error)
 {
-    if (!url_parse_port(bytes_of(port), &listener->port))
+    if (!url_read_port(bytes_of(port), &listener->port))
         return error_set(error, "'%s' is not a port number", port);
 
     struct sockaddr_in address = {

@@ -179,7 +179,7 @@ struct proxy *proxy_start(const char *port, const struct endpoint *endpoint,
     proxy->endpoint = endpoint;
     proxy->transcript = transcript;
     proxy->scrubber = scrubber;
-    url_parse(bytes_of(endpoint->url), &proxy->upstream);
+    url_read(bytes_of(endpoint->url), &proxy->upstream);
     curl_global_init(CURL_GLOBAL_DEFAULT);
 
     if (!listener_start(&proxy->listener, port, error)) {

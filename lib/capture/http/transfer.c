@@ -83,7 +83,7 @@ static void set_route(CURL *easy, const struct endpoint *endpoint)
     const char *authorities = getenv("SSL_CERT_FILE");
     struct url url;
 
-    if (url_parse(bytes_of(endpoint->url), &url) && url_is_loopback(&url))
+    if (url_read(bytes_of(endpoint->url), &url) && url_is_loopback(&url))
         curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");
     if (authorities)
         curl_easy_setopt(easy, CURLOPT_CAINFO, authorities);

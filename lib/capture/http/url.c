@@ -1,6 +1,6 @@
 #include "capture/http/url.h"
 
-bool url_parse_port(struct bytes text, uint16_t *port)
+bool url_read_port(struct bytes text, uint16_t *port)
 {
     int64_t number;
 
@@ -11,7 +11,7 @@ bool url_parse_port(struct bytes text, uint16_t *port)
     return true;
 }
 
-bool url_parse(struct bytes text, struct url *url)
+bool url_read(struct bytes text, struct url *url)
 {
     struct bytes rest = text;
 
@@ -31,7 +31,7 @@ bool url_parse(struct bytes text, struct url *url)
     const char *colon = memrchr(url->host.data, ':', url->host.size);
 
     if (colon && !bytes_ends(url->host, "]")) {
-        if (!url_parse_port(bytes_between(colon + 1, url->host.data + url->host.size), &url->port))
+        if (!url_read_port(bytes_between(colon + 1, url->host.data + url->host.size), &url->port))
             return false;
         url->host = bytes_between(url->host.data, colon);
     }

@@ -12,11 +12,11 @@ struct url {
 };
 
 /* The parts point into `text`. */
-bool url_parse(struct bytes text, struct url *url);
+bool url_read(struct bytes text, struct url *url);
 
 bool url_is_loopback(const struct url *url);
 
 /* A port number, 0 included. */
-bool url_parse_port(struct bytes text, uint16_t *port);
+bool url_read_port(struct bytes text, uint16_t *port);
 
 #endif

@@ -90,7 +90,7 @@ static bool read_address(struct plan *plan, struct error *error)
     if (!plan->url)
         return !plan->headers.count || error_set(error, "--header needs --url");
 
-    if (!url_parse(bytes_of(plan->url), &plan->address))
+    if (!url_read(bytes_of(plan->url), &plan->address))
         return error_set(error, "--url takes an address such as http://127.0.0.1:3001/mcp");
     if (plan->command.count && !url_is_loopback(&plan->address))
         return error_set(error, "a server that is started here has a URL on localhost, "
@@ -180,7 +180,7 @@ bool plan_open(struct plan *plan, const struct capture_options *options, struct 
            read_address(plan, error) && read_task(plan, error);
 }
 
-void plan_free(struct plan *plan)
+void plan_close(struct plan *plan)
 {
     json_decref(plan->variables);
     json_decref(plan->secrets);

@@ -36,7 +36,7 @@ struct plan {
 /* It borrows `options` and `scrubber`. Free the plan in any case. */
 bool plan_open(struct plan *plan, const struct capture_options *options, struct scrubber *scrubber,
                struct error *error);
-void plan_free(struct plan *plan);
+void plan_close(struct plan *plan);
 
 /* Takes NAME=VALUE, or NAME for the caller's own value. A secret-like name makes it a secret. */
 bool plan_set_variable(struct plan *plan, const char *setting, bool secret, struct error *error);
