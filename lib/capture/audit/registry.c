@@ -89,7 +89,7 @@ static void read_settings(struct plan *plan, const char *path, const char *prefi
 static void note_value(struct plan *plan, struct exposure *exposure, json_t *hosts,
                        struct bytes value)
 {
-    struct url url;
+    struct url_parts url;
 
     if (bytes_starts(value, "/"))
         exposure_add_path(exposure, value.data);

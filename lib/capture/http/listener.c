@@ -71,7 +71,7 @@ static enum MHD_Result keep_header(void *state, enum MHD_ValueKind kind, const c
 
 static bool is_local(struct bytes address)
 {
-    struct url url;
+    struct url_parts url;
 
     return url_read(address, &url) && url_is_loopback(&url);
 }

@@ -18,7 +18,7 @@ enum {
 struct proxy {
     struct listener listener;
     const struct endpoint *endpoint;
-    struct url upstream;
+    struct url_parts upstream;
     struct transcript *transcript;
     struct scrubber *scrubber;
     atomic_bool stopping;

@@ -81,7 +81,7 @@ static void add_headers(struct transfer *transfer, const struct words *headers,
 static void set_route(CURL *easy, const struct endpoint *endpoint)
 {
     const char *authorities = getenv("SSL_CERT_FILE");
-    struct url url;
+    struct url_parts url;
 
     if (url_read(bytes_of(endpoint->url), &url) && url_is_loopback(&url))
         curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");

@@ -11,11 +11,11 @@ bool url_read_port(struct bytes text, uint16_t *port)
     return true;
 }
 
-bool url_read(struct bytes text, struct url *url)
+bool url_read(struct bytes text, struct url_parts *url)
 {
     struct bytes rest = text;
 
-    *url = (struct url){.port = bytes_starts(text, "https") ? 443 : 80};
+    *url = (struct url_parts){.port = bytes_starts(text, "https") ? 443 : 80};
     if (!bytes_skip(&rest, "http://") && !bytes_skip(&rest, "https://"))
         return false;
 
@@ -38,7 +38,7 @@ bool url_read(struct bytes text, struct url *url)
     return url->host.size > 0;
 }
 
-bool url_is_loopback(const struct url *url)
+bool url_is_loopback(const struct url_parts *url)
 {
     static const char *const names[] = {"localhost", "127.0.0.1", "[::1]", NULL};
 

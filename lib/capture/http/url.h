@@ -4,7 +4,7 @@
 
 #include "mcpsift/bytes.h"
 
-struct url {
+struct url_parts {
     struct bytes origin; /* all that comes before the path */
     struct bytes host;   /* an IPv6 address keeps its brackets */
     struct bytes path;   /* without the query */
@@ -12,9 +12,9 @@ struct url {
 };
 
 /* The parts point into `text`. */
-bool url_read(struct bytes text, struct url *url);
+bool url_read(struct bytes text, struct url_parts *url);
 
-bool url_is_loopback(const struct url *url);
+bool url_is_loopback(const struct url_parts *url);
 
 /* A port number, 0 included. */
 bool url_read_port(struct bytes text, uint16_t *port);

@@ -23,7 +23,7 @@ struct plan {
     json_t *secrets;      /* of those, the secret names, each with its stand-in or null */
 
     const char *url; /* NULL for stdio */
-    struct url address;
+    struct url_parts address;
     struct words headers;
 
     json_t *task; /* NULL if none was given */
