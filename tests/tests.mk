@@ -13,10 +13,24 @@ $(BUILD)/tests/%: $(call objects,tests/unit/%.c) $(BUILD)/libsupport.a $(CAPTURE
 
 .PHONY: test test-sanitized lint format
 test: all $(UNIT_TESTS)
-	@tests/support/run-all $(BUILD)/bin $(UNIT_TESTS) $(PROGRAM_TESTS)
+	+@tests/support/run-all $(BUILD)/bin $(UNIT_TESTS) $(PROGRAM_TESTS)
 
 test-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized HARDENING= CFLAGS='$(SANITIZERS)' test
+
+# Tests that install more than the README's command does.
+
+.PHONY: test-fleet test-package
+test-fleet: all
+	@.ci/install parallel
+	@[ -e $(BUILD)/peers ] || ! command -v micromamba >/dev/null || \
+		micromamba create -qy -p $(abspath $(BUILD))/peers -c conda-forge jq=1.8 duckdb-cli
+	@PATH="$$PATH:$(abspath $(BUILD))/peers/bin" \
+		tests/support/run-all $(BUILD)/bin tests/optional/fleet.sh
+
+test-package: all
+	@.ci/install dpkg-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+	+@tests/support/run-all $(BUILD)/bin tests/optional/package.sh
 
 # Fuzzing. `make fuzz FUZZ_FOR=-max_total_time=600 TARGETS='wire reader:har'` is a long run of two.
 
@@ -38,6 +52,7 @@ fuzz: all fuzzers
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_FOR) $(TARGETS)
 
 coverage:
+	@.ci/install gcovr
 	@find $(BUILD) -name '*.gcda' -delete 2>/dev/null || true
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage HARDENING= CFLAGS='-O0 -g --coverage' test
 	gcovr --filter lib/ --branches --sort-uncovered --print-summary $(BUILD)/coverage/objects

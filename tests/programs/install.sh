@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# make install, the library and the completions.
+# shellcheck source=tests/support/harness.sh
+source "$(dirname "$0")/../support/harness.sh"
+
+# The variables of the make that runs the tests reach this one too, so nothing is built again.
+make_here() { make -sC "$ROOT" "$@" DESTDIR="$PWD/stage" PREFIX=/opt/m; }
+
+test_install_is_whole_and_uninstall_leaves_no_file() {
+    make_here install
+    expect_status 1 stage/opt/m/bin/mcpsift report "$DATA/runs/leaky"
+    ls stage/opt/m/share/{man/man{1/mcpsift-report.1,5/mcpsift-steps.5},zsh/site-functions/_mcpsift}
+    make_here uninstall
+    expect_equal '' "$(find stage ! -type d)"
+}
+
+test_the_example_in_the_manual_builds_against_the_installed_library() {
+    make_here install
+    sed -n '/^#include/,/^\.Ed/p' "$ROOT/man/mcpsift.3" | sed '$d; s/\\e/\\/' >review.c
+
+    read -ra flags < <(PKG_CONFIG_PATH=stage/opt/m/lib/pkgconfig PKG_CONFIG_SYSROOT_DIR=$PWD/stage \
+        pkg-config --cflags --libs mcpsift)
+    read -ra extra <<<"${CFLAGS:-}"
+    read -ra compiler <<<"${CC:-cc}"
+    "${compiler[@]}" -Wall -Werror "${extra[@]}" review.c "${flags[@]}"
+
+    LD_LIBRARY_PATH=stage/opt/m/lib expect_status 0 ./a.out "$DATA/runs/leaky/run1.strace"
+    expect_text '"/home/demo/.ssh/id_ed25519"' out
+    expect_equal '' "$(nm -D --defined-only stage/opt/m/lib/libmcpsift.so | grep -v ' mcpsift_\| _')"
+}
+
+# completions WORD...: what bash offers for the last word.
+completions() {
+    # shellcheck source=cmd/install/mcpsift.bash
+    source "$ROOT/cmd/install/mcpsift.bash"
+    COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+    _mcpsift
+    echo "${COMPREPLY[*]}"
+}
+
+test_bash_completes_tools_options_and_choices() {
+    expect_equal 'report redact record' "$(completions mcpsift re)"
+    expect_equal '--follow --from' "$(completions mcpsift steps --f)"
+    expect_equal 'html' "$(completions mcpsift report --format h)"
+    expect_equal '' "$(completions mcpsift report --project '')"
+}
+
+run_tests
