@@ -53,7 +53,7 @@ static void emit_step(struct reader *reader, const struct wire *step, uint64_t l
     struct event event = reader_event(reader, EVENT_CALL, line);
     struct call_event *call = &event.call;
 
-    event.when = value_moment(reader, wire_get(attributes, "started_at"));
+    event.when = value_time(reader, wire_get(attributes, "started_at"), line);
     *call = (struct call_event){
         .from = SIDE_CLIENT,
         .outcome = failed == WIRE_FALSE ? OUTCOME_OK : OUTCOME_ANSWERED,

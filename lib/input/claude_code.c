@@ -134,7 +134,7 @@ static void read_record(struct reader *reader, const struct wire *record, uint64
         record = wire_get(wire_get(record, "data"), "message");
 
     const struct wire *content = wire_get(wire_get(record, "message"), "content");
-    struct moment when = value_moment(reader, wire_get(record, "timestamp"));
+    struct moment when = value_time(reader, wire_get(record, "timestamp"), line);
 
     WIRE_EACH_ELEMENT (block, content) {
         if (wire_is(wire_get(block, "type"), "tool_use"))

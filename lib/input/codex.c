@@ -208,7 +208,7 @@ static void read_mcp_call(struct reader *reader, struct event *event, const stru
 
 static void read_record(struct reader *reader, const struct wire *record, uint64_t line)
 {
-    struct moment when = value_moment(reader, wire_get(record, "timestamp"));
+    struct moment when = value_time(reader, wire_get(record, "timestamp"), line);
     struct event event = tool_use_event(reader, line, when);
     const struct wire *payload = wire_get(record, "payload") ? wire_get(record, "payload") : record;
     const struct wire *type = wire_get(payload, "type");

@@ -100,13 +100,8 @@ static struct event describe(struct reader *reader, const struct record *record)
 {
     struct event event = reader_event(reader, EVENT_MESSAGE, record->line);
     const struct wire *envelope = record->value;
-    const struct wire *time = wire_get_any(envelope, time_keys);
 
-    event.when = value_moment(reader, time);
-    if (time && event.when.clock == CLOCK_KIND_NONE)
-        reader_gap(reader, record->line, "not-understood", BYTES_ABSENT,
-                   "the time is neither ISO 8601 nor a count since the epoch, and is left out");
-
+    event.when = value_time(reader, wire_get_any(envelope, time_keys), record->line);
     event.message.server = wire_text(wire_get_any(envelope, server_keys), &reader->arena);
     event.message.connection = find_connection(reader, envelope);
     event.message.transport = value_text(reader, envelope, "transport");
@@ -138,7 +133,8 @@ static void read_envelope(struct reader *reader, const struct record *record)
     struct event event = describe(reader, record);
 
     event.message.value = value_unwrap(reader, message);
-    event.message.from = viewpoint_sender(&state->viewpoint, direction, value_text(reader, event.message.value, "method"));
+    event.message.from = viewpoint_sender(&state->viewpoint, direction,
+                                          value_text(reader, event.message.value, "method"));
 
     if (wire_type_of(wire_get(envelope, "truncated")) == WIRE_TRUE && message->type == WIRE_STRING)
         shortened_emit(reader, &event, wire_text(message, &reader->arena), BYTES_ABSENT);

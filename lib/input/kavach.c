@@ -95,7 +95,7 @@ static void hold_record(struct reader *reader, const struct wire *record, uint64
     struct kavach_state *state = reader->state;
     struct event event = reader_event(reader, EVENT_CALL, line);
 
-    event.when = value_moment(reader, wire_get(record, "started_at"));
+    event.when = value_time(reader, wire_get(record, "started_at"), line);
     event.call = (struct call_event){
         .from = SIDE_CLIENT,
         .outcome = find_outcome(record),
@@ -106,7 +106,7 @@ static void hold_record(struct reader *reader, const struct wire *record, uint64
         .arguments = wire_get(record, "request_summary"),
         .arguments_altered = true,
         .fields = audit_field(reader, record),
-        .ended = value_moment(reader, wire_get(record, "completed_at")),
+        .ended = value_time(reader, wire_get(record, "completed_at"), line),
     };
     event.call.has_duration = value_duration(wire_get(record, "duration_ms"),
                                              NANOSECONDS_PER_MILLISECOND, &event.call.duration);

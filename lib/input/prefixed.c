@@ -121,7 +121,7 @@ static struct prefix parse_prefix(struct bytes text)
     struct prefix prefix = {0};
     size_t other_words = 0;
 
-    while (text.size) {
+    while (text.data && text.size) {
         const char *start = text.data;
 
         if (skip_colour(&text))
@@ -242,7 +242,8 @@ static bool prefixed_advance(struct reader *reader)
 
     event.when = prefix.when;
     event.message.value = wire_parse(&reader->scanner, text);
-    event.message.from = viewpoint_sender(&state->viewpoint, prefix.direction, value_text(reader, event.message.value, "method"));
+    event.message.from = viewpoint_sender(&state->viewpoint, prefix.direction,
+                                          value_text(reader, event.message.value, "method"));
 
     if (event.message.value)
         reader_emit(reader, &event);

@@ -80,12 +80,12 @@ test_changes_to_files() {
         event 3 'syscall=83 success=no exit=-13' "$(path 0 /etc/made PARENT)"
         event 4 'syscall=88 success=yes exit=0' "$(path 0 /p PARENT)" "$(path 1 /t UNKNOWN)" "$(path 2 link CREATE)"
         event 5 'syscall=90 success=yes exit=0' "$(path 0 run.sh NORMAL)"
-        event 6 'syscall=437 success=yes exit=3 a0=ffffff9c' 'OPENAT2:oflag=02001 mode=00 resolve=0x0' "$(path 0 log NORMAL)"
+        event 6 'syscall=437 success=yes exit=3 a0=ffffff9c' 'OPENAT2:oflag=02001 mode=00 resolve=0x0' "$(path 0 diary NORMAL)"
         event 7 'syscall=85 success=yes exit=4' "$(path 0 /p PARENT)" "$(path 1 fresh CREATE)"
         event 8 'syscall=39 success=yes exit=700'
     } >log
     read_log
-    expect_effects '["chmod /p/run.sh","delete /p/gone","link /p/link","mkdir /etc/made","rename /p/new","write /p/fresh","write /p/log"]'
+    expect_effects '["chmod /p/run.sh","delete /p/gone","link /p/link","mkdir /etc/made","rename /p/new","write /p/diary","write /p/fresh"]'
     expect_steps effect '.source // empty' '["/p/old","/t"]'
 }
 

@@ -124,6 +124,16 @@ test_a_missing_or_cut_body_lowers_the_coverage() {
     expect_coverage protocol partial
 }
 
+test_an_archive_without_bodies_or_with_an_unknown_date_says_so() {
+    jq 'del(.log.entries[] | .request.postData, .response.content)' "$SAMPLES/har.har" >log
+    expect_status 3 mcpsift steps log
+    expect_text "with content" out
+
+    sed '2s|2026-09-21T|21/09/2026 |' "$SAMPLES/har.har" >log
+    read_as har
+    expect_gaps '["not-understood log:2"]'
+}
+
 test_a_cut_archive_keeps_its_whole_entries() {
     head -n 3 "$SAMPLES/har.har" >log
     read_as har

@@ -53,7 +53,7 @@ static bool is_record(const struct wire *record)
 static bool is_snapshot(const struct wire *first)
 {
     return wire_get(first, "audit_events") || wire_get(first, "token_summary") ||
- is_record(wire_first(wire_get_any(first, list_keys), WIRE_ARRAY));
+           is_record(wire_first(wire_get_any(first, list_keys), WIRE_ARRAY));
 }
 
 static const struct rows_plan plan = {
@@ -78,15 +78,16 @@ static enum likeness agentsight_recognise(struct bytes head)
 
 /* The probes count nanoseconds since boot. Older collectors copy that; newer ones give the date. */
 static struct moment find_time(struct reader *reader, const struct wire *record,
-                               const struct wire *details)
+                               const struct wire *details, uint64_t line)
 {
-    int64_t since_boot = value_integer(details, "timestamp_ns", value_integer(details, "timestamp", -1));
+    int64_t since_boot =
+        value_integer(details, "timestamp_ns", value_integer(details, "timestamp", -1));
     const struct wire *stated = wire_get(record, is_row(record) ? "timestamp_ms" : "timestamp");
     bool is_copy = !stated || value_integer(record, "timestamp", -1) == since_boot;
 
     if (is_copy && since_boot >= 0 && since_boot < LONGEST_UPTIME)
         return (struct moment){since_boot, 1, CLOCK_KIND_RELATIVE};
-    return value_moment(reader, stated);
+    return value_time(reader, stated, line);
 }
 
 static void hold(struct reader *reader, const struct event *event)
@@ -128,7 +129,7 @@ static void read_record(struct reader *reader, const struct wire *record, uint64
     if (!reading.has_event)
         return;
 
-    event.when = find_time(reader, record, observation.details);
+    event.when = find_time(reader, record, observation.details, line);
     state->seen.of[reading.aspect] = EXTENT_PARTIAL;
     hold(reader, &event);
 }

@@ -183,7 +183,8 @@ static bool take_line(struct reader *reader, struct source_line *line)
 
     state->any_record = true;
     if (!is_raw || line->text.size > RECORD_SIZE_LIMIT || bytes_find(line->text, BYTES("\0")))
-        records_lose(reader, line->number, "not-understood", line->text, "an audit record is damaged");
+        records_lose(reader, line->number, "not-understood", line->text,
+                     "an audit record is damaged");
     else
         gather(reader, line, &record, when);
     return true;

@@ -145,7 +145,7 @@ static struct system_path locate(const struct audit_fields *fields, const struct
     int32_t number =
         directory ? (int32_t)(uint32_t)fields->arguments[directory - 1] : DESCRIPTOR_CWD;
 
-    if (number != DESCRIPTOR_CWD && !bytes_starts(path->name, "/"))
+    if (number != DESCRIPTOR_CWD && !(path->name.data && bytes_starts(path->name, "/")))
         located.directory = (struct descriptor){.known = true, .number = number};
     return located;
 }

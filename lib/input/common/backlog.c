@@ -65,7 +65,7 @@ void *backlog_take(struct backlog *backlog)
     items[place] = last;
     backlog->size -= first.size;
     backlog->last_taken = first.time;
-    return first.thing;
+    return first.thing; /* NOLINT(clang-analyzer-unix.Malloc): no thing is in the heap twice */
 }
 
 void backlog_free(struct backlog *backlog, void (*release)(void *thing))

@@ -257,7 +257,8 @@ static bool step_top(struct walk *walk, int mark)
     }
 
     /* A title above the data hides nothing, and nor does a Markdown fence around it. */
-    if ((records->any_json && !bytes_is(line_start(walk), "```")) || bytes_contains(line_start(walk), "\":"))
+    if ((records->any_json && !bytes_is(line_start(walk), "```")) ||
+        bytes_contains(line_start(walk), "\":"))
         report(walk, "not-understood", "a line is not a JSON record");
     else
         walk->reader->lines_not_understood++;

@@ -22,7 +22,9 @@ static bool read_number(const struct wire *value, double *number)
         return wire_real(value, number);
 
     struct wire_scanner scanner = {0};
-    bool found = wire_real(wire_parse(&scanner, bytes_between(source.data + 1, source.data + source.size - 1)), number);
+    bool found = wire_real(
+        wire_parse(&scanner, bytes_between(source.data + 1, source.data + source.size - 1)),
+        number);
 
     wire_scanner_free(&scanner);
     return found;
@@ -65,6 +67,16 @@ struct moment value_moment(struct reader *reader, const struct wire *value)
         return moment;
 
     return (struct moment){0};
+}
+
+struct moment value_time(struct reader *reader, const struct wire *value, uint64_t line)
+{
+    struct moment moment = value_moment(reader, value);
+
+    if (wire_is_set(value) && moment.clock == CLOCK_KIND_NONE)
+        reader_gap(reader, line, "not-understood", BYTES_ABSENT,
+                   "a time is neither ISO 8601 nor a count since the epoch, and is left out");
+    return moment;
 }
 
 bool value_duration(const struct wire *value, int64_t unit, int64_t *nanoseconds)

@@ -21,6 +21,9 @@ bool value_among(const struct wire *value, const char *const *strings);
 /* A date and time or a count since the epoch, as a string or a number. No time for the rest. */
 struct moment value_moment(struct reader *reader, const struct wire *value);
 
+/* The same for the time of the record at `line`. One that is there and cannot be read is a gap. */
+struct moment value_time(struct reader *reader, const struct wire *value, uint64_t line);
+
 /* A number of some unit, given in nanoseconds. False if it is no number, negative or absurd. */
 bool value_duration(const struct wire *value, int64_t unit, int64_t *nanoseconds);
 

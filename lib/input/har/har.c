@@ -21,6 +21,7 @@ struct har_state {
     struct records records;
     struct order order;
     struct endpoints endpoints;
+    bool finishing;
 };
 
 /* One entry: a request and its response. */
@@ -90,8 +91,8 @@ static const struct wire *parse_protocol(struct exchange *exchange, struct bytes
     return wire_get(first_message(value), "jsonrpc") ? value : NULL;
 }
 
-static struct event message_event(struct exchange *exchange, enum side from, const struct wire *value,
-                                  struct moment when)
+static struct event message_event(struct exchange *exchange, enum side from,
+                                  const struct wire *value, struct moment when)
 {
     struct reader *reader = exchange->reader;
     struct har_state *state = reader->state;
@@ -115,7 +116,8 @@ static void hold_request(struct exchange *exchange)
     struct har_state *state = exchange->reader->state;
 
     if (exchange->posted && !exchange->answered) {
-        struct event event = message_event(exchange, SIDE_CLIENT, exchange->posted, exchange->started);
+        struct event event =
+            message_event(exchange, SIDE_CLIENT, exchange->posted, exchange->started);
 
         order_hold(&state->order, exchange->reader, &event, event.when);
     }
@@ -243,7 +245,7 @@ static void read_entry(struct reader *reader, const struct wire *entry, uint64_t
         .line = line,
         .url = url_parse(value_text(reader, request, "url"), (struct url){.host = BYTES_ABSENT}),
         .session = find_session(reader, request),
-        .started = value_moment(reader, wire_get(entry, "startedDateTime")),
+        .started = value_time(reader, wire_get(entry, "startedDateTime"), line),
         .status = value_integer(response, "status", 0),
     };
     int64_t elapsed;
@@ -261,13 +263,24 @@ static void read_entry(struct reader *reader, const struct wire *entry, uint64_t
     read_response(&exchange, entry);
 }
 
+static bool finish(struct reader *reader)
+{
+    struct har_state *state = reader->state;
+
+    if (!state->order.timed.added && !state->order.untimed.count && !state->finishing)
+        reader_gap(reader, 1, "unseen", BYTES_ABSENT,
+                   "no entry has JSON-RPC in a body; save the archive with content");
+    state->finishing = true;
+    return order_emit(&state->order, reader);
+}
+
 static bool har_advance(struct reader *reader)
 {
     struct har_state *state = reader->state;
     struct record record;
 
     if (!records_next(&state->records, reader, &plan, &record))
-        return order_emit(&state->order, reader);
+        return finish(reader);
 
     if (record.kind == RECORD_ITEM)
         read_entry(reader, record.value, record.line);

@@ -34,8 +34,8 @@ static void emit_untimed(struct order *order, struct reader *reader, struct tabl
 
 static void emit_with_partner(struct order *order, struct reader *reader, const struct event *event)
 {
-    bool may_have_one = order->untimed.count && event->kind == EVENT_MESSAGE &&
-                        event->message.from == SIDE_CLIENT;
+    bool may_have_one =
+        order->untimed.count && event->kind == EVENT_MESSAGE && event->message.from == SIDE_CLIENT;
     struct table_entry *partner =
         may_have_one ? table_find(&order->untimed, pair_key(reader, &event->message)) : NULL;
     bool goes_first = !partner || is_request(&event->message);
