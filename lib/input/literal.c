@@ -60,11 +60,17 @@ size_t literal_decode(struct bytes content, char *out, size_t limit)
     size_t size = 0;
 
     while (at < end && size < limit) {
-        char byte = *at++;
+        size_t room = (size_t)(end - at) < limit - size ? (size_t)(end - at) : limit - size;
+        const char *backslash = *at == '\\' ? at : memchr(at, '\\', room);
+        size_t plain = backslash ? (size_t)(backslash - at) : room;
 
-        if (byte == '\\' && at < end)
-            byte = take_escape(&at, end);
-        out[size++] = byte;
+        if (plain) {
+            memcpy(out + size, at, plain);
+            size += plain;
+            at += plain;
+        } else if (++at < end) {
+            out[size++] = take_escape(&at, end);
+        }
     }
 
     return size;

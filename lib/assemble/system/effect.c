@@ -38,26 +38,3 @@ void effect_postpone(struct postponed *postponed, const struct effect *effect)
     postponed->effect.actor = actor_keep(effect->actor, &postponed->arena);
     effect_keep(&postponed->effect, &postponed->arena);
 }
-
-struct effect effect_begin(const struct actor *actor, const struct event *event,
-                           enum operation operation)
-{
-    struct effect effect = {
-        .actor = actor,
-        .at = event->at,
-        .when = event->when,
-        .operation = operation,
-    };
-
-    if (event->kind != EVENT_SYSTEM)
-        return effect;
-
-    if (event->system.failed) {
-        effect.result = RESULT_FAILED;
-        effect.texts[EFFECT_ERRNO] = event->system.error;
-    } else if (event->system.flags & SYSTEM_NO_RESULT) {
-        effect.result = RESULT_UNKNOWN;
-    }
-
-    return effect;
-}

@@ -115,7 +115,22 @@ void effect_keep(struct effect *effect, struct arena *arena);
 void effect_postpone(struct postponed *postponed, const struct effect *effect);
 
 /* An effect of `event` that has its result, and no target yet. */
-struct effect effect_begin(const struct actor *actor, const struct event *event,
-                           enum operation operation);
+static inline struct effect effect_begin(const struct actor *actor, const struct event *event,
+                                         enum operation operation)
+{
+    bool failed = event->kind == EVENT_SYSTEM && event->system.failed;
+    bool unknown = event->kind == EVENT_SYSTEM && event->system.flags & SYSTEM_NO_RESULT;
+
+    return (struct effect){
+        .actor = actor,
+        .at = event->at,
+        .when = event->when,
+        .operation = operation,
+        .result = failed    ? RESULT_FAILED
+                  : unknown ? RESULT_UNKNOWN
+                            : RESULT_OK,
+        .texts[EFFECT_ERRNO] = failed ? event->system.error : BYTES_ABSENT,
+    };
+}
 
 #endif

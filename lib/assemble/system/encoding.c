@@ -130,7 +130,8 @@ static void undo_url(struct bytes text, struct buffer *out)
     out->size = (size_t)(next - out->data);
 }
 
-void decoder_undo(struct decoder *decoder, enum encoding encoding, struct bytes text, struct buffer *out)
+void decoder_undo(struct decoder *decoder, enum encoding encoding, struct bytes text,
+                  struct buffer *out)
 {
     buffer_clear(out);
 

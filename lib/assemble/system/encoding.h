@@ -26,6 +26,7 @@ void decoder_begin(struct decoder *decoder);
  * Replaces `out` with every reading of the stretches of `text` that could be in this encoding, one
  * for each place at which a stretch could begin. It is at most five times as long as `text`.
  */
-void decoder_undo(struct decoder *decoder, enum encoding encoding, struct bytes text, struct buffer *out);
+void decoder_undo(struct decoder *decoder, enum encoding encoding, struct bytes text,
+                  struct buffer *out);
 
 #endif

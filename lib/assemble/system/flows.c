@@ -21,9 +21,9 @@ enum store_kind {
 
 /* Ordinary files are read and returned all day, so they are only sampled. */
 static const struct store_settings settings[STORE_COUNT] = {
-    [STORE_SECRETS] = {FLOW_SHORTEST, SIZE_MAX, SIZE_MAX, true},
-    [STORE_LIKELY] = {FLOW_SHORTEST, SIZE_MAX, 2 << 20, false},
-    [STORE_OTHER] = {24, 512, 1 << 20, false},
+    [STORE_SECRETS] = {FLOW_SHORTEST, SIZE_MAX, SIZE_MAX, 12, true},
+    [STORE_LIKELY] = {FLOW_SHORTEST, SIZE_MAX, 2 << 20, 18, false},
+    [STORE_OTHER] = {24, 512, 256 << 10, 14, false},
 };
 
 struct flows {
@@ -55,6 +55,16 @@ void flows_free(struct flows *flows)
     free(flows);
 }
 
+static struct bytes extension_of(struct bytes name)
+{
+    size_t dot = name.size;
+
+    while (dot && name.data[dot - 1] != '.')
+        dot--;
+
+    return dot ? bytes_from(name, dot) : BYTES_ABSENT;
+}
+
 static bool is_code(struct bytes path)
 {
     static const char *const extensions[] = {
@@ -78,11 +88,7 @@ static bool is_code(struct bytes path)
         "/etc/localtime",
     };
     struct bytes name = path_name(path);
-    size_t dot = name.size;
-
-    while (dot && name.data[dot - 1] != '.')
-        dot--;
-    if ((dot && bytes_among(bytes_from(name, dot), extensions)) || bytes_is(name, "package.json"))
+    if (bytes_among(extension_of(name), extensions) || bytes_is(name, "package.json"))
         return true;
 
     for (size_t i = 0; i < COUNT_OF(places); i++)
@@ -102,6 +108,11 @@ static bool is_likely_secret(struct bytes path)
                                         "passw",  "shadow",     ".pem",  ".p12",
                                         ".env",   "environ",    "id_"};
     static const char *const bulky[] = {"/.git/", "/.cache/", "/.npm/", "/.venv/", "/.nvm/"};
+    static const char *const sources[] = {"ts", "tsx",  "jsx", "c",  "h",    "cpp", "cs", "go",
+                                          "rs", "java", "kt",  "md", "html", "css", NULL};
+
+    if (bytes_among(extension_of(path_name(path)), sources))
+        return false;
 
     for (size_t i = 0; i < COUNT_OF(bulky); i++)
         if (bytes_contains(path, bulky[i]))

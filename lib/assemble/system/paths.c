@@ -94,7 +94,8 @@ static bool may_have_dots(struct bytes path)
         return true;
 
     for (size_t at = 0; at < path.size - 1; at += sizeof found) {
-        const char *start = path.data + (at + sizeof found < path.size ? at : path.size - 1 - sizeof found);
+        const char *start =
+            path.data + (at + sizeof found < path.size ? at : path.size - 1 - sizeof found);
         uint64_t first;
         uint64_t second;
 

@@ -6,7 +6,7 @@
 enum {
     STRIDE = 4, /* a shared stretch has an anchor if it is this much longer than a gram */
     SPARSE_STRIDE = 64,
-    HEAD_BITS = 18,
+    FILTER_BITS = 18,
     CHAIN_LIMIT = 8,
     REACH = 96,
     DIGEST_FROM = 16,
@@ -26,6 +26,7 @@ struct store_piece {
 };
 
 struct store_anchor {
+    uint64_t gram;
     struct store_piece *piece;
     uint32_t offset;
     uint32_t next; /* in the chain: an index plus 1, or 0 */
@@ -47,9 +48,14 @@ static uint64_t gram_at(const char *text, size_t gram)
            UINT64_C(0x9E3779B97F4A7C15);
 }
 
-static size_t head_of(uint64_t gram)
+static uint32_t *head_of(const struct store *store, uint64_t gram)
 {
-    return (size_t)(gram >> (64 - HEAD_BITS));
+    return &store->heads[gram >> (64 - store->settings->head_bits)];
+}
+
+static size_t filter_bit(uint64_t gram)
+{
+    return (size_t)(gram >> (64 - FILTER_BITS));
 }
 
 /* A short value is only found if it has an anchor at its very start. */
@@ -64,22 +70,25 @@ static void add_anchors(struct store *store, struct store_piece *piece, size_t f
     size_t size = store->settings->gram;
     size_t step = piece->end - from > store->settings->dense_size ? SPARSE_STRIDE : 1;
 
-    if (!store->heads)
-        store->heads = memory_new(sizeof *store->heads << HEAD_BITS);
+    if (!store->heads) {
+        store->heads = memory_new(sizeof *store->heads << store->settings->head_bits);
+        store->filter = memory_new((1 << FILTER_BITS) / 8);
+    }
 
     for (size_t at = from; at + size <= piece->end; at += step) {
         if ((at - piece->start) % STRIDE && !may_start_value(text[at - 1]))
             continue;
 
         uint64_t gram = gram_at(text + at, size);
-        uint32_t *head = &store->heads[head_of(gram)];
+        uint32_t *head = head_of(store, gram);
         const struct store_anchor *first = *head ? &store->anchors.items[*head - 1] : NULL;
 
         /* Repeats within a file would only lengthen the chain. */
-        if (first && first->piece == piece && gram_at(text + first->offset, size) == gram)
+        if (first && first->piece == piece && first->gram == gram)
             continue;
 
-        LIST_ADD(&store->anchors, (struct store_anchor){piece, (uint32_t)at, *head});
+        LIST_ADD(&store->anchors, (struct store_anchor){gram, piece, (uint32_t)at, *head});
+        store->filter[filter_bit(gram) / 64] |= UINT64_C(1) << filter_bit(gram) % 64;
         *head = (uint32_t)store->anchors.count;
     }
 }
@@ -166,25 +175,23 @@ static bool confirm(const struct store *store, const struct store_anchor *anchor
 /* Follows the chain for the gram at `at`, and returns how many hits it had to compare. */
 static size_t search_chain(struct store *store, struct bytes text, size_t at, struct search *search)
 {
-    size_t size = store->settings->gram;
-    uint64_t gram = gram_at(text.data + at, size);
-    uint32_t next = store->heads[head_of(gram)];
+    uint64_t gram = gram_at(text.data + at, store->settings->gram);
+    uint32_t next = *head_of(store, gram);
     size_t comparisons = 0;
 
     for (int length = 0; next && length < CHAIN_LIMIT; length++) {
         const struct store_anchor *anchor = &store->anchors.items[next - 1];
-        struct store_source *source = anchor->piece->source;
-
         next = anchor->next;
-        if (gram_at(store->text.data + anchor->offset, size) != gram ||
-            source->found_by == search->serial)
+        if (anchor->gram != gram || anchor->piece->source->found_by == search->serial)
             continue;
+
+        struct store_source *source = anchor->piece->source;
 
         comparisons++;
         if (confirm(store, anchor, text, at)) {
             source->found_by = search->serial;
-            LIST_ADD(&search->found, (struct flow){source->path, anchor->piece->at,
-                                                   search->sent_at, search->encoding});
+            LIST_ADD(&search->found, (struct flow){source->path, anchor->piece->at, search->sent_at,
+                                                   search->encoding});
         }
     }
 
@@ -193,16 +200,22 @@ static size_t search_chain(struct store *store, struct bytes text, size_t at, st
 
 void store_search(struct store *store, struct bytes text, struct search *search)
 {
-    const uint32_t *heads = store->heads;
+    const uint64_t *filter = store->filter;
     size_t size = store->settings->gram;
 
     /* Text that is made to look like the stored one cannot make the search slow. */
     size_t allowed = 1024 + text.size / 16;
     size_t comparisons = 0;
 
-    for (size_t at = 0; heads && at + size <= text.size && comparisons < allowed; at++)
-        if (heads[head_of(gram_at(text.data + at, size))])
+    for (size_t at = 0; filter && at + size <= text.size; at++) {
+        size_t bit = filter_bit(gram_at(text.data + at, size));
+
+        if (filter[bit / 64] >> bit % 64 & 1) {
             comparisons += search_chain(store, text, at, search);
+            if (comparisons > allowed)
+                break;
+        }
+    }
 }
 
 void store_clear(struct store *store)
@@ -211,6 +224,7 @@ void store_clear(struct store *store)
     table_free(&store->sources, NULL);
     table_free(&store->digests, NULL);
     arena_free(&store->arena);
+    free(store->filter);
     free(store->heads);
     free(store->anchors.items);
 

@@ -8,9 +8,10 @@
 #include "assemble/system/effect.h"
 
 struct store_settings {
-    size_t gram;         /* the size of the stretches that are indexed: 8 to 24 */
-    size_t dense_size;   /* a longer read is indexed only here and there */
+    size_t gram;       /* the size of the stretches that are indexed: 8 to 24 */
+    size_t dense_size; /* a longer read is indexed only here and there */
     size_t size_limit;
+    unsigned head_bits;
     bool is_all_telling; /* it holds nothing but secrets */
 };
 
@@ -25,6 +26,7 @@ struct store {
     struct store_piece *last_piece;
     size_t overhead;
 
+    uint64_t *filter; /* a bit for each gram, which keeps most of a search inside the cache */
     uint32_t *heads;
     struct {
         struct store_anchor *items;

@@ -72,7 +72,8 @@ static bool ends_with_secret_name(struct bytes text)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         size_t size = strlen(names[i]);
 
-        if (text.size >= size && (text.data[text.size - 1] | ' ') == names[i][size - 1] && bytes_is_ignoring_case(bytes_from(text, text.size - size), names[i]))
+        if (text.size >= size && (text.data[text.size - 1] | ' ') == names[i][size - 1] &&
+            bytes_is_ignoring_case(bytes_from(text, text.size - size), names[i]))
             return true;
     }
 

@@ -111,11 +111,10 @@ void strace_call_emit(struct strace_call *call)
         return;
     }
 
-    struct event event = reader_event(call->reader, EVENT_SYSTEM, call->line);
+    struct event event = {EVENT_SYSTEM, strace_call_place(call), call->when, .system = {0}};
     struct system_event *system = &event.system;
     enum ending ending = call->result.ending;
 
-    event.when = call->when;
     system->action = syscall->action;
     system->pid = call->pid;
     system->text = bytes_of(syscall->text);

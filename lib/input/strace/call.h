@@ -54,6 +54,11 @@ void syscall_index_build(struct syscall_index *index);
 /* NULL for a call that has no effect of the kinds that steps show. */
 const struct syscall *syscall_find(const struct syscall_index *index, struct bytes name);
 
+static inline struct place strace_call_place(const struct strace_call *call)
+{
+    return (struct place){source_name(call->reader->source), call->line};
+}
+
 void strace_call_emit(struct strace_call *call);
 
 /* Whether a call that moves bytes is known from its first argument to be of no interest. */

@@ -112,7 +112,7 @@ static bool take_call(struct dispatcher *dispatcher, struct strace_task *task,
     } else if (call.result.ending == ENDING_UNFINISHED) {
         strace_task_suspend(&dispatcher->tasks, task, &call);
     } else if (call.result.ending != ENDING_RESTARTED &&
- !(syscall->transfer && transfer_is_wakeup(call.arguments))) {
+               !(syscall->transfer && transfer_is_wakeup(call.arguments))) {
         if (syscall->transfer && syscall->flags & SYSTEM_READS &&
             call.result.ending == ENDING_VALUE)
             strace_clock_time_arrival(&dispatcher->clock, &call, task->last_time);

@@ -56,12 +56,16 @@ static void take_pid(struct bytes *rest, struct strace_line *line)
 /* Nearly every line has what -ttt prints, "1790000000.250000 ", which is worth a short cut. */
 static bool take_usual_stamp(struct bytes *rest, struct moment *stamp)
 {
-    enum { POINT = 10, SIZE = 17 };
+    enum {
+        POINT = 10,
+        SIZE = 17
+    };
     const char *text = rest->data;
     uint64_t parts[2] = {0};
     bool all_digits = true;
 
-    if (rest->size <= SIZE || text[POINT] != '.' || text[SIZE] != ' ' || text[0] < '1' || text[0] > '8')
+    if (rest->size <= SIZE || text[POINT] != '.' || text[SIZE] != ' ' || text[0] < '1' ||
+        text[0] > '8')
         return false;
 
 #pragma GCC unroll 17
@@ -75,7 +79,8 @@ static bool take_usual_stamp(struct bytes *rest, struct moment *stamp)
     }
 
     if (all_digits) {
-        *stamp = (struct moment){(int64_t)(parts[0] * 1000000 + parts[1]) * 1000, 1000, CLOCK_KIND_EPOCH};
+        *stamp = (struct moment){(int64_t)(parts[0] * 1000000 + parts[1]) * 1000, 1000,
+                                 CLOCK_KIND_EPOCH};
         *rest = bytes_from(*rest, SIZE);
     }
     return all_digits;

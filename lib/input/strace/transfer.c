@@ -2,24 +2,23 @@
 #include "input/strace/argument.h"
 #include "input/strace/call.h"
 
-static struct event begin_event(struct strace_call *call)
+/* Sets only the part of the union that is used, since most lines are of these calls. */
+static void begin_event(struct strace_call *call, struct event *event)
 {
-    struct event event = reader_event(call->reader, EVENT_BYTES, call->line);
-
-    event.when = call->when;
-    event.bytes.pid = call->pid;
-    event.bytes.written = call->syscall->flags & SYSTEM_WRITES;
-    event.bytes.descriptor = argument_take_descriptor(&call->arguments, &call->reader->arena);
-    event.bytes.size = (size_t)call->result.value;
-
     /* A write that failed or never ended still shows what the process meant to send. */
-    if (call->result.ending != ENDING_VALUE) {
-        event.bytes.failed = true;
-        event.bytes.error = call->result.error;
-        event.bytes.size = call->arguments.size;
-    }
+    bool failed = call->result.ending != ENDING_VALUE;
 
-    return event;
+    event->kind = EVENT_BYTES;
+    event->at = strace_call_place(call);
+    event->when = call->when;
+    event->bytes = (struct bytes_event){
+        .pid = call->pid,
+        .descriptor = argument_take_descriptor(&call->arguments, &call->reader->arena),
+        .written = call->syscall->flags & SYSTEM_WRITES,
+        .failed = failed,
+        .error = call->result.error,
+    };
+    event->bytes.size = failed ? call->arguments.size : (size_t)call->result.value;
 }
 
 static void emit(struct strace_call *call, const struct event *event)
@@ -32,8 +31,9 @@ static void emit(struct strace_call *call, const struct event *event)
 
 void strace_call_announce_write(struct strace_call call)
 {
-    struct event event = begin_event(&call);
+    struct event event;
 
+    begin_event(&call, &event);
     event.bytes.begun = true;
     emit(&call, &event);
 }
@@ -44,12 +44,15 @@ bool transfer_is_wakeup(struct bytes arguments)
     int64_t descriptor;
 
     return bytes_take_integer(&arguments, &descriptor) &&
-           (bytes_starts(arguments, "<anon_inode:[eventfd]>") || bytes_starts(arguments, "<{eventfd-"));
+           (bytes_starts(arguments, "<anon_inode:[eventfd]>") ||
+            bytes_starts(arguments, "<{eventfd-"));
 }
 
 void transfer_plain(struct strace_call *call)
 {
-    struct event event = begin_event(call);
+    struct event event;
+
+    begin_event(call, &event);
 
     /* Asking for nothing and getting it is not the end of the input. */
     if (!event.bytes.size && bytes_is(call->arguments, "\"\", 0"))
@@ -61,8 +64,9 @@ void transfer_plain(struct strace_call *call)
 
 void transfer_addressed(struct strace_call *call)
 {
-    struct event event = begin_event(call);
+    struct event event;
 
+    begin_event(call, &event);
     event.bytes.printed = argument_take(&call->arguments);
     argument_take(&call->arguments);
     event.bytes.peeked = bytes_contains(argument_take(&call->arguments), "MSG_PEEK");
@@ -108,14 +112,18 @@ static void emit_message(struct strace_call *call, struct event *event, struct b
 
 void transfer_message(struct strace_call *call)
 {
-    struct event event = begin_event(call);
+    struct event event;
 
+    begin_event(call, &event);
     emit_message(call, &event, argument_take(&call->arguments));
 }
 
 void transfer_messages(struct strace_call *call)
 {
-    struct event event = begin_event(call);
+    struct event event;
+
+    begin_event(call, &event);
+
     struct bytes messages = argument_inside(argument_take(&call->arguments));
 
     /* What follows the array is short, and is looked at again for each message. */
