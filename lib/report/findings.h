@@ -1,0 +1,13 @@
+/* The text that `check` prints: each finding as it comes, and then what was and was not checked. */
+#ifndef REPORT_FINDINGS_H
+#define REPORT_FINDINGS_H
+
+#include "step/step.h"
+
+/* Whether the step is a finding, or a gap that says a rule could not be applied. */
+bool findings_include(struct step *step);
+
+/* Ends a pipeline, and wants all of its steps. Does not close `stream`. */
+struct sink *findings_text_new(FILE *stream, struct error *error);
+
+#endif
