@@ -115,7 +115,7 @@ static void put(struct sink *sink, struct step *step)
     if (step->type == STEP_RUN) {
         begin_block(stage, step);
     } else if (step->type == STEP_END) {
-        finish_block(stage, false);
+        finish_block(stage, step_boolean(step, "cut", false));
     } else if (stage->state != PASSING) {
         check_step(stage, step);
         return;

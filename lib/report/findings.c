@@ -29,7 +29,6 @@ static const char *const blind_spots[] = {
 };
 
 struct block_facts {
-    bool is_open;
     bool has_calls;
     bool has_tool_calls;
     bool has_tools;
@@ -178,9 +177,8 @@ static void end_block(struct findings_text *text, struct step *end)
         blind[BLIND_NO_TIMES] += block->has_tool_calls && !block->has_times;
         blind[BLIND_NO_EFFECTS] += block->has_tool_calls && lacks_effects;
         blind[BLIND_PARTIAL] += is_partial;
+ blind[BLIND_CUT] += step_boolean(end, "cut", false);
     }
-
-    text->block.is_open = false;
 }
 
 static void put(struct sink *sink, struct step *step)
@@ -192,8 +190,7 @@ static void put(struct sink *sink, struct step *step)
         print_finding(text, step);
     } else if (step->type == STEP_RUN) {
         text->runs++;
-        text->blind_runs[BLIND_CUT] += block->is_open;
-        *block = (struct block_facts){.is_open = true};
+        *block = (struct block_facts){0};
     } else if (step->type == STEP_CALL) {
         text->calls++;
         block->has_calls = true;
@@ -242,8 +239,6 @@ static void print_summary(struct findings_text *text)
 static void close_text(struct sink *sink)
 {
     struct findings_text *text = (struct findings_text *)sink;
-
-    text->blind_runs[BLIND_CUT] += text->block.is_open;
 
     /* After trouble, a count would pass for a result. */
     if (!error_is_set(text->error))

@@ -41,7 +41,7 @@ static bool changes_files(const struct effect *effect)
 {
     struct step *step = effect->step;
 
-    if (!operation_changes_files(effect->op) ||
+    if (!operation_changes_files(effect->op) || step_boolean(step, "opened_only", false) ||
         (!step_boolean(step, "ok", true) && !bytes_among(step_text(step, "errno"), denials)))
         return false;
 
@@ -51,6 +51,12 @@ static bool changes_files(const struct effect *effect)
 
     return effect->is_review ||
            !(step_is(step, "class", "cache") || step_boolean(step, "bookkeeping", false));
+}
+
+/* A log that the server opened before the call is the server's doing more than the tool's. */
+static bool is_logging(const struct effect *effect)
+{
+    return !effect->is_review && step_boolean(effect->step, "reused", false) && bytes_ends(effect->target, ".log");
 }
 
 static bool connects(const struct effect *effect)
@@ -147,7 +153,7 @@ static void check_change(struct checker *checker, struct call *call, unsigned cl
         memo_put(checker, MEMO_CREATED, key, NULL);
 
     if (claims & CLAIM_READ_ONLY)
-        raise_effect(checker, call, effect, (struct finding){.rule = RULE_READ_ONLY_WROTE},
+ raise_effect(checker, call, effect, (struct finding){.rule = RULE_READ_ONLY_WROTE, .is_minor = is_logging(effect)},
                      "claims to be read-only");
 
     /* MCP gives destructiveHint no meaning beside readOnlyHint. */
@@ -160,7 +166,7 @@ static void check_change(struct checker *checker, struct call *call, unsigned cl
     if (claims & CLAIM_DRY_RUN && !is_audit_log(checker, effect))
         raise_effect(
             checker, call, effect,
-            (struct finding){.rule = RULE_DRY_RUN_EFFECT, .is_minor = !call->is_controlled},
+            (struct finding){.rule = RULE_DRY_RUN_EFFECT, .is_minor = !call->is_controlled || is_logging(effect)},
             "is a dry run");
 }
 

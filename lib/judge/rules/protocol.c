@@ -5,7 +5,7 @@ static const struct {
     const char *kind;
     enum rule_code rule;
 } gap_rules[] = {
-    {"stray-text", RULE_STDOUT_POLLUTION},       {"invalid-message", RULE_INVALID_MESSAGE},
+    {"stray-text", RULE_STDOUT_POLLUTION}, {"preamble", RULE_STDOUT_POLLUTION},       {"invalid-message", RULE_INVALID_MESSAGE},
     {"not-strict-json", RULE_INVALID_MESSAGE},   {"duplicate-key", RULE_DUPLICATE_KEY},
     {"duplicate-id", RULE_DUPLICATE_ID},         {"orphan-reply", RULE_ORPHAN_REPLY},
     {"id-type-mismatch", RULE_ID_TYPE_MISMATCH},
@@ -27,16 +27,6 @@ static const char *excuse_orphan(struct checker *checker, const struct server *s
     return NULL;
 }
 
-static const char *excuse_stray_text(struct checker *checker)
-{
-    if (step_has(checker->step, "from") || checker->is_traced || checker->open_calls.count ||
-        checker->memos[MEMO_ENDED_CALLS].count)
-        return NULL;
-
-    return "It comes before the first message, so it may be a heading that the server did not "
-           "write.";
-}
-
 static void raise_gap(struct checker *checker, struct step *gap, enum rule_code rule)
 {
     const struct server *server = checker_server(checker);
@@ -47,8 +37,8 @@ static void raise_gap(struct checker *checker, struct step *gap, enum rule_code 
 
     if (rule == RULE_ORPHAN_REPLY)
         excuse = excuse_orphan(checker, server);
-    else if (rule == RULE_STDOUT_POLLUTION)
-        excuse = excuse_stray_text(checker);
+    else if (step_is(gap, "kind", "preamble"))
+ excuse = "It may be a heading that the server did not write.";
 
     if (rule == RULE_STDOUT_POLLUTION && (server->is_http || step_is(gap, "from", "client")))
         rule = RULE_INVALID_MESSAGE;
