@@ -163,12 +163,15 @@ static struct call *call_new(struct checker *checker, struct server *server, int
     take_causes(checker, call, causes, (int64_t *)(call + 1));
 
     server->has_spoken |= call->from == SIDE_SERVER;
+    return call;
+}
 
+/* The call must be in a table by now, so that a finding can follow its chain. */
+static void show_request(struct checker *checker, struct call *call)
+{
     for (size_t index = 0; index < COUNT_OF(families); index++)
         if (families[index]->request)
             families[index]->request(checker, call);
-
-    return call;
 }
 
 static void take_request(struct checker *checker, struct server *server, int64_t number)
@@ -181,6 +184,7 @@ static void take_request(struct checker *checker, struct server *server, int64_t
     struct call *call = call_new(checker, server, number);
 
     table_put(open, TABLE_KEY(number))->value = call;
+ show_request(checker, call);
 
     if (open->count > OPEN_CALL_LIMIT) {
         finding_admit(checker, NULL, site_of_request(call),
@@ -191,15 +195,17 @@ static void take_request(struct checker *checker, struct server *server, int64_t
 
 static void take_call(struct checker *checker, struct server *server, int64_t number)
 {
-    struct table_entry *entry = table_find(&checker->open_calls, TABLE_KEY(number));
-    struct call *call = entry ? table_remove(&checker->open_calls, entry) : NULL;
+    struct table *open = &checker->open_calls;
+    struct table_entry *entry = table_find(open, TABLE_KEY(number));
+    bool is_new = entry == NULL;
+    struct call *call = is_new ? call_new(checker, server, number) : table_remove(open, entry);
     enum outcome outcome = vocabulary_find(outcome_names, step_text(checker->step, "outcome"));
 
-    if (!call)
-        call = call_new(checker, server, number);
+    memo_put(checker, MEMO_ENDED_CALLS, TABLE_KEY(number), call);
+    if (is_new)
+        show_request(checker, call);
 
     call->ended = checker->position;
-    memo_put(checker, MEMO_ENDED_CALLS, TABLE_KEY(number), call);
     server->has_spoken |= outcome != OUTCOME_UNANSWERED && outcome != OUTCOME_CANCELLED;
 
     for (size_t index = 0; index < COUNT_OF(families); index++)
