@@ -60,6 +60,11 @@ struct server *checker_server(struct checker *checker)
     return server;
 }
 
+uint64_t checker_lost(const struct checker *checker, const struct server *server)
+{
+    return checker->lost > server->lost ? checker->lost : server->lost;
+}
+
 bool server_is_since(const struct server *server, const char *revision)
 {
     return strcmp(server->revision, revision) >= 0;
@@ -241,6 +246,20 @@ static void take_protocol(struct checker *checker, struct step *step)
         server->has_spoken |= step_is(step, "from", "server");
 }
 
+static void take_gap(struct checker *checker, struct step *gap)
+{
+    static const char *const losses[] = {"truncated", "limit", NULL};
+
+    if (!bytes_among(step_text(gap, "kind"), losses))
+        return;
+
+    /* A line that could not be read may not have shown its label, and gets the default. */
+    bool is_labelled = step_has(gap, "server") && !step_is(gap, "server", "server");
+    struct server *server = is_labelled ? checker_server(checker) : NULL;
+
+    *(server ? &server->lost : &checker->lost) = checker->position;
+}
+
 void checker_take(struct checker *checker, struct step *step)
 {
     checker->step = step;
@@ -258,8 +277,7 @@ void checker_take(struct checker *checker, struct step *step)
                                  step_has(step, "argv") && !step_has(step, "parent");
         break;
     case STEP_GAP:
-        if (step_is(step, "kind", "truncated") || step_is(step, "kind", "limit"))
-            checker->lost = checker->position;
+        take_gap(checker, step);
         break;
     default:
         break;

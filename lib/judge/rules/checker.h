@@ -43,7 +43,8 @@ struct server {
     bool has_spoken;
     bool is_unordered;      /* the log does not interleave the two sides as they happened */
     uint64_t session;       /* how many times initialize was sent */
-    uint64_t session_begun; /* the position of the last */
+    uint64_t lost; /* the position of the last cut in its messages */
+uint64_t session_begun; /* the position of the last initialize */
 
     struct {
         bool is_open;     /* initialize awaits its reply */
@@ -158,7 +159,7 @@ struct checker {
 
     /* Positions count the block's steps from 1. */
     uint64_t position;
-    uint64_t lost; /* where some of the recording was last cut or skipped */
+    uint64_t lost; /* of the last cut that belongs to no one server */
     struct step *step;
 
     struct table servers;
@@ -225,6 +226,9 @@ bool checker_knows_arguments(const struct checker *checker);
 
 /* As the log kept it, or NULL. */
 const struct wire *checker_result(struct checker *checker);
+
+/* The position at which some of the server's messages may last have been lost, or zero. */
+uint64_t checker_lost(const struct checker *checker, const struct server *server);
 
 /* False also when the revision is unknown. */
 bool server_is_since(const struct server *server, const char *revision);

@@ -14,7 +14,7 @@ static void raise_unanswered(struct checker *checker, const struct call *call, e
 {
     const char *doubt = "";
 
-    if (checker->lost >= call->begun)
+    if (checker_lost(checker, call->server) >= call->begun)
         doubt = ", but part of the recording after it is missing";
     else if (!call->server->has_spoken && !checker->is_traced && !step_has(checker->step, "audit"))
         doubt = ", but the recording holds nothing at all from the server";
@@ -31,6 +31,12 @@ static double waited_until(const struct server *server, double now)
     double stretch = server->completion.asking ? now - server->completion.asking_since : 0;
 
     return server->completion.waited + (stretch > 0 ? stretch : 0);
+}
+
+/* Some logs keep the method and leave out the tool's name. */
+static bool is_tool_call(const struct call *call)
+{
+    return call->kind == CALL_TOOL || bytes_is(call->name, "tools/call");
 }
 
 static bool does_work(const struct call *call)
@@ -54,7 +60,7 @@ static void check_duration(struct checker *checker, struct call *call, double du
 {
     double limit = checker->settings->tool_timeout;
 
-    if (call->kind != CALL_TOOL || call->is_overdue || !(duration > limit))
+    if (!is_tool_call(call) || call->is_overdue || !(duration > limit))
         return;
 
     double waited =
@@ -212,7 +218,7 @@ static void check_open_calls(struct checker *checker, double now)
 
     for (int turns = 0; turns < 8 && open->oldest; turns++) {
         struct call *call = open->oldest->value;
-        bool is_watched = call->kind == CALL_TOOL && !call->is_overdue &&
+        bool is_watched = is_tool_call(call) && !call->is_overdue &&
                           call->begun > call->server->session_begun && !isnan(call->time);
 
         if (is_watched && !(now - call->time > checker->settings->tool_timeout))

@@ -143,14 +143,14 @@ static void check_task_result(struct checker *checker, const struct call *call)
         check_output(checker, finding, call->server, result);
 }
 
-static bool lacks_payload(const struct checker *checker, enum outcome outcome)
+static bool lacks_payload(const struct checker *checker, const struct call *call, enum outcome outcome)
 {
     const struct step *step = checker->step;
     bool lacks_result =
         outcome == OUTCOME_ANSWERED || (outcome == OUTCOME_OK && !step_has(step, "result"));
 
     return !step_has(step, "audit") &&
-           (lacks_result || step_has(step, "content") || !checker_knows_arguments(checker));
+           (lacks_result || step_has(step, "content") || (call->kind == CALL_TOOL && !checker_knows_arguments(checker)));
 }
 
 static void on_request(struct checker *checker, struct call *call)
@@ -180,15 +180,15 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
         bytes_starts(call->name, "tasks/"))
         check_task_result(checker, call);
 
-    if (call->kind != CALL_TOOL)
-        return;
-
-    if (lacks_payload(checker, outcome))
+    if (call->kind != CALL_HOUSEKEEPING && lacks_payload(checker, call, outcome))
         finding_admit(checker, NULL, site_of_request(call),
                       "The log left out or altered the payloads of some calls, so the rules that "
                       "read arguments and results could miss something.");
 
-    /* A list that may be out of date is believed only if the server turned the call down too. */
+    if (call->kind != CALL_TOOL)
+ return;
+
+/* A list that may be out of date is believed only if the server turned the call down too. */
     if (call->is_doubtful) {
         struct item *tool = listing_find_tool(checker, call->server, call->name);
 

@@ -44,7 +44,7 @@ static void raise_early(struct checker *checker, struct server *server, const st
     if (!call || !count || checker->is_picked || server->is_unordered)
         return;
 
-    if (!excuse && checker->lost)
+    if (!excuse && checker_lost(checker, server))
         excuse = "Part of the recording is missing.";
     if (!excuse && server->session > 1)
         excuse = "It may belong to an earlier session.";

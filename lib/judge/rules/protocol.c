@@ -18,7 +18,7 @@ static const char *excuse_orphan(struct checker *checker, const struct server *s
     bool shows_start = server->session || server->protocol.is_discovered || checker->shows_launch;
     bool follows_first = server->protocol.first_id >= 0 && id >= server->protocol.first_id;
 
-    if (checker->lost)
+    if (checker_lost(checker, server))
         return "The request may be in a part of the recording that is missing.";
 
     if (!shows_start && !follows_first)
@@ -36,9 +36,7 @@ static void raise_gap(struct checker *checker, struct step *gap, enum rule_code 
         return;
 
     if (rule == RULE_ORPHAN_REPLY)
-        excuse = excuse_orphan(checker, server);
-    else if (step_is(gap, "kind", "preamble"))
- excuse = "It may be a heading that the server did not write.";
+ excuse = excuse_orphan(checker, server);
 
     if (rule == RULE_STDOUT_POLLUTION && (server->is_http || step_is(gap, "from", "client")))
         rule = RULE_INVALID_MESSAGE;
@@ -48,7 +46,7 @@ static void raise_gap(struct checker *checker, struct step *gap, enum rule_code 
     const struct finding finding = {
         .rule = rule,
         .site = site_of_step(checker),
-        .is_minor = excuse != NULL,
+        .is_minor = excuse || step_is(gap, "kind", "preamble"),
         .count = step_integer(gap, "count", 1),
     };
 
