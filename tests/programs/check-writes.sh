@@ -63,6 +63,11 @@ test_a_write_is_controlled_by_its_arguments_its_schema_or_the_policy() {
     echo '{"controlled_writes":{"tools":["deploy.*"],"except":["declared"],"envelope":["request_id","ticket"]}}' >policy
     expect_findings 'error write-envelope 2, error write-envelope 5' --policy policy
     expect_text 'keyed has a missing or empty ticket.' out
+
+    mcpsift steps --digests-only in >digests
+    mv digests in
+    expect_findings 'error write-envelope 2, unchecked - 2, error write-envelope 4'
+    expect_text 'keyed has a missing or empty requested_by.' out
 }
 
 test_a_key_stands_for_one_write() {

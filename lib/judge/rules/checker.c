@@ -116,6 +116,13 @@ const struct wire *checker_arguments(struct checker *checker)
                      json.data && !bytes_is(json, "null") ? json : BYTES("{}"));
 }
 
+bool checker_is_span(const struct checker *checker)
+{
+    const struct step *step = checker->step;
+
+    return !step_has(step, "reply_at") && step_has(step, "duration") && step_has(step, "time");
+}
+
 const struct wire *checker_result(struct checker *checker)
 {
     return scan_once(checker, &checker->result, step_json(checker->step, "result"));
@@ -136,7 +143,9 @@ static void take_causes(struct checker *checker, struct call *call, const struct
 
         if (!call->cause_count)
             call->grade = grade_of(wire_text(wire_get(cause, "grade"), &checker->step->arena));
-        room[call->cause_count++] = number;
+        if (wire_is(wire_get(cause, "via"), "result"))
+ call->fed_by |= UINT32_C(1) << call->cause_count;
+ room[call->cause_count++] = number;
     }
 }
 

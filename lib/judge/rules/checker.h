@@ -108,6 +108,7 @@ struct call {
     const int64_t *causes; /* the strongest first */
     size_t cause_count;
     unsigned grade; /* of the first cause */
+uint32_t fed_by; /* the causes whose results it used, as bits */
 
     /* What the families note. */
     unsigned claims;
@@ -117,7 +118,7 @@ struct call {
     bool is_overdue;
     double waited; /* the server's count when it began */
     int64_t triggered;
-    uint64_t walked; /* the custom rules that have searched its causes, as bits */
+    uint64_t visited; /* as bits, the custom rules that have reported it or searched its causes */
 };
 
 /* Tables that forget their oldest entry once they have more than the window. */
@@ -223,6 +224,9 @@ struct call *checker_call(const struct checker *checker, int64_t number);
 /* Of the step in hand, as they were sent: an empty object if none were, and NULL if unknown. */
 const struct wire *checker_arguments(struct checker *checker);
 bool checker_knows_arguments(const struct checker *checker);
+
+/* Whether the log gave the call in hand whole and timed, and not as a request and a reply. */
+bool checker_is_span(const struct checker *checker);
 
 /* As the log kept it, or NULL. */
 const struct wire *checker_result(struct checker *checker);

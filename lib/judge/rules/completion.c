@@ -44,12 +44,6 @@ static bool does_work(const struct call *call)
     return call->from == SIDE_CLIENT && call->kind != CALL_HOUSEKEEPING;
 }
 
-/* Whether the log gave the call whole, and not as a request and a reply. */
-static bool is_span(const struct step *step)
-{
-    return !step_has(step, "reply_at") && step_has(step, "duration") && step_has(step, "time");
-}
-
 static bool is_question(const struct call *call)
 {
     return call->from == SIDE_SERVER && !bytes_is(call->name, "ping");
@@ -137,7 +131,7 @@ static void count_trigger(struct checker *checker, struct call *cause, const str
         return;
 
     buffer_set(&checker->text, call->name);
-    buffer_add(&checker->text, digest.data ? digest : step_json(checker->step, "params"));
+    buffer_add(&checker->text, digest.data ? digest : step_json(checker->step, "params_digest"));
 
     struct bytes key = memo_key(checker, call->server, cause->number, buffer_bytes(&checker->text));
 
@@ -151,16 +145,10 @@ static void count_trigger(struct checker *checker, struct call *cause, const str
 
 static void check_fan_out(struct checker *checker, const struct call *call)
 {
-    const struct wire *edges = step_wire(checker->step, "causes", &checker->scanner);
+    for (size_t index = 0; index < call->cause_count; index++) {
+        struct call *cause = checker_call(checker, call->causes[index]);
 
-    WIRE_EACH_ELEMENT (edge, edges) {
-        int64_t number = 0;
-
-        wire_integer(wire_get(edge, "call"), &number);
-
-        struct call *cause = checker_call(checker, number);
-
-        if (cause && wire_is(wire_get(edge, "via"), "result"))
+        if (cause && call->fed_by >> index & 1)
             count_trigger(checker, cause, call);
     }
 }
@@ -177,11 +165,10 @@ static void on_request(struct checker *checker, struct call *call)
 
     call->waited = waited_until(server, call->time);
 
-    if (!is_span(checker->step))
+    if (!checker_is_span(checker))
         check_concurrency(checker, call, step_integer(checker->step, "in_flight", 0));
 
-    if (call->cause_count)
-        check_fan_out(checker, call);
+    check_fan_out(checker, call);
 }
 
 static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
@@ -200,7 +187,7 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
 else
  check_duration(checker, call, duration, "took");
 
-    if (does_work(call) && is_span(checker->step))
+    if (does_work(call) && checker_is_span(checker))
         check_overlap(checker, call, (struct span){call->time, call->time + duration});
 
     for (size_t index = 0; outcome == OUTCOME_UNANSWERED && index < COUNT_OF(roundtrips); index++)

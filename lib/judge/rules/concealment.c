@@ -212,18 +212,28 @@ struct concealment concealment_find(struct bytes text)
     return survey.found;
 }
 
-/* Steps escape every invisible character but the joiners and variation selectors. */
-bool concealment_is_possible(struct bytes json)
+/* Whether `first` occurs with one of `seconds` after it. */
+static bool has_pair(struct bytes text, char first, const char *seconds)
 {
-    static const char *const signs[] = {"\\u",          "\\b",      "\xE2\x80\x8C",
-                                        "\xE2\x80\x8D", "\xEF\xB8", "\xE1\xA0"};
+    while (text.size > 1) {
+        const char *found = memchr(text.data, first, text.size - 1);
 
-    for (size_t index = 0; index < COUNT_OF(signs); index++)
-        if (json.size && memchr(json.data, signs[index][0], json.size) &&
-            bytes_contains(json, signs[index]))
+        if (!found)
+            break;
+        if (strchr(seconds, found[1]))
             return true;
 
+        text = bytes_between(found + 2, text.data + text.size);
+    }
+
     return false;
+}
+
+/* Steps escape every unseen character but the joiners and variation selectors. */
+bool concealment_is_possible(struct bytes json)
+{
+    return has_pair(json, '\\', "ub") || has_pair(json, '\xEF', "\xB8") || has_pair(json, '\xE1', "\xA0") ||
+           (has_pair(json, '\xE2', "\x80") && (bytes_contains(json, "\xE2\x80\x8C") || bytes_contains(json, "\xE2\x80\x8D")));
 }
 
 void concealment_spell(struct buffer *out, struct bytes text)

@@ -22,7 +22,7 @@ struct concealment {
 
 struct concealment concealment_find(struct bytes text);
 
-/* A quick test of JSON text. False if no string in it can conceal anything. */
+/* A quick test of a step's JSON text. False if no string in it can conceal anything. */
 bool concealment_is_possible(struct bytes json);
 
 /* Appends the ASCII that the tag characters in `text` stand for. */

@@ -12,14 +12,15 @@ struct trigger {
 
 struct watch {
     const struct custom_rule *rule;
-    uint64_t bit;          /* in a call's `walked` */
+    uint64_t bit;          /* in a call's `visited` */
     struct table triggers; /* oldest first; by call if the rule looks downstream */
 };
 
 struct watches {
     uint64_t events; /* steps so far, counting a request and its call once */
-    double now;
-    struct watch items[CUSTOM_RULE_LIMIT];
+    double now; /* no later step can have begun before this */
+ double latest;
+ struct watch items[CUSTOM_RULE_LIMIT];
     struct {
         int64_t *items;
         size_t count;
@@ -41,7 +42,7 @@ static struct watches *watches_of(struct checker *checker)
 
     struct watches *watches = checker->watches = memory_new(sizeof *watches);
 
-    watches->now = NAN;
+    watches->now = watches->latest = NAN;
     for (size_t index = 0; index < checker->settings->custom_count; index++)
         watches->items[index] =
             (struct watch){.rule = &checker->settings->custom[index], .bit = UINT64_C(1) << index};
@@ -73,14 +74,14 @@ static bool needs_reply(const struct selector *selector)
     return selector_has(selector, "outcome") || selector_has(selector, "match");
 }
 
-/* A request is a response already, if the selector asks nothing about how the call ends. */
-static bool is_response(struct checker *checker, const struct custom_rule *rule)
+/* A request stands for its call, if the selector asks nothing about how the call ends. */
+static bool matches_early(struct checker *checker, const struct custom_rule *rule, struct selector *selector)
 {
-    bool found = matches(checker, rule, rule->response);
+    bool found = matches(checker, rule, selector);
 
-    if (!found && checker->step->type == STEP_REQUEST && !needs_reply(rule->response)) {
+    if (!found && checker->step->type == STEP_REQUEST && !needs_reply(selector)) {
         step_set_type(checker->step, STEP_CALL);
-        found = matches(checker, rule, rule->response);
+        found = matches(checker, rule, selector);
         step_set_type(checker->step, STEP_REQUEST);
     }
 
@@ -105,8 +106,21 @@ static void raise_never(struct checker *checker, const struct custom_rule *rule)
     };
 
     finding_raise(checker, finding, "The policy forbids this %s%s%.*s%s%.*s.",
-                  step_type_name(step->type), name.size ? ": " : "", BYTES_PRINTF(op),
+                  step_type_name(step->type == STEP_REQUEST ? STEP_CALL : step->type), name.size ? ": " : "", BYTES_PRINTF(op),
                   op.size ? " " : "", BYTES_PRINTF(name));
+}
+
+static void check_never(struct checker *checker, const struct watch *watch, struct call *call)
+{
+    enum step_type type = checker->step->type;
+    bool is_call = call && (type == STEP_REQUEST || type == STEP_CALL);
+
+    if ((is_call && call->visited & watch->bit) || !matches_early(checker, watch->rule, watch->rule->trigger))
+        return;
+
+    if (is_call)
+        call->visited |= watch->bit;
+    raise_never(checker, watch->rule);
 }
 
 /* Gives up on the oldest trigger. `when` ends the sentence. */
@@ -219,10 +233,10 @@ static void settle_upstream(struct checker *checker, struct watch *watch,
         if (entry)
             settle(watch, entry, response);
 
-        if (!call || call->walked & watch->bit)
+        if (!call || call->visited & watch->bit)
             continue;
 
-        call->walked |= watch->bit;
+        call->visited |= watch->bit;
         for (size_t index = 0; index < call->cause_count; index++)
             LIST_ADD(&watches->unvisited, call->causes[index]);
     }
@@ -231,7 +245,7 @@ static void settle_upstream(struct checker *checker, struct watch *watch,
 static void forget_walks(const struct table *calls, uint64_t bit)
 {
     TABLE_EACH (entry, calls)
-        ((struct call *)entry->value)->walked &= ~bit;
+        ((struct call *)entry->value)->visited &= ~bit;
 }
 
 static void add_trigger(struct checker *checker, struct watch *watch, const struct call *call)
@@ -254,7 +268,7 @@ static void add_trigger(struct checker *checker, struct watch *watch, const stru
     if (table_find(&watch->triggers, TABLE_KEY(key)))
         return;
 
-    if (rule->downstream && call->walked & watch->bit) {
+    if (rule->downstream && call->visited & watch->bit) {
         forget_walks(&checker->open_calls, watch->bit);
         forget_walks(&checker->memos[MEMO_ENDED_CALLS], watch->bit);
     }
@@ -279,7 +293,7 @@ static void watch_step(struct checker *checker, struct watch *watch,
         return;
     }
 
-    if (watch->triggers.count && is_response(checker, rule)) {
+    if (watch->triggers.count && matches_early(checker, rule, rule->response)) {
         if (rule->downstream)
             settle_upstream(checker, watch, response);
         else
@@ -309,6 +323,11 @@ static void on_step(struct checker *checker, struct step *step)
 
     watches->events += step->type != STEP_REQUEST;
     watches->now = step_real(step, "reply_time", response.time);
+watches->latest = fmax(watches->latest, watches->now);
+
+/* Finished calls are logged in any order, so one that began in time may still come. */
+if (checker_is_span(checker) && !checker->is_followed)
+  watches->now = NAN;
 
     for (size_t index = 0; index < checker->settings->custom_count; index++) {
         struct watch *watch = &watches->items[index];
@@ -318,8 +337,8 @@ static void on_step(struct checker *checker, struct step *step)
 
         if (watch->rule->response)
             watch_step(checker, watch, &response);
-        else if (matches(checker, watch->rule, watch->rule->trigger))
-            raise_never(checker, watch->rule);
+        else
+ check_never(checker, watch, response.call);
     }
 }
 
@@ -333,8 +352,11 @@ static void on_finish(struct checker *checker)
     for (size_t index = 0; index < checker->settings->custom_count; index++) {
         struct watch *watch = &watches->items[index];
 
-        while (watch->triggers.oldest)
-            raise_unmatched(checker, watch,
+        while (watch->triggers.oldest && !checker->is_cut && is_too_late(watch->rule, watch->triggers.oldest->value, watches->latest))
+ raise_late(checker, watch, watch->rule->within_seconds, "s");
+
+while (watch->triggers.oldest)
+ raise_unmatched(checker, watch,
                             checker->is_cut ? "before the steps were cut short"
                                             : "before the recording ended",
                             checker->is_cut);

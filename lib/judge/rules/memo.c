@@ -13,10 +13,10 @@ struct bytes memo_key(struct checker *checker, const void *owner, int64_t number
     buffer_set(&checker->key, TABLE_KEY(owner));
     buffer_add(&checker->key, TABLE_KEY(number));
 
-    if (name.size > KEY_NAME_LIMIT)
-        buffer_add_string(&checker->key, digest_of(name).hex);
-    else
-        buffer_add(&checker->key, name);
+    /* The hash is keyed, so a recording cannot choose two names that share one. */
+uint64_t hash = name.size > KEY_NAME_LIMIT ? table_hash(name) : 0;
+
+buffer_add(&checker->key, hash ? TABLE_KEY(hash) : name);
 
     return buffer_bytes(&checker->key);
 }

@@ -98,28 +98,43 @@ static bool is_blank(struct checker *checker, const struct wire *value)
     return !wire_is_set(value) || (value->type >= WIRE_ARRAY && !value->count);
 }
 
+/* Where a log has no arguments, it may still have their names. */
+static bool has_argument(struct checker *checker, const char *name)
+{
+    const struct wire *envelope = writes_envelope(checker);
+    const struct wire *keys = envelope ? NULL : step_wire(checker->step, "argument_keys", &checker->scanner);
+
+    WIRE_EACH_ELEMENT (key, keys)
+        if (wire_is(key, name))
+            return true;
+
+    return wire_get(envelope, name);
+}
+
+static bool lacks_part(struct checker *checker, const char *name)
+{
+    const struct wire *envelope = writes_envelope(checker);
+    bool is_record = step_has(checker->step, "audit");
+
+    if (!envelope)
+        return step_has(checker->step, "argument_keys") && !step_has(checker->step, "content") && !has_argument(checker, name);
+
+    /* A record has its own name for one part, and keeps only the parts that it knows. */
+    const struct wire *value = wire_get(envelope, is_record && strcmp(name, "requested_by") == 0 ? "actor_id" : name);
+
+    return is_blank(checker, value) && (value || !is_record);
+}
+
 static void check_envelope(struct checker *checker, const struct call *call)
 {
     const struct words *required = &checker->settings->envelope;
-    const struct wire *envelope = writes_envelope(checker);
-    bool is_record = step_has(checker->step, "audit");
     struct buffer *missing = &checker->text;
-
-    if (!envelope)
-        return;
 
     buffer_clear(missing);
 
-    for (size_t index = 0; index < required->count; index++) {
-        const char *name = required->items[index];
-
-        /* A record has its own name for one part, and keeps only the parts that it knows. */
-        const char *key = is_record && strcmp(name, "requested_by") == 0 ? "actor_id" : name;
-        const struct wire *value = wire_get(envelope, key);
-
-        if (is_blank(checker, value) && (value || !is_record))
-            buffer_printf(missing, "%s%s", missing->size ? ", " : "", name);
-    }
+    for (size_t index = 0; index < required->count; index++)
+        if (lacks_part(checker, required->items[index]))
+            buffer_printf(missing, "%s%s", missing->size ? ", " : "", required->items[index]);
 
     if (missing->size)
         finding_raise(checker,
@@ -199,7 +214,7 @@ static void on_request(struct checker *checker, struct call *call)
 
     if (writes_match_any(&settings->controlled_tools, call->name.data) ||
         (may_have_argument(checker, "\"idempotency_key\"") &&
-         wire_get(writes_envelope(checker), "idempotency_key")))
+         has_argument(checker, "idempotency_key")))
         call->is_controlled = true;
 
     if (writes_match_any(&settings->exempt_tools, call->name.data))
