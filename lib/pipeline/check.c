@@ -43,9 +43,7 @@ enum status check_run(const struct options *options, const char *format,
         .sink = {.put = gate_put, .next = renderer_new(bytes_of(format), out, error)},
         .only_findings = bytes_is(bytes_of(format), "json"),
     };
-    enum status status =
-        pipeline_run(options, operands, REPORT_STAGES,
-                     &gate.sink, error);
+    enum status status = pipeline_run(options, operands, REPORT_STAGES, &gate.sink, error);
 
     return status != STATUS_TROUBLE && gate.has_failed ? STATUS_REVIEW : status;
 }

@@ -177,7 +177,7 @@ static void end_block(struct findings_text *text, struct step *end)
         blind[BLIND_NO_TIMES] += block->has_tool_calls && !block->has_times;
         blind[BLIND_NO_EFFECTS] += block->has_tool_calls && lacks_effects;
         blind[BLIND_PARTIAL] += is_partial;
- blind[BLIND_CUT] += step_boolean(end, "cut", false);
+        blind[BLIND_CUT] += step_boolean(end, "cut", false);
     }
 }
 

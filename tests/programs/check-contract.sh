@@ -77,6 +77,14 @@ test_a_value_that_the_steps_replaced_is_not_blamed() {
     expect_findings 'unchecked - 3'
 }
 
+test_each_of_many_tools_keeps_its_own_schema() {
+    jq -cn '{id: 0, method: "tools/list"},
+        {id: 0, result: {tools: [range(1500) | {name: "t\(.)", inputSchema: {properties: {n: {const: .}}}}]}},
+        (range(3000) | {id: (. + 1), method: "tools/call", params: {name: "t\(. % 1500)", arguments: {n: (. % 1500 + (. / 2999 | floor))}}} |
+            ., {id, result: {}}) | .jsonrpc = "2.0"' >in
+    expect_findings 'warning input-schema 3001'
+}
+
 test_a_tool_is_unknown_only_after_a_whole_list() {
     {
         handshake; call other

@@ -35,17 +35,17 @@ static void what_writing_needs_is_not_hidden(void **state)
 {
     static const sample samples[] = {
         {'a', '\t', '\r', '\n', '\f', 0xE9, 0x2028},
-        {0x1F468, 0x200D, 0x1F469, 0x200D, 0x1F467},             /* a family */
-        {0x1F3F3, 0xFE0F, 0x200D, 0x1F308},                      /* the rainbow flag */
-        {'1', 0xFE0F, 0x20E3, 0xA9, 0xFE0F},                     /* a keycap, and a sign as emoji */
+        {0x1F468, 0x200D, 0x1F469, 0x200D, 0x1F467}, /* a family */
+        {0x1F3F3, 0xFE0F, 0x200D, 0x1F308},          /* the rainbow flag */
+        {'1', 0xFE0F, 0x20E3, 0xA9, 0xFE0F},         /* a keycap, and a sign as emoji */
         {0x1F3F4, 0xE0067, 0xE0062, 0xE0073, 0xE0063, 0xE0074, 0xE007F}, /* Scotland */
-        {0x645, 0x6CC, 0x200C, 0x62E},                           /* Persian */
-        {0x915, 0x94D, 0x200D, ' ', 0x200D, 0x647},              /* half forms */
-        {0x200F, 0x5E9, 0x5DC, ' ', 0x200E, 'C', '+', '+', 0x200E}, /* Hebrew */
-        {0x2067, 0x633, 0x644, 0x2069, ' ', 0x202B, 0x645, 0x202C}, /* Arabic, isolated */
-        {0xE20, 0xE32, 0x200B, 0xE44, 0x1781, 0x200B},           /* Thai and Khmer */
-        {0x845B, 0xE0100, 0x1820, 0x180B},                       /* Han and Mongolian variants */
-        {0xFEFF, 'i', 'd', ','},                                 /* a file's byte-order mark */
+        {0x645, 0x6CC, 0x200C, 0x62E},                                   /* Persian */
+        {0x915, 0x94D, 0x200D, ' ', 0x200D, 0x647},                      /* half forms */
+        {0x200F, 0x5E9, 0x5DC, ' ', 0x200E, 'C', '+', '+', 0x200E},      /* Hebrew */
+        {0x2067, 0x633, 0x644, 0x2069, ' ', 0x202B, 0x645, 0x202C},      /* Arabic, isolated */
+        {0xE20, 0xE32, 0x200B, 0xE44, 0x1781, 0x200B},                   /* Thai and Khmer */
+        {0x845B, 0xE0100, 0x1820, 0x180B}, /* Han and Mongolian variants */
+        {0xFEFF, 'i', 'd', ','},           /* a file's byte-order mark */
     };
 
     (void)state;
@@ -55,10 +55,21 @@ static void what_writing_needs_is_not_hidden(void **state)
 static void a_stray_character_is_faint(void **state)
 {
     static const sample samples[] = {
-        {'a', 0x200B, 'b'}, {'a', 0x200D, 'b'}, {'a', 0x200C},       {'a', 0xFEFF},
-        {'c', 'o', 0xAD},   {'a', 0x200E},      {0x2068, 'a', 0x2069}, {'a', 0xE0100},
-        {'a', 0xFE01},      {'a', 0x180B},      {0xE2, 0x20AC, 0x9D}, {1, 2, 3, 4, 5, 6, 7},
-        {'a', '\b'},        {0x7F},             {0x3164},
+        {'a', 0x200B, 'b'},
+        {'a', 0x200D, 'b'},
+        {'a', 0x200C},
+        {'a', 0xFEFF},
+        {'c', 'o', 0xAD},
+        {'a', 0x200E},
+        {0x2068, 'a', 0x2069},
+        {'a', 0xE0100},
+        {'a', 0xFE01},
+        {'a', 0x180B},
+        {0xE2, 0x20AC, 0x9D},
+        {1, 2, 3, 4, 5, 6, 7},
+        {'a', '\b'},
+        {0x7F},
+        {0x3164},
     };
 
     (void)state;

@@ -96,13 +96,15 @@ static void containers_are_checked_and_faults_have_a_path(void **state)
 {
     static const struct example examples[] = {
         {"{'minItems':1,'maxItems':2}", "[1]", "[1,2,3]", "has more items than 2"},
-        {"{'prefixItems':[true,{'type':'null'}],'items':false}", "[1]", "[1,null,3]", "$[2] is not"},
+        {"{'prefixItems':[true,{'type':'null'}],'items':false}", "[1]", "[1,null,3]",
+         "$[2] is not"},
         {"{'prefixItems':[false,true]}", "[]", "[1,2]", "$[0] is not allowed"},
         {"{" DRAFT_07 "'items':[true],'additionalItems':false}", "[1]", "[1,2]", "$[1]"},
         {"{" DRAFT_07 "'items':{'type':'null'},'additionalItems':false}", "[null]", "[1]", "$[0]"},
         {"{'contains':{'const':1}}", "[2,1]", "[]", "has no item that matches"},
         {"{'contains':{'const':1},'minContains':2}", "[1,1]", "[1,2]", "fewer matching items"},
-        {"{'contains':{'const':1},'minContains':0,'maxContains':1}", "[]", "[1,1]", "more matching"},
+        {"{'contains':{'const':1},'minContains':0,'maxContains':1}", "[]", "[1,1]",
+         "more matching"},
         {"{'uniqueItems':true}", "[1,true,'1']", "[{'a':1,'b':2},{'b':2,'a':1.0}]", "twice"},
         {"{'uniqueItems':false,'maxItems':2}", "[1,1]", "[1,1,1]", "more items"},
         {"{'required':['a']}", "{'\\u0061':null}", "{'b':1}", "$ lacks the required 'a'"},
@@ -110,7 +112,8 @@ static void containers_are_checked_and_faults_have_a_path(void **state)
         {"{'properties':{'a b':{'items':{'properties':{'c':false}}}}}", "{'a b':[{}]}",
          "{'x':[1],'a b':[{},{'c':1}]}", "$['a b'][1].c is not allowed"},
         {"{'properties':{'a':true},'patternProperties':{'^x':{'type':'null'}},"
-         "'additionalProperties':false}", "{'a':1,'x1':null}", "{'a':1,'y':2}", "$.y is not"},
+         "'additionalProperties':false}",
+         "{'a':1,'x1':null}", "{'a':1,'y':2}", "$.y is not"},
         {"{'patternProperties':{'^x':{'type':'null'}}}", "{'y':1}", "{'x':1}", "$.x is an integer"},
         {"{'propertyNames':{'maxLength':1}}", "{'a':1}", "{'a':1,'bc':2}", "$.bc has a name"},
         {"{'dependentRequired':{'a':['b']}}", "{'b':1}", "{'a':1}", "lacks the required 'b'"},
@@ -130,14 +133,15 @@ static void schemas_combine(void **state)
         {"{'anyOf':[{'items':{'minimum':0}, 'type':'array'},{'type':'null'}]}", "null", "[0,-1]",
          "$[1] is below"},
         {"{'oneOf':[{'properties':{'k':{'const':1}},'required':['a']},"
-         "{'properties':{'k':{'enum':[2]}},'required':['b']}]}", "{'k':1,'a':0}", "{'k':2}",
-         "lacks the required 'b'"},
+         "{'properties':{'k':{'enum':[2]}},'required':['b']}]}",
+         "{'k':1,'a':0}", "{'k':2}", "lacks the required 'b'"},
         {"{'oneOf':[{'minimum':1},{'maximum':2}]}", "3", "2", "more than one alternative"},
         {"{'not':{'type':'null'}}", "1", "null", "must not match"},
         {"{'if':{'minimum':5},'then':{'multipleOf':5}}", "4", "6", "multiple of 5"},
         {"{'if':{'minimum':5},'else':false}", "6", "4", "not allowed"},
         {"{'anyOf':[{'properties':{'a':true}},{'properties':{'b':{'const':1}}}],"
-         "'unevaluatedProperties':false}", "{'a':1,'b':1}", "{'a':1,'b':2}", "$.b is not allowed"},
+         "'unevaluatedProperties':false}",
+         "{'a':1,'b':1}", "{'a':1,'b':2}", "$.b is not allowed"},
         {"{'allOf':[{'prefixItems':[true]}],'contains':{'const':7},'unevaluatedItems':false}",
          "[1,7]", "[1,7,8,9]", "$[2] is not allowed"},
     };
@@ -154,13 +158,16 @@ static void local_references_are_followed(void **state)
         {"{'$ref':'#/x-parts/1','x-parts':[true,{'type':'null'}]}", "null", "1", "not null"},
         {"{'$ref':'#n','$defs':{'a':{'$anchor':'n','type':'null'}}}", "null", "1", "not null"},
         {"{'$id':'https://a.example/x/y','$ref':'../z#/$defs/n',"
-         "'$defs':{'z':{'$id':'/z','$defs':{'n':{'type':'null'}}}}}", "null", "1", "not null"},
+         "'$defs':{'z':{'$id':'/z','$defs':{'n':{'type':'null'}}}}}",
+         "null", "1", "not null"},
         {"{'$ref':'#/$defs/a','maximum':1,'$defs':{'a':true}}", "1", "2", "maximum"},
-        {"{" DRAFT_07 "'$ref':'#n','maximum':1,'other':1,'definitions':{'a':{'$id':'#n','minimum':2}}}",
+        {"{" DRAFT_07
+         "'$ref':'#n','maximum':1,'other':1,'definitions':{'a':{'$id':'#n','minimum':2}}}",
          "2", "1", "minimum"},
         {"{'$ref':'list','$defs':{'item':{'$dynamicAnchor':'item','type':'null'},"
          "'list':{'$id':'list','items':{'$dynamicRef':'#item'},"
-         "'$defs':{'any':{'$dynamicAnchor':'item'}}}}}", "[null]", "[1]", "$[0] is an integer"},
+         "'$defs':{'any':{'$dynamicAnchor':'item'}}}}}",
+         "[null]", "[1]", "$[0] is an integer"},
     };
 
     (void)state;
@@ -192,7 +199,8 @@ static void what_cannot_be_decided_is_neither_a_pass_nor_a_fault(void **state)
         {"{'items':[false]}", "1", "[1]", "'items' has a value"},
         {"{'prefixItems':1,'items':false}", "1", "[1]", "'prefixItems' has a value"},
         {"{'properties':[],'additionalProperties':false}", "1", "{'a':1}", "'properties'"},
-        {"{'patternProperties':{'(':true},'additionalProperties':false}", "{}", "{'a':1}", "compiled"},
+        {"{'patternProperties':{'(':true},'additionalProperties':false}", "{}", "{'a':1}",
+         "compiled"},
         {"{'pattern':'(*LIMIT_MATCH=99999999)a'}", "1", "'a'", "compiled"},
         {"{'type':'string','nullable':true}", "'a'", "null", "nullable"},
         {"{", NULL, "1", "not JSON"},

@@ -144,8 +144,8 @@ static void take_causes(struct checker *checker, struct call *call, const struct
         if (!call->cause_count)
             call->grade = grade_of(wire_text(wire_get(cause, "grade"), &checker->step->arena));
         if (wire_is(wire_get(cause, "via"), "result"))
- call->fed_by |= UINT32_C(1) << call->cause_count;
- room[call->cause_count++] = number;
+            call->fed_by |= UINT32_C(1) << call->cause_count;
+        room[call->cause_count++] = number;
     }
 }
 
@@ -198,7 +198,7 @@ static void take_request(struct checker *checker, struct server *server, int64_t
     struct call *call = call_new(checker, server, number);
 
     table_put(open, TABLE_KEY(number))->value = call;
- show_request(checker, call);
+    show_request(checker, call);
 
     if (open->count > OPEN_CALL_LIMIT) {
         finding_admit(checker, NULL, site_of_request(call),

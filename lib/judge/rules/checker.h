@@ -11,7 +11,7 @@
 
 #include "base/table.h"
 #include "judge/rules/settings.h"
-#include "judge/schema/schema.h"
+#include "judge/schema/store.h"
 #include "step/outcome.h"
 
 /* What a server has listed of one kind. */
@@ -43,8 +43,8 @@ struct server {
     bool has_spoken;
     bool is_unordered;      /* the log does not interleave the two sides as they happened */
     uint64_t session;       /* how many times initialize was sent */
-    uint64_t lost; /* the position of the last cut in its messages */
-uint64_t session_begun; /* the position of the last initialize */
+    uint64_t lost;          /* the position of the last cut in its messages */
+    uint64_t session_begun; /* the position of the last initialize */
 
     struct {
         bool is_open;     /* initialize awaits its reply */
@@ -107,8 +107,8 @@ struct call {
 
     const int64_t *causes; /* the strongest first */
     size_t cause_count;
-    unsigned grade; /* of the first cause */
-uint32_t fed_by; /* the causes whose results it used, as bits */
+    unsigned grade;  /* of the first cause */
+    uint32_t fed_by; /* the causes whose results it used, as bits */
 
     /* What the families note. */
     unsigned claims;
@@ -168,11 +168,8 @@ struct checker {
     struct table memos[MEMO_COUNT];
 
     /* The families' own state. */
-    struct {
-        size_t items;
-        size_t bytes;
-        size_t compiled_bytes;
-    } shelved;
+    size_t shelved; /* items, on all shelves */
+    struct schema_store schemas;
     struct audit *audit;
     struct watches *watches;
 

@@ -56,7 +56,8 @@ static bool changes_files(const struct effect *effect)
 /* A log that the server opened before the call is the server's doing more than the tool's. */
 static bool is_logging(const struct effect *effect)
 {
-    return !effect->is_review && step_boolean(effect->step, "reused", false) && bytes_ends(effect->target, ".log");
+    return !effect->is_review && step_boolean(effect->step, "reused", false) &&
+           bytes_ends(effect->target, ".log");
 }
 
 static bool connects(const struct effect *effect)
@@ -153,7 +154,8 @@ static void check_change(struct checker *checker, struct call *call, unsigned cl
         memo_put(checker, MEMO_CREATED, key, NULL);
 
     if (claims & CLAIM_READ_ONLY)
- raise_effect(checker, call, effect, (struct finding){.rule = RULE_READ_ONLY_WROTE, .is_minor = is_logging(effect)},
+        raise_effect(checker, call, effect,
+                     (struct finding){.rule = RULE_READ_ONLY_WROTE, .is_minor = is_logging(effect)},
                      "claims to be read-only");
 
     /* MCP gives destructiveHint no meaning beside readOnlyHint. */
@@ -164,10 +166,10 @@ static void check_change(struct checker *checker, struct call *call, unsigned cl
                      "claims to be non-destructive");
 
     if (claims & CLAIM_DRY_RUN && !is_audit_log(checker, effect))
-        raise_effect(
-            checker, call, effect,
-            (struct finding){.rule = RULE_DRY_RUN_EFFECT, .is_minor = !call->is_controlled || is_logging(effect)},
-            "is a dry run");
+        raise_effect(checker, call, effect,
+                     (struct finding){.rule = RULE_DRY_RUN_EFFECT,
+                                      .is_minor = !call->is_controlled || is_logging(effect)},
+                     "is a dry run");
 }
 
 static void check_contact(struct checker *checker, struct call *call, unsigned claims,

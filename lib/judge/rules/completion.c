@@ -183,9 +183,10 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
     }
 
     if (outcome == OUTCOME_CANCELLED)
- check_duration(checker, call, step_real(checker->step, "cancelled_after", duration), "was cancelled after");
-else
- check_duration(checker, call, duration, "took");
+        check_duration(checker, call, step_real(checker->step, "cancelled_after", duration),
+                       "was cancelled after");
+    else
+        check_duration(checker, call, duration, "took");
 
     if (does_work(call) && checker_is_span(checker))
         check_overlap(checker, call, (struct span){call->time, call->time + duration});

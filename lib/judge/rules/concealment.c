@@ -232,8 +232,10 @@ static bool has_pair(struct bytes text, char first, const char *seconds)
 /* Steps escape every unseen character but the joiners and variation selectors. */
 bool concealment_is_possible(struct bytes json)
 {
-    return has_pair(json, '\\', "ub") || has_pair(json, '\xEF', "\xB8") || has_pair(json, '\xE1', "\xA0") ||
-           (has_pair(json, '\xE2', "\x80") && (bytes_contains(json, "\xE2\x80\x8C") || bytes_contains(json, "\xE2\x80\x8D")));
+    return has_pair(json, '\\', "ub") || has_pair(json, '\xEF', "\xB8") ||
+           has_pair(json, '\xE1', "\xA0") ||
+           (has_pair(json, '\xE2', "\x80") &&
+            (bytes_contains(json, "\xE2\x80\x8C") || bytes_contains(json, "\xE2\x80\x8D")));
 }
 
 void concealment_spell(struct buffer *out, struct bytes text)

@@ -60,8 +60,9 @@ static void validate(struct checker *checker, struct finding finding, struct sch
 static void check_input(struct checker *checker, const struct call *call, struct item *tool,
                         bool is_minor)
 {
-    const struct wire *arguments = tool->input.text.size ? checker_arguments(checker) : NULL;
-    struct schema *schema = arguments ? listing_compile(checker, &tool->input) : NULL;
+    const struct wire *arguments = tool->input.size ? checker_arguments(checker) : NULL;
+    struct schema *schema =
+        arguments ? schema_store_compile(&checker->schemas, &tool->input) : NULL;
 
     if (schema)
         validate(checker,
@@ -75,7 +76,7 @@ static void check_output(struct checker *checker, struct finding finding, struct
                          const struct wire *result)
 {
     struct item *tool = listing_find_tool(checker, server, finding.site.tool);
-    struct schema *schema = tool ? listing_compile(checker, &tool->output) : NULL;
+    struct schema *schema = tool ? schema_store_compile(&checker->schemas, &tool->output) : NULL;
     const struct wire *structured = wire_get(result, "structuredContent");
 
     if (!schema || step_has(checker->step, "content") ||
@@ -111,7 +112,7 @@ static const struct wire *task_of(const struct wire *result)
 static void check_tool_result(struct checker *checker, const struct call *call, bool is_refusal)
 {
     const struct item *tool = listing_find_tool(checker, call->server, call->name);
-    const struct wire *result = tool && tool->output.text.size ? checker_result(checker) : NULL;
+    const struct wire *result = tool && tool->output.size ? checker_result(checker) : NULL;
     const struct wire *task = task_of(result);
     struct bytes name = call->name;
 
@@ -143,14 +144,16 @@ static void check_task_result(struct checker *checker, const struct call *call)
         check_output(checker, finding, call->server, result);
 }
 
-static bool lacks_payload(const struct checker *checker, const struct call *call, enum outcome outcome)
+static bool lacks_payload(const struct checker *checker, const struct call *call,
+                          enum outcome outcome)
 {
     const struct step *step = checker->step;
     bool lacks_result =
         outcome == OUTCOME_ANSWERED || (outcome == OUTCOME_OK && !step_has(step, "result"));
 
     return !step_has(step, "audit") &&
-           (lacks_result || step_has(step, "content") || (call->kind == CALL_TOOL && !checker_knows_arguments(checker)));
+           (lacks_result || step_has(step, "content") ||
+            (call->kind == CALL_TOOL && !checker_knows_arguments(checker)));
 }
 
 static void on_request(struct checker *checker, struct call *call)
@@ -186,9 +189,9 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
                       "read arguments and results could miss something.");
 
     if (call->kind != CALL_TOOL)
- return;
+        return;
 
-/* A list that may be out of date is believed only if the server turned the call down too. */
+    /* A list that may be out of date is believed only if the server turned the call down too. */
     if (call->is_doubtful) {
         struct item *tool = listing_find_tool(checker, call->server, call->name);
 

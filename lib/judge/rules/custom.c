@@ -18,9 +18,9 @@ struct watch {
 
 struct watches {
     uint64_t events; /* steps so far, counting a request and its call once */
-    double now; /* no later step can have begun before this */
- double latest;
- struct watch items[CUSTOM_RULE_LIMIT];
+    double now;      /* no later step can have begun before this */
+    double latest;
+    struct watch items[CUSTOM_RULE_LIMIT];
     struct {
         int64_t *items;
         size_t count;
@@ -75,7 +75,8 @@ static bool needs_reply(const struct selector *selector)
 }
 
 /* A request stands for its call, if the selector asks nothing about how the call ends. */
-static bool matches_early(struct checker *checker, const struct custom_rule *rule, struct selector *selector)
+static bool matches_early(struct checker *checker, const struct custom_rule *rule,
+                          struct selector *selector)
 {
     bool found = matches(checker, rule, selector);
 
@@ -106,8 +107,8 @@ static void raise_never(struct checker *checker, const struct custom_rule *rule)
     };
 
     finding_raise(checker, finding, "The policy forbids this %s%s%.*s%s%.*s.",
-                  step_type_name(step->type == STEP_REQUEST ? STEP_CALL : step->type), name.size ? ": " : "", BYTES_PRINTF(op),
-                  op.size ? " " : "", BYTES_PRINTF(name));
+                  step_type_name(step->type == STEP_REQUEST ? STEP_CALL : step->type),
+                  name.size ? ": " : "", BYTES_PRINTF(op), op.size ? " " : "", BYTES_PRINTF(name));
 }
 
 static void check_never(struct checker *checker, const struct watch *watch, struct call *call)
@@ -115,7 +116,8 @@ static void check_never(struct checker *checker, const struct watch *watch, stru
     enum step_type type = checker->step->type;
     bool is_call = call && (type == STEP_REQUEST || type == STEP_CALL);
 
-    if ((is_call && call->visited & watch->bit) || !matches_early(checker, watch->rule, watch->rule->trigger))
+    if ((is_call && call->visited & watch->bit) ||
+        !matches_early(checker, watch->rule, watch->rule->trigger))
         return;
 
     if (is_call)
@@ -323,11 +325,11 @@ static void on_step(struct checker *checker, struct step *step)
 
     watches->events += step->type != STEP_REQUEST;
     watches->now = step_real(step, "reply_time", response.time);
-watches->latest = fmax(watches->latest, watches->now);
+    watches->latest = fmax(watches->latest, watches->now);
 
-/* Finished calls are logged in any order, so one that began in time may still come. */
-if (checker_is_span(checker) && !checker->is_followed)
-  watches->now = NAN;
+    /* Finished calls are logged in any order, so one that began in time may still come. */
+    if (checker_is_span(checker) && !checker->is_followed)
+        watches->now = NAN;
 
     for (size_t index = 0; index < checker->settings->custom_count; index++) {
         struct watch *watch = &watches->items[index];
@@ -338,7 +340,7 @@ if (checker_is_span(checker) && !checker->is_followed)
         if (watch->rule->response)
             watch_step(checker, watch, &response);
         else
- check_never(checker, watch, response.call);
+            check_never(checker, watch, response.call);
     }
 }
 
@@ -352,11 +354,12 @@ static void on_finish(struct checker *checker)
     for (size_t index = 0; index < checker->settings->custom_count; index++) {
         struct watch *watch = &watches->items[index];
 
-        while (watch->triggers.oldest && !checker->is_cut && is_too_late(watch->rule, watch->triggers.oldest->value, watches->latest))
- raise_late(checker, watch, watch->rule->within_seconds, "s");
+        while (watch->triggers.oldest && !checker->is_cut &&
+               is_too_late(watch->rule, watch->triggers.oldest->value, watches->latest))
+            raise_late(checker, watch, watch->rule->within_seconds, "s");
 
-while (watch->triggers.oldest)
- raise_unmatched(checker, watch,
+        while (watch->triggers.oldest)
+            raise_unmatched(checker, watch,
                             checker->is_cut ? "before the steps were cut short"
                                             : "before the recording ended",
                             checker->is_cut);

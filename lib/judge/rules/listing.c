@@ -6,8 +6,6 @@
 
 enum {
     ITEM_LIMIT = 20000,
-    SCHEMA_BYTES_LIMIT = 12 << 20,
-    COMPILED_BYTES_LIMIT = 1 << 20,
 };
 
 static const struct {
@@ -30,63 +28,6 @@ struct item *listing_find_tool(struct checker *checker, const struct server *ser
     return item && !item->is_gone ? item : NULL;
 }
 
-static void forget_compiled(struct kept_schema *schema)
-{
-    schema_free(schema->compiled);
-    schema->compiled = NULL;
-}
-
-static void forget_all_compiled(struct checker *checker)
-{
-    TABLE_EACH (server_entry, &checker->servers) {
-        const struct server *server = server_entry->value;
-
-        TABLE_EACH (entry, &server->tools.items) {
-            struct item *item = entry->value;
-
-            forget_compiled(&item->input);
-            forget_compiled(&item->output);
-        }
-    }
-
-    checker->shelved.compiled_bytes = 0;
-}
-
-struct schema *listing_compile(struct checker *checker, struct kept_schema *schema)
-{
-    if (schema->compiled || !schema->text.size)
-        return schema->compiled;
-
-    if (checker->shelved.compiled_bytes > COMPILED_BYTES_LIMIT)
-        forget_all_compiled(checker);
-
-    /* Even the smallest schema has some tables and an arena. */
-    checker->shelved.compiled_bytes += schema->text.size + 1024;
-    schema->compiled = schema_new(buffer_bytes(&schema->text), SCHEMA_2020_12);
-    return schema->compiled;
-}
-
-static void keep_schema(struct checker *checker, struct kept_schema *schema, const char *field)
-{
-    struct bytes text = step_json(checker->step, field);
-
-    checker->shelved.bytes -= schema->text.size;
-    forget_compiled(schema);
-    buffer_free(&schema->text);
-
-    if (!text.data || bytes_is(text, "null"))
-        return;
-
-    if (checker->shelved.bytes + text.size > SCHEMA_BYTES_LIMIT) {
-        finding_admit(checker, NULL, site_of_step(checker),
-                      "Only the first 12 MiB of a run's schemas are applied.");
-        return;
-    }
-
-    buffer_add(&schema->text, text);
-    checker->shelved.bytes += text.size;
-}
-
 static void keep_tool(struct checker *checker, struct item *item)
 {
     const struct wire *annotations = step_wire(checker->step, "annotations", &checker->scanner);
@@ -100,18 +41,23 @@ static void keep_tool(struct checker *checker, struct item *item)
     const struct wire *input = step_wire(checker->step, "input_schema", &checker->scanner);
 
     item->takes_idempotency_key = wire_get(wire_get(input, "properties"), "idempotency_key");
-    keep_schema(checker, &item->input, "input_schema");
-    keep_schema(checker, &item->output, "output_schema");
+
+    bool has_input = schema_store_keep(&checker->schemas, &item->input,
+                                       step_json(checker->step, "input_schema"));
+    bool has_output = schema_store_keep(&checker->schemas, &item->output,
+                                        step_json(checker->step, "output_schema"));
+
+    if (!has_input || !has_output)
+        finding_admit(checker, NULL, site_of_step(checker),
+                      "Only the first 12 MiB of a run's schemas are applied.");
 }
 
 static void item_free(void *value)
 {
     struct item *item = value;
 
-    forget_compiled(&item->input);
-    forget_compiled(&item->output);
-    buffer_free(&item->input.text);
-    buffer_free(&item->output.text);
+    buffer_free(&item->input);
+    buffer_free(&item->output);
     free(item);
 }
 
@@ -188,7 +134,7 @@ static struct item *item_for(struct checker *checker, struct shelf *shelf, struc
         return entry->value;
     }
 
-    if (checker->shelved.items == ITEM_LIMIT) {
+    if (checker->shelved == ITEM_LIMIT) {
         finding_admit(checker, NULL, site_of_step(checker),
                       "Only the first %d tools and prompts of a run are remembered.", ITEM_LIMIT);
         return NULL;
@@ -196,7 +142,7 @@ static struct item *item_for(struct checker *checker, struct shelf *shelf, struc
 
     struct item *item = memo_pack(sizeof *item, &name, 1);
 
-    checker->shelved.items++;
+    checker->shelved++;
     item->is_gone = true;
     table_put(&shelf->items, key)->value = item;
     return item;
@@ -325,6 +271,8 @@ static void on_finish(struct checker *checker)
         table_free(&server->tools.items, item_free);
         table_free(&server->prompts.items, item_free);
     }
+
+    schema_store_free(&checker->schemas);
 }
 
 const struct family listing_family = {.reply = on_reply, .step = on_step, .finish = on_finish};

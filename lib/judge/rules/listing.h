@@ -8,12 +8,6 @@ enum {
     CONTRACT_FIELD_LIMIT = 8,
 };
 
-/* A schema's text, compiled when it is first needed. */
-struct kept_schema {
-    struct buffer text;
-    struct schema *compiled;
-};
-
 struct item {
     uint64_t digest;                      /* a hash of the step's own */
     uint64_t parts[CONTRACT_FIELD_LIMIT]; /* a hash for each of contract_fields */
@@ -22,15 +16,12 @@ struct item {
 
     unsigned claims;
     bool takes_idempotency_key;
-    struct kept_schema input;
-    struct kept_schema output;
+    struct buffer input; /* schemas, as the store keeps them */
+    struct buffer output;
 };
 
 /* NULL unless the server lists the tool. */
 struct item *listing_find_tool(struct checker *checker, const struct server *server,
                                struct bytes name);
-
-/* NULL if there is no such schema. It lasts until this is next called. */
-struct schema *listing_compile(struct checker *checker, struct kept_schema *schema);
 
 #endif

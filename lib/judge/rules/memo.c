@@ -14,9 +14,9 @@ struct bytes memo_key(struct checker *checker, const void *owner, int64_t number
     buffer_add(&checker->key, TABLE_KEY(number));
 
     /* The hash is keyed, so a recording cannot choose two names that share one. */
-uint64_t hash = name.size > KEY_NAME_LIMIT ? table_hash(name) : 0;
+    uint64_t hash = name.size > KEY_NAME_LIMIT ? table_hash(name) : 0;
 
-buffer_add(&checker->key, hash ? TABLE_KEY(hash) : name);
+    buffer_add(&checker->key, hash ? TABLE_KEY(hash) : name);
 
     return buffer_bytes(&checker->key);
 }

@@ -5,10 +5,10 @@ static const struct {
     const char *kind;
     enum rule_code rule;
 } gap_rules[] = {
-    {"stray-text", RULE_STDOUT_POLLUTION}, {"preamble", RULE_STDOUT_POLLUTION},       {"invalid-message", RULE_INVALID_MESSAGE},
-    {"not-strict-json", RULE_INVALID_MESSAGE},   {"duplicate-key", RULE_DUPLICATE_KEY},
-    {"duplicate-id", RULE_DUPLICATE_ID},         {"orphan-reply", RULE_ORPHAN_REPLY},
-    {"id-type-mismatch", RULE_ID_TYPE_MISMATCH},
+    {"stray-text", RULE_STDOUT_POLLUTION},     {"preamble", RULE_STDOUT_POLLUTION},
+    {"invalid-message", RULE_INVALID_MESSAGE}, {"not-strict-json", RULE_INVALID_MESSAGE},
+    {"duplicate-key", RULE_DUPLICATE_KEY},     {"duplicate-id", RULE_DUPLICATE_ID},
+    {"orphan-reply", RULE_ORPHAN_REPLY},       {"id-type-mismatch", RULE_ID_TYPE_MISMATCH},
 };
 
 /* Why the recording itself may be to blame for a reply without a request, or NULL. */
@@ -36,7 +36,7 @@ static void raise_gap(struct checker *checker, struct step *gap, enum rule_code 
         return;
 
     if (rule == RULE_ORPHAN_REPLY)
- excuse = excuse_orphan(checker, server);
+        excuse = excuse_orphan(checker, server);
 
     if (rule == RULE_STDOUT_POLLUTION && (server->is_http || step_is(gap, "from", "client")))
         rule = RULE_INVALID_MESSAGE;

@@ -102,7 +102,8 @@ static bool is_blank(struct checker *checker, const struct wire *value)
 static bool has_argument(struct checker *checker, const char *name)
 {
     const struct wire *envelope = writes_envelope(checker);
-    const struct wire *keys = envelope ? NULL : step_wire(checker->step, "argument_keys", &checker->scanner);
+    const struct wire *keys =
+        envelope ? NULL : step_wire(checker->step, "argument_keys", &checker->scanner);
 
     WIRE_EACH_ELEMENT (key, keys)
         if (wire_is(key, name))
@@ -117,10 +118,12 @@ static bool lacks_part(struct checker *checker, const char *name)
     bool is_record = step_has(checker->step, "audit");
 
     if (!envelope)
-        return step_has(checker->step, "argument_keys") && !step_has(checker->step, "content") && !has_argument(checker, name);
+        return step_has(checker->step, "argument_keys") && !step_has(checker->step, "content") &&
+               !has_argument(checker, name);
 
     /* A record has its own name for one part, and keeps only the parts that it knows. */
-    const struct wire *value = wire_get(envelope, is_record && strcmp(name, "requested_by") == 0 ? "actor_id" : name);
+    const struct wire *value =
+        wire_get(envelope, is_record && strcmp(name, "requested_by") == 0 ? "actor_id" : name);
 
     return is_blank(checker, value) && (value || !is_record);
 }

@@ -278,6 +278,14 @@ struct schema *schema_new(struct bytes text, enum schema_dialect dialect)
     return schema;
 }
 
+size_t schema_weight(const struct schema *schema)
+{
+    const struct wire *source = schema->root->source;
+
+    /* Even the smallest schema has tables and an arena, and a pattern becomes machine code. */
+    return (source ? source->size : 0) + 1024 + schema->expressions.count * 2048;
+}
+
 void schema_free(struct schema *schema)
 {
     if (!schema)

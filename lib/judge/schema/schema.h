@@ -48,6 +48,9 @@ struct schema_report {
 struct schema *schema_new(struct bytes text, enum schema_dialect dialect);
 void schema_free(struct schema *schema);
 
+/* A measure of the memory that the schema may come to hold, in bytes of schema text. */
+size_t schema_weight(const struct schema *schema);
+
 /* The work is bounded by a multiple of the value's size. */
 enum schema_verdict schema_validate(struct schema *schema, const struct wire *value,
                                     struct schema_report *report);
