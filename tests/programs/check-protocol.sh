@@ -190,10 +190,14 @@ test_batches_depend_on_the_revision() {
         { handshake "$revision"; { call a; call b; } | jq -c '.message |= [.]'; } >in
         wanted=''
         [[ $revision == 2025-06-18 ]] && wanted='error batch-forbidden 2'
+        [[ $revision == 2024-11-05 ]] && wanted='note batch-forbidden 2'
         expect_findings "$wanted"
     done
 
     handshake 2025-03-26 | jq -c '.message |= [.]' >in
+    expect_findings 'error batch-forbidden 1'
+
+    { ask ping '{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}}'; answer '{}'; } | jq -c '.message |= [.]' >in
     expect_findings 'error batch-forbidden 1'
 }
 

@@ -13,7 +13,7 @@ static struct digest digest_with(const char *schema)
     struct buffer json = {0};
 
     for (; *schema; schema++)
-        buffer_add_byte(&json, *schema == '\'' ? '"' : *schema);
+        buffer_add_byte(&json, (char)(*schema == '\'' ? '"' : *schema));
 
     step_begin(&tool, STEP_TOOL, BYTES("run"));
     step_set_json(&tool, "input_schema", buffer_bytes(&json));

@@ -21,7 +21,7 @@ struct example {
 static struct bytes requote(struct buffer *out, const char *text)
 {
     for (; *text; text++)
-        buffer_add_byte(out, *text == '\'' ? '"' : *text);
+        buffer_add_byte(out, (char)(*text == '\'' ? '"' : *text));
 
     return buffer_bytes(out);
 }

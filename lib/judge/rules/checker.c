@@ -75,6 +75,12 @@ bool server_is_before(const struct server *server, const char *revision)
     return server->revision[0] && !server_is_since(server, revision);
 }
 
+bool checker_is_stateless(const struct checker *checker, const struct server *server)
+{
+    return server_is_since(server, "2026-07-28") ||
+           bytes_contains(step_json(checker->step, "meta"), "/protocolVersion\"");
+}
+
 struct call *checker_call(const struct checker *checker, int64_t number)
 {
     struct call *call = table_get(&checker->open_calls, TABLE_KEY(number));

@@ -231,6 +231,9 @@ const struct wire *checker_result(struct checker *checker);
 /* The position at which some of the server's messages may last have been lost, or zero. */
 uint64_t checker_lost(const struct checker *checker, const struct server *server);
 
+/* Whether the server, or the request in hand, speaks a revision that has no sessions. */
+bool checker_is_stateless(const struct checker *checker, const struct server *server);
+
 /* False also when the revision is unknown. */
 bool server_is_since(const struct server *server, const char *revision);
 bool server_is_before(const struct server *server, const char *revision);

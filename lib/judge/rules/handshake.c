@@ -12,12 +12,6 @@ enum {
     EARLY_SECONDS_LIMIT = 5,
 };
 
-static bool is_stateless(const struct checker *checker, const struct server *server)
-{
-    return server_is_since(server, "2026-07-28") ||
-           bytes_contains(step_json(checker->step, "meta"), "protocolVersion\"");
-}
-
 static bool is_initialize(const struct call *call)
 {
     return call->kind == CALL_HOUSEKEEPING && bytes_is(call->name, "initialize");
@@ -98,7 +92,7 @@ static void on_request(struct checker *checker, struct call *call)
 
     if ((server->handshake.is_ready && !server->handshake.is_open) ||
         server->handshake.is_reported || bytes_is(call->name, "ping") ||
-        bytes_is(call->name, "server/discover") || is_stateless(checker, server))
+        bytes_is(call->name, "server/discover") || checker_is_stateless(checker, server))
         return;
 
     /* A server that has not begun a session is out of this rule's sight. */

@@ -61,17 +61,21 @@ static void check_batch(struct checker *checker, struct server *server)
     if (!server || server->protocol.has_batched)
         return;
 
-    const struct finding finding = {.rule = RULE_BATCH_FORBIDDEN, .site = site_of_step(checker)};
+    struct finding finding = {.rule = RULE_BATCH_FORBIDDEN, .site = site_of_step(checker)};
+    const char *fault = NULL;
 
-    if (server_is_since(server, "2025-06-18"))
-        finding_raise(checker, finding, "A message was sent in a batch, and MCP %s has no batches.",
-                      server->revision);
-    else if (step_is(checker->step, "method", "initialize"))
-        finding_raise(checker, finding, "The initialize request was sent in a batch.");
-    else
-        return;
+    if (server_is_since(server, "2025-06-18") || checker_is_stateless(checker, server)) {
+        fault = "which MCP has not allowed since 2025-06-18";
+    } else if (step_is(checker->step, "method", "initialize")) {
+        fault = "and it is initialize, which never may be";
+    } else if (server_is_before(server, "2025-03-26")) {
+        fault = "which MCP 2024-11-05 does not provide for";
+        finding.is_minor = true;
+    }
 
-    server->protocol.has_batched = true;
+    server->protocol.has_batched = fault != NULL;
+    if (fault)
+        finding_raise(checker, finding, "A message was sent in a batch, %s.", fault);
 }
 
 /* Pairing reports an id that is still in flight. This is about one that comes again later. */
@@ -82,7 +86,7 @@ static void check_reused_id(struct checker *checker, const struct call *call)
 
     /* Over HTTP, several sessions with ids of their own can share a label. */
     if (!id.data || !server->session || server->is_http || server->protocol.has_reused_id ||
-        server_is_since(server, "2026-07-28"))
+        checker_is_stateless(checker, server))
         return;
 
     int64_t scope = (int64_t)server->session * 2 + call->from;

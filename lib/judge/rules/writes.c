@@ -102,14 +102,17 @@ static bool is_blank(struct checker *checker, const struct wire *value)
 static bool has_argument(struct checker *checker, const char *name)
 {
     const struct wire *envelope = writes_envelope(checker);
-    const struct wire *keys =
-        envelope ? NULL : step_wire(checker->step, "argument_keys", &checker->scanner);
+
+    if (envelope)
+        return wire_get(envelope, name);
+
+    const struct wire *keys = step_wire(checker->step, "argument_keys", &checker->scanner);
 
     WIRE_EACH_ELEMENT (key, keys)
         if (wire_is(key, name))
             return true;
 
-    return wire_get(envelope, name);
+    return false;
 }
 
 static bool lacks_part(struct checker *checker, const char *name)
