@@ -54,6 +54,7 @@ test_the_result_of_a_task_is_checked_when_it_is_fetched() {
 test_what_a_schema_leaves_open_is_said_once() {
     {
         handshake
+        # shellcheck disable=SC2016 # a keyword, not a variable
         list '{"name":"a","inputSchema":{"$ref":"https://schemas.example/a"}},{"name":"b","inputSchema":{"maxWords":1}}'
         call a; call a; call b; call b
     } >in

@@ -35,6 +35,7 @@ notify() {
 }
 
 # handshake [REVISION [MORE_OF_THE_RESULT]]
+# shellcheck disable=SC2120 # the arguments are optional
 handshake() {
     ask initialize
     answer "{\"protocolVersion\":\"${1:-2025-11-25}\",\"serverInfo\":{\"name\":\"desk\"}${2:+,$2}}"
@@ -62,6 +63,7 @@ data() {
     echo "{\"content\":[],\"structuredContent\":$1}"
 }
 
+# shellcheck disable=SC2120
 failure() {
     echo "{\"isError\":true,\"content\":[{\"type\":\"text\",\"text\":\"${1:-no}\"}]}"
 }
