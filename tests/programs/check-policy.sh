@@ -34,8 +34,8 @@ test_a_response_must_begin_after_its_trigger() {
     { id=0; server=ai begin a; fail_query 1; server=ai answer '' 1; } >in
     expect_findings 'error handled 2' --policy policy
 
-    mcpsift steps in | sed '$d' >cut
-    mv cut in
+    mcpsift steps in | sed '$d' >unfinished
+    mv unfinished in
     expect_findings 'note handled 2' --policy policy
 }
 
@@ -187,10 +187,10 @@ test_steps_with_fields_of_the_wrong_type_do_no_harm() {
     local value
     { handshake; list '{"name":"w","inputSchema":{},"outputSchema":{}}'; call w '{"idempotency_key":"k"}'; fail_query 1; begin a; } >raw
     must_match 'downstream:true,within_seconds:1'
-    mcpsift steps raw >steps
+    mcpsift steps raw >stream
     for value in null 7 '"x"' '[{}]' '{}'; do
         jq -c --argjson v "$value" '. as $step | if .type == "run" or .type == "end" then . else
-            (keys + ["causes","audit","calls"] - ["type","run"])[] as $key | $step | .[$key] = $v end' steps >in
+            (keys + ["causes","audit","calls"] - ["type","run"])[] as $key | $step | .[$key] = $v end' stream >in
         expect_status 1 mcpsift check --policy policy in
     done
 }

@@ -66,7 +66,7 @@ static bool connects(const struct effect *effect)
         if (bytes_starts(effect->target, "unix:") && bytes_contains(effect->target, *socket))
             return false;
 
-    return (effect->op == OP_CONNECT || effect->op == OP_LOOKUP) && !step_has(effect->step, "fold");
+    return effect->op == OP_CONNECT || effect->op == OP_LOOKUP;
 }
 
 /* Whether "audit" is a word of the name, so that "auditor" is not. */
@@ -218,21 +218,21 @@ static struct call *find_claimant(struct checker *checker, struct step *step, un
 
 static void on_step(struct checker *checker, struct step *step)
 {
+    /* What reports fold, such as a contact with the resolver, is the runtime's doing. */
+    if (step->type != STEP_EFFECT || step_has(step, "fold"))
+        return;
+
+    struct effect effect = {.step = step,
+                            .op = vocabulary_find(operation_names, step_text(step, "op"))};
+    bool can_belie = effect.op < COUNT_OF(verbs) && verbs[effect.op][0];
     unsigned claims = 0;
-    struct call *call = step->type == STEP_EFFECT ? find_claimant(checker, step, &claims) : NULL;
+    struct call *call = can_belie ? find_claimant(checker, step, &claims) : NULL;
 
     if (!call || !claims)
         return;
 
-    const struct effect effect = {
-        .step = step,
-        .op = vocabulary_find(operation_names, step_text(step, "op")),
-        .target = step_text(step, "target"),
-        .is_review = step_is(step, "verdict", "review"),
-    };
-
-    if (!effect.target.size)
-        return;
+    effect.target = step_text(step, "target");
+    effect.is_review = step_is(step, "verdict", "review");
 
     if (changes_files(&effect))
         check_change(checker, call, claims, &effect);

@@ -150,7 +150,7 @@ static void raise_late(struct checker *checker, struct watch *watch, double limi
 static bool is_too_late(const struct custom_rule *rule, const struct trigger *trigger, double time)
 {
     /* Half a microsecond is what a double loses of today's times. */
-    return rule->within_seconds && time - trigger->site.time > rule->within_seconds + 5e-7;
+    return rule->within_seconds > 0 && time - trigger->site.time > rule->within_seconds + 5e-7;
 }
 
 static bool has_hope(struct checker *checker, const struct watch *watch, struct trigger *trigger)
@@ -263,7 +263,7 @@ static void add_trigger(struct checker *checker, struct watch *watch, const stru
         return;
     }
 
-    if (rule->within_seconds && isnan(site.time))
+    if (rule->within_seconds > 0 && isnan(site.time))
         finding_admit(checker, rule->id, site,
                       "A trigger has no time, so a response counts however late it is.");
 
