@@ -6,6 +6,11 @@
 #include "judge/rules/catalog.h"
 #include "step/vocabulary.h"
 
+enum {
+    /* Of a long chain, text shows the first call and so many of the last. */
+    NEAREST_LINKS = 4,
+};
+
 /* Why a run gave some rules nothing to work on. */
 enum blind_spot {
     BLIND_EMPTY,
@@ -75,12 +80,20 @@ static void add_chain(struct findings_text *text, struct step *step)
 
     buffer_add_string(&text->out, "    Chain: ");
 
+    size_t place = 0;
+
     WIRE_EACH_ELEMENT (number, numbers) {
-        add(text, STYLE_PLAIN, wire_text(name, &step->arena));
-        buffer_add_string(&text->out, " (call ");
-        add(text, STYLE_PLAIN, wire_source(number));
-        buffer_add_string(&text->out, ") -> ");
+        if (place == 0 || place + NEAREST_LINKS >= numbers->count) {
+            add(text, STYLE_PLAIN, wire_text(name, &step->arena));
+            buffer_add_string(&text->out, " (call ");
+            add(text, STYLE_PLAIN, wire_source(number));
+            buffer_add_string(&text->out, ") -> ");
+        } else if (place == 1) {
+            buffer_printf(&text->out, "%u more -> ", numbers->count - 1 - NEAREST_LINKS);
+        }
+
         name = name ? wire_after(names, name) : NULL;
+        place++;
     }
 
     buffer_add_string(&text->out, "this call, ");

@@ -67,6 +67,73 @@ test_a_response_can_be_due_within_so_many_steps() {
     expect_findings 'error handled 1' --policy policy --window 2
 }
 
+# step TYPE CALL MEMBERS: one line of a step stream.
+step() {
+    jq -cn "{type:\"$1\",run:\"r\",call:$2,server:\"db\",method:\"resources/read\",result:{},outcome:\"ok\"} + {$3}"
+}
+
+test_a_late_effect_is_a_trigger_for_calls_already_downstream() {
+    local cause='server:"ai",causes:[{call:2,grade:"declared"}]'
+    must_match 'trigger:{op:"delete"},downstream:true'
+    {
+        step call 9 ''; step effect 9 'op:"delete"'
+        step call 1 ''; step call 2 'causes:[{call:1,grade:"declared"}]'; step call 3 "$cause"
+        step effect 1 'op:"delete"'; step effect 1 'op:"delete"'; step effect null 'op:"delete"'
+        step call 4 "$cause"
+    } >body
+    { step run null 'version:1'; cat body; step end null ''; } >in
+    expect_findings 'unchecked handled -, error handled 9' --policy policy
+}
+
+test_spans_may_be_logged_after_later_ones() {
+    must_match 'within_seconds:5'
+    {
+        step run null 'version:1'
+        step call 1 'outcome:"tool_error",time:10,duration:1'
+        step call 2 'time:30,duration:1'
+        step call 3 'server:"ai",time:12,duration:40'
+        step call 4 'outcome:"tool_error",time:60,duration:1'
+        step call 5 'time:70,duration:1'
+        step end null ''
+    } >in
+    expect_findings 'error handled 4' --policy policy
+    expect_text 'within 5 s' out
+}
+
+test_a_long_chain_is_shortened_in_text() {
+    local number
+    for number in {10..49}; do
+        call "t$number" "{\"id\":\"doc-7f3a9c$number\"}" "$(data "{\"next\":\"doc-7f3a9c$((number + 1))\"}")"
+    done >in
+    echo '{"rules":[{"id":"last","never":{"tool":"t49"}}]}' >policy
+    expect_status 1 mcpsift check --policy policy in
+    expect_text 'Chain: t17 (call 8) -> 27 more -> t45 (call 36) -> t46' out
+}
+
+test_a_live_clock_spares_calls_of_an_earlier_session() {
+    {
+        handshake; begin old; handshake; ask resources/read; begin new
+        later 20; notify server progress; later 20; notify server progress; later 20; answer
+    } >log
+    mcpsift steps log | jq -c 'if .type == "run" then .follow = true else . end' >in
+    expect_findings 'warning tool-timeout 5, error tool-roundtrip 2, error resource-roundtrip 4'
+    expect_text 'was still open after 40' out
+}
+
+test_past_a_limit_the_output_says_so() {
+    jq -cn '{type:"run",version:1}, (range(5001) | {type:"notify",server:"s\(.)"}),
+        (range(20001) | {type:"tool",server:"s0",tool:"t\(.)"}, {type:"request",server:"s0",call:(. + 1),method:"ping"}),
+        {type:"end"} | .run = "r"' >in
+    expect_findings 'unchecked - -, unchecked - -, unchecked - 20001'
+}
+
+test_the_policy_sets_the_level_of_findings_from_earlier_stages() {
+    { step run null 'version:1'; step finding 1 'rule:"baseline-contract",level:"error"'; step end null ''; } >in
+    echo '{"rules":[{"id":"baseline-contract","level":"note"}]}' >policy
+    expect_findings 'error baseline-contract 1'
+    expect_findings 'note baseline-contract 1' --policy policy
+}
+
 test_a_picked_stream_proves_no_absence() {
     must_match ''
     { fail_query 1; server=ai call a; } >whole

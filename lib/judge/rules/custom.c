@@ -238,16 +238,29 @@ static void settle_upstream(struct checker *checker, struct watch *watch,
         if (!call || call->visited & watch->bit)
             continue;
 
-        call->visited |= watch->bit;
+        /* The response is left unmarked, as it is often the next trigger. */
+        if (call != response->call)
+            call->visited |= watch->bit;
+
         for (size_t index = 0; index < call->cause_count; index++)
             LIST_ADD(&watches->unvisited, call->causes[index]);
     }
 }
 
-static void forget_walks(const struct table *calls, uint64_t bit)
+/* Whatever is downstream of a call is open, or ended after that call began. */
+static void forget_searches(struct checker *checker, const struct call *upstream, uint64_t bit)
 {
-    TABLE_EACH (entry, calls)
+    TABLE_EACH (entry, &checker->open_calls)
         ((struct call *)entry->value)->visited &= ~bit;
+
+    for (struct table_entry *entry = checker->memos[MEMO_ENDED_CALLS].newest; entry;
+         entry = entry->older) {
+        struct call *call = entry->value;
+
+        if (call->ended < upstream->begun)
+            break;
+        call->visited &= ~bit;
+    }
 }
 
 static void add_trigger(struct checker *checker, struct watch *watch, const struct call *call)
@@ -270,10 +283,8 @@ static void add_trigger(struct checker *checker, struct watch *watch, const stru
     if (table_find(&watch->triggers, TABLE_KEY(key)))
         return;
 
-    if (rule->downstream && call->visited & watch->bit) {
-        forget_walks(&checker->open_calls, watch->bit);
-        forget_walks(&checker->memos[MEMO_ENDED_CALLS], watch->bit);
-    }
+    if (rule->downstream && call->visited & watch->bit)
+        forget_searches(checker, call, watch->bit);
 
     struct bytes texts[] = {site.at, site.server, site.tool};
     struct trigger *trigger = memo_pack(sizeof *trigger, texts, COUNT_OF(texts));

@@ -4,10 +4,11 @@
 enum {
     EXPRESSION_LIMIT = 500,
     SEARCH_COST = 20,
-};
 
-/* The server chooses both the pattern and the text, so one search gets little room. */
-#define MATCH_LIMIT "(*LIMIT_MATCH=200000)"
+    /* The server chooses the pattern and often the text, so a search gets steps by what it costs.
+     */
+    STEPS_FOR_COST = 200,
+};
 
 #define SPACES "\\t-\\r\\p{Zs}\\u2028\\u2029\\ufeff"
 
@@ -56,8 +57,6 @@ static void compile(struct expression *expression)
     struct error ignored = {0};
     bool in_class = false;
 
-    buffer_add_string(&source, MATCH_LIMIT);
-
     while (rest.size) {
         if (take_respelling(&source, &rest, in_class))
             continue;
@@ -71,7 +70,7 @@ static void compile(struct expression *expression)
         rest = bytes_from(rest, size);
     }
 
-    /* A pattern must not raise the limit that it was given. */
+    /* ECMA-262 has none of the settings that PCRE2 takes at the start of a pattern. */
     if (!bytes_starts(expression->source, "(*"))
         expression->pattern =
             pattern_new(buffer_bytes(&source), PATTERN_UTF8 | PATTERN_ECMASCRIPT, &ignored);
@@ -109,6 +108,8 @@ enum schema_verdict expression_test(const struct visit *visit, const struct clau
 
     if (expression->is_broken)
         return visit_doubt(visit, clause, "has a pattern that cannot be compiled");
+
+    pattern_set_limit(expression->pattern, (SEARCH_COST + text.size) * STEPS_FOR_COST);
 
     switch (pattern_search(expression->pattern, text, 0)) {
     case PATTERN_MATCH:
