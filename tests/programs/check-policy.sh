@@ -127,11 +127,16 @@ test_past_a_limit_the_output_says_so() {
     expect_findings 'unchecked - -, unchecked - -, unchecked - 20001'
 }
 
-test_the_policy_sets_the_level_of_findings_from_earlier_stages() {
-    { step run null 'version:1'; step finding 1 'rule:"baseline-contract",level:"error"'; step end null ''; } >in
-    echo '{"rules":[{"id":"baseline-contract","level":"note"}]}' >policy
-    expect_findings 'error baseline-contract 1'
-    expect_findings 'note baseline-contract 1' --policy policy
+test_the_policy_sets_the_level_of_baseline_findings_too() {
+    { handshake; list '{"name":"a","description":"Adds."}'; call a; } >before
+    sed 's/Adds/Mails/' before >in
+    mcpsift policy learn before >learned
+    expect_findings 'error baseline-contract -' --policy learned
+
+    jq '.rules = [{id:"baseline-contract",level:"note"}]' learned >policy
+    expect_findings 'note baseline-contract -' --policy policy
+    jq '.rules = [{id:"baseline-contract",level:"off"}]' learned >policy
+    expect_findings '' --policy policy
 }
 
 test_a_picked_stream_proves_no_absence() {
