@@ -15,4 +15,7 @@ int wrap_stdio(struct plan *plan, struct venue *venue, struct run *run, const si
 bool wrap_http(struct plan *plan, struct venue *venue, struct run *run, const char *port,
                struct error *error);
 
+/* For both: finds what the server called itself in the recording, and completes the manifest. */
+bool wrap_finish(struct run *run, struct error *error);
+
 #endif

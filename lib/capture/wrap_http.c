@@ -52,5 +52,5 @@ bool wrap_http(struct plan *plan, struct venue *venue, struct run *run, const ch
         error_set(error, "%s; see %s/stderr.txt", problem.message, run->path);
 
     server_free(server);
-    return run_finish(run, error) && !error_is_set(error);
+    return wrap_finish(run, error) && !error_is_set(error);
 }

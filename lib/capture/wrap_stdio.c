@@ -123,7 +123,7 @@ static void finish_run(struct plan *plan, struct run *run, const struct server *
     struct error trouble = {0};
 
     manifest_add_ending(run, server);
-    if (!run_finish(run, &trouble))
+    if (!wrap_finish(run, &trouble))
         plan_tell(plan, "%s", trouble.message);
 
     const char *stopped = tree_get_text(json_object_get(run->manifest, "capture"), "stopped").data;

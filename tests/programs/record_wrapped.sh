@@ -3,7 +3,7 @@
 # record between a client and its server, with strace and without.
 source "$(dirname "$0")/../support/capture.sh"
 
-PING='{"jsonrpc":"2.0","id":1,"method":"ping"}'
+HELLO='{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}'
 
 # both FUNCTION: runs it in a directory for each way of recording, with $WRAP set.
 both() {
@@ -98,10 +98,11 @@ test_a_daemon_outlives_the_wrapper_as_it_would_the_server() {
 }
 
 each_start_is_a_run() {
-    "${WRAP[@]}" mcpsift-fixture <<<"$PING"
-    "${WRAP[@]}" mcpsift-fixture <<<"$PING"
+    "${WRAP[@]}" mcpsift-fixture <<<"$HELLO"
+    "${WRAP[@]}" mcpsift-fixture <<<"$HELLO"
     mcpsift steps run run-2 >found
-    expect_query '["ok","ok"]' 'map(select(.method == "ping" and .type == "call" and .time).outcome)' found
+    expect_query '["ok","ok"]' 'map(select(.method == "initialize" and .type == "call" and .time).outcome)' found
+    expect_manifest '"mcpsift-fixture"' .versions.server.name run
     expect_equal '700 600' "$(stat -c %a run run/* | uniq | xargs)"
 }
 

@@ -56,8 +56,10 @@ bool plan_set_variable(struct plan *plan, const char *setting, bool secret, stru
     json_object_set_new_nocheck(plan->variables, name, json_string_nocheck(value));
     scrubber_add_url(plan->scrubber, bytes_of(value));
 
-    if (!secret && !json_object_get(plan->secrets, name) &&
-        !scrubber_is_secret_name(bytes_of(name)))
+    /* The path of a key is no secret, and a stand-in for it would garble the trace. */
+    bool looks_secret = scrubber_is_secret_name(bytes_of(name)) && access(value, F_OK) != 0;
+
+    if (!secret && !looks_secret && !json_object_get(plan->secrets, name))
         return true;
 
     const char *stand_in = scrubber_add(plan->scrubber, bytes_of(value));

@@ -6,6 +6,7 @@
 #include "base/table.h"
 #include "capture/run/random.h"
 #include "capture/run/spellings.h"
+#include "redact/names.h"
 
 struct replacement {
     struct bytes secret;
@@ -42,38 +43,23 @@ static const char *const plain_headers[] = {
     "expect",
 };
 
-static const char *const secret_words[] = {
-    "token",  "secret",    "password",   "passwd",      "pass",          "passphrase",
-    "key",    "apikey",    "credential", "credentials", "auth",          "pat",
-    "cookie", "signature", "sig",        "dsn",         "authorization",
-};
-
-/* A name that ends in one of these says where the secret is, or how it is used. */
-static const char *const place_words[] = {"path", "file", "dir", "url", "uri", "type", "mode"};
-
-static bool is_listed(struct bytes word, const char *const *list, size_t count)
+static bool is_plain_header(struct bytes name)
 {
-    for (size_t index = 0; index < count; index++) {
-        if (bytes_is_ignoring_case(word, list[index]))
+    for (size_t index = 0; index < COUNT_OF(plain_headers); index++) {
+        if (bytes_is_ignoring_case(name, plain_headers[index]))
             return true;
     }
-    return false;
+    return bytes_is_ignoring_case(bytes_head(name, 4), "mcp-") ||
+           bytes_is_ignoring_case(bytes_head(name, 4), "sec-");
 }
 
 bool scrubber_is_secret_name(struct bytes name)
 {
-    char separator = memchr(name.data, '_', name.size) ? '_' : '-';
-    struct bytes word = BYTES_ABSENT;
-    bool secret = false;
-
-    while (name.size) {
-        word = bytes_cut(&name, separator);
-        secret |= is_listed(word, secret_words, COUNT_OF(secret_words));
-    }
-    return secret && !is_listed(word, place_words, COUNT_OF(place_words));
+    return names_sense(name, NULL).suspicion != SUSPECT_NEVER && !bytes_is(name, "PWD");
 }
 
-struct bytes scrubber_url_credentials(struct bytes url)
+/* The "user:password" of a URL, or an absent span. */
+static struct bytes url_credentials(struct bytes url)
 {
     const char *scheme_end = bytes_find(url, BYTES("://"));
 
@@ -199,9 +185,7 @@ static void add_short_header(struct scrubber *scrubber, struct bytes name, struc
 
 void scrubber_add_header(struct scrubber *scrubber, struct bytes name, struct bytes value)
 {
-    if (is_listed(name, plain_headers, COUNT_OF(plain_headers)) ||
-        bytes_is_ignoring_case(bytes_head(name, 4), "mcp-") ||
-        bytes_is_ignoring_case(bytes_head(name, 4), "sec-"))
+    if (is_plain_header(name))
         return;
 
     /* A server may repeat the token without its "Bearer", or one cookie without the rest. */
@@ -216,7 +200,7 @@ void scrubber_add_header(struct scrubber *scrubber, struct bytes name, struct by
 
 void scrubber_add_url(struct scrubber *scrubber, struct bytes url)
 {
-    struct bytes credentials = scrubber_url_credentials(url);
+    struct bytes credentials = url_credentials(url);
     struct bytes password = credentials;
     struct bytes query = url;
 

@@ -37,7 +37,4 @@ void scrubber_apply(struct scrubber *scrubber, char *text, size_t size);
 /* Whether a variable or parameter of this name usually holds a credential. */
 bool scrubber_is_secret_name(struct bytes name);
 
-/* The "user:password" of a URL, or an absent span. */
-struct bytes scrubber_url_credentials(struct bytes url);
-
 #endif

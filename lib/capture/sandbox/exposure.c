@@ -93,12 +93,23 @@ static void keep_links(struct exposure *exposure, struct route *route)
     words_add_from(&exposure->links, &route->links, 0);
 }
 
+static void reveal(struct exposure *exposure, const char *path)
+{
+    struct words *hidden = &exposure->hidden;
+
+    for (size_t index = hidden->count; index-- > 0;) {
+        if (strcmp(hidden->items[index], path) == 0)
+            hidden->items[index] = hidden->items[--hidden->count];
+    }
+}
+
 bool exposure_add_path(struct exposure *exposure, const char *path)
 {
     struct route route = follow(exposure, path);
 
     if (route.end) {
         show(exposure, route.end);
+        reveal(exposure, route.end);
         keep_links(exposure, &route);
     }
     free(route.links.items);
@@ -110,13 +121,16 @@ static void show_package(struct exposure *exposure, const char *script)
     struct arena *arena = exposure->arena;
     const char *package = layout_package(arena, script, exposure->home);
 
+    /* The project is all that a script in it was given, whatever lies above. */
+    if (is_within(script, exposure->project) && is_within(exposure->project, package))
+        package = NULL;
+
     if (package && !exposure_covers(exposure, package)) {
         show(exposure, package);
         layout_add_private_parts(arena, package, &exposure->hidden);
     }
-    if (!exposure_covers(exposure, script) || package)
-        show_all(exposure, layout_shared_modules(arena, package ? package : script));
 
+    show_all(exposure, layout_shared_modules(arena, package ? package : script));
     show(exposure, script);
     if (package && !exposure->server_directory)
         exposure->server_directory = package;

@@ -27,6 +27,11 @@
 #define PACKAGE_MARKS "{package.json,pyproject.toml,setup.py,requirements.txt,Gemfile,deno.json}"
 #define PRIVATE_PARTS "{.env,.env.*,.envrc,.git,.npmrc,.pypirc,.netrc,.mcp.json,.vscode,.cursor}"
 
+/* A mark that is further above a script than in src/server/main.py is some other project's. */
+enum {
+    PACKAGE_DEPTH = 3,
+};
+
 const char *const layout_system_directories[] = {
     "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", NULL,
 };
@@ -129,8 +134,12 @@ const char *layout_package(struct arena *arena, const char *script, const char *
     if (modules)
         return arena_copy(arena, bytes_between(script, modules + strlen("/node_modules"))).data;
 
-    for (const char *directory = program_parent(arena, script); !holds_home(directory, home);
-         directory = program_parent(arena, directory)) {
+    const char *directory = script;
+
+    for (int level = 0; level < PACKAGE_DEPTH; level++) {
+        directory = program_parent(arena, directory);
+        if (holds_home(directory, home) || strcmp(directory, "/tmp") == 0)
+            break;
         if (has(arena, directory, "pyvenv.cfg") || has(arena, directory, PACKAGE_MARKS))
             return directory;
     }

@@ -1,0 +1,47 @@
+#include "capture/wrap.h"
+
+#include <stdlib.h>
+
+#include "mcpsift/pipeline.h"
+#include "step/step.h"
+
+/* A server introduces itself early or never, and a client is waiting for us to end. */
+enum {
+    STEP_LIMIT = 20000,
+};
+
+struct search {
+    struct sink sink;
+    struct run *run;
+    size_t steps;
+    struct error over; /* ends the reading */
+};
+
+static void look_at(struct sink *sink, struct step *step)
+{
+    struct search *search = (struct search *)sink;
+
+    if (step->type == STEP_SERVER && step_has(step, "name")) {
+        json_t *identity = json_object();
+
+        tree_set_text(identity, "name", step_text(step, "name"));
+        tree_set_text(identity, "version", step_text(step, "version"));
+        json_object_set_new(run_section(search->run, "versions"), "server", identity);
+        search->steps = STEP_LIMIT;
+    }
+
+    if (++search->steps > STEP_LIMIT)
+        error_set(&search->over, "enough has been read");
+}
+
+bool wrap_finish(struct run *run, struct error *error)
+{
+    struct search search = {{.put = look_at}, .run = run};
+    struct words operands = {0};
+
+    words_add(&operands, run->path);
+    pipeline_run(&(struct options){0}, &operands, 0, &search.sink, &search.over);
+    free(operands.items);
+
+    return run_finish(run, error);
+}
