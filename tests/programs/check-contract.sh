@@ -228,6 +228,13 @@ test_a_dry_run_may_write_only_its_audit_log() {
     expect_targets 'dry-run-effect /p/auditor.txt, dry-run-effect 127.0.0.1:8000'
 }
 
+test_a_line_in_an_open_log_is_a_note_and_a_mere_opening_nothing() {
+    steps_of '{"readOnlyHint":true,"destructiveHint":false}' '{"dry_run":true}' \
+        'op:"write",target:"/p/shop.db",opened_only:true' \
+        'op:"write",target:"/p/server.log",reused:true' >in
+    expect_findings 'note read-only-wrote 1, note dry-run-effect 1'
+}
+
 test_a_flood_of_effects_is_cut_short_and_says_so() {
     steps_of '{"readOnlyHint":true}' '{}' 'op:"write",target:"/p/\(range(50))"' >in
     expect_status 1 mcpsift check --format json in

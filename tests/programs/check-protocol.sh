@@ -10,6 +10,12 @@ test_each_kind_of_request_owes_a_reply() {
     expect_query '["in:4","desk","a",1790000000.004]' '.[0] | [.at, .server, .tool, .time]' out
 }
 
+test_a_missing_reply_may_be_the_clients_doing() {
+    { handshake; begin a; send server '"id":"q","method":"elicitation/create"'; } >in
+    expect_findings 'error tool-roundtrip 2'
+    expect_text 'waiting for a reply from the client' out
+}
+
 test_a_cancelled_call_owes_no_reply_and_may_get_a_late_one() {
     { handshake; begin a; notify client cancelled '{"requestId":2}'; later 40; answer; } >in
     expect_findings ''

@@ -134,7 +134,7 @@ test_a_joined_audit_log_must_hold_the_writes() {
     { handshake; call w "$(envelope r1 k1)"; call w "$(envelope r2 k2)"; call w "$(envelope r3 k3 | sed s/c-1/c-2/)"; } >in
     jq -n '{records:[{audit_id:"a1",request_id:"r1",correlation_id:"c-1",idempotency_key:"k1",tool_name:"w",
         actor_id:"agent",actor_type:"AGENT",reason:"",dry_run:false,status:"SUCCEEDED",
-        started_at:"2026-09-21T14:13:20.004+00:00"}]}' >audit.json
+        started_at:"2026-09-21T14:13:19.900+00:00"}]}' >audit.json
 
     expect_status 1 mcpsift check --format json --merge in audit.json
     expect_query '[["write-envelope","error","audit.json"],["unaudited-write","error","in:6"],["unaudited-write","note","in:8"]]' \

@@ -22,7 +22,10 @@ static void raise_unanswered(struct checker *checker, const struct call *call, e
     finding_raise(
         checker,
         (struct finding){.rule = rule, .site = site_of_request(call), .is_minor = doubt[0] != '\0'},
-        "The call to %s got no reply%s.", call->name.data, doubt);
+        "The call to %s got no reply%s.%s", call->name.data, doubt,
+        call->server->completion.asking
+            ? " The server was still waiting for a reply from the client."
+            : "");
 }
 
 /* How long the server has waited for replies from the client, up to `now`. */

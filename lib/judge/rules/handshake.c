@@ -95,8 +95,9 @@ static void on_request(struct checker *checker, struct call *call)
         bytes_is(call->name, "server/discover") || checker_is_stateless(checker, server))
         return;
 
-    /* A server that has not begun a session is out of this rule's sight. */
-    if (call->from == SIDE_SERVER && !server->session)
+    /* Audit records and spans are not in the order of the wire. */
+    if ((call->from == SIDE_SERVER && !server->session) || step_has(checker->step, "audit") ||
+        checker_is_span(checker))
         return;
 
     note_early(checker, call);
