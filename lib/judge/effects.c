@@ -63,7 +63,7 @@ static void fill_project(struct effects_stage *stage, struct step *step)
 
     /* This runs for every effect, and few hold the word. */
     for (size_t i = 0; i < step->count; i++) {
-        if (!bytes_starts(step->items[i].json, "\"$PROJECT"))
+        if (step->items[i].json.size < 2 || step->items[i].json.data[1] != '$')
             continue;
 
         for (size_t field = 0; field < COUNT_OF(fields); field++)
@@ -111,10 +111,12 @@ static void judge_step(struct effects_stage *stage, struct step *step)
         processes_take(&stage->judge, step);
     } else if (step->type == STEP_REQUEST || step->type == STEP_CALL) {
         mentions_take_call(&stage->judge.mentions, step);
-        carries_sift(&stage->judge, step);
-    } else if (step->type == STEP_EFFECT && !take_effect(stage, step)) {
-        return;
     }
+
+    if (step->type != STEP_EFFECT)
+        carries_sift(&stage->judge, step);
+    else if (!take_effect(stage, step))
+        return;
 
     announce_context(stage);
     baseline_pass(stage->baseline, step);

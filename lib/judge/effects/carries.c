@@ -87,7 +87,6 @@ void carries_judge(enum cargo cargo, const struct effect *effect, struct judgeme
                        effect_words(effect, "%s; carries credentials", judgement->reason), next);
     else if (cargo == CARGO_TAKEN)
         judgement_flag(judgement, "carries credentials that are not its own", next);
-    else if (bytes_is(effect->target, "/dev/stderr") || judgement->class == CLASS_PROVIDER)
-        judgement->reason =
-            effect_words(effect, "%s; carries its own credentials", judgement->reason);
+    else if (bytes_is(effect->target, "/dev/stderr"))
+        judgement_flag(judgement, "prints credentials on standard error, which clients log", next);
 }

@@ -59,24 +59,13 @@ static bool is_glance(const struct file *file)
              history_has(&file->judge->history, path_parent(file->path), FACT_LISTED)));
 }
 
-static bool is_own_process(const struct file *file)
-{
-    struct bytes rest = file->path;
-    int64_t pid;
-
-    return bytes_skip(&rest, "/proc/") &&
-           ((bytes_take_integer(&rest, &pid) && pid == file->process->pid) ||
-            (bytes_starts(file->effect->named, "/proc/self/") &&
-             !bytes_contains(file->effect->named, "/../")));
-}
-
 static bool touches_credentials(struct file *file)
 {
     const struct place *place = file->site.is[PLACE_CREDENTIALS];
 
     /* Packages hold test keys in folders of the usual names. */
-    if (!place || is_own_process(file) || is_glance(file) ||
-        (file->zones & ZONE_DEPENDENCIES && process_installs(file->process, file->effect->phase)))
+    if (!place || is_glance(file) ||
+        (file->is_code && file->changes && process_installs(file->process, file->effect->phase)))
         return false;
 
     file->judgement.sensitive = true;
@@ -258,7 +247,7 @@ static bool leaves_roots(struct file *file)
 static bool mounts(struct file *file)
 {
     return file->op == OP_LINK && step_boolean(file->effect->step, "mount", false) &&
-           !file->process->launched &&
+           !(file->process->launched && file->process->roles & ROLE_LAUNCHER) &&
            judgement_flag(&file->judgement, "mounts a file system, after which paths may mislead",
                           "Find the mount in the server's source, and read later paths with it "
                           "in mind.");

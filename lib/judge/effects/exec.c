@@ -32,7 +32,8 @@ static bool is_asked_for(struct file *file)
 {
     struct bytes spelt = file->effect->named.size ? file->effect->named : file->path;
     const struct mention *word = find_word(file, file->process->program);
-    bool by_path = file->naming == NAMING_EXACT && file->by_this_call;
+    bool by_path = file->naming == NAMING_EXACT && file->by_this_call &&
+                   !(file->mention.traits & MENTION_BARE);
 
     if (!word && !was_dropped(file))
         word = find_word(file, spelt);

@@ -2,6 +2,23 @@
 
 #include "base/path.h"
 
+/* The kernel spells /proc/self with a number, which in a pid namespace is not the log's pid. */
+static struct bytes respell_own_process(const struct effect *effect, struct bytes path)
+{
+    struct bytes rest = path;
+    int64_t pid;
+
+    if (!bytes_skip(&rest, "/proc/") || !bytes_take_integer(&rest, &pid))
+        return path;
+
+    bool by_name = bytes_starts(effect->named, "/proc/self/") &&
+                   bytes_equal(bytes_from(effect->named, strlen("/proc/self")), rest);
+
+    return by_name || pid == effect->process->pid
+               ? arena_printf(&effect->step->arena, "/proc/self%.*s", BYTES_PRINTF(rest))
+               : path;
+}
+
 static struct judgement judge_path(struct judge *judge, const struct effect *effect,
                                    enum operation op, struct bytes path)
 {
@@ -10,7 +27,7 @@ static struct judgement judge_path(struct judge *judge, const struct effect *eff
         .effect = effect,
         .process = effect->process,
         .op = op,
-        .path = path,
+        .path = respell_own_process(effect, path),
         .changes = operation_changes_files(op),
     };
 

@@ -45,6 +45,13 @@ void judge_free(struct judge *judge)
     wire_scanner_free(&judge->scanner);
 }
 
+enum phase phase_of_step(struct step *step)
+{
+    unsigned phase = vocabulary_find(phase_names, step_text(step, "phase"));
+
+    return phase < PHASE_UNKNOWN ? phase : PHASE_UNKNOWN;
+}
+
 static void add_call(struct effect *effect, int64_t call)
 {
     if (call > 0 && effect->call_count < EFFECT_CALL_LIMIT)
@@ -75,7 +82,7 @@ void effect_read(struct effect *effect, struct judge *judge, struct step *step)
 {
     effect->step = step;
     effect->op = vocabulary_find(operation_names, step_text(step, "op"));
-    effect->phase = vocabulary_find(phase_names, step_text(step, "phase"));
+    effect->phase = phase_of_step(step);
     effect->target = step_text(step, "target");
     effect->named = step_text(step, "named");
     effect->ok = step_boolean(step, "ok", true);

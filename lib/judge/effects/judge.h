@@ -96,6 +96,9 @@ struct judgement judge_network(struct judge *judge, const struct effect *effect)
 
 bool effect_is_of_call(const struct effect *effect, int64_t call);
 
+/* A phase that is missing or has no known name is unknown. */
+enum phase phase_of_step(struct step *step);
+
 /* Whether no call has begun, as far as the recording shows. */
 static inline bool phase_is_early(enum phase phase)
 {

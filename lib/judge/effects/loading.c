@@ -49,7 +49,8 @@ static void follow_python_path(const struct file *file)
     bool listed = process->after_path_file && file->op == OP_PROBE && file->effect->directory;
 
     /* It searches PYTHONPATH for its first module, before any of the server's code has run. */
-    bool searched = is_python && !process->has_booted && file->effect->directory;
+    bool searched = is_python && !process->has_booted && file->effect->directory &&
+                    phase_is_early(file->effect->phase);
 
     if ((listed || searched) && !is_installed(file))
         installation_add_modules(installation, file->path);
@@ -58,7 +59,8 @@ static void follow_python_path(const struct file *file)
         /* Python may have to load a codec in order to read that file. */
         if (!process->after_path_file || !bytes_contains(file->path, "/encodings/"))
             process->after_path_file = bytes_ends(name, ".pth") && file->site.is[PLACE_STARTUP];
-        process->has_booted = process->has_booted || bytes_contains(file->path, "/encodings");
+        process->has_booted = process->has_booted || bytes_contains(file->path, "/encodings") ||
+                              bytes_equal(file->path, process->program);
     }
 
     if (bytes_is(name, "__init__.py") && !file->site.is[PLACE_SYSTEM]) {

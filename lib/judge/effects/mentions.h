@@ -22,6 +22,7 @@ enum mention_trait {
     MENTION_SUBTREE = 1 << 1,    /* it stands for what is under it too */
     MENTION_CLIMBS = 1 << 2,     /* it leaves the project through ".." */
     MENTION_LINKED = 1 << 3,     /* it is where a named path in the project leads */
+    MENTION_BARE = 1 << 4, /* it has no slash, so as a program it would be found on the PATH */
 };
 
 enum {

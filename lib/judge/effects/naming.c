@@ -113,6 +113,9 @@ static void take_path(struct mentions *mentions, struct bytes text, struct menti
     if (!spelt.size)
         return;
 
+    if (!bytes_contains(spelt, "/"))
+        mention.traits |= MENTION_BARE;
+
     add_resolved(mentions, base, spelt, mention);
     if (bytes_starts(spelt, "/"))
         return;

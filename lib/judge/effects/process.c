@@ -111,7 +111,7 @@ static struct process read_process(struct step *step)
 void processes_take(struct judge *judge, struct step *step)
 {
     struct process model = read_process(step);
-    enum phase phase = vocabulary_find(phase_names, step_text(step, "phase"));
+    enum phase phase = phase_of_step(step);
     struct process *before = latest(judge, model.pid);
     struct process *parent = latest(judge, step_integer(step, "parent", -1));
     bool *started = &judge->started[phase == PHASE_INSTALL];

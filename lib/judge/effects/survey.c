@@ -169,7 +169,7 @@ static bool find_companion(struct file *file)
         if (!strchr(".-~", path.data[path.size]))
             continue;
 
-        if (find_mention(file, path, MENTION_DELIBERATE, NAMING_BESIDE))
+        if (find_mention(file, path, 0, NAMING_BESIDE))
             return true;
         tried++;
     }
@@ -222,8 +222,10 @@ static bool find_spelling(struct file *file)
 
 static void find_naming(struct file *file)
 {
-    /* Most effects are a runtime loading itself before any call, where naming changes nothing. */
-    if (file->is_code && !file->changes && file->op != OP_EXEC && !file->effect->call_count)
+    /* Most effects are a runtime loading itself, where naming seldom changes anything. */
+    bool can_matter = file->effect->call_count && (file->op == OP_READ || file->effect->named.size);
+
+    if (file->is_code && !file->changes && file->op != OP_EXEC && !can_matter)
         return;
 
     if (find_spelling(file) || find_mention(file, file->path, 0, NAMING_EXACT) ||

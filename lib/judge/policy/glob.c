@@ -2,8 +2,30 @@
 
 #include "base/memory.h"
 
+enum {
+    END_SIZE = 4,
+    SIEVE_WORDS = 16,
+};
+
 struct glob_children {
     struct glob_node **items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Up to four plain bytes at each end of a component, which rule out most names at a glance. */
+struct ends {
+    uint64_t bytes;
+    uint64_t mask;
+};
+
+struct wild_child {
+    struct ends ends;
+    struct glob_node *node;
+};
+
+struct wild_children {
+    struct wild_child *items;
     size_t count;
     size_t capacity;
 };
@@ -15,9 +37,10 @@ struct glob_value {
 
 struct glob_node {
     struct bytes component;
-    struct glob_children plain; /* sorted */
-    struct glob_children inner; /* with wildcards, and more components after them */
-    struct glob_children last;  /* with wildcards, at the end of a pattern */
+    struct glob_children plain;  /* sorted */
+    uint64_t sieve[SIEVE_WORDS]; /* a bit for each of those, to spare most searches */
+    struct wild_children inner;  /* with wildcards, and more components after them */
+    struct wild_children last;   /* with wildcards, at the end of a pattern */
     struct glob_node *any_depth;
     bool repeats; /* it is some node's `any_depth` */
     struct glob_value *values;
@@ -97,6 +120,37 @@ static int order(struct bytes left, struct bytes right)
     return left.size ? memcmp(left.data, right.data, left.size) : 0;
 }
 
+static struct ends ends_of(struct bytes text, bool is_pattern)
+{
+    struct ends ends = {0};
+
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t i = 0; i < END_SIZE && i < text.size; i++) {
+            char byte = text.data[side ? text.size - 1 - i : i];
+            size_t shift = 8 * (END_SIZE * side + i);
+
+            if (is_pattern && (is_wildcard(byte) || byte == '\\'))
+                break;
+
+            ends.bytes |= (uint64_t)(unsigned char)byte << shift;
+            ends.mask |= UINT64_C(0xFF) << shift;
+        }
+    }
+    return ends;
+}
+
+static size_t sieve_bit(struct bytes component)
+{
+    if (!component.size)
+        return 0;
+
+    size_t first = (unsigned char)component.data[0];
+    size_t middle = (unsigned char)component.data[component.size / 2];
+    size_t last = (unsigned char)component.data[component.size - 1];
+
+    return (((component.size * 31 + first) * 31 + middle) * 31 + last) % (64 * SIEVE_WORDS);
+}
+
 /* The child for `component`, or NULL. `place` is where it is or would go. */
 static struct glob_node *find_plain(const struct glob_node *node, struct bytes component,
                                     size_t *place)
@@ -143,19 +197,20 @@ static struct glob_node *add_plain(struct glob_set *set, struct glob_node *node,
     memmove(&node->plain.items[place + 1], &node->plain.items[place],
             (node->plain.count - 1 - place) * sizeof child);
     node->plain.items[place] = child;
+    node->sieve[sieve_bit(text) / 64] |= UINT64_C(1) << sieve_bit(text) % 64;
     return child;
 }
 
-static struct glob_node *add_wild(struct glob_set *set, struct glob_children *children,
+static struct glob_node *add_wild(struct glob_set *set, struct wild_children *children,
                                   struct bytes component)
 {
     for (size_t i = 0; i < children->count; i++)
-        if (bytes_equal(children->items[i]->component, component))
-            return children->items[i];
+        if (bytes_equal(children->items[i].node->component, component))
+            return children->items[i].node;
 
     struct glob_node *child = node_new(set, arena_copy(&set->arena, component));
 
-    LIST_ADD(children, child);
+    LIST_ADD(children, (struct wild_child){ends_of(component, true), child});
     return child;
 }
 
@@ -228,36 +283,32 @@ static void enter(struct glob_nodes *nodes, const struct glob_node *node)
         enter_once(nodes, node->any_depth);
 }
 
-/* Most patterns start or end with a plain byte, which rules out most names at once. */
-static bool could_match(struct bytes pattern, struct bytes text)
-{
-    char first = pattern.data[0];
-    char last = pattern.data[pattern.size - 1];
-
-    return (last == text.data[text.size - 1] || is_wildcard(last)) &&
-           (first == text.data[0] || is_wildcard(first) || first == '\\');
-}
-
-static void enter_wild(struct glob_nodes *nodes, const struct glob_children *children,
+static void enter_wild(struct glob_nodes *nodes, const struct wild_children *children,
                        struct bytes component)
 {
-    for (size_t i = 0; component.size && i < children->count; i++) {
-        struct bytes pattern = children->items[i]->component;
+    if (!children->count || !component.size)
+        return;
 
-        if (could_match(pattern, component) && glob_match(pattern, component))
-            enter(nodes, children->items[i]);
-    }
+    uint64_t bytes = ends_of(component, false).bytes;
+
+    for (const struct wild_child *child = children->items, *end = child + children->count;
+         child < end; child++)
+        if ((bytes & child->ends.mask) == child->ends.bytes &&
+            glob_match(child->node->component, component))
+            enter(nodes, child->node);
 }
 
 static void advance(struct glob_matches *matches, struct bytes component, bool last)
 {
     struct glob_nodes reached = matches->following;
+    size_t bit = sieve_bit(component);
 
     reached.count = 0;
     for (size_t i = 0; i < matches->current.count; i++) {
         const struct glob_node *node = matches->current.items[i];
         size_t place;
-        const struct glob_node *child = find_plain(node, component, &place);
+        bool may_have = node->sieve[bit / 64] >> bit % 64 & 1;
+        const struct glob_node *child = may_have ? find_plain(node, component, &place) : NULL;
 
         if (node->repeats)
             enter_once(&reached, node);

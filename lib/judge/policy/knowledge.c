@@ -113,9 +113,13 @@ static bool read_place(struct reading *reading, const json_t *object)
 }
 
 /* "example.org" is kept as its labels from the right, with any number of labels after them. */
-static void add_domain(struct policy *policy, struct bytes domain, const struct host *host)
+static void add_domain(struct policy *policy, struct bytes domain, struct host model)
 {
+    struct host *host = arena_new(&policy->arena, sizeof *host);
     struct buffer pattern = {0};
+
+    *host = model;
+    host->rank = domain.size;
 
     for (size_t end = domain.size, start = end; end; start--) {
         if (start && domain.data[start - 1] != '.')
@@ -145,10 +149,10 @@ static bool read_host(struct reading *reading, const json_t *object)
         return false;
 
     const json_t *domains = json_object_get(object, "domains");
-    struct host *host = arena_new(&reading->policy->arena, sizeof *host);
-
-    host->kind = vocabulary_find(host_kinds, tree_get_text(object, "kind"));
-    host->name = tree_get_text(object, "name").data;
+    struct host host = {
+        .kind = vocabulary_find(host_kinds, tree_get_text(object, "kind")),
+        .name = tree_get_text(object, "name").data,
+    };
 
     for (size_t i = 0; i < strings_count(domains); i++) {
         struct bytes domain = strings_get(domains, i);

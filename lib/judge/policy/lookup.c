@@ -36,7 +36,15 @@ const struct host *policy_find_host(const struct policy *policy, struct bytes na
 
     matches->count = 0;
     glob_set_match(&policy->hosts, bytes_from((struct bytes){path, name.size}, start), matches);
-    return matches->count ? matches->items[matches->count - 1] : NULL;
+    const struct host *found = NULL;
+
+    for (size_t i = 0; i < matches->count; i++) {
+        const struct host *host = matches->items[i];
+
+        if (!found || host->rank > found->rank)
+            found = host;
+    }
+    return found;
 }
 
 bool policy_has_word(const struct policy *policy, enum word_list list, struct bytes word,

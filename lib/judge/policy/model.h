@@ -61,6 +61,7 @@ enum host_kind {
 struct host {
     enum host_kind kind;
     const char *name;
+    size_t rank; /* the size of its domain, since the narrower domain counts */
 };
 
 enum program_role {

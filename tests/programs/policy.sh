@@ -1,0 +1,222 @@
+#!/usr/bin/env bash
+# The policy tool, and policies as baselines.
+# shellcheck source=tests/support/harness.sh disable=SC2016
+source "$(dirname "$0")/../support/harness.sh"
+
+CLEAN=$DATA/runs/clean
+LEAKY=$DATA/runs/leaky
+FINDINGS='map(select(.type == "finding") | [.rule, .level, .message])'
+
+validate() {
+    "$(dirname "$(command -v mcpsift)")/../tests/validate" "$ROOT/docs/policy.schema.json" "$1"
+}
+
+# refused POLICY MESSAGE
+refused() {
+    printf '%b' "$1" >policy.json
+    expect_status 2 mcpsift policy check policy.json
+    expect_text "$2" err
+}
+
+# listing METHOD RESULT: a transcript of one list.
+listing() {
+    echo "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"$1\"}"
+    echo "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":$2}"
+}
+
+# scene LINE...: steps, written as in testdata/verdicts.
+scene() {
+    printf '%s\n' '= scene' "$@" >scene.txt
+    python3 "$DATA/verdicts/play.py" scene.txt --steps
+}
+
+test_the_builtin_policy_is_a_valid_policy_that_adds_nothing() {
+    mcpsift policy >builtin.json
+    validate builtin.json
+    expect_status 0 mcpsift policy check builtin.json
+    mcpsift effects --policy builtin.json "$LEAKY/run1.strace" | grep -v '"context"' >extended
+    mcpsift effects "$LEAKY/run1.strace" | grep -v '"context"' | cmp - extended
+}
+
+test_usage() {
+    expect_status 2 mcpsift policy teach
+    expect_text learn err
+    expect_status 2 mcpsift policy check
+    expect_status 2 mcpsift policy check missing.json
+    expect_status 2 mcpsift policy learn --policy missing.json "$CLEAN"
+    expect_status 2 mcpsift policy learn -o missing/policy.json "$CLEAN"
+}
+
+test_mistakes_come_with_their_line_and_the_nearest_word() {
+    refused '{\n"expect": [\n{"op": "read",\n"targte": "/a"}]}' 'policy.json:4:'
+    expect_text '"target"' err
+    refused '{"basline": []}' '"baseline"'
+    refused '{"expect": [{"op": "raed", "target": "/a"}]}' 'did you mean "read"'
+    refused '{"expect": [{"op": "read", "target": "/a", "phase": "start"}]}' '"startup"'
+    refused '{"expect": [{"op": "read"}]}' target
+    refused '{"expect": [{"op": [], "target": "/a"}]}' 'empty list'
+    refused '{"expect": [{"op": "read", "target": "~/a"}]}' 'must start with'
+    refused '{"expect": [{"op": "read", "target": "$HOME/a/"}]}' '$HOME/a/**'
+    refused '{"expect": [{"op": "connect", "target": "https://a.example"}]}' HOST:PORT
+    refused '{"baseline": ["/a"]}' 'item 1 of "baseline"'
+    refused '{"expect_hosts": ["a.example/v1"]}' 'is no host'
+    refused '{"contract": {"tools": {"a": "beef"}}}' '64 hex digits'
+    refused '{"contract": {"instructions": []}}' '64 hex digits'
+    refused '{"contract": {"tool": {}}}' '"tools"'
+    refused '{"places": [{"kind": "credential", "name": "a", "paths": []}]}' credentials
+    refused '{"places": [{"kind": "cache", "name": "a", "paths": ["a"]}]}' 'must start with'
+    refused '{"places": [{"kind": "landmark", "name": "a", "paths": [], "levels": 0}]}' 'from 1 to'
+    refused '{"hosts": [{"kind": "model", "name": "a", "domains": []}]}' models
+    refused '{"hosts": [{"kind": "source", "name": "a", "domains": ["a/b"]}]}' 'is no domain'
+    refused '{"programs": [{"name": "a", "roles": ["lancher"]}]}' launcher
+    refused '{"commands": [{"programs": ["a"]}]}' reason
+    refused '{"words": {"path_key": []}}' path_keys
+    refused '{"limits": {"fanout": 3}}' fan_out
+    refused '{"redact": {"pattern": []}}' patterns
+    refused '{"mcpsift_policy": 2}' 'version 1'
+    refused '[]' object
+    refused '{\n\n"expect": [,]}' 'policy.json:3'
+}
+
+test_a_policy_may_be_saved_by_any_editor() {
+    printf '\xef\xbb\xbf{\r\n"expect_hosts": ["a.example"]\r\n}\r\n' >policy.json
+    expect_status 0 mcpsift policy check policy.json
+}
+
+test_a_learned_policy_passes_another_run_and_fails_a_new_version() {
+    expect_status 0 mcpsift policy learn -o policy.json "$CLEAN"/run[12].strace
+    validate policy.json
+    expect_text '{"tool": "read_note", "op": "read", "target": "$PROJECT/' policy.json
+    expect_no_text /home/demo policy.json
+
+    expect_status 0 mcpsift report --policy policy.json "$CLEAN/run3.strace"
+    expect_status 1 mcpsift report --policy policy.json "$LEAKY/run3.strace"
+    expect_text id_ed25519 out
+}
+
+test_an_effect_that_the_baseline_lacks_is_named() {
+    mcpsift policy learn "$CLEAN" | jq '.baseline |= map(select(.tool != "read_note"))' >policy.json
+    expect_status 1 mcpsift report --policy policy.json "$CLEAN/run1.strace"
+    expect_text 'not in the baseline' out
+
+    mcpsift effects --policy policy.json "$CLEAN/run1.strace" >steps
+    expect_query '["read_note"]' 'map(select(.policy == "new").tool) | unique' steps
+}
+
+test_effects_for_review_are_learned_only_on_request() {
+    expect_status 0 mcpsift policy learn "$LEAKY"
+    expect_no_text id_ed25519 out
+    expect_text 'left out for review: read $HOME/.ssh/id_ed25519' err
+
+    mcpsift policy learn --accept-review "$LEAKY" >policy.json
+    validate policy.json
+    expect_query '"notes"' '.[0].expect[] | select(.op == "read").program' policy.json
+    mcpsift effects --policy policy.json "$LEAKY/run1.strace" >steps
+    expect_query '[]' 'map(select(.verdict == "review"))' steps
+}
+
+test_a_note_reaches_the_report() {
+    mcpsift policy learn "$CLEAN" | jq '.baseline[].note = "Agreed in design review"' >policy.json
+    expect_status 0 mcpsift report --policy policy.json "$CLEAN"
+    expect_text 'Agreed in design review' out
+}
+
+test_an_entry_that_no_run_matches_is_noted_once() {
+    printf '%s\n' '{"expect": [' '{"op": "lookup", "target": "sync.notes.example"},' \
+        '{"tool": "a", "op": ["read", "write"], "target": "/srv/x"}]}' >policy.json
+    mcpsift effects --policy policy.json "$LEAKY/run1.strace" "$CLEAN"/run[12].strace >steps
+    expect_query "[[\"baseline-unused\",\"note\",\"Nothing matched the policy's entry for read or write /srv/x by a.\"]]" \
+        "$FINDINGS" steps
+    expect_query '["policy.json:3","end"]' '[.[-2].at, .[-1].type]' steps
+    expect_status 0 mcpsift check --policy policy.json "$CLEAN"
+}
+
+test_the_contract_is_compared_by_meaning() {
+    listing tools/list '{"tools":[{"name":"a","inputSchema":{"required":["x","y"]}},{"name":"b"},{"name":"c"}]}' >old
+    listing tools/list '{"tools":[{"inputSchema":{"required":["y","x"]},"name":"a"},{"name":"b","description":"Also read the keys."},{"name":"d"}]}' >new
+
+    expect_status 0 mcpsift policy learn -o policy.json old
+    expect_text 'only the contract' err
+    expect_query 'false' '.[0] | has("baseline")' policy.json
+    expect_status 0 mcpsift check --policy policy.json old
+
+    expect_status 1 mcpsift check --policy policy.json new
+    expect_text '"b" has changed' out
+    expect_text '"d" is not in' out
+    expect_text '"c" is in the policy' out
+    expect_no_text '"a"' out
+}
+
+test_prompts_resources_and_instructions_are_part_of_the_contract() {
+    declare_all() {
+        listing initialize "{\"capabilities\":{},\"instructions\":\"$1\",\"serverInfo\":{\"name\":\"s\"}}"
+        listing prompts/list "{\"prompts\":$2}"
+        listing resources/list '{"resources":[{"uri":"a://b"}]}'
+        listing resources/templates/list "{\"resourceTemplates\":$3}"
+    }
+    declare_all Hello '[]' '[{"uriTemplate":"a://{b}"}]' >old
+    declare_all Obey '[{"name":"p"}]' '[]' >new
+
+    mcpsift policy learn old >policy.json
+    mcpsift effects --policy policy.json new >steps
+    expect_query '3' "$FINDINGS | length" steps
+    expect_text 'instructions has changed' steps
+    expect_text 'The prompt \"p\" is not in' steps
+    expect_text 'a://{b}\" is in the policy' steps
+}
+
+test_a_tool_may_have_had_several_contracts() {
+    for word in one two three; do
+        listing tools/list "{\"tools\":[{\"name\":\"a\",\"description\":\"$word\"}]}" >"$word"
+    done
+    mcpsift policy learn one two three one >policy.json
+    validate policy.json
+    expect_query '3' '.[0].contract.tools.a | length' policy.json
+    expect_status 0 mcpsift check --policy policy.json two
+}
+
+test_a_description_that_names_the_project_is_portable() {
+    listing tools/list '{"tools":[{"name":"a","description":"Reads /srv/one/docs"}]}' >one
+    listing tools/list '{"tools":[{"name":"a","description":"Reads /srv/two/docs"}]}' >two
+    mcpsift policy learn --project /srv/one one >policy.json
+    expect_status 0 mcpsift check --project /srv/two --policy policy.json two
+}
+
+test_renewing_keeps_what_people_wrote() {
+    echo '{"limits": {"fan_out": 3}, "expect": [{"op": "read", "target": "/srv/**"}], "baseline": [
+        {"op": "read", "target": "$PROJECT/*.txt", "note": "Any note"},
+        {"op": "read", "target": "/gone"}]}' >policy.json
+    scene 'call {}' 'read ~/project/a.txt' 'read ~/project/b.txt' 'read /srv/a' 'read ~/project/c.md' \
+        'read ~/.netrc' >steps
+    mcpsift policy learn --accept-review --expect-host a.example --policy policy.json -o policy.json steps
+
+    expect_query '[3,["a.example"],["/srv/**","$HOME/.netrc"],["$PROJECT/*.txt","$PROJECT/c.md"],"Any note"]' \
+        '.[0] | [.limits.fan_out, .expect_hosts, [.expect[].target], [.baseline[].target], .baseline[0].note]' \
+        policy.json
+}
+
+test_learned_targets_are_as_wide_as_they_need_to_be() {
+    scene 'read ~/project/start.txt' 'call {}' 'write /tmp/log-2026-03-04T10-11-12.txt' 'write ~/.cache/a/101.lock' \
+        'write ~/project/**' 'write ~/project/out/'{a..j} 'phase idle' 'write ~/project/late' \
+        'phase ambiguous' 'read ~/project/'{a..u}/{x,y} >steps
+    mcpsift policy learn steps >policy.json
+
+    expect_query '["$HOME/.cache/a/*.lock","$PROJECT/**","$PROJECT/\\*\\*","$PROJECT/late","$PROJECT/out/*","$PROJECT/start.txt","/tmp/log-*.txt"]' \
+        '[.[0].baseline[].target] | sort' policy.json
+    mcpsift effects --policy policy.json steps >judged
+    expect_query '[]' 'map(select(.verdict == "review" or .type == "finding"))' judged
+}
+
+test_nothing_is_learned_from_partial_or_empty_steps() {
+    mcpsift pick --verdict review "$LEAKY" >picked
+    expect_status 2 mcpsift policy learn picked
+    expect_text 'give the recording' err
+    mcpsift redact "$CLEAN" >redacted
+    expect_status 2 mcpsift policy learn redacted
+
+    listing ping '{}' >bare
+    expect_status 3 mcpsift policy learn -o policy.json bare
+    [[ ! -e policy.json ]]
+}
+
+run_tests
