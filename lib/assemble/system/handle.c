@@ -67,13 +67,21 @@ static struct bytes identity_shown(struct bytes shown)
                                                                  : shown;
 }
 
-static bool agrees(struct handle *handle, struct bytes shown)
+/* In a log that leaves out close and dup2, a child's descriptors may be anything by now. */
+static bool has_known_descriptors(const struct system *system, const struct process *process)
+{
+    return system->sight.seen[SYSTEM_CLOSE] || system->sight.seen[SYSTEM_DUP] ||
+           process == system->processes.first || process->pid == system->streams.speaker;
+}
+
+static bool agrees(const struct system *system, const struct process *process,
+                   struct handle *handle, struct bytes shown)
 {
     switch (handle->kind) {
     case HANDLE_FILE:
         return bytes_equal(handle->shown.size ? buffer_bytes(&handle->shown) : handle->path, shown);
     case HANDLE_INHERITED:
-        if (!handle->shown.size)
+        if (!handle->shown.size && (!handle->streams || has_known_descriptors(system, process)))
             buffer_set(&handle->shown, identity_shown(shown));
         return bytes_equal(buffer_bytes(&handle->shown), identity_shown(shown));
     case HANDLE_PIPE:
@@ -122,7 +130,7 @@ struct handle *handle_find(struct system *system, struct process *process,
 
     const struct descriptor_slot *slot = descriptors_find(process->descriptors, descriptor.number);
 
-    if (!descriptor.shown.size || (slot && agrees(slot->handle, descriptor.shown)))
+    if (!descriptor.shown.size || (slot && agrees(system, process, slot->handle, descriptor.shown)))
         return slot ? slot->handle : NULL;
 
     bool is_own = slot || system->handles.some_opened_unseen || !system->sight.seen[SYSTEM_OPEN];

@@ -75,8 +75,7 @@ static void add_listener(struct system *system, struct process *process,
 {
     struct effect effect = effect_begin(process_actor(system, process), event, OP_LISTEN);
 
-    /* A socket that listens without being bound is given some port on every address. */
-    effect.target = socket->local.size ? buffer_bytes(&socket->local) : BYTES("0.0.0.0:0");
+    effect.target = buffer_bytes(&socket->local);
     if (socket->family != ADDRESS_UNIX)
         effect.texts[EFFECT_PROTOCOL] = socket->datagram ? BYTES("udp") : BYTES("tcp");
 
@@ -93,6 +92,9 @@ static void take_bind(struct system *system, struct process *process, struct soc
         buffer_set(&socket->local, address_target(system, process, bind->address));
     } else if (bind->action == SYSTEM_BIND) {
         return;
+    } else if (!socket->local.size) {
+        /* A socket that listens without being bound is given some port on every address. */
+        buffer_set(&socket->local, BYTES("0.0.0.0:0"));
     }
 
     /* A client binds too, to choose its address, but leaves the port to the kernel. */

@@ -9,7 +9,7 @@ enum {
     VALUE_SIZE = 8,
     WHOLE_FILE_SIZE = 12,
     PROSE_SIZE = 32,
-    PROSE_VARIETY = 10,
+    PROSE_VARIETY = 8,
     LINE_REACH = 96,
 };
 

@@ -187,11 +187,12 @@ static struct bytes drop_angles(struct bytes *text)
 {
     size_t closing = text->size - 1;
     struct bytes inner = bytes_head(*text, closing);
-    size_t from = drop_suffix(&inner, "\"]") ? skip_back_quoted(*text, inner.size) : closing;
+    bool is_quoted = drop_suffix(&inner, "\"]");
+    size_t from = is_quoted ? skip_back_quoted(*text, inner.size) : closing;
     size_t opening = find_back(*text, from, '<');
 
     /* A device: </dev/null<char 1:3>> */
-    if (drop_suffix(&inner, ">")) {
+    if (!is_quoted && drop_suffix(&inner, ">")) {
         closing = opening;
         opening = find_back(*text, opening, '<');
     }
