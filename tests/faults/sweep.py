@@ -1,0 +1,45 @@
+"""Usage: sweep.py LIBRARY VARIABLE MOST COMMAND...
+
+Fails each allocation or write of COMMAND in turn, or MOST of them spread evenly. Each time it must
+give its usual output and status, or else a message and status 2. If it writes the file `kept`, that
+must be either whole or as it was.
+"""
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+library, variable, most, *command = sys.argv[1:]
+mark, kept = Path("mark"), Path("kept")
+
+
+def attempt(number):
+    mark.unlink(missing_ok=True)
+    kept.write_text("as it was")
+    faulty = {**os.environ, "LD_PRELOAD": library, variable: str(number), "FAULT_MARK": str(mark)}
+    done = subprocess.run(command, env=faulty, capture_output=True, timeout=60, check=False)
+    return done, kept.read_bytes()
+
+
+def count_faults():
+    low, high = 0, 1
+    while attempt(high) and mark.exists():
+        low, high = high, 2 * high
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if attempt(middle) and mark.exists() else (low, middle)
+    return low
+
+
+usual, usual_file = attempt(0)
+total = count_faults()
+assert total > 0 and usual.returncode != 2, usual.stderr
+
+wrong = 0
+for number in range(1, total + 1, -(-total // int(most))):
+    done, file = attempt(number)
+    refused = done.returncode == 2 and done.stderr and file in (b"as it was", usual_file)
+    if not refused and (done.returncode, done.stdout, file) != (usual.returncode, usual.stdout, usual_file):
+        print(f"{variable}={number} of {total}: status {done.returncode}: {done.stderr[:200]}")
+        wrong += 1
+sys.exit(wrong > 0)

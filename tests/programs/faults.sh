@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Allocations and writes that fail. FAULTS=1000000 tries every one and not a sample.
+# shellcheck source=tests/support/harness.sh
+source "$(dirname "$0")/../support/harness.sh"
+
+RUN=$DATA/runs/leaky/run1.strace
+
+sweep() {
+    ! ldd "$(command -v mcpsift)" | grep -q libasan || skip 'ASan has an allocator of its own'
+    [[ -e inject.so ]] || cc -D_GNU_SOURCE -shared -fPIC -o inject.so "$ROOT/tests/faults/inject.c"
+    python3 "$ROOT/tests/faults/sweep.py" "$PWD/inject.so" "$1" "${FAULTS:-60}" "${@:2}" ||
+        fail "in: ${*:2}"
+}
+
+sweep_every_tool() {
+    gzip <"$DATA/formats/envelope.jsonl" >packed.gz
+    zstd -q <"$DATA/formats/har.har" >packed.zst
+    sweep "$1" mcpsift-steps packed.gz
+    sweep "$1" mcpsift-steps packed.zst
+    sweep "$1" mcpsift-redact "$RUN"
+    sweep "$1" mcpsift-pick --verdict review "$RUN"
+    sweep "$1" mcpsift-show "$RUN"
+    sweep "$1" mcpsift-check "$DATA/graph/month-end.jsonl"
+    sweep "$1" mcpsift-graph "$DATA/graph/month-end.jsonl"
+    sweep "$1" mcpsift-diff "$DATA/runs/clean" --vs "$RUN"
+    sweep "$1" mcpsift-policy learn "$DATA/runs/clean/run1.strace"
+    sweep "$1" mcpsift-report --format html "$RUN"
+}
+
+test_a_failed_allocation_is_a_clear_error() {
+    sweep_every_tool FAIL_ALLOCATION
+}
+
+test_a_failed_write_is_a_clear_error() {
+    sweep_every_tool FAIL_WRITE
+}
+
+run_tests
