@@ -9,6 +9,11 @@ enum {
     REPORT_STAGES = STAGE_EFFECTS | STAGE_CAUSES | STAGE_CHECK | STAGE_REDACT,
 };
 
+/* The scope and the result of any report fit in so many bytes of Markdown. */
+enum {
+    REPORT_SIZE_MINIMUM = 16384,
+};
+
 /* A zeroed struct is plain text with the noise folded. */
 struct report_options {
     const char *format; /* one of report_formats */

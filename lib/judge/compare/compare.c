@@ -129,6 +129,35 @@ bool comparison_has_sides(const struct comparison *comparison)
     return comparison->set_size[SET_LEFT] && comparison->set_size[SET_RIGHT];
 }
 
+bool compared_run_is_whole(const struct compared_run *run)
+{
+    return run->end && !json_is_true(json_object_get(run->end, "cut"));
+}
+
+const char *compared_run_fault(const struct compared_run *run)
+{
+    if (!compared_run_is_whole(run))
+        return "was cut short";
+    if (json_is_true(json_object_get(run->end, "empty")))
+        return "is empty";
+    if (json_object_get(run->begin, "picked"))
+        return "holds only the steps that pick kept";
+
+    return NULL;
+}
+
+enum extent compared_run_extent(const struct compared_run *run, enum aspect aspect)
+{
+    const json_t *coverage = json_object_get(run->end, "coverage");
+    unsigned extent = vocabulary_find(extent_names, tree_get_text(coverage, aspect_names[aspect]));
+
+    /* Only the last step says what a run could show. */
+    if (!compared_run_is_whole(run))
+        return EXTENT_PARTIAL;
+
+    return extent <= EXTENT_FULL ? extent : EXTENT_NONE;
+}
+
 const struct sighting *compared_first_in(const struct comparison *comparison,
                                          const struct compared *item, enum run_set set)
 {

@@ -29,6 +29,8 @@ enum run_set {
     SET_BOTH,
 };
 
+extern const char *const run_set_names[];
+
 struct compared_run {
     struct bytes name;
     enum run_set set;
@@ -64,8 +66,8 @@ struct sighting {
     struct bytes reply_at;
     const struct compared_value *input;
     const struct compared_value *answer; /* also what the contract says */
+    const json_t *unmet;                 /* the step of the task that expected another outcome */
     bool carries;
-    bool unexpected;
 };
 
 enum call_kind {
@@ -179,6 +181,18 @@ json_t *comparison_normalise_tree(const struct comparison *comparison, size_t ru
 
 /* Its step, normalised, with `seen`, `runs`, `stability` and `side`. A new reference. */
 json_t *compared_to_tree(const struct comparison *comparison, const struct compared *item);
+
+/* Sets `seen`, `runs` and `stability`. */
+void compared_set_stability(json_t *tree, size_t seen, size_t runs);
+
+/* False if its block was cut short. */
+bool compared_run_is_whole(const struct compared_run *run);
+
+/* Why the run cannot be taken at its word, such as "is empty", or NULL. */
+const char *compared_run_fault(const struct compared_run *run);
+
+/* How much of one aspect the run could have shown. */
+enum extent compared_run_extent(const struct compared_run *run, enum aspect aspect);
 
 /* Which sets of runs have it, and how many runs those sets hold. */
 enum run_set compared_set(const struct comparison *comparison, const struct compared *item);

@@ -155,7 +155,8 @@ static void judge_outcome(struct draft *draft, struct compared *call, struct ste
     if (call->from == SIDE_SERVER)
         return;
 
-    call->sightings->unexpected |= json_is_false(met);
+    if (json_is_false(met))
+        call->sightings->unmet = planned;
     tally(draft, step, met ? json_is_true(met) : step_is(step, "outcome", "ok"));
 }
 

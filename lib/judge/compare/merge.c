@@ -70,7 +70,8 @@ static bool add_to_last_sighting(struct compared *item, const struct sighting *s
         last->count = sighting->count;
 
     last->carries |= sighting->carries;
-    last->unexpected |= sighting->unexpected;
+    if (sighting->unmet)
+        last->unmet = sighting->unmet;
     return true;
 }
 

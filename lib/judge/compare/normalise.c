@@ -5,8 +5,7 @@
 /* Where evidence is, which is no place in the run. */
 static const char *const evidence_fields[] = {"run", "at", "reply_at", "read_at", "sent_at", NULL};
 
-/* Indexed by `enum run_set`. */
-static const char *const set_names[] = {"left", "right", "both"};
+const char *const run_set_names[] = {"left", "right", "both"};
 
 void comparison_normalise(const struct comparison *comparison, size_t run, struct buffer *out,
                           struct bytes text)
@@ -79,13 +78,26 @@ static void set_flows(json_t *tree, const struct comparison *comparison,
     json_object_set_new(tree, "flows", flows);
 }
 
-/* One run cannot show that anything is deterministic. */
-static const char *stability_of(size_t seen, size_t possible)
+void compared_set_stability(json_t *tree, size_t seen, size_t runs)
 {
-    if (seen == 1)
-        return "once";
+    const char *several = seen == runs ? "deterministic" : "intermittent";
 
-    return seen == possible ? "deterministic" : "intermittent";
+    json_object_set_new(tree, "seen", json_integer((json_int_t)seen));
+    json_object_set_new(tree, "runs", json_integer((json_int_t)runs));
+
+    /* One run cannot show that anything is deterministic. */
+    json_object_set_new(tree, "stability", json_string(seen == 1 ? "once" : several));
+}
+
+static void set_arguments(json_t *tree, const struct comparison *comparison,
+                          const struct compared *call)
+{
+    const struct compared_value *input = call->sightings->input;
+    json_t *arguments = input && input->json.size ? tree_parse(input->json) : NULL;
+
+    if (arguments)
+        json_object_set_new(tree, call->name.data ? "arguments" : "params",
+                            normalised(comparison, call->origin, arguments));
 }
 
 static const struct sighting *sighting_of_origin(const struct compared *item)
@@ -101,10 +113,9 @@ static const struct sighting *sighting_of_origin(const struct compared *item)
 json_t *compared_to_tree(const struct comparison *comparison, const struct compared *item)
 {
     json_t *tree = item->line.size ? tree_parse(bytes_trim(item->line)) : NULL;
-    size_t possible = compared_possible(comparison, item);
 
     tree = normalised(comparison, item->origin, tree ? tree : json_object());
-    tree_set_text(tree, "type", bytes_of(item->type == STEP_OTHER ? "fold" : step_type_name(item->type)));
+    tree_set_text(tree, "type", bytes_of(step_type_name(item->type)));
 
     if (item->type == STEP_EFFECT) {
         tree_set_text(tree, "target", item->name);
@@ -113,17 +124,17 @@ json_t *compared_to_tree(const struct comparison *comparison, const struct compa
         json_object_del(tree, "fold");
         tree_set_text(tree, "fold", item->fold);
     }
+    if (item->type == STEP_CALL)
+        set_arguments(tree, comparison, item);
     if (item->flows)
         set_flows(tree, comparison, item);
 
     json_object_set_new(tree, "count", json_integer(sighting_of_origin(item)->count));
-    json_object_set_new(tree, "seen", json_integer((json_int_t)item->seen));
-    json_object_set_new(tree, "runs", json_integer((json_int_t)possible));
-    json_object_set_new(tree, "stability", json_string(stability_of(item->seen, possible)));
+    compared_set_stability(tree, item->seen, compared_possible(comparison, item));
 
     json_object_del(tree, "side");
     if (comparison_has_sides(comparison))
-        json_object_set_new(tree, "side", json_string(set_names[compared_set(comparison, item)]));
+        json_object_set_new(tree, "side", json_string(run_set_names[compared_set(comparison, item)]));
 
     return tree;
 }

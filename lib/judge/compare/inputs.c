@@ -1,0 +1,279 @@
+#include "judge/compare/inputs.h"
+
+#include "judge/compare/paths.h"
+#include "judge/compare/wording.h"
+
+struct search {
+    const struct comparison *comparison;
+    size_t runs[SET_BOTH]; /* the first of each set */
+    json_t *changes;
+    struct table noted;
+    struct buffer text;
+};
+
+/* The settings in a run directory's manifest. */
+static const struct {
+    const char *section;
+    const char *key;
+    const char *what;
+} settings[] = {
+    {"sandbox", "enabled", "sandbox"},
+    {"sandbox", "network", "network"},
+    {"sandbox", "read_only_project", "read-only project"},
+    {"sandbox", "binds", "bound paths"},
+    {"secrets", "names", "secret variables"},
+    {"http", "headers", "HTTP headers"},
+};
+
+/* Takes the references to `left` and `right`. `what` is in `search->text`. */
+static void add_change(struct search *search, json_t *left, json_t *right)
+{
+    json_t *change = json_pack("{s:s}", "type", "change");
+
+    wording_set(change, "what", &search->text);
+    if (left)
+        json_object_set_new(change, "left", left);
+    if (right)
+        json_object_set_new(change, "right", right);
+    json_array_append_new(search->changes, change);
+}
+
+static bool add_if_different(struct search *search, const char *what, json_t *left, json_t *right)
+{
+    if (left == right || json_equal(left, right)) {
+        json_decref(left);
+        json_decref(right);
+        return false;
+    }
+    buffer_set(&search->text, bytes_of(what));
+    add_change(search, left, right);
+    return true;
+}
+
+static json_t *manifest_of(const struct search *search, enum run_set set)
+{
+    return json_object_get(search->comparison->runs.items[search->runs[set]].begin, "manifest");
+}
+
+/* A new reference, or NULL. */
+static json_t *setting_of(const struct search *search, enum run_set set, const char *section,
+                          const char *key)
+{
+    const json_t *value = json_object_get(manifest_of(search, set), section);
+
+    return comparison_normalise_tree(search->comparison, search->runs[set],
+                                     key ? json_object_get(value, key) : value);
+}
+
+/* Name and version as the servers give them, and as the package was resolved. */
+static json_t *name_servers(struct search *search, enum run_set set)
+{
+    const struct comparison *comparison = search->comparison;
+    const json_t *package =
+        json_object_get(json_object_get(manifest_of(search, set), "setup"), "package");
+
+    buffer_clear(&search->text);
+    for (size_t index = 0; index < comparison->contract.count; index++) {
+        const struct compared *server = comparison->contract.items[index];
+        const struct sighting *sighting = compared_first_in(comparison, server, set);
+
+        if (server->type != STEP_SERVER || !sighting)
+            continue;
+        buffer_add_string(&search->text, search->text.size ? ", " : "");
+        wording_server(&search->text, server, sighting);
+    }
+
+    if (tree_get_text(package, "version").size)
+        buffer_printf(&search->text, " (package %s)", tree_get_text(package, "version").data);
+
+    return search->text.size ? tree_string(buffer_bytes(&search->text)) : NULL;
+}
+
+static json_t *command_of(struct search *search, enum run_set set)
+{
+    const struct comparison *comparison = search->comparison;
+    json_t *words = setting_of(search, set, "command", NULL);
+    size_t index;
+    json_t *word;
+
+    if (!words)
+        words = comparison_normalise_tree(comparison, search->runs[set],
+                                          comparison->runs.items[search->runs[set]].command);
+    buffer_clear(&search->text);
+    json_array_foreach(words, index, word)
+        buffer_printf(&search->text, "%s%.*s", index ? " " : "", BYTES_PRINTF(tree_text(word)));
+
+    json_decref(words);
+    return search->text.size ? tree_string(buffer_bytes(&search->text)) : NULL;
+}
+
+static json_t *program_of(struct search *search, enum run_set set)
+{
+    json_t *digest = setting_of(search, set, "program", "script_digest");
+
+    return digest ? digest : setting_of(search, set, "program", "digest");
+}
+
+/* A new version comes with a new command and program, and all of that is one input. */
+static void compare_servers(struct search *search)
+{
+    static const struct {
+        const char *what;
+        json_t *(*describe)(struct search *search, enum run_set set);
+    } signs[] = {
+        {"server version", name_servers},
+        {"server command", command_of},
+        {"server program digest", program_of},
+    };
+
+    for (size_t index = 0; index < COUNT_OF(signs); index++) {
+        json_t *left = signs[index].describe(search, SET_LEFT);
+        json_t *right = signs[index].describe(search, SET_RIGHT);
+
+        /* What one recording does not show is not known to differ. */
+        if (!left || !right) {
+            json_decref(left);
+            json_decref(right);
+        } else if (add_if_different(search, signs[index].what, left, right)) {
+            return;
+        }
+    }
+}
+
+static void compare_environments(struct search *search)
+{
+    json_t *environments[SET_BOTH];
+    json_t *found = json_object();
+    const char *name;
+    json_t *sides;
+
+    for (enum run_set set = SET_LEFT; set < SET_BOTH; set++) {
+        environments[set] = setting_of(search, set, "environment", NULL);
+        if (!environments[set])
+            environments[set] = json_object();
+    }
+    paths_compare(found, "", environments[SET_LEFT], environments[SET_RIGHT]);
+
+    json_object_foreach(found, name, sides) {
+        buffer_clear(&search->text);
+        buffer_printf(&search->text, "variable %s", name);
+        add_change(search, json_incref(json_object_get(sides, "left")),
+                   json_incref(json_object_get(sides, "right")));
+    }
+
+    json_decref(environments[SET_LEFT]);
+    json_decref(environments[SET_RIGHT]);
+    json_decref(found);
+}
+
+static void compare_manifests(struct search *search)
+{
+    if (!manifest_of(search, SET_LEFT) || !manifest_of(search, SET_RIGHT))
+        return;
+
+    compare_environments(search);
+    for (size_t index = 0; index < COUNT_OF(settings); index++)
+        add_if_different(search, settings[index].what,
+                         setting_of(search, SET_LEFT, settings[index].section, settings[index].key),
+                         setting_of(search, SET_RIGHT, settings[index].section, settings[index].key));
+}
+
+/* One value that was changed in several calls is one input. */
+static bool is_new_change(struct search *search, const json_t *difference)
+{
+    struct digest digest = tree_digest(difference);
+    size_t before = search->noted.count;
+
+    table_put(&search->noted, bytes_of(digest.hex));
+    return search->noted.count > before;
+}
+
+static void name_input(struct search *search, const struct compared *call, struct bytes path)
+{
+    buffer_set(&search->text, call->from == SIDE_SERVER ? BYTES("reply") : BYTES("argument"));
+    if (path.size)
+        buffer_printf(&search->text, " %s", path.data);
+    else if (call->from != SIDE_SERVER)
+        buffer_add_byte(&search->text, 's');
+
+    buffer_printf(&search->text, " %s %.*s", call->from == SIDE_SERVER ? "to" : "of",
+                  BYTES_PRINTF(compared_call_label(call)));
+}
+
+static json_t *digest_in(const struct search *search, const struct compared *call, enum run_set set)
+{
+    const struct sighting *sighting = compared_first_in(search->comparison, call, set);
+    const struct compared_value *value = call->from == SIDE_SERVER ? sighting->answer : sighting->input;
+
+    return value ? tree_string(value->digest) : NULL;
+}
+
+/* What the client sends is input: its arguments, and its replies to the server. */
+static void compare_call(struct search *search, const struct compared *call)
+{
+    struct divergence divergence = paths_diverge(
+        search->comparison, call, call->from == SIDE_SERVER ? PART_ANSWER : PART_INPUT);
+    size_t index;
+    json_t *difference;
+
+    json_array_foreach(divergence.paths, index, difference) {
+        if (!is_new_change(search, difference))
+            continue;
+
+        name_input(search, call, tree_get_text(difference, "path"));
+        add_change(search, json_incref(json_object_get(difference, "left")),
+                   json_incref(json_object_get(difference, "right")));
+    }
+
+    if (divergence.differs && !json_array_size(divergence.paths)) {
+        name_input(search, call, BYTES_ABSENT);
+        add_change(search, digest_in(search, call, SET_LEFT), digest_in(search, call, SET_RIGHT));
+    }
+    json_decref(divergence.paths);
+}
+
+/* All the calls that only one side makes are one input, the task. */
+static void compare_calls(struct search *search)
+{
+    const struct comparison *comparison = search->comparison;
+    json_t *only[SET_BOTH] = {json_array(), json_array()};
+
+    for (size_t index = 0; index < comparison->calls.count; index++) {
+        const struct compared *call = comparison->calls.items[index];
+        enum run_set set = compared_set(comparison, call);
+
+        if (call->kind != CALL_WORK)
+            continue;
+
+        if (set == SET_BOTH)
+            compare_call(search, call);
+        else if (call->from == SIDE_CLIENT && !call->repeat)
+            json_array_append_new(only[set], tree_string(compared_call_label(call)));
+    }
+
+    if (json_array_size(only[SET_LEFT]) || json_array_size(only[SET_RIGHT])) {
+        buffer_set(&search->text, BYTES("calls that only one side makes"));
+        add_change(search, json_incref(only[SET_LEFT]), json_incref(only[SET_RIGHT]));
+    }
+    json_decref(only[SET_LEFT]);
+    json_decref(only[SET_RIGHT]);
+}
+
+json_t *inputs_changed(const struct comparison *comparison)
+{
+    struct search search = {.comparison = comparison, .changes = json_array()};
+
+    if (!comparison_has_sides(comparison))
+        return search.changes;
+
+    for (size_t run = comparison->runs.count; run-- > 0;)
+        search.runs[comparison->runs.items[run].set] = run;
+
+    compare_servers(&search);
+    compare_manifests(&search);
+    compare_calls(&search);
+
+    table_free(&search.noted, NULL);
+    buffer_free(&search.text);
+    return search.changes;
+}

@@ -1,0 +1,106 @@
+#include "report/columns.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+#include "base/utf8.h"
+
+enum {
+    GUTTER = 2,
+};
+
+enum cell_kind {
+    CELL_ALIGNED,
+    CELL_PROSE,
+    CELL_REST,
+};
+
+struct cell {
+    enum cell_kind kind;
+    enum style style;
+    size_t column;
+    struct bytes text;
+};
+
+static void add_cell(struct columns *columns, enum cell_kind kind, enum style style,
+                     struct bytes text)
+{
+    LIST_ADD(columns,
+             (struct cell){kind, style, columns->column, arena_copy(&columns->arena, text)});
+    columns->column = kind == CELL_ALIGNED ? columns->column + 1 : 0;
+}
+
+void columns_add(struct columns *columns, enum style style, struct bytes text)
+{
+    add_cell(columns, CELL_ALIGNED, style, text);
+}
+
+void columns_add_prose(struct columns *columns, enum style style, struct bytes text)
+{
+    add_cell(columns, CELL_PROSE, style, text);
+}
+
+void columns_add_rest(struct columns *columns, enum style style, struct bytes text)
+{
+    add_cell(columns, CELL_REST, style, text);
+}
+
+static void measure(const struct columns *columns, size_t widths[COLUMN_LIMIT])
+{
+    struct buffer escaped = {0};
+
+    for (size_t index = 0; index < columns->count; index++) {
+        const struct cell *cell = &columns->items[index];
+        size_t limit = columns->limits[cell->column];
+
+        if (cell->kind != CELL_ALIGNED)
+            continue;
+
+        buffer_clear(&escaped);
+        escape_terminal(&escaped, cell->text);
+
+        size_t width = utf8_width(buffer_bytes(&escaped));
+
+        if (width > widths[cell->column] && (!limit || width <= limit))
+            widths[cell->column] = width;
+    }
+    buffer_free(&escaped);
+}
+
+static void write_cell(struct page *page, const struct cell *cell, size_t start)
+{
+    if (cell->text.size && cell->column && page->column + GUTTER > start && page->column)
+        page_end_line(page);
+    if (cell->text.size)
+        page_pad(page, start, 0);
+
+    if (cell->kind == CELL_PROSE) {
+        buffer_set(&page->draft, cell->text);
+        page_wrap_draft(page, cell->style);
+        return;
+    }
+
+    page_add(page, cell->style, cell->text);
+    if (cell->kind == CELL_REST)
+        page_end_line(page);
+}
+
+void columns_write(struct columns *columns, struct page *page, size_t indent)
+{
+    size_t widths[COLUMN_LIMIT] = {0};
+    size_t starts[COLUMN_LIMIT] = {indent};
+
+    measure(columns, widths);
+    for (size_t column = 1; column < COLUMN_LIMIT; column++) {
+        size_t width = widths[column - 1] ? widths[column - 1] : columns->limits[column - 1] / 2;
+
+        starts[column] = starts[column - 1] + (width ? width + GUTTER : 0);
+    }
+
+    for (size_t index = 0; index < columns->count; index++)
+        write_cell(page, &columns->items[index], starts[columns->items[index].column]);
+
+    free(columns->items);
+    arena_free(&columns->arena);
+    columns->items = NULL;
+    columns->count = columns->capacity = 0;
+}

@@ -1,0 +1,206 @@
+#include "judge/compare/paths.h"
+#include "judge/compare/wording.h"
+#include "report/columns.h"
+#include "report/diff/outline.h"
+#include "report/evidence.h"
+
+enum {
+    PATHS_SHOWN = 8,
+    TARGET_WIDTH = 48,
+    INDENT = 2,
+};
+
+struct writer {
+    struct page *page;
+    struct bytes directory;
+    struct columns columns;
+    struct buffer text;
+};
+
+static struct bytes take_text(struct writer *writer)
+{
+    struct bytes text = buffer_bytes(&writer->text);
+
+    buffer_clear(&writer->text);
+    return text;
+}
+
+static void write_head(struct writer *writer, const json_t *outline)
+{
+    struct columns *columns = &writer->columns;
+    bool differs = json_integer_value(json_object_get(outline, "differences")) > 0;
+    size_t index;
+    const json_t *item;
+
+    page_add(writer->page, STYLE_BOLD, tree_get_text(outline, "title"));
+    page_end_line(writer->page);
+    page_end_line(writer->page);
+
+    columns_add(columns, STYLE_BOLD, BYTES("RESULT "));
+    columns_add_prose(columns, differs ? STYLE_YELLOW : STYLE_GREEN, tree_get_text(outline, "summary"));
+
+    json_array_foreach(json_object_get(outline, "changes"), index, item) {
+        columns_add(columns, STYLE_BOLD, index ? BYTES("") : BYTES("INPUT"));
+        paths_describe(&writer->text, item, "what");
+        columns_add_prose(columns, STYLE_PLAIN, take_text(writer));
+    }
+    json_array_foreach(json_object_get(outline, "warnings"), index, item) {
+        columns_add(columns, STYLE_BOLD, index ? BYTES("") : BYTES("WARNING"));
+        columns_add_prose(columns, STYLE_YELLOW, tree_text(item));
+    }
+    columns_write(columns, writer->page, 0);
+}
+
+static void write_heading(struct writer *writer, struct bytes heading)
+{
+    page_end_line(writer->page);
+    page_add(writer->page, STYLE_BOLD, heading);
+    page_end_line(writer->page);
+}
+
+/* One row: what it is, its verdict or outcome, in how many runs, and where. */
+static void add_row(struct writer *writer, struct bytes mark, struct bytes kind, struct bytes text,
+                    struct bytes word, const json_t *line)
+{
+    struct columns *columns = &writer->columns;
+    enum style style = bytes_is(mark, "+") ? STYLE_GREEN : bytes_is(mark, "-") ? STYLE_RED : STYLE_YELLOW;
+
+    columns_add(columns, style, mark);
+    columns_add(columns, STYLE_PLAIN, kind);
+    columns_add(columns, STYLE_PLAIN, text);
+    columns_add(columns, bytes_is(word, "review") ? STYLE_RED : STYLE_PLAIN, word);
+
+    buffer_clear(&writer->text);
+    buffer_printf(&writer->text, "%lld/%lld", json_integer_value(json_object_get(line, "seen")),
+                  json_integer_value(json_object_get(line, "runs")));
+    columns_add(columns, STYLE_PLAIN, take_text(writer));
+    columns_add(columns, STYLE_PLAIN, tree_get_text(line, "stability"));
+    columns_add_rest(columns, STYLE_DIM, evidence_shorten(writer->directory, tree_get_text(line, "at")));
+}
+
+/* A line of prose under the row before it, from `writer->text`. */
+static void add_remark(struct writer *writer)
+{
+    columns_add(&writer->columns, STYLE_PLAIN, BYTES(""));
+    columns_add(&writer->columns, STYLE_PLAIN, BYTES(""));
+    columns_add_prose(&writer->columns, STYLE_CYAN, take_text(writer));
+}
+
+static void add_paths(struct writer *writer, const char *opening, const json_t *paths)
+{
+    size_t count = json_array_size(paths);
+
+    for (size_t index = 0; index < count && index < PATHS_SHOWN; index++) {
+        buffer_add_string(&writer->text, opening);
+        paths_describe(&writer->text, json_array_get(paths, index), "path");
+        add_remark(writer);
+    }
+    if (count > PATHS_SHOWN) {
+        buffer_printf(&writer->text, "and %zu more (--format json lists them)", count - PATHS_SHOWN);
+        add_remark(writer);
+    }
+}
+
+static void add_carries(struct writer *writer, const json_t *line)
+{
+    if (!json_object_get(line, "carries"))
+        return;
+
+    buffer_add_string(&writer->text, "carries ");
+    wording_list(&writer->text, json_object_get(line, "carries"), PATHS_SHOWN);
+    add_remark(writer);
+}
+
+static void add_effects(struct writer *writer, const json_t *effects)
+{
+    size_t index;
+    const json_t *effect;
+
+    json_array_foreach(effects, index, effect) {
+        add_row(writer, tree_get_text(effect, "mark"), tree_get_text(effect, "op"),
+                tree_get_text(effect, "text"), tree_get_text(effect, "verdict"), effect);
+        add_carries(writer, effect);
+    }
+}
+
+static void add_results(struct writer *writer, const json_t *call)
+{
+    const json_t *results = json_object_get(call, "results");
+
+    for (size_t index = 0; index < json_array_size(results); index++) {
+        const json_t *result = json_array_get(results, index);
+        struct bytes side = tree_get_text(result, "side");
+        struct bytes failure = tree_get_text(result, "failure");
+
+        /* Of many results, the first and the last are enough to show both sides. */
+        if (index >= PATHS_SHOWN / 2 && index + PATHS_SHOWN / 2 < json_array_size(results))
+            continue;
+
+        add_row(writer, bytes_of(!side.size ? "~" : bytes_is(side, "left") ? "-" : "+"), BYTES("result"),
+                failure.size ? failure : tree_get_text(result, "summary"),
+                tree_get_text(result, "outcome"), result);
+    }
+    if (json_array_size(results) > PATHS_SHOWN) {
+        buffer_printf(&writer->text, "%zu different results in all", json_array_size(results));
+        add_remark(writer);
+    }
+    add_paths(writer, "", json_object_get(call, "differences"));
+}
+
+static void add_call(struct writer *writer, const json_t *call)
+{
+    bool new_result = json_is_true(json_object_get(call, "result_differs"));
+    bool in_all = json_equal(json_object_get(call, "seen"), json_object_get(call, "runs")) &&
+                  bytes_is(tree_get_text(call, "mark"), "~");
+
+    if (!new_result || !in_all || json_object_get(call, "argument_differences")) {
+        add_row(writer, tree_get_text(call, "mark"), BYTES("call"), tree_get_text(call, "method"),
+                new_result ? BYTES("") : tree_get_text(call, "outcome"), call);
+        add_paths(writer, "argument ", json_object_get(call, "argument_differences"));
+    }
+    if (new_result)
+        add_results(writer, call);
+    add_carries(writer, call);
+}
+
+static void write_contract(struct writer *writer, const json_t *contract)
+{
+    size_t index;
+    const json_t *line;
+
+    if (json_array_size(contract))
+        write_heading(writer, BYTES("Contract"));
+
+    json_array_foreach(contract, index, line) {
+        add_row(writer, tree_get_text(line, "mark"), tree_get_text(line, "type"),
+                tree_get_text(line, "text"), tree_get_text(line, "rule"), line);
+        add_paths(writer, "", json_object_get(line, "differences"));
+    }
+    columns_write(&writer->columns, writer->page, INDENT);
+}
+
+void diff_outline_write(struct page *page, const json_t *outline)
+{
+    struct writer writer = {.page = page, .directory = tree_get_text(outline, "directory")};
+    const json_t *novelties = json_object_get(outline, "novelties");
+    size_t index;
+    const json_t *group;
+
+    write_head(&writer, outline);
+    writer.columns.limits[2] = TARGET_WIDTH;
+    write_contract(&writer, json_object_get(outline, "contract"));
+
+    if (json_array_size(novelties))
+        write_heading(&writer, BYTES("New hosts and programs"));
+    add_effects(&writer, novelties);
+    columns_write(&writer.columns, page, INDENT);
+
+    json_array_foreach(json_object_get(outline, "groups"), index, group) {
+        write_heading(&writer, tree_get_text(group, "heading"));
+        if (json_object_get(group, "call"))
+            add_call(&writer, json_object_get(group, "call"));
+        add_effects(&writer, json_object_get(group, "effects"));
+        columns_write(&writer.columns, page, INDENT);
+    }
+    buffer_free(&writer.text);
+}

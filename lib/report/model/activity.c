@@ -1,0 +1,328 @@
+/* The processes, effects and folds of each call, and of each phase outside calls. */
+#include "base/memory.h"
+#include "report/model/builder.h"
+
+enum {
+    READS_SHOWN = 25,
+    COMMAND_LIMIT = 200,
+    DEPTH_LIMIT = 12,
+    CANDIDATES_SHOWN = 6,
+};
+
+/* Of the reads that are past READS_SHOWN in one call or phase. */
+static const char more_reads[] = "more reads";
+
+static void add_lists(json_t *holder)
+{
+    json_object_set_new(holder, "processes", json_array());
+    json_object_set_new(holder, "effects", json_array());
+    json_object_set_new(holder, "folded", json_array());
+}
+
+static json_t *phase_object(struct builder *builder, enum phase phase)
+{
+    if (!builder->phases[phase]) {
+        builder->phases[phase] = json_pack("{s:s, s:s}", "phase", phase_names[phase] ? phase_names[phase] : "unknown",
+                                           "label", wording_phase_label(phase));
+        add_lists(builder->phases[phase]);
+    }
+    return builder->phases[phase];
+}
+
+static json_t *list_for(struct builder *builder, const struct compared *item, const char *key)
+{
+    json_t *call = item->call ? builder->calls[item->call->index] : NULL;
+
+    return json_object_get(call ? call : phase_object(builder, item->phase), key);
+}
+
+static size_t depth_of(const struct compared *process)
+{
+    size_t depth = 0;
+
+    for (const struct compared *above = process->parent;
+         above && above->call == process->call && above->phase == process->phase && depth < DEPTH_LIMIT;
+         above = above->parent)
+        depth++;
+
+    return depth;
+}
+
+static void add_process(struct builder *builder, const struct compared *process)
+{
+    json_t *tree = builder_claim(builder, process, 'p', process->index + 1);
+    struct buffer command = {0};
+
+    wording_command(&command, json_object_get(tree, "argv"));
+    if (json_is_true(json_object_get(tree, "forked")))
+        buffer_add_string(&builder->text, "a fork of ");
+    brief_text(&builder->text, command.size ? buffer_bytes(&command) : process->name, COMMAND_LIMIT);
+    wording_set(tree, "command", &builder->text);
+
+    if (process->parent)
+        json_object_set_new(tree, "parent_id", json_sprintf("p%zu", process->parent->index + 1));
+    json_object_set_new(tree, "depth", json_integer((json_int_t)depth_of(process)));
+    json_object_set_new(tree, "speaks", json_boolean(process->speaks));
+    json_object_del(tree, "ending");
+    tree_set_text(tree, "ending", process->ending);
+
+    json_array_append_new(list_for(builder, process, "processes"), tree);
+    buffer_free(&command);
+}
+
+/* Each parent's children follow it, in the order in which they began. */
+static void add_processes(struct builder *builder)
+{
+    const struct compared_list *processes = &builder->comparison->processes;
+    size_t count = processes->count;
+    size_t *sizes = memory_new((count + 1) * sizeof *sizes);
+    size_t *next_places = memory_new((count + 1) * sizeof *next_places);
+    const struct compared **ordered = memory_new((count + 1) * sizeof *ordered);
+
+    /* A parent is always earlier in the list. The place past the end stands for no parent. */
+    for (size_t index = count; index-- > 0;) {
+        const struct compared *parent = processes->items[index]->parent;
+
+        sizes[parent ? parent->index : count] += ++sizes[index];
+    }
+
+    for (size_t index = 0; index < count; index++) {
+        const struct compared *parent = processes->items[index]->parent;
+        size_t *place = &next_places[parent ? parent->index : count];
+
+        ordered[*place] = processes->items[index];
+        next_places[index] = *place + 1;
+        *place += sizes[index];
+    }
+
+    for (size_t index = 0; index < count; index++)
+        add_process(builder, ordered[index]);
+
+    free(sizes);
+    free(next_places);
+    free(ordered);
+}
+
+static void note_field(struct builder *builder, json_t *tree, const char *key, const char *opening)
+{
+    struct bytes text = tree_get_text(tree, key);
+
+    if (!text.size)
+        return;
+
+    buffer_printf(&builder->text, "%s%s%s", opening, text.data, bytes_ends(text, ".") ? "" : ".");
+    builder_add_detail(builder, tree);
+}
+
+static void note_attribution(struct builder *builder, json_t *tree)
+{
+    const json_t *candidates = json_object_get(tree, "calls");
+    size_t count = json_array_size(candidates) < CANDIDATES_SHOWN ? json_array_size(candidates) : CANDIDATES_SHOWN;
+    json_int_t during = json_integer_value(json_object_get(tree, "during"));
+    json_int_t after = json_integer_value(json_object_get(tree, "after"));
+
+    for (size_t index = 0; index < count; index++)
+        buffer_printf(&builder->text, "%s#%lld", index ? " or " : "It may belong to call ",
+                      json_integer_value(json_array_get(candidates, index)));
+    if (count)
+        buffer_add_string(&builder->text, count < json_array_size(candidates) ? " or another." : ".");
+    else if (during)
+        buffer_printf(&builder->text, "By a child of this call, while call #%lld was in flight.", during);
+    else if (after)
+        buffer_printf(&builder->text, "After call #%lld had been answered.", after);
+
+    if (builder->text.size)
+        builder_add_detail(builder, tree);
+}
+
+static void add_effect(struct builder *builder, const struct compared *effect, size_t number)
+{
+    json_t *tree = builder_claim(builder, effect, 'e', number);
+
+    tree_set_text(tree, "op", bytes_of(operation_names[effect->op] ? operation_names[effect->op] : "unknown"));
+    tree_set_text(tree, "target", effect->name.data ? effect->name : BYTES(""));
+    json_object_set_new(tree, "ok", json_boolean(effect->ok));
+    wording_target(&builder->text, tree);
+    wording_set(tree, "text", &builder->text);
+
+    builder_add_flows(builder, tree, effect);
+    if (effect->verdict == VERDICT_REVIEW) {
+        note_field(builder, tree, "named", "Reached as ");
+        note_field(builder, tree, "example", "In one run: ");
+    }
+    if (effect->verdict == VERDICT_REVIEW || effect->phase == PHASE_AMBIGUOUS)
+        note_attribution(builder, tree);
+    note_field(builder, tree, "note", "Note in the policy: ");
+
+    builder->effects[effect->index] = tree;
+    json_array_append_new(list_for(builder, effect, "effects"), tree);
+}
+
+static json_t *find_fold(struct builder *builder, const struct compared *item, struct bytes label)
+{
+    json_t *folds = list_for(builder, item, "folded");
+    size_t index;
+    json_t *fold;
+
+    json_array_foreach(folds, index, fold) {
+        if (bytes_equal(tree_get_text(fold, "label"), label))
+            return fold;
+    }
+
+    fold = json_pack("{s:o, s:i}", "label", tree_string(label), "count", 0);
+    tree_set_text(fold, "at", item->sightings->at);
+    json_array_append_new(folds, fold);
+    return fold;
+}
+
+static void add_to_count(json_t *fold, int64_t count)
+{
+    json_t *total = json_object_get(fold, "count");
+
+    json_integer_set(total, json_integer_value(total) + count);
+}
+
+static void list_in_fold(struct builder *builder, json_t *fold, const struct compared *effect)
+{
+    if (!builder->list_folded)
+        return;
+
+    json_t *item = json_pack("{s:s, s:o, s:b, s:I}", "op", operation_names[effect->op] ? operation_names[effect->op] : "unknown",
+                             "target", tree_string(effect->name.data ? effect->name : BYTES("")), "ok", effect->ok, "seen",
+                             (json_int_t)effect->seen);
+
+    tree_set_text(item, "at", effect->sightings->at);
+    if (!json_object_get(fold, "items"))
+        json_object_set_new(fold, "items", json_array());
+    json_array_append_new(json_object_get(fold, "items"), item);
+}
+
+static void add_folds(struct builder *builder)
+{
+    const struct compared_list *folds = &builder->comparison->folds;
+
+    for (size_t index = 0; index < folds->count; index++) {
+        const struct compared *fold = folds->items[index];
+        int64_t most = 0;
+
+        for (size_t run = 0; run < fold->seen; run++)
+            most = fold->sightings[run].count > most ? fold->sightings[run].count : most;
+
+        add_to_count(find_fold(builder, fold, fold->name), most);
+    }
+}
+
+/* Only what is the same in every run and has nothing to say may be left to a count. */
+static bool is_plain_read(const struct builder *builder, const struct compared *effect)
+{
+    return (effect->op == OP_READ || effect->op == OP_PROBE) && !effect->flows &&
+           effect->seen == builder->comparison->runs.count;
+}
+
+static void add_effects(struct builder *builder)
+{
+    const struct comparison *comparison = builder->comparison;
+    const struct compared_list *effects = &comparison->effects;
+    size_t *reads = memory_new((comparison->calls.count + PHASE_UNKNOWN + 1) * sizeof *reads);
+    size_t number = 0;
+
+    for (size_t index = 0; index < effects->count; index++) {
+        if (effects->items[index]->verdict == VERDICT_REVIEW)
+            add_effect(builder, effects->items[index], ++number);
+    }
+
+    for (size_t index = 0; index < effects->count; index++) {
+        const struct compared *effect = effects->items[index];
+        size_t holder = effect->call ? effect->call->index : comparison->calls.count + effect->phase;
+
+        if (effect->verdict == VERDICT_REVIEW)
+            continue;
+
+        if (effect->fold.data) {
+            if (builder->list_folded)
+                list_in_fold(builder, find_fold(builder, effect, effect->fold), effect);
+        } else if (is_plain_read(builder, effect) && ++reads[holder] > READS_SHOWN) {
+            json_t *fold = find_fold(builder, effect, bytes_of(more_reads));
+
+            add_to_count(fold, 1);
+            list_in_fold(builder, fold, effect);
+        } else {
+            add_effect(builder, effect, ++number);
+        }
+    }
+    free(reads);
+}
+
+static void write_nothing(struct builder *builder)
+{
+    struct buffer *out = &builder->text;
+
+    if (!builder_sees_effects(builder)) {
+        buffer_add_string(out, "could not have been seen");
+        return;
+    }
+    buffer_add_string(out, "none seen");
+
+    size_t mark = out->size;
+
+    buffer_add_string(out, "; ");
+    if (builder_write_aspects(builder, ASPECT_PROCESS, EXTENT_NONE))
+        buffer_add_string(out, " effects could not have been seen");
+    else
+        out->size = mark;
+
+    mark = out->size;
+    buffer_add_string(out, "; ");
+    if (builder_write_aspects(builder, ASPECT_PROCESS, EXTENT_PARTIAL))
+        buffer_add_string(out, " effects could be seen only in part");
+    else
+        out->size = mark;
+}
+
+static void summarise(struct builder *builder, json_t *holder)
+{
+    const json_t *folds = json_object_get(holder, "folded");
+    size_t index;
+    const json_t *fold;
+
+    json_array_foreach(folds, index, fold) {
+        buffer_add_string(&builder->text, wording_separator(index, json_array_size(folds)));
+        brief_tally(&builder->text, (size_t)json_integer_value(json_object_get(fold, "count")), tree_get_text(fold, "label"));
+    }
+
+    if (builder->text.size) {
+        wording_set(holder, "folded_summary", &builder->text);
+    } else if (!json_array_size(json_object_get(holder, "effects")) &&
+               !json_array_size(json_object_get(holder, "processes"))) {
+        write_nothing(builder);
+        wording_set(holder, "nothing", &builder->text);
+    }
+}
+
+void builder_add_activity(struct builder *builder)
+{
+    static const enum phase usual[] = {PHASE_STARTUP, PHASE_IDLE, PHASE_SHUTDOWN};
+    size_t call_count = builder->comparison->calls.count;
+
+    for (size_t index = 0; index < call_count; index++) {
+        if (builder->calls[index])
+            add_lists(builder->calls[index]);
+    }
+    for (size_t index = 0; index < COUNT_OF(usual) && builder->coverage.of[ASPECT_PROTOCOL]; index++)
+        phase_object(builder, usual[index]);
+
+    add_processes(builder);
+    add_folds(builder);
+    add_effects(builder);
+
+    for (size_t index = 0; index < call_count; index++) {
+        if (builder->calls[index] && builder->comparison->calls.items[index]->from == SIDE_CLIENT)
+            summarise(builder, builder->calls[index]);
+    }
+    for (size_t phase = 0; phase <= PHASE_UNKNOWN; phase++) {
+        if (!builder->phases[phase])
+            continue;
+        summarise(builder, builder->phases[phase]);
+        json_array_append_new(json_object_get(builder->report, "phases"), builder->phases[phase]);
+    }
+}

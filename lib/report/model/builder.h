@@ -1,0 +1,69 @@
+/* What the parts of the report's document share while it is built. They run in this order. */
+#ifndef REPORT_MODEL_BUILDER_H
+#define REPORT_MODEL_BUILDER_H
+
+#include "judge/compare/wording.h"
+#include "step/brief.h"
+
+struct builder {
+    const struct comparison *comparison;
+    bool list_folded;
+    json_t *report;
+
+    /* The lowest of any run. */
+    struct coverage coverage;
+    struct bytes directory;
+
+    /* The objects of calls, of phases and of effects that are shown, by index. Borrowed. */
+    json_t **calls;
+    json_t *phases[PHASE_UNKNOWN + 1];
+    json_t **effects;
+
+    /* For each run, the set of FILE:LINE that the report shows. */
+    struct table *shown;
+
+    struct buffer text;
+};
+
+void builder_add_scope(struct builder *builder);
+void builder_add_calls(struct builder *builder);
+void builder_add_activity(struct builder *builder);
+void builder_add_review(struct builder *builder);
+void builder_add_variation(struct builder *builder);
+void builder_add_capture(struct builder *builder);
+void builder_add_result(struct builder *builder);
+
+/* facts.c: adds to the scope what the manifest and the context say. */
+void builder_add_facts(struct builder *builder, json_t *scope);
+
+/* claim.c */
+
+/* The thing's step with its `sightings`, whose lines count as shown. A new reference. */
+json_t *builder_claim(struct builder *builder, const struct compared *item, char letter,
+                      size_t number);
+
+/* Moves `builder->text` to the end of the object's `details`. */
+void builder_add_detail(struct builder *builder, json_t *object);
+
+/* Adds a detail for each source that a call's or an effect's tree carries. */
+void builder_add_flows(struct builder *builder, json_t *tree, const struct compared *item);
+
+/* A run's manifest, or a section of it. NULL if there is none. */
+json_t *builder_manifest(const struct builder *builder, size_t run, const char *section);
+
+/* Whether a step of a manifest's task succeeded though it had to fail. */
+bool task_step_passed_unexpectedly(const json_t *step);
+
+/* Appends recorded text of one run to `builder->text`, normalised. */
+void builder_write(struct builder *builder, size_t run, struct bytes text);
+
+/* Appends FILE:LINE, or a run's name, without the directory that all recordings share. */
+void builder_write_place(struct builder *builder, struct bytes at);
+
+/* Whether any kind of effect could have been seen. */
+bool builder_sees_effects(const struct builder *builder);
+
+/* Appends the aspects from `first` on whose coverage is `extent`, and returns how many. */
+size_t builder_write_aspects(struct builder *builder, enum aspect first, enum extent extent);
+
+#endif

@@ -1,0 +1,239 @@
+/* Each call with its contract and its result, and the routine traffic around the calls. */
+#include "judge/compare/abridge.h"
+#include "report/model/builder.h"
+
+enum {
+    DESCRIPTION_LIMIT = 160,
+    CAUSES_SHOWN = 3,
+    METHODS_SHOWN = 12,
+    OUTCOME_COUNT = OUTCOME_UNKNOWN + 1,
+};
+
+/* An annotation is what the server claims. */
+static const struct {
+    const char *key;
+    const char *if_true;
+    const char *if_false;
+} hints[] = {
+    {"readOnlyHint", "read-only", "not read-only"},
+    {"destructiveHint", "destructive", "not destructive"},
+    {"idempotentHint", "idempotent", NULL},
+    {"openWorldHint", "open-world", "closed-world"},
+};
+
+static json_t *describe_contract(struct builder *builder, const struct compared *tool)
+{
+    const struct compared_value *value = tool->sightings->answer;
+    json_t *declared = tree_parse(value->json);
+    json_t *contract = json_object();
+    struct buffer line = {0};
+
+    abridge_line(&line, tree_get_text(declared, "description"), DESCRIPTION_LIMIT);
+    builder_write(builder, tool->origin, buffer_bytes(&line));
+    if (builder->text.size)
+        wording_set(contract, "description", &builder->text);
+
+    for (size_t index = 0; index < COUNT_OF(hints); index++) {
+        const json_t *hint = json_object_get(json_object_get(declared, "annotations"), hints[index].key);
+        const char *word = json_is_true(hint) ? hints[index].if_true : hints[index].if_false;
+
+        if (json_is_boolean(hint) && word)
+            buffer_printf(&builder->text, "%s%s", builder->text.size ? ", " : "", word);
+    }
+    if (builder->text.size)
+        wording_set(contract, "hints", &builder->text);
+
+    tree_set_text(contract, "digest", value->digest);
+    tree_set_text(contract, "at", tool->sightings->at);
+    buffer_free(&line);
+    json_decref(declared);
+    return contract;
+}
+
+static struct bytes tool_key(struct builder *builder, const struct compared *item)
+{
+    buffer_clear(&builder->text);
+    buffer_printf(&builder->text, "%zu %.*s", item->server.size, BYTES_PRINTF(item->server));
+    buffer_add(&builder->text, item->name);
+    return buffer_bytes(&builder->text);
+}
+
+static json_t *describe_result(struct builder *builder, const struct compared *call)
+{
+    const struct compared_value *answer = call->sightings->answer;
+    json_t *result = json_pack("{s:b}", "same", compared_has_one_answer(call));
+
+    if (answer) {
+        wording_answer(&builder->text, answer);
+        tree_set_text(result, "digest", answer->digest);
+        if (answer->size >= 0)
+            json_object_set_new(result, "size", json_integer(answer->size));
+    }
+
+    if (!builder->text.size && call->kind == CALL_OVERFLOW)
+        buffer_add_string(&builder->text, "not compared, since there are so many calls");
+    else if (!builder->text.size && answer && (answer->outcome == OUTCOME_UNANSWERED || answer->outcome == OUTCOME_CANCELLED))
+        buffer_add_string(&builder->text, "no reply seen");
+    else if (!builder->text.size)
+        buffer_add_string(&builder->text, "not in the recording");
+    wording_set(result, "summary", &builder->text);
+
+    if (answer && answer->failure.size) {
+        builder_write(builder, call->origin, answer->failure);
+        wording_set(result, "failure", &builder->text);
+    }
+
+    /* Results that the log does not hold cannot be called the same. */
+    if (call->seen > 1 && answer && (answer->digest.size || answer->size >= 0))
+        tree_set_text(result, "agreement", compared_has_one_answer(call) ? BYTES("same result") : BYTES("results differ"));
+
+    return result;
+}
+
+static const char *outcome_word(const struct compared_value *answer)
+{
+    return answer && outcome_names[answer->outcome] ? outcome_names[answer->outcome] : "unknown";
+}
+
+static void note_outcomes(struct builder *builder, json_t *tree, const struct compared *call)
+{
+    size_t counts[OUTCOME_COUNT] = {0};
+    size_t kinds = 0;
+
+    for (size_t index = 0; index < call->seen; index++) {
+        const struct compared_value *answer = call->sightings[index].answer;
+
+        kinds += counts[answer ? answer->outcome : OUTCOME_UNKNOWN]++ == 0;
+    }
+    if (kinds < 2)
+        return;
+
+    buffer_add_string(&builder->text, "The outcome was ");
+    for (size_t outcome = 0, written = 0; outcome < OUTCOME_COUNT; outcome++) {
+        if (!counts[outcome])
+            continue;
+        buffer_printf(&builder->text, "%s%s in ", wording_separator(written++, kinds),
+                      outcome_word(&(struct compared_value){.outcome = outcome}));
+        brief_count(&builder->text, counts[outcome], "run");
+    }
+    buffer_add_byte(&builder->text, '.');
+    builder_add_detail(builder, tree);
+}
+
+static void note_expectation(struct builder *builder, json_t *tree, const struct compared *call)
+{
+    for (size_t index = 0; index < call->seen; index++) {
+        const struct sighting *sighting = &call->sightings[index];
+        struct bytes problem = tree_get_text(sighting->unmet, "problem");
+
+        if (!sighting->unmet)
+            continue;
+
+        buffer_add_string(&builder->text, "The task expected ");
+        wording_choices(&builder->text, json_object_get(sighting->unmet, "expected"));
+        buffer_printf(&builder->text, ", and got %s.%s", outcome_word(sighting->answer), problem.size ? " " : "");
+        builder_write(builder, sighting->run, problem);
+        builder_add_detail(builder, tree);
+        return;
+    }
+}
+
+static void note_causes(struct builder *builder, json_t *tree)
+{
+    const json_t *causes = json_object_get(tree, "causes");
+
+    for (size_t index = 0; index < json_array_size(causes) && index < CAUSES_SHOWN; index++) {
+        const json_t *cause = json_array_get(causes, index);
+
+        buffer_printf(&builder->text, "Follows from call #%lld (%.*s): %.*s.",
+                      json_integer_value(json_object_get(cause, "call")),
+                      BYTES_PRINTF(tree_get_text(cause, "grade")),
+                      BYTES_PRINTF(tree_get_text(cause, "evidence")));
+        builder_add_detail(builder, tree);
+    }
+}
+
+static json_t *describe_call(struct builder *builder, const struct compared *call)
+{
+    json_t *tree = builder_claim(builder, call, 'c', call->index + 1);
+
+    tree_set_text(tree, "label", compared_call_label(call));
+    wording_heading(&builder->text, builder->comparison, call);
+    wording_set(tree, "heading", &builder->text);
+    tree_set_text(tree, "outcome", bytes_of(outcome_word(call->sightings->answer)));
+    json_object_set_new(tree, "result", describe_result(builder, call));
+    json_object_del(tree, "failure");
+
+    if (!compared_has_one_input(call)) {
+        buffer_add_string(&builder->text, "The arguments differ between runs; these are the first.");
+        builder_add_detail(builder, tree);
+    }
+    note_outcomes(builder, tree, call);
+    note_expectation(builder, tree, call);
+    note_causes(builder, tree);
+    builder_add_flows(builder, tree, call);
+    return tree;
+}
+
+static void add_routine(struct builder *builder)
+{
+    const struct comparison *comparison = builder->comparison;
+    const struct compared_list *lists[] = {&comparison->calls, &comparison->notifications};
+    json_t *counts = json_array();
+
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        for (size_t index = 0; index < lists[list]->count; index++) {
+            const struct compared *item = lists[list]->items[index];
+            const struct compared_value *answer = item->sightings->answer;
+
+            if (item->type == STEP_CALL && item->kind != CALL_ROUTINE)
+                continue;
+
+            buffer_printf(&builder->text, "%lld ", (long long)item->sightings->count);
+            buffer_add(&builder->text, compared_call_label(item));
+            if (answer && answer->outcome != OUTCOME_OK)
+                buffer_printf(&builder->text, " (%s)", outcome_word(answer));
+            wording_append(counts, &builder->text);
+        }
+    }
+
+    wording_list(&builder->text, counts, METHODS_SHOWN);
+    if (builder->text.size)
+        wording_set(builder->report, "routine", &builder->text);
+    json_decref(counts);
+}
+
+void builder_add_calls(struct builder *builder)
+{
+    const struct comparison *comparison = builder->comparison;
+    struct table tools = {0};
+
+    for (size_t index = 0; index < comparison->contract.count; index++) {
+        struct compared *tool = comparison->contract.items[index];
+
+        if (tool->type == STEP_TOOL)
+            table_put(&tools, tool_key(builder, tool))->value = tool;
+    }
+
+    for (size_t index = 0; index < comparison->calls.count; index++) {
+        const struct compared *call = comparison->calls.items[index];
+        const struct compared *tool = table_get(&tools, tool_key(builder, call));
+
+        buffer_clear(&builder->text);
+        if (call->kind == CALL_ROUTINE && !call->flows)
+            continue;
+
+        json_t *tree = describe_call(builder, call);
+
+        if (tool)
+            json_object_set_new(tree, "contract", describe_contract(builder, tool));
+
+        builder->calls[index] = tree;
+        json_array_append_new(
+            json_object_get(builder->report, call->from == SIDE_SERVER ? "server_requests" : "calls"), tree);
+    }
+
+    buffer_clear(&builder->text);
+    add_routine(builder);
+    table_free(&tools, NULL);
+}

@@ -1,0 +1,147 @@
+#include "report/model.h"
+
+#include "base/memory.h"
+#include "judge/graph/summary.h"
+#include "report/evidence.h"
+#include "report/model/builder.h"
+
+enum {
+    DOCUMENT_VERSION = 1,
+    CALL_LIMIT = 500,
+    EFFECT_LIMIT = 1000,
+    FOLDED_LIMIT = 5000,
+};
+
+struct model {
+    struct sink sink;
+    struct comparison *comparison;
+    bool list_folded;
+    json_t **document;
+
+    /* Of the first run, until that ends. */
+    struct graph *graph;
+    json_t *graph_summary;
+};
+
+static void finish_graph(struct model *model)
+{
+    if (!model->graph)
+        return;
+
+    model->graph_summary = graph_summary(model->graph);
+    graph_free(model->graph);
+    model->graph = NULL;
+}
+
+static void model_put(struct sink *sink, struct step *step)
+{
+    struct model *model = (struct model *)sink;
+
+    if (step->type == STEP_RUN && model->comparison->runs.count)
+        finish_graph(model);
+    if (model->graph)
+        graph_take(model->graph, step);
+
+    comparison_take(model->comparison, step);
+}
+
+static struct coverage lowest_coverage(const struct comparison *comparison)
+{
+    struct coverage lowest = {0};
+
+    for (size_t aspect = 0; aspect < ASPECT_COUNT && comparison->runs.count; aspect++) {
+        lowest.of[aspect] = EXTENT_FULL;
+        for (size_t run = 0; run < comparison->runs.count; run++)
+            coverage_lower(&lowest, aspect, compared_run_extent(&comparison->runs.items[run], aspect));
+    }
+    return lowest;
+}
+
+/* The members are made in the order in which a reader wants them, and filled in afterwards. */
+static json_t *empty_report(void)
+{
+    return json_pack("{s:i, s:s, s:s, s:{}, s:{}, s:[], s:[], s:[], s:[], s:[], s:{}, s:{}, s:[], s:[]}",
+                     "mcpsift_report", DOCUMENT_VERSION, "generator", "mcpsift " MCPSIFT_VERSION,
+                     "title", "", "result", "scope", "review", "calls", "server_requests", "phases",
+                     "findings", "graph", "capture", "runs", "reproduce");
+}
+
+static json_t *build(struct model *model)
+{
+    const struct comparison *comparison = model->comparison;
+    struct builder builder = {
+        .comparison = comparison,
+        .list_folded = model->list_folded,
+        .report = empty_report(),
+        .coverage = lowest_coverage(comparison),
+        .directory = evidence_directory(comparison),
+        .calls = memory_new((comparison->calls.count + 1) * sizeof(json_t *)),
+        .effects = memory_new((comparison->effects.count + 1) * sizeof(json_t *)),
+        .shown = memory_new((comparison->runs.count + 1) * sizeof(struct table)),
+    };
+
+    builder_add_scope(&builder);
+    builder_add_calls(&builder);
+    builder_add_activity(&builder);
+    builder_add_review(&builder);
+    builder_add_variation(&builder);
+    builder_add_capture(&builder);
+    builder_add_result(&builder);
+
+    if (comparison->runs.count)
+        json_object_set_new(builder.report, "graph",
+                            comparison_normalise_tree(comparison, 0, model->graph_summary));
+    else
+        json_object_set(builder.report, "graph", model->graph_summary);
+
+    for (size_t run = 0; run < comparison->runs.count; run++)
+        table_free(&builder.shown[run], NULL);
+    free(builder.shown);
+    free(builder.calls);
+    free(builder.effects);
+    buffer_free(&builder.text);
+    return builder.report;
+}
+
+static void model_close(struct sink *sink)
+{
+    struct model *model = (struct model *)sink;
+
+    finish_graph(model);
+    comparison_finish(model->comparison);
+    *model->document = build(model);
+
+    json_decref(model->graph_summary);
+    comparison_free(model->comparison);
+    free(model);
+}
+
+struct sink *report_model_new(bool list_folded, json_t **document)
+{
+    struct model *model = memory_new(sizeof *model);
+    struct comparison_options limits = {
+        .call_limit = CALL_LIMIT,
+        .effect_limit = EFFECT_LIMIT,
+        .folded_limit = list_folded ? FOLDED_LIMIT : 0,
+        .keep_payloads = false,
+    };
+
+    *model = (struct model){
+        .sink = {.put = model_put, .close = model_close},
+        .comparison = comparison_new(&limits),
+        .list_folded = list_folded,
+        .document = document,
+        .graph = graph_new(GRADE_INFERRED),
+    };
+    return &model->sink;
+}
+
+enum status report_status(const json_t *document)
+{
+    struct bytes status = tree_get_text(json_object_get(document, "result"), "status");
+
+    if (bytes_is(status, "review"))
+        return STATUS_REVIEW;
+
+    return bytes_is(status, "nothing-to-review") ? STATUS_CLEAN : STATUS_INCONCLUSIVE;
+}

@@ -1,0 +1,21 @@
+/* Parts of the report's document as running text, for the renderers that have no other form. */
+#ifndef REPORT_PHRASES_H
+#define REPORT_PHRASES_H
+
+#include "json/tree.h"
+
+/* Appends "2/3", with the set of runs if only one has it. */
+void report_write_share(struct buffer *out, const json_t *claim);
+
+/* Appends where a review entry happened and why it is there, as a sentence. */
+void report_write_circumstances(struct buffer *out, const json_t *entry);
+
+/* Appends a call's contract, unless the object `introduced` says that its tool has had its turn. */
+void report_write_contract(struct buffer *out, const json_t *call, json_t *introduced);
+
+/* Each is a new array of sentences. */
+json_t *report_notes(const json_t *report);  /* the findings that are only notes */
+json_t *report_causes(const json_t *report); /* the causal graph */
+json_t *report_limits(const json_t *report); /* gaps, assumptions and the count of lines */
+
+#endif

@@ -1,0 +1,102 @@
+#include "report/render.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "report/evidence.h"
+#include "report/model.h"
+#include "step/vocabulary.h"
+
+static void render_json(struct buffer *out, const json_t *report, const struct report_options *options)
+{
+    (void)options;
+    tree_write(out, report, 2);
+    buffer_add_byte(out, '\n');
+}
+
+const char *const report_formats[] = {"text", "md", "html", "json", "sarif", NULL};
+
+/* In the order of report_formats. */
+static const struct renderer {
+    void (*render)(struct buffer *out, const json_t *report, const struct report_options *options);
+    bool lists_folded; /* even without --all */
+} renderers[] = {
+    {render_text, false},
+    {render_markdown, false},
+    {render_html, true},
+    {render_json, false},
+    {render_sarif, false},
+};
+
+_Static_assert(COUNT_OF(renderers) + 1 == COUNT_OF(report_formats), "each format has a renderer");
+
+static const struct renderer *renderer_for(const struct report_options *options)
+{
+    unsigned index = vocabulary_find(report_formats, bytes_of(options->format));
+
+    return &renderers[index < COUNT_OF(renderers) ? index : 0];
+}
+
+void report_render(struct buffer *out, const json_t *report, const struct report_options *options)
+{
+    renderer_for(options)->render(out, report, options);
+}
+
+bool report_lists_folded(const struct report_options *options)
+{
+    return options->all || renderer_for(options)->lists_folded;
+}
+
+struct bytes report_short_place(const json_t *report, struct bytes at)
+{
+    return evidence_shorten(tree_get_text(json_object_get(report, "capture"), "directory"), at);
+}
+
+struct printer {
+    struct sink sink;
+    struct sink *model;
+    json_t *document;
+    const struct report_options *options;
+    FILE *stream;
+    enum status *status;
+    struct error *error;
+};
+
+static void printer_put(struct sink *sink, struct step *step)
+{
+    sink_put(((struct printer *)sink)->model, step);
+}
+
+static void printer_close(struct sink *sink)
+{
+    struct printer *printer = (struct printer *)sink;
+    struct buffer out = {0};
+
+    sink_close(printer->model);
+
+    if (!error_is_set(printer->error)) {
+        report_render(&out, printer->document, printer->options);
+        if (file_print(printer->stream, buffer_bytes(&out), printer->error))
+            *printer->status = report_status(printer->document);
+    }
+
+    buffer_free(&out);
+    json_decref(printer->document);
+    free(printer);
+}
+
+struct sink *report_new(const struct report_options *options, FILE *stream, enum status *status,
+                        struct error *error)
+{
+    struct printer *printer = memory_new(sizeof *printer);
+
+    *status = STATUS_TROUBLE;
+    *printer = (struct printer){
+        .sink = {.put = printer_put, .close = printer_close},
+        .options = options,
+        .stream = stream,
+        .status = status,
+        .error = error,
+    };
+    printer->model = report_model_new(report_lists_folded(options), &printer->document);
+    return &printer->sink;
+}
