@@ -9,7 +9,7 @@ enum {
     INDENT = 36,
     DEPTH_LIMIT = 8,
     MARGIN = 4,
-    BOW = 90, /* how far an edge from a second cause swings out to the right */
+    BOW = 60, /* how far an edge from a second cause swings out to the right */
     LABEL_SIZE = 28,
 };
 
@@ -50,7 +50,7 @@ static bool is_branch(const json_t *nodes, struct spot from, struct spot to)
     return to.depth && row == from.row && from.left < to.left;
 }
 
-static void write_link(struct html *html, const json_t *nodes, const json_t *link)
+static void write_link(struct html *html, const json_t *nodes, const json_t *link, size_t right)
 {
     struct spot from = find_spot(nodes, html_count(link, "from"));
     struct spot to = find_spot(nodes, html_count(link, "to"));
@@ -60,9 +60,9 @@ static void write_link(struct html *html, const json_t *nodes, const json_t *lin
         html_write(html, "M{i} {i}V{i}q0 8 8 8H{i}", from.left + INDENT / 3,
                    from.middle + NODE_HEIGHT / 2, to.middle - 8, to.left - 1);
     else
-        html_write(html, "M{i} {i}C{i} {i} {i} {i} {i} {i}", from.left + NODE_WIDTH, from.middle,
-                   from.left + NODE_WIDTH + BOW, from.middle, to.left + NODE_WIDTH + BOW, to.middle,
-                   to.left + NODE_WIDTH + 1, to.middle);
+        html_write(html, "M{i} {i}H{i}C{i} {i} {i} {i} {i} {i}H{i}", from.left + NODE_WIDTH,
+                   from.middle, right - BOW, right, from.middle, right, to.middle, right - BOW,
+                   to.middle, to.left + NODE_WIDTH + 1);
     html_write(html, "'><title>{k}: {k}</title></path>\n", link, "grade", link, "evidence");
 }
 
@@ -111,7 +111,7 @@ static void write_drawing(struct html *html, const json_t *graph)
                "orient='auto'><path d='M0 0L8 4L0 8z'/></marker>",
                width, height, width, height);
     json_array_foreach (json_object_get(graph, "links"), index, item)
-        write_link(html, nodes, item);
+        write_link(html, nodes, item, width);
     json_array_foreach (nodes, index, item)
         write_node(html, item, spot_of(nodes, index));
 

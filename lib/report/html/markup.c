@@ -12,7 +12,7 @@ static const struct {
     const char *tone;
     const char *const words[10];
 } tones[] = {
-    {"good", {"necessary", "ok", "full", "nothing-to-review"}},
+    {"good", {"necessary", "ok", "nothing-to-review"}},
     {"fair", {"partial", "none", "warning", "inconclusive", "cancelled", "input_required"}},
     {"bad", {"review", "error", "tool_error", "protocol_error", "refused", "unanswered"}},
 };

@@ -2,6 +2,12 @@
 #include "report/html/sections.h"
 #include "step/vocabulary.h"
 
+static const char *const extent_phrases[] = {
+    [EXTENT_NONE] = "not captured",
+    [EXTENT_PARTIAL] = "partly captured",
+    [EXTENT_FULL] = "fully captured",
+};
+
 static void write_coverage(struct html *html)
 {
     const json_t *coverage = json_object_get(json_object_get(html->report, "capture"), "coverage");
@@ -9,9 +15,10 @@ static void write_coverage(struct html *html)
     html_write(html, "<ul class='coverage' aria-label='What the recording could have shown'>");
     for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++) {
         struct bytes extent = tree_get_text(coverage, aspect_names[aspect]);
+        unsigned place = vocabulary_find(extent_names, extent);
 
-        html_write(html, "<li class='{s}'><span>{s}</span> <b>{b}</b></li>", html_tone(extent),
-                   aspect_names[aspect], bytes_is(extent, "none") ? BYTES("not captured") : extent);
+        html_write(html, "<li class='{s}'><span>{s}</span> <b>{s}</b></li>", html_tone(extent),
+                   aspect_names[aspect], extent_names[place] ? extent_phrases[place] : "unknown");
     }
     html_write(html, "</ul>\n");
 }
