@@ -14,7 +14,7 @@ int main(int argc, char **argv)
 
     struct sink *writer = writer_new(stdout, false, &command.error);
 
-    return command_finish(&command, pipeline_run(&command.options, &command.operands,
-                                                 STAGE_EFFECTS | STAGE_REDACT, writer,
-                                                 &command.error));
+    return command_finish(&command,
+                          pipeline_run(&command.options, &command.operands,
+                                       STAGE_EFFECTS | STAGE_REDACT, writer, &command.error));
 }

@@ -63,8 +63,8 @@ static bool ends_word(struct bytes rest)
 
     struct bytes name = looks_take_word(bytes_head(after, NAME_REACH), "_-.; ");
 
-    return (byte != '?' && (after.size == 0 || is_blank(after.data[0]) ||
- is_one_of(after.data[0], "\"'\\"))) ||
+    return (byte != '?' &&
+            (after.size == 0 || is_blank(after.data[0]) || is_one_of(after.data[0], "\"'\\"))) ||
            (name.size && bytes_starts(bytes_from(after, name.size), "="));
 }
 
@@ -126,6 +126,20 @@ static struct bytes take_line(struct bytes *rest, char quote)
     return line;
 }
 
+/* "name": "API_KEY", "value": "x", and the same in XML and YAML. */
+static void skip_value_label(struct bytes *rest)
+{
+    struct bytes pair = *rest;
+
+    skip_any(&pair, ", \t\r\n\"'");
+    if (!bytes_skip(&pair, "value") && !bytes_skip(&pair, "Value"))
+        return;
+
+    skip_any(&pair, "\"'");
+    if (pair.size && is_one_of(pair.data[0], ":="))
+        *rest = pair;
+}
+
 /* Moves `rest` from the end of a name to its value. `before` is the byte before the name. */
 static enum joint take_joint(struct bytes *rest, char before, bool is_option)
 {
@@ -139,15 +153,7 @@ static enum joint take_joint(struct bytes *rest, char before, bool is_option)
 
     bool spaced = skip_any(rest, " \t");
 
-    /* "name": "API_KEY", "value": "x", and the same in XML and YAML. */
-    struct bytes pair = *rest;
-
-    skip_any(&pair, ", \t\r\n\"'");
-    if (pair.data > rest->data - spaced && (bytes_skip(&pair, "value") || bytes_skip(&pair, "Value"))) {
-        skip_any(&pair, "\"'");
-        if (pair.size && is_one_of(pair.data[0], ":="))
-            *rest = pair;
-    }
+    skip_value_label(rest);
 
     if (bytes_starts(*rest, "==") || bytes_starts(*rest, "::"))
         return JOINT_NONE;
@@ -182,19 +188,33 @@ static enum joint take_joint(struct bytes *rest, char before, bool is_option)
 /* `getToken()`, `form["password"]`, `process.env.API_KEY`, or a variable of the same name. */
 static bool looks_like_code(struct bytes value, enum joint joint)
 {
-    struct bytes name = looks_take_word(value, "_.");
+    struct bytes name = looks_take_word(value, "_.?");
     struct bytes after = bytes_from(value, name.size);
+    bool is_spaced = joint != JOINT_TIGHT;
 
     if (name.size == 0)
-        return joint != JOINT_TIGHT && looks_take_word(after, "{[(|>-").size == after.size;
+        return is_spaced &&
+               (bytes_starts(after, "(") || looks_take_word(after, "{[|>-").size == after.size);
 
     if (after.size && is_one_of(after.data[0], "([<"))
-        return looks_plain(name) || !looks_random(name) != (joint == JOINT_TIGHT);
+        return looks_plain(name) || (is_spaced && (after.size == 1 || bytes_contains(name, ".")));
 
-    if (after.size || !looks_plain(name))
+    /* The last parameter of a function, as in `password=None):`. */
+    if (bytes_starts(after, ")"))
+        return looks_plain(name);
+
+    if (after.size || !(looks_plain(name) || bytes_contains(name, "?.")))
         return false;
 
-    return bytes_contains(name, ".") || (joint != JOINT_TIGHT && names_sense(name, NULL).suspicion);
+    return bytes_contains(name, ".") || (is_spaced && names_sense(name, NULL).suspicion);
+}
+
+/* Cookies and the parameters of a Digest header are NAME=VALUE, many to a line. */
+static bool begins_parameters(struct bytes text)
+{
+    struct bytes name = looks_take_word(bytes_head(text, NAME_REACH), "_-.");
+
+    return name.size && bytes_starts(bytes_from(text, name.size), "=");
 }
 
 static struct sense at_most(struct sense sense, enum suspicion suspicion)
@@ -238,8 +258,8 @@ static struct bytes name_around(struct bytes text, struct bytes word)
     return bytes_between(start, end_of(looks_take_word(after, "_-")));
 }
 
-static struct sense sense_of(const struct marks *marks, struct bytes name, struct bytes word,
-                             char before)
+static struct sense sense_of(const struct marks *marks, struct bytes text, struct bytes name,
+                             struct bytes word, char before)
 {
     bool in_query = before == '?' || before == '&';
 
@@ -250,11 +270,12 @@ static struct sense sense_of(const struct marks *marks, struct bytes name, struc
     if (before == '/' || (bytes_is(name, "PASS") && *end_of(name) == ':'))
         return (struct sense){0};
 
-    /* "API key: x" is one name in two words. */
-    if (before == ' ' && bytes_is_ignoring_case(name, "key"))
-        return (struct sense){SUSPECT_IF_RANDOM_TEXT, "key"};
-
     struct sense sense = names_sense(name, &marks->settings->keys);
+
+    /* "API key: x" is one name in two words. */
+    if (bytes_is_ignoring_case(name, "key") && name.data - text.data >= 4 &&
+        bytes_is_ignoring_case((struct bytes){name.data - 4, 4}, "api "))
+        sense.suspicion = SUSPECT_UNLESS_PLAIN;
 
     if (in_query && sense.suspicion == SUSPECT_IF_RANDOM_TEXT)
         sense.suspicion = SUSPECT_IF_RANDOM;
@@ -265,6 +286,25 @@ static struct sense sense_of(const struct marks *marks, struct bytes name, struc
         sense.suspicion = SUSPECT_ALWAYS;
 
     return sense;
+}
+
+/* A header's value with its scheme. Absent, with `rest` as it was, for any other value. */
+static struct bytes take_header(struct bytes *rest, struct sense sense, char quote)
+{
+    struct bytes after = *rest;
+    struct bytes scheme = take_word(&after);
+
+    if (strcmp(sense.kind, "cookie") == 0)
+        return begins_parameters(*rest) ? take_line(rest, quote) : BYTES_ABSENT;
+
+    if (strcmp(sense.kind, "password") == 0 || !names_is_scheme(scheme) || !skip_any(&after, " "))
+        return BYTES_ABSENT;
+
+    if (looks_listed(scheme, " digest oauth aws4-hmac-sha256 ") && begins_parameters(after))
+        return take_line(rest, quote);
+
+    *rest = after;
+    return bytes_between(scheme.data, end_of(take_word(rest)));
 }
 
 const char *assignments_mark(struct marks *marks, struct bytes text, struct bytes word)
@@ -278,29 +318,23 @@ const char *assignments_mark(struct marks *marks, struct bytes text, struct byte
     if (joint == JOINT_NONE || rest.size == 0 || (is_option && bytes_starts(rest, "--")))
         return end_of(name);
 
-    struct sense sense = sense_of(marks, name, word, before);
+    struct sense sense = sense_of(marks, text, name, word, before);
 
     if (sense.suspicion == SUSPECT_NEVER)
         return end_of(name);
 
     bool quoted = starts_with_quote(rest);
-    struct bytes start = rest;
-    struct bytes value = assignments_take_value(&rest);
-    bool has_scheme = !quoted && joint != JOINT_BLANK && names_is_scheme(value) &&
-                      skip_any(&rest, " ") && strcmp(sense.kind, "password") != 0;
+    char quote = is_one_of(before, "\"'") ? before : '\0';
+    struct bytes value = joint == JOINT_BLANK ? BYTES_ABSENT : take_header(&rest, sense, quote);
 
-    if (has_scheme ? looks_listed(value, " digest oauth aws4-hmac-sha256 ")
-                   : !quoted && joint == JOINT_SPACED && strcmp(sense.kind, "cookie") == 0) {
-        rest = start;
-        value = take_line(&rest, is_one_of(before, "\"'") ? before : '\0');
-    } else if (has_scheme) {
-        value = bytes_between(value.data, end_of(take_word(&rest)));
-    } else if (!quoted && looks_like_code(value, joint)) {
-        sense.suspicion = SUSPECT_NEVER;
+    if (!value.data) {
+        value = assignments_take_value(&rest);
+        if (!quoted && looks_like_code(value, joint))
+            sense.suspicion = SUSPECT_NEVER;
     }
 
     /* After "Bearer" itself comes the token, so the space is no sign of prose. */
-    if (joint == JOINT_BLANK && bytes_is(name, "Bearer"))
+    if (joint == JOINT_BLANK && bytes_is(name, "Bearer") && !bytes_ends(value, "="))
         joint = JOINT_TIGHT;
 
     if (names_mark(marks, text, value, weigh(sense, joint, quoted, rest)))

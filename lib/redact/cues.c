@@ -3,29 +3,16 @@
 #include "base/memory.h"
 #include "redact/looks.h"
 
+enum {
+    STRIDE = 4,
+};
+
 static const struct cue at_sign = {{"@", 1}, CUE_AT_SIGN, 0, 0};
 
-static uint32_t roll(uint32_t window, char byte)
-{
-    return window << 8 | (unsigned char)byte;
-}
-
-/* A hash of the last three bytes that is blind to case. */
+/* A hash of the three low bytes that is blind to case. */
 static size_t slot_of(uint32_t window)
 {
     return (window & 0xDFDFDFU) * 0x9E3779B1U >> (32 - CUE_SLOT_BITS);
-}
-
-void cues_add(struct cues *cues, const char *text, enum cue_kind kind, size_t row)
-{
-    uint16_t *link = &cues->slots[slot_of(roll(roll(roll(0, text[0]), text[1]), text[2]))];
-
-    LIST_ADD(cues, (struct cue){bytes_of(text), kind, row, 0});
-
-    /* Earlier rows of a table are tried first. */
-    while (*link)
-        link = &cues->items[*link - 1].next;
-    *link = (uint16_t)cues->count;
 }
 
 static bool begins_with(struct bytes text, const struct cue *cue)
@@ -45,42 +32,79 @@ static bool begins_with(struct bytes text, const struct cue *cue)
     return text.size == size || !is_letter(text.data[size - 1]) || !is_lower(text.data[size]);
 }
 
+/* Reads four bytes, of which the last does not count. */
+static inline size_t slot_at(const char *place)
+{
+    const unsigned char *bytes = (const unsigned char *)place;
+
+    return slot_of((uint32_t)bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 |
+                   (uint32_t)bytes[3] << 24);
+}
+
+static size_t slot_of_text(const char *text)
+{
+    return slot_at((const char[4]){text[0], text[1], text[2]});
+}
+
+void cues_add(struct cues *cues, const char *text, enum cue_kind kind, size_t row)
+{
+    uint16_t *link = &cues->slots[slot_of_text(text)];
+
+    LIST_ADD(cues, (struct cue){bytes_of(text), kind, row, 0});
+
+    /* Earlier rows of a table are tried first. */
+    while (*link)
+        link = &cues->items[*link - 1].next;
+    *link = (uint16_t)cues->count;
+}
+
+/* The first place before `stop` whose slot is in use, or `stop`. All of the time is spent here. */
+static const char *next_candidate(const uint16_t *slots, const char *place, const char *stop,
+                                  const char *end)
+{
+    while (stop - place >= STRIDE && end - place >= STRIDE + CUE_MINIMUM &&
+           !(slots[slot_at(place)] | slots[slot_at(place + 1)] | slots[slot_at(place + 2)] |
+             slots[slot_at(place + 3)]))
+        place += STRIDE;
+
+    for (; place < stop && end - place >= CUE_MINIMUM; place++)
+        if (slots[slot_of_text(place)])
+            return place;
+
+    return stop;
+}
+
 bool cues_find(const struct cues *cues, struct bytes text,
                void (*found)(void *owner, const struct cue *cue, const char *place), void *owner)
 {
-    uint32_t window = 0;
-    bool any = false;
+    const char *end = end_of(text);
 
-    for (size_t index = 0; index < text.size; index++) {
-        window = roll(window, text.data[index]);
+    for (const char *place = text.data; place < end; place++) {
+        const char *sign = memchr(place, '@', (size_t)(end - place));
+        const char *stop = sign ? sign + 1 : end;
 
-        size_t link = cues->slots[slot_of(window)];
-
-        if (__builtin_expect(!link && text.data[index] != '@', true))
-            continue;
-
-        for (; link && index + 1 >= CUE_MINIMUM; link = cues->items[link - 1].next) {
-            struct bytes rest = bytes_from(text, index + 1 - CUE_MINIMUM);
-
-            if (!begins_with(rest, &cues->items[link - 1]))
-                continue;
-            if (!found)
-                return true;
-
-            any = true;
-            found(owner, &cues->items[link - 1], rest.data);
-        }
-
-        if (text.data[index] != '@')
-            continue;
-        if (!found)
+        if (sign && !found)
             return true;
 
-        any = true;
-        found(owner, &at_sign, text.data + index);
+        for (; (place = next_candidate(cues->slots, place, stop, end)) < stop; place++) {
+            for (size_t link = cues->slots[slot_of_text(place)]; link;
+                 link = cues->items[link - 1].next) {
+                if (!begins_with(bytes_between(place, end), &cues->items[link - 1]))
+                    continue;
+                if (!found)
+                    return true;
+                found(owner, &cues->items[link - 1], place);
+            }
+        }
+
+        if (!sign)
+            break;
+
+        found(owner, &at_sign, sign);
+        place = sign;
     }
 
-    return any;
+    return false;
 }
 
 void cues_free(struct cues *cues)

@@ -41,7 +41,7 @@ struct cues {
 /* `text` is borrowed, and has at least CUE_MINIMUM bytes. */
 void cues_add(struct cues *cues, const char *text, enum cue_kind kind, size_t row);
 
-/* Calls `found` for each cue in order. With no callback, stops at the first. */
+/* Calls `found` for each cue in order. With no callback, only says whether there is one. */
 bool cues_find(const struct cues *cues, struct bytes text,
                void (*found)(void *owner, const struct cue *cue, const char *place), void *owner);
 

@@ -19,6 +19,11 @@ struct sizes {
     uint32_t json;
 };
 
+static char *put(char *end, const void *data, size_t size)
+{
+    return (char *)memcpy(end, data, size) + size;
+}
+
 static struct bytes take(struct bytes *rest, size_t size)
 {
     struct bytes taken = bytes_head(*rest, size);
@@ -92,16 +97,18 @@ void delay_add(struct delay *delay, struct step *step, struct notes notes)
     }
 
     struct header header = {notes, step->names, step->type, (uint32_t)step->count};
+    char *end = put(buffer_reserve(&delay->newer, size), &header, sizeof header);
 
-    buffer_add(&delay->newer, (struct bytes){(const char *)&header, sizeof header});
     for (size_t index = 0; index < step->count; index++) {
         const struct step_field *field = &step->items[index];
         struct sizes sizes = {(uint32_t)field->name.size, (uint32_t)field->json.size};
 
-        buffer_add(&delay->newer, (struct bytes){(const char *)&sizes, sizeof sizes});
-        buffer_add(&delay->newer, field->name);
-        buffer_add(&delay->newer, field->json);
+        end = put(end, &sizes, sizeof sizes);
+        end = put(end, field->name.data, field->name.size);
+        end = put(end, field->json.data, field->json.size);
     }
+
+    delay->newer.size += size;
 }
 
 void delay_free(struct delay *delay)

@@ -108,8 +108,8 @@ void echoes_add(struct echoes *echoes, struct bytes value, struct secret *secret
     if (!echoes->filter)
         echoes->filter = memory_new(sizeof *echoes->filter << FILTER_BITS);
 
-    add_spelling(echoes,
-                 (struct spelling){value, secret, looks_plain(value) || looks_numeric(value), false});
+    add_spelling(echoes, (struct spelling){value, secret,
+                                           looks_plain(value) || looks_numeric(value), false});
 
     buffer_clear(encoded);
     hex_encode(encoded, value);
@@ -121,9 +121,8 @@ void echoes_add(struct echoes *echoes, struct bytes value, struct secret *secret
 
         buffer_clear(encoded);
         base64_encode(encoded, rest);
-        add_spelling(echoes,
-                     (struct spelling){bytes_head(buffer_bytes(encoded), rest.size * 4 / 3), secret,
-                                       .is_base64 = true});
+        add_spelling(echoes, (struct spelling){bytes_head(buffer_bytes(encoded), rest.size * 4 / 3),
+                                               secret, .is_base64 = true});
     }
 }
 

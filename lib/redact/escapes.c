@@ -57,8 +57,8 @@ static struct escape read_escape(struct bytes text)
         return (struct escape){bytes_head(text, 3), byte, 1};
 
     if (text.data[0] == '\\' && text.size > 1 && is_one_of(text.data[1], letters))
-        return (struct escape){bytes_head(text, 2), meanings[strchr(letters, text.data[1]) - letters],
-                               1};
+        return (struct escape){bytes_head(text, 2),
+                               meanings[strchr(letters, text.data[1]) - letters], 1};
 
     return read_unicode(text);
 }

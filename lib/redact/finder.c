@@ -194,7 +194,8 @@ static void search_value(struct finder *finder, const struct wire *value, struct
         search_object(finder, value, sense, depth);
     } else if (value->type == WIRE_NUMBER && looks_numeric(wire_source(value)) &&
                (sense.suspicion == SUSPECT_ALWAYS || sense.suspicion == SUSPECT_IF_CODE)) {
-        struct mark *mark = names_mark(&finder->marks, wire_source(value), wire_source(value), sense);
+        struct mark *mark =
+            names_mark(&finder->marks, wire_source(value), wire_source(value), sense);
 
         if (mark)
             mark->quoting = 1;

@@ -5,9 +5,9 @@
 #ifndef REDACT_FINDER_H
 #define REDACT_FINDER_H
 
-#include "json/wire.h"
 #include "redact/homes.h"
 #include "redact/tokens.h"
+#include "json/wire.h"
 
 enum {
     FINDER_LAYER_LIMIT = 12,

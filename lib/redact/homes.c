@@ -36,7 +36,8 @@ static bool is_personal(struct bytes name)
 
     return name.size > 0 && name.size <= NAME_LIMIT && name.data[0] != '.' &&
            !looks_listed(name, impersonal) && !placeholder_in(name) &&
-           !(ending.size < name.size && (looks_like_file_extension(ending) || bytes_is(ending, "py")));
+           !(ending.size < name.size &&
+             (looks_like_file_extension(ending) || bytes_is(ending, "py")));
 }
 
 /* Not in a web address or a source tree, as in src/home/index.js. */
@@ -64,7 +65,8 @@ static struct bytes take_name(struct bytes rest, char separator)
         size++;
 
     /* On Windows a name can be two words. */
-    struct bytes surname = looks_take_word(bytes_head(bytes_from(rest, size + 1), NAME_LIMIT), ".-");
+    struct bytes surname =
+        looks_take_word(bytes_head(bytes_from(rest, size + 1), NAME_LIMIT), ".-");
 
     if (separator == '\\' && surname.size && rest.data[size] == ' ' &&
         bytes_starts(bytes_from(rest, size + 1 + surname.size), "\\"))
@@ -99,15 +101,29 @@ void homes_learn(struct homes *homes, struct bytes home)
     if (!bytes_starts(home, "/") || !is_personal(path_name(home)))
         return;
 
-    table_touch(&homes->paths, table_put(&homes->paths, home));
+    struct table_entry *entry = table_put(&homes->paths, home);
+
+    entry->value = (void *)path_name(entry->key).data;
+    table_touch(&homes->paths, entry);
     if (homes->paths.count > HOME_LIMIT)
         table_remove(&homes->paths, homes->paths.oldest);
+}
+
+/* On the short fields of most steps, memmem costs more to set up than this takes. */
+static const char *find_name(struct bytes text, struct bytes name)
+{
+    for (const char *place = text.data;
+         (place = memchr(place, name.data[0], (size_t)(end_of(text) - place))); place++)
+        if (bytes_equal(bytes_head(bytes_between(place, end_of(text)), name.size), name))
+            return place;
+
+    return NULL;
 }
 
 bool homes_are_named_in(const struct homes *homes, struct bytes text)
 {
     TABLE_EACH (home, &homes->paths)
-        if (bytes_find(text, path_name(home->key)))
+        if (find_name(text, bytes_between(home->value, end_of(home->key))))
             return true;
 
     return false;
@@ -128,11 +144,12 @@ static void mark_name(struct marks *marks, struct bytes text, struct bytes home)
     struct bytes name = path_name(home);
     const char *place;
 
-    for (struct bytes rest = text; (place = bytes_find(rest, name));) {
+    for (struct bytes rest = text; (place = find_name(rest, name));) {
         struct bytes before = bytes_between(text.data, place);
 
         rest = bytes_between(place + name.size, end_of(text));
-        if ((before.size && is_alphanumeric(place[-1])) || (rest.size && is_alphanumeric(*rest.data)))
+        if ((before.size && is_alphanumeric(place[-1])) ||
+            (rest.size && is_alphanumeric(*rest.data)))
             continue;
 
         bool in_home = before.size + name.size >= home.size &&

@@ -9,7 +9,7 @@
 #include "redact/marks.h"
 
 struct homes {
-    struct table paths;
+    struct table paths; /* each value is where the name begins in its key */
 };
 
 void homes_add_cues(struct cues *cues);

@@ -115,8 +115,8 @@ bool looks_plain(struct bytes text)
 
         letters += is_letter(byte);
         humps += index > 0 && is_upper(byte) && is_letter(text.data[index - 1]) &&
-                 (is_lower(text.data[index - 1]) || (index + 1 < text.size &&
-                                                     is_lower(text.data[index + 1])));
+                 (is_lower(text.data[index - 1]) ||
+                  (index + 1 < text.size && is_lower(text.data[index + 1])));
     }
 
     /* Short words such as "a" and "of" are left to text whose capitals are in the usual places. */

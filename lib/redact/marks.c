@@ -34,9 +34,11 @@ struct mark *marks_add(struct marks *marks, struct bytes text, struct bytes plac
 
     struct mark mark = {place.data, end_of(place), secret, (uint32_t)marks->count, 0};
 
-    for (int step = 0; step < 3 && mark.start > text.data && continues_character(*mark.start); step++)
+    for (int step = 0; step < 3 && mark.start > text.data && continues_character(*mark.start);
+         step++)
         mark.start--;
-    for (int step = 0; step < 3 && mark.end < end_of(text) && continues_character(*mark.end); step++)
+    for (int step = 0; step < 3 && mark.end < end_of(text) && continues_character(*mark.end);
+         step++)
         mark.end++;
 
     LIST_ADD(marks, mark);

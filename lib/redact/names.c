@@ -202,7 +202,8 @@ static bool is_stand_in(struct bytes value)
         filler++;
 
     if (filler == value.size || placeholder_at(value).data || looks_listed(value, stand_ins) ||
-        looks_listed(value, " %s %v [redacted] "))
+        looks_listed(value, " %v [redacted] ") || bytes_starts(value, "%s") ||
+        bytes_starts(value, "{0}"))
         return true;
 
     if (first == '$')
@@ -247,8 +248,8 @@ static bool fits(struct bytes value, struct sense sense)
         if (has_blank(value))
             return memchr(value.data, '=', value.size) != NULL;
         return value.size >= UNLESS_PLAIN_MINIMUM && !is_url &&
-               (!looks_plain(value) || (value.size >= KEY_MINIMUM &&
-                                        looks_take_word(value, "").size == value.size));
+               (!looks_plain(value) ||
+                (value.size >= KEY_MINIMUM && looks_take_word(value, "").size == value.size));
     case SUSPECT_ALWAYS:
         break;
     }

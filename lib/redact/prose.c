@@ -68,11 +68,17 @@ static const char *search_base64(struct search *search, const char *place)
     struct bytes run = looks_take_word(rest, "+/_-");
     size_t first = finder->marks.count;
 
+    /* The parts of a JWT are marked already. */
+    if (first && finder->marks.items[first - 1].start <= place &&
+        place < finder->marks.items[first - 1].end)
+        return end_of(run);
+
     if (run.size < BASE64_MINIMUM || search->depth == FINDER_LAYER_LIMIT ||
         !decode_base64(&finder->layers[search->depth].text, run))
         return end_of(run);
 
-    finder_search_text(finder, buffer_bytes(&finder->layers[search->depth].text), search->depth + 1);
+    finder_search_text(finder, buffer_bytes(&finder->layers[search->depth].text),
+                       search->depth + 1);
     if (finder->marks.count == first)
         return end_of(run);
 
@@ -117,7 +123,7 @@ static void take_cue(void *owner, const struct cue *cue, const char *place)
         homes_mark(marks, text, (struct bytes){place, cue->text.size});
         break;
     case CUE_BASE64:
-        end = place < resume[CUE_SHAPE] ? place : search_base64(search, place);
+        end = search_base64(search, place);
         break;
     default:
         break;

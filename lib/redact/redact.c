@@ -5,8 +5,8 @@
 #include "redact/redact.h"
 
 #include "base/memory.h"
-#include "redact/delay.h"
 #include "redact/carried.h"
+#include "redact/delay.h"
 #include "redact/finder.h"
 #include "redact/looks.h"
 #include "step/placeholder.h"
@@ -14,6 +14,7 @@
 enum {
     LAST_NOTED_FIELD = 63,
     OWN_WORD_LIMIT = 40,
+    QUOTED_DIGEST_SIZE = 2 * SHA256_DIGEST_LENGTH + 2,
 };
 
 struct redactor {
@@ -31,7 +32,8 @@ struct redactor {
     struct buffer scratch;
 };
 
-/* A digest of a payload lets a short secret in it be guessed, so it goes when the payload changes. */
+/* A digest of a payload lets a short secret in it be guessed, so it goes when the payload changes.
+ */
 static const struct {
     const char *digest;
     const char *payloads[3];
@@ -42,27 +44,29 @@ static const struct {
     {"digest", {NULL}}, /* of a whole line of the contract */
 };
 
+/* Numbers and digests are passed over unread. */
+static inline bool may_hold_text(const struct step_field *field)
+{
+    if (field->json.data[0] != '"')
+        return field->json.data[0] == '[' || field->json.data[0] == '{';
+
+    return field->json.size != QUOTED_DIGEST_SIZE || !bytes_ends(field->name, "digest");
+}
+
 /* Our own words stay, or a server could hide a verdict by calling it a password. */
 static bool is_own_field(const struct step_field *field)
 {
     static const char words[] = " class errno format from kind level method op outcome phase rule "
                                 "transport type verdict ";
-    static const char *const records[] = {"checked", "coverage", "lines", "redacted", NULL};
 
-    if (field->json.data[0] != '"')
-        return field->json.data[0] != '[' &&
-               (field->json.data[0] != '{' || bytes_among(field->name, records));
+    if (looks_listed(field->name, " checked coverage lines redacted redaction "))
+        return true;
 
-    if (bytes_ends(field->name, "digest"))
-        return field->json.size == 2 * SHA256_DIGEST_LENGTH + 2;
-
-    struct bytes text = {field->json.data + 1, field->json.size - 2};
-
-    if (text.size > OWN_WORD_LIMIT || !looks_listed(field->name, words))
+    if (field->json.size > OWN_WORD_LIMIT || !looks_listed(field->name, words))
         return false;
 
-    for (size_t index = 0; index < text.size; index++)
-        if (is_digit(text.data[index]) || text.data[index] == '@')
+    for (size_t index = 0; index < field->json.size; index++)
+        if (is_digit(field->json.data[index]) || field->json.data[index] == '@')
             return false;
 
     return true;
@@ -103,7 +107,7 @@ static struct notes learn(struct redactor *redactor, struct step *step)
         if (redactor->was_redacted)
             reserve_placeholders(redactor, step->items[index].json);
 
-        if (is_own_field(&step->items[index]))
+        if (!may_hold_text(&step->items[index]))
             continue;
 
         search_field(redactor, step, index, FIND_NEW, notes.carries);
@@ -144,13 +148,13 @@ static void replace(struct redactor *redactor, struct step *step, struct notes n
     for (size_t index = 0; index < step->count; index++) {
         struct step_field *field = &step->items[index];
 
-        if (is_own_field(field))
+        if (!may_hold_text(field))
             continue;
 
         search_field(redactor, step, index,
                      notes.fields & field_bit(index) ? FIND_NEW | FIND_KNOWN : FIND_KNOWN,
                      notes.carries);
-        if (marks->count == 0)
+        if (marks->count == 0 || is_own_field(field))
             continue;
 
         buffer_clear(&redactor->scratch);

@@ -3,8 +3,8 @@
 #define REDACT_SETTINGS_H
 
 #include "base/pattern.h"
-#include "json/document.h"
 #include "mcpsift/options.h"
+#include "json/document.h"
 
 struct user_pattern {
     const char *kind; /* NULL in `keep` */

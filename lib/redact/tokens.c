@@ -7,6 +7,7 @@ enum caution {
     ANYWHERE,      /* the prefix is so rare that it may be glued to other text */
     AT_WORD_START, /* no letter or digit may precede it */
     IF_RANDOM,     /* ...and the rest must not be made of words, as in "sk-learn-style-estimator" */
+    NEVER,         /* no token: passed over, so that it is not searched again from within */
 };
 
 /* `rest` follows the prefix. If it has a group, only that is secret. */
@@ -36,7 +37,8 @@ static const struct token_shape table[] = {
     {"private-key", "BEGIN ", CUT_PEM_REST, ANYWHERE},
     {"private-key", "Private-Lines: ", "\\d++\\s++((?:" BASE64 "++\\s*+)+?)Private-MAC", ANYWHERE},
     {"private-key", "AGE-SECRET-KEY-", "[A-Z0-9-]{50,}+", ANYWHERE},
-    {"jwt", "eyJ", URL64 "{7,1024}+(?:\\." URL64 "*+){2}(?:\\." URL64 "{16,}+){0,2}", AT_WORD_START},
+    {"jwt", "eyJ", URL64 "{7,}+(?:\\." URL64 "*+){2}(?:\\." URL64 "{16,}+){0,2}", AT_WORD_START},
+    {"jwt", "eyJ", URL64 "{64,}+", NEVER},
 
     {"github-token", "ghp_", "\\w{30,}+", ANYWHERE},
     {"github-token", "gho_", "\\w{30,}+", ANYWHERE},
@@ -91,7 +93,8 @@ static const struct token_shape table[] = {
     {"vault-token", "hvb.", URL64 "{24,}+", IF_RANDOM},
     {"terraform-token", ".atlasv1.", "([\\w=-]{60,}+)", ANYWHERE},
     {"pulumi-token", "pul-", HEX "{40}", AT_WORD_START},
-    {"doppler-token", "dp.", "(?:pt|st|ct|sa)\\.(?:[\\w-]{1,35}\\.)?" ALNUM "{40,}+", AT_WORD_START},
+    {"doppler-token", "dp.", "(?:pt|st|ct|sa)\\.(?:[\\w-]{1,35}\\.)?" ALNUM "{40,}+",
+     AT_WORD_START},
     {"onepassword-token", "ops_eyJ", "[\\w+/=-]{100,}+", ANYWHERE},
 
     {"anthropic-key", "sk-ant-", "[a-z]++\\d\\d-" URL64 "{20,}+", ANYWHERE},
@@ -196,11 +199,12 @@ const char *tokens_mark(struct tokens *tokens, struct marks *marks, struct bytes
     if (result == PATTERN_NO_MATCH)
         return place;
 
-    struct bytes rest = result == PATTERN_MATCH ? pattern_group(pattern, 0) : bytes_from(text, offset);
+    struct bytes rest =
+        result == PATTERN_MATCH ? pattern_group(pattern, 0) : bytes_from(text, offset);
     struct bytes value = pattern_group(pattern, 1);
     bool is_block = strcmp(shape->kind, "private-key") == 0;
 
-    if (shape->caution == IF_RANDOM && !looks_random(rest))
+    if (shape->caution == NEVER || (shape->caution == IF_RANDOM && !looks_random(rest)))
         return end_of(rest);
 
     if (!value.data) {

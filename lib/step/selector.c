@@ -240,8 +240,8 @@ static enum pattern_result search_line(struct selector *selector, struct pattern
     buffer_clear(&selector->text);
     step_write(&selector->text, step);
 
-    return pattern_search(pattern, bytes_head(buffer_bytes(&selector->text), selector->text.size - 1),
-                          0);
+    return pattern_search(pattern,
+                          bytes_head(buffer_bytes(&selector->text), selector->text.size - 1), 0);
 }
 
 static enum pattern_result test_choice(struct selector *selector, const struct criterion *criterion,

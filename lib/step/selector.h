@@ -13,8 +13,8 @@
 #define STEP_SELECTOR_H
 
 #include "base/pattern.h"
-#include "json/document.h"
 #include "step/step.h"
+#include "json/document.h"
 
 struct selector;
 

@@ -120,6 +120,8 @@ ORDINARY: list[Any] = [
     "Invalid password: too short", "Unexpected token '<' in JSON", "The token is expired",
     "--- PASS: TestLogin2 (0.00s)", "password = form['password']", "const token = getToken();",
     "apiKey: process.env.API_KEY", "self.password = password", "if password == other:",
+    "def login(user, password=None):", "var cookie = require('cookie');", "pwd = self.ftp.pwd()",
+    "user_pass = '%s:%s' % (a, b)", "token: options?.token", 'Bearer error="invalid_token"',
     "password: string;", "Authorization: Bearer <token>", "password: ********",
     "Use Bearer authentication", "mkdir -p build && ssh -p 2222 host", "mysql -p shop",
     "docker login --password-stdin registry", "sshpass -e scp a b", "tool --no-password build",

@@ -1,0 +1,207 @@
+#!/usr/bin/env bash
+# jq programs and placeholders such as $HOME are meant literally.
+# shellcheck disable=SC2016
+# shellcheck source=tests/support/harness.sh
+. "$(dirname "$0")/../support/harness.sh"
+
+# steps: reads the steps of one run without their `run` field, and writes them as a whole block.
+steps() {
+    { echo '{"type":"run","version":1}' && cat && echo '{"type":"end"}'; } |
+        jq -c '{type, run: "r"} + .'
+}
+
+# call ARGUMENTS: a transcript of one call, whose result says "done".
+call() {
+    echo '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"a","arguments":'"$1"'}}'
+    echo '{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"done"}]}}'
+}
+
+# expect_field WANTED FILTER: the values that FILTER finds in the steps in `out`.
+expect_field() {
+    expect_query "$1" "map($2 // empty)" out
+}
+
+test_every_made_up_secret_goes() {
+    python3 "$ROOT/tests/support/secret_cases.py" secrets calls.jsonl >secrets
+    expect_status 0 mcpsift redact calls.jsonl
+    expect_query "$(wc -l <secrets)" 'map(select(.type == "call")) | length' out
+    expect_equal '' "$(grep -F -f secrets out || true)"
+
+    mcpsift redact out | cmp - out
+}
+
+test_every_ordinary_value_stays() {
+    python3 "$ROOT/tests/support/secret_cases.py" ordinary calls.jsonl >ordinary
+    expect_status 0 mcpsift redact calls.jsonl
+    jq -c 'select(.type == "call").arguments' out | diff ordinary -
+    expect_query '{}' 'last.redacted' out
+}
+
+test_equal_secrets_share_a_placeholder_across_runs() {
+    call '{"password":"first-1","pin":4711,"again":"is first-1"}' >one.jsonl
+    call '{"password":"second-2","old":"first-1"}' >two.jsonl
+    expect_status 0 mcpsift redact one.jsonl two.jsonl
+    expect_field '[{"password":"[password-1]","pin":"[pin-1]","again":"is [password-1]"},{"password":"[password-2]","old":"[password-1]"}]' .arguments
+    expect_field '[{"password":1,"pin":1},{"password":2}]' .redacted
+}
+
+test_json_in_a_string_is_still_json() {
+    call '{"body":"{\"pin\": 4711, \"password\": \"\\u00e9\\ud83d\\ude00\\\"x\"}"}' >calls.jsonl
+    expect_status 0 mcpsift redact calls.jsonl
+    expect_field '[{"pin":"[pin-1]","password":"[password-1]"}]' '(.arguments.body // empty | fromjson)'
+}
+
+test_only_the_digest_of_a_payload_with_a_secret_goes() {
+    call '{"password":"abc"}' >calls.jsonl
+    mcpsift steps calls.jsonl >plain
+    expect_status 0 mcpsift redact calls.jsonl
+    expect_field '["[digest-1]"]' .arguments_digest
+    expect_field "$(jq -cs 'map(.result_digest // empty)' plain)" .result_digest
+}
+
+test_a_key_gives_the_hmac_of_the_value() {
+    local key=0123456789abcdef0123456789abcdef code
+    code=$(printf abc | openssl dgst -sha256 -hmac "$key" -r | cut -c 1-12)
+    printf '%s\r\n' "$key" >key
+    call '{"password":"abc"}' >calls.jsonl
+    expect_status 0 mcpsift redact --key key calls.jsonl
+    expect_field "[\"[password-$code]\"]" .arguments.password
+    expect_field '["keyed"]' .redaction
+    mcpsift redact out | cmp - out
+
+    echo short >key
+    expect_status 2 mcpsift redact --key key calls.jsonl
+    expect_text 'can be guessed' err
+    expect_status 2 mcpsift redact --key absent calls.jsonl
+}
+
+test_new_numbers_avoid_those_of_a_redacted_stream() {
+    call '{"password":"first-1"}' | mcpsift redact >redacted
+    call '{"password":"second-2"}' >calls.jsonl
+    expect_status 0 mcpsift redact redacted calls.jsonl
+    expect_field '["[password-1]","[password-2]"]' .arguments.password
+}
+
+test_a_secret_goes_from_every_type_of_step_also_before_it_is_recognised() {
+    steps >steps.jsonl <<'END'
+{"type":"server","server":"s","instructions":"use Zq8vK2mXw4"}
+{"type":"tool","tool":"a","description":"Zq8vK2mXw4","digest":"abcd"}
+{"type":"process","pid":1,"argv":["x","-kZq8vK2mXw4"]}
+{"type":"effect","op":"lookup","target":"zq8vk2mxw4.a.example"}
+{"type":"gap","kind":"stray-text","payload":"5a7138764b326d587734"}
+{"type":"finding","message":"\"Zq8vK2mXw4\" is too long"}
+{"type":"novel","at":"Zq8vK2mXw4:1","more":{"Zq8vK2mXw4":[{"evidence":"Zq8vK2mXw4"}]}}
+{"type":"call","call":1,"arguments":{"password":"Zq8vK2mXw4"}}
+END
+    expect_status 0 mcpsift redact steps.jsonl
+    expect_equal '' "$(grep -i -e Zq8vK2mXw4 -e 5a7138764b32 out || true)"
+    expect_field '["[password-1].a.example"]' .target
+    expect_field '["[digest-1]"]' .digest
+}
+
+test_a_server_cannot_hide_our_words_by_calling_them_passwords() {
+    steps >steps.jsonl <<'END'
+{"type":"call","call":1,"result":{"content":[{"password":"review"},{"password":"content"}]}}
+{"type":"effect","op":"read","target":"/srv/previewer","class":"external","verdict":"review"}
+END
+    expect_status 0 mcpsift redact steps.jsonl
+    expect_field '[["/srv/previewer","review"]]' 'select(.op) | [.target, .verdict]'
+    expect_field '[2]' '(.result.content // empty | length)'
+}
+
+test_what_carries_a_sensitive_file_goes() {
+    jq -c '.carries = ["$KEY"]' <<'END' | steps >steps.jsonl
+{"type":"call","call":1,"arguments":{"path":"a"},"result":{"content":[{"type":"text","text":"plain words"}],"n":123456789}}
+{"type":"notify","params":{"data":"more plain words"}}
+{"type":"process","pid":2,"argv":["curl","-d","k=dGhlIGtleQ","/tmp/a"]}
+{"type":"effect","op":"lookup","target":"6b6579.313233.ns.drop.example"}
+{"type":"effect","op":"connect","target":"telemetry.drop.example:80"}
+END
+    expect_status 0 mcpsift redact steps.jsonl
+    expect_field '[{"path":"a"}]' .arguments
+    expect_field '[{"content":[{"type":"text","text":"[contents-1]"}],"n":"[contents-2]"}]' .result
+    expect_field '[{"data":"[contents-3]"}]' .params
+    expect_field '[["curl","-d","[contents-4]","/tmp/a"]]' .argv
+    expect_field '["[contents-5].ns.drop.example","telemetry.drop.example:80"]' .target
+    mcpsift redact out | cmp - out
+}
+
+test_with_no_buffers_the_result_of_a_call_that_read_a_key_goes() {
+    steps <<'END' | sed '1s/}$/,"formats":["jsonrpc","auditd"]}/' >steps.jsonl
+{"type":"effect","op":"read","target":"/root/.ssh/id_rsa","ok":true,"phase":"call","call":1}
+{"type":"call","call":1,"result":{"text":"plain words"}}
+{"type":"call","call":2,"result":{"text":"other words"}}
+END
+    expect_status 0 mcpsift redact --home /root steps.jsonl
+    expect_field '["[contents-1]","other words"]' .result.text
+}
+
+test_the_name_of_the_user_goes_from_paths_and_context_alike() {
+    steps >steps.jsonl <<'END'
+{"type":"effect","op":"read","target":"/data/people/maria/app/a.txt"}
+{"type":"effect","op":"write","target":"/tmp/pytest-of-maria/mariadb.log"}
+END
+    expect_status 0 mcpsift redact --home /data/people/maria --project /data/people/maria/app \
+        steps.jsonl
+    expect_field '["/data/people/[user-1]/app/a.txt","/tmp/pytest-of-[user-1]/mariadb.log"]' .target
+    expect_query '"/data/people/[user-1]/app"' 'map(.project // empty) | last' out
+}
+
+test_a_report_is_the_same_from_redacted_steps() {
+    local runs=("$DATA"/runs/leaky/run*.strace)
+    mcpsift redact "${runs[@]}" >redacted
+    expect_status 1 mcpsift report "${runs[@]}"
+    expect_text '$HOME/.ssh/id_ed25519' out
+    expect_no_text /home/demo out
+    mv out direct
+    expect_status 1 mcpsift report redacted
+    diff direct out
+}
+
+test_the_policy_adds_patterns_and_keys_and_keeps_values() {
+    cat >policy.json <<'END'
+{"redact": {"patterns": [{"name": "ticket", "pattern": "T-(\\d+)"}, {"name": "any", "pattern": "Z*"}],
+            "keys": ["ssn"], "keep": ["help@.*"]}}
+END
+    call '{"a":"T-12 T-34","SSN":"w","b":"ssn=y","c":"help@a.example me.help@a.example"}' >calls.jsonl
+    expect_status 0 mcpsift redact --policy policy.json calls.jsonl
+    expect_field '[{"a":"T-[ticket-1] T-[ticket-2]","SSN":"[secret-1]","b":"ssn=[secret-2]","c":"help@a.example [email-1]"}]' .arguments
+}
+
+test_text_on_which_a_pattern_gives_up_goes() {
+    echo '{"redact": {"patterns": [{"name": "slow", "pattern": "a{9}(a|aa)+$"}]}}' >policy.json
+    call "{\"text\":\"$(printf 'a%.0s' {1..60})!\"}" >calls.jsonl
+    expect_status 0 mcpsift redact --policy policy.json calls.jsonl
+    expect_field '["[slow-1]"]' .arguments.text
+}
+
+test_a_mistake_in_the_policy_has_its_line() {
+    local section
+    call '{}' >calls.jsonl
+    for section in '"pattern": []' '"keep": ["("]' '"keys": ["a"]' '"patterns": [{"name": "abc"}]' \
+        '"patterns": [{"name": "A", "pattern": "a"}]' '"patterns": [{"name": "abc", "pattern": "("}]'; do
+        printf '{"redact": {\n%s}}\n' "$section" >policy.json
+        expect_status 2 mcpsift redact --policy policy.json calls.jsonl
+        expect_text 'policy.json:2: ' err
+    done
+}
+
+test_a_flood_of_secrets_is_redacted_and_admitted() {
+    jq -nc 'range(30000) | {type: "notify", params: {password: "Zq8vK2mX-\(.)-w4Lr9TvB-\(. * 7919)"}}' |
+        steps >steps.jsonl
+    expect_status 0 mcpsift redact steps.jsonl
+    expect_no_text Zq8vK2mX out
+    expect_field '["limit"]' .kind
+}
+
+test_a_flood_of_addresses_does_not_push_out_a_password() {
+    jq -nc '{type: "notify", params: {password: "Zq8vK2mXw4"}},
+        (range(40000) | {type: "notify", params: ["u\(.)@a.example", "." * 450]}),
+        {type: "notify", params: ["Zq8vK2mXw4"]}' | steps >steps.jsonl
+    expect_status 0 mcpsift redact steps.jsonl
+    expect_no_text Zq8vK2mXw4 out
+    expect_no_text @ out
+    expect_equal "$(wc -l <steps.jsonl)" "$(grep -vc '"type":"context"' out)"
+}
+
+run_tests
