@@ -67,6 +67,19 @@ static struct bytes identity_shown(struct bytes shown)
                                                                  : shown;
 }
 
+/* The standard stream that is shown like this, or NULL. */
+static struct handle *standard_shown(const struct system *system, struct bytes shown)
+{
+    for (size_t i = 0; i < STANDARD_COUNT; i++) {
+        struct handle *standard = system->handles.standard[i];
+
+        if (standard && bytes_equal(buffer_bytes(&standard->shown), identity_shown(shown)))
+            return standard;
+    }
+
+    return NULL;
+}
+
 /* In a log that leaves out close and dup2, a child's descriptors may be anything by now. */
 static bool has_known_descriptors(const struct system *system, const struct process *process)
 {
@@ -85,8 +98,9 @@ static bool agrees(const struct system *system, const struct process *process,
             buffer_set(&handle->shown, identity_shown(shown));
         return bytes_equal(buffer_bytes(&handle->shown), identity_shown(shown));
     case HANDLE_PIPE:
-        return bytes_starts(shown, "pipe:") || bytes_starts(shown, "UNIX") ||
-               bytes_starts(shown, "socket:");
+        return (bytes_starts(shown, "pipe:") || bytes_starts(shown, "UNIX") ||
+                bytes_starts(shown, "socket:")) &&
+               !standard_shown(system, shown);
     default:
         return kind_shown(shown) == handle->kind;
     }
@@ -97,13 +111,10 @@ static struct handle *handle_shown(struct system *system, struct process *proces
                                    struct bytes shown, bool is_own)
 {
     enum handle_kind kind = kind_shown(shown);
+    struct handle *standard = kind == HANDLE_FILE ? NULL : standard_shown(system, shown);
 
-    for (size_t i = 0; i < STANDARD_COUNT && kind != HANDLE_FILE; i++) {
-        struct handle *standard = system->handles.standard[i];
-
-        if (standard && bytes_equal(buffer_bytes(&standard->shown), identity_shown(shown)))
-            return standard;
-    }
+    if (standard)
+        return standard;
 
     if (bytes_contains(shown, "[io_uring]") && process->watched)
         sight_admit(system, BLIND_FACILITY, BYTES("io_uring"));

@@ -2,6 +2,10 @@
 #include "assemble/system/state.h"
 #include "base/memory.h"
 
+enum {
+    FORKED_ARGV_LIMIT = 1024,
+};
+
 /* The numbers that Linux gives them on all common architectures. */
 static const char *const signal_names[] = {
     "",         "SIGHUP",  "SIGINT",    "SIGQUIT", "SIGILL",  "SIGTRAP",   "SIGABRT",
@@ -126,14 +130,18 @@ static void set_actor(struct actor *actor, const struct process *process)
 void process_announce(struct system *system, struct process *process, struct process_note note)
 {
     struct actor actor = {.occasion = process->born};
+    struct bytes argv = process->image->argv;
+
+    /* A fork takes one line of the log, and must not repeat a huge command line. */
+    bool is_shortened = process->forked && argv.size > FORKED_ARGV_LIMIT;
 
     set_actor(&actor, process);
     note.actor = &actor;
     note.at = system->at;
     note.when = system->when;
     note.parent = process->parent;
-    note.argv = process->image->argv;
-    note.argv_cut = process->image->argv_cut;
+    note.argv = is_shortened ? bytes_head(argv, FORKED_ARGV_LIMIT) : argv;
+    note.argv_cut = is_shortened || process->image->argv_cut;
     if (!system->options.whole_machine || bytes_starts(buffer_bytes(&process->cwd), "/"))
         note.cwd = buffer_bytes(&process->cwd);
     note.forked = process->forked;

@@ -74,7 +74,7 @@ static int64_t pid_in_opening(struct bytes opening)
 
 int64_t strace_unprinted_pid(const struct source *source)
 {
-    int64_t pid = pid_in_opening(bytes_head(source_window(source), OPENING_SIZE));
+    int64_t pid = pid_in_name(path_name(bytes_of(source_name(source))));
 
-    return pid ? pid : pid_in_name(path_name(bytes_of(source_name(source))));
+    return pid ? pid : pid_in_opening(bytes_head(source_window(source), OPENING_SIZE));
 }
