@@ -3,7 +3,7 @@
 
 int main(int argc, char **argv)
 {
-    static const char *const formats[] = {"text", "json", "steps", NULL};
+    static const char *const formats[] = {"text", "json", "sarif", "steps", NULL};
     struct command command = {
         .name = "check",
         .usage = "[OPTION]... [RECORDING]...\n--list [--policy FILE] [--format text|json]",

@@ -6,6 +6,7 @@
 #include "mcpsift/report.h"
 #include "report/findings.h"
 #include "report/rule_list.h"
+#include "report/sarif/sarif.h"
 
 /* Sits before the renderer, to learn the exit status. */
 struct gate {
@@ -28,6 +29,9 @@ static struct sink *renderer_new(struct bytes format, FILE *out, struct error *e
 {
     if (bytes_is(format, "text"))
         return findings_text_new(out, error);
+
+    if (bytes_is(format, "sarif"))
+        return sarif_findings_new(out, error);
 
     return writer_new(out, false, error);
 }
