@@ -7,6 +7,7 @@
 #endif
 #ifdef HAVE_LIBZSTD
 #include <zstd.h>
+#include <zstd_errors.h>
 #endif
 
 /* Real logs shrink to between a tenth and a hundredth. */
@@ -95,6 +96,7 @@ static enum progress zstd_step(void *state, struct bytes *input, struct buffer *
     *input = bytes_from(*input, from.pos);
     out->size = to.pos;
 
+    memory_require(ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation ? NULL : state);
     if (ZSTD_isError(status))
         return PROGRESS_DAMAGED;
     return status ? PROGRESS_INSIDE : PROGRESS_AT_BOUNDARY;

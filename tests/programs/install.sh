@@ -34,7 +34,7 @@ completions() {
     # shellcheck source=cmd/install/mcpsift.bash
     source "$ROOT/cmd/install/mcpsift.bash"
     COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
-    _mcpsift
+    _mcpsift || true
     echo "${COMPREPLY[*]}"
 }
 

@@ -32,7 +32,7 @@ test_the_pipeline_equals_the_direct_command() {
     for sample in "${SAMPLES[@]}"; do
         mcpsift steps "$sample" | mcpsift effects >steps
         for tool in report show check diff graph redact; do
-            mcpsift "$tool" "$sample" >direct || echo "$?" >>direct
+            mcpsift "$tool" "$sample" >direct || echo "$?" | tee -a direct | grep -q '[13]'
             mcpsift "$tool" <steps >piped || echo "$?" >>piped
             cmp direct piped || fail "$tool differs on $sample" "$(diff direct piped | head)"
         done
