@@ -1,0 +1,46 @@
+#include "seal/proof.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/escape.h"
+
+enum {
+    LINE_LIMIT = 1024,
+};
+
+static const char *const headings[] = {"Failed", "Proved", "Not proved"};
+
+void proof_add(struct proof *proof, enum standing standing, const char *format, ...)
+{
+    struct buffer *section = &proof->sections[standing];
+    char line[LINE_LIMIT];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+
+    buffer_add_string(section, "  ");
+    escape_terminal(section, bytes_of(line));
+    buffer_add_byte(section, '\n');
+}
+
+void proof_write(struct buffer *out, const struct proof *proof)
+{
+    buffer_add_string(out, proof_failed(proof) ? "NOT VERIFIED\n" : "VERIFIED\n");
+
+    for (size_t standing = 0; standing < STANDING_COUNT; standing++) {
+        if (proof->sections[standing].size == 0)
+            continue;
+
+        buffer_printf(out, "\n%s\n", headings[standing]);
+        buffer_add(out, buffer_bytes(&proof->sections[standing]));
+    }
+}
+
+void proof_free(struct proof *proof)
+{
+    for (size_t standing = 0; standing < STANDING_COUNT; standing++)
+        buffer_free(&proof->sections[standing]);
+}

@@ -1,0 +1,30 @@
+/* What `verify` found: what failed, what was proved and what was not. A zeroed struct is empty. */
+#ifndef SEAL_PROOF_H
+#define SEAL_PROOF_H
+
+#include "base/buffer.h"
+
+enum standing {
+    STANDING_FAILED,
+    STANDING_PROVED,
+    STANDING_UNPROVED,
+    STANDING_COUNT,
+};
+
+struct proof {
+    struct buffer sections[STANDING_COUNT];
+};
+
+/* Adds one line, which is escaped for a terminal. */
+void proof_add(struct proof *proof, enum standing standing, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+static inline bool proof_failed(const struct proof *proof)
+{
+    return proof->sections[STANDING_FAILED].size > 0;
+}
+
+void proof_write(struct buffer *out, const struct proof *proof);
+void proof_free(struct proof *proof);
+
+#endif

@@ -1,0 +1,225 @@
+#include "mcpsift/seal.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "seal/bundle.h"
+#include "seal/extract.h"
+#include "seal/signature.h"
+
+enum {
+    FILE_MODE = 0644,
+    DIRECTORY_MODE = 0777,
+    POLICY_LIMIT = 64 << 20,
+};
+
+static const char *const result_words[] = {
+    [STATUS_CLEAN] = "nothing to review",
+    [STATUS_REVIEW] = "something to review",
+    [STATUS_INCONCLUSIVE] = "inconclusive",
+};
+
+struct sealer {
+    const struct seal_options *seal;
+    const struct options *options;
+    EVP_PKEY *key;
+    struct error *error;
+
+    struct bundle draft; /* renamed when it is whole */
+    struct extract extract;
+    json_t *formats;
+    enum status result;
+    struct buffer text;
+};
+
+static bool write_file(struct sealer *sealer, const char *name, const struct buffer *contents)
+{
+    return file_replace(bundle_path(&sealer->draft, name), buffer_bytes(contents), FILE_MODE,
+                        sealer->error);
+}
+
+static bool write_steps(struct sealer *sealer, const struct words *operands)
+{
+    const char *path = bundle_path(&sealer->draft, BUNDLE_STEPS);
+    FILE *file = fopen(path, "w");
+
+    if (!file)
+        return error_set_system(sealer->error, "%s", path);
+
+    extract_begin(&sealer->extract, sealer->seal->with_results,
+                  writer_new(file, false, sealer->error));
+    pipeline_run(sealer->options, operands, REPORT_STAGES, &sealer->extract.sink, sealer->error);
+    if (fclose(file) != 0)
+        error_set_system(sealer->error, "%s", path);
+
+    return !error_is_set(sealer->error);
+}
+
+static bool write_report(struct sealer *sealer, const char *format)
+{
+    const struct report_options options = {.format = format, .all = sealer->seal->all};
+
+    json_array_append_new(sealer->formats, json_string(format));
+    return bundle_build_report(&sealer->draft, &options, &sealer->text, &sealer->result,
+                               sealer->error) &&
+           write_file(sealer, bundle_report_name(&sealer->draft, format), &sealer->text);
+}
+
+static bool write_reports(struct sealer *sealer)
+{
+    const struct words *wanted = &sealer->seal->formats;
+
+    if (wanted->count == 0)
+        return write_report(sealer, "md") && write_report(sealer, "json");
+
+    for (const char *const *format = report_formats; *format; format++) {
+        bool is_wanted = false;
+
+        for (size_t index = 0; index < wanted->count; index++)
+            is_wanted |= strcmp(wanted->items[index], *format) == 0;
+
+        if (is_wanted && !write_report(sealer, *format))
+            return false;
+    }
+
+    return true;
+}
+
+static bool write_policy(struct sealer *sealer)
+{
+    const char *policy = sealer->options->context.policy;
+
+    return !policy || (file_read(policy, POLICY_LIMIT, &sealer->text, sealer->error) &&
+                       write_file(sealer, BUNDLE_POLICY, &sealer->text));
+}
+
+/* Paths and hosts are taken from the steps, where they are redacted, and not from the options. */
+static json_t *describe_options(const struct sealer *sealer)
+{
+    static const char *const context_keys[] = {"project", "home", "server_dir", "expect_hosts",
+                                               "assumed"};
+    const struct options *given = sealer->options;
+    json_t *options = json_pack("{s:O, s:b, s:b, s:s, s:b, s:b}", "formats", sealer->formats, "all",
+                                sealer->seal->all, "with_results", sealer->seal->with_results,
+                                "redaction", given->redact.key ? "keyed" : "numbered", "policy",
+                                given->context.policy != NULL, "merge", given->input.merge);
+
+    tree_set_text(options, "from", bytes_of(given->input.from));
+    tree_set_text(options, "clock_offset", bytes_of(given->input.clock_offset));
+    if (given->input.exe)
+        tree_set_text(options, "exe", path_name(bytes_of(given->input.exe)));
+    if (given->input.pid)
+        json_object_set_new(options, "pid", json_integer(given->input.pid));
+
+    for (size_t index = 0; index < COUNT_OF(context_keys); index++)
+        json_object_set(options, context_keys[index],
+                        json_object_get(sealer->extract.context, context_keys[index]));
+
+    return options;
+}
+
+static bool write_manifest(struct sealer *sealer)
+{
+    json_t *manifest =
+        json_pack("{s:i, s:s, s:s, s:s, s:o, s:O}", "mcpsift_bundle", BUNDLE_VERSION, "mcpsift",
+                  MCPSIFT_VERSION, "key", signature_fingerprint(sealer->key).hex, "result",
+                  result_words[sealer->result], "options", describe_options(sealer), "recordings",
+                  sealer->extract.recordings);
+
+    buffer_clear(&sealer->text);
+    tree_write(&sealer->text, manifest, 2);
+    buffer_add_byte(&sealer->text, '\n');
+    json_decref(manifest);
+    return write_file(sealer, BUNDLE_MANIFEST, &sealer->text);
+}
+
+static bool write_signed_sums(struct sealer *sealer)
+{
+    struct words names = {0};
+    struct buffer signature = {0};
+    struct digest digest;
+    bool listed = file_list(sealer->draft.directory, &sealer->draft.arena, &names, sealer->error);
+
+    buffer_clear(&sealer->text);
+    for (size_t index = 0; listed && index < names.count; index++) {
+        listed = bundle_digest_file(bundle_path(&sealer->draft, names.items[index]), &digest,
+                                    sealer->error);
+        if (listed)
+            buffer_printf(&sealer->text, "%s *%s\n", digest.hex, names.items[index]);
+    }
+
+    bool written =
+        listed && write_file(sealer, BUNDLE_SUMS, &sealer->text) &&
+        signature_make(sealer->key, buffer_bytes(&sealer->text), &signature, sealer->error) &&
+        write_file(sealer, BUNDLE_SIGNATURE, &signature);
+
+    buffer_free(&signature);
+    free(names.items);
+    return written;
+}
+
+static void discard(struct bundle *draft)
+{
+    struct words names = {0};
+    struct error ignored = {0};
+
+    file_list(draft->directory, &draft->arena, &names, &ignored);
+    for (size_t index = 0; index < names.count; index++)
+        unlink(bundle_path(draft, names.items[index]));
+
+    rmdir(draft->directory);
+    free(names.items);
+}
+
+static bool write_bundle(struct sealer *sealer, const struct words *operands)
+{
+    struct bytes name = bytes_of(sealer->seal->bundle);
+
+    while (name.size > 1 && bytes_ends(name, "/"))
+        name.size--;
+
+    sealer->draft.directory =
+        arena_printf(&sealer->draft.arena, "%.*s.part%ld", BYTES_PRINTF(name), (long)getpid()).data;
+    if (mkdir(sealer->draft.directory, DIRECTORY_MODE) != 0)
+        return error_set_system(sealer->error, "cannot make %s", sealer->seal->bundle);
+
+    if (write_steps(sealer, operands) && write_reports(sealer) && write_policy(sealer) &&
+        write_manifest(sealer) && write_signed_sums(sealer) &&
+        rename(sealer->draft.directory, sealer->seal->bundle) != 0)
+        error_set_system(sealer->error, "%s must be a new or empty directory",
+                         sealer->seal->bundle);
+
+    if (error_is_set(sealer->error))
+        discard(&sealer->draft);
+
+    return !error_is_set(sealer->error);
+}
+
+bool seal_write(const struct seal_options *seal, const struct options *options,
+                const struct words *operands, FILE *out, struct error *error)
+{
+    struct sealer sealer = {.seal = seal, .options = options, .error = error};
+
+    sealer.formats = json_array();
+    sealer.key = signature_load_private_key(seal->key, error);
+
+    if (sealer.key && write_bundle(&sealer, operands)) {
+        buffer_set(&sealer.text, BYTES("Sealed "));
+        escape_terminal(&sealer.text, bytes_of(seal->bundle));
+        buffer_printf(&sealer.text, " (%s) with the key\n%s\n", result_words[sealer.result],
+                      signature_fingerprint(sealer.key).hex);
+        file_print(out, buffer_bytes(&sealer.text), error);
+    }
+
+    EVP_PKEY_free(sealer.key);
+    json_decref(sealer.formats);
+    json_decref(sealer.extract.recordings);
+    json_decref(sealer.extract.context);
+    arena_free(&sealer.draft.arena);
+    buffer_free(&sealer.text);
+    return !error_is_set(error);
+}
