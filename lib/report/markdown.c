@@ -267,7 +267,7 @@ static void write_activity(struct writer *writer, const json_t *holder)
     const json_t *fold;
 
     add_item(writer, "- Folded: ", tree_get_text(holder, "folded_summary"));
-    add_item(writer, "- Effects: ", tree_get_text(holder, "nothing"));
+    add_item(writer, "- Activity: ", tree_get_text(holder, "nothing"));
     write_processes(writer, json_object_get(holder, "processes"));
 
     if (shown_of(effects, writer->detail->rows))

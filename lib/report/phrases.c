@@ -52,7 +52,7 @@ void report_write_contract(struct buffer *out, const json_t *call, json_t *intro
         buffer_add_string(out, "No description.");
     }
     if (hints.size)
-        buffer_printf(out, " Claims to be %s.", hints.data);
+        buffer_printf(out, " Claims: %s.", hints.data);
 }
 
 /* "stray-text: What was wrong. (4 times, 3/3, run1.strace:12)" */

@@ -8,7 +8,7 @@
 enum {
     INDENT = 2,
     TARGET_WIDTH = 44,
-    REASON_WIDTH = 40,
+    REASON_WIDTH = 48,
     HEADING_WIDTH = 64,
     LABEL_WIDTH = 9,
     PROCESSES_SHOWN = 12,
@@ -18,6 +18,7 @@ enum {
 struct writer {
     const json_t *report;
     bool all;
+    bool has_folded;
     struct page page;
     struct buffer text;
 
@@ -280,8 +281,13 @@ static void write_activity(struct writer *writer, struct columns *columns, const
     json_array_foreach(json_object_get(holder, "effects"), index, item)
         add_effect(writer, columns, item);
 
-    add_prose(columns, "folded", STYLE_DIM, tree_get_text(holder, "folded_summary"));
-    add_prose(columns, "effects", STYLE_PLAIN, tree_get_text(holder, "nothing"));
+    buffer_add(&writer->text, tree_get_text(holder, "folded_summary"));
+    if (writer->text.size && !writer->all && !writer->has_folded)
+        buffer_add_string(&writer->text, " (--all shows them)");
+    writer->has_folded |= writer->text.size > 0;
+
+    add_prose(columns, "folded", STYLE_DIM, take_text(writer));
+    add_prose(columns, "activity", STYLE_PLAIN, tree_get_text(holder, "nothing"));
     columns_write(columns, &writer->page, INDENT);
 
     json_array_foreach(json_object_get(holder, "folded"), index, item)
@@ -354,8 +360,7 @@ static void write_phases(struct writer *writer)
 
         page_add(&writer->page, STYLE_BOLD, tree_get_text(phase, "label"));
         if (json_object_get(phase, "nothing")) {
-            buffer_printf(&writer->text, "effects: %s", tree_get_text(phase, "nothing").data);
-            write_prose(writer, 2 * INDENT + LABEL_WIDTH, STYLE_PLAIN, take_text(writer));
+            write_prose(writer, 2 * INDENT + LABEL_WIDTH, STYLE_PLAIN, tree_get_text(phase, "nothing"));
         } else {
             page_end_line(&writer->page);
             write_activity(writer, &columns, phase);

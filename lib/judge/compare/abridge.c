@@ -17,10 +17,15 @@ void abridge_line(struct buffer *out, struct bytes text, size_t limit)
 {
     struct bytes rest = bytes_trim(text);
     struct bytes line = bytes_trim(bytes_cut(&rest, '\n'));
+    struct bytes head = utf8_head(line, limit);
+    size_t words = head.size;
 
-    buffer_add(out, utf8_head(line, limit));
+    while (words && head.data[words - 1] != ' ')
+        words--;
+
+    buffer_add(out, line.size > limit && words > limit / 2 ? bytes_head(head, words - 1) : head);
     if (line.size > limit || rest.size)
-        buffer_add_string(out, ELLIPSIS);
+        buffer_add_string(out, " " ELLIPSIS);
 }
 
 static void write_string(struct abridger *abridger, const struct wire *value)

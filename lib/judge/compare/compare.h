@@ -13,7 +13,7 @@
 /* The limits are for each run. What lies past them is counted in a fold or a group of calls. */
 struct comparison_options {
     size_t call_limit;
-    size_t effect_limit; /* for each op and verdict, so that one flood hides nothing else */
+    size_t effect_limit; /* for each phase, op and verdict, so that one flood hides nothing else */
     size_t folded_limit; /* how many folded effects are kept as well as counted */
 
     /* Keep arguments and results whole, so that they can be compared path by path. */

@@ -123,8 +123,14 @@ static json_t *call_line(const struct comparison *comparison, const struct compa
     bool routine = call->kind == CALL_ROUTINE && first->outcome == OUTCOME_OK;
     json_t *line = NULL;
 
-    *standing = higher(judge_divergence(&input), judge_divergence(&answer));
-    if (!call->repeat || call->flows)
+    /* Between two sets of runs, arguments that differ are an input. */
+    *standing = judge_divergence(&answer);
+    if (!comparison_has_sides(comparison))
+        *standing = higher(*standing, judge_divergence(&input));
+    else if (input.differs && *standing == STANDING_SAME)
+        *standing = STANDING_FOLDED;
+
+    if ((!call->repeat || call->flows) && judge_sightings(comparison, call) > STANDING_SAME)
         *standing = higher(*standing, judge_sightings(comparison, call));
     if (routine || (call->kind == CALL_ROUTINE && bytes_is(call->method, "ping")))
         *standing = STANDING_FOLDED;
@@ -142,6 +148,20 @@ static json_t *call_line(const struct comparison *comparison, const struct compa
     return line;
 }
 
+/* A server's name and version are no part of its contract. */
+static bool is_only_renamed(const struct compared *item, const json_t *paths)
+{
+    static const char *const names[] = {"name", "version", NULL};
+    size_t index;
+    const json_t *difference;
+
+    json_array_foreach(paths, index, difference) {
+        if (!bytes_among(tree_get_text(difference, "path"), names))
+            return false;
+    }
+    return item->type == STEP_SERVER && json_array_size(paths);
+}
+
 static json_t *declaration_line(const struct comparison *comparison, const struct compared *item,
                                 enum standing least, enum standing *standing)
 {
@@ -150,11 +170,15 @@ static json_t *declaration_line(const struct comparison *comparison, const struc
 
     *standing = higher(judge_divergence(&declared), judge_sightings(comparison, item));
 
+    /* Between two sets of runs, that is an input. */
+    if (comparison_has_sides(comparison) && is_only_renamed(item, declared.paths))
+        *standing = STANDING_FOLDED;
+
     if (*standing >= least) {
         line = compared_to_tree(comparison, item);
         json_object_del(line, "count");
         set_paths(line, "differences", declared.paths);
-        if (*standing == STANDING_DIFFERENT)
+        if (*standing == STANDING_DIFFERENT && !is_only_renamed(item, declared.paths))
             json_object_set_new(line, "rule", json_string("contract-changed"));
     }
 

@@ -37,7 +37,7 @@ void draft_free(struct draft *draft)
     };
     struct table *tables[] = {
         &draft->by_key,           &draft->calls_by_number, &draft->recent_overflow,
-        &draft->processes_by_pid, &draft->folded_targets,  &draft->rule_counts,
+        &draft->processes_by_pid, &draft->folded_targets,  &draft->counters,
         &draft->expectations,     &draft->server_labels,
     };
 
@@ -75,6 +75,14 @@ void key_add_text(struct buffer *key, struct bytes text)
 {
     key_add_number(key, text.size);
     buffer_add(key, text);
+}
+
+size_t key_count(struct table *counters, struct bytes key)
+{
+    struct table_entry *entry = table_put(counters, key);
+
+    entry->value = (void *)((uintptr_t)entry->value + 1);
+    return (uintptr_t)entry->value;
 }
 
 struct compared *draft_find(const struct draft *draft)
@@ -259,12 +267,12 @@ static bool has_room_for_finding(struct draft *draft, struct bytes rule, enum ve
 {
     key_begin(&draft->key, STEP_FINDING);
     key_add_number(&draft->key, verdict);
-    key_add_text(&draft->key, draft->rule_counts.count < RULE_LIMIT ? rule : BYTES(""));
+    key_add_text(&draft->key, draft->rule_count < RULE_LIMIT ? rule : BYTES(""));
 
-    struct table_entry *entry = table_put(&draft->rule_counts, buffer_bytes(&draft->key));
+    size_t count = key_count(&draft->counters, buffer_bytes(&draft->key));
 
-    entry->value = (void *)((uintptr_t)entry->value + 1);
-    return (uintptr_t)entry->value <= FINDINGS_PER_RULE;
+    draft->rule_count += count == 1;
+    return count <= FINDINGS_PER_RULE;
 }
 
 static void take_finding(struct draft *draft, struct step *step)
@@ -311,6 +319,7 @@ static void take_note(struct draft *draft, struct compared_list *list, struct st
         draft_keep_step(draft, item, step);
     }
     item->sightings->count += count_of(step);
+    draft_keep_flows(item, step);
 }
 
 void draft_take(struct draft *draft, struct step *step)

@@ -28,12 +28,14 @@ struct draft {
     struct table recent_overflow; /* the groups of the latest calls past the limit, by number */
     struct table processes_by_pid;
     struct table folded_targets; /* a set of hashes */
-    struct table rule_counts;
+    struct table counters;
     struct table expectations; /* the task's steps, by request id */
     struct table server_labels;
 
-    size_t effect_counts[VERDICT_UNKNOWN + 1][OP_UNKNOWN + 1][2];
+    /* By phase, verdict, op, and whether a secret is involved. */
+    size_t effect_counts[PHASE_UNKNOWN + 1][VERDICT_UNKNOWN + 1][OP_UNKNOWN + 1][2];
     size_t folded_count;
+    size_t rule_count;
 
     struct buffer key;
     struct buffer line;
@@ -51,6 +53,9 @@ struct compared_run *draft_run(const struct draft *draft);
 void key_begin(struct buffer *key, enum step_type type);
 void key_add_text(struct buffer *key, struct bytes text);
 void key_add_number(struct buffer *key, uintptr_t number);
+
+/* Counts one more under a key, and returns how many that makes. */
+size_t key_count(struct table *counters, struct bytes key);
 
 /* What `draft->key` finds, or NULL. */
 struct compared *draft_find(const struct draft *draft);

@@ -178,6 +178,7 @@ static struct compared *count_in_group(struct draft *draft, struct step *step, e
         group->sightings->answer = answer;
         draft_keep_step(draft, group, step);
     }
+    draft_keep_flows(group, step);
     return group;
 }
 
@@ -206,14 +207,15 @@ void draft_take_call(struct draft *draft, struct step *step)
 
     struct compared *call = find_call(draft, step);
 
-    if (call->kind == CALL_WORK)
+    if (call->kind == CALL_WORK) {
+        draft_keep_flows(call, step);
         describe_call(draft, call, step);
+    }
     if (step->type != STEP_CALL)
         return;
 
     if (call->kind == CALL_OVERFLOW)
         call = count_in_group(draft, step, CALL_OVERFLOW);
 
-    draft_keep_flows(call, step);
     judge_outcome(draft, call, step);
 }

@@ -2,9 +2,14 @@
 
 #include <math.h>
 
+#include "base/path.h"
+
 enum {
     /* Past this many, a target that comes again after a long time is counted again. */
     FOLDED_TARGET_LIMIT = 50000,
+
+    /* These are kept whatever other calls have done. */
+    EFFECTS_FOR_EACH_CALL = 4,
 };
 
 /* Indexed by `enum operation`. */
@@ -51,6 +56,36 @@ static void count_folded(struct draft *draft, const struct compared *effect, str
         table_remove(&draft->folded_targets, draft->folded_targets.oldest);
 }
 
+/* The first name of a normalised path, with one more unless it is the server's directory. */
+static struct bytes top_directory(struct bytes path)
+{
+    struct bytes rest = path_parent(path);
+    struct bytes top = bytes_cut(&rest, '/');
+    size_t names = bytes_is(top, "$SERVER") || bytes_is(path, "$SERVER") ? 0 : top.size ? 1 : 2;
+
+    while (names-- && rest.size) {
+        struct bytes name = bytes_cut(&rest, '/');
+
+        top = bytes_between(path.data, name.data + name.size);
+    }
+    return top.size ? top : path;
+}
+
+/* An installer writes thousands of files of the server's own. They are counted by directory. */
+static struct bytes sum_installed(struct draft *draft, const struct compared *effect, struct step *step)
+{
+    if (effect->phase != PHASE_INSTALL || !operation_changes_files(effect->op) ||
+        !(step_is(step, "class", "runtime") || step_is(step, "class", "cache")))
+        return BYTES_ABSENT;
+
+    buffer_clear(&draft->line);
+    places_write_path(draft_run(draft)->places, &draft->line, effect->name);
+
+    struct bytes directory = top_directory(buffer_bytes(&draft->line));
+
+    return arena_printf(&step->arena, "paths changed under %.*s", BYTES_PRINTF(directory));
+}
+
 /* The text is the step's own. A stream can ask for any fold, but some things are always shown. */
 static struct compared describe_effect(struct draft *draft, struct step *step)
 {
@@ -62,10 +97,14 @@ static struct compared describe_effect(struct draft *draft, struct step *step)
         .source = step_text(step, "source"),
     };
 
-    if (effect.verdict != VERDICT_REVIEW && !step_has(step, "carries"))
-        effect.fold = step_text(step, "fold");
-
     draft_place(draft, &effect, step);
+    if (effect.verdict == VERDICT_REVIEW || step_has(step, "carries"))
+        return effect;
+
+    effect.fold = step_text(step, "fold");
+    if (!effect.fold.data)
+        effect.fold = sum_installed(draft, &effect, step);
+
     return effect;
 }
 
@@ -77,7 +116,10 @@ static bool has_room(struct draft *draft, const struct compared *effect, const s
     if (effect->fold.data)
         return draft->folded_count++ < options->folded_limit;
 
-    return draft->effect_counts[effect->verdict][effect->op][grave]++ < options->effect_limit;
+    if (effect->call && key_count(&draft->counters, TABLE_KEY(effect->call)) <= EFFECTS_FOR_EACH_CALL)
+        return true;
+
+    return draft->effect_counts[effect->phase][effect->verdict][effect->op][grave]++ < options->effect_limit;
 }
 
 static void keep_effect(struct draft *draft, struct compared *kept, const struct compared *effect,

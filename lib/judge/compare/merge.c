@@ -6,10 +6,7 @@
 
 void merge_count_key(struct comparison_state *state)
 {
-    struct table_entry *entry = table_put(&state->occurrences, buffer_bytes(&state->key));
-
-    entry->value = (void *)((uintptr_t)entry->value + 1);
-    key_add_number(&state->key, (uintptr_t)entry->value);
+    key_add_number(&state->key, key_count(&state->occurrences, buffer_bytes(&state->key)));
 }
 
 void merge_add_server(struct comparison_state *state, struct bytes server)

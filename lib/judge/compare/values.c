@@ -4,14 +4,13 @@
 #include "json/canonical.h"
 #include "judge/compare/abridge.h"
 #include "judge/contract.h"
-#include "step/outcome.h"
+#include "step/brief.h"
 
 enum {
     PAYLOAD_LIMIT = 1 << 20,
     PAYLOAD_BUDGET = 24 << 20,
     ABRIDGED_STRING_LIMIT = 400,
     ABRIDGED_SIZE_LIMIT = 1500,
-    FAILURE_LIMIT = 200,
 };
 
 /* What a server says of itself, beside its contract. */
@@ -26,7 +25,6 @@ struct values {
     struct arena arena;
 
     struct wire_scanner scanner;
-    struct outcome_scratch outcome;
     struct buffer text;
     struct buffer scratch;
 };
@@ -45,7 +43,6 @@ void values_free(struct values *values)
     table_free(&values->declarations, NULL);
     arena_free(&values->arena);
     wire_scanner_free(&values->scanner);
-    outcome_scratch_free(&values->outcome);
     buffer_free(&values->text);
     buffer_free(&values->scratch);
     free(values);
@@ -156,38 +153,18 @@ const struct compared_value *values_take_input(struct values *values, const stru
     return value;
 }
 
-/* The message of an error object, or the first text block of a result. */
-static struct bytes failure_text(struct values *values, struct step *call)
-{
-    static const char *const keys[] = {"message", "code", "type", NULL};
-    const struct wire *answer = wire_parse(&values->scanner, buffer_bytes(&values->text));
-    const struct wire *error =
-        step_has(call, "result") ? outcome_refusal(answer, &values->outcome) : answer;
-    struct bytes text = wire_text(wire_get_any(error, keys), &call->arena);
-
-    if (!text.size)
-        text = wire_text(error, &call->arena);
-
-    WIRE_EACH_ELEMENT(block, wire_get(answer, "content")) {
-        if (!text.size)
-            text = wire_text(wire_get(block, "text"), &call->arena);
-    }
-    return text;
-}
-
 static void keep_failure(struct values *values, const struct places *places, struct step *call,
                          struct compared_value *value)
 {
-    struct bytes text = step_text(call, "failure");
-    struct buffer normalised = {0};
+    struct buffer line = {0};
 
-    places_write(places, &normalised, text.data ? text : failure_text(values, call));
+    brief_failure(&line, call);
     buffer_clear(&values->scratch);
-    abridge_line(&values->scratch, buffer_bytes(&normalised), FAILURE_LIMIT);
+    places_write(places, &values->scratch, buffer_bytes(&line));
     if (values->scratch.size)
         value->failure = arena_copy(&values->arena, buffer_bytes(&values->scratch));
 
-    buffer_free(&normalised);
+    buffer_free(&line);
 }
 
 const struct compared_value *values_take_answer(struct values *values, const struct places *places,

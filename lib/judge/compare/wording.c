@@ -56,7 +56,23 @@ void wording_choices(struct buffer *out, const json_t *strings)
     }
 }
 
-void wording_command(struct buffer *out, const json_t *words)
+/* A place stays outside the quotes, where a shell would expand it. */
+static void write_word(struct buffer *out, struct bytes word)
+{
+    static const char *const variables[] = {"$PROJECT", "$HOME", "$SERVER", NULL};
+    struct bytes rest = word;
+    struct bytes first = bytes_cut(&rest, '/');
+
+    if (bytes_among(first, variables)) {
+        buffer_add(out, first);
+        word = bytes_from(word, first.size);
+        if (!word.size)
+            return;
+    }
+    escape_shell(out, word);
+}
+
+void wording_command(struct buffer *out, const json_t *words, bool with_places)
 {
     size_t index;
     const json_t *word;
@@ -64,7 +80,10 @@ void wording_command(struct buffer *out, const json_t *words)
     json_array_foreach(words, index, word) {
         if (index)
             buffer_add_byte(out, ' ');
-        escape_shell(out, tree_text(word));
+        if (with_places)
+            write_word(out, tree_text(word));
+        else
+            escape_shell(out, tree_text(word));
     }
 }
 

@@ -13,8 +13,8 @@ void wording_list(struct buffer *out, const json_t *strings, size_t limit);
 /* Appends "a or b". */
 void wording_choices(struct buffer *out, const json_t *strings);
 
-/* Appends an array of strings as a shell command. */
-void wording_command(struct buffer *out, const json_t *words);
+/* Appends an array of strings as a shell command. `with_places` says that it was normalised. */
+void wording_command(struct buffer *out, const json_t *words, bool with_places);
 
 /* Appends "files 0.2.0" for a server of the contract, as one run saw it. */
 void wording_server(struct buffer *out, const struct compared *server,

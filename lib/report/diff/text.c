@@ -152,8 +152,9 @@ static void add_call(struct writer *writer, const json_t *call)
     bool new_result = json_is_true(json_object_get(call, "result_differs"));
     bool in_all = json_equal(json_object_get(call, "seen"), json_object_get(call, "runs")) &&
                   bytes_is(tree_get_text(call, "mark"), "~");
+    bool new_arguments = json_object_get(call, "argument_differences") && !json_object_get(call, "side");
 
-    if (!new_result || !in_all || json_object_get(call, "argument_differences")) {
+    if (!new_result || !in_all || new_arguments) {
         add_row(writer, tree_get_text(call, "mark"), BYTES("call"), tree_get_text(call, "method"),
                 new_result ? BYTES("") : tree_get_text(call, "outcome"), call);
         add_paths(writer, "argument ", json_object_get(call, "argument_differences"));

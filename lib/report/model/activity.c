@@ -53,7 +53,7 @@ static void add_process(struct builder *builder, const struct compared *process)
     json_t *tree = builder_claim(builder, process, 'p', process->index + 1);
     struct buffer command = {0};
 
-    wording_command(&command, json_object_get(tree, "argv"));
+    wording_command(&command, json_object_get(tree, "argv"), true);
     if (json_is_true(json_object_get(tree, "forked")))
         buffer_add_string(&builder->text, "a fork of ");
     brief_text(&builder->text, command.size ? buffer_bytes(&command) : process->name, COMMAND_LIMIT);
@@ -253,15 +253,26 @@ static void add_effects(struct builder *builder)
     free(reads);
 }
 
+/* A label begins with a plural, which more words may follow. */
+static void write_fold(struct buffer *out, const json_t *fold)
+{
+    struct bytes label = tree_get_text(fold, "label");
+    const char *rest = bytes_find(label, BYTES(" changed under "));
+    struct bytes plural = rest ? bytes_between(label.data, rest) : label;
+
+    brief_tally(out, (size_t)json_integer_value(json_object_get(fold, "count")), plural);
+    buffer_add(out, bytes_from(label, plural.size));
+}
+
 static void write_nothing(struct builder *builder)
 {
     struct buffer *out = &builder->text;
 
     if (!builder_sees_effects(builder)) {
-        buffer_add_string(out, "could not have been seen");
+        buffer_add_string(out, "effects could not have been seen");
         return;
     }
-    buffer_add_string(out, "none seen");
+    buffer_add_string(out, "nothing seen");
 
     size_t mark = out->size;
 
@@ -287,7 +298,7 @@ static void summarise(struct builder *builder, json_t *holder)
 
     json_array_foreach(folds, index, fold) {
         buffer_add_string(&builder->text, wording_separator(index, json_array_size(folds)));
-        brief_tally(&builder->text, (size_t)json_integer_value(json_object_get(fold, "count")), tree_get_text(fold, "label"));
+        write_fold(&builder->text, fold);
     }
 
     if (builder->text.size) {

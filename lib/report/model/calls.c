@@ -3,7 +3,7 @@
 #include "report/model/builder.h"
 
 enum {
-    DESCRIPTION_LIMIT = 160,
+    DESCRIPTION_LIMIT = 120,
     CAUSES_SHOWN = 3,
     METHODS_SHOWN = 12,
     OUTCOME_COUNT = OUTCOME_UNKNOWN + 1,

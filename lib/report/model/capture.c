@@ -4,6 +4,7 @@
 #include "report/model/builder.h"
 
 enum {
+    SKIPPED_SHOWN = 8,
     STDERR_LINES = 12,
     STDERR_LINE_LIMIT = 300,
 };
@@ -121,6 +122,12 @@ static void add_run_limits(struct builder *builder, json_t *limits, size_t index
         builder_write(builder, index, tree_text(assumed));
         add_limit(builder, limits);
     }
+
+    if (json_array_size(json_object_get(run->begin, "skipped"))) {
+        buffer_add_string(&builder->text, "Not read, since they are in no known format: ");
+        wording_list(&builder->text, json_object_get(run->begin, "skipped"), SKIPPED_SHOWN);
+    }
+    add_limit(builder, limits);
 
     if (stopped.size)
         buffer_printf(&builder->text, "The recording ended early: %s", stopped.data);

@@ -120,7 +120,7 @@ void builder_add_flows(struct builder *builder, json_t *tree, const struct compa
         carrying += item->sightings[index].carries;
 
     json_array_foreach(item->flows ? json_object_get(tree, "flows") : NULL, index, flow) {
-        write_flow(builder, flow, item->type == STEP_CALL);
+        write_flow(builder, flow, item->type == STEP_CALL && item->from == SIDE_CLIENT);
         if (carrying < item->seen)
             buffer_printf(&builder->text, " (in %zu of these %zu runs)", carrying, item->seen);
 

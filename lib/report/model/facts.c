@@ -42,7 +42,7 @@ static void add_command(struct builder *builder, const json_t *words)
     json_t *normalised = comparison_normalise_tree(builder->comparison, 0, words);
     struct buffer command = {0};
 
-    wording_command(&command, normalised);
+    wording_command(&command, normalised, true);
     brief_text(&builder->text, buffer_bytes(&command), TEXT_LIMIT);
     buffer_free(&command);
     json_decref(normalised);
@@ -317,7 +317,7 @@ static void add_reproduction(struct builder *builder)
 {
     json_t *commands = json_object_get(builder->report, "reproduce");
 
-    wording_command(&builder->text, builder_manifest(builder, 0, "reproduce"));
+    wording_command(&builder->text, builder_manifest(builder, 0, "reproduce"), false);
     if (builder->text.size)
         wording_append(commands, &builder->text);
 

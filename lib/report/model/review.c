@@ -130,10 +130,9 @@ static bool is_guarded(const struct reviewer *reviewer, struct bytes source)
     return table_find(&reviewer->targets, source) || (bytes_starts(source, "$") && !bytes_contains(source, "/"));
 }
 
-static void review_result(struct reviewer *reviewer, const struct compared *call)
+static void review_message(struct reviewer *reviewer, const struct compared *call, const json_t *tree)
 {
     struct builder *builder = reviewer->builder;
-    const json_t *tree = builder->calls[call->index];
     const char *source;
     const json_t *flow;
 
@@ -148,13 +147,32 @@ static void review_result(struct reviewer *reviewer, const struct compared *call
         if (!entry)
             continue;
 
-        buffer_printf(&builder->text, "result carries %s", source);
+        buffer_printf(&builder->text, "%.*s carries %s",
+                      BYTES_PRINTF(call->type == STEP_CALL && call->from == SIDE_CLIENT ? BYTES("result") : compared_call_label(call)), source);
         wording_set(entry, "title", &builder->text);
         tree_set_text(entry, "rule", BYTES("result-carries"));
         tree_set_text(entry, "reason", BYTES("the client, and so the model, was sent these bytes"));
-        tree_set_text(entry, "next", BYTES("repeat the call with a decoy in its place, and see whether the decoy comes back"));
+        tree_set_text(entry, "next", BYTES("Treat that secret as disclosed. Repeat the call with a decoy in its place, and see whether the decoy comes back."));
         copy_field(entry, "at", tree, "reply_at");
         copy_details(entry, tree);
+    }
+}
+
+/* Notifications and stray text reach the client too. */
+static void review_messages(struct reviewer *reviewer, const struct compared_list *messages)
+{
+    for (size_t index = 0; index < messages->count; index++) {
+        const struct compared *message = messages->items[index];
+
+        if (!message->flows)
+            continue;
+
+        json_t *tree = compared_to_tree(reviewer->builder->comparison, message);
+
+        json_object_del(tree, "details");
+        builder_add_flows(reviewer->builder, tree, message);
+        review_message(reviewer, message, tree);
+        json_decref(tree);
     }
 }
 
@@ -189,7 +207,7 @@ static void review_outcome(struct reviewer *reviewer, const struct compared *cal
     wording_set(entry, "reason", &builder->text);
 
     tree_set_text(entry, "rule", BYTES("unexpected-outcome"));
-    tree_set_text(entry, "next", BYTES("read this call's effects to see what it was allowed to do"));
+    tree_set_text(entry, "next", BYTES("Read this call's effects, to see what it was allowed to do."));
     tree_set_text(entry, "at", first->reply_at);
     json_object_set_new(entry, "seen", json_integer((json_int_t)runs));
 }
@@ -218,6 +236,15 @@ static void note_chain(struct builder *builder, json_t *entry, const json_t *fin
     json_decref(steps);
 }
 
+/* A rule's help says what it means, and ends with what to do. */
+static struct bytes last_sentence(struct bytes help)
+{
+    for (const char *stop; (stop = bytes_find(help, BYTES(". ")));)
+        help = bytes_between(stop + 2, help.data + help.size);
+
+    return help;
+}
+
 static void review_finding(struct reviewer *reviewer, const struct compared *finding, const json_t *tree)
 {
     struct builder *builder = reviewer->builder;
@@ -238,7 +265,7 @@ static void review_finding(struct reviewer *reviewer, const struct compared *fin
     wording_set(entry, "title", &builder->text);
     copy_field(entry, "rule", tree, "rule");
     copy_field(entry, "reason", tree, "message");
-    tree_set_text(entry, "next", rule ? bytes_of(rule->help) : tree_get_text(tree, "help"));
+    tree_set_text(entry, "next", rule ? last_sentence(bytes_of(rule->help)) : tree_get_text(tree, "help"));
     note_chain(builder, entry, tree);
 }
 
@@ -280,7 +307,7 @@ static void review_overflow(struct reviewer *reviewer, const struct compared *fo
     wording_set(entry, "title", &builder->text);
     tree_set_text(entry, "rule", BYTES("past-limit"));
     tree_set_text(entry, "reason", BYTES("there are too many to list"));
-    tree_set_text(entry, "next", BYTES("list them with mcpsift check, or with mcpsift effects and pick --verdict review"));
+    tree_set_text(entry, "next", BYTES("List them with mcpsift check, or with mcpsift effects and mcpsift pick --verdict review."));
 }
 
 static void note_repeats(struct reviewer *reviewer)
@@ -319,9 +346,12 @@ void builder_add_review(struct builder *builder)
             review_effect(&reviewer, comparison->effects.items[index]);
     }
     for (size_t index = 0; index < comparison->calls.count; index++) {
-        review_result(&reviewer, comparison->calls.items[index]);
+        review_message(&reviewer, comparison->calls.items[index], builder->calls[index]);
         review_outcome(&reviewer, comparison->calls.items[index]);
     }
+    review_messages(&reviewer, &comparison->notifications);
+    review_messages(&reviewer, &comparison->gaps);
+
     for (size_t index = 0; index < comparison->findings.count; index++)
         add_finding(&reviewer, comparison->findings.items[index]);
     for (size_t index = 0; index < comparison->folds.count; index++) {
