@@ -23,7 +23,9 @@ static void extract_put(struct sink *sink, struct step *step)
 {
     struct extract *extract = (struct extract *)sink;
 
-    if (step->type == STEP_CONTEXT) {
+    if (step->type == STEP_RUN && !extract->with_results) {
+        step_set_boolean(step, "results_dropped", true);
+    } else if (step->type == STEP_CONTEXT) {
         json_decref(extract->context);
         extract->context = step_to_tree(step);
     } else if (step->type == STEP_END) {
