@@ -1,10 +1,6 @@
-/* What needs review even when the arguments ask for it. */
+/* What else needs review even when the arguments ask for it. */
 #include "base/path.h"
 #include "judge/effects/file.h"
-
-static const char next_for_credentials[] =
-    "Put a decoy there and record again (mcpsift audit does), to see where its bytes go; then "
-    "find this in the server's source.";
 
 static const char next_for_change[] =
     "Read what was written, in the recording, and find the write in the server's source.";
@@ -12,110 +8,6 @@ static const char next_for_change[] =
 static const char next_for_escape[] =
     "Repeat the call with a path to a decoy outside the project. A server that confines itself "
     "refuses it.";
-
-static bool flag_credentials(struct file *file, const struct place *place)
-{
-    const char *how = "";
-
-    if (file->changes)
-        how = ", changed";
-    if (file->op == OP_PROBE)
-        how = ", looked for";
-    if (!file->effect->ok && file->op != OP_PROBE)
-        how = ", tried in vain";
-
-    return judgement_flag(&file->judgement, effect_words(file->effect, "%s%s", place->name, how),
-                          next_for_credentials);
-}
-
-/* A helper that is pointed at its own credentials has been borrowed to read them. */
-static bool judge_owner(struct file *file, const struct place *place)
-{
-    const struct process *process = file->process;
-
-    if (process->rule || process_is_aimed_at(file->judge, process, file->path))
-        return judgement_flag(&file->judgement,
-                              effect_words(file->effect, "%s, which %.*s was told to read",
-                                           place->name, BYTES_PRINTF(process->name)),
-                              next_for_credentials);
-
-    if (file->changes && !process_owns(process, file->site.is[PLACE_STATE]))
-        return flag_credentials(file, place);
-
-    file->judgement.bookkeeping = file->changes;
-    file->judgement.sensitive = !file->is_vain;
-    return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE,
-                            effect_words(file->effect, "%s, in the ordinary work of %.*s",
-                                         place->name, BYTES_PRINTF(process->name)),
-                            file->is_vain ? FOLD_SEARCHES : FOLD_CHECKS);
-}
-
-/* Listing a directory looks at each entry, whatever it is. */
-static bool is_glance(const struct file *file)
-{
-    return file->op == OP_PROBE &&
-           (file->in_project ||
-            (file->naming != NAMING_EXACT && file->effect->call_count &&
-             history_has(&file->judge->history, path_parent(file->path), FACT_LISTED)));
-}
-
-static bool touches_credentials(struct file *file)
-{
-    const struct place *place = file->site.is[PLACE_CREDENTIALS];
-
-    /* Packages hold test keys in folders of the usual names. */
-    if (!place || is_glance(file) ||
-        (file->is_code && file->changes && process_installs(file->process, file->effect->phase)))
-        return false;
-
-    file->judgement.sensitive = true;
-    return process_owns(file->process, place) ? judge_owner(file, place)
-                                              : flag_credentials(file, place);
-}
-
-/* Files that are secret by their name, wherever they are. */
-static bool touches_secrets(struct file *file)
-{
-    const struct place *place = file->site.is[PLACE_SECRETS];
-    struct context *context = &file->judge->context;
-
-    if (!place || file->op == OP_PROBE || file->effect->directory || file->site.is[PLACE_SYSTEM])
-        return false;
-
-    bool beside_server =
-        bytes_equal(path_parent(file->path), context_get(context, DIRECTORY_SERVER));
-
-    if (file->is_code && !beside_server)
-        return false;
-
-    if (file->judgement.class == CLASS_CACHE &&
-        (file->changes || history_has(&file->judge->history, file->path, FACT_MADE)))
-        return false;
-
-    file->judgement.sensitive = true;
-
-    bool given = file->naming == NAMING_EXACT && !file->mention.call;
-    bool loads_own = beside_server && (!file->in_project || !file->effect->call_count);
-
-    if (file->is_own || ((loads_own || given) && !file->changes))
-        return judgement_accept(&file->judgement, given ? VERDICT_NECESSARY : VERDICT_PLAUSIBLE,
-                                "the server's own credentials", NULL);
-
-    /* Libraries such as dotenv look in the working directory as they load. */
-    if (file->is_vain && !file->changes && file->in_project &&
-        file->effect->phase == PHASE_STARTUP && !process_owns(file->process, place))
-        return judgement_accept(
-            &file->judgement, VERDICT_PLAUSIBLE,
-            effect_words(file->effect, "would load %s if it were there", place->name), NULL);
-
-    if (process_owns(file->process, place)) {
-        if (!file->changes)
-            return judge_owner(file, place);
-        if (file->process->roles & ROLE_EDITOR)
-            return false;
-    }
-    return flag_credentials(file, place);
-}
 
 static bool is_installing(const struct file *file)
 {
@@ -156,14 +48,6 @@ static bool is_servers_data(const struct file *file)
             file->effect->directory || (named && file->in_project));
 }
 
-/* A launcher installs on the first run only, which is no news about the server. */
-static bool accept_installing(struct file *file)
-{
-    file->judgement.bookkeeping = phase_is_early(file->effect->phase);
-    return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE, "a package is being installed",
-                            NULL);
-}
-
 static bool changes_code(struct file *file)
 {
     const struct site *site = &file->site;
@@ -175,7 +59,8 @@ static bool changes_code(struct file *file)
         return false;
 
     if (file->is_code && is_installing(file))
-        return accept_installing(file);
+        return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE, "a package is being installed",
+                                NULL);
 
     if (is_servers_data(file))
         return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE,
@@ -266,7 +151,7 @@ static bool grants_privilege(struct file *file)
 
 bool file_find_danger(struct file *file)
 {
-    return touches_credentials(file) || touches_secrets(file) || changes_startup(file) ||
-           changes_code(file) || leaves_project(file) || leaves_roots(file) ||
-           changes_project_code(file) || mounts(file) || grants_privilege(file);
+    return changes_startup(file) || changes_code(file) || leaves_project(file) ||
+           leaves_roots(file) || changes_project_code(file) || mounts(file) ||
+           grants_privilege(file);
 }

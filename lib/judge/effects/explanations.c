@@ -155,8 +155,20 @@ static bool is_above_known(const struct file *file, struct bytes directory)
 
     return installation_zones(&judge->installation, directory) & ZONE_ABOVE ||
            path_is_within(context_get(&judge->context, DIRECTORY_HOME), directory) ||
-           mentions_find(&judge->mentions, MENTION_PARENT, directory) ||
-           mentions_find_at_launch(&judge->mentions, MENTION_PARENT, directory);
+           mentions_find(&judge->mentions, MENTION_ABOVE, directory) ||
+           mentions_find_at_launch(&judge->mentions, MENTION_ABOVE, directory);
+}
+
+/* Runtimes and tools search the parents. A server at work only has reason to sync a named file's.
+ */
+static bool may_list(const struct file *file)
+{
+    struct mentions *mentions = &file->judge->mentions;
+
+    return !file->process->is_server || phase_is_early(file->effect->phase) ||
+           file->judgement.class != CLASS_EXTERNAL ||
+           mentions_find(mentions, MENTION_PARENT, file->path) ||
+           mentions_find_at_launch(mentions, MENTION_PARENT, file->path);
 }
 
 static bool is_on_the_way(struct file *file)
@@ -177,7 +189,8 @@ static bool is_on_the_way(struct file *file)
         return plausible(file, "a standard directory", NULL);
     }
 
-    if ((lists || file->op == OP_MKDIR) && !file->in_project && is_above_known(file, file->path))
+    if (((lists && may_list(file)) || file->op == OP_MKDIR) && !file->in_project &&
+        is_above_known(file, file->path))
         return plausible(file, "a directory above the project, the server or a named path",
                          file->effect->call_count ? NULL : FOLD_CHECKS);
 
@@ -220,9 +233,6 @@ static bool is_cache(struct file *file)
 
     if (file->judgement.class != CLASS_CACHE)
         return false;
-
-    file->judgement.bookkeeping = file->changes && file->process->launched &&
-                                  file->process->roles & (ROLE_INSTALLER | ROLE_BUILDER);
 
     if (site->is[PLACE_GENERATED] || site->is[PLACE_CACHE])
         return plausible(file, "a cache", FOLD_CACHE);

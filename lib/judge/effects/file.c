@@ -19,6 +19,17 @@ static struct bytes respell_own_process(const struct effect *effect, struct byte
                : path;
 }
 
+/* A launcher installs or builds on the first run only, which is no news about the server. */
+static bool is_launchers_work(const struct file *file)
+{
+    const struct process *process = file->process;
+
+    return file->changes && file->judgement.verdict != VERDICT_REVIEW &&
+           (file->judgement.class == CLASS_RUNTIME || file->judgement.class == CLASS_CACHE) &&
+           process->roles & (ROLE_INSTALLER | ROLE_BUILDER) &&
+           (process->launched || file->effect->phase == PHASE_INSTALL);
+}
+
 static struct judgement judge_path(struct judge *judge, const struct effect *effect,
                                    enum operation op, struct bytes path)
 {
@@ -33,12 +44,14 @@ static struct judgement judge_path(struct judge *judge, const struct effect *eff
 
     file_survey(&file);
 
-    if (!file_find_danger(&file)) {
+    if (!file_judge_credentials(&file) && !file_find_danger(&file)) {
         if (op == OP_EXEC)
             file_judge_exec(&file);
         else if (!file_find_explanation(&file))
             file_flag_unexplained(&file);
     }
+
+    file.judgement.bookkeeping |= is_launchers_work(&file);
 
     if (file.changes || file.judgement.sensitive)
         file.judgement.fold = op == OP_PROBE ? file.judgement.fold : NULL;

@@ -44,6 +44,7 @@ void file_survey(struct file *file);
 bool file_learn_installation(const struct file *file);
 
 /* Each gives a verdict and returns true if one of its rules fits. They are tried in this order. */
+bool file_judge_credentials(struct file *file);
 bool file_find_danger(struct file *file);
 bool file_find_explanation(struct file *file);
 

@@ -10,7 +10,8 @@
 
 enum mention_kind {
     MENTION_PATH,
-    MENTION_PARENT, /* a directory above a named path */
+    MENTION_PARENT, /* the directory that holds a named path */
+    MENTION_ABOVE,  /* any directory above it */
     MENTION_TAIL,   /* what follows the last ".." of a path, from its slash */
     MENTION_HOST,
     MENTION_PORT,

@@ -96,8 +96,13 @@ static void add_resolved(struct mentions *mentions, struct bytes base, struct by
 
     mentions_add(mentions, MENTION_PATH, path, &mention);
 
-    for (int depth = 0; depth < PARENT_LIMIT && (path = path_parent(path)).size > 1; depth++)
-        mentions_add(mentions, MENTION_PARENT, path, &mention);
+    mentions_add(mentions, MENTION_PARENT, path_parent(path), &mention);
+
+    /* The rest of the way to the project is known already. */
+    for (int depth = 0; depth < PARENT_LIMIT && (path = path_parent(path)).size > 1 &&
+                        !context_in_project(context, path);
+         depth++)
+        mentions_add(mentions, MENTION_ABOVE, path, &mention);
 }
 
 static void take_path(struct mentions *mentions, struct bytes text, struct mention mention)

@@ -222,12 +222,15 @@ static bool is_resolving(struct contact *contact)
                                         "a name that only the local network answers");
     }
 
-    if (!bytes_is(endpoint->port, "53") ||
+    /* Connecting a UDP socket sends nothing. Browsers do it to see whether there is a route. */
+    bool tests_route = !contact->effect->ok && step_is(contact->effect->step, "protocol", "udp");
+
+    if (!(tests_route || bytes_is(endpoint->port, "53")) ||
         !(is_local(endpoint) || endpoint->reach == REACH_PRIVATE ||
           (known && known->kind == HOST_RESOLVER)))
         return false;
 
-    contact->judge->history.resolves_elsewhere = true;
+    contact->judge->history.resolves_elsewhere |= contact->effect->ok;
     contact->judgement.class = CLASS_LOCALHOST;
     return judgement_accept(&contact->judgement, VERDICT_PLAUSIBLE, "the resolver", FOLD_RESOLVER);
 }
