@@ -22,7 +22,7 @@ static const char *why_no_edges(const struct graph *graph)
     if (graph->calls.count < 2)
         return graph->calls.count ? "there is only one call" : "there is no call that does work";
     if (!graph->has_payloads)
-        return "the recording holds no results to find values in, and no call declares a parent";
+        return "the steps hold no results to find values in, and no call declares a parent";
 
     return "no distinctive value passed from a result to a later call, and no call declares a "
            "parent";
