@@ -124,6 +124,23 @@ test_arguments_in_hex_and_in_pieces() {
     expect_steps process '[.exe, .argv]' '[["/bin/sh",["sh","a \"b\"","","longer"]]]'
 }
 
+test_records_that_ran_together_are_a_gap_and_a_name_cannot_pass_for_them() {
+    {
+        event 1 'syscall=2 success=yes exit=3 a1=0' "$(path 0 /a NORMAL)" | sed '2{N;s/\n//}'
+        event 2 'syscall=2 success=yes exit=3 a1=0' "$(path 0 '/msg=audit(' NORMAL)"
+    } >log
+    read_log
+    expect_effects '["read /msg=audit("]'
+    expect_gaps '["not-understood log:2","unseen log:1"]'
+}
+
+test_an_unknown_call_or_architecture_is_a_gap() {
+    { event 1 'syscall=9999 success=yes exit=0' && ARCH=1234 event 2 'syscall=2 success=yes exit=0'; } >log
+    needs_package libauparse-dev log
+    expect_status 3 mcpsift steps log
+    expect_gaps '["unseen log:1","unseen log:4"]'
+}
+
 test_damage_is_a_gap_and_loses_nothing_else() {
     {
         echo 'type=PATH msg=audit(1790000000.000:1): item=0 name="/lost" nametype=NORMAL'

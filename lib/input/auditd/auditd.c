@@ -41,6 +41,7 @@ struct auditd_state {
 struct audit_line {
     struct bytes type;
     struct bytes stamp;
+    struct bytes fields;
 };
 
 static bool parse_line(struct bytes text, struct audit_line *line)
@@ -55,6 +56,7 @@ static bool parse_line(struct bytes text, struct audit_line *line)
         return false;
 
     line->stamp = bytes_cut(&text, ')');
+    line->fields = bytes_trim(bytes_from(text, 1));
     return true;
 }
 
@@ -88,6 +90,12 @@ static void emit_event(struct reader *reader, const struct gathering *gathering)
     if (!fields.call.data || fields.pid <= 0) {
         records_lose(reader, gathering->line, "truncated", BYTES_ABSENT,
                      "an audit event has no whole SYSCALL record");
+        return;
+    }
+
+    if (bytes_starts(fields.call, "unknown") || bytes_starts(fields.call, "?")) {
+        records_lose(reader, gathering->line, "unseen", BYTES_ABSENT,
+                     "this version of libauparse does not know an event's system call");
         return;
     }
 
@@ -153,6 +161,20 @@ static void gather(struct reader *reader, const struct source_line *line,
     gathering->has_last_record |= !is_useful;
 }
 
+/*
+ * Two records may have run together. A name with a space is written in hex, so no name can pass for
+ * that. libauparse leaks if a CWD record has more than its one field.
+ */
+static bool is_damaged(struct bytes text, const struct audit_line *record)
+{
+    if (!bytes_among(record->type, useful_types))
+        return false;
+
+    return text.size > RECORD_SIZE_LIMIT || bytes_find(text, BYTES("\0")) ||
+           bytes_contains(record->fields, " msg=audit(") ||
+           (bytes_is(record->type, "CWD") && bytes_contains(record->fields, " "));
+}
+
 static bool take_line(struct reader *reader, struct source_line *line)
 {
     struct auditd_state *state = reader->state;
@@ -182,7 +204,7 @@ static bool take_line(struct reader *reader, struct source_line *line)
                          source_name(reader->source), line->number);
 
     state->any_record = true;
-    if (!is_raw || line->text.size > RECORD_SIZE_LIMIT || bytes_find(line->text, BYTES("\0")))
+    if (!is_raw || is_damaged(line->text, &record))
         records_lose(reader, line->number, "not-understood", line->text,
                      "an audit record is damaged");
     else

@@ -92,10 +92,8 @@ bool head_has_lines(struct bytes head, bool (*fits)(struct bytes line))
 {
     struct tally tally = {0};
 
-    char line_end = bytes_contains(head, "\n") ? '\n' : '\r';
-
     while (head.size) {
-        struct bytes line = bytes_trim(bytes_cut(&head, line_end));
+        struct bytes line = bytes_trim(bytes_cut(&head, '\n'));
 
         if (bytes_starts(line, "{"))
             tally.bare += bytes_contains(line, "\"jsonrpc\"");
