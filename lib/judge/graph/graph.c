@@ -258,6 +258,7 @@ void graph_take(struct graph *graph, struct step *step)
     case STEP_RUN:
         graph->run = keep(graph->intake, step_text(step, "run"));
         graph->picked = step_has(step, "picked");
+        graph->has_payloads = step_boolean(step, "results_dropped", false);
         break;
     case STEP_CALL:
         take_call(graph, step);

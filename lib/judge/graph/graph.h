@@ -70,9 +70,9 @@ struct graph {
     size_t server_count;
     size_t weak_edges;   /* those that were left out */
     size_t linked_calls; /* those with an edge */
-    bool has_payloads;
-    bool partial; /* a limit may have hidden an edge */
-    bool picked;  /* steps were left out on the way here */
+    bool has_payloads;   /* when the causes were noted */
+    bool partial;        /* a limit may have hidden an edge */
+    bool picked;         /* steps were left out on the way here */
 
     /* By number. */
     struct {

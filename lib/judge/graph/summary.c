@@ -1,6 +1,7 @@
 #include "judge/graph/summary.h"
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "judge/graph/query.h"
 #include "step/brief.h"
 
@@ -88,7 +89,8 @@ static void describe_failures(json_t *sentences, struct buffer *text, const stru
         const struct failure_group *group = &groups.items[index];
         const struct graph_call *root = &graph->calls.items[group->root];
 
-        buffer_printf(text, "%s at %s is the root of ", root->label, root->at);
+        buffer_printf(text, "#%lld %s (%.*s) is the root of ", (long long)root->number, root->label,
+                      BYTES_PRINTF(path_name(bytes_of(root->at))));
         brief_count(text, group->failures.count, "failure");
         buffer_printf(text, " (%s).", grade_names[group->grade]);
         add_sentence(sentences, text);

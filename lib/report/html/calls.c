@@ -63,7 +63,6 @@ static void write_effects(struct html *html, const json_t *group)
     json_array_foreach (json_object_get(group, "folded"), index, item)
         write_fold(html, item);
     html_write(html, "</div>");
-    html_write_member(html, "<p class='quiet'>{j}</p>", group, "nothing");
 }
 
 static void write_family(struct html *html, const json_t *group)
@@ -92,7 +91,13 @@ static void write_result(struct html *html, const json_t *call)
 {
     const json_t *result = json_object_get(call, "result");
 
-    html_write(html, "<div><h4>Result</h4><p>{k}</p>", result, "summary");
+    html_write(html, "<div><h4>Result</h4><p>{k}", result, "summary");
+    if (html_count(call, "seen") > 1 && json_is_true(json_object_get(result, "same")))
+        html_write(html, " <span class='quiet'>(the same in each run)</span>");
+    else if (html_count(call, "seen") > 1)
+        html_write(html, " <span class='badge fair'>differs between runs</span>");
+    html_write(html, "</p>");
+
     html_write_member(html, "<p class='failure'><code>{j}</code></p>", result, "failure");
     html_write_each(html, "<p>{j}</p>", call, "details");
     html_write(html, "<details class='fold'><summary>Evidence ");
@@ -110,6 +115,8 @@ static void write_call(struct html *html, const json_t *call)
                "<article class='card group' id='{k}'><div class='head'><h3><code>{k}</code></h3>"
                "<div class='marks'>",
                call, "id", call, "heading");
+    if (!bytes_is(tree_get_text(call, "server"), "server"))
+        html_write_member(html, "<span class='badge calm'>{j}</span> ", call, "server");
     if (html_count(call, "count") > 1)
         html_write(html, "<span class='seen'>×{k}</span> ", call, "count");
     html_badge(html, tree_get_text(call, "outcome"));
@@ -128,6 +135,7 @@ static void write_call(struct html *html, const json_t *call)
     write_family(html, call);
     html_write(html, "</div>");
     write_effects(html, call);
+    html_write_member(html, "<p class='quiet'>{j}</p>", call, "nothing");
     html_write(html, "</article>\n");
 }
 
@@ -143,7 +151,7 @@ static void write_calls(struct html *html, const char *key)
 void html_calls(struct html *html)
 {
     write_calls(html, "calls");
-    html_write_member(html, "<p class='quiet'>{j}</p>", html->report, "routine");
+    html_write_member(html, "<p class='quiet'>Routine: {j}</p>", html->report, "routine");
 }
 
 void html_server_requests(struct html *html)
@@ -157,8 +165,10 @@ void html_phases(struct html *html)
     const json_t *phase = NULL;
 
     json_array_foreach (json_object_get(html->report, "phases"), index, phase) {
-        html_write(html, "<article class='card group phase'><div class='head'><h3>{k}</h3></div>",
-                   phase, "label");
+        html_write(html,
+                   "<article class='card group phase'><div class='head'><h3>{k}</h3>"
+                   "<span class='quiet'>{k}</span></div>",
+                   phase, "label", phase, "nothing");
         write_family(html, phase);
         write_effects(html, phase);
         html_write(html, "</article>\n");

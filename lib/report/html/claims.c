@@ -42,7 +42,6 @@ void html_place(struct html *html, const json_t *item)
                report_short_place(html->report, tree_get_text(item, "at")));
 }
 
-/* A field to a line. JSON has its own escapes, so only markup is left to escape. */
 static void write_step(struct html *html, const json_t *item)
 {
     const char *separator = "";

@@ -50,7 +50,7 @@ static void write_review_item(struct html *html, const json_t *claim)
     html_write(html, "<article class='card alarm item' data-review><div class='head'><h3>{k}</h3>",
                claim, "title");
     html_write(html, "<div class='marks'><span class='badge {s}'>{k}</span> ",
-               html_tone(tree_get_text(claim, "level")), claim, "rule");
+               html_tone(tree_get_text(claim, "level")), claim, "kind");
     html_seen(html, claim);
     html_write(html, "</div></div><dl class='facts'>");
 
@@ -73,6 +73,8 @@ static void write_review_item(struct html *html, const json_t *claim)
         html_write(html, "</summary>");
         html_evidence(html, step);
         html_write(html, "</details>");
+    } else {
+        html_place(html, claim);
     }
     html_write(html, "</article>\n");
 }

@@ -141,7 +141,7 @@ static void draft_label(struct buffer *draft, const struct row *row)
     if (row->kind == ROW_GROUP) {
         buffer_add(draft, html_group_name(row->item));
     } else if (row->kind == ROW_PROCESS) {
-        buffer_add_string(draft, "$ ");
+        buffer_add_string(draft, "↳ ");
         buffer_add(draft, tree_get_text(row->item, "command"));
     } else {
         buffer_printf(draft, "%.*s ", BYTES_PRINTF(tree_get_text(row->item, "op")));
@@ -177,7 +177,7 @@ static void write_row(struct html *html, const struct chart *chart, size_t index
     html_write(html,
                "><title>{b}</title><rect y='{i}' width='100%' height='{i}' rx='4'/>"
                "<svg width='{f}%' height='100%'><text x='{s}' y='{i}'>{b}</text></svg>",
-               buffer_bytes(&html->draft), top, (size_t)ROW_HEIGHT, axis_start - 1.5,
+               buffer_bytes(&html->draft), top, (size_t)ROW_HEIGHT, axis_start - 2.5,
                row->kind == ROW_GROUP ? "6" : "20", middle + 4, buffer_bytes(&label));
 
     if (!isnan(row->start))
@@ -232,6 +232,7 @@ void html_timeline(struct html *html)
     if (html->out->size > start)
         html_write(html,
                    "<p class='quiet legend'><span class='call'>▬</span> call "
+                   "<span class='bad'>▬</span> failed call "
                    "<span class='calm'>▬</span> process <span class='good'>●</span> necessary "
                    "<span class='calm'>●</span> plausible <span class='bad'>●</span> review{s}</p>",
                    runs > RUNS_DRAWN ? " · Later runs are not drawn." : "");

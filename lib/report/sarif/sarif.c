@@ -169,6 +169,15 @@ static json_t *invocation_of(const json_t *report, bool findings_only)
                      notices);
 }
 
+/* A finding, or the count of those that were too many to list. */
+static bool concerns_findings(const json_t *claim)
+{
+    struct bytes kind = tree_get_text(claim, "kind");
+
+    return bytes_is(kind, "finding") ||
+           (bytes_is(kind, "limit") && bytes_contains(tree_get_text(claim, "title"), "finding"));
+}
+
 static void write_log(struct buffer *out, const json_t *report, bool findings_only)
 {
     struct log log = {report,        outline_index(report), json_array(),
@@ -177,7 +186,7 @@ static void write_log(struct buffer *out, const json_t *report, bool findings_on
     const json_t *claim = NULL;
 
     json_array_foreach (json_object_get(report, "review"), index, claim)
-        if (!findings_only || bytes_is(tree_get_text(claim, "kind"), "finding"))
+        if (!findings_only || concerns_findings(claim))
             add_result(&log, claim);
 
     json_array_foreach (json_object_get(report, "findings"), index, claim)
