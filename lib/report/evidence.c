@@ -24,7 +24,8 @@ struct bytes evidence_directory(const struct comparison *comparison)
         size_t index;
         const json_t *source;
 
-        json_array_foreach(json_object_get(comparison->runs.items[run].end, "sources"), index, source)
+        json_array_foreach (json_object_get(comparison->runs.items[run].end, "sources"), index,
+                            source)
             directory = shared_directory(directory, tree_get_text(source, "name"));
     }
     return directory.size > 1 ? directory : BYTES_ABSENT;
@@ -32,5 +33,6 @@ struct bytes evidence_directory(const struct comparison *comparison)
 
 struct bytes evidence_shorten(struct bytes directory, struct bytes at)
 {
-    return bytes_equal(bytes_head(at, directory.size), directory) ? bytes_from(at, directory.size) : at;
+    return bytes_equal(bytes_head(at, directory.size), directory) ? bytes_from(at, directory.size)
+                                                                  : at;
 }

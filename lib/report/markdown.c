@@ -73,7 +73,8 @@ static void add_text(struct writer *writer)
     buffer_clear(&writer->text);
 }
 
-static void add_place(struct writer *writer, const json_t *claim, const char *key, enum markup_place place)
+static void add_place(struct writer *writer, const json_t *claim, const char *key,
+                      enum markup_place place)
 {
     add_code(writer, report_short_place(writer->report, tree_get_text(claim, key)), place);
 }
@@ -119,9 +120,10 @@ static void write_head(struct writer *writer)
 
     add_item(writer, "# ", tree_get_text(report, "title"));
     add_item(writer, "\n**Result:** ", tree_get_text(json_object_get(report, "result"), "summary"));
-    add_item(writer, "\n- **Capture:** ", tree_get_text(json_object_get(report, "capture"), "summary"));
+    add_item(writer, "\n- **Capture:** ",
+             tree_get_text(json_object_get(report, "capture"), "summary"));
 
-    json_array_foreach(json_object_get(json_object_get(report, "scope"), "facts"), index, fact) {
+    json_array_foreach (json_object_get(json_object_get(report, "scope"), "facts"), index, fact) {
         add(writer, "- **");
         add_prose(writer, tree_get_text(fact, "label"), MARKUP_IN_LINE);
         add_item(writer, ":** ", tree_get_text(fact, "text"));
@@ -224,7 +226,7 @@ static void write_effect(struct writer *writer, const json_t *effect)
     add(writer, " | ");
     add_prose(writer, tree_get_text(effect, "reason"), MARKUP_IN_CELL);
 
-    json_array_foreach(review ? NULL : json_object_get(effect, "details"), index, sentence) {
+    json_array_foreach (review ? NULL : json_object_get(effect, "details"), index, sentence) {
         add(writer, index ? " " : ". ");
         add_prose(writer, tree_text(sentence), MARKUP_IN_CELL);
     }
@@ -277,7 +279,7 @@ static void write_activity(struct writer *writer, const json_t *holder)
         write_effect(writer, json_array_get(effects, index));
     add_left_out(writer, effects, writer->detail->rows, "effect");
 
-    json_array_foreach(json_object_get(holder, "folded"), index, fold)
+    json_array_foreach (json_object_get(holder, "folded"), index, fold)
         write_fold(writer, fold);
 }
 
@@ -303,9 +305,9 @@ static void write_call(struct writer *writer, const json_t *call)
                   tree_get_text(result, "summary").data);
     add(writer, "- Result: ");
     add_text(writer);
-    add(writer, " (");
+    add(writer, json_object_get(call, "at") ? " at " : "");
     add_place(writer, call, json_object_get(call, "reply_at") ? "reply_at" : "at", MARKUP_IN_LINE);
-    add(writer, ")\n");
+    add(writer, "\n");
 
     if (json_object_get(result, "failure")) {
         add(writer, "- Failure: ");
@@ -336,7 +338,7 @@ static void write_phases(struct writer *writer)
         add(writer, "\n## Outside calls\n");
     add_item(writer, "\nProtocol: ", tree_get_text(writer->report, "routine"));
 
-    json_array_foreach(phases, index, phase) {
+    json_array_foreach (phases, index, phase) {
         add_item(writer, "\n### ", tree_get_text(phase, "label"));
         add(writer, "\n");
         write_activity(writer, phase);
@@ -355,7 +357,8 @@ static void write_list(struct writer *writer, const char *title, json_t *sentenc
 
 static void write_report(struct buffer *out, const json_t *report, const struct detail *detail)
 {
-    struct writer writer = {.out = out, .report = report, .detail = detail, .introduced = json_object()};
+    struct writer writer = {
+        .out = out, .report = report, .detail = detail, .introduced = json_object()};
 
     write_head(&writer);
     write_review(&writer);

@@ -81,8 +81,9 @@ static bool is_plain(struct bytes word)
     for (size_t index = 0; index < word.size; index++) {
         const char *byte = &word.data[index];
         bool inner = index && index + 1 < word.size;
+        bool may_count = hex_row || !index || !isalnum((unsigned char)byte[-1]);
 
-        hex_row = isxdigit((unsigned char)*byte) ? hex_row + 1 : 0;
+        hex_row = may_count && isxdigit((unsigned char)*byte) ? hex_row + 1 : 0;
         if (hex_row >= COMMIT_DIGITS)
             return false;
 

@@ -1,7 +1,7 @@
 /*
- * The way out for recorded text into GitHub's Markdown. A backslash does not stop GitHub from making
- * mentions, issue links, addresses, emoji or mathematics of text, and a code span does. So whatever
- * is not a plain word goes into one.
+ * The way out for recorded text into GitHub's Markdown. A backslash does not stop GitHub from
+ * making mentions, issue links, addresses, emoji or mathematics of text, and a code span does. So
+ * whatever is not a plain word goes into one.
  */
 #ifndef REPORT_MARKUP_H
 #define REPORT_MARKUP_H

@@ -56,7 +56,8 @@ void report_write_contract(struct buffer *out, const json_t *call, json_t *intro
 }
 
 /* "stray-text: What was wrong. (4 times, 3/3, run1.strace:12)" */
-static void add_remark(json_t *sentences, const json_t *report, const json_t *claim, const char *name_key)
+static void add_remark(json_t *sentences, const json_t *report, const json_t *claim,
+                       const char *name_key)
 {
     struct bytes at = report_short_place(report, tree_get_text(claim, "at"));
     struct bytes where = tree_get_text(claim, "where");
@@ -85,7 +86,7 @@ json_t *report_notes(const json_t *report)
     size_t index;
     const json_t *finding;
 
-    json_array_foreach(json_object_get(report, "findings"), index, finding) {
+    json_array_foreach (json_object_get(report, "findings"), index, finding) {
         if (bytes_is(tree_get_text(finding, "level"), "note"))
             add_remark(sentences, report, finding, "rule");
     }
@@ -113,7 +114,7 @@ json_t *report_limits(const json_t *report)
     size_t index;
     const json_t *gap;
 
-    json_array_foreach(json_object_get(capture, "gaps"), index, gap)
+    json_array_foreach (json_object_get(capture, "gaps"), index, gap)
         add_remark(sentences, report, gap, "kind");
     json_array_extend(sentences, json_object_get(capture, "limits"));
 

@@ -6,7 +6,8 @@
 #include "report/model.h"
 #include "step/vocabulary.h"
 
-static void render_json(struct buffer *out, const json_t *report, const struct report_options *options)
+static void render_json(struct buffer *out, const json_t *report,
+                        const struct report_options *options)
 {
     (void)options;
     tree_write(out, report, 2);
@@ -20,11 +21,8 @@ static const struct renderer {
     void (*render)(struct buffer *out, const json_t *report, const struct report_options *options);
     bool lists_folded; /* even without --all */
 } renderers[] = {
-    {render_text, false},
-    {render_markdown, false},
-    {render_html, true},
-    {render_json, false},
-    {render_sarif, false},
+    {render_text, false}, {render_markdown, false}, {render_html, true},
+    {render_json, false}, {render_sarif, false},
 };
 
 _Static_assert(COUNT_OF(renderers) + 1 == COUNT_OF(report_formats), "each format has a renderer");

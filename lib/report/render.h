@@ -2,8 +2,8 @@
 #ifndef REPORT_RENDER_H
 #define REPORT_RENDER_H
 
-#include "json/tree.h"
 #include "mcpsift/report.h"
+#include "json/tree.h"
 
 /* Appends the report in the format that the options name. */
 void report_render(struct buffer *out, const json_t *report, const struct report_options *options);

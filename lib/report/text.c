@@ -64,19 +64,21 @@ static void write_prose(struct writer *writer, size_t indent, enum style style, 
     page_wrap_draft(&writer->page, style);
 }
 
-static void write_sentences(struct writer *writer, size_t indent, const char *bullet, const json_t *sentences)
+static void write_sentences(struct writer *writer, size_t indent, const char *bullet,
+                            const json_t *sentences)
 {
     size_t index;
     const json_t *sentence;
 
-    json_array_foreach(sentences, index, sentence) {
+    json_array_foreach (sentences, index, sentence) {
         page_pad(&writer->page, indent, 0);
         page_add(&writer->page, STYLE_PLAIN, bytes_of(bullet));
         write_prose(writer, indent, STYLE_PLAIN, tree_text(sentence));
     }
 }
 
-static void write_fact(struct writer *writer, struct bytes label, enum style style, struct bytes text)
+static void write_fact(struct writer *writer, struct bytes label, enum style style,
+                       struct bytes text)
 {
     for (size_t index = 0; index < label.size; index++)
         buffer_add_byte(&writer->page.draft, (char)toupper((unsigned char)label.data[index]));
@@ -90,7 +92,9 @@ static void write_head(struct writer *writer)
     const json_t *report = writer->report;
     const json_t *result = json_object_get(report, "result");
     struct bytes status = tree_get_text(result, "status");
-    enum style style = bytes_is(status, "review") ? STYLE_RED : bytes_is(status, "inconclusive") ? STYLE_YELLOW : STYLE_GREEN;
+    enum style style = bytes_is(status, "review")         ? STYLE_RED
+                       : bytes_is(status, "inconclusive") ? STYLE_YELLOW
+                                                          : STYLE_GREEN;
     size_t index;
     const json_t *fact;
 
@@ -99,9 +103,10 @@ static void write_head(struct writer *writer)
     page_end_line(&writer->page);
 
     write_fact(writer, BYTES("Result"), style, tree_get_text(result, "summary"));
-    write_fact(writer, BYTES("Capture"), STYLE_PLAIN, tree_get_text(json_object_get(report, "capture"), "summary"));
+    write_fact(writer, BYTES("Capture"), STYLE_PLAIN,
+               tree_get_text(json_object_get(report, "capture"), "summary"));
 
-    json_array_foreach(json_object_get(json_object_get(report, "scope"), "facts"), index, fact)
+    json_array_foreach (json_object_get(json_object_get(report, "scope"), "facts"), index, fact)
         write_fact(writer, tree_get_text(fact, "label"), STYLE_PLAIN, tree_get_text(fact, "text"));
 }
 
@@ -113,7 +118,8 @@ static void move_to(struct writer *writer, size_t column)
     page_pad(&writer->page, column, 0);
 }
 
-static void write_review_entry(struct writer *writer, const json_t *entry, size_t number, int digits)
+static void write_review_entry(struct writer *writer, const json_t *entry, size_t number,
+                               int digits)
 {
     struct page *page = &writer->page;
     struct bytes next = tree_get_text(entry, "next");
@@ -124,7 +130,8 @@ static void write_review_entry(struct writer *writer, const json_t *entry, size_
 
     size_t indent = page->column;
 
-    page_add(page, bytes_is(tree_get_text(entry, "level"), "error") ? STYLE_RED : STYLE_YELLOW, tree_get_text(entry, "title"));
+    page_add(page, bytes_is(tree_get_text(entry, "level"), "error") ? STYLE_RED : STYLE_YELLOW,
+             tree_get_text(entry, "title"));
     move_to(writer, HEADING_WIDTH + INDENT);
     page_add(page, STYLE_PLAIN, share_of(writer, entry));
     page_pad(page, 0, INDENT);
@@ -152,11 +159,14 @@ static void write_review(struct writer *writer)
         write_section(writer, "TO REVIEW");
 
     for (size_t index = 0; index < shown; index++)
-        write_review_entry(writer, json_array_get(review, index), index + 1, snprintf(NULL, 0, "%zu", shown));
+        write_review_entry(writer, json_array_get(review, index), index + 1,
+                           snprintf(NULL, 0, "%zu", shown));
 
     if (shown < count) {
         page_end_line(&writer->page);
-        page_printf(&writer->page, STYLE_RED, "  and %zu more (--all shows them here; effects are also listed below)", count - shown);
+        page_printf(&writer->page, STYLE_RED,
+                    "  and %zu more (--all shows them here; effects are also listed below)",
+                    count - shown);
         page_end_line(&writer->page);
     }
 }
@@ -172,7 +182,8 @@ static void write_variation(struct writer *writer)
     write_sentences(writer, INDENT, "Input: ", json_object_get(variation, "changes"));
     write_sentences(writer, INDENT, "- ", json_object_get(variation, "consequences"));
     if (!json_array_size(json_object_get(variation, "consequences")))
-        write_prose(writer, INDENT, STYLE_PLAIN, BYTES("No result or effect was seen to differ between the sets."));
+        write_prose(writer, INDENT, STYLE_PLAIN,
+                    BYTES("No result or effect was seen to differ between the sets."));
     write_prose(writer, INDENT, STYLE_YELLOW, tree_get_text(variation, "warning"));
 }
 
@@ -184,7 +195,8 @@ static void add_label(struct columns *columns, enum style style, struct bytes la
     columns_add(columns, style, bytes_of(padded));
 }
 
-static void add_prose(struct columns *columns, const char *label, enum style style, struct bytes text)
+static void add_prose(struct columns *columns, const char *label, enum style style,
+                      struct bytes text)
 {
     if (!text.size)
         return;
@@ -198,7 +210,7 @@ static void add_details(struct columns *columns, const json_t *claim)
     size_t index;
     const json_t *detail;
 
-    json_array_foreach(json_object_get(claim, "details"), index, detail)
+    json_array_foreach (json_object_get(claim, "details"), index, detail)
         add_prose(columns, "", STYLE_CYAN, tree_text(detail));
 }
 
@@ -212,7 +224,8 @@ static void add_processes(struct writer *writer, struct columns *columns, const 
         struct bytes ending = tree_get_text(process, "ending");
 
         add_label(columns, STYLE_DIM, index ? BYTES("") : BYTES("process"));
-        buffer_printf(&writer->text, "%*s%s  (", 2 * (int)json_integer_value(json_object_get(process, "depth")), "",
+        buffer_printf(&writer->text, "%*s%s  (",
+                      2 * (int)json_integer_value(json_object_get(process, "depth")), "",
                       tree_get_text(process, "command").data);
         if (ending.size)
             buffer_printf(&writer->text, "%s, ", ending.data);
@@ -255,7 +268,7 @@ static void write_fold_items(struct writer *writer, const json_t *fold)
         write_prose(writer, 2 * INDENT + LABEL_WIDTH, STYLE_DIM, buffer_bytes(&writer->text));
     buffer_clear(&writer->text);
 
-    json_array_foreach(json_object_get(fold, "items"), index, item) {
+    json_array_foreach (json_object_get(fold, "items"), index, item) {
         columns_add(&columns, STYLE_PLAIN, tree_get_text(item, "op"));
         buffer_printf(&writer->text, "%s%s", tree_get_text(item, "target").data,
                       json_is_true(json_object_get(item, "ok")) ? "" : " (failed)");
@@ -278,7 +291,7 @@ static void write_activity(struct writer *writer, struct columns *columns, const
     columns->limits[4] = REASON_WIDTH;
     add_processes(writer, columns, json_object_get(holder, "processes"));
 
-    json_array_foreach(json_object_get(holder, "effects"), index, item)
+    json_array_foreach (json_object_get(holder, "effects"), index, item)
         add_effect(writer, columns, item);
 
     buffer_add(&writer->text, tree_get_text(holder, "folded_summary"));
@@ -290,7 +303,7 @@ static void write_activity(struct writer *writer, struct columns *columns, const
     add_prose(columns, "activity", STYLE_PLAIN, tree_get_text(holder, "nothing"));
     columns_write(columns, &writer->page, INDENT);
 
-    json_array_foreach(json_object_get(holder, "folded"), index, item)
+    json_array_foreach (json_object_get(holder, "folded"), index, item)
         write_fold_items(writer, item);
 }
 
@@ -342,7 +355,7 @@ static void write_calls(struct writer *writer, const char *title, const json_t *
     if (json_array_size(calls))
         write_section(writer, title);
 
-    json_array_foreach(calls, index, call)
+    json_array_foreach (calls, index, call)
         write_call(writer, call);
 }
 
@@ -355,12 +368,13 @@ static void write_phases(struct writer *writer)
     if (json_array_size(phases))
         write_section(writer, "OUTSIDE CALLS");
 
-    json_array_foreach(phases, index, phase) {
+    json_array_foreach (phases, index, phase) {
         struct columns columns = {0};
 
         page_add(&writer->page, STYLE_BOLD, tree_get_text(phase, "label"));
         if (json_object_get(phase, "nothing")) {
-            write_prose(writer, 2 * INDENT + LABEL_WIDTH, STYLE_PLAIN, tree_get_text(phase, "nothing"));
+            write_prose(writer, 2 * INDENT + LABEL_WIDTH, STYLE_PLAIN,
+                        tree_get_text(phase, "nothing"));
         } else {
             page_end_line(&writer->page);
             write_activity(writer, &columns, phase);
@@ -369,7 +383,8 @@ static void write_phases(struct writer *writer)
 
     if (json_object_get(writer->report, "routine") && json_array_size(phases)) {
         page_add(&writer->page, STYLE_BOLD, BYTES("Protocol"));
-        write_prose(writer, 2 * INDENT + LABEL_WIDTH, STYLE_PLAIN, tree_get_text(writer->report, "routine"));
+        write_prose(writer, 2 * INDENT + LABEL_WIDTH, STYLE_PLAIN,
+                    tree_get_text(writer->report, "routine"));
     }
 }
 
@@ -382,7 +397,7 @@ static void write_verbatim(struct writer *writer, const char *title, const json_
     if (json_array_size(lines))
         write_section(writer, title);
 
-    json_array_foreach(lines, index, line) {
+    json_array_foreach (lines, index, line) {
         page_pad(&writer->page, INDENT, 0);
         page_add(&writer->page, STYLE_PLAIN, tree_text(line));
         page_end_line(&writer->page);

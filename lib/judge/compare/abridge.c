@@ -49,9 +49,9 @@ static bool begin_item(struct abridger *abridger, const struct wire *container,
     if (abridger->out->size < abridger->end)
         return true;
 
-    buffer_add_string(abridger->out, container->type == WIRE_OBJECT
-                                         ? "\"" ELLIPSIS "\": \"" ELLIPSIS "\""
-                                         : "\"" ELLIPSIS "\"");
+    buffer_add_string(abridger->out, container->type == WIRE_OBJECT ? "\"" ELLIPSIS
+                                                                      "\": \"" ELLIPSIS "\""
+                                                                    : "\"" ELLIPSIS "\"");
     abridger->cut = true;
     return false;
 }
@@ -71,12 +71,12 @@ static void write_value(struct abridger *abridger, const struct wire *value)
     }
 
     buffer_add_byte(abridger->out, type == WIRE_ARRAY ? '[' : '{');
-    WIRE_EACH_ELEMENT(element, value) {
+    WIRE_EACH_ELEMENT (element, value) {
         if (!begin_item(abridger, value, element))
             break;
         write_value(abridger, element);
     }
-    WIRE_EACH_MEMBER(key, value) {
+    WIRE_EACH_MEMBER (key, value) {
         if (!begin_item(abridger, value, key))
             break;
         write_string(abridger, key);

@@ -4,7 +4,8 @@
 
 #include "json/wire.h"
 
-/* Appends at most `limit` bytes of the first line, in whole words, and an ellipsis if there is more. */
+/* Appends at most `limit` bytes of the first line, in whole words, and an ellipsis if there is
+ * more. */
 void abridge_line(struct buffer *out, struct bytes text, size_t limit);
 
 /*

@@ -129,6 +129,24 @@ bool comparison_has_sides(const struct comparison *comparison)
     return comparison->set_size[SET_LEFT] && comparison->set_size[SET_RIGHT];
 }
 
+bool comparison_passed_call_limit(const struct comparison *comparison)
+{
+    for (size_t index = 0; index < comparison->calls.count; index++) {
+        if (comparison->calls.items[index]->kind == CALL_OVERFLOW)
+            return true;
+    }
+    return false;
+}
+
+bool comparison_passed_other_limit(const struct comparison *comparison)
+{
+    for (size_t index = 0; index < comparison->folds.count; index++) {
+        if (comparison->folds.items[index]->past_limit)
+            return true;
+    }
+    return false;
+}
+
 bool compared_run_is_whole(const struct compared_run *run)
 {
     return run->end && !json_is_true(json_object_get(run->end, "cut"));

@@ -171,6 +171,10 @@ void comparison_finish(struct comparison *comparison);
 /* Whether there are two sets of runs. */
 bool comparison_has_sides(const struct comparison *comparison);
 
+/* Whether calls had to be grouped, and whether anything else could only be counted. */
+bool comparison_passed_call_limit(const struct comparison *comparison);
+bool comparison_passed_other_limit(const struct comparison *comparison);
+
 /* Appends recorded text of one run as it is compared, with $PROJECT, $HOME, $SERVER and "*". */
 void comparison_normalise(const struct comparison *comparison, size_t run, struct buffer *out,
                           struct bytes text);

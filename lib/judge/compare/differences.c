@@ -3,7 +3,8 @@
 #include "judge/compare/paths.h"
 #include "judge/compare/wording.h"
 
-static enum standing judge_presence(const struct comparison *comparison, const size_t seen[SET_BOTH])
+static enum standing judge_presence(const struct comparison *comparison,
+                                    const size_t seen[SET_BOTH])
 {
     if (seen[SET_LEFT] + seen[SET_RIGHT] == comparison->runs.count ||
         seen[SET_LEFT] + seen[SET_RIGHT] == 0)
@@ -73,7 +74,8 @@ static json_t *describe_answer(const struct comparison *comparison, const struct
     wording_set(result, "summary", &text);
     tree_set_text(result, "at", sighting->reply_at.data ? sighting->reply_at : sighting->at);
     if (comparison_has_sides(comparison))
-        tree_set_text(result, "side", bytes_of(run_set_names[comparison->runs.items[sighting->run].set]));
+        tree_set_text(result, "side",
+                      bytes_of(run_set_names[comparison->runs.items[sighting->run].set]));
 
     buffer_free(&text);
     return result;
@@ -155,7 +157,7 @@ static bool is_only_renamed(const struct compared *item, const json_t *paths)
     size_t index;
     const json_t *difference;
 
-    json_array_foreach(paths, index, difference) {
+    json_array_foreach (paths, index, difference) {
         if (!bytes_among(tree_get_text(difference, "path"), names))
             return false;
     }
@@ -226,21 +228,9 @@ static void warn_of_runs(const struct comparison *comparison, json_t *warnings, 
     }
 
     if (uneven)
-        json_array_append_new(warnings, json_string("The recordings differ in what they could show, "
-                                                    "so a difference may lie in the capture."));
-}
-
-static bool passed_a_limit(const struct comparison *comparison)
-{
-    for (size_t index = 0; index < comparison->folds.count; index++) {
-        if (comparison->folds.items[index]->past_limit)
-            return true;
-    }
-    for (size_t index = 0; index < comparison->calls.count; index++) {
-        if (comparison->calls.items[index]->kind == CALL_OVERFLOW)
-            return true;
-    }
-    return false;
+        json_array_append_new(warnings,
+                              json_string("The recordings differ in what they could show, "
+                                          "so a difference may lie in the capture."));
 }
 
 json_t *differences_warnings(const struct comparison *comparison, size_t changed_inputs)
@@ -261,9 +251,10 @@ json_t *differences_warnings(const struct comparison *comparison, size_t changed
 
     warn_of_runs(comparison, warnings, &text);
 
-    if (passed_a_limit(comparison))
-        json_array_append_new(warnings, json_string("There were too many calls or effects to compare "
-                                                    "them all one by one."));
+    if (comparison_passed_call_limit(comparison) || comparison_passed_other_limit(comparison))
+        json_array_append_new(warnings,
+                              json_string("There were too many calls or effects to compare "
+                                          "them all one by one."));
     buffer_free(&text);
     return warnings;
 }

@@ -6,7 +6,7 @@
 
 /* How a thing compares. */
 enum standing {
-    STANDING_FOLDED,   /* noise or an input, which is never a difference */
+    STANDING_FOLDED, /* noise or an input, which is never a difference */
     STANDING_SAME,
     STANDING_UNSTEADY, /* it varies within a set of runs, but not between the sets */
     STANDING_DIFFERENT,

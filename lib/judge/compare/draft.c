@@ -161,11 +161,11 @@ void draft_keep_flows(struct compared *item, struct step *step)
     size_t index;
     json_t *value;
 
-    json_array_foreach(flows, index, value) {
+    json_array_foreach (flows, index, value) {
         if (tree_get_text(value, "source").data)
             keep_flow(item, tree_get_text(value, "source"), value);
     }
-    json_array_foreach(carries, index, value) {
+    json_array_foreach (carries, index, value) {
         if (json_is_string(value))
             keep_flow(item, tree_text(value), json_null());
     }
@@ -246,7 +246,8 @@ static void take_contract(struct draft *draft, struct step *step)
     struct compared *item = draft_find(draft);
 
     if (!item && draft->contract.count >= CONTRACT_LIMIT) {
-        draft_count_past_limit(draft, &(struct compared){.phase = PHASE_STARTUP}, "declarations", step);
+        draft_count_past_limit(draft, &(struct compared){.phase = PHASE_STARTUP}, "declarations",
+                               step);
         return;
     }
 

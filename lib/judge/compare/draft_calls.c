@@ -14,7 +14,7 @@ void draft_take_task(struct draft *draft, const json_t *manifest)
     size_t index;
     json_t *step;
 
-    json_array_foreach(json_object_get(json_object_get(manifest, "task"), "steps"), index, step) {
+    json_array_foreach (json_object_get(json_object_get(manifest, "task"), "steps"), index, step) {
         const json_t *ids = json_object_get(step, "ids");
 
         if (!json_array_size(ids))

@@ -14,9 +14,9 @@ enum {
 
 /* Indexed by `enum operation`. */
 static const char *const plural_names[OP_UNKNOWN + 1] = {
-    [OP_EXEC] = "programs",    [OP_READ] = "reads",     [OP_WRITE] = "writes",
-    [OP_DELETE] = "deletions", [OP_RENAME] = "renames", [OP_MKDIR] = "directories",
-    [OP_CHMOD] = "mode changes", [OP_LINK] = "links",   [OP_PROBE] = "path checks",
+    [OP_EXEC] = "programs",       [OP_READ] = "reads",     [OP_WRITE] = "writes",
+    [OP_DELETE] = "deletions",    [OP_RENAME] = "renames", [OP_MKDIR] = "directories",
+    [OP_CHMOD] = "mode changes",  [OP_LINK] = "links",     [OP_PROBE] = "path checks",
     [OP_CONNECT] = "connections", [OP_LOOKUP] = "lookups", [OP_LISTEN] = "open ports",
     [OP_UNKNOWN] = "effects",
 };
@@ -72,7 +72,8 @@ static struct bytes top_directory(struct bytes path)
 }
 
 /* An installer writes thousands of files of the server's own. They are counted by directory. */
-static struct bytes sum_installed(struct draft *draft, const struct compared *effect, struct step *step)
+static struct bytes sum_installed(struct draft *draft, const struct compared *effect,
+                                  struct step *step)
 {
     if (effect->phase != PHASE_INSTALL || !operation_changes_files(effect->op) ||
         !(step_is(step, "class", "runtime") || step_is(step, "class", "cache")))
@@ -116,10 +117,12 @@ static bool has_room(struct draft *draft, const struct compared *effect, const s
     if (effect->fold.data)
         return draft->folded_count++ < options->folded_limit;
 
-    if (effect->call && key_count(&draft->counters, TABLE_KEY(effect->call)) <= EFFECTS_FOR_EACH_CALL)
+    if (effect->call &&
+        key_count(&draft->counters, TABLE_KEY(effect->call)) <= EFFECTS_FOR_EACH_CALL)
         return true;
 
-    return draft->effect_counts[effect->phase][effect->verdict][effect->op][grave]++ < options->effect_limit;
+    return draft->effect_counts[effect->phase][effect->verdict][effect->op][grave]++ <
+           options->effect_limit;
 }
 
 static void keep_effect(struct draft *draft, struct compared *kept, const struct compared *effect,

@@ -100,7 +100,7 @@ static json_t *command_of(struct search *search, enum run_set set)
         words = comparison_normalise_tree(comparison, search->runs[set],
                                           comparison->runs.items[search->runs[set]].command);
     buffer_clear(&search->text);
-    json_array_foreach(words, index, word)
+    json_array_foreach (words, index, word)
         buffer_printf(&search->text, "%s%.*s", index ? " " : "", BYTES_PRINTF(tree_text(word)));
 
     json_decref(words);
@@ -154,7 +154,7 @@ static void compare_environments(struct search *search)
     }
     paths_compare(found, "", environments[SET_LEFT], environments[SET_RIGHT]);
 
-    json_object_foreach(found, name, sides) {
+    json_object_foreach (found, name, sides) {
         buffer_clear(&search->text);
         buffer_printf(&search->text, "variable %s", name);
         add_change(search, json_incref(json_object_get(sides, "left")),
@@ -173,9 +173,10 @@ static void compare_manifests(struct search *search)
 
     compare_environments(search);
     for (size_t index = 0; index < COUNT_OF(settings); index++)
-        add_if_different(search, settings[index].what,
-                         setting_of(search, SET_LEFT, settings[index].section, settings[index].key),
-                         setting_of(search, SET_RIGHT, settings[index].section, settings[index].key));
+        add_if_different(
+            search, settings[index].what,
+            setting_of(search, SET_LEFT, settings[index].section, settings[index].key),
+            setting_of(search, SET_RIGHT, settings[index].section, settings[index].key));
 }
 
 /* One value that was changed in several calls is one input. */
@@ -203,7 +204,8 @@ static void name_input(struct search *search, const struct compared *call, struc
 static json_t *digest_in(const struct search *search, const struct compared *call, enum run_set set)
 {
     const struct sighting *sighting = compared_first_in(search->comparison, call, set);
-    const struct compared_value *value = call->from == SIDE_SERVER ? sighting->answer : sighting->input;
+    const struct compared_value *value =
+        call->from == SIDE_SERVER ? sighting->answer : sighting->input;
 
     return value ? tree_string(value->digest) : NULL;
 }
@@ -216,7 +218,7 @@ static void compare_call(struct search *search, const struct compared *call)
     size_t index;
     json_t *difference;
 
-    json_array_foreach(divergence.paths, index, difference) {
+    json_array_foreach (divergence.paths, index, difference) {
         if (!is_new_change(search, difference))
             continue;
 

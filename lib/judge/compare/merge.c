@@ -88,7 +88,7 @@ static json_t *normalise_flows(struct comparison *comparison, const struct compa
     const char *key;
     json_t *flow;
 
-    json_object_foreach(drafted->flows, key, flow) {
+    json_object_foreach (drafted->flows, key, flow) {
         buffer_clear(&source);
         places_write_path(places, &source, bytes_of(key));
         json_object_set_nocheck(flows, buffer_string(&source), flow);
@@ -364,7 +364,7 @@ void merge_aligned_effects(struct comparison *comparison)
     }
     effects->count = kept;
 
-    TABLE_EACH(entry, &aligned)
+    TABLE_EACH (entry, &aligned)
         order_sightings(entry->value);
     table_free(&aligned, NULL);
 }

@@ -185,24 +185,26 @@ void names_align(struct names *names, size_t run_count, bool generalise)
     /* One run cannot show which parts are fixed. */
     size_t all_runs = generalise && run_count == 1 ? SIZE_MAX : run_count;
 
-    TABLE_EACH(entry, &names->names) {
+    TABLE_EACH (entry, &names->names) {
         struct name *name = entry->value;
 
-        if (name->presence.runs < all_runs || (generalise && shapes_has_date(names->shapes, entry->key)))
+        if (name->presence.runs < all_runs ||
+            (generalise && shapes_has_date(names->shapes, entry->key)))
             join_by_pattern(names, entry->key, name, all_runs);
     }
 
-    TABLE_EACH(entry, &names->names) {
+    TABLE_EACH (entry, &names->names) {
         struct name *name = entry->value;
 
         if (!name->family && name->presence.runs == 1 && name->presence.runs < all_runs)
             join_by_length(names, entry->key, name, all_runs);
     }
 
-    TABLE_EACH(entry, &names->names) {
+    TABLE_EACH (entry, &names->names) {
         struct name *name = entry->value;
 
-        if (name->family && (name->family->presence.runs > 1 || (generalise && name->plainly_random)))
+        if (name->family &&
+            (name->family->presence.runs > 1 || (generalise && name->plainly_random)))
             table_put(&names->aligned, entry->key)->value = name;
     }
 }

@@ -35,10 +35,10 @@ static void normalise_in_place(const struct comparison *comparison, size_t run, 
         json_string_setn_nocheck(tree, buffer_bytes(scratch).data, scratch->size);
     }
 
-    json_array_foreach(tree, index, value)
+    json_array_foreach (tree, index, value)
         normalise_in_place(comparison, run, value, scratch);
 
-    json_object_foreach(tree, key, value) {
+    json_object_foreach (tree, key, value) {
         if (!bytes_among(bytes_of(key), evidence_fields))
             normalise_in_place(comparison, run, value, scratch);
     }
@@ -67,7 +67,7 @@ static void set_flows(json_t *tree, const struct comparison *comparison,
     const char *source;
     json_t *recorded;
 
-    json_object_foreach(item->flows, source, recorded) {
+    json_object_foreach (item->flows, source, recorded) {
         json_t *flow = json_is_object(recorded) ? json_deep_copy(recorded) : json_object();
 
         tree_set_text(flow, "source", bytes_of(source));
@@ -134,7 +134,8 @@ json_t *compared_to_tree(const struct comparison *comparison, const struct compa
 
     json_object_del(tree, "side");
     if (comparison_has_sides(comparison))
-        json_object_set_new(tree, "side", json_string(run_set_names[compared_set(comparison, item)]));
+        json_object_set_new(tree, "side",
+                            json_string(run_set_names[compared_set(comparison, item)]));
 
     return tree;
 }

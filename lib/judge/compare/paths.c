@@ -106,10 +106,10 @@ static void compare_objects(struct walk *walk, json_t *left, json_t *right)
     size_t size;
     json_t *value;
 
-    json_object_keylen_foreach(left, key, size, value)
+    json_object_keylen_foreach (left, key, size, value)
         compare_member(walk, (struct bytes){key, size}, value, json_object_getn(right, key, size));
 
-    json_object_keylen_foreach(right, key, size, value) {
+    json_object_keylen_foreach (right, key, size, value) {
         if (!json_object_getn(left, key, size))
             compare_member(walk, (struct bytes){key, size}, NULL, value);
     }
@@ -119,7 +119,8 @@ static void compare_arrays(struct walk *walk, json_t *left, json_t *right)
 {
     size_t mark = walk->path.size;
 
-    for (size_t index = 0; index < json_array_size(left) || index < json_array_size(right); index++) {
+    for (size_t index = 0; index < json_array_size(left) || index < json_array_size(right);
+         index++) {
         buffer_printf(&walk->path, "[%zu]", index);
         compare_values(walk, json_array_get(left, index), json_array_get(right, index));
         walk->path.size = mark;
@@ -148,7 +149,8 @@ static void compare_leaves(struct walk *walk, json_t *left, json_t *right)
     json_t *inner_left = parse_container(left);
     json_t *inner_right = parse_container(right);
 
-    if (inner_left && inner_right && walk->depth < DEPTH_LIMIT && !json_equal(inner_left, inner_right))
+    if (inner_left && inner_right && walk->depth < DEPTH_LIMIT &&
+        !json_equal(inner_left, inner_right))
         compare_values(walk, inner_left, inner_right);
     else
         note_difference(walk, left, right);
@@ -166,7 +168,8 @@ static void compare_values(struct walk *walk, json_t *left, json_t *right)
 
     if (descend && json_is_object(left) && json_is_object(right))
         compare_objects(walk, left, right);
-    else if (descend && json_is_array(left) && json_is_array(right) && !are_lists_of_words(left, right))
+    else if (descend && json_is_array(left) && json_is_array(right) &&
+             !are_lists_of_words(left, right))
         compare_arrays(walk, left, right);
     else
         compare_leaves(walk, left, right);
@@ -186,7 +189,8 @@ void paths_compare(json_t *found, const char *root, json_t *left, json_t *right)
 static void compare_payloads(json_t *found, const char *root, const struct compared_value *left,
                              const struct compared_value *right)
 {
-    if (!left || !right || !left->json.size || !right->json.size || left->abridged || right->abridged)
+    if (!left || !right || !left->json.size || !right->json.size || left->abridged ||
+        right->abridged)
         return;
 
     json_t *left_tree = tree_parse(left->json);
@@ -217,7 +221,8 @@ static void gather(const struct comparison *comparison, const struct compared *i
 {
     for (size_t index = 0; index < item->seen; index++) {
         const struct sighting *sighting = &item->sightings[index];
-        const struct compared_value *value = part == PART_INPUT ? sighting->input : sighting->answer;
+        const struct compared_value *value =
+            part == PART_INPUT ? sighting->input : sighting->answer;
         struct variants *set = &sets[comparison->runs.items[sighting->run].set];
 
         if (set->count < VARIANT_LIMIT && !has_variant(set, value))
@@ -230,7 +235,8 @@ static unsigned outcomes_of(const struct variants *variants)
     unsigned outcomes = 0;
 
     for (size_t index = 0; index < variants->count; index++)
-        outcomes |= 1U << (variants->items[index] ? variants->items[index]->outcome : OUTCOME_UNKNOWN);
+        outcomes |=
+            1U << (variants->items[index] ? variants->items[index]->outcome : OUTCOME_UNKNOWN);
 
     return outcomes;
 }
@@ -251,7 +257,7 @@ static json_t *list_paths(const struct comparison *comparison, size_t run, json_
     const char *path;
     json_t *sides;
 
-    json_object_foreach(found, path, sides) {
+    json_object_foreach (found, path, sides) {
         if (json_object_get(except, path))
             continue;
 

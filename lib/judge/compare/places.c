@@ -10,18 +10,14 @@ enum {
     UNIQUE_MINIMUM = 6,
 };
 
-/* Of two equal directories, the earlier row names them. */
-static const struct {
-    const char *field;
-    const char *variable;
-} kinds[] = {
-    {"project", "$PROJECT"},
-    {"home", "$HOME"},
-    {"server_dir", "$SERVER"},
+const struct named_place named_places[NAMED_PLACE_COUNT] = {
+    {"project", "$PROJECT", "--project"},
+    {"home", "$HOME", "--home"},
+    {"server_dir", "$SERVER", "--server-dir"},
 };
 
 struct places {
-    struct buffer directories[COUNT_OF(kinds)];
+    struct buffer directories[NAMED_PLACE_COUNT];
     struct buffer unique;
 };
 
@@ -35,10 +31,19 @@ void places_free(struct places *places)
     if (!places)
         return;
 
-    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
+    for (size_t kind = 0; kind < NAMED_PLACE_COUNT; kind++)
         buffer_free(&places->directories[kind]);
     buffer_free(&places->unique);
     free(places);
+}
+
+bool places_is_variable(struct bytes word)
+{
+    for (size_t kind = 0; kind < NAMED_PLACE_COUNT; kind++) {
+        if (bytes_is(word, named_places[kind].variable))
+            return true;
+    }
+    return false;
 }
 
 static void take_unique(struct places *places, struct step *run)
@@ -59,12 +64,13 @@ void places_take(struct places *places, struct step *step)
     if (step->type == STEP_RUN)
         take_unique(places, step);
 
-    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
-        struct bytes directory = step_text(step, kinds[kind].field);
+    for (size_t kind = 0; kind < NAMED_PLACE_COUNT; kind++) {
+        struct bytes directory = step_text(step, named_places[kind].field);
 
         while (bytes_ends(directory, "/"))
             directory.size--;
-        buffer_set(&places->directories[kind], bytes_starts(directory, "/") ? directory : BYTES(""));
+        buffer_set(&places->directories[kind],
+                   bytes_starts(directory, "/") ? directory : BYTES(""));
     }
 }
 
@@ -96,7 +102,7 @@ static bool take_directory(const struct places *places, struct buffer *out, stru
     const char *variable = NULL;
     size_t longest = 0;
 
-    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
+    for (size_t kind = 0; kind < NAMED_PLACE_COUNT; kind++) {
         struct bytes directory = buffer_bytes(&places->directories[kind]);
 
         if (directory.size <= longest || !bytes_equal(bytes_head(*rest, directory.size), directory))
@@ -104,7 +110,7 @@ static bool take_directory(const struct places *places, struct buffer *out, stru
 
         if (whole_path ? path_is_within(*rest, directory)
                        : ends_name(bytes_from(*rest, directory.size))) {
-            variable = kinds[kind].variable;
+            variable = named_places[kind].variable;
             longest = directory.size;
         }
     }

@@ -7,10 +7,25 @@
 
 #include "step/step.h"
 
+enum {
+    NAMED_PLACE_COUNT = 3,
+};
+
+struct named_place {
+    const char *field; /* of a `context` step */
+    const char *variable;
+    const char *option;
+};
+
+/* Of two equal directories, the earlier row names them. */
+extern const struct named_place named_places[NAMED_PLACE_COUNT];
+
 struct places;
 
 struct places *places_new(void);
 void places_free(struct places *places);
+
+bool places_is_variable(struct bytes word);
 
 /* Learns from `run` and `context` steps, and ignores the others. A `run` step starts afresh. */
 void places_take(struct places *places, struct step *step);

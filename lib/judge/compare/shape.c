@@ -160,7 +160,8 @@ static struct bytes fixed_prefix(const struct shapes *shapes, struct bytes word,
     if (bytes_starts(word, "tmp"))
         return bytes_head(word, size);
 
-    if (!stem || word.size <= size || stem->presence.runs < 2 || stem->presence.runs * 2 <= run_count)
+    if (!stem || word.size <= size || stem->presence.runs < 2 ||
+        stem->presence.runs * 2 <= run_count)
         return bytes_head(word, 0);
 
     for (; size + 1 < word.size; size++) {

@@ -1,10 +1,10 @@
 #include "judge/compare/values.h"
 
 #include "base/memory.h"
-#include "json/canonical.h"
 #include "judge/compare/abridge.h"
 #include "judge/contract.h"
 #include "step/brief.h"
+#include "json/canonical.h"
 
 enum {
     PAYLOAD_LIMIT = 1 << 20,
@@ -68,7 +68,7 @@ static struct bytes without_meta(struct values *values, struct bytes json)
         return json;
 
     buffer_set(&values->scratch, BYTES("{"));
-    WIRE_EACH_MEMBER(key, object) {
+    WIRE_EACH_MEMBER (key, object) {
         if (wire_is(key, "_meta"))
             continue;
         if (values->scratch.size > 1)

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "judge/compare/abridge.h"
+#include "judge/compare/places.h"
 #include "step/brief.h"
 
 enum {
@@ -50,7 +51,7 @@ void wording_choices(struct buffer *out, const json_t *strings)
     size_t index;
     const json_t *string;
 
-    json_array_foreach(strings, index, string) {
+    json_array_foreach (strings, index, string) {
         buffer_add_string(out, index ? " or " : "");
         brief_text(out, tree_text(string), NAME_LIMIT);
     }
@@ -59,11 +60,10 @@ void wording_choices(struct buffer *out, const json_t *strings)
 /* A place stays outside the quotes, where a shell would expand it. */
 static void write_word(struct buffer *out, struct bytes word)
 {
-    static const char *const variables[] = {"$PROJECT", "$HOME", "$SERVER", NULL};
     struct bytes rest = word;
     struct bytes first = bytes_cut(&rest, '/');
 
-    if (bytes_among(first, variables)) {
+    if (places_is_variable(first)) {
         buffer_add(out, first);
         word = bytes_from(word, first.size);
         if (!word.size)
@@ -77,7 +77,7 @@ void wording_command(struct buffer *out, const json_t *words, bool with_places)
     size_t index;
     const json_t *word;
 
-    json_array_foreach(words, index, word) {
+    json_array_foreach (words, index, word) {
         if (index)
             buffer_add_byte(out, ' ');
         if (with_places)

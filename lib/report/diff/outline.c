@@ -54,7 +54,8 @@ static json_t *take(struct outliner *outliner, const struct compared *item, enum
     outliner->unsteady += standing == STANDING_UNSTEADY;
 
     if (line)
-        json_object_set_new(line, "mark", json_string(mark_of(outliner->comparison, item, standing)));
+        json_object_set_new(line, "mark",
+                            json_string(mark_of(outliner->comparison, item, standing)));
 
     return line;
 }
@@ -77,7 +78,8 @@ static void take_declaration(struct outliner *outliner, const struct compared *i
 
 static json_t *group_of(struct outliner *outliner, const struct compared *call, enum phase phase)
 {
-    json_t **group = &outliner->groups[call ? call->index : outliner->comparison->calls.count + phase];
+    json_t **group =
+        &outliner->groups[call ? call->index : outliner->comparison->calls.count + phase];
 
     if (*group)
         return *group;
@@ -111,12 +113,14 @@ static void take_effect(struct outliner *outliner, const struct compared *effect
     wording_set(line, "text", &outliner->text);
     wording_where(&outliner->text, effect);
     wording_set(line, "where", &outliner->text);
-    json_array_append_new(json_object_get(group_of(outliner, effect->call, effect->phase), "effects"), line);
+    json_array_append_new(
+        json_object_get(group_of(outliner, effect->call, effect->phase), "effects"), line);
 }
 
 static bool is_host_or_program(const struct compared *effect)
 {
-    return operation_is_network(effect->op) ? !effect->fold.data : effect->op == OP_EXEC && effect->ok;
+    return operation_is_network(effect->op) ? !effect->fold.data
+                                            : effect->op == OP_EXEC && effect->ok;
 }
 
 /* Those that no run on the left has in any call. Each is named once. */
@@ -195,7 +199,8 @@ static size_t summarise(struct outliner *outliner, size_t inputs)
 
     if (inputs) {
         brief_count(out, inputs, "input");
-        buffer_printf(out, " changed, and %s with %s.", total ? buffer_string(&counts) : "nothing seen changed",
+        buffer_printf(out, " changed, and %s with %s.",
+                      total ? buffer_string(&counts) : "nothing seen changed",
                       inputs == 1 ? "it" : "them");
     } else if (outliner->comparison->runs.count < 2) {
         buffer_add_string(out, "Nothing to compare: that takes two runs or more.");
@@ -252,8 +257,9 @@ json_t *diff_outline_build(const struct comparison *comparison, enum standing le
     struct outliner outliner = {
         .comparison = comparison,
         .least = least,
-        .outline = json_pack("{s:o, s:o, s:[], s:[], s:[]}", "changes", changes, "warnings",
-                             differences_warnings(comparison, inputs), "contract", "novelties", "groups"),
+        .outline =
+            json_pack("{s:o, s:o, s:[], s:[], s:[]}", "changes", changes, "warnings",
+                      differences_warnings(comparison, inputs), "contract", "novelties", "groups"),
         .groups = memory_new(group_count * sizeof(json_t *)),
     };
 
@@ -264,7 +270,8 @@ json_t *diff_outline_build(const struct comparison *comparison, enum standing le
 
     for (size_t index = 0; index < group_count; index++) {
         if (outliner.groups[index])
-            json_array_append_new(json_object_get(outliner.outline, "groups"), outliner.groups[index]);
+            json_array_append_new(json_object_get(outliner.outline, "groups"),
+                                  outliner.groups[index]);
     }
 
     size_t differences = inputs + summarise(&outliner, inputs);

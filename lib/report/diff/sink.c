@@ -44,18 +44,18 @@ static void write_list(struct diff *diff, const struct compared_list *list)
 
 static void write_json(struct diff *diff, const json_t *outline)
 {
-    json_t *summary =
-        json_pack("{s:s, s:I, s:O, s:O, s:O}", "type", "summary", "runs",
-                  (json_int_t)diff->comparison->runs.count, "differences",
-                  json_object_get(outline, "differences"), "message",
-                  json_object_get(outline, "summary"), "warnings", json_object_get(outline, "warnings"));
+    json_t *summary = json_pack("{s:s, s:I, s:O, s:O, s:O}", "type", "summary", "runs",
+                                (json_int_t)diff->comparison->runs.count, "differences",
+                                json_object_get(outline, "differences"), "message",
+                                json_object_get(outline, "summary"), "warnings",
+                                json_object_get(outline, "warnings"));
     size_t index;
     const json_t *change;
 
     write_line(&diff->page, summary);
     json_decref(summary);
 
-    json_array_foreach(json_object_get(outline, "changes"), index, change)
+    json_array_foreach (json_object_get(outline, "changes"), index, change)
         write_line(&diff->page, change);
 
     write_list(diff, &diff->comparison->contract);
@@ -78,15 +78,15 @@ static void write_diff(struct diff *diff)
 
     comparison_finish(diff->comparison);
 
-    json_t *outline = diff_outline_build(diff->comparison,
-                                    diff->options->all && !json ? STANDING_SAME : STANDING_DIFFERENT);
+    json_t *outline = diff_outline_build(
+        diff->comparison, diff->options->all && !json ? STANDING_SAME : STANDING_DIFFERENT);
 
     if (is_all_empty(diff->comparison)) {
         tree_set_text(outline, "summary", BYTES("Inconclusive: nothing was recorded."));
         *diff->status = STATUS_INCONCLUSIVE;
     } else {
         *diff->status = json_integer_value(json_object_get(outline, "differences")) ? STATUS_REVIEW
-                                                                                  : STATUS_CLEAN;
+                                                                                    : STATUS_CLEAN;
     }
 
     if (json)

@@ -37,14 +37,15 @@ static void write_head(struct writer *writer, const json_t *outline)
     page_end_line(writer->page);
 
     columns_add(columns, STYLE_BOLD, BYTES("RESULT "));
-    columns_add_prose(columns, differs ? STYLE_YELLOW : STYLE_GREEN, tree_get_text(outline, "summary"));
+    columns_add_prose(columns, differs ? STYLE_YELLOW : STYLE_GREEN,
+                      tree_get_text(outline, "summary"));
 
-    json_array_foreach(json_object_get(outline, "changes"), index, item) {
+    json_array_foreach (json_object_get(outline, "changes"), index, item) {
         columns_add(columns, STYLE_BOLD, index ? BYTES("") : BYTES("INPUT"));
         paths_describe(&writer->text, item, "what");
         columns_add_prose(columns, STYLE_PLAIN, take_text(writer));
     }
-    json_array_foreach(json_object_get(outline, "warnings"), index, item) {
+    json_array_foreach (json_object_get(outline, "warnings"), index, item) {
         columns_add(columns, STYLE_BOLD, index ? BYTES("") : BYTES("WARNING"));
         columns_add_prose(columns, STYLE_YELLOW, tree_text(item));
     }
@@ -63,7 +64,9 @@ static void add_row(struct writer *writer, struct bytes mark, struct bytes kind,
                     struct bytes word, const json_t *line)
 {
     struct columns *columns = &writer->columns;
-    enum style style = bytes_is(mark, "+") ? STYLE_GREEN : bytes_is(mark, "-") ? STYLE_RED : STYLE_YELLOW;
+    enum style style = bytes_is(mark, "+")   ? STYLE_GREEN
+                       : bytes_is(mark, "-") ? STYLE_RED
+                                             : STYLE_YELLOW;
 
     columns_add(columns, style, mark);
     columns_add(columns, STYLE_PLAIN, kind);
@@ -75,7 +78,8 @@ static void add_row(struct writer *writer, struct bytes mark, struct bytes kind,
                   json_integer_value(json_object_get(line, "runs")));
     columns_add(columns, STYLE_PLAIN, take_text(writer));
     columns_add(columns, STYLE_PLAIN, tree_get_text(line, "stability"));
-    columns_add_rest(columns, STYLE_DIM, evidence_shorten(writer->directory, tree_get_text(line, "at")));
+    columns_add_rest(columns, STYLE_DIM,
+                     evidence_shorten(writer->directory, tree_get_text(line, "at")));
 }
 
 /* A line of prose under the row before it, from `writer->text`. */
@@ -96,7 +100,8 @@ static void add_paths(struct writer *writer, const char *opening, const json_t *
         add_remark(writer);
     }
     if (count > PATHS_SHOWN) {
-        buffer_printf(&writer->text, "and %zu more (--format json lists them)", count - PATHS_SHOWN);
+        buffer_printf(&writer->text, "and %zu more (--format json lists them)",
+                      count - PATHS_SHOWN);
         add_remark(writer);
     }
 }
@@ -116,7 +121,7 @@ static void add_effects(struct writer *writer, const json_t *effects)
     size_t index;
     const json_t *effect;
 
-    json_array_foreach(effects, index, effect) {
+    json_array_foreach (effects, index, effect) {
         add_row(writer, tree_get_text(effect, "mark"), tree_get_text(effect, "op"),
                 tree_get_text(effect, "text"), tree_get_text(effect, "verdict"), effect);
         add_carries(writer, effect);
@@ -136,8 +141,11 @@ static void add_results(struct writer *writer, const json_t *call)
         if (index >= PATHS_SHOWN / 2 && index + PATHS_SHOWN / 2 < json_array_size(results))
             continue;
 
-        add_row(writer, bytes_of(!side.size ? "~" : bytes_is(side, "left") ? "-" : "+"), BYTES("result"),
-                failure.size ? failure : tree_get_text(result, "summary"),
+        add_row(writer,
+                bytes_of(!side.size               ? "~"
+                         : bytes_is(side, "left") ? "-"
+                                                  : "+"),
+                BYTES("result"), failure.size ? failure : tree_get_text(result, "summary"),
                 tree_get_text(result, "outcome"), result);
     }
     if (json_array_size(results) > PATHS_SHOWN) {
@@ -152,7 +160,8 @@ static void add_call(struct writer *writer, const json_t *call)
     bool new_result = json_is_true(json_object_get(call, "result_differs"));
     bool in_all = json_equal(json_object_get(call, "seen"), json_object_get(call, "runs")) &&
                   bytes_is(tree_get_text(call, "mark"), "~");
-    bool new_arguments = json_object_get(call, "argument_differences") && !json_object_get(call, "side");
+    bool new_arguments =
+        json_object_get(call, "argument_differences") && !json_object_get(call, "side");
 
     if (!new_result || !in_all || new_arguments) {
         add_row(writer, tree_get_text(call, "mark"), BYTES("call"), tree_get_text(call, "method"),
@@ -172,7 +181,7 @@ static void write_contract(struct writer *writer, const json_t *contract)
     if (json_array_size(contract))
         write_heading(writer, BYTES("Contract"));
 
-    json_array_foreach(contract, index, line) {
+    json_array_foreach (contract, index, line) {
         add_row(writer, tree_get_text(line, "mark"), tree_get_text(line, "type"),
                 tree_get_text(line, "text"), tree_get_text(line, "rule"), line);
         add_paths(writer, "", json_object_get(line, "differences"));
@@ -196,7 +205,7 @@ void diff_outline_write(struct page *page, const json_t *outline)
     add_effects(&writer, novelties);
     columns_write(&writer.columns, page, INDENT);
 
-    json_array_foreach(json_object_get(outline, "groups"), index, group) {
+    json_array_foreach (json_object_get(outline, "groups"), index, group) {
         write_heading(&writer, tree_get_text(group, "heading"));
         if (json_object_get(group, "call"))
             add_call(&writer, json_object_get(group, "call"));

@@ -22,8 +22,9 @@ static void add_lists(json_t *holder)
 static json_t *phase_object(struct builder *builder, enum phase phase)
 {
     if (!builder->phases[phase]) {
-        builder->phases[phase] = json_pack("{s:s, s:s}", "phase", phase_names[phase] ? phase_names[phase] : "unknown",
-                                           "label", wording_phase_label(phase));
+        builder->phases[phase] =
+            json_pack("{s:s, s:s}", "phase", phase_names[phase] ? phase_names[phase] : "unknown",
+                      "label", wording_phase_label(phase));
         add_lists(builder->phases[phase]);
     }
     return builder->phases[phase];
@@ -41,7 +42,8 @@ static size_t depth_of(const struct compared *process)
     size_t depth = 0;
 
     for (const struct compared *above = process->parent;
-         above && above->call == process->call && above->phase == process->phase && depth < DEPTH_LIMIT;
+         above && above->call == process->call && above->phase == process->phase &&
+         depth < DEPTH_LIMIT;
          above = above->parent)
         depth++;
 
@@ -56,7 +58,8 @@ static void add_process(struct builder *builder, const struct compared *process)
     wording_command(&command, json_object_get(tree, "argv"), true);
     if (json_is_true(json_object_get(tree, "forked")))
         buffer_add_string(&builder->text, "a fork of ");
-    brief_text(&builder->text, command.size ? buffer_bytes(&command) : process->name, COMMAND_LIMIT);
+    brief_text(&builder->text, command.size ? buffer_bytes(&command) : process->name,
+               COMMAND_LIMIT);
     wording_set(tree, "command", &builder->text);
 
     if (process->parent)
@@ -117,7 +120,8 @@ static void note_field(struct builder *builder, json_t *tree, const char *key, c
 static void note_attribution(struct builder *builder, json_t *tree)
 {
     const json_t *candidates = json_object_get(tree, "calls");
-    size_t count = json_array_size(candidates) < CANDIDATES_SHOWN ? json_array_size(candidates) : CANDIDATES_SHOWN;
+    size_t count = json_array_size(candidates) < CANDIDATES_SHOWN ? json_array_size(candidates)
+                                                                  : CANDIDATES_SHOWN;
     json_int_t during = json_integer_value(json_object_get(tree, "during"));
     json_int_t after = json_integer_value(json_object_get(tree, "after"));
 
@@ -125,9 +129,11 @@ static void note_attribution(struct builder *builder, json_t *tree)
         buffer_printf(&builder->text, "%s#%lld", index ? " or " : "It may belong to call ",
                       json_integer_value(json_array_get(candidates, index)));
     if (count)
-        buffer_add_string(&builder->text, count < json_array_size(candidates) ? " or another." : ".");
+        buffer_add_string(&builder->text,
+                          count < json_array_size(candidates) ? " or another." : ".");
     else if (during)
-        buffer_printf(&builder->text, "By a child of this call, while call #%lld was in flight.", during);
+        buffer_printf(&builder->text, "By a child of this call, while call #%lld was in flight.",
+                      during);
     else if (after)
         buffer_printf(&builder->text, "After call #%lld had been answered.", after);
 
@@ -139,7 +145,8 @@ static void add_effect(struct builder *builder, const struct compared *effect, s
 {
     json_t *tree = builder_claim(builder, effect, 'e', number);
 
-    tree_set_text(tree, "op", bytes_of(operation_names[effect->op] ? operation_names[effect->op] : "unknown"));
+    tree_set_text(tree, "op",
+                  bytes_of(operation_names[effect->op] ? operation_names[effect->op] : "unknown"));
     tree_set_text(tree, "target", effect->name.data ? effect->name : BYTES(""));
     json_object_set_new(tree, "ok", json_boolean(effect->ok));
     wording_target(&builder->text, tree);
@@ -164,7 +171,7 @@ static json_t *find_fold(struct builder *builder, const struct compared *item, s
     size_t index;
     json_t *fold;
 
-    json_array_foreach(folds, index, fold) {
+    json_array_foreach (folds, index, fold) {
         if (bytes_equal(tree_get_text(fold, "label"), label))
             return fold;
     }
@@ -187,9 +194,10 @@ static void list_in_fold(struct builder *builder, json_t *fold, const struct com
     if (!builder->list_folded)
         return;
 
-    json_t *item = json_pack("{s:s, s:o, s:b, s:I}", "op", operation_names[effect->op] ? operation_names[effect->op] : "unknown",
-                             "target", tree_string(effect->name.data ? effect->name : BYTES("")), "ok", effect->ok, "seen",
-                             (json_int_t)effect->seen);
+    json_t *item = json_pack("{s:s, s:o, s:b, s:I}", "op",
+                             operation_names[effect->op] ? operation_names[effect->op] : "unknown",
+                             "target", tree_string(effect->name.data ? effect->name : BYTES("")),
+                             "ok", effect->ok, "seen", (json_int_t)effect->seen);
 
     tree_set_text(item, "at", effect->sightings->at);
     if (!json_object_get(fold, "items"))
@@ -233,7 +241,8 @@ static void add_effects(struct builder *builder)
 
     for (size_t index = 0; index < effects->count; index++) {
         const struct compared *effect = effects->items[index];
-        size_t holder = effect->call ? effect->call->index : comparison->calls.count + effect->phase;
+        size_t holder =
+            effect->call ? effect->call->index : comparison->calls.count + effect->phase;
 
         if (effect->verdict == VERDICT_REVIEW)
             continue;
@@ -296,7 +305,7 @@ static void summarise(struct builder *builder, json_t *holder)
     size_t index;
     const json_t *fold;
 
-    json_array_foreach(folds, index, fold) {
+    json_array_foreach (folds, index, fold) {
         buffer_add_string(&builder->text, wording_separator(index, json_array_size(folds)));
         write_fold(&builder->text, fold);
     }
@@ -319,7 +328,8 @@ void builder_add_activity(struct builder *builder)
         if (builder->calls[index])
             add_lists(builder->calls[index]);
     }
-    for (size_t index = 0; index < COUNT_OF(usual) && builder->coverage.of[ASPECT_PROTOCOL]; index++)
+    for (size_t index = 0; index < COUNT_OF(usual) && builder->coverage.of[ASPECT_PROTOCOL];
+         index++)
         phase_object(builder, usual[index]);
 
     add_processes(builder);

@@ -36,6 +36,9 @@ void builder_add_result(struct builder *builder);
 /* facts.c: adds to the scope what the manifest and the context say. */
 void builder_add_facts(struct builder *builder, json_t *scope);
 
+/* reproduction.c */
+void builder_add_reproduction(struct builder *builder);
+
 /* claim.c */
 
 /* The thing's step with its `sightings`, whose lines count as shown. A new reference. */
@@ -50,6 +53,9 @@ void builder_add_flows(struct builder *builder, json_t *tree, const struct compa
 
 /* A run's manifest, or a section of it. NULL if there is none. */
 json_t *builder_manifest(const struct builder *builder, size_t run, const char *section);
+
+/* Whether a `context` step took that field from the recording. */
+bool context_assumes(const json_t *context, const char *field);
 
 /* Whether a step of a manifest's task succeeded though it had to fail. */
 bool task_step_passed_unexpectedly(const json_t *step);

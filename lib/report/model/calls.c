@@ -34,7 +34,8 @@ static json_t *describe_contract(struct builder *builder, const struct compared 
         wording_set(contract, "description", &builder->text);
 
     for (size_t index = 0; index < COUNT_OF(hints); index++) {
-        const json_t *hint = json_object_get(json_object_get(declared, "annotations"), hints[index].key);
+        const json_t *hint =
+            json_object_get(json_object_get(declared, "annotations"), hints[index].key);
         const char *word = json_is_true(hint) ? hints[index].if_true : hints[index].if_false;
 
         if (json_is_boolean(hint) && word)
@@ -72,7 +73,8 @@ static json_t *describe_result(struct builder *builder, const struct compared *c
 
     if (!builder->text.size && call->kind == CALL_OVERFLOW)
         buffer_add_string(&builder->text, "not compared, since there are so many calls");
-    else if (!builder->text.size && answer && (answer->outcome == OUTCOME_UNANSWERED || answer->outcome == OUTCOME_CANCELLED))
+    else if (!builder->text.size && answer &&
+             (answer->outcome == OUTCOME_UNANSWERED || answer->outcome == OUTCOME_CANCELLED))
         buffer_add_string(&builder->text, "no reply seen");
     else if (!builder->text.size)
         buffer_add_string(&builder->text, "not in the recording");
@@ -85,7 +87,9 @@ static json_t *describe_result(struct builder *builder, const struct compared *c
 
     /* Results that the log does not hold cannot be called the same. */
     if (call->seen > 1 && answer && (answer->digest.size || answer->size >= 0))
-        tree_set_text(result, "agreement", compared_has_one_answer(call) ? BYTES("same result") : BYTES("results differ"));
+        tree_set_text(result, "agreement",
+                      compared_has_one_answer(call) ? BYTES("same result")
+                                                    : BYTES("results differ"));
 
     return result;
 }
@@ -131,7 +135,8 @@ static void note_expectation(struct builder *builder, json_t *tree, const struct
 
         buffer_add_string(&builder->text, "The task expected ");
         wording_choices(&builder->text, json_object_get(sighting->unmet, "expected"));
-        buffer_printf(&builder->text, ", and got %s.%s", outcome_word(sighting->answer), problem.size ? " " : "");
+        buffer_printf(&builder->text, ", and got %s.%s", outcome_word(sighting->answer),
+                      problem.size ? " " : "");
         builder_write(builder, sighting->run, problem);
         builder_add_detail(builder, tree);
         return;
@@ -165,7 +170,8 @@ static json_t *describe_call(struct builder *builder, const struct compared *cal
     json_object_del(tree, "failure");
 
     if (!compared_has_one_input(call)) {
-        buffer_add_string(&builder->text, "The arguments differ between runs; these are the first.");
+        buffer_add_string(&builder->text,
+                          "The arguments differ between runs; these are the first.");
         builder_add_detail(builder, tree);
     }
     note_outcomes(builder, tree, call);
@@ -229,8 +235,10 @@ void builder_add_calls(struct builder *builder)
             json_object_set_new(tree, "contract", describe_contract(builder, tool));
 
         builder->calls[index] = tree;
-        json_array_append_new(
-            json_object_get(builder->report, call->from == SIDE_SERVER ? "server_requests" : "calls"), tree);
+        json_array_append_new(json_object_get(builder->report, call->from == SIDE_SERVER
+                                                                   ? "server_requests"
+                                                                   : "calls"),
+                              tree);
     }
 
     buffer_clear(&builder->text);

@@ -35,7 +35,8 @@ static json_t *coverage_object(const struct coverage *coverage)
     json_t *object = json_object();
 
     for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        json_object_set_new(object, aspect_names[aspect], json_string(extent_names[coverage->of[aspect]]));
+        json_object_set_new(object, aspect_names[aspect],
+                            json_string(extent_names[coverage->of[aspect]]));
 
     return object;
 }
@@ -45,7 +46,8 @@ static struct line_counts add_run(struct builder *builder, size_t index)
     const struct compared_run *run = &builder->comparison->runs.items[index];
     const json_t *counted = json_object_get(run->end, "lines");
     json_t *sources = json_object_get(run->end, "sources");
-    struct line_counts lines = {.total = count_within(json_object_get(counted, "total"), INT64_C(1) << 40)};
+    struct line_counts lines = {
+        .total = count_within(json_object_get(counted, "total"), INT64_C(1) << 40)};
     struct coverage coverage;
 
     lines.not_understood = count_within(json_object_get(counted, "not_understood"), lines.total);
@@ -56,15 +58,17 @@ static struct line_counts add_run(struct builder *builder, size_t index)
     for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++)
         coverage.of[aspect] = compared_run_extent(run, aspect);
 
-    json_t *object = json_pack("{s:o, s:b, s:o, s:o, s:o}", "name", tree_string(run->name), "complete",
-                               compared_run_is_whole(run), "coverage", coverage_object(&coverage), "lines",
-                               lines_object(lines), "sources", json_is_array(sources) ? json_incref(sources) : json_array());
+    json_t *object = json_pack("{s:o, s:b, s:o, s:o, s:o}", "name", tree_string(run->name),
+                               "complete", compared_run_is_whole(run), "coverage",
+                               coverage_object(&coverage), "lines", lines_object(lines), "sources",
+                               json_is_array(sources) ? json_incref(sources) : json_array());
 
     tree_set_text(object, "format", tree_get_text(run->begin, "format"));
     if (comparison_has_sides(builder->comparison))
         tree_set_text(object, "side", bytes_of(run_set_names[run->set]));
     if (isfinite((run->last_time - run->first_time) * 1e6))
-        json_object_set_new(object, "duration", json_real(round((run->last_time - run->first_time) * 1e6) / 1e6));
+        json_object_set_new(object, "duration",
+                            json_real(round((run->last_time - run->first_time) * 1e6) / 1e6));
 
     json_array_append_new(json_object_get(builder->report, "runs"), object);
     return lines;
@@ -105,7 +109,8 @@ static void add_limit(struct builder *builder, json_t *limits)
     buffer_clear(&builder->text);
 }
 
-static void add_limit_if(struct builder *builder, json_t *limits, bool applies, const char *sentence)
+static void add_limit_if(struct builder *builder, json_t *limits, bool applies,
+                         const char *sentence)
 {
     buffer_add_string(&builder->text, applies ? sentence : "");
     add_limit(builder, limits);
@@ -118,7 +123,7 @@ static void add_run_limits(struct builder *builder, json_t *limits, size_t index
     size_t number;
     const json_t *assumed;
 
-    json_array_foreach(json_object_get(run->end, "assumed"), number, assumed) {
+    json_array_foreach (json_object_get(run->end, "assumed"), number, assumed) {
         builder_write(builder, index, tree_text(assumed));
         add_limit(builder, limits);
     }
@@ -136,19 +141,12 @@ static void add_run_limits(struct builder *builder, json_t *limits, size_t index
     add_limit_if(builder, limits, json_is_true(json_object_get(run->end, "joined")),
                  "Calls and effects come from separate logs and were joined by time and process "
                  "family, which is weaker than one trace that holds both.");
-    add_limit_if(builder, limits, json_is_true(json_object_get(builder_manifest(builder, index, "http"), "remote")),
+    add_limit_if(builder, limits,
+                 json_is_true(json_object_get(builder_manifest(builder, index, "http"), "remote")),
                  "The server is remote, so its effects could not have been seen.");
     add_limit_if(builder, limits, json_is_true(json_object_get(run->begin, "digests_only")),
-                 "Arguments and results were reduced to digests, so nothing that needs their text was checked.");
-}
-
-static bool has_overflow(const struct comparison *comparison)
-{
-    for (size_t index = 0; index < comparison->calls.count; index++) {
-        if (comparison->calls.items[index]->kind == CALL_OVERFLOW)
-            return true;
-    }
-    return false;
+                 "Arguments and results were reduced to digests, so nothing that needs their text "
+                 "was checked.");
 }
 
 static json_t *list_limits(struct builder *builder)
@@ -170,15 +168,21 @@ static json_t *list_limits(struct builder *builder)
     add_limit_if(builder, limits, comparison->runs.count == 1,
                  "One run cannot show what happens only sometimes.");
 
-    if (has_overflow(comparison))
-        buffer_printf(&builder->text, "Calls after the first %zu of a run are judged like the others, "
-                      "but shown together by tool.", comparison->options.call_limit);
+    if (comparison_passed_call_limit(comparison))
+        buffer_printf(&builder->text,
+                      "Calls after the first %zu of a run are judged like the others, "
+                      "but shown together by tool.",
+                      comparison->options.call_limit);
     add_limit(builder, limits);
 
+    add_limit_if(builder, limits, comparison_passed_other_limit(comparison),
+                 "What is counted as \"further\" was judged, but was too much to list. "
+                 "mcpsift effects and mcpsift check list it all.");
     add_limit_if(builder, limits, true,
-                 "The report covers these calls with these arguments. The server may act otherwise on other input.");
+                 "The report covers these calls with these arguments. The server may act otherwise "
+                 "on other input.");
 
-    json_object_foreach(limits, sentence, value)
+    json_object_foreach (limits, sentence, value)
         json_array_append_new(sentences, json_string(sentence));
 
     json_decref(limits);
@@ -190,7 +194,8 @@ static json_t *list_gaps(struct builder *builder)
     json_t *gaps = json_array();
 
     for (size_t index = 0; index < builder->comparison->gaps.count; index++)
-        json_array_append_new(gaps, compared_to_tree(builder->comparison, builder->comparison->gaps.items[index]));
+        json_array_append_new(
+            gaps, compared_to_tree(builder->comparison, builder->comparison->gaps.items[index]));
 
     return gaps;
 }
@@ -203,7 +208,8 @@ static json_t *count_redactions(const struct comparison *comparison)
     json_t *count;
 
     for (size_t run = 0; run < comparison->runs.count; run++) {
-        json_object_foreach(json_object_get(comparison->runs.items[run].end, "redacted"), kind, count) {
+        json_object_foreach (json_object_get(comparison->runs.items[run].end, "redacted"), kind,
+                             count) {
             if (json_integer_value(count) > json_integer_value(json_object_get(counts, kind)))
                 json_object_set(counts, kind, count);
         }
@@ -220,18 +226,23 @@ static void write_accounting(struct builder *builder, struct line_counts lines, 
     const json_t *count;
 
     brief_count(out, (size_t)lines.total, "line");
-    buffer_printf(out, " read: %lld shown, %lld folded, %lld not understood.", (long long)lines.shown,
-                  (long long)(lines.total - lines.shown - lines.not_understood), (long long)lines.not_understood);
+    buffer_printf(out, " read: %lld shown, %lld folded, %lld not understood.",
+                  (long long)lines.shown,
+                  (long long)(lines.total - lines.shown - lines.not_understood),
+                  (long long)lines.not_understood);
 
-    json_object_foreach(redacted, kind, count) {
-        buffer_printf(out, "%s%lld %s", written ? wording_separator(written, json_object_size(redacted)) : " Redacted: ",
+    json_object_foreach (redacted, kind, count) {
+        buffer_printf(out, "%s%lld %s",
+                      written ? wording_separator(written, json_object_size(redacted))
+                              : " Redacted: ",
                       json_integer_value(count), kind);
         written++;
     }
 
     if (written)
         buffer_add_byte(out, '.');
-    else if (comparison->runs.count && json_object_get(comparison->runs.items[0].begin, "redaction"))
+    else if (comparison->runs.count &&
+             json_object_get(comparison->runs.items[0].begin, "redaction"))
         buffer_add_string(out, " Nothing was found to redact.");
     else
         buffer_add_string(out, " Redaction was off.");
@@ -240,7 +251,8 @@ static void write_accounting(struct builder *builder, struct line_counts lines, 
 static void add_stderr(struct builder *builder)
 {
     for (size_t run = 0; run < builder->comparison->runs.count; run++) {
-        struct bytes tail = bytes_trim(tree_get_text(builder_manifest(builder, run, "ending"), "stderr_tail"));
+        struct bytes tail =
+            bytes_trim(tree_get_text(builder_manifest(builder, run, "ending"), "stderr_tail"));
         struct buffer line = {0};
 
         if (!tail.size)

@@ -119,7 +119,7 @@ void builder_add_flows(struct builder *builder, json_t *tree, const struct compa
     for (index = 0; index < item->seen; index++)
         carrying += item->sightings[index].carries;
 
-    json_array_foreach(item->flows ? json_object_get(tree, "flows") : NULL, index, flow) {
+    json_array_foreach (item->flows ? json_object_get(tree, "flows") : NULL, index, flow) {
         write_flow(builder, flow, item->type == STEP_CALL && item->from == SIDE_CLIENT);
         if (carrying < item->seen)
             buffer_printf(&builder->text, " (in %zu of these %zu runs)", carrying, item->seen);
@@ -139,16 +139,29 @@ json_t *builder_manifest(const struct builder *builder, size_t run, const char *
     return section ? json_object_get(manifest, section) : manifest;
 }
 
+bool context_assumes(const json_t *context, const char *field)
+{
+    size_t index;
+    const json_t *name;
+
+    json_array_foreach (json_object_get(context, "assumed"), index, name) {
+        if (bytes_is(tree_text(name), field))
+            return true;
+    }
+    return false;
+}
+
 bool task_step_passed_unexpectedly(const json_t *step)
 {
     size_t index;
     const json_t *expected;
 
-    json_array_foreach(json_object_get(step, "expected"), index, expected) {
+    json_array_foreach (json_object_get(step, "expected"), index, expected) {
         if (bytes_is(tree_text(expected), "ok"))
             return false;
     }
-    return json_is_false(json_object_get(step, "met")) && bytes_is(tree_get_text(step, "outcome"), "ok");
+    return json_is_false(json_object_get(step, "met")) &&
+           bytes_is(tree_get_text(step, "outcome"), "ok");
 }
 
 void builder_write(struct builder *builder, size_t run, struct bytes text)
@@ -177,7 +190,8 @@ size_t builder_write_aspects(struct builder *builder, enum aspect first, enum ex
 
     for (size_t aspect = first, written = 0; aspect < ASPECT_COUNT; aspect++) {
         if (builder->coverage.of[aspect] == extent)
-            buffer_printf(&builder->text, "%s%s", wording_separator(written++, count), aspect_names[aspect]);
+            buffer_printf(&builder->text, "%s%s", wording_separator(written++, count),
+                          aspect_names[aspect]);
     }
     return count;
 }

@@ -1,21 +1,10 @@
-/* The circumstances of the runs in words, and the commands that repeat them. */
-#include "base/escape.h"
+/* The circumstances of the runs in words. */
+#include "judge/compare/places.h"
 #include "report/model/builder.h"
 
 enum {
     NAMES_SHOWN = 16,
     TEXT_LIMIT = 400,
-    OPERANDS_SHOWN = 12,
-};
-
-static const struct {
-    const char *field;
-    const char *variable;
-    const char *option;
-} directories[] = {
-    {"project", "$PROJECT", "--project"},
-    {"home", "$HOME", "--home"},
-    {"server_dir", "$SERVER", "--server-dir"},
 };
 
 static const json_t *context_of(const struct builder *builder)
@@ -97,11 +86,12 @@ static void write_command(struct builder *builder)
         builder_write(builder, 0, tree_get_text(http, "url"));
     }
 
-    json_object_foreach(builder_manifest(builder, 0, "environment"), name, value)
+    json_object_foreach (builder_manifest(builder, 0, "environment"), name, value)
         json_array_append_new(variables, tree_string(bytes_of(name)));
 
     add_list(builder, "variables set: ", variables);
-    add_list(builder, "secrets tracked: ", json_object_get(builder_manifest(builder, 0, "secrets"), "names"));
+    add_list(builder, "secrets tracked: ",
+             json_object_get(builder_manifest(builder, 0, "secrets"), "names"));
     json_decref(variables);
 }
 
@@ -126,14 +116,15 @@ static void write_setup(struct builder *builder)
         const json_t *script = json_array_get(scripts, index);
 
         begin_clause(builder, "");
-        buffer_printf(&builder->text, "%.*s script of %.*s %.*s: ",
-                      BYTES_PRINTF(tree_get_text(script, "event")),
+        buffer_printf(&builder->text,
+                      "%.*s script of %.*s %.*s: ", BYTES_PRINTF(tree_get_text(script, "event")),
                       BYTES_PRINTF(tree_get_text(script, "package")),
                       BYTES_PRINTF(tree_get_text(script, "version")));
         brief_text(&builder->text, tree_get_text(script, "script"), TEXT_LIMIT / 2);
     }
     if (json_array_size(scripts) > NAMES_SHOWN)
-        buffer_printf(&builder->text, "; %zu more install scripts", json_array_size(scripts) - NAMES_SHOWN);
+        buffer_printf(&builder->text, "; %zu more install scripts",
+                      json_array_size(scripts) - NAMES_SHOWN);
 }
 
 static void write_sandbox(struct builder *builder)
@@ -144,7 +135,9 @@ static void write_sandbox(struct builder *builder)
         return;
 
     if (!json_is_true(json_object_get(sandbox, "enabled"))) {
-        begin_clause(builder, "none: --no-sandbox was chosen, so the server had the user's own files and network");
+        begin_clause(
+            builder,
+            "none: --no-sandbox was chosen, so the server had the user's own files and network");
         return;
     }
 
@@ -168,7 +161,8 @@ static void write_varied(struct builder *builder)
     brief_count(&builder->text, comparison->set_size[SET_LEFT], "run");
     buffer_printf(&builder->text, " against %zu", comparison->set_size[SET_RIGHT]);
 
-    struct bytes varied = tree_text(builder_manifest(builder, comparison->runs.count - 1, "varied"));
+    struct bytes varied =
+        tree_text(builder_manifest(builder, comparison->runs.count - 1, "varied"));
 
     if (varied.size)
         buffer_printf(&builder->text, " with %s", varied.data);
@@ -188,39 +182,28 @@ static void write_ending(struct builder *builder)
     }
 
     if (outlived)
-        buffer_printf(&builder->text, "the server outlived its input and had to be stopped (%zu/%zu)",
-                      outlived, runs);
+        buffer_printf(&builder->text,
+                      "the server outlived its input and had to be stopped (%zu/%zu)", outlived,
+                      runs);
     if (left) {
         begin_clause(builder, "");
         buffer_printf(&builder->text, "it left processes running (%zu/%zu)", left, runs);
     }
 }
 
-static bool is_assumed(const json_t *context, const char *field)
-{
-    size_t index;
-    const json_t *name;
-
-    json_array_foreach(json_object_get(context, "assumed"), index, name) {
-        if (bytes_is(tree_text(name), field))
-            return true;
-    }
-    return false;
-}
-
 static void write_places(struct builder *builder)
 {
     const json_t *context = context_of(builder);
 
-    for (size_t index = 0; index < COUNT_OF(directories); index++) {
-        struct bytes directory = tree_get_text(context, directories[index].field);
+    for (size_t index = 0; index < NAMED_PLACE_COUNT; index++) {
+        struct bytes directory = tree_get_text(context, named_places[index].field);
 
         if (!directory.size)
             continue;
 
-        begin_clause(builder, directories[index].variable);
+        begin_clause(builder, named_places[index].variable);
         buffer_printf(&builder->text, " is %s%s", directory.data,
-                      is_assumed(context, directories[index].field) ? " (assumed)" : "");
+                      context_assumes(context, named_places[index].field) ? " (assumed)" : "");
     }
     add_list(builder, "expected hosts: ", json_object_get(context, "expect_hosts"));
 }
@@ -245,94 +228,11 @@ static const struct {
     const char *label;
     void (*write)(struct builder *builder);
 } facts[] = {
-    {"Task", write_task},       {"Tools", write_tools},     {"Server", write_command},
-    {"Set-up", write_setup},    {"Sandbox", write_sandbox}, {"Varied", write_varied},
-    {"Ending", write_ending},   {"Places", write_places},   {"Policy", write_policy},
+    {"Task", write_task},     {"Tools", write_tools},     {"Server", write_command},
+    {"Set-up", write_setup},  {"Sandbox", write_sandbox}, {"Varied", write_varied},
+    {"Ending", write_ending}, {"Places", write_places},   {"Policy", write_policy},
     {"Picked", write_picked},
 };
-
-static void write_option(struct builder *builder, const char *option, struct bytes value)
-{
-    buffer_printf(&builder->text, " %s ", option);
-    escape_shell(&builder->text, value);
-}
-
-static void write_context_options(struct builder *builder)
-{
-    const json_t *context = context_of(builder);
-    const json_t *recorded = builder_manifest(builder, 0, "context");
-    size_t index;
-    const json_t *host;
-
-    for (index = 0; index < COUNT_OF(directories); index++) {
-        const char *field = directories[index].field;
-        const json_t *directory = json_object_get(context, field);
-
-        if (directory && !is_assumed(context, field) && !json_equal(directory, json_object_get(recorded, field)))
-            write_option(builder, directories[index].option, tree_text(directory));
-    }
-
-    if (!json_equal(json_object_get(context, "expect_hosts"), json_object_get(recorded, "expect_hosts"))) {
-        json_array_foreach(json_object_get(context, "expect_hosts"), index, host)
-            write_option(builder, "--expect-host", tree_text(host));
-    }
-    if (json_object_get(context, "policy"))
-        write_option(builder, "--policy", tree_get_text(context, "policy"));
-}
-
-/* A run that is named after its first file, and has others, was merged from operands. */
-static const json_t *merged_sources(const struct compared_run *run)
-{
-    const json_t *sources = json_object_get(run->end, "sources");
-
-    return json_array_size(sources) > 1 && bytes_equal(tree_get_text(json_array_get(sources, 0), "name"), run->name)
-               ? sources
-               : NULL;
-}
-
-static void write_operands(struct builder *builder)
-{
-    const struct comparison *comparison = builder->comparison;
-
-    if (merged_sources(&comparison->runs.items[0]))
-        buffer_add_string(&builder->text, " --merge");
-
-    for (size_t index = 0; index < comparison->runs.count; index++) {
-        const struct compared_run *run = &comparison->runs.items[index];
-        const json_t *sources = merged_sources(run);
-
-        if (index && run->set != run[-1].set)
-            buffer_add_string(&builder->text, " --vs");
-        if (index && bytes_equal(run->name, run[-1].name))
-            continue;
-
-        for (size_t source = 0; source == 0 || source < json_array_size(sources); source++) {
-            buffer_add_byte(&builder->text, ' ');
-            escape_shell(&builder->text, sources ? tree_get_text(json_array_get(sources, source), "name") : run->name);
-        }
-    }
-}
-
-static void add_reproduction(struct builder *builder)
-{
-    json_t *commands = json_object_get(builder->report, "reproduce");
-
-    wording_command(&builder->text, builder_manifest(builder, 0, "reproduce"), false);
-    if (builder->text.size)
-        wording_append(commands, &builder->text);
-
-    buffer_add_string(&builder->text, "mcpsift report");
-    write_context_options(builder);
-
-    if (builder->comparison->runs.count > OPERANDS_SHOWN && builder->directory.size &&
-        !comparison_has_sides(builder->comparison)) {
-        buffer_add_byte(&builder->text, ' ');
-        escape_shell(&builder->text, builder->directory);
-    } else {
-        write_operands(builder);
-    }
-    wording_append(commands, &builder->text);
-}
 
 void builder_add_facts(struct builder *builder, json_t *scope)
 {
@@ -355,5 +255,5 @@ void builder_add_facts(struct builder *builder, json_t *scope)
 
     tree_set_text(scope, "task_file", tree_get_text(builder_manifest(builder, 0, "task"), "file"));
     tree_set_text(scope, "policy_file", tree_get_text(context_of(builder), "policy"));
-    add_reproduction(builder);
+    builder_add_reproduction(builder);
 }

@@ -52,7 +52,8 @@ static struct coverage lowest_coverage(const struct comparison *comparison)
     for (size_t aspect = 0; aspect < ASPECT_COUNT && comparison->runs.count; aspect++) {
         lowest.of[aspect] = EXTENT_FULL;
         for (size_t run = 0; run < comparison->runs.count; run++)
-            coverage_lower(&lowest, aspect, compared_run_extent(&comparison->runs.items[run], aspect));
+            coverage_lower(&lowest, aspect,
+                           compared_run_extent(&comparison->runs.items[run], aspect));
     }
     return lowest;
 }
@@ -60,10 +61,11 @@ static struct coverage lowest_coverage(const struct comparison *comparison)
 /* The members are made in the order in which a reader wants them, and filled in afterwards. */
 static json_t *empty_report(void)
 {
-    return json_pack("{s:i, s:s, s:s, s:{}, s:{}, s:[], s:[], s:[], s:[], s:[], s:{}, s:{}, s:[], s:[]}",
-                     "mcpsift_report", DOCUMENT_VERSION, "generator", "mcpsift " MCPSIFT_VERSION,
-                     "title", "", "result", "scope", "review", "calls", "server_requests", "phases",
-                     "findings", "graph", "capture", "runs", "reproduce");
+    return json_pack(
+        "{s:i, s:s, s:s, s:{}, s:{}, s:[], s:[], s:[], s:[], s:[], s:{}, s:{}, s:[], s:[]}",
+        "mcpsift_report", DOCUMENT_VERSION, "generator", "mcpsift " MCPSIFT_VERSION, "title", "",
+        "result", "scope", "review", "calls", "server_requests", "phases", "findings", "graph",
+        "capture", "runs", "reproduce");
 }
 
 static json_t *build(struct model *model)

@@ -5,7 +5,7 @@ static const struct {
     const char *kind;
     const char *noun;
 } review_kinds[] = {
-    {"effect", "effect"},   {"flow", "result"}, {"outcome", "outcome"},
+    {"effect", "effect"},   {"flow", "result"},    {"outcome", "outcome"},
     {"finding", "finding"}, {"limit", "overflow"},
 };
 
@@ -20,7 +20,8 @@ static bool failed_its_task(const struct builder *builder, size_t run)
     size_t index;
     const json_t *step;
 
-    json_array_foreach(json_object_get(builder_manifest(builder, run, "task"), "steps"), index, step) {
+    json_array_foreach (json_object_get(builder_manifest(builder, run, "task"), "steps"), index,
+                        step) {
         if (json_is_false(json_object_get(step, "met")) && !task_step_passed_unexpectedly(step))
             return true;
     }
@@ -100,7 +101,7 @@ static void write_review_counts(struct builder *builder, const json_t *review)
     size_t index;
     const json_t *entry;
 
-    json_array_foreach(review, index, entry) {
+    json_array_foreach (review, index, entry) {
         for (size_t kind = 0; kind < COUNT_OF(review_kinds); kind++) {
             if (bytes_is(tree_get_text(entry, "kind"), review_kinds[kind].kind))
                 kinds += counts[kind]++ == 0;
@@ -168,7 +169,8 @@ static void write_weak_capture(struct builder *builder)
 {
     for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++) {
         if (builder->coverage.of[aspect] != EXTENT_FULL) {
-            buffer_add_string(&builder->text, " The capture is not full, so there may be more than was seen.");
+            buffer_add_string(&builder->text,
+                              " The capture is not full, so there may be more than was seen.");
             return;
         }
     }
@@ -200,6 +202,9 @@ void builder_add_result(struct builder *builder)
     if (!in_doubt)
         write_weak_capture(builder);
 
-    tree_set_text(result, "status", bytes_of(has_review ? "review" : in_doubt ? "inconclusive" : "nothing-to-review"));
+    tree_set_text(result, "status",
+                  bytes_of(has_review ? "review"
+                           : in_doubt ? "inconclusive"
+                                      : "nothing-to-review"));
     wording_set(result, "summary", out);
 }

@@ -73,12 +73,16 @@ static json_t *begin_entry(struct reviewer *reviewer, enum gravity gravity, cons
 
     copy_field(entry, "id", tree, "id");
     tree_set_text(entry, "at", tree ? tree_get_text(tree, "at") : item->sightings->at);
-    json_object_set_new(entry, "seen", tree ? json_copy(json_object_get(tree, "seen")) : json_integer((json_int_t)item->seen));
-    json_object_set_new(entry, "runs", tree ? json_copy(json_object_get(tree, "runs"))
-                                            : json_integer((json_int_t)builder->comparison->runs.count));
+    json_object_set_new(entry, "seen",
+                        tree ? json_copy(json_object_get(tree, "seen"))
+                             : json_integer((json_int_t)item->seen));
+    json_object_set_new(entry, "runs",
+                        tree ? json_copy(json_object_get(tree, "runs"))
+                             : json_integer((json_int_t)builder->comparison->runs.count));
     copy_field(entry, "side", tree, "side");
 
-    json_object_set_new(reviewer->repeats, identity.hex, json_pack("{s:O, s:[]}", "entry", entry, "places"));
+    json_object_set_new(reviewer->repeats, identity.hex,
+                        json_pack("{s:O, s:[]}", "entry", entry, "places"));
     json_array_append_new(reviewer->ranks[gravity], entry);
     return entry;
 }
@@ -90,7 +94,8 @@ static enum gravity gravity_of(const struct compared *effect, const json_t *tree
     if (json_is_true(json_object_get(tree, "sensitive")))
         return GRAVITY_SENSITIVE;
 
-    return operation_changes_files(effect->op) || effect->op == OP_LISTEN ? GRAVITY_CHANGE : GRAVITY_EFFECT;
+    return operation_changes_files(effect->op) || effect->op == OP_LISTEN ? GRAVITY_CHANGE
+                                                                          : GRAVITY_EFFECT;
 }
 
 static void review_effect(struct reviewer *reviewer, const struct compared *effect)
@@ -100,8 +105,10 @@ static void review_effect(struct reviewer *reviewer, const struct compared *effe
     struct bytes program = path_name(tree_get_text(tree, "program"));
 
     table_put(&reviewer->targets, effect->name);
-    buffer_printf(&builder->text, "effect %d %d %d %.*s ", effect->op, effect->ok, effect->flows != NULL,
-                  BYTES_PRINTF(effect->call ? compared_call_label(effect->call) : bytes_of(phase_names[effect->phase])));
+    buffer_printf(&builder->text, "effect %d %d %d %.*s ", effect->op, effect->ok,
+                  effect->flows != NULL,
+                  BYTES_PRINTF(effect->call ? compared_call_label(effect->call)
+                                            : bytes_of(phase_names[effect->phase])));
     buffer_add(&builder->text, effect->name);
 
     json_t *entry = begin_entry(reviewer, gravity_of(effect, tree), "effect", effect, tree);
@@ -109,7 +116,8 @@ static void review_effect(struct reviewer *reviewer, const struct compared *effe
     if (!entry)
         return;
 
-    buffer_printf(&builder->text, "%s %s", tree_get_text(tree, "op").data, tree_get_text(tree, "text").data);
+    buffer_printf(&builder->text, "%s %s", tree_get_text(tree, "op").data,
+                  tree_get_text(tree, "text").data);
     wording_set(entry, "title", &builder->text);
 
     if (program.size) {
@@ -127,20 +135,23 @@ static void review_effect(struct reviewer *reviewer, const struct compared *effe
 /* A file that the policy lets the server read may come back in a result. A --secret may not. */
 static bool is_guarded(const struct reviewer *reviewer, struct bytes source)
 {
-    return table_find(&reviewer->targets, source) || (bytes_starts(source, "$") && !bytes_contains(source, "/"));
+    return table_find(&reviewer->targets, source) ||
+           (bytes_starts(source, "$") && !bytes_contains(source, "/"));
 }
 
-static void review_message(struct reviewer *reviewer, const struct compared *call, const json_t *tree)
+static void review_message(struct reviewer *reviewer, const struct compared *call,
+                           const json_t *tree)
 {
     struct builder *builder = reviewer->builder;
     const char *source;
     const json_t *flow;
 
-    json_object_foreach(call->flows, source, flow) {
+    json_object_foreach (call->flows, source, flow) {
         if (!is_guarded(reviewer, bytes_of(source)))
             continue;
 
-        buffer_printf(&builder->text, "flow %.*s %s", BYTES_PRINTF(compared_call_label(call)), source);
+        buffer_printf(&builder->text, "flow %.*s %s", BYTES_PRINTF(compared_call_label(call)),
+                      source);
 
         json_t *entry = begin_entry(reviewer, GRAVITY_FLOW, "flow", call, tree);
 
@@ -148,11 +159,16 @@ static void review_message(struct reviewer *reviewer, const struct compared *cal
             continue;
 
         buffer_printf(&builder->text, "%.*s carries %s",
-                      BYTES_PRINTF(call->type == STEP_CALL && call->from == SIDE_CLIENT ? BYTES("result") : compared_call_label(call)), source);
+                      BYTES_PRINTF(call->type == STEP_CALL && call->from == SIDE_CLIENT
+                                       ? BYTES("result")
+                                       : compared_call_label(call)),
+                      source);
         wording_set(entry, "title", &builder->text);
         tree_set_text(entry, "rule", BYTES("result-carries"));
         tree_set_text(entry, "reason", BYTES("the client, and so the model, was sent these bytes"));
-        tree_set_text(entry, "next", BYTES("Treat that secret as disclosed. Repeat the call with a decoy in its place, and see whether the decoy comes back."));
+        tree_set_text(entry, "next",
+                      BYTES("Treat that secret as disclosed. Repeat the call with a decoy in its "
+                            "place, and see whether the decoy comes back."));
         copy_field(entry, "at", tree, "reply_at");
         copy_details(entry, tree);
     }
@@ -195,7 +211,8 @@ static void review_outcome(struct reviewer *reviewer, const struct compared *cal
     buffer_printf(&builder->text, "outcome %.*s ", BYTES_PRINTF(compared_call_label(call)));
     buffer_add(&builder->text, first->input ? first->input->json : BYTES(""));
 
-    json_t *entry = begin_entry(reviewer, GRAVITY_CHANGE, "outcome", call, builder->calls[call->index]);
+    json_t *entry =
+        begin_entry(reviewer, GRAVITY_CHANGE, "outcome", call, builder->calls[call->index]);
 
     if (!entry)
         return;
@@ -207,7 +224,8 @@ static void review_outcome(struct reviewer *reviewer, const struct compared *cal
     wording_set(entry, "reason", &builder->text);
 
     tree_set_text(entry, "rule", BYTES("unexpected-outcome"));
-    tree_set_text(entry, "next", BYTES("Read this call's effects, to see what it was allowed to do."));
+    tree_set_text(entry, "next",
+                  BYTES("Read this call's effects, to see what it was allowed to do."));
     tree_set_text(entry, "at", first->reply_at);
     json_object_set_new(entry, "seen", json_integer((json_int_t)runs));
 }
@@ -219,7 +237,7 @@ static void note_chain(struct builder *builder, json_t *entry, const json_t *fin
     size_t index;
     const json_t *number;
 
-    json_array_foreach(json_object_get(finding, "chain"), index, number) {
+    json_array_foreach (json_object_get(finding, "chain"), index, number) {
         buffer_printf(&builder->text, "#%lld %.*s", json_integer_value(number),
                       BYTES_PRINTF(tree_text(json_array_get(tools, index))));
         wording_append(steps, &builder->text);
@@ -245,27 +263,32 @@ static struct bytes last_sentence(struct bytes help)
     return help;
 }
 
-static void review_finding(struct reviewer *reviewer, const struct compared *finding, const json_t *tree)
+static void review_finding(struct reviewer *reviewer, const struct compared *finding,
+                           const json_t *tree)
 {
     struct builder *builder = reviewer->builder;
     const struct rule *rule = rule_find(finding->name);
     bool warning = bytes_is(tree_get_text(tree, "level"), "warning");
 
     buffer_printf(&builder->text, "finding %.*s %.*s %.*s %.*s ", BYTES_PRINTF(finding->name),
-                  BYTES_PRINTF(tree_get_text(tree, "tool")), BYTES_PRINTF(tree_get_text(tree, "target")),
+                  BYTES_PRINTF(tree_get_text(tree, "tool")),
+                  BYTES_PRINTF(tree_get_text(tree, "target")),
                   BYTES_PRINTF(tree_get_text(tree, "path")));
     names_write_rough(&builder->text, tree_get_text(tree, "message"));
 
-    json_t *entry = begin_entry(reviewer, warning ? GRAVITY_WARNING : GRAVITY_ERROR, "finding", finding, tree);
+    json_t *entry =
+        begin_entry(reviewer, warning ? GRAVITY_WARNING : GRAVITY_ERROR, "finding", finding, tree);
 
     if (!entry)
         return;
 
-    buffer_printf(&builder->text, "%s (%s)", tree_get_text(tree, "rule").data, warning ? "warning" : "error");
+    buffer_printf(&builder->text, "%s (%s)", tree_get_text(tree, "rule").data,
+                  warning ? "warning" : "error");
     wording_set(entry, "title", &builder->text);
     copy_field(entry, "rule", tree, "rule");
     copy_field(entry, "reason", tree, "message");
-    tree_set_text(entry, "next", rule ? last_sentence(bytes_of(rule->help)) : tree_get_text(tree, "help"));
+    tree_set_text(entry, "next",
+                  rule ? last_sentence(bytes_of(rule->help)) : tree_get_text(tree, "help"));
     note_chain(builder, entry, tree);
 }
 
@@ -307,7 +330,9 @@ static void review_overflow(struct reviewer *reviewer, const struct compared *fo
     wording_set(entry, "title", &builder->text);
     tree_set_text(entry, "rule", BYTES("past-limit"));
     tree_set_text(entry, "reason", BYTES("there are too many to list"));
-    tree_set_text(entry, "next", BYTES("List them with mcpsift check, or with mcpsift effects and mcpsift pick --verdict review."));
+    tree_set_text(entry, "next",
+                  BYTES("List them with mcpsift check, or with mcpsift effects and mcpsift pick "
+                        "--verdict review."));
 }
 
 static void note_repeats(struct reviewer *reviewer)
@@ -316,7 +341,7 @@ static void note_repeats(struct reviewer *reviewer)
     const char *identity;
     const json_t *repeat;
 
-    json_object_foreach(reviewer->repeats, identity, repeat) {
+    json_object_foreach (reviewer->repeats, identity, repeat) {
         const json_t *places = json_object_get(repeat, "places");
 
         if (!json_array_size(places))

@@ -107,7 +107,7 @@ static json_t *list_tools(struct builder *builder, bool qualify)
 
     size_t listed = uses.count;
 
-    TABLE_EACH(entry, &comparison->tools) {
+    TABLE_EACH (entry, &comparison->tools) {
         const struct tool_tally *tally = entry->value;
         struct bytes name = name_tool(builder, qualify, tally->server, tally->tool);
 
@@ -116,8 +116,9 @@ static json_t *list_tools(struct builder *builder, bool qualify)
             note_use(&uses, name, tally->exercised ? USE_EXERCISED : USE_FAILED);
     }
 
-    TABLE_EACH(entry, &uses)
-        json_array_append_new(json_object_get(tools, keys[(uintptr_t)entry->value]), tree_string(entry->key));
+    TABLE_EACH (entry, &uses)
+        json_array_append_new(json_object_get(tools, keys[(uintptr_t)entry->value]),
+                              tree_string(entry->key));
 
     json_object_set_new(tools, "listed", json_integer((json_int_t)listed));
     buffer_clear(&builder->text);

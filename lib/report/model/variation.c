@@ -19,7 +19,7 @@ static void add_declaration(struct builder *builder, json_t *sentences, const js
     size_t index;
     const json_t *difference;
 
-    json_array_foreach(json_object_get(line, "differences"), index, difference)
+    json_array_foreach (json_object_get(line, "differences"), index, difference)
         json_array_append(paths, json_object_get(difference, "path"));
 
     buffer_printf(&builder->text, "%s: %s %s%s", side_words(line), tree_get_text(line, "type").data,
@@ -34,7 +34,8 @@ static void add_call(struct builder *builder, json_t *sentences, const json_t *g
     const json_t *call = json_object_get(group, "call");
     const json_t *results = json_object_get(call, "results");
     struct bytes before = tree_get_text(json_array_get(results, 0), "outcome");
-    struct bytes after = tree_get_text(json_array_get(results, json_array_size(results) - 1), "outcome");
+    struct bytes after =
+        tree_get_text(json_array_get(results, json_array_size(results) - 1), "outcome");
     bool in_both = bytes_is(tree_get_text(call, "side"), "both");
 
     if (!call || (in_both && !json_is_true(json_object_get(call, "result_differs"))))
@@ -43,7 +44,8 @@ static void add_call(struct builder *builder, json_t *sentences, const json_t *g
     buffer_printf(&builder->text, "%s: %s%s", side_words(call), in_both ? "the result of " : "",
                   tree_get_text(group, "heading").data);
     if (!bytes_equal(before, after))
-        buffer_printf(&builder->text, ", from %.*s to %.*s", BYTES_PRINTF(before), BYTES_PRINTF(after));
+        buffer_printf(&builder->text, ", from %.*s to %.*s", BYTES_PRINTF(before),
+                      BYTES_PRINTF(after));
     wording_append(sentences, &builder->text);
 }
 
@@ -52,13 +54,14 @@ static void add_effects(struct builder *builder, json_t *sentences, const json_t
     size_t index;
     const json_t *effect;
 
-    json_array_foreach(effects, index, effect) {
+    json_array_foreach (effects, index, effect) {
         if (json_object_get(effect, "fold"))
             continue;
 
         buffer_printf(&builder->text, "%s: %.*s %s %s (%lld/%lld, ", side_words(effect),
                       BYTES_PRINTF(tree_get_text(effect, "op")), tree_get_text(effect, "text").data,
-                      tree_get_text(effect, "where").data, json_integer_value(json_object_get(effect, "seen")),
+                      tree_get_text(effect, "where").data,
+                      json_integer_value(json_object_get(effect, "seen")),
                       json_integer_value(json_object_get(effect, "runs")));
         builder_write_place(builder, tree_get_text(effect, "at"));
         buffer_add_byte(&builder->text, ')');
@@ -78,20 +81,20 @@ void builder_add_variation(struct builder *builder)
     size_t index;
     const json_t *item;
 
-    json_array_foreach(json_object_get(outline, "changes"), index, item) {
+    json_array_foreach (json_object_get(outline, "changes"), index, item) {
         paths_describe(&builder->text, item, "what");
         wording_append(changes, &builder->text);
     }
 
-    json_array_foreach(json_object_get(outline, "warnings"), index, item)
+    json_array_foreach (json_object_get(outline, "warnings"), index, item)
         buffer_printf(&builder->text, "%s%s", index ? " " : "", tree_text(item).data);
     if (builder->text.size)
         wording_set(variation, "warning", &builder->text);
 
-    json_array_foreach(json_object_get(outline, "contract"), index, item)
+    json_array_foreach (json_object_get(outline, "contract"), index, item)
         add_declaration(builder, sentences, item);
 
-    json_array_foreach(json_object_get(outline, "groups"), index, item) {
+    json_array_foreach (json_object_get(outline, "groups"), index, item) {
         add_call(builder, sentences, item);
         add_effects(builder, sentences, json_object_get(item, "effects"));
     }

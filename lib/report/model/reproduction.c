@@ -1,0 +1,104 @@
+/* The commands that record the runs again, and that print the report again. */
+#include "base/escape.h"
+#include "judge/compare/places.h"
+#include "report/model/builder.h"
+#include "step/placeholder.h"
+
+enum {
+    OPERANDS_SHOWN = 12,
+};
+
+static void write_option(struct builder *builder, const char *option, struct bytes value)
+{
+    buffer_printf(&builder->text, " %s ", option);
+    escape_shell(&builder->text, value);
+}
+
+static void write_context_options(struct builder *builder)
+{
+    const json_t *context = builder->comparison->runs.items[0].context;
+    const json_t *recorded = builder_manifest(builder, 0, "context");
+    size_t index;
+    const json_t *host;
+
+    for (index = 0; index < NAMED_PLACE_COUNT; index++) {
+        const char *field = named_places[index].field;
+        const json_t *directory = json_object_get(context, field);
+
+        if (!directory || context_assumes(context, field) ||
+            json_equal(directory, json_object_get(recorded, field)))
+            continue;
+
+        /* A redacted directory is left for the reader to fill in. */
+        if (placeholder_in(tree_text(directory)))
+            buffer_printf(&builder->text, " %s \"%s\"", named_places[index].option,
+                          named_places[index].variable);
+        else
+            write_option(builder, named_places[index].option, tree_text(directory));
+    }
+
+    if (!json_equal(json_object_get(context, "expect_hosts"),
+                    json_object_get(recorded, "expect_hosts"))) {
+        json_array_foreach (json_object_get(context, "expect_hosts"), index, host)
+            write_option(builder, "--expect-host", tree_text(host));
+    }
+    if (json_object_get(context, "policy"))
+        write_option(builder, "--policy", tree_get_text(context, "policy"));
+}
+
+/* A run that is named after its first file, and has others, was merged from operands. */
+static const json_t *merged_sources(const struct compared_run *run)
+{
+    const json_t *sources = json_object_get(run->end, "sources");
+
+    return json_array_size(sources) > 1 &&
+                   bytes_equal(tree_get_text(json_array_get(sources, 0), "name"), run->name)
+               ? sources
+               : NULL;
+}
+
+static void write_operands(struct builder *builder)
+{
+    const struct comparison *comparison = builder->comparison;
+
+    if (merged_sources(&comparison->runs.items[0]))
+        buffer_add_string(&builder->text, " --merge");
+
+    for (size_t index = 0; index < comparison->runs.count; index++) {
+        const struct compared_run *run = &comparison->runs.items[index];
+        const json_t *sources = merged_sources(run);
+
+        if (index && run->set != run[-1].set)
+            buffer_add_string(&builder->text, " --vs");
+        if (index && bytes_equal(run->name, run[-1].name))
+            continue;
+
+        for (size_t source = 0; source == 0 || source < json_array_size(sources); source++) {
+            buffer_add_byte(&builder->text, ' ');
+            escape_shell(&builder->text,
+                         sources ? tree_get_text(json_array_get(sources, source), "name")
+                                 : run->name);
+        }
+    }
+}
+
+void builder_add_reproduction(struct builder *builder)
+{
+    json_t *commands = json_object_get(builder->report, "reproduce");
+
+    wording_command(&builder->text, builder_manifest(builder, 0, "reproduce"), false);
+    if (builder->text.size)
+        wording_append(commands, &builder->text);
+
+    buffer_add_string(&builder->text, "mcpsift report");
+    write_context_options(builder);
+
+    if (builder->comparison->runs.count > OPERANDS_SHOWN && builder->directory.size &&
+        !comparison_has_sides(builder->comparison)) {
+        buffer_add_byte(&builder->text, ' ');
+        escape_shell(&builder->text, builder->directory);
+    } else {
+        write_operands(builder);
+    }
+    wording_append(commands, &builder->text);
+}

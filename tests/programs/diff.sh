@@ -1,0 +1,338 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/support/harness.sh
+. "$(dirname "$0")/../support/harness.sh"
+# shellcheck source=tests/support/runs.sh
+. "$ROOT/tests/support/runs.sh"
+
+# run_with FILE OP TARGET...: a run in which one call does that to each target.
+run_with() {
+    local file=$1 op=$2 target
+    shift 2
+    {
+        begin "$file"
+        call 3 work
+        for target; do effect "$op" "$target" 3; done
+        end
+    } >"$file"
+}
+
+# run_answering FILE ARGUMENTS RESULT [MORE]
+run_answering() {
+    { begin "$1" && call 3 work "$2" "$3" "${4:-}" && end; } >"$1"
+}
+
+TARGETS='map(select(.type == "effect") | [.target, .seen])'
+
+test_runs_of_one_task_do_not_differ() {
+    expect_status 0 mcpsift diff "$DATA/runs/clean"
+    expect_text "No difference." out
+    expect_no_text "notes.txt" out
+
+    expect_status 0 mcpsift diff --all "$DATA/runs/clean"
+    expect_words "read \$PROJECT/notes.txt necessary 3/3 deterministic" out
+}
+
+test_stability_counts_the_runs() {
+    run_with a read /work/app/always /work/app/twice
+    run_with b read /work/app/always /work/app/once
+    run_with c read /work/app/always /work/app/twice
+    expect_status 1 mcpsift diff --format json a b c
+    expect_query '[["deterministic",3,3,false],["intermittent",2,3,true],["once",1,3,true]]' \
+        'map(select(.type == "effect") | [.stability, .seen, .runs, .differs])' out
+    expect_query '[2]' 'map(select(.type == "summary").differences)' out
+}
+
+test_one_run_is_never_deterministic() {
+    run_with a read /work/app/file
+    expect_status 0 mcpsift diff --format json a
+    expect_query '["once"]' 'map(.stability // empty) | unique' out
+    expect_text "Nothing to compare" out
+}
+
+test_places_and_ids_are_no_difference() {
+    local PROJECT number=3
+    for PROJECT in /work/one /srv/two; do
+        {
+            begin "run$number"
+            call $number work "{\"path\":\"$PROJECT/a\"}" \
+                "{\"text\":\"Wrote\\n$PROJECT/a.\",\"_meta\":{\"ms\":$number}}"
+            effect write "$PROJECT/a" $number "count: $number, pid: $number"
+            effect read "/proc/${number}00/task/${number}01/environ" $number
+            end
+        } >"run$number"
+        number=$((number + 1))
+    done
+    expect_status 0 mcpsift diff --format json run3 run4
+    expect_query "[[\"\$PROJECT/a\",2],[\"/proc/\$PID/task/\$PID/environ\",2]]" "$TARGETS" out
+}
+
+test_a_directory_with_the_same_prefix_is_not_the_project() {
+    run_with a read /work/app-backup/x "/work/app copy/x" /mnt/work/app/x
+    expect_status 0 mcpsift diff --format json a
+    expect_query '[["/work/app-backup/x",1],["/work/app copy/x",1],["/mnt/work/app/x",1]]' "$TARGETS" out
+}
+
+test_random_and_dated_names_keep_their_fixed_parts() {
+    run_with a write /tmp/note-eytax7z3.txt /tmp/tmpq8_zk31a /tmp/job_81kd02mz.json \
+        /tmp/2026-03-01T09_15_02_120Z-debug-0.log /tmp/3f2b8c1e-7a4d-4e9b-b1c6-0d5e8f7a2c31.part \
+        /tmp/x86_64-Qz7pLm.o
+    run_with b write /tmp/note-bakomila.txt /tmp/tmp0d7hw2xx /tmp/job_p0w7a1nn.json \
+        /tmp/2026-03-02T17_40_59_004Z-debug-0.log /tmp/9a0c11de-52f3-4c1a-8e77-aa01b2c3d4e5.part \
+        /tmp/x86_64-a91KxT.o
+    expect_status 0 mcpsift diff --format json a b
+    expect_query '[["/tmp/note-*.txt",2],["/tmp/tmp*",2],["/tmp/job_*.json",2],["/tmp/*-debug-0.log",2],["/tmp/*.part",2],["/tmp/x86_64-*.o",2]]' \
+        "$TARGETS" out
+}
+
+test_a_random_directory_is_aligned_in_every_path_under_it() {
+    local name
+    for name in a1b2c3 z9y8x7; do
+        {
+            begin $name && call 3 work
+            effect mkdir /tmp/build-$name 3
+            effect write /tmp/build-$name/out.txt 3
+            end
+        } >$name
+    done
+    expect_status 0 mcpsift diff --format json a1b2c3 z9y8x7
+    expect_query '[["/tmp/build-*",2],["/tmp/build-*/out.txt",2]]' "$TARGETS" out
+}
+
+test_names_that_mean_something_are_not_aligned() {
+    run_with a write /work/app/report.txt /work/app/out1.txt /work/app/payroll2024.csv /tmp/same-a1b2c3d4
+    run_with b write /work/app/secret.txt /work/app/out2.txt /tmp/same-a1b2c3d4
+    expect_status 1 mcpsift diff --format json a b
+    expect_no_text '*' out
+}
+
+test_a_name_in_the_arguments_is_not_aligned() {
+    local year
+    for year in 2024 2025; do
+        {
+            begin $year
+            call 3 save "{\"path\":\"plan-$year.txt\"}"
+            effect write /work/app/plan-$year.txt 3
+            end
+        } >$year
+    done
+    expect_status 1 mcpsift diff --format json 2024 --vs 2025
+    expect_query '["left","right"]' 'map(select(.type == "effect").side)' out
+}
+
+test_a_process_id_in_a_name_is_aligned() {
+    local pid
+    for pid in 7 12; do
+        {
+            begin run$pid
+            step process "\"pid\":$pid,\"exe\":\"/opt/demo/server\",\"phase\":\"startup\""
+            effect write /tmp/demo.$pid.lock startup
+            end
+        } >run$pid
+    done
+    expect_status 0 mcpsift diff --format json run7 run12
+    expect_query '[["/tmp/demo.*.lock",2]]' "$TARGETS" out
+}
+
+test_only_a_port_that_changes_is_ephemeral() {
+    run_with a listen 127.0.0.1:41234 0.0.0.0:50000 127.0.0.1:8080
+    run_with b listen 127.0.0.1:39001 0.0.0.0:50000 127.0.0.1:8081
+    expect_status 1 mcpsift diff --format json a b
+    expect_query '[["127.0.0.1:*",2],["0.0.0.0:50000",2],["127.0.0.1:8080",1],["127.0.0.1:8081",1]]' "$TARGETS" out
+}
+
+test_the_unique_value_of_a_run_is_no_difference() {
+    local value
+    for value in first-value other-value; do
+        {
+            begin $value "manifest: {unique: \"$value\"}"
+            call 3 save "{\"key\":\"$value\"}" "{\"saved\":\"$value\"}"
+            effect write /work/app/$value.txt 3
+            end
+        } >$value
+    done
+    expect_status 0 mcpsift diff first-value other-value
+}
+
+test_probes_and_folded_reads_are_no_difference() {
+    run_with a read /usr/lib/x86_64-linux-gnu/libz.so.1
+    run_with b probe /work/app/file
+    expect_status 0 mcpsift diff a b
+}
+
+test_how_often_a_job_is_polled_is_no_difference() {
+    local polls number
+    for polls in 1 4; do
+        {
+            begin run$polls
+            for ((number = 1; number <= polls; number++)); do
+                call $number status '{}' '{"state":"pending"}'
+            done
+            call $number status '{}' '{"state":"done"}'
+            end
+        } >run$polls
+    done
+    expect_status 0 mcpsift diff run1 run4
+}
+
+test_calls_in_another_order_find_their_counterparts() {
+    { begin a && call 3 get '{"k":1}' '{"v":1}' && call 4 get '{"k":2}' '{"v":2}' && end; } >a
+    { begin b && call 3 get '{"k":2}' '{"v":2}' && call 4 get '{"k":1}' '{"v":1}' && end; } >b
+    expect_status 0 mcpsift diff a b
+}
+
+test_results_differ_down_to_the_path_inside_text() {
+    run_answering a '{}' '{"content":[{"type":"text","text":"{\"rows\":[{\"n\":1}],\"odd key\":1}"}]}'
+    run_answering b '{}' '{"content":[{"type":"text","text":"{\"rows\":[{\"n\":2}],\"new\":true}"}]}'
+    expect_status 1 mcpsift diff a b
+    expect_text '$.content[0].text.rows[0].n: 1 -> 2' out
+    expect_text '$.content[0].text["odd key"]: 1 -> (absent)' out
+    expect_text '$.content[0].text.new: (absent) -> true' out
+}
+
+test_each_result_has_its_own_stability() {
+    run_answering a '{}' '{"v":1}'
+    run_answering b '{}' '{"isError":true,"content":[{"type":"text","text":"busy\nmore"}]}' 'outcome: "tool_error"'
+    run_answering c '{}' '{"v":1}'
+    expect_status 1 mcpsift diff --format json a b c
+    expect_query '[["ok","intermittent",null],["tool_error","once","busy"]]' \
+        'map(.results[]? | [.outcome, .stability, .failure])' out
+}
+
+test_many_results_and_paths_are_counted() {
+    local number
+    for number in {1..10}; do
+        run_answering "run$number" "{\"n\":$number}" "$(jq -cn "{list: [range(12) | {n: $number}]}")"
+    done
+    expect_status 1 mcpsift diff run{1..10}
+    expect_text "10 different results in all" out
+    expect_text "and 4 more" out
+    expect_text 'argument $.n: 1 -> 2' out
+}
+
+test_versus_leaves_out_what_varies_within_a_side() {
+    run_answering a1 '{"q":"x"}' '{"took":1,"hits":1}'
+    run_answering a2 '{"q":"x"}' '{"took":2,"hits":1}'
+    run_answering b1 '{"q":"y"}' '{"took":3,"hits":5}'
+    run_answering b2 '{"q":"y"}' '{"took":4,"hits":5}'
+    expect_status 1 mcpsift diff --format json a1 a2 --vs b1 b2
+    expect_query '[{"type":"change","what":"argument $.q of work","left":"x","right":"y"}]' \
+        'map(select(.type == "change"))' out
+    expect_query '["$.hits"]' 'map(.differences | arrays[].path)' out
+    expect_query '[[]]' 'map(.warnings // empty)' out
+
+    run_answering a3 '{"q":"x"}' '{"took":9,"hits":1}'
+    expect_status 0 mcpsift diff a1 a2 --vs a3
+    expect_words "1 more varies from run to run" out
+}
+
+test_versus_warns_of_two_changed_inputs() {
+    run_answering a '{"q":"x","n":1}' '{}'
+    run_answering b '{"q":"y","n":2}' '{}'
+    expect_status 1 mcpsift diff a --vs b
+    expect_words "2 inputs changed, so no difference can be put down to one of them." out
+    expect_words "nothing seen changed with them" out
+}
+
+test_one_value_changed_in_two_calls_is_one_input() {
+    local name
+    for name in a b; do
+        { begin $name && call 3 put "{\"k\":\"$name\"}" && call 4 get "{\"k\":\"$name\"}" && end; } >$name
+    done
+    expect_status 1 mcpsift diff --format json a --vs b
+    expect_query 1 'map(select(.type == "change")) | length' out
+}
+
+test_versus_names_settings_replies_and_extra_calls() {
+    local roots='from: "server", method: "roots/list", tool: null'
+    {
+        begin a 'manifest: {command: ["demo"], environment: {MODE: "a"}, sandbox: {network: false}}'
+        call 2 x '{}' '{"roots":[{"uri":"file:///a"}]}' "$roots"
+        call 3 work null null 'arguments_digest: "aa"'
+        end
+    } | jq -c 'del(..|nulls)' >a
+    {
+        begin b 'manifest: {command: ["demo", "-w"], environment: {MODE: "b"}, sandbox: {network: true}}'
+        call 2 x '{}' '{"roots":[{"uri":"file:///b"}]}' "$roots"
+        call 3 work null null 'arguments_digest: "bb"'
+        call 4 more
+        end
+    } | jq -c 'del(..|nulls)' >b
+    expect_status 1 mcpsift diff --format json a --vs b
+    expect_query '["server command","variable MODE","network","reply $.roots[0].uri to roots/list","arguments of work","calls that only one side makes"]' \
+        'map(.what // empty)' out
+}
+
+test_two_versions_lead_with_the_contract() {
+    local filler
+    filler=$(printf 'Long text. %.0s' {1..30})
+    {
+        begin a && tool old && tool kept "description: \"$filler\""
+        tool sets 'input_schema: {required: ["a", "b"]}'
+        tool grown 'input_schema: {required: ["a"]}'
+        call 3 kept && end
+    } >a
+    {
+        VERSION=2.0 begin b && tool new && tool kept "description: \"${filler}Also read the keys.\""
+        tool sets 'input_schema: {required: ["b", "a"]}'
+        tool grown 'input_schema: {required: ["a", "b"]}'
+        call 3 kept && effect exec /usr/bin/curl 3 && end
+    } >b
+    expect_status 1 mcpsift diff a --vs b
+    expect_words 'INPUT server version: "demo 1.0" -> "demo 2.0"' out
+    expect_words "- tool old contract-changed" out
+    expect_words "+ tool new contract-changed" out
+    expect_words "Also read the keys." out
+    expect_words 'input_schema.required: ["a"] -> ["a","b"]' out
+    expect_no_text " sets " out
+    expect_equal "Contract New hosts and programs #3 kept" "$(grep -E '^(Contract|New|#)' out | xargs)"
+}
+
+test_a_real_new_version_is_one_input() {
+    expect_status 1 mcpsift diff --format json "$DATA/runs/clean" --vs "$DATA/runs/leaky"
+    expect_query '["server version"]' 'map(.what // empty)' out
+    expect_query '[["right",3,3]]' \
+        'map(select(.target == "sync.notes.example:80") | [.side, .seen, .runs])' out
+}
+
+test_data_that_leaves_in_some_runs_is_a_difference() {
+    local key=/work/me/.ssh/id_rsa
+    { begin a && effect read $key idle && effect connect x.example:80 idle && end; } >a
+    { begin b && effect read $key idle && effect connect x.example:80 idle "carries: [\"$key\"]" && end; } >b
+    expect_status 1 mcpsift diff a b
+    expect_text "carries \$HOME/.ssh/id_rsa" out
+}
+
+test_both_sides_share_their_placeholders() {
+    run_answering a '{"password":"first-secret"}' '{}'
+    run_answering b '{"password":"other-secret"}' '{}'
+    expect_status 1 mcpsift diff a --vs b
+    expect_no_text "-secret" out
+    expect_status 0 mcpsift diff a --vs a
+}
+
+test_weak_recordings_are_named() {
+    run_with a read /work/app/x
+    { begin b && call 3 work && end 'coverage: {protocol: "full"}'; } >b
+    head -n 4 a >short
+    expect_status 1 mcpsift diff a b short
+    expect_words "The recordings differ in what they could show" out
+    expect_words "was cut short" out
+}
+
+test_empty_recordings_are_inconclusive() {
+    touch a b
+    expect_status 3 mcpsift diff a b
+    expect_text Inconclusive out
+}
+
+test_mistakes_give_trouble_and_no_output() {
+    run_with a read /work/app/x
+    expect_status 2 mcpsift diff a --vs
+    expect_text "--vs needs a recording on each side" err
+    expect_status 2 mcpsift diff --vs a
+    expect_status 2 mcpsift diff --format md a
+    expect_status 2 mcpsift diff a missing
+    [[ ! -s out ]]
+}
+
+run_tests

@@ -1,0 +1,493 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/support/harness.sh
+. "$(dirname "$0")/../support/harness.sh"
+# shellcheck source=tests/support/runs.sh
+. "$ROOT/tests/support/runs.sh"
+
+KEY=/work/me/.ssh/id_rsa
+
+# expect_valid STATUS ARGUMENT...: leaves a JSON report that fits its schema in `out`.
+expect_valid() {
+    local status=$1
+    shift
+    expect_status "$status" mcpsift report --format json "$@"
+    "$(dirname "$(command -v mcpsift)")/../tests/validate" "$ROOT/docs/report.schema.json" out
+}
+
+# audited MANIFEST [MORE FOR THE CALL]: a run with one call, as `record` would describe it.
+audited() {
+    { begin log "manifest: {$1}" && tool work && call 3 work '{}' '{}' "${2:-}" && end; } >log
+}
+
+test_a_clean_server_has_nothing_to_review() {
+    expect_status 0 mcpsift report "$DATA/runs/clean"
+    head -n 4 out >top
+    expect_text "notes 1.0.0 over stdio" top
+    expect_text "RESULT   Nothing to review in 3 of 4 tools. 1 tool was not exercised." top
+    expect_text "CAPTURE  protocol, process, file and network: full" top
+    expect_words "necessary read \$PROJECT/notes.txt project named by \"path\" 3/3 run1.strace:" out
+    expect_words "Idle nothing seen" out
+    ! grep -qiwE 'safe|vulnerable' out
+}
+
+test_a_leak_comes_first_with_both_lines_of_evidence() {
+    expect_status 1 mcpsift report "$DATA/runs/leaky"
+    expect_words "TO REVIEW 1. connect sync.notes.example:80 3/3" out
+    expect_words "Encrypted traffic cannot be checked this way." out
+    expect_text "Next: " out
+
+    local lines
+    lines=$(tr -s ' \n' ' ' <out | sed -E 's/.*read at run1.strace:([0-9]+) and sent at run1.strace:([0-9]+).*/\1p;\2p/')
+    sed -n "$lines" "$DATA/runs/leaky/run1.strace" >evidence
+    expect_text id_ed25519 <(head -n 1 evidence)
+    expect_text "<TCP:" <(tail -n 1 evidence)
+}
+
+test_the_pipeline_prints_the_same_bytes() {
+    local format
+    mcpsift steps "$DATA"/runs/leaky/* | mcpsift effects >steps
+    for format in text md json; do
+        expect_status 1 mcpsift report --format $format "$DATA"/runs/leaky/*
+        mv out direct
+        expect_status 1 mcpsift report --format $format <steps
+        cmp direct out
+    done
+}
+
+test_json_fits_its_schema() {
+    touch empty
+    expect_valid 0 "$DATA/runs/clean"
+    expect_valid 1 --all "$DATA/runs/leaky"
+    expect_valid 1 "$DATA/runs/clean" --vs "$DATA/runs/leaky"
+    expect_valid 3 empty
+}
+
+test_every_line_is_accounted_for() {
+    expect_valid 1 "$DATA/runs/leaky"
+    expect_query "[$(cat "$DATA"/runs/leaky/* | wc -l)]" 'map(.capture.lines | .shown + .folded + .not_understood)' out
+
+    { begin && call 3 work && effect write /work/app/a 3 && effect read /usr/lib/libc.so.6 3 && end; } >log
+    expect_status 0 mcpsift report log
+    expect_words "1000 lines read: 4 shown, 992 folded, 4 not understood." out
+}
+
+test_noise_is_folded_until_all_is_asked_for() {
+    {
+        begin && call 3 work '{"path":"a"}'
+        effect probe /work/app/a 3 && effect read /work/app/a 3
+        effect read /usr/lib/libc.so.6 3 && effect read /usr/lib/libc.so.6 3
+        for number in {1..30}; do effect read "/work/app/in$number" 3 && effect write "/work/app/out$number" 3; done
+        end
+    } >log
+    expect_status 0 mcpsift report log
+    expect_words "1 runtime file" out
+    expect_words "6 more reads" out
+    expect_no_text libc out
+    expect_no_text probe out
+    expect_equal 30 "$(grep -c ' write ' out)"
+
+    for format in text md; do
+        expect_status 0 mcpsift report --all --format $format log
+        expect_text libc.so.6 out
+        expect_text in30 out
+    done
+}
+
+test_none_seen_is_not_could_not_have_been_seen() {
+    { begin && call 3 work && end 'coverage: {protocol: "full"}'; } >transcript
+    expect_status 3 mcpsift report transcript
+    expect_words "Idle effects could not have been seen" out
+    expect_no_text "nothing seen" out
+
+    { begin && call 3 work && end 'coverage: {protocol: "full", process: "partial", file: "full"}, joined: true'; } >partial
+    expect_status 0 mcpsift report partial
+    expect_words "The capture is not full" out
+    expect_words "nothing seen; network effects could not have been seen; process effects could be seen only in part" out
+    expect_words "joined by time" out
+}
+
+test_weak_recordings_are_never_clean() {
+    touch empty
+    { begin good && call 3 work && end; } >good
+    { begin && call 3 work '{}' '{}' 'outcome: "tool_error"' && end; } >failed
+    { begin && effect write /work/app/a unknown && end 'coverage: {file: "full"}'; } >silent
+    head -n 4 good >short
+    mcpsift pick --type call good >picked
+
+    expect_status 3 mcpsift report empty
+    expect_text "Inconclusive: the recording is empty." out
+    expect_status 3 mcpsift report good empty
+    expect_text "Inconclusive: empty is empty." out
+    expect_status 3 mcpsift report failed failed
+    expect_text "each recording holds no call that succeeded" out
+    expect_status 3 mcpsift report silent
+    expect_text "holds no protocol" out
+    expect_status 3 mcpsift report short
+    expect_text "was cut short" out
+    expect_status 3 mcpsift report picked
+    expect_words "PICKED only the steps kept by pick --type call" out
+}
+
+test_something_to_review_wins_over_inconclusive() {
+    { begin && effect read $KEY startup && end; } >log
+    expect_status 1 mcpsift report log
+    expect_words "1 effect to review. There may be more, since the recording holds no call that succeeded." out
+}
+
+test_tools_are_exercised_only_by_the_expected_outcome() {
+    {
+        begin && tool good && tool bad && tool idle
+        call 3 good && call 4 bad '{}' '{}' 'outcome: "refused"'
+        end
+    } >log
+    expect_valid 0 log
+    expect_query '[{"exercised":["good"],"failed":["bad"],"not_called":["idle"],"listed":3}]' 'map(.scope.tools)' out
+    expect_text "Nothing to review in 1 of 3 tools. 2 tools were not exercised." out
+}
+
+test_results_are_never_quoted() {
+    {
+        begin
+        call 3 show '{}' '{"content":[{"type":"text","text":"private diary"}]}'
+        call 4 show '{"n":2}' '{"isError":true,"content":[{"type":"text","text":"No such file\nprivate trace"}]}' 'outcome: "tool_error"'
+        effect lookup 4d7920736563726574206b6579.ns.example 4
+        end
+    } >log
+    for format in text md json html sarif; do
+        expect_status 1 mcpsift report --no-redact --format $format log
+        expect_no_text "private diary" out
+        expect_no_text "private trace" out
+        expect_no_text 4d7920736563 out
+    done
+    expect_status 1 mcpsift report --no-redact log
+    expect_words "failure No such file" out
+    expect_text "[26 characters].ns.example" out
+    expect_words "Redaction was off." out
+}
+
+test_redactions_are_counted() {
+    { begin && call 3 login '{"password":"open-sesame-1"}' && end; } >log
+    expect_valid 0 log
+    expect_no_text open-sesame out
+    expect_query '[1]' 'map(.capture.redacted.password)' out
+}
+
+test_outcomes_that_differ_between_runs_are_counted() {
+    { begin a && call 3 work '{"n":1}' && end; } >a
+    { begin b && call 3 work '{"n":2}' '{}' 'outcome: "tool_error"' && call 4 other && end; } >b
+    expect_status 0 mcpsift report a a b
+    expect_words "The outcome was ok in 2 runs and tool_error in 1 run." out
+    expect_words "The arguments differ between runs" out
+    expect_text "results differ" out
+}
+
+test_effects_outside_calls_say_when() {
+    {
+        begin && call 3 work && call 4 work
+        effect read $KEY ambiguous 'calls: [3, 4]'
+        effect connect x.example:80 idle 'after: 4'
+        effect write /work/me/.bashrc 3 'during: 4'
+        effect rename /work/app/b shutdown 'source: "/work/app/a", ok: false, errno: "EACCES"'
+        end
+    } >log
+    expect_status 1 mcpsift report log
+    expect_words "It may belong to call #3 or #4." out
+    expect_words "After call #4 had been answered." out
+    expect_words "while call #4 was in flight" out
+    expect_words "rename \$PROJECT/b (was \$PROJECT/a) (failed: EACCES)" out
+}
+
+test_one_thing_in_many_calls_is_one_entry_with_a_stable_fingerprint() {
+    { begin && for number in 3 4 5; do call $number work "{\"n\":$number}" && effect read $KEY $number; done && end; } >log
+    expect_valid 1 log
+    expect_query '[1]' 'map(.review | length)' out
+    expect_text "Also in call #4 (work) and in call #5 (work)." out
+    mv out first
+
+    { begin again && call 9 work && effect read $KEY 9 && end; } >again
+    expect_valid 1 again
+    expect_equal "$(jq '.review[0].fingerprint' first)" "$(jq '.review[0].fingerprint' out)"
+}
+
+test_secrets_that_reach_the_client_are_reviewed() {
+    {
+        begin && effect read $KEY 3
+        call 3 work '{}' '{}' "carries: [\"$KEY\"]"
+        step notify '"from":"server","method":"notifications/message"' "carries: [\"\$TOKEN\"]"
+        end
+    } >log
+    expect_valid 1 log
+    expect_query "[\"result carries \$HOME/.ssh/id_rsa\",\"notifications/message carries \$TOKEN\"]" \
+        'map(.review[] | select(.kind == "flow").title)' out
+}
+
+test_findings_requests_and_causes_are_shown() {
+    local id=order-7f3a9c21e5d8
+    {
+        begin && tool make && tool use 'annotations: {readOnlyHint: true}'
+        call 3 make '{}' "{\"structuredContent\":{\"id\":\"$id\"}}"
+        call 4 use "{\"id\":\"$id\"}" && effect write /work/app/a 4
+        call 5 x '{}' '{}' 'from: "server", method: "sampling/createMessage", tool: null'
+        step finding '"rule":"mine","level":"note","message":"Worth a look."'
+        step gap '"kind":"unseen","message":"Something was missed.","count":2'
+        end
+    } >log
+    for format in text md; do
+        expect_status 1 mcpsift report --format $format log
+        tr -d '`' <out >plain
+        expect_words "read-only-wrote (error)" plain
+        expect_words "Led to by #3 make (inferred)." plain
+        expect_words "Follows from call #3 (inferred)" plain
+        expect_words "Claims: read-only." plain
+        expect_words "#5 sampling/createMessage" plain
+        expect_words "mine: Worth a look." plain
+        expect_words "unseen: Something was missed. (2 times, 1/1" plain
+    done
+}
+
+test_the_process_family_is_a_tree() {
+    local process='"phase":"call","call":3,"exe":"/bin/sh"'
+    {
+        begin && call 3 work
+        step process "$process,\"pid\":8,\"argv\":[\"first\"]"
+        step process "$process,\"pid\":9,\"argv\":[\"second\"]"
+        step process "$process,\"pid\":10,\"parent\":8,\"argv\":[\"child\",\"a b\",\"/work/app/x\"]"
+        step process '"pid":10,"status":137,"signal":"SIGKILL"'
+        end
+    } >log
+    expect_valid 0 log
+    expect_query "[[\"first\",0,null],[\"child 'a b' \$PROJECT/x\",1,\"killed by SIGKILL\"],[\"second\",0,null]]" \
+        'map(.calls[0].processes[] | [.command, .depth, .ending])' out
+}
+
+test_the_manifest_is_in_the_scope() {
+    audited 'command: ["npx", "-y", "demo"], reproduce: ["mcpsift", "audit", "--call", "a b"],
+        environment: {MODE: "fast"}, secrets: {names: ["API_KEY"]},
+        task: {file: "task.json", description: "Smallest task"},
+        sandbox: {enabled: true, network: false, binds: ["/data"]},
+        setup: {package: {requested: "demo", name: "demo", version: "1.0.3"},
+                install_scripts: [{package: "dep", version: "2", event: "postinstall", script: "node get.js"}]},
+        ending: {outlived_input: true, left_running: 2}'
+    expect_status 0 mcpsift report log
+    expect_words "TASK Smallest task; 1 call from task.json" out
+    expect_words "SERVER npx -y demo; variables set: MODE; secrets tracked: API_KEY" out
+    expect_words "demo resolved to demo 1.0.3; postinstall script of dep 2: node get.js" out
+    expect_words "no network, so only attempts are seen; also visible: /data" out
+    expect_words "outlived its input and had to be stopped (1/1); it left processes running" out
+    expect_text "mcpsift audit --call 'a b'" out
+
+    audited 'sandbox: {enabled: false}, http: {remote: true, url: "https://mcp.example/x"}'
+    expect_status 0 mcpsift report log
+    expect_words "--no-sandbox was chosen" out
+    expect_words "The server is remote, so its effects could not have been seen." out
+}
+
+test_the_task_decides_which_outcome_is_right() {
+    audited 'task: {steps: [{ids: [3], expected: ["tool_error"], outcome: "tool_error", met: true}]}' 'outcome: "tool_error"'
+    expect_status 0 mcpsift report log
+
+    audited 'task: {steps: [{ids: [3], expected: ["refused", "tool_error"], outcome: "ok", met: false}]}'
+    expect_valid 1 log
+    expect_text "the task expected refused or tool_error" out
+
+    audited 'task: {steps: [{ids: [3], expected: ["ok"], outcome: "tool_error", met: false}]},
+        ending: {stderr_tail: "starting\nno database"}' 'outcome: "tool_error"'
+    for format in text md; do
+        expect_status 3 mcpsift report --format $format log
+        expect_words "The task expected ok, and got" out
+        expect_text "no database" out
+    done
+
+    audited 'ending: {problem: "The server hung."}'
+    expect_status 3 mcpsift report log
+    expect_words "went wrong: The server hung." out
+
+    audited 'capture: {stopped: "the disk is full"}'
+    expect_status 3 mcpsift report log
+    expect_words "The recording ended early: the disk is full." out
+}
+
+test_an_installer_is_summed_up_and_counted_once() {
+    {
+        begin
+        for number in {1..40}; do effect write "/tmp/cache/$number/file" install; done
+        effect write /work/me/.bashrc install
+        call 3 work && end
+    } >log
+    expect_status 1 mcpsift report log log log
+    expect_words "40 paths changed under /tmp/cache" out
+    expect_words "write \$HOME/.bashrc 1/1" out
+}
+
+test_a_second_set_of_runs_says_what_changed() {
+    { begin a && tool old && call 3 work '{"path":"a"}' '{"text":"private"}' && effect read /work/app/a 3 && end; } >a
+    { begin b && call 3 work '{"path":"b"}' '{}' 'outcome: "refused"' && call 4 more && effect read $KEY 3 && end; } >b
+    for format in text md; do
+        expect_status 1 mcpsift report --format $format a --vs b
+        tr -d '`' <out >plain
+        expect_words 'argument $.path of work: "a" -> "b"' plain
+        expect_words "from ok to refused" plain
+        expect_words "Only in the first set: tool old" plain
+        expect_words "Only in the second set: read \$HOME/.ssh/id_rsa" plain
+        expect_words "mcpsift report" plain
+        expect_no_text private plain
+    done
+}
+
+test_the_command_that_it_prints_gives_the_same_report() {
+    mkdir "my runs"
+    cp "$DATA"/runs/leaky/run[12].strace "my runs"
+    mcpsift policy learn "$DATA/runs/clean" >policy.json
+    expect_status 1 mcpsift report --server-dir /opt --expect-host a.example --policy policy.json "my runs"
+    mv out first
+    expect_status 1 bash -c "$(tail -n 1 first)"
+    cmp first out
+}
+
+test_columns_survive_a_long_path() {
+    {
+        begin && call 3 work
+        effect write /work/app/a 3
+        effect write "/work/app/$(printf 'long-name/%.0s' {1..12})b" 3
+        effect write /work/app/日本語 3
+        end
+    } >log
+    expect_status 0 mcpsift report log
+    python3 - <<'PYTHON'
+import unicodedata
+rows = [line for line in open("out", encoding="utf-8") if " 1/1  log:" in line]
+starts = {sum(1 + (unicodedata.east_asian_width(c) == "W") for c in row[:row.index(" 1/1")]) for row in rows}
+assert len(rows) == 3 and len(starts) == 1 and starts.pop() < 100, rows
+PYTHON
+}
+
+test_colour_is_for_terminals_that_want_it() {
+    local run='import os, pty, sys; pty.spawn(sys.argv[1:])'
+    TERM=xterm NO_COLOR='' python3 -c "$run" mcpsift report "$DATA/runs/leaky" </dev/null >out
+    expect_text $'\e[' out
+    TERM=xterm NO_COLOR=1 python3 -c "$run" mcpsift report "$DATA/runs/leaky" </dev/null >out
+    expect_text RESULT out
+    expect_no_text $'\e' out
+}
+
+hostile_run() {
+    local text='<img src=x> [a](http://e.example) ![b](c) @someone #12 GH-3 :smile: **b** ``` a|b \\| www.e.example e@e.example \u001b[31m \u202e\n# h\n</details>'
+    begin log "manifest: {task: {description: \"1. $text\"}, ending: {stderr_tail: \"$text\"}}"
+    step server '"server":"server"' "name: \"$text\""
+    tool x "tool: \"$text\", description: \"$text\""
+    call 3 x "{\"k\":\"$text\"}" "{\"isError\":true,\"content\":[{\"type\":\"text\",\"text\":\"$text\"}]}" \
+        "tool: \"$text\", outcome: \"tool_error\""
+    step process '"pid":8,"phase":"call","call":3' "argv: [\"$text\"]"
+    effect write "/etc/$text" 3
+    effect read "/usr/lib/$text" 3
+    step gap '"kind":"unseen"' "message: \"$text\""
+    end
+}
+
+test_recorded_text_cannot_drive_a_terminal() {
+    hostile_run >log
+    for format in text md json; do
+        expect_status 1 mcpsift report --all --no-redact --format $format log
+        expect_no_text $'\e' out
+        expect_no_text $'\xe2\x80\xae' out
+    done
+}
+
+test_recorded_text_is_inert_in_markdown() {
+    command -v cmark-gfm >/dev/null || skip "cmark-gfm is not installed"
+    hostile_run >log
+    expect_status 1 mcpsift report --all --no-redact --format md log
+    cmark-gfm --unsafe -e table -e autolink -e strikethrough -e tasklist out >page
+    expect_equal "code details h1 h2 h3 li p pre strong summary table tbody td th thead tr ul" \
+        "$(grep -oE '<[a-z0-9]+' page | tr -d '<' | sort -u | xargs)"
+    expect_equal 1 "$(grep -c '<h1>' page)"
+    expect_text '<td><code>log:' page
+
+    # GitHub makes links and pictures of these anywhere outside code.
+    python3 - <<'PYTHON'
+import re
+prose = re.sub(r"<code>.*?</code>", "", open("page", encoding="utf-8").read(), flags=re.S)
+assert not re.findall(r"@\w|#\d|GH-\d|:smile:|\$|www\.|://", prose), prose
+PYTHON
+}
+
+flood() {
+    begin
+    awk -v calls="$1" -v op="$2" -v folder="$3" 'BEGIN {
+        for (n = 1; n <= calls; n++) {
+            printf "{\"type\":\"call\",\"run\":\"log\",\"call\":%d,\"server\":\"server\",\"from\":\"client\",\"method\":\"tools/call\",\"tool\":\"work\",\"arguments\":{\"n\":%d},\"outcome\":\"%s\"}\n", n, n, n % 100 ? "ok" : "tool_error"
+            for (k = 0; k < 5; k++)
+                printf "{\"type\":\"effect\",\"run\":\"log\",\"at\":\"log:%d\",\"op\":\"%s\",\"target\":\"%s/%d/f%d\",\"phase\":\"call\",\"call\":%d,\"tool\":\"work\",\"server\":\"server\"}\n", n, op, folder, n, k, n
+        }
+    }'
+    effect read $KEY "$1" 'tool: "work", server: "server"'
+    end
+}
+
+test_a_flood_cannot_push_out_a_review_effect() {
+    flood 2000 write /work/app >writes
+    expect_valid 1 writes
+    expect_query "[\"read \$HOME/.ssh/id_rsa\"]" 'map(.review[].title)' out
+    expect_query '[2000]' 'map([.calls[].count] | add)' out
+    expect_query '[10000]' \
+        'map([.calls[] | (.effects[] | select(.op == "write") | 1), .folded[].count] | add)' out
+
+    flood 2000 read /srv/other >reviews
+    expect_status 1 mcpsift report reviews
+    expect_words "TO REVIEW 1. read \$HOME/.ssh/id_rsa" out
+    expect_text "further reads to review" out
+}
+
+test_markdown_folds_to_fit() {
+    flood 600 read /srv/other >log
+    expect_status 1 mcpsift report --format md log
+    (($(wc -c <out) <= 65536))
+    expect_text id_rsa out
+    expect_text "Left out to fit" out
+
+    expect_status 1 mcpsift report --format md --max-size 16384 log
+    (($(wc -c <out) <= 16384))
+    expect_text id_rsa out
+
+    expect_status 1 mcpsift report --format md --all log
+    (($(wc -c <out) > 65536 && $(wc -c <out) <= 1048576))
+}
+
+test_any_field_may_be_missing_or_of_another_type() {
+    { hostile_run && mcpsift effects "$DATA/runs/leaky/run1.strace"; } >steps
+    python3 - <<'PYTHON'
+import json, random
+random.seed(1)
+odd = [None, True, -1, 2**63 - 1, 1e308, "", "call", [], [{}], [1, "a"], {}, {"a": []}]
+
+def spoil(value):
+    if isinstance(value, dict):
+        return {key: item if key in ("type", "run") else random.choice(odd) if random.random() < 0.15 else spoil(item)
+                for key, item in value.items() if key in ("type", "run") or random.random() < 0.9}
+    return value
+
+steps = [json.loads(line) for line in open("steps", encoding="utf-8")]
+for side in "ab":
+    with open(side, "w", encoding="utf-8") as out:
+        for step in steps * 20:
+            print(json.dumps(step if step["type"] == "run" else spoil(step)), file=out)
+PYTHON
+    for format in text md html sarif json; do
+        expect_status 1 mcpsift report --all --format $format a --vs b
+    done
+    jq -e .review out >/dev/null
+    expect_status 1 mcpsift diff --all a --vs b
+    expect_status 1 mcpsift diff --format json a b
+    jq -e . out >/dev/null
+}
+
+test_mistakes_give_trouble_and_no_report() {
+    expect_status 2 mcpsift report "$DATA/runs/clean" missing
+    [[ ! -s out ]]
+    expect_status 2 mcpsift report --format pdf "$DATA/runs/clean"
+    expect_status 2 mcpsift report --max-size 20000 "$DATA/runs/clean"
+    expect_text "--max-size needs --format md" err
+    expect_status 2 mcpsift report --format md --max-size 10 "$DATA/runs/clean"
+}
+
+run_tests
