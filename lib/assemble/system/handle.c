@@ -166,6 +166,21 @@ static void take_dup(struct system *system, struct process *process,
                    event->flags & SYSTEM_CLOSE_ON_EXEC);
 }
 
+static void take_pipe(struct system *system, struct process *process,
+                      const struct system_event *event)
+{
+    bool close_on_exec = event->flags & SYSTEM_CLOSE_ON_EXEC;
+
+    handle_install(system, process, event->descriptor, handle_new(HANDLE_PIPE, BYTES_ABSENT),
+                   close_on_exec);
+
+    const struct descriptor_slot *first =
+        descriptors_find(process->descriptors, event->descriptor.number);
+
+    if (first && event->descriptor.known)
+        handle_install(system, process, event->result, first->handle, close_on_exec);
+}
+
 void handle_take(struct system *system, struct process *process, const struct system_event *event)
 {
     bool close_on_exec = event->flags & SYSTEM_CLOSE_ON_EXEC;
@@ -176,11 +191,7 @@ void handle_take(struct system *system, struct process *process, const struct sy
 
     switch (event->action) {
     case SYSTEM_PIPE:
-        handle = handle_new(HANDLE_PIPE, BYTES_ABSENT);
-        handle->references++;
-        handle_install(system, process, event->descriptor, handle, close_on_exec);
-        handle_install(system, process, event->result, handle, close_on_exec);
-        handle_release(system, handle);
+        take_pipe(system, process, event);
         break;
     case SYSTEM_MEMORY:
         handle = handle_new(HANDLE_FILE, arena_printf(&system->arena, "/memfd:%.*s",

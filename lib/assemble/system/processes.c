@@ -273,7 +273,7 @@ void processes_finish(struct system *system)
         admit_all_remains(system);
 
     while (processes->tasks.oldest)
-        remove_task(system, processes->tasks.oldest->value, NULL);
+        remove_task(system, table_remove(&processes->tasks, processes->tasks.oldest), NULL);
 
     table_free(&processes->tasks, NULL);
     table_free(&processes->unseen, NULL);
