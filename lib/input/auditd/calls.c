@@ -108,7 +108,7 @@ static struct address decode_address(struct bytes raw, struct arena *arena)
     };
     const unsigned char *bytes = (const unsigned char *)raw.data;
     int family = raw.size >= 2 ? bytes[0] | bytes[1] : 0;
-    uint16_t port = raw.size >= 4 ? (uint16_t)(bytes[2] << 8 | bytes[3]) : 0;
+    uint16_t port = (uint16_t)(raw.size >= 4 ? bytes[2] << 8 | bytes[3] : 0);
 
     if (family == INET && raw.size >= 8)
         return (struct address){ADDRESS_INTERNET, port,
