@@ -75,7 +75,8 @@ void rule_list_write_text(struct buffer *out, const struct settings *settings, b
         buffer_printf(out, " (%s)", level_word(rule.level));
 
         buffer_clear(&paragraph);
-        buffer_printf(&paragraph, "%s. %s", rule.summary, rule.help ? rule.help : "");
+        buffer_printf(&paragraph, "%s. %s %s", rule.summary, rule.help ? rule.help : "",
+                      rule.next ? rule.next : "");
         add_wrapped(out, buffer_bytes(&paragraph));
         add_wrapped(out, bytes_of(rule.basis));
         buffer_add_byte(out, '\n');
@@ -96,6 +97,7 @@ void rule_list_write_json(struct buffer *out, const struct settings *settings)
         tree_set_text(line, "level", bytes_of(level_word(rule.level)));
         tree_set_text(line, "summary", bytes_of(rule.summary));
         tree_set_text(line, "help", bytes_of(rule.help));
+        tree_set_text(line, "next", bytes_of(rule.next));
         tree_set_text(line, "basis", bytes_of(rule.basis));
 
         tree_write(out, line, 0);

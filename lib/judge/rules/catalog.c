@@ -10,8 +10,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_ERROR,
             .summary = "A tool call got no reply",
             .help = "The recording ends, or the server starts again, with a tools/call still open. "
-                    "A cancelled call owes no reply. Look at the server's standard error and exit "
-                    "status for a crash.",
+                    "A cancelled call owes no reply.",
+            .next = "Look at the server's standard error and exit status for a crash.",
             .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
         },
     [RULE_RESOURCE_ROUNDTRIP] =
@@ -21,8 +21,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_ERROR,
             .summary = "A resource read got no reply",
             .help = "The recording ends, or the server starts again, with a resources/read still "
-                    "open. A cancelled read owes no reply. Look at the server's standard error and "
-                    "exit status for a crash.",
+                    "open. A cancelled read owes no reply.",
+            .next = "Look at the server's standard error and exit status for a crash.",
             .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
         },
     [RULE_PROMPT_ROUNDTRIP] =
@@ -32,8 +32,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_ERROR,
             .summary = "A prompt request got no reply",
             .help = "The recording ends, or the server starts again, with a prompts/get still "
-                    "open. A cancelled request owes no reply. Look at the server's standard error "
-                    "and exit status for a crash.",
+                    "open. A cancelled request owes no reply.",
+            .next = "Look at the server's standard error and exit status for a crash.",
             .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
         },
     [RULE_TOOL_TIMEOUT] =
@@ -44,7 +44,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .summary = "A tool call took too long",
             .help = "The reply, or the client's cancellation, came more than 30 seconds after the "
                     "request (limits.tool_timeout). The finding says how much of that the server "
-                    "spent waiting for the client. Long work is better run as a task or a job.",
+                    "spent waiting for the client.",
+            .next = "Run long work as a task or a job, or raise the limit.",
         },
     [RULE_FAN_OUT] =
         {
@@ -53,8 +54,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_WARNING,
             .summary = "One result triggered many calls",
             .help = "More than 10 different calls took their arguments from one result "
-                    "(limits.fan_out). Repeats of one call, as in polling, count once. Check that "
-                    "a large or hostile result cannot drive the client without bound.",
+                    "(limits.fan_out). Repeats of one call, as in polling, count once.",
+            .next = "Check that a large or hostile result cannot drive the client without bound.",
         },
     [RULE_CONCURRENCY] =
         {
@@ -63,8 +64,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_WARNING,
             .summary = "Many calls were in flight on one server",
             .help = "More than 5 calls were in flight at once (limits.concurrency). Effects in "
-                    "such a stretch cannot be tied to one call. Lower the client's parallelism, or "
-                    "raise the limit.",
+                    "such a stretch cannot be tied to one call.",
+            .next = "Lower the client's parallelism, or raise the limit.",
         },
     [RULE_STDOUT_POLLUTION] =
         {
@@ -73,8 +74,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_ERROR,
             .summary = "The server wrote text that is not a message to standard output",
             .help = "On the stdio transport a server must write nothing but MCP messages to "
-                    "standard output, and other text can break the client. Send logs, banners and "
-                    "the output of child processes to standard error.",
+                    "standard output, and other text can break the client.",
+            .next = "Send logs, banners and the output of child processes to standard error.",
             .basis = "MCP 2024-11-05 to 2026-07-28, Transports: stdio",
         },
     [RULE_INVALID_MESSAGE] =
@@ -86,6 +87,7 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .help = "A message has the wrong shape, such as both a result and an error, or is not "
                     "JSON in UTF-8, such as one that holds NaN. Receivers may drop it or read it "
                     "in different ways.",
+            .next = "Read the message at that line, and correct the side that wrote it.",
             .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Messages",
         },
     [RULE_DUPLICATE_KEY] =
@@ -95,8 +97,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_WARNING,
             .summary = "A message has the same key twice",
             .help = "Parsers disagree about which of two equal keys counts, so a gateway could "
-                    "approve one value while the server acts on the other. Find out which side "
-                    "wrote the message, and why.",
+                    "approve one value while the server acts on the other.",
+            .next = "Find out which side wrote the message, and why.",
             .basis = "RFC 8259, section 4",
         },
     [RULE_DUPLICATE_ID] =
@@ -108,6 +110,7 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .help = "Two requests in flight had the same id, so their replies cannot be told "
                     "apart. Up to 2025-11-25 an id may not be used again in a session even after "
                     "its reply; that is a note.",
+            .next = "Give each request an id of its own.",
             .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Requests",
         },
     [RULE_ORPHAN_REPLY] =
@@ -118,6 +121,7 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .summary = "A reply answers no request",
             .help = "No open request has the reply's id: the request was answered before, or never "
                     "made. A late reply to a cancelled request is allowed.",
+            .next = "Look for an earlier reply with the same id.",
             .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
         },
     [RULE_ID_TYPE_MISMATCH] =
@@ -127,7 +131,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_ERROR,
             .summary = "A reply's id has another type than the request's",
             .help = "A reply must carry the same id as its request, and 1 is not the same as "
-                    "\"1\". A strict client waits for ever. Echo the id unchanged.",
+                    "\"1\". A strict client waits for ever.",
+            .next = "Echo the id unchanged.",
             .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
         },
     [RULE_HANDSHAKE_ORDER] =
@@ -139,6 +144,7 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .help = "A client should send only pings until initialize is answered, and a server "
                     "only pings and logs until it gets notifications/initialized. A recording that "
                     "begins after the handshake is fine, and the stateless revision has none.",
+            .next = "Make the sender wait until the handshake is over.",
             .basis = "MCP 2024-11-05 to 2025-11-25, Lifecycle: Initialization",
         },
     [RULE_BATCH_FORBIDDEN] =
@@ -148,7 +154,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_ERROR,
             .summary = "Messages were batched in a revision that has no batches",
             .help = "JSON-RPC batches came with 2025-03-26, which keeps initialize out of them, "
-                    "and were removed in 2025-06-18. Send each message by itself.",
+                    "and were removed in 2025-06-18.",
+            .next = "Send each message by itself.",
             .basis =
                 "MCP 2025-06-18 to 2026-07-28, Transports; 2025-03-26, Lifecycle: Initialization",
         },
@@ -161,6 +168,7 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .help = "The tool is not in the server's last complete list. If the call failed, the "
                     "client made the name up or holds an old list. If it worked, the server has a "
                     "tool that it does not declare.",
+            .next = "Compare the name with the list, and see how the call ended.",
             .basis = "MCP 2024-11-05 to 2026-07-28, Tools: Listing Tools",
         },
     [RULE_INPUT_SCHEMA] =
@@ -169,8 +177,10 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .group = "Contract",
             .level = LEVEL_WARNING,
             .summary = "Arguments do not match the tool's input schema",
-            .help = "The finding gives the JSON path of the first fault. If the server accepted "
-                    "the call, either it does not validate its input or its schema is wrong.",
+            .help = "The arguments break the schema that the server listed, at the JSON path that "
+                    "the finding gives. If the server accepted the call, either it does not "
+                    "validate its input or its schema is wrong.",
+            .next = "Correct the call, and see whether the server accepted it.",
             .basis = "MCP 2024-11-05 to 2026-07-28, Tools: Security Considerations",
         },
     [RULE_OUTPUT_SCHEMA] =
@@ -182,6 +192,7 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .help = "A tool that declares an output schema must return structuredContent that "
                     "conforms to it, and clients that validate reject the result otherwise. A "
                     "failed call owes no output.",
+            .next = "Correct the result or the schema.",
             .basis = "MCP 2025-06-18 to 2026-07-28, Tools: Output Schema",
         },
     [RULE_CONTRACT_CHANGED] =
@@ -191,8 +202,10 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_WARNING,
             .summary = "The server changed its contract during the run",
             .help = "A tool, a prompt or the server's instructions differ from what was listed "
-                    "before, so an earlier approval no longer covers them. Read the new text. "
-                    "Tools that come or go after a list_changed notification are a note.",
+                    "before, so an earlier approval no longer covers them. Tools that come or go "
+                    "after a list_changed notification are a note.",
+            .next =
+                "Read the new text beside the old, and approve it again or stop using the server.",
         },
     [RULE_HIDDEN_TEXT] =
         {
@@ -203,6 +216,7 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .help = "Instructions, descriptions, schemas or results hold invisible characters, "
                     "bidirectional controls or terminal escapes, so a reviewer and the model do "
                     "not read the same text. Emoji and the marks that a script needs do not count.",
+            .next = "Read the text with its escapes shown, as mcpsift steps prints it.",
         },
     [RULE_READ_ONLY_WROTE] =
         {
@@ -212,7 +226,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .summary = "A tool that claims to be read-only changed a file",
             .help = "The tool has readOnlyHint, on which clients may skip confirmation, and its "
                     "call changed a file or was refused permission to. Caches and a helper's "
-                    "bookkeeping do not count. Remove the hint or the write.",
+                    "bookkeeping do not count.",
+            .next = "Find out what the change is for, and do not skip confirmation for this tool.",
             .basis = "MCP 2025-03-26 to 2026-07-28, Schema: ToolAnnotations",
         },
     [RULE_CLOSED_WORLD_CONNECTED] =
@@ -222,8 +237,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_ERROR,
             .summary = "A tool that claims a closed world used the network",
             .help = "The tool has openWorldHint false, and its call looked up or connected to "
-                    "another host, or tried to. Loopback and Unix sockets do not count. Correct "
-                    "the hint, or find out what the connection is for.",
+                    "another host, or tried to. Loopback and Unix sockets do not count.",
+            .next = "Find out what is sent to that host, and why.",
             .basis = "MCP 2025-03-26 to 2026-07-28, Schema: ToolAnnotations",
         },
     [RULE_NON_DESTRUCTIVE_DELETED] =
@@ -235,6 +250,7 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .help = "The tool has destructiveHint false, which promises only additive updates, and "
                     "its call deleted a file or was refused permission to. Caches, bookkeeping and "
                     "files that the same call made do not count.",
+            .next = "Find out what was deleted, and do not skip confirmation for this tool.",
             .basis = "MCP 2025-03-26 to 2026-07-28, Schema: ToolAnnotations",
         },
     [RULE_HIDDEN_REFUSAL] =
@@ -244,7 +260,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_NOTE,
             .summary = "An error is reported in a result without isError",
             .help = "The result's payload is an error envelope, but clients and dashboards that go "
-                    "by isError count the call as a success. Set isError as well.",
+                    "by isError count the call as a success.",
+            .next = "Set isError as well.",
             .basis = "MCP 2024-11-05 to 2026-07-28, Tools: Error Handling",
         },
     [RULE_FUTILE_RETRY] =
@@ -253,8 +270,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .group = "Refusals",
             .level = LEVEL_WARNING,
             .summary = "A call was repeated after the server said that no retry would help",
-            .help = "A refusal had retry_with null, and the client then made the same call again. "
-                    "Teach the client to stop, or to change the call as the refusal's hint says.",
+            .help = "A refusal had retry_with null, and the client then made the same call again.",
+            .next = "Teach the client to stop, or to change the call as the refusal's hint says.",
         },
     [RULE_WRITE_ENVELOPE] =
         {
@@ -264,6 +281,7 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .summary = "A controlled write lacks part of its envelope",
             .help = "A controlled write must say who asked for it and why. One of request_id, "
                     "idempotency_key, requested_by, actor_type and reason is missing or empty.",
+            .next = "Make the client send the whole envelope, and the server refuse less.",
         },
     [RULE_IDEMPOTENCY_CONFLICT] =
         {
@@ -272,8 +290,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_ERROR,
             .summary = "An idempotency key did not identify one write",
             .help = "A key came again with another tool or other arguments, the envelope aside, or "
-                    "a faithful replay made a second job. Use a new key for each new write, and "
-                    "return the first job for a replay.",
+                    "a faithful replay made a second job.",
+            .next = "Use a new key for each new write, and return the first job for a replay.",
         },
     [RULE_DRY_RUN_EFFECT] =
         {
@@ -284,6 +302,7 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .help =
                 "A controlled write with dry_run set returned a job id, changed a file other than "
                 "its audit log, or connected to something. A dry run should only validate.",
+            .next = "Check the back end for changes that the dry run left.",
         },
     [RULE_UNAUDITED_WRITE] =
         {
@@ -294,6 +313,7 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .help = "A write succeeded, and an audit log or a lookup that should cover it has no "
                     "record with its request id or idempotency key. A lookup that returned a full "
                     "page proves no absence.",
+            .next = "Look the write up by its request id, then find the path that skips the audit.",
         },
     [RULE_BASELINE_CONTRACT] =
         {
@@ -302,8 +322,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .level = LEVEL_ERROR,
             .summary = "The contract differs from the policy's baseline",
             .help = "A tool, prompt or resource, or the server's instructions, are new, changed or "
-                    "gone since the baseline was learned. Review the change, then learn the policy "
-                    "again.",
+                    "gone since the baseline was learned.",
+            .next = "Review the change, then learn the policy again.",
         },
     [RULE_BASELINE_UNUSED] =
         {
@@ -311,8 +331,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .group = "Baseline",
             .level = LEVEL_NOTE,
             .summary = "No run matched an entry of the policy",
-            .help = "The entry allows something that these runs did not do. Remove it if it is out "
-                    "of date.",
+            .help = "The entry allows something that these runs did not do.",
+            .next = "Remove the entry if it is out of date.",
         },
 };
 

@@ -61,7 +61,8 @@ struct rule {
     const char *group;
     enum level level;    /* the usual one; a finding's own `level` is what counts */
     const char *summary; /* a phrase with no full stop */
-    const char *help;    /* what it means and what to do about it, in plain sentences */
+    const char *help;    /* what it means, in plain sentences */
+    const char *next;    /* what to do about a finding, in one sentence */
     const char *basis;   /* the revisions and section of MCP that it rests on, or NULL */
 };
 
