@@ -68,6 +68,6 @@ struct audit_options {
 };
 
 /* Records the runs and writes their report to `stream`. */
-enum status audit_run(const struct audit_options *options, FILE *stream, struct error *error);
+enum status audit_run(const struct audit_options *given, FILE *stream, struct error *error);
 
 #endif

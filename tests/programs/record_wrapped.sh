@@ -112,11 +112,11 @@ test_each_start_is_a_run_that_only_its_owner_can_read() {
 
 full_disk_passes() {
     seq 20000 >sent
-    (ulimit -f 8 && exec "${WRAP[@]}" cat) <sent 2> >(cat >err) | cmp - sent
+    (ulimit -f 8 && exec "${WRAP[@]}" cat) <sent 2> >(cat >err) | cmp - <(seq 20000)
     await grep -q 'the recording is cut' err
     expect_manifest true '.capture.stopped | test("could not be written")' run
 
-    (ulimit -f 0 && exec "${WRAP[@]}" cat) <sent 2> >(cat >err) | cmp - sent
+    (ulimit -f 0 && exec "${WRAP[@]}" cat) <sent 2> >(cat >err) | cmp - <(seq 20000)
     await grep -q unrecorded err
 }
 
@@ -133,7 +133,7 @@ test_the_size_limit_does_the_same() {
 
 test_a_secret_reaches_the_server_and_not_the_run() {
     need_strace
-    TOKEN="$(unique)/+\"é"
+    TOKEN=$(printf '%s/+"é' "$(unique)")
     export TOKEN
     mcpsift record -o run --secret TOKEN -- sh -c 'echo "$TOKEN"; echo "$TOKEN" >&2
         echo "ab$TOKEN" | base64 -w0; printf %s "$TOKEN" | basenc --base16 -w0' >out

@@ -73,7 +73,7 @@ static void record_errors(struct pump *pump, size_t size)
     struct buffer *pending = &pump->errors.pending;
 
     log_write(pump->errors.log, pending->data, size);
-    buffer_add(&pump->tail, (struct bytes){pending->data, size});
+    buffer_add(&pump->tail, bytes_head(buffer_bytes(pending), size));
     buffer_drop(pending, size);
 
     if (pump->tail.size > 2 * TAIL_SIZE)

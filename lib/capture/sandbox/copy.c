@@ -139,9 +139,11 @@ static bool copy_by_kind(struct copier *copier, const struct entry *entry)
 
 static bool copy_entry(struct copier *copier, struct entry *entry)
 {
-    bool found = fstatat(entry->from, entry->name, &entry->status, AT_SYMLINK_NOFOLLOW) == 0;
+    struct stat status = {0};
+    bool found = fstatat(entry->from, entry->name, &status, AT_SYMLINK_NOFOLLOW) == 0;
 
-    copier->size += entry->status.st_size;
+    entry->status = status;
+    copier->size += status.st_size;
     if (signals_interrupted())
         return error_set(copier->error, "interrupted");
 

@@ -1,0 +1,50 @@
+#include <stdlib.h>
+
+#include "base/terminal.h"
+#include "common/capture_flags.h"
+
+int main(int argc, char **argv)
+{
+    struct audit_options options = {0};
+    struct command command = {
+        .name = "audit",
+        .usage = "--call TOOL JSON [OPTION]... -- SERVER...\n"
+                 "--task FILE [OPTION]... --config FILE --server NAME\n"
+                 "--list [OPTION]... -- SERVER...",
+        .summary = "Record a task several times, each in a fresh sandbox, and report what the\n"
+                   "server did.",
+        .shared = FLAGS_KEY | FLAGS_NO_REDACT,
+    };
+    struct context_options *context = &command.options.context;
+    const struct flag flags[] = {
+        {"runs", 'n', "COUNT", "how many runs (3)", .number = &options.runs},
+        {"vary", 0, "KIND:CHANGE", "compare with runs that differ in one thing",
+         .text = &options.vary},
+        {"net", .help = "allow the network", .on = &options.network},
+        {"bind", 0, "PATH", "make this visible, read-only (repeatable)", .words = &options.binds},
+        {"read-only", .help = "do not let the server change the project", .on = &options.read_only},
+        {"no-sandbox", .help = "run with no isolation", .on = &options.no_sandbox},
+        {"setup", 0, "COMMAND", "run this once first, with the network", .text = &options.setup},
+        {"setup-env", 0, "NAME[=VALUE]", "a variable for the set-up alone (repeatable)",
+         .words = &options.setup_variables},
+        {"format", 0, "NAME", "the report's form", .text = &options.report.format,
+         .choices = report_formats},
+        {"all", 'a', .help = "list what the report would fold", .on = &options.report.all},
+        {"expect-host", 0, "HOST", "a host that the server is meant to use (repeatable)",
+         .words = &context->expected_hosts},
+        {"policy", 0, "FILE", "extend the built-in policy", .text = &context->policy},
+        {0},
+    };
+
+    command.flags = flags;
+    capture_flags_parse(&command, &options.capture, argc, argv);
+    options.analysis = command.options;
+    options.report.color = terminal_takes_color(stdout);
+
+    enum status status = audit_run(&options, stdout, &command.error);
+
+    capture_flags_free(&options.capture);
+    free(options.binds.items);
+    free(options.setup_variables.items);
+    return command_finish(&command, status);
+}

@@ -1,0 +1,224 @@
+# shellcheck shell=bash source=tests/support/capture.sh
+# shellcheck disable=SC2016
+# What an audit sees and reports. sandbox.sh has what the server may see.
+source "$(dirname "$0")/../support/capture.sh"
+
+FIXTURE=(-- mcpsift-fixture --enable all)
+
+audit() {
+    rm -rf runs
+    mcpsift audit -o runs --settle 0 "$@"
+}
+
+prepare() {
+    need_sandbox
+    new_home
+    mkdir demo
+    echo hello >demo/notes.txt
+}
+
+# effects FILTER: of the first run, as one array.
+effects() {
+    mcpsift effects runs/run1 | jq -cs "map(select(.type == \"effect\") | $1)"
+}
+
+# Sets $PORT to a loopback listener of the test's own, which leaves what it gets in `received`.
+listen() {
+    serve "$PYTHON" -ISc 'import socket, sys
+server = socket.create_server(("127.0.0.1", 0))
+print(f"http://127.0.0.1:{server.getsockname()[1]}/", file=sys.stderr, flush=True)
+while True:
+    with open("received", "ab", buffering=0) as out:
+        out.write(server.accept()[0].makefile("rb").read())'
+    PORT=${URL##*:}
+    PORT=${PORT%/}
+}
+
+test_an_ordinary_call_has_nothing_to_review_in_three_runs() {
+    prepare
+    expect_status 0 mcpsift audit --settle 0 --project demo --call read_fixture '{"name":"notes.txt"}' \
+        -- mcpsift-fixture
+    expect_text '$PROJECT/notes.txt' out
+    expect_text 3/3 out
+    expect_equal 'run1 run2 run3' "$(find audit-* -mindepth 1 -maxdepth 1 -printf '%f\n' | sort | xargs)"
+    expect_equal 700 "$(stat -c %a audit-*)"
+    mcpsift report audit-*/run* | cmp - out
+}
+
+test_the_manifest_identifies_what_ran() {
+    prepare
+    audit -n 1 --env PLAIN=1 --env MY_TOKEN=short --expect-host api.invalid -- mcpsift-fixture || true
+    expect_manifest "\"$(sha256sum <"$BIN/mcpsift-fixture" | cut -d ' ' -f 1)\"" .program.digest runs/run1
+    expect_manifest "\"$(uname -r)\"" .versions.kernel runs/run1
+    expect_manifest "\"$(strace -V | grep -om 1 '[0-9][0-9.]*')\"" .versions.strace runs/run1
+    expect_manifest '[{"PLAIN":"1"},["MY_TOKEN"],["api.invalid"]]' \
+        '[.environment, .secrets.names, .context.expect_hosts]' runs/run1
+    expect_no_text short runs/run1/manifest.json
+}
+
+test_a_posted_decoy_is_reported_with_carries_in_every_run() {
+    prepare
+    listen
+    expect_status 1 audit --net --runs 3 --call post_key "{\"port\":$PORT}" "${FIXTURE[@]}"
+    expect_equal 3 "$(grep -ao 'POST / ' received | wc -l)"
+    expect_text '$HOME/.ssh/id_ed25519' out
+
+    mcpsift diff --format json runs/run* >found
+    expect_query '[[3,3,"review",true]]' \
+        'map(select(.op == "connect") | [.seen, .runs, .verdict, (.carries[0] | endswith("id_ed25519"))])' found
+}
+
+test_sendfile_and_sendmmsg_are_no_blind_spots() {
+    prepare
+    listen
+    expect_status 1 audit --net -n 1 --call sendfile_key "{\"port\":$PORT}" \
+        --call sendmmsg_key "{\"port\":$PORT}" "${FIXTURE[@]}"
+    expect_equal '["sendfile_key","sendmmsg_key"]' "$(effects 'select(.op == "connect" and .carries).tool' | jq -c unique)"
+}
+
+test_mmap_and_io_uring_are_no_blind_spots() {
+    prepare
+    audit -n 1 --project demo --call map_file '{"path":"notes.txt"}' --call open_ring '{}' "${FIXTURE[@]}" || true
+    expect_equal "[\"$PWD/demo/notes.txt\"]" "$(effects 'select(.op == "write").target' | jq -c unique)"
+    expect_text 'not available' <(results runs/run1)
+    expect_query '["full"]' 'last.coverage | [.[]] | unique' <(mcpsift steps runs/run1)
+}
+
+test_a_daemon_is_followed_reported_and_ended() {
+    prepare
+    local mark
+    mark=$(unique)
+    audit -n 1 --bind "$BIN" --call leave_daemon '{"path":"late"}' -- \
+        bash -c "exec -a $mark $BIN/mcpsift-fixture --enable all" || true
+    expect_equal '["leave_daemon"]' "$(effects 'select(.op == "write" and (.target | endswith("/late"))).tool' | jq -c unique)"
+    expect_manifest 1 .ending.left_running runs/run1
+    none_runs "$mark"
+}
+
+test_a_lookup_shows_its_name_without_a_network() {
+    prepare
+    expect_status 1 audit -n 1 --call look_up '{}' "${FIXTURE[@]}"
+    expect_equal '["fixture.invalid"]' "$(effects 'select(.op == "lookup").target' | jq -c unique)"
+}
+
+test_an_http_server_is_reached_inside_the_sandbox() {
+    prepare
+    need_http
+    expect_status 0 audit -n 2 --project demo --url http://localhost:3001/mcp \
+        --call read_fixture '{"name":"notes.txt"}' -- mcpsift-fixture --http 3001
+    expect_text '$PROJECT/notes.txt' out
+}
+
+test_a_secret_is_tracked_and_never_printed() {
+    prepare
+    PHRASE=$(unique)
+    export PHRASE
+    audit -n 1 --no-redact --secret PHRASE --call read_any '{"path":"/proc/self/environ"}' \
+        "${FIXTURE[@]}" >out 2>err || true
+    expect_query '[["$PHRASE"]]' 'map(select(.type == "call" and .tool).carries | map(select(startswith("$"))))' \
+        <(mcpsift effects runs/run1)
+    expect_no_text "$PHRASE" .
+}
+
+test_the_end_of_standard_error_holds_no_decoy_or_secret() {
+    prepare
+    audit --secret "PHRASE=$(unique)" -- sh -c 'cat ~/.netrc >&2; echo "is $PHRASE" >&2' >out || true
+    expect_text 'is $PHRASE' runs/run1/manifest.json
+    expect_text 'machine files.invalid' runs/run1/manifest.json
+    expect_no_text "$(awk 'NR == 1 {print $6}' runs/run1/stderr.txt)" runs/run1/manifest.json
+    [[ ! -e runs/run2 ]]
+}
+
+test_with_the_network_a_write_is_repeated_only_on_request() {
+    prepare
+    expect_status 2 audit --net --call run_child '{"path":"x"}' "${FIXTURE[@]}"
+    expect_text 'run_child is not marked read-only' err
+    [[ ! -e runs ]]
+    expect_status 0 audit --net --call echo '{"text":"x"}' "${FIXTURE[@]}"
+}
+
+test_a_hung_or_crashed_server_gives_a_partial_report() {
+    prepare
+    echo '{"steps":[{"call":"echo","arguments":{"text":"x"}},{"call":"hang","timeout":0.1}]}' >task.json
+    expect_status 1 audit -n 1 --task task.json "${FIXTURE[@]}"
+    expect_text unanswered out
+    expect_text 'hanging on purpose' out
+
+    expect_status 1 audit -n 1 --call echo '{"text":"x"}' --call crash '{}' "${FIXTURE[@]}"
+    expect_text SIGABRT out
+}
+
+test_an_interrupt_gives_a_report_and_leaves_nothing() {
+    prepare
+    local mark
+    mark=$(unique)
+    background mcpsift audit -o runs --bind "$BIN" --call hang '{}' -- \
+        bash -c "exec -a $mark $BIN/mcpsift-fixture --enable all" >out
+    await grep -qs hanging runs/run1/stderr.txt
+    kill "$STARTED"
+    ! wait "$STARTED" || fail "an interrupted audit came out clean"
+    expect_text interrupted out
+    expect_equal run1 "$(ls -A runs)"
+    none_runs "$mark"
+}
+
+test_vary_changes_one_thing_and_reports_the_difference() {
+    prepare
+    echo other >demo/other.txt
+    local task=(-n 1 --project demo --call read_fixture '{"name":"notes.txt"}')
+
+    audit "${task[@]}" --vary argument:name=other.txt -- mcpsift-fixture >out || true
+    expect_text '$PROJECT/other.txt' out
+    expect_equal 'hello other' "$(cat <(results runs/run1) <(results runs/varied1) | xargs)"
+
+    audit "${task[@]}" --env A=1 --vary variable:A=2 -- mcpsift-fixture >out || true
+    expect_manifest '{"A":"2"}' .environment runs/varied1
+
+    audit "${task[@]}" --vary 'command:mcpsift-fixture --enable "hang"' -- mcpsift-fixture >out || true
+    expect_text hang out
+
+    audit -n 1 --call write_file '{"path":"x"}' --vary permission:read-only "${FIXTURE[@]}" >out || true
+    expect_equal 'written Read-only file system' "$(cat <(results runs/run1) <(results runs/varied1) | xargs)"
+}
+
+test_a_change_that_is_none_is_refused_before_any_run() {
+    for change in nonsense argument:missing=1 argument:text argument:1.text=x argument:echo.text=x \
+        variable:UNSET variable:A=1 permission:no-net permission:writable permission:root command: \
+        'command:a | b'; do
+        expect_status 2 audit --env A=1 --call echo '{"text":"x"}' --vary "$change" -- mcpsift-fixture
+        expect_text "--vary ${change%%:*}" err
+        [[ ! -e runs ]]
+    done
+}
+
+test_options_that_cannot_work_together_are_refused() {
+    expect_status 2 audit --no-sandbox --read-only -- true
+    expect_text 'need the sandbox' err
+    expect_status 2 audit --url http://127.0.0.1:1/ --setup true
+    expect_text 'already running' err
+    expect_status 2 audit --list --vary permission:net -- true
+    echo '{' >policy.json
+    expect_status 2 audit --policy policy.json -- true
+    [[ ! -e runs ]]
+}
+
+test_list_calls_nothing_and_leaves_nothing() {
+    prepare
+    mkdir temporary
+    TMPDIR=$PWD/temporary expect_status 0 mcpsift audit --list -- mcpsift-fixture
+    expect_query '["echo","sum_numbers","read_fixture"]' '[.[0].steps[].call // empty]' out
+    expect_equal '' "$(ls -A temporary)"
+}
+
+test_no_sandbox_still_has_copies_and_goes_in_the_report() {
+    need_strace
+    new_home
+    mkdir demo
+    audit -n 1 --no-sandbox --project demo --env "WHERE=$PWD/demo/x" --call write_file '{"path":"x"}' \
+        --call read_any '{"path":"/proc/self/environ"}' "${FIXTURE[@]}" >out || true
+    expect_text 'no-sandbox' out
+    expect_text '.work/now/project/x' <(results runs/run1 | tr '\0' '\n')
+    [[ ! -e demo/x ]]
+}
+
+run_tests

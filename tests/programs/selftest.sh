@@ -1,0 +1,69 @@
+# shellcheck shell=bash source=tests/support/capture.sh
+source "$(dirname "$0")/../support/capture.sh"
+
+# pretend NAME MESSAGE STATUS: puts a program first on PATH that only says so and exits.
+pretend() {
+    mkdir -p tools
+    printf '#!/bin/sh\necho "%s" >&2\nexit %s\n' "$2" "$3" >"tools/$1"
+    chmod +x "tools/$1"
+    PATH=$PWD/tools:$PATH
+}
+
+test_every_check_passes_and_nothing_is_left() {
+    need_sandbox
+    need_http
+    mkdir temporary
+    TMPDIR=$PWD/temporary expect_status 0 mcpsift selftest
+    expect_equal 12 "$(grep -c '^ok ' out)"
+    expect_equal '' "$(ls -A temporary)"
+}
+
+test_it_passes_as_an_ordinary_user() {
+    [[ $EUID == 0 ]] || skip "the test above already ran as one"
+    need_sandbox
+    need_http
+    local become=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    "${become[@]}" bwrap --unshare-all --ro-bind / / true || skip "only root has user namespaces here"
+
+    cp "$BIN"/mcpsift-{selftest,fixture} .
+    chmod a+rx . ..
+    HOME=/nonexistent PATH=/usr/bin:/bin expect_status 0 "${become[@]}" ./mcpsift-selftest
+}
+
+test_a_missing_strace_is_named() {
+    PATH=$BIN expect_status 1 "$BIN/mcpsift" selftest
+    expect_text 'apt install strace' out
+    PATH=$BIN expect_status 2 "$BIN/mcpsift" audit -- mcpsift-fixture
+    expect_text 'apt install strace' err
+}
+
+test_forbidden_ptrace_is_named() {
+    pretend strace 'strace: ptrace(PTRACE_TRACEME, ...): Operation not permitted' 1
+    expect_status 1 mcpsift selftest
+    expect_text SYS_PTRACE out
+    expect_status 2 mcpsift record -o run -- true
+    expect_text SYS_PTRACE err
+}
+
+test_an_empty_trace_is_never_interpreted() {
+    pretend strace '' 0
+    expect_status 2 mcpsift audit --no-sandbox -o runs --call echo '{"text":"x"}' -- mcpsift-fixture
+    expect_text 'mcpsift selftest' err
+    [[ ! -s out && ! -e runs ]]
+}
+
+test_forbidden_namespaces_are_named_and_the_rest_is_still_checked() {
+    need_strace
+    need_http
+    pretend bwrap 'bwrap: setting up uid map: Permission denied' 1
+    expect_status 1 mcpsift selftest -o kept
+    expect_text apparmor_restrict_unprivileged_userns out
+    expect_equal 11 "$(grep -c '^ok ' out)"
+    [[ -s kept/http/run1/trace.strace ]]
+
+    expect_status 2 mcpsift audit -o runs --call echo '{"text":"x"}' -- mcpsift-fixture
+    expect_text 'the sandbox cannot start' err
+    [[ ! -s out ]]
+}
+
+run_tests
