@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Where a file's bytes go, from strace logs.
+# shellcheck disable=SC2094,SC2119 # `steps` is a tool and a file, and whole_log needs no options
 # shellcheck source=tests/support/harness.sh
 . "$(dirname "$0")/../support/harness.sh"
 # shellcheck source=tests/support/strace.sh

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Effects on the network, from strace logs.
+# shellcheck disable=SC2094,SC2119 # `steps` is a tool and a file, and whole_log needs no options
 # shellcheck source=tests/support/harness.sh
 . "$(dirname "$0")/../support/harness.sh"
 # shellcheck source=tests/support/strace.sh
@@ -121,6 +122,19 @@ listen 127.0.0.1:80 tcp EACCES
 listen 0.0.0.0:0 tcp
 listen 0.0.0.0:5353 udp
 EOF
+}
+
+test_a_udp_client_that_chooses_its_port_is_no_listener() {
+    in_call <<EOF
+5 socket(AF_INET, SOCK_DGRAM, 0) = 3
+5 bind(3, $(inet 0.0.0.0 40001), 16) = 0
+5 connect(3, $(inet 127.0.0.53 53), 16) = 0
+5 socket(AF_INET, SOCK_DGRAM, 0) = 3
+5 bind(3, $(inet 0.0.0.0 40002), 16) = 0
+$(received 3 order)
+5 connect(3, $(inet 127.0.0.53 53), 16) = 0
+EOF
+    expect_effects op target <<<'listen 0.0.0.0:40002'
 }
 
 test_a_kept_connection_is_an_effect_of_each_call_that_sends_on_it() {

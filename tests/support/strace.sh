@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2094,SC2119,SC2120 # `steps` is a tool and a file; options are optional
 # For tests that write strace logs by hand. Process 5 is the server, in /p.
 
 # request ID and reply ID [TEXT]: the lines of a call. TEXT is the inside of a JSON string.
@@ -37,7 +38,7 @@ whole_log() {
 
 # in_call: the same for lines during call 1, of which the first is line 4.
 in_call() {
-    { request 1 && cat && reply 1; } | whole_log "$@"
+    { request 1 && cat && reply 1; } | whole_log
 }
 
 # expect_effects FIELD...: reads one line for each effect after start-up, with those of its fields

@@ -12,6 +12,7 @@ struct socket {
     enum address_family family;
     bool datagram;
     bool accepted;
+    bool has_heard;
 
     struct buffer peer; /* an IP address, or the path of a Unix socket */
     uint16_t peer_port;

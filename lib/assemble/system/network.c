@@ -51,6 +51,17 @@ void network_close(struct system *system, struct socket *socket)
     free(socket);
 }
 
+/* A UDP client may choose its own port. Once it is connected, it hears only its peer. */
+static void withdraw_listener(struct system *system, struct process *process, struct socket *socket)
+{
+    struct entry *listener = docket_find(&system->docket, process_actor(system, process), OP_LISTEN,
+                                         RESULT_OK, buffer_bytes(&socket->local));
+
+    if (listener && bytes_is(listener->effect.texts[EFFECT_PROTOCOL], "udp"))
+        listener->count--;
+    buffer_clear(&socket->local);
+}
+
 static void take_connect(struct system *system, struct process *process, struct socket *socket,
                          const struct event *event)
 {
@@ -58,6 +69,9 @@ static void take_connect(struct system *system, struct process *process, struct 
 
     if (!address_has_target(connect->address))
         return;
+
+    if (socket->datagram && socket->local.size && !socket->has_heard && !connect->failed)
+        withdraw_listener(system, process, socket);
 
     /* Some programs ask again until the connection is made. */
     if (socket->datagram || !connection_is_to(socket, connect->address) ||
@@ -268,6 +282,7 @@ void network_receive(struct system *system, struct socket *socket, const struct 
     if (!address_has_target(peer))
         peer = (struct address){socket->family, socket->peer_port, buffer_bytes(&socket->peer)};
 
+    socket->has_heard = true;
     if (socket->connection.effect.result == RESULT_UNKNOWN && bytes->size)
         connection_set_result(socket, false, BYTES_ABSENT);
 
