@@ -311,7 +311,7 @@ const char *assignments_mark(struct marks *marks, struct bytes text, struct byte
 {
     struct bytes name = name_around(text, word);
     struct bytes rest = bytes_between(end_of(name), end_of(text));
-    char before = name.data > text.data ? name.data[-1] : '\0';
+    char before = (char)(name.data > text.data ? name.data[-1] : '\0');
     bool is_option = bytes_starts(name, "-") && !bytes_starts(name, "--no-");
     enum joint joint = take_joint(&rest, before, is_option);
 
@@ -324,7 +324,7 @@ const char *assignments_mark(struct marks *marks, struct bytes text, struct byte
         return end_of(name);
 
     bool quoted = starts_with_quote(rest);
-    char quote = is_one_of(before, "\"'") ? before : '\0';
+    char quote = (char)(is_one_of(before, "\"'") ? before : '\0');
     struct bytes value = joint == JOINT_BLANK ? BYTES_ABSENT : take_header(&rest, sense, quote);
 
     if (!value.data) {

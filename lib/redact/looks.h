@@ -42,7 +42,7 @@ static inline bool is_one_of(char byte, const char *set)
 
 static inline char to_lower(char byte)
 {
-    return is_upper(byte) ? (char)(byte | 0x20) : byte;
+    return (char)(is_upper(byte) ? byte | 0x20 : byte);
 }
 
 static inline const char *end_of(struct bytes span)
