@@ -260,6 +260,20 @@ test_the_process_family_is_a_tree() {
         'map(.calls[0].processes[] | [.command, .depth, .ending])' out
 }
 
+test_servers_without_a_handshake_go_by_their_labels() {
+    {
+        begin log 'exe: "/opt/demo/server", pid: 7'
+        call 1 find '{}' '{}' 'server: "mail", content: "altered"'
+        call 2 find '{}' '{}' 'server: "files"'
+        end
+    } | grep -v '"type":"server"' >log
+    expect_status 0 mcpsift report log
+    expect_text "mail; files, 1 run" out
+    expect_words "#1 mail/find ok 1/1 result not in the recording as it was sent" out
+    expect_words "exercised: mail/find and files/find" out
+    expect_text "mcpsift report --pid 7 --exe /opt/demo/server" out
+}
+
 test_the_manifest_is_in_the_scope() {
     audited 'command: ["npx", "-y", "demo"], reproduce: ["mcpsift", "audit", "--call", "a b"],
         environment: {MODE: "fast"}, secrets: {names: ["API_KEY"]},

@@ -144,6 +144,7 @@ struct comparison {
         size_t capacity;
     } runs;
     size_t set_size[SET_BOTH];
+    bool has_several_servers; /* in some run */
 
     struct compared_list contract; /* servers, tools, prompts and resources */
     struct compared_list calls;

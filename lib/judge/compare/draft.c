@@ -261,7 +261,26 @@ static void take_contract(struct draft *draft, struct step *step)
 
     item->sightings->answer = declared;
     item->sightings->count = 1;
-    table_put(&draft->server_labels, item->server);
+    if (step->type == STEP_SERVER)
+        table_put(&draft->server_labels, item->server);
+    draft->comparison->has_several_servers |= draft->server_labels.count > 1;
+}
+
+/* A log that has no handshake may still label its servers. */
+static void take_label(struct draft *draft, struct step *call)
+{
+    struct bytes label = step_text(call, "server");
+    struct step server = {0};
+
+    if (!label.size || bytes_is(label, "server") || table_find(&draft->server_labels, label) ||
+        draft->contract.count >= CONTRACT_LIMIT)
+        return;
+
+    step_begin(&server, STEP_SERVER, draft_run(draft)->name);
+    step_set_text(&server, "server", label);
+    step_set_text(&server, "at", step_text(call, "at"));
+    take_contract(draft, &server);
+    step_free(&server);
 }
 
 static bool has_room_for_finding(struct draft *draft, struct bytes rule, enum verdict verdict)
@@ -334,6 +353,7 @@ void draft_take(struct draft *draft, struct step *step)
         break;
     case STEP_REQUEST:
     case STEP_CALL:
+        take_label(draft, step);
         draft_take_call(draft, step);
         break;
     case STEP_PROCESS:

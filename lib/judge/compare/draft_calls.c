@@ -107,8 +107,8 @@ void draft_place(struct draft *draft, struct compared *item, struct step *step)
     bool numbered = step_integer(step, "call", 0) > 0;
 
     item->phase = vocabulary_find(phase_names, step_text(step, "phase"));
-    if (!step_has(step, "phase") && numbered)
-        item->phase = PHASE_CALL;
+    if (item->phase > PHASE_UNKNOWN)
+        item->phase = numbered ? PHASE_CALL : PHASE_UNKNOWN;
 
     if (item->phase == PHASE_CALL && numbered)
         item->call = find_call(draft, step);

@@ -180,7 +180,9 @@ const struct compared_value *values_take_answer(struct values *values, const str
         return value;
 
     value->outcome = vocabulary_find(outcome_names, outcome);
-    value->size = step_integer(call, "result_size", value->size);
+
+    /* With `content`, the log holds only a stand-in for the reply. */
+    value->size = step_integer(call, "result_size", step_has(call, "content") ? -1 : value->size);
     if (outcome_is_failure(value->outcome))
         keep_failure(values, places, call, value);
     if (values->keep_payloads)

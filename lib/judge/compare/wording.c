@@ -124,6 +124,10 @@ void wording_heading(struct buffer *out, const struct comparison *comparison,
 
     if (call->kind == CALL_WORK)
         buffer_printf(out, "#%lld ", (long long)first->call);
+    if (comparison->has_several_servers) {
+        brief_text(out, call->server, NAME_LIMIT);
+        buffer_add_byte(out, '/');
+    }
     brief_text(out, compared_call_label(call), NAME_LIMIT);
 
     if (call->kind == CALL_OVERFLOW)

@@ -77,7 +77,7 @@ static json_t *describe_result(struct builder *builder, const struct compared *c
              (answer->outcome == OUTCOME_UNANSWERED || answer->outcome == OUTCOME_CANCELLED))
         buffer_add_string(&builder->text, "no reply seen");
     else if (!builder->text.size)
-        buffer_add_string(&builder->text, "not in the recording");
+        buffer_add_string(&builder->text, "not in the recording as it was sent");
     wording_set(result, "summary", &builder->text);
 
     if (answer && answer->failure.size) {

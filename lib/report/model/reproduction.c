@@ -46,6 +46,31 @@ static void write_context_options(struct builder *builder)
         write_option(builder, "--policy", tree_get_text(context, "policy"));
 }
 
+static void write_input_options(struct builder *builder)
+{
+    static const struct {
+        const char *field;
+        const char *option;
+    } options[] = {
+        {"pid", "--pid"},
+        {"exe", "--exe"},
+        {"clock_offset", "--clock-offset"},
+    };
+    struct buffer text = {0};
+
+    for (size_t index = 0; index < COUNT_OF(options); index++) {
+        const json_t *value =
+            json_object_get(builder->comparison->runs.items[0].begin, options[index].field);
+
+        buffer_set(&text, tree_text(value));
+        if (json_is_number(value))
+            tree_write(&text, value, 0);
+        if (text.size)
+            write_option(builder, options[index].option, buffer_bytes(&text));
+    }
+    buffer_free(&text);
+}
+
 /* A run that is named after its first file, and has others, was merged from operands. */
 static const json_t *merged_sources(const struct compared_run *run)
 {
@@ -91,6 +116,7 @@ void builder_add_reproduction(struct builder *builder)
         wording_append(commands, &builder->text);
 
     buffer_add_string(&builder->text, "mcpsift report");
+    write_input_options(builder);
     write_context_options(builder);
 
     if (builder->comparison->runs.count > OPERANDS_SHOWN && builder->directory.size &&
