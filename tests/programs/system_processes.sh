@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Processes, phases, the protocol and coverage, from strace logs.
 # shellcheck disable=SC2094,SC2119 # `steps` is a tool and a file, and whole_log needs no options
+# shellcheck disable=SC2028 # the escapes are strace's
 # shellcheck source=tests/support/harness.sh
 . "$(dirname "$0")/../support/harness.sh"
 # shellcheck source=tests/support/strace.sh
@@ -272,7 +273,7 @@ full partial partial partial|only as numbers|5 openat(AT_FDCWD, 0x7ffd0000, O_RD
 full partial partial partial|only as numbers|5 connect(3, 0x7ffd0000, 16) = 0
 full partial partial partial|only as numbers|5 openat(-100, "a", 0x241, 0666) = 3
 full full full partial|packet|5 socket(AF_PACKET, SOCK_RAW, 0) = 3
-partial full full full|add -s|5 write(1<pipe:[2]>, "{"..., 50) = 50
+partial full full full|strace -s|5 write(1<pipe:[2]>, "{"..., 50) = 50
 EOF
 }
 

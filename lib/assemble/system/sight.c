@@ -59,11 +59,6 @@ static const struct {
                           "the server opened a packet, vsock or Bluetooth socket, whose peers are "
                           "not shown",
                           ""},
-    [BLIND_SHORT_PROTOCOL] = {"truncated",
-                              {{P, F, F, F}},
-                              "the log holds only a part of some messages; add -s 1048576 to "
-                              "strace",
-                              ""},
     [BLIND_SHORT_DNS] = {"truncated",
                          {{F, F, F, P}},
                          "a DNS query is cut before its name ends; add -s 1048576 to strace",

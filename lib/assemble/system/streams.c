@@ -29,10 +29,10 @@ static struct bytes decode(struct system *system, const struct bytes_event *byte
     return buffer_bytes(&system->data);
 }
 
-static void pass_on(struct system *system, enum side from, struct early_output piece)
+static void pass_on(struct system *system, enum side from, struct stream_piece piece)
 {
     if (piece.lost)
-        sight_admit(system, BLIND_SHORT_PROTOCOL, BYTES_ABSENT);
+        coverage_lower(&system->block->ceiling, ASPECT_PROTOCOL, EXTENT_PARTIAL);
 
     conversation_take_bytes(system->conversation, from, piece.data, piece.lost, piece.at,
                             piece.when);
@@ -49,7 +49,7 @@ static void release_early(struct system *system, bool wanted)
     arena_free(&streams->early_text);
 }
 
-static void hold_early(struct streams *streams, struct early_output piece)
+static void hold_early(struct streams *streams, struct stream_piece piece)
 {
     streams->early_size += sizeof piece + piece.data.size;
     if (streams->early_size > EARLY_LIMIT)
@@ -149,7 +149,7 @@ bool streams_take(struct system *system, struct process *process, struct handle 
         return true;
 
     struct bytes data = decode(system, bytes, holds_protocol(system) ? SIZE_MAX : GLIMPSE_SIZE);
-    struct early_output piece = {data, bytes->size - data.size, event->at, event->when};
+    struct stream_piece piece = {data, bytes->size - data.size, event->at, event->when};
 
     if (!is_in_use(system, handle, data))
         return false;
@@ -181,9 +181,8 @@ bool streams_take(struct system *system, struct process *process, struct handle 
 void streams_take_unseen(struct system *system, const struct handle *handle, size_t size)
 {
     if (handle->streams & STREAM_OUTPUT && holds_protocol(system) && system->streams.has_input) {
-        coverage_lower(&system->block->ceiling, ASPECT_PROTOCOL, EXTENT_PARTIAL);
-        conversation_take_bytes(system->conversation, SIDE_SERVER, BYTES(""), size, system->at,
-                                system->when);
+        pass_on(system, SIDE_SERVER,
+                (struct stream_piece){BYTES(""), size, system->at, system->when});
     }
 }
 

@@ -8,7 +8,7 @@
 
 #include "assemble/system/handle.h"
 
-struct early_output {
+struct stream_piece {
     struct bytes data;
     size_t lost;
     struct place at;
@@ -24,7 +24,7 @@ struct streams {
 
     /* Output from before any message, which is only stray text if messages follow. */
     struct {
-        struct early_output *items;
+        struct stream_piece *items;
         size_t count;
         size_t capacity;
     } early;
