@@ -27,7 +27,7 @@ static struct bytes keep(char **room, struct bytes text)
 {
     struct bytes kept = {text.data ? *room : NULL, text.size};
 
-    if (text.size)
+    if (text.data)
         memcpy(*room, text.data, text.size);
     *room += text.size;
     return kept;
