@@ -50,6 +50,17 @@ test_the_server_has_no_privilege_descriptor_or_terminal() {
     expect_equal '0 1000 0 1 2 3 CapEff: 0000000000000000 NoNewPrivs: 1 0 lo bwrap sh' "$(xargs <seen)"
 }
 
+test_the_kernels_settings_and_keyrings_are_out_of_reach() {
+    prepare
+    look -- sh -c 'exec >&2; find /proc/sys /proc/1/mem -type f -writable; echo done >/dev/stderr'
+    expect_equal 'done' "$(cat seen)"
+
+    local number
+    number=$(echo SYS_keyctl | cc -E -P -include sys/syscall.h - | tail -n 1)
+    look -- "$PYTHON" -ISc "import ctypes, sys; sys.exit(str(ctypes.CDLL(None).syscall($number, 0, -4, 1)))"
+    expect_equal -1 "$(cat seen)"
+}
+
 test_strace_and_the_recording_are_out_of_reach() {
     prepare
     look --bind . --project demo -- sh -c 'exec >&2; cat /proc/*/comm; ls -A ../runs; ls ..
@@ -239,7 +250,7 @@ END
         .setup.package runs/run1
     expect_manifest '["node x","node-gyp rebuild"]' '[.setup.install_scripts[].script]' runs/run1
     expect_text 1.4.2 out
-    expect_text 'node x' out
+    expect_text postinstall out
 
     look -- npx --ignore-scripts --package=@a/server other
     expect_text .bin/other seen

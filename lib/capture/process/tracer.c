@@ -14,6 +14,8 @@ static const char traced_calls[] =
     "fchdir,fchmod,fchown,ftruncate,fallocate,"
     /* Ways to move bytes with no read or write. */
     "?mmap,?mmap2,sendfile,?sendfile64,splice,tee,vmsplice,?copy_file_range,io_submit,"
+    /* Traced only so that they can be made to fail. */
+    "keyctl,add_key,request_key,"
     /* Ways to act through the kernel or another process. */
     "?io_uring_setup,ptrace,process_vm_writev,?pidfd_getfd,open_by_handle_at,unshare,setns,seccomp";
 
@@ -38,8 +40,10 @@ void tracer_add_options(struct words *words, enum tracing tracing, bool sandboxe
     if (tracing != TRACING_WRAPPED)
         words_add_all(words, WORDS("--seccomp-bpf", "-e", "inject=seccomp:error=ENOSYS"));
 
+    /* No namespace hides the user's keyrings from a process that has the user's id. */
     if (sandboxed)
-        words_add(words, "--pidns-translation");
+        words_add_all(words, WORDS("--pidns-translation", "-e",
+                                   "inject=keyctl,add_key,request_key:error=ENOSYS"));
 }
 
 static bool is_reaper_routine(struct bytes call)

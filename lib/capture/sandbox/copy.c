@@ -139,11 +139,9 @@ static bool copy_by_kind(struct copier *copier, const struct entry *entry)
 
 static bool copy_entry(struct copier *copier, struct entry *entry)
 {
-    struct stat status = {0};
-    bool found = fstatat(entry->from, entry->name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    bool found = fstatat(entry->from, entry->name, &entry->status, AT_SYMLINK_NOFOLLOW) == 0;
 
-    entry->status = status;
-    copier->size += status.st_size;
+    copier->size += entry->status.st_size;
     if (signals_interrupted())
         return error_set(copier->error, "interrupted");
 
@@ -164,7 +162,7 @@ bool copy_tree(const char *from, const char *to, const char *shunned, struct err
 
     if (shunned)
         stat(shunned, &copier.shunned);
-    buffer_add_string(&copier.path, from);
+    buffer_printf(&copier.path, "%s", from);
 
     bool copied = copy_entry(&copier, &(struct entry){AT_FDCWD, AT_FDCWD, from, .new_name = to});
 

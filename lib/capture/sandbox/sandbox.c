@@ -213,6 +213,9 @@ bool sandbox_write_options(const struct sandbox *sandbox, struct buffer *out, st
         sandbox->project.path);
     add_exposure(&builder);
     write_mounts(&builder, out);
+
+    /* When root runs the audit, the server owns /proc/sys, and so the kernel's settings. */
+    write_words(out, WORDS("--remount-ro", "/proc"));
     write_words(out, WORDS("--remount-ro", "/", "--chdir", sandbox->project.path));
 
     for (size_t index = 0; index < sandbox->environment->count; index++) {

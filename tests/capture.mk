@@ -4,3 +4,9 @@
 test-servers: all
 	@tests/optional/servers/install $(BUILD)/servers
 	@SERVERS=$(abspath $(BUILD)/servers) tests/support/run-all $(BUILD)/bin tests/optional/servers.sh
+
+# The one fuzzer that needs the capture archive.
+$(BUILD)/fuzzers/capture: $(call objects,tests/fuzz/capture.c) $(BUILD)/libcapture.a \
+		$(BUILD)/libmcpsift.a
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)

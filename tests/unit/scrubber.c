@@ -1,0 +1,124 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+#include "capture/http/url.h"
+#include "capture/run/scrubber.h"
+
+static int make_scrubber(void **state)
+{
+    *state = scrubber_new();
+    return 0;
+}
+
+static int free_scrubber(void **state)
+{
+    scrubber_free(*state);
+    return 0;
+}
+
+/* How many bytes of `text` the scrubber changes. */
+static size_t changes(struct scrubber *scrubber, const char *text)
+{
+    char *copy = bytes_duplicate(bytes_of(text));
+    size_t count = 0;
+
+    scrubber_apply(scrubber, copy, strlen(text));
+    for (size_t index = 0; text[index]; index++)
+        count += copy[index] != text[index];
+
+    free(copy);
+    return count;
+}
+
+/* The spellings were made with Python's base64, json and urllib, and with strace. */
+static void every_spelling_is_replaced(void **state)
+{
+    static const char *const spellings[] = {
+        "open sesame/\"é\n7>>>???tail",
+        "open sesame/\\\"\\303\\251\\n7>>>???tail",
+        "\"open sesame/\\\"é\\n7>>>???tail\"",
+        "\\\"open sesame/\\\\\\\"\\303\\251\\\\n7>>>???tail\\\"",
+        "\"\\\"open sesame/\\\\\\\"é\\\\n7>>>???tail\\\"\"",
+        "open%20sesame%2F%22%C3%A9%0A7%3E%3E%3E%3F%3F%3Ftail",
+        "6f70656e20736573616d652f22c3a90a373e3e3e3f3f3f7461696c",
+        "6F70656E20736573616D652F22C3A90A373E3E3E3F3F3F7461696C",
+        "b3BlbiBzZXNhbWUvIsOpCjc+Pj4/Pz90YWlsIQ==",
+        "eG9wZW4gc2VzYW1lLyLDqQo3Pj4+Pz8/dGFpbCE=",
+        "eHlvcGVuIHNlc2FtZS8iw6kKNz4+Pj8/P3RhaWwh",
+        "b3BlbiBzZXNhbWUvIsOpCjc-Pj4_Pz90YWlsIQ==",
+        "eG9wZW4gc2VzYW1lLyLDqQo3Pj4-Pz8_dGFpbCE=",
+        "eHlvcGVuIHNlc2FtZS8iw6kKNz4-Pj8_P3RhaWwh",
+    };
+
+    assert_non_null(scrubber_add(*state, BYTES("open sesame/\"é\n7>>>???tail")));
+    for (size_t index = 0; index < COUNT_OF(spellings); index++)
+        assert_in_range(changes(*state, spellings[index]), 6, SIZE_MAX);
+}
+
+static void a_stand_in_keeps_the_shape_and_is_the_same_each_time(void **state)
+{
+    const char *stand_in = scrubber_add(*state, BYTES("abcdef-123456_ABCDEF"));
+
+    assert_int_equal(strspn(stand_in, "abcdefghijklmnopqrstuvwxyz"), 6);
+    assert_int_equal(strspn(stand_in + 7, "0123456789"), 6);
+    assert_int_equal(stand_in[13], '_');
+    assert_string_equal(scrubber_add(*state, BYTES("abcdef-123456_ABCDEF")), stand_in);
+    assert_null(scrubber_add(*state, BYTES("1234567")));
+}
+
+static void a_secret_inside_another_keeps_its_stand_in(void **state)
+{
+    const char *inner = scrubber_add(*state, BYTES("innersecret"));
+
+    assert_non_null(strstr(scrubber_add(*state, BYTES("Bearer innersecret")), inner));
+}
+
+static void only_the_credentials_in_headers_and_urls_are_replaced(void **state)
+{
+    scrubber_add_header(*state, BYTES("Cookie"), BYTES("a=firstcookie; b=secondcookie"));
+    scrubber_add_header(*state, BYTES("Content-Type"), BYTES("application/json"));
+    scrubber_add_url(
+        *state, BYTES("https://me:longpassword@example.com/p@th?page=ordinary&token=querytoken"));
+
+    assert_true(changes(*state, "only b=secondcookie"));
+    assert_true(changes(*state, "longpassword"));
+    assert_true(changes(*state, "querytoken"));
+    assert_false(changes(*state, "application/json https://example.com/p@th?page=ordinary"));
+}
+
+static void a_url_gives_its_host_port_and_path(void **state)
+{
+    struct url_parts url;
+
+    (void)state;
+    assert_true(url_read(BYTES("https://me:a@b@example.com?x=/y"), &url));
+    assert_true(bytes_is(url.host, "example.com") && url.port == 443 && bytes_is(url.path, "/"));
+    assert_true(url_read(BYTES("http://[::1]/mcp?x"), &url));
+    assert_true(url_is_loopback(&url) && url.port == 80 && bytes_is(url.path, "/mcp"));
+    assert_true(url_read(BYTES("http://localhost@example.com:81"), &url));
+    assert_true(!url_is_loopback(&url) && url.port == 81);
+
+    assert_false(url_read(BYTES("http://example.com:65536/"), &url));
+    assert_false(url_read(BYTES("http:///mcp"), &url));
+    assert_false(url_read(BYTES("file:///etc/passwd"), &url));
+}
+
+#define WITH_SCRUBBER(test) cmocka_unit_test_setup_teardown(test, make_scrubber, free_scrubber)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_SCRUBBER(every_spelling_is_replaced),
+        WITH_SCRUBBER(a_stand_in_keeps_the_shape_and_is_the_same_each_time),
+        WITH_SCRUBBER(a_secret_inside_another_keeps_its_stand_in),
+        WITH_SCRUBBER(only_the_credentials_in_headers_and_urls_are_replaced),
+        cmocka_unit_test(a_url_gives_its_host_port_and_path),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
