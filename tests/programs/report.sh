@@ -192,6 +192,8 @@ test_effects_outside_calls_say_when() {
     } >log
     expect_status 1 mcpsift report log
     expect_words "It may belong to call #3 or #4." out
+    expect_equal 2 "$(grep -c "Effects listed as ambiguous may be this call's." out)"
+    expect_no_text "activity " out
     expect_words "After call #4 had been answered." out
     expect_words "while call #4 was in flight" out
     expect_words "rename \$PROJECT/b (was \$PROJECT/a) (failed: EACCES)" out
@@ -250,6 +252,7 @@ test_the_process_family_is_a_tree() {
     {
         begin && call 3 work
         step process "$process,\"pid\":8,\"argv\":[\"first\"]"
+        step process "$process,\"pid\":9,\"forked\":true"
         step process "$process,\"pid\":9,\"argv\":[\"second\"]"
         step process "$process,\"pid\":10,\"parent\":8,\"argv\":[\"child\",\"a b\",\"/work/app/x\"]"
         step process '"pid":10,"status":137,"signal":"SIGKILL"'
@@ -258,6 +261,18 @@ test_the_process_family_is_a_tree() {
     expect_valid 0 log
     expect_query "[[\"first\",0,null],[\"child 'a b' \$PROJECT/x\",1,\"killed by SIGKILL\"],[\"second\",0,null]]" \
         'map(.calls[0].processes[] | [.command, .depth, .ending])' out
+}
+
+test_a_server_that_was_stopped_did_not_crash() {
+    {
+        begin log 'manifest: {ending: {stopped: true}}'
+        step process '"pid":7,"phase":"startup","argv":["demo"]'
+        call 3 work
+        step process '"pid":7,"status":143,"signal":"SIGTERM"'
+        end
+    } >log
+    expect_status 0 mcpsift report log
+    expect_words "demo (stopped by mcpsift," out
 }
 
 test_servers_without_a_handshake_go_by_their_labels() {

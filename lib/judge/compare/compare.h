@@ -114,6 +114,7 @@ struct compared {
     const struct compared *parent;
     struct bytes ending;
     bool speaks;
+    bool forked; /* it runs its parent's program */
 
     /* One for each run that has it, in the order of the runs. */
     struct sighting *sightings;

@@ -215,6 +215,11 @@ static void end_process(struct draft *draft, struct compared *process, struct st
             : arena_printf(&draft->arena, "exit %lld", (long long)step_integer(step, "status", 0));
 }
 
+static struct bytes program_of(struct step *process)
+{
+    return step_text(process, step_has(process, "program") ? "program" : "exe");
+}
+
 static struct compared *begin_process(struct draft *draft, struct step *step, int64_t pid)
 {
     struct compared within = {0};
@@ -232,15 +237,14 @@ static struct compared *begin_process(struct draft *draft, struct step *step, in
 
     key_begin(&draft->key, STEP_PROCESS);
 
-    struct compared *process =
-        draft_add(draft, &draft->processes, STEP_PROCESS,
-                  step_text(step, step_has(step, "program") ? "program" : "exe"));
+    struct compared *process = draft_add(draft, &draft->processes, STEP_PROCESS, program_of(step));
 
     /* A program that replaces another is shown under it. */
     process->parent = table_get(&draft->processes_by_pid, TABLE_KEY(pid));
     if (!process->parent || process->parent->ending.data)
         process->parent = table_get(&draft->processes_by_pid, TABLE_KEY(parent));
 
+    process->forked = step_boolean(step, "forked", false);
     process->call = within.call;
     process->phase = within.phase;
     process->sightings->count = 1;
@@ -262,8 +266,14 @@ void draft_take_process(struct draft *draft, struct step *step)
 
     bool speaks = step_boolean(step, "speaks", false);
 
-    if (!process || !speaks)
+    /* A child that only prepared to run a program is shown as that program. */
+    if (process && process->forked && !process->ending.data && !speaks) {
+        process->name = arena_copy(&draft->arena, program_of(step));
+        process->forked = step_boolean(step, "forked", false);
+        draft_keep_step(draft, process, step);
+    } else if (!process || !speaks) {
         process = begin_process(draft, step, pid);
+    }
     if (process)
         process->speaks |= speaks;
 }

@@ -1,11 +1,9 @@
-/* The processes, effects and folds of each call, and of each phase outside calls. */
+/* The effects and folds of each call, and of each phase outside calls. */
 #include "base/memory.h"
 #include "report/model/builder.h"
 
 enum {
     READS_SHOWN = 25,
-    COMMAND_LIMIT = 200,
-    DEPTH_LIMIT = 12,
     CANDIDATES_SHOWN = 6,
 };
 
@@ -30,80 +28,11 @@ static json_t *phase_object(struct builder *builder, enum phase phase)
     return builder->phases[phase];
 }
 
-static json_t *list_for(struct builder *builder, const struct compared *item, const char *key)
+json_t *builder_list_for(struct builder *builder, const struct compared *item, const char *key)
 {
     json_t *call = item->call ? builder->calls[item->call->index] : NULL;
 
     return json_object_get(call ? call : phase_object(builder, item->phase), key);
-}
-
-static size_t depth_of(const struct compared *process)
-{
-    size_t depth = 0;
-
-    for (const struct compared *above = process->parent;
-         above && above->call == process->call && above->phase == process->phase &&
-         depth < DEPTH_LIMIT;
-         above = above->parent)
-        depth++;
-
-    return depth;
-}
-
-static void add_process(struct builder *builder, const struct compared *process)
-{
-    json_t *tree = builder_claim(builder, process, 'p', process->index + 1);
-    struct buffer command = {0};
-
-    wording_command(&command, json_object_get(tree, "argv"), true);
-    if (json_is_true(json_object_get(tree, "forked")))
-        buffer_add_string(&builder->text, "a fork of ");
-    brief_text(&builder->text, command.size ? buffer_bytes(&command) : process->name,
-               COMMAND_LIMIT);
-    wording_set(tree, "command", &builder->text);
-
-    if (process->parent)
-        json_object_set_new(tree, "parent_id", json_sprintf("p%zu", process->parent->index + 1));
-    json_object_set_new(tree, "depth", json_integer((json_int_t)depth_of(process)));
-    json_object_set_new(tree, "speaks", json_boolean(process->speaks));
-    json_object_del(tree, "ending");
-    tree_set_text(tree, "ending", process->ending);
-
-    json_array_append_new(list_for(builder, process, "processes"), tree);
-    buffer_free(&command);
-}
-
-/* Each parent's children follow it, in the order in which they began. */
-static void add_processes(struct builder *builder)
-{
-    const struct compared_list *processes = &builder->comparison->processes;
-    size_t count = processes->count;
-    size_t *sizes = memory_new((count + 1) * sizeof *sizes);
-    size_t *next_places = memory_new((count + 1) * sizeof *next_places);
-    const struct compared **ordered = memory_new((count + 1) * sizeof *ordered);
-
-    /* A parent is always earlier in the list. The place past the end stands for no parent. */
-    for (size_t index = count; index-- > 0;) {
-        const struct compared *parent = processes->items[index]->parent;
-
-        sizes[parent ? parent->index : count] += ++sizes[index];
-    }
-
-    for (size_t index = 0; index < count; index++) {
-        const struct compared *parent = processes->items[index]->parent;
-        size_t *place = &next_places[parent ? parent->index : count];
-
-        ordered[*place] = processes->items[index];
-        next_places[index] = *place + 1;
-        *place += sizes[index];
-    }
-
-    for (size_t index = 0; index < count; index++)
-        add_process(builder, ordered[index]);
-
-    free(sizes);
-    free(next_places);
-    free(ordered);
 }
 
 static void note_field(struct builder *builder, json_t *tree, const char *key, const char *opening)
@@ -162,12 +91,12 @@ static void add_effect(struct builder *builder, const struct compared *effect, s
     note_field(builder, tree, "note", "Note in the policy: ");
 
     builder->effects[effect->index] = tree;
-    json_array_append_new(list_for(builder, effect, "effects"), tree);
+    json_array_append_new(builder_list_for(builder, effect, "effects"), tree);
 }
 
 static json_t *find_fold(struct builder *builder, const struct compared *item, struct bytes label)
 {
-    json_t *folds = list_for(builder, item, "folded");
+    json_t *folds = builder_list_for(builder, item, "folded");
     size_t index;
     json_t *fold;
 
@@ -319,6 +248,36 @@ static void summarise(struct builder *builder, json_t *holder)
     }
 }
 
+/* A call cannot be said to have done nothing while an ambiguous effect may be its own. */
+static void note_candidates(struct builder *builder)
+{
+    const struct compared_list *calls = &builder->comparison->calls;
+    const json_t *effects = json_object_get(builder->phases[PHASE_AMBIGUOUS], "effects");
+    struct table candidates = {0};
+
+    for (size_t index = 0; index < json_array_size(effects); index++) {
+        const json_t *numbers = json_object_get(json_array_get(effects, index), "calls");
+
+        for (size_t place = 0; place < json_array_size(numbers); place++) {
+            int64_t number = json_integer_value(json_array_get(numbers, place));
+
+            table_put(&candidates, TABLE_KEY(number));
+        }
+    }
+
+    for (size_t index = 0; index < calls->count; index++) {
+        json_t *call = builder->calls[index];
+
+        if (!call || !table_find(&candidates, TABLE_KEY(calls->items[index]->sightings->call)))
+            continue;
+
+        json_object_del(call, "nothing");
+        buffer_add_string(&builder->text, "Effects listed as ambiguous may be this call's.");
+        builder_add_detail(builder, call);
+    }
+    table_free(&candidates, NULL);
+}
+
 void builder_add_activity(struct builder *builder)
 {
     static const enum phase usual[] = {PHASE_STARTUP, PHASE_IDLE, PHASE_SHUTDOWN};
@@ -332,7 +291,7 @@ void builder_add_activity(struct builder *builder)
          index++)
         phase_object(builder, usual[index]);
 
-    add_processes(builder);
+    builder_add_processes(builder);
     add_folds(builder);
     add_effects(builder);
 
@@ -340,6 +299,8 @@ void builder_add_activity(struct builder *builder)
         if (builder->calls[index] && builder->comparison->calls.items[index]->from == SIDE_CLIENT)
             summarise(builder, builder->calls[index]);
     }
+    note_candidates(builder);
+
     for (size_t phase = 0; phase <= PHASE_UNKNOWN; phase++) {
         if (!builder->phases[phase])
             continue;

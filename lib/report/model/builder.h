@@ -36,6 +36,12 @@ void builder_add_result(struct builder *builder);
 /* facts.c: adds to the scope what the manifest and the context say. */
 void builder_add_facts(struct builder *builder, json_t *scope);
 
+/* activity.c: the "processes", "effects" or "folded" of the call or phase in which a thing lies. */
+json_t *builder_list_for(struct builder *builder, const struct compared *item, const char *key);
+
+/* family.c */
+void builder_add_processes(struct builder *builder);
+
 /* reproduction.c */
 void builder_add_reproduction(struct builder *builder);
 

@@ -254,15 +254,6 @@ static void note_chain(struct builder *builder, json_t *entry, const json_t *fin
     json_decref(steps);
 }
 
-/* A rule's help says what it means, and ends with what to do. */
-static struct bytes last_sentence(struct bytes help)
-{
-    for (const char *stop; (stop = bytes_find(help, BYTES(". ")));)
-        help = bytes_between(stop + 2, help.data + help.size);
-
-    return help;
-}
-
 static void review_finding(struct reviewer *reviewer, const struct compared *finding,
                            const json_t *tree)
 {
@@ -287,8 +278,7 @@ static void review_finding(struct reviewer *reviewer, const struct compared *fin
     wording_set(entry, "title", &builder->text);
     copy_field(entry, "rule", tree, "rule");
     copy_field(entry, "reason", tree, "message");
-    tree_set_text(entry, "next",
-                  rule ? last_sentence(bytes_of(rule->help)) : tree_get_text(tree, "help"));
+    tree_set_text(entry, "next", rule ? bytes_of(rule->next) : tree_get_text(tree, "help"));
     note_chain(builder, entry, tree);
 }
 

@@ -132,6 +132,7 @@ void builder_add_scope(struct builder *builder)
     json_t *servers = list_servers(builder);
 
     json_object_set_new(scope, "servers", servers);
-    json_object_set_new(scope, "tools", list_tools(builder, builder->comparison->has_several_servers));
+    json_object_set_new(scope, "tools",
+                        list_tools(builder, builder->comparison->has_several_servers));
     builder_add_facts(builder, scope);
 }
