@@ -78,7 +78,7 @@ static void add_piece(struct echoes *echoes, const struct spelling *spelling, si
 
     for (size_t index = 0; index < size; index++)
         window = roll(window, text.data[index]);
-    echoes->filter[filter_slot(window)] |= (uint16_t)(1U << (size - ECHO_MINIMUM));
+    echoes->filter[filter_slot(window)] |= (uint16_t)(1U << size >> 1);
 }
 
 static void add_spelling(struct echoes *echoes, struct spelling model)
@@ -136,7 +136,7 @@ static const struct piece *piece_ending_at(const struct echoes *echoes, struct b
         tail[index] = fold(text.data[end - available + index]);
 
     for (size_t size = available; size >= ECHO_MINIMUM; size--) {
-        if (!(sizes >> (size - ECHO_MINIMUM) & 1))
+        if (!(sizes & 1U << size >> 1))
             continue;
 
         const struct piece *piece =
