@@ -241,4 +241,26 @@ test_a_flood_of_effects_is_cut_short_and_says_so() {
     expect_query '[20,1]' '[map(select(.level)), map(select(.kind == "unchecked")) | length]' out
 }
 
+test_the_policy_can_name_the_audit_log() {
+    echo '{"controlled_writes":{"audit_logs":["/p/journal/*"]}}' >policy
+    steps_of '{}' '{"dry_run":true}' 'op:"write",target:"/p/journal/1"' 'op:"write",target:"/p/auditlog"' >in
+    expect_targets 'dry-run-effect /p/journal/1'
+
+    steps_of '{}' '{"dry_run":true}' 'op:"write",target:"/p/journal/1"' 'op:"write",target:"/p/auditlog"' |
+        jq -c --arg digest "$(: | mcpsift effects --policy policy | jq -rs '.[1].policy_digest')" \
+            'if .type == "context" then .policy = "policy" | .policy_digest = $digest else . end' >in
+    expect_targets 'dry-run-effect /p/auditlog' --policy policy
+}
+
+test_a_refusal_that_breaks_the_output_schema_is_a_note() {
+    { handshake; list "$DETECT"; call detect '' "$(data '{"error":{"message":"No."}}')"; } >in
+    expect_findings 'note output-schema 3, note hidden-refusal 3'
+}
+
+test_what_a_log_altered_is_not_held_against_the_server() {
+    { handshake; list "$CROP,$DETECT"; call detect '' "$(data '{}')"; call crop; list '{"name":"crop"},{"name":"detect"}'; } >raw
+    mcpsift steps raw | jq -c 'if .listing == 2 or .type == "call" and .tool then .content = "altered" | del(.arguments_digest) else . end' >in
+    expect_findings 'unchecked - 3'
+}
+
 run_tests

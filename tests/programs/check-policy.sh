@@ -267,4 +267,25 @@ test_steps_with_fields_of_the_wrong_type_do_no_harm() {
     done
 }
 
+test_a_pattern_that_gives_up_is_no_pass() {
+    call a "{\"text\":\"$(printf 'a%.0s' {1..60})!\"}" >in
+    echo '{"rules":[{"id":"slow","never":{"match":"\"text\":\"(a|aa)+\""}}]}' >policy
+    expect_findings 'unchecked slow 1' --policy policy
+}
+
+test_triggers_do_not_outgrow_the_window() {
+    must_match 'within_steps:1000'
+    { fail_query 1; fail_query 2; fail_query 3; server=ai call a; } >in
+    expect_findings 'error handled 1' --policy policy --window 2
+    expect_text 'which is the window' out
+}
+
+test_a_forbidden_effect_is_named() {
+    echo '{"rules":[{"id":"no-keys","never":{"op":"read","target":"*/.ssh/*"}}]}' >policy
+    expect_status 1 mcpsift check --policy policy "$DATA/runs/leaky/run1.strace"
+    expect_text 'The policy forbids this effect: read /home/' out
+    expect_status 0 mcpsift check --policy policy "$DATA/runs/clean/run1.strace"
+    expect_no_text 'Not checked' out
+}
+
 run_tests

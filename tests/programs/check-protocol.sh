@@ -207,4 +207,27 @@ test_batches_depend_on_the_revision() {
     expect_findings 'error batch-forbidden 1'
 }
 
+test_a_cut_excuses_only_its_own_server() {
+    { handshake; ask initialize; answer '{}'; notify client initialized; begin a; server=other; handshake; begin b; } >raw
+    mcpsift steps raw | jq -c 'if .tool == "a" and .type == "call" then {type:"gap",run,kind:"truncated",server:"other"}, . else . end' >in
+    expect_findings 'error tool-roundtrip 3, note tool-roundtrip 5'
+}
+
+test_a_request_may_be_lost_in_a_cut() {
+    { handshake; begin a | cut -c 1-90; answer '' 9; } >in
+    expect_findings 'note orphan-reply -'
+}
+
+test_pings_and_overlapping_questions_are_not_counted_twice_as_waiting() {
+    {
+        handshake; begin a
+        send server '"id":"p","method":"ping"'; later 10; send client '"id":"p","result":{}'
+        send server '"id":"q","method":"roots/list"'; send server '"id":"r","method":"roots/list"'; later 25
+        send client '"id":"q","result":{}'; send client '"id":"r","result":{}'
+        answer
+    } >in
+    expect_findings 'warning tool-timeout 2'
+    expect_text 'For 25 s of that' out
+}
+
 run_tests

@@ -144,4 +144,40 @@ test_a_joined_audit_log_must_hold_the_writes() {
     expect_query '["unaudited-write"]' 'map(select(.kind == "unchecked").rule)' out
 }
 
+test_a_page_that_says_there_is_more_proves_no_absence() {
+    local page
+    for page in '{"records":[],"total":3}' '{"items":[],"next_cursor":"2"}' '{"records":[],"has_more":true}' '{}'; do
+        {
+            handshake; call w "$(envelope r1 k1)"
+            call mcp_audit.find_by_correlation '{"correlation_id":"c-1"}' "$(data "$page")"
+        } >in
+        expect_findings 'unchecked unaudited-write 3'
+    done
+}
+
+test_a_lookup_covers_only_its_own_servers_finished_writes() {
+    {
+        handshake; lookup ''
+        server=other call w "$(envelope r1 k1)"
+        call w "$(envelope r2 k2)"
+        begin mcp_audit.find_by_correlation '{"correlation_id":"c-1"}'
+        call w "$(envelope r3 k3)"
+        answer "$(data '{"records":[{"idempotency_key":"k2"}]}')" 5
+        call ticket.find_by_correlation '{"correlation_id":"c-1"}' "$(data '{"records":[]}')"
+    } >in
+    expect_findings ''
+}
+
+test_an_audit_log_covers_its_own_server_and_time() {
+    {
+        server=other call w "$(envelope r0 k0)"
+        call w "$(envelope r1 k1)"; later 5; call w "$(envelope r2 k2)"
+    } >in
+    jq -n '{records:[("r1", "r9") as $id | {audit_id:$id,request_id:$id,tool_name:"w",status:"SUCCEEDED",
+        started_at:"2026-09-21T14:13:2\($id[1:])+00:00"}]}' >audit.json
+
+    expect_status 1 mcpsift check --format json --merge in audit.json
+    expect_query '[["error","in:5"]]' 'map([.level, .at])' out
+}
+
 run_tests

@@ -265,7 +265,11 @@ static void take_gap(struct checker *checker, struct step *gap)
 {
     static const char *const losses[] = {"truncated", "limit", NULL};
 
-    if (!bytes_among(step_text(gap, "kind"), losses))
+    /* A transcript's broken line may have been a message, unless it stands above them all. */
+    bool is_broken_line =
+        step_is(gap, "kind", "not-understood") && !checker->is_traced && checker->servers.count;
+
+    if (!is_broken_line && !bytes_among(step_text(gap, "kind"), losses))
         return;
 
     /* A line that could not be read may not have shown its label, and gets the default. */
