@@ -48,6 +48,13 @@ test_results_are_placed_in_the_policy_and_point_to_the_evidence() {
     expect_query true "$RESULTS"' | any(.relatedLocations[0].physicalLocation.artifactLocation.uri | endswith(".strace"))' out
 }
 
+test_results_are_placed_in_the_task_file() {
+    mcpsift steps "$DATA"/runs/leaky/run1.strace |
+        jq -c 'if .type == "run" then .manifest = {task: {file: "ci/task.json"}} else . end' >steps
+    sarif 1 report steps
+    expect_query '[["ci/task.json",1]]' "$PLACES | unique" out
+}
+
 test_fingerprints_outlast_a_recording() {
     local prints="$RESULTS | map(.partialFingerprints) | sort"
     sarif 1 report "$DATA"/runs/leaky/run1.strace

@@ -164,7 +164,7 @@ test_fields_of_the_wrong_type_do_no_harm() {
         | reduce ("call", "calls", "time", "pid", "argv", "carries", "outcome", "target", "arguments")
             as $key ({type: $type}; .[$key] = $odd)' >steps
     show --all steps
-    expect_text 'Capture' out
+    expect_text 'Not tied to a call' out
 }
 
 test_an_empty_or_cut_recording_says_so() {

@@ -122,10 +122,11 @@ static void write_heading(struct timeline *timeline, struct step *step, struct s
 
 static void take_effect(struct timeline *timeline, struct step *step)
 {
+    unsigned phase = vocabulary_find(phase_names, step_text(step, "phase"));
     struct scene was = timeline->scene;
     struct scene scene = {
         .is_open = true,
-        .phase = (enum phase)vocabulary_find(phase_names, step_text(step, "phase")),
+        .phase = phase_names[phase] ? (enum phase)phase : PHASE_UNKNOWN,
         .call = step_integer(step, "call", 0),
         .others = step_has(step, "calls") ? table_hash(step_json(step, "calls")) : 0,
     };
