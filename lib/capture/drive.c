@@ -232,7 +232,10 @@ bool drive_record(struct drive *drive, struct error *error)
         return false;
 
     describe_task(&session);
-    json_t *answers = player_answers(drive->plan->task, session.names, drive->venue->project);
+
+    /* An audit's empty project is no root: a server would take it in place of its arguments. */
+    const char *root = drive->plan->project ? drive->venue->project : NULL;
+    json_t *answers = player_answers(drive->plan->task, session.names, root);
 
     session.client.answers = answers;
     if (connect_client(&session, error))

@@ -45,6 +45,25 @@ void drive_tell_surprises(const struct drive *drive)
                   tree_get_text(ending, "stderr_tail").data);
 }
 
+/* A message has a limit on its size, so a long list takes several. */
+static void tell_offers(const struct plan *plan, const json_t *steps)
+{
+    struct buffer lines = {0};
+    const char *opening = "the server offers";
+
+    for (size_t index = 0; index < json_array_size(steps); index++) {
+        buffer_add_byte(&lines, '\n');
+        draft_describe(&lines, json_array_get(steps, index));
+
+        if (index + 1 == json_array_size(steps) || lines.size > sizeof(struct error) * 3 / 4) {
+            plan_tell(plan, "%s%s", opening, buffer_string(&lines));
+            buffer_clear(&lines);
+            opening = "and";
+        }
+    }
+    buffer_free(&lines);
+}
+
 enum status drive_print_list(const struct drive *drive, FILE *stream, struct error *error)
 {
     if (!drive->contract) {
@@ -55,15 +74,8 @@ enum status drive_print_list(const struct drive *drive, FILE *stream, struct err
 
     json_t *task = draft_task(drive->contract);
     struct buffer text = {0};
-    json_t *step;
-    size_t index;
 
-    json_array_foreach (json_object_get(task, "steps"), index, step) {
-        draft_describe(&text, step);
-        plan_tell(drive->plan, "%s", buffer_string(&text));
-        buffer_clear(&text);
-    }
-
+    tell_offers(drive->plan, json_object_get(task, "steps"));
     tree_write(&text, task, 2);
     buffer_add_byte(&text, '\n');
     scrubber_apply(drive->plan->scrubber, text.data, text.size);

@@ -162,6 +162,25 @@ test_an_interrupt_gives_a_report_and_leaves_nothing() {
     none_runs "$mark"
 }
 
+test_killing_the_audit_leaves_no_process() {
+    prepare
+    local mark
+    mark=$(unique)
+    background mcpsift audit -o runs -- sh -c 'trap "" TERM; setsid sh -c "sleep 600; :" "$0" &
+        echo ready >&2; sleep 600' "$mark"
+    await grep -qs ready runs/run1/stderr.txt
+    kill -KILL "$STARTED"
+    await none_runs "$mark"
+}
+
+test_a_recording_that_is_cut_is_not_clean() {
+    prepare
+    head -c 400000 /dev/zero | tr '\0' '\377' >demo/large
+    audit -n 1 --size-limit 1 --project demo --call echo '{"text":"x"}' \
+        --call read_fixture '{"name":"large"}' -- mcpsift-fixture >out && fail "it came out clean"
+    expect_text 'reached its limit' <(tr -s ' \n' ' ' <out)
+}
+
 test_vary_changes_one_thing_and_reports_the_difference() {
     prepare
     echo other >demo/other.txt

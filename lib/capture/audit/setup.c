@@ -176,6 +176,7 @@ bool site_run_setup(struct site *site, const struct permissions *permissions, st
                 site_enclose(site, &exposure, &online, &venue, error) &&
                 record_setup(site, &venue, error);
 
+    terminal_progress(BYTES(""));
     venue_free(&venue);
     exposure_free(&exposure);
     return done && (!site->installer.manager || use_installed(site, error));
