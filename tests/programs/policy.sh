@@ -207,6 +207,13 @@ test_learned_targets_are_as_wide_as_they_need_to_be() {
     expect_query '[]' 'map(select(.verdict == "review" or .type == "finding"))' judged
 }
 
+test_a_target_that_no_entry_can_hold_is_left_out() {
+    scene 'call {}' 'read nowhere' 'connect http://a.example' >steps
+    expect_status 0 mcpsift policy learn --accept-review -o policy.json steps
+    expect_text 'read nowhere' err
+    expect_status 0 mcpsift policy check policy.json
+}
+
 test_nothing_is_learned_from_partial_or_empty_steps() {
     mcpsift pick --verdict review "$LEAKY" >picked
     expect_status 2 mcpsift policy learn picked

@@ -56,7 +56,8 @@ static void expect_host(struct context *context, struct bytes host)
         EXPECTED_HOST_LIMIT = 1024
     };
 
-    if (host.size && json_array_size(context->expected_hosts) < EXPECTED_HOST_LIMIT &&
+    if (host.size && !bytes_contains(host, "/") &&
+        json_array_size(context->expected_hosts) < EXPECTED_HOST_LIMIT &&
         !list_has(context->expected_hosts, host))
         json_array_append_new(context->expected_hosts, tree_string(host));
 }

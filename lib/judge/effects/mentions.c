@@ -164,7 +164,7 @@ void mentions_take_call(struct mentions *mentions, struct step *step)
 
     struct bytes json = step_json(step, "arguments");
 
-    if (!json.data && method_does_work(step_text(step, "method")))
+    if (!json.size && method_does_work(step_text(step, "method")))
         json = step_json(step, "params");
     mentions->newest_call = call;
 

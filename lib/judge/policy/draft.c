@@ -146,7 +146,9 @@ static void take_effect(struct draft *draft, const struct compared *effect)
         json_t *entry = begin_entry(draft, effect);
 
         set_target(draft, entry, effect->name, step);
-        if (for_review)
+        if (!policy_takes_target(operation_is_network(effect->op), tree_get_text(entry, "target")))
+            leave_out(draft, effect, step);
+        else if (for_review)
             expect(draft, entry, step);
         else
             json_array_append(draft->baseline, entry);

@@ -13,7 +13,7 @@ static bool check_target(struct reading *reading, const struct entry *entry, str
     if (entry->operations && !(entry->operations & NETWORK_OPERATIONS))
         return reading_check_path(reading, entry->object, "target", target);
 
-    if (!target.size || bytes_contains(target, "://"))
+    if (!policy_takes_target(true, target))
         return document_fail(reading->document, entry->object, "target", reading->error,
                              "\"%s\" is no target; write a path, HOST or HOST:PORT", target.data);
     return true;

@@ -136,6 +136,9 @@ bool policy_read_knowledge(struct policy *policy, const struct document *documen
 bool policy_read_entries(struct policy *policy, const struct document *document,
                          struct error *error);
 
+/* Whether an entry can have this target. */
+bool policy_takes_target(bool of_network, struct bytes pattern);
+
 /* Each lookup empties `matches` and uses it for room. */
 const struct program *policy_find_program(const struct policy *policy, struct bytes file_name,
                                           struct glob_matches *matches);

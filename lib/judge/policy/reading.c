@@ -39,18 +39,36 @@ bool reading_take_words(struct reading *reading, const json_t *object, const cha
     return true;
 }
 
+static bool is_anchored(struct bytes pattern)
+{
+    static const char *const starts[] = {"", "**", "$PROJECT", "$HOME", "$SERVER", NULL};
+
+    return pattern.size && bytes_among(bytes_cut(&pattern, '/'), starts);
+}
+
+static bool has_last_slash(struct bytes pattern)
+{
+    return pattern.size > 1 && bytes_ends(pattern, "/");
+}
+
+bool policy_takes_target(bool of_network, struct bytes pattern)
+{
+    if (bytes_find(pattern, BYTES("\0")))
+        return false;
+
+    return of_network ? pattern.size && !bytes_contains(pattern, "://")
+                      : is_anchored(pattern) && !has_last_slash(pattern);
+}
+
 bool reading_check_path(struct reading *reading, const json_t *object, const char *key,
                         struct bytes pattern)
 {
-    static const char *const starts[] = {"", "**", "$PROJECT", "$HOME", "$SERVER", NULL};
-    struct bytes rest = pattern;
-
-    if (!pattern.size || !bytes_among(bytes_cut(&rest, '/'), starts))
+    if (!is_anchored(pattern))
         return document_fail(reading->document, object, key, reading->error,
                              "the path \"%s\" must start with /, $PROJECT, $HOME, $SERVER or **/",
                              pattern.data);
 
-    if (pattern.size > 1 && bytes_ends(pattern, "/"))
+    if (has_last_slash(pattern))
         return document_fail(reading->document, object, key, reading->error,
                              "the path \"%s\" ends in /; for all that is under it, write \"%s**\"",
                              pattern.data, pattern.data);
