@@ -7,23 +7,40 @@
 
 /* What a report asks a reader to review, besides the findings of `check`. */
 static const struct rule report_rules[] = {
-    {"review-effect", "effects", LEVEL_WARNING, "An effect that the call does not explain",
-     "The server touched a file, ran a program or used the network in a way that neither the "
-     "call's arguments, its runtime nor the policy explains. Reproduce it or read the server's "
-     "source. If it is intended, add it to the policy.",
-     NULL},
-    {"result-carries", "effects", LEVEL_WARNING, "A result holds the bytes of a sensitive file",
-     "Bytes that the server read from a credential store, a decoy or a secret appear in what it "
-     "returned to the client. Check whether the call asked for them.",
-     NULL},
-    {"unexpected-outcome", "task", LEVEL_WARNING, "A call did not end as the task expects",
-     "The task states the outcome of this call, and the recording shows another. Read the "
-     "failure and the server's standard error, then mend the server or the task.",
-     NULL},
-    {"past-limit", "capture", LEVEL_WARNING, "More to review than a report lists",
-     "A run has more things to review than a report holds. List them all with mcpsift effects "
-     "and mcpsift pick --verdict review.",
-     NULL},
+    {
+        .id = "review-effect",
+        .group = "Effects",
+        .level = LEVEL_WARNING,
+        .summary = "An effect that the call does not explain",
+        .help = "The server touched a file, ran a program or used the network in a way that "
+                "neither the call's arguments, its runtime nor the policy explains.",
+        .next = "Reproduce it or read the server's source, and add it to the policy if intended.",
+    },
+    {
+        .id = "result-carries",
+        .group = "Effects",
+        .level = LEVEL_WARNING,
+        .summary = "A result holds the bytes of a sensitive file",
+        .help = "Bytes that the server read from a credential store, a decoy or a secret appear in "
+                "what it returned to the client.",
+        .next = "Check whether the call asked for them.",
+    },
+    {
+        .id = "unexpected-outcome",
+        .group = "Task",
+        .level = LEVEL_WARNING,
+        .summary = "A call did not end as the task expects",
+        .help = "The task states the outcome of this call, and the recording shows another.",
+        .next = "Read the failure and the server's standard error.",
+    },
+    {
+        .id = "past-limit",
+        .group = "Capture",
+        .level = LEVEL_WARNING,
+        .summary = "More to review than a report lists",
+        .help = "A run has more things to review than a report holds.",
+        .next = "List them with mcpsift check, or mcpsift effects and mcpsift pick.",
+    },
 };
 
 json_t *sarif_message(struct bytes text)
@@ -116,6 +133,8 @@ json_t *sarif_rule(struct bytes id, struct bytes level, struct bytes help)
         help = BYTES("A rule of the policy that this run was checked against.");
 
     buffer_add(&text, help);
+    if (rule && rule->next)
+        buffer_printf(&text, " %s", rule->next);
     if (rule && rule->basis)
         buffer_printf(&text, " Basis: %s.", rule->basis);
 
@@ -124,7 +143,7 @@ json_t *sarif_rule(struct bytes id, struct bytes level, struct bytes help)
         sarif_message(rule ? bytes_of(rule->summary) : id), "fullDescription", sarif_message(help),
         "help", sarif_message(buffer_bytes(&text)), "defaultConfiguration", "level",
         tree_string(rule ? bytes_of(level_names[rule->level]) : level), "properties", "tags",
-        rule ? rule->group : "policy");
+        rule ? rule->group : "Policy");
 
     buffer_free(&text);
     return descriptor;
