@@ -73,9 +73,11 @@ static void a_stand_in_keeps_the_shape_and_is_the_same_each_time(void **state)
 
 static void a_secret_inside_another_keeps_its_stand_in(void **state)
 {
-    const char *inner = scrubber_add(*state, BYTES("innersecret"));
+    /* So many digits that a random choice would leave some of them as they were. */
+#define DIGITS "01234567890123456789012345678901234567890123456789012345678901234567890123456789"
+    const char *inner = scrubber_add(*state, BYTES(DIGITS));
 
-    assert_non_null(strstr(scrubber_add(*state, BYTES("Bearer innersecret")), inner));
+    assert_non_null(strstr(scrubber_add(*state, BYTES("Bearer " DIGITS)), inner));
 }
 
 static void only_the_credentials_in_headers_and_urls_are_replaced(void **state)

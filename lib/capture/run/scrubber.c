@@ -106,26 +106,37 @@ static void replace_all(const struct scrubber *scrubber, char *text, size_t size
     }
 }
 
-static char *invent_stand_in(struct scrubber *scrubber, struct bytes secret)
+/* Another character of the same kind, which is `preferred` if that will do. */
+static char change_character(char character, char preferred)
 {
     static const char *const alphabets[] = {RANDOM_DIGITS, RANDOM_LOWER, RANDOM_UPPER};
-    char *known = (char *)arena_copy(&scrubber->arena, secret).data;
+
+    for (size_t kind = 0; kind < COUNT_OF(alphabets); kind++) {
+        const char *alphabet = alphabets[kind];
+
+        if (!memchr(alphabet, character, strlen(alphabet)))
+            continue;
+
+        while (preferred == character || !memchr(alphabet, preferred, strlen(alphabet)))
+            preferred = random_character(alphabet);
+        return preferred;
+    }
+    return character;
+}
+
+static char *invent_stand_in(struct scrubber *scrubber, struct bytes secret)
+{
     char *stand_in = (char *)arena_copy(&scrubber->arena, secret).data;
 
     /* A known secret inside this one keeps the stand-in that it has. */
-    replace_all(scrubber, known, secret.size);
+    replace_all(scrubber, stand_in, secret.size);
 
     for (size_t index = 0; index < secret.size; index++) {
-        for (size_t kind = 0; kind < COUNT_OF(alphabets); kind++) {
-            if (memchr(alphabets[kind], secret.data[index], strlen(alphabets[kind])))
-                stand_in[index] = random_character(alphabets[kind]);
-        }
-
         /* How strace spells a control character depends on the digit that follows it. */
         if (index && (unsigned char)secret.data[index - 1] < ' ')
             stand_in[index] = secret.data[index];
-        if (known[index] != secret.data[index])
-            stand_in[index] = known[index];
+        else
+            stand_in[index] = change_character(secret.data[index], stand_in[index]);
     }
     return stand_in;
 }

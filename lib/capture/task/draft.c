@@ -121,6 +121,6 @@ void draft_describe(struct buffer *out, const json_t *step)
 {
     const struct action *action = task_action(step);
 
-    buffer_printf(out, "%-6s %-28s %s", action->key, tree_get_text(step, action->key).data,
+    buffer_printf(out, "%-6s %-28s %s", action->noun, tree_get_text(step, action->key).data,
                   tree_get_text(step, "description").data);
 }
