@@ -280,10 +280,14 @@ static struct sense sense_of(const struct marks *marks, struct bytes text, struc
     if (in_query && sense.suspicion == SUSPECT_IF_RANDOM_TEXT)
         sense.suspicion = SUSPECT_IF_RANDOM;
 
-    /* Nobody calls an environment variable GITHUB_TOKEN for a word of a sentence. */
-    if (sense.suspicion == SUSPECT_UNLESS_PLAIN && *end_of(name) == '=' &&
-        is_upper(name.data[name.size - 1]))
-        sense.suspicion = SUSPECT_ALWAYS;
+    /* An environment variable such as DEPLOY_KEY is no word of a sentence, so it needs less proof.
+     */
+    if (*end_of(name) == '=' && is_upper(name.data[name.size - 1])) {
+        if (sense.suspicion == SUSPECT_UNLESS_PLAIN)
+            sense.suspicion = SUSPECT_ALWAYS;
+        else if (sense.suspicion == SUSPECT_IF_RANDOM && bytes_ends(name, "_KEY"))
+            sense.suspicion = SUSPECT_UNLESS_PLAIN;
+    }
 
     return sense;
 }

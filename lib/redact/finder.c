@@ -43,8 +43,8 @@ void finder_free(struct finder *finder)
 /* A string as it is written, or absent for another value. */
 static struct bytes inside_quotes(const struct wire *value)
 {
-    return wire_type_of(value) == WIRE_STRING ? (struct bytes){value->data + 1, value->size - 2}
-                                              : BYTES_ABSENT;
+    return value && value->type == WIRE_STRING ? (struct bytes){value->data + 1, value->size - 2}
+                                               : BYTES_ABSENT;
 }
 
 static struct sense sense_of(const struct finder *finder, const struct wire *name)

@@ -5,7 +5,9 @@ enum {
     RANDOM_SIZE = 10,
     CONSONANT_RUN_LIMIT = 4,
 
-    /* Text is random if less of it than this is words, or if it switches this often to a digit. */
+    /* Random text has few words in it, switches often between letters and digits, or has short
+     * parts. */
+    SHORT_PART = 3,
     WORDS_PERCENT = 60,
     DIGIT_SWITCHES = 4,
 };
@@ -128,6 +130,7 @@ bool looks_random(struct bytes text)
 {
     size_t characters = 0;
     size_t switches = 0;
+    size_t humps = 0;
 
     for (size_t index = 0; index < text.size; index++) {
         char byte = text.data[index];
@@ -136,6 +139,7 @@ bool looks_random(struct bytes text)
             return false;
 
         characters += is_alphanumeric(byte);
+        humps += index > 0 && is_upper(byte) && is_lower(text.data[index - 1]);
         switches += index > 0 && is_alphanumeric(byte) && is_alphanumeric(text.data[index - 1]) &&
                     is_digit(byte) != is_digit(text.data[index - 1]);
     }
@@ -143,7 +147,7 @@ bool looks_random(struct bytes text)
     if (characters < RANDOM_SIZE)
         return false;
 
-    return switches >= DIGIT_SWITCHES ||
+    return switches >= DIGIT_SWITCHES || (switches + humps) * SHORT_PART > characters ||
            count_letters_in_words(text) * 100 < characters * WORDS_PERCENT;
 }
 

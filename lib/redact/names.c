@@ -202,7 +202,7 @@ static bool is_stand_in(struct bytes value)
         filler++;
 
     if (filler == value.size || placeholder_at(value).data || looks_listed(value, stand_ins) ||
-        looks_listed(value, " %v [redacted] ") || bytes_starts(value, "%s") ||
+        looks_listed(value, " %s %v [redacted] ") || bytes_starts(value, "%s:") ||
         bytes_starts(value, "{0}"))
         return true;
 

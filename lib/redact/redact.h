@@ -1,4 +1,7 @@
-/* The stage that replaces secrets and personal names with placeholders. */
+/*
+ * The stage that replaces secrets and personal names with placeholders. It holds steps back, so
+ * that a secret also leaves the lines before the one that gives it away, unless the run is live.
+ */
 #ifndef REDACT_REDACT_H
 #define REDACT_REDACT_H
 

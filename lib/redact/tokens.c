@@ -98,7 +98,7 @@ static const struct token_shape table[] = {
     {"onepassword-token", "ops_eyJ", "[\\w+/=-]{100,}+", ANYWHERE},
 
     {"anthropic-key", "sk-ant-", "[a-z]++\\d\\d-" URL64 "{20,}+", ANYWHERE},
-    {"openai-key", "sk-", "(?:proj|svcacct|admin)-" URL64 "{20,}+", IF_RANDOM},
+    {"openai-key", "sk-", "(?:proj|svcacct|admin)-" URL64 "{30,}+", AT_WORD_START},
     {"api-key", "sk-", ALNUM "{32,}+", AT_WORD_START},
     {"api-key", "sk-", URL64 "{20,}+", IF_RANDOM},
     {"huggingface-token", "hf_", ALNUM "{34,}+", AT_WORD_START},

@@ -151,6 +151,8 @@ def secret_cases() -> Iterator[tuple[str, Any]]:
     for wrapped in (json.dumps({"password": draw(9)}), pem("PRIVATE KEY", draw(64))):
         yield b64(wrapped)[20:40], {"blob": b64(wrapped)}
 
+    yield "k3+Vq9!x", {"text": "OPENAI_KEY=k3+Vq9!x"}
+
     # Each echo comes before the call that gives its secret away.
     secret = draw(20) + '"é/&' + draw(20)
     data = secret.encode()
