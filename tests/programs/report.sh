@@ -292,7 +292,7 @@ test_servers_without_a_handshake_go_by_their_labels() {
 test_the_manifest_is_in_the_scope() {
     audited 'command: ["npx", "-y", "demo"], reproduce: ["mcpsift", "audit", "--call", "a b"],
         environment: {MODE: "fast"}, secrets: {names: ["API_KEY"]},
-        task: {file: "task.json", description: "Smallest task"},
+        task: {file: "task.json", description: "Smallest task."},
         sandbox: {enabled: true, network: false, binds: ["/data"]},
         setup: {package: {requested: "demo", name: "demo", version: "1.0.3"},
                 install_scripts: [{package: "dep", version: "2", event: "postinstall", script: "node get.js"}]},

@@ -64,7 +64,7 @@ static struct bytes without_meta(struct values *values, struct bytes json)
     const struct wire *object =
         bytes_contains(json, "\"_meta\"") ? wire_parse(&values->scanner, json) : NULL;
 
-    if (!wire_get(object, "_meta"))
+    if (!object || !wire_get(object, "_meta"))
         return json;
 
     buffer_set(&values->scratch, BYTES("{"));

@@ -41,6 +41,7 @@ static void write_task(struct builder *builder)
 {
     const json_t *task = builder_manifest(builder, 0, "task");
     struct bytes file = tree_get_text(task, "file");
+    struct bytes description = tree_get_text(task, "description");
     size_t calls = 0;
 
     for (size_t index = 0; index < builder->comparison->calls.count; index++) {
@@ -50,7 +51,8 @@ static void write_task(struct builder *builder)
             calls += (size_t)call->sightings->count;
     }
 
-    brief_text(&builder->text, tree_get_text(task, "description"), TEXT_LIMIT);
+    description.size -= bytes_ends(description, ".");
+    brief_text(&builder->text, description, TEXT_LIMIT);
     begin_clause(builder, "");
     brief_count(&builder->text, calls, "call");
     if (file.size)

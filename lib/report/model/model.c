@@ -10,6 +10,7 @@ enum {
     CALL_LIMIT = 500,
     EFFECT_LIMIT = 1000,
     FOLDED_LIMIT = 5000,
+    GRAPH_LIMIT = 50000,
 };
 
 struct model {
@@ -20,6 +21,7 @@ struct model {
 
     /* Of the first run, until that ends. */
     struct graph *graph;
+    size_t graph_size;
     json_t *graph_summary;
 };
 
@@ -29,8 +31,24 @@ static void finish_graph(struct model *model)
         return;
 
     model->graph_summary = graph_summary(model->graph);
+    if (model->graph_size > GRAPH_LIMIT)
+        json_array_append_new(json_object_get(model->graph_summary, "sentences"),
+                              json_sprintf("This covers the first %d calls, processes and effects. "
+                                           "mcpsift graph covers them all.",
+                                           GRAPH_LIMIT));
+
     graph_free(model->graph);
     model->graph = NULL;
+}
+
+static void feed_graph(struct model *model, struct step *step)
+{
+    bool takes_room = step->type == STEP_CALL || step->type == STEP_PROCESS ||
+                      (step->type == STEP_EFFECT && !step_has(step, "fold"));
+
+    model->graph_size += takes_room;
+    if (model->graph_size <= GRAPH_LIMIT || step->type == STEP_END)
+        graph_take(model->graph, step);
 }
 
 static void model_put(struct sink *sink, struct step *step)
@@ -40,7 +58,7 @@ static void model_put(struct sink *sink, struct step *step)
     if (step->type == STEP_RUN && model->comparison->runs.count)
         finish_graph(model);
     if (model->graph)
-        graph_take(model->graph, step);
+        feed_graph(model, step);
 
     comparison_take(model->comparison, step);
 }
