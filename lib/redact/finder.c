@@ -40,18 +40,18 @@ void finder_free(struct finder *finder)
     free(finder);
 }
 
-/* A string as it is written, or absent for another value. */
+/* A string as it is written, or nothing for another value. */
 static struct bytes inside_quotes(const struct wire *value)
 {
     return value && value->type == WIRE_STRING ? (struct bytes){value->data + 1, value->size - 2}
-                                               : BYTES_ABSENT;
+                                               : BYTES("");
 }
 
 static struct sense sense_of(const struct finder *finder, const struct wire *name)
 {
     struct bytes text = inside_quotes(name);
 
-    if (!(finder->tasks & FIND_NEW) || !text.data)
+    if (!(finder->tasks & FIND_NEW) || text.size == 0)
         return (struct sense){0};
 
     if (!(name->traits & WIRE_ESCAPED))
