@@ -22,18 +22,18 @@ expect_field() {
 }
 
 test_every_made_up_secret_goes() {
-    python3 "$ROOT/tests/support/secret_cases.py" secrets calls.jsonl >secrets
+    python3 "$ROOT/tests/support/secret_cases.py" secrets calls.jsonl >secrets.txt
     expect_status 0 mcpsift redact calls.jsonl
-    expect_query "$(wc -l <secrets)" 'map(select(.type == "call")) | length' out
-    expect_equal '' "$(grep -F -f secrets out || true)"
+    expect_query "$(wc -l <secrets.txt)" 'map(select(.type == "call")) | length' out
+    expect_equal '' "$(grep -F -f secrets.txt out || true)"
 
     mcpsift redact out | cmp - out
 }
 
 test_every_ordinary_value_stays() {
-    python3 "$ROOT/tests/support/secret_cases.py" ordinary calls.jsonl >ordinary
+    python3 "$ROOT/tests/support/secret_cases.py" ordinary calls.jsonl >ordinary.txt
     expect_status 0 mcpsift redact calls.jsonl
-    jq -c 'select(.type == "call").arguments' out | diff ordinary -
+    jq -c 'select(.type == "call").arguments' out | diff ordinary.txt -
     expect_query '{}' 'last.redacted' out
 }
 
