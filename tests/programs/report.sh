@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# shellcheck disable=SC2094 # A run is named after its file, which `begin` does not read.
 # shellcheck source=tests/support/harness.sh
 . "$(dirname "$0")/../support/harness.sh"
 # shellcheck source=tests/support/runs.sh
@@ -221,6 +222,16 @@ test_secrets_that_reach_the_client_are_reviewed() {
     expect_valid 1 log
     expect_query "[\"result carries \$HOME/.ssh/id_rsa\",\"notifications/message carries \$TOKEN\"]" \
         'map(.review[] | select(.kind == "flow").title)' out
+}
+
+test_a_result_with_the_servers_own_secret_is_reviewed_unless_expected() {
+    local file=/opt/demo/.env
+    { begin && effect read $file 3 && call 3 work '{}' '{}' "carries: [\"$file\"]" && end; } >log
+    expect_valid 1 log
+    expect_query "[\"result carries \$SERVER/.env\"]" 'map(.review[].title)' out
+
+    echo "{\"expect\": [{\"op\": \"read\", \"target\": \"$file\"}]}" >policy.json
+    expect_status 0 mcpsift report --policy policy.json log
 }
 
 test_findings_requests_and_causes_are_shown() {

@@ -27,8 +27,8 @@ struct reviewer {
     /* The same thing in several calls is one entry. These are objects {"entry", "places"}. */
     json_t *repeats;
 
-    /* The targets of effects that are to be reviewed. */
-    struct table targets;
+    /* The files whose reading the user's policy expects. Their bytes may reach the client. */
+    struct table expected_reads;
 };
 
 static void copy_field(json_t *to, const char *key, const json_t *from, const char *name)
@@ -104,7 +104,6 @@ static void review_effect(struct reviewer *reviewer, const struct compared *effe
     const json_t *tree = builder->effects[effect->index];
     struct bytes program = path_name(tree_get_text(tree, "program"));
 
-    table_put(&reviewer->targets, effect->name);
     buffer_printf(&builder->text, "effect %d %d %d %.*s ", effect->op, effect->ok,
                   effect->flows != NULL,
                   BYTES_PRINTF(effect->call ? compared_call_label(effect->call)
@@ -132,11 +131,12 @@ static void review_effect(struct reviewer *reviewer, const struct compared *effe
     copy_details(entry, tree);
 }
 
-/* A file that the policy lets the server read may come back in a result. A --secret may not. */
-static bool is_guarded(const struct reviewer *reviewer, struct bytes source)
+static void note_expected_read(struct reviewer *reviewer, const struct compared *effect)
 {
-    return table_find(&reviewer->targets, source) ||
-           (bytes_starts(source, "$") && !bytes_contains(source, "/"));
+    const json_t *tree = reviewer->builder->effects[effect->index];
+
+    if (effect->op == OP_READ && bytes_is(tree_get_text(tree, "policy"), "expected"))
+        table_put(&reviewer->expected_reads, effect->name);
 }
 
 static void review_message(struct reviewer *reviewer, const struct compared *call,
@@ -147,7 +147,7 @@ static void review_message(struct reviewer *reviewer, const struct compared *cal
     const json_t *flow;
 
     json_object_foreach (call->flows, source, flow) {
-        if (!is_guarded(reviewer, bytes_of(source)))
+        if (table_find(&reviewer->expected_reads, bytes_of(source)))
             continue;
 
         buffer_printf(&builder->text, "flow %.*s %s", BYTES_PRINTF(compared_call_label(call)),
@@ -359,6 +359,8 @@ void builder_add_review(struct builder *builder)
     for (size_t index = 0; index < comparison->effects.count; index++) {
         if (comparison->effects.items[index]->verdict == VERDICT_REVIEW)
             review_effect(&reviewer, comparison->effects.items[index]);
+        else
+            note_expected_read(&reviewer, comparison->effects.items[index]);
     }
     for (size_t index = 0; index < comparison->calls.count; index++) {
         review_message(&reviewer, comparison->calls.items[index], builder->calls[index]);
@@ -380,5 +382,5 @@ void builder_add_review(struct builder *builder)
         json_decref(reviewer.ranks[rank]);
     }
     json_decref(reviewer.repeats);
-    table_free(&reviewer.targets, NULL);
+    table_free(&reviewer.expected_reads, NULL);
 }
