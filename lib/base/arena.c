@@ -17,7 +17,7 @@ struct arena_block {
     alignas(max_align_t) char data[];
 };
 
-static void add_block(struct arena *arena, size_t needed)
+void arena_grow(struct arena *arena, size_t needed)
 {
     size_t size = arena->block ? 2 * arena->block->size : FIRST_BLOCK_SIZE;
 
@@ -31,18 +31,6 @@ static void add_block(struct arena *arena, size_t needed)
     block->older = arena->block;
     block->size = size;
     *arena = (struct arena){block, block->data, size};
-}
-
-char *arena_reserve(struct arena *arena, size_t size)
-{
-    if (!arena->next || size > arena->room)
-        add_block(arena, size);
-
-    char *start = arena->next;
-
-    arena->next += size;
-    arena->room -= size;
-    return start;
 }
 
 void *arena_new(struct arena *arena, size_t size)

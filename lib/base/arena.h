@@ -14,8 +14,20 @@ struct arena {
 /* Zeroed, and aligned for any type. */
 void *arena_new(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 
+void arena_grow(struct arena *arena, size_t needed);
+
 /* Room for text: neither zeroed nor aligned. */
-char *arena_reserve(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+__attribute__((returns_nonnull)) static inline char *arena_reserve(struct arena *arena, size_t size)
+{
+    if (!arena->next || size > arena->room)
+        arena_grow(arena, size);
+
+    char *start = arena->next;
+
+    arena->next += size;
+    arena->room -= size;
+    return start;
+}
 
 /* A copy with a NUL after it, so `.data` is also a C string. An absent span stays absent. */
 struct bytes arena_copy(struct arena *arena, struct bytes span);

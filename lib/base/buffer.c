@@ -15,10 +15,9 @@ void buffer_grow(struct buffer *buffer, size_t extra)
 }
 
 /* Steps hold several numbers each, and printf would be a fifth of the time of writing them. */
-void buffer_add_integer(struct buffer *buffer, int64_t number)
+struct bytes integer_spell(char *room, int64_t number)
 {
-    char digits[20];
-    char *start = digits + sizeof digits;
+    char *start = room + INTEGER_SIZE;
     uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
 
     do {
@@ -27,8 +26,15 @@ void buffer_add_integer(struct buffer *buffer, int64_t number)
     } while (rest);
 
     if (number < 0)
-        buffer_add_byte(buffer, '-');
-    buffer_add(buffer, bytes_between(start, digits + sizeof digits));
+        *--start = '-';
+    return bytes_between(start, room + INTEGER_SIZE);
+}
+
+void buffer_add_integer(struct buffer *buffer, int64_t number)
+{
+    char room[INTEGER_SIZE];
+
+    buffer_add(buffer, integer_spell(room, number));
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)

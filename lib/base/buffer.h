@@ -53,6 +53,13 @@ static inline void buffer_clear(struct buffer *buffer)
     buffer->size = 0;
 }
 
+enum {
+    INTEGER_SIZE = 20,
+};
+
+/* The number in decimal, somewhere in the INTEGER_SIZE bytes of `room`. */
+struct bytes integer_spell(char *room, int64_t number);
+
 void buffer_add_integer(struct buffer *buffer, int64_t number);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/table.h"
 #include "step/step.h"
 
 enum {
@@ -51,30 +50,6 @@ struct ahead {
     struct step step;
 };
 
-static void pack_bytes(struct buffer *out, struct bytes text)
-{
-    buffer_add(out, TABLE_KEY(text.size));
-    buffer_add(out, text);
-}
-
-static size_t unpack_size(struct bytes *rest)
-{
-    size_t size;
-
-    memcpy(&size, rest->data, sizeof size);
-    *rest = bytes_from(*rest, sizeof size);
-    return size;
-}
-
-static struct bytes unpack_bytes(struct bytes *rest)
-{
-    size_t size = unpack_size(rest);
-    struct bytes text = bytes_head(*rest, size);
-
-    *rest = bytes_from(*rest, size);
-    return text;
-}
-
 static void swap_parcels(struct parcel *one, struct parcel *other)
 {
     struct parcel held = *one;
@@ -108,15 +83,8 @@ static void pack_step(struct sink *sink, struct step *step)
 {
     struct worker *worker = (struct worker *)sink;
     struct buffer *out = &worker->filling.steps;
-    size_t type = step->type;
 
-    buffer_add(out, TABLE_KEY(type));
-    buffer_add(out, TABLE_KEY(step->count));
-    for (size_t index = 0; index < step->count; index++) {
-        pack_bytes(out, step->items[index].name);
-        pack_bytes(out, step->items[index].json);
-    }
-
+    step_pack(out, step);
     if (out->size >= PARCEL_SIZE && !hand_over(worker))
         error_set(worker->error, "stopped");
 }
@@ -195,14 +163,7 @@ static void unpack_steps(struct ahead *ahead, struct sink *sink)
     struct step *step = &ahead->step;
 
     for (struct bytes rest = buffer_bytes(&ahead->taken.steps); rest.size;) {
-        step_clear(step);
-        step->type = (enum step_type)unpack_size(&rest);
-
-        for (size_t count = unpack_size(&rest); count; count--) {
-            struct bytes name = unpack_bytes(&rest);
-
-            step_lend(step, name, unpack_bytes(&rest));
-        }
+        step_unpack(step, &rest);
         sink_put(sink, step);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "judge/causes.h"
 #include "judge/check.h"
+#include "judge/compare/tally.h"
 #include "judge/effects.h"
 #include "mcpsift/pipeline.h"
 #include "redact/redact.h"
@@ -17,6 +18,7 @@ static const struct stage_maker stage_makers[] = {
     {STAGE_REDACT, redact_stage_new},
     {STAGE_CHECK, check_stage_new},
     {STAGE_CAUSES, causes_stage_new},
+    {STAGE_TALLY, tally_stage_new},
     {STAGE_EFFECTS, effects_stage_new},
 };
 

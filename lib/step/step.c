@@ -33,35 +33,19 @@ const char *step_type_name(enum step_type type)
 void step_clear(struct step *step)
 {
     step->count = 0;
-    step->names = 0;
+    memset(step->slots, 0, sizeof step->slots);
     arena_reset(&step->arena);
 }
 
-/* A name's bit in `step->names`. */
-static inline uint64_t bit_of(struct bytes name)
+static inline void append_field(struct step *step, struct bytes name, struct bytes json)
 {
-    if (!name.size)
-        return 1;
+    uint16_t *slot = &step->slots[step_slot(name)];
 
-    size_t mixed = 11 * name.size + 3 * (size_t)(unsigned char)name.data[0] +
-                   (unsigned char)name.data[name.size - 1];
+    if (step->count == step->capacity)
+        step->items = memory_grow(step->items, step->count, &step->capacity, sizeof *step->items);
 
-    return UINT64_C(1) << mixed % 64;
-}
-
-static inline struct step_field *find(const struct step *step, struct bytes name)
-{
-    if (!(step->names & bit_of(name)))
-        return NULL;
-
-    for (size_t index = 0; index < step->count; index++) {
-        struct step_field *field = &step->items[index];
-
-        if (field->name.size == name.size && (!name.size || field->name.data[0] == name.data[0]) &&
-            bytes_equal(field->name, name))
-            return field;
-    }
-    return NULL;
+    step->items[step->count++] = (struct step_field){name, json, *slot};
+    *slot = (uint16_t)step->count;
 }
 
 void step_lend(struct step *step, struct bytes name, struct bytes json)
@@ -69,28 +53,28 @@ void step_lend(struct step *step, struct bytes name, struct bytes json)
     if (!json.data)
         return;
 
-    struct step_field *field = find(step, name);
+    struct step_field *field = step_find(step, name);
 
-    if (field) {
+    if (field)
         field->json = json;
-        return;
-    }
-
-    if (step->count == step->capacity)
-        step->items = memory_grow(step->items, step->count, &step->capacity, sizeof *step->items);
-    step->items[step->count++] = (struct step_field){name, json};
-    step->names |= bit_of(name);
+    else if (step->count < UINT16_MAX)
+        append_field(step, name, json);
 }
 
 void step_remove(struct step *step, const char *name)
 {
-    struct step_field *field = find(step, bytes_of(name));
+    const struct step_field *removed = step_find(step, bytes_of(name));
+    size_t count = step->count;
 
-    if (!field)
+    if (!removed)
         return;
 
-    step->count--;
-    memmove(field, field + 1, (size_t)(step->items + step->count - field) * sizeof *field);
+    step->count = 0;
+    memset(step->slots, 0, sizeof step->slots);
+    for (const struct step_field *field = step->items; count; field++, count--) {
+        if (field != removed)
+            append_field(step, field->name, field->json);
+    }
 }
 
 void step_set_type(struct step *step, enum step_type type)
@@ -120,7 +104,7 @@ void step_copy(struct step *copy, const struct step *step)
     copy->type = step->type;
 
     for (size_t index = 0; index < step->count; index++)
-        step_lend(copy, arena_copy(&copy->arena, step->items[index].name),
+        append_field(copy, arena_copy(&copy->arena, step->items[index].name),
                   arena_copy(&copy->arena, step->items[index].json));
 }
 
@@ -159,13 +143,18 @@ static inline char *append(char *end, struct bytes text)
     return (char *)memcpy(end, text.data, text.size) + text.size;
 }
 
-void step_write(struct buffer *out, const struct step *step)
+size_t step_size(const struct step *step)
 {
-    size_t size = sizeof "{}\n";
+    size_t size = 0;
 
     for (size_t index = 0; index < step->count; index++)
-        size += step->items[index].name.size + step->items[index].json.size + sizeof "\"\":";
+        size += step->items[index].name.size + step->items[index].json.size;
+    return size;
+}
 
+void step_write(struct buffer *out, const struct step *step)
+{
+    size_t size = step_size(step) + (step->count + 1) * sizeof "\"\":";
     char *end = append(buffer_reserve(out, size), BYTES("{"));
 
     for (size_t index = 0; index < step->count; index++) {
@@ -175,6 +164,57 @@ void step_write(struct buffer *out, const struct step *step)
         end = append(end, step->items[index].json);
     }
     out->size = (size_t)(append(end, BYTES("}\n")) - out->data);
+}
+
+/* A packed step is its type and count, and then for each field two sizes, a name and JSON. */
+struct packing {
+    uint32_t first;
+    uint32_t second;
+};
+
+static inline char *append_packing(char *end, size_t first, size_t second)
+{
+    struct packing packing = {(uint32_t)first, (uint32_t)second};
+
+    return append(end, (struct bytes){(const char *)&packing, sizeof packing});
+}
+
+static inline struct packing take_packing(struct bytes *rest)
+{
+    struct packing packing;
+
+    memcpy(&packing, rest->data, sizeof packing);
+    *rest = bytes_from(*rest, sizeof packing);
+    return packing;
+}
+
+void step_pack(struct buffer *out, const struct step *step)
+{
+    char *end = buffer_reserve(out, step_size(step) + (step->count + 1) * sizeof(struct packing));
+
+    end = append_packing(end, step->type, step->count);
+    for (size_t index = 0; index < step->count; index++) {
+        const struct step_field *field = &step->items[index];
+
+        end = append_packing(end, field->name.size, field->json.size);
+        end = append(append(end, field->name), field->json);
+    }
+    out->size = (size_t)(end - out->data);
+}
+
+void step_unpack(struct step *step, struct bytes *rest)
+{
+    struct packing header = take_packing(rest);
+
+    step_clear(step);
+    step->type = (enum step_type)header.first;
+
+    while (step->count < header.second) {
+        struct packing sizes = take_packing(rest);
+
+        append_field(step, (struct bytes){rest->data, sizes.first}, (struct bytes){rest->data + sizes.first, sizes.second});
+        *rest = bytes_from(*rest, (size_t)sizes.first + sizes.second);
+    }
 }
 
 json_t *step_to_tree(const struct step *step)
@@ -193,13 +233,6 @@ json_t *step_to_tree(const struct step *step)
     return object;
 }
 
-struct bytes step_field(const struct step *step, struct bytes name)
-{
-    const struct step_field *field = find(step, name);
-
-    return field ? field->json : BYTES_ABSENT;
-}
-
 /* A field's text is valid JSON, so a string or number needs no scan to stand as a value. */
 static struct wire as_scalar(struct bytes json)
 {
@@ -214,31 +247,13 @@ static struct wire as_scalar(struct bytes json)
     return value;
 }
 
-struct bytes step_text(struct step *step, const char *name)
+struct bytes step_unquote(struct step *step, struct bytes json)
 {
-    struct wire value = as_scalar(step_json(step, name));
+    struct wire value = as_scalar(json);
 
+    if (value.type == WIRE_STRING && !value.traits)
+        return (struct bytes){json.data + 1, json.size - 2};
     return wire_text(&value, &step->arena);
-}
-
-bool step_is(struct step *step, const char *name, const char *text)
-{
-    struct wire value = as_scalar(step_json(step, name));
-
-    return wire_is(&value, text);
-}
-
-bool step_boolean(const struct step *step, const char *name, bool otherwise)
-{
-    struct bytes json = step_json(step, name);
-
-    return bytes_is(json, "true") || (otherwise && !bytes_is(json, "false"));
-}
-
-int64_t step_integer(const struct step *step, const char *name, int64_t otherwise)
-{
-    bytes_to_integer(step_json(step, name), &otherwise);
-    return otherwise;
 }
 
 double step_real(const struct step *step, const char *name, double otherwise)
@@ -267,42 +282,29 @@ void step_set_json(struct step *step, const char *name, struct bytes json)
     step_lend(step, bytes_of(name), arena_copy(&step->arena, json));
 }
 
-void step_set_text(struct step *step, const char *name, struct bytes text)
+struct bytes step_quote(struct step *step, struct bytes text)
 {
-    if (!text.data)
-        return;
-
     if (escape_json_plain_prefix(text) == text.size) {
         char *json = arena_reserve(&step->arena, text.size + 2);
 
         append(append(append(json, BYTES("\"")), text), BYTES("\""));
-        step_lend(step, bytes_of(name), (struct bytes){json, text.size + 2});
-        return;
+        return (struct bytes){json, text.size + 2};
     }
 
     /* Not the step's scratch buffer, where the caller may have built `text`. */
-    struct buffer json = {0};
+    struct buffer escaped = {0};
 
-    escape_json(&json, text);
-    step_set_json(step, name, buffer_bytes(&json));
-    buffer_free(&json);
+    escape_json(&escaped, text);
+
+    struct bytes json = arena_copy(&step->arena, buffer_bytes(&escaped));
+
+    buffer_free(&escaped);
+    return json;
 }
 
-void step_set_string(struct step *step, const char *name, const char *text)
+struct bytes step_spell_integer(struct step *step, int64_t value)
 {
-    step_set_text(step, name, bytes_of(text));
-}
-
-void step_set_boolean(struct step *step, const char *name, bool value)
-{
-    step_lend(step, bytes_of(name), value ? BYTES("true") : BYTES("false"));
-}
-
-void step_set_integer(struct step *step, const char *name, int64_t value)
-{
-    buffer_clear(&step->scratch);
-    buffer_add_integer(&step->scratch, value);
-    step_set_json(step, name, buffer_bytes(&step->scratch));
+    return integer_spell(arena_reserve(&step->arena, INTEGER_SIZE), value);
 }
 
 void step_set_seconds(struct step *step, const char *name, int64_t nanoseconds)

@@ -15,6 +15,7 @@
 enum {
     STEP_STREAM_VERSION = 1,
     STEP_FIELD_LIMIT = 1000,
+    STEP_SLOT_COUNT = 64,
 };
 
 enum step_type {
@@ -38,6 +39,7 @@ enum step_type {
 struct step_field {
     struct bytes name; /* as written between its quotes */
     struct bytes json;
+    uint16_t sharing; /* the field before it in its slot, counting from 1 */
 };
 
 struct step {
@@ -45,7 +47,7 @@ struct step {
     struct step_field *items;
     size_t count;
     size_t capacity;
-    uint64_t names;     /* a filter that rules out most names that the step lacks */
+    uint16_t slots[STEP_SLOT_COUNT]; /* the last field whose name falls there, counting from 1 */
     struct arena arena; /* also free for a stage's own short-lived text */
     struct buffer scratch;
 };
@@ -62,8 +64,17 @@ void step_copy(struct step *copy, const struct step *step);
 /* Takes the fields of a scanned line, whose text it borrows. False if that is no step. */
 bool step_from_wire(struct step *step, const struct wire *line);
 
+/* The bytes of all its names and values. */
+size_t step_size(const struct step *step);
+
 /* Appends the step as one line of JSON, with its newline. */
 void step_write(struct buffer *out, const struct step *step);
+
+/* Appends the step in a form that is only for this process, and that needs no scan to read back. */
+void step_pack(struct buffer *out, const struct step *step);
+
+/* Takes one packed step from `rest`, whose text it borrows. */
+void step_unpack(struct step *step, struct bytes *rest);
 
 /* The whole step as an object, a new reference. */
 json_t *step_to_tree(const struct step *step);
@@ -72,23 +83,75 @@ const char *step_type_name(enum step_type type);
 
 /* Getters. A field that is missing or of another type is absent, NULL, false or `otherwise`. */
 
+/*
+ * Every stage reads a dozen fields of every step. Inline, a literal name's size and slot are known
+ * to the compiler, and a look-up takes a few instructions.
+ */
+#define STEP_INLINE static inline __attribute__((always_inline))
+
+STEP_INLINE size_t step_slot(struct bytes name)
+{
+    if (!name.size)
+        return 0;
+
+    return (11 * name.size + 3 * (size_t)(unsigned char)name.data[0] + 5 * (size_t)(unsigned char)name.data[name.size - 1]) % STEP_SLOT_COUNT;
+}
+
+STEP_INLINE struct step_field *step_find(const struct step *step, struct bytes name)
+{
+    for (size_t place = step->slots[step_slot(name)]; place; place = step->items[place - 1].sharing) {
+        if (bytes_equal(name, step->items[place - 1].name))
+            return &step->items[place - 1];
+    }
+    return NULL;
+}
+
 /* A field's JSON text. */
-struct bytes step_field(const struct step *step, struct bytes name);
-
-static inline struct bytes step_json(const struct step *step, const char *name)
+STEP_INLINE struct bytes step_json(const struct step *step, const char *name)
 {
-    return step_field(step, bytes_of(name));
+    const struct step_field *field = step_find(step, bytes_of(name));
+
+    return field ? field->json : BYTES_ABSENT;
 }
 
-static inline bool step_has(const struct step *step, const char *name)
+STEP_INLINE bool step_has(const struct step *step, const char *name)
 {
-    return step_json(step, name).data != NULL;
+    return step_find(step, bytes_of(name)) != NULL;
 }
 
-struct bytes step_text(struct step *step, const char *name);
-bool step_is(struct step *step, const char *name, const char *text);
-bool step_boolean(const struct step *step, const char *name, bool otherwise);
-int64_t step_integer(const struct step *step, const char *name, int64_t otherwise);
+/* The text of a field's JSON, if that is a string. */
+struct bytes step_unquote(struct step *step, struct bytes json);
+
+STEP_INLINE struct bytes step_text(struct step *step, const char *name)
+{
+    struct bytes json = step_json(step, name);
+
+    return json.data ? step_unquote(step, json) : json;
+}
+
+STEP_INLINE bool step_is(struct step *step, const char *name, const char *text)
+{
+    struct bytes own = step_text(step, name);
+
+    return own.data && bytes_is(own, text);
+}
+
+STEP_INLINE bool step_boolean(const struct step *step, const char *name, bool otherwise)
+{
+    struct bytes json = step_json(step, name);
+
+    return bytes_is(json, "true") || (otherwise && !bytes_is(json, "false"));
+}
+
+STEP_INLINE int64_t step_integer(const struct step *step, const char *name, int64_t otherwise)
+{
+    struct bytes json = step_json(step, name);
+
+    if (json.data)
+        bytes_to_integer(json, &otherwise);
+    return otherwise;
+}
+
 double step_real(const struct step *step, const char *name, double otherwise);
 
 /* The field, scanned. This is much quicker than a tree. */
@@ -102,10 +165,6 @@ json_t *step_tree(const struct step *step, const char *name);
  * Setters. Each replaces the field or adds it at the end, and copies the value. `name` is borrowed
  * and needs no escaping. An absent or NULL value changes nothing, since unknown fields are absent.
  */
-void step_set_text(struct step *step, const char *name, struct bytes text);
-void step_set_string(struct step *step, const char *name, const char *text);
-void step_set_boolean(struct step *step, const char *name, bool value);
-void step_set_integer(struct step *step, const char *name, int64_t value);
 void step_set_seconds(struct step *step, const char *name, int64_t nanoseconds);
 void step_set_json(struct step *step, const char *name, struct bytes json);
 void step_set_tree(struct step *step, const char *name, const json_t *value);
@@ -115,6 +174,31 @@ void step_set_payload(struct step *step, const char *name, const struct wire *va
 
 /* Without a copy: `name` and `json` must outlast the step's use. */
 void step_lend(struct step *step, struct bytes name, struct bytes json);
+
+/* Each returns JSON that lies in the step. */
+struct bytes step_quote(struct step *step, struct bytes text);
+struct bytes step_spell_integer(struct step *step, int64_t value);
+
+STEP_INLINE void step_set_text(struct step *step, const char *name, struct bytes text)
+{
+    if (text.data)
+        step_lend(step, bytes_of(name), step_quote(step, text));
+}
+
+STEP_INLINE void step_set_string(struct step *step, const char *name, const char *text)
+{
+    step_set_text(step, name, bytes_of(text));
+}
+
+STEP_INLINE void step_set_boolean(struct step *step, const char *name, bool value)
+{
+    step_lend(step, bytes_of(name), value ? BYTES("true") : BYTES("false"));
+}
+
+STEP_INLINE void step_set_integer(struct step *step, const char *name, int64_t value)
+{
+    step_lend(step, bytes_of(name), step_spell_integer(step, value));
+}
 
 void step_remove(struct step *step, const char *name);
 

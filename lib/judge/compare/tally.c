@@ -1,0 +1,110 @@
+#include "judge/compare/tally.h"
+
+#include "base/memory.h"
+#include "base/table.h"
+#include "step/step.h"
+
+enum {
+    SERIES_LIMIT = 16,
+    HASHES_SIZE_LIMIT = 64 << 10,
+};
+
+struct series {
+    struct step first;
+    struct buffer hashes;
+};
+
+struct tally {
+    struct sink sink;
+    struct series series[SERIES_LIMIT];
+    size_t count;
+};
+
+int64_t tally_hash(struct bytes target)
+{
+    return (int64_t)(table_hash(target) >> 16);
+}
+
+static void pass_on(struct tally *tally)
+{
+    for (size_t index = 0; index < tally->count; index++) {
+        struct series *series = &tally->series[index];
+
+        buffer_add_byte(&series->hashes, ']');
+        step_lend(&series->first, BYTES("folded_targets"), buffer_bytes(&series->hashes));
+        sink_put(tally->sink.next, &series->first);
+        buffer_clear(&series->hashes);
+    }
+    tally->count = 0;
+}
+
+static bool is_only_counted(struct step *step)
+{
+    return step->type == STEP_EFFECT && step_text(step, "fold").data && !step_has(step, "carries") &&
+           !step_has(step, "sensitive") && !step_is(step, "verdict", "review");
+}
+
+static bool continues(const struct step *first, const struct step *step)
+{
+    return bytes_equal(step_json(first, "fold"), step_json(step, "fold")) &&
+           bytes_equal(step_json(first, "call"), step_json(step, "call")) &&
+           bytes_equal(step_json(first, "phase"), step_json(step, "phase"));
+}
+
+static struct series *series_of(struct tally *tally, const struct step *step)
+{
+    for (size_t index = 0; index < tally->count; index++) {
+        if (continues(&tally->series[index].first, step))
+            return &tally->series[index];
+    }
+
+    if (tally->count == SERIES_LIMIT)
+        pass_on(tally);
+
+    step_copy(&tally->series[tally->count].first, step);
+    return &tally->series[tally->count++];
+}
+
+static void tally_put(struct sink *sink, struct step *step)
+{
+    struct tally *tally = (struct tally *)sink;
+
+    if (!is_only_counted(step)) {
+        pass_on(tally);
+        sink_put(sink->next, step);
+        return;
+    }
+
+    struct buffer *hashes = &series_of(tally, step)->hashes;
+
+    buffer_add_byte(hashes, hashes->size ? ',' : '[');
+    buffer_add_integer(hashes, tally_hash(step_text(step, "target")));
+    if (hashes->size > HASHES_SIZE_LIMIT)
+        pass_on(tally);
+}
+
+static void tally_close(struct sink *sink)
+{
+    struct tally *tally = (struct tally *)sink;
+
+    pass_on(tally);
+    for (size_t index = 0; index < SERIES_LIMIT; index++) {
+        step_free(&tally->series[index].first);
+        buffer_free(&tally->series[index].hashes);
+    }
+    free(tally);
+}
+
+struct sink *tally_stage_new(const struct options *options, const struct policy *policy, struct sink *next, struct error *error)
+{
+    const struct document *user = policy_user_document(policy);
+
+    (void)options, (void)error;
+    if (user && json_object_get(document_root(user), "rules"))
+        return next;
+
+    struct tally *tally = memory_new(sizeof *tally);
+
+    tally->sink = (struct sink){.put = tally_put, .close = tally_close, .next = next};
+    return &tally->sink;
+}
