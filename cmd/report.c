@@ -36,6 +36,7 @@ int main(int argc, char **argv)
 
     struct sink *report = report_new(&options, stdout, &status, &command.error);
 
-    pipeline_run(&command.options, &command.operands, REPORT_STAGES, report, &command.error);
+    pipeline_run(&command.options, &command.operands, report_stages(&options), report,
+                 &command.error);
     return command_finish(&command, status);
 }

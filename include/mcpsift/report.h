@@ -27,6 +27,9 @@ struct report_options {
 /* Ends with NULL. */
 extern const char *const report_formats[];
 
+/* REPORT_STAGES, and a short cut for the effects that such a report only counts. */
+unsigned report_stages(const struct report_options *options);
+
 /*
  * The end of a pipeline. When it is closed it writes the report to `stream` and sets `status`,
  * unless `error` is set by then. It borrows its arguments.

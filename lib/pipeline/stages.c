@@ -15,10 +15,8 @@ struct stage_maker {
 
 /* The last to run comes first, since each is made with the one after it. */
 static const struct stage_maker stage_makers[] = {
-    {STAGE_REDACT, redact_stage_new},
-    {STAGE_CHECK, check_stage_new},
-    {STAGE_CAUSES, causes_stage_new},
-    {STAGE_TALLY, tally_stage_new},
+    {STAGE_REDACT, redact_stage_new},   {STAGE_CHECK, check_stage_new},
+    {STAGE_CAUSES, causes_stage_new},   {STAGE_TALLY, tally_stage_new},
     {STAGE_EFFECTS, effects_stage_new},
 };
 

@@ -44,6 +44,11 @@ bool report_lists_folded(const struct report_options *options)
     return options->all || renderer_for(options)->lists_folded;
 }
 
+unsigned report_stages(const struct report_options *options)
+{
+    return REPORT_STAGES | (report_lists_folded(options) ? 0U : STAGE_TALLY);
+}
+
 struct bytes report_short_place(const json_t *report, struct bytes at)
 {
     return evidence_shorten(tree_get_text(json_object_get(report, "capture"), "directory"), at);

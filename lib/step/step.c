@@ -105,7 +105,7 @@ void step_copy(struct step *copy, const struct step *step)
 
     for (size_t index = 0; index < step->count; index++)
         append_field(copy, arena_copy(&copy->arena, step->items[index].name),
-                  arena_copy(&copy->arena, step->items[index].json));
+                     arena_copy(&copy->arena, step->items[index].json));
 }
 
 /* A stream that another program wrote may be spaced, or not strict. */
@@ -212,7 +212,8 @@ void step_unpack(struct step *step, struct bytes *rest)
     while (step->count < header.second) {
         struct packing sizes = take_packing(rest);
 
-        append_field(step, (struct bytes){rest->data, sizes.first}, (struct bytes){rest->data + sizes.first, sizes.second});
+        append_field(step, (struct bytes){rest->data, sizes.first},
+                     (struct bytes){rest->data + sizes.first, sizes.second});
         *rest = bytes_from(*rest, (size_t)sizes.first + sizes.second);
     }
 }

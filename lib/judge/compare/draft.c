@@ -37,8 +37,8 @@ void draft_free(struct draft *draft)
     };
     struct table *tables[] = {
         &draft->by_key,           &draft->calls_by_number, &draft->recent_overflow,
-        &draft->processes_by_pid, &draft->folded_targets,  &draft->counters,
-        &draft->expectations,     &draft->server_labels,
+        &draft->processes_by_pid, &draft->counters,        &draft->expectations,
+        &draft->server_labels,
     };
 
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
@@ -48,6 +48,7 @@ void draft_free(struct draft *draft)
     }
     for (size_t table = 0; table < COUNT_OF(tables); table++)
         table_free(tables[table], NULL);
+    novelty_free(&draft->folded_targets);
 
     buffer_free(&draft->key);
     buffer_free(&draft->line);

@@ -5,6 +5,7 @@
 #ifndef JUDGE_COMPARE_DRAFT_H
 #define JUDGE_COMPARE_DRAFT_H
 
+#include "base/novelty.h"
 #include "judge/compare/compare.h"
 #include "judge/compare/values.h"
 
@@ -27,7 +28,7 @@ struct draft {
     struct table calls_by_number;
     struct table recent_overflow; /* the groups of the latest calls past the limit, by number */
     struct table processes_by_pid;
-    struct table folded_targets; /* a set of hashes */
+    struct novelty folded_targets;
     struct table counters;
     struct table expectations; /* the task's steps, by request id */
     struct table server_labels;

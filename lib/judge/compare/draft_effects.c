@@ -3,11 +3,9 @@
 #include <math.h>
 
 #include "base/path.h"
+#include "judge/compare/tally.h"
 
 enum {
-    /* Past this many, a target that comes again after a long time is counted again. */
-    FOLDED_TARGET_LIMIT = 50000,
-
     /* These are kept whatever other calls have done. */
     EFFECTS_FOR_EACH_CALL = 4,
 };
@@ -43,17 +41,23 @@ static void make_key(struct buffer *key, const struct compared *effect)
     buffer_add(key, effect->source);
 }
 
-static void count_folded(struct draft *draft, const struct compared *effect, struct bytes at)
+static void count_target(struct draft *draft, struct compared *fold, int64_t hash)
+{
+    fold->sightings->count += novelty_add(&draft->folded_targets, (uint64_t)hash + (uintptr_t)fold);
+}
+
+/* `hashes` is what the tally stage put in the place of a series of effects, or absent. */
+static void count_folded(struct draft *draft, const struct compared *effect, struct bytes at,
+                         struct bytes hashes)
 {
     struct compared *fold = draft_fold(draft, effect, effect->fold, at);
-    uint64_t hash = table_hash(effect->name) + (uintptr_t)fold;
-    size_t before = draft->folded_targets.count;
+    int64_t hash;
 
-    table_put(&draft->folded_targets, TABLE_KEY(hash));
-    fold->sightings->count += draft->folded_targets.count > before;
+    if (!bytes_skip(&hashes, "["))
+        count_target(draft, fold, tally_hash(effect->name));
 
-    if (draft->folded_targets.count > FOLDED_TARGET_LIMIT)
-        table_remove(&draft->folded_targets, draft->folded_targets.oldest);
+    for (; bytes_take_integer(&hashes, &hash); bytes_skip(&hashes, ","))
+        count_target(draft, fold, hash);
 }
 
 /* The first name of a normalised path, with one more unless it is the server's directory. */
@@ -143,7 +147,7 @@ void draft_take_effect(struct draft *draft, struct step *step)
     struct compared effect = describe_effect(draft, step);
 
     if (effect.fold.data) {
-        count_folded(draft, &effect, step_text(step, "at"));
+        count_folded(draft, &effect, step_text(step, "at"), step_json(step, "folded_targets"));
         if (!draft->comparison->options.folded_limit)
             return;
     }
@@ -200,7 +204,7 @@ void draft_fold_probes(struct draft *draft)
             continue;
 
         effect->fold = bytes_of(plural_names[OP_PROBE]);
-        count_folded(draft, effect, effect->sightings->at);
+        count_folded(draft, effect, effect->sightings->at, BYTES_ABSENT);
     }
 }
 

@@ -40,8 +40,9 @@ static void pass_on(struct tally *tally)
 
 static bool is_only_counted(struct step *step)
 {
-    return step->type == STEP_EFFECT && step_text(step, "fold").data && !step_has(step, "carries") &&
-           !step_has(step, "sensitive") && !step_is(step, "verdict", "review");
+    return step->type == STEP_EFFECT && step_text(step, "fold").data &&
+           !step_has(step, "carries") && !step_has(step, "sensitive") &&
+           !step_is(step, "verdict", "review");
 }
 
 static bool continues(const struct step *first, const struct step *step)
@@ -95,7 +96,8 @@ static void tally_close(struct sink *sink)
     free(tally);
 }
 
-struct sink *tally_stage_new(const struct options *options, const struct policy *policy, struct sink *next, struct error *error)
+struct sink *tally_stage_new(const struct options *options, const struct policy *policy,
+                             struct sink *next, struct error *error)
 {
     const struct document *user = policy_user_document(policy);
 

@@ -11,7 +11,8 @@
 #include "mcpsift/sink.h"
 
 /* Returns `next` itself if the user has rules, since those may ask about any effect. */
-struct sink *tally_stage_new(const struct options *options, const struct policy *policy, struct sink *next, struct error *error);
+struct sink *tally_stage_new(const struct options *options, const struct policy *policy,
+                             struct sink *next, struct error *error);
 
 /* The hash by which a target is counted. It fits a JSON integer. */
 int64_t tally_hash(struct bytes target);
