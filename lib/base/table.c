@@ -67,7 +67,9 @@ struct table_entry *table_put(struct table *table, struct bytes key)
 
     if (entry)
         return entry;
-    if (table->count == table->bucket_count)
+
+    /* Half empty, since each entry that a search passes is a cache miss. */
+    if (2 * table->count == table->bucket_count)
         double_buckets(table);
 
     entry = memory_resize(NULL, 1, sizeof *entry + key.size + 1);

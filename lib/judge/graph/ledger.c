@@ -121,8 +121,11 @@ void ledger_take_contract(struct ledger *ledger, const struct wire *contract)
 static void copy_place(char *copy, struct bytes place)
 {
     struct bytes head = utf8_head(place, PLACE_SIZE - sizeof "…");
+    const char *mark = head.size < place.size ? "…" : "";
 
-    snprintf(copy, PLACE_SIZE, "%.*s%s", BYTES_PRINTF(head), head.size < place.size ? "…" : "");
+    if (head.size)
+        memcpy(copy, head.data, head.size);
+    memcpy(copy + head.size, mark, strlen(mark) + 1);
 }
 
 /* Whether a value that a result showed is rare enough, in this use, to have been copied. */
