@@ -80,14 +80,18 @@ def chained_calls(chance: random.Random) -> Iterator[str]:
 
 
 class Trace:
-    """A Node server under the capture command of mcpsift-strace(7)."""
+    """A Node server under the capture command of mcpsift-strace(7).
+
+    Each call loads about `modules` modules and then returns a file of the project.
+    """
 
     HERE = "AT_FDCWD</home/demo/project>"
     STAT = "{stx_mask=STATX_ALL|STATX_MNT_ID, stx_attributes=0, stx_mode=S_IFREG|0644, stx_size=4211, ...}"
     ESCAPES = {ord("\n"): "\\n", ord('"'): '\\"', ord("\\"): "\\\\", **{byte: f"\\{byte:o}" for byte in range(128, 256)}}
 
-    def __init__(self, chance: random.Random) -> None:
+    def __init__(self, chance: random.Random, modules: int) -> None:
         self.chance = chance
+        self.modules = modules
         self.clock = 1790000000.0
         self.text = source_text(chance, 1 << 18)
 
@@ -126,7 +130,7 @@ class Trace:
         start = self.chance.randrange(len(self.text) - 4000)
         text = self.text[start:start + self.chance.randint(200, 4000)]
         yield self.transfer("read", "0<pipe:[101]>", tool_call(number, "read_file", {"path": path}))
-        for _ in range(self.chance.randint(0, 30)):
+        for _ in range(self.chance.randint(0, 2 * self.modules)):
             yield from self.load_module()
         yield from self.read_file(path, text, thread=6)
         yield self.transfer("write", "1<pipe:[102]>", line_of({"id": number, "result": text_result(text)}))
@@ -156,7 +160,7 @@ def write_until(out: TextIO, pieces: Iterator[str], size: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=["transcript", "strace", "calls"])
+    parser.add_argument("kind", choices=["transcript", "strace", "busy-strace", "calls"])
     parser.add_argument("amount", type=float, help="megabytes, or the number of calls")
     options = parser.parse_args()
     chance = random.Random(1)
@@ -164,8 +168,8 @@ def main() -> None:
     with open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False) as out:
         if options.kind == "transcript":
             write_until(out, transcript(chance), options.amount * 1e6)
-        elif options.kind == "strace":
-            trace = Trace(chance)
+        elif options.kind.endswith("strace"):
+            trace = Trace(chance, modules=15 if options.kind == "busy-strace" else 100)
             write_until(out, iter(trace), options.amount * 1e6)
             out.write(trace.ending())
         else:

@@ -104,10 +104,11 @@ def transcripts(bench: Bench) -> None:
 
 
 def traces(bench: Bench) -> None:
-    path = bench.input("strace", 100)
-    report = bench.tool("report", path)
-    ratio("report, 100 MB of strace / gawk", report.cpu, bench.measure("gawk", "{n+=NF} END {print n}", path).cpu, 1)
-    row("report, 100 MB of strace: peak MB", report.megabytes, 64)
+    for kind in ("strace", "busy-strace"):
+        path = bench.input(kind, 100)
+        report = bench.tool("report", path)
+        ratio(f"report, 100 MB of {kind} / gawk", report.cpu, bench.measure("gawk", "{n+=NF} END {print n}", path).cpu, 1)
+        row(f"report, 100 MB of {kind}: peak MB", report.megabytes, 64)
 
 
 def growth(bench: Bench) -> None:

@@ -5,6 +5,9 @@
 enum {
     END_SIZE = 4,
     SIEVE_WORDS = 16,
+    TRAIL_DEPTH = 16,
+    TRAIL_WIDTH = 24,
+    TRAIL_COMPONENT_SIZE = 64,
 };
 
 struct glob_children {
@@ -35,7 +38,23 @@ struct glob_value {
     struct glob_value *next;
 };
 
+/* Where the last walk stood after one component. */
+struct footprint {
+    char component[TRAIL_COMPONENT_SIZE];
+    size_t size;
+    bool was_last;
+    const struct glob_node *nodes[TRAIL_WIDTH];
+    size_t count;
+};
+
+/* A path mostly shares its directories with the one before, so a walk goes on from there. */
+struct trail {
+    struct footprint footprints[TRAIL_DEPTH];
+    size_t depth;
+};
+
 struct glob_node {
+    struct trail *trail; /* only the root has one */
     struct bytes component;
     struct glob_children plain;  /* sorted */
     uint64_t sieve[SIEVE_WORDS]; /* a bit for each of those, to spare most searches */
@@ -236,11 +255,14 @@ static struct glob_node *add_child(struct glob_set *set, struct glob_node *node,
 
 void glob_set_add(struct glob_set *set, struct bytes pattern, const void *value)
 {
-    if (!set->root)
+    if (!set->root) {
         set->root = node_new(set, BYTES_ABSENT);
+        set->root->trail = arena_new(&set->arena, sizeof(struct trail));
+    }
 
     struct glob_node *node = set->root;
 
+    node->trail->depth = 0;
     do {
         struct bytes component = bytes_cut(&pattern, '/');
 
@@ -324,15 +346,61 @@ static void advance(struct glob_matches *matches, struct bytes component, bool l
     matches->current = reached;
 }
 
+/* Moves `path` past what the trail covers, and returns the footprint there, or NULL. */
+static const struct footprint *retrace(struct trail *trail, struct bytes *path)
+{
+    size_t depth = 0;
+
+    for (; depth < trail->depth && path->size; depth++) {
+        const struct footprint *print = &trail->footprints[depth];
+        struct bytes rest = bytes_from(*path, print->size);
+
+        if (!bytes_equal(bytes_head(*path, print->size),
+                         (struct bytes){print->component, print->size}) ||
+            (rest.size && !bytes_skip(&rest, "/")) || print->was_last != !rest.size)
+            break;
+        *path = rest;
+    }
+
+    trail->depth = depth;
+    return depth ? &trail->footprints[depth - 1] : NULL;
+}
+
+/* False if it does not fit, which ends the trail. */
+static bool leave_footprint(struct trail *trail, struct bytes component, bool last,
+                            const struct glob_nodes *nodes)
+{
+    if (trail->depth == TRAIL_DEPTH || component.size > TRAIL_COMPONENT_SIZE ||
+        nodes->count > TRAIL_WIDTH)
+        return false;
+
+    struct footprint *print = &trail->footprints[trail->depth++];
+
+    memcpy(print->component, component.data, component.size);
+    print->size = component.size;
+    print->was_last = last;
+    for (print->count = 0; print->count < nodes->count; print->count++)
+        print->nodes[print->count] = nodes->items[print->count];
+    return true;
+}
+
 static void walk(const struct glob_node *start, struct bytes path, struct glob_matches *matches)
 {
+    struct trail *trail = start->trail;
+    const struct footprint *print = trail ? retrace(trail, &path) : NULL;
+
     matches->current.count = 0;
-    enter(&matches->current, start);
+    if (!print)
+        enter(&matches->current, start);
+    for (size_t i = 0; print && i < print->count; i++)
+        enter_once(&matches->current, print->nodes[i]);
 
     while (path.size && matches->current.count) {
         struct bytes component = bytes_cut(&path, '/');
 
         advance(matches, component, !path.size);
+        if (trail && !leave_footprint(trail, component, !path.size, &matches->current))
+            trail = NULL;
     }
 
     for (size_t i = 0; i < matches->current.count; i++)
