@@ -22,7 +22,10 @@ void escape_terminal(struct buffer *out, struct bytes text)
         const char *start = text.data;
         int32_t code_point = utf8_take(&text);
 
-        if (code_point != UTF8_INVALID && !utf8_is_invisible(code_point))
+        /* CI runners obey "##[command]" anywhere in a line of their log. */
+        if (code_point == '#' && (bytes_starts(text, "#[") || bytes_starts(text, "#vso[")))
+            buffer_add_string(out, "\\x23");
+        else if (code_point != UTF8_INVALID && !utf8_is_invisible(code_point))
             buffer_add(out, bytes_between(start, text.data));
         else if (short_escape(code_point))
             buffer_printf(out, "\\%c", short_escape(code_point));

@@ -155,7 +155,7 @@ bool stream_read(struct source *source, struct sink *sink, struct error *error)
         if (step_from_wire(&stream.step, wire_parse(&stream.scanner, line.text)))
             take_step(&stream, last);
         else if (stream.inside_block && bytes_trim(line.text).size)
-            report(&stream, last, "unreadable", "a line of the step stream is not a step");
+            report(&stream, last, "not-understood", "a line of the step stream is not a step");
         else if (!stream.inside_block && bytes_starts(line.text, "{"))
             error_set(error, "%s:%" PRIu64 ": this line is not a step", source_name(source), last);
     }

@@ -97,6 +97,7 @@ static void recorded_text_stays_text(void **state)
     (void)state;
     assert_written(escape_terminal, "a\033[2J\n\xff\xc2\x9b\xf3\xa0\x80\x81 caf\xc3\xa9",
                    "a\\x1b[2J\\n\\xff\\u009b\\U000e0001 caf\xc3\xa9");
+    assert_written(escape_terminal, "a##[group]b", "a\\x23#[group]b");
     assert_written(escape_shell, "a/b.txt", "a/b.txt");
     assert_written(escape_shell, "", "''");
     assert_written(escape_shell, "it's $(x)\n", "'it'\\''s $(x)'$'\\x0a'''");
