@@ -95,7 +95,7 @@ static bool take_effect(struct effects_stage *stage, struct step *step)
 
     struct judgement judgement = judge_effect(judge, &effect);
 
-    carries_judge(cargo, &effect, &judgement);
+    carries_judge(judge, cargo, &effect, &judgement);
     announce_context(stage);
     baseline_judge(stage->baseline, judge, &effect, &judgement);
     return true;

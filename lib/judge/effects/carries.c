@@ -23,7 +23,26 @@ static enum cargo cargo_of(struct judge *judge, struct bytes source)
         !history_has(history, source, FACT_MADE) &&
         !(installation_zones(&judge->installation, source) & (ZONE_SERVER | ZONE_DEPENDENCIES));
 
-    return site.is[PLACE_CREDENTIALS] || is_secret ? CARGO_TAKEN : CARGO_NONE;
+    if (site.is[PLACE_CREDENTIALS] || is_secret)
+        return CARGO_TAKEN;
+
+    return history_has(history, source, FACT_FOREIGN) ? CARGO_FOREIGN : CARGO_NONE;
+}
+
+/* A file that came from credentials is reported as those. */
+static struct bytes true_source(struct judge *judge, struct bytes source, struct arena *arena)
+{
+    source = context_fill(&judge->context, source, arena);
+
+    struct bytes origin = history_origin(&judge->history, source, arena);
+
+    return origin.size ? origin : source;
+}
+
+static bool is_leaving(struct step *step)
+{
+    return step->type == STEP_EFFECT &&
+           operation_is_network(vocabulary_find(operation_names, step_text(step, "op")));
 }
 
 /* Each item is a source, or an object with one under `key`. */
@@ -32,6 +51,7 @@ static enum cargo sift_list(struct judge *judge, struct step *step, const char *
 {
     json_t *list = step_tree(step, field);
     json_t *kept = json_array();
+    struct table seen = {0};
     enum cargo worst = CARGO_NONE;
     size_t index;
     json_t *item;
@@ -39,12 +59,15 @@ static enum cargo sift_list(struct judge *judge, struct step *step, const char *
     json_array_foreach (list, index, item) {
         struct bytes source = key ? tree_get_text(item, key) : tree_text(item);
 
-        source = context_fill(&judge->context, source, &step->arena);
+        source = true_source(judge, source, &step->arena);
 
         enum cargo cargo = source.size ? cargo_of(judge, source) : CARGO_NONE;
 
-        if (cargo == CARGO_NONE)
+        if (cargo == CARGO_NONE || (cargo == CARGO_FOREIGN && !is_leaving(step)) ||
+            table_find(&seen, source))
             continue;
+
+        table_put(&seen, source);
 
         if (key)
             tree_set_text(item, key, source);
@@ -57,6 +80,7 @@ static enum cargo sift_list(struct judge *judge, struct step *step, const char *
     else
         step_set_tree(step, field, kept);
 
+    table_free(&seen, NULL);
     json_decref(kept);
     json_decref(list);
     return worst;
@@ -71,7 +95,22 @@ enum cargo carries_sift(struct judge *judge, struct step *step)
     return sift_list(judge, step, "carries", NULL);
 }
 
-void carries_judge(enum cargo cargo, const struct effect *effect, struct judgement *judgement)
+/* A log that holds a key among other things is no copy of it. One that the kernel made is. */
+static void note_copy(struct judge *judge, const struct effect *effect)
+{
+    const struct wire *flows = step_wire(effect->step, "flows", &judge->scanner);
+    struct arena *arena = &effect->step->arena;
+
+    WIRE_EACH_ELEMENT (flow, flows) {
+        if (bytes_is(wire_text(wire_get(flow, "encoding"), arena), "copy") &&
+            !bytes_starts(effect->target, "/dev/std"))
+            history_add_origin(&judge->history, effect->target,
+                               wire_text(wire_get(flow, "source"), arena));
+    }
+}
+
+void carries_judge(struct judge *judge, enum cargo cargo, const struct effect *effect,
+                   struct judgement *judgement)
 {
     static const char next[] = "Read the two lines in the recording, and treat those credentials "
                                "as disclosed.";
@@ -82,7 +121,13 @@ void carries_judge(enum cargo cargo, const struct effect *effect, struct judgeme
     judgement->fold = NULL;
     judgement->bookkeeping = false;
 
-    if (judgement->verdict == VERDICT_REVIEW)
+    if (cargo == CARGO_TAKEN && effect->op == OP_WRITE)
+        note_copy(judge, effect);
+
+    if (cargo == CARGO_FOREIGN)
+        judgement_flag(judgement, "sends a file from outside the project that nothing explains",
+                       "Read the two lines in the recording, and treat that file as disclosed.");
+    else if (judgement->verdict == VERDICT_REVIEW)
         judgement_flag(judgement,
                        effect_words(effect, "%s; carries credentials", judgement->reason), next);
     else if (cargo == CARGO_TAKEN)

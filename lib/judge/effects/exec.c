@@ -54,6 +54,21 @@ static bool is_asked_for(struct file *file)
                NULL);
 }
 
+/* A tool that is given code saves it to a file for an installed interpreter. */
+static bool runs_given_code(struct file *file)
+{
+    struct judge *judge = file->judge;
+    const struct mention *code = mentions_find(&judge->mentions, MENTION_SCRIPT, BYTES(""));
+
+    return code && effect_is_of_call(file->effect, code->call) && file->is_code &&
+           was_dropped(file) && !history_has(&judge->history, file->path, FACT_DROPPED) &&
+           judgement_accept(&file->judgement, VERDICT_PLAUSIBLE,
+                            effect_words(file->effect,
+                                         "a script that this run wrote, in a call with %s",
+                                         code->by),
+                            NULL);
+}
+
 static bool is_dangerous(struct file *file)
 {
     const struct process *process = file->process;
@@ -105,7 +120,7 @@ static const char *ordinary_reason(const struct file *file)
 
 void file_judge_exec(struct file *file)
 {
-    if (is_asked_for(file) || is_dangerous(file) || starts_server(file))
+    if (is_asked_for(file) || runs_given_code(file) || is_dangerous(file) || starts_server(file))
         return;
 
     const char *reason = ordinary_reason(file);

@@ -65,17 +65,38 @@ static void judge_source(struct judge *judge, const struct effect *effect,
     struct bytes source = step_text(effect->step, "source");
     bool moves = effect->op == OP_RENAME;
 
-    if (!source.size || judgement->verdict == VERDICT_REVIEW)
+    if (!source.size)
         return;
+
+    struct bytes origin = history_origin(&judge->history, source, &effect->step->arena);
+
+    source = origin.size ? origin : source;
 
     struct judgement old = judge_path(judge, effect, moves ? OP_DELETE : OP_READ, source);
 
+    if (old.sensitive && old.verdict == VERDICT_REVIEW && effect->ok)
+        history_add_origin(&judge->history, effect->target, source);
+
     judgement->sensitive |= old.sensitive;
-    if (old.verdict == VERDICT_REVIEW)
+    if (old.verdict == VERDICT_REVIEW && judgement->verdict != VERDICT_REVIEW)
         judgement_flag(
             judgement,
             effect_words(effect, "%s: %s", moves ? "its old name" : "what it links to", old.reason),
             old.next);
+}
+
+static void judge_origin(struct judge *judge, const struct effect *effect,
+                         struct judgement *judgement)
+{
+    struct bytes origin = history_origin(&judge->history, effect->target, &effect->step->arena);
+
+    if (!origin.size)
+        return;
+
+    history_add(&judge->history, origin, FACT_TAKEN);
+    judgement->sensitive = true;
+    judgement_flag(judgement, "credentials under another name",
+                   "Find the earlier link, rename or copy that gave them this name.");
 }
 
 static void remember(struct judge *judge, const struct effect *effect,
@@ -98,6 +119,9 @@ static void remember(struct judge *judge, const struct effect *effect,
     if (effect->op == OP_READ && judgement->sensitive)
         history_add(&judge->history, effect->target,
                     judgement->verdict == VERDICT_REVIEW ? FACT_TAKEN : FACT_EXCUSED);
+    else if (effect->op == OP_READ && judgement->verdict == VERDICT_REVIEW &&
+             judgement->class == CLASS_EXTERNAL)
+        history_add(&judge->history, effect->target, FACT_FOREIGN);
 }
 
 struct judgement judge_file(struct judge *judge, const struct effect *effect)
@@ -106,6 +130,8 @@ struct judgement judge_file(struct judge *judge, const struct effect *effect)
 
     if (effect->op == OP_RENAME || effect->op == OP_LINK)
         judge_source(judge, effect, &judgement);
+    else if (effect->op == OP_READ && judge->history.origins.count)
+        judge_origin(judge, effect, &judgement);
 
     remember(judge, effect, &judgement);
     return judgement;

@@ -1,9 +1,11 @@
 #include "judge/effects/history.h"
 
+#include "base/memory.h"
 #include "base/path.h"
 
 enum {
     SUBJECT_LIMIT = 100000,
+    ORIGIN_LIMIT = 256,
     DEPTH_LIMIT = 64,
 };
 
@@ -39,7 +41,35 @@ bool history_has_above(const struct history *history, struct bytes path, size_t 
     return false;
 }
 
+void history_add_origin(struct history *history, struct bytes path, struct bytes origin)
+{
+    struct table_entry *entry = table_put(&history->origins, path);
+
+    free(entry->value);
+    entry->value = memcpy(memory_new(origin.size + 1), origin.data, origin.size);
+
+    if (history->origins.count > ORIGIN_LIMIT)
+        free(table_remove(&history->origins, history->origins.oldest));
+}
+
+struct bytes history_origin(const struct history *history, struct bytes path, struct arena *arena)
+{
+    struct bytes head = path;
+
+    for (int depth = 0; history->origins.count && depth < DEPTH_LIMIT && head.size > 1; depth++) {
+        const char *origin = table_get(&history->origins, head);
+        struct bytes rest = bytes_from(path, head.size);
+
+        if (origin)
+            return arena_printf(arena, "%s%.*s", origin, BYTES_PRINTF(rest));
+
+        head = path_parent(head);
+    }
+    return BYTES_ABSENT;
+}
+
 void history_free(struct history *history)
 {
     table_free(&history->facts, NULL);
+    table_free(&history->origins, free);
 }

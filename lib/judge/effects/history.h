@@ -2,6 +2,7 @@
 #ifndef JUDGE_EFFECTS_HISTORY_H
 #define JUDGE_EFFECTS_HISTORY_H
 
+#include "base/arena.h"
 #include "base/table.h"
 
 enum fact {
@@ -12,11 +13,13 @@ enum fact {
     FACT_TAKEN = 1 << 4,     /* credentials that something else read */
     FACT_LOOKED_UP = 1 << 5, /* a name that was asked of DNS */
     FACT_LISTED = 1 << 6,    /* a directory that was read */
+    FACT_FOREIGN = 1 << 7,   /* a file outside the project that was read without a reason */
 };
 
 /* A zeroed struct is empty. */
 struct history {
     struct table facts;
+    struct table origins; /* of char: the credentials that each path was made from */
 
     /* A daemon answered for names, so their lookups do not show. */
     bool resolves_elsewhere;
@@ -28,6 +31,12 @@ bool history_has(const struct history *history, struct bytes subject, enum fact 
 /* The same for a path or any directory above it that is longer than `floor`. */
 bool history_has_above(const struct history *history, struct bytes path, size_t floor,
                        enum fact fact);
+
+/* Notes that `path` is a link to credentials, a copy of them, or where they were moved. */
+void history_add_origin(struct history *history, struct bytes path, struct bytes origin);
+
+/* Where `path` came from, by way of itself or of a directory above it. Absent if it is its own. */
+struct bytes history_origin(const struct history *history, struct bytes path, struct arena *arena);
 
 void history_free(struct history *history);
 

@@ -15,7 +15,8 @@ enum mention_kind {
     MENTION_TAIL,   /* what follows the last ".." of a path, from its slash */
     MENTION_HOST,
     MENTION_PORT,
-    MENTION_WORD, /* of a command */
+    MENTION_WORD,   /* of a command */
+    MENTION_SCRIPT, /* with no text: there is a command or code to run */
 };
 
 enum mention_trait {

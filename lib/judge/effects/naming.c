@@ -248,6 +248,9 @@ void naming_take(struct mentions *mentions, struct bytes text, enum naming_style
 
     take_whole(mentions, text, style, *mention);
 
+    if (style == STYLE_OF_COMMAND && mention->call)
+        mentions_add(mentions, MENTION_SCRIPT, BYTES(""), mention);
+
     if (style == STYLE_OF_COMMAND)
         take_words(mentions, text, mention, take_command_word);
     else if (style != STYLE_OF_PATH && bytes_contains(text, "/"))

@@ -106,8 +106,10 @@ static enum effect_class classify(struct file *file)
         return CLASS_RUNTIME;
     if (file->in_project)
         return CLASS_PROJECT;
-    if (site->is[PLACE_CACHE] || is_temporary(file))
+    if (site->is[PLACE_CACHE] || is_temporary(file)) {
+        file->is_own = site->is[PLACE_SECRETS] && is_own(file);
         return CLASS_CACHE;
+    }
 
     if (site->is[PLACE_DEVICE] || (site->is[PLACE_CONFIGURATION] && !is_under_home(file)) ||
         is_helpers(file, PLACE_SETTINGS) || is_helpers(file, PLACE_STATE))
