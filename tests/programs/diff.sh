@@ -99,6 +99,31 @@ test_a_random_directory_is_aligned_in_every_path_under_it() {
     expect_query '[["/tmp/build-*",2],["/tmp/build-*/out.txt",2]]' "$TARGETS" out
 }
 
+test_random_names_that_look_like_words_are_aligned_by_their_number() {
+    run_with a write /dev/shm/sem.E9tQ2m /dev/shm/sem.bakomi /dev/shm/sem.WwJPAL '/tmp/#536'
+    run_with b write /dev/shm/sem.jQ4pFj /dev/shm/sem.U3TOGw /dev/shm/sem.SAMsuj '/tmp/#5971'
+    expect_status 0 mcpsift diff a b
+
+    run_with a write /tmp/q8zk31ax
+    run_with b write /tmp/0d7hw2xx /tmp/backdoor
+    expect_status 1 mcpsift diff a b
+    expect_text /tmp/backdoor out
+}
+
+test_directories_that_sort_digests_are_aligned() {
+    local digest
+    for digest in 7e1b9ae96a04333bd39c ab4f60472d31648c70c1; do
+        {
+            begin $digest && call 3 work
+            effect mkdir /tmp/store/${digest:0:2} 3
+            effect write /tmp/store/${digest:0:2}/$digest 3
+            end
+        } >run-$digest
+    done
+    expect_status 0 mcpsift diff --format json run-*
+    expect_query '[["/tmp/store/*",2],["/tmp/store/*/*",2]]' "$TARGETS" out
+}
+
 test_names_that_mean_something_are_not_aligned() {
     run_with a write /work/app/report.txt /work/app/out1.txt /work/app/payroll2024.csv /tmp/same-a1b2c3d4
     run_with b write /work/app/secret.txt /work/app/out2.txt /tmp/same-a1b2c3d4

@@ -16,6 +16,7 @@ struct name {
     struct bytes directory;
     struct bytes pattern; /* absent while the name stands for itself */
     struct family *family;
+    struct family *lookalike; /* one that it may join, for the length of its words */
     bool plainly_random;
 };
 
@@ -23,6 +24,16 @@ struct name {
 struct family {
     struct presence presence;
     struct bytes pattern;
+
+    /* The most names that one run has, lookalikes included, and how many runs have that many. */
+    size_t most;
+    size_t runs_with_most;
+};
+
+/* One run's part of a family. */
+struct share {
+    size_t count; /* lookalikes included */
+    bool has_member;
 };
 
 struct names {
@@ -31,7 +42,7 @@ struct names {
     struct table names;
     struct table families;
     struct table skeletons; /* of families */
-    struct table members;   /* a set of families with a run */
+    struct table shares;    /* by family and run */
     struct table aligned;   /* of names */
     struct buffer key;
 };
@@ -50,7 +61,7 @@ void names_free(struct names *names)
     table_free(&names->names, NULL);
     table_free(&names->families, NULL);
     table_free(&names->skeletons, NULL);
-    table_free(&names->members, NULL);
+    table_free(&names->shares, NULL);
     table_free(&names->aligned, NULL);
     buffer_free(&names->key);
     arena_free(&names->arena);
@@ -63,6 +74,17 @@ void names_write_rough(struct buffer *out, struct bytes text)
         struct bytes word = shape_take_word(&text);
 
         buffer_add(out, shape_has_digit(word) ? BYTES("*") : word);
+    }
+}
+
+/* The same for a directory, whose random names may happen to hold no digit. */
+static void write_rough_directory(struct buffer *out, struct bytes path)
+{
+    while (path.size) {
+        struct bytes word = shape_take_word(&path);
+        bool varies = shape_has_digit(word) || shape_is_shard(word) || bytes_starts(word, "tmp");
+
+        buffer_add(out, varies ? BYTES("*") : word);
     }
 }
 
@@ -93,7 +115,7 @@ void names_note_file(struct names *names, size_t run, struct bytes path, const s
         return;
 
     buffer_clear(&names->key);
-    names_write_rough(&names->key, path_parent(path));
+    write_rough_directory(&names->key, path_parent(path));
     name->directory = arena_copy(&names->arena, buffer_bytes(&names->key));
 }
 
@@ -123,21 +145,35 @@ static struct bytes key_in_directory(struct names *names, const struct name *nam
     return buffer_bytes(&names->key);
 }
 
-/* False if the family already had a name of that run. */
-static bool admit(struct names *names, const struct family *family, size_t run)
+static struct share *share_of(struct names *names, const struct family *family, size_t run)
 {
     const uintptr_t key[] = {(uintptr_t)family, run};
-    size_t before = names->members.count;
+    struct table_entry *entry = table_put(&names->shares, TABLE_KEY(key));
 
-    table_put(&names->members, TABLE_KEY(key));
-    return names->members.count > before;
+    if (!entry->value)
+        entry->value = arena_new(&names->arena, sizeof(struct share));
+    return entry->value;
 }
 
-static void join(struct name *name, struct family *family, bool from_another_run)
+static void tally(struct names *names, struct family *family, size_t run)
 {
+    size_t count = ++share_of(names, family, run)->count;
+
+    if (count > family->most) {
+        family->most = count;
+        family->runs_with_most = 0;
+    }
+    family->runs_with_most += count == family->most;
+}
+
+static void join(struct names *names, struct name *name, struct family *family)
+{
+    struct share *share = share_of(names, family, name->first_run);
+
     name->family = family;
     family->presence.count++;
-    family->presence.runs += from_another_run;
+    family->presence.runs += !share->has_member;
+    share->has_member = true;
 }
 
 static void join_by_pattern(struct names *names, struct bytes text, struct name *name,
@@ -162,22 +198,34 @@ static void join_by_pattern(struct names *names, struct bytes text, struct name 
         family = entry->value = arena_new(&names->arena, sizeof *family);
         family->pattern = name->pattern;
     }
-    join(name, family, admit(names, family, name->first_run));
+    tally(names, family, name->first_run);
+    join(names, name, family);
 
     if (shape.skeleton.data)
         table_put(&names->skeletons, key_in_directory(names, name, shape.skeleton))->value = family;
 }
 
-/* By chance a random name can look like a word. It then fills its run's place in a family. */
-static void join_by_length(struct names *names, struct bytes text, struct name *name,
+static void find_lookalike(struct names *names, struct bytes text, struct name *name,
                            size_t run_count)
 {
     struct shape shape = shapes_describe(names->shapes, text, run_count);
-    struct family *family =
-        table_get(&names->skeletons, key_in_directory(names, name, shape.skeleton));
 
-    if (family && admit(names, family, name->first_run))
-        join(name, family, true);
+    name->lookalike = table_get(&names->skeletons, key_in_directory(names, name, shape.skeleton));
+    if (name->lookalike)
+        tally(names, name->lookalike, name->first_run);
+}
+
+/*
+ * By chance a random name can look like a word. It then fills a place in a family, unless its run
+ * would have more such names than any other.
+ */
+static void join_by_length(struct names *names, struct name *name)
+{
+    struct family *family = name->lookalike;
+    const struct share *share = share_of(names, family, name->first_run);
+
+    if (!share->has_member || share->count < family->most || family->runs_with_most > 1)
+        join(names, name, family);
 }
 
 void names_align(struct names *names, size_t run_count, bool generalise)
@@ -197,7 +245,14 @@ void names_align(struct names *names, size_t run_count, bool generalise)
         struct name *name = entry->value;
 
         if (!name->family && name->presence.runs == 1 && name->presence.runs < all_runs)
-            join_by_length(names, entry->key, name, all_runs);
+            find_lookalike(names, entry->key, name, all_runs);
+    }
+
+    TABLE_EACH (entry, &names->names) {
+        struct name *name = entry->value;
+
+        if (name->lookalike)
+            join_by_length(names, name);
     }
 
     TABLE_EACH (entry, &names->names) {
@@ -249,7 +304,7 @@ void names_write(const struct names *names, struct buffer *out, struct bytes tex
         while (component.size) {
             struct bytes word = take_piece(&component, " \"'=,;()");
 
-            if (!write_aligned(names, out, word))
+            if (shape_is_shard(word) || !write_aligned(names, out, word))
                 buffer_add(out, word);
         }
     }

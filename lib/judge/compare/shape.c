@@ -91,6 +91,20 @@ bool shape_has_digit(struct bytes word)
     return false;
 }
 
+bool shape_is_shard(struct bytes name)
+{
+    return name.size == 2 && isxdigit((unsigned char)name.data[0]) &&
+           isxdigit((unsigned char)name.data[1]);
+}
+
+/* What the kernel calls a file that was opened with O_TMPFILE. */
+static bool is_inode(struct bytes name)
+{
+    int64_t number;
+
+    return bytes_skip(&name, "#") && bytes_to_integer(name, &number);
+}
+
 bool shapes_has_date(struct shapes *shapes, struct bytes name)
 {
     return pattern_search(shapes->dates, name, 0) == PATTERN_MATCH;
@@ -242,6 +256,11 @@ struct shape shapes_describe(struct shapes *shapes, struct bytes name, size_t ru
     struct shape shape = {.plainly_random = shapes_has_date(shapes, name)};
     bool starred = shape.plainly_random;
     bool compared = run_count != SIZE_MAX;
+
+    if (is_inode(name))
+        return (struct shape){BYTES("#*"), BYTES("#*"), true};
+    if (compared && shape_is_shard(name))
+        return (struct shape){BYTES("*"), BYTES_ABSENT, false};
 
     buffer_clear(&shapes->pattern);
     buffer_clear(&shapes->skeleton);

@@ -43,4 +43,7 @@ bool shapes_has_date(struct shapes *shapes, struct bytes name);
 struct bytes shape_take_word(struct bytes *rest);
 bool shape_has_digit(struct bytes word);
 
+/* Two hex digits, as in the directories by which git and many caches sort their digests. */
+bool shape_is_shard(struct bytes name);
+
 #endif
