@@ -4,3 +4,5 @@
 bench: all
 	@.ci/install bench
 	@python3 bench/run.py --build $(BUILD) $(PARTS)
+	@$(if $(PARTS),,PATH="$(abspath $(BUILD))/bin:$$PATH" bench/formats)
+	@$(if $(PARTS),,bench/audit $(BUILD))
