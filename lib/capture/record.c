@@ -57,7 +57,7 @@ static bool is_out_of_room(const struct error *error)
     static const int causes[] = {ENOSPC, EDQUOT, EFBIG};
 
     for (size_t index = 0; index < COUNT_OF(causes); index++) {
-        if (bytes_ends(bytes_of(error->message), strerror(causes[index])))
+        if (strstr(error->message, strerror(causes[index])))
             return true;
     }
     return false;

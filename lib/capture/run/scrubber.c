@@ -114,10 +114,10 @@ static char change_character(char character, char preferred)
     for (size_t kind = 0; kind < COUNT_OF(alphabets); kind++) {
         const char *alphabet = alphabets[kind];
 
-        if (!memchr(alphabet, character, strlen(alphabet)))
+        if (!character || !strchr(alphabet, character))
             continue;
 
-        while (preferred == character || !memchr(alphabet, preferred, strlen(alphabet)))
+        while (preferred == character || !preferred || !strchr(alphabet, preferred))
             preferred = random_character(alphabet);
         return preferred;
     }

@@ -39,7 +39,7 @@ void spelling_add_url(struct buffer *out, struct bytes value)
     for (size_t index = 0; index < value.size; index++) {
         unsigned char byte = (unsigned char)value.data[index];
 
-        buffer_printf(out, isalnum(byte) || memchr("-._~", byte, 4) ? "%c" : "%%%02X", byte);
+        buffer_printf(out, isalnum(byte) || (byte && strchr("-._~", byte)) ? "%c" : "%%%02X", byte);
     }
 }
 
