@@ -142,7 +142,7 @@ test_a_manifest_cannot_lead_outside_its_directory() {
 
 test_an_effect_within_a_tick_of_a_boundary_is_ambiguous() {
     mkdir run
-    timed 1790000001.01 1790000002.01 1790000003.01 1790000003.02 1790000004.01 >run/talk
+    timed 1790000001.01 1790000002.01 1790000003.01 1790000003.02 1790000004.01 >run/said
     trace 179000000{0.500000,1.005000,1.500000,2.015000,2.500000,3.500000} >run/trace
     expect_status 0 mcpsift steps run
     expect_query '["startup","ambiguous","call 1","ambiguous","idle","call 2"]' \
@@ -151,38 +151,38 @@ test_an_effect_within_a_tick_of_a_boundary_is_ambiguous() {
 }
 
 test_clocks_that_do_not_overlap_name_the_offset() {
-    timed 179000720{1.01,2.01,3.01,3.02,4.01} >talk
+    timed 179000720{1.01,2.01,3.01,3.02,4.01} >said
     trace 1790000001.500000 >log
-    expect_status 2 mcpsift steps --merge talk log
+    expect_status 2 mcpsift steps --merge said log
     expect_text 'time-zone difference of -02:00' err
     expect_text '--clock-offset -7200' err
-    expect_status 0 mcpsift steps --merge --clock-offset -7200 talk log
+    expect_status 0 mcpsift steps --merge --clock-offset -7200 said log
     expect_query '[1]' 'map(select(.op == "read").call)' out
     trace 1790900001.500000 >later
-    expect_status 2 mcpsift steps --merge talk later
+    expect_status 2 mcpsift steps --merge said later
     expect_text 'No time-zone difference fits' err
-    expect_status 2 mcpsift steps --merge --clock-offset soon talk log
+    expect_status 2 mcpsift steps --merge --clock-offset soon said log
     expect_text 'takes seconds' err
 }
 
 test_a_time_of_day_takes_the_transcripts_date() {
-    timed 179000000{1.01,2.01,3.01,3.02,4.01} >talk
+    timed 179000000{1.01,2.01,3.01,3.02,4.01} >said
     trace "$(date -u -d @1790000003 +%T).500000" >log
-    expect_status 0 mcpsift steps --merge talk log
+    expect_status 0 mcpsift steps --merge said log
     expect_query '[2]' 'map(select(.op == "read").call)' out
 }
 
 test_a_transcript_without_times_cannot_be_joined() {
-    conversation >talk
+    conversation >said
     trace 1790000001.500000 >log
-    expect_status 2 mcpsift steps --merge talk log
-    expect_text 'talk: has no times' err
+    expect_status 2 mcpsift steps --merge said log
+    expect_text 'said: has no times' err
 }
 
 test_follow_prints_each_call_as_it_completes() {
     conversation | head -n 2 >growing
-    mkfifo steps
-    mcpsift steps --follow growing >steps &
+    mkfifo live
+    mcpsift steps --follow growing >live &
     local follower=$! line
     # shellcheck disable=SC2064
     trap "kill $follower" EXIT
@@ -191,7 +191,7 @@ test_follow_prints_each_call_as_it_completes() {
         while read -rt 20 line && [[ $line != *'"outcome":"ok"'* ]]; do :; done
         conversation | tail -n 3 >>growing
         while read -rt 20 line && [[ $line != *'"outcome"'* ]]; do :; done
-    } <steps
+    } <live
     expect_equal tool_error "$(jq -r .outcome <<<"$line")"
 }
 

@@ -50,8 +50,8 @@ test_results_are_placed_in_the_policy_and_point_to_the_evidence() {
 
 test_results_are_placed_in_the_task_file() {
     mcpsift steps "$DATA"/runs/leaky/run1.strace |
-        jq -c 'if .type == "run" then .manifest = {task: {file: "ci/task.json"}} else . end' >steps
-    sarif 1 report steps
+        jq -c 'if .type == "run" then .manifest = {task: {file: "ci/task.json"}} else . end' >stream
+    sarif 1 report stream
     expect_query '[["ci/task.json",1]]' "$PLACES | unique" out
 }
 

@@ -30,10 +30,10 @@ test_every_field_is_in_the_manual() {
 test_the_pipeline_equals_the_direct_command() {
     local sample tool
     for sample in "${SAMPLES[@]}"; do
-        mcpsift steps "$sample" | mcpsift effects >steps
+        mcpsift steps "$sample" | mcpsift effects >judged
         for tool in report show check diff graph redact; do
             mcpsift "$tool" "$sample" >direct || echo "$?" | tee -a direct | grep -q '[13]'
-            mcpsift "$tool" <steps >piped || echo "$?" >>piped
+            mcpsift "$tool" <judged >piped || echo "$?" >>piped
             cmp direct piped || fail "$tool differs on $sample" "$(diff direct piped | head)"
         done
     done

@@ -1,6 +1,6 @@
 #include "../support/unit.h"
-#include "json/tree.h"
 #include "mcpsift.h"
+#include "json/tree.h"
 
 static int stop_at_review(struct mcpsift_step *step, void *found)
 {
