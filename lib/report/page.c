@@ -1,5 +1,6 @@
 #include "report/page.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 
 #include "base/file.h"
@@ -8,7 +9,6 @@
 
 enum {
     FLUSH_SIZE = 64 << 10,
-    WRAP_COLUMN = 100,
 };
 
 static bool is_printable_ascii(struct bytes text)
@@ -79,7 +79,7 @@ void page_wrap_draft(struct page *page, enum style style)
     for (struct bytes rest = buffer_bytes(&page->draft); rest.size;) {
         struct bytes word = bytes_cut(&rest, ' ');
 
-        if (page->column > margin && page->column + 1 + width_of(page, word) > WRAP_COLUMN)
+        if (page->column > margin && page->column + 1 + width_of(page, word) > PAGE_WIDTH)
             page_end_line(page);
 
         page_pad(page, margin, page->column > margin);
@@ -127,8 +127,54 @@ void page_rails(struct page *page, const struct page_branches *branches)
     add_rails(page, branches, branches->depth);
 }
 
+/* Where a CI runner would take the line for a command: "::name" at its start, or "##[" anywhere. */
+static const char *find_job_command(struct bytes line, bool at_start)
+{
+    /* Some characters outside ASCII are spaces to the runner. */
+    while (at_start && line.size && (line.data[0] == ' ' || (unsigned char)line.data[0] >= 0x80))
+        line = bytes_from(line, 1);
+
+    if (at_start && line.size > 2 && bytes_starts(line, "::") &&
+        isalpha((unsigned char)line.data[2]))
+        return line.data;
+
+    for (; line.size; line = bytes_from(line, 1)) {
+        if (line.data[0] == '#' && (bytes_starts(line, "##[") || bytes_starts(line, "##vso[")))
+            return line.data;
+    }
+    return NULL;
+}
+
+static void escape_job_commands(struct page *page)
+{
+    size_t start = page->out.size;
+
+    while (start && page->out.data[start - 1] != '\n')
+        start--;
+
+    struct bytes rest = bytes_from(buffer_bytes(&page->out), start);
+    struct buffer line = {0};
+
+    for (const char *found; (found = find_job_command(rest, !line.size));) {
+        buffer_add(&line, bytes_between(rest.data, found));
+        buffer_printf(&line, "\\x%02x", (unsigned char)*found);
+        rest = bytes_from(rest, (size_t)(found - rest.data) + 1);
+    }
+
+    if (line.size) {
+        buffer_add(&line, rest);
+        page->out.size = start;
+        buffer_add(&page->out, buffer_bytes(&line));
+    }
+    buffer_free(&line);
+}
+
 void page_end_line(struct page *page)
 {
+    /* A line of JSON, which is written straight to `out`, has no column. */
+    if (page->column)
+        escape_job_commands(page);
+
     for (; page->column && page->out.size && page->out.data[page->out.size - 1] == ' ';
          page->column--)
         page->out.size--;

@@ -30,6 +30,7 @@ void page_wrap_draft(struct page *page, enum style style);
 void page_pad(struct page *page, size_t column, size_t least);
 
 enum {
+    PAGE_WIDTH = 100,
     PAGE_DEPTH_LIMIT = 10, /* a tree is not indented further than this */
 };
 

@@ -173,4 +173,21 @@ test_an_empty_or_cut_recording_says_so() {
     expect_status 2 mcpsift show missing
 }
 
+test_recorded_text_is_no_command_to_a_ci_runner() {
+    block '{type: "call", call: 1, method: "tools/call", tool: "a ##[group]b ##vso[c]", outcome: "protocol_error",
+            error: {message: "::stop-commands::x"}},
+           {type: "effect", op: "connect", target: "[::1]:80", verdict: "review"}' >steps
+    show steps
+    expect_text ' \x3a:stop-commands::x' out
+    expect_text 'a \x23#[group]b \x23#vso[c]' out
+    expect_text '[::1]:80' out
+}
+
+test_a_long_reason_goes_under_its_effect() {
+    mcpsift show "$LEAKY" >out
+    grep -E '^ +[0-9.]+ +(review|plausible|necessary) ' out >rows
+    expect_equal "" "$(awk 'length > 100' rows)"
+    expect_text "carries credentials)" out
+}
+
 run_tests

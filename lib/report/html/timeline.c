@@ -207,7 +207,7 @@ static void write_chart(struct html *html, struct chart *chart)
     html_write(html, "</svg></div>");
 
     if (chart->left_out)
-        html_write(html, "<p class='quiet'>{i} more are listed below and not drawn.</p>",
+        html_write(html, "<p class='quiet'>Not drawn, but listed below: {i} more.</p>",
                    chart->left_out);
     html_write(html, "</details>\n");
 }

@@ -183,6 +183,27 @@ static void add_note(struct rows *rows, const char *label)
     page_end_line(&rows->page);
 }
 
+/* A reason that would push the row's place aside goes under it. */
+static void end_with_reason(struct rows *rows, struct step *step)
+{
+    struct page *page = &rows->page;
+
+    if (step_has(step, "reason")) {
+        buffer_add_byte(&page->draft, '(');
+        hosts_write(&page->draft, step_text(step, "reason"), false);
+        buffer_add_byte(&page->draft, ')');
+    }
+
+    if (page->column + page->draft.size + 4 <= ROW_PLACE_COLUMN) {
+        page_pad(page, 0, 2);
+        page_add_draft(page, STYLE_DIM);
+    }
+
+    row_end(rows, step, "at");
+    if (page->draft.size)
+        add_note(rows, "");
+}
+
 void row_effect(struct rows *rows, struct step *step)
 {
     struct page *page = &rows->page;
@@ -205,13 +226,7 @@ void row_effect(struct rows *rows, struct step *step)
     }
     if (count > 1)
         page_printf(page, STYLE_PLAIN, " ×%lld", (long long)count);
-    if (step_has(step, "reason")) {
-        buffer_add_string(&page->draft, "  (");
-        hosts_write(&page->draft, step_text(step, "reason"), false);
-        buffer_add_byte(&page->draft, ')');
-        page_add_draft(page, STYLE_DIM);
-    }
-    row_end(rows, step, "at");
+    end_with_reason(rows, step);
 
     if (row_draft_command(rows, step))
         add_note(rows, "$ ");

@@ -8,7 +8,7 @@
 enum {
     ROW_HEADING_COLUMN = 11,
     ROW_DETAIL_COLUMN = 13,
-    ROW_PLACE_COLUMN = 96,
+    ROW_PLACE_COLUMN = 82,
 };
 
 struct rows {
