@@ -6,6 +6,7 @@
 enum {
     NAME_REACH = 64,
     BLANK_LIMIT = 40,
+    ATTRIBUTE_LIMIT = 4,
     VALUE_LIMIT = 8192,
 
     /* A value that is not secret may have another name in it, but is not searched over and over. */
@@ -18,7 +19,7 @@ enum joint {
     JOINT_TIGHT,  /* name=value, <name>value, --name value */
     JOINT_SPACED, /* name: value, name = value */
     JOINT_PROSE,  /* name is value, name 'value' */
-    JOINT_BLANK,  /* name value */
+    JOINT_BLANK,  /* name value, ("name", "value"), | name | value |, or a value on the next line */
 };
 
 /* These are secret only in a URL's query: a signed link, and an OAuth authorization code. */
@@ -126,18 +127,90 @@ static struct bytes take_line(struct bytes *rest, char quote)
     return line;
 }
 
+/* Those that may stand between type="password" and value="x". */
+static void skip_attributes(struct bytes *rest)
+{
+    for (int count = 0; count < ATTRIBUTE_LIMIT; count++) {
+        struct bytes name = looks_take_word(bytes_head(*rest, NAME_REACH), "-");
+        struct bytes after = bytes_head(bytes_from(*rest, name.size), NAME_REACH);
+
+        if (!name.size || bytes_is_ignoring_case(name, "value") || !bytes_skip(&after, "=\""))
+            return;
+
+        bytes_cut(&after, '"');
+        if (!bytes_skip(&after, " "))
+            return;
+
+        *rest = bytes_between(after.data, end_of(*rest));
+    }
+}
+
 /* "name": "API_KEY", "value": "x", and the same in XML and YAML. */
 static void skip_value_label(struct bytes *rest)
 {
     struct bytes pair = *rest;
 
     skip_any(&pair, ", \t\r\n\"'");
+    skip_attributes(&pair);
     if (!bytes_skip(&pair, "value") && !bytes_skip(&pair, "Value"))
         return;
 
     skip_any(&pair, "\"'");
     if (pair.size && is_one_of(pair.data[0], ":="))
         *rest = pair;
+}
+
+/* After a colon: the type in `key: string = "x"`, or the line end before a value in YAML. */
+static enum joint take_after_colon(struct bytes *rest)
+{
+    struct bytes type = looks_take_word(bytes_head(*rest, NAME_REACH), "_&");
+    struct bytes after = bytes_from(*rest, type.size);
+
+    if (type.size && bytes_skip(&after, " = ") && starts_with_quote(after)) {
+        *rest = after;
+        return JOINT_SPACED;
+    }
+
+    after = *rest;
+
+    bool is_block = skip_any(&after, "|>");
+
+    skip_any(&after, "+-\r");
+    if (!bytes_skip(&after, "\n") || !skip_any(&after, " \t"))
+        return JOINT_SPACED;
+
+    struct bytes ahead = bytes_head(after, RESCAN_LIMIT);
+
+    /* A mapping is no value. */
+    if (!is_block && bytes_ends(take_word(&ahead), ":"))
+        return JOINT_NONE;
+
+    *rest = after;
+    return is_block ? JOINT_SPACED : JOINT_BLANK;
+}
+
+static bool skip_verb(struct bytes *rest)
+{
+    static const char *const verbs[] = {"is: ", "is ", "was ", "set to ", "provided: "};
+
+    for (size_t row = 0; row < COUNT_OF(verbs); row++)
+        if (bytes_skip(rest, verbs[row]))
+            return true;
+
+    return false;
+}
+
+/* After a quoted name: a part of a multipart form, or the next argument of a function. */
+static enum joint take_after_quote(struct bytes *rest)
+{
+    if (bytes_skip(rest, "\r\n\r\n"))
+        return JOINT_PROSE;
+
+    if (!bytes_skip(rest, ","))
+        return JOINT_NONE;
+
+    skip_any(rest, " ");
+    return starts_with_quote(*rest) ? JOINT_BLANK : JOINT_NONE;
 }
 
 /* Moves `rest` from the end of a name to its value. `before` is the byte before the name. */
@@ -158,10 +231,11 @@ static enum joint take_joint(struct bytes *rest, char before, bool is_option)
     if (bytes_starts(*rest, "==") || bytes_starts(*rest, "::"))
         return JOINT_NONE;
 
-    if (bytes_skip(rest, ":=") || bytes_skip(rest, "=>") || bytes_skip(rest, ":")) {
+    if (bytes_skip(rest, ":=") || bytes_skip(rest, "=>") || bytes_skip(rest, ":") ||
+        bytes_skip(rest, "：")) {
         bytes_skip(rest, "** ");
         skip_any(rest, " \t");
-        return JOINT_SPACED;
+        return take_after_colon(rest);
     }
 
     if (bytes_skip(rest, "=")) {
@@ -176,10 +250,18 @@ static enum joint take_joint(struct bytes *rest, char before, bool is_option)
         return JOINT_TIGHT;
     }
 
-    if (!spaced || quoted)
+    if (spaced && bytes_skip(rest, "| ")) {
+        skip_any(rest, " ");
+        return JOINT_BLANK;
+    }
+
+    if (quoted)
+        return take_after_quote(rest);
+
+    if (!spaced)
         return JOINT_NONE;
 
-    if (bytes_skip(rest, "is: ") || bytes_skip(rest, "is ") || starts_with_quote(*rest))
+    if (skip_verb(rest) || starts_with_quote(*rest))
         return JOINT_PROSE;
 
     return JOINT_BLANK;
@@ -340,6 +422,11 @@ const char *assignments_mark(struct marks *marks, struct bytes text, struct byte
     /* After "Bearer" itself comes the token, so the space is no sign of prose. */
     if (joint == JOINT_BLANK && bytes_is(name, "Bearer") && !bytes_ends(value, "="))
         joint = JOINT_TIGHT;
+
+    /* A variable's name is no word of a sentence either. */
+    if (joint == JOINT_BLANK && !quoted && is_upper(name.data[0]) && bytes_contains(name, "_") &&
+        looks_random(value))
+        joint = JOINT_PROSE;
 
     if (names_mark(marks, text, value, weigh(sense, joint, quoted, rest)))
         return end_of(value);

@@ -6,6 +6,7 @@
 
 enum {
     OPTION_LIMIT = 64,
+    PIPE_REACH = 512,
 };
 
 enum option_trait {
@@ -30,16 +31,26 @@ static const struct password_option table[] = {
     {"mariadb", " -p ", ATTACHED},
     {"mongosh", " -p ", SEPARATE},
     {"mongodump", " -p ", SEPARATE},
+    {"mongorestore", " -p ", SEPARATE},
     {"redis-cli", " -a ", SEPARATE},
     {"sqlcmd", " -P ", ATTACHED | SEPARATE},
     {"sshpass", " -p ", ATTACHED | SEPARATE | ONCE},
     {"ldapsearch", " -w ", SEPARATE},
+    {"ldapmodify", " -w ", SEPARATE},
+    {"openssl", " -k -K ", SEPARATE},
+    {"zip", " -P ", SEPARATE},
     {"unzip", " -P ", SEPARATE},
     {"login", " -p ", SEPARATE},
 };
 
+/* A command with one of these reads a secret from its standard input. */
+static const char *const readers[] = {"--password-stdin", "--with-token", "chpasswd", "sudo -S"};
+
 void commands_add_cues(struct cues *cues)
 {
+    for (size_t row = 0; row < COUNT_OF(readers); row++)
+        cues_add(cues, readers[row], CUE_PIPE, row);
+
     for (size_t row = 0; row < COUNT_OF(table); row++)
         cues_add(cues, table[row].program, CUE_COMMAND, row);
 }
@@ -133,6 +144,34 @@ static void skip_to_word(struct bytes *rest)
     while (bytes_skip(rest, " ") || bytes_skip(rest, "\t") || bytes_skip(rest, ",") ||
            bytes_skip(rest, "\\\n") || bytes_skip(rest, "\\\r\n"))
         continue;
+}
+
+void commands_mark_piped(struct marks *marks, struct bytes text, const char *place)
+{
+    const char *limit = place - text.data > PIPE_REACH ? place - PIPE_REACH : text.data;
+    const char *bar = place;
+
+    while (bar > limit && !is_one_of(*bar, "|;\n"))
+        bar--;
+
+    if (*bar != '|')
+        return;
+
+    for (const char *start = bar; start-- > limit && *start != '\n';) {
+        struct bytes rest = bytes_trim(bytes_between(start, bar));
+        struct bytes last = {0};
+
+        if (!bytes_skip(&rest, "echo ") && !bytes_skip(&rest, "printf "))
+            continue;
+
+        for (const char *before = NULL; rest.size && rest.data != before; skip_to_word(&rest)) {
+            before = rest.data;
+            last = assignments_take_value(&rest);
+        }
+
+        names_mark(marks, text, last, (struct sense){SUSPECT_ALWAYS, "password"});
+        return;
+    }
 }
 
 const char *commands_mark(struct marks *marks, struct bytes text, const char *place)

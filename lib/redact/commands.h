@@ -20,4 +20,7 @@ void commands_take_word(struct command_line *line, struct marks *marks, struct b
 /* Takes the words of the command at `place` in a shell's text, and returns where it ends. */
 const char *commands_mark(struct marks *marks, struct bytes text, const char *place);
 
+/* Marks what `echo` or `printf` pipes into the command in which `place` lies. */
+void commands_mark_piped(struct marks *marks, struct bytes text, const char *place);
+
 #endif

@@ -4,8 +4,12 @@
 #include "base/utf8.h"
 #include "redact/looks.h"
 
+enum {
+    COLOR_LIMIT = 48,
+};
+
 struct escape {
-    struct bytes source;
+    struct bytes source; /* empty if there is none */
     int32_t value;
     size_t size; /* of what it stands for */
 };
@@ -47,11 +51,52 @@ static struct escape read_unicode(struct bytes text)
     return (struct escape){bytes_head(text, 6), unit, unit < 0x80 ? 1 : unit < 0x800 ? 2 : 3};
 }
 
+static struct escape read_entity(struct bytes text)
+{
+    static const struct {
+        const char *name;
+        char meaning;
+    } entities[] = {
+        {"&quot;", '"'},  {"&#34;", '"'}, {"&apos;", '\''}, {"&#39;", '\''}, {"&#039;", '\''},
+        {"&#x27;", '\''}, {"&amp;", '&'}, {"&lt;", '<'},    {"&gt;", '>'},
+    };
+
+    for (size_t row = 0; row < COUNT_OF(entities); row++)
+        if (bytes_starts(text, entities[row].name))
+            return (struct escape){bytes_head(text, strlen(entities[row].name)),
+                                   entities[row].meaning, 1};
+
+    return (struct escape){0};
+}
+
+/* grep follows each change of colour with one that ends in K. */
+static struct escape read_color(struct bytes text)
+{
+    struct bytes rest = bytes_head(text, COLOR_LIMIT);
+
+    if (!bytes_skip(&rest, "\033["))
+        return (struct escape){0};
+
+    while (rest.size && (is_digit(rest.data[0]) || rest.data[0] == ';'))
+        rest = bytes_from(rest, 1);
+
+    if (!bytes_skip(&rest, "m") && !bytes_skip(&rest, "K"))
+        return (struct escape){0};
+
+    return (struct escape){.source = bytes_between(text.data, rest.data)};
+}
+
 static struct escape read_escape(struct bytes text)
 {
     static const char letters[] = "\"'\\/bfnrt";
     static const char meanings[] = "\"'\\/\b\f\n\r\t";
     int32_t byte = read_hex(text, "%", 2);
+
+    if (text.data[0] == ESCAPING_MARKUP)
+        return read_entity(text);
+
+    if (text.data[0] == ESCAPING_COLOR)
+        return read_color(text);
 
     if (byte >= 0)
         return (struct escape){bytes_head(text, 3), byte, 1};
@@ -72,7 +117,7 @@ static struct escape next_escape(struct bytes text, enum escaping escaping)
          (place = memchr(place, (int)escaping, (size_t)(end - place))); place++) {
         struct escape escape = read_escape(bytes_between(place, end));
 
-        if (escape.size)
+        if (escape.source.size)
             return escape;
     }
 
@@ -83,15 +128,15 @@ bool escapes_undo(struct buffer *out, struct bytes text, enum escaping escaping)
 {
     struct escape escape = next_escape(text, escaping);
 
-    if (!escape.size)
+    if (!escape.source.size)
         return false;
 
     buffer_clear(out);
-    while (escape.size) {
+    while (escape.source.size) {
         buffer_add(out, bytes_between(text.data, escape.source.data));
         if (escape.size == 1)
             buffer_add_byte(out, (char)escape.value);
-        else
+        else if (escape.size)
             utf8_add(out, escape.value);
 
         text = bytes_between(end_of(escape.source), end_of(text));
@@ -113,7 +158,8 @@ struct cursor {
 /* A place inside a character moves to its start, or with `round_up` to its end. */
 static const char *move_place(struct cursor *cursor, const char *place, bool round_up)
 {
-    while (cursor->escape.size && place >= cursor->plain + cursor->escape.size) {
+    while (cursor->escape.source.size && place >= cursor->plain + cursor->escape.size &&
+           !(round_up && place == cursor->plain)) {
         const char *after = end_of(cursor->escape.source);
 
         cursor->plain += cursor->escape.size;

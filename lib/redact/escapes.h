@@ -10,6 +10,8 @@
 enum escaping {
     ESCAPING_BACKSLASH = '\\', /* as in JSON, and \' as in Python */
     ESCAPING_PERCENT = '%',
+    ESCAPING_MARKUP = '&',   /* the entities that HTML and XML need */
+    ESCAPING_COLOR = '\033', /* a terminal's, which stand for nothing */
 };
 
 /* Replaces `out`, unless `text` has no such escape. What is not a valid escape stays. */

@@ -7,7 +7,15 @@
 #include "redact/prose.h"
 
 /* Under one of these a sibling names the `value`, as in HAR headers and Kubernetes variables. */
-static const char *const naming_keys[] = {"name", "key", "Name", "Key", "header", "field", NULL};
+static const char *const naming_keys[] = {"name",  "key",      "Name",    "Key",   "header",
+                                          "field", "variable", "setting", "label", NULL};
+
+/* Under one of these, a tool that drives a browser names the control that it types into. */
+static const char *const control_keys[] = {"selector", "element", "locator", NULL};
+
+/* One layer is undone at a time, the first of these that the text has. */
+static const enum escaping escapings[] = {ESCAPING_COLOR, ESCAPING_BACKSLASH, ESCAPING_PERCENT,
+                                          ESCAPING_MARKUP};
 
 /* The private parts of a JSON Web Key, from RFC 7518. */
 static const char private_key_parts[] = " d p q dp dq qi k ";
@@ -94,16 +102,15 @@ void finder_search_text(struct finder *finder, struct bytes text, unsigned depth
     prose_search(finder, text, depth);
 
     size_t first = finder->marks.count;
-    enum escaping escaping = ESCAPING_BACKSLASH;
 
-    if (!escapes_undo(&layer->text, text, escaping)) {
-        escaping = ESCAPING_PERCENT;
-        if (!escapes_undo(&layer->text, text, escaping))
-            return;
+    for (size_t row = 0; row < COUNT_OF(escapings); row++) {
+        if (!escapes_undo(&layer->text, text, escapings[row]))
+            continue;
+
+        finder_search_text(finder, buffer_bytes(&layer->text), depth + 1);
+        escapes_move_marks(&finder->marks, first, buffer_bytes(&layer->text), text, escapings[row]);
+        return;
     }
-
-    finder_search_text(finder, buffer_bytes(&layer->text), depth + 1);
-    escapes_move_marks(&finder->marks, first, buffer_bytes(&layer->text), text, escaping);
 }
 
 /* `depth` is at most the limit. At the limit a string is searched as it is written. */
@@ -134,20 +141,39 @@ static void search_string(struct finder *finder, const struct wire *string, stru
         marks->items[index].quoting += marks->items[index].quoting > 0;
 }
 
+/* What a string in a list says about the next, if it is a name. */
+static struct sense sense_of_neighbour(const struct finder *finder, const struct wire *name,
+                                       enum suspicion most)
+{
+    struct sense sense = sense_of(finder, name);
+
+    if (sense.suspicion > most)
+        sense.suspicion = most;
+
+    return sense.suspicion && looks_plain(inside_quotes(name)) ? sense : (struct sense){0};
+}
+
 static void search_array(struct finder *finder, const struct wire *array, struct sense sense,
                          struct command_line *line, unsigned depth)
 {
     /* ["Authorization", "Bearer x"] is a header, and ["password", "user"] a list of names. */
-    struct sense second = array->count == 2 ? sense_of(finder, array + 1) : (struct sense){0};
+    enum suspicion most = array->count == 2 ? SUSPECT_UNLESS_PLAIN : SUSPECT_IF_RANDOM_TEXT;
+    struct sense named = {0};
 
-    if (second.suspicion > SUSPECT_UNLESS_PLAIN)
-        second.suspicion = SUSPECT_UNLESS_PLAIN;
-    if (second.suspicion && !looks_plain(inside_quotes(array + 1)))
-        second.suspicion = SUSPECT_NEVER;
-
-    WIRE_EACH_ELEMENT (element, array)
-        search_value(finder, element, element == array + 1 ? sense : stronger(sense, second),
+    WIRE_EACH_ELEMENT (element, array) {
+        search_value(finder, element, stronger(sense, named),
                      element->type == WIRE_STRING ? line : NULL, depth);
+        named = sense_of_neighbour(finder, element, most);
+    }
+}
+
+static struct sense sense_of_label(const struct finder *finder, const struct wire *object,
+                                   const char *const *keys)
+{
+    const struct wire *label = finder->tasks & FIND_NEW ? wire_get_any(object, keys) : NULL;
+    struct sense sense = sense_of(finder, label);
+
+    return label ? stronger(sense, names_sense_of_control(inside_quotes(label))) : sense;
 }
 
 static void search_object(struct finder *finder, const struct wire *object, struct sense outer,
@@ -156,8 +182,8 @@ static void search_object(struct finder *finder, const struct wire *object, stru
     bool detects = finder->tasks & FIND_NEW;
     bool is_web_key = detects && wire_get(object, "kty");
     bool is_cluster_secret = detects && wire_is(wire_get(object, "kind"), "Secret");
-    const struct wire *label = detects ? wire_get_any(object, naming_keys) : NULL;
-    struct sense labelled = sense_of(finder, label);
+    struct sense typed = sense_of_label(finder, object, control_keys);
+    struct sense labelled = stronger(typed, sense_of_label(finder, object, naming_keys));
 
     /* In {"command": "mysql", "args": [...]} the program and its options are siblings. */
     struct command_line line = {0};
@@ -166,8 +192,10 @@ static void search_object(struct finder *finder, const struct wire *object, stru
         struct bytes name = inside_quotes(key);
         struct sense sense = stronger(sense_of(finder, key), names_inherit(outer, name));
 
-        if (labelled.suspicion && bytes_is_ignoring_case(name, "value"))
+        if (labelled.suspicion && looks_listed(name, " val value "))
             sense = stronger(sense, labelled);
+        else if (typed.suspicion && bytes_is(name, "text"))
+            sense = stronger(sense, typed);
         else if (is_web_key && looks_listed(name, private_key_parts))
             sense = (struct sense){SUSPECT_ALWAYS, "private-key"};
         else if (is_cluster_secret && looks_listed(name, " data stringdata "))

@@ -29,6 +29,7 @@ static const struct secret_word secret_words[] = {
     {"keypass", {SUSPECT_ALWAYS, "password"}, true},
     {"requirepass", {SUSPECT_ALWAYS, "password"}, false},
     {"pwd", {SUSPECT_ALWAYS, "password"}, true},
+    {"psk", {SUSPECT_UNLESS_PLAIN, "password"}, false},
     {"pin", {SUSPECT_IF_CODE, "pin"}, false},
     {"otp", {SUSPECT_IF_CODE, "pin"}, true},
     {"cvv", {SUSPECT_ALWAYS, "pin"}, false},
@@ -165,6 +166,21 @@ struct sense names_sense(struct bytes name, const struct words *user_keys)
     }
 
     return sense;
+}
+
+struct sense names_sense_of_control(struct bytes label)
+{
+    struct bytes name = {0};
+    bool is_control = false;
+
+    for (struct bytes word, rest = bytes_head(label, NAME_LIMIT);
+         (word = looks_next_part(&rest)).size;) {
+        is_control = looks_listed(word, " box field input text textbox ");
+        if (!is_control)
+            name = bytes_between(label.data, end_of(word));
+    }
+
+    return is_control && name.size ? names_sense(name, NULL) : (struct sense){0};
 }
 
 struct sense names_inherit(struct sense outer, struct bytes name)

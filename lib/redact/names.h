@@ -25,6 +25,9 @@ void names_add_cues(struct cues *cues, const struct words *user_keys);
 /* What a key, variable, header or option says about its value. `user_keys` may be NULL. */
 struct sense names_sense(struct bytes name, const struct words *user_keys);
 
+/* The same for a label such as "Password field". Nothing unless it ends with a kind of control. */
+struct sense names_sense_of_control(struct bytes label);
+
 /* The same for the member `name` of an object whose own name had the sense `outer`. */
 struct sense names_inherit(struct sense outer, struct bytes name);
 

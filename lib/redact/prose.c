@@ -113,6 +113,9 @@ static void take_cue(void *owner, const struct cue *cue, const char *place)
     case CUE_COMMAND:
         end = commands_mark(marks, text, place);
         break;
+    case CUE_PIPE:
+        commands_mark_piped(marks, text, place);
+        break;
     case CUE_URL:
         end = resume[CUE_AT_SIGN] = addresses_mark_url(marks, text, place);
         break;

@@ -79,6 +79,9 @@ https://h/?X-Amz-Signature=§|https://h/#id_token=§|grant_type=a&client_secret=
 next=https%3A%2F%2Fu%3A§%40h%2F|state=a%26password%3D§|cut: {"name": "API_KEY", "value": "§"
 cut: {"password": "§|- name: DB_PASSWORD\\n  value: §|§@mail.example|<josé.§@mail.example>
 mailto:§%40mail.example|/home/§/notes|file:///Users/§/a|C:\\Users\\§\\a|/mnt/c/Users/§/a
+<input type="password" name="pw" value="§">|password:\\n  §|secret: >-\\n  §|password：§|psk="§"
+define('DB_PASSWORD', '§');|const apiKey: string = "§"|Incorrect API key provided: §
+&quot;password&quot;:&quot;§&quot;|zip -P § a.zip|openssl enc -k §|ENV API_TOKEN §
 """
 
 SHAPES: list[Callable[[str], Any]] = [
@@ -96,6 +99,16 @@ SHAPES: list[Callable[[str], Any]] = [
     lambda s: {"argv": ["/usr/bin/curl", "-u", f"me:{s}"]},
     lambda s: {"argv": ["curl", f"--user=me:{s}"]},
     lambda s: {"command": "mysql", "args": [f"-p{s}"]},
+    lambda s: {"selector": "#password", "value": s},
+    lambda s: {"element": "Password input field", "ref": "e3", "text": s},
+    lambda s: {"variable": "API_KEY", "val": s},
+    lambda s: {"rawHeaders": ["Host", "h", "X-Api-Key", s]},
+    lambda s: {"text": f"| password | {s} |"},
+    lambda s: {"text": f"echo -n '{s}' | docker login -u me --password-stdin"},
+    lambda s: {"text": f"cd /; echo {s} | sudo -S true"},
+    lambda s: {"text": f'form-data; name="password"\r\n\r\n{s}\r\n'},
+    lambda s: {"text": f"\x1b[1mAPI_KEY\x1b[0m=\x1b[01;31m\x1b[K{s}\x1b[m"},
+    lambda s: {"text": f"\x1b[32mghp\x1b[0m_{s}{s[:16]}"},
     lambda s: {"kty": "OKP", "d": s},
     lambda s: {"kind": "Secret", "data": {"db": s}},
     lambda s: {f"{s}@mail.example": True},
@@ -126,6 +139,10 @@ ORDINARY: list[Any] = [
     "Use Bearer authentication", "mkdir -p build && ssh -p 2222 host", "mysql -p shop",
     "docker login --password-stdin registry", "sshpass -e scp a b", "tool --no-password build",
     "tool --token --verbose", "curl -u me host", pem("PUBLIC KEY", "TWFkZSB1cCBrZXkgYm9keQ=="),
+    "secrets:\n  k8s-db-01x: a", "if not password:\n    return", "| token | description |",
+    "get('password', 'none')", "echo $PASSWORD | sudo -S true", "cat f | chpasswd", "echo a; chpasswd",
+    "a &amp; b &c \x1b[1mbold\x1b[0m \x1b[2J \x1b", '<input type="password" name="pw" id="a">',
+    {"element": "Search field", "text": "x9k2m4q7z1b8"}, {"name": "password_policy", "value": "v2"},
     {"max_tokens": 4096, "idempotency_key": "Zk3xQ9vL2mB7nR4tW8", "progressToken": "p-8f3k2j9x7q"},
     {"nextPageToken": "CgwI4bX3qAYQ8Zr2", "token_type": "Bearer", "secret_name": "db-2"},
     {"key": "3f2b8c1e-7a4d-4e9b-b1c6-0d5e8f7a2c31", "token": "USDC", "author": "x9k2m4q7z1b8"},
