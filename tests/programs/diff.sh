@@ -351,6 +351,28 @@ test_empty_recordings_are_inconclusive() {
     expect_text Inconclusive out
 }
 
+test_an_empty_recording_is_no_difference() {
+    run_with a read /work/app/x
+    run_with b read /work/app/y
+    touch empty
+    expect_status 3 mcpsift diff a empty
+    expect_no_text contract-changed out
+    expect_status 3 mcpsift diff empty --vs a
+    expect_no_text INPUT out
+    expect_status 3 mcpsift diff empty a --vs a
+    expect_status 1 mcpsift diff a b empty
+    expect_no_text contract-changed out
+}
+
+test_what_a_run_could_not_show_is_no_difference() {
+    { begin a && call 3 work && effect read /work/app/x 3 && end; } >a
+    { begin b && call 3 work && end; } >b
+    { begin c && call 3 work && end 'coverage: {protocol: "full"}'; } >transcript
+    expect_status 0 mcpsift diff a --vs transcript
+    expect_words "No difference in what the recordings could show" out
+    expect_status 1 mcpsift diff a b transcript
+}
+
 test_mistakes_give_trouble_and_no_output() {
     run_with a read /work/app/x
     expect_status 2 mcpsift diff a --vs

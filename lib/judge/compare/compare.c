@@ -117,11 +117,22 @@ void comparison_take(struct comparison *comparison, struct step *step)
     }
 }
 
+static void count_blind_runs(struct comparison *comparison)
+{
+    for (size_t index = 0; index < comparison->runs.count; index++) {
+        const struct compared_run *run = &comparison->runs.items[index];
+
+        for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
+            comparison->blind[aspect][run->set] += compared_run_extent(run, aspect) == EXTENT_NONE;
+    }
+}
+
 void comparison_finish(struct comparison *comparison)
 {
     end_run(comparison);
     names_align(comparison->state->names, comparison->runs.count, comparison->options.generalise);
     merge_aligned_effects(comparison);
+    count_blind_runs(comparison);
 }
 
 bool comparison_has_sides(const struct comparison *comparison)

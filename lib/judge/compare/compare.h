@@ -145,7 +145,8 @@ struct comparison {
         size_t capacity;
     } runs;
     size_t set_size[SET_BOTH];
-    bool has_several_servers; /* in some run */
+    size_t blind[ASPECT_COUNT][SET_BOTH]; /* runs that could have shown nothing of an aspect */
+    bool has_several_servers;             /* in some run */
 
     struct compared_list contract; /* servers, tools, prompts and resources */
     struct compared_list calls;

@@ -3,6 +3,35 @@
 #include "judge/compare/paths.h"
 #include "judge/compare/wording.h"
 
+static enum aspect aspect_of(const struct compared *item)
+{
+    if (item->type != STEP_EFFECT)
+        return ASPECT_PROTOCOL;
+    if (operation_is_network(item->op))
+        return ASPECT_NETWORK;
+
+    return item->op == OP_EXEC ? ASPECT_PROCESS : ASPECT_FILE;
+}
+
+/* Whether its absence is no evidence: the runs without it could not show it. */
+static bool is_only_unseen(const struct comparison *comparison, const struct compared *item)
+{
+    enum aspect aspect = aspect_of(item);
+    const size_t *blind = comparison->blind[aspect];
+    size_t able_and_seen = 0;
+
+    if (!blind[SET_LEFT] && !blind[SET_RIGHT])
+        return false;
+
+    for (size_t index = 0; index < item->seen; index++)
+        able_and_seen += compared_run_extent(&comparison->runs.items[item->sightings[index].run],
+                                             aspect) != EXTENT_NONE;
+
+    return item->seen < comparison->runs.count &&
+           able_and_seen + blind[SET_LEFT] + blind[SET_RIGHT] == comparison->runs.count &&
+           able_and_seen > 0;
+}
+
 static enum standing judge_presence(const struct comparison *comparison,
                                     const size_t seen[SET_BOTH])
 {
@@ -24,6 +53,9 @@ static enum standing judge_sightings(const struct comparison *comparison,
 {
     size_t seen[SET_BOTH] = {0};
     size_t carrying[SET_BOTH] = {0};
+
+    if (is_only_unseen(comparison, item))
+        return STANDING_FOLDED;
 
     for (size_t index = 0; index < item->seen; index++) {
         enum run_set set = comparison->runs.items[item->sightings[index].run].set;

@@ -268,12 +268,19 @@ json_t *inputs_changed(const struct comparison *comparison)
     if (!comparison_has_sides(comparison))
         return search.changes;
 
+    /* A side's first run stands for it, unless a later one shows the calls and it does not. */
     for (size_t run = comparison->runs.count; run-- > 0;)
         search.runs[comparison->runs.items[run].set] = run;
+    for (size_t run = comparison->runs.count; run-- > 0;) {
+        if (compared_run_extent(&comparison->runs.items[run], ASPECT_PROTOCOL))
+            search.runs[comparison->runs.items[run].set] = run;
+    }
 
     compare_servers(&search);
     compare_manifests(&search);
-    compare_calls(&search);
+    if (compared_run_extent(&comparison->runs.items[search.runs[SET_LEFT]], ASPECT_PROTOCOL) &&
+        compared_run_extent(&comparison->runs.items[search.runs[SET_RIGHT]], ASPECT_PROTOCOL))
+        compare_calls(&search);
 
     table_free(&search.noted, NULL);
     buffer_free(&search.text);

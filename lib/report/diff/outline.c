@@ -190,6 +190,15 @@ static void write_sameness(struct outliner *outliner, const char *opening)
     buffer_free(&counts);
 }
 
+static bool has_blind_spots(const struct comparison *comparison)
+{
+    for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++) {
+        if (comparison->blind[aspect][SET_LEFT] || comparison->blind[aspect][SET_RIGHT])
+            return true;
+    }
+    return false;
+}
+
 static size_t summarise(struct outliner *outliner, size_t inputs)
 {
     struct buffer *out = &outliner->text;
@@ -205,15 +214,18 @@ static size_t summarise(struct outliner *outliner, size_t inputs)
     } else if (outliner->comparison->runs.count < 2) {
         buffer_add_string(out, "Nothing to compare: that takes two runs or more.");
     } else if (!total) {
-        buffer_add_string(out, "No difference.");
+        buffer_add_string(out, has_blind_spots(outliner->comparison)
+                                   ? "No difference in what the recordings could show."
+                                   : "No difference.");
     } else if (comparison_has_sides(outliner->comparison)) {
-        buffer_printf(out, "%s %s, though no input is seen to.", buffer_string(&counts), verb);
+        buffer_printf(out, "%s %s, though no input was seen to change.", buffer_string(&counts),
+                      verb);
     } else {
         buffer_printf(out, "%s %s between the runs.", buffer_string(&counts), verb);
     }
 
     if (outliner->comparison->runs.count > 1)
-        write_sameness(outliner, total ? "Another " : "");
+        write_sameness(outliner, total ? "Apart from that, " : "");
 
     wording_set(outliner->outline, "summary", out);
     buffer_free(&counts);

@@ -63,13 +63,14 @@ static void write_json(struct diff *diff, const json_t *outline)
     write_list(diff, &diff->comparison->effects);
 }
 
-static bool is_all_empty(const struct comparison *comparison)
+static size_t count_empty_runs(const struct comparison *comparison)
 {
-    for (size_t run = 0; run < comparison->runs.count; run++) {
-        if (!json_is_true(json_object_get(comparison->runs.items[run].end, "empty")))
-            return false;
-    }
-    return true;
+    size_t count = 0;
+
+    for (size_t run = 0; run < comparison->runs.count; run++)
+        count += json_is_true(json_object_get(comparison->runs.items[run].end, "empty"));
+
+    return count;
 }
 
 static void write_diff(struct diff *diff)
@@ -81,12 +82,17 @@ static void write_diff(struct diff *diff)
     json_t *outline = diff_outline_build(
         diff->comparison, diff->options->all && !json ? STANDING_SAME : STANDING_DIFFERENT);
 
-    if (is_all_empty(diff->comparison)) {
+    size_t empty = count_empty_runs(diff->comparison);
+    bool differs = json_integer_value(json_object_get(outline, "differences")) > 0;
+
+    if (empty == diff->comparison->runs.count) {
         tree_set_text(outline, "summary", BYTES("Inconclusive: nothing was recorded."));
         *diff->status = STATUS_INCONCLUSIVE;
+    } else if (empty && !differs) {
+        tree_set_text(outline, "summary", BYTES("Inconclusive: not every run was recorded."));
+        *diff->status = STATUS_INCONCLUSIVE;
     } else {
-        *diff->status = json_integer_value(json_object_get(outline, "differences")) ? STATUS_REVIEW
-                                                                                    : STATUS_CLEAN;
+        *diff->status = differs ? STATUS_REVIEW : STATUS_CLEAN;
     }
 
     if (json)
