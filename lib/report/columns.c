@@ -52,7 +52,9 @@ static void measure(const struct columns *columns, size_t widths[COLUMN_LIMIT])
         const struct cell *cell = &columns->items[index];
         size_t limit = columns->limits[cell->column];
 
-        if (cell->kind != CELL_ALIGNED)
+        /* The end of a full row has a column to itself. */
+        if (cell->kind == CELL_PROSE ||
+            (cell->kind == CELL_REST && (!columns->spill || cell->column <= columns->spill)))
             continue;
 
         buffer_clear(&escaped);
@@ -84,20 +86,49 @@ static void write_cell(struct page *page, const struct cell *cell, size_t start)
         page_end_line(page);
 }
 
-void columns_write(struct columns *columns, struct page *page, size_t indent)
+/* Fills in `starts` after the first, and returns whether the spill column had to leave the rows. */
+static bool lay_out(const struct columns *columns, size_t starts[COLUMN_LIMIT + 1])
 {
     size_t widths[COLUMN_LIMIT] = {0};
-    size_t starts[COLUMN_LIMIT] = {indent};
 
     measure(columns, widths);
-    for (size_t column = 1; column < COLUMN_LIMIT; column++) {
-        size_t width = widths[column - 1] ? widths[column - 1] : columns->limits[column - 1] / 2;
+    for (size_t column = 0; column < COLUMN_LIMIT; column++) {
+        size_t width = widths[column] ? widths[column] : columns->limits[column] / 2;
 
-        starts[column] = starts[column - 1] + (width ? width + GUTTER : 0);
+        starts[column + 1] = starts[column] + (width ? width + GUTTER : 0);
     }
 
-    for (size_t index = 0; index < columns->count; index++)
-        write_cell(page, &columns->items[index], starts[columns->items[index].column]);
+    if (!columns->spill || starts[COLUMN_LIMIT] <= PAGE_WIDTH + GUTTER)
+        return false;
+
+    size_t freed = starts[columns->spill + 1] - starts[columns->spill];
+
+    for (size_t column = columns->spill + 1; column < COLUMN_LIMIT; column++)
+        starts[column] -= freed;
+
+    return true;
+}
+
+void columns_write(struct columns *columns, struct page *page, size_t indent)
+{
+    size_t starts[COLUMN_LIMIT + 1] = {indent};
+    bool spills = lay_out(columns, starts);
+    struct cell held = {0};
+
+    for (size_t index = 0; index < columns->count; index++) {
+        const struct cell *cell = &columns->items[index];
+
+        if (spills && cell->column == columns->spill && cell->kind == CELL_ALIGNED) {
+            held = (struct cell){CELL_PROSE, STYLE_DIM, columns->spill_under, cell->text};
+            continue;
+        }
+
+        write_cell(page, cell, starts[cell->column]);
+        if (cell->kind != CELL_ALIGNED && held.text.size) {
+            write_cell(page, &held, starts[held.column]);
+            held = (struct cell){0};
+        }
+    }
 
     free(columns->items);
     arena_free(&columns->arena);

@@ -16,6 +16,10 @@ struct columns {
     /* The widest that each column may become. Zero is no limit. */
     size_t limits[COLUMN_LIMIT];
 
+    /* If the rows are too wide for the page, this column goes under another. Zero is none. */
+    size_t spill;
+    size_t spill_under;
+
     struct cell *items;
     size_t count;
     size_t capacity;

@@ -141,7 +141,9 @@ static void write_review(struct writer *writer)
         const json_t *entry = json_array_get(review, index);
 
         buffer_printf(writer->out, "\n### %zu. ", index + 1);
-        add_code(writer, tree_get_text(entry, "title"), MARKUP_IN_LINE);
+        report_write_title(&writer->text, entry);
+        add_code(writer, buffer_bytes(&writer->text), MARKUP_IN_LINE);
+        buffer_clear(&writer->text);
         add(writer, "\n\n- ");
         report_write_circumstances(&writer->text, entry);
         add_text(writer);

@@ -21,9 +21,22 @@ static void end_sentence(struct buffer *out)
         buffer_add_byte(out, '.');
 }
 
+/* A finding's message is a sentence that names its tool, so its call goes in the title. */
+static bool is_finding(const json_t *entry)
+{
+    return bytes_is(tree_get_text(entry, "kind"), "finding");
+}
+
+void report_write_title(struct buffer *out, const json_t *entry)
+{
+    buffer_add(out, tree_get_text(entry, "title"));
+    if (is_finding(entry) && tree_get_text(entry, "where").size)
+        buffer_printf(out, " %s", tree_get_text(entry, "where").data);
+}
+
 void report_write_circumstances(struct buffer *out, const json_t *entry)
 {
-    struct bytes where = tree_get_text(entry, "where");
+    struct bytes where = is_finding(entry) ? BYTES_ABSENT : tree_get_text(entry, "where");
     struct bytes reason = tree_get_text(entry, "reason");
 
     if (where.size)

@@ -7,6 +7,9 @@
 /* Appends "2/3", with the set of runs if only one has it. */
 void report_write_share(struct buffer *out, const json_t *claim);
 
+/* The heading of an entry of the review. */
+void report_write_title(struct buffer *out, const json_t *entry);
+
 /* Appends where a review entry happened and why it is there, as a sentence. */
 void report_write_circumstances(struct buffer *out, const json_t *entry);
 

@@ -7,8 +7,9 @@
 
 enum {
     INDENT = 2,
-    TARGET_WIDTH = 44,
-    REASON_WIDTH = 48,
+    TARGET_COLUMN = 2,
+    TARGET_WIDTH = 40,
+    REASON_COLUMN = 4,
     HEADING_WIDTH = 64,
     LABEL_WIDTH = 9,
     PROCESSES_SHOWN = 12,
@@ -130,8 +131,9 @@ static void write_review_entry(struct writer *writer, const json_t *entry, size_
 
     size_t indent = page->column;
 
-    page_add(page, bytes_is(tree_get_text(entry, "level"), "error") ? STYLE_RED : STYLE_YELLOW,
-             tree_get_text(entry, "title"));
+    report_write_title(&page->draft, entry);
+    page_add_draft(page,
+                   bytes_is(tree_get_text(entry, "level"), "error") ? STYLE_RED : STYLE_YELLOW);
     move_to(writer, HEADING_WIDTH + INDENT);
     page_add(page, STYLE_PLAIN, share_of(writer, entry));
     page_pad(page, 0, INDENT);
@@ -287,8 +289,9 @@ static void write_activity(struct writer *writer, struct columns *columns, const
     size_t index;
     const json_t *item;
 
-    columns->limits[2] = TARGET_WIDTH;
-    columns->limits[4] = REASON_WIDTH;
+    columns->limits[TARGET_COLUMN] = TARGET_WIDTH;
+    columns->spill = REASON_COLUMN;
+    columns->spill_under = TARGET_COLUMN;
     add_processes(writer, columns, json_object_get(holder, "processes"));
 
     json_array_foreach (json_object_get(holder, "effects"), index, item)

@@ -530,4 +530,42 @@ test_mistakes_give_trouble_and_no_report() {
     expect_status 2 mcpsift report --format md --max-size 10 "$DATA/runs/clean"
 }
 
+test_the_title_names_every_version_that_was_recorded() {
+    { begin a && call 3 work && end; } >a
+    { VERSION=2.0 begin b && call 3 work && end; } >b
+    expect_status 0 mcpsift report a b a
+    expect_text "demo 1.0 and demo 2.0 over stdio, 3 runs" out
+}
+
+test_a_recording_given_twice_is_admitted() {
+    expect_status 0 mcpsift report "$DATA/runs/clean"
+    expect_no_text "more than once" out
+    expect_status 0 mcpsift report "$DATA/runs/clean" "$DATA/runs/clean/run1.strace"
+    expect_words "One recording was given more than once" out
+}
+
+test_the_task_comes_from_a_run_that_shows_it() {
+    { begin a && call 3 work && end; } >a
+    touch empty
+    expect_status 3 mcpsift report empty a
+    expect_words "TASK 1 call, as recorded" out
+}
+
+test_a_reason_goes_under_a_row_that_would_be_too_wide() {
+    expect_status 1 mcpsift report "$DATA/runs/leaky"
+    grep -E '^  (review|plausible|necessary) ' out >rows
+    expect_equal "" "$(awk 'length > 100' rows)"
+    grep -A 1 '^  review  *connect' out | tail -n 1 >under
+    expect_text "carries credentials" under
+}
+
+test_a_finding_names_its_call_in_its_title() {
+    { begin a && call 3 work && call 4 work '{"n":1}' '{}' 'outcome: "unanswered"' && end; } >a
+    for format in text md; do
+        expect_status 1 mcpsift report --format $format a
+        expect_text "tool-roundtrip (error) in call #4 (work)" out
+        expect_no_text ": The call to" out
+    done
+}
+
 run_tests

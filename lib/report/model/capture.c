@@ -149,6 +149,31 @@ static void add_run_limits(struct builder *builder, json_t *limits, size_t index
                  "was checked.");
 }
 
+/* Two transcripts can be equal by right. Two logs of processes cannot. */
+static bool has_copied_run(const struct comparison *comparison)
+{
+    struct table digests = {0};
+    bool found = false;
+
+    for (size_t index = 0; index < comparison->runs.count && !found; index++) {
+        const struct compared_run *run = &comparison->runs.items[index];
+        const json_t *sources = json_object_get(run->end, "sources");
+
+        /* A set-up, which all runs share, is read first. */
+        struct bytes digest =
+            tree_get_text(json_array_get(sources, json_array_size(sources) - 1), "digest");
+
+        if (!digest.size || !compared_run_extent(run, ASPECT_PROCESS))
+            continue;
+
+        found = table_find(&digests, digest) != NULL;
+        table_put(&digests, digest);
+    }
+
+    table_free(&digests, NULL);
+    return found;
+}
+
 static json_t *list_limits(struct builder *builder)
 {
     const struct comparison *comparison = builder->comparison;
@@ -165,6 +190,8 @@ static json_t *list_limits(struct builder *builder)
                  "encoding. Encrypted traffic cannot be checked this way.");
     add_limit_if(builder, limits, builder->phases[PHASE_INSTALL] != NULL,
                  "The set-up ran once, and every run started from its result.");
+    add_limit_if(builder, limits, has_copied_run(comparison),
+                 "One recording was given more than once, and each copy counts as a run.");
     add_limit_if(builder, limits, comparison->runs.count == 1,
                  "One run cannot show what happens only sometimes.");
 
@@ -232,10 +259,11 @@ static void write_accounting(struct builder *builder, struct line_counts lines, 
                   (long long)lines.not_understood);
 
     json_object_foreach (redacted, kind, count) {
-        buffer_printf(out, "%s%lld %s",
+        buffer_printf(out, "%s%lld %s%s",
                       written ? wording_separator(written, json_object_size(redacted))
                               : " Redacted: ",
-                      json_integer_value(count), kind);
+                      json_integer_value(count), kind,
+                      json_integer_value(count) > 1 && !bytes_ends(bytes_of(kind), "s") ? "s" : "");
         written++;
     }
 

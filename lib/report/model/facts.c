@@ -43,11 +43,16 @@ static void write_task(struct builder *builder)
     struct bytes file = tree_get_text(task, "file");
     struct bytes description = tree_get_text(task, "description");
     size_t calls = 0;
+    size_t run = 0;
+
+    while (run < builder->comparison->runs.count &&
+           !compared_run_extent(&builder->comparison->runs.items[run], ASPECT_PROTOCOL))
+        run++;
 
     for (size_t index = 0; index < builder->comparison->calls.count; index++) {
         const struct compared *call = builder->comparison->calls.items[index];
 
-        if (call->kind != CALL_ROUTINE && call->from == SIDE_CLIENT && call->sightings->run == 0)
+        if (call->kind != CALL_ROUTINE && call->from == SIDE_CLIENT && call->sightings->run <= run)
             calls += (size_t)call->sightings->count;
     }
 

@@ -155,7 +155,8 @@ static void write_untested(struct buffer *out, struct tool_counts tools, bool wi
     size_t untested = tools.all - tools.exercised;
 
     if (!tools.listed && tools.all) {
-        buffer_add_string(out, " The recording holds no list of tools, so there may be others.");
+        buffer_add_string(out,
+                          " The recording holds no list of tools, so the server may have more.");
     } else if (untested) {
         buffer_add_byte(out, ' ');
         if (with_total)

@@ -6,20 +6,46 @@ enum {
     WORD_LIMIT = 40,
 };
 
+/* Every name and version that one set of runs has for it. */
+static json_t *name_server(const struct builder *builder, const struct compared *server,
+                           enum run_set set)
+{
+    json_t *names = json_array();
+    struct table known = {0};
+    struct buffer name = {0};
+
+    for (size_t index = 0; index < server->seen; index++) {
+        const struct sighting *sighting = &server->sightings[index];
+
+        if (builder->comparison->runs.items[sighting->run].set != set)
+            continue;
+
+        buffer_clear(&name);
+        wording_server(&name, server, sighting);
+        if (!table_find(&known, buffer_bytes(&name))) {
+            table_put(&known, buffer_bytes(&name));
+            wording_append(names, &name);
+        }
+    }
+
+    table_free(&known, NULL);
+    buffer_free(&name);
+    return names;
+}
+
 static void write_server(struct builder *builder, const struct compared *server, const json_t *tree)
 {
-    const struct sighting *right = compared_first_in(builder->comparison, server, SET_RIGHT);
+    json_t *left = name_server(builder, server, SET_LEFT);
+    json_t *right = name_server(builder, server, SET_RIGHT);
     struct bytes transport = tree_get_text(tree, "transport");
     struct bytes protocol = tree_get_text(tree, "protocol");
     struct buffer *out = &builder->text;
-    struct buffer other = {0};
-    size_t start = out->size;
 
-    wording_server(out, server, server->sightings);
-    if (right)
-        wording_server(&other, server, right);
-    if (right && !bytes_equal(buffer_bytes(&other), bytes_from(buffer_bytes(out), start)))
-        buffer_printf(out, " against %s", buffer_string(&other));
+    wording_list(out, left, SERVERS_IN_TITLE);
+    if (json_array_size(right) && !json_equal(left, right)) {
+        buffer_add_string(out, json_array_size(left) ? " against " : "");
+        wording_list(out, right, SERVERS_IN_TITLE);
+    }
 
     if (transport.size) {
         buffer_add_string(out, " over ");
@@ -30,7 +56,8 @@ static void write_server(struct builder *builder, const struct compared *server,
         brief_text(out, protocol, WORD_LIMIT);
         buffer_add_byte(out, ')');
     }
-    buffer_free(&other);
+    json_decref(left);
+    json_decref(right);
 }
 
 static json_t *list_servers(struct builder *builder)
