@@ -1,5 +1,6 @@
 #include "redact/homes.h"
 
+#include "base/buffer.h"
 #include "base/path.h"
 #include "redact/looks.h"
 #include "step/placeholder.h"
@@ -64,12 +65,13 @@ static struct bytes take_name(struct bytes rest, char separator)
             (unsigned char)rest.data[size] >= 0x80))
         size++;
 
-    /* On Windows a name can be two words. */
+    /* A name can be two words, if the path goes on after them. */
     struct bytes surname =
         looks_take_word(bytes_head(bytes_from(rest, size + 1), NAME_LIMIT), ".-");
+    struct bytes after = bytes_from(rest, size + 1 + surname.size);
 
-    if (separator == '\\' && surname.size && rest.data[size] == ' ' &&
-        bytes_starts(bytes_from(rest, size + 1 + surname.size), "\\"))
+    if (surname.size && rest.data[size] == ' ' && after.size && after.data[0] == separator &&
+        (separator == '\\' || (is_upper(rest.data[0]) && is_upper(surname.data[0]))))
         size += 1 + surname.size;
 
     while (size && rest.data[size - 1] == '.')
@@ -78,19 +80,22 @@ static struct bytes take_name(struct bytes rest, char separator)
     return bytes_head(rest, size);
 }
 
-void homes_mark(struct marks *marks, struct bytes text, struct bytes cue)
+struct bytes homes_mark(struct marks *marks, struct bytes text, struct bytes cue)
 {
     struct bytes rest = bytes_between(end_of(cue), end_of(text));
     char separator = cue.data[0];
 
     if (rest.size == 0 || rest.data[0] != separator ||
         !begins_path(bytes_between(text.data, cue.data)))
-        return;
+        return BYTES_ABSENT;
 
     struct bytes name = take_name(bytes_from(rest, 1), separator);
 
-    if (is_personal(name))
-        marks_add_new(marks, text, name, "user", 0);
+    if (!is_personal(name))
+        return BYTES_ABSENT;
+
+    marks_add_new(marks, text, name, "user", 0);
+    return name;
 }
 
 void homes_learn(struct homes *homes, struct bytes home)
@@ -98,6 +103,7 @@ void homes_learn(struct homes *homes, struct bytes home)
     while (bytes_ends(home, "/"))
         home.size--;
 
+    homes->knows_user |= home.size > 0;
     if (!bytes_starts(home, "/") || !is_personal(path_name(home)))
         return;
 
@@ -107,6 +113,18 @@ void homes_learn(struct homes *homes, struct bytes home)
     table_touch(&homes->paths, entry);
     if (homes->paths.count > HOME_LIMIT)
         table_remove(&homes->paths, homes->paths.oldest);
+}
+
+void homes_assume(struct homes *homes, struct bytes name)
+{
+    if (homes->knows_user || !name.size)
+        return;
+
+    struct buffer home = {0};
+
+    buffer_printf(&home, "/home/%.*s", BYTES_PRINTF(name));
+    homes_learn(homes, buffer_bytes(&home));
+    buffer_free(&home);
 }
 
 /* On the short fields of most steps, memmem costs more to set up than this takes. */
@@ -133,10 +151,10 @@ bool homes_are_named_in(const struct homes *homes, struct bytes text)
 static bool stands_in_path(struct bytes before)
 {
     const char *limit = end_of(before) - (before.size < PATH_REACH ? before.size : PATH_REACH);
-    struct bytes word = looks_take_word_before(limit, end_of(before), "._-/");
+    struct bytes word = looks_take_word_before(limit, end_of(before), "._-/\\");
 
-    return bytes_contains(word, "/") || bytes_ends(before, "~") || bytes_ends(before, "USER=") ||
-           bytes_ends(before, "LOGNAME=");
+    return bytes_contains(word, "/") || bytes_contains(word, "\\") || bytes_ends(before, "~") ||
+           bytes_ends(before, "USER=") || bytes_ends(before, "LOGNAME=");
 }
 
 static void mark_name(struct marks *marks, struct bytes text, struct bytes home)

@@ -90,6 +90,16 @@ static const char *search_base64(struct search *search, const char *place)
     return end_of(run);
 }
 
+static void take_home(struct search *search, struct bytes cue)
+{
+    struct finder *finder = search->finder;
+    struct bytes name = homes_mark(&finder->marks, search->text, cue);
+
+    /* A step that is looked at again may be of an earlier run. */
+    if (!(finder->tasks & FIND_KNOWN))
+        homes_assume(&finder->homes, name);
+}
+
 static void take_cue(void *owner, const struct cue *cue, const char *place)
 {
     struct search *search = owner;
@@ -123,7 +133,7 @@ static void take_cue(void *owner, const struct cue *cue, const char *place)
         end = addresses_mark_at_sign(marks, text, place);
         break;
     case CUE_HOME:
-        homes_mark(marks, text, (struct bytes){place, cue->text.size});
+        take_home(search, (struct bytes){place, cue->text.size});
         break;
     case CUE_BASE64:
         end = search_base64(search, place);

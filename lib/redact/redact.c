@@ -225,6 +225,7 @@ static void redactor_put(struct sink *sink, struct step *step)
     if (step->type == STEP_RUN) {
         redactor->is_live = step_boolean(step, "follow", false);
         redactor->was_redacted = step_has(step, "redaction");
+        redactor->finder->homes.knows_user = false;
     }
 
     delay_add(&redactor->delay, step, learn(redactor, step));

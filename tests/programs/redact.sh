@@ -147,6 +147,18 @@ END
     expect_query '"/data/people/[user-1]/app"' 'map(.project // empty) | last' out
 }
 
+test_without_a_home_the_first_name_is_taken_for_the_user() {
+    steps >steps.jsonl <<'END'
+{"type":"notify","params":["/tmp/pytest-of-maria/a","/home/maria/a","D:\\cache\\maria\\a"]}
+{"type":"notify","params":["/home/share/a","/usr/share/a","/Users/Jo Smith/a","cp /home/maria b/c"]}
+END
+    expect_status 0 mcpsift redact steps.jsonl
+    expect_no_text maria out
+    expect_no_text Smith out
+    expect_text /usr/share/a out
+    expect_text "] b/c" out
+}
+
 test_a_report_is_the_same_from_redacted_steps() {
     local runs=("$DATA"/runs/leaky/run*.strace)
     mcpsift redact "${runs[@]}" >redacted
