@@ -32,7 +32,9 @@ static inline struct bytes bytes_of(const char *string)
 static inline bool bytes_equal(struct bytes left, struct bytes right)
 {
     /* Most spans that differ do so at once, and a call to memcmp costs more than this look. */
-    return left.size == right.size && (!left.size || (left.data[0] == right.data[0] && memcmp(left.data, right.data, left.size) == 0));
+    return left.size == right.size &&
+           (!left.size ||
+            (left.data[0] == right.data[0] && memcmp(left.data, right.data, left.size) == 0));
 }
 
 static inline bool bytes_is(struct bytes span, const char *string)

@@ -31,7 +31,7 @@ static struct moment take_fraction(struct bytes *rest, int64_t seconds, enum clo
 {
     struct moment moment = {seconds * NANOSECONDS_PER_SECOND, NANOSECONDS_PER_SECOND, clock};
 
-    if (!starts_with_digit(bytes_from(*rest, 1)) || !memchr(marks, rest->data[0], strlen(marks)))
+    if (!starts_with_digit(bytes_from(*rest, 1)) || !rest->data[0] || !strchr(marks, rest->data[0]))
         return moment;
 
     for (*rest = bytes_from(*rest, 1); starts_with_digit(*rest); *rest = bytes_from(*rest, 1)) {

@@ -264,7 +264,7 @@ int source_skip_space(struct source *source)
         struct bytes window = source_window(source);
         size_t size = 0;
 
-        while (size < window.size && memchr(" \n\r\t", window.data[size], 4))
+        while (size < window.size && window.data[size] && strchr(" \n\r\t", window.data[size]))
             size++;
 
         source_consume(source, size);

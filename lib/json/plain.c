@@ -10,7 +10,7 @@ static const char *skip_portably(const char *text, const char *end, bool *escape
             return text;
 
         *escaped = true;
-        if (end - text < 2 || !memchr("\"\\nrt", text[1], 5))
+        if (end - text < 2 || !text[1] || !strchr("\"\\nrt", text[1]))
             return text;
         text += 2;
     }

@@ -243,6 +243,7 @@ static void run_free(struct planned_run *run)
 {
     free(run->files.items);
     json_decref(run->facts);
+    *run = (struct planned_run){0};
 }
 
 /* Makes one run of those from `first` on. */

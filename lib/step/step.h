@@ -48,7 +48,7 @@ struct step {
     size_t count;
     size_t capacity;
     uint16_t slots[STEP_SLOT_COUNT]; /* the last field whose name falls there, counting from 1 */
-    struct arena arena; /* also free for a stage's own short-lived text */
+    struct arena arena;              /* also free for a stage's own short-lived text */
     struct buffer scratch;
 };
 
@@ -94,12 +94,15 @@ STEP_INLINE size_t step_slot(struct bytes name)
     if (!name.size)
         return 0;
 
-    return (11 * name.size + 3 * (size_t)(unsigned char)name.data[0] + 5 * (size_t)(unsigned char)name.data[name.size - 1]) % STEP_SLOT_COUNT;
+    return (11 * name.size + 3 * (size_t)(unsigned char)name.data[0] +
+            5 * (size_t)(unsigned char)name.data[name.size - 1]) %
+           STEP_SLOT_COUNT;
 }
 
 STEP_INLINE struct step_field *step_find(const struct step *step, struct bytes name)
 {
-    for (size_t place = step->slots[step_slot(name)]; place; place = step->items[place - 1].sharing) {
+    for (size_t place = step->slots[step_slot(name)]; place;
+         place = step->items[place - 1].sharing) {
         if (bytes_equal(name, step->items[place - 1].name))
             return &step->items[place - 1];
     }

@@ -93,9 +93,9 @@ void conversation_gap(struct conversation *conversation, const struct delivery *
 }
 
 /* Notes what a stricter or a laxer parser would have read otherwise. */
-static void report_oddities(struct conversation *conversation, const struct delivery *delivery)
+static void report_oddities(struct conversation *conversation, const struct delivery *delivery,
+                            const struct wire *value)
 {
-    const struct wire *value = delivery->message.value;
     const struct wire *repeated = canonical_find_duplicate(value);
 
     if (delivery->message.fault)
@@ -139,7 +139,7 @@ static void take_one(struct conversation *conversation, struct delivery *deliver
     pairing_expire(conversation, false);
 
     if (delivery->event->message.content == CONTENT_WHOLE)
-        report_oddities(conversation, delivery);
+        report_oddities(conversation, delivery, value);
     else
         coverage_lower(&conversation->block->ceiling, ASPECT_PROTOCOL, EXTENT_PARTIAL);
 
@@ -168,7 +168,7 @@ void conversation_take_message(struct conversation *conversation, const struct e
     if (!value)
         return;
 
-    if (!wire_first(value, WIRE_ARRAY)) {
+    if (value->type != WIRE_ARRAY || !value->count) {
         take_one(conversation, &delivery, value);
         return;
     }

@@ -124,8 +124,8 @@ void request_answer(struct conversation *conversation, struct request *request,
 void request_give_up(struct conversation *conversation, struct request *request,
                      enum outcome outcome, struct moment when);
 
-/* Writes a `request` line for each open request that has none. */
-void requests_announce(void *conversation);
+/* Writes a `request` line for each open request that has none. `owner` is the conversation. */
+void requests_announce(void *owner);
 void requests_finish(struct conversation *conversation);
 
 /* pairing.c */
