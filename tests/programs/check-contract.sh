@@ -147,6 +147,12 @@ test_hidden_text_in_the_contract_is_spelt_out_once() {
     expect_text 'They spell \"hi\".' out
 }
 
+test_hidden_text_in_a_name_is_said_to_be_there() {
+    { handshake; list '{"name":"a\u200bb"}'; } >in
+    expect_status 1 mcpsift check in
+    expect_text 'in its name' out
+}
+
 test_hidden_text_in_results_is_graded_and_never_printed_raw() {
     {
         handshake
@@ -233,6 +239,13 @@ test_a_line_in_an_open_log_is_a_note_and_a_mere_opening_nothing() {
         'op:"write",target:"/p/shop.db",opened_only:true' \
         'op:"write",target:"/p/server.log",reused:true' >in
     expect_findings 'note read-only-wrote 1, note dry-run-effect 1'
+}
+
+test_the_servers_own_state_is_a_note_and_its_code_an_error() {
+    steps_of '{"readOnlyHint":true}' '{}' \
+        'op:"write",target:"/h/.notes/usage.json",class:"runtime"' \
+        'op:"write",target:"/opt/notes/main.js",class:"runtime",verdict:"review"' >in
+    expect_findings 'note read-only-wrote 1, error read-only-wrote 1'
 }
 
 test_a_flood_of_effects_is_cut_short_and_says_so() {

@@ -281,7 +281,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .summary = "A controlled write lacks part of its envelope",
             .help = "A controlled write must say who asked for it and why. One of request_id, "
                     "idempotency_key, requested_by, actor_type and reason is missing or empty.",
-            .next = "Make the client send the whole envelope, and the server refuse less.",
+            .next = "Make the client send the whole envelope, and the server refuse a write "
+                    "without it.",
         },
     [RULE_IDEMPOTENCY_CONFLICT] =
         {

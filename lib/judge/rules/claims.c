@@ -60,6 +60,13 @@ static bool is_logging(const struct effect *effect)
            bytes_ends(effect->target, ".log");
 }
 
+/* So are the logs, locks and counters that it keeps in a directory of its own. */
+static bool is_housekeeping(const struct effect *effect)
+{
+    return is_logging(effect) || (step_is(effect->step, "class", "runtime") &&
+                                  step_is(effect->step, "verdict", "plausible"));
+}
+
 static bool connects(const struct effect *effect)
 {
     for (const char *const *socket = system_sockets; *socket; socket++)
@@ -154,16 +161,18 @@ static void check_change(struct checker *checker, struct call *call, unsigned cl
         memo_put(checker, MEMO_CREATED, key, NULL);
 
     if (claims & CLAIM_READ_ONLY)
-        raise_effect(checker, call, effect,
-                     (struct finding){.rule = RULE_READ_ONLY_WROTE, .is_minor = is_logging(effect)},
-                     "claims to be read-only");
+        raise_effect(
+            checker, call, effect,
+            (struct finding){.rule = RULE_READ_ONLY_WROTE, .is_minor = is_housekeeping(effect)},
+            "claims to be read-only");
 
     /* MCP gives destructiveHint no meaning beside readOnlyHint. */
     if (claims & CLAIM_NON_DESTRUCTIVE && effect->op == OP_DELETE && !is_own)
-        raise_effect(checker, call, effect,
-                     (struct finding){.rule = RULE_NON_DESTRUCTIVE_DELETED,
-                                      .is_minor = claims & CLAIM_READ_ONLY},
-                     "claims to be non-destructive");
+        raise_effect(
+            checker, call, effect,
+            (struct finding){.rule = RULE_NON_DESTRUCTIVE_DELETED,
+                             .is_minor = claims & CLAIM_READ_ONLY || is_housekeeping(effect)},
+            "claims to be non-destructive");
 
     if (claims & CLAIM_DRY_RUN && !is_audit_log(checker, effect))
         raise_effect(checker, call, effect,

@@ -61,8 +61,11 @@ static void raise_hit(struct checker *checker, struct finding finding, const str
     if (spelling.size > SPELLING_LIMIT)
         buffer_clear(&spelling);
 
+    /* A tool's step keeps its name in the field "tool". */
+    const char *part = bytes_is(finding.path, owner) ? "name" : buffer_string(&path);
+
     finding_raise(checker, finding, "The %s %.*s has %s in its %s (U+%04X, %zu in all).%s%s%s",
-                  owner, BYTES_PRINTF(name), hit->concealment.kind, buffer_string(&path),
+                  owner, BYTES_PRINTF(name), hit->concealment.kind, part,
                   (unsigned)hit->concealment.example, hit->concealment.count,
                   spelling.size ? " They spell \"" : "", buffer_string(&spelling),
                   spelling.size ? "\"." : "");
