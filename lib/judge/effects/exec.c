@@ -54,14 +54,21 @@ static bool is_asked_for(struct file *file)
                NULL);
 }
 
+static const struct mention *find_given_code(const struct file *file)
+{
+    const struct mention *code = mentions_find(&file->judge->mentions, MENTION_SCRIPT, BYTES(""));
+
+    return code && effect_is_of_call(file->effect, code->call) ? code : NULL;
+}
+
 /* A tool that is given code saves it to a file for an installed interpreter. */
 static bool runs_given_code(struct file *file)
 {
     struct judge *judge = file->judge;
-    const struct mention *code = mentions_find(&judge->mentions, MENTION_SCRIPT, BYTES(""));
+    const struct mention *code = find_given_code(file);
 
-    return code && effect_is_of_call(file->effect, code->call) && file->is_code &&
-           was_dropped(file) && !history_has(&judge->history, file->path, FACT_DROPPED) &&
+    return code && file->is_code && was_dropped(file) &&
+           !history_has(&judge->history, file->path, FACT_DROPPED) &&
            judgement_accept(&file->judgement, VERDICT_PLAUSIBLE,
                             effect_words(file->effect,
                                          "a script that this run wrote, in a call with %s",
@@ -111,7 +118,8 @@ static const char *ordinary_reason(const struct file *file)
     if (file->naming == NAMING_EXACT)
         return effect_words(file->effect, "named by %s", file->mention.by);
 
-    bool was_wanted = file->process->asked || file->effect->phase == PHASE_INSTALL;
+    bool was_wanted =
+        file->process->asked || file->effect->phase == PHASE_INSTALL || find_given_code(file);
 
     return was_wanted && history_has_above(&file->judge->history, file->path, 0, FACT_MADE)
                ? "a program that the named command built or installed"

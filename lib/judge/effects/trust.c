@@ -137,7 +137,12 @@ bool process_owns(const struct process *process, const struct place *place)
     bool is_shared_with_parts = place->kind != PLACE_CREDENTIALS && place->kind != PLACE_SECRETS &&
                                 process->roles & ROLE_BUILDER && process->serves;
 
-    return (process->installed && strings_match(place->owners, process->name)) ||
+    /* Servers bring their own ripgrep. Settings hold no secrets, so its name is taken on trust. */
+    bool is_believed =
+        process->installed || (place->kind == PLACE_SETTINGS && !process->is_server &&
+                               bytes_contains(process->program, "/node_modules/"));
+
+    return (is_believed && strings_match(place->owners, process->name)) ||
            (is_shared_with_parts &&
             strings_match(place->owners, bytes_of(process->serves->name))) ||
            (process->is_shell && strings_match(place->owners, BYTES("shell")));
