@@ -231,17 +231,20 @@ static void on_step(struct checker *checker, struct step *step)
     if (step->type != STEP_EFFECT || step_has(step, "fold"))
         return;
 
-    struct effect effect = {.step = step,
-                            .op = vocabulary_find(operation_names, step_text(step, "op"))};
-    bool can_belie = effect.op < COUNT_OF(verbs) && verbs[effect.op][0];
+    enum operation op = vocabulary_find(operation_names, step_text(step, "op"));
+    bool can_belie = op < COUNT_OF(verbs) && verbs[op][0];
     unsigned claims = 0;
     struct call *call = can_belie ? find_claimant(checker, step, &claims) : NULL;
 
     if (!call || !claims)
         return;
 
-    effect.target = step_text(step, "target");
-    effect.is_review = step_is(step, "verdict", "review");
+    const struct effect effect = {
+        .step = step,
+        .op = op,
+        .target = step_text(step, "target"),
+        .is_review = step_is(step, "verdict", "review"),
+    };
 
     if (changes_files(&effect))
         check_change(checker, call, claims, &effect);
