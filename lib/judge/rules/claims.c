@@ -246,6 +246,9 @@ static void on_step(struct checker *checker, struct step *step)
         .is_review = step_is(step, "verdict", "review"),
     };
 
+    if (!effect.target.data)
+        return;
+
     if (changes_files(&effect))
         check_change(checker, call, claims, &effect);
     else if (connects(&effect))
