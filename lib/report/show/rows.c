@@ -112,10 +112,10 @@ static void draft_result(struct buffer *draft, struct step *step)
         buffer_add_string(draft, ", ");
         brief_count(draft, (size_t)size, "byte");
     }
-    if (digest.size) {
-        buffer_add_string(draft, ", digest ");
-        buffer_add(draft, digest.size == DIGEST_SIZE ? bytes_head(digest, DIGEST_SHOWN) : digest);
-    }
+    if (digest.size == DIGEST_SIZE)
+        digest.size = DIGEST_SHOWN;
+    if (digest.size)
+        buffer_printf(draft, ", digest %.*s", BYTES_PRINTF(digest));
 }
 
 void row_reply(struct rows *rows, struct step *step, bool with_name)
