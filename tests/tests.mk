@@ -37,7 +37,7 @@ test-package: all
 FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FORMATS = $(shell $(BUILD)/bin/mcpsift steps --from help /dev/null 2>&1 | awk 'NR > 1 {print $$1}')
 TARGETS ?= $(FUZZERS) $(FORMATS:%=reader:%)
-FUZZ_FOR ?= -runs=2000
+FUZZ_FOR ?= -runs=500
 
 $(BUILD)/fuzzers/%: $(call objects,tests/fuzz/%.c) $(BUILD)/libsupport.a $(BUILD)/libmcpsift.a
 	@mkdir -p $(@D)

@@ -13,8 +13,8 @@ test_every_tool_has_help_a_version_and_its_options_in_the_manual() {
         expect_status 0 mcpsift help "$tool"
         expect_text "Usage: mcpsift $tool" out
 
-        # The options that tools share are described once, in mcpsift(1).
-        cat "$ROOT/man/mcpsift-$tool.1" "$ROOT/man/mcpsift.1" | sed 's/\\-/-/g' >manual
+        # The options that tools share are described once, in mcpsift(1) or for record.
+        cat "$ROOT/man/mcpsift-$tool.1" "$ROOT"/man/mcpsift{,-record}.1 | sed 's/\\-/-/g' >manual
         while read -r option; do
             grep -Eq -- "(Fl -?|-)-?$option\b" manual || fail "mcpsift-$tool(1) lacks --$option"
         done < <(sed -n 's/^  \(-., \|    \)--\([a-z-]*\).*/\2/p' out)
