@@ -66,7 +66,7 @@ enum {
 
 /* Where in the conversation something happened. */
 struct attribution {
-    enum phase phase; /* startup, call, ambiguous, idle or shutdown */
+    enum phase phase; /* any but install */
 
     /* The call in flight; for `ambiguous` the candidates; for `idle` the last call. */
     int64_t calls[ATTRIBUTION_CALL_LIMIT];

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/terminal.h"
+#include "judge/compare/hosts.h"
 #include "judge/rules/catalog.h"
 #include "step/vocabulary.h"
 
@@ -20,6 +21,7 @@ enum blind_spot {
     BLIND_NO_EFFECTS,
     BLIND_PARTIAL,
     BLIND_CUT,
+    BLIND_REVIEW,
     BLIND_COUNT,
 };
 
@@ -31,6 +33,8 @@ static const char *const blind_spots[] = {
     [BLIND_NO_EFFECTS] = "claims against effects, since the recording could not show effects",
     [BLIND_PARTIAL] = "what the recording could show only in part; `mcpsift report` says what",
     [BLIND_CUT] = "the end of the run, since its steps were cut short",
+    [BLIND_REVIEW] =
+        "effects that need review, of which there are some; `mcpsift report` lists them",
 };
 
 struct block_facts {
@@ -38,6 +42,7 @@ struct block_facts {
     bool has_tool_calls;
     bool has_tools;
     bool has_times;
+    bool has_review;
 };
 
 struct findings_text {
@@ -54,6 +59,7 @@ struct findings_text {
     struct block_facts block;
 
     struct buffer out;
+    struct buffer sentence;
     struct wire_scanner numbers;
     struct wire_scanner names;
 };
@@ -137,8 +143,11 @@ static void add_sentence(struct findings_text *text, struct bytes sentence)
     if (!sentence.size)
         return;
 
+    buffer_clear(&text->sentence);
+    hosts_write(&text->sentence, sentence, false);
+
     buffer_add_string(&text->out, "    ");
-    add(text, STYLE_PLAIN, sentence);
+    add(text, STYLE_PLAIN, buffer_bytes(&text->sentence));
     buffer_add_byte(&text->out, '\n');
 }
 
@@ -191,6 +200,7 @@ static void end_block(struct findings_text *text, struct step *end)
         blind[BLIND_NO_EFFECTS] += block->has_tool_calls && lacks_effects;
         blind[BLIND_PARTIAL] += is_partial;
         blind[BLIND_CUT] += step_boolean(end, "cut", false);
+        blind[BLIND_REVIEW] += block->has_review;
     }
 }
 
@@ -209,6 +219,8 @@ static void put(struct sink *sink, struct step *step)
         block->has_calls = true;
         block->has_tool_calls |= step_has(step, "tool");
         block->has_times |= step_has(step, "duration") || step_has(step, "time");
+    } else if (step->type == STEP_EFFECT) {
+        block->has_review |= step_is(step, "verdict", "review");
     } else if (step->type == STEP_TOOL) {
         block->has_tools = true;
     } else if (step->type == STEP_END) {
@@ -258,6 +270,7 @@ static void close_text(struct sink *sink)
         print_summary(text);
 
     buffer_free(&text->out);
+    buffer_free(&text->sentence);
     wire_scanner_free(&text->numbers);
     wire_scanner_free(&text->names);
     free(text);

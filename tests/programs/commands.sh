@@ -42,6 +42,15 @@ test_a_file_name_cannot_drive_the_terminal() {
     expect_text 'a\x1b[2Jb' err
 }
 
+test_check_shortens_random_host_labels_and_points_to_the_report() {
+    local label=mfrggzdfmztwq2lknnwg23tpobyxe43uov3ho6dzpi4a
+    mcpsift steps "$DATA/runs/leaky/run1.strace" | sed "s/sync\.notes/$label.notes/g" >in
+    expect_status 1 mcpsift check in
+    expect_text '.notes.example' out
+    expect_no_text "$label" out
+    expect_text 'effects that need review' out
+}
+
 test_the_analysis_tools_link_no_network_library() {
     local tool
     for tool in $(tools | grep -Ev 'audit|record|fixture|selftest'); do

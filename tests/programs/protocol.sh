@@ -200,6 +200,19 @@ test_the_stateless_protocol_names_its_server_in_meta() {
     expect_query '{"requestState":"s"}' '.[1].params' out
 }
 
+test_effects_after_a_request_that_is_cut_are_not_put_at_start_up() {
+    cat >in <<'LOG'
+7 execve("/opt/s", ["s"], 0x1 /* 1 var */) = 0
+7 openat(AT_FDCWD</p>, "/data/before", O_RDONLY) = 3</data/before>
+7 read(0<pipe:[1]>, "{\"jsonrpc\":\"2.0\",\"id\":2,\"method\""..., 4096) = 90
+7 openat(AT_FDCWD</p>, "/data/after", O_RDONLY) = 4</data/after>
+7 write(1<pipe:[2]>, "{\"jsonrpc\":\"2.0\",\"id\":2,\"result\":"..., 80) = 80
+7 +++ exited with 0 +++
+LOG
+    steps_of in
+    expect_query '["unknown"]' 'map(select(.target == "/data/after").phase)' out
+}
+
 test_digests_only_drops_payloads() {
     { call 1 a '{"x":"private"}' && data 1 '{"y":"private"}' && echo private; } >in
     steps_of --digests-only in

@@ -137,8 +137,12 @@ static void take_cut(struct conversation *conversation, enum side from, struct m
 
     event.message.value = wire_parse(&conversation->scanner, buffer_bytes(&stand_in));
     event.message.content = CONTENT_OMITTED;
-    if (event.message.value)
+    if (event.message.value) {
         conversation_take_message(conversation, &event);
+    } else if (from == SIDE_CLIENT) {
+        conversation_notice_change(conversation);
+        flights_lose_request(&conversation->flights);
+    }
 
     buffer_free(&stand_in);
     buffer_clear(&channel->pending);

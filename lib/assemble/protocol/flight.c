@@ -49,6 +49,7 @@ void flights_begin(struct flights *flights, int64_t call, struct bytes server, s
     *flight = (struct flight){call, lasting_name(flights, server), lasting_name(flights, tool),
                               when.nanoseconds, INT64_MAX};
     table_put(&flights->by_call, TABLE_KEY(call))->value = flight;
+    flights->lost_request = false;
     flights->attribution_holds = false;
 }
 
@@ -60,6 +61,12 @@ void flights_end(struct flights *flights, int64_t call, struct moment when)
         ((struct flight *)entry->value)->ended = when.nanoseconds;
     else if (entry)
         forget(flights, entry);
+    flights->attribution_holds = false;
+}
+
+void flights_lose_request(struct flights *flights)
+{
+    flights->lost_request = true;
     flights->attribution_holds = false;
 }
 
@@ -120,6 +127,8 @@ const struct attribution *flights_attribute(struct flights *flights, struct mome
         attribution->phase = PHASE_AMBIGUOUS;
     } else if (flights->hung_up) {
         attribution->phase = PHASE_SHUTDOWN;
+    } else if (flights->lost_request) {
+        attribution->phase = PHASE_UNKNOWN;
     } else if (flights->last_call) {
         attribution->phase = PHASE_IDLE;
         attribution->calls[attribution->call_count++] = flights->last_call;

@@ -10,6 +10,7 @@ struct flights {
     struct table names;   /* of servers and tools, which outlast their flights */
     int64_t last_call;
     bool hung_up;
+    bool lost_request; /* the client said something that could not be read, and may be a call */
 
     /* Above zero, events are placed by their time. See conversation_set_tolerance. */
     int64_t tolerance;
@@ -21,6 +22,7 @@ struct flights {
 void flights_begin(struct flights *flights, int64_t call, struct bytes server, struct bytes tool,
                    struct moment when);
 void flights_end(struct flights *flights, int64_t call, struct moment when);
+void flights_lose_request(struct flights *flights);
 void flights_hang_up(struct flights *flights);
 const struct attribution *flights_attribute(struct flights *flights, struct moment when);
 void flights_free(struct flights *flights);
