@@ -48,7 +48,8 @@ static const struct {
 static inline bool may_hold_text(const struct step_field *field)
 {
     if (field->json.data[0] != '"')
-        return field->json.data[0] == '{' || (field->json.data[0] == '[' && !bytes_is(field->name, "folded_targets"));
+        return field->json.data[0] == '{' ||
+               (field->json.data[0] == '[' && !bytes_is(field->name, "folded_targets"));
 
     return field->json.size != QUOTED_DIGEST_SIZE || !bytes_ends(field->name, "digest");
 }

@@ -112,9 +112,10 @@ void strace_tasks_remove(struct strace_tasks *tasks, struct strace_task *task)
 
 static struct strace_task *add_task(struct strace_tasks *tasks, int64_t printed, int64_t pid)
 {
-    if (tasks->by_id.count >= TASK_LIMIT) {
-        struct strace_task *oldest = tasks->by_id.oldest->value;
+    struct strace_task *oldest =
+        tasks->by_id.count >= TASK_LIMIT ? tasks->by_id.oldest->value : NULL;
 
+    if (oldest) {
         if (oldest->call.syscall)
             admit_limit(tasks);
         strace_tasks_remove(tasks, oldest);

@@ -113,7 +113,7 @@ static void note_outcomes(struct builder *builder, json_t *tree, const struct co
         return;
 
     buffer_add_string(&builder->text, "The outcome was ");
-    for (size_t outcome = 0, written = 0; outcome < OUTCOME_COUNT; outcome++) {
+    for (unsigned outcome = 0, written = 0; outcome < OUTCOME_COUNT; outcome++) {
         if (!counts[outcome])
             continue;
         buffer_printf(&builder->text, "%s%s in ", wording_separator(written++, kinds),

@@ -34,7 +34,7 @@ static json_t *coverage_object(const struct coverage *coverage)
 {
     json_t *object = json_object();
 
-    for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++)
+    for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
         json_object_set_new(object, aspect_names[aspect],
                             json_string(extent_names[coverage->of[aspect]]));
 
@@ -55,7 +55,7 @@ static struct line_counts add_run(struct builder *builder, size_t index)
     if (lines.shown > lines.total - lines.not_understood)
         lines.shown = lines.total - lines.not_understood;
 
-    for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++)
+    for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
         coverage.of[aspect] = compared_run_extent(run, aspect);
 
     json_t *object = json_pack("{s:o, s:b, s:o, s:o, s:o}", "name", tree_string(run->name),

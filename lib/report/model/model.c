@@ -67,7 +67,7 @@ static struct coverage lowest_coverage(const struct comparison *comparison)
 {
     struct coverage lowest = {0};
 
-    for (size_t aspect = 0; aspect < ASPECT_COUNT && comparison->runs.count; aspect++) {
+    for (enum aspect aspect = 0; aspect < ASPECT_COUNT && comparison->runs.count; aspect++) {
         lowest.of[aspect] = EXTENT_FULL;
         for (size_t run = 0; run < comparison->runs.count; run++)
             coverage_lower(&lowest, aspect,
