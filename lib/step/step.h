@@ -129,7 +129,7 @@ STEP_INLINE struct bytes step_text(struct step *step, const char *name)
 {
     struct bytes json = step_json(step, name);
 
-    return json.data ? step_unquote(step, json) : json;
+    return json.data ? step_unquote(step, json) : BYTES_ABSENT;
 }
 
 STEP_INLINE bool step_is(struct step *step, const char *name, const char *text)
