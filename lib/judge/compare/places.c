@@ -67,7 +67,7 @@ void places_take(struct places *places, struct step *step)
     for (size_t kind = 0; kind < NAMED_PLACE_COUNT; kind++) {
         struct bytes directory = step_text(step, named_places[kind].field);
 
-        while (bytes_ends(directory, "/"))
+        while (directory.size && bytes_ends(directory, "/"))
             directory.size--;
         buffer_set(&places->directories[kind],
                    bytes_starts(directory, "/") ? directory : BYTES(""));
