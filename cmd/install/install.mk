@@ -21,6 +21,7 @@ $(BUILD)/lib/$(SHARED_NAME): $(call objects,lib/pipeline/library.c) $(BUILD)/lib
 	$(CC) $(CFLAGS) $(SHARED_FLAGS) -pthread $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/mcpsift.pc: FORCE
+	@mkdir -p $(@D)
 	@printf '%s\n' 'Name: mcpsift' 'Description: Reads recordings of MCP servers as steps' \
 		'Version: $(VERSION)' 'Cflags: -I$(INCLUDEDIR)' 'Libs: -L$(LIBDIR) -lmcpsift' >$@
 
