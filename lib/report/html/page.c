@@ -29,8 +29,11 @@ static const struct section {
 static void add_hash_source(struct buffer *out, struct bytes text)
 {
     unsigned char hash[SHA256_DIGEST_LENGTH];
+    struct hasher hasher;
 
-    SHA256((const unsigned char *)text.data, text.size, hash);
+    hasher_begin(&hasher);
+    hasher_add(&hasher, text);
+    SHA256_Final(hash, &hasher.context);
     buffer_add_string(out, "'sha256-");
     base64_encode(out, (struct bytes){(const char *)hash, sizeof hash});
     buffer_add_byte(out, '\'');
