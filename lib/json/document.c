@@ -148,11 +148,6 @@ const char *document_name(const struct document *document)
     return document->name;
 }
 
-struct bytes document_text(const struct document *document)
-{
-    return document->text;
-}
-
 size_t document_line(const struct document *document, const json_t *value, const char *key)
 {
     const struct wire *origin = table_get(&document->origins, TABLE_KEY(value));

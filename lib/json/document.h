@@ -18,7 +18,6 @@ void document_free(struct document *document);
 /* Borrowed from the document. */
 json_t *document_root(const struct document *document);
 const char *document_name(const struct document *document);
-struct bytes document_text(const struct document *document);
 
 /*
  * The line of `key` in the object `value`, or of `value` itself if `key` is NULL or not there.

@@ -57,7 +57,7 @@ static json_t *load(struct installer *installer, const char *folder, const char 
     struct buffer text = {0};
     struct error unreadable = {0};
     bool read =
-        path && program_is_file(path) && file_read(path, WIRE_SIZE_LIMIT, &text, &unreadable);
+        path && file_is_regular(path) && file_read(path, WIRE_SIZE_LIMIT, &text, &unreadable);
     json_t *value = read ? tree_parse(buffer_bytes(&text)) : NULL;
 
     buffer_free(&text);

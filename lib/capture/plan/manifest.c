@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <sys/wait.h>
 
+#include "base/file.h"
 #include "capture/http/headers.h"
 #include "capture/process/diagnosis.h"
 #include "capture/process/program.h"
@@ -30,7 +31,7 @@ static void set_string(json_t *object, const char *key, const char *text)
 
 static void set_digest(json_t *object, const char *key, const char *path)
 {
-    int file = path && program_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    int file = path && file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     struct buffer block = {0};
     struct hasher hasher;
     ssize_t size;

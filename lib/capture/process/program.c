@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "capture/process/descriptor.h"
 #include "capture/process/warden.h"
@@ -57,16 +57,9 @@ const char *program_real_path(struct arena *arena, const char *path)
     return arena_copy(arena, bytes_of(realpath(path, resolved))).data;
 }
 
-bool program_is_file(const char *path)
-{
-    struct stat status;
-
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 bool program_is_executable(const char *path)
 {
-    return program_is_file(path) && access(path, X_OK) == 0;
+    return file_is_regular(path) && access(path, X_OK) == 0;
 }
 
 bool program_is_script(const char *path)

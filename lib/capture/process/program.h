@@ -25,8 +25,6 @@ const char *program_parent(struct arena *arena, const char *path);
 /* The absolute path with every link followed, or NULL if there is no such file. */
 const char *program_real_path(struct arena *arena, const char *path);
 
-/* Whether that is a regular file, or a link to one. */
-bool program_is_file(const char *path);
 bool program_is_executable(const char *path);
 
 /* Whether the name ends as the source or archive of an interpreted program does. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "capture/process/program.h"
 #include "capture/sandbox/layouts.h"
@@ -223,7 +224,7 @@ void exposure_add_argument(struct exposure *exposure, const char *word)
 {
     const char *path = program_path(exposure->arena, exposure->project, word);
 
-    if (!program_is_file(path))
+    if (!file_is_regular(path))
         return;
 
     struct route route = follow(exposure, path);
