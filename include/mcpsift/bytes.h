@@ -63,7 +63,9 @@ static inline struct bytes bytes_between(const char *start, const char *end)
 
 static inline bool bytes_starts(struct bytes span, const char *prefix)
 {
-    return bytes_is(bytes_head(span, strlen(prefix)), prefix);
+    size_t size = strlen(prefix);
+
+    return span.size >= size && bytes_equal((struct bytes){span.data, size}, bytes_of(prefix));
 }
 
 /* Moves `rest` past `prefix` if it starts with it. */
@@ -76,7 +78,13 @@ static inline bool bytes_skip(struct bytes *rest, const char *prefix)
     return true;
 }
 
-bool bytes_ends(struct bytes span, const char *suffix);
+static inline bool bytes_ends(struct bytes span, const char *suffix)
+{
+    size_t size = strlen(suffix);
+
+    return span.size >= size && bytes_is(bytes_from(span, span.size - size), suffix);
+}
+
 bool bytes_is_ignoring_case(struct bytes span, const char *string);
 
 /* Whether `span` is one of the strings in a list that ends with NULL. */
@@ -93,7 +101,14 @@ bool bytes_contains(struct bytes span, const char *needle);
 struct bytes bytes_trim(struct bytes span);
 
 /* Returns what precedes the first `separator`, or all of it, and moves `rest` past both. */
-struct bytes bytes_cut(struct bytes *rest, char separator);
+static inline struct bytes bytes_cut(struct bytes *rest, char separator)
+{
+    const char *found = rest->size ? memchr(rest->data, separator, rest->size) : NULL;
+    struct bytes before = found ? bytes_between(rest->data, found) : *rest;
+
+    *rest = bytes_from(*rest, before.size + 1);
+    return before;
+}
 
 /* Takes a decimal integer, with an optional minus, from the front. False if none fits. */
 bool bytes_take_integer(struct bytes *rest, int64_t *number);

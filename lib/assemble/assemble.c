@@ -255,8 +255,7 @@ static void report_damage(struct assembler *assembler, const struct log *log,
     const struct gap_event gap = {.kind = "truncated", .message = bytes_of(summary->damage)};
 
     block_gap(&assembler->block, at, (struct moment){0}, &gap);
-    for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        coverage_lower(&assembler->block.ceiling, aspect, EXTENT_PARTIAL);
+    coverage_lower_all(&assembler->block.ceiling);
 }
 
 static void set_sources(struct assembler *assembler)

@@ -5,13 +5,6 @@
 
 #include "base/memory.h"
 
-bool bytes_ends(struct bytes span, const char *suffix)
-{
-    size_t size = strlen(suffix);
-
-    return span.size >= size && bytes_is(bytes_from(span, span.size - size), suffix);
-}
-
 bool bytes_is_ignoring_case(struct bytes span, const char *string)
 {
     return span.size == strlen(string) &&
@@ -56,15 +49,6 @@ struct bytes bytes_trim(struct bytes span)
         span.size--;
 
     return span;
-}
-
-struct bytes bytes_cut(struct bytes *rest, char separator)
-{
-    const char *found = rest->size ? memchr(rest->data, separator, rest->size) : NULL;
-    struct bytes before = found ? bytes_between(rest->data, found) : *rest;
-
-    *rest = bytes_from(*rest, before.size + 1);
-    return before;
 }
 
 bool bytes_take_integer(struct bytes *rest, int64_t *number)

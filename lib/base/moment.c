@@ -170,3 +170,11 @@ struct moment moment_shift(struct moment moment, int64_t nanoseconds)
 
     return moment;
 }
+
+double moment_steady(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / NANOSECONDS_PER_SECOND;
+}

@@ -38,4 +38,7 @@ bool moment_parse(struct bytes text, struct moment *moment);
 /* Later or earlier by `nanoseconds`. No time if that leaves the range. */
 struct moment moment_shift(struct moment moment, int64_t nanoseconds);
 
+/* Seconds on this machine's steady clock, for measuring waits. */
+double moment_steady(void);
+
 #endif

@@ -5,8 +5,7 @@ struct range {
     int32_t last;
 };
 
-/* Joiners and the first variation selectors are left out, since emoji and many scripts need them.
- */
+/* Not joiners or the first variation selectors, which emoji and many scripts need. */
 static const struct range invisible[] = {
     {0x0000, 0x001F},   {0x007F, 0x009F},   {0x00AD, 0x00AD}, {0x034F, 0x034F}, {0x061C, 0x061C},
     {0x115F, 0x1160},   {0x180E, 0x180E},   {0x200B, 0x200B}, {0x200E, 0x200F}, {0x2028, 0x202E},
@@ -37,11 +36,6 @@ static bool is_within(int32_t code_point, const struct range *ranges, size_t cou
     return false;
 }
 
-static bool is_continuation(char byte)
-{
-    return ((unsigned char)byte & 0xC0) == 0x80;
-}
-
 int32_t utf8_take(struct bytes *rest)
 {
     static const int32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
@@ -58,7 +52,7 @@ int32_t utf8_take(struct bytes *rest)
     int32_t code_point = lead & (0x7F >> size);
 
     for (size_t index = 1; index < size; index++) {
-        if (!is_continuation(text.data[index]))
+        if (!utf8_is_continuation(text.data[index]))
             return UTF8_INVALID;
         code_point = code_point << 6 | (text.data[index] & 0x3F);
     }
@@ -98,7 +92,7 @@ bool utf8_is_invisible(int32_t code_point)
 struct bytes utf8_head(struct bytes text, size_t size)
 {
     for (int steps = 0; steps < 3 && size && size < text.size; steps++) {
-        if (is_continuation(text.data[size]))
+        if (utf8_is_continuation(text.data[size]))
             size--;
     }
     return bytes_head(text, size);

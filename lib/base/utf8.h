@@ -9,6 +9,12 @@ enum {
     UTF8_REPLACEMENT = 0xFFFD,
 };
 
+/* Whether `byte` can only be a later part of a character. */
+static inline bool utf8_is_continuation(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
 /* Takes one code point from `rest`, which is not empty. An invalid byte is taken alone. */
 int32_t utf8_take(struct bytes *rest);
 

@@ -86,8 +86,7 @@ bool reader_next_line(struct reader *reader, struct source_line *line)
         if (line->too_long) {
             reader_gap(reader, line->number, "limit", line->text,
                        "a line is past the limit of 128 MiB and was skipped");
-            for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-                coverage_lower(&reader->coverage, aspect, EXTENT_PARTIAL);
+            coverage_lower_all(&reader->coverage);
         } else if (bytes_trim(line->text).size) {
             return true;
         }

@@ -1,8 +1,8 @@
 #include "pipeline/progress.h"
 
-#include <time.h>
 #include <unistd.h>
 
+#include "base/moment.h"
 #include "base/path.h"
 #include "base/terminal.h"
 
@@ -12,14 +12,6 @@
 enum {
     STEPS_BETWEEN_LOOKS = 256,
 };
-
-static double seconds_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 struct progress progress_begin(const struct sink *sink, size_t run_count)
 {
@@ -31,7 +23,7 @@ struct progress progress_begin(const struct sink *sink, size_t run_count)
 
     return (struct progress){
         .enabled = isatty(STDERR_FILENO) && !prints_as_it_goes,
-        .due = seconds_now() + FIRST_PAUSE_SECONDS,
+        .due = moment_steady() + FIRST_PAUSE_SECONDS,
         .run_count = run_count,
     };
 }
@@ -39,7 +31,7 @@ struct progress progress_begin(const struct sink *sink, size_t run_count)
 void progress_note(struct progress *progress, struct step *step)
 {
     if (!progress->enabled || ++progress->steps % STEPS_BETWEEN_LOOKS ||
-        seconds_now() < progress->due)
+        moment_steady() < progress->due)
         return;
 
     struct bytes place = path_name(step_text(step, "at"));
@@ -47,7 +39,7 @@ void progress_note(struct progress *progress, struct step *step)
     terminal_progress(arena_printf(&step->arena, "run %zu of %zu: %.*s", progress->run,
                                    progress->run_count, BYTES_PRINTF(place)));
     progress->shown = true;
-    progress->due = seconds_now() + PAUSE_SECONDS;
+    progress->due = moment_steady() + PAUSE_SECONDS;
 }
 
 void progress_end(struct progress *progress)

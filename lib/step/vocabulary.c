@@ -90,3 +90,9 @@ void coverage_lower(struct coverage *coverage, enum aspect aspect, enum extent e
     if (coverage->of[aspect] > extent)
         coverage->of[aspect] = extent;
 }
+
+void coverage_lower_all(struct coverage *coverage)
+{
+    for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
+        coverage_lower(coverage, aspect, EXTENT_PARTIAL);
+}

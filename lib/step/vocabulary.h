@@ -99,4 +99,7 @@ enum side method_sender(struct bytes method);
 /* Lowers one aspect to at most `extent`. */
 void coverage_lower(struct coverage *coverage, enum aspect aspect, enum extent extent);
 
+/* Lowers every aspect, for a part of the recording that is lost whatever it held. */
+void coverage_lower_all(struct coverage *coverage);
+
 #endif

@@ -19,12 +19,6 @@ struct strace {
     struct buffer plain;
 };
 
-static void lose_sight(struct reader *reader)
-{
-    for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        coverage_lower(&reader->coverage, aspect, EXTENT_PARTIAL);
-}
-
 /* Where strace's own notice begins at the end of the text, or the text's size. */
 static size_t notice_offset(struct bytes text)
 {
@@ -53,7 +47,7 @@ static void give_up_broken(struct reader *reader)
         return;
 
     strace_admit(reader, strace->broken_line, "not-understood", "this system call has no result");
-    lose_sight(reader);
+    coverage_lower_all(&reader->coverage);
     buffer_clear(&strace->broken);
 }
 
@@ -198,10 +192,10 @@ static bool advance(struct reader *reader)
     if (line.too_long) {
         strace_admit(reader, line.number, "limit",
                      "this line is too long to read; lower strace's -s");
-        lose_sight(reader);
+        coverage_lower_all(&reader->coverage);
     } else if (line.unended && !bytes_ends(line.text, " +++")) {
         strace_admit(reader, line.number, "truncated", "the log stops in the middle of this line");
-        lose_sight(reader);
+        coverage_lower_all(&reader->coverage);
     } else if (line.text.size) {
         take_text(reader, line.text, line.number);
     }

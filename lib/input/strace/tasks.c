@@ -66,8 +66,7 @@ static void admit_limit(struct strace_tasks *tasks)
         return;
 
     tasks->past_limit = true;
-    for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        coverage_lower(&tasks->reader->coverage, aspect, EXTENT_PARTIAL);
+    coverage_lower_all(&tasks->reader->coverage);
     reader_gap(tasks->reader, source_line_number(tasks->reader->source), "limit", BYTES_ABSENT,
                "more than %d threads, or %d MB of unfinished calls; some results are missing",
                TASK_LIMIT, HELD_LIMIT >> 20);
