@@ -25,13 +25,15 @@ HARDENING ?= -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 ifeq ($(shell uname -s),Darwin)
 LINK_FLAGS := -Wl,-dead_strip_dylibs
 else
+TUNING := -fno-plt
 LINK_FLAGS := -pie -Wl,--as-needed,-z,relro,-z,now,-z,noexecstack
 endif
 
 PREPROCESSOR := -std=c17 -D_GNU_SOURCE -D_DARWIN_C_SOURCE -DMCPSIFT_VERSION='"$(VERSION)"' \
 	$(FEATURES) -Iinclude -Ilib \
 	$(shell $(PKG_CONFIG) --silence-errors --cflags $(REQUIRED) $(READING) $(NETWORK)) $(CPPFLAGS)
-COMPILE = $(CC) $(PREPROCESSOR) $(WARNINGS) $(HARDENING) -fPIC -fvisibility=hidden -pthread $(CFLAGS)
+COMPILE = $(CC) $(PREPROCESSOR) $(WARNINGS) $(HARDENING) $(TUNING) -fPIC -fvisibility=hidden \
+	-pthread $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LINK_FLAGS) -pthread $(LDFLAGS)
 LIBRARIES := $(shell $(PKG_CONFIG) --silence-errors --libs $(REQUIRED) $(READING)) -lm $(LDLIBS)
 NETWORK_LIBRARIES := $(if $(NETWORK),$(shell $(PKG_CONFIG) --libs $(NETWORK)))

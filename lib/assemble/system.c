@@ -69,8 +69,8 @@ struct system *system_new(struct block *block, struct conversation *conversation
     system->block = block;
     system->conversation = conversation;
     system->options = *options;
-    system->docket.block = block;
     system->flows = flows_new();
+    docket_begin(&system->docket, block);
     if (json_is_true(json_object_get(capture, "pid_namespace")))
         system->processes.first_inner_pid = SANDBOXED_PID;
 

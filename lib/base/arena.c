@@ -33,12 +33,17 @@ void arena_grow(struct arena *arena, size_t needed)
     *arena = (struct arena){block, block->data, size};
 }
 
-void *arena_new(struct arena *arena, size_t size)
+void *arena_take(struct arena *arena, size_t size)
 {
     char *start = arena_reserve(arena, size + alignof(max_align_t) - 1);
     size_t padding = (0 - (uintptr_t)start) % alignof(max_align_t);
 
-    return memset(start + padding, 0, size);
+    return start + padding;
+}
+
+void *arena_new(struct arena *arena, size_t size)
+{
+    return memset(arena_take(arena, size), 0, size);
 }
 
 struct bytes arena_copy(struct arena *arena, struct bytes span)

@@ -11,7 +11,10 @@ struct arena {
     size_t room;
 };
 
-/* Zeroed, and aligned for any type. */
+/* Aligned for any type. */
+void *arena_take(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+
+/* The same, and zeroed. */
 void *arena_new(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 
 void arena_grow(struct arena *arena, size_t needed);

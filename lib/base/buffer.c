@@ -20,10 +20,15 @@ struct bytes integer_spell(char *room, int64_t number)
     char *start = room + INTEGER_SIZE;
     uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
 
-    do {
-        *--start = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest);
+    /* Two digits at a time, since each division has to wait for the one before. */
+    for (; rest >= 10; rest /= 100) {
+        unsigned pair = (unsigned)(rest % 100);
+
+        *--start = (char)('0' + pair % 10);
+        *--start = (char)('0' + pair / 10);
+    }
+    if (rest || !number)
+        *--start = (char)('0' + rest);
 
     if (number < 0)
         *--start = '-';

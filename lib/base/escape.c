@@ -102,23 +102,31 @@ static bool is_plain_in_json(char byte)
     return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
 }
 
+/* The compiler turns these into SSE2, NEON or plain words, whichever every target machine has. */
+typedef signed char text_block __attribute__((vector_size(16)));
+
+static inline bool is_plain_block(const char *text)
+{
+    text_block block;
+    uint64_t halves[2];
+
+    memcpy(&block, text, sizeof block);
+    block = (block < ' ') | (block == 0x7F) | (block == '"') | (block == '\\');
+    memcpy(halves, &block, sizeof halves);
+    return !(halves[0] | halves[1]);
+}
+
 size_t escape_json_plain_prefix(struct bytes text)
 {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
+    const size_t width = sizeof(text_block);
     size_t size = 0;
 
-    /* Eight bytes at a time: each term sets a top bit if some byte is of the kind that it tests. */
-    for (uint64_t word; size + sizeof word <= text.size; size += sizeof word) {
-        memcpy(&word, text.data + size, sizeof word);
+    while (size + width <= text.size && is_plain_block(text.data + size))
+        size += width;
 
-        uint64_t control = word - ones * ' ';
-        uint64_t high = (word + ones) | word;
-        uint64_t quote = (word ^ ones * '"') - ones;
-        uint64_t backslash = (word ^ ones * '\\') - ones;
-
-        if ((control | high | quote | backslash) & ones * 0x80)
-            break;
-    }
+    /* The last block overlaps the one before it. */
+    if (size && size + width > text.size && is_plain_block(text.data + text.size - width))
+        return text.size;
 
     while (size < text.size && is_plain_in_json(text.data[size]))
         size++;

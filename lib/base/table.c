@@ -72,7 +72,9 @@ struct table_entry *table_put(struct table *table, struct bytes key)
     if (2 * table->count == table->bucket_count)
         double_buckets(table);
 
-    entry = memory_resize(NULL, 1, sizeof *entry + key.size + 1);
+    size_t size = sizeof *entry + key.size + 1;
+
+    entry = table->arena ? arena_take(table->arena, size) : memory_resize(NULL, 1, size);
 
     char *copy = (char *)(entry + 1);
 
@@ -117,10 +119,11 @@ void table_free(struct table *table, void (*release)(void *value))
 
         if (release && entry->value)
             release(entry->value);
-        free(entry);
+        if (!table->arena)
+            free(entry);
         entry = newer;
     }
 
     free(table->buckets);
-    *table = (struct table){0};
+    *table = (struct table){.arena = table->arena};
 }

@@ -7,7 +7,7 @@
 #ifndef BASE_TABLE_H
 #define BASE_TABLE_H
 
-#include "mcpsift/bytes.h"
+#include "base/arena.h"
 
 struct table_entry {
     struct bytes key; /* followed by a NUL */
@@ -24,6 +24,9 @@ struct table {
     size_t count;
     struct table_entry *oldest;
     struct table_entry *newest;
+
+    /* If set, entries lie there and cannot be removed. For a table that is often emptied. */
+    struct arena *arena;
 };
 
 /* A key made of an integer variable. */

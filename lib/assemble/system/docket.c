@@ -6,6 +6,12 @@ enum {
     DOCKET_SIZE_LIMIT = 8 << 20,
 };
 
+void docket_begin(struct docket *docket, struct block *block)
+{
+    docket->block = block;
+    docket->index.arena = &docket->arena;
+}
+
 static void set_key(struct docket *docket, const struct actor *actor, enum operation operation,
                     enum effect_result result, struct bytes target)
 {
@@ -89,15 +95,11 @@ static struct entry *add(struct docket *docket, const struct effect *effect, int
     slot->value = entry = append(docket);
     entry->effect = *effect;
     entry->effect.actor = keep_actor(docket, effect->actor);
-    effect_keep(&entry->effect, &docket->arena);
+    docket->size += slot->key.size + effect_keep(&entry->effect, &docket->arena);
     if (first) {
         entry->variant = first->variant;
         first->variant = entry;
     }
-
-    docket->size += 2 * slot->key.size;
-    for (size_t i = 0; i < EFFECT_TEXT_COUNT; i++)
-        docket->size += effect->texts[i].size;
 
     return entry;
 }

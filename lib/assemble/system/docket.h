@@ -17,7 +17,6 @@ struct entry {
     struct flow_list flows;
 };
 
-/* A zeroed struct with its `block` set is ready. */
 struct docket {
     struct block *block;
     struct arena arena;
@@ -42,6 +41,9 @@ struct docket {
     struct step actor_fields;
     size_t first_actor_field;
 };
+
+/* Makes a zeroed struct ready. */
+void docket_begin(struct docket *docket, struct block *block);
 
 /* Entries last until the docket is written. All that they are given is copied. */
 

@@ -22,13 +22,19 @@ const struct actor *actor_keep(const struct actor *actor, struct arena *arena)
     return copy;
 }
 
-void effect_keep(struct effect *effect, struct arena *arena)
+size_t effect_keep(struct effect *effect, struct arena *arena)
 {
+    size_t size = effect->target.size;
+
     effect->target = arena_copy(arena, effect->target);
 
-    for (size_t i = 0; i < EFFECT_TEXT_COUNT; i++)
-        if (effect->texts[i].data)
-            effect->texts[i] = arena_copy(arena, effect->texts[i]);
+    for (struct bytes *text = effect->texts; text < effect->texts + EFFECT_TEXT_COUNT; text++) {
+        if (text->data) {
+            *text = arena_copy(arena, *text);
+            size += text->size;
+        }
+    }
+    return size;
 }
 
 void effect_postpone(struct postponed *postponed, const struct effect *effect)

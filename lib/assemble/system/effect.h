@@ -108,8 +108,8 @@ uint64_t occasion_mark(const struct attribution *attribution, int64_t during);
 /* A copy that lies in `arena`. */
 const struct actor *actor_keep(const struct actor *actor, struct arena *arena);
 
-/* Makes the effect's text, but not its actor, lie in `arena`. */
-void effect_keep(struct effect *effect, struct arena *arena);
+/* Makes the effect's text, but not its actor, lie in `arena`. Returns that text's size. */
+size_t effect_keep(struct effect *effect, struct arena *arena);
 
 /* Replaces what waits with a copy of `effect`, which must not point into it. */
 void effect_postpone(struct postponed *postponed, const struct effect *effect);
