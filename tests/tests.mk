@@ -54,8 +54,10 @@ fuzz: all fuzzers
 coverage:
 	@.ci/install gcovr
 	@find $(BUILD) -name '*.gcda' -delete 2>/dev/null || true
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage HARDENING= CFLAGS='-O0 -g --coverage' test
-	gcovr --filter lib/ --branches --sort-uncovered --print-summary $(BUILD)/coverage/objects
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage HARDENING= \
+		CFLAGS='-O0 -g --coverage -fprofile-update=atomic' test
+	gcovr --filter lib/ --branches --sort-uncovered --print-summary --fail-under-branch 90 \
+		$(BUILD)/coverage/objects
 
 # `make lint FILES='lib/a.c man/b.1'` checks only those files.
 FILES ?= $(shell find $(wildcard .ci bench cmd docs include lib man testdata tests) -type f)

@@ -26,6 +26,7 @@ test_the_example_in_the_manual_builds_against_the_installed_library() {
 
     LD_LIBRARY_PATH=stage/opt/m/lib expect_status 0 ./a.out "$DATA/runs/leaky/run1.strace"
     expect_text '"/home/demo/.ssh/id_ed25519"' out
+    need_no_coverage
     expect_equal '' "$(nm -D --defined-only stage/opt/m/lib/libmcpsift.so | grep -v ' mcpsift_\| _')"
 }
 

@@ -17,6 +17,15 @@ skip() {
     exit 77
 }
 
+is_sanitized() {
+    ldd "$(command -v mcpsift)" | grep -q libasan
+}
+
+# A program that is built for `make coverage` writes its counts to files as it exits.
+need_no_coverage() {
+    ! grep -q GCOV_PREFIX "$(command -v mcpsift)" || skip 'coverage counts would interfere'
+}
+
 # expect_status STATUS COMMAND...: runs it, leaving its output in the files `out` and `err`.
 expect_status() {
     local wanted=$1 status=0
