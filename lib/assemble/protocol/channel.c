@@ -19,7 +19,8 @@ static void report(struct conversation *conversation, const struct event *like,
         .kind = frame->kind,
         .message = bytes_of(frame->cause),
         .payload = frame->text,
-        .server = conversation_connect(conversation, BYTES_ABSENT, BYTES_ABSENT)->server->label,
+        .server =
+            conversation_connect(conversation, like, BYTES_ABSENT, BYTES_ABSENT)->server->label,
         .from = bytes_of(side_names[like->message.from]),
     };
 

@@ -3,10 +3,6 @@
 #include "json/canonical.h"
 #include "json/payload.h"
 
-enum {
-    CONNECTION_LIMIT = 100000,
-};
-
 struct conversation *conversation_new(struct block *block, bool eager)
 {
     struct conversation *conversation = memory_new(sizeof *conversation);
@@ -34,44 +30,6 @@ void conversation_show(struct conversation *conversation, struct step *step,
 {
     if (conversation->observer.before_reply)
         conversation->observer.before_reply(conversation->observer.owner, step, message);
-}
-
-static struct connection *connection_new(struct conversation *conversation, struct bytes label)
-{
-    struct table_entry *entry = table_put(&conversation->servers, label);
-    struct connection *connection = memory_new(sizeof *connection);
-
-    if (!entry->value)
-        entry->value = memory_new(sizeof(struct server));
-
-    connection->number = (int64_t)conversation->connections.count;
-    connection->server = entry->value;
-    connection->server->label = entry->key;
-    return connection;
-}
-
-struct connection *conversation_connect(struct conversation *conversation, struct bytes server,
-                                        struct bytes name)
-{
-    struct table_entry *entry = conversation->last_connection;
-    struct bytes label = server.size ? server : BYTES("server");
-    struct buffer *key = &conversation->key;
-
-    /* Past the limit, sessions share one space of ids, and repeats show as gaps. */
-    if (conversation->connections.count >= CONNECTION_LIMIT)
-        name = BYTES_ABSENT;
-
-    buffer_set(key, TABLE_KEY(label.size));
-    buffer_add(key, label);
-    buffer_add(key, name);
-
-    if (!entry || !bytes_equal(entry->key, buffer_bytes(key)))
-        entry = table_put(&conversation->connections, buffer_bytes(key));
-    if (!entry->value)
-        entry->value = connection_new(conversation, label);
-
-    conversation->last_connection = entry;
-    return entry->value;
 }
 
 void conversation_gap(struct conversation *conversation, const struct delivery *delivery,
@@ -155,8 +113,8 @@ static struct delivery deliver(struct conversation *conversation, const struct e
 {
     return (struct delivery){
         .event = event,
-        .connection =
-            conversation_connect(conversation, event->message.server, event->message.connection),
+        .connection = conversation_connect(conversation, event, event->message.server,
+                                           event->message.connection),
     };
 }
 
@@ -204,9 +162,9 @@ void conversation_take_call(struct conversation *conversation, const struct even
 {
     const struct call_event *call = &event->call;
     struct bytes method = call->method.size ? call->method : BYTES("tools/call");
-    struct request *request =
-        request_open(conversation, conversation_connect(conversation, call->server, BYTES_ABSENT),
-                     call->from == SIDE_SERVER ? SIDE_SERVER : SIDE_CLIENT, method, event);
+    struct request *request = request_open(
+        conversation, conversation_connect(conversation, event, call->server, BYTES_ABSENT),
+        call->from == SIDE_SERVER ? SIDE_SERVER : SIDE_CLIENT, method, event);
     bool digests_only = conversation->block->digests_only;
     struct keeping asked = {call->arguments_altered ? CONTENT_ALTERED : CONTENT_WHOLE,
                             digests_only};

@@ -3,6 +3,7 @@
 
 enum {
     OPEN_LIMIT = 10000,
+    OPEN_SIZE_LIMIT = 256 << 20,
 };
 
 static void announce(struct conversation *conversation, struct request *request)
@@ -26,7 +27,8 @@ static void make_room(struct conversation *conversation, const struct event *eve
 {
     const struct gap_event gap = {
         .kind = "limit",
-        .message = BYTES("more than 10,000 calls are open, so the oldest counts as unanswered"),
+        .message = BYTES("more than 10,000 calls, or 256 MiB of them, are open, so the oldest "
+                         "counts as unanswered"),
     };
 
     block_gap(conversation->block, event->at, event->when, &gap);
@@ -37,7 +39,7 @@ static void make_room(struct conversation *conversation, const struct event *eve
 struct request *request_open(struct conversation *conversation, struct connection *connection,
                              enum side from, struct bytes method, const struct event *event)
 {
-    if (conversation->open_count >= OPEN_LIMIT)
+    while (conversation->open_count >= OPEN_LIMIT || conversation->open_size > OPEN_SIZE_LIMIT)
         make_room(conversation, event);
     conversation_notice_change(conversation);
 
@@ -72,6 +74,8 @@ void request_launch(struct conversation *conversation, struct request *request)
     *(conversation->newest ? &conversation->newest->newer : &conversation->oldest) = request;
     conversation->newest = request;
     conversation->open_count++;
+    request->size = step_size(&request->step);
+    conversation->open_size += request->size;
     if (!conversation->unannounced)
         conversation->unannounced = request;
 
@@ -122,6 +126,7 @@ static void leave(struct conversation *conversation, struct request *request)
     *(request->older ? &request->older->newer : &conversation->oldest) = request->newer;
     *(request->newer ? &request->newer->older : &conversation->newest) = request->older;
     conversation->open_count--;
+    conversation->open_size -= request->size;
     leave_id(conversation, request);
 }
 

@@ -29,6 +29,7 @@ struct connection {
 /* A request that has no reply yet. */
 struct request {
     struct step step;
+    size_t size; /* of the step when it was launched */
     int64_t call;
     struct connection *connection;
     int64_t handshakes; /* how many its connection had seen */
@@ -79,6 +80,8 @@ struct conversation {
     struct table servers;
     struct table connections;
     struct table_entry *last_connection;
+    size_t connections_size;
+    bool has_shared_connection;
     struct flights flights;
 
     int64_t messages;
@@ -92,6 +95,7 @@ struct conversation {
     struct request *unannounced; /* the oldest that has no `request` line yet */
     struct request *spare;
     size_t open_count;
+    size_t open_size;
 
     struct early_reply *early[EARLY_REPLY_LIMIT];
     size_t early_count;
@@ -138,6 +142,13 @@ bool pairing_awaits(struct conversation *conversation, const struct delivery *de
 /* Gives up on the early replies that have waited too long, or on all of them. */
 void pairing_expire(struct conversation *conversation, bool all);
 
+/* connections.c */
+
+/* The connection that `event` is on. An absent `server` is the only one. */
+struct connection *conversation_connect(struct conversation *conversation,
+                                        const struct event *event, struct bytes server,
+                                        struct bytes name);
+
 /* channel.c */
 
 void channels_finish(struct conversation *conversation);
@@ -148,9 +159,6 @@ void channels_finish(struct conversation *conversation);
 void conversation_notice_change(struct conversation *conversation);
 void conversation_show(struct conversation *conversation, struct step *step,
                        const struct wire *message);
-
-struct connection *conversation_connect(struct conversation *conversation, struct bytes server,
-                                        struct bytes name);
 
 /* Writes a gap about a message. With `quote`, the message is its payload. */
 void conversation_gap(struct conversation *conversation, const struct delivery *delivery,

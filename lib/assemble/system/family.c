@@ -75,7 +75,7 @@ void family_consider(struct system *system, struct process *process,
 
     /* What the sandbox mounted is simply the server's file system. */
     if (family->rule == FAMILY_IN_SANDBOX)
-        buffer_clear(&process->root);
+        process_set_directory(system, &process->root, BYTES_ABSENT);
 }
 
 void family_leave_out(struct system *system, const struct process *process)

@@ -207,6 +207,17 @@ static void take_change(struct system *system, struct process *process, const st
     docket_add(&system->docket, &effect);
 }
 
+static void take_move(struct system *system, struct process *process, enum system_action action,
+                      struct bytes path)
+{
+    if (action == SYSTEM_CHDIR) {
+        process_set_directory(system, &process->cwd, path);
+    } else if (process->watched) {
+        process_set_directory(system, &process->root, path);
+        sight_admit(system, BLIND_MOUNT, BYTES_ABSENT);
+    }
+}
+
 static bool follows_links(const struct system_event *event)
 {
     enum system_action action = event->action;
@@ -224,12 +235,8 @@ void files_take(struct system *system, struct process *process, const struct eve
         return;
 
     if (call->action == SYSTEM_CHDIR || call->action == SYSTEM_CHROOT) {
-        bool is_root = call->action == SYSTEM_CHROOT;
-
-        if (!call->failed && (!is_root || process->watched))
-            buffer_set(is_root ? &process->root : &process->cwd, path.target);
-        if (!call->failed && is_root && process->watched)
-            sight_admit(system, BLIND_MOUNT, BYTES_ABSENT);
+        if (!call->failed)
+            take_move(system, process, call->action, path.target);
         return;
     }
 

@@ -81,7 +81,7 @@ void paths_learn_cwd(struct system *system, struct process *process, struct byte
     cwd = bytes_head(cwd, PATH_LIMIT);
     if (bytes_is(known, "$PROJECT") && !system->docket.project.size && process->watched)
         buffer_set(&system->docket.project, cwd);
-    buffer_set(&process->cwd, cwd);
+    process_set_directory(system, &process->cwd, cwd);
 }
 
 /* Whether a slash is followed by a dot or a slash, which differ in one bit. Eight at a time. */

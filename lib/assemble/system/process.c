@@ -15,6 +15,16 @@ static const char *const signal_names[] = {
     "SIGWINCH", "SIGIO",   "SIGPWR",    "SIGSYS",  NULL,
 };
 
+void process_set_directory(struct system *system, struct buffer *directory, struct bytes path)
+{
+    system->processes.directories_size += path.size;
+    system->processes.directories_size -= directory->size;
+
+    buffer_free(directory);
+    if (path.size)
+        buffer_add(directory, path);
+}
+
 struct process *process_new(struct system *system, int64_t pid, struct process *parent,
                             uint32_t flags)
 {
@@ -24,7 +34,7 @@ struct process *process_new(struct system *system, int64_t pid, struct process *
     if (!parent) {
         process->image = image_new(system, BYTES_ABSENT, BYTES_ABSENT, BYTES_ABSENT);
         process->descriptors = descriptors_new(system);
-        buffer_set(&process->cwd, BYTES("$PROJECT"));
+        process_set_directory(system, &process->cwd, BYTES("$PROJECT"));
         process->born = process_occasion(system, process);
         return process;
     }
@@ -35,9 +45,8 @@ struct process *process_new(struct system *system, int64_t pid, struct process *
     process->logged_exe = parent->logged_exe;
     process->image = parent->image;
     process->image->references++;
-    buffer_set(&process->cwd, buffer_bytes(&parent->cwd));
-    if (parent->root.size)
-        buffer_set(&process->root, buffer_bytes(&parent->root));
+    process_set_directory(system, &process->cwd, buffer_bytes(&parent->cwd));
+    process_set_directory(system, &process->root, buffer_bytes(&parent->root));
 
     if (flags & SYSTEM_SHARES_DESCRIPTORS) {
         process->descriptors = parent->descriptors;
@@ -78,8 +87,8 @@ void process_end(struct system *system, struct process *process, const struct sy
 
     image_release(system, process->image);
     arena_free(&process->missed_exec.arena);
-    buffer_free(&process->cwd);
-    buffer_free(&process->root);
+    process_set_directory(system, &process->cwd, BYTES_ABSENT);
+    process_set_directory(system, &process->root, BYTES_ABSENT);
     free(process);
 }
 

@@ -56,6 +56,7 @@ struct processes {
     int64_t first_inner_pid; /* what /proc calls the first process, if not its pid */
     bool followed;           /* some task that was made has been heard from */
     size_t image_size;
+    size_t directories_size;
 };
 
 /* The process that an event is of, which is added if it is new. `event` is NULL for bytes. */
@@ -79,6 +80,9 @@ struct process *process_new(struct system *system, int64_t pid, struct process *
 
 /* Frees the process. `ending` is NULL if the log does not show how it ended. */
 void process_end(struct system *system, struct process *process, const struct system_event *ending);
+
+/* Replaces a process's `cwd` or `root`, whose sizes count towards the limit on processes. */
+void process_set_directory(struct system *system, struct buffer *directory, struct bytes path);
 
 /* Takes EXEC. */
 void process_exec(struct system *system, struct process *process, const struct event *event);

@@ -4,6 +4,7 @@
 
 enum {
     TASK_LIMIT = 16384,
+    DIRECTORIES_LIMIT = 8 << 20,
 };
 
 static void forget_id(struct table *table, int64_t id)
@@ -31,7 +32,7 @@ static void make_room(struct system *system)
 {
     struct table *tasks = &system->processes.tasks;
 
-    if (tasks->count < TASK_LIMIT)
+    if (tasks->count < TASK_LIMIT && system->processes.directories_size < DIRECTORIES_LIMIT)
         return;
 
     struct task *task = tasks->oldest->value;

@@ -128,8 +128,8 @@ static const struct {
                            ""},
     [BLIND_PROCESSES] = {"limit",
                          {{F, P, F, F}},
-                         "more than 16384 processes and threads at once; some lose their parent "
-                         "and their call",
+                         "more than 16384 processes and threads at once, or 8 MB of their working "
+                         "directories; some lose their parent and their call",
                          ""},
 };
 
