@@ -43,7 +43,7 @@ $(BUILD)/fuzzers/%: $(call objects,tests/fuzz/%.c) $(BUILD)/libsupport.a $(BUILD
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 
-.PHONY: fuzzers fuzz coverage
+.PHONY: fuzzers fuzz fuzz-seeds coverage
 fuzzers:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang HARDENING= \
 		CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
@@ -51,11 +51,17 @@ fuzzers:
 fuzz: all fuzzers
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_FOR) $(TARGETS)
 
+# More seeds for a long run: the inputs that the tests write.
+fuzz-seeds:
+	@rm -rf $(BUILD)/fuzz/seeds
+	@KEEP_INPUTS=$(abspath $(BUILD))/fuzz/inputs $(MAKE) --no-print-directory test
+
+# A child that left through _exit would write no counts.
 coverage:
 	@.ci/install gcovr
 	@find $(BUILD) -name '*.gcda' -delete 2>/dev/null || true
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage HARDENING= \
-		CFLAGS='-O0 -g --coverage -fprofile-update=atomic' test
+		CFLAGS='-O0 -g --coverage -fprofile-update=atomic -D_exit=exit' test
 	gcovr --filter lib/ --branches --sort-uncovered --print-summary --fail-under-branch 90 \
 		$(BUILD)/coverage/objects
 

@@ -27,11 +27,13 @@ static void require_json(struct bytes line)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *format = getenv("FORMAT");
-    unsigned stages = STAGE_EFFECTS | STAGE_CAUSES | STAGE_CHECK;
+    unsigned stages = 0;
     struct buffer steps = {0};
 
-    /* Making the redactor's patterns costs more than reading most inputs. */
-    if (size % 16 == 0)
+    /* Setting up the later stages costs more than reading most inputs. */
+    if (size % 8 == 0 || bytes_is(bytes_of(format), "steps"))
+        stages |= STAGE_EFFECTS | STAGE_CAUSES | STAGE_CHECK;
+    if (size % 32 == 0)
         stages |= STAGE_REDACT;
 
     recording_read((struct bytes){(const char *)data, size}, format && *format ? format : NULL,

@@ -54,6 +54,12 @@ expect_query() {
     expect_equal "$1" "$(jq -cs "$2" "$3")"
 }
 
+# The small files that a test made are good seeds for the fuzzers.
+keep_inputs() {
+    mkdir -p "$2"
+    find "$1" -maxdepth 1 -type f -size -16k ! -name out ! -name err -exec cp {} "$2" \;
+}
+
 # Runs every test, or those whose names hold $TEST.
 run_tests() {
     local name scratch status failures=0
@@ -78,6 +84,7 @@ run_tests() {
             ;;
         esac
         chmod -R u+rwX "$scratch"
+        [[ -z ${KEEP_INPUTS:-} ]] || keep_inputs "$scratch/work" "$KEEP_INPUTS/$name"
         rm -rf "$scratch"
     done
     ((failures == 0))
