@@ -1,34 +1,8 @@
 #include "assemble/assemble.h"
 
+#include "assemble/assembler.h"
 #include "assemble/join.h"
-#include "assemble/system.h"
 #include "base/memory.h"
-
-struct assembler;
-
-/* One recording as it is being read. */
-struct log {
-    struct event_sink sink;
-    struct assembler *assembler;
-    const struct recording *recording;
-    struct reader *reader;
-};
-
-struct assembler {
-    const struct assembly *assembly;
-    struct error *error;
-    struct log *logs;
-
-    struct block block;
-    struct conversation *conversation;
-    struct system *system;
-    struct system_options system_options;
-    struct step end;
-
-    size_t transcripts;
-    size_t system_logs;
-    bool has_events;
-};
 
 bool format_is_system_log(const struct format *format)
 {
@@ -83,68 +57,16 @@ static void open_logs(struct assembler *assembler)
 
         log->reader =
             reader_new(recording->format, recording->source, &log->sink, assembler->error);
-        if (!recording->is_setup)
-            ++*(format_is_system_log(recording->format) ? &assembler->system_logs
-                                                        : &assembler->transcripts);
+        if (recording->is_setup)
+            continue;
+
+        if (format_is_system_log(recording->format))
+            assembler->system_logs++;
+        else
+            assembler->transcripts++;
     }
     assembler->block.has_system_log = assembler->system_logs > 0;
 }
-
-/* The run step */
-
-static json_t *list_formats(const struct assembly *assembly)
-{
-    json_t *names = json_array();
-    struct table seen = {0};
-
-    for (size_t index = 0; index < assembly->count; index++) {
-        if (assembly->recordings[index].format)
-            table_put(&seen, bytes_of(assembly->recordings[index].format->name));
-    }
-    TABLE_EACH (entry, &seen)
-        json_array_append_new(names, tree_string(entry->key));
-
-    table_free(&seen, NULL);
-    return names;
-}
-
-static void set_options(struct step *run, const struct input_options *options)
-{
-    if (options->follow)
-        step_set_boolean(run, "follow", true);
-    if (options->digests_only)
-        step_set_boolean(run, "digests_only", true);
-    if (options->pid)
-        step_set_integer(run, "pid", options->pid);
-
-    step_set_string(run, "exe", options->exe);
-    step_set_string(run, "clock_offset", options->clock_offset);
-}
-
-static void write_run(struct assembler *assembler)
-{
-    const struct assembly *assembly = assembler->assembly;
-    json_t *formats = list_formats(assembly);
-    struct step run = {0};
-    const char *name;
-    json_t *fact;
-
-    step_begin(&run, STEP_RUN, assembler->block.run);
-    step_set_integer(&run, "version", STEP_STREAM_VERSION);
-    step_set_tree(&run, "format", json_array_get(formats, 0));
-    if (json_array_size(formats) > 1)
-        step_set_tree(&run, "formats", formats);
-
-    set_options(&run, assembly->options);
-    json_object_foreach ((json_t *)assembly->facts, name, fact)
-        step_set_tree(&run, name, fact);
-
-    block_put(&assembler->block, &run);
-    step_free(&run);
-    json_decref(formats);
-}
-
-/* Reading */
 
 static void begin_system(struct assembler *assembler, bool install)
 {
@@ -176,7 +98,6 @@ static void end_system(struct assembler *assembler)
         system_finish(assembler->system, &assembler->end);
 
     assembler->system = NULL;
-    conversation_observe(assembler->conversation, (struct conversation_observer){0});
 }
 
 static void read_whole(struct reader *reader)
@@ -246,96 +167,6 @@ static void read_logs(struct assembler *assembler)
     end_system(assembler);
 }
 
-/* The end step */
-
-static void report_damage(struct assembler *assembler, const struct log *log,
-                          const struct source_summary *summary)
-{
-    struct place at = {source_name(log->recording->source), summary->lines ? summary->lines : 1};
-    const struct gap_event gap = {.kind = "truncated", .message = bytes_of(summary->damage)};
-
-    block_gap(&assembler->block, at, (struct moment){0}, &gap);
-    coverage_lower_all(&assembler->block.ceiling);
-}
-
-static void set_sources(struct assembler *assembler)
-{
-    json_t *sources = json_array();
-    uint64_t total = 0;
-    uint64_t not_understood = assembler->block.lines_not_understood;
-
-    for (size_t index = 0; index < assembler->assembly->count; index++) {
-        const struct log *log = &assembler->logs[index];
-        struct source_summary summary = source_finish(log->recording->source);
-
-        if (summary.damage)
-            report_damage(assembler, log, &summary);
-
-        total += summary.lines;
-        not_understood += log->reader ? log->reader->lines_not_understood : 0;
-        json_array_append_new(sources,
-                              json_pack("{s:o, s:s*, s:I, s:s, s:I}", "name",
-                                        tree_string(bytes_of(source_name(log->recording->source))),
-                                        "format", log->reader ? log->reader->format->name : NULL,
-                                        "size", (json_int_t)summary.size, "digest",
-                                        summary.digest.hex, "lines", (json_int_t)summary.lines));
-    }
-
-    json_t *lines = json_pack("{s:I, s:I}", "total", (json_int_t)total, "not_understood",
-                              (json_int_t)(not_understood < total ? not_understood : total));
-
-    step_set_tree(&assembler->end, "sources", sources);
-    step_set_tree(&assembler->end, "lines", lines);
-    json_decref(sources);
-    json_decref(lines);
-}
-
-/*
- * Transcripts are parts of one conversation, so the poorest decides. System logs complete each
- * other, as the files of strace -ff do, so the richest does.
- */
-static enum extent extent_of(const struct assembler *assembler, enum aspect aspect)
-{
-    bool by_transcripts = aspect == ASPECT_PROTOCOL && assembler->transcripts;
-    enum extent extent = by_transcripts ? EXTENT_FULL : EXTENT_NONE;
-
-    for (size_t index = 0; index < assembler->assembly->count; index++) {
-        const struct log *log = &assembler->logs[index];
-
-        if (!log->reader || log->recording->is_setup ||
-            format_is_system_log(log->reader->format) == by_transcripts)
-            continue;
-
-        enum extent own = log->reader->coverage.of[aspect];
-
-        if (by_transcripts ? own < extent : own > extent)
-            extent = own;
-    }
-    return extent < assembler->block.ceiling.of[aspect] ? extent
-                                                        : assembler->block.ceiling.of[aspect];
-}
-
-static void write_end(struct assembler *assembler)
-{
-    json_t *coverage = json_object();
-
-    for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
-        enum extent extent = assembler->has_events ? extent_of(assembler, aspect) : EXTENT_NONE;
-
-        tree_set_text(coverage, aspect_names[aspect], bytes_of(extent_names[extent]));
-    }
-
-    step_set_tree(&assembler->end, "coverage", coverage);
-    if (assembler->transcripts && assembler->system_logs)
-        step_set_boolean(&assembler->end, "joined", true);
-    if (!assembler->has_events)
-        step_set_boolean(&assembler->end, "empty", true);
-
-    if (!error_is_set(assembler->error))
-        block_put(&assembler->block, &assembler->end);
-    json_decref(coverage);
-}
-
 bool assemble_run(const struct assembly *assembly, struct sink *sink, struct error *error)
 {
     struct assembler assembler = {
@@ -351,7 +182,7 @@ bool assemble_run(const struct assembly *assembly, struct sink *sink, struct err
     };
 
     open_logs(&assembler);
-    write_run(&assembler);
+    assembler_write_run(&assembler);
     step_begin(&assembler.end, STEP_END, assembler.block.run);
 
     assembler.conversation = conversation_new(&assembler.block, assembly->options->follow);
@@ -359,10 +190,7 @@ bool assemble_run(const struct assembly *assembly, struct sink *sink, struct err
     if (!conversation_has_begun(assembler.conversation))
         coverage_lower(&assembler.block.ceiling, ASPECT_PROTOCOL, EXTENT_NONE);
     conversation_finish(assembler.conversation);
-
-    set_sources(&assembler);
-    block_finish(&assembler.block);
-    write_end(&assembler);
+    assembler_write_end(&assembler);
 
     for (size_t index = 0; index < assembly->count; index++)
         reader_free(assembler.logs[index].reader);

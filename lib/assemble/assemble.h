@@ -30,8 +30,7 @@ struct assembly {
 /* Whether recordings in this format show what processes do. */
 bool format_is_system_log(const struct format *format);
 
-/* Writes the block to `sink`. After an error it has no `end`. Returns whether anything was
- * recorded. */
+/* Writes the block, which after an error has no `end`. Returns whether anything was recorded. */
 bool assemble_run(const struct assembly *assembly, struct sink *sink, struct error *error);
 
 #endif

@@ -10,7 +10,8 @@ struct system;
 struct system_options {
     const struct input_options *input;
 
-    /* A transcript beside the log holds the protocol, so none is taken from descriptors. */
+    /* The log is of a set-up command, or a transcript lies beside it: no descriptor has protocol.
+     */
     bool protocol_elsewhere;
 
     /* The log holds other processes than the server's family. */

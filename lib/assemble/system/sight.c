@@ -143,7 +143,7 @@ void sight_admit(struct system *system, enum blind_spot spot, struct bytes detai
         return;
 
     /* A transcript beside the log has a coverage of its own, and so has the run after a set-up. */
-    bool holds_protocol = !system->options.protocol_elsewhere && !system->options.install;
+    bool holds_protocol = !system->options.protocol_elsewhere;
 
     system->sight.admitted[spot] = true;
     for (enum aspect aspect = holds_protocol ? 0 : ASPECT_PROCESS; aspect < ASPECT_COUNT; aspect++)

@@ -10,7 +10,7 @@ enum {
 
 static bool holds_protocol(const struct system *system)
 {
-    return !system->options.protocol_elsewhere && !system->options.install;
+    return !system->options.protocol_elsewhere;
 }
 
 static bool looks_like_message(struct bytes data)
@@ -135,10 +135,42 @@ static bool is_in_use(struct system *system, const struct handle *handle, struct
     return true;
 }
 
+/* Reading the client's bytes makes a process the server, and reading none is the client's end. */
+static void note_reading(struct system *system, struct process *process,
+                         const struct bytes_event *bytes, struct bytes data)
+{
+    struct streams *streams = &system->streams;
+
+    if (data.size)
+        streams_note_speaker(system, process);
+
+    if (bytes->size)
+        streams->has_input = true;
+    else if (streams->has_protocol || streams->has_input)
+        conversation_hang_up(system->conversation);
+}
+
+static void take_piece(struct system *system, enum side from, struct stream_piece piece)
+{
+    struct streams *streams = &system->streams;
+
+    if (!streams->has_protocol && (streams->has_input || looks_like_message(piece.data))) {
+        streams->has_protocol = looks_like_message(piece.data) || streams->adopted;
+        release_early(system, true);
+    }
+
+    if (streams->has_protocol || streams->has_input)
+        pass_on(system, from, piece);
+    else
+        hold_early(streams, piece);
+
+    /* A shell reads a byte at a time, and no one byte looks like a message. */
+    streams->has_protocol = streams->has_protocol || conversation_has_begun(system->conversation);
+}
+
 bool streams_take(struct system *system, struct process *process, struct handle *handle,
                   const struct event *event)
 {
-    struct streams *streams = &system->streams;
     const struct bytes_event *bytes = &event->bytes;
 
     if (!(handle->streams & (bytes->written ? STREAM_OUTPUT : STREAM_INPUT)) &&
@@ -149,33 +181,17 @@ bool streams_take(struct system *system, struct process *process, struct handle 
         return true;
 
     struct bytes data = decode(system, bytes, holds_protocol(system) ? SIZE_MAX : GLIMPSE_SIZE);
-    struct stream_piece piece = {data, bytes->size - data.size, event->at, event->when};
 
     if (!is_in_use(system, handle, data))
         return false;
 
-    if (!bytes->written && data.size && !system->options.install)
-        streams_note_speaker(system, process);
-    streams->has_input |= !bytes->written && bytes->size;
-    if (!bytes->size && !bytes->written && !system->options.install &&
-        (streams->has_protocol || streams->has_input))
-        conversation_hang_up(system->conversation);
-    if (!holds_protocol(system) || !bytes->size)
-        return holds_protocol(system);
-    if (!streams->has_protocol && (streams->has_input || looks_like_message(data))) {
-        streams->has_protocol = looks_like_message(data) || streams->adopted;
-        release_early(system, true);
-    }
+    if (!bytes->written && !system->options.install)
+        note_reading(system, process, bytes, data);
+    if (holds_protocol(system) && bytes->size)
+        take_piece(system, bytes->written ? SIDE_SERVER : SIDE_CLIENT,
+                   (struct stream_piece){data, bytes->size - data.size, event->at, event->when});
 
-    if (!streams->has_protocol && !streams->has_input)
-        hold_early(streams, piece);
-    else
-        pass_on(system, bytes->written ? SIDE_SERVER : SIDE_CLIENT, piece);
-
-    /* A shell reads a byte at a time, and no one byte looks like a message. */
-    streams->has_protocol = streams->has_protocol || conversation_has_begun(system->conversation);
-
-    return true;
+    return holds_protocol(system);
 }
 
 void streams_take_unseen(struct system *system, const struct handle *handle, size_t size)
