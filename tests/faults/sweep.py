@@ -2,23 +2,25 @@
 
 Fails each allocation or write of COMMAND in turn, or MOST of them spread evenly. Each time it must
 give its usual output and status, or else a message and status 2. If it writes the file `kept`, that
-must be either whole or as it was.
+must be either whole or as it was. If it makes the directory `made`, that must be whole or absent.
 """
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 library, variable, most, *command = sys.argv[1:]
-mark, kept = Path("mark"), Path("kept")
+mark, kept, made = Path("mark"), Path("kept"), Path("made")
 
 
 def attempt(number):
     mark.unlink(missing_ok=True)
     kept.write_text("as it was")
+    shutil.rmtree(made, ignore_errors=True)
     faulty = {**os.environ, "LD_PRELOAD": library, variable: str(number), "FAULT_MARK": str(mark)}
     done = subprocess.run(command, env=faulty, capture_output=True, timeout=60, check=False)
-    return done, kept.read_bytes()
+    return done, (kept.read_bytes(), {path.name: path.read_bytes() for path in made.glob("*")})
 
 
 def count_faults():
@@ -38,7 +40,7 @@ assert total > 0 and usual.returncode != 2, usual.stderr
 wrong = 0
 for number in range(1, total + 1, -(-total // int(most))):
     done, file = attempt(number)
-    refused = done.returncode == 2 and done.stderr and file in (b"as it was", usual_file)
+    refused = done.returncode == 2 and done.stderr and file in ((b"as it was", {}), usual_file)
     if not refused and (done.returncode, done.stdout, file) != (usual.returncode, usual.stdout, usual_file):
         print(f"{variable}={number} of {total}: status {done.returncode}: {done.stderr[:200]}")
         wrong += 1

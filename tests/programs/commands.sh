@@ -79,4 +79,23 @@ test_a_closed_pipe_ends_a_tool_quietly() {
     expect_equal '' "$(cat err)"
 }
 
+# Notifications until the terminal shows progress, which takes a second.
+talk_until_progress() {
+    until grep -q 'run 1 of 1' screen; do
+        seq -f '{"jsonrpc":"2.0","method":"notifications/progress","params":[%g]}' 1000
+        sleep 0.1
+    done
+}
+
+test_long_work_shows_progress_on_a_terminal_and_clears_it() {
+    mkfifo talk
+    touch screen
+    export -f talk_until_progress
+    timeout 60 bash -c 'talk_until_progress >talk' &
+    TERM=xterm script -qfec 'mcpsift steps talk >steps' screen >/dev/null
+    expect_text $'\r\033[Krun 1 of 1: talk:' screen
+    expect_text $'\r\033[K\r' screen
+    expect_no_text 'run 1 of 1' steps
+}
+
 run_tests

@@ -24,8 +24,16 @@ sweep_every_tool() {
     sweep "$1" mcpsift-check "$DATA/graph/month-end.jsonl"
     sweep "$1" mcpsift-graph "$DATA/graph/month-end.jsonl"
     sweep "$1" mcpsift-diff "$DATA/runs/clean" --vs "$RUN"
-    sweep "$1" mcpsift-policy learn "$DATA/runs/clean/run1.strace"
+    sweep "$1" mcpsift-policy learn -o kept "$DATA/runs/clean/run1.strace"
     sweep "$1" mcpsift-report --format html "$RUN"
+    sweep "$1" mcpsift-report --format sarif "$DATA"/formats/{otlp,codex,claude-code}*
+    sweep "$1" mcpsift-report "$DATA"/formats/auditd*
+
+    openssl genpkey -algorithm ed25519 -out key.pem
+    openssl pkey -in key.pem -pubout -out key.pub
+    mcpsift seal --key key.pem -o bundle "$RUN" >/dev/null
+    sweep "$1" mcpsift-seal --key key.pem -o made "$RUN"
+    sweep "$1" mcpsift-verify --key key.pub bundle "$RUN"
 }
 
 test_a_failed_allocation_is_a_clear_error() {

@@ -46,4 +46,24 @@ test_bash_completes_tools_options_and_choices() {
     expect_equal '' "$(completions mcpsift report --project '')"
 }
 
+# zsh_completions WORD...: what the completion gives to zsh's own helpers for the last word.
+zsh_completions() {
+    command -v zsh >/dev/null || skip 'zsh is not installed'
+    zsh -fs "$ROOT/cmd/install/mcpsift.zsh" "$@" <<'END'
+_describe() { print -rl -- ${(P)2} }
+_files() { print files }
+words=(${@:2}) CURRENT=$(($# - 1)) PREFIX=$argv[-1]
+() { source $1 } $1
+END
+}
+
+test_zsh_completes_tools_and_options_with_their_descriptions() {
+    zsh_completions mcpsift re >offered
+    expect_text 'report:print the scoped audit' offered
+    zsh_completions mcpsift steps --f >offered
+    expect_text '--follow:keep reading' offered
+    expect_text '--from:read as this format' offered
+    expect_equal files "$(zsh_completions mcpsift steps run)"
+}
+
 run_tests
