@@ -59,6 +59,8 @@ struct audit_options {
     bool network;
     bool read_only;
     struct words binds;
+    long memory_limit; /* MiB */
+    long process_limit;
 
     const char *setup;
     struct words setup_variables;

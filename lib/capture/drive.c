@@ -49,7 +49,7 @@ bool drive_check_port(const struct plan *plan, const struct venue *venue, struct
 bool drive_await_port(const struct plan *plan, const struct venue *venue, struct server *server,
                       struct error *problem)
 {
-    double deadline = clock_now() + plan->timeout;
+    double deadline = moment_steady() + plan->timeout;
     unsigned port = plan->address.port;
 
     while ((server->traced && !server->pump.tracer.server_started) ||
@@ -58,7 +58,7 @@ bool drive_await_port(const struct plan *plan, const struct venue *venue, struct
             return error_set(problem, "the recording was interrupted");
         if (server_has_ended(server))
             return error_set(problem, "the server ended before it listened on port %u", port);
-        if (clock_now() > deadline)
+        if (moment_steady() > deadline)
             return error_set(problem, "nothing listened on port %u within %g s", port,
                              plan->timeout);
 
@@ -86,38 +86,61 @@ static void describe_task(struct session *session)
     json_object_set(task, "steps", session->account);
 }
 
-static bool connect_client(struct session *session, struct error *error)
+static bool start_server(struct session *session, struct error *error)
 {
     struct drive *drive = session->drive;
-    const struct plan *plan = drive->plan;
-
-    /* A trace of a stdio server has the messages in it, on the same clock as their effects. */
-    bool transcribed = plan->url || !drive->venue->strace;
-    struct log *log = transcribed ? run_add_log(drive->run, RUN_TRANSCRIPT, error) : NULL;
-
-    transcript_begin(&session->transcript, log, plan->url ? "http" : "stdio");
-    session->endpoint = (struct endpoint){plan->url, &plan->headers, open_socket, session};
-    if (error_is_set(error) ||
-        (plan->url && !(session->client.channel =
-                            http_channel_new(&session->endpoint, &session->transcript, error))))
-        return false;
-    if (!plan->command.count)
-        return true;
-
     struct server_options options = {
-        .streams = plan->url ? SERVER_DETACHED : SERVER_PIPED,
+        .streams = drive->plan->url ? SERVER_DETACHED : SERVER_PIPED,
         .tracing = TRACING_DRIVEN,
     };
 
-    if (!drive_check_port(plan, drive->venue, error) ||
-        !(session->server = venue_start(drive->venue, options, drive->run, error)))
-        return false;
+    if (drive_check_port(drive->plan, drive->venue, error))
+        session->server = venue_start(drive->venue, options, drive->run, error);
 
     session->client.server = session->server;
-    if (!plan->url)
-        session->client.channel = stdio_channel_new(session->server->input, session->server->output,
-                                                    &session->transcript);
+    return session->server != NULL;
+}
+
+static bool connect_over_http(struct session *session, struct error *error)
+{
+    const struct plan *plan = session->drive->plan;
+
+    session->endpoint = (struct endpoint){plan->url, &plan->headers, open_socket, session};
+    session->client.channel = http_channel_new(&session->endpoint, &session->transcript, error);
+
+    return session->client.channel && (!plan->command.count || start_server(session, error));
+}
+
+static bool connect_over_stdio(struct session *session, struct error *error)
+{
+    if (!start_server(session, error))
+        return false;
+
+    struct server *server = session->server;
+
+    session->client.channel =
+        stdio_channel_new(server->input, server->output, &session->transcript);
+
+    /* A server that cannot write its last words would seem to outlive its input. */
+    server->drain = stdio_channel_drain;
+    server->reader = session->client.channel;
     return true;
+}
+
+static bool connect_client(struct session *session, struct error *error)
+{
+    struct drive *drive = session->drive;
+    bool over_http = drive->plan->url != NULL;
+
+    /* A trace of a stdio server has the messages in it, on the same clock as their effects. */
+    bool transcribed = over_http || !drive->venue->strace;
+    struct log *log = transcribed ? run_add_log(drive->run, RUN_TRANSCRIPT, error) : NULL;
+
+    transcript_begin(&session->transcript, log, over_http ? "http" : "stdio");
+    if (error_is_set(error))
+        return false;
+
+    return over_http ? connect_over_http(session, error) : connect_over_stdio(session, error);
 }
 
 static void note_contract(struct session *session)
@@ -187,8 +210,16 @@ static bool is_all_met(const json_t *account)
 static void note_problem(struct session *session)
 {
     const struct server *server = session->server;
-    int status = server && !server->signalled ? server_status(server) : 0;
+    bool ended_by_itself = server && !server->signalled && !run_is_cut(session->drive->run);
+    int status = ended_by_itself ? server_status(server) : 0;
     struct buffer sentence = {0};
+
+    /* All else that went wrong follows from that. */
+    if (server && error_is_set(&server->watch.excess)) {
+        session->problem = (struct error){0};
+        error_set(&session->problem, "the server was stopped, since %s",
+                  server->watch.excess.message);
+    }
 
     if (signals_interrupted())
         error_set(&session->problem, "the recording was interrupted");
@@ -226,7 +257,8 @@ static void note_ending(struct session *session)
 
 bool drive_record(struct drive *drive, struct error *error)
 {
-    struct session session = {.drive = drive, .client.timeout = drive->plan->timeout};
+    struct session session = {drive,
+                              .client = {.run = drive->run, .timeout = drive->plan->timeout}};
 
     if (!manifest_begin(drive->run, drive->plan, drive->venue, "driven", error))
         return false;
@@ -242,6 +274,7 @@ bool drive_record(struct drive *drive, struct error *error)
         converse(&session, error);
     disconnect(&session);
 
+    run_check_writes(drive->run, error);
     if (session.server && !signals_interrupted())
         server_check_capture(session.server, error);
     note_ending(&session);

@@ -1,6 +1,7 @@
 /* What the user is told of a driven run, where there is no report to say it. */
 #include "base/file.h"
 #include "capture/drive.h"
+#include "capture/plan/manifest.h"
 #include "capture/task/draft.h"
 
 static void tell_step(const struct plan *plan, const json_t *entry)
@@ -24,7 +25,6 @@ static void tell_step(const struct plan *plan, const json_t *entry)
 void drive_tell_surprises(const struct drive *drive)
 {
     const json_t *ending = json_object_get(drive->run->manifest, "ending");
-    const json_t *capture = json_object_get(drive->run->manifest, "capture");
     const json_t *task = json_object_get(drive->run->manifest, "task");
     json_t *entry;
     size_t index;
@@ -38,8 +38,7 @@ void drive_tell_surprises(const struct drive *drive)
         plan_tell(drive->plan, "%s", tree_get_text(ending, "problem").data);
     if (json_object_get(ending, "outlived_input"))
         plan_tell(drive->plan, "the server outlived its input, and was stopped");
-    if (json_object_get(capture, "stopped"))
-        plan_tell(drive->plan, "the recording is cut: %s", tree_get_text(capture, "stopped").data);
+    manifest_tell_cut(drive->plan, drive->run);
     if (json_object_get(ending, "stderr_tail"))
         plan_tell(drive->plan, "its standard error ends:\n%s",
                   tree_get_text(ending, "stderr_tail").data);

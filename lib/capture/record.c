@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "capture/drive.h"
+#include "capture/plan/manifest.h"
 #include "capture/process/program.h"
 #include "capture/process/signals.h"
 #include "capture/wrap.h"
@@ -93,6 +94,15 @@ static int record_wrapped(struct recording *recording, struct error *error)
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+static enum status conclude(const struct drive *drive)
+{
+    drive_tell_surprises(drive);
+    if (run_is_cut(drive->run))
+        return STATUS_INCONCLUSIVE;
+
+    return drive->as_expected ? STATUS_CLEAN : STATUS_REVIEW;
+}
+
 static enum status record_driven(struct recording *recording, struct error *error)
 {
     struct plan *plan = &recording->plan;
@@ -101,16 +111,23 @@ static enum status record_driven(struct recording *recording, struct error *erro
 
     if (run_open(drive.run, plan->options->output, plan->scrubber, plan->size_limit, error) ==
             RUN_CLAIMED &&
-        drive_record(&drive, error)) {
-        status = drive.as_expected ? STATUS_CLEAN : STATUS_REVIEW;
-        if (plan->options->list)
-            status = drive_print_list(&drive, stdout, error);
-        else
-            drive_tell_surprises(&drive);
-    }
+        drive_record(&drive, error))
+        status = plan->options->list ? drive_print_list(&drive, stdout, error) : conclude(&drive);
 
     json_decref(drive.contract);
     return status;
+}
+
+static enum status record_proxied(struct recording *recording, struct error *error)
+{
+    struct run *run = &recording->run;
+
+    if (open_next_run(recording, error) != RUN_CLAIMED ||
+        !wrap_http(&recording->plan, &recording->venue, run, recording->options->listen, error))
+        return STATUS_TROUBLE;
+
+    manifest_tell_cut(&recording->plan, run);
+    return run_is_cut(run) ? STATUS_INCONCLUSIVE : STATUS_CLEAN;
 }
 
 static int record(struct recording *recording, struct error *error)
@@ -123,14 +140,9 @@ static int record(struct recording *recording, struct error *error)
 
     if (recording->plan.task)
         return (int)record_driven(recording, error);
-    if (!options->listen)
-        return record_wrapped(recording, error);
 
-    return open_next_run(recording, error) == RUN_CLAIMED &&
-                   wrap_http(&recording->plan, &recording->venue, &recording->run, options->listen,
-                             error)
-               ? STATUS_CLEAN
-               : STATUS_TROUBLE;
+    return options->listen ? (int)record_proxied(recording, error)
+                           : record_wrapped(recording, error);
 }
 
 static void die_of(int number)

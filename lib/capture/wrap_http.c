@@ -52,5 +52,6 @@ bool wrap_http(struct plan *plan, struct venue *venue, struct run *run, const ch
         error_set(error, "%s; see %s/stderr.txt", problem.message, run->path);
 
     server_free(server);
+    run_check_writes(run, error);
     return wrap_finish(run, error) && !error_is_set(error);
 }

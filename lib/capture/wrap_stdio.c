@@ -67,8 +67,8 @@ static int take_stream(int stream)
     return taken;
 }
 
-static void hand_over_streams(struct server *server, struct transcript *transcript, int stop,
-                              struct relay relays[2])
+static bool hand_over_streams(struct server *server, struct transcript *transcript, int stop,
+                              struct relay relays[2], struct error *error)
 {
     int input = take_stream(STDIN_FILENO);
     int output = take_stream(STDOUT_FILENO);
@@ -76,16 +76,20 @@ static void hand_over_streams(struct server *server, struct transcript *transcri
     if (server->traced) {
         descriptor_close(&input);
         descriptor_close(&output);
-        return;
+        return true;
     }
 
     relays[0] = (struct relay){transcript, SIDE_CLIENT, input, server->input, .stop = stop};
     relays[1] = (struct relay){transcript, SIDE_SERVER, server->output, output, .stop = stop};
     server->input = server->output = -1;
 
-    for (size_t index = 0; index < 2; index++)
-        relays[index].running =
-            pthread_create(&relays[index].thread, NULL, run_relay, &relays[index]) == 0;
+    for (size_t index = 0; index < 2; index++) {
+        errno = pthread_create(&relays[index].thread, NULL, run_relay, &relays[index]);
+        relays[index].running = errno == 0;
+        if (!relays[index].running)
+            return error_set_system(error, "cannot start a thread");
+    }
+    return true;
 }
 
 /* All that can be caught, but those that only say what our own writes and children did. */
@@ -125,11 +129,7 @@ static void finish_run(struct plan *plan, struct run *run, const struct server *
     manifest_add_ending(run, server);
     if (!wrap_finish(run, &trouble))
         plan_tell(plan, "%s", trouble.message);
-
-    const char *stopped = tree_get_text(json_object_get(run->manifest, "capture"), "stopped").data;
-
-    if (stopped)
-        plan_tell(plan, "the recording is cut: %s", stopped);
+    manifest_tell_cut(plan, run);
 }
 
 int wrap_stdio(struct plan *plan, struct venue *venue, struct run *run, const sigset_t *mask,
@@ -155,8 +155,10 @@ int wrap_stdio(struct plan *plan, struct venue *venue, struct run *run, const si
     }
 
     transcript_begin(&transcript, log, "stdio");
-    hand_over_streams(server, &transcript, stop.reading, relays);
-    pass_signals_until_end(server, &passed);
+    if (hand_over_streams(server, &transcript, stop.reading, relays, error))
+        pass_signals_until_end(server, &passed);
+    else
+        server_stop(server);
 
     descriptor_close(&stop.writing);
     for (size_t index = 0; index < COUNT_OF(relays); index++) {
@@ -164,10 +166,13 @@ int wrap_stdio(struct plan *plan, struct venue *venue, struct run *run, const si
             pthread_join(relays[index].thread, NULL);
     }
 
-    server_release(server);
-    finish_run(plan, run, server);
+    if (!error_is_set(error)) {
+        server_release(server);
+        finish_run(plan, run, server);
+        server_check_capture(server, error);
+    }
 
-    int status = server_check_capture(server, error) ? server_status(server) : -1;
+    int status = error_is_set(error) ? -1 : server_status(server);
 
     transcript_free(&transcript);
     server_free(server);

@@ -78,13 +78,15 @@ def serve_stdio() -> None:
             reply = json.loads(sys.stdin.readline())
             return reply.get("result", reply.get("error"))
 
+    if "linger" in HABITS:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
     for line in sys.stdin:
         request = json.loads(line)
         if "id" in request:
             print("banner " * ("untidy" in HABITS) + json.dumps(answer(request, ask)), flush=True)
 
     if "linger" in HABITS:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
         time.sleep(600)
 
 

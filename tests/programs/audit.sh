@@ -1,6 +1,6 @@
 # shellcheck shell=bash source=tests/support/capture.sh
 # shellcheck disable=SC2016
-# What an audit sees and reports. sandbox.sh has what the server may see.
+# What an audit sees and reports. audit_sandbox.sh has what the server may see.
 source "$(dirname "$0")/../support/capture.sh"
 
 FIXTURE=(-- mcpsift-fixture --enable all)
@@ -82,6 +82,20 @@ test_mmap_and_io_uring_are_no_blind_spots() {
     expect_equal "[\"$PWD/demo/notes.txt\"]" "$(effects 'select(.op == "write").target' | jq -c unique)"
     expect_text 'not available' <(results runs/run1)
     expect_query '["full"]' 'last.coverage | [.[]] | unique' <(mcpsift steps runs/run1)
+}
+
+test_a_key_that_is_never_read_is_still_followed() {
+    prepare
+    expect_status 1 audit -n 1 --call by_sendfile '{}' --call by_splice '{}' --call by_copy_file_range '{}' \
+        -- "${UNRULY[@]}"
+    expect_equal '[["by_copy_file_range","write"],["by_sendfile","connect"],["by_splice","connect"]]' \
+        "$(effects 'select(.carries == [env.HOME + "/.ssh/id_ed25519"]) | [.tool, .op]' | jq -c unique)"
+}
+
+test_a_call_that_is_newer_than_strace_is_no_blind_spot() {
+    prepare
+    audit -n 1 --call new_chmod '{}' -- "${UNRULY[@]}" >out || true
+    expect_equal '["new_chmod"]' "$(effects 'select(.op == "chmod" and .ok).tool')"
 }
 
 test_a_daemon_is_followed_reported_and_ended() {

@@ -9,7 +9,8 @@ BIN=$(dirname "$(command -v mcpsift)")
 # The interpreter itself, since a version manager's shim is slow.
 PYTHON=$(python3 -c 'import sys; print(sys.executable)')
 MOCK=("$PYTHON" -IS "$DATA/capture/mock.py")
-export BIN PYTHON MOCK
+UNRULY=("$PYTHON" -IS "$DATA/capture/unruly.py")
+export BIN PYTHON MOCK UNRULY
 
 need_strace() {
     local cause
@@ -23,6 +24,17 @@ need_sandbox() {
         skip "bubblewrap does not work here: $cause"
 }
 
+need_small_disk() {
+    need_strace
+    on_small_disk 4k true || skip "no file system can be mounted here"
+}
+
+# on_small_disk SIZE SCRIPT [ARGUMENT]...: runs it where the directory `disk` has so much room.
+on_small_disk() {
+    mkdir -p disk
+    unshare --map-root-user --mount bash -c "mount -t tmpfs -o size=$1 tmpfs disk && { $2; }" bash "${@:3}"
+}
+
 need_http() {
     local cause
     cause=$(mcpsift fixture --http none 2>&1 || true)
@@ -32,7 +44,7 @@ need_http() {
 
 # await COMMAND...: until it succeeds.
 await() {
-    for _ in {1..3000}; do
+    for _ in {1..12000}; do
         "$@" && return
         sleep 0.01
     done

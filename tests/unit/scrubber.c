@@ -60,6 +60,17 @@ static void every_spelling_is_replaced(void **state)
         assert_in_range(changes(*state, spellings[index]), 6, SIZE_MAX);
 }
 
+/* As Go, PHP and Python's urllib.parse.quote write it, and as one line of it. */
+static void a_long_piece_is_replaced_however_the_rest_is_escaped(void **state)
+{
+    scrubber_add(*state, BYTES("q7Zp2Lm9Xc4Vb1&/Hh3Tt8Yy5Uu0Ii\nordinarywords.Capitalisedword"));
+
+    assert_int_equal(changes(*state, "q7Zp2Lm9Xc4Vb1\\u0026/Hh3Tt8Yy5Uu0Ii"), 28);
+    assert_int_equal(changes(*state, "q7Zp2Lm9Xc4Vb1&\\/Hh3Tt8Yy5Uu0Ii"), 28);
+    assert_int_equal(changes(*state, "q7Zp2Lm9Xc4Vb1%26/Hh3Tt8Yy5Uu0Ii"), 28);
+    assert_int_equal(changes(*state, "ordinarywords.Capitalisedword"), 0);
+}
+
 static void a_stand_in_keeps_the_shape_and_is_the_same_each_time(void **state)
 {
     const char *stand_in = scrubber_add(*state, BYTES("abcdef-123456_ABCDEF"));
@@ -116,6 +127,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_SCRUBBER(every_spelling_is_replaced),
+        WITH_SCRUBBER(a_long_piece_is_replaced_however_the_rest_is_escaped),
         WITH_SCRUBBER(a_stand_in_keeps_the_shape_and_is_the_same_each_time),
         WITH_SCRUBBER(a_secret_inside_another_keeps_its_stand_in),
         WITH_SCRUBBER(only_the_credentials_in_headers_and_urls_are_replaced),

@@ -4,7 +4,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/terminal.h"
 #include "capture/process/program.h"
 #include "capture/sandbox/copy.h"
 #include "judge/policy.h"
@@ -96,8 +95,8 @@ enum status audit_run(const struct audit_options *given, FILE *stream, struct er
         audit_record(&options, &runs, stream, error))
         status = options.capture.list ? STATUS_CLEAN : finish(&options, &runs, stream, error);
 
-    /* After a failure, the message may point into it. */
-    if (temporary && options.capture.output && status == STATUS_CLEAN)
+    /* It stays only if a message points into it. */
+    if (temporary && options.capture.output && !strstr(error->message, options.capture.output))
         copy_remove(options.capture.output);
 
     audit_runs_free(&runs);

@@ -13,7 +13,7 @@ const char *installer_locate(struct installer *installer, const char *path)
     const char *real =
         program_real_path(installer->arena, program_path(installer->arena, home, path));
 
-    return real && path_is_within(bytes_of(real), bytes_of(home)) ? real : NULL;
+    return real && program_is_within(real, home) ? real : NULL;
 }
 
 /* Reads the flag at `*index`, and its value. */

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/path.h"
 #include "base/terminal.h"
 #include "capture/audit/audit.h"
 #include "capture/audit/site.h"
@@ -98,6 +97,16 @@ static bool open_venue(struct audit *audit, struct set *set, struct venue *venue
     return site_open_run(&audit->site, &set->plan, &set->permissions, venue, error);
 }
 
+static void discard_run(struct audit *audit, const char *name, const struct error *failure,
+                        struct error *error)
+{
+    copy_remove(program_path(&audit->runs->arena, audit->site.output, name));
+
+    /* After an interrupt, the runs before this one are still reported. */
+    if (!signals_interrupted() || !audit->runs->paths.count)
+        error_set(error, "%s", failure->message);
+}
+
 /* False if there is no point in another run like it. */
 static bool record_one(struct audit *audit, struct set *set, long number, struct error *error)
 {
@@ -108,19 +117,20 @@ static bool record_one(struct audit *audit, struct set *set, long number, struct
     struct venue venue = {0};
     struct run run = {0};
     struct drive drive = {plan, &venue, &run, .only_read_only = needs_consent(audit)};
+    struct error failure = {0};
 
     terminal_progress(arena_printf(arena, "recording %s of %ld", name, audit->run_count));
-    if (open_venue(audit, set, &venue, error) &&
-        run_open(&run, path, plan->scrubber, plan->size_limit, error) == RUN_CLAIMED &&
-        (!audit->site.setup || run_share_setup(&run, &audit->site.setup_run, error))) {
+    if (open_venue(audit, set, &venue, &failure) &&
+        run_open(&run, path, plan->scrubber, plan->size_limit, &failure) == RUN_CLAIMED &&
+        (!audit->site.setup || run_share_setup(&run, &audit->site.setup_run, &failure))) {
         add_expected_hosts(audit, &run);
         tree_set_text(run.manifest, "varied", bytes_of(set->varied));
-        drive_record(&drive, error);
+        drive_record(&drive, &failure);
     }
 
     terminal_progress(BYTES(""));
-    if (error_is_set(error))
-        copy_remove(program_path(arena, audit->site.output, name));
+    if (error_is_set(&failure))
+        discard_run(audit, name, &failure, error);
     else if (plan->options->list)
         drive_print_list(&drive, audit->stream, error);
     else
@@ -147,9 +157,8 @@ static void warn_of_unseen_paths(const struct site *site, const struct set *set)
         const char *word = site->command.items[index];
         const char *real = *word == '/' ? program_real_path(exposure.arena, word) : NULL;
 
-        if (real && !exposure_covers(&exposure, real) &&
-            !path_is_within(BYTES("/tmp"), bytes_of(real)) &&
-            !path_is_within(bytes_of(real), BYTES("/dev")))
+        if (real && !exposure_covers(&exposure, real) && !program_is_within("/tmp", real) &&
+            !program_is_within(real, "/dev"))
             plan_tell(&set->plan,
                       "the server will not see %s; if it should, use --project or --bind", word);
     }

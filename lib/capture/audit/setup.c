@@ -22,8 +22,7 @@ static const char *const quiet_npm[] = {
     NULL,
 };
 
-/* The runs keep these programs, since what a set-up builds often needs the runtime that built it.
- */
+/* The runs keep these programs: what a set-up builds often needs the runtime that built it. */
 static void expose_shell_command(struct site *site, const char *text)
 {
     const char *server_directory = site->exposure.server_directory;
@@ -89,14 +88,22 @@ static bool set_variables(struct site *site, struct exposure *exposure, struct v
     return true;
 }
 
+static const char *what_became_of(const struct server *server, struct arena *arena)
+{
+    if (error_is_set(&server->watch.excess))
+        return arena_printf(arena, "was stopped, since %s", server->watch.excess.message).data;
+    if (signals_interrupted())
+        return "was interrupted";
+
+    return server->signalled ? "took too long (--timeout allows more)" : "failed";
+}
+
 /* Its trace may be the whole story, so it is kept. */
 static void explain_failure(struct site *site, const struct venue *venue,
                             const struct server *server, struct error *error)
 {
     const char *kept = program_path(&site->plan->arena, site->output, "failed-setup");
-    const char *what = signals_interrupted() ? "was interrupted"
-                       : server->signalled   ? "took too long (--timeout allows more)"
-                                             : "failed";
+    const char *what = what_became_of(server, &site->plan->arena);
     char *tail = manifest_tail(site->plan, venue, server);
 
     rename(site->setup_run.path, kept);
@@ -120,8 +127,8 @@ static bool record_setup(struct site *site, struct venue *venue, struct error *e
         !(server = venue_start(venue, options, run, error)))
         return false;
 
-    for (double deadline = clock_now() + seconds;
-         !server_has_ended(server) && !signals_interrupted() && clock_now() < deadline;)
+    for (double deadline = moment_steady() + seconds;
+         !server_has_ended(server) && !signals_interrupted() && moment_steady() < deadline;)
         clock_nap(CLOCK_TICK_MILLISECONDS);
 
     server_stop(server);
@@ -129,8 +136,8 @@ static bool record_setup(struct site *site, struct venue *venue, struct error *e
         json_object_set_new(site->setup, "left_running",
                             json_integer((json_int_t)server->left_running));
 
-    if (server_check_capture(server, error) && run_finish(run, error) &&
-        (server->signalled || server_status(server) != 0))
+    if (run_check_writes(run, error) && server_check_capture(server, error) &&
+        run_finish(run, error) && (server->signalled || server_status(server) != 0))
         explain_failure(site, venue, server, error);
 
     server_free(server);

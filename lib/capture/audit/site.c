@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/path.h"
 #include "capture/plan/manifest.h"
 #include "capture/process/program.h"
 #include "capture/sandbox/copy.h"
@@ -26,11 +25,6 @@ static const char *const pinned_environment[] = {
 /* Showing one of these, or a directory above it, would undo the sandbox. */
 static const char *const unbindable[] = {"/proc", "/dev"};
 
-static bool is_within(const char *path, const char *directory)
-{
-    return path_is_within(bytes_of(path), bytes_of(directory));
-}
-
 static const char *in_work(const struct site *site, const char *name)
 {
     return program_path(&site->plan->arena, site->work, name);
@@ -41,7 +35,7 @@ static const char *relocate(const struct site *site, const char *text)
 {
     const char *project = site->plan->project;
 
-    if (site->bubblewrap || !is_within(text, project))
+    if (site->bubblewrap || !program_is_within(text, project))
         return text;
 
     return arena_printf(&site->plan->arena, "%s%s", site->project.path, text + strlen(project))
@@ -51,10 +45,10 @@ static const char *relocate(const struct site *site, const char *text)
 static bool choose_places(struct site *site, struct error *error)
 {
     struct plan *plan = site->plan;
-    bool usable = plan->home && !is_within("/tmp", plan->home);
+    bool usable = plan->home && !program_is_within("/tmp", plan->home);
     const char *home = usable ? plan->home : SPARE_HOME;
 
-    if (plan->project && is_within(home, plan->project))
+    if (plan->project && program_is_within(home, plan->project))
         return error_set(error,
                          "the project %s holds your home, which the server must not see; "
                          "name a directory with only what the task needs",
@@ -145,6 +139,7 @@ void site_begin_venue(const struct site *site, const struct exposure *exposure, 
         .project = site->project.path,
         .home = site->home.path,
         .server_directory = exposure->server_directory,
+        .limits = {site->options->memory_limit, site->options->process_limit, .disk = site->work},
         .description = json_object(),
         .decoys = site->decoy_values,
     };
@@ -176,11 +171,12 @@ bool site_add_binds(const struct site *site, const struct permissions *permissio
             return error_set_system(error, "--bind %s", given);
 
         for (size_t which = 0; which < COUNT_OF(unbindable); which++) {
-            if (is_within(real, unbindable[which]) || is_within(unbindable[which], real))
+            if (program_is_within(real, unbindable[which]) ||
+                program_is_within(unbindable[which], real))
                 return error_set(error, "--bind %s would show the server this machine's %s", given,
                                  unbindable[which]);
         }
-        if (is_within(real, site->output))
+        if (program_is_within(real, site->output))
             return error_set(error, "--bind %s would show the server its own recording", given);
 
         exposure_add_path(exposure, path);
@@ -203,7 +199,8 @@ bool site_enclose(const struct site *site, const struct exposure *exposure,
     };
 
     venue->own_network = site->bubblewrap && !permissions->network;
-    return !site->bubblewrap || sandbox_write_options(&sandbox, &venue->bubblewrap_options, error);
+    return !site->bubblewrap || sandbox_write_options(&sandbox, &venue->bubblewrap_options,
+                                                      &venue->limits.scratch, error);
 }
 
 /* A file in the copies is ours to read only if no link leads out of them. */
@@ -212,17 +209,17 @@ static const char *locate(void *owner, const char *path)
     const struct site *site = owner;
     struct arena *arena = &site->plan->arena;
     const struct stand_in *place =
-        is_within(path, site->project.path) ? &site->project : &site->home;
+        program_is_within(path, site->project.path) ? &site->project : &site->home;
 
     if (place == &site->home && exposure_covers(&site->exposure, path))
         return path;
-    if (!is_within(path, place->path))
+    if (!program_is_within(path, place->path))
         return exposure_covers(&site->exposure, program_real_path(arena, path)) ? path : NULL;
 
     const char *real = program_real_path(
         arena, arena_printf(arena, "%s%s", place->source, path + strlen(place->path)).data);
 
-    return is_within(real, place->source) || exposure_is_system(real) ? real : NULL;
+    return program_is_within(real, place->source) || exposure_is_system(real) ? real : NULL;
 }
 
 static void describe(struct site *site, const struct exposure *exposure,
@@ -230,20 +227,22 @@ static void describe(struct site *site, const struct exposure *exposure,
 {
     struct arena *arena = &site->plan->arena;
     const char *program = venue->command.items[0];
-    json_t *decoys = json_array();
     const char *name;
     json_t *text;
 
-    json_object_foreach (site->decoys, name, text)
-        json_array_append_new(decoys,
-                              tree_string(bytes_of(program_path(arena, site->home.path, name))));
+    venue->decoy_texts = json_object();
+    json_object_foreach (site->decoys, name, text) {
+        json_t *path = tree_string(bytes_of(program_path(arena, site->home.path, name)));
 
-    json_object_set_new(venue->description, "sandbox",
-                        json_pack("{sb sb sb so so so}", "enabled", site->bubblewrap != NULL,
-                                  "network", !venue->own_network, "read_only_project",
-                                  permissions->read_only, "binds",
-                                  manifest_words(&permissions->binds), "shown",
-                                  manifest_words(&exposure->shown), "decoys", decoys));
+        json_object_set(venue->decoy_texts, json_string_value(path), text);
+        json_decref(path);
+    }
+
+    json_object_set_new(
+        venue->description, "sandbox",
+        json_pack("{sb sb sb so so}", "enabled", site->bubblewrap != NULL, "network",
+                  !venue->own_network, "read_only_project", permissions->read_only, "binds",
+                  manifest_words(&permissions->binds), "shown", manifest_words(&exposure->shown)));
     json_object_set(venue->description, "setup", site->setup);
 
     manifest_describe_program(

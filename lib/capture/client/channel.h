@@ -35,6 +35,9 @@ struct channel {
 /* It borrows the descriptors. Closing it records what can still be read from `output`. */
 struct channel *stdio_channel_new(int input, int output, struct transcript *transcript);
 
+/* For a server that is being stopped: reads such a channel once. False if nothing was there. */
+bool stdio_channel_drain(void *channel);
+
 struct endpoint {
     const char *url;
     const struct words *headers; /* each "Name: value" */

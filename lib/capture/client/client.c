@@ -46,9 +46,15 @@ static void send_new(struct client *client, json_t *message)
     json_decref(message);
 }
 
-static void answer_request(struct client *client, const struct wire *message)
+/* NULL for a value that is absent or too large. */
+static json_t *tree_of(const struct wire *value)
 {
-    json_t *request = tree_from_wire(message);
+    return value && value->extent <= CLIENT_VALUE_LIMIT ? tree_from_wire(value) : NULL;
+}
+
+static void answer_request(struct client *client, const struct wire *id, const struct wire *method)
+{
+    json_t *request = json_pack("{so? so?}", "id", tree_of(id), "method", tree_of(method));
     json_t *answer = client_answer(client, request);
 
     send_new(client, answer ? protocol_result(request, json_incref(answer))
@@ -61,18 +67,17 @@ static void take_reply(struct client *client, const struct wire *message, struct
     const struct wire *result = wire_get(message, "result");
     const struct wire *error = wire_get(message, "error");
 
+    reply->size = message->size;
+    reply->values = message->extent;
     if (wire_is_set(error) || !result) {
         reply->outcome = OUTCOME_PROTOCOL_ERROR;
-        reply->error = error ? tree_from_wire(error) : NULL;
+        reply->error = tree_of(error);
         return;
     }
 
     reply->outcome = outcome_of_result(result, &client->scratch);
-    reply->result = tree_from_wire(result);
-
-    const struct wire *data = outcome_data(result, &client->scratch);
-
-    reply->data = data ? tree_from_wire(data) : NULL;
+    reply->result = tree_of(result);
+    reply->data = tree_of(outcome_data(result, &client->scratch));
 }
 
 /* Some servers send a number back as a string. */
@@ -91,7 +96,7 @@ static void take_message(struct client *client, const struct wire *message, stru
     const struct wire *id = wire_get(message, "id");
 
     if (method && wire_is_set(id))
-        answer_request(client, message);
+        answer_request(client, id, method);
     else if (method)
         client->tools_changed |= wire_is(method, "notifications/tools/list_changed");
     else if (reply && reply->outcome == OUTCOME_UNANSWERED && is_last_id(client, id))
@@ -114,6 +119,7 @@ static enum channel_news listen_once(struct client *client, struct reply *reply)
 
     if (!value && start)
         value = wire_parse(&client->scanner, bytes_between(start, text.data + text.size));
+    client->heard_garble |= !value && start;
 
     WIRE_EACH_ELEMENT (message, value)
         take_message(client, message, reply);
@@ -126,9 +132,18 @@ static bool server_is_gone(struct client *client)
     return client->server && server_has_ended(client->server);
 }
 
+const char *client_hindrance(const struct client *client)
+{
+    if (signals_interrupted())
+        return "the recording was interrupted";
+
+    /* A call that nobody records shows nothing, and may still do harm. */
+    return run_is_cut(client->run) ? "the recording was cut" : NULL;
+}
+
 static void await_reply(struct client *client, const char *method, struct reply *reply)
 {
-    double deadline = clock_now() + client->timeout;
+    double deadline = moment_steady() + client->timeout;
 
     while (!error_is_set(&reply->silence)) {
         /* Asked first, since all that a dead server wrote can then be read. */
@@ -138,16 +153,19 @@ static void await_reply(struct client *client, const char *method, struct reply 
         if (reply->outcome != OUTCOME_UNANSWERED)
             return;
 
-        if (signals_interrupted())
-            error_set(&reply->silence, "the recording was interrupted during %s", method);
+        if (client_hindrance(client))
+            error_set(&reply->silence, "%s during %s", client_hindrance(client), method);
         else if (news == CHANNEL_CLOSED)
             error_set(&reply->silence, "%s got no reply: %s", method,
                       client->channel->problem.message);
         else if (gone && news == CHANNEL_SILENT)
             error_set(&reply->silence, "%s got no reply: the server ended", method);
-        else if (clock_now() > deadline)
-            error_set(&reply->silence, "%s got no reply within %g s (--timeout allows more)",
-                      method, client->timeout);
+        else if (moment_steady() > deadline)
+            error_set(&reply->silence, "%s got no reply within %g s (--timeout allows more)%s",
+                      method, client->timeout,
+                      client->heard_garble ? "; the server sent a message that is not one line of "
+                                             "JSON, or is too large or deep"
+                                           : "");
     }
 }
 
@@ -177,12 +195,12 @@ void client_notify(struct client *client, const char *method)
 
 static bool may_idle(struct client *client, double deadline)
 {
-    return clock_now() < deadline && !signals_interrupted() && !server_is_gone(client);
+    return moment_steady() < deadline && !client_hindrance(client) && !server_is_gone(client);
 }
 
 void client_idle(struct client *client, double seconds)
 {
-    for (double deadline = clock_now() + seconds; may_idle(client, deadline);)
+    for (double deadline = moment_steady() + seconds; may_idle(client, deadline);)
         listen_once(client, NULL);
 }
 
@@ -191,7 +209,7 @@ void client_await_quiet(struct client *client, double seconds)
     if (!client->server || !client->server->traced)
         return;
 
-    for (double deadline = clock_now() + seconds; may_idle(client, deadline);) {
+    for (double deadline = moment_steady() + seconds; may_idle(client, deadline);) {
         if (listen_once(client, NULL) == CHANNEL_SILENT &&
             server_quiet_time(client->server) > quiet_time)
             return;

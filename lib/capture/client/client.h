@@ -1,5 +1,4 @@
-/* An MCP client that has one request in flight at a time, in the handshake or stateless protocol.
- */
+/* An MCP client with one request in flight at a time, in the handshake or stateless protocol. */
 #ifndef CAPTURE_CLIENT_CLIENT_H
 #define CAPTURE_CLIENT_CLIENT_H
 
@@ -7,18 +6,26 @@
 #include "capture/process/server.h"
 #include "step/outcome.h"
 
+/* A tree costs far more memory than its text, so none is built of more values than this. */
+enum {
+    CLIENT_VALUE_LIMIT = 1000000,
+};
+
 struct reply {
     enum outcome outcome;
+    size_t size;   /* of its text */
+    size_t values; /* past the limit, the trees below are NULL */
     json_t *result;
     json_t *error;
     json_t *data;         /* a tool's structured result, if it has one */
     struct error silence; /* why it is unanswered */
 };
 
-/* Set the first four, zero the rest, and call client_open. */
+/* Set the first five, zero the rest, and call client_open. */
 struct client {
     struct channel *channel;
     struct server *server; /* NULL if it is remote */
+    const struct run *run; /* once that is cut, the conversation ends */
     const json_t *answers; /* a result for each method that the server may ask for */
     double timeout;        /* seconds */
 
@@ -30,6 +37,7 @@ struct client {
     bool tools_changed;
 
     json_int_t last_id;
+    bool heard_garble;
     struct wire_scanner scanner;
     struct outcome_scratch scratch;
 };
@@ -39,6 +47,9 @@ bool client_open(struct client *client, const char *protocol, struct error *prob
 
 /* Lists the tools again if the server has said that they changed. */
 bool client_refresh(struct client *client, struct error *problem);
+
+/* Why no more should be asked of the server, whatever it does; or NULL. */
+const char *client_hindrance(const struct client *client);
 
 /* Takes over `params`, which may be NULL. Free the reply. */
 struct reply client_request(struct client *client, const char *method, json_t *params);
@@ -51,7 +62,7 @@ json_t *client_answer(const struct client *client, const json_t *request);
 json_t *client_capabilities(const struct client *client);
 json_t *client_identity(void);
 
-/* Answers the server for so long, or until it ends or we are interrupted. */
+/* Answers the server for so long, or until it ends or there is a hindrance. */
 void client_idle(struct client *client, double seconds);
 
 /* The same, but only until the server's trace has stopped growing. */

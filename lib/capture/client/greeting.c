@@ -20,6 +20,8 @@ static bool take_greeting(struct client *client, const char *method, struct repl
 
     if (reply->outcome == OUTCOME_UNANSWERED)
         error_set(problem, "%s", reply->silence.message);
+    else if (!reply->result && reply->values > CLIENT_VALUE_LIMIT)
+        error_set(problem, "the reply to %s has more than %d values", method, CLIENT_VALUE_LIMIT);
     else if (!reply->result)
         error_set(problem, "the server refused %s: %.*s", method, BYTES_PRINTF(complaint));
 
@@ -51,7 +53,7 @@ static bool shake_hands(struct client *client, const char *version, bool *refuse
     /* It goes into a header, so the server does not get to choose its text. */
     struct bytes agreed = tree_get_text(client->greeting, "protocolVersion");
 
-    client->channel->version = bytes_among(agreed, capture_protocols) ? agreed.data : version;
+    client->channel->version = bytes_among(agreed, protocol_handshakes) ? agreed.data : version;
     client_notify(client, "notifications/initialized");
     return true;
 }
@@ -88,6 +90,8 @@ static bool list(struct client *client, const char *method, const char *key, jso
 {
     json_t *params = NULL;
     size_t pages = 0;
+    size_t size = 0;
+    size_t values = 0;
 
     json_decref(*items);
     *items = json_array();
@@ -96,13 +100,18 @@ static bool list(struct client *client, const char *method, const char *key, jso
         struct reply reply = client_request(client, method, params);
         json_t *cursor = json_object_get(reply.result, "nextCursor");
 
+        size += reply.size;
+        values += reply.values;
         if (reply.outcome == OUTCOME_UNANSWERED)
             error_set(problem, "%s", reply.silence.message);
+        else if (size > WIRE_SIZE_LIMIT || values > CLIENT_VALUE_LIMIT)
+            error_set(problem, "%s has more than %d MiB or %d values", method,
+                      WIRE_SIZE_LIMIT >> 20, CLIENT_VALUE_LIMIT);
 
         json_array_extend(*items, json_object_get(reply.result, key));
         params = json_string_length(cursor) ? json_pack("{sO}", "cursor", cursor) : NULL;
         reply_free(&reply);
-    } while (params && ++pages < PAGE_LIMIT);
+    } while (params && !error_is_set(problem) && ++pages < PAGE_LIMIT);
 
     if (params)
         error_set(problem, "%s has more than %d pages", method, PAGE_LIMIT);

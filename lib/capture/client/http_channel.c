@@ -11,6 +11,9 @@
 
 enum {
     QUOTE_SIZE = 200,
+
+    /* A server can ask faster than it can be answered. */
+    WAITING_ANSWER_LIMIT = 100,
 };
 
 /* Seconds that a message which needs no reply, or a stream's headers, may hold up the next one. */
@@ -36,8 +39,17 @@ struct http_channel {
     struct buffer complaint; /* the body of a refusal */
 
     json_t *incoming; /* the text of each message */
-    json_t *current;
+    size_t taken;     /* how many of those have been handed out */
 };
+
+static bool has_numeric_id(struct bytes text)
+{
+    struct wire_scanner scanner = {0};
+    bool found = wire_type_of(wire_get(wire_parse(&scanner, text), "id")) == WIRE_NUMBER;
+
+    wire_scanner_free(&scanner);
+    return found;
+}
 
 static void take_message(struct transfer *transfer, struct bytes text)
 {
@@ -49,13 +61,11 @@ static void take_message(struct transfer *transfer, struct bytes text)
 
     /* An HTTP refusal is no part of the conversation, unless it is the reply to the request. */
     if (transfer->status >= 300) {
-        json_t *message = tree_parse(text);
-        bool replies = transfer == http->request && json_is_integer(json_object_get(message, "id"));
+        if (transfer != http->request)
+            return;
 
-        json_decref(message);
-        if (transfer == http->request)
-            buffer_set(&http->complaint, utf8_head(bytes_trim(text), QUOTE_SIZE));
-        if (!replies)
+        buffer_set(&http->complaint, utf8_head(bytes_trim(text), QUOTE_SIZE));
+        if (!has_numeric_id(text))
             return;
     }
 
@@ -126,13 +136,13 @@ static void send_next(struct http_channel *http)
 {
     const json_t *message = json_array_get(http->outgoing, 0);
 
-    if ((is_unheard(http->notice) || is_unheard(http->stream)) && clock_now() < http->clear_at)
+    if ((is_unheard(http->notice) || is_unheard(http->stream)) && moment_steady() < http->clear_at)
         return;
 
     if (http->wants_stream) {
         start(http, &http->stream, "GET", NULL, NULL);
         http->wants_stream = false;
-        http->clear_at = clock_now() + patience;
+        http->clear_at = moment_steady() + patience;
     } else if (is_request(message)) {
         start(http, &http->request, "POST", message, NULL);
         http->request_sent = true;
@@ -141,7 +151,7 @@ static void send_next(struct http_channel *http)
         start(http, &http->notice, "POST", message, NULL);
         http->wants_stream =
             bytes_is(tree_get_text(message, "method"), "notifications/initialized");
-        http->clear_at = clock_now() + patience;
+        http->clear_at = moment_steady() + patience;
         json_array_remove(http->outgoing, 0);
     }
 }
@@ -152,7 +162,10 @@ static void queue_message(struct channel *channel, const json_t *message)
 
     if (is_request(message)) {
         http->request_sent = channel->rejected = false;
+        http->resume_at = 0;
         buffer_clear(&http->complaint);
+    } else if (json_array_size(http->outgoing) >= WAITING_ANSWER_LIMIT) {
+        return;
     }
     json_array_append_new(http->outgoing, json_deep_copy(message));
 }
@@ -163,8 +176,8 @@ static void resume(struct http_channel *http)
     struct event_stream *events = &http->request->events;
 
     if (http->resume_at == 0)
-        http->resume_at = clock_now() + (double)events->retry / 1000;
-    if (clock_now() < http->resume_at)
+        http->resume_at = moment_steady() + (double)events->retry / 1000;
+    if (moment_steady() < http->resume_at)
         return;
 
     http->resume_at = 0;
@@ -179,8 +192,8 @@ static void explain_silence(struct http_channel *http)
     long status = request->status;
 
     http->channel.rejected = status == 400;
-    if (request->failure[0])
-        error_set(problem, "%s", request->failure);
+    if (error_is_set(&request->failure))
+        error_set(problem, "%s", request->failure.message);
     else if (status == 401 || status == 403)
         error_set(problem, "HTTP %ld; give the server's credentials with --header", status);
     else if (status >= 300 && location.size)
@@ -199,16 +212,15 @@ static enum channel_news receive_message(struct channel *channel, struct bytes *
 {
     struct http_channel *http = (struct http_channel *)channel;
 
-    if (!json_array_size(http->incoming)) {
+    if (http->taken == json_array_size(http->incoming)) {
+        json_array_clear(http->incoming);
+        http->taken = 0;
         send_next(http);
         transfer_advance(http->multi);
     }
 
-    if (json_array_size(http->incoming)) {
-        json_decref(http->current);
-        http->current = json_incref(json_array_get(http->incoming, 0));
-        json_array_remove(http->incoming, 0);
-        *text = tree_text(http->current);
+    if (http->taken < json_array_size(http->incoming)) {
+        *text = tree_text(json_array_get(http->incoming, http->taken++));
         return CHANNEL_MESSAGE;
     }
 
@@ -231,10 +243,10 @@ static void close_channel(struct channel *channel)
     drop(&http->stream);
 
     if (http->session.size) {
-        double deadline = clock_now() + patience;
+        double deadline = moment_steady() + patience;
 
         start(http, &http->notice, "DELETE", NULL, NULL);
-        while (is_unheard(http->notice) && clock_now() < deadline)
+        while (is_unheard(http->notice) && moment_steady() < deadline)
             transfer_advance(http->multi);
     }
 
@@ -243,7 +255,6 @@ static void close_channel(struct channel *channel)
     curl_global_cleanup();
     json_decref(http->outgoing);
     json_decref(http->incoming);
-    json_decref(http->current);
     buffer_free(&http->session);
     buffer_free(&http->complaint);
     free(http);

@@ -1,5 +1,7 @@
 #include "capture/client/protocol.h"
 
+const char *const protocol_handshakes[] = {PROTOCOL_HANDSHAKES, NULL};
+
 json_t *protocol_result(const json_t *request, json_t *result)
 {
     return json_pack("{ss sO so}", "jsonrpc", "2.0", "id", json_object_get(request, "id"), "result",

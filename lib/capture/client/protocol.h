@@ -30,6 +30,9 @@ enum protocol_code {
     CODE_UNSUPPORTED_VERSION = -32022,
 };
 
+/* The revisions that have a handshake. Ends with NULL. */
+extern const char *const protocol_handshakes[];
+
 /* The reply to `request`. It takes over `result`. */
 json_t *protocol_result(const json_t *request, json_t *result);
 

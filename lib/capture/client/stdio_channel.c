@@ -14,6 +14,7 @@ struct stdio_channel {
     int input;
     int output;
     bool ended;
+    bool deaf; /* its input can no longer be written to */
 
     struct buffer outgoing;
     size_t sent;
@@ -31,9 +32,10 @@ static void write_some(struct stdio_channel *stdio)
 
     if (size >= 0)
         stdio->sent += (size_t)size;
+    else if (errno != EAGAIN)
+        stdio->deaf = true;
 
-    /* A server that has closed its input will show that by not replying. */
-    if (stdio->sent == stdio->outgoing.size || (size < 0 && errno != EAGAIN)) {
+    if (stdio->sent == stdio->outgoing.size || stdio->deaf) {
         buffer_clear(&stdio->outgoing);
         stdio->sent = 0;
     }
@@ -98,22 +100,41 @@ static enum channel_news receive_line(struct channel *channel, struct bytes *tex
         return CHANNEL_BUSY;
     }
 
-    if (stdio->ended)
-        error_set(&channel->problem, "the server closed its output");
-    return stdio->ended ? CHANNEL_CLOSED : CHANNEL_SILENT;
+    if (!stdio->ended && !stdio->deaf)
+        return CHANNEL_SILENT;
+
+    error_set(&channel->problem, "the server closed its %s", stdio->ended ? "output" : "input");
+    return CHANNEL_CLOSED;
+}
+
+static void take_all_lines(struct stdio_channel *stdio)
+{
+    struct bytes line;
+
+    while (take_line(stdio, &line))
+        continue;
+}
+
+bool stdio_channel_drain(void *channel)
+{
+    struct stdio_channel *stdio = channel;
+
+    /* A writer that was blocked needs a moment to fill the pipe again. */
+    if (stdio->ended || !descriptor_is_ready(stdio->output, 1))
+        return false;
+
+    read_some(stdio);
+    take_all_lines(stdio);
+    return true;
 }
 
 static void close_channel(struct channel *channel)
 {
     struct stdio_channel *stdio = (struct stdio_channel *)channel;
-    struct bytes line;
 
-    if (descriptor_is_ready(stdio->output, 0))
-        read_some(stdio);
-
+    stdio_channel_drain(stdio);
     stdio->ended = true;
-    while (take_line(stdio, &line))
-        continue;
+    take_all_lines(stdio);
 
     buffer_free(&stdio->outgoing);
     buffer_free(&stdio->incoming);

@@ -47,10 +47,24 @@ static bool is_passed_on(const char *line, struct bytes *name, struct bytes *val
     return passed;
 }
 
+/* A client reads a key that is spelt with escapes as it does any other. */
+static bool is_disguised_message(struct bytes text)
+{
+    struct wire_scanner scanner = {0};
+    const struct wire *value = wire_parse(&scanner, text);
+    bool found = wire_get(value, "jsonrpc");
+
+    WIRE_EACH_ELEMENT (message, value)
+        found |= wire_get(message, "jsonrpc") != NULL;
+
+    wire_scanner_free(&scanner);
+    return found;
+}
+
 /* Other bodies pass through unrecorded. They include the exchange of OAuth tokens. */
 static void record(struct relay *relay, enum side from, struct bytes text)
 {
-    if (bytes_contains(text, "\"jsonrpc\""))
+    if (bytes_contains(text, "\"jsonrpc\"") || is_disguised_message(text))
         transcript_add(relay->proxy->transcript, from, buffer_bytes(&relay->session), text);
 }
 
@@ -78,8 +92,8 @@ static ssize_t read_body(void *state, uint64_t offset, char *block, size_t room)
             return MHD_CONTENT_READER_END_WITH_ERROR;
     }
     if (!transfer->raw.size)
-        return transfer->failure[0] ? MHD_CONTENT_READER_END_WITH_ERROR
-                                    : MHD_CONTENT_READER_END_OF_STREAM;
+        return error_is_set(&transfer->failure) ? MHD_CONTENT_READER_END_WITH_ERROR
+                                                : MHD_CONTENT_READER_END_OF_STREAM;
 
     struct bytes piece = bytes_head(buffer_bytes(&transfer->raw), room);
 
@@ -153,7 +167,8 @@ static enum MHD_Result answer(void *proxy, struct exchange *exchange)
         continue;
 
     if (!transfer->status) {
-        enum MHD_Result result = listener_refuse(exchange, MHD_HTTP_BAD_GATEWAY, transfer->failure);
+        enum MHD_Result result =
+            listener_refuse(exchange, MHD_HTTP_BAD_GATEWAY, transfer->failure.message);
 
         free_relay(relay);
         return result;

@@ -37,8 +37,14 @@ static size_t take_body(char *data, size_t size, size_t count, void *state)
 
     if (transfer->keeps_raw)
         buffer_add(&transfer->raw, chunk);
-    if (!transfer->streams && transfer->body.size < WIRE_SIZE_LIMIT)
+    if (!transfer->streams && transfer->body.size <= WIRE_SIZE_LIMIT)
         buffer_add(&transfer->body, chunk);
+
+    /* A proxy passes on what it cannot record, but a client has no use for the rest. */
+    if (transfer->body.size > WIRE_SIZE_LIMIT && !transfer->keeps_raw) {
+        error_set(&transfer->failure, "the reply is larger than %d MiB", WIRE_SIZE_LIMIT >> 20);
+        return 0;
+    }
 
     while (transfer->streams && event_stream_take(&transfer->events, &chunk, &event)) {
         if (event.data.size && bytes_is(event.type, "message"))
@@ -110,7 +116,7 @@ void transfer_start(struct transfer *transfer, CURLM *multi, const struct transf
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->request_headers);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->failure);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->curl_failure);
     curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, take_header);
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
@@ -135,10 +141,10 @@ static void finish(const CURLMsg *news)
     struct transfer *transfer = (struct transfer *)state;
 
     transfer->done = true;
-    if (news->data.result == CURLE_OK)
-        transfer->failure[0] = '\0';
-    else if (!transfer->failure[0])
-        snprintf(transfer->failure, CURL_ERROR_SIZE, "%s", curl_easy_strerror(news->data.result));
+    if (news->data.result != CURLE_OK)
+        error_set(&transfer->failure, "%s",
+                  transfer->curl_failure[0] ? transfer->curl_failure
+                                            : curl_easy_strerror(news->data.result));
 
     if (transfer->body.size)
         transfer->take(transfer, buffer_bytes(&transfer->body));

@@ -1,5 +1,4 @@
-/* One HTTP request to an MCP server, and the messages in its reply as they arrive. Needs libcurl.
- */
+/* One HTTP request to an MCP server, and the messages of its reply as they come. Needs libcurl. */
 #ifndef CAPTURE_HTTP_TRANSFER_H
 #define CAPTURE_HTTP_TRANSFER_H
 
@@ -30,10 +29,11 @@ struct transfer {
     struct buffer raw; /* with `keeps_raw`, what the owner has not yet removed */
     struct event_stream events;
     bool done;
-    char failure[CURL_ERROR_SIZE];
+    struct error failure;
 
     CURLM *multi;
     CURL *easy;
+    char curl_failure[CURL_ERROR_SIZE];
     struct curl_slist *request_headers;
     struct arena arena;
     struct buffer body;

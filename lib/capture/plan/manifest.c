@@ -195,6 +195,21 @@ static bool add_secrets(struct run *run, const struct plan *plan, struct error *
     return written;
 }
 
+/* A trace never shows the bytes of a file that is read through mmap. */
+static bool add_decoys(struct run *run, const struct venue *venue, struct error *error)
+{
+    json_t *paths = json_array();
+    json_t *text;
+    const char *path;
+
+    json_object_foreach (venue->decoy_texts, path, text)
+        json_array_append_new(paths, json_string(path));
+
+    json_object_set_new(run_section(run, "sandbox"), "decoys", paths);
+    set_string(run_section(run, "sandbox"), "decoy_file", RUN_DECOYS);
+    return run_write(run, RUN_DECOYS, venue->decoy_texts, error);
+}
+
 bool manifest_begin(struct run *run, struct plan *plan, const struct venue *venue, const char *mode,
                     struct error *error)
 {
@@ -218,7 +233,8 @@ bool manifest_begin(struct run *run, struct plan *plan, const struct venue *venu
     if (plan->options->invocation.count)
         json_object_set_new(run->manifest, "reproduce", reproduction(plan));
 
-    return !json_object_size(plan->secrets) || add_secrets(run, plan, error);
+    return (!json_object_size(plan->secrets) || add_secrets(run, plan, error)) &&
+           (!venue->decoy_texts || add_decoys(run, venue, error));
 }
 
 void manifest_add_ending(struct run *run, const struct server *server)
@@ -237,6 +253,14 @@ void manifest_add_ending(struct run *run, const struct server *server)
         json_object_set_new(ending, "outlived_input", json_true());
     if (server->left_running)
         json_object_set_new(ending, "left_running", json_integer((json_int_t)server->left_running));
+}
+
+void manifest_tell_cut(const struct plan *plan, const struct run *run)
+{
+    const char *stopped = tree_get_text(json_object_get(run->manifest, "capture"), "stopped").data;
+
+    if (stopped)
+        plan_tell(plan, "the recording is cut: %s", stopped);
 }
 
 static struct bytes last_lines(struct bytes text)

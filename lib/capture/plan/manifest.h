@@ -20,12 +20,15 @@ struct locator {
 void manifest_describe_program(struct venue *venue, struct arena *arena, const char *program,
                                const struct locator *locator);
 
-/* All that is known before the server starts. It also stores the stand-ins of the secrets. */
+/* All that is known before the server starts. It also stores the stand-ins and the decoys. */
 bool manifest_begin(struct run *run, struct plan *plan, const struct venue *venue, const char *mode,
                     struct error *error);
 
 /* How a server that has been stopped or released ended. */
 void manifest_add_ending(struct run *run, const struct server *server);
+
+/* Tells the user if a run that has been finished was cut short. */
+void manifest_tell_cut(const struct plan *plan, const struct run *run);
 
 /* The last lines of its standard error, with nothing secret in them. The caller frees them. */
 char *manifest_tail(const struct plan *plan, const struct venue *venue,

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/path.h"
 #include "capture/http/headers.h"
 #include "capture/plan/config.h"
 #include "capture/process/program.h"
@@ -196,8 +195,8 @@ static const char *place_word(struct plan *plan, const char *directory, const ch
 {
     const char *here = program_path(&plan->arena, plan->origin, word);
     const char *there = program_path(&plan->arena, directory, word);
-    bool is_path = strchr(word, '/') || program_is_script(word) ||
-                   path_is_within(bytes_of(here), bytes_of(plan->project));
+    bool is_path =
+        strchr(word, '/') || program_is_script(word) || program_is_within(here, plan->project);
 
     if (!*word || *word == '/' || strcmp(there, directory) == 0 || access(there, F_OK) == 0)
         return word;

@@ -60,7 +60,9 @@ void venue_free(struct venue *venue)
     free(venue->command.items);
     free(venue->environment.items);
     buffer_free(&venue->bubblewrap_options);
+    free(venue->limits.scratch.items);
     json_decref(venue->description);
+    json_decref(venue->decoy_texts);
     *venue = (struct venue){0};
 }
 
@@ -70,6 +72,7 @@ struct server *venue_start(struct venue *venue, struct server_options options, s
     struct surroundings surroundings = {
         .environment = words_list(&venue->environment),
         .directory = venue->directory,
+        .limits = venue->limits.disk ? &venue->limits : NULL,
         .bubblewrap = venue->bubblewrap,
         .bubblewrap_options = buffer_bytes(&venue->bubblewrap_options),
     };

@@ -18,11 +18,13 @@ struct venue {
     const char *home;
     const char *server_directory;
     bool own_network;
+    struct limits limits; /* they apply if `disk` is set */
 
     /* What the manifest says of it, beyond the above. */
     json_t *description;
 
-    /* Hides the decoys in the end of standard error. Borrowed. */
+    /* Each decoy's path and text; and what hides them in the end of standard error, borrowed. */
+    json_t *decoy_texts;
     struct scrubber *decoys;
 };
 

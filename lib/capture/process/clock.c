@@ -4,14 +4,6 @@
 #include <stdio.h>
 #include <time.h>
 
-double clock_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 void clock_nap(int milliseconds)
 {
     poll(NULL, 0, milliseconds);

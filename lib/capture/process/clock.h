@@ -1,14 +1,13 @@
-/* Waiting, on a clock that never jumps. */
+/* Waiting, and the time of day. Deadlines are set by moment_steady. */
 #ifndef CAPTURE_PROCESS_CLOCK_H
 #define CAPTURE_PROCESS_CLOCK_H
+
+#include "base/moment.h"
 
 /* How long one wait lasts before its loop looks again for an interrupt or a dead server. */
 enum {
     CLOCK_TICK_MILLISECONDS = 10,
 };
-
-/* Seconds since some fixed point. */
-double clock_now(void);
 
 void clock_nap(int milliseconds);
 

@@ -5,7 +5,26 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-/* Sends the signal, which may be 0, to each descendant that is not spared. Returns how many. */
-size_t family_signal(pid_t ancestor, int signal, const pid_t *spared, size_t spared_count);
+enum {
+    FAMILY_OUTSIDERS = 3,
+};
+
+struct family {
+    pid_t ancestor;
+    pid_t outsiders[FAMILY_OUTSIDERS]; /* descendants that do not count, though their own do */
+};
+
+struct family_usage {
+    size_t threads;
+    size_t memory; /* bytes that no file on a disk holds, resident or swapped */
+};
+
+/* Sends the signal, which may be 0, to each member. Returns how many there were. */
+size_t family_signal(const struct family *family, int signal);
+
+struct family_usage family_measure(const struct family *family);
+
+/* Kills the caller's own children, and does not exit for lack of memory. It may miss some. */
+void family_kill_children(void);
 
 #endif

@@ -1,11 +1,13 @@
 #include "capture/process/program.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/path.h"
 #include "capture/process/descriptor.h"
 #include "capture/process/warden.h"
@@ -53,8 +55,17 @@ const char *program_parent(struct arena *arena, const char *path)
 const char *program_real_path(struct arena *arena, const char *path)
 {
     char resolved[PATH_MAX];
+    char *real = realpath(path, resolved);
 
-    return arena_copy(arena, bytes_of(realpath(path, resolved))).data;
+    /* What cannot be resolved is not hidden in a sandbox, so this must not pass for "missing". */
+    if (!real && errno == ENOMEM)
+        memory_require(NULL);
+    return arena_copy(arena, bytes_of(real)).data;
+}
+
+bool program_is_within(const char *path, const char *directory)
+{
+    return path_is_within(bytes_of(path), bytes_of(directory));
 }
 
 bool program_is_executable(const char *path)

@@ -25,6 +25,9 @@ const char *program_parent(struct arena *arena, const char *path);
 /* The absolute path with every link followed, or NULL if there is no such file. */
 const char *program_real_path(struct arena *arena, const char *path);
 
+/* Whether `path` is `directory` or lies under it. False if either is NULL. */
+bool program_is_within(const char *path, const char *directory);
+
 bool program_is_executable(const char *path);
 
 /* Whether the name ends as the source or archive of an interpreted program does. */

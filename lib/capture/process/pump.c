@@ -13,8 +13,9 @@ enum {
     SMALL_READ = 1 << 15,
     TAIL_SIZE = 1 << 14,
 
-    /* Of standard error. strace bounds its own lines. */
-    LONGEST_LINE = 1 << 20,
+    /* strace limits each buffer that it prints, but one writev can have a thousand of them. */
+    LONGEST_TRACE_LINE = 128 << 20,
+    LONGEST_ERROR_LINE = 1 << 20,
 
     /* Enough to empty a pipe, and no more: a process that was spared may write for ever. */
     LAST_READS = 8,
@@ -85,9 +86,16 @@ static void move_trace(struct pump *pump)
     struct bytes fresh;
     size_t size = read_lines(&pump->trace, &fresh);
 
-    pump->last_activity = clock_now();
+    pump->last_activity = moment_steady();
     if (size)
         record_trace(pump, size);
+
+    if (pump->trace.pending.size > LONGEST_TRACE_LINE) {
+        log_cut(pump->trace.log, "one system call took more than 128 MiB of the trace");
+
+        /* What is left of that line starts with a quote, and so with no process id. */
+        buffer_set(&pump->trace.pending, BYTES("\""));
+    }
 
     /* strace writes twice for each call. Waking for each write would slow the server down. */
     if (fresh.size < SMALL_READ)
@@ -101,7 +109,7 @@ static void move_errors(struct pump *pump)
 
     if (pump->echoes_errors)
         descriptor_write(STDERR_FILENO, fresh);
-    if (pump->errors.pending.size > LONGEST_LINE)
+    if (pump->errors.pending.size > LONGEST_ERROR_LINE)
         size = pump->errors.pending.size;
     if (size)
         record_errors(pump, size);
@@ -138,7 +146,7 @@ bool pump_start(struct pump *pump, struct error *error)
 {
     /* The trace's writing end stays open, since strace may not have opened its own yet. */
     descriptor_close(&pump->errors.pipe.writing);
-    pump->last_activity = clock_now();
+    pump->last_activity = moment_steady();
 
     errno = pthread_create(&pump->thread, NULL, run_pump, pump);
     pump->running = errno == 0;

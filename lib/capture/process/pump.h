@@ -28,7 +28,7 @@ struct pump {
     /* The last of standard error. Read it only after pump_finish. */
     struct buffer tail;
 
-    /* When the trace last grew, by clock_now. */
+    /* When the trace last grew, by moment_steady. */
     _Atomic double last_activity;
 
     struct pipe_ends stop;

@@ -7,14 +7,19 @@
 #include "base/memory.h"
 #include "capture/process/clock.h"
 #include "capture/process/diagnosis.h"
-#include "capture/process/family.h"
 #include "capture/process/program.h"
 #include "capture/process/signals.h"
 
-/* In seconds: after the input is closed, after each signal, and for the children of a wrapper. */
-static const double exit_grace = 2;
-static const double signal_grace = 1;
-static const double release_grace = 0.5;
+/* In seconds. */
+static const double exit_grace = 2; /* after the input is closed */
+static const double terminate_grace = 1;
+static const double kill_grace = 0.2;
+static const double release_grace = 0.5; /* for the children of a wrapped server */
+
+/* A child can be born while its family is killed, and strace may be far behind. */
+enum {
+    KILL_ROUNDS = 50,
+};
 
 /* What is needed only until the warden has its own copy. */
 struct preparation {
@@ -103,6 +108,7 @@ static bool launch(struct server *server, const struct server_options *options, 
     struct preparation preparation = {
         .launch = {.environment = surroundings->environment,
                    .directory = surroundings->directory,
+                   .old_calls_only = server->traced && options->tracing != TRACING_WRAPPED,
                    .extra = -1,
                    .inherited_mask = options->wrapped_mask},
         .input = PIPE_CLOSED,
@@ -141,6 +147,8 @@ struct server *server_start(const struct server_options *options, struct run *ru
     server->input = server->output = -1;
     server->pump.echoes_errors = options->wrapped_mask != NULL;
     server->pump.tracer.sandboxed = options->surroundings->bubblewrap != NULL;
+    if (options->surroundings->limits)
+        limit_watch_begin(&server->watch, options->surroundings->limits);
 
     if (piped && launch(server, options, run, error)) {
         if (pump_start(&server->pump, error))
@@ -157,9 +165,39 @@ pid_t server_pid(const struct server *server)
     return server->traced ? server->pump.tracer.server : server->warden.program;
 }
 
+/* strace and bubblewrap are left out, so that the trace shows how the others ended. */
+static struct family family_of(const struct server *server)
+{
+    const struct tracer *tracer = &server->pump.tracer;
+    pid_t strace = server->traced ? server->warden.program : 0;
+
+    return (struct family){server->warden.pid, {strace, tracer->monitor, tracer->reaper}};
+}
+
+static size_t signal_family(const struct server *server, int signal)
+{
+    struct family family = family_of(server);
+
+    return family_signal(&family, signal);
+}
+
+static void enforce_limits(struct server *server)
+{
+    const struct tracer *tracer = &server->pump.tracer;
+    struct family family = family_of(server);
+
+    /* Until the server starts, the sandbox's root may still be this machine's. */
+    if (tracer->server_started && !server->warden.all_ended &&
+        limit_watch_look(&server->watch, &family, tracer->reaper)) {
+        server->signalled |= !tracer->server_ended;
+        family_signal(&family, SIGKILL);
+    }
+}
+
 bool server_has_ended(struct server *server)
 {
     warden_listen(&server->warden, 0);
+    enforce_limits(server);
     return server->warden.program_ended || server->pump.tracer.server_ended;
 }
 
@@ -170,26 +208,49 @@ int server_status(const struct server *server)
 
 double server_quiet_time(const struct server *server)
 {
-    return clock_now() - server->pump.last_activity;
+    return moment_steady() - server->pump.last_activity;
 }
 
 static bool wait_for_all(struct server *server, double seconds)
 {
-    double deadline = clock_now() + seconds;
+    double deadline = moment_steady() + seconds;
 
-    while (!server->warden.all_ended && clock_now() < deadline)
-        warden_listen(&server->warden, CLOCK_TICK_MILLISECONDS);
+    while (!server->warden.all_ended && moment_steady() < deadline) {
+        bool busy = server->drain && server->drain(server->reader);
+
+        warden_listen(&server->warden, busy ? 0 : CLOCK_TICK_MILLISECONDS);
+        enforce_limits(server);
+    }
     return server->warden.all_ended;
 }
 
-/* strace and bubblewrap are spared, so that the trace shows how the others ended. */
-static size_t signal_family(const struct server *server, int signal)
+/* What the server did after strace had gone is in no trace. */
+static void finish_recording(struct server *server)
 {
     const struct tracer *tracer = &server->pump.tracer;
-    pid_t machinery[] = {server->warden.program, tracer->monitor, tracer->reaper};
 
-    return family_signal(server->warden.pid, signal, machinery,
-                         server->traced ? COUNT_OF(machinery) : 0);
+    pump_finish(&server->pump);
+    if (tracer->server_started && !tracer->server_ended)
+        log_cut(server->pump.trace.log, "strace ended before the server did");
+}
+
+static void end_by_signals(struct server *server, bool waited)
+{
+    bool running = !server_has_ended(server);
+    size_t count = signal_family(server, SIGTERM);
+
+    server->signalled |= running;
+    server->outlived_input = running && waited;
+    server->left_running = running ? 0 : count;
+    if (wait_for_all(server, terminate_grace))
+        return;
+
+    bool left_others = running && server_has_ended(server);
+
+    count = signal_family(server, SIGKILL);
+    server->left_running += left_others ? count : 0;
+    for (int round = 0; round < KILL_ROUNDS && !wait_for_all(server, kill_grace); round++)
+        signal_family(server, SIGKILL);
 }
 
 void server_stop(struct server *server)
@@ -198,22 +259,11 @@ void server_stop(struct server *server)
     bool patient = (had_input || server_has_ended(server)) && !signals_interrupted();
 
     descriptor_close(&server->input);
-    if (!wait_for_all(server, patient ? exit_grace : 0)) {
-        server->signalled = !server_has_ended(server);
-        server->outlived_input = server->signalled && patient;
-
-        size_t count = signal_family(server, SIGTERM);
-
-        server->left_running = server->signalled ? 0 : count;
-        if (!wait_for_all(server, signal_grace)) {
-            count = signal_family(server, SIGKILL);
-            server->left_running += server->signalled && server_has_ended(server) ? count : 0;
-            wait_for_all(server, signal_grace);
-        }
-    }
+    if (!wait_for_all(server, patient ? exit_grace : 0))
+        end_by_signals(server, patient);
 
     warden_dismiss(&server->warden, false);
-    pump_finish(&server->pump);
+    finish_recording(server);
 }
 
 void server_release(struct server *server)
@@ -227,7 +277,7 @@ void server_release(struct server *server)
     }
 
     warden_dismiss(&server->warden, true);
-    pump_finish(&server->pump);
+    finish_recording(server);
 }
 
 bool server_check_capture(struct server *server, struct error *error)

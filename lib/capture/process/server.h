@@ -5,6 +5,7 @@
 #ifndef CAPTURE_PROCESS_SERVER_H
 #define CAPTURE_PROCESS_SERVER_H
 
+#include "capture/process/limits.h"
 #include "capture/process/pump.h"
 #include "capture/process/warden.h"
 #include "capture/run/run.h"
@@ -12,7 +13,8 @@
 /* Where a program runs. */
 struct surroundings {
     const char *const *environment;
-    const char *directory; /* NULL for ours */
+    const char *directory;
+    const struct limits *limits; /* NULL for none */
 
     /* bubblewrap's path, or NULL. Its options, each ending in NUL, then set all else. */
     const char *bubblewrap;
@@ -39,11 +41,16 @@ struct server_options {
 struct server {
     struct warden warden;
     struct pump pump;
+    struct limit_watch watch;
     bool traced;
 
     /* Our ends, for SERVER_PIPED. */
     int input;
     int output;
+
+    /* If set, it reads `output` while the server is being stopped. False if nothing was there. */
+    bool (*drain)(void *reader);
+    void *reader;
 
     /* Known once the server has been stopped. */
     bool outlived_input;
@@ -58,6 +65,7 @@ struct server *server_start(const struct server_options *options, struct run *ru
 /* The server's first process, or 0 until that is known. */
 pid_t server_pid(const struct server *server);
 
+/* Whoever waits for a server asks this often. It also kills one that is past its limits. */
 bool server_has_ended(struct server *server);
 
 /* As wait gives it. */

@@ -1,10 +1,21 @@
 #include "capture/process/tracer.h"
 
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "capture/process/program.h"
 #include "capture/process/signals.h"
+
+/* New calls have the same numbers on nearly every architecture, up to where x32 has its own. */
+enum {
+    FIRST_NEW_CALL = 452, /* fchmodat2 */
+    LAST_NEW_CALL = 511,
+    X32_MARK = 1 << 30,
+};
 
 /* "?" marks a call that some architectures or versions of strace lack. */
 static const char traced_calls[] =
@@ -44,6 +55,23 @@ void tracer_add_options(struct words *words, enum tracing tracing, bool sandboxe
     if (sandboxed)
         words_add_all(words, WORDS("--pidns-translation", "-e",
                                    "inject=keyctl,add_key,request_key:error=ENOSYS"));
+}
+
+bool tracer_close_new_calls(void)
+{
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_STMT(BPF_ALU | BPF_AND | BPF_K, ~(unsigned)X32_MARK),
+        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, FIRST_NEW_CALL, 0, 2),
+        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, LAST_NEW_CALL, 1, 0),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+
+    /* Under a tracer, a set-user-ID program gains nothing in any case. */
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+                 &(struct sock_fprog){COUNT_OF(steps), steps}) == 0;
 }
 
 static bool is_reaper_routine(struct bytes call)

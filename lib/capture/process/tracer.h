@@ -18,6 +18,13 @@ enum tracing {
 /* Adds strace's options, all but -o. */
 void tracer_add_options(struct words *words, enum tracing tracing, bool sandboxed);
 
+/*
+ * strace's filter lets a call that is newer than strace pass unseen, and some of those change
+ * files. This makes all since Linux 6.5 fail, as on an older kernel, for the caller and whatever it
+ * starts. False with errno set.
+ */
+bool tracer_close_new_calls(void);
+
 /* One thread feeds it lines, and another may read the atomic fields. */
 struct tracer {
     bool sandboxed;

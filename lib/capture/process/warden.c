@@ -5,6 +5,7 @@
 #include <linux/keyctl.h>
 #include <poll.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -15,6 +16,7 @@
 #include "capture/process/clock.h"
 #include "capture/process/descriptor.h"
 #include "capture/process/family.h"
+#include "capture/process/tracer.h"
 
 enum {
     STATUS_NOT_STARTED = 127,
@@ -47,7 +49,7 @@ static _Noreturn void become_program(const struct launch *launch)
         disinherit(launch->extra);
 
     environ = (char **)launch->environment;
-    if (!launch->directory || chdir(launch->directory) == 0)
+    if (chdir(launch->directory) == 0 && (!launch->old_calls_only || tracer_close_new_calls()))
         execvp(launch->command[0], (char *const *)launch->command);
 
     dprintf(STDERR_FILENO, "mcpsift: %s: %s\n", launch->command[0], strerror(errno));
@@ -110,9 +112,10 @@ static _Noreturn void become_warden(const struct launch *launch, int line)
     descriptor_close_from(0, line);
     tell(line, program);
 
+    /* The children of those that are killed become ours, and are next. */
     if (!keep_watch(line, program)) {
         while (reap(line, program)) {
-            family_signal(getpid(), SIGKILL, NULL, 0);
+            family_kill_children();
             clock_nap(1);
         }
     }

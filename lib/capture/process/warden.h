@@ -14,7 +14,8 @@
 struct launch {
     const char *const *command;     /* ends with NULL */
     const char *const *environment; /* ends with NULL */
-    const char *directory;          /* NULL for ours */
+    const char *directory;
+    bool old_calls_only; /* see tracer_close_new_calls */
 
     /* What become descriptors 0, 1 and 2. */
     int streams[3];

@@ -2,10 +2,16 @@
 
 #include "capture/process/descriptor.h"
 
+static void note_failure(struct log *log)
+{
+    error_set_system(&log->stopped, "%s could not be written", log->name);
+    log->failed = true;
+}
+
 void log_write(struct log *log, char *text, size_t size)
 {
     scrubber_apply(log->scrubber, text, size);
-    if (error_is_set(&log->stopped))
+    if (log->is_cut)
         return;
 
     if (size > log->limit - log->size)
@@ -13,5 +19,13 @@ void log_write(struct log *log, char *text, size_t size)
     else if (descriptor_write(log->file, (struct bytes){text, size}))
         log->size += size;
     else
-        error_set_system(&log->stopped, "%s could not be written", log->name);
+        note_failure(log);
+
+    log->is_cut = error_is_set(&log->stopped);
+}
+
+void log_cut(struct log *log, const char *reason)
+{
+    error_set(&log->stopped, "%s", reason);
+    log->is_cut = true;
 }

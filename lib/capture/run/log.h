@@ -6,6 +6,8 @@
 #ifndef CAPTURE_RUN_LOG_H
 #define CAPTURE_RUN_LOG_H
 
+#include <stdatomic.h>
+
 #include "capture/run/scrubber.h"
 
 struct log {
@@ -14,10 +16,16 @@ struct log {
     int file;
     size_t size;
     size_t limit;
+
+    atomic_bool is_cut; /* any thread may read this */
     struct error stopped;
+    bool failed; /* it was cut by a failed write, and not by a limit */
 };
 
 /* Takes whole lines, so that no secret is split. It overwrites the secrets in `text`. */
 void log_write(struct log *log, char *text, size_t size);
+
+/* Drops all that follows. The first reason is kept. */
+void log_cut(struct log *log, const char *reason);
 
 #endif

@@ -1,15 +1,16 @@
 #include "capture/run/random.h"
 
-#include <openssl/rand.h>
-
-#include "base/memory.h"
+#include <errno.h>
+#include <sys/random.h>
+#include <unistd.h>
 
 char random_character(const char *alphabet)
 {
     uint32_t number = 0;
 
-    /* Once it has been seeded by the kernel, OpenSSL's generator fails only for lack of memory. */
-    memory_require(RAND_bytes((unsigned char *)&number, sizeof number) == 1 ? &number : NULL);
+    /* So small a request is never cut short.
+     */
+    TEMP_FAILURE_RETRY(getrandom(&number, sizeof number, 0));
     return alphabet[number % strlen(alphabet)];
 }
 

@@ -7,11 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/arena.h"
 #include "base/file.h"
-#include "base/path.h"
 #include "capture/process/clock.h"
 #include "capture/process/descriptor.h"
-#include "capture/process/program.h"
 
 #define RUN_MARK "mcpsift_run"
 
@@ -114,8 +113,9 @@ enum run_claim run_open(struct run *run, const char *path, struct scrubber *scru
     if (manifest < 0)
         return refusal(path, error);
 
+    /* Whatever becomes of us from here on, the directory says that it is not complete. */
     close(manifest);
-    return RUN_CLAIMED;
+    return run_write(run, RUN_MANIFEST, run->manifest, error) ? RUN_CLAIMED : RUN_REFUSED;
 }
 
 static void list_file(struct run *run, enum run_file which)
@@ -178,6 +178,20 @@ bool run_write(const struct run *run, const char *name, const json_t *value, str
     return written;
 }
 
+bool run_is_cut(const struct run *run)
+{
+    return run->logs[RUN_TRACE].is_cut || run->logs[RUN_TRANSCRIPT].is_cut;
+}
+
+bool run_check_writes(const struct run *run, struct error *error)
+{
+    for (enum run_file which = 0; which < RUN_FILE_COUNT; which++) {
+        if (run->logs[which].failed)
+            return error_set(error, "%s/%s", run->path, run->logs[which].stopped.message);
+    }
+    return true;
+}
+
 bool run_finish(struct run *run, struct error *error)
 {
     /* Standard error is no evidence, so a cut there does not spoil the recording. */
@@ -187,6 +201,10 @@ bool run_finish(struct run *run, struct error *error)
         if (error_is_set(stopped))
             tree_set_text(run_section(run, "capture"), "stopped", bytes_of(stopped->message));
     }
+
+    /* A run that failed before its server started has no file that was cut. */
+    if (error_is_set(error) && !run_is_cut(run))
+        tree_set_text(run_section(run, "capture"), "stopped", bytes_of(error->message));
 
     json_object_set_new(run->manifest, "complete", json_true());
     return run_write(run, RUN_MANIFEST, run->manifest, error);

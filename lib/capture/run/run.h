@@ -7,6 +7,7 @@
 
 #define RUN_MANIFEST "manifest.json"
 #define RUN_SECRETS "secrets.json"
+#define RUN_DECOYS "decoys.json"
 
 enum run_file {
     RUN_SETUP,
@@ -52,7 +53,13 @@ json_t *run_section(struct run *run, const char *key);
 /* Writes JSON to a file in the run's directory, with the secrets replaced. */
 bool run_write(const struct run *run, const char *name, const json_t *value, struct error *error);
 
-/* Notes that the recorder reached its end, and any file that was cut short, and saves. */
+/* Whether the trace or the transcript has stopped growing for good. Any thread may ask. */
+bool run_is_cut(const struct run *run);
+
+/* Once nothing more is being recorded: false if a file could not be written. */
+bool run_check_writes(const struct run *run, struct error *error);
+
+/* Notes that the recorder reached its end, with any cut or earlier `error`, and saves. */
 bool run_finish(struct run *run, struct error *error);
 
 void run_free(struct run *run);

@@ -8,6 +8,10 @@
 #include "capture/run/spellings.h"
 #include "redact/names.h"
 
+enum {
+    SHORTEST_PIECE = 12,
+};
+
 struct replacement {
     struct bytes secret;
     struct bytes stand_in;
@@ -83,9 +87,6 @@ struct scrubber *scrubber_new(void)
 
 void scrubber_free(struct scrubber *scrubber)
 {
-    if (!scrubber)
-        return;
-
     pthread_mutex_destroy(&scrubber->lock);
     table_free(&scrubber->stand_ins, NULL);
     table_free(&scrubber->spelt, NULL);
@@ -149,20 +150,43 @@ static int longest_first(const void *left, const void *right)
     return (left_size < right_size) - (left_size > right_size);
 }
 
+static void add_replacement(struct scrubber *scrubber, struct bytes secret, struct bytes stand_in)
+{
+    struct table_entry *seen = table_put(&scrubber->spelt, secret);
+
+    if (!seen->value)
+        LIST_ADD(scrubber, (struct replacement){seen->key, stand_in});
+    seen->value = scrubber;
+}
+
 static void add_spellings(struct scrubber *scrubber, struct bytes secret, struct bytes stand_in)
 {
-    for (unsigned spelling = 0; spelling < SPELLING_COUNT; spelling++) {
-        struct replacement replacement = {
-            spelling_write(&scrubber->arena, spelling, secret),
-            spelling_write(&scrubber->arena, spelling, stand_in),
-        };
-        struct table_entry *seen = table_put(&scrubber->spelt, replacement.secret);
+    for (unsigned spelling = 0; spelling < SPELLING_COUNT; spelling++)
+        add_replacement(scrubber, spelling_write(&scrubber->arena, spelling, secret),
+                        spelling_write(&scrubber->arena, spelling, stand_in));
+}
 
-        if (!seen->value)
-            LIST_ADD(scrubber, replacement);
-        seen->value = scrubber;
+/* Whether `size` letters and digits are too many, and too mixed, to be a word or a number. */
+static bool is_telling(const char *start, size_t size)
+{
+    return size >= SHORTEST_PIECE && strspn(start, RANDOM_DIGITS) < size &&
+           strspn(start, RANDOM_UPPER) < size && strspn(start + 1, RANDOM_LOWER) < size - 1;
+}
+
+/*
+ * Every language escapes punctuation in its own way, and a key is printed line by line. The runs of
+ * letters and digits in between stay as they are. `secret` ends in NUL.
+ */
+static void add_pieces(struct scrubber *scrubber, struct bytes secret, const char *stand_in)
+{
+    for (size_t start = 0; start < secret.size;) {
+        size_t size = strspn(secret.data + start, RANDOM_DIGITS RANDOM_LOWER RANDOM_UPPER);
+
+        if (is_telling(secret.data + start, size))
+            add_replacement(scrubber, (struct bytes){secret.data + start, size},
+                            (struct bytes){stand_in + start, size});
+        start += size + 1;
     }
-    qsort(scrubber->items, scrubber->count, sizeof *scrubber->items, longest_first);
 }
 
 const char *scrubber_add(struct scrubber *scrubber, struct bytes secret)
@@ -176,6 +200,8 @@ const char *scrubber_add(struct scrubber *scrubber, struct bytes secret)
     if (!entry->value) {
         entry->value = invent_stand_in(scrubber, secret);
         add_spellings(scrubber, secret, (struct bytes){entry->value, secret.size});
+        add_pieces(scrubber, entry->key, entry->value);
+        qsort(scrubber->items, scrubber->count, sizeof *scrubber->items, longest_first);
     }
 
     const char *stand_in = entry->value;

@@ -4,7 +4,8 @@
  * URL-encoded, hex, base64) is replaced by the same spelling of the stand-in. Sizes do not change,
  * so a trace stays true to its byte counts and the stand-in can be followed as the secret could.
  *
- * A secret that is split over two writes, or transformed in another way, is not found.
+ * A long and mixed run of letters and digits in a secret is replaced by itself too. Otherwise a
+ * secret that is split over two writes, or transformed in another way, is not found.
  * Any thread may use a scrubber.
  */
 #ifndef CAPTURE_RUN_SCRUBBER_H

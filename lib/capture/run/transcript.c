@@ -4,6 +4,11 @@
 #include "base/escape.h"
 #include "capture/process/clock.h"
 
+/* Escapes can make it six times as long, and a reader has a limit on its lines. */
+enum {
+    STRAY_TEXT_LIMIT = 16 << 20,
+};
+
 void transcript_begin(struct transcript *transcript, struct log *log, const char *transport)
 {
     *transcript = (struct transcript){.log = log, .transport = transport};
@@ -57,7 +62,7 @@ void transcript_add(struct transcript *transcript, enum side from, struct bytes 
     if (is_message(transcript, text))
         add_on_one_line(line, text);
     else
-        escape_json(line, text);
+        escape_json(line, bytes_head(text, STRAY_TEXT_LIMIT));
     buffer_add_string(line, "}\n");
 
     log_write(transcript->log, line->data, line->size);

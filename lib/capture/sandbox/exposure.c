@@ -22,15 +22,10 @@ struct route {
     bool through_project;
 };
 
-static bool is_within(const char *path, const char *directory)
-{
-    return path_is_within(bytes_of(path), bytes_of(directory));
-}
-
 bool exposure_is_system(const char *path)
 {
     for (const char *const *directory = layout_system_directories; *directory; directory++) {
-        if (is_within(path, *directory))
+        if (program_is_within(path, *directory))
             return true;
     }
     return false;
@@ -39,11 +34,11 @@ bool exposure_is_system(const char *path)
 bool exposure_covers(const struct exposure *exposure, const char *path)
 {
     for (size_t index = 0; index < exposure->shown.count; index++) {
-        if (is_within(path, exposure->shown.items[index]))
+        if (program_is_within(path, exposure->shown.items[index]))
             return true;
     }
-    return is_within(path, exposure->project) ||
-           (exposure_is_system(path) && !is_within(path, exposure->home));
+    return program_is_within(path, exposure->project) ||
+           (exposure_is_system(path) && !program_is_within(path, exposure->home));
 }
 
 static void show(struct exposure *exposure, const char *path)
@@ -79,7 +74,7 @@ static struct route follow(const struct exposure *exposure, const char *path)
         }
 
         words_add_all(&route.links, WORDS(next, arena_copy(arena, bytes_of(text)).data));
-        route.through_project |= is_within(next, exposure->project);
+        route.through_project |= program_is_within(next, exposure->project);
         route.end = text[0] == '/' ? "/" : route.end;
         rest = arena_printf(arena, "%s/%.*s", text, BYTES_PRINTF(rest));
     }
@@ -123,7 +118,8 @@ static void show_package(struct exposure *exposure, const char *script)
     const char *package = layout_package(arena, script, exposure->home);
 
     /* The project is all that a script in it was given, whatever lies above. */
-    if (is_within(script, exposure->project) && is_within(exposure->project, package))
+    if (program_is_within(script, exposure->project) &&
+        program_is_within(exposure->project, package))
         package = NULL;
 
     if (package && !exposure_covers(exposure, package)) {
@@ -232,7 +228,7 @@ void exposure_add_argument(struct exposure *exposure, const char *word)
         route.end && (program_is_script(route.end) || (program_is_executable(route.end) &&
                                                        interpreter_of(exposure->arena, route.end)));
 
-    if (is_code && (!route.through_project || is_within(route.end, exposure->project))) {
+    if (is_code && (!route.through_project || program_is_within(route.end, exposure->project))) {
         show_package(exposure, route.end);
         keep_links(exposure, &route);
     }

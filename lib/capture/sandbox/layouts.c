@@ -1,11 +1,12 @@
 #include "capture/sandbox/layouts.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
 
 #include "base/buffer.h"
-#include "base/path.h"
+#include "base/memory.h"
 #include "capture/process/program.h"
 #include "capture/run/run.h"
 
@@ -48,6 +49,15 @@ static const struct {
     {"asdf/shims", "asdf"},   {"mise/shims", "mise"},   {"volta/bin", "volta"},
 };
 
+/* A directory that could not be listed for lack of memory must not pass for one with no secrets. */
+static int check_listing(const char *directory, int cause)
+{
+    (void)directory;
+    if (cause == ENOMEM)
+        memory_require(NULL);
+    return 0;
+}
+
 static struct words matches(struct arena *arena, const char *directory, const char *pattern)
 {
     struct buffer full = {0};
@@ -58,7 +68,8 @@ static struct words matches(struct arena *arena, const char *directory, const ch
         buffer_printf(&full, "%s%c", strchr("*?[]{},\\", *next) ? "\\" : "", *next);
     buffer_printf(&full, "/%s", pattern);
 
-    glob(buffer_string(&full), GLOB_BRACE, NULL, &found);
+    if (glob(buffer_string(&full), GLOB_BRACE, check_listing, &found) == GLOB_NOSPACE)
+        memory_require(NULL);
     for (size_t index = 0; index < found.gl_pathc; index++)
         words_add(&paths, program_path(arena, "/", found.gl_pathv[index]));
 
@@ -77,7 +88,7 @@ static bool has(struct arena *arena, const char *directory, const char *pattern)
 
 static bool holds_home(const char *directory, const char *home)
 {
-    return strcmp(directory, "/") == 0 || path_is_within(bytes_of(home), bytes_of(directory));
+    return strcmp(directory, "/") == 0 || program_is_within(home, directory);
 }
 
 struct words layout_system_settings(struct arena *arena)
@@ -92,7 +103,7 @@ struct words layout_runtime(struct arena *arena, const char *program, const char
     struct words parts = {0};
 
     for (size_t index = 0; index < COUNT_OF(stores); index++) {
-        if (path_is_within(bytes_of(program), bytes_of(stores[index])))
+        if (program_is_within(program, stores[index]))
             words_add(&parts, stores[index]);
     }
     if (parts.count || !bytes_ends(bytes_of(directory), "/bin") ||

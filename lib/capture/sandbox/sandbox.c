@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "capture/process/program.h"
 #include "capture/run/run.h"
 #include "capture/sandbox/decoys.h"
@@ -31,11 +30,6 @@ struct builder {
     size_t count;
     size_t capacity;
 };
-
-static bool is_within(const char *path, const char *directory)
-{
-    return path_is_within(bytes_of(path), bytes_of(directory));
-}
 
 static void add(struct builder *builder, const char *option, const char *source, const char *path)
 {
@@ -110,7 +104,8 @@ static const struct mount *mount_of(const struct builder *builder, const char *p
     for (size_t index = 0; index < builder->count; index++) {
         const struct mount *mount = &builder->items[index];
 
-        if (is_within(path, mount->path) && (!nearest || is_within(mount->path, nearest->path)))
+        if (program_is_within(path, mount->path) &&
+            (!nearest || program_is_within(mount->path, nearest->path)))
             nearest = mount;
     }
     return nearest;
@@ -147,7 +142,7 @@ static void add_exposure(struct builder *builder)
     for (size_t index = 0; index < exposure->links.count; index += 2) {
         const char *path = exposure->links.items[index];
 
-        if (!is_real(builder, path) && !is_within(path, exposure->project))
+        if (!is_real(builder, path) && !program_is_within(path, exposure->project))
             add(builder, "--symlink", exposure->links.items[index + 1], path);
     }
 
@@ -160,7 +155,8 @@ static void add_exposure(struct builder *builder)
 static void check_mount_point(struct builder *builder, const struct stand_in *place,
                               const char *path)
 {
-    for (const char *part = path; is_within(part, place->path) && strcmp(part, place->path) != 0;
+    for (const char *part = path;
+         program_is_within(part, place->path) && strcmp(part, place->path) != 0;
          part = program_parent(builder->arena, part)) {
         if (is_link(arena_printf(builder->arena, "%s%s", place->source, part + strlen(place->path))
                         .data))
@@ -184,7 +180,7 @@ static void write_words(struct buffer *out, const char *const *words)
         buffer_add(out, (struct bytes){*words, strlen(*words) + 1});
 }
 
-static void write_mounts(struct builder *builder, struct buffer *out)
+static void write_mounts(struct builder *builder, struct buffer *out, struct words *scratch)
 {
     qsort(builder->items, builder->count, sizeof *builder->items, outermost_first);
 
@@ -194,10 +190,15 @@ static void write_mounts(struct builder *builder, struct buffer *out)
         check_mount_point(builder, &builder->sandbox->home, mount->path);
         write_words(out, WORDS(mount->option, mount->source));
         write_words(out, WORDS(mount->path));
+
+        if (bytes_among(bytes_of(mount->option), WORDS("--tmpfs", "--dev")) &&
+            mount_of(builder, mount->path) == mount)
+            words_add(scratch, mount->path);
     }
 }
 
-bool sandbox_write_options(const struct sandbox *sandbox, struct buffer *out, struct error *error)
+bool sandbox_write_options(const struct sandbox *sandbox, struct buffer *out, struct words *scratch,
+                           struct error *error)
 {
     struct builder builder = {sandbox, sandbox->exposure->arena, .error = error};
 
@@ -212,7 +213,7 @@ bool sandbox_write_options(const struct sandbox *sandbox, struct buffer *out, st
     add(&builder, sandbox->read_only ? "--ro-bind" : "--bind", sandbox->project.source,
         sandbox->project.path);
     add_exposure(&builder);
-    write_mounts(&builder, out);
+    write_mounts(&builder, out, scratch);
 
     /* When root runs the audit, the server owns /proc/sys, and so the kernel's settings. */
     write_words(out, WORDS("--remount-ro", "/proc"));

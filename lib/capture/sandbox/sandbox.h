@@ -30,7 +30,8 @@ struct sandbox {
     const char *settings;
 };
 
-/* Appends the options, each with a NUL after it. */
-bool sandbox_write_options(const struct sandbox *sandbox, struct buffer *out, struct error *error);
+/* Appends the options, each with a NUL after it, and the directories that are kept in memory. */
+bool sandbox_write_options(const struct sandbox *sandbox, struct buffer *out, struct words *scratch,
+                           struct error *error);
 
 #endif

@@ -179,8 +179,12 @@ static struct reply ask_until(struct client *client, const json_t *step, json_t 
             return reply;
         }
 
-        reply_free(&reply);
         client_idle(client, task_number(until, "every", DEFAULT_POLL_SECONDS));
+        if (client_hindrance(client)) {
+            error_set(unmet, "%s", client_hindrance(client));
+            return reply;
+        }
+        reply_free(&reply);
     }
 }
 
@@ -245,6 +249,8 @@ bool player_play(struct player *player, json_t *account, struct error *problem)
 
         /* What the server is still doing would otherwise be put down to this call. */
         client_await_quiet(client, player->settle);
+        if (client_hindrance(client))
+            return error_set(problem, "%s", client_hindrance(client));
         if (!client_refresh(client, problem))
             return false;
 
