@@ -64,6 +64,38 @@ static void expect_examples(const struct example *examples, size_t count,
     }
 }
 
+/* Each of these takes time in the square of the text's size if it runs to its end. */
+static void a_search_is_bounded_by_its_text(void **state)
+{
+    static const char *const slow[] = {"{'pattern':'(?:ab)*\\\\d'}",
+                                       "{'pattern':'^x|(?:ab)*\\\\d'}",
+                                       "{'pattern':'^(?:(?=[a-z]*$).)*\\\\d'}"};
+    struct buffer text = {0};
+
+    (void)state;
+    buffer_add_byte(&text, '\'');
+    while (text.size < 40000)
+        buffer_add_string(&text, "ab");
+    buffer_add_byte(&text, '\'');
+
+    for (size_t index = 0; index < COUNT_OF(slow); index++)
+        expect(slow[index], buffer_string(&text), SCHEMA_UNDECIDED, "too much work");
+
+    expect("{'pattern':'^[A-Za-z0-9+/]*={0,2}$'}", buffer_string(&text), SCHEMA_VALID, "");
+    expect("{'pattern':'\\\\S'}", buffer_string(&text), SCHEMA_VALID, "");
+    expect("{'pattern':'^a|b$'}", "'x\\nb'", SCHEMA_VALID, "");
+    expect("{'pattern':'^a|b$'}", "'x\\nab\\n'", SCHEMA_INVALID, "");
+    expect("{'pattern':'a)|(b'}", "'b'", SCHEMA_UNDECIDED, "cannot be compiled");
+    buffer_free(&text);
+}
+
+static void a_malformed_count_of_matches_blames_no_value(void **state)
+{
+    (void)state;
+    expect("{'contains':true,'minContains':1.5}", "[1]", SCHEMA_UNDECIDED, "minContains");
+    expect("{'contains':true,'maxContains':-1}", "[1]", SCHEMA_UNDECIDED, "maxContains");
+}
+
 static void scalars_are_checked(void **state)
 {
     static const struct example examples[] = {
@@ -305,6 +337,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scalars_are_checked),
+        cmocka_unit_test(a_search_is_bounded_by_its_text),
+        cmocka_unit_test(a_malformed_count_of_matches_blames_no_value),
         cmocka_unit_test(containers_are_checked_and_faults_have_a_path),
         cmocka_unit_test(schemas_combine),
         cmocka_unit_test(local_references_are_followed),

@@ -73,7 +73,7 @@ enum schema_verdict check_contains(const struct visit *visit, const struct claus
 {
     const struct clause *least = clause_sibling(clause, "minContains");
     const struct clause *most = clause_sibling(clause, "maxContains");
-    double minimum = least ? least->number : 1;
+    double minimum = !least ? 1 : least->flaw ? 0 : least->number;
     double maximum = most && !most->flaw ? most->number : visit->value->count;
     double matching = 0;
     double undecided = 0;

@@ -1,5 +1,4 @@
-/* From a schema's text to nodes and clauses. The scanner's limit on nesting bounds the recursion.
- */
+/* From a schema's text to nodes and clauses. The scanner's nesting limit bounds the recursion. */
 #include <math.h>
 
 #include "base/memory.h"
@@ -291,12 +290,8 @@ void schema_free(struct schema *schema)
     if (!schema)
         return;
 
-    TABLE_EACH (entry, &schema->expressions) {
-        struct expression *expression = entry->value;
-
-        if (expression->pattern)
-            pattern_free(expression->pattern);
-    }
+    TABLE_EACH (entry, &schema->expressions)
+        pattern_free(((struct expression *)entry->value)->pattern);
 
     for (size_t index = 0; index < schema->tables.count; index++)
         table_free(schema->tables.items[index], NULL);
