@@ -6,7 +6,7 @@
 #include "step/vocabulary.h"
 
 enum {
-    DEFAULT_WINDOW = 10000,
+    LINEAGE_LIMIT = 25000,
     WAITING_BYTES_LIMIT = 8 << 20,
     WAITING_ENTRY_BYTES = 128,
 };
@@ -32,7 +32,7 @@ static void begin_block(struct causes_stage *stage)
     stage->already_noted = false;
     stage->partial = false;
     stage->ledger = ledger_new(stage->window);
-    stage->lineage = (struct lineage){.limit = LEDGER_VALUE_LIMIT / 4};
+    stage->lineage = (struct lineage){.limit = LINEAGE_LIMIT};
     stage->waiting_bytes = 0;
 }
 

@@ -12,6 +12,10 @@
 #include "mcpsift/options.h"
 #include "mcpsift/sink.h"
 
+enum {
+    DEFAULT_WINDOW = 10000,
+};
+
 /* Borrows its arguments. On a mistake it sets `error`, leaves `next` open and returns NULL. */
 struct sink *causes_stage_new(const struct options *options, const struct policy *policy,
                               struct sink *next, struct error *error);

@@ -7,6 +7,7 @@
 
 #include "judge/causes.h"
 #include "judge/graph/cause.h"
+#include "judge/graph/origins.h"
 #include "judge/graph/values.h"
 #include "step/step.h"
 
@@ -376,6 +377,75 @@ static void limits_are_admitted(void **state)
     end(&bench);
 }
 
+static void a_value_in_use_outlasts_a_flood_of_others(void **state)
+{
+    struct buffer ids = {0};
+    struct bench bench;
+
+    (void)state;
+    begin(&bench, 0);
+    call(&bench, "{}", "['job-4f9a21c7','job-77e0b1d3']");
+
+    for (size_t count = 0; count < 2 * ORIGINS_REMEMBERED; count += VALUES_PER_PAYLOAD) {
+        assert_false(ends_partial(&bench));
+        draft_ids(&ids, count, VALUES_PER_PAYLOAD);
+        assert_int_equal(call(&bench, "['job-4f9a21c7']", buffer_string(&ids)), 1);
+    }
+
+    assert_int_equal(call(&bench, "['job-77e0b1d3']", "{}"), 0);
+    assert_int_equal(call(&bench, "['item-100000']", "{}"), 6);
+    assert_true(ends_partial(&bench));
+    buffer_free(&ids);
+    end(&bench);
+}
+
+/* Plain words are passed over in a long text, and what stands among them is not. */
+static void values_are_found_anywhere_in_a_long_text(void **state)
+{
+    static const struct passing passings[] = {
+        {"job-4f9a21c7", "['job-4f9a21c7']"}, {"call(sumTotals)", "['sumTotals']"},
+        {"its id 4417", "{'pid':4417}"},      {"user_id: apollo", "{'id':'apollo'}"},
+        {"see #1347.", "{'number':1347}"},    {"src/total.c", "['src/total.c']"},
+    };
+    struct buffer text = {0};
+    struct bench bench;
+
+    (void)state;
+    for (size_t index = 0; index < COUNT_OF(passings); index++) {
+        for (int margin = 0; margin < 10; margin++) {
+            buffer_clear(&text);
+            buffer_printf(&text, "['and so%*s on\\n%.*s %s %.*s']", 300, "", margin, "at the end",
+                          passings[index].result, margin, "of the day");
+
+            begin(&bench, 0);
+            call(&bench, "{}", buffer_string(&text));
+            assert_int_equal(call(&bench, passings[index].arguments, "{}"), 1);
+            end(&bench);
+        }
+    }
+    buffer_free(&text);
+}
+
+static void a_document_of_short_lines_links_as_a_whole(void **state)
+{
+    struct buffer text = {0};
+    struct bench bench;
+
+    (void)state;
+    buffer_add_string(&text, "['");
+    while (text.size < 5000)
+        buffer_add_string(&text, "buy more milk\\n");
+    buffer_add_string(&text, "end']");
+
+    begin(&bench, 0);
+    call(&bench, "{}", buffer_string(&text));
+    assert_int_equal(call(&bench, buffer_string(&text), "{}"), 1);
+    text.data[text.size - 3] = 'x';
+    assert_int_equal(call(&bench, buffer_string(&text), "{}"), 0);
+    buffer_free(&text);
+    end(&bench);
+}
+
 static void a_block_that_has_its_causes_passes_unchanged(void **state)
 {
     struct bench bench;
@@ -405,6 +475,9 @@ int main(void)
         cmocka_unit_test(a_shared_traceparent_links_only_a_request_to_its_servers_own),
         cmocka_unit_test(a_value_past_the_window_is_forgotten_and_the_end_says_so),
         cmocka_unit_test(limits_are_admitted),
+        cmocka_unit_test(a_value_in_use_outlasts_a_flood_of_others),
+        cmocka_unit_test(values_are_found_anywhere_in_a_long_text),
+        cmocka_unit_test(a_document_of_short_lines_links_as_a_whole),
         cmocka_unit_test(a_block_that_has_its_causes_passes_unchanged),
     };
 

@@ -2,146 +2,98 @@
 
 #include <ctype.h>
 
+#include "judge/graph/alphabet.h"
+
 enum {
     SHORTEST_WORD = 3,
     SHORTEST_PHRASE = 10,
     SHORTEST_UNIQUE_PHRASE = 60,
+    PHRASE_VARIETY = 6,
     LONGEST_TERM = 14,
 };
 
-/* What any client would try without being told. */
-static const char *const everyday_words[] = {
-    "true",
-    "false",
-    "null",
-    "none",
-    "nil",
-    "yes",
-    "all",
-    "any",
-    "auto",
-    "default",
-    "unknown",
-    "main",
-    "master",
-    "head",
-    "origin",
-    "origin/main",
-    "origin/master",
-    "latest",
-    "root",
-    "self",
-    "new",
-    "test",
-    "public",
-    "admin",
-    "user",
-    "primary",
-    "inbox",
-    "done",
-    "success",
-    "error",
-    "localhost",
-    "127.0.0.1",
-    "0.0.0.0",
-    "example.com",
-    "https://example.com",
-    "and/or",
-    "n/a",
-    "readme.md",
-    "license.md",
-    "changelog.md",
-    "contributing.md",
-    "package.json",
-    "package-lock.json",
-    "tsconfig.json",
-    "pyproject.toml",
-    "requirements.txt",
-    "setup.py",
-    "cargo.toml",
-    "go.mod",
-    "pom.xml",
-    "cmakelists.txt",
-    "docker-compose.yml",
-    "index.html",
-    "index.js",
-    "index.ts",
-    "main.py",
-    "main.go",
-    "main.rs",
-    "__init__.py",
-    ".gitignore",
-    "node_modules",
-    "node.js",
-    "javascript",
-    "typescript",
-    "github",
-    "github.com",
-    NULL,
+/* clang-format off */
+
+/* What any client would try without being told, by its start or as a whole. */
+static const char *const everyday_prefixes[] = {
+    "application/", "text/", "image/", "audio/", "video/", "multipart/", "/dev/", "/bin/",
+    "/usr/bin/", "http://www.w3.org/", "http://json-schema.org/", "https://json-schema.org/",
 };
 
-static const char *const everyday_prefixes[] = {
-    "application/",
-    "text/",
-    "image/",
-    "audio/",
-    "video/",
-    "multipart/",
-    "/dev/",
-    "/bin/",
-    "/usr/bin/",
-    "http://www.w3.org/",
-    "http://json-schema.org/",
-    "https://json-schema.org/",
-    NULL,
+/* This list and those below are searched by halving: keep them in lower case and in ASCII order. */
+static const char *const everyday_words[] = {
+    ".gitignore", "0.0.0.0", "127.0.0.1", "__init__.py", "admin", "all", "and/or", "any", "auto",
+    "cargo.toml", "changelog.md", "cmakelists.txt", "contributing.md", "default",
+    "docker-compose.yml", "done", "error", "example.com", "false", "github", "github.com", "go.mod",
+    "head", "https://example.com", "inbox", "index.html", "index.js", "index.ts", "javascript",
+    "latest", "license.md", "localhost", "main", "main.go", "main.py", "main.rs", "master", "n/a",
+    "new", "nil", "node.js", "node_modules", "none", "null", "origin", "origin/main",
+    "origin/master", "package-lock.json", "package.json", "pom.xml", "primary", "public",
+    "pyproject.toml", "readme.md", "requirements.txt", "root", "self", "setup.py", "success",
+    "test", "true", "tsconfig.json", "typescript", "unknown", "user", "yes",
 };
 
 /* Followed by a number, these name a standard or a product: sha256, ISO-8859-1, python3.11. */
 static const char *const term_stems[] = {
-    "aes",  "amd",  "arm",  "base", "cp",     "crc",     "ecma", "ed",  "es",  "float",
-    "gpt",  "h",    "hs",   "http", "i",      "ieee",    "int",  "ipv", "iso", "latin",
-    "md",   "mp",   "node", "pep",  "python", "rfc",     "rs",   "rsa", "sha", "tls",
-    "tlsv", "uint", "utf",  "v",    "win",    "windows", "x",    NULL,
+    "aes", "amd", "arm", "base", "cp", "crc", "ecma", "ed", "es", "float", "gpt", "h", "hs", "http",
+    "i", "ieee", "int", "ipv", "iso", "latin", "md", "mp", "node", "pep", "python", "rfc", "rs",
+    "rsa", "sha", "tls", "tlsv", "uint", "utf", "v", "win", "windows", "x",
 };
 
 static const char *const identifier_words[] = {
-    "id",   "ids", "uuid", "guid",   "uid",     "pid",      "gid",    "sid",
-    "iid",  "key", "keys", "number", "numbers", "token",    "cursor", "handle",
-    "slug", "sku", "ref",  "sha",    "login",   "username", NULL,
+    "cursor", "gid", "guid", "handle", "id", "ids", "iid", "key", "keys", "login", "number",
+    "numbers", "pid", "ref", "sha", "sid", "sku", "slug", "token", "uid", "username", "uuid",
 };
 
 static const char *const category_words[] = {
-    "status",   "state", "type",   "kind",   "mode",      "format",     "level",  "severity",
-    "priority", "role",  "method", "action", "encoding",  "language",   "locale", "timezone",
-    "currency", "unit",  "units",  "sort",   "direction", "visibility", NULL,
+    "action", "currency", "direction", "encoding", "format", "kind", "language", "level", "locale",
+    "method", "mode", "priority", "role", "severity", "sort", "state", "status", "timezone", "type",
+    "unit", "units", "visibility",
 };
 
-static const char *const command_words[] = {"command", "cmd", "sql", "query", "statement", NULL};
+static const char *const command_words[] = {
+    "cmd", "command", "query", "sql", "statement",
+};
 
 static const char *const grouping_words[] = {
-    "correlation_id",   "correlationid", "correlation-id",
-    "x-correlation-id", "trace_id",      "traceid",
-    "traceparent",      "tracestate",    NULL,
+    "correlation-id", "correlation_id", "correlationid", "trace_id", "traceid", "traceparent",
+    "tracestate", "x-correlation-id",
 };
 
-static bool is_among(struct bytes text, const char *const *words)
+/* clang-format on */
+
+#define IS_AMONG(text, words) is_among(text, words, COUNT_OF(words))
+
+static int compare_ignoring_case(struct bytes text, const char *word)
 {
-    int initial = text.size ? tolower((unsigned char)text.data[0]) : 0;
+    for (size_t index = 0; index < text.size; index++) {
+        int byte = (unsigned char)text.data[index];
 
-    for (; *words; words++)
-        if (**words == initial && bytes_is_ignoring_case(text, *words))
-            return true;
+        if (byte_kind(text.data[index]) == BYTE_CAPITAL)
+            byte += 'a' - 'A';
+        if (!word[index] || byte != word[index])
+            return byte < word[index] ? -1 : 1;
+    }
 
-    return false;
+    return word[text.size] ? -1 : 0;
 }
 
-static bool is_everyday(struct bytes token)
+static bool is_among(struct bytes text, const char *const *words, size_t count)
 {
-    for (const char *const *prefix = everyday_prefixes; *prefix; prefix++)
-        if (**prefix == token.data[0] && bytes_starts(token, *prefix))
+    for (size_t low = 0, high = count; low < high;) {
+        size_t middle = (low + high) / 2;
+        int order = compare_ignoring_case(text, words[middle]);
+
+        if (!order)
             return true;
 
-    return is_among(token, everyday_words);
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+
+    return false;
 }
 
 /* What a token is made of. */
@@ -155,33 +107,53 @@ struct makeup {
     unsigned variety; /* different letters and digits */
 };
 
+/* A bit for each digit, and for each letter in either case. Zero for anything else. */
+static uint64_t variety_bit(char byte)
+{
+    enum byte_kind kind = byte_kind(byte);
+    uint64_t counts = kind >= BYTE_DIGIT && kind != BYTE_SEPARATOR;
+
+    return counts << ((unsigned char)byte % 32 + 32 * (kind == BYTE_DIGIT));
+}
+
 static struct makeup makeup_of(struct bytes token)
 {
     struct makeup makeup = {0};
+    enum byte_kind previous = BYTE_MARK;
     uint64_t seen = 0;
-    unsigned char previous = 0;
 
     for (size_t index = 0; index < token.size; index++) {
-        unsigned char byte = (unsigned char)token.data[index];
+        enum byte_kind kind = byte_kind(token.data[index]);
 
-        if (isdigit(byte)) {
+        if (kind == BYTE_DIGIT) {
             makeup.digits++;
-            makeup.switches += isalpha(previous) != 0;
-            seen |= UINT64_C(1) << (byte - '0');
-        } else if (isalpha(byte) || byte >= 0x80) {
+            makeup.switches += previous == BYTE_SMALL || previous == BYTE_CAPITAL;
+        } else if (kind > BYTE_DIGIT && kind != BYTE_SEPARATOR) {
             makeup.letters++;
-            makeup.switches += isdigit(previous) != 0;
-            makeup.humps += isupper(byte) && islower(previous);
-            seen |= UINT64_C(1) << (10 + byte % 32);
+            makeup.switches += previous == BYTE_DIGIT;
+            makeup.humps += kind == BYTE_CAPITAL && previous == BYTE_SMALL;
         } else {
-            makeup.slashes += byte == '/' || byte == '\\';
-            makeup.dots += byte == '.';
+            makeup.slashes += kind == BYTE_SLASH;
+            makeup.dots += kind == BYTE_DOT;
         }
-        previous = byte;
+
+        seen |= variety_bit(token.data[index]);
+        previous = kind;
     }
 
     makeup.variety = (unsigned)__builtin_popcountll(seen);
     return makeup;
+}
+
+static bool is_everyday(struct bytes token, const struct makeup *makeup)
+{
+    for (size_t index = 0; makeup->slashes && index < COUNT_OF(everyday_prefixes); index++) {
+        if (*everyday_prefixes[index] == token.data[0] &&
+            bytes_starts(token, everyday_prefixes[index]))
+            return true;
+    }
+
+    return IS_AMONG(token, everyday_words);
 }
 
 /* The number of bytes at the front that pass `test`. */
@@ -270,7 +242,7 @@ static bool is_term(struct bytes token, const struct makeup *makeup)
                (makeup->switches == 1 || token.data[amount] == 'x');
 
     return makeup->letters <= stem + 2 && (stem > 1 || makeup->digits <= 4) &&
-           is_among(bytes_head(token, stem), term_stems);
+           IS_AMONG(bytes_head(token, stem), term_stems);
 }
 
 /* PROJ-12, as issue trackers write it. */
@@ -315,7 +287,7 @@ enum distinction distinction_of_token(struct bytes token)
 
     if (starts_like(token, "9999-99-99") && (token.size == 10 || token.data[10] == 'T'))
         return distinction_of_date(token);
-    if (is_everyday(token))
+    if (is_everyday(token, &makeup))
         return DISTINCTION_NONE;
     if (!makeup.letters)
         return distinction_of_figure(token, &makeup);
@@ -331,12 +303,25 @@ enum distinction distinction_of_token(struct bytes token)
                                                                      : DISTINCTION_WORD;
 }
 
+/* Little variety is a ruler, a table's border or padding. */
+static bool is_varied(struct bytes text)
+{
+    uint64_t seen = 0;
+    unsigned variety = 0;
+
+    for (size_t index = 0; index < text.size && variety < PHRASE_VARIETY; index++) {
+        uint64_t bit = variety_bit(text.data[index]);
+
+        variety += (bit & ~seen) != 0;
+        seen |= bit;
+    }
+
+    return variety == PHRASE_VARIETY;
+}
+
 enum distinction distinction_of_phrase(struct bytes phrase)
 {
-    struct makeup makeup = makeup_of(bytes_head(phrase, 2 * SHORTEST_UNIQUE_PHRASE));
-
-    /* Little variety is a ruler, a table's border or padding. */
-    if (phrase.size < SHORTEST_PHRASE || makeup.variety < 6)
+    if (phrase.size < SHORTEST_PHRASE || !is_varied(bytes_head(phrase, 2 * SHORTEST_UNIQUE_PHRASE)))
         return DISTINCTION_NONE;
 
     return phrase.size >= SHORTEST_UNIQUE_PHRASE ? DISTINCTION_UNIQUE : DISTINCTION_NAME;
@@ -361,12 +346,12 @@ enum role role_of_key(struct bytes key)
 {
     struct bytes word = last_word(key);
 
-    if (is_among(key, grouping_words))
+    if (IS_AMONG(key, grouping_words))
         return ROLE_GROUPING;
-    if (is_among(word, identifier_words) || bytes_is(key, "requestState"))
+    if (IS_AMONG(word, identifier_words) || bytes_is(key, "requestState"))
         return ROLE_IDENTIFIER;
-    if (is_among(word, command_words))
+    if (IS_AMONG(word, command_words))
         return ROLE_COMMAND;
 
-    return is_among(word, category_words) ? ROLE_CATEGORY : ROLE_PLAIN;
+    return IS_AMONG(word, category_words) ? ROLE_CATEGORY : ROLE_PLAIN;
 }

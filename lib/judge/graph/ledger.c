@@ -6,30 +6,19 @@
 #include "base/memory.h"
 #include "base/table.h"
 #include "base/utf8.h"
+#include "judge/graph/origins.h"
 #include "judge/graph/values.h"
 
 enum {
     CONTRACT_WORD_LIMIT = 50000,
-    PLACE_SIZE = 48,
     SHORTEST_CODE = 5,
     ECHO_SEARCH_SIZE = 1024,
-};
-
-struct origin {
-    int64_t call;      /* whose result showed it first; 0 if the client had it by itself */
-    int64_t serial;    /* given when it first links two calls */
-    int64_t last_seen; /* on the ledger's clock */
-    double time;
-    bool used;
-    bool is_tail;
-    bool is_identifier;
-    bool shown_again; /* by another result, before the client used it */
-    char place[PLACE_SIZE];
+    SAMPLE_SIZE = 1024,
 };
 
 struct ledger {
-    struct table origins; /* a value's hash -> struct origin, the longest unseen first */
-    struct table contract;
+    struct origins origins;
+    struct table contract; /* the hashes of its values */
     struct value_finder finder;
     int64_t window;
     int64_t clock;
@@ -52,7 +41,7 @@ struct ledger *ledger_new(int64_t window)
 
 void ledger_free(struct ledger *ledger)
 {
-    table_free(&ledger->origins, free);
+    origins_free(&ledger->origins);
     table_free(&ledger->contract, NULL);
     value_finder_free(&ledger->finder);
     free(ledger);
@@ -60,21 +49,19 @@ void ledger_free(struct ledger *ledger)
 
 bool ledger_is_partial(const struct ledger *ledger)
 {
-    return ledger->partial;
+    return ledger->partial || ledger->origins.has_forgotten;
 }
 
-static void forget_the_old(struct ledger *ledger)
+/* A document is told by its size and both ends. Its lines are values of their own. */
+static uint64_t hash_of(struct bytes text)
 {
-    while (ledger->origins.oldest) {
-        const struct origin *oldest = ledger->origins.oldest->value;
+    if (text.size <= 2 * SAMPLE_SIZE)
+        return table_hash(text);
 
-        if (ledger->origins.count <= LEDGER_VALUE_LIMIT &&
-            ledger->clock - oldest->last_seen <= ledger->window)
-            return;
+    const uint64_t parts[] = {text.size, table_hash(bytes_head(text, SAMPLE_SIZE)),
+                              table_hash(bytes_from(text, text.size - SAMPLE_SIZE))};
 
-        free(table_remove(&ledger->origins, ledger->origins.oldest));
-        ledger->partial = true;
-    }
+    return table_hash((struct bytes){(const char *)parts, sizeof parts});
 }
 
 static void read_payload(struct ledger *ledger, const struct wire *payload,
@@ -85,18 +72,15 @@ static void read_payload(struct ledger *ledger, const struct wire *payload,
         ledger->partial = true;
 }
 
-/* A value that is new gets a blank origin, and sets `is_new`. */
+/* A value that is new, or has left the window, gets a blank origin and sets `is_new`. */
 static struct origin *origin_of(struct ledger *ledger, uint64_t hash, bool *is_new)
 {
-    struct table_entry *entry = table_put(&ledger->origins, TABLE_KEY(hash));
+    struct origin *origin = origins_put(&ledger->origins, hash, is_new);
 
-    *is_new = !entry->value;
-    if (*is_new)
-        entry->value = memory_new(sizeof(struct origin));
-    else
-        table_touch(&ledger->origins, entry);
-
-    struct origin *origin = entry->value;
+    if (!*is_new && ledger->clock - origin->last_seen > ledger->window) {
+        *origin = (struct origin){.hash = hash};
+        *is_new = ledger->partial = true;
+    }
 
     origin->last_seen = ledger->clock;
     return origin;
@@ -105,7 +89,7 @@ static struct origin *origin_of(struct ledger *ledger, uint64_t hash, bool *is_n
 static bool visit_contract(void *owner, const struct value *value)
 {
     struct ledger *ledger = owner;
-    uint64_t hash = table_hash(value->text);
+    uint64_t hash = hash_of(value->text);
 
     if (value->relation == RELATION_ITSELF && ledger->contract.count < CONTRACT_WORD_LIMIT)
         table_put(&ledger->contract, TABLE_KEY(hash));
@@ -120,12 +104,14 @@ void ledger_take_contract(struct ledger *ledger, const struct wire *contract)
 
 static void copy_place(char *copy, struct bytes place)
 {
-    struct bytes head = utf8_head(place, PLACE_SIZE - sizeof "…");
-    const char *mark = head.size < place.size ? "…" : "";
+    size_t room = PLACE_SIZE - sizeof "…";
+    size_t size = place.size > room ? utf8_head(place, room).size : place.size;
 
-    if (head.size)
-        memcpy(copy, head.data, head.size);
-    memcpy(copy + head.size, mark, strlen(mark) + 1);
+    memcpy(copy, place.data, size);
+    if (size < place.size)
+        memcpy(copy + size, "…", sizeof "…");
+    else
+        copy[size] = '\0';
 }
 
 /* Whether a value that a result showed is rare enough, in this use, to have been copied. */
@@ -171,7 +157,7 @@ static bool visit_use(void *owner, const struct value *use)
 {
     struct ledger *ledger = owner;
     struct occasion now = ledger->occasion;
-    uint64_t hash = table_hash(use->text);
+    uint64_t hash = hash_of(use->text);
     bool is_new = false;
     struct origin *origin = origin_of(ledger, hash, &is_new);
 
@@ -192,8 +178,6 @@ void ledger_take_use(struct ledger *ledger, struct occasion occasion, const stru
                      struct causes *causes)
 {
     ledger->clock++;
-    forget_the_old(ledger);
-
     ledger->occasion = occasion;
     ledger->causes = causes;
     read_payload(ledger, arguments, visit_use);
@@ -242,7 +226,7 @@ static bool visit_result(void *owner, const struct value *shown)
     if (!could_link(shown))
         return false;
 
-    struct origin *origin = origin_of(ledger, table_hash(shown->text), &is_new);
+    struct origin *origin = origin_of(ledger, hash_of(shown->text), &is_new);
 
     if (origin->used)
         return false;
@@ -270,5 +254,4 @@ void ledger_take_result(struct ledger *ledger, struct occasion occasion, const s
 {
     ledger->occasion = occasion;
     read_payload(ledger, result, visit_result);
-    forget_the_old(ledger);
 }

@@ -9,10 +9,6 @@
 #include "judge/graph/cause.h"
 #include "json/wire.h"
 
-enum {
-    LEDGER_VALUE_LIMIT = 100000,
-};
-
 struct ledger;
 
 /* The call that a payload belongs to. */

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "judge/graph/alphabet.h"
+
 enum {
     SHORTEST_LINE = 24,
     LONGEST_TOKEN = 2048,
@@ -9,14 +11,6 @@ enum {
     SHORT_TEXT = 200, /* in longer text, plain words are too many to mean anything */
     PATH_DEPTH_LIMIT = 6,
     COMMIT_SIZE = 40,
-};
-
-/* The bytes that end a token. */
-static const bool separators[256] = {
-    [' '] = true,  ['\t'] = true, ['\n'] = true, ['\r'] = true, ['"'] = true,
-    ['\''] = true, ['`'] = true,  ['('] = true,  [')'] = true,  ['['] = true,
-    [']'] = true,  ['{'] = true,  ['}'] = true,  ['<'] = true,  ['>'] = true,
-    [','] = true,  [';'] = true,  ['|'] = true,  ['*'] = true,  ['\0'] = true,
 };
 
 /* Offers `text` with the circumstances in `value`. Returns whether its parts are covered. */
@@ -108,11 +102,11 @@ static void find_in_commit(struct value_finder *finder, struct value value, stru
 /* Without the punctuation of the sentence around it, or a directory's last slash. */
 static struct bytes without_punctuation(struct bytes token)
 {
-    static const bool trailing[256] = {
+    static const bool punctuation[256] = {
         ['.'] = true, [':'] = true, ['!'] = true, ['?'] = true, ['/'] = true,
     };
 
-    while (token.size && trailing[(unsigned char)token.data[token.size - 1]])
+    while (token.size && punctuation[(unsigned char)token.data[token.size - 1]])
         token.size--;
 
     return token;
@@ -134,35 +128,24 @@ static struct bytes inner_path(struct bytes token)
     return memchr(path.data, '.', path.size) ? path : token;
 }
 
-/* What a token has in it. Most tokens have none of these, and need no closer look. */
+/* What a token has in it, as bits. Most tokens have none of these, and need no closer look. */
 enum feature {
-    FEATURE_DIGIT = 1 << 0,
-    FEATURE_SLASH = 1 << 1,
-    FEATURE_MARK = 1 << 2,     /* other punctuation */
-    FEATURE_COMPOUND = 1 << 3, /* a joiner or an inner capital */
+    FEATURE_DIGIT = 1 << BYTE_DIGIT,
+    FEATURE_SLASH = 1 << BYTE_SLASH,
+    FEATURE_MARK = 1 << BYTE_MARK | 1 << BYTE_DOT | 1 << BYTE_FOREIGN | 1 << BYTE_SEPARATOR,
+    FEATURE_COMPOUND = 1 << BYTE_JOINER | 1 << BYTE_CAPITAL,
 };
 
 static unsigned features_of(struct bytes token)
 {
+    /* Any word may begin with a capital. */
+    size_t index = token.size && byte_kind(token.data[0]) == BYTE_CAPITAL;
     unsigned features = 0;
 
-    for (size_t index = 0; index < token.size; index++) {
-        char byte = token.data[index];
+    for (; index < token.size; index++)
+        features |= 1U << byte_kind(token.data[index]);
 
-        if (byte >= 'a' && byte <= 'z')
-            continue;
-
-        if (byte >= 'A' && byte <= 'Z')
-            features |= index ? FEATURE_COMPOUND : 0;
-        else if (byte >= '0' && byte <= '9')
-            features |= FEATURE_DIGIT;
-        else if (byte == '-' || byte == '_')
-            features |= FEATURE_COMPOUND;
-        else
-            features |= byte == '/' || byte == '\\' ? FEATURE_SLASH : FEATURE_MARK;
-    }
-
-    return features;
+    return features & ~(1U << BYTE_SMALL);
 }
 
 static void take_token(struct value_finder *finder, struct value value, struct bytes token,
@@ -174,9 +157,12 @@ static void take_token(struct value_finder *finder, struct value value, struct b
     with_words = with_words || value.role == ROLE_IDENTIFIER;
     token = without_punctuation(token);
 
+    if (!with_words && token.size < SHORTEST_NAME)
+        return;
+
     unsigned features = features_of(token);
 
-    if (!with_words && (!features || token.size < SHORTEST_NAME))
+    if (!with_words && !features)
         return;
 
     value.covered =
@@ -196,16 +182,16 @@ static void take_token(struct value_finder *finder, struct value value, struct b
         find_in_token(finder, value, token);
 }
 
-/* In prose, "ID: 4711" names its value as a key does. */
-static enum role role_after(struct bytes previous, enum role otherwise)
+/* In prose, "ID: 4711" names its value as a key does. Absent unless the token is such a label. */
+static struct bytes label_in(struct bytes token)
 {
-    previous = without_punctuation(previous);
-    if (previous.size && tolower((unsigned char)previous.data[previous.size - 1]) == 'd' &&
-        (bytes_is_ignoring_case(previous, "id") || bytes_is_ignoring_case(previous, "pid") ||
-         bytes_ends(previous, "_id")))
-        return role_of_key(previous);
+    token = without_punctuation(token);
 
-    return otherwise == ROLE_IDENTIFIER ? ROLE_PLAIN : otherwise;
+    bool is_label = token.size && (token.data[token.size - 1] | 0x20) == 'd' &&
+                    (bytes_is_ignoring_case(token, "id") || bytes_is_ignoring_case(token, "pid") ||
+                     bytes_ends(token, "_id"));
+
+    return is_label ? token : BYTES_ABSENT;
 }
 
 /* A name with a dot or an underscore inside, as files and tables have. */
@@ -215,36 +201,79 @@ static bool is_operand(struct bytes token)
     return bytes_contains(token, ".") || bytes_contains(token, "_");
 }
 
-static void take_line(struct value_finder *finder, struct value value, struct bytes line,
+static bool is_separator(char byte)
+{
+    return byte_kind(byte) == BYTE_SEPARATOR;
+}
+
+/* How many bytes at the front are separators, or how many are not. */
+static size_t leading(struct bytes text, bool separators)
+{
+    size_t size = 0;
+
+    while (size < text.size && is_separator(text.data[size]) == separators)
+        size++;
+
+    return size;
+}
+
+/* The same at the back. */
+static size_t trailing(struct bytes text, bool separators)
+{
+    size_t size = 0;
+
+    while (size < text.size && is_separator(text.data[text.size - 1 - size]) == separators)
+        size++;
+
+    return size;
+}
+
+/* Moves `rest` to the first token that is more than a plain word, and returns the word before. */
+static struct bytes skip_plain_words(struct bytes *rest)
+{
+    struct bytes skipped = bytes_head(*rest, alphabet_plain_prefix(*rest));
+
+    if (skipped.size == rest->size) {
+        rest->size = 0;
+        return BYTES_ABSENT;
+    }
+
+    skipped.size -= trailing(skipped, false);
+    *rest = bytes_from(*rest, skipped.size);
+
+    skipped.size -= trailing(skipped, true);
+    return bytes_from(skipped, skipped.size - trailing(skipped, false));
+}
+
+static void take_line(struct value_finder *finder, struct value value, struct bytes rest,
                       bool with_words)
 {
-    struct bytes previous = BYTES_ABSENT;
-    enum role role = value.role;
-    size_t start = 0;
+    enum role role = value.role == ROLE_IDENTIFIER ? ROLE_PLAIN : value.role;
+    struct bytes label = BYTES_ABSENT;
 
-    for (size_t index = 0; index <= line.size && finder->found <= VALUES_PER_PAYLOAD; index++) {
-        if (index < line.size && !separators[(unsigned char)line.data[index]])
-            continue;
+    while (finder->found <= VALUES_PER_PAYLOAD) {
+        if (with_words || label.size)
+            rest = bytes_from(rest, leading(rest, true));
+        else
+            label = label_in(skip_plain_words(&rest));
 
-        struct bytes token = {line.data + start, index - start};
+        if (!rest.size)
+            return;
 
-        if (token.size) {
-            value.role = role_after(previous, role);
-            value.whole = role == ROLE_COMMAND && with_words && is_operand(token);
-            take_token(finder, value, token, with_words);
-            previous = token;
-        }
-        start = index + 1;
+        struct bytes token = bytes_head(rest, leading(rest, false));
+
+        value.role = label.size ? role_of_key(label) : role;
+        value.whole = role == ROLE_COMMAND && with_words && is_operand(token);
+        take_token(finder, value, token, with_words);
+
+        label = label_in(token);
+        rest = bytes_from(rest, token.size);
     }
 }
 
 static bool is_one_token(struct bytes text)
 {
-    for (size_t index = 0; index < text.size; index++)
-        if (separators[(unsigned char)text.data[index]])
-            return false;
-
-    return true;
+    return leading(text, false) == text.size;
 }
 
 static void take_text(struct value_finder *finder, struct bytes text, enum role role)

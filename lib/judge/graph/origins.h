@@ -1,0 +1,55 @@
+/*
+ * The ledger's memory: a map from a value's hash to where it came from. A result has a value for
+ * every few dozen bytes, so this allocates nothing for each and keeps no order among them. It has
+ * two generations. What is met again moves to the young one, and when that is full the old one is
+ * forgotten.
+ */
+#ifndef JUDGE_GRAPH_ORIGINS_H
+#define JUDGE_GRAPH_ORIGINS_H
+
+#include "mcpsift/bytes.h"
+
+enum {
+    ORIGINS_REMEMBERED = 100000, /* at least, and at most twice that */
+    PLACE_SIZE = 48,
+};
+
+struct origin {
+    uint64_t hash;
+    int64_t call;      /* whose result showed it first; 0 if the client had it by itself */
+    int64_t serial;    /* given when it first links two calls */
+    int64_t last_seen; /* on the ledger's clock */
+    double time;
+    bool used;
+    bool is_tail;
+    bool is_identifier;
+    bool shown_again; /* by another result, before the client used it */
+    char place[PLACE_SIZE];
+};
+
+struct generation {
+    struct origin *items;
+    size_t count;
+    size_t capacity;
+
+    /* Open addressing. A slot is zero, or an item's place from 1 under some bits of its hash. */
+    uint32_t *slots;
+    size_t slot_count;
+};
+
+/* A zeroed struct is empty. */
+struct origins {
+    struct generation young;
+    struct generation old;
+    bool has_forgotten;
+};
+
+/*
+ * The origin for a keyed hash, which lasts until the next call. One that was not there is blank,
+ * and sets `is_new`.
+ */
+struct origin *origins_put(struct origins *origins, uint64_t hash, bool *is_new);
+
+void origins_free(struct origins *origins);
+
+#endif
