@@ -119,6 +119,25 @@ test_a_file_passed_between_calls_is_an_observed_edge() {
     expect_text 'and 3 more' out
 }
 
+test_only_a_calls_own_write_passes_a_file_on() {
+    block '{type: "context", project: "/p", home: "/h"}, {call: range(1; 4)},
+        ({op: "write", target: "/p/\("kept", "run", "replaced", "cached")", call: 1},
+         {op: "write", target: "/p/opened", call: 1, opened_only: true},
+         {op: "write", target: "/p/index", call: 1, bookkeeping: true},
+         {op: "write", target: "/p/denied", call: 1, ok: false},
+         {op: "write", target: "/dev/null", call: 1},
+         {op: "write", target: "/p/replaced", phase: "idle"},
+         {op: "write", target: "/p/cached", call: 1, fold: "cache files"},
+         {op: "read", target: "/p/\("opened", "index", "denied", "replaced", "cached")", call: 2},
+         {op: "read", target: "/dev/null", call: 2},
+         {op: ("probe", "chmod"), target: "/p/kept", call: 2},
+         {op: "exec", target: "/p/run", call: 3, fold: "programs"}
+         | {type: "effect", phase: "call", ok: true, class: "project", verdict: "plausible"} + .)' >files
+    expect_status 0 mcpsift graph --format json files
+    expect_query '[[1,3]]' "$EDGES" out
+    expect_text 'wrote /p/run, which this call ran' out
+}
+
 test_with_no_edges_it_says_why_and_withholds_figures() {
     expect_status 0 mcpsift graph --min-grade declared --critical-path "$SESSION"
     expect_text 'Causal coverage is zero: every edge is weaker than --min-grade' out

@@ -56,12 +56,12 @@ size_t graph_find(const struct graph *graph, int64_t number)
     return found ? (size_t)(found - graph->calls.items) : GRAPH_NONE;
 }
 
-static size_t *new_places(size_t count)
+static uint32_t *new_places(size_t count)
 {
-    return memory_new((count + 1) * sizeof(size_t));
+    return memory_new((count + 1) * sizeof(uint32_t));
 }
 
-static void extend(struct range *range, size_t place)
+static void extend(struct range *range, uint32_t place)
 {
     if (!range->count++)
         range->first = place;
@@ -70,18 +70,20 @@ static void extend(struct range *range, size_t place)
 /* Of several edges between two calls the first is the strongest, and it stays. */
 static void resolve_edges(struct graph *graph)
 {
-    size_t *last_destination = new_places(graph->calls.count);
-    size_t kept = 0;
+    uint32_t *last_destination = new_places(graph->calls.count);
+    uint32_t kept = 0;
 
-    for (size_t index = 0; index < graph->edges.count; index++) {
+    for (uint32_t index = 0; index < graph->edges.count; index++) {
         struct graph_edge edge = graph->edges.items[index];
+        size_t from = graph_find(graph, edge.from_number);
+        size_t to = graph_find(graph, edge.to_number);
 
-        edge.from = graph_find(graph, edge.from_number);
-        edge.to = graph_find(graph, edge.to_number);
-        if (edge.from == GRAPH_NONE || edge.to == GRAPH_NONE || edge.from == edge.to ||
-            last_destination[edge.from] == edge.to + 1)
+        if (from == GRAPH_NONE || to == GRAPH_NONE || from == to ||
+            last_destination[from] == to + 1)
             continue;
 
+        edge.from = (uint32_t)from;
+        edge.to = (uint32_t)to;
         last_destination[edge.from] = edge.to + 1;
         graph->edges.items[kept++] = edge;
     }
@@ -93,25 +95,25 @@ static void resolve_edges(struct graph *graph)
 static void index_edges(struct graph *graph)
 {
     struct graph_call *calls = graph->calls.items;
-    size_t next = 0;
+    uint32_t next = 0;
 
-    for (size_t call = 0; call < graph->calls.count; call++)
+    for (uint32_t call = 0; call < graph->calls.count; call++)
         calls[call].causes = calls[call].dependents = (struct range){0};
 
-    for (size_t index = 0; index < graph->edges.count; index++) {
+    for (uint32_t index = 0; index < graph->edges.count; index++) {
         extend(&calls[graph->edges.items[index].to].causes, index);
         calls[graph->edges.items[index].from].dependents.count++;
     }
 
     graph->linked_calls = 0;
-    for (size_t call = 0; call < graph->calls.count; call++) {
+    for (uint32_t call = 0; call < graph->calls.count; call++) {
         graph->linked_calls += calls[call].causes.count || calls[call].dependents.count;
         calls[call].dependents.first = next;
         next += calls[call].dependents.count;
         calls[call].dependents.count = 0;
     }
 
-    for (size_t index = 0; index < graph->edges.count; index++) {
+    for (uint32_t index = 0; index < graph->edges.count; index++) {
         struct range *dependents = &calls[graph->edges.items[index].from].dependents;
 
         graph->outgoing[dependents->first + dependents->count++] = index;
@@ -122,22 +124,22 @@ static void index_edges(struct graph *graph)
  * Puts each call after its causes, by a depth-first walk upstream, and returns each call's place
  * in that order. Where edges form a cycle, one of them ends up pointing backwards.
  */
-static size_t *order_calls(struct graph *graph)
+static uint32_t *order_calls(struct graph *graph)
 {
     size_t count = graph->calls.count;
-    size_t *rank = new_places(count);
-    size_t *progress = new_places(count); /* 0 before the walk gets there; else 1 + causes done */
-    size_t *stack = new_places(count);
-    size_t placed = 0;
+    uint32_t *rank = new_places(count);
+    uint32_t *progress = new_places(count); /* 0 before the walk gets there; else 1 + causes done */
+    uint32_t *stack = new_places(count);
+    uint32_t placed = 0;
 
-    for (size_t start = 0; start < count; start++) {
-        size_t height = 0;
+    for (uint32_t start = 0; start < count; start++) {
+        uint32_t height = 0;
 
         if (!progress[start]++)
             stack[height++] = start;
 
         while (height) {
-            size_t call = stack[height - 1];
+            uint32_t call = stack[height - 1];
             struct range causes = graph->calls.items[call].causes;
 
             if (progress[call] > causes.count) {
@@ -146,7 +148,7 @@ static size_t *order_calls(struct graph *graph)
                 continue;
             }
 
-            size_t cause = graph->edges.items[causes.first + progress[call]++ - 1].from;
+            uint32_t cause = graph->edges.items[causes.first + progress[call]++ - 1].from;
 
             if (!progress[cause]) {
                 progress[cause] = 1;
@@ -162,10 +164,10 @@ static size_t *order_calls(struct graph *graph)
 
 static void break_cycles(struct graph *graph)
 {
-    size_t *rank = order_calls(graph);
-    size_t kept = 0;
+    uint32_t *rank = order_calls(graph);
+    uint32_t kept = 0;
 
-    for (size_t index = 0; index < graph->edges.count; index++)
+    for (uint32_t index = 0; index < graph->edges.count; index++)
         if (rank[graph->edges.items[index].from] < rank[graph->edges.items[index].to])
             graph->edges.items[kept++] = graph->edges.items[index];
 
@@ -188,7 +190,7 @@ void graph_arrange(struct graph *graph)
     index_edges(graph);
     break_cycles(graph);
 
-    for (size_t index = 0; index < graph->deeds.count; index++) {
+    for (uint32_t index = 0; index < graph->deeds.count; index++) {
         size_t call = graph_find(graph, graph->deeds.items[index].call);
 
         if (call != GRAPH_NONE)

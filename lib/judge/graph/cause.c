@@ -1,8 +1,16 @@
 #include "judge/graph/cause.h"
 
 #include "base/escape.h"
+#include "step/vocabulary.h"
 
 const char *const grade_names[] = {"inferred", "declared", "observed", NULL};
+
+enum grade grade_of(struct bytes name)
+{
+    unsigned place = vocabulary_find(grade_names, name);
+
+    return grade_names[place] ? (enum grade)place : GRADE_INFERRED;
+}
 
 /* Of two equal causes, the later call is the nearer one. */
 static bool outranks(const struct cause *left, const struct cause *right)
@@ -46,9 +54,11 @@ void causes_write(struct buffer *out, const struct causes *causes)
 
         buffer_add_string(out, index ? ",{\"call\":" : "{\"call\":");
         buffer_add_integer(out, cause->call);
-        buffer_printf(out,
-                      ",\"grade\":\"%s\",\"via\":\"%s\",\"evidence\":", grade_names[cause->grade],
-                      cause->via);
+        buffer_add_string(out, ",\"grade\":\"");
+        buffer_add_string(out, grade_names[cause->grade]);
+        buffer_add_string(out, "\",\"via\":\"");
+        buffer_add_string(out, cause->via);
+        buffer_add_string(out, "\",\"evidence\":");
         escape_json(out, bytes_of(cause->evidence));
 
         if (cause->value) {

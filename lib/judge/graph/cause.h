@@ -33,6 +33,9 @@ struct causes {
     bool overflowed;
 };
 
+/* A name that is none of them counts as the weakest. */
+enum grade grade_of(struct bytes name);
+
 /* Keeps one cause for each earlier call: the most convincing. */
 void causes_add(struct causes *causes, const struct cause *cause);
 

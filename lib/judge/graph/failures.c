@@ -24,7 +24,8 @@ static const struct {
 static void add_group(struct failure_groups *groups, const struct graph *graph,
                       const struct visit *chain, size_t count)
 {
-    struct failure_group group = {chain->call, {groups->failures.count, 0}, GRADE_OBSERVED};
+    struct failure_group group = {
+        chain->call, {(uint32_t)groups->failures.count, 0}, GRADE_OBSERVED};
 
     for (size_t index = 0; index < count; index++) {
         if (!graph_call_failed(&graph->calls.items[chain[index].call]))
@@ -42,22 +43,20 @@ static void add_group(struct failure_groups *groups, const struct graph *graph,
         groups->failures.count = group.failures.first;
 }
 
-struct failure_groups graph_failure_groups(const struct graph *graph)
+struct failure_groups graph_failure_groups(const struct graph *graph, const struct visits *chains)
 {
-    struct visits chains = graph_chains(graph);
     struct failure_groups groups = {0};
 
-    for (size_t start = 0, end = 1; start < chains.count; start = end++) {
-        while (end < chains.count && chains.items[end].depth)
+    for (size_t start = 0, end = 1; start < chains->count; start = end++) {
+        while (end < chains->count && chains->items[end].depth)
             end++;
-        add_group(&groups, graph, &chains.items[start], end - start);
+        add_group(&groups, graph, &chains->items[start], end - start);
     }
 
     for (size_t index = 0; index < graph->calls.count; index++)
         groups.unexplained += graph_call_failed(&graph->calls.items[index]);
     groups.unexplained -= groups.failures.count;
 
-    free(chains.items);
     return groups;
 }
 

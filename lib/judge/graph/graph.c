@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "judge/compare/hosts.h"
 #include "judge/graph/arrange.h"
 #include "step/brief.h"
@@ -106,7 +107,7 @@ static void add_edge(struct graph *graph, struct graph_edge edge)
         return;
     }
 
-    edge.serial = graph->edges.count;
+    edge.serial = (uint32_t)graph->edges.count;
     LIST_ADD(&graph->edges, edge);
 }
 
@@ -115,11 +116,9 @@ static void take_causes(struct graph *graph, struct step *step, int64_t number)
     const struct wire *causes = step_wire(step, "causes", &graph->intake->scanner);
 
     WIRE_EACH_ELEMENT (cause, causes) {
-        unsigned grade =
-            vocabulary_find(grade_names, wire_text(wire_get(cause, "grade"), &step->arena));
         struct graph_edge edge = {
             .to_number = number,
-            .grade = grade_names[grade] ? (enum grade)grade : GRADE_INFERRED,
+            .grade = grade_of(wire_text(wire_get(cause, "grade"), &step->arena)),
             .evidence = share(graph->intake, wire_text(wire_get(cause, "evidence"), &step->arena)),
         };
 
@@ -162,8 +161,8 @@ static void take_call(struct graph *graph, struct step *step)
     struct graph_intake *intake = graph->intake;
     struct graph_call call = {
         .number = step_integer(step, "call", 0),
-        .server = share(intake, bytes_head(step_text(step, "server"), NAME_SIZE)),
-        .label = share(intake, bytes_head(brief_label(step), NAME_SIZE)),
+        .server = share(intake, utf8_head(step_text(step, "server"), NAME_SIZE)),
+        .label = share(intake, utf8_head(brief_label(step), NAME_SIZE)),
         .outcome = (enum outcome)vocabulary_find(outcome_names, step_text(step, "outcome")),
         .input_hash = input_hash(step),
         .start = step_real(step, "time", NAN),
@@ -198,27 +197,41 @@ static void take_call(struct graph *graph, struct step *step)
     take_span(intake, step, call.number);
 }
 
-static void follow_file(struct graph *graph, struct step *step, const struct graph_deed *deed)
+static enum operation operation_of(struct step *effect)
+{
+    return (enum operation)vocabulary_find(operation_names, step_text(effect, "op"));
+}
+
+/* A cache that one call fills and the next reads is no cause, so a folded write starts no edge. */
+static void follow_file(struct graph *graph, struct step *step)
 {
     struct graph_intake *intake = graph->intake;
-    struct bytes path = step_text(step, "target");
-    struct table_entry *writer = table_find(&intake->writers, path);
+    bool is_folded = step_has(step, "fold");
 
-    if (!deed->ok || step_boolean(step, "bookkeeping", false) || bytes_starts(path, "/dev/"))
+    if ((is_folded && !intake->writers.count) || !step_boolean(step, "ok", true))
         return;
 
-    if (deed->op == OP_WRITE || deed->op == OP_RENAME || deed->op == OP_LINK) {
-        table_put(&intake->writers, path)->value = (void *)(intptr_t)deed->call;
-    } else if (writer && deed->op == OP_DELETE) {
+    enum operation op = operation_of(step);
+    struct bytes path = step_text(step, "target");
+    int64_t call = step_integer(step, "call", 0);
+
+    if (op == OP_PROBE || step_boolean(step, "bookkeeping", false) ||
+        step_boolean(step, "opened_only", false) || bytes_starts(path, "/dev/"))
+        return;
+
+    bool writes = op == OP_WRITE || op == OP_RENAME || op == OP_LINK;
+    struct table_entry *writer = table_find(&intake->writers, path);
+
+    if (writes && call > 0 && !is_folded) {
+        table_put(&intake->writers, path)->value = (void *)(intptr_t)call;
+    } else if (writer && (writes || op == OP_DELETE)) {
         table_remove(&intake->writers, writer);
-    } else if (writer && writer->value && deed->call &&
-               (deed->op == OP_READ || deed->op == OP_EXEC)) {
-        struct bytes evidence =
-            arena_printf(&step->arena, "wrote %.*s, which this call %s", BYTES_PRINTF(path),
-                         deed->op == OP_READ ? "read" : "ran");
+    } else if (writer && call > 0 && (op == OP_READ || op == OP_EXEC)) {
+        struct bytes evidence = arena_printf(&step->arena, "wrote %.*s, which this call %s",
+                                             BYTES_PRINTF(path), op == OP_READ ? "read" : "ran");
 
         add_edge(graph, (struct graph_edge){.from_number = (intptr_t)writer->value,
-                                            .to_number = deed->call,
+                                            .to_number = call,
                                             .grade = GRADE_OBSERVED,
                                             .evidence = share(intake, evidence)});
     }
@@ -226,23 +239,21 @@ static void follow_file(struct graph *graph, struct step *step, const struct gra
 
 static void take_deed(struct graph *graph, struct step *step)
 {
+    if (step_has(step, "fold") || step_integer(step, "call", 0) <= 0 || step_has(step, "status") ||
+        step_has(step, "speaks"))
+        return;
+
     struct graph_intake *intake = graph->intake;
     struct graph_deed deed = {
         .call = step_integer(step, "call", 0),
-        .serial = graph->deeds.count,
+        .serial = (uint32_t)graph->deeds.count,
         .pid = step_integer(step, "pid", 0),
         .parent = step_integer(step, "parent", 0),
         .is_process = step->type == STEP_PROCESS,
         .ok = step_boolean(step, "ok", true),
-        .op = (enum operation)vocabulary_find(operation_names, step_text(step, "op")),
+        .op = operation_of(step),
         .verdict = (enum verdict)vocabulary_find(verdict_names, step_text(step, "verdict")),
     };
-
-    if (!deed.is_process)
-        follow_file(graph, step, &deed);
-    if (deed.call <= 0 || step_has(step, "fold") || step_has(step, "status") ||
-        step_has(step, "speaks"))
-        return;
 
     buffer_clear(&intake->text);
     hosts_write(&intake->text, step_text(step, deed.is_process ? "program" : "target"), false);
@@ -252,8 +263,11 @@ static void take_deed(struct graph *graph, struct step *step)
     LIST_ADD(&graph->deeds, deed);
 }
 
-void graph_take(struct graph *graph, struct step *step)
+bool graph_take(struct graph *graph, struct step *step)
 {
+    if (graph->calls.count + graph->edges.count + graph->deeds.count > GRAPH_SIZE_LIMIT)
+        return false;
+
     switch (step->type) {
     case STEP_RUN:
         graph->run = keep(graph->intake, step_text(step, "run"));
@@ -264,10 +278,11 @@ void graph_take(struct graph *graph, struct step *step)
         take_call(graph, step);
         break;
     case STEP_PROCESS:
+        take_deed(graph, step);
+        break;
     case STEP_EFFECT:
-        /* Most steps are folded effects, which matter only as reads of what a call wrote. */
-        if (graph->intake->writers.count || !step_has(step, "fold"))
-            take_deed(graph, step);
+        follow_file(graph, step);
+        take_deed(graph, step);
         break;
     case STEP_END:
         graph->partial = step_boolean(step, "causes_partial", false);
@@ -275,6 +290,8 @@ void graph_take(struct graph *graph, struct step *step)
     default:
         break;
     }
+
+    return true;
 }
 
 void graph_finish(struct graph *graph)

@@ -15,10 +15,15 @@
 
 #define GRAPH_NONE SIZE_MAX
 
+enum {
+    /* Calls, edges and deeds together. It is what lets a place in their lists be 32 bits. */
+    GRAPH_SIZE_LIMIT = 10000000,
+};
+
 /* A part of a list. */
 struct range {
-    size_t first;
-    size_t count;
+    uint32_t first;
+    uint32_t count;
 };
 
 /* Text is never NULL, and times are NAN where they are unknown. */
@@ -30,9 +35,9 @@ struct graph_call {
     const char *failure; /* its first line */
     const char *at;
     uint64_t input_hash; /* equal for equal arguments; 0 if they are unknown */
-    enum outcome outcome;
     double start;
     double duration;
+    enum outcome outcome;
 
     struct range causes;     /* in `edges`, the most convincing first */
     struct range dependents; /* in `outgoing` */
@@ -42,9 +47,9 @@ struct graph_call {
 struct graph_edge {
     int64_t from_number;
     int64_t to_number;
-    size_t from; /* in `calls` */
-    size_t to;
-    size_t serial;
+    uint32_t from; /* in `calls` */
+    uint32_t to;
+    uint32_t serial;
     enum grade grade;
     int64_t value; /* as in struct cause */
     const char *evidence;
@@ -53,9 +58,9 @@ struct graph_edge {
 /* A process that a call started, or an effect of the call that is not folded. */
 struct graph_deed {
     int64_t call;
-    size_t serial;
     int64_t pid;
     int64_t parent; /* of a process */
+    uint32_t serial;
     bool is_process;
     bool ok;
     enum operation op;
@@ -94,8 +99,8 @@ struct graph {
         size_t capacity;
     } deeds;
 
-    size_t *outgoing; /* places in `edges`, by the call that they start from */
-    size_t *order;    /* places in `calls`, each after all its causes */
+    uint32_t *outgoing; /* places in `edges`, by the call that they start from */
+    uint32_t *order;    /* places in `calls`, each after all its causes */
 
     struct graph_intake *intake;
 };
@@ -103,8 +108,8 @@ struct graph {
 struct graph *graph_new(enum grade floor);
 void graph_free(struct graph *graph);
 
-/* Takes a step that has passed the causes stage. */
-void graph_take(struct graph *graph, struct step *step);
+/* Takes a step that has passed the causes stage. False, and does not, once the graph is full. */
+bool graph_take(struct graph *graph, struct step *step);
 
 /* No step may follow. A second call does nothing. */
 void graph_finish(struct graph *graph);

@@ -43,7 +43,7 @@ static void list_tree(struct visits *visits, const struct graph *graph, size_t r
 {
     struct visits stack = {0};
 
-    LIST_ADD(&stack, (struct visit){.call = root, .grade = GRADE_OBSERVED, .last = true});
+    LIST_ADD(&stack, (struct visit){.call = (uint32_t)root, .grade = GRADE_OBSERVED, .last = true});
 
     while (stack.count) {
         struct visit visit = stack.items[--stack.count];
@@ -52,11 +52,11 @@ static void list_tree(struct visits *visits, const struct graph *graph, size_t r
         LIST_ADD(visits, visit);
         for (size_t index = onward_count(graph, visit.call, upstream); index--;) {
             const struct graph_edge *edge = onward(graph, visit.call, upstream, index);
-            size_t next = upstream ? edge->from : edge->to;
+            uint32_t next = upstream ? edge->from : edge->to;
 
             if (branches[next] == edge)
                 LIST_ADD(&stack,
-                         (struct visit){next, edge, visit.depth + 1,
+                         (struct visit){edge, next, visit.depth + 1,
                                         weaker(visit.grade, edge->grade), stack.count == height});
         }
     }
@@ -158,7 +158,8 @@ static struct visits list_chain(const struct leg *legs, size_t last)
     struct visits visits = {0};
 
     for (size_t call = last;; call = legs[call].edge->from) {
-        LIST_ADD(&visits, (struct visit){.call = call, .edge = legs[call].edge, .last = true});
+        LIST_ADD(&visits,
+                 (struct visit){.call = (uint32_t)call, .edge = legs[call].edge, .last = true});
         if (!legs[call].edge)
             break;
     }
@@ -175,7 +176,7 @@ static struct visits list_chain(const struct leg *legs, size_t last)
     for (size_t index = 0; index < visits.count; index++) {
         struct visit *visit = &visits.items[index];
 
-        visit->depth = index;
+        visit->depth = (uint32_t)index;
         visit->grade = grade = visit->edge ? weaker(grade, visit->edge->grade) : grade;
     }
 

@@ -6,9 +6,9 @@
 
 /* One call of an answer. */
 struct visit {
-    size_t call;
     const struct graph_edge *edge; /* by which it was reached; NULL where the answer starts */
-    size_t depth;
+    uint32_t call;
+    uint32_t depth;
     enum grade grade; /* the weakest on the way there */
     bool last;        /* among the calls that were reached from the same one */
 };
@@ -25,8 +25,7 @@ struct visits {
 /* Every call that has an edge, under its most convincing cause. */
 struct visits graph_chains(const struct graph *graph);
 
-/* A call and all that depends on it, or all that it depends on, by the strongest edges there are.
- */
+/* A call and all that depends on it, or all that it depends on, by the strongest edges. */
 struct visits graph_downstream(const struct graph *graph, size_t call);
 struct visits graph_upstream(const struct graph *graph, size_t call);
 
@@ -57,7 +56,8 @@ struct failure_groups {
     size_t unexplained;     /* failures that have no cause and led to no other */
 };
 
-struct failure_groups graph_failure_groups(const struct graph *graph);
+/* `chains` is what graph_chains gave. */
+struct failure_groups graph_failure_groups(const struct graph *graph, const struct visits *chains);
 void failure_groups_free(struct failure_groups *groups);
 
 /* How other calls ended. An example is a call's number. */

@@ -81,9 +81,10 @@ static void add_sentence(json_t *sentences, struct buffer *text)
     buffer_clear(text);
 }
 
-static void describe_failures(json_t *sentences, struct buffer *text, const struct graph *graph)
+static void describe_failures(json_t *sentences, struct buffer *text, const struct graph *graph,
+                              const struct visits *chains)
 {
-    struct failure_groups groups = graph_failure_groups(graph);
+    struct failure_groups groups = graph_failure_groups(graph, chains);
 
     for (size_t index = 0; index < groups.count && index < SUMMARY_LIST_LIMIT; index++) {
         const struct failure_group *group = &groups.items[index];
@@ -134,9 +135,9 @@ static json_t *link_of(const struct graph_edge *edge)
                      tree_string(bytes_of(edge->evidence)));
 }
 
-static void add_drawing(json_t *summary, const struct graph *graph, const struct visits *path)
+static void add_drawing(json_t *summary, const struct graph *graph, const struct visits *chains,
+                        const struct visits *path)
 {
-    struct visits chains = graph_chains(graph);
     bool *critical = memory_new(graph->calls.count);
     bool *drawn = memory_new(graph->calls.count);
     json_t *nodes = json_array();
@@ -145,8 +146,8 @@ static void add_drawing(json_t *summary, const struct graph *graph, const struct
     for (size_t index = 0; index < path->count; index++)
         critical[path->items[index].call] = true;
 
-    for (size_t index = 0; index < chains.count && index < SUMMARY_NODE_LIMIT; index++) {
-        const struct visit *visit = &chains.items[index];
+    for (size_t index = 0; index < chains->count && index < SUMMARY_NODE_LIMIT; index++) {
+        const struct visit *visit = &chains->items[index];
 
         drawn[visit->call] = true;
         json_array_append_new(
@@ -158,10 +159,9 @@ static void add_drawing(json_t *summary, const struct graph *graph, const struct
             json_array_append_new(links, link_of(&graph->edges.items[index]));
 
     json_object_set_new(summary, "left_out",
-                        json_integer((json_int_t)(chains.count - json_array_size(nodes))));
+                        json_integer((json_int_t)(chains->count - json_array_size(nodes))));
     json_object_set_new(summary, "nodes", nodes);
     json_object_set_new(summary, "links", links);
-    free(chains.items);
     free(critical);
     free(drawn);
 }
@@ -181,16 +181,18 @@ json_t *graph_summary(struct graph *graph)
 
     if (graph->edges.count) {
         double seconds = 0;
+        struct visits chains = graph_chains(graph);
         struct visits path = graph_critical_path(graph, &seconds);
 
-        describe_failures(sentences, &text, graph);
+        describe_failures(sentences, &text, graph, &chains);
         if (path.count > 1) {
             describe_path(&text, graph, &path);
             add_sentence(sentences, &text);
         }
 
         json_object_set_new(summary, "grade", json_string(grade_names[graph_grade(graph)]));
-        add_drawing(summary, graph, &path);
+        add_drawing(summary, graph, &chains, &path);
+        free(chains.items);
         free(path.items);
     }
 

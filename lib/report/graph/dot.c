@@ -77,7 +77,7 @@ static void add_deed(struct page *page, const struct graph_deed *deed, struct ta
     const struct graph_deed *process = table_get(processes, TABLE_KEY(owner));
     struct buffer *out = &page->out;
 
-    buffer_printf(out, "  deed%zu [label=\"", deed->serial);
+    buffer_printf(out, "  deed%u [label=\"", deed->serial);
     if (!deed->is_process && deed->op != OP_UNKNOWN)
         buffer_printf(out, "%s ", operation_names[deed->op]);
     escape_dot(out, bytes_of(deed->target), LABEL_SIZE);
@@ -86,9 +86,9 @@ static void add_deed(struct page *page, const struct graph_deed *deed, struct ta
                   deed->verdict == VERDICT_REVIEW ? ALARM : CALM);
 
     if (process)
-        buffer_printf(out, "  deed%zu -> deed%zu [style=bold];", process->serial, deed->serial);
+        buffer_printf(out, "  deed%u -> deed%u [style=bold];", process->serial, deed->serial);
     else
-        buffer_printf(out, "  call%lld -> deed%zu [style=dotted, arrowhead=none];",
+        buffer_printf(out, "  call%lld -> deed%u [style=dotted, arrowhead=none];",
                       (long long)deed->call, deed->serial);
     page_end_line(page);
 

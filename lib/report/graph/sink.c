@@ -54,7 +54,7 @@ static void work_out(struct answer *answer)
     switch (answer->question) {
     case QUESTION_OVERVIEW:
         answer->visits = graph_chains(graph);
-        answer->groups = graph_failure_groups(graph);
+        answer->groups = graph_failure_groups(graph, &answer->visits);
         break;
     case QUESTION_ROOT_CAUSES:
         answer->visits = graph_upstream(graph, answer->subject);
@@ -121,7 +121,11 @@ static void put(struct sink *base, struct step *step)
     if (!sink->graph)
         sink->graph = graph_new((enum grade)choose(grade_names, sink->options->min_grade));
 
-    graph_take(sink->graph, step);
+    if (!graph_take(sink->graph, step))
+        error_set(sink->page.error,
+                  "%s: the graph has more than %d calls, edges and effects; keep a part of the run "
+                  "with mcpsift pick",
+                  sink->graph->run, GRAPH_SIZE_LIMIT);
     if (step->type == STEP_END)
         end_run(sink);
 }

@@ -73,7 +73,7 @@ static void add_other_causes(struct page *page, const struct graph *graph,
     }
 
     if (call->causes.count > OTHER_CAUSES_SHOWN + 1)
-        page_printf(page, STYLE_DIM, " and %zu more", call->causes.count - OTHER_CAUSES_SHOWN - 1);
+        page_printf(page, STYLE_DIM, " and %u more", call->causes.count - OTHER_CAUSES_SHOWN - 1);
     page_end_line(page);
 }
 
