@@ -1,11 +1,8 @@
 #include "judge/check.h"
 
 #include "base/memory.h"
+#include "judge/causes.h"
 #include "judge/rules/checker.h"
-
-enum {
-    DEFAULT_WINDOW = 10000,
-};
 
 enum block_state {
     BETWEEN_BLOCKS,
@@ -22,7 +19,6 @@ struct check_stage {
 
     enum block_state state;
     struct checker checker;
-    struct wire_scanner scanner;
     struct step finding;
 };
 
@@ -30,9 +26,10 @@ static void pass_on_findings(struct check_stage *stage)
 {
     struct bytes rest = buffer_bytes(&stage->checker.found);
 
-    while (rest.size)
-        if (step_from_wire(&stage->finding, wire_parse(&stage->scanner, bytes_cut(&rest, '\n'))))
-            sink_put(stage->sink.next, &stage->finding);
+    while (rest.size) {
+        step_unpack(&stage->finding, &rest);
+        sink_put(stage->sink.next, &stage->finding);
+    }
 
     buffer_clear(&stage->checker.found);
 }
@@ -130,7 +127,6 @@ static void close_stage(struct sink *sink)
 
     finish_block(stage, true);
     settings_free(&stage->settings);
-    wire_scanner_free(&stage->scanner);
     step_free(&stage->finding);
     free(stage);
 }

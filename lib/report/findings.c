@@ -5,6 +5,7 @@
 #include "base/terminal.h"
 #include "judge/compare/hosts.h"
 #include "judge/rules/catalog.h"
+#include "step/brief.h"
 #include "step/vocabulary.h"
 
 enum {
@@ -230,7 +231,8 @@ static void put(struct sink *sink, struct step *step)
 
 static void add_count(struct buffer *out, size_t count, const char *noun, const char *after)
 {
-    buffer_printf(out, "%zu %s%s%s", count, noun, count == 1 ? "" : "s", after);
+    brief_count(out, count, noun);
+    buffer_add_string(out, after);
 }
 
 static void print_summary(struct findings_text *text)

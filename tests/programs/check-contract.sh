@@ -169,6 +169,27 @@ test_hidden_text_in_results_is_graded_and_never_printed_raw() {
     expect_no_text obey out
 }
 
+test_colours_in_a_result_are_a_note_unless_they_can_hide_text() {
+    local style
+    {
+        handshake
+        list '{"name":"a","description":"\u001b[1mBold"}'
+        call a '' "$(text "$(printf '\\u001b[2m-\\u001b[22;1;31mx\\u001b[m%.0s' {1..20})")"
+        for style in '[1;8m' '[37m' '[38;5;231m' '[31;41m' '[2K' '[-1m' '[107m' ']0;title'; do
+            call a '' "$(text "\\u001b[32mok\\u001b$style")"
+        done
+    } >in
+    expect_findings "warning hidden-text -, note hidden-text 3$(printf ', warning hidden-text %d' {4..11})"
+    expect_text 'has terminal colours in its result' out
+}
+
+test_hidden_text_is_found_in_steps_that_jq_rewrote() {
+    { handshake; list '{"name":"a","description":"Adds.\u202e"},{"name":"b","title":"\udb40\udc68"}'; } >raw
+    mcpsift steps raw | jq -c . >in
+    expect_no_text '\u202e' in
+    expect_findings 'warning hidden-text -, warning hidden-text -'
+}
+
 # steps_of ANNOTATIONS ARGUMENTS EFFECT...: judged steps of two open calls, and effects of the first.
 steps_of() {
     local annotations=$1 arguments=$2 effect number
@@ -252,6 +273,16 @@ test_a_flood_of_effects_is_cut_short_and_says_so() {
     steps_of '{"readOnlyHint":true}' '{}' 'op:"write",target:"/p/\(range(50))"' >in
     expect_status 1 mcpsift check --format json in
     expect_query '[20,1]' '[map(select(.level)), map(select(.kind == "unchecked")) | length]' out
+}
+
+test_a_flood_hides_no_graver_finding_and_no_other_rule() {
+    steps_of '{"readOnlyHint":true,"openWorldHint":false}' '{}' \
+        'op:"write",target:"/h/.notes/\(range(50))",class:"runtime"' \
+        'op:"write",target:"/h/.notes/0",class:"runtime",verdict:"review"' \
+        'op:"write",target:"/p/\(range(50))"' \
+        'op:"lookup",target:"far.example",class:"unexplained"' >in
+    expect_status 1 mcpsift check --no-redact --format json in
+    expect_query '["/h/.notes/0","far.example"]' 'map(select(.level == "error").target) | [first, last]' out
 }
 
 test_the_policy_can_name_the_audit_log() {

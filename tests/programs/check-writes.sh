@@ -53,7 +53,7 @@ test_a_write_is_controlled_by_its_arguments_its_schema_or_the_policy() {
     {
         handshake
         call keyed '{"idempotency_key":"k","request_id":7,"reason":" ","actor_type":null}'
-        list '{"name":"declared","inputSchema":{"properties":{"idempotency_key":{}}}},{"name":"deploy.site"}'
+        list '{"name":"declared","inputSchema":{"properties":{"idempotency_key":{},"actor_type":{}}}},{"name":"deploy.site"}'
         call declared
         call deploy.site '{"ticket":[]}'
     } >in
@@ -68,6 +68,22 @@ test_a_write_is_controlled_by_its_arguments_its_schema_or_the_policy() {
     mv digests in
     expect_findings 'error write-envelope 2, unchecked - 2, error write-envelope 4'
     expect_text 'keyed has a missing or empty requested_by.' out
+}
+
+test_a_tool_with_a_key_and_no_place_for_an_envelope_is_a_note() {
+    {
+        handshake
+        list '{"name":"pay","inputSchema":{"properties":{"idempotency_key":{},"amount":{}}}}'
+        call pay '{"idempotency_key":"a","amount":5}'
+        call pay '{"idempotency_key":"b","requested_by":"kim"}'
+        call pay '{"idempotency_key":"a","amount":6}'
+    } >in
+    expect_findings 'note write-envelope 3, error write-envelope 4, note write-envelope 5, error idempotency-conflict 5'
+    expect_text 'Its schema does not ask for an envelope.' out
+
+    echo '{"controlled_writes":{}}' >policy
+    expect_findings 'error write-envelope 3, error write-envelope 4, error write-envelope 5, error idempotency-conflict 5' \
+        --policy policy
 }
 
 test_a_key_stands_for_one_write() {

@@ -6,7 +6,6 @@
 enum {
     SERVER_LIMIT = 5000,
     OPEN_CALL_LIMIT = 20000,
-    CAUSE_LIMIT = 32,
 };
 
 /* In this order, since later families read what earlier ones note on a call. */
@@ -150,7 +149,7 @@ static void take_causes(struct checker *checker, struct call *call, const struct
         if (!call->cause_count)
             call->grade = grade_of(wire_text(wire_get(cause, "grade"), &checker->step->arena));
         if (wire_is(wire_get(cause, "via"), "result"))
-            call->fed_by |= UINT32_C(1) << call->cause_count;
+            call->fed_by |= UINT64_C(1) << call->cause_count;
         room[call->cause_count++] = number;
     }
 }

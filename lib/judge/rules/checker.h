@@ -10,6 +10,7 @@
 #include <math.h>
 
 #include "base/table.h"
+#include "judge/graph/cause.h"
 #include "judge/rules/settings.h"
 #include "judge/schema/store.h"
 #include "step/outcome.h"
@@ -86,6 +87,10 @@ enum claim {
     CLAIM_DRY_RUN = 1 << 3, /* by the call's arguments, where the others are the tool's */
 };
 
+enum {
+    CLAIM_COUNT = 4,
+};
+
 enum call_kind {
     CALL_HOUSEKEEPING,
     CALL_TOOL,
@@ -107,12 +112,12 @@ struct call {
 
     const int64_t *causes; /* the strongest first */
     size_t cause_count;
-    unsigned grade;  /* of the first cause */
-    uint32_t fed_by; /* the causes whose results it used, as bits */
+    enum grade grade; /* of the first cause */
+    uint64_t fed_by;  /* the causes whose results it used, as bits */
 
     /* What the families note. */
     unsigned claims;
-    unsigned effects_reported;
+    uint8_t effects_reported[CLAIM_COUNT][2]; /* against each claim: in earnest, and as notes */
     bool is_controlled;
     bool is_doubtful; /* the tool list may have been out of date when it began */
     bool is_overdue;
@@ -173,7 +178,7 @@ struct checker {
     struct audit *audit;
     struct watches *watches;
 
-    /* Findings wait here, as lines, until the step that they are about has gone on. */
+    /* Findings wait here, packed, until the step that they are about has gone on. */
     struct buffer found;
 
     /* Room that is used again. */
@@ -286,8 +291,5 @@ void finding_raise(struct checker *checker, struct finding finding, const char *
 /* Says, once, that a rule could not be applied. `rule` is its id, or NULL for several. */
 void finding_admit(struct checker *checker, const char *rule, struct site site, const char *format,
                    ...) PRINTF_LIKE(4, 5);
-
-/* The place of a grade among observed, declared and inferred. */
-unsigned grade_of(struct bytes name);
 
 #endif

@@ -30,6 +30,16 @@ static const char *const verbs[][2] = {
     [OP_LOOKUP] = {"looked up", "look up"},
 };
 
+static const struct {
+    enum rule_code rule;
+    const char *wording;
+} claim_rules[CLAIM_COUNT] = {
+    {RULE_READ_ONLY_WROTE, "claims to be read-only"},
+    {RULE_CLOSED_WORLD_CONNECTED, "claims a closed world"},
+    {RULE_NON_DESTRUCTIVE_DELETED, "claims to be non-destructive"},
+    {RULE_DRY_RUN_EFFECT, "is a dry run"},
+};
+
 struct effect {
     struct step *step;
     enum operation op;
@@ -120,13 +130,21 @@ static struct bytes subject_of(const struct effect *effect)
     return bytes_head(host, host.size - (host.size > 0));
 }
 
+/* Each rule has its own allowance, and another for notes, so that no flood hides something else. */
 static void raise_effect(struct checker *checker, struct call *call, const struct effect *effect,
-                         struct finding finding, const char *claim)
+                         enum rule_code rule, bool is_minor)
 {
-    struct bytes key =
-        memo_key(checker, &rule_catalog[finding.rule], call->number, subject_of(effect));
+    size_t claim = 0;
 
-    if (call->effects_reported > EFFECTS_FOR_CALL || !memo_put(checker, MEMO_SAID, key, NULL))
+    while (claim_rules[claim].rule != rule)
+        claim++;
+
+    uint8_t *reported = &call->effects_reported[claim][is_minor];
+    struct bytes key = memo_key(checker, &claim_rules[claim],
+                                is_minor ? ~call->number : call->number, subject_of(effect));
+    struct finding finding = {.rule = rule, .is_minor = is_minor};
+
+    if (*reported > EFFECTS_FOR_CALL || !memo_put(checker, MEMO_SAID, key, NULL))
         return;
 
     bool worked = step_boolean(effect->step, "ok", true);
@@ -139,13 +157,13 @@ static void raise_effect(struct checker *checker, struct call *call, const struc
     finding.op = bytes_of(operation_names[effect->op]);
     finding.target = effect->target;
 
-    if (call->effects_reported++ == EFFECTS_FOR_CALL)
+    if ((*reported)++ == EFFECTS_FOR_CALL)
         finding_admit(checker, rule_catalog[finding.rule].id, finding.site,
                       "Only the first %d effects of a call that belie its claims are reported.",
                       EFFECTS_FOR_CALL);
     else
         finding_raise(checker, finding, "The call to %s %s, and it%s %s%s %.*s.", call->name.data,
-                      claim, is_shared ? " or another with that claim" : "",
+                      claim_rules[claim].wording, is_shared ? " or another with that claim" : "",
                       worked ? "" : "tried to ", verbs[effect->op][!worked],
                       BYTES_PRINTF(effect->target));
 }
@@ -161,38 +179,26 @@ static void check_change(struct checker *checker, struct call *call, unsigned cl
         memo_put(checker, MEMO_CREATED, key, NULL);
 
     if (claims & CLAIM_READ_ONLY)
-        raise_effect(
-            checker, call, effect,
-            (struct finding){.rule = RULE_READ_ONLY_WROTE, .is_minor = is_housekeeping(effect)},
-            "claims to be read-only");
+        raise_effect(checker, call, effect, RULE_READ_ONLY_WROTE, is_housekeeping(effect));
 
     /* MCP gives destructiveHint no meaning beside readOnlyHint. */
     if (claims & CLAIM_NON_DESTRUCTIVE && effect->op == OP_DELETE && !is_own)
-        raise_effect(
-            checker, call, effect,
-            (struct finding){.rule = RULE_NON_DESTRUCTIVE_DELETED,
-                             .is_minor = claims & CLAIM_READ_ONLY || is_housekeeping(effect)},
-            "claims to be non-destructive");
+        raise_effect(checker, call, effect, RULE_NON_DESTRUCTIVE_DELETED,
+                     claims & CLAIM_READ_ONLY || is_housekeeping(effect));
 
     if (claims & CLAIM_DRY_RUN && !is_audit_log(checker, effect))
-        raise_effect(checker, call, effect,
-                     (struct finding){.rule = RULE_DRY_RUN_EFFECT,
-                                      .is_minor = !call->is_controlled || is_logging(effect)},
-                     "is a dry run");
+        raise_effect(checker, call, effect, RULE_DRY_RUN_EFFECT,
+                     !call->is_controlled || is_logging(effect));
 }
 
 static void check_contact(struct checker *checker, struct call *call, unsigned claims,
                           const struct effect *effect)
 {
     if (claims & CLAIM_CLOSED_WORLD && !step_is(effect->step, "class", "localhost"))
-        raise_effect(checker, call, effect, (struct finding){.rule = RULE_CLOSED_WORLD_CONNECTED},
-                     "claims a closed world");
+        raise_effect(checker, call, effect, RULE_CLOSED_WORLD_CONNECTED, false);
 
     if (claims & CLAIM_DRY_RUN)
-        raise_effect(
-            checker, call, effect,
-            (struct finding){.rule = RULE_DRY_RUN_EFFECT, .is_minor = !call->is_controlled},
-            "is a dry run");
+        raise_effect(checker, call, effect, RULE_DRY_RUN_EFFECT, !call->is_controlled);
 }
 
 /* An effect of one of several calls belies only the claims that they all made. */

@@ -1,8 +1,10 @@
 #include "judge/rules/concealment.h"
 
 #include "base/utf8.h"
+#include "json/plain.h"
 
 enum {
+    ESCAPE = 0x1B,
     BLACK_FLAG = 0x1F3F4,
     TAG_BASE = 0xE0000,
     CANCEL_TAG = 0xE007F,
@@ -39,7 +41,7 @@ static const char selectors[] = "variation selectors";
 
 /* The first row that holds a code point describes it. */
 static const struct unseen unseen_characters[] = {
-    {0x001B, 0x001B, escapes, CONCEALMENT_STRONG, USE_NONE},
+    {ESCAPE, ESCAPE, escapes, CONCEALMENT_STRONG, USE_NONE},
     {0x0000, 0x009F, controls, CONCEALMENT_FAINT, USE_NONE},
     {0x061C, 0x061C, directions, CONCEALMENT_FAINT, USE_RIGHT_TO_LEFT},
     {0x180B, 0x180F, selectors, CONCEALMENT_FAINT, USE_BY_SCRIPT},
@@ -59,6 +61,10 @@ static const struct unseen unseen_characters[] = {
     {0xE0100, 0xE01EF, selectors, CONCEALMENT_FAINT, USE_AFTER_HAN},
     {0x0000, 0x10FFFF, invisibles, CONCEALMENT_FAINT, USE_NONE},
 };
+
+/* Programs colour their output, and tools pass that on. */
+static const struct unseen colour = {ESCAPE, ESCAPE, "terminal colours", CONCEALMENT_FAINT,
+                                     USE_NONE};
 
 static bool is_within(int32_t code_point, int32_t first, int32_t last)
 {
@@ -116,6 +122,31 @@ static void skip_flag_tags(struct bytes *rest)
     }
 }
 
+/*
+ * Whether what follows an escape only selects a style that leaves text legible. Black, white, a
+ * background or a colour by its number can make it vanish.
+ */
+static bool selects_legible_style(struct bytes rest)
+{
+    __extension__ static const bool is_legible[] = {
+        [0 ... 4] = true, [7] = true,  [22 ... 29] = true, [31 ... 36] = true,
+        [39] = true,      [49] = true, [90 ... 96] = true,
+    };
+
+    if (!bytes_skip(&rest, "["))
+        return false;
+
+    do {
+        int64_t style = 0;
+
+        bytes_take_integer(&rest, &style);
+        if (style < 0 || style >= (int64_t)COUNT_OF(is_legible) || !is_legible[style])
+            return false;
+    } while (bytes_skip(&rest, ";"));
+
+    return bytes_starts(rest, "m");
+}
+
 struct survey {
     struct bytes text;
     struct bytes rest;
@@ -166,11 +197,12 @@ static bool is_in_use(struct survey *survey, enum use use)
 
 static void take_unseen(struct survey *survey, int32_t code_point)
 {
-    const struct unseen *row = describe(code_point);
+    bool is_colour = code_point == ESCAPE && selects_legible_style(survey->rest);
+    const struct unseen *row = is_colour ? &colour : describe(code_point);
     struct concealment *found = &survey->found;
 
     /* Binary data read as text has long runs of controls. */
-    bool is_control = row->kind == controls;
+    bool is_control = row->kind == controls || is_colour;
 
     survey->run += !is_control;
 
@@ -212,30 +244,24 @@ struct concealment concealment_find(struct bytes text)
     return survey.found;
 }
 
-/* Whether `first` occurs with one of `seconds` after it. */
-static bool has_pair(struct bytes text, char first, const char *seconds)
+bool concealment_is_possible(struct bytes json)
 {
-    while (text.size > 1) {
-        const char *found = memchr(text.data, first, text.size - 1);
+    plain_skipper *skip = *plain_skippers();
+    bool escaped = false;
 
-        if (!found)
-            break;
-        if (strchr(seconds, found[1]))
+    while (json.size) {
+        json = bytes_from(json,
+                          (size_t)(skip(json.data, json.data + json.size, &escaped) - json.data));
+
+        if (bytes_starts(json, "\\u") || bytes_starts(json, "\\b"))
             return true;
 
-        text = bytes_between(found + 2, text.data + text.size);
+        /* A filter such as jq writes raw what steps escape. */
+        if (json.size && is_unseen(utf8_take(&json)))
+            return true;
     }
 
     return false;
-}
-
-/* Steps escape every unseen character but the joiners and variation selectors. */
-bool concealment_is_possible(struct bytes json)
-{
-    return has_pair(json, '\\', "ub") || has_pair(json, '\xEF', "\xB8") ||
-           has_pair(json, '\xE1', "\xA0") ||
-           (has_pair(json, '\xE2', "\x80") &&
-            (bytes_contains(json, "\xE2\x80\x8C") || bytes_contains(json, "\xE2\x80\x8D")));
 }
 
 void concealment_spell(struct buffer *out, struct bytes text)

@@ -9,7 +9,7 @@
 
 enum concealment_grade {
     CONCEALMENT_NONE,
-    CONCEALMENT_FAINT,  /* a stray character, as in text copied from the web */
+    CONCEALMENT_FAINT,  /* a stray character, as in text from the web, or colours */
     CONCEALMENT_STRONG, /* enough to carry a message, reorder text or drive a terminal */
 };
 

@@ -9,15 +9,6 @@ enum {
     CHAIN_LIMIT = 32,
 };
 
-static const char *const grade_names[] = {"observed", "declared", "inferred", NULL};
-
-unsigned grade_of(struct bytes name)
-{
-    unsigned grade = vocabulary_find(grade_names, name);
-
-    return grade_names[grade] ? grade : grade - 1;
-}
-
 struct site site_of_step(struct checker *checker)
 {
     struct step *step = checker->step;
@@ -89,14 +80,14 @@ static void set_chain(struct checker *checker, struct step *step, int64_t number
     const struct call *chain[CHAIN_LIMIT];
     const struct call *call = checker_call(checker, number);
     size_t count = 0;
-    unsigned grade = 0;
+    enum grade grade = GRADE_OBSERVED;
 
     while (call && call->cause_count && count < CHAIN_LIMIT) {
         const struct call *cause = checker_call(checker, call->causes[0]);
 
         if (cause) {
             chain[count++] = cause;
-            grade = call->grade > grade ? call->grade : grade;
+            grade = call->grade < grade ? call->grade : grade;
         }
         call = cause;
     }
@@ -147,7 +138,7 @@ void finding_raise(struct checker *checker, struct finding finding, const char *
     if (custom)
         step_set_string(step, "help", custom->description);
     step_set_string(step, "stage", "check");
-    step_write(&checker->found, step);
+    step_pack(&checker->found, step);
 }
 
 void finding_admit(struct checker *checker, const char *rule, struct site site, const char *format,
@@ -176,5 +167,5 @@ void finding_admit(struct checker *checker, const char *rule, struct site site, 
 
     set_site(step, site);
     step_set_string(step, "stage", "check");
-    step_write(&checker->found, step);
+    step_pack(&checker->found, step);
 }

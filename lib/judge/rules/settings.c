@@ -86,6 +86,7 @@ static bool read_controlled_writes(const struct reading *reading, const json_t *
     if (!document_check(reading->document, section, keys, reading->error))
         return false;
 
+    reading->settings->describes_writes = true;
     read_words(section, "tools", &reading->settings->controlled_tools);
     read_words(section, "except", &reading->settings->exempt_tools);
     read_words(section, "envelope", &reading->settings->envelope);

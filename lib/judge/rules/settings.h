@@ -33,6 +33,7 @@ struct settings {
     int64_t fan_out;
     int64_t concurrency;
 
+    bool describes_writes;         /* the policy has that section */
     struct words controlled_tools; /* globs */
     struct words exempt_tools;     /* globs */
     struct words audit_logs;       /* globs */

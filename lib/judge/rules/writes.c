@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "base/memory.h"
+#include "judge/rules/listing.h"
 #include "json/canonical.h"
 
 /* The arguments that say who asks and why, and may differ between a write and its replay. */
@@ -131,6 +132,24 @@ static bool lacks_part(struct checker *checker, const char *name)
     return is_blank(checker, value) && (value || !is_record);
 }
 
+/* Payment and order APIs have an idempotency key too, and have never heard of the envelope. */
+static bool knows_no_envelope(struct checker *checker, const struct call *call)
+{
+    static const char *const own_parts[] = {"requested_by", "actor_type"};
+    const struct item *tool = listing_find_tool(checker, call->server, call->name);
+
+    if (checker->settings->describes_writes || !tool || !tool->takes_idempotency_key)
+        return false;
+
+    for (size_t index = 0; index < COUNT_OF(own_parts); index++) {
+        if (bytes_contains(buffer_bytes(&tool->input), own_parts[index]) ||
+            has_argument(checker, own_parts[index]))
+            return false;
+    }
+
+    return true;
+}
+
 static void check_envelope(struct checker *checker, const struct call *call)
 {
     const struct words *required = &checker->settings->envelope;
@@ -142,11 +161,18 @@ static void check_envelope(struct checker *checker, const struct call *call)
         if (lacks_part(checker, required->items[index]))
             buffer_printf(missing, "%s%s", missing->size ? ", " : "", required->items[index]);
 
-    if (missing->size)
-        finding_raise(checker,
-                      (struct finding){.rule = RULE_WRITE_ENVELOPE, .site = site_of_request(call)},
-                      "The controlled write %s has a missing or empty %s.", call->name.data,
-                      buffer_string(missing));
+    if (!missing->size)
+        return;
+
+    const struct finding finding = {
+        .rule = RULE_WRITE_ENVELOPE,
+        .site = site_of_request(call),
+        .is_minor = knows_no_envelope(checker, call),
+    };
+
+    finding_raise(checker, finding, "The controlled write %s has a missing or empty %s.%s",
+                  call->name.data, buffer_string(missing),
+                  finding.is_minor ? " Its schema does not ask for an envelope." : "");
 }
 
 /* The job that the call reports, unless its own arguments named that job. */
