@@ -141,4 +141,77 @@ test_a_cut_archive_keeps_its_whole_entries() {
     expect_steps gap .kind '["truncated"]'
 }
 
+STREAM='.response.content.mimeType = "text/event-stream"'
+
+test_a_stream_that_chromium_read_with_fetch_has_no_times() {
+    {
+        exchange 10 9000 http://h/sse "" 200 "" "._eventSourceMessages = ([
+            {eventName: \"endpoint\", data: \"/post?s=1\"}, {data: ($(reply 1), $(reply 2) | tojson)}] |
+            map(.time = 1789999990.00008))"
+        exchange 11 5 'http://h/post?s=1' "$(request 1)" 202 ""
+        exchange 12 5 'http://h/post?s=1' "$(request 2)" 202 ""
+    } | archive
+    expect_calls '[.outcome, .duration, .in_flight]' '[["ok",null,1],["ok",null,1]]'
+    expect_gaps '[]'
+}
+
+test_an_archive_that_lacks_the_answering_stream_says_so() {
+    {
+        exchange 10 9000 http://h/sse "" 200 "" "$STREAM"' | ._eventSourceMessages = [{eventName: "endpoint"}]'
+        exchange 11 5 'http://h/post?s=1' "$(request 1)" 202 ""
+    } | archive
+    expect_steps gap .kind '["unseen"]'
+    expect_coverage protocol partial
+}
+
+test_a_sessions_own_stream_is_missed_unless_it_was_empty() {
+    local session='.request.headers = [{name: "Mcp-Session-Id", value: "x"}]'
+
+    for case in '0 full' '90 partial' '-1 partial'; do
+        {
+            exchange 10 9000 http://h/mcp "" 200 "" "$STREAM | $session | .response.content.size = ${case% *}"
+            exchange 11 5 http://h/mcp "$(request 1)" 200 "$(reply 1)" "$session"
+        } | archive
+        expect_coverage protocol "${case#* }"
+    done
+}
+
+test_the_headers_of_a_stream_are_no_answer() {
+    {
+        exchange 10 2000 http://h/mcp "$(request 1)" 200 "" "$STREAM"
+        exchange 11 5 http://h/mcp '{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}' 202 ""
+        exchange 13 5 http://h/mcp "$(request 2)" 200 "" "$STREAM | .response.content.size = -1"
+        exchange 14 5 http://h/mcp "$(request 3)" 200 "" "$STREAM | .response.content.size = 90"
+    } | archive
+    expect_calls .outcome '["cancelled","unanswered","answered"]'
+}
+
+test_a_response_that_is_not_json_rpc_is_a_gap_and_a_page_that_quotes_it_is_nothing() {
+    {
+        exchange 10 5 http://h/docs "" 200 "$(events "$(reply 7)")" '.response.content.mimeType = "text/html"'
+        exchange 11 5 http://h/mcp "$(request 1)" 200 '<p>Sign in, hush'
+    } | archive
+    expect_steps gap .kind '["not-understood"]'
+    expect_no_text hush out
+}
+
+test_an_entry_past_the_limit_on_size_costs_no_other_even_on_one_line() {
+    {
+        printf '{"log":{"entries":[{"response":{"content":{"text":"\\"}]'
+        head -c 129M /dev/zero | tr '\0' x
+        printf '"}}},%s]}}' "$(exchange 10 5 http://h/mcp "$(request 1)" 200 "$(reply 1)")"
+    } | mcpsift steps >out
+    expect_gaps '["limit -:1"]'
+    expect_text "128 MiB" out
+    expect_calls .outcome '["ok"]'
+    expect_coverage protocol partial
+}
+
+test_a_line_with_many_losses_is_counted_once() {
+    { exchange 10 1 http://h/mcp "$(request 1)" 200 "" && exchange 11 1 http://h/mcp "$(request 2)" 200 ""; } |
+        jq -cs '{log: {entries: .}}' >log
+    read_as har
+    expect_query '{"total":1,"not_understood":1}' last.lines out
+}
+
 run_tests

@@ -18,8 +18,7 @@ struct order {
 void order_hold(struct order *order, struct reader *reader, const struct event *event,
                 struct moment place);
 
-/* The same for a server's message that has no time. It goes at `latest` if it can have no partner.
- */
+/* The same for a server's message with no time. If it can have no partner, it goes at `latest`. */
 void order_hold_untimed(struct order *order, struct reader *reader, const struct event *event,
                         struct moment latest);
 
