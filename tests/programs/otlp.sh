@@ -112,4 +112,25 @@ test_a_trace_without_mcp_spans_says_so() {
     expect_text mcp.method.name out
 }
 
+test_ids_in_base64_become_hex() {
+    read_exports 'service("desk"; span("3q2+7wABAgM="; ""; 2; 10; call("a")) + {traceId: "AAECAwQFBgcICQoLDA0ODw=="})'
+    expect_calls '[.trace_id, .span_id]' '[["000102030405060708090a0b0c0d0e0f","deadbeef00010203"]]'
+}
+
+test_a_client_that_gave_up_is_not_a_tool_that_timed_out() {
+    read_exports 'def late: {status: {code: 2, message: "McpError: Timed out while waiting for response to ClientRequest."}};
+        service("both"; span("c1"; ""; 3; 10; call("a")) + late, span("51"; "c1"; 2; 10; call("a") + {"fastmcp.server.name": "desk"}),
+            span("c2"; ""; 3; 20; call("b")), span("52"; "c2"; 2; 20; call("b")) + late)'
+    expect_calls '[.server, .outcome]' '[["desk","unanswered"],["both","tool_error"]]'
+}
+
+test_the_spans_that_codex_exports() {
+    read_exports 'def codex: {"rpc.method": "tools/call", "mcp.server.name": "desk", "mcp.transport": "stdio", "tool.name": "a"};
+        service("codex"; span("1"; ""; 3; 10; codex), span("2"; ""; 3; 11; codex + {"error.type": "tool_result"}),
+            span("3"; ""; 3; 12; codex + {"error.type": "mcp_request", "rpc.jsonrpc.error_code": -32602}),
+            span("4"; ""; 3; 13; codex + {"error.type": "mcp_request"}), span("5"; ""; 3; 14; {"rpc.method": "turn/start"}))'
+    expect_calls '"\(.server) \(.tool) \(.outcome)"' \
+        '["desk a ok","desk a tool_error","desk a protocol_error","desk a unanswered"]'
+}
+
 run_tests

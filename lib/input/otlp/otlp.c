@@ -9,7 +9,7 @@
 #include "input/common/head.h"
 #include "input/common/records.h"
 #include "input/common/value.h"
-#include "input/otlp/span.h"
+#include "input/otlp/call.h"
 
 enum {
     MEMORY_LIMIT = 4 * BACKLOG_COUNT_LIMIT,

@@ -1,4 +1,4 @@
-/* Spans that follow OpenTelemetry's conventions for MCP, and the calls that they stand for. */
+/* Spans that follow OpenTelemetry's conventions for MCP. */
 #ifndef INPUT_OTLP_SPAN_H
 #define INPUT_OTLP_SPAN_H
 
@@ -21,7 +21,8 @@ struct span {
     struct span_id parent;
     struct moment start;
     struct moment end;
-    bool is_receiver; /* of kind SERVER */
+    bool is_receiver;           /* of kind SERVER */
+    const struct wire *failure; /* the status, if it is an error */
 
     struct bytes method; /* absent unless the span is of MCP */
     struct bytes tool;
@@ -35,13 +36,13 @@ struct span {
 
 struct span span_read(struct reader *reader, const struct wire *record);
 
+/* The id under `key` in a span or a link. */
+struct span_id span_read_id(struct reader *reader, const struct wire *owner, const char *key);
+
+/* An attribute's AnyValue, or NULL. */
+const struct wire *span_find_attribute(const struct wire *owner, const char *key);
+
 /* The text of a string or integer attribute of a span or resource, or absent. */
 struct bytes span_attribute(struct reader *reader, const struct wire *owner, const char *key);
-
-/*
- * Emits the call or notification that `span` stands for. `twin` is the receiver's span of the same
- * one, or NULL.
- */
-void span_emit(struct reader *reader, const struct span *span, const struct span *twin);
 
 #endif
