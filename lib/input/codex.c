@@ -3,8 +3,8 @@
  * are always there. The record that ends an MCP call is better, with the true names, the result and
  * the duration, but some versions leave it out.
  */
+#include "base/memory.h"
 #include "input/common/head.h"
-#include "input/common/records.h"
 #include "input/common/tool_uses.h"
 #include "input/common/value.h"
 
@@ -28,9 +28,40 @@ static const char *const ending_types[] = {
     NULL,
 };
 
+static const char *const listing_tools[] = {
+    "list_mcp_resources",
+    "list_mcp_resource_templates",
+    NULL,
+};
+
+/* In the record that ends a call. */
+static const struct own_result own_errors[] = {
+    {"user rejected *", OUTCOME_CANCELLED, "not permitted"},
+    {"user cancelled *", OUTCOME_CANCELLED, "not permitted"},
+    {"MCP tool call cancelled*", OUTCOME_CANCELLED, "not permitted"},
+    {"MCP tool call blocked*", OUTCOME_CANCELLED, "not permitted"},
+    {"MCP tool call requires approval*", OUTCOME_CANCELLED, "not permitted"},
+    {"tool call error: *timed out awaiting *", OUTCOME_UNANSWERED, "timeout"},
+    {"tool call error: *Transport closed*", OUTCOME_UNANSWERED, "connection closed"},
+    {0},
+};
+
+/* In the output for the model, when no such record came first. */
+static const struct own_result own_outputs[] = {
+    {"unsupported call: *", OUTCOME_CANCELLED, "not sent"},
+    {"aborted", OUTCOME_CANCELLED, "interrupted"},
+    {"aborted by user*", OUTCOME_CANCELLED, "interrupted"},
+    {0},
+};
+
+enum {
+    LABEL_LIMIT = 256,
+    LABEL_SIZE_LIMIT = 256,
+};
+
 struct codex_state {
-    struct records records;
     struct tool_uses uses;
+    struct table labels; /* each server's true name, by its spelling for the model */
 };
 
 static bool is_codex_record(const struct wire *record)
@@ -39,6 +70,10 @@ static bool is_codex_record(const struct wire *record)
 
     if (value_among(type, rollout_types))
         return wire_get(record, "payload") != NULL;
+
+    /* Early versions of `codex exec` print each event under `msg`. */
+    if (wire_is(wire_get(wire_get(record, "msg"), "type"), "task_started"))
+        return true;
 
     /* With its keys sorted, a long first record is cut before its type. */
     return value_among(type, exec_types) ||
@@ -62,6 +97,10 @@ static void read_function_call(struct reader *reader, struct event *event, const
     if (!tool_use_set_name(event, name))
         return;
 
+    const char *label = table_get(&state->labels, event->call.server);
+
+    if (label)
+        event->call.server = bytes_of(label);
     event->call.id = wire_get(call, "call_id");
     event->call.arguments = value_unwrap(reader, wire_get(call, "arguments"));
     tool_uses_begin(&state->uses, reader, value_text(reader, call, "call_id"), event);
@@ -80,25 +119,16 @@ static void read_function_output(struct reader *reader, struct moment when,
     event.call.outcome = OUTCOME_ANSWERED;
     event.call.content = CONTENT_OMITTED;
     event.call.ended = when;
+    tool_use_explain(&event, value_text(reader, output, "output"), own_outputs);
     tool_uses_end(&state->uses, reader, &event);
 }
 
-static void read_error(struct reader *reader, struct call_event *call, struct bytes text)
+/* The server's own message could pass for one of Codex's, so it is looked for first. */
+static void read_error(struct reader *reader, struct event *event, struct bytes text)
 {
-    struct buffer json = {0};
-
-    call->error = value_printed_error(reader, text, "Mcp error: ");
-    if (call->error)
-        return;
-
-    if (bytes_starts(text, "user rejected") || bytes_starts(text, "user cancelled")) {
-        call->outcome = OUTCOME_CANCELLED;
-        call->error_type = BYTES("not permitted");
-        return;
-    }
-
-    value_add_text(&json, "message", text);
-    call->error = value_close(reader, &json);
+    event->call.error = value_printed_error(reader, text, "Mcp error: ");
+    if (!event->call.error && !tool_use_explain(event, text, own_errors))
+        tool_use_set_error(event, reader, text);
 }
 
 /* `codex exec` renames a member of the result, and moves its error flag to the item's status. */
@@ -120,8 +150,9 @@ static const struct wire *restore_result(struct reader *reader, const struct wir
     return value_close(reader, &json);
 }
 
-static void read_outcome(struct reader *reader, struct call_event *call, const struct wire *item)
+static void read_outcome(struct reader *reader, struct event *event, const struct wire *item)
 {
+    struct call_event *call = &event->call;
     const struct wire *result = wire_get(item, "result");
     struct bytes error = value_text(reader, result, "Err");
 
@@ -131,7 +162,7 @@ static void read_outcome(struct reader *reader, struct call_event *call, const s
     call->outcome = OUTCOME_UNKNOWN;
     call->content = CONTENT_ALTERED;
     if (error.data)
-        read_error(reader, call, error);
+        read_error(reader, event, error);
     else if (wire_get(result, "Ok"))
         call->result = wire_get(result, "Ok");
     else
@@ -169,6 +200,41 @@ static bool has_ended_otherwise(struct reader *reader, struct bytes id, bool as_
     return tool_uses_recall(&state->uses, other);
 }
 
+/* So that a call which never ends is still counted with its server's others. */
+static void learn_label(struct codex_state *state, struct bytes spelling, struct bytes label)
+{
+    if (!spelling.size || spelling.size + label.size > LABEL_SIZE_LIMIT ||
+        state->labels.count == LABEL_LIMIT || table_find(&state->labels, spelling))
+        return;
+
+    table_put(&state->labels, spelling)->value = bytes_duplicate(label);
+}
+
+/* False for a listing of resources. Codex logs its own tools for those as if a server had them. */
+static bool read_invocation(struct reader *reader, struct event *event,
+                            const struct wire *invocation)
+{
+    const struct wire *tool = wire_get(invocation, "tool");
+    const struct wire *arguments = wire_get(invocation, "arguments");
+    struct bytes server = value_text(reader, invocation, "server");
+    bool may_be_own =
+        wire_equals(wire_get(arguments, "server"), server) || bytes_is(server, "codex");
+
+    if (!tool)
+        return true;
+    if (may_be_own && value_among(tool, listing_tools))
+        return false;
+
+    learn_label(reader->state, event->call.server, server);
+    event->call.server = server;
+    event->call.tool = wire_text(tool, &reader->arena);
+    event->call.arguments = wire_is_set(arguments) ? arguments : NULL;
+
+    if (may_be_own && wire_is(tool, "read_mcp_resource"))
+        tool_use_set_resource(event, reader, arguments);
+    return true;
+}
+
 /* Takes either record of an MCP call, as an event of its own or as an item. */
 static void read_mcp_call(struct reader *reader, struct event *event, const struct wire *item,
                           bool ends)
@@ -184,33 +250,29 @@ static void read_mcp_call(struct reader *reader, struct event *event, const stru
     if (ends && has_ended_otherwise(reader, key, invocation != NULL) && !begun)
         return;
 
-    invocation = invocation ? invocation : item;
-    event->call.id = id;
-    if (wire_get(invocation, "tool")) {
-        event->call.server = value_text(reader, invocation, "server");
-        event->call.tool = value_text(reader, invocation, "tool");
-        event->call.arguments = wire_get(invocation, "arguments");
-    }
-    if (!wire_is_set(event->call.arguments))
-        event->call.arguments = NULL;
+    if (!read_invocation(reader, event, invocation ? invocation : item))
+        return;
 
+    event->call.id = id;
     if (!ends) {
         tool_uses_begin(&state->uses, reader, key, event);
         return;
     }
 
-    read_outcome(reader, &event->call, item);
+    read_outcome(reader, event, item);
     read_times(event, wire_get(item, "duration"), when);
     if (!begun && !event->call.has_duration)
         event->call.ended = (struct moment){0};
     tool_uses_end(&state->uses, reader, event);
 }
 
-static void read_record(struct reader *reader, const struct wire *record, uint64_t line)
+static void read_record(struct reader *reader, const struct record *record)
 {
-    struct moment when = value_time(reader, wire_get(record, "timestamp"), line);
-    struct event event = tool_use_event(reader, line, when);
-    const struct wire *payload = wire_get(record, "payload") ? wire_get(record, "payload") : record;
+    static const char *const payload_keys[] = {"payload", "msg", NULL};
+    struct moment when = value_time(reader, wire_get(record->value, "timestamp"), record->line);
+    struct event event = tool_use_event(reader, record->line, when);
+    const struct wire *wrapped = wire_get_any(record->value, payload_keys);
+    const struct wire *payload = wrapped ? wrapped : record->value;
     const struct wire *type = wire_get(payload, "type");
     const struct wire *item = wire_get(payload, "item");
     bool ends = value_among(type, ending_types);
@@ -228,21 +290,16 @@ static void read_record(struct reader *reader, const struct wire *record, uint64
 static bool codex_advance(struct reader *reader)
 {
     struct codex_state *state = reader->state;
-    struct record record;
 
-    if (!records_next(&state->records, reader, NULL, &record))
-        return tool_uses_drain(&state->uses, reader);
-
-    read_record(reader, record.value, record.line);
-    return true;
+    return tool_uses_advance(&state->uses, reader, read_record);
 }
 
 static void codex_close(struct reader *reader)
 {
     struct codex_state *state = reader->state;
 
-    records_free(&state->records);
     tool_uses_free(&state->uses);
+    table_free(&state->labels, free);
 }
 
 const struct format codex_format = {

@@ -85,4 +85,70 @@ test_a_followed_log_holds_no_call_back() {
     expect_calls .tool '["burn_book"]'
 }
 
+# outcomes TEXT...: reads one failed call for each text.
+outcomes() {
+    local number=10 text
+    for text; do
+        use $((++number)) mcp__s__a 10
+        result $number 11 "\"is_error\":true,\"content\":$(jq -n --arg text "$text" '$text')"
+    done >log
+    read_as claude-code
+}
+
+test_a_timeout_a_crash_and_an_unknown_tool_are_not_the_tools_errors() {
+    outcomes 'MCP server "s" tool "a" timed out after 2s' 'Connection closed' 'Not connected' \
+        '<tool_use_error>Error: No such tool available: mcp__s__a</tool_use_error>' \
+        '[Request interrupted by user for tool use]' 'Connection closed by the database'
+    expect_calls '"\(.outcome): \(.error_type)"' "$(jq -cn '["unanswered: timeout", "unanswered: connection closed",
+        "unanswered: connection closed", "cancelled: not sent", "cancelled: interrupted", "tool_error: tool_error"]')"
+}
+
+test_a_denial_in_any_words_is_known_by_its_mark() {
+    {
+        use 1 mcp__s__a 10 && result 1 11 '"is_error":true,"content":"not today"' '"toolDenialKind":"user-rejected"'
+        use 2 mcp__s__a 12
+        result 2 13 '"is_error":true,"content":"no"' '"tool_result_meta":[{"id":"2","non_execution_kind":"user-rejected"}]'
+    } >log
+    read_as claude-code
+    expect_calls '[.outcome, .result]' '[["cancelled",null],["cancelled",null]]'
+}
+
+test_the_notice_of_a_result_saved_elsewhere_is_not_the_result() {
+    {
+        use 1 mcp__s__a 10
+        result 1 11 '"content":"Error: result (300,000 characters) exceeds maximum allowed tokens. Saved to /x"'
+    } >log
+    read_as claude-code
+    expect_calls '[.outcome, .content, .result]' '[["ok","omitted",null]]'
+}
+
+test_an_image_is_summarised_and_structured_content_is_read_from_stream_json() {
+    local image
+    image=$(head -c 300 /dev/zero | base64 -w 0)
+    {
+        use 1 mcp__s__a 10
+        result 1 11 '"content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"'"$image"'"}},
+            {"type":"text","text":"x"}]' '"tool_use_result":{"structuredContent":{"n":1}}'
+    } >log
+    read_as claude-code
+    expect_calls '.result | [.content[0].data.size, .content[0].mimeType, .content[1].text, .structuredContent.n]' \
+        '[[300,"image/png","x",1]]'
+}
+
+test_the_built_in_tool_that_reads_a_resource() {
+    {
+        use 1 ReadMcpResourceTool 10 && result 1 11 '"content":"x"'
+        use 2 ReadMcpResourceTool 12 && result 2 13 '"is_error":true,"content":"no such note"'
+    } | sed 's|"input":{}|"input":{"server":"s","uri":"note://1"}|' >log
+    read_as claude-code
+    expect_calls '[.server, .method, .params.uri, .outcome]' \
+        '[["s","resources/read","note://1","ok"],["s","resources/read","note://1","protocol_error"]]'
+}
+
+test_a_banner_that_passes_for_a_session_does_not_hide_a_message() {
+    { cat "$SAMPLES/claude-code.jsonl" && reply 1; } >log
+    read_as claude-code
+    expect_gaps '["not-understood log:7"]'
+}
+
 run_tests

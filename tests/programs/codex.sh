@@ -47,12 +47,12 @@ test_the_end_record_has_the_true_names_and_is_counted_once() {
 test_errors_keep_their_code_or_their_text() {
     {
         ended 11 a 0 '{Err: "tool call error: Mcp error: -32602: bad input"}'
-        ended 12 b 0 '{Err: "transport closed"}'
+        ended 12 b 0 '{Err: "something else"}'
         ended 13 c 0 '{Err: "user rejected MCP tool call"}'
     } >log
     read_as codex
     expect_calls '[.outcome, .error.code, .error.message]' \
-        '[["protocol_error",-32602,"bad input"],["protocol_error",null,"transport closed"],["cancelled",null,null]]'
+        '[["protocol_error",-32602,"bad input"],["protocol_error",null,"something else"],["cancelled",null,null]]'
 }
 
 test_the_output_of_codex_exec() {
@@ -67,6 +67,47 @@ test_the_output_of_codex_exec() {
     read_as codex
     expect_calls '[.outcome, .result.structuredContent.n]' \
         '[["ok",1],["tool_error",null],["protocol_error",null],["answered",null],["unanswered",null]]'
+}
+
+test_what_codex_wrote_itself_is_not_the_servers_error() {
+    local cause='tool call error: tool call failed for s/a\n\nCaused by:\n   '
+    {
+        ended 11 a 0 "{Err: \"$cause timed out awaiting tools/call after 2s\"}"
+        ended 12 b 0 "{Err: \"$cause Transport closed\"}"
+        ended 13 c 0 '{Err: "MCP tool call cancelled: interactive approval is unavailable in exec mode"}'
+        ended 14 d 0 "{Err: \"$cause Mcp error: -32603: Transport closed\"}"
+        record 15 '{type: "function_call", call_id: "e", name: "mcp__s__e"}'
+        record 16 '{type: "function_call_output", call_id: "e", output: "unsupported call: mcp__se"}'
+    } >log
+    read_as codex
+    expect_calls '"\(.outcome): \(.error_type)"' "$(jq -cn '["unanswered: timeout", "unanswered: connection closed",
+        "cancelled: not permitted", "protocol_error: -32603", "cancelled: not sent"]')"
+}
+
+test_a_call_that_never_ends_has_the_true_name_of_its_server() {
+    {
+        record 10 '{type: "function_call", call_id: "a", name: "a", namespace: "mcp__my_server"}'
+        ended 11 a 1 '{Ok: {content: []}}'
+        record 12 '{type: "function_call", call_id: "b", name: "b", namespace: "mcp__my_server"}'
+    } >log
+    read_as codex
+    expect_calls '[.server, .outcome]' '[["my-server","ok"],["my-server","unanswered"]]'
+}
+
+test_codexs_own_tools_for_resources_are_not_the_servers() {
+    jq -cn '{server: "s", tool: "read_mcp_resource", arguments: {server: "s", uri: "note://1"}},
+        {server: "codex", tool: "list_mcp_resources", arguments: {}},
+        {server: "s", tool: "list_mcp_resources", arguments: {}} |
+        {type: "item.completed", item: (. + {type: "mcp_tool_call", id: tojson, result: {content: []}})}' >log
+    read_as codex
+    expect_calls '[.server, .method, .tool // .params.uri]' \
+        '[["s","resources/read","note://1"],["s","tools/call","list_mcp_resources"]]'
+}
+
+test_the_output_of_early_versions_of_codex_exec() {
+    { record 10 '{type: "task_started"}' && ended 12 a 1 '{Ok: {content: []}}'; } | jq -c '{id: "0", msg: .payload}' >log
+    read_as codex
+    expect_calls '[.tool, .outcome, .duration]' '[["a","ok",1]]'
 }
 
 run_tests

@@ -1,6 +1,12 @@
 #include "input/common/tool_uses.h"
 
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "input/common/value.h"
+
 enum {
+    OWN_RESULT_SIZE = 512,
     OPEN_LIMIT = 4096,
     OPEN_SIZE_LIMIT = 16 << 20,
     SEEN_LIMIT = 4096,
@@ -27,6 +33,42 @@ bool tool_use_set_name(struct event *event, struct bytes name)
     event->call.server = bytes_between(name.data, separator);
     event->call.tool = bytes_from(name, event->call.server.size + 2);
     return true;
+}
+
+void tool_use_set_resource(struct event *event, struct reader *reader, const struct wire *arguments)
+{
+    struct buffer params = {0};
+
+    value_add_json(&params, "uri", wire_source(wire_get(arguments, "uri")));
+    event->call.server = value_text(reader, arguments, "server");
+    event->call.method = BYTES("resources/read");
+    event->call.tool = BYTES_ABSENT;
+    event->call.arguments = value_close(reader, &params);
+}
+
+bool tool_use_explain(struct event *event, struct bytes text, const struct own_result *results)
+{
+    char start[OWN_RESULT_SIZE];
+
+    snprintf(start, sizeof start, "%.*s", BYTES_PRINTF(bytes_head(text, sizeof start)));
+    while (results->pattern && fnmatch(results->pattern, start, FNM_NOESCAPE) != 0)
+        results++;
+    if (!results->pattern)
+        return false;
+
+    event->call.outcome = results->outcome;
+    event->call.content = CONTENT_OMITTED;
+    event->call.error_type = bytes_of(results->error_type);
+    return true;
+}
+
+void tool_use_set_error(struct event *event, struct reader *reader, struct bytes message)
+{
+    struct buffer error = {0};
+
+    value_add_text(&error, "message", message);
+    event->call.error = value_close(reader, &error);
+    event->call.outcome = OUTCOME_PROTOCOL_ERROR;
 }
 
 void tool_uses_remember(struct tool_uses *uses, struct bytes key)
@@ -98,10 +140,10 @@ bool tool_uses_take(struct tool_uses *uses, struct reader *reader, struct bytes 
 
 void tool_uses_end(struct tool_uses *uses, struct reader *reader, const struct event *event)
 {
-    backlog_hold(&uses->ended, reader, event, event->when);
+    backlog_hold(&uses->ended, reader, event);
 }
 
-bool tool_uses_drain(struct tool_uses *uses, struct reader *reader)
+static bool drain(struct tool_uses *uses, struct reader *reader)
 {
     if (!uses->open.count)
         return backlog_emit(&uses->ended, reader);
@@ -110,8 +152,26 @@ bool tool_uses_drain(struct tool_uses *uses, struct reader *reader)
     return true;
 }
 
+bool tool_uses_advance(struct tool_uses *uses, struct reader *reader,
+                       void (*read_record)(struct reader *reader, const struct record *record))
+{
+    struct record record;
+
+    if (!records_next(&uses->records, reader, NULL, &record))
+        return drain(uses, reader);
+
+    /* A server's banner may have passed for a session, and must not hide what follows it. */
+    if (wire_get(record.value, "jsonrpc"))
+        records_lose(reader, record.line, "not-understood", wire_source(record.value),
+                     "a session file holds no bare messages; try --from jsonrpc");
+    else
+        read_record(reader, &record);
+    return true;
+}
+
 void tool_uses_free(struct tool_uses *uses)
 {
+    records_free(&uses->records);
     table_free(&uses->open, kept_event_free);
     table_free(&uses->seen, NULL);
     backlog_free(&uses->ended, kept_event_free);

@@ -8,12 +8,21 @@
 
 #include "base/table.h"
 #include "input/common/backlog.h"
+#include "input/common/records.h"
 
 struct tool_uses {
+    struct records records;
     struct table open;
     size_t open_size;
     struct table seen;
     struct backlog ended;
+};
+
+/* Text that a client writes itself when no reply is coming. A list of them ends with zeros. */
+struct own_result {
+    const char *pattern; /* as for fnmatch */
+    enum outcome outcome;
+    const char *error_type;
 };
 
 /* A client's `tools/call` that has no reply yet, for the format to fill in. */
@@ -21,6 +30,16 @@ struct event tool_use_event(const struct reader *reader, uint64_t line, struct m
 
 /* Sets the server and tool from "mcp__SERVER__TOOL". False for any other name. */
 bool tool_use_set_name(struct event *event, struct bytes name);
+
+/* Makes it the `resources/read` that a built-in tool sends when given these arguments. */
+void tool_use_set_resource(struct event *event, struct reader *reader,
+                           const struct wire *arguments);
+
+/* Sets the outcome from the first of `results` that `text` fits. False if none does. */
+bool tool_use_explain(struct event *event, struct bytes text, const struct own_result *results);
+
+/* Sets an error whose code the log does not have. */
+void tool_use_set_error(struct event *event, struct reader *reader, struct bytes message);
 
 /* A set of the most recent keys, for telling that a record repeats another. */
 void tool_uses_remember(struct tool_uses *uses, struct bytes key);
@@ -35,8 +54,9 @@ bool tool_uses_take(struct tool_uses *uses, struct reader *reader, struct bytes 
 
 void tool_uses_end(struct tool_uses *uses, struct reader *reader, const struct event *event);
 
-/* At the end of the log, emits some of what is left, open calls too. False when all are gone. */
-bool tool_uses_drain(struct tool_uses *uses, struct reader *reader);
+/* A format's `advance`. At the end of the log it emits what is left, open calls too. */
+bool tool_uses_advance(struct tool_uses *uses, struct reader *reader,
+                       void (*read_record)(struct reader *reader, const struct record *record));
 
 void tool_uses_free(struct tool_uses *uses);
 

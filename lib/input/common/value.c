@@ -13,6 +13,11 @@ struct bytes value_text(struct reader *reader, const struct wire *object, const 
     return wire_text(wire_get(object, key), &reader->arena);
 }
 
+bool value_is_true(const struct wire *object, const char *key)
+{
+    return wire_type_of(wire_get(object, key)) == WIRE_TRUE;
+}
+
 /* Protobuf's JSON writes numbers as strings, and so do some exports. */
 static bool read_number(const struct wire *value, double *number)
 {

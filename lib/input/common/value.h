@@ -12,6 +12,8 @@
 /* A member's text, or absent. */
 struct bytes value_text(struct reader *reader, const struct wire *object, const char *key);
 
+bool value_is_true(const struct wire *object, const char *key);
+
 /* A member that is an integer, or a string of one. */
 int64_t value_integer(const struct wire *object, const char *key, int64_t otherwise);
 
@@ -39,7 +41,7 @@ const struct wire *value_unwrap(struct reader *reader, const struct wire *value)
 /* A JSON-RPC error object. The message is left out if it is absent. */
 const struct wire *value_error(struct reader *reader, int64_t code, struct bytes message);
 
-/* The error that a client printed as "MCP error -32602: message" somewhere in `text`, or NULL. */
+/* The error that a client printed after `lead`, as in "MCP error -32602: message", or NULL. */
 const struct wire *value_printed_error(struct reader *reader, struct bytes text, const char *lead);
 
 /*
