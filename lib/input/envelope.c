@@ -1,4 +1,5 @@
 /* JSON-RPC inside records that add a time and a direction, as proxies and recorders write it. */
+#include "input/common/backlog.h"
 #include "input/common/direction.h"
 #include "input/common/head.h"
 #include "input/common/records.h"
@@ -7,8 +8,8 @@
 
 /* In each list, the earlier key wins. */
 static const char *const message_keys[] = {
-    "message", "msg", "frame", "raw",  "payload", "data",
-    "body",    "rpc", "json",  "line", "text",    NULL,
+    "message", "msg",  "frame", "raw",  "payload", "data",     "body",
+    "rpc",     "json", "line",  "text", "request", "response", NULL,
 };
 static const char *const time_keys[] = {
     "time",     "ts",      "timestamp", "@timestamp",   "t",  "at", "date",
@@ -27,6 +28,7 @@ static const char *const list_keys[] = {"messages", "frames", "events", "records
 struct envelope_state {
     struct records records;
     struct viewpoint viewpoint;
+    struct backlog replies; /* logged with their requests, and so before their time */
 };
 
 static bool is_protocol(const struct wire *value)
@@ -92,7 +94,7 @@ static struct bytes find_connection(struct reader *reader, const struct wire *re
 
     if (!connection.data)
         return session;
-    return arena_printf(&reader->arena, "%.*s%.*s", BYTES_PRINTF(session),
+    return arena_printf(&reader->arena, "%.*s %.*s", BYTES_PRINTF(session),
                         BYTES_PRINTF(connection));
 }
 
@@ -105,43 +107,97 @@ static struct event describe(struct reader *reader, const struct record *record)
     event.message.server = wire_text(wire_get_any(envelope, server_keys), &reader->arena);
     event.message.connection = find_connection(reader, envelope);
     event.message.transport = value_text(reader, envelope, "transport");
-    if (wire_type_of(wire_get(envelope, "redacted")) == WIRE_TRUE)
+    if (value_is_true(envelope, "redacted"))
         event.message.content = CONTENT_ALTERED;
     return event;
+}
+
+static bool is_standard_error(const struct wire *envelope)
+{
+    const char *const *key = direction_keys;
+
+    while (*key && !wire_is(wire_get(envelope, *key), "stderr"))
+        key++;
+    return *key != NULL;
+}
+
+/* A record without a message is the recorder's note, or an HTTP response such as 202. */
+static void report_missing(struct reader *reader, const struct record *record, bool is_directed)
+{
+    struct bytes text = wire_source(record->value);
+
+    if (bytes_contains(text, "\"jsonrpc\"") || (is_directed && !wire_get(record->value, "status")))
+        records_lose(reader, record->line, "not-understood", text,
+                     "a record has no message under a known key");
+}
+
+static void emit_message(struct reader *reader, const struct event *event,
+                         const struct wire *envelope)
+{
+    struct envelope_state *state = reader->state;
+    struct bytes text = wire_text(event->message.value, &reader->arena);
+
+    while (backlog_reaches(&state->replies, event->when))
+        backlog_emit(&state->replies, reader);
+
+    if (!text.data)
+        reader_emit(reader, event);
+    else if (value_is_true(envelope, "truncated"))
+        shortened_emit(reader, event, text, BYTES_ABSENT);
+    else
+        reader_emit_wire_text(reader, event, text);
+}
+
+/* MCP Inspector, for one, keeps a reply in its request's record, with the milliseconds it took. */
+static void hold_reply(struct reader *reader, const struct event *request,
+                       const struct wire *envelope)
+{
+    struct envelope_state *state = reader->state;
+    bool is_inspectors = wire_is(wire_get(envelope, "direction"), "request");
+    const struct wire *duration = wire_get(envelope, is_inspectors ? "duration" : "duration_ms");
+    struct event reply = *request;
+    int64_t elapsed;
+
+    reply.message.value = value_unwrap(reader, wire_get(envelope, "response"));
+    if (!wire_get(request->message.value, "method") || !wire_get(reply.message.value, "id"))
+        return;
+
+    reply.when = (struct moment){0};
+    if (value_duration(duration, NANOSECONDS_PER_MILLISECOND, &elapsed))
+        reply.when = moment_shift(request->when, elapsed);
+    if (request->message.from != SIDE_UNKNOWN)
+        reply.message.from = request->message.from == SIDE_CLIENT ? SIDE_SERVER : SIDE_CLIENT;
+    backlog_hold(&state->replies, reader, &reply);
 }
 
 static void read_envelope(struct reader *reader, const struct record *record)
 {
     struct envelope_state *state = reader->state;
     const struct wire *envelope = record->value;
-    const struct wire *message = wire_get(envelope, "jsonrpc") ? envelope : find_message(envelope);
+    bool is_flat = wire_get(envelope, "jsonrpc") != NULL;
+    const struct wire *message = is_flat ? envelope : find_message(envelope);
     enum direction direction = find_direction(reader, envelope);
 
-    /* Whatever else has a direction crossed the wire too. The rest are the recorder's notes. */
+    /* The keys of a flat record may be the server's own, so they cannot hide it. */
+    if (!is_flat && is_standard_error(envelope))
+        return;
+
+    /* Whatever else has a direction crossed the wire too. */
     if (!message && direction != DIRECTION_NONE)
         message = wire_get_any(envelope, message_keys);
     if (!message) {
-        /* An HTTP response, such as 202, need have no body. */
-        if (direction != DIRECTION_NONE && !wire_get(envelope, "status"))
-            records_lose(reader, record->line, "not-understood", wire_source(envelope),
-                         "a record has a direction and no message under a known key");
+        report_missing(reader, record, direction != DIRECTION_NONE);
         return;
     }
-    if (wire_is(wire_get_any(envelope, direction_keys), "stderr"))
-        return;
 
     struct event event = describe(reader, record);
 
     event.message.value = value_unwrap(reader, message);
     event.message.from = viewpoint_sender(&state->viewpoint, direction,
                                           value_text(reader, event.message.value, "method"));
-
-    if (wire_type_of(wire_get(envelope, "truncated")) == WIRE_TRUE && message->type == WIRE_STRING)
-        shortened_emit(reader, &event, wire_text(message, &reader->arena), BYTES_ABSENT);
-    else if (wire_type_of(event.message.value) == WIRE_STRING)
-        reader_emit_wire_text(reader, &event, wire_text(message, &reader->arena));
-    else
-        reader_emit(reader, &event);
+    emit_message(reader, &event, envelope);
+    if (!is_flat)
+        hold_reply(reader, &event, envelope);
 }
 
 static bool envelope_advance(struct reader *reader)
@@ -150,7 +206,7 @@ static bool envelope_advance(struct reader *reader)
     struct record record;
 
     if (!records_next(&state->records, reader, &plan, &record))
-        return false;
+        return backlog_emit(&state->replies, reader);
 
     if (record.kind == RECORD_ITEM)
         read_envelope(reader, &record);
@@ -159,7 +215,10 @@ static bool envelope_advance(struct reader *reader)
 
 static void envelope_close(struct reader *reader)
 {
-    records_free(&((struct envelope_state *)reader->state)->records);
+    struct envelope_state *state = reader->state;
+
+    records_free(&state->records);
+    backlog_free(&state->replies, kept_event_free);
 }
 
 const struct format envelope_format = {

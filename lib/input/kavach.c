@@ -1,4 +1,6 @@
 /* Kavach's audit records of controlled writes: as JSON, in its database, or in a saved lookup. */
+#include "base/novelty.h"
+#include "base/table.h"
 #include "input/common/backlog.h"
 #include "input/common/head.h"
 #include "input/common/rows.h"
@@ -13,6 +15,7 @@ static const char *const id_keys[] = {"audit_id", "request_id", "idempotency_key
 struct kavach_state {
     struct rows rows;
     struct backlog backlog;
+    struct novelty seen;
 };
 
 static bool is_record(const struct wire *value)
@@ -95,6 +98,10 @@ static void hold_record(struct reader *reader, const struct wire *record, uint64
     struct kavach_state *state = reader->state;
     struct event event = reader_event(reader, EVENT_CALL, line);
 
+    /* Saved lookups may overlap. */
+    if (wire_get(record, "audit_id") && !novelty_add(&state->seen, table_hash(wire_source(record))))
+        return;
+
     event.when = value_time(reader, wire_get(record, "started_at"), line);
     event.call = (struct call_event){
         .from = SIDE_CLIENT,
@@ -110,7 +117,7 @@ static void hold_record(struct reader *reader, const struct wire *record, uint64
     };
     event.call.has_duration = value_duration(wire_get(record, "duration_ms"),
                                              NANOSECONDS_PER_MILLISECOND, &event.call.duration);
-    backlog_hold(&state->backlog, reader, &event, event.when);
+    backlog_hold(&state->backlog, reader, &event);
 }
 
 /* False if `value` is neither a record nor a wrapper of records. */
@@ -155,6 +162,7 @@ static void kavach_close(struct reader *reader)
 
     rows_free(&state->rows);
     backlog_free(&state->backlog, kept_event_free);
+    novelty_free(&state->seen);
 }
 
 const struct format kavach_format = {

@@ -1,7 +1,12 @@
 /* The output channel that VS Code keeps for each MCP server. */
+#include "base/utf8.h"
 #include "input/common/head.h"
 #include "input/common/shortened.h"
 #include "input/common/value.h"
+
+enum {
+    LABEL_SIZE_LIMIT = 256,
+};
 
 struct vscode_state {
     struct buffer server;
@@ -94,7 +99,7 @@ static bool vscode_advance(struct reader *reader)
     } else if (bytes_skip(&text, "Failed to parse message: ")) {
         read_complaint(reader, &event, text);
     } else if (bytes_skip(&text, "Starting server ") && !bytes_ends(text, " extension host")) {
-        buffer_set(&state->server, text);
+        buffer_set(&state->server, utf8_head(text, LABEL_SIZE_LIMIT));
     }
     return true;
 }

@@ -50,9 +50,9 @@ test_the_database() {
 test_a_row_without_details_is_taken_at_its_word() {
     jq -cn '{timestamp_ms: 1790000000000, audit_type: "x", pid: 700} +
         ({action: "exec", target: "/opt/s"}, {action: "write", target: "/w"}, {action: "read", target: "/r"},
-         {action: "request", target: "llm.example"})' >log
+         {action: "connect", target: "example.org:443"}, {action: "request", target: "llm.example"})' >log
     read_as agentsight --pid 700
-    expect_effects '["read /r","write /w"]'
+    expect_effects '["connect example.org:443","read /r","write /w"]'
     expect_query '["unknown"]' 'map(.phase // empty) | unique' out
 }
 
@@ -109,6 +109,22 @@ test_more_disorder_than_can_be_sorted_is_a_gap() {
     "$SAMPLES/generate" agentsight.jsonl 3400 | tac >log
     read_as agentsight --pid 700
     expect_steps gap .kind '["limit"]'
+}
+
+test_an_early_log_names_the_process_only_in_the_probes_object() {
+    jq -c '.data += {pid, comm} | del(.pid, .comm)' "$SAMPLES/agentsight.jsonl" >log
+    read_sample
+}
+
+test_a_log_of_decrypted_http_alone_says_so() {
+    echo '{"timestamp":1,"source":"ssl","data":{"pid":700,"comm":"s","data":"hush"}}' >log
+    expect_status 3 mcpsift steps log
+    expect_text "decrypted HTTP is not read" out
+}
+
+test_an_event_without_a_process_id_is_a_gap() {
+    read_probes '{event: "FILE_OPEN", filepath: "/f", flags: 0, pid: "n/a"}'
+    expect_gaps '["not-understood log:2"]'
 }
 
 run_tests

@@ -155,4 +155,20 @@ test_damage_is_a_gap_and_loses_nothing_else() {
     expect_gaps '["not-understood log:3","not-understood log:4","truncated log:1","unseen log:5"]'
 }
 
+test_a_way_to_act_unseen_is_a_gap() {
+    { event 1 'syscall=2 success=yes exit=3 a1=0' "$(path 0 /a NORMAL)" && event 2 'syscall=101 success=yes exit=0 a0=10'; } >log
+    read_log
+    expect_steps gap '[.kind, (.message | test("ptrace"))]' '[["unseen",true]]'
+}
+
+test_an_overlong_stamp_or_record_is_damage() {
+    {
+        event 1 'syscall=2 success=yes exit=3 a1=0' "$(path 0 /a NORMAL)"
+        echo "type=PROCTITLE msg=audit(1790000001.000:$(printf '1%.0s' {1..99})): proctitle=00"
+        echo "type=PATH msg=audit(1790000001.000:3): name=$(printf '41%.0s' {1..9000})"
+    } >log
+    read_log
+    expect_gaps '["not-understood log:5","not-understood log:6"]'
+}
+
 run_tests

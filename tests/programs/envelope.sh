@@ -113,4 +113,57 @@ test_an_unknown_time_or_message_key_is_not_passed_over_in_silence() {
     expect_gaps '["not-understood log:1","not-understood log:2"]'
 }
 
+test_mcp_inspector_keeps_a_reply_in_its_requests_record() {
+    jq -n "[{timestamp: 10, origin: \"client\", message: $(request 1 slow), response: $(reply 1), duration: 5000},
+        {timestamp: 11, origin: \"server\", message: {jsonrpc: \"2.0\", id: 1, method: \"ping\"},
+         response: {jsonrpc: \"2.0\", id: 1, result: {}}, duration: 1},
+        {timestamp: 12, origin: \"client\", message: $(request 2 quick), response: $(reply 2), duration: 250},
+        {timestamp: 19, origin: \"client\", message: $(request 3 open)}] |
+        map(.direction = \"request\" | .timestamp |= \"2026-09-21T14:13:\\(.).000Z\")" >log
+    read_as envelope
+    expect_calls '[.from, .outcome, .duration, .in_flight]' \
+        '[["client","ok",5,1],["server","ok",0.001,null],["client","ok",0.25,2],["client","unanswered",null,1]]'
+    expect_gaps '[]'
+}
+
+test_a_request_and_its_response_in_one_record() {
+    for id in 1 1; do echo "{\"request\":$(request "$id"),\"response\":$(reply "$id")}"; done >log
+    read_as envelope
+    expect_calls .outcome '["ok","ok"]'
+    expect_gaps '[]'
+}
+
+test_standard_error_is_known_under_any_key_but_not_from_a_message_itself() {
+    {
+        wrap '"direction":"c2s"' "$(request 1)"
+        wrap '"source":"server","stream":"stderr"' '"starting up"'
+        reply 1 | jq -c '.direction = "stderr"'
+    } >log
+    read_as envelope
+    expect_calls .outcome '["ok"]'
+    expect_gaps '[]'
+}
+
+test_a_message_under_an_unknown_key_is_a_gap_without_a_direction_too() {
+    { wrap '"ts":1790000000' "$(request 1)" && echo "{\"stuff\":$(reply 1)}"; } >log
+    read_as envelope
+    expect_gaps '["not-understood log:2"]'
+}
+
+test_a_record_that_nests_too_deeply_costs_no_other() {
+    local deep
+    deep=$(printf '[%.0s' {1..300})'"]\""'$(printf ']%.0s' {1..300})
+
+    for separator in , ,$'\n'; do
+        echo "[$(wrap '"dir":"c2s"' "$(request 1)")$separator$(wrap '"dir":"s2c"' "$deep")$separator$(wrap '"dir":"s2c"' "$(reply 1)")]" >log
+        read_as envelope
+        expect_calls .outcome '["ok"]'
+        expect_steps gap .kind '["limit"]'
+    done
+
+    { wrap '"dir":"c2s"' "$(request 1)" && wrap '"dir":"s2c"' "${deep:0:300}" && wrap '"dir":"s2c"' "$(reply 1)"; } >log
+    read_as envelope
+    expect_calls .outcome '["ok"]'
+}
+
 run_tests

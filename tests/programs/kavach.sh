@@ -88,4 +88,10 @@ test_a_damaged_database_is_an_error() {
     expect_text "malformed" err
 }
 
+test_a_record_that_two_lookups_found_is_one_call() {
+    cat "$SAMPLES/kavach.json" "$SAMPLES/kavach.json" >log
+    read_as kavach
+    expect_calls .audit.audit_id '["a1","a2","a3"]'
+}
+
 run_tests

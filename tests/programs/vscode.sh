@@ -43,4 +43,10 @@ test_a_log_at_the_info_level_says_how_to_get_messages() {
     expect_text "Set Log Level" out
 }
 
+test_a_long_label_is_cut() {
+    { entry "[info] Starting server $(printf 'é%.0s' {1..300})" && entry "[debug] [editor -> server] $(request 1)"; } >log
+    read_as vscode
+    expect_calls '.server | length' '[128]'
+}
+
 run_tests

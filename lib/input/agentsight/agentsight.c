@@ -32,17 +32,24 @@ static bool is_row(const struct wire *record)
     return wire_get(record, "audit_type") && wire_get(record, "timestamp_ms");
 }
 
+static bool names_process(const struct wire *object)
+{
+    return wire_get(object, "comm") && wire_get(object, "pid");
+}
+
+/* Early collectors leave the process to the probe's own object. */
 static bool is_event(const struct wire *record)
 {
-    return wire_get(record, "source") && wire_get(record, "comm") && wire_get(record, "pid") &&
-           wire_type_of(wire_get(record, "data")) == WIRE_OBJECT;
+    const struct wire *data = wire_get(record, "data");
+
+    return wire_get(record, "source") && wire_type_of(data) == WIRE_OBJECT &&
+           (names_process(record) || names_process(data));
 }
 
 static bool is_probe_output(const struct wire *record)
 {
-    return wire_get(record, "comm") && wire_get(record, "pid") &&
-           ((wire_get(record, "event") && wire_get(record, "timestamp")) ||
-            wire_get(record, "timestamp_ns"));
+    return names_process(record) && ((wire_get(record, "event") && wire_get(record, "timestamp")) ||
+                                     wire_get(record, "timestamp_ns"));
 }
 
 static bool is_record(const struct wire *record)
@@ -103,7 +110,7 @@ static void hold(struct reader *reader, const struct event *event)
     }
 
     state->backlog.count_limit = SORTED_EVENT_LIMIT;
-    backlog_hold(&state->backlog, reader, event, event->when);
+    backlog_hold(&state->backlog, reader, event);
 }
 
 static void read_record(struct reader *reader, const struct wire *record, uint64_t line)
@@ -112,7 +119,6 @@ static void read_record(struct reader *reader, const struct wire *record, uint64
     struct event event = reader_event(reader, EVENT_SYSTEM, line);
     struct observation observation = {
         .details = record,
-        .pid = value_integer(record, "pid", 0),
         .action = value_text(reader, record, "action"),
         .target = value_text(reader, record, "target"),
     };
@@ -122,12 +128,18 @@ static void read_record(struct reader *reader, const struct wire *record, uint64
     else if (is_event(record))
         observation.details = wire_get(record, "data");
 
+    observation.pid = value_integer(record, "pid", value_integer(observation.details, "pid", 0));
+
     struct reading reading = probe_read(reader, &observation, &event);
 
     if (reading.loss)
         reader_gap(reader, line, "unseen", BYTES_ABSENT, "%s", reading.loss);
     if (!reading.has_event)
         return;
+    if (observation.pid <= 0) {
+        records_lose(reader, line, "not-understood", BYTES_ABSENT, "an event has no process id");
+        return;
+    }
 
     event.when = find_time(reader, record, observation.details, line);
     state->seen.of[reading.aspect] = EXTENT_PARTIAL;
@@ -139,9 +151,14 @@ static bool finish(struct reader *reader)
 {
     struct agentsight_state *state = reader->state;
 
+    if (!state->backlog.added)
+        reader_gap(reader, 1, "unseen", BYTES_ABSENT,
+                   "the log has no event of a process, a file, a socket or standard input and "
+                   "output; decrypted HTTP is not read");
+
     for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
         coverage_lower(&reader->coverage, aspect, state->seen.of[aspect]);
-    return !error_is_set(reader->error) && backlog_emit(&state->backlog, reader);
+    return backlog_emit(&state->backlog, reader);
 }
 
 static bool agentsight_advance(struct reader *reader)
@@ -150,7 +167,7 @@ static bool agentsight_advance(struct reader *reader)
     struct record record;
 
     if (!rows_next(&state->rows, reader, &plan, &record))
-        return finish(reader);
+        return !error_is_set(reader->error) && finish(reader);
 
     if (!is_record(record.value))
         records_lose(reader, record.line, "not-understood", BYTES_ABSENT,

@@ -105,6 +105,14 @@ static struct reading read_address(struct bytes text, struct system_event *syste
     return reading_of(ASPECT_NETWORK);
 }
 
+static struct reading read_connect(const struct observation *observation,
+                                   struct system_event *system)
+{
+    system->action = SYSTEM_CONNECT;
+    system->flags = SYSTEM_NO_RESULT;
+    return read_address(observation->target, system);
+}
+
 static struct reading read_summary(struct reader *reader, const struct observation *observation,
                                    struct system_event *system)
 {
@@ -180,6 +188,8 @@ static struct reading read_system(struct reader *reader, const struct observatio
         return read_open(reader, observation, system);
     if (bytes_is(name, "EXEC") || bytes_is(action, "exec"))
         return read_exec(reader, observation, system);
+    if (bytes_is(action, "connect"))
+        return read_connect(observation, system);
     if (bytes_is(name, "SUMMARY"))
         return read_summary(reader, observation, system);
     if (bytes_is(name, "WARNING"))

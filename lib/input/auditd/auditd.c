@@ -15,6 +15,7 @@ enum {
     OPEN_EVENT_LIMIT = 256,
     GATHERED_SIZE_LIMIT = 16 << 20,
     RECORD_SIZE_LIMIT = 16 << 10,
+    STAMP_SIZE_LIMIT = 64,
 };
 
 static const char *const useful_types[] = {
@@ -167,6 +168,8 @@ static void gather(struct reader *reader, const struct source_line *line,
  */
 static bool is_damaged(struct bytes text, const struct audit_line *record)
 {
+    if (record->stamp.size > STAMP_SIZE_LIMIT)
+        return true;
     if (!bytes_among(record->type, useful_types))
         return false;
 

@@ -57,11 +57,16 @@ static const struct call calls[] = {
     {"lchown", SYSTEM_CHMOD, .text = "owner"},
     {"fchown", SYSTEM_CHMOD, .directory = 1, .text = "owner"},
     {"fchownat", SYSTEM_CHMOD, .directory = 1, .text = "owner"},
+    {"utime", SYSTEM_CHMOD, .text = "times"},
+    {"utimes", SYSTEM_CHMOD, .text = "times"},
+    {"futimesat", SYSTEM_CHMOD, .directory = 1, .text = "times"},
     {"utimensat", SYSTEM_CHMOD, .directory = 1, .text = "times"},
     {"setxattr", SYSTEM_CHMOD, .text = "attributes"},
     {"lsetxattr", SYSTEM_CHMOD, .text = "attributes"},
     {"fsetxattr", SYSTEM_CHMOD, .directory = 1, .text = "attributes"},
     {"removexattr", SYSTEM_CHMOD, .text = "attributes"},
+    {"lremovexattr", SYSTEM_CHMOD, .text = "attributes"},
+    {"fremovexattr", SYSTEM_CHMOD, .directory = 1, .text = "attributes"},
     {"connect", SYSTEM_CONNECT, .directory = 0},
     {"sendto", SYSTEM_CONNECT, .flags = SYSTEM_DATAGRAM},
     {"sendmsg", SYSTEM_CONNECT, .flags = SYSTEM_DATAGRAM},
@@ -69,6 +74,12 @@ static const struct call calls[] = {
     {"bind", SYSTEM_BIND, .directory = 0},
     {"listen", SYSTEM_LISTEN, .directory = 0},
     {"io_uring_setup", SYSTEM_BLIND, .text = "io_uring"},
+    {"ptrace", SYSTEM_BLIND, .text = "ptrace"},
+    {"process_vm_readv", SYSTEM_BLIND, .text = "process_vm_readv"},
+    {"process_vm_writev", SYSTEM_BLIND, .text = "process_vm_writev"},
+    {"setns", SYSTEM_BLIND, .text = "setns"},
+    {"init_module", SYSTEM_BLIND, .text = "a kernel module"},
+    {"finit_module", SYSTEM_BLIND, .text = "a kernel module"},
 };
 
 static const struct call *find_call(struct bytes name)
@@ -240,9 +251,11 @@ enum audit_reading audit_call_decode(const struct audit_fields *fields, struct a
         *aspect = ASPECT_PROCESS;
         return decode_exec(fields, call, event);
     case SYSTEM_EXIT:
-    case SYSTEM_BLIND:
         *aspect = ASPECT_PROCESS;
         event->number = (int64_t)(fields->arguments[0] & 0xFF);
+        return AUDIT_READ;
+    case SYSTEM_BLIND:
+        *aspect = ASPECT_PROCESS;
         return AUDIT_READ;
     case SYSTEM_CONNECT:
     case SYSTEM_BIND:

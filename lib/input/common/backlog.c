@@ -44,6 +44,12 @@ bool backlog_is_late(const struct backlog *backlog, struct moment when)
     return when.clock != CLOCK_KIND_NONE && when.nanoseconds < backlog->last_taken;
 }
 
+bool backlog_reaches(const struct backlog *backlog, struct moment when)
+{
+    return backlog->count &&
+           (when.clock == CLOCK_KIND_NONE || backlog->items[0].time <= when.nanoseconds);
+}
+
 void *backlog_take(struct backlog *backlog)
 {
     if (!backlog->count)
@@ -82,27 +88,24 @@ static size_t value_size(const struct wire *value)
     return value ? value->size + value->extent * sizeof *value : 0;
 }
 
-/* Of the parts that a log can make large. */
+/* Of the parts that a log can make large. No gap is ever held. */
 static size_t event_size(const struct event *event)
 {
+    const struct message_event *message = &event->message;
     const struct call_event *call = &event->call;
     const struct system_event *system = &event->system;
 
-    switch (event->kind) {
-    case EVENT_MESSAGE:
-        return value_size(event->message.value) + event->message.server.size;
-    case EVENT_CALL:
+    if (event->kind == EVENT_MESSAGE)
+        return value_size(message->value) + message->server.size + message->connection.size +
+               message->transport.size;
+    if (event->kind == EVENT_CALL)
         return value_size(call->id) + value_size(call->arguments) + value_size(call->result) +
                value_size(call->error) + value_size(call->fields) + call->server.size +
                call->method.size + call->tool.size + call->error_type.size;
-    case EVENT_SYSTEM:
+    if (event->kind == EVENT_SYSTEM)
         return system->path.name.size + system->argv.size + system->address.host.size +
                system->cwd.size;
-    case EVENT_BYTES:
-        return event->bytes.printed.size + event->bytes.descriptor.shown.size;
-    default:
-        return event->gap.message.size + event->gap.payload.size + event->gap.server.size;
-    }
+    return event->bytes.printed.size + event->bytes.descriptor.shown.size;
 }
 
 struct kept_event *kept_event_new(const struct event *event)
@@ -117,17 +120,15 @@ struct kept_event *kept_event_new(const struct event *event)
 
 void kept_event_free(void *kept)
 {
-    if (kept)
-        arena_free(&((struct kept_event *)kept)->arena);
+    arena_free(&((struct kept_event *)kept)->arena);
     free(kept);
 }
 
-void backlog_hold(struct backlog *backlog, struct reader *reader, const struct event *event,
-                  struct moment when)
+void backlog_hold(struct backlog *backlog, struct reader *reader, const struct event *event)
 {
     struct kept_event *kept = kept_event_new(event);
 
-    backlog_add(backlog, when, kept, kept->size);
+    backlog_add(backlog, event->when, kept, kept->size);
     while (backlog_is_due(backlog, reader))
         backlog_emit(backlog, reader);
 }

@@ -32,6 +32,9 @@ bool backlog_is_due(const struct backlog *backlog, const struct reader *reader);
 /* Whether something later than `when` has already been taken. */
 bool backlog_is_late(const struct backlog *backlog, struct moment when);
 
+/* Whether something is held that is no later than `when`. With no time, whether anything is. */
+bool backlog_reaches(const struct backlog *backlog, struct moment when);
+
 /* The earliest thing, or NULL. */
 void *backlog_take(struct backlog *backlog);
 
@@ -47,10 +50,8 @@ struct kept_event {
 struct kept_event *kept_event_new(const struct event *event);
 void kept_event_free(void *kept);
 
-/* For a backlog of kept events: holds a copy under the time `when`, and emits those that are due.
- */
-void backlog_hold(struct backlog *backlog, struct reader *reader, const struct event *event,
-                  struct moment when);
+/* For a backlog of kept events: holds a copy, and emits those that are due. */
+void backlog_hold(struct backlog *backlog, struct reader *reader, const struct event *event);
 
 /* Emits the earliest event. False if there is none. */
 bool backlog_emit(struct backlog *backlog, struct reader *reader);

@@ -2,9 +2,7 @@
 
 #ifdef HAVE_SQLITE3
 
-#include <fcntl.h>
 #include <sqlite3.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -22,21 +20,16 @@ struct database {
 /* False for a pipe or a compressed file. */
 static bool is_plain_database(const char *path)
 {
-    struct stat status;
+    FILE *file = strcmp(path, "-") != 0 && file_is_regular(path) ? fopen(path, "r") : NULL;
     char head[32];
 
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (!file)
         return false;
 
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    size_t size = fread(head, 1, sizeof head, file);
 
-    if (descriptor < 0)
-        return false;
-
-    ssize_t size = read(descriptor, head, sizeof head);
-
-    close(descriptor);
-    return size > 0 && rows_in_database((struct bytes){head, (size_t)size});
+    fclose(file);
+    return rows_in_database((struct bytes){head, size});
 }
 
 static bool copy_source(struct reader *reader, FILE *copy)
@@ -165,7 +158,10 @@ bool database_next(struct database *database, struct reader *reader, struct reco
     struct buffer json = {0};
 
     if (status == SQLITE_ROW) {
-        for (int column = 1; column < sqlite3_column_count(database->query); column++)
+        int count = sqlite3_column_count(database->query);
+
+        /* A row that is past the limit comes out as no value. */
+        for (int column = 1; column < count && json.size <= WIRE_SIZE_LIMIT; column++)
             add_column(&json, reader, database->query, column);
 
         int64_t rowid = sqlite3_column_int64(database->query, 0);

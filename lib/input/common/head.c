@@ -39,7 +39,8 @@ static const struct wire *sample_next(struct sample *sample)
         if (status == WIRE_OK)
             return sample->scanner.values;
 
-        if (!mend_cut_json(&sample->mended, bytes_head(text, stop)))
+        /* The scanner stops after the bracket that nests too deeply. */
+        if (!mend_cut_json(&sample->mended, bytes_head(text, stop - (status == WIRE_PAST_LIMIT))))
             continue;
 
         const struct wire *start = wire_parse(&sample->scanner, buffer_bytes(&sample->mended));

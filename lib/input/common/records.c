@@ -27,11 +27,11 @@ void records_free(struct records *records)
 void records_lose(struct reader *reader, uint64_t line, const char *kind, struct bytes text,
                   const char *why)
 {
-    for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        coverage_lower(&reader->coverage, aspect, EXTENT_PARTIAL);
+    coverage_lower_all(&reader->coverage);
 
-    /* A gap counts its line only if it quotes it. */
-    reader->lines_not_understood += !text.data;
+    /* A gap would count its line only if it quoted it. One line may hold many records. */
+    reader->lines_not_understood += line != reader->last_line_not_understood;
+    reader->last_line_not_understood = line;
     reader_gap(reader, line, kind, text.data ? utf8_head(text, QUOTED_SIZE) : text, "%s", why);
 }
 
@@ -80,6 +80,55 @@ static void skip_line(struct walk *walk)
     } while (source_fill(walk->source));
 }
 
+struct nesting {
+    size_t depth;
+    bool in_string;
+    bool escaped;
+};
+
+/* Whether this byte ends the outermost string or container. */
+static bool closes_value(struct nesting *nesting, char byte)
+{
+    if (nesting->escaped)
+        nesting->escaped = false;
+    else if (byte == '"')
+        nesting->in_string = !nesting->in_string;
+    else if (nesting->in_string)
+        nesting->escaped = byte == '\\';
+    else if (byte == '{' || byte == '[')
+        nesting->depth++;
+    else if (byte == '}' || byte == ']')
+        nesting->depth--;
+
+    return !nesting->depth && !nesting->in_string;
+}
+
+/* Moves past a value of any size, without holding it. False if its line ends first. */
+static bool skip_value(struct walk *walk)
+{
+    struct nesting nesting = {0};
+
+    do {
+        struct bytes window = source_window(walk->source);
+
+        for (size_t offset = 0; offset < window.size; offset++) {
+            char byte = window.data[offset];
+
+            if (byte == '\n') {
+                source_consume(walk->source, offset);
+                return false;
+            }
+            if (closes_value(&nesting, byte)) {
+                consume(walk, offset + 1);
+                return true;
+            }
+        }
+        source_consume(walk->source, window.size);
+    } while (source_fill(walk->source));
+
+    return false;
+}
+
 /* Moves to the next record of the same list, the list's end, or the next value at the top. */
 static void resume(struct walk *walk)
 {
@@ -122,11 +171,15 @@ static void recover(struct walk *walk, enum wire_status status)
     if (status == WIRE_CUT)
         report(walk, "truncated", "the log ends inside a record");
     else if (status == WIRE_PAST_LIMIT)
-        report(walk, "limit", "a record is past the limit on size or nesting");
+        report(walk, "limit",
+               "a record is past the limits on size (128 MiB) or nesting (250 levels) and was "
+               "skipped");
     else
         report(walk, "not-understood", "a record is not valid JSON");
 
-    resume(walk);
+    /* In a document on one line, the next line is too late to resume at. */
+    if (status != WIRE_PAST_LIMIT || !skip_value(walk))
+        resume(walk);
 }
 
 /* Takes the value at the front, or reports it and returns NULL. */
