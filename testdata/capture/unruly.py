@@ -98,9 +98,8 @@ def take_threads() -> None:
 
 @tool
 def flood(message: Message) -> None:
-    block = (json.dumps({"jsonrpc": "2.0"} | message) + "\n").encode() * 1000
-    while True:
-        os.write(1, block)
+    print((json.dumps({"jsonrpc": "2.0"} | message) + "\n") * 12_000, flush=True)
+    ignore()
 
 
 @tool

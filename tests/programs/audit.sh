@@ -35,6 +35,7 @@ while True:
 }
 
 test_an_ordinary_call_has_nothing_to_review_in_three_runs() {
+    need_no_coverage
     prepare
     expect_status 0 mcpsift audit --settle 0 --project demo --call read_fixture '{"name":"notes.txt"}' \
         -- mcpsift-fixture
@@ -77,6 +78,7 @@ test_sendfile_and_sendmmsg_are_no_blind_spots() {
 }
 
 test_mmap_and_io_uring_are_no_blind_spots() {
+    need_no_coverage
     prepare
     audit -n 1 --project demo --call map_file '{"path":"notes.txt"}' --call open_ring '{}' "${FIXTURE[@]}" || true
     expect_equal "[\"$PWD/demo/notes.txt\"]" "$(effects 'select(.op == "write").target' | jq -c unique)"
@@ -116,6 +118,7 @@ test_a_lookup_shows_its_name_without_a_network() {
 }
 
 test_an_http_server_is_reached_inside_the_sandbox() {
+    need_no_coverage
     prepare
     need_http
     expect_status 0 audit -n 2 --project demo --url http://localhost:3001/mcp \
@@ -144,6 +147,7 @@ test_the_end_of_standard_error_holds_no_decoy_or_secret() {
 }
 
 test_with_the_network_a_write_is_repeated_only_on_request() {
+    need_no_coverage
     prepare
     expect_status 2 audit --net --call run_child '{"path":"x"}' "${FIXTURE[@]}"
     expect_text 'run_child is not marked read-only' err

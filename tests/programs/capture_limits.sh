@@ -108,7 +108,7 @@ test_a_time_out_names_a_message_that_could_not_be_read() {
 test_a_trace_that_ends_before_its_server_is_cut() {
     need_strace
     background mcpsift record -o run --list -- sh -c 'grep TracerPid /proc/self/status >tracer; cat >/dev/null' 2>err
-    await grep -qs execve.*cat run/trace.strace
+    await test -s tracer
     kill -KILL "$(cut -f 2 tracer)"
     expect_status 2 wait "$STARTED"
     expect_manifest '"strace ended before the server did"' .capture.stopped run

@@ -46,7 +46,7 @@ static void send_line(struct channel *channel, const json_t *message)
     struct stdio_channel *stdio = (struct stdio_channel *)channel;
     size_t start = stdio->outgoing.size;
 
-    if (start > WIRE_SIZE_LIMIT)
+    if (stdio->deaf || start > WIRE_SIZE_LIMIT)
         return;
 
     tree_write(&stdio->outgoing, message, 0);
