@@ -86,6 +86,16 @@ test_each_of_many_tools_keeps_its_own_schema() {
     expect_findings 'warning input-schema 3001'
 }
 
+test_large_schemas_are_not_compiled_without_end() {
+    jq -nc '{type: "run", version: 1},
+        {type: "tool", tool: ("a", "b"), input_schema: {required: ["x"], description: ("words " * 174700)}},
+        {type: "call", call: range(1; 80), method: "tools/call", arguments: {}, outcome: "tool_error"},
+        {type: "end"} | .run = "r" | if .call then .tool = ["a", "b"][.call % 2] else . end' >in
+    expect_status 1 mcpsift check --format json in
+    expect_query true 'map(select(.level)) | length > 60 and length < 79' out
+    expect_query '["The schemas are too large to apply to every call."]' 'map(select(.kind and .rule).message)' out
+}
+
 test_a_tool_is_unknown_only_after_a_whole_list() {
     {
         handshake; call other

@@ -29,13 +29,20 @@ static bool is_stand_in(const struct wire *value)
     return is_inexact || bytes_among(text, not_finite) || placeholder_in(text);
 }
 
-static void validate(struct checker *checker, struct finding finding, struct schema *schema,
+static void validate(struct checker *checker, struct finding finding, const struct buffer *slot,
                      const struct wire *value)
 {
     const char *id = rule_catalog[finding.rule].id;
     const char *subject = finding.rule == RULE_INPUT_SCHEMA ? "arguments" : "result";
     struct bytes tool = finding.site.tool;
     struct schema_report *report = &checker->report;
+    struct schema *schema = schema_store_compile(&checker->schemas, slot);
+
+    if (!schema) {
+        finding_admit(checker, id, finding.site,
+                      "The schemas are too large to apply to every call.");
+        return;
+    }
 
     report->is_stand_in = is_stand_in;
 
@@ -61,30 +68,27 @@ static void check_input(struct checker *checker, const struct call *call, struct
                         bool is_minor)
 {
     const struct wire *arguments = tool->input.size ? checker_arguments(checker) : NULL;
-    struct schema *schema =
-        arguments ? schema_store_compile(&checker->schemas, &tool->input) : NULL;
 
-    if (schema)
+    if (arguments)
         validate(checker,
                  (struct finding){.rule = RULE_INPUT_SCHEMA,
                                   .site = site_of_request(call),
                                   .is_minor = is_minor},
-                 schema, arguments);
+                 &tool->input, arguments);
 }
 
 static void check_output(struct checker *checker, struct finding finding, struct server *server,
                          const struct wire *result)
 {
     struct item *tool = listing_find_tool(checker, server, finding.site.tool);
-    struct schema *schema = tool ? schema_store_compile(&checker->schemas, &tool->output) : NULL;
     const struct wire *structured = wire_get(result, "structuredContent");
 
-    if (!schema || step_has(checker->step, "content") ||
+    if (!tool || !tool->output.size || step_has(checker->step, "content") ||
         wire_type_of(wire_get(result, "isError")) == WIRE_TRUE)
         return;
 
     if (structured)
-        validate(checker, finding, schema, structured);
+        validate(checker, finding, &tool->output, structured);
     else if (!server_is_before(server, "2025-06-18"))
         finding_raise(checker, finding,
                       "The result of %.*s has no structuredContent, though the tool has an output "

@@ -3,6 +3,10 @@
 enum {
     TEXT_LIMIT = 12 << 20,
     WEIGHT_LIMIT = 1 << 20,
+
+    /* Large schemas that are used by turns push each other out, and are compiled each time. */
+    COMPILING_FLOOR = 64 << 20,
+    COMPILING_FOR_USE = 16 << 10,
 };
 
 static void forget(struct schema_store *store, struct table_entry *entry)
@@ -36,15 +40,23 @@ bool schema_store_keep(struct schema_store *store, struct buffer *slot, struct b
 
 struct schema *schema_store_compile(struct schema_store *store, const struct buffer *slot)
 {
-    struct schema *schema = table_get(&store->compiled, TABLE_KEY(slot));
+    struct table_entry *entry = table_find(&store->compiled, TABLE_KEY(slot));
 
-    if (schema || !slot->size)
-        return schema;
+    store->uses++;
+    if (entry) {
+        table_touch(&store->compiled, entry);
+        return entry->value;
+    }
+
+    if (store->compiled_size > COMPILING_FLOOR + store->uses * COMPILING_FOR_USE)
+        return NULL;
 
     while (store->weight > WEIGHT_LIMIT)
         forget(store, store->compiled.oldest);
 
-    schema = schema_new(buffer_bytes(slot), SCHEMA_2020_12);
+    struct schema *schema = schema_new(buffer_bytes(slot), SCHEMA_2020_12);
+
+    store->compiled_size += slot->size;
     store->weight += schema_weight(schema);
     table_put(&store->compiled, TABLE_KEY(slot))->value = schema;
     return schema;

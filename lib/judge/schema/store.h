@@ -10,6 +10,8 @@ struct schema_store {
     size_t text_size;
     struct table compiled; /* by the address of their slot */
     size_t weight;
+    uint64_t uses;
+    uint64_t compiled_size; /* of all the text that it ever compiled */
 };
 
 /*
@@ -18,7 +20,10 @@ struct schema_store {
  */
 bool schema_store_keep(struct schema_store *store, struct buffer *slot, struct bytes text);
 
-/* NULL for an empty slot. The schema lasts until the store is next used. */
+/*
+ * The schema in a slot that is not empty, which lasts until the store is next used. NULL if it has
+ * compiled more than 64 MiB, and 16 KiB for each use.
+ */
 struct schema *schema_store_compile(struct schema_store *store, const struct buffer *slot);
 
 void schema_store_free(struct schema_store *store);
