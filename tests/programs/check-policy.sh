@@ -175,6 +175,13 @@ test_a_mistake_in_the_policy_names_its_line() {
 "limits":{"fan_out":2.5}|whole number
 "limits":{"tool_timeout":0}|above zero
 "controlled_writes":{"tools":"a"}|tools
+"limits":{"concurrency":0}|whole number
+"limits":{"fan_out":1e10}|whole number
+"rules":[{"id":"","never":{}}]|id of its own
+"rules":[{"id":"a","when":{}}]|when
+"rules":[{"id":"a","must_match":{"trigger":{"level":"note"},"response":{}}}]|cannot select findings
+"rules":[{"id":"a","must_match":{"trigger":{},"response":{"op":"eat"}}}]|eat
+"rules":[{"id":"a","must_match":{"trigger":{},"response":{},"within_seconds":0}}]|above zero
 "rules":{}|array
 "rules":[{"id":"fan-in","level":"off"}]|fan-out
 "rules":[{"id":"fan-out"}]|level
@@ -278,6 +285,17 @@ test_triggers_do_not_outgrow_the_window() {
     { fail_query 1; fail_query 2; fail_query 3; server=ai call a; } >in
     expect_findings 'error handled 1' --policy policy --window 2
     expect_text 'which is the window' out
+}
+
+test_an_effect_has_the_server_of_its_call_or_the_only_one() {
+    echo '{"rules":[{"id":"offline","never":{"server":"db","op":"connect"}}]}' >policy
+    jq -nc '{type: "run", version: 1},
+        {type: "call", call: 1, server: "db", method: "x"}, {type: "effect", op: "connect", target: "a:1"},
+        {type: "call", call: 2, server: "web", method: "x"}, {type: "effect", op: "connect", target: "b:1"},
+        {type: "effect", op: "connect", target: "c:1", call: 1},
+        {type: "effect", op: "connect", target: "d:1", call: 2}, {type: "end"} | .run = "r"' >in
+    expect_status 1 mcpsift check --format json --policy policy in
+    expect_query '["a:1","c:1"]' 'map(select(.rule == "offline").target)' out
 }
 
 test_a_forbidden_effect_is_named() {

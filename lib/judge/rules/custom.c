@@ -26,6 +26,7 @@ struct watches {
         size_t count;
         size_t capacity;
     } unvisited;
+    struct step setting;
 };
 
 /* What the step in hand is, as a possible response. A call counts from when it began. */
@@ -50,6 +51,20 @@ static struct watches *watches_of(struct checker *checker)
     return watches;
 }
 
+/* An effect or a process names no server: it has that of its call, or else the run's only one. */
+static struct step *setting_of(struct checker *checker)
+{
+    struct step *setting = &checker->watches->setting;
+    struct bytes label = site_of_step(checker).server;
+
+    if (!label.data && checker->servers.count == 1)
+        label = ((const struct server *)checker->servers.oldest->value)->label;
+
+    step_begin(setting, STEP_SERVER, checker->run);
+    step_set_text(setting, "server", label);
+    return setting;
+}
+
 /* Without a type, a selector is about what happened and not about what was declared. */
 static bool matches(struct checker *checker, const struct custom_rule *rule,
                     struct selector *selector)
@@ -60,7 +75,10 @@ static bool matches(struct checker *checker, const struct custom_rule *rule,
     if (!happened && !selector_has(selector, "type"))
         return false;
 
-    enum pattern_result result = selector_test(selector, checker->step);
+    bool lacks_server = selector_has(selector, "server") && !step_has(checker->step, "server");
+    enum pattern_result result =
+        lacks_server ? selector_test_within(selector, checker->step, setting_of(checker))
+                     : selector_test(selector, checker->step);
 
     if (result == PATTERN_GAVE_UP)
         finding_admit(checker, rule->id, site_of_step(checker),
@@ -378,6 +396,7 @@ static void on_finish(struct checker *checker)
         table_free(&watch->triggers, NULL);
     }
 
+    step_free(&watches->setting);
     free(watches->unvisited.items);
     free(watches);
 }
