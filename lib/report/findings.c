@@ -34,8 +34,7 @@ static const char *const blind_spots[] = {
     [BLIND_NO_EFFECTS] = "claims against effects, since the recording could not show effects",
     [BLIND_PARTIAL] = "what the recording could show only in part; `mcpsift report` says what",
     [BLIND_CUT] = "the end of the run, since its steps were cut short",
-    [BLIND_REVIEW] =
-        "effects that need review, of which there are some; `mcpsift report` lists them",
+    [BLIND_REVIEW] = "the effects that were marked for review; `mcpsift report` lists them",
 };
 
 struct block_facts {

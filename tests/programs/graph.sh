@@ -138,6 +138,36 @@ test_only_a_calls_own_write_passes_a_file_on() {
     expect_text 'wrote /p/run, which this call ran' out
 }
 
+test_long_lists_are_cut_and_counted() {
+    block 'def id: "job-\(4917000 + .)";
+        (range(1; 13) | {call: ., result: [id]}),
+        {call: 13, arguments: [range(1; 13) | id], result: [13 | id], duration: 1},
+        (range(14; 100) | {call: ., arguments: [. - 1 | id], result: [id], duration: 1}),
+        (range(1; 13) | {call: (100 + .), arguments: [id], outcome: "unanswered"})' >many
+    expect_status 0 mcpsift graph many
+    expect_text '#4 (inferred) and 3 more' out
+    expect_text '#101 t  unanswered' out
+
+    mcpsift report --format json many >report || [[ -s report ]]
+    expect_query '[80,31]' '.[0].graph | [(.nodes | length), .left_out]' report
+    expect_text 'mcpsift graph lists all 12 groups of failures.' report
+    expect_text 'and 78 more (inferred).' report
+}
+
+test_a_declared_cause_outranks_an_inferred_one() {
+    block '{call: 1, trace_id: "t", span_id: "a"}, {call: 2, result: ["job-4f9a21c7"]},
+        {call: 3, trace_id: "t", span_id: "b", parent_span_id: "a", arguments: ["job-4f9a21c7"]},
+        {type: "effect", phase: "call", call: 3, op: "read", target: "/h/.ssh/id_rsa", ok: false}' >mixed
+    expect_status 0 mcpsift graph --home /h mixed
+    expect_text '#1 → #3 declared' out
+    expect_text 'also fed by #2 (inferred)' out
+    expect_text 'id_rsa (failed) (review)' out
+
+    expect_status 0 mcpsift graph --min-grade declared --slice 1 mixed
+    expect_text '--min-grade left out 1 edge.' out
+    expect_text '1 result is suspect' out
+}
+
 test_with_no_edges_it_says_why_and_withholds_figures() {
     expect_status 0 mcpsift graph --min-grade declared --critical-path "$SESSION"
     expect_text 'Causal coverage is zero: every edge is weaker than --min-grade' out

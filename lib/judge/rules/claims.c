@@ -159,7 +159,7 @@ static void raise_effect(struct checker *checker, struct call *call, const struc
 
     if ((*reported)++ == EFFECTS_FOR_CALL)
         finding_admit(checker, rule_catalog[finding.rule].id, finding.site,
-                      "Only the first %d effects of a call that belie its claims are reported.",
+                      "Only the first %d effects of a call that belie this claim are reported.",
                       EFFECTS_FOR_CALL);
     else
         finding_raise(checker, finding, "The call to %s %s, and it%s %s%s %.*s.", call->name.data,
