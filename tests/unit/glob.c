@@ -1,6 +1,7 @@
 #include <fnmatch.h>
 
 #include "../support/unit.h"
+#include "base/path.h"
 #include "judge/policy/glob.h"
 
 static void add_random(struct buffer *out, uint64_t *seed, const char *const *pieces, size_t count)
@@ -98,6 +99,61 @@ static void paths_match_by_component(void **state)
     }
 }
 
+/* The definition, with no tree and no memory of earlier paths. */
+static bool components_match(struct bytes pattern, struct bytes path)
+{
+    if (!pattern.size)
+        return !path.size;
+
+    struct bytes whole = pattern;
+    struct bytes component = bytes_cut(&pattern, '/');
+
+    if (bytes_is(component, "**") && components_match(pattern, path))
+        return true;
+    if (!path.size)
+        return false;
+
+    struct bytes name = bytes_cut(&path, '/');
+
+    if (bytes_is(component, "**"))
+        return components_match(whole, path);
+    return glob_match(component, name) && components_match(pattern, path);
+}
+
+static void a_walk_does_not_depend_on_those_before(void **state)
+{
+    static const char *const pieces[] = {"a/", "ab/", "a*/", "*b/", "*/", "**/"};
+    static const char *const names[] = {"a/", "ab/", "b/"};
+    struct buffer patterns[40] = {0};
+    struct buffer path = {0};
+    struct glob_set set = {0};
+    uint64_t seed = 2;
+    size_t count = 0;
+
+    (void)state;
+    for (int round = 0; round < 2000; round++) {
+        if (round % 50 == 0) {
+            add_random(&patterns[count], &seed, pieces, COUNT_OF(pieces));
+            glob_set_add(&set, buffer_bytes(&patterns[count]), &patterns[count]);
+            count++;
+        }
+
+        /* Paths wander, to beyond the depth that a set remembers. */
+        for (uint64_t up = path.size > 80 ? 40 : chance_below(&seed, 7); up && path.size; up--)
+            path.size -= 1 + path_name(bytes_head(buffer_bytes(&path), path.size - 1)).size;
+        add_random(&path, &seed, names, COUNT_OF(names));
+
+        for (size_t i = 0; i < count; i++)
+            assert_int_equal(set_has(&set, buffer_string(&path), &patterns[i]),
+                             components_match(buffer_bytes(&patterns[i]), buffer_bytes(&path)));
+    }
+
+    for (size_t i = 0; i < count; i++)
+        buffer_free(&patterns[i]);
+    buffer_free(&path);
+    glob_set_free(&set);
+}
+
 static void only_patterns_that_spell_the_variable_match_under_it(void **state)
 {
     struct glob_set set = {0};
@@ -136,6 +192,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_set_of_names_agrees_with_fnmatch),
         cmocka_unit_test(paths_match_by_component),
+        cmocka_unit_test(a_walk_does_not_depend_on_those_before),
         cmocka_unit_test(only_patterns_that_spell_the_variable_match_under_it),
         cmocka_unit_test(an_escaped_name_matches_only_itself),
     };

@@ -4,11 +4,12 @@
 
 #include "judge/effects/process.h"
 
+/* As JSON, since every effect gets one. */
 static const char *const class_names[] = {
-    [CLASS_PROJECT] = "project",   [CLASS_RUNTIME] = "runtime",
-    [CLASS_CACHE] = "cache",       [CLASS_EXTERNAL] = "external",
-    [CLASS_SERVICE] = "service",   [CLASS_LOCALHOST] = "localhost",
-    [CLASS_PROVIDER] = "provider", [CLASS_UNEXPLAINED] = "unexplained",
+    [CLASS_PROJECT] = "\"project\"",   [CLASS_RUNTIME] = "\"runtime\"",
+    [CLASS_CACHE] = "\"cache\"",       [CLASS_EXTERNAL] = "\"external\"",
+    [CLASS_SERVICE] = "\"service\"",   [CLASS_LOCALHOST] = "\"localhost\"",
+    [CLASS_PROVIDER] = "\"provider\"", [CLASS_UNEXPLAINED] = "\"unexplained\"",
 };
 
 void judge_begin(struct judge *judge, const struct policy *policy,
@@ -116,7 +117,7 @@ static void set_mark(struct step *step, const char *name, bool on)
 
 void judgement_write(const struct judgement *judgement, struct step *step)
 {
-    step_set_string(step, "class", class_names[judgement->class]);
+    step_lend(step, BYTES("class"), bytes_of(class_names[judgement->class]));
     step_set_string(step, "verdict", verdict_names[judgement->verdict]);
     step_set_string(step, "reason", judgement->reason);
     step_set_string(step, "fold", judgement->fold);

@@ -72,8 +72,13 @@ static struct process *store(struct judge *judge, struct process model)
 
 static struct process *latest(struct judge *judge, int64_t pid)
 {
-    struct table_entry *entry = table_find(&judge->processes, TABLE_KEY(pid));
+    struct table_entry *entry = judge->processes.newest;
 
+    /* Effects come in long stretches from one process. */
+    if (entry && ((struct process *)entry->value)->pid == pid)
+        return entry->value;
+
+    entry = table_find(&judge->processes, TABLE_KEY(pid));
     if (!entry)
         return NULL;
 

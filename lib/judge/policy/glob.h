@@ -12,27 +12,22 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 
-/* A zeroed struct is empty. */
+/* A zeroed struct is empty. A set remembers its last walk, so only one thread may use it. */
 struct glob_set {
-    struct glob_node *root;
-    struct glob_node *newest;
-    struct arena arena;
+    struct glob_tree *tree;
 };
 
-struct glob_nodes {
-    const struct glob_node **items;
-    size_t count;
-    size_t capacity;
-};
-
-/* The values of the patterns that matched, and room for the walk. A zeroed struct is ready. */
+/* The values of the patterns that matched. A zeroed struct is empty. */
 struct glob_matches {
     const void **items;
     size_t count;
     size_t capacity;
-    struct glob_nodes current;
-    struct glob_nodes following;
 };
+
+static inline bool glob_is_special(char byte)
+{
+    return byte == '*' || byte == '?' || byte == '\\';
+}
 
 /* Whether one component, or any other text, matches. A "/" is not special here. */
 bool glob_match(struct bytes pattern, struct bytes text);
