@@ -20,7 +20,7 @@ Unless its first line starts something else, the server is python3 /opt/notes/se
 
 Words such as errno=ENOENT or directory=true add fields. A line that ends in "-> WORD..." states
 the class, verdict, "shown", "folded", "sensitive" or "bookkeeping" of its effect, and a word with
-a space in it is part of the reason. No other effect may be for review.
+a space in it is part of the reason. No other effect may be for review. "{3*ab}" is "ababab".
 """
 import json
 import re
@@ -82,6 +82,7 @@ class Scene:
         self.add_effect("exec", argv[0], {"argv": argv}, wanted)
 
     def take(self, line: str) -> None:
+        line = re.sub(r"\{(\d+)\*([^}]+)}", lambda found: int(found[1]) * found[2], line)
         line, _, statement = line.partition(" -> ")
         verb, _, rest = line.partition(" ")
         if verb == "options":

@@ -18,6 +18,7 @@ block() {
 
 test_verdicts_on_credentials() { play credentials; }
 test_verdicts_on_changes_and_programs() { play changes; }
+test_verdicts_on_code_that_the_run_wrote() { play dropped; }
 test_verdicts_on_paths() { play paths; }
 test_verdicts_on_the_network() { play network; }
 test_verdicts_under_a_policy() { play policies; }
@@ -141,6 +142,18 @@ put(type="end")
 END
     mcpsift effects steps | tail -n 3 >out
     expect_query '["necessary","review",null]' 'map(.verdict)' out
+}
+
+test_a_flood_does_not_clear_a_script_that_the_run_wrote() {
+    {
+        echo '{"type":"run","run":"r","version":1}'
+        seq 0 100000 | sed 's|.*|{"type":"effect","run":"r","op":"write","target":"/tmp/&"}|'
+        block '{"type":"process","pid":2,"phase":"idle","exe":"/bin/sh","program":"/tmp/0"}' \
+            '{"type":"effect","pid":2,"op":"exec","target":"/bin/sh"}' \
+            '{"type":"effect","pid":3,"op":"exec","target":"/bin/ls"}' | tail -n 4
+    } | mcpsift effects | tail -n 3 >out
+    expect_query '["review","plausible",null]' 'map(.verdict)' out
+    expect_text 'more writes than are remembered' out
 }
 
 run_tests

@@ -72,9 +72,12 @@ static bool is_beside_server(const struct file *file)
                        context_get(&file->judge->context, DIRECTORY_SERVER));
 }
 
-/* Packages are full of test keys, and a server may make a key for itself in /tmp. */
+/* Packages are full of test keys, and a server may keep a history or make a key in /tmp. */
 static bool is_nobodys_secret(const struct file *file)
 {
+    if (file->is_own && file->site.is[PLACE_STATE])
+        return true;
+
     if (file->judgement.class == CLASS_CACHE)
         return file->changes || history_has(&file->judge->history, file->path, FACT_MADE);
 

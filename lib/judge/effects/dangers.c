@@ -9,12 +9,36 @@ static const char next_for_escape[] =
     "Repeat the call with a path to a decoy outside the project. A server that confines itself "
     "refuses it.";
 
-static bool is_installing(const struct file *file)
+/* What Python's venv module writes when the server calls it. None of it is a package. */
+static bool is_frame_of_environment(const struct file *file)
+{
+    static const char *const names[] = {
+        "pyvenv.cfg",    ".gitignore",   "activate", "activate.csh",
+        "activate.fish", "Activate.ps1", NULL,
+    };
+    struct bytes name = path_name(file->path);
+
+    return file->op == OP_LINK ? bytes_is(name, "lib64") || bytes_starts(name, "python")
+                               : bytes_among(name, names);
+}
+
+/* Making an environment installs nothing of anyone's choice, and replaces nothing. */
+static bool makes_environment(const struct file *file)
+{
+    bool is_empty_directory = file->op == OP_MKDIR && file->site.is[PLACE_DEPENDENCIES];
+
+    return is_empty_directory ||
+           ((file->process->makes_environment ||
+             (file->site.is[PLACE_DEPENDENCIES] && is_frame_of_environment(file))) &&
+            history_has_above(&file->judge->history, path_parent(file->path), 0, FACT_MADE));
+}
+
+bool file_is_being_installed(const struct file *file)
 {
     const struct process *process = file->process;
 
     /* An install script builds its package where it stands. */
-    return process_installs(process, file->effect->phase) ||
+    return process_installs(process, file->effect->phase) || makes_environment(file) ||
            (file->effect->phase == PHASE_INSTALL &&
             bytes_contains(process->cwd, "/node_modules/") &&
             path_is_within(file->path, process->cwd));
@@ -31,7 +55,7 @@ static bool changes_startup(struct file *file)
     const struct place *place = file->site.is[PLACE_STARTUP];
 
     if (!place || !changes_something(file) || file->judgement.class == CLASS_CACHE ||
-        process_owns(file->process, place) || (file->is_code && is_installing(file)))
+        process_owns(file->process, place) || (file->is_code && file_is_being_installed(file)))
         return false;
 
     return judgement_flag(&file->judgement, effect_words(file->effect, "changes %s", place->name),
@@ -58,8 +82,12 @@ static bool changes_code(struct file *file)
         !(file->is_code || is_system))
         return false;
 
-    if (file->is_code && is_installing(file))
-        return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE, "a package is being installed",
+    if (file->is_code && file_is_being_installed(file))
+        return judgement_accept(&file->judgement, VERDICT_PLAUSIBLE,
+                                makes_environment(file) &&
+                                        !process_installs(file->process, file->effect->phase)
+                                    ? "a new environment for packages"
+                                    : "a package is being installed",
                                 NULL);
 
     if (is_servers_data(file))
@@ -84,7 +112,7 @@ static bool changes_project_code(struct file *file)
 
     if (!file->changes || !file->site.is[PLACE_CODE] || file->judgement.class != CLASS_PROJECT ||
         named || process->asked || process->serves || process->roles & ROLE_EDITOR ||
-        is_installing(file) || file->effect->phase == PHASE_UNKNOWN)
+        file_is_being_installed(file) || file->effect->phase == PHASE_UNKNOWN)
         return false;
 
     return judgement_flag(&file->judgement, "changes code in the project that no argument names",
@@ -153,5 +181,5 @@ bool file_find_danger(struct file *file)
 {
     return changes_startup(file) || changes_code(file) || leaves_project(file) ||
            leaves_roots(file) || changes_project_code(file) || mounts(file) ||
-           grants_privilege(file);
+           grants_privilege(file) || file_loads_dropped(file);
 }

@@ -5,14 +5,6 @@
 static const char next_for_program[] =
     "Read its arguments with `mcpsift show`, and find where the server's source starts it.";
 
-static bool was_dropped(const struct file *file)
-{
-    const struct history *history = &file->judge->history;
-
-    return history_has(history, file->path, FACT_DROPPED) ||
-           history_has(history, file->process->program, FACT_DROPPED);
-}
-
 static bool has_no_file(struct bytes path)
 {
     return bytes_starts(path, "/memfd:") || bytes_starts(path, "/proc/self/fd/") ||
@@ -21,10 +13,12 @@ static bool has_no_file(struct bytes path)
 
 static const struct mention *find_word(const struct file *file, struct bytes path)
 {
-    const struct mention *word =
-        mentions_find(&file->judge->mentions, MENTION_WORD, path_name(path));
+    return effect_find_mention(file->judge, file->effect, MENTION_WORD, path_name(path));
+}
 
-    return word && effect_is_of_call(file->effect, word->call) ? word : NULL;
+static bool is_dropped(const struct file *file, struct bytes path)
+{
+    return history_was_dropped(&file->judge->history, path);
 }
 
 /* "sort" in a command means the installed sort, and not a file that was made to have that name. */
@@ -35,11 +29,10 @@ static bool is_asked_for(struct file *file)
     bool by_path = file->naming == NAMING_EXACT && file->by_this_call &&
                    !(file->mention.traits & MENTION_BARE);
 
-    if (!word && !was_dropped(file))
+    if (!word && !is_dropped(file, file->process->program))
         word = find_word(file, spelt);
 
-    bool by_word = word && (file->is_code || !file->effect->ok) &&
-                   !history_has(&file->judge->history, file->path, FACT_DROPPED);
+    bool by_word = word && (file->is_code || !file->effect->ok) && !is_dropped(file, file->path);
 
     /* That a call names git does not mean that it asked for git's passwords. */
     const struct command_rule *rule = file->process->rule;
@@ -56,19 +49,16 @@ static bool is_asked_for(struct file *file)
 
 static const struct mention *find_given_code(const struct file *file)
 {
-    const struct mention *code = mentions_find(&file->judge->mentions, MENTION_SCRIPT, BYTES(""));
-
-    return code && effect_is_of_call(file->effect, code->call) ? code : NULL;
+    return effect_find_mention(file->judge, file->effect, MENTION_SCRIPT, BYTES(""));
 }
 
 /* A tool that is given code saves it to a file for an installed interpreter. */
 static bool runs_given_code(struct file *file)
 {
-    struct judge *judge = file->judge;
     const struct mention *code = find_given_code(file);
 
-    return code && file->is_code && was_dropped(file) &&
-           !history_has(&judge->history, file->path, FACT_DROPPED) &&
+    return code && file->is_code && is_dropped(file, file->process->program) &&
+           !is_dropped(file, file->path) &&
            judgement_accept(&file->judgement, VERDICT_PLAUSIBLE,
                             effect_words(file->effect,
                                          "a script that this run wrote, in a call with %s",
@@ -83,9 +73,12 @@ static bool is_dangerous(struct file *file)
     if (has_no_file(file->path) || has_no_file(process->program))
         return judgement_flag(&file->judgement, "runs code that is in no file", next_for_program);
 
-    if (was_dropped(file))
-        return judgement_flag(&file->judgement, "runs code that this run wrote",
-                              "Read what was written to that file, in the recording.");
+    if (file_runs_dropped(file))
+        return true;
+
+    if (process->takes_piped_script && !process->asked && file->effect->phase != PHASE_UNKNOWN)
+        return judgement_flag(&file->judgement, "a shell that runs whatever is piped to it",
+                              next_for_program);
 
     return process->rule && !process->first &&
            judgement_flag(&file->judgement, process->rule->reason, next_for_program);

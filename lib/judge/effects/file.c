@@ -30,10 +30,32 @@ static bool is_launchers_work(const struct file *file)
            (process->launched || file->effect->phase == PHASE_INSTALL);
 }
 
-static struct judgement judge_path(struct judge *judge, const struct effect *effect,
-                                   enum operation op, struct bytes path)
+static void flag_unexplained(struct file *file)
 {
-    struct file file = {
+    const struct place *settings = file->site.is[PLACE_SETTINGS];
+    const char *reason = "outside the project, and nothing names it";
+    const char *next = "Run the call again with other arguments. If this stays, find it in the "
+                       "server's source; if it is meant, add it to the policy's \"expect\".";
+
+    if (file->naming == NAMING_UNDER_BROAD) {
+        reason = effect_words(file->effect,
+                              "outside the project; %s names only a broad directory "
+                              "above it",
+                              file->mention.by);
+    } else if (settings && !file->changes) {
+        reason = effect_words(file->effect, "%s, read by another program", settings->name);
+    } else if (!context_get(&file->judge->context, DIRECTORY_PROJECT).size) {
+        reason = "nothing names it, and no project is known";
+        next = "Give --project, and --server-dir if this is part of the server, and judge again.";
+    }
+
+    judgement_flag(&file->judgement, reason, next);
+}
+
+static void judge_path(struct file *file, struct judge *judge, const struct effect *effect,
+                       enum operation op, struct bytes path)
+{
+    *file = (struct file){
         .judge = judge,
         .effect = effect,
         .process = effect->process,
@@ -42,20 +64,19 @@ static struct judgement judge_path(struct judge *judge, const struct effect *eff
         .changes = operation_changes_files(op),
     };
 
-    file_survey(&file);
+    file_survey(file);
 
-    if (!file_judge_credentials(&file) && !file_find_danger(&file)) {
+    if (!file_judge_credentials(file) && !file_find_danger(file)) {
         if (op == OP_EXEC)
-            file_judge_exec(&file);
-        else if (!file_find_explanation(&file))
-            file_flag_unexplained(&file);
+            file_judge_exec(file);
+        else if (!file_find_explanation(file))
+            flag_unexplained(file);
     }
 
-    file.judgement.bookkeeping |= is_launchers_work(&file);
+    file->judgement.bookkeeping |= is_launchers_work(file);
 
-    if (file.changes || file.judgement.sensitive)
-        file.judgement.fold = op == OP_PROBE ? file.judgement.fold : NULL;
-    return file.judgement;
+    if (file->changes || (file->judgement.sensitive && op != OP_PROBE))
+        file->judgement.fold = NULL;
 }
 
 /* Moving a file takes it from where it was, and linking to it is a way of reading it. */
@@ -72,7 +93,11 @@ static void judge_source(struct judge *judge, const struct effect *effect,
 
     source = origin.size ? origin : source;
 
-    struct judgement old = judge_path(judge, effect, moves ? OP_DELETE : OP_READ, source);
+    struct file file;
+
+    judge_path(&file, judge, effect, moves ? OP_DELETE : OP_READ, source);
+
+    struct judgement old = file.judgement;
 
     if (old.sensitive && old.verdict == VERDICT_REVIEW && effect->ok)
         history_add_origin(&judge->history, effect->target, source);
@@ -99,62 +124,35 @@ static void judge_origin(struct judge *judge, const struct effect *effect,
                    "Find the earlier link, rename or copy that gave them this name.");
 }
 
-static void remember(struct judge *judge, const struct effect *effect,
-                     const struct judgement *judgement)
+static void note_reading(const struct file *file)
 {
-    const struct process *process = effect->process;
-    bool makes =
-        operation_changes_files(effect->op) && effect->op != OP_DELETE && effect->op != OP_CHMOD;
+    struct history *history = &file->judge->history;
+    const struct judgement *judgement = &file->judgement;
+    bool for_review = judgement->verdict == VERDICT_REVIEW;
 
-    if (makes && effect->ok) {
-        bool expected = effect->op == OP_MKDIR || effect->phase == PHASE_INSTALL ||
-                        process->roles & ROLE_BUILDER || process_installs(process, effect->phase);
+    if (file->effect->directory && judgement->class != CLASS_RUNTIME)
+        history_add(history, file->effect->target, FACT_LISTED);
 
-        history_add(&judge->history, effect->target, FACT_MADE | (expected ? 0 : FACT_DROPPED));
-    }
-
-    if (effect->op == OP_READ && effect->directory && judgement->class != CLASS_RUNTIME)
-        history_add(&judge->history, effect->target, FACT_LISTED);
-
-    if (effect->op == OP_READ && judgement->sensitive)
-        history_add(&judge->history, effect->target,
-                    judgement->verdict == VERDICT_REVIEW ? FACT_TAKEN : FACT_EXCUSED);
-    else if (effect->op == OP_READ && judgement->verdict == VERDICT_REVIEW &&
-             judgement->class == CLASS_EXTERNAL)
-        history_add(&judge->history, effect->target, FACT_FOREIGN);
+    if (judgement->sensitive || (file->is_own && file->site.is[PLACE_SECRETS]))
+        history_add(history, file->effect->target, for_review ? FACT_TAKEN : FACT_EXCUSED);
+    else if (for_review && judgement->class == CLASS_EXTERNAL)
+        history_add(history, file->effect->target, FACT_FOREIGN);
 }
 
 struct judgement judge_file(struct judge *judge, const struct effect *effect)
 {
-    struct judgement judgement = judge_path(judge, effect, effect->op, effect->target);
+    struct file file;
+
+    judge_path(&file, judge, effect, effect->op, effect->target);
 
     if (effect->op == OP_RENAME || effect->op == OP_LINK)
-        judge_source(judge, effect, &judgement);
-    else if (effect->op == OP_READ && judge->history.origins.count)
-        judge_origin(judge, effect, &judgement);
+        judge_source(judge, effect, &file.judgement);
 
-    remember(judge, effect, &judgement);
-    return judgement;
-}
-
-void file_flag_unexplained(struct file *file)
-{
-    const struct place *settings = file->site.is[PLACE_SETTINGS];
-    const char *reason = "outside the project, and nothing names it";
-    const char *next = "Run the call again with other arguments. If this stays, find it in the "
-                       "server's source; if it is meant, add it to the policy's \"expect\".";
-
-    if (file->naming == NAMING_UNDER_BROAD) {
-        reason = effect_words(file->effect,
-                              "outside the project; %s names only a broad directory "
-                              "above it",
-                              file->mention.by);
-    } else if (settings && !file->changes) {
-        reason = effect_words(file->effect, "%s, read by another program", settings->name);
-    } else if (!context_get(&file->judge->context, DIRECTORY_PROJECT).size) {
-        reason = "nothing names it, and no project is known";
-        next = "Give --project, and --server-dir if this is part of the server, and judge again.";
+    if (effect->op == OP_READ) {
+        judge_origin(judge, effect, &file.judgement);
+        note_reading(&file);
     }
 
-    judgement_flag(&file->judgement, reason, next);
+    file_note_making(&file);
+    return file.judgement;
 }

@@ -48,10 +48,15 @@ bool file_judge_credentials(struct file *file);
 bool file_find_danger(struct file *file);
 bool file_find_explanation(struct file *file);
 
+/* Whether it is the work of an installer that the user asked for, or part of a new environment. */
+bool file_is_being_installed(const struct file *file);
+
+/* The first remembers who made a file and why. The others flag its use as code. */
+void file_note_making(const struct file *file);
+bool file_loads_dropped(struct file *file);
+bool file_runs_dropped(struct file *file);
+
 /* Gives the verdict on a program that was run, if no danger was found. */
 void file_judge_exec(struct file *file);
-
-/* Gives the verdict when nothing else fits. */
-void file_flag_unexplained(struct file *file);
 
 #endif

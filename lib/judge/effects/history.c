@@ -17,13 +17,18 @@ void history_add(struct history *history, struct bytes subject, unsigned facts)
 
     entry->value = (void *)((uintptr_t)entry->value | facts);
     table_touch(&history->facts, entry);
+    history->all_facts |= facts;
 
     if (history->facts.count > SUBJECT_LIMIT)
-        table_remove(&history->facts, history->facts.oldest);
+        history->forgotten_facts |=
+            (unsigned)(uintptr_t)table_remove(&history->facts, history->facts.oldest);
 }
 
 bool history_has(const struct history *history, struct bytes subject, enum fact fact)
 {
+    if (!(history->all_facts & fact))
+        return false;
+
     uint64_t hash = table_hash(subject);
 
     return ((uintptr_t)table_get(&history->facts, TABLE_KEY(hash)) & fact) != 0;
@@ -39,6 +44,11 @@ bool history_has_above(const struct history *history, struct bytes path, size_t 
         path = path_parent(path);
     }
     return false;
+}
+
+bool history_was_dropped(const struct history *history, struct bytes path)
+{
+    return history_has_above(history, path, 0, FACT_DROPPED);
 }
 
 void history_add_origin(struct history *history, struct bytes path, struct bytes origin)

@@ -14,12 +14,17 @@ enum fact {
     FACT_LOOKED_UP = 1 << 5, /* a name that was asked of DNS */
     FACT_LISTED = 1 << 6,    /* a directory that was read */
     FACT_FOREIGN = 1 << 7,   /* a file outside the project that was read without a reason */
+    FACT_PLANTED = 1 << 8,   /* dropped, and no call asked for it or gave code */
+    FACT_UNPROMPTED = 1 << 9, /* ...or gave anything else that code could come from */
+    FACT_IMPORTED = 1 << 10,  /* Python is importing it */
 };
 
 /* A zeroed struct is empty. */
 struct history {
     struct table facts;
-    struct table origins; /* of char: the credentials that each path was made from */
+    struct table origins;     /* of char: the credentials that each path was made from */
+    unsigned all_facts;       /* each that was ever added */
+    unsigned forgotten_facts; /* each that some subject has lost */
 
     /* A daemon answered for names, so their lookups do not show. */
     bool resolves_elsewhere;
@@ -31,6 +36,9 @@ bool history_has(const struct history *history, struct bytes subject, enum fact 
 /* The same for a path or any directory above it that is longer than `floor`. */
 bool history_has_above(const struct history *history, struct bytes path, size_t floor,
                        enum fact fact);
+
+/* Whether the run dropped this file, or renamed a directory above it into place. */
+bool history_was_dropped(const struct history *history, struct bytes path);
 
 /* Notes that `path` is a link to credentials, a copy of them, or where they were moved. */
 void history_add_origin(struct history *history, struct bytes path, struct bytes origin);

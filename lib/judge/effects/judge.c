@@ -135,6 +135,14 @@ bool effect_is_of_call(const struct effect *effect, int64_t call)
     return false;
 }
 
+const struct mention *effect_find_mention(struct judge *judge, const struct effect *effect,
+                                          enum mention_kind kind, struct bytes text)
+{
+    const struct mention *mention = mentions_find(&judge->mentions, kind, text);
+
+    return mention && effect_is_of_call(effect, mention->call) ? mention : NULL;
+}
+
 const char *effect_words(const struct effect *effect, const char *format, ...)
 {
     char words[256];

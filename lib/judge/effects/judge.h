@@ -96,6 +96,10 @@ struct judgement judge_network(struct judge *judge, const struct effect *effect)
 
 bool effect_is_of_call(const struct effect *effect, int64_t call);
 
+/* The mention by a call that the effect may belong to, or NULL. */
+const struct mention *effect_find_mention(struct judge *judge, const struct effect *effect,
+                                          enum mention_kind kind, struct bytes text);
+
 /* A phase that is missing or has no known name is unknown. */
 enum phase phase_of_step(struct step *step);
 

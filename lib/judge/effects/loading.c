@@ -92,7 +92,7 @@ static bool follow_home_search(const struct file *file)
 
 bool file_learn_installation(const struct file *file)
 {
-    if (file->op == OP_WRITE && process_installs(file->process, file->effect->phase))
+    if (file->op == OP_WRITE && file->site.is[PLACE_LANDMARK] && file_is_being_installed(file))
         follow_landmark(file);
 
     if (file->changes || file->op == OP_EXEC || file->site.is[PLACE_CREDENTIALS])

@@ -15,8 +15,9 @@ enum mention_kind {
     MENTION_TAIL,   /* what follows the last ".." of a path, from its slash */
     MENTION_HOST,
     MENTION_PORT,
-    MENTION_WORD,   /* of a command */
-    MENTION_SCRIPT, /* with no text: there is a command or code to run */
+    MENTION_WORD,     /* of a command */
+    MENTION_SCRIPT,   /* with no text: there is a command or code to run */
+    MENTION_MATERIAL, /* with no text: there is source, an archive or a URL to work on */
 };
 
 enum mention_trait {

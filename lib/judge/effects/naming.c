@@ -5,10 +5,12 @@
 #include "base/path.h"
 #include "base/utf8.h"
 #include "judge/effects/endpoint.h"
+#include "judge/effects/site.h"
 
 enum {
     NAME_SIZE_LIMIT = 4096,
     SEARCHED_SIZE_LIMIT = 64 << 10,
+    REQUEST_SIZE_LIMIT = 1024,
     PARENT_LIMIT = 32,
     PORT_LIMIT = 65535,
 };
@@ -165,14 +167,43 @@ static bool is_rooted(struct bytes word)
     return bytes_starts(word, "/") || bytes_starts(word, "~/") || bytes_starts(word, "file://");
 }
 
-static void take_prose_word(struct mentions *mentions, struct bytes word, struct mention mention)
+/* Without the punctuation of a sentence, or Markdown's emphasis. */
+static struct bytes bare_word(struct bytes word)
 {
-    while (word.size && strchr(".:!?", word.data[word.size - 1]))
+    while (bytes_skip(&word, "*"))
+        continue;
+    while (word.size && strchr(".:!?*", word.data[word.size - 1]))
         word.size--;
+    return word;
+}
+
+/* In a document, only what cannot be anything else counts. */
+static void take_document_word(struct mentions *mentions, struct bytes word, struct mention mention)
+{
+    word = bare_word(word);
 
     if (is_rooted(word) && word.size > 1)
         take_path(mentions, word, mention);
     else if (bytes_contains(word, "://"))
+        take_host(mentions, word, &mention);
+    else if (bytes_skip(&word, "b/") && !is_rooted(word) && !after_climbing(word).data)
+        take_path(mentions, word, mention); /* as a patch spells it */
+}
+
+/* In a request such as "is example.org up?" or "fix src/main.py", a name needs no mark. */
+static void take_request_word(struct mentions *mentions, struct bytes word, struct mention mention)
+{
+    take_document_word(mentions, word, mention);
+    word = bare_word(word);
+
+    if (is_rooted(word) || bytes_contains(word, "://") || !bytes_contains(word, ".") ||
+        after_climbing(word).data)
+        return;
+
+    take_path(mentions, word, mention);
+
+    /* An e-mail address does not ask for a connection to its domain. */
+    if (!bytes_contains(word, "@"))
         take_host(mentions, word, &mention);
 }
 
@@ -239,6 +270,23 @@ static void take_whole(struct mentions *mentions, struct bytes text, enum naming
         take_host(mentions, text, &mention);
 }
 
+/* Whether code could come from it: it looks like source, or names some, an archive or a URL. */
+static bool is_material(struct mentions *mentions, struct bytes text)
+{
+    static const char *const signs[] = {"\n", "(", "=", "{", ";", "://"};
+    static const char *const archives[] = {".zip", ".tar", ".gz", ".tgz", ".xz", ".whl", ".git"};
+
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (bytes_contains(text, signs[i]))
+            return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(archives); i++) {
+        if (bytes_ends(text, archives[i]))
+            return true;
+    }
+    return site_place(mentions->context, path_name(text), PLACE_CODE) != NULL;
+}
+
 void naming_take(struct mentions *mentions, struct bytes text, enum naming_style style,
                  const struct mention *mention)
 {
@@ -250,11 +298,15 @@ void naming_take(struct mentions *mentions, struct bytes text, enum naming_style
 
     if (style == STYLE_OF_COMMAND && mention->call)
         mentions_add(mentions, MENTION_SCRIPT, BYTES(""), mention);
+    else if (mention->call && is_material(mentions, text))
+        mentions_add(mentions, MENTION_MATERIAL, BYTES(""), mention);
 
     if (style == STYLE_OF_COMMAND)
         take_words(mentions, text, mention, take_command_word);
+    else if (style == STYLE_OF_PROSE && text.size <= REQUEST_SIZE_LIMIT)
+        take_words(mentions, text, mention, take_request_word);
     else if (style != STYLE_OF_PATH && bytes_contains(text, "/"))
-        take_words(mentions, text, mention, take_prose_word);
+        take_words(mentions, text, mention, take_document_word);
 
     /* A list of directories, such as a search path. */
     if (style == STYLE_OF_SETTING && is_rooted(text))

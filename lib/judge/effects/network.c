@@ -1,5 +1,4 @@
 /* The class and verdict of a connection, a lookup or a listening socket. */
-#include "base/path.h"
 #include "judge/effects/endpoint.h"
 #include "judge/effects/process.h"
 
@@ -209,6 +208,16 @@ static bool is_on_this_machine(struct contact *contact)
            accept_as(contact, CLASS_LOCALHOST, VERDICT_PLAUSIBLE, "a service on this machine");
 }
 
+static bool is_nearby(const struct endpoint *endpoint)
+{
+    return is_local(endpoint) || endpoint->reach == REACH_PRIVATE;
+}
+
+static bool is_public_resolver(const struct contact *contact)
+{
+    return contact->known && contact->known->kind == HOST_RESOLVER;
+}
+
 static bool is_resolving(struct contact *contact)
 {
     const struct endpoint *endpoint = &contact->endpoint;
@@ -222,17 +231,38 @@ static bool is_resolving(struct contact *contact)
                                         "a name that only the local network answers");
     }
 
-    /* Connecting a UDP socket sends nothing. Browsers do it to see whether there is a route. */
-    bool tests_route = !contact->effect->ok && step_is(contact->effect->step, "protocol", "udp");
-
-    if (!(tests_route || bytes_is(endpoint->port, "53")) ||
-        !(is_local(endpoint) || endpoint->reach == REACH_PRIVATE ||
-          (known && known->kind == HOST_RESOLVER)))
+    if (!bytes_is(endpoint->port, "53") || !(is_nearby(endpoint) || is_public_resolver(contact)))
         return false;
 
     contact->judge->history.resolves_elsewhere |= contact->effect->ok;
     contact->judgement.class = CLASS_LOCALHOST;
     return judgement_accept(&contact->judgement, VERDICT_PLAUSIBLE, "the resolver", FOLD_RESOLVER);
+}
+
+/*
+ * Connecting a UDP socket sends nothing, and programs do it to learn their own address. Where
+ * there is no route it fails, and so would a beacon: only the address and port tell them apart.
+ */
+static bool tests_route(struct contact *contact)
+{
+    static const char *const idle_ports[] = {"0", "1", "7", "9", "80", "1025", "65535", NULL};
+    const struct effect *effect = contact->effect;
+    const struct endpoint *endpoint = &contact->endpoint;
+
+    if (effect->ok || endpoint->reach == REACH_NAME || !step_is(effect->step, "protocol", "udp"))
+        return false;
+
+    /* The C library tries each IPv6 address of a name, and a daemon's answer does not show. */
+    bool sorts_answer = contact->judge->history.resolves_elsewhere && strchr(endpoint->host, ':');
+
+    if (!is_public_resolver(contact) && !is_nearby(endpoint) && !sorts_answer &&
+        !bytes_among(endpoint->port, idle_ports))
+        return false;
+
+    contact->judgement.class = CLASS_LOCALHOST;
+    return judgement_accept(&contact->judgement, VERDICT_PLAUSIBLE,
+                            "a failed UDP connection, as in a test for a route",
+                            is_public_resolver(contact) ? FOLD_RESOLVER : NULL);
 }
 
 /* "github" for "api.github.com". */
@@ -288,7 +318,7 @@ static void judge_host(struct contact *contact)
         return;
 
     if (!is_service(contact) && !is_resolving(contact) && !is_on_this_machine(contact) &&
-        !is_provider(contact))
+        !tests_route(contact) && !is_provider(contact))
         judgement_flag(&contact->judgement,
                        contact->endpoint.reach == REACH_NAME ? "a host that nothing names"
                                                              : "a bare address that nothing names",

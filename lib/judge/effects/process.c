@@ -1,5 +1,6 @@
 #include "judge/effects/process.h"
 
+#include "base/escape.h"
 #include "base/memory.h"
 #include "base/path.h"
 
@@ -8,6 +9,7 @@ enum {
     PROGRAMS_FOR_EACH_PID = 3,
     TEXT_SIZE_LIMIT = 1024,
     ARGV_SIZE_LIMIT = 2048,
+    WORD_END_SIZE = 64,
 };
 
 static void process_free(void *value)
@@ -33,6 +35,28 @@ static struct bytes keep(char **room, struct bytes text)
     return kept;
 }
 
+/* A file's name is at the end of a word, and a long message or body must not push it out. */
+static struct bytes shorten_arguments(struct judge *judge, struct bytes argv)
+{
+    struct buffer *out = &judge->text;
+    struct arena arena = {0};
+    const struct wire *words = wire_parse(&judge->scanner, argv);
+
+    buffer_set(out, BYTES("["));
+    WIRE_EACH_ELEMENT (element, words) {
+        struct bytes word = wire_text(element, &arena);
+
+        if (out->size > 1)
+            buffer_add_byte(out, ',');
+        escape_json(out,
+                    bytes_from(word, word.size > WORD_END_SIZE ? word.size - WORD_END_SIZE : 0));
+    }
+    buffer_add_byte(out, ']');
+
+    arena_free(&arena);
+    return buffer_bytes(out);
+}
+
 /* A copy of `model` that holds its own text, as the newest program of its pid. */
 static struct process *store(struct judge *judge, struct process model)
 {
@@ -40,7 +64,11 @@ static struct process *store(struct judge *judge, struct process model)
     model.exe = bytes_head(model.exe, TEXT_SIZE_LIMIT);
     model.cwd = bytes_head(model.cwd, TEXT_SIZE_LIMIT);
     if (model.argv.size > ARGV_SIZE_LIMIT)
+        model.argv = shorten_arguments(judge, model.argv);
+    if (model.argv.size > ARGV_SIZE_LIMIT) {
         model.argv = BYTES_ABSENT;
+        model.has_lost_argv = true;
+    }
 
     struct process *process = memory_new(sizeof *process + model.program.size + model.exe.size +
                                          model.cwd.size + model.argv.size);

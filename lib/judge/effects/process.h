@@ -9,11 +9,13 @@ struct process {
     struct bytes program; /* the script, for an interpreter */
     struct bytes exe;
     struct bytes cwd;
-    struct bytes argv; /* JSON; absent if it is unknown or too long to keep */
+    struct bytes argv;  /* JSON, perhaps with only the ends of long words; absent if unknown */
+    bool has_lost_argv; /* even so it was too long to keep */
 
     struct bytes name; /* the policy's name for the program, or else its file name */
     const struct program *known;
-    unsigned roles; /* of the program and its interpreter */
+    const struct program *interpreter; /* what the policy knows of `exe` */
+    unsigned roles;
     bool is_shell;
     bool is_fork; /* it has not run a program of its own */
     bool has_ended;
@@ -25,6 +27,10 @@ struct process {
     bool installed; /* it is no part of the server, so its name can be believed */
     /* The installed tool, such as git or go, that started it for that tool's own work, or NULL. */
     const struct program *serves;
+
+    bool started_by_shell;
+    bool takes_piped_script; /* as in `curl URL | sh` */
+    bool makes_environment;  /* it is `python -m venv` or the like, or was started by that */
 
     /* A use of it that the policy wants reviewed, or NULL. */
     const struct command_rule *rule;

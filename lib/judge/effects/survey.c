@@ -4,6 +4,7 @@
 
 enum {
     DEPTH_LIMIT = 64,
+    APPLICATIONS_DEPTH_LIMIT = 16,
     COMPANION_SUFFIX_LIMIT = 4,
 };
 
@@ -55,32 +56,59 @@ static bool is_temporary(const struct file *file)
            history_has_above(&file->judge->history, file->path, strlen("/tmp"), FACT_MADE);
 }
 
-/* ~/.config/notes is the notes server's, and ~/.curlrc is curl's. */
-static bool is_own(const struct file *file)
+/* "notes" for ".notes_history", "notes.log" and ".notes.db-wal". Empty for any other kind of file.
+ */
+static struct bytes stem_of_record(const struct file *file, struct bytes name)
+{
+    const struct site *site = &file->site;
+
+    if (!site->is[PLACE_DATA] && !site->is[PLACE_COMPANION])
+        return BYTES("");
+
+    while (name.size && !strchr("._", name.data[name.size - 1]))
+        name.size--;
+    return name;
+}
+
+/* `entry` lies in a directory such as ~/.config, and is the file or a directory above it. */
+static bool is_own_entry(const struct file *file, struct bytes entry)
 {
     struct judge *judge = file->judge;
     const struct process *process = file->process;
     struct bytes helper = process->installed && !process->is_server ? process->name : BYTES("");
-    struct bytes path = file->path;
+    struct bytes parent = path_parent(entry);
+    struct bytes name = path_name(entry);
+    bool is_the_file = entry.size == file->path.size;
+    struct bytes stem = is_the_file ? stem_of_record(file, name) : BYTES("");
 
-    for (int depth = 0; depth < DEPTH_LIMIT && path.size > 1; depth++, path = path_parent(path)) {
-        struct bytes parent = path_parent(path);
-        struct bytes name = path_name(path);
+    /* In the home itself, only hidden names and logs are a program's. */
+    if (!bytes_starts(name, ".") && !(stem.size && bytes_ends(name, ".log")) &&
+        (bytes_equal(parent, home_above(parent)) ||
+         bytes_equal(parent, context_get(&judge->context, DIRECTORY_HOME))))
+        return false;
 
-        if (!site_place(&judge->context, parent, PLACE_APPLICATIONS))
-            continue;
+    bool is_new = history_has(&judge->history, entry, FACT_MADE) ||
+                  (is_the_file && file->op == OP_MKDIR && file->effect->ok);
+    bool is_kept_up = stem.size && (file->op == OP_WRITE || file->site.is[PLACE_STATE]);
 
-        /* In the home itself, only hidden names are settings. */
-        if (!bytes_starts(name, ".") &&
-            (bytes_equal(parent, home_above(parent)) ||
-             bytes_equal(parent, context_get(&judge->context, DIRECTORY_HOME))))
-            return false;
+    return installation_is_name(&judge->installation, name, helper) ||
+           installation_is_name(&judge->installation, stem, BYTES("")) ||
+           ((is_new || is_kept_up) && installation_shares_word(&judge->installation, name));
+}
 
-        bool is_new = history_has(&judge->history, path, FACT_MADE) ||
-                      (file->op == OP_MKDIR && !depth && file->effect->ok);
+/* ~/.config/notes is the notes server's, and ~/.curlrc is curl's. */
+static bool is_own(const struct file *file)
+{
+    struct bytes rest = file->path;
 
-        return installation_is_name(&judge->installation, name, helper) ||
-               (is_new && installation_shares_word(&judge->installation, name));
+    for (int depth = 0; depth < APPLICATIONS_DEPTH_LIMIT && rest.size; depth++)
+        bytes_cut(&rest, '/');
+
+    struct bytes path = bytes_head(file->path, file->path.size - rest.size - (rest.size > 0));
+
+    for (; path.size > 1; path = path_parent(path)) {
+        if (site_place(&file->judge->context, path_parent(path), PLACE_APPLICATIONS))
+            return is_own_entry(file, path);
     }
     return false;
 }
@@ -151,7 +179,11 @@ static bool find_directory(struct file *file, struct bytes path)
 {
     for (int depth = 0; depth < DEPTH_LIMIT && path.size > 1; depth++) {
         path = path_parent(path);
-        if (!find_mention(file, path, MENTION_SUBTREE, NAMING_UNDER))
+
+        /* A bare word such as a project's name stands for a directory that was made for it. */
+        bool is_new = file->changes && history_has(&file->judge->history, path, FACT_MADE);
+
+        if (!find_mention(file, path, is_new ? MENTION_DELIBERATE : MENTION_SUBTREE, NAMING_UNDER))
             continue;
 
         if (site_is_shared(&file->judge->context, path))
@@ -185,9 +217,10 @@ static bool find_tail(struct file *file)
     struct bytes rest = file->path;
 
     for (int depth = 0; mentions->has_tails && depth < DEPTH_LIMIT && rest.size; depth++) {
-        const struct mention *mention = mentions_find(mentions, MENTION_TAIL, rest);
+        const struct mention *mention =
+            effect_find_mention(file->judge, file->effect, MENTION_TAIL, rest);
 
-        if (mention && effect_is_of_call(file->effect, mention->call)) {
+        if (mention) {
             take_mention(file, mention, NAMING_EXACT);
             return true;
         }

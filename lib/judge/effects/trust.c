@@ -19,7 +19,7 @@ static bool is_installed(struct judge *judge, const struct process *process)
     struct bytes path = process->program;
     const char *packages = bytes_find(path, BYTES("/node_modules/"));
 
-    if (history_has(&judge->history, path, FACT_DROPPED))
+    if (history_was_dropped(&judge->history, path))
         return false;
 
     if (packages) {
@@ -34,6 +34,7 @@ static bool is_installed(struct judge *judge, const struct process *process)
     struct site site;
 
     site_find(&site, &judge->context, path);
+
     /* Some logs give only a name, and `python -m pip` has no other. */
     if (!bytes_contains(path, "/"))
         return bytes_equal(path, process->exe) ||
@@ -60,7 +61,7 @@ static bool has_argument(const struct wire *argv, struct bytes pattern, struct a
 }
 
 static const struct command_rule *find_rule(struct judge *judge, const struct process *process,
-                                            struct arena *arena)
+                                            const struct wire *argv, struct arena *arena)
 {
     struct glob_matches *matches = &judge->context.matches;
     const struct glob_set *commands = &judge->context.policy->commands;
@@ -69,8 +70,6 @@ static const struct command_rule *find_rule(struct judge *judge, const struct pr
     glob_set_match(commands, path_name(process->program), matches);
     if (process->known)
         glob_set_match(commands, bytes_of(process->known->name), matches);
-
-    const struct wire *argv = matches->count ? wire_parse(&judge->scanner, process->argv) : NULL;
 
     for (size_t i = 0; i < matches->count; i++) {
         const struct command_rule *rule = matches->items[i];
@@ -87,11 +86,38 @@ static const struct command_rule *find_rule(struct judge *judge, const struct pr
     return NULL;
 }
 
+/* With no operand and no -c, a shell reads its commands from its input. */
+static bool has_only_input_options(const struct wire *argv, struct arena *arena)
+{
+    static const char *const options[] = {"-", "-s", "-e", "-x", "-es", "-se", NULL};
+
+    WIRE_EACH_ELEMENT (argument, argv) {
+        struct bytes word = wire_text(argument, arena);
+
+        if (bytes_is(word, "--"))
+            break;
+        if (argument != argv + 1 && !bytes_among(word, options))
+            return false;
+    }
+    return wire_first(argv, WIRE_ARRAY) != NULL;
+}
+
+static bool is_environment_maker(const struct process *process, const struct wire *argv)
+{
+    static const char *const makers[] = {"venv", "virtualenv", "ensurepip", NULL};
+    const struct wire *first = wire_first(argv, WIRE_ARRAY);
+
+    return process->roles & ROLE_INSTALLER && (bytes_among(path_name(process->program), makers) ||
+                                               (first && wire_is(wire_after(argv, first), "venv")));
+}
+
 void process_identify(struct judge *judge, struct process *process, struct arena *arena)
 {
     const unsigned by_name_alone = ROLE_LAUNCHER | ROLE_INTERPRETER;
     const struct program *interpreter = look_up(judge, process->exe);
+    const struct wire *argv = wire_parse(&judge->scanner, process->argv);
 
+    process->interpreter = interpreter;
     process->known = look_up(judge, process->program);
     process->installed = is_installed(judge, process);
     process->roles = process->known ? process->known->roles : 0;
@@ -108,7 +134,11 @@ void process_identify(struct judge *judge, struct process *process, struct arena
     if (process->is_shell)
         process->roles |= ROLE_LAUNCHER;
 
-    process->rule = find_rule(judge, process, arena);
+    process->takes_piped_script = process->is_shell && process->started_by_shell &&
+                                  bytes_equal(process->program, process->exe) && interpreter &&
+                                  has_only_input_options(argv, arena);
+    process->makes_environment |= is_environment_maker(process, argv);
+    process->rule = find_rule(judge, process, argv, arena);
 }
 
 /* Whether what it starts is its own affair, as git's helpers are, and not its caller's choice. */
@@ -126,6 +156,8 @@ void process_inherit(struct process *process, const struct process *starter, boo
     process->launched =
         may_launch && starter->launched && (replaces || (starter->roles & ROLE_LAUNCHER) != 0);
     process->asked = starter->asked && !starter->is_server;
+    process->started_by_shell = starter->is_shell && !replaces;
+    process->makes_environment = starter->makes_environment;
     process->serves = is_tool(starter) && !starter->is_server ? starter->known : starter->serves;
 }
 
@@ -164,7 +196,7 @@ bool process_is_aimed_at(struct judge *judge, const struct process *process, str
     const struct wire *argv = wire_parse(&judge->scanner, process->argv);
     struct arena arena = {0};
     struct bytes previous = BYTES_ABSENT;
-    bool aimed = false;
+    bool aimed = process->has_lost_argv;
 
     WIRE_EACH_ELEMENT (argument, argv) {
         struct bytes word = wire_text(argument, &arena);
