@@ -76,8 +76,7 @@ static void write_cell(struct page *page, const struct cell *cell, size_t start)
         page_pad(page, start, 0);
 
     if (cell->kind == CELL_PROSE) {
-        buffer_set(&page->draft, cell->text);
-        page_wrap_draft(page, cell->style);
+        page_wrap(page, cell->style, cell->text);
         return;
     }
 

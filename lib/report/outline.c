@@ -6,9 +6,10 @@ static void add_phases(json_t *groups, const json_t *report, bool early)
     size_t index = 0;
     json_t *phase = NULL;
 
-    json_array_foreach (json_object_get(report, "phases"), index, phase)
+    json_array_foreach (json_object_get(report, "phases"), index, phase) {
         if (bytes_among(tree_get_text(phase, "phase"), early_phases) == early)
             json_array_append(groups, phase);
+    }
 }
 
 json_t *outline_groups(const json_t *report)

@@ -9,6 +9,7 @@
 
 enum {
     FLUSH_SIZE = 64 << 10,
+    LEAST_PIECE = 20, /* of a word that is broken */
 };
 
 static bool is_printable_ascii(struct bytes text)
@@ -25,6 +26,9 @@ static bool is_printable_ascii(struct bytes text)
 static size_t width_of(struct page *page, struct bytes text)
 {
     size_t mark = page->out.size;
+
+    if (is_printable_ascii(text))
+        return text.size;
 
     terminal_add(&page->out, false, STYLE_PLAIN, text);
 
@@ -66,28 +70,89 @@ void page_printf(struct page *page, enum style style, const char *format, ...)
     free(text);
 }
 
+struct bytes page_take_draft(struct page *page)
+{
+    struct bytes text = buffer_bytes(&page->draft);
+
+    buffer_clear(&page->draft);
+    return text;
+}
+
 void page_add_draft(struct page *page, enum style style)
 {
-    page_add(page, style, buffer_bytes(&page->draft));
-    buffer_clear(&page->draft);
+    page_add(page, style, page_take_draft(page));
+}
+
+void page_add_unbroken(struct page *page, enum style style, struct bytes text, size_t margin,
+                       size_t gap)
+{
+    if (page->column > margin && page->column + gap + width_of(page, text) > PAGE_WIDTH)
+        page_end_line(page);
+
+    page_pad(page, margin, page->column > margin ? gap : 0);
+    page_add(page, style, text);
+}
+
+/* The longest start of `word` that fits on the line, and at least one character. */
+static struct bytes fitting_head(struct page *page, struct bytes word)
+{
+    struct bytes rest = word;
+    size_t size = 0;
+
+    for (size_t width = page->column; rest.size; size = word.size - rest.size) {
+        utf8_take(&rest);
+        width += width_of(page, bytes_between(word.data + size, rest.data));
+        if (width > PAGE_WIDTH && size)
+            break;
+    }
+    return bytes_head(word, size);
+}
+
+static void add_in_pieces(struct page *page, enum style style, struct bytes word, size_t margin)
+{
+    for (;;) {
+        struct bytes piece = fitting_head(page, word);
+
+        page_add(page, style, piece);
+        word = bytes_from(word, piece.size);
+        if (!word.size)
+            return;
+
+        page_end_line(page);
+        page_pad(page, margin, 0);
+    }
+}
+
+void page_fold(struct page *page, enum style style, struct bytes text, size_t margin)
+{
+    for (bool first = true; text.size; first = false) {
+        struct bytes word = bytes_cut(&text, ' ');
+        size_t width = width_of(page, word);
+
+        /* A word that would not fit on a line of its own may as well start on this one. */
+        if (!first && page->column + 1 + width > PAGE_WIDTH &&
+            (margin + width <= PAGE_WIDTH || page->column + LEAST_PIECE > PAGE_WIDTH))
+            page_end_line(page);
+        if (!first)
+            page_pad(page, page->column ? 0 : margin, page->column > 0);
+
+        add_in_pieces(page, style, word, margin);
+    }
+}
+
+void page_wrap(struct page *page, enum style style, struct bytes text)
+{
+    size_t margin = page->column;
+
+    while (text.size)
+        page_add_unbroken(page, style, bytes_cut(&text, ' '), margin, 1);
+
+    page_end_line(page);
 }
 
 void page_wrap_draft(struct page *page, enum style style)
 {
-    size_t margin = page->column;
-
-    for (struct bytes rest = buffer_bytes(&page->draft); rest.size;) {
-        struct bytes word = bytes_cut(&rest, ' ');
-
-        if (page->column > margin && page->column + 1 + width_of(page, word) > PAGE_WIDTH)
-            page_end_line(page);
-
-        page_pad(page, margin, page->column > margin);
-        page_add(page, style, word);
-    }
-
-    buffer_clear(&page->draft);
-    page_end_line(page);
+    page_wrap(page, style, page_take_draft(page));
 }
 
 void page_pad(struct page *page, size_t column, size_t least)

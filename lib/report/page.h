@@ -12,7 +12,7 @@ struct page {
     bool color;
 
     struct buffer out;
-    struct buffer draft; /* where a caller may compose recorded text for page_add_draft */
+    struct buffer draft; /* where a caller may compose recorded text */
     size_t column;
 };
 
@@ -20,10 +20,21 @@ struct page {
 void page_add(struct page *page, enum style style, struct bytes text);
 void page_printf(struct page *page, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* Adds the draft and empties it. */
-void page_add_draft(struct page *page, enum style style);
+/* Adds prose, broken between words into lines that start at the current column. Ends the line. */
+void page_wrap(struct page *page, enum style style, struct bytes text);
 
-/* The same, broken between words into lines that start at the current column. Ends the line. */
+/* Adds text that goes on at `margin` in further lines, and breaks even a word that is too long. */
+void page_fold(struct page *page, enum style style, struct bytes text, size_t margin);
+
+/* Adds text after `gap` spaces, or at `margin` on the next line if it does not fit on this one. */
+void page_add_unbroken(struct page *page, enum style style, struct bytes text, size_t margin,
+                       size_t gap);
+
+/* Empties the draft, and returns what it held. That lasts until something else is composed. */
+struct bytes page_take_draft(struct page *page);
+
+/* page_add and page_wrap of that. */
+void page_add_draft(struct page *page, enum style style);
 void page_wrap_draft(struct page *page, enum style style);
 
 /* Adds spaces up to `column`, and at least `least` of them. */

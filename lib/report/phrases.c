@@ -68,6 +68,24 @@ void report_write_contract(struct buffer *out, const json_t *call, json_t *intro
         buffer_printf(out, " Claims: %s.", hints.data);
 }
 
+void report_write_fate(struct buffer *out, const json_t *process)
+{
+    struct bytes ending = tree_get_text(process, "ending");
+
+    if (json_is_true(json_object_get(process, "arguments_vary")))
+        buffer_printf(out, "arguments vary between runs%s", ending.size ? ", " : "");
+    buffer_add(out, ending);
+}
+
+void report_write_unlisted(struct buffer *out, const json_t *fold)
+{
+    json_int_t unlisted = json_integer_value(json_object_get(fold, "count")) -
+                          (json_int_t)json_array_size(json_object_get(fold, "items"));
+
+    if (unlisted > 0)
+        buffer_printf(out, "and %lld more, which mcpsift effects lists", unlisted);
+}
+
 /* "stray-text: What was wrong. (4 times, 3/3, run1.strace:12)" */
 static void add_remark(json_t *sentences, const json_t *report, const json_t *claim,
                        const char *name_key)
@@ -112,7 +130,16 @@ json_t *report_causes(const json_t *report)
     const json_t *graph = json_object_get(report, "graph");
     json_t *sentences = json_array();
 
-    if (json_integer_value(json_object_get(graph, "calls")) > 1)
+    if (json_integer_value(json_object_get(graph, "calls")) < 2)
+        return sentences;
+
+    /* Most tasks have no edge, and one line says that. */
+    if (json_array_size(json_object_get(graph, "sentences")) == 1 &&
+        !json_integer_value(json_object_get(graph, "edges")))
+        json_array_append_new(sentences,
+                              json_string("No call was seen to feed another, so no "
+                                          "chain, root cause or critical path is given."));
+    else
         json_array_extend(sentences, json_object_get(graph, "sentences"));
 
     return sentences;

@@ -4,7 +4,7 @@
 
 #include "json/tree.h"
 
-/* Appends "2/3", with the set of runs if only one has it. */
+/* Appends "2/3", with the set of runs if only one set has it. */
 void report_write_share(struct buffer *out, const json_t *claim);
 
 /* The heading of an entry of the review. */
@@ -15,6 +15,15 @@ void report_write_circumstances(struct buffer *out, const json_t *entry);
 
 /* Appends a call's contract, unless the object `introduced` says that its tool has had its turn. */
 void report_write_contract(struct buffer *out, const json_t *call, json_t *introduced);
+
+/* Appends how a process ended and whether its arguments vary, if there is anything to say. */
+void report_write_fate(struct buffer *out, const json_t *process);
+
+/* Appends how many of a fold's effects are not among its items, if any. */
+void report_write_unlisted(struct buffer *out, const json_t *fold);
+
+/* What a variation with no consequences says. */
+#define REPORT_NO_CONSEQUENCE "No result or effect was seen to differ between the sets."
 
 /* Each is a new array of sentences. */
 json_t *report_notes(const json_t *report);  /* the findings that are only notes */

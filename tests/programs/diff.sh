@@ -236,17 +236,17 @@ test_many_results_and_paths_are_counted() {
 }
 
 test_versus_leaves_out_what_varies_within_a_side() {
-    run_answering a1 '{"q":"x"}' '{"took":1,"hits":1}'
-    run_answering a2 '{"q":"x"}' '{"took":2,"hits":1}'
-    run_answering b1 '{"q":"y"}' '{"took":3,"hits":5}'
-    run_answering b2 '{"q":"y"}' '{"took":4,"hits":5}'
+    run_answering a1 '{"q":"x"}' '{"load":1,"hits":1}'
+    run_answering a2 '{"q":"x"}' '{"load":2,"hits":1}'
+    run_answering b1 '{"q":"y"}' '{"load":3,"hits":5}'
+    run_answering b2 '{"q":"y"}' '{"load":4,"hits":5}'
     expect_status 1 mcpsift diff --format json a1 a2 --vs b1 b2
     expect_query '[{"type":"change","what":"argument $.q of work","left":"x","right":"y"}]' \
         'map(select(.type == "change"))' out
     expect_query '["$.hits"]' 'map(.differences | arrays[].path)' out
     expect_query '[[]]' 'map(.warnings // empty)' out
 
-    run_answering a3 '{"q":"x"}' '{"took":9,"hits":1}'
+    run_answering a3 '{"q":"x"}' '{"load":9,"hits":1}'
     expect_status 0 mcpsift diff a1 a2 --vs a3
     expect_words "1 more varies from run to run" out
 }
@@ -381,6 +381,142 @@ test_mistakes_give_trouble_and_no_output() {
     expect_status 2 mcpsift diff --format md a
     expect_status 2 mcpsift diff a missing
     [[ ! -s out ]]
+}
+
+# timed FILE SECONDS RESULT [ARGUMENTS]: a call so long after 2026-09-21T14:13:20Z, by a process
+# whose id is 500 more than that.
+timed() {
+    local none='{}'
+    {
+        begin "$1"
+        step process "\"pid\":$((500 + $2)),\"exe\":\"/opt/demo/server\",\"phase\":\"startup\""
+        call 3 work "${4:-$none}" "$3" "time: $((1790000000 + $2))"
+        end
+    } >"$1"
+}
+
+# expect_pairs STATUS: reads lines of LEFT|RIGHT, the results of two runs that are 100 s apart.
+expect_pairs() {
+    local left right
+    while IFS='|' read -r left right; do
+        timed a 0 "{\"v\":$left}" && timed b 100 "{\"v\":$right}"
+        expect_status "$1" mcpsift diff a b
+    done
+}
+
+UUID_A=3f2b8c1e-7a4d-4e9b-b1c6-0d5e8f7a2c31
+UUID_B=9a0c11de-52f3-4c1a-8e77-aa01b2c3d4e5
+
+test_times_and_ids_in_results_are_no_difference() {
+    expect_pairs 0 <<PAIRS
+"at 2026-09-21T23:13:20.125+09:00."|"at 2026-09-21T23:15:00.5+09:00."
+"expires 2026-10-21 14:13:20"|"expires 2026-10-21 14:15:00"
+"Mon Sep 21 14:13:20 UTC 2026"|"Mon Sep 21 14:15:01 UTC 2026"
+[1790000000123,1790000000.25]|[1790000100456,1790000100.75]
+"500"|"600"
+{"workerPid":1,"pid":7}|{"workerPid":2,"pid":9}
+"job-$UUID_A"|"job-$UUID_B"
+"{\\"requestId\\":1,\\"id\\":\\"job_8f3kd92m\\"}"|"{\\"requestId\\":2,\\"id\\":\\"job_0qq71xzp\\"}"
+{"elapsed_ms":1.5,"log":"Done in 12ms"}|{"elapsed_ms":20,"log":"Done in 9ms"}
+"http://127.0.0.1:41234/ /tmp/tmpq8_zk31a"|"http://127.0.0.1:39001/ /tmp/tmpabcdefgh"
+"/tmp/note-eytax7z3.txt"|"/tmp/note-0d7hw2xx.txt"
+PAIRS
+    expect_words "No difference. 1 call varies only in times or ids (--all shows them)." out
+    expect_status 0 mcpsift diff --all a b
+    expect_words 'incidental: $.v: "/tmp/note-eytax7z3.txt" -> "/tmp/note-0d7hw2xx.txt"' out
+    expect_status 0 mcpsift diff --format json a b
+    expect_query '[[false,"$.v"]]' 'map(select(.type == "call") | [.differs, .incidental[].path])' out
+}
+
+test_what_only_resembles_a_time_or_an_id_is_a_difference() {
+    expect_pairs 1 <<PAIRS
+"due 2026-09-21T14:13:20Z"|"due 2026-09-22T14:15:00Z"
+"due 2026-09-21"|"due 2026-09-22"
+"14:13:20 allowed"|"14:15:00 denied"
+"14:13:20"|"14:15:00 and more"
+1500000000|1500000100
+"500"|"601"
+"job-$UUID_A"|"evil-$UUID_B"
+"${UUID_A/-4e9b/-5e9b}"|"${UUID_B/-4c1a/-5c1a}"
+{"id":"user_1234"}|{"id":"user_5678"}
+{"id":"user_8f3kd92m"}|{"id":"admin_0qq71xzp"}
+{"id":"$(printf 1a%.0s {1..20})"}|{"id":"$(printf 2b%.0s {1..20})"}
+"expires in 30s"|"expires in 60s"
+"localhost:8080"|"localhost:8081"
+"/tmp/out-success"|"/tmp/out-failure"
+"pid \\u00011\\u0002 allowed"|"pid \\u00011\\u0002 denied"
+PAIRS
+}
+
+test_an_id_that_two_runs_share_is_not_random() {
+    timed a 0 "\"$UUID_A\"" && timed b 1 "\"$UUID_A\"" && timed c 2 "\"$UUID_B\""
+    expect_status 1 mcpsift diff a b c
+    expect_status 1 mcpsift diff a b --vs c
+    expect_status 0 mcpsift diff a --vs c
+}
+
+test_an_id_in_the_arguments_is_an_input_only_between_sets() {
+    timed a 0 '{}' "{\"job\":\"$UUID_A\"}" && timed b 1 '{}' "{\"job\":\"$UUID_B\"}"
+    expect_status 0 mcpsift diff a b
+    expect_status 1 mcpsift diff a --vs b
+    expect_text 'argument $.job of work' out
+}
+
+test_without_a_clock_a_time_has_to_look_like_a_reading() {
+    run_answering a '{}' '"2026-09-21T10:00:00Z"'
+    run_answering b '{}' '"2026-09-21T10:02:17Z"'
+    run_answering c '{}' '"2026-09-21T15:00:00Z"'
+    run_answering d '{}' '"2026-09-25T10:02:17Z"'
+    expect_status 0 mcpsift diff a b
+    expect_status 1 mcpsift diff a c
+    expect_status 1 mcpsift diff a d
+}
+
+test_a_time_does_not_hide_a_change_in_the_same_text() {
+    timed a1 0 '"14:13:20 1 hit"' && timed a2 10 '"14:13:30 1 hit"'
+    timed b1 20 '"14:13:40 5 hit"' && timed b2 30 '"14:13:50 5 hit"'
+    expect_status 1 mcpsift diff a1 a2 --vs b1 b2
+    expect_text '"14:13:20 1 hit" -> "14:13:40 5 hit"' out
+}
+
+test_a_change_is_found_after_any_number_of_runs_and_times() {
+    local number
+    for number in {1..10}; do
+        timed "run$number" "$number" \
+            "$(jq -cn "{times: [range(1100) | 1790000000 + $number], last: ($number == 10)}")"
+    done
+    expect_status 0 mcpsift diff run{1..9}
+    expect_status 1 mcpsift diff run{1..10}
+    expect_text '$.last: false -> true' out
+}
+
+test_polls_that_bear_a_time_are_one_call() {
+    local polls number
+    for polls in 1 3; do
+        {
+            begin run$polls
+            for ((number = 1; number <= polls; number++)); do
+                call $number status '{}' "\"pending at 14:13:2$number\"" "time: 179000000$number"
+            done
+            call $number status '{}' '"done"'
+            end
+        } >run$polls
+    done
+    expect_status 0 mcpsift diff run1 run3
+}
+
+test_a_time_in_the_contract_is_a_change() {
+    { begin a && tool work "description: \"$UUID_A\"" && end; } >a
+    { begin b && tool work "description: \"$UUID_B\"" && end; } >b
+    expect_status 1 mcpsift diff a b
+}
+
+test_a_long_key_is_cut_in_its_path() {
+    local key
+    key=$(printf 'k%.0s' {1..500})
+    run_answering a '{}' "{\"$key\":1}" && run_answering b '{}' "{\"$key\":2}"
+    expect_status 1 mcpsift diff a b
+    expect_words "\$[\"${key:0:80}\"…]: 1 -> 2" out
 }
 
 run_tests

@@ -92,7 +92,7 @@ test_two_sets_of_runs_show_what_changed() {
     expect_status 1 mcpsift report --format html "$DATA"/runs/clean --vs "$DATA"/runs/leaky
     read_page
     expect_text '1.1.0' variation
-    expect_text 'right only' calls
+    expect_text '3/3 of set 2' calls
 }
 
 test_an_empty_recording_is_inconclusive() {

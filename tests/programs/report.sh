@@ -7,14 +7,6 @@
 
 KEY=/work/me/.ssh/id_rsa
 
-# expect_valid STATUS ARGUMENT...: leaves a JSON report that fits its schema in `out`.
-expect_valid() {
-    local status=$1
-    shift
-    expect_status "$status" mcpsift report --format json "$@"
-    "$(dirname "$(command -v mcpsift)")/../tests/validate" "$ROOT/docs/report.schema.json" out
-}
-
 # audited MANIFEST [MORE FOR THE CALL]: a run with one call, as `record` would describe it.
 audited() {
     { begin log "manifest: {$1}" && tool work && call 3 work '{}' '{}' "${2:-}" && end; } >log
@@ -451,48 +443,6 @@ assert not re.findall(r"@\w|#\d|GH-\d|:smile:|\$|www\.|://", prose), prose
 PYTHON
 }
 
-flood() {
-    begin
-    awk -v calls="$1" -v op="$2" -v folder="$3" 'BEGIN {
-        for (n = 1; n <= calls; n++) {
-            printf "{\"type\":\"call\",\"run\":\"log\",\"call\":%d,\"server\":\"server\",\"from\":\"client\",\"method\":\"tools/call\",\"tool\":\"work\",\"arguments\":{\"n\":%d},\"outcome\":\"%s\"}\n", n, n, n % 100 ? "ok" : "tool_error"
-            for (k = 0; k < 5; k++)
-                printf "{\"type\":\"effect\",\"run\":\"log\",\"at\":\"log:%d\",\"op\":\"%s\",\"target\":\"%s/%d/f%d\",\"phase\":\"call\",\"call\":%d,\"tool\":\"work\",\"server\":\"server\"}\n", n, op, folder, n, k, n
-        }
-    }'
-    effect read $KEY "$1" 'tool: "work", server: "server"'
-    end
-}
-
-test_a_flood_cannot_push_out_a_review_effect() {
-    flood 2000 write /work/app >writes
-    expect_valid 1 writes
-    expect_query "[\"read \$HOME/.ssh/id_rsa\"]" 'map(.review[].title)' out
-    expect_query '[2000]' 'map([.calls[].count] | add)' out
-    expect_query '[10000]' \
-        'map([.calls[] | (.effects[] | select(.op == "write") | 1), .folded[].count] | add)' out
-
-    flood 2000 read /srv/other >reviews
-    expect_status 1 mcpsift report reviews
-    expect_words "TO REVIEW 1. read \$HOME/.ssh/id_rsa" out
-    expect_text "further reads to review" out
-}
-
-test_markdown_folds_to_fit() {
-    flood 600 read /srv/other >log
-    expect_status 1 mcpsift report --format md log
-    (($(wc -c <out) <= 65536))
-    expect_text id_rsa out
-    expect_text "Left out to fit" out
-
-    expect_status 1 mcpsift report --format md --max-size 16384 log
-    (($(wc -c <out) <= 16384))
-    expect_text id_rsa out
-
-    expect_status 1 mcpsift report --format md --all log
-    (($(wc -c <out) > 65536 && $(wc -c <out) <= 1048576))
-}
-
 test_any_field_may_be_missing_or_of_another_type() {
     { hostile_run && mcpsift effects "$DATA/runs/leaky/run1.strace"; } >steps
     python3 - <<'PYTHON'
@@ -566,6 +516,84 @@ test_a_finding_names_its_call_in_its_title() {
         expect_text "tool-roundtrip (error) in call #4 (work)" out
         expect_no_text ": The call to" out
     done
+}
+
+# with_child FILE ARGV ENDING: the server starts one child, and both end so.
+with_child() {
+    {
+        begin "$1"
+        step process '"pid":7,"phase":"startup","exe":"/opt/demo/server"'
+        step process '"pid":7,"speaks":true'
+        call 3 work
+        step process '"pid":8,"parent":7,"phase":"call","call":3,"exe":"/bin/sh"' "argv: $2"
+        step process '"pid":8' "$3"
+        step process '"pid":7' "$3"
+        end
+    } >"$1"
+}
+
+test_a_process_is_not_said_to_do_in_every_run_what_it_did_in_the_first() {
+    with_child a '["sh", "/work/app/a"]' 'status: 0'
+    with_child b '["sh", "/work/app/b"]' 'status: 139, signal: "SIGSEGV"'
+    expect_status 0 mcpsift report a a
+    expect_words "sh \$PROJECT/a (exit 0, 2/2," out
+    expect_no_text ENDING out
+
+    local format endings="exit 0 in 2 runs and killed by SIGSEGV in 1 run"
+    for format in html md text; do
+        expect_status 0 mcpsift report --format $format a a b
+        expect_words "arguments vary between runs, $endings" out
+    done
+    expect_words "ENDING the server's process: $endings" out
+    expect_valid 0 a b
+}
+
+test_long_commands_and_arguments_keep_to_the_page() {
+    local word
+    word=$(printf '日本%s' {1..30})
+    with_child log "[\"sh\", \"-c\", \"$(printf 'echo %s; ' {1..12})\", \"$word\"]" 'status: 0'
+    { begin more && call 3 "$(printf 'tool%s' {1..20})" "$(jq -cn '[range(9) | {"argument\(.)": "value"}] | add')" && end; } >more
+    expect_status 0 mcpsift report log more
+    python3 - <<'PYTHON'
+import unicodedata
+text = open("out", encoding="utf-8").read().partition("\nCALLS")[2]
+for line in text.splitlines():
+    assert sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line) <= 100, line
+assert "echo12;" in "".join(text.split()) and "日本10日本11日本12日本13" in "".join(text.split())
+PYTHON
+}
+
+test_effects_that_differ_in_what_they_take_are_separate_entries() {
+    {
+        begin && call 3 work && call 4 work '{"n":2}'
+        effect connect x.example:80 3 "carries: [\"$KEY\"]"
+        effect connect x.example:80 4 'carries: ["/work/me/.aws/credentials"]'
+        effect link /work/me/.bashrc 3 'source: "/srv/one"'
+        effect link /work/me/.bashrc 3 'source: "/srv/two"'
+        end
+    } >log
+    expect_status 1 mcpsift report log
+    expect_text "4 effects to review" out
+    expect_words "Carries bytes of \$HOME/.aws/credentials" out
+}
+
+test_results_that_vary_only_in_times_are_alike_and_still_unquoted() {
+    { begin a && call 3 work '{}' '{"now":"2026-09-21T14:13:20Z"}' 'time: 1790000000' && end; } >a
+    { begin b && call 3 work '{}' '{"now":"2026-09-21T14:15:00Z"}' 'time: 1790000100' && end; } >b
+    expect_valid 0 a b
+    expect_query '[[false,true,"results alike"]]' 'map(.calls[0].result | [.same, .alike, .agreement])' out
+    expect_text "vary only in times or ids" out
+    expect_no_text 14:1 out
+}
+
+test_a_reply_to_the_server_is_named_as_an_input_and_not_quoted() {
+    local name sampling='from: "server", method: "sampling/createMessage", tool: null'
+    for name in a b; do
+        { begin $name && call 2 x '{}' "{\"text\":\"private $name\"}" "$sampling" && call 3 work && end; } >$name
+    done
+    expect_status 0 mcpsift report a --vs b
+    expect_words "Input: reply to sampling/createMessage" out
+    expect_no_text private out
 }
 
 run_tests

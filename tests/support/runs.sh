@@ -53,3 +53,11 @@ end() {
 expect_words() {
     tr -s ' \n' ' ' <"$2" | grep -F -- "$1" >/dev/null || fail "$2 lacks: $1" "$(head -n 70 "$2")"
 }
+
+# expect_valid STATUS ARGUMENT...: leaves a JSON report that fits its schema in `out`.
+expect_valid() {
+    local status=$1
+    shift
+    expect_status "$status" mcpsift report --format json "$@"
+    "$(dirname "$(command -v mcpsift)")/../tests/validate" "$ROOT/docs/report.schema.json" out
+}

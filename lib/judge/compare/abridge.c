@@ -3,8 +3,6 @@
 #include "base/escape.h"
 #include "base/utf8.h"
 
-#define ELLIPSIS "\u2026"
-
 struct abridger {
     struct buffer *out;
     size_t string_limit;
@@ -25,7 +23,7 @@ void abridge_line(struct buffer *out, struct bytes text, size_t limit)
 
     buffer_add(out, line.size > limit && words > limit / 2 ? bytes_head(head, words - 1) : head);
     if (line.size > limit || rest.size)
-        buffer_add_string(out, " " ELLIPSIS);
+        buffer_add_string(out, " …");
 }
 
 static void write_string(struct abridger *abridger, const struct wire *value)
@@ -35,7 +33,7 @@ static void write_string(struct abridger *abridger, const struct wire *value)
     escape_json(abridger->out, utf8_head(text, abridger->string_limit));
     if (text.size > abridger->string_limit) {
         abridger->out->size--;
-        buffer_add_string(abridger->out, ELLIPSIS "\"");
+        buffer_add_string(abridger->out, "…\"");
         abridger->cut = true;
     }
 }
@@ -49,9 +47,7 @@ static bool begin_item(struct abridger *abridger, const struct wire *container,
     if (abridger->out->size < abridger->end)
         return true;
 
-    buffer_add_string(abridger->out, container->type == WIRE_OBJECT ? "\"" ELLIPSIS
-                                                                      "\": \"" ELLIPSIS "\""
-                                                                    : "\"" ELLIPSIS "\"");
+    buffer_add_string(abridger->out, container->type == WIRE_OBJECT ? "\"…\": \"…\"" : "\"…\"");
     abridger->cut = true;
     return false;
 }

@@ -4,8 +4,7 @@
 
 #include "json/wire.h"
 
-/* Appends at most `limit` bytes of the first line, in whole words, and an ellipsis if there is
- * more. */
+/* Appends the first line in whole words, up to `limit` bytes, and an ellipsis if there is more. */
 void abridge_line(struct buffer *out, struct bytes text, size_t limit);
 
 /*

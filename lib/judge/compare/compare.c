@@ -13,6 +13,7 @@ struct comparison *comparison_new(const struct comparison_options *options)
     comparison->state = memory_new(sizeof *comparison->state);
     comparison->state->values = values_new(options->keep_payloads);
     comparison->state->names = names_new();
+    comparison->state->incidental = incidental_new();
     return comparison;
 }
 
@@ -51,6 +52,7 @@ void comparison_free(struct comparison *comparison)
     draft_free(&state->draft);
     values_free(state->values);
     names_free(state->names);
+    incidental_free(state->incidental);
     table_free(&state->by_key, NULL);
     table_free(&comparison->tools, free);
     buffer_free(&state->key);

@@ -13,10 +13,10 @@
 /* The limits are for each run. What lies past them is counted in a fold or a group of calls. */
 struct comparison_options {
     size_t call_limit;
-    size_t effect_limit; /* for each phase, op and verdict, so that one flood hides nothing else */
+    size_t effect_limit; /* for each kind of effect, so that one flood hides nothing else */
     size_t folded_limit; /* how many folded effects are kept as well as counted */
 
-    /* Keep arguments and results whole, so that they can be compared path by path. */
+    /* Keep arguments whole and large results too, so that they can be quoted path by path. */
     bool keep_payloads;
 
     /* Make targets into globs for later runs: a random name is a "*" even if one run has it. */
@@ -66,6 +66,8 @@ struct sighting {
     struct bytes reply_at;
     const struct compared_value *input;
     const struct compared_value *answer; /* also what the contract says */
+    struct bytes arguments;              /* of a process: the start of its argv, as JSON */
+    struct bytes ending;                 /* of a process, in words */
     const json_t *unmet;                 /* the step of the task that expected another outcome */
     bool carries;
 };
@@ -112,7 +114,6 @@ struct compared {
 
     /* Processes. */
     const struct compared *parent;
-    struct bytes ending;
     bool speaks;
     bool forked; /* it runs its parent's program */
 
@@ -205,7 +206,7 @@ enum extent compared_run_extent(const struct compared_run *run, enum aspect aspe
 enum run_set compared_set(const struct comparison *comparison, const struct compared *item);
 size_t compared_possible(const struct comparison *comparison, const struct compared *item);
 
-/* Whether every run that has it got the same answer, or was given the same arguments. */
+/* Whether every run that has it got the very same answer, or was given the same arguments. */
 bool compared_has_one_answer(const struct compared *item);
 bool compared_has_one_input(const struct compared *item);
 

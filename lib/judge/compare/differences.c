@@ -1,6 +1,6 @@
 #include "judge/compare/differences.h"
 
-#include "judge/compare/paths.h"
+#include "judge/compare/divergence.h"
 #include "judge/compare/wording.h"
 
 static enum aspect aspect_of(const struct compared *item)
@@ -144,6 +144,7 @@ static json_t *list_answers(const struct comparison *comparison, const struct co
 
 static void set_paths(json_t *line, const char *key, json_t *paths)
 {
+    json_object_del(line, key);
     if (json_array_size(paths))
         json_object_set(line, key, paths);
 }
@@ -151,8 +152,8 @@ static void set_paths(json_t *line, const char *key, json_t *paths)
 static json_t *call_line(const struct comparison *comparison, const struct compared *call,
                          enum standing least, enum standing *standing)
 {
-    struct divergence input = paths_diverge(comparison, call, PART_INPUT);
-    struct divergence answer = paths_diverge(comparison, call, PART_ANSWER);
+    struct divergence input = divergence_find(comparison, call, PART_INPUT);
+    struct divergence answer = divergence_find(comparison, call, PART_ANSWER);
     const struct compared_value *first = call->sightings->answer;
     bool routine = call->kind == CALL_ROUTINE && first->outcome == OUTCOME_OK;
     json_t *line = NULL;
@@ -169,16 +170,22 @@ static json_t *call_line(const struct comparison *comparison, const struct compa
     if (routine || (call->kind == CALL_ROUTINE && bytes_is(call->method, "ping")))
         *standing = STANDING_FOLDED;
 
+    if (*standing == STANDING_SAME &&
+        (json_array_size(input.incidental) || json_array_size(answer.incidental)))
+        *standing = STANDING_ALIKE;
+
     if (*standing >= least) {
         line = compared_to_tree(comparison, call);
         json_object_set_new(line, "results", list_answers(comparison, call));
         json_object_set_new(line, "result_differs", json_boolean(answer.differs));
         set_paths(line, "argument_differences", input.paths);
         set_paths(line, "differences", answer.paths);
+        set_paths(line, "argument_incidental", input.incidental);
+        set_paths(line, "incidental", answer.incidental);
     }
 
-    json_decref(input.paths);
-    json_decref(answer.paths);
+    divergence_free(&input);
+    divergence_free(&answer);
     return line;
 }
 
@@ -199,7 +206,7 @@ static bool is_only_renamed(const struct compared *item, const json_t *paths)
 static json_t *declaration_line(const struct comparison *comparison, const struct compared *item,
                                 enum standing least, enum standing *standing)
 {
-    struct divergence declared = paths_diverge(comparison, item, PART_ANSWER);
+    struct divergence declared = divergence_find(comparison, item, PART_ANSWER);
     json_t *line = NULL;
 
     *standing = higher(judge_divergence(&declared), judge_sightings(comparison, item));
@@ -216,7 +223,7 @@ static json_t *declaration_line(const struct comparison *comparison, const struc
             json_object_set_new(line, "rule", json_string("contract-changed"));
     }
 
-    json_decref(declared.paths);
+    divergence_free(&declared);
     return line;
 }
 

@@ -8,6 +8,7 @@
 enum standing {
     STANDING_FOLDED, /* noise or an input, which is never a difference */
     STANDING_SAME,
+    STANDING_ALIKE,    /* a call that is the same but for times and ids */
     STANDING_UNSTEADY, /* it varies within a set of runs, but not between the sets */
     STANDING_DIFFERENT,
 };

@@ -3,15 +3,9 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "judge/compare/names.h"
 
 enum {
-    CONTRACT_LIMIT = 20000,
-    FINDINGS_PER_RULE = 100,
-    RULE_LIMIT = 200,
-    NOTE_LIMIT = 200,
     SOURCE_LIMIT = 32,
-    FOLD_LIMIT = 20000,
 };
 
 /* What a kept step does not need: payloads, and what `struct compared_value` holds. */
@@ -48,7 +42,7 @@ void draft_free(struct draft *draft)
     }
     for (size_t table = 0; table < COUNT_OF(tables); table++)
         table_free(tables[table], NULL);
-    novelty_free(&draft->folded_targets);
+    novelty_free(&draft->counted);
 
     buffer_free(&draft->key);
     buffer_free(&draft->line);
@@ -59,31 +53,6 @@ void draft_free(struct draft *draft)
 struct compared_run *draft_run(const struct draft *draft)
 {
     return &draft->comparison->runs.items[draft->run];
-}
-
-void key_begin(struct buffer *key, enum step_type type)
-{
-    buffer_clear(key);
-    buffer_add_byte(key, (char)type);
-}
-
-void key_add_number(struct buffer *key, uintptr_t number)
-{
-    buffer_add(key, TABLE_KEY(number));
-}
-
-void key_add_text(struct buffer *key, struct bytes text)
-{
-    key_add_number(key, text.size);
-    buffer_add(key, text);
-}
-
-size_t key_count(struct table *counters, struct bytes key)
-{
-    struct table_entry *entry = table_put(counters, key);
-
-    entry->value = (void *)((uintptr_t)entry->value + 1);
-    return (uintptr_t)entry->value;
 }
 
 struct compared *draft_find(const struct draft *draft)
@@ -140,19 +109,30 @@ void draft_keep_step(struct draft *draft, struct compared *item, struct step *st
     item->line = arena_copy(&draft->arena, buffer_bytes(&draft->line));
 }
 
-static void keep_flow(struct compared *item, struct bytes source, json_t *flow)
+static void keep_flow(struct draft *draft, struct compared *item, struct step *step,
+                      struct bytes source, json_t *flow)
 {
+    item->sightings->carries = true;
     if (!item->flows)
         item->flows = json_object();
+    if (json_object_getn(item->flows, source.data, source.size))
+        return;
 
-    if (json_object_size(item->flows) < SOURCE_LIMIT &&
-        !json_object_getn(item->flows, source.data, source.size))
+    if (json_object_size(item->flows) < SOURCE_LIMIT) {
         json_object_setn_nocheck(item->flows, source.data, source.size, flow);
+        return;
+    }
 
-    item->sightings->carries = true;
+    /* What reaches the client is to be reviewed. An effect has a verdict of its own. */
+    struct compared within = {
+        .phase = PHASE_UNKNOWN,
+        .verdict = item->type == STEP_EFFECT ? item->verdict : VERDICT_REVIEW,
+    };
+
+    draft_count_past_limit(draft, &within, "carried files", source, step);
 }
 
-void draft_keep_flows(struct compared *item, struct step *step)
+void draft_keep_flows(struct draft *draft, struct compared *item, struct step *step)
 {
     if (!step_has(step, "carries"))
         return;
@@ -164,183 +144,22 @@ void draft_keep_flows(struct compared *item, struct step *step)
 
     json_array_foreach (flows, index, value) {
         if (tree_get_text(value, "source").data)
-            keep_flow(item, tree_get_text(value, "source"), value);
+            keep_flow(draft, item, step, tree_get_text(value, "source"), value);
     }
     json_array_foreach (carries, index, value) {
         if (json_is_string(value))
-            keep_flow(item, tree_text(value), json_null());
+            keep_flow(draft, item, step, tree_text(value), json_null());
     }
 
     json_decref(carries);
     json_decref(flows);
 }
 
-static struct compared *find_fold(struct draft *draft, const struct compared *within,
-                                  struct bytes label)
-{
-    key_begin(&draft->key, STEP_OTHER);
-    key_add_number(&draft->key, (uintptr_t)within->call);
-    key_add_number(&draft->key, within->phase);
-    key_add_text(&draft->key, label);
-    return draft_find(draft);
-}
-
-struct compared *draft_fold(struct draft *draft, const struct compared *within, struct bytes label,
-                            struct bytes at)
-{
-    struct compared *fold = find_fold(draft, within, label);
-
-    if (!fold && draft->folds.count >= FOLD_LIMIT && within->verdict != VERDICT_REVIEW) {
-        label = BYTES("other effects");
-        fold = find_fold(draft, within, label);
-    }
-    if (fold)
-        return fold;
-
-    fold = draft_add(draft, &draft->folds, STEP_OTHER, label);
-    fold->call = within->call;
-    fold->phase = within->phase;
-    fold->sightings->at = arena_copy(&draft->arena, at);
-    return fold;
-}
-
-void draft_count_past_limit(struct draft *draft, const struct compared *within, const char *what,
-                            struct step *step)
-{
-    bool review = within->verdict == VERDICT_REVIEW;
-    struct bytes label =
-        arena_printf(&step->arena, "further %s%s", what, review ? " to review" : "");
-    struct compared *fold = draft_fold(draft, within, label, step_text(step, "at"));
-
-    fold->past_limit = true;
-    fold->verdict = review ? VERDICT_REVIEW : VERDICT_PLAUSIBLE;
-    fold->sightings->count++;
-}
-
-static int64_t count_of(const struct step *step)
+int64_t draft_count_of(const struct step *step)
 {
     int64_t count = step_integer(step, "count", 1);
 
     return count > 0 && count <= INT32_MAX ? count : 1;
-}
-
-static struct bytes listed_name(struct step *step)
-{
-    static const char *const fields[] = {"tool", "prompt", "resource", "uri", "name"};
-
-    for (size_t index = 0; step->type != STEP_SERVER && index < COUNT_OF(fields); index++) {
-        if (step_has(step, fields[index]))
-            return step_text(step, fields[index]);
-    }
-    return BYTES("");
-}
-
-/* Of several listings in one run, the last one holds. */
-static void take_contract(struct draft *draft, struct step *step)
-{
-    struct bytes name = listed_name(step);
-
-    key_begin(&draft->key, step->type);
-    key_add_text(&draft->key, step_text(step, "server"));
-    key_add_text(&draft->key, name);
-
-    struct compared *item = draft_find(draft);
-
-    if (!item && draft->contract.count >= CONTRACT_LIMIT) {
-        draft_count_past_limit(draft, &(struct compared){.phase = PHASE_STARTUP}, "declarations",
-                               step);
-        return;
-    }
-
-    const struct compared_value *declared =
-        values_take_contract(draft->values, draft_run(draft)->places, step);
-
-    if (!item)
-        item = draft_add(draft, &draft->contract, step->type, name);
-    if (item->sightings->answer != declared)
-        draft_keep_step(draft, item, step);
-
-    item->sightings->answer = declared;
-    item->sightings->count = 1;
-    if (step->type == STEP_SERVER)
-        table_put(&draft->server_labels, item->server);
-    draft->comparison->has_several_servers |= draft->server_labels.count > 1;
-}
-
-/* A log that has no handshake may still label its servers. */
-static void take_label(struct draft *draft, struct step *call)
-{
-    struct bytes label = step_text(call, "server");
-    struct step server = {0};
-
-    if (!label.size || bytes_is(label, "server") || table_find(&draft->server_labels, label) ||
-        draft->contract.count >= CONTRACT_LIMIT)
-        return;
-
-    step_begin(&server, STEP_SERVER, draft_run(draft)->name);
-    step_set_text(&server, "server", label);
-    step_set_text(&server, "at", step_text(call, "at"));
-    take_contract(draft, &server);
-    step_free(&server);
-}
-
-static bool has_room_for_finding(struct draft *draft, struct bytes rule, enum verdict verdict)
-{
-    key_begin(&draft->key, STEP_FINDING);
-    key_add_number(&draft->key, verdict);
-    key_add_text(&draft->key, draft->rule_count < RULE_LIMIT ? rule : BYTES(""));
-
-    size_t count = key_count(&draft->counters, buffer_bytes(&draft->key));
-
-    draft->rule_count += count == 1;
-    return count <= FINDINGS_PER_RULE;
-}
-
-static void take_finding(struct draft *draft, struct step *step)
-{
-    struct bytes rule = step_text(step, "rule");
-    int64_t number = step_integer(step, "call", 0);
-    enum verdict verdict = step_is(step, "level", "note") ? VERDICT_PLAUSIBLE : VERDICT_REVIEW;
-
-    if (!has_room_for_finding(draft, rule, verdict)) {
-        struct compared within = {.phase = PHASE_UNKNOWN, .verdict = verdict};
-
-        draft_count_past_limit(draft, &within, "findings", step);
-        return;
-    }
-
-    struct compared *finding = draft_add(draft, &draft->findings, STEP_FINDING, rule);
-
-    finding->verdict = verdict;
-    finding->call = table_get(&draft->calls_by_number, TABLE_KEY(number));
-    finding->source = arena_copy(&draft->arena, step_text(step, "message"));
-    finding->sightings->count = count_of(step);
-    draft_keep_step(draft, finding, step);
-}
-
-/* Gaps and notifications are counted by their words, and past the limit all together. */
-static void take_note(struct draft *draft, struct compared_list *list, struct step *step,
-                      struct bytes name, struct bytes words)
-{
-    key_begin(&draft->key, step->type);
-    key_add_text(&draft->key, name);
-    names_write_rough(&draft->key, words);
-
-    if (!draft_find(draft) && list->count >= NOTE_LIMIT) {
-        name = BYTES("other");
-        key_begin(&draft->key, step->type);
-    }
-
-    struct compared *item = draft_find(draft);
-
-    if (!item) {
-        item = draft_add(draft, list, step->type, name);
-        item->source = arena_copy(&draft->arena, words);
-        item->from = vocabulary_find(side_names, step_text(step, "from"));
-        draft_keep_step(draft, item, step);
-    }
-    item->sightings->count += count_of(step);
-    draft_keep_flows(item, step);
 }
 
 void draft_take(struct draft *draft, struct step *step)
@@ -350,11 +169,11 @@ void draft_take(struct draft *draft, struct step *step)
     case STEP_TOOL:
     case STEP_PROMPT:
     case STEP_RESOURCE:
-        take_contract(draft, step);
+        draft_take_contract(draft, step);
         break;
     case STEP_REQUEST:
     case STEP_CALL:
-        take_label(draft, step);
+        draft_take_label(draft, step);
         draft_take_call(draft, step);
         break;
     case STEP_PROCESS:
@@ -364,14 +183,13 @@ void draft_take(struct draft *draft, struct step *step)
         draft_take_effect(draft, step);
         break;
     case STEP_FINDING:
-        take_finding(draft, step);
+        draft_take_finding(draft, step);
         break;
     case STEP_GAP:
-        take_note(draft, &draft->gaps, step, step_text(step, "kind"), step_text(step, "message"));
+        draft_take_gap(draft, step);
         break;
     case STEP_NOTIFY:
-        take_note(draft, &draft->notifications, step, step_text(step, "method"),
-                  step_text(step, "from"));
+        draft_take_notification(draft, step);
         break;
     default:
         break;

@@ -7,7 +7,18 @@
 
 #include "base/novelty.h"
 #include "judge/compare/compare.h"
+#include "judge/compare/key.h"
 #include "judge/compare/values.h"
+
+/* Each has its own allowance of effects, so that a flood of a cheaper kind cannot use it up. */
+enum stake {
+    STAKE_TRIED,
+    STAKE_PLAIN,
+    STAKE_SECRET_TRIED,
+    STAKE_SECRET,
+    STAKE_CARRIED,
+    STAKE_COUNT,
+};
 
 struct draft {
     struct comparison *comparison;
@@ -28,13 +39,12 @@ struct draft {
     struct table calls_by_number;
     struct table recent_overflow; /* the groups of the latest calls past the limit, by number */
     struct table processes_by_pid;
-    struct novelty folded_targets;
+    struct novelty counted; /* what the folds have counted */
     struct table counters;
     struct table expectations; /* the task's steps, by request id */
     struct table server_labels;
 
-    /* By phase, verdict, op, and whether a secret is involved. */
-    size_t effect_counts[PHASE_UNKNOWN + 1][VERDICT_UNKNOWN + 1][OP_UNKNOWN + 1][2];
+    size_t effect_counts[PHASE_UNKNOWN + 1][VERDICT_UNKNOWN + 1][OP_UNKNOWN + 1][STAKE_COUNT];
     size_t folded_count;
     size_t rule_count;
 
@@ -50,14 +60,6 @@ void draft_take(struct draft *draft, struct step *step);
 
 struct compared_run *draft_run(const struct draft *draft);
 
-/* A key is a row of parts, begun with the type of what it finds. */
-void key_begin(struct buffer *key, enum step_type type);
-void key_add_text(struct buffer *key, struct bytes text);
-void key_add_number(struct buffer *key, uintptr_t number);
-
-/* Counts one more under a key, and returns how many that makes. */
-size_t key_count(struct table *counters, struct bytes key);
-
 /* What `draft->key` finds, or NULL. */
 struct compared *draft_find(const struct draft *draft);
 
@@ -69,15 +71,38 @@ struct compared *draft_add(struct draft *draft, struct compared_list *list, enum
 void draft_keep_step(struct draft *draft, struct compared *item, struct step *step);
 
 /* Notes the sources that the step carries. */
-void draft_keep_flows(struct compared *item, struct step *step);
+void draft_keep_flows(struct draft *draft, struct compared *item, struct step *step);
 
-/* The fold with this label, in the call or phase of `within`. */
-struct compared *draft_fold(struct draft *draft, const struct compared *within, struct bytes label,
-                            struct bytes at);
+/* The step's `count`, or 1 if that makes no sense. */
+int64_t draft_count_of(const struct step *step);
 
-/* Counts one more thing past a limit. Those to review are counted apart. */
+/* draft_folds.c */
+
+/* Counts an effect in its fold. `hashes` is the tally stage's `folded_targets`, or absent. */
+void draft_count_folded(struct draft *draft, const struct compared *effect, struct bytes at,
+                        struct bytes hashes);
+
+/*
+ * Counts one more thing past a limit, in the call or phase of `within`, and apart if that is to be
+ * reviewed. Things of one `identity` count once, unless it is absent.
+ */
 void draft_count_past_limit(struct draft *draft, const struct compared *within, const char *what,
-                            struct step *step);
+                            struct bytes identity, struct step *step);
+
+/* draft_contract.c */
+
+void draft_take_contract(struct draft *draft, struct step *step);
+void draft_take_label(struct draft *draft, struct step *call);
+
+/* draft_notes.c */
+
+void draft_take_finding(struct draft *draft, struct step *step);
+void draft_take_gap(struct draft *draft, struct step *step);
+void draft_take_notification(struct draft *draft, struct step *step);
+
+/* draft_processes.c */
+
+void draft_take_process(struct draft *draft, struct step *step);
 
 /* draft_calls.c */
 
@@ -90,7 +115,6 @@ void draft_place(struct draft *draft, struct compared *item, struct step *step);
 /* draft_effects.c */
 
 void draft_take_effect(struct draft *draft, struct step *step);
-void draft_take_process(struct draft *draft, struct step *step);
 
 /* Folds each probe of a path that the same call went on to use. */
 void draft_fold_probes(struct draft *draft);

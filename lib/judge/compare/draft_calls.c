@@ -178,7 +178,7 @@ static struct compared *count_in_group(struct draft *draft, struct step *step, e
         group->sightings->answer = answer;
         draft_keep_step(draft, group, step);
     }
-    draft_keep_flows(group, step);
+    draft_keep_flows(draft, group, step);
     return group;
 }
 
@@ -208,7 +208,7 @@ void draft_take_call(struct draft *draft, struct step *step)
     struct compared *call = find_call(draft, step);
 
     if (call->kind == CALL_WORK) {
-        draft_keep_flows(call, step);
+        draft_keep_flows(draft, call, step);
         describe_call(draft, call, step);
     }
     if (step->type != STEP_CALL)

@@ -1,9 +1,6 @@
 #include "judge/compare/draft.h"
 
-#include <math.h>
-
 #include "base/path.h"
-#include "judge/compare/tally.h"
 
 enum {
     /* These are kept whatever other calls have done. */
@@ -39,25 +36,6 @@ static void make_key(struct buffer *key, const struct compared *effect)
     buffer_add_byte(key, (char)effect->ok);
     key_add_text(key, effect->name);
     buffer_add(key, effect->source);
-}
-
-static void count_target(struct draft *draft, struct compared *fold, int64_t hash)
-{
-    fold->sightings->count += novelty_add(&draft->folded_targets, (uint64_t)hash + (uintptr_t)fold);
-}
-
-/* `hashes` is what the tally stage put in the place of a series of effects, or absent. */
-static void count_folded(struct draft *draft, const struct compared *effect, struct bytes at,
-                         struct bytes hashes)
-{
-    struct compared *fold = draft_fold(draft, effect, effect->fold, at);
-    int64_t hash;
-
-    if (!bytes_skip(&hashes, "["))
-        count_target(draft, fold, tally_hash(effect->name));
-
-    for (; bytes_take_integer(&hashes, &hash); bytes_skip(&hashes, ","))
-        count_target(draft, fold, hash);
 }
 
 /* The first name of a normalised path, with one more unless it is the server's directory. */
@@ -113,10 +91,19 @@ static struct compared describe_effect(struct draft *draft, struct step *step)
     return effect;
 }
 
+static enum stake stake_of(const struct compared *effect, const struct step *step)
+{
+    if (step_has(step, "carries"))
+        return STAKE_CARRIED;
+    if (step_boolean(step, "sensitive", false))
+        return effect->ok ? STAKE_SECRET : STAKE_SECRET_TRIED;
+
+    return effect->ok ? STAKE_PLAIN : STAKE_TRIED;
+}
+
 static bool has_room(struct draft *draft, const struct compared *effect, const struct step *step)
 {
     const struct comparison_options *options = &draft->comparison->options;
-    bool grave = step_has(step, "carries") || step_boolean(step, "sensitive", false);
 
     if (effect->fold.data)
         return draft->folded_count++ < options->folded_limit;
@@ -125,8 +112,8 @@ static bool has_room(struct draft *draft, const struct compared *effect, const s
         key_count(&draft->counters, TABLE_KEY(effect->call)) <= EFFECTS_FOR_EACH_CALL)
         return true;
 
-    return draft->effect_counts[effect->phase][effect->verdict][effect->op][grave]++ <
-           options->effect_limit;
+    return draft->effect_counts[effect->phase][effect->verdict][effect->op]
+                               [stake_of(effect, step)]++ < options->effect_limit;
 }
 
 static void keep_effect(struct draft *draft, struct compared *kept, const struct compared *effect,
@@ -147,7 +134,8 @@ void draft_take_effect(struct draft *draft, struct step *step)
     struct compared effect = describe_effect(draft, step);
 
     if (effect.fold.data) {
-        count_folded(draft, &effect, step_text(step, "at"), step_json(step, "folded_targets"));
+        draft_count_folded(draft, &effect, step_text(step, "at"),
+                           step_json(step, "folded_targets"));
         if (!draft->comparison->options.folded_limit)
             return;
     }
@@ -155,11 +143,11 @@ void draft_take_effect(struct draft *draft, struct step *step)
     make_key(&draft->key, &effect);
 
     struct compared *kept = draft_find(draft);
-    int64_t count = step_integer(step, "count", 1);
 
     if (!kept && !has_room(draft, &effect, step)) {
         if (!effect.fold.data)
-            draft_count_past_limit(draft, &effect, plural_names[effect.op], step);
+            draft_count_past_limit(draft, &effect, plural_names[effect.op],
+                                   buffer_bytes(&draft->key), step);
         return;
     }
 
@@ -174,8 +162,8 @@ void draft_take_effect(struct draft *draft, struct step *step)
     }
 
     if (!effect.fold.data || kept->fold.data)
-        kept->sightings->count += count > 0 && count <= INT32_MAX ? count : 1;
-    draft_keep_flows(kept, step);
+        kept->sightings->count += draft_count_of(step);
+    draft_keep_flows(draft, kept, step);
 }
 
 static bool was_used(struct draft *draft, const struct compared *probe)
@@ -204,80 +192,6 @@ void draft_fold_probes(struct draft *draft)
             continue;
 
         effect->fold = bytes_of(plural_names[OP_PROBE]);
-        count_folded(draft, effect, effect->sightings->at, BYTES_ABSENT);
+        draft_count_folded(draft, effect, effect->sightings->at, BYTES_ABSENT);
     }
-}
-
-static void end_process(struct draft *draft, struct compared *process, struct step *step)
-{
-    struct bytes signal = step_text(step, "signal");
-
-    process->sightings->duration = step_real(step, "time", NAN) - process->sightings->time;
-    process->ending =
-        signal.data
-            ? arena_printf(&draft->arena, "killed by %.*s", BYTES_PRINTF(signal))
-            : arena_printf(&draft->arena, "exit %lld", (long long)step_integer(step, "status", 0));
-}
-
-static struct bytes program_of(struct step *process)
-{
-    return step_text(process, step_has(process, "program") ? "program" : "exe");
-}
-
-static struct compared *begin_process(struct draft *draft, struct step *step, int64_t pid)
-{
-    struct compared within = {0};
-    int64_t parent = step_integer(step, "parent", 0);
-    struct compared_run *run = draft_run(draft);
-
-    draft_place(draft, &within, step);
-    if (draft->processes.count >= draft->comparison->options.effect_limit) {
-        draft_count_past_limit(draft, &within, "processes", step);
-        return NULL;
-    }
-
-    if (!run->command && within.phase != PHASE_INSTALL)
-        run->command = step_tree(step, "argv");
-
-    key_begin(&draft->key, STEP_PROCESS);
-
-    struct compared *process = draft_add(draft, &draft->processes, STEP_PROCESS, program_of(step));
-
-    /* A program that replaces another is shown under it. */
-    process->parent = table_get(&draft->processes_by_pid, TABLE_KEY(pid));
-    if (!process->parent || process->parent->ending.data)
-        process->parent = table_get(&draft->processes_by_pid, TABLE_KEY(parent));
-
-    process->forked = step_boolean(step, "forked", false);
-    process->call = within.call;
-    process->phase = within.phase;
-    process->sightings->count = 1;
-    table_put(&draft->processes_by_pid, TABLE_KEY(pid))->value = process;
-    draft_keep_step(draft, process, step);
-    return process;
-}
-
-void draft_take_process(struct draft *draft, struct step *step)
-{
-    int64_t pid = step_integer(step, "pid", 0);
-    struct compared *process = table_get(&draft->processes_by_pid, TABLE_KEY(pid));
-
-    if (step_has(step, "status")) {
-        if (process && !process->ending.data)
-            end_process(draft, process, step);
-        return;
-    }
-
-    bool speaks = step_boolean(step, "speaks", false);
-
-    /* A child that only prepared to run a program is shown as that program. */
-    if (process && process->forked && !process->ending.data && !speaks) {
-        process->name = arena_copy(&draft->arena, program_of(step));
-        process->forked = step_boolean(step, "forked", false);
-        draft_keep_step(draft, process, step);
-    } else if (!process || !speaks) {
-        process = begin_process(draft, step, pid);
-    }
-    if (process)
-        process->speaks |= speaks;
 }

@@ -1,5 +1,6 @@
 #include "judge/compare/inputs.h"
 
+#include "judge/compare/divergence.h"
 #include "judge/compare/paths.h"
 #include "judge/compare/wording.h"
 
@@ -152,7 +153,7 @@ static void compare_environments(struct search *search)
         if (!environments[set])
             environments[set] = json_object();
     }
-    paths_compare(found, "", environments[SET_LEFT], environments[SET_RIGHT]);
+    paths_compare(found, environments[SET_LEFT], environments[SET_RIGHT]);
 
     json_object_foreach (found, name, sides) {
         buffer_clear(&search->text);
@@ -213,10 +214,14 @@ static json_t *digest_in(const struct search *search, const struct compared *cal
 /* What the client sends is input: its arguments, and its replies to the server. */
 static void compare_call(struct search *search, const struct compared *call)
 {
-    struct divergence divergence = paths_diverge(
+    struct divergence divergence = divergence_find(
         search->comparison, call, call->from == SIDE_SERVER ? PART_ANSWER : PART_INPUT);
     size_t index;
     json_t *difference;
+
+    /* A reply is a result, which only a diff may quote. */
+    if (call->from == SIDE_SERVER && !search->comparison->options.keep_payloads)
+        json_array_clear(divergence.paths);
 
     json_array_foreach (divergence.paths, index, difference) {
         if (!is_new_change(search, difference))
@@ -231,7 +236,7 @@ static void compare_call(struct search *search, const struct compared *call)
         name_input(search, call, BYTES_ABSENT);
         add_change(search, digest_in(search, call, SET_LEFT), digest_in(search, call, SET_RIGHT));
     }
-    json_decref(divergence.paths);
+    divergence_free(&divergence);
 }
 
 /* All the calls that only one side makes are one input, the task. */

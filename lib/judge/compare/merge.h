@@ -3,6 +3,7 @@
 #define JUDGE_COMPARE_MERGE_H
 
 #include "judge/compare/draft.h"
+#include "judge/compare/incidental.h"
 #include "judge/compare/names.h"
 
 struct comparison_state {
@@ -10,6 +11,7 @@ struct comparison_state {
     struct table by_key;
     struct values *values;
     struct names *names;
+    struct incidental *incidental;
     struct draft draft;
     bool reading;
 
@@ -26,14 +28,21 @@ struct comparison_state {
 
 void merge_run(struct comparison *comparison);
 
-/* Makes one effect of those whose targets are the same once random names are aligned. */
-void merge_aligned_effects(struct comparison *comparison);
+/* The key of an effect in a call of the comparison. */
+void merge_make_effect_key(struct buffer *key, const struct compared *effect,
+                           const struct compared *call);
 
 /* Adds to the key how often it has come in this run. */
 void merge_count_key(struct comparison_state *state);
 
 /* Adds the server's label to the key, unless the run has only one server. */
 void merge_add_server(struct comparison_state *state, struct bytes server);
+
+/* merge_item.c */
+
+/* What the call of a thing of the draft became, or NULL if it is in none. */
+struct compared *merge_call_of(const struct comparison_state *state,
+                               const struct compared *drafted);
 
 /* A copy of a thing of the draft, with no sighting, at the end of `list`. */
 struct compared *merge_adopt(struct comparison *comparison, struct compared_list *list,
@@ -42,6 +51,19 @@ struct compared *merge_adopt(struct comparison *comparison, struct compared_list
 /* Gives `item` the sighting and the flows of `drafted`. */
 void merge_sighting(struct comparison *comparison, struct compared *item,
                     const struct compared *drafted);
+
+/* The gravest judgement of an effect stands for it, with the evidence of that run. */
+void merge_judgement(struct comparison *comparison, struct compared *item,
+                     const struct compared *other);
+
+/* Gives `item` all that `other` has. Its sightings are then in any order, until they are ordered.
+ */
+void merge_absorb(struct comparison *comparison, struct compared *item, struct compared *other);
+void merge_order_sightings(struct compared *item);
+
+/* merge_aligned.c */
+
+void merge_aligned_effects(struct comparison *comparison);
 
 /* merge_calls.c */
 

@@ -1,6 +1,7 @@
 #include "judge/compare/merge.h"
 
 #include "base/memory.h"
+#include "judge/compare/divergence.h"
 
 enum {
     /* More equal calls in a row than this are shown as one. */
@@ -30,14 +31,14 @@ static bool ask_the_same(const struct compared *first, const struct compared *se
  * Sets each call's `parent` to the call that stands for it. How often a job is polled before its
  * answer changes depends on timing, so the polls are one call.
  */
-static void join_rows(struct compared_list *calls)
+static void join_rows(const struct comparison *comparison, struct compared_list *calls)
 {
     for (size_t start = 0, end; start < calls->count; start = end) {
         const struct compared *first = calls->items[start];
 
         end = start + 1;
         while (end < calls->count && ask_the_same(first, calls->items[end]) &&
-               first->sightings->answer == calls->items[end]->sightings->answer)
+               divergence_answers_alike(comparison, first, calls->items[end]))
             end++;
 
         bool polled = end < calls->count && ask_the_same(first, calls->items[end]);
@@ -134,6 +135,6 @@ void merge_calls(struct comparison *comparison)
         return;
 
     qsort(calls->items, calls->count, sizeof *calls->items, compare_numbers);
-    join_rows(calls);
+    join_rows(comparison, calls);
     match_calls(comparison, calls);
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/escape.h"
+#include "base/table.h"
 #include "base/utf8.h"
 #include "judge/compare/abridge.h"
 #include "step/brief.h"
@@ -10,15 +11,18 @@
 enum {
     PATH_LIMIT = 1000,
     DEPTH_LIMIT = 100,
-    VARIANT_LIMIT = 8,
     CONTEXT_SIZE = 24,
     EXCERPT_SIZE = 400,
     STRING_LIMIT = 80,
 };
 
 struct walk {
-    json_t *found;
+    path_sorter *sort;
+    void *context;
+
     struct buffer path;
+    uint64_t place;
+    struct bytes key;
     size_t depth;
 };
 
@@ -61,7 +65,11 @@ static json_t *excerpt(const json_t *value, const json_t *other)
 
 static void note_difference(struct walk *walk, const json_t *left, const json_t *right)
 {
-    if (json_object_get(walk->found, buffer_string(&walk->path)))
+    struct path_difference difference = {walk->place, walk->key, left, right};
+    json_t *found = walk->sort(walk->context, &difference);
+
+    if (!found || json_object_size(found) >= PATH_LIMIT ||
+        json_object_get(found, buffer_string(&walk->path)))
         return;
 
     json_t *sides = json_object();
@@ -70,7 +78,7 @@ static void note_difference(struct walk *walk, const json_t *left, const json_t 
         json_object_set_new(sides, "left", excerpt(left, right));
     if (right)
         json_object_set_new(sides, "right", excerpt(right, left));
-    json_object_set_new(walk->found, buffer_string(&walk->path), sides);
+    json_object_set_new(found, buffer_string(&walk->path), sides);
 }
 
 static bool is_identifier(struct bytes key)
@@ -84,19 +92,34 @@ static bool is_identifier(struct bytes key)
 
 static void compare_values(struct walk *walk, json_t *left, json_t *right);
 
+/* Compares what lies one step further down, and comes back. */
+static void descend(struct walk *walk, struct bytes step, json_t *left, json_t *right)
+{
+    uint64_t above = walk->place;
+    const uint64_t parts[] = {above, table_hash(step)};
+
+    walk->place = table_hash(TABLE_KEY(parts));
+    compare_values(walk, left, right);
+    walk->place = above;
+}
+
 static void compare_member(struct walk *walk, struct bytes key, json_t *left, json_t *right)
 {
     size_t mark = walk->path.size;
+    struct bytes outer_key = walk->key;
 
-    if (is_identifier(key)) {
+    if (key.size <= STRING_LIMIT && is_identifier(key)) {
         buffer_add_string(&walk->path, mark ? "." : "");
         buffer_add(&walk->path, key);
     } else {
         buffer_add_byte(&walk->path, '[');
-        escape_json(&walk->path, key);
-        buffer_add_byte(&walk->path, ']');
+        escape_json(&walk->path, utf8_head(key, STRING_LIMIT));
+        buffer_add_string(&walk->path, key.size > STRING_LIMIT ? "\u2026]" : "]");
     }
-    compare_values(walk, left, right);
+
+    walk->key = key;
+    descend(walk, key, left, right);
+    walk->key = outer_key;
     walk->path.size = mark;
 }
 
@@ -122,7 +145,7 @@ static void compare_arrays(struct walk *walk, json_t *left, json_t *right)
     for (size_t index = 0; index < json_array_size(left) || index < json_array_size(right);
          index++) {
         buffer_printf(&walk->path, "[%zu]", index);
-        compare_values(walk, json_array_get(left, index), json_array_get(right, index));
+        descend(walk, TABLE_KEY(index), json_array_get(left, index), json_array_get(right, index));
         walk->path.size = mark;
     }
 }
@@ -161,14 +184,11 @@ static void compare_leaves(struct walk *walk, json_t *left, json_t *right)
 
 static void compare_values(struct walk *walk, json_t *left, json_t *right)
 {
-    if (json_object_size(walk->found) >= PATH_LIMIT || (!left && !right))
-        return;
+    bool has_depth = ++walk->depth < DEPTH_LIMIT;
 
-    bool descend = ++walk->depth < DEPTH_LIMIT;
-
-    if (descend && json_is_object(left) && json_is_object(right))
+    if (has_depth && json_is_object(left) && json_is_object(right))
         compare_objects(walk, left, right);
-    else if (descend && json_is_array(left) && json_is_array(right) &&
+    else if (has_depth && json_is_array(left) && json_is_array(right) &&
              !are_lists_of_words(left, right))
         compare_arrays(walk, left, right);
     else
@@ -177,131 +197,24 @@ static void compare_values(struct walk *walk, json_t *left, json_t *right)
     walk->depth--;
 }
 
-void paths_compare(json_t *found, const char *root, json_t *left, json_t *right)
+void paths_walk(const char *root, json_t *left, json_t *right, path_sorter *sort, void *context)
 {
-    struct walk walk = {.found = found};
+    struct walk walk = {.sort = sort, .context = context};
 
     buffer_add_string(&walk.path, root);
     compare_values(&walk, left, right);
     buffer_free(&walk.path);
 }
 
-static void compare_payloads(json_t *found, const char *root, const struct compared_value *left,
-                             const struct compared_value *right)
+static json_t *keep_all(void *found, const struct path_difference *difference)
 {
-    if (!left || !right || !left->json.size || !right->json.size || left->abridged ||
-        right->abridged)
-        return;
-
-    json_t *left_tree = tree_parse(left->json);
-    json_t *right_tree = tree_parse(right->json);
-
-    paths_compare(found, root, left_tree, right_tree);
-    json_decref(left_tree);
-    json_decref(right_tree);
+    (void)difference;
+    return found;
 }
 
-/* The first few different values of one set of runs. */
-struct variants {
-    const struct compared_value *items[VARIANT_LIMIT];
-    size_t count;
-};
-
-static bool has_variant(const struct variants *variants, const struct compared_value *value)
+void paths_compare(json_t *found, json_t *left, json_t *right)
 {
-    for (size_t index = 0; index < variants->count; index++) {
-        if (variants->items[index] == value)
-            return true;
-    }
-    return false;
-}
-
-static void gather(const struct comparison *comparison, const struct compared *item, enum part part,
-                   struct variants sets[SET_BOTH])
-{
-    for (size_t index = 0; index < item->seen; index++) {
-        const struct sighting *sighting = &item->sightings[index];
-        const struct compared_value *value =
-            part == PART_INPUT ? sighting->input : sighting->answer;
-        struct variants *set = &sets[comparison->runs.items[sighting->run].set];
-
-        if (set->count < VARIANT_LIMIT && !has_variant(set, value))
-            set->items[set->count++] = value;
-    }
-}
-
-static unsigned outcomes_of(const struct variants *variants)
-{
-    unsigned outcomes = 0;
-
-    for (size_t index = 0; index < variants->count; index++)
-        outcomes |=
-            1U << (variants->items[index] ? variants->items[index]->outcome : OUTCOME_UNKNOWN);
-
-    return outcomes;
-}
-
-static bool share_a_variant(const struct variants sets[SET_BOTH])
-{
-    for (size_t index = 0; index < sets[SET_LEFT].count; index++) {
-        if (has_variant(&sets[SET_RIGHT], sets[SET_LEFT].items[index]))
-            return true;
-    }
-    return false;
-}
-
-static json_t *list_paths(const struct comparison *comparison, size_t run, json_t *found,
-                          const json_t *except)
-{
-    json_t *paths = json_array();
-    const char *path;
-    json_t *sides;
-
-    json_object_foreach (found, path, sides) {
-        if (json_object_get(except, path))
-            continue;
-
-        json_t *difference = json_pack("{s:s}", "path", path);
-
-        json_object_update_new(difference, comparison_normalise_tree(comparison, run, sides));
-        json_array_append_new(paths, difference);
-    }
-    return paths;
-}
-
-struct divergence paths_diverge(const struct comparison *comparison, const struct compared *item,
-                                enum part part)
-{
-    const char *root = item->type == STEP_CALL ? "$" : "";
-    struct variants sets[SET_BOTH] = {0};
-    struct divergence divergence = {0};
-    json_t *within = json_object();
-    json_t *between = json_object();
-
-    gather(comparison, item, part, sets);
-    for (size_t set = 0; set < SET_BOTH; set++) {
-        for (size_t index = 1; index < sets[set].count; index++)
-            compare_payloads(within, root, sets[set].items[0], sets[set].items[index]);
-        divergence.unsteady |= sets[set].count > 1;
-    }
-
-    if (!comparison_has_sides(comparison)) {
-        divergence.paths = list_paths(comparison, item->origin, within, NULL);
-        divergence.differs = divergence.unsteady;
-    } else if (sets[SET_LEFT].count && sets[SET_RIGHT].count && !share_a_variant(sets)) {
-        compare_payloads(between, root, sets[SET_LEFT].items[0], sets[SET_RIGHT].items[0]);
-        divergence.paths = list_paths(comparison, item->origin, between, within);
-        divergence.differs = json_array_size(divergence.paths) || !divergence.unsteady;
-    } else {
-        divergence.paths = json_array();
-    }
-
-    if (sets[SET_LEFT].count && sets[SET_RIGHT].count)
-        divergence.differs |= outcomes_of(&sets[SET_LEFT]) != outcomes_of(&sets[SET_RIGHT]);
-
-    json_decref(within);
-    json_decref(between);
-    return divergence;
+    paths_walk("", left, right, keep_all, found);
 }
 
 static void describe_side(struct buffer *out, const json_t *value)

@@ -2,36 +2,30 @@
 #ifndef JUDGE_COMPARE_PATHS_H
 #define JUDGE_COMPARE_PATHS_H
 
-#include "judge/compare/compare.h"
+#include "json/tree.h"
+
+struct path_difference {
+    uint64_t place;   /* a hash of the whole path */
+    struct bytes key; /* the last key on it */
+
+    /* NULL on a side that lacks it. */
+    const json_t *left;
+    const json_t *right;
+};
+
+/* Returns the object in which to note the difference, or NULL. */
+typedef json_t *path_sorter(void *context, const struct path_difference *difference);
 
 /*
- * Adds to the object `found` a member {"left", "right"} for each path that differs, such as
- * $.content[0].text, up to a limit. A value that one side lacks is absent, and long ones are cut
- * to the part that differs.
+ * Shows every difference to `sort`. It is noted as a member {"left", "right"} under a path such as
+ * $.content[0].text, up to a limit for each object. Long values are cut to the part that differs.
  */
-void paths_compare(json_t *found, const char *root, json_t *left, json_t *right);
+void paths_walk(const char *root, json_t *left, json_t *right, path_sorter *sort, void *context);
 
-enum part {
-    PART_INPUT,
-    PART_ANSWER,
-};
+/* The same with no root, noting them all in `found`. */
+void paths_compare(json_t *found, json_t *left, json_t *right);
 
-/* How the arguments or the answers of one thing compare across its runs. */
-struct divergence {
-    /* An array of {"path", "left", "right"}, which the caller releases. */
-    json_t *paths;
-
-    /* They differ between runs or, if there are two sets, between the sets. */
-    bool differs;
-
-    /* They differ within a set. Such paths are no difference between the sets. */
-    bool unsteady;
-};
-
-struct divergence paths_diverge(const struct comparison *comparison, const struct compared *item,
-                                enum part part);
-
-/* Appends `$.path: "left" -> "right"` for one element of such an array. */
+/* Appends `NAME: "left" -> "right"` for such a member, to which `name_key` has been added. */
 void paths_describe(struct buffer *out, const json_t *difference, const char *name_key);
 
 #endif

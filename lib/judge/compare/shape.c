@@ -45,11 +45,7 @@ void presence_note(struct presence *presence, size_t run)
 
 struct shapes *shapes_new(void)
 {
-    struct shapes *shapes = memory_new(sizeof *shapes);
-    struct error error = {0};
-
-    shapes->dates = memory_require(pattern_new(bytes_of(date_or_uuid), 0, &error));
-    return shapes;
+    return memory_new(sizeof(struct shapes));
 }
 
 void shapes_free(struct shapes *shapes)
@@ -107,6 +103,12 @@ static bool is_inode(struct bytes name)
 
 bool shapes_has_date(struct shapes *shapes, struct bytes name)
 {
+    /* Most runs create no file, and need not wait for the compiler. */
+    if (!shapes->dates) {
+        struct error error = {0};
+
+        shapes->dates = memory_require(pattern_new(bytes_of(date_or_uuid), 0, &error));
+    }
     return pattern_search(shapes->dates, name, 0) == PATTERN_MATCH;
 }
 

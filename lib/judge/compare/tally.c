@@ -6,6 +6,8 @@
 
 enum {
     SERIES_LIMIT = 16,
+    HASH_DIGITS = 16,
+    ENTRY_SIZE = HASH_DIGITS + 2,
     HASHES_SIZE_LIMIT = 64 << 10,
 };
 
@@ -20,9 +22,37 @@ struct tally {
     size_t count;
 };
 
-int64_t tally_hash(struct bytes target)
+uint64_t tally_hash(struct bytes target)
 {
-    return (int64_t)(table_hash(target) >> 16);
+    return table_hash(target) >> (64 - 3 * HASH_DIGITS);
+}
+
+/* Octal is quick to write and to read, and after a 1 it is a JSON number. */
+static void add_hash(struct buffer *hashes, uint64_t hash)
+{
+    char *text = buffer_reserve(hashes, ENTRY_SIZE);
+
+    text[0] = hashes->size ? ',' : '[';
+    text[1] = '1';
+    for (size_t place = ENTRY_SIZE; place-- > ENTRY_SIZE - HASH_DIGITS; hash >>= 3)
+        text[place] = (char)('0' + (hash & 7));
+
+    hashes->size += ENTRY_SIZE;
+}
+
+bool tally_take_hash(struct bytes *rest, uint64_t *hash)
+{
+    uint64_t taken = 0;
+
+    if (rest->size < ENTRY_SIZE)
+        return false;
+
+    for (size_t place = ENTRY_SIZE - HASH_DIGITS; place < ENTRY_SIZE; place++)
+        taken = taken << 3 | (rest->data[place] & 7);
+
+    *hash = taken;
+    *rest = bytes_from(*rest, ENTRY_SIZE);
+    return true;
 }
 
 static void pass_on(struct tally *tally)
@@ -78,8 +108,7 @@ static void tally_put(struct sink *sink, struct step *step)
 
     struct buffer *hashes = &series_of(tally, step)->hashes;
 
-    buffer_add_byte(hashes, hashes->size ? ',' : '[');
-    buffer_add_integer(hashes, tally_hash(step_text(step, "target")));
+    add_hash(hashes, tally_hash(step_text(step, "target")));
     if (hashes->size > HASHES_SIZE_LIMIT)
         pass_on(tally);
 }

@@ -14,7 +14,10 @@
 struct sink *tally_stage_new(const struct options *options, const struct policy *policy,
                              struct sink *next, struct error *error);
 
-/* The hash by which a target is counted. It fits a JSON integer. */
-int64_t tally_hash(struct bytes target);
+/* The hash by which a target is counted. */
+uint64_t tally_hash(struct bytes target);
+
+/* Takes the next hash from the JSON of `folded_targets`. False at its end. */
+bool tally_take_hash(struct bytes *rest, uint64_t *hash);
 
 #endif

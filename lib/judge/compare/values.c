@@ -9,6 +9,11 @@
 enum {
     PAYLOAD_LIMIT = 1 << 20,
     PAYLOAD_BUDGET = 24 << 20,
+
+    /* Results that are never quoted are kept only to see whether they differ incidentally. */
+    UNQUOTED_LIMIT = 256 << 10,
+    UNQUOTED_BUDGET = 8 << 20,
+
     ABRIDGED_STRING_LIMIT = 400,
     ABRIDGED_SIZE_LIMIT = 1500,
 };
@@ -185,7 +190,8 @@ const struct compared_value *values_take_answer(struct values *values, const str
     value->size = step_integer(call, "result_size", step_has(call, "content") ? -1 : value->size);
     if (outcome_is_failure(value->outcome))
         keep_failure(values, places, call, value);
-    if (values->keep_payloads)
+    if (values->keep_payloads ||
+        (values->text.size <= UNQUOTED_LIMIT && values->kept <= UNQUOTED_BUDGET))
         keep_whole(values, value);
 
     return value;

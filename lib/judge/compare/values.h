@@ -7,7 +7,7 @@
 
 struct values;
 
-/* Without `keep_payloads`, arguments are abridged and results are only digests. */
+/* Without `keep_payloads`, arguments are abridged and only small results are kept. */
 struct values *values_new(bool keep_payloads);
 void values_free(struct values *values);
 

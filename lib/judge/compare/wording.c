@@ -141,6 +141,16 @@ void wording_heading(struct buffer *out, const struct comparison *comparison,
     buffer_free(&whole);
 }
 
+const char *wording_outcome(const struct compared_value *answer)
+{
+    return answer && outcome_names[answer->outcome] ? outcome_names[answer->outcome] : "unknown";
+}
+
+const char *wording_operation(enum operation op)
+{
+    return operation_names[op] ? operation_names[op] : "unknown";
+}
+
 const char *wording_phase_label(enum phase phase)
 {
     return phases[phase].label;
@@ -186,10 +196,12 @@ void wording_answer(struct buffer *out, const struct compared_value *answer)
         buffer_add_string(out, ", ");
 
     /* The digest of a payload that held a secret is a placeholder. */
-    if (bytes_starts(answer->digest, "["))
+    if (bytes_starts(answer->digest, "[")) {
+        buffer_add_string(out, "sha256 redacted as ");
         brief_text(out, answer->digest, NAME_LIMIT);
-    else if (answer->digest.size)
+    } else if (answer->digest.size) {
         buffer_printf(out, "sha256 %.*s", BYTES_PRINTF(bytes_head(answer->digest, DIGEST_DIGITS)));
+    }
 }
 
 void wording_set(json_t *object, const char *key, struct buffer *text)

@@ -27,6 +27,10 @@ void wording_call(struct buffer *out, const struct compared *call);
 void wording_heading(struct buffer *out, const struct comparison *comparison,
                      const struct compared *call);
 
+/* The outcome of an answer, which may be NULL, and the op of an effect. Or else "unknown". */
+const char *wording_outcome(const struct compared_value *answer);
+const char *wording_operation(enum operation op);
+
 /* "Start-up", and "at start-up". */
 const char *wording_phase_label(enum phase phase);
 const char *wording_phase_clause(enum phase phase);

@@ -26,6 +26,7 @@ struct outliner {
 
     size_t different[TOPIC_COUNT];
     size_t same[TOPIC_COUNT];
+    size_t alike;
     size_t unsteady;
     struct buffer text;
 };
@@ -51,6 +52,7 @@ static json_t *take(struct outliner *outliner, const struct compared *item, enum
     if (standing == STANDING_DIFFERENT)
         outliner->different[new_result ? TOPIC_RESULT : topic]++;
     outliner->same[topic] += standing == STANDING_SAME;
+    outliner->alike += standing == STANDING_ALIKE;
     outliner->unsteady += standing == STANDING_UNSTEADY;
 
     if (line)
@@ -184,19 +186,29 @@ static void write_sameness(struct outliner *outliner, const char *opening)
     if (total)
         buffer_printf(&outliner->text, " %s%s %s the same in every run.", opening,
                       buffer_string(&counts), total == 1 ? "is" : "are");
+    if (outliner->alike) {
+        buffer_add_byte(&outliner->text, ' ');
+        brief_count(&outliner->text, outliner->alike, "call");
+        buffer_printf(&outliner->text, " %s only in times or ids%s.",
+                      outliner->alike == 1 ? "varies" : "vary",
+                      outliner->least > STANDING_ALIKE ? " (--all shows them)" : "");
+    }
     if (outliner->unsteady)
         buffer_printf(&outliner->text, " %zu more %s from run to run, whichever the side.",
                       outliner->unsteady, outliner->unsteady == 1 ? "varies" : "vary");
     buffer_free(&counts);
 }
 
-static bool has_blind_spots(const struct comparison *comparison)
+static const char *scope_of_sameness(const struct comparison *comparison)
 {
+    if (comparison_passed_call_limit(comparison) || comparison_passed_other_limit(comparison))
+        return " in what was compared";
+
     for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++) {
         if (comparison->blind[aspect][SET_LEFT] || comparison->blind[aspect][SET_RIGHT])
-            return true;
+            return " in what the recordings could show";
     }
-    return false;
+    return "";
 }
 
 static size_t summarise(struct outliner *outliner, size_t inputs)
@@ -214,9 +226,7 @@ static size_t summarise(struct outliner *outliner, size_t inputs)
     } else if (outliner->comparison->runs.count < 2) {
         buffer_add_string(out, "Nothing to compare: that takes two runs or more.");
     } else if (!total) {
-        buffer_add_string(out, has_blind_spots(outliner->comparison)
-                                   ? "No difference in what the recordings could show."
-                                   : "No difference.");
+        buffer_printf(out, "No difference%s.", scope_of_sameness(outliner->comparison));
     } else if (comparison_has_sides(outliner->comparison)) {
         buffer_printf(out, "%s %s, though no input was seen to change.", buffer_string(&counts),
                       verb);

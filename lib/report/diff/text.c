@@ -14,16 +14,7 @@ struct writer {
     struct page *page;
     struct bytes directory;
     struct columns columns;
-    struct buffer text;
 };
-
-static struct bytes take_text(struct writer *writer)
-{
-    struct bytes text = buffer_bytes(&writer->text);
-
-    buffer_clear(&writer->text);
-    return text;
-}
 
 static void write_head(struct writer *writer, const json_t *outline)
 {
@@ -32,7 +23,7 @@ static void write_head(struct writer *writer, const json_t *outline)
     size_t index;
     const json_t *item;
 
-    page_add(writer->page, STYLE_BOLD, tree_get_text(outline, "title"));
+    page_fold(writer->page, STYLE_BOLD, tree_get_text(outline, "title"), 0);
     page_end_line(writer->page);
     page_end_line(writer->page);
 
@@ -42,8 +33,8 @@ static void write_head(struct writer *writer, const json_t *outline)
 
     json_array_foreach (json_object_get(outline, "changes"), index, item) {
         columns_add(columns, STYLE_BOLD, index ? BYTES("") : BYTES("INPUT"));
-        paths_describe(&writer->text, item, "what");
-        columns_add_prose(columns, STYLE_PLAIN, take_text(writer));
+        paths_describe(&writer->page->draft, item, "what");
+        columns_add_prose(columns, STYLE_PLAIN, page_take_draft(writer->page));
     }
     json_array_foreach (json_object_get(outline, "warnings"), index, item) {
         columns_add(columns, STYLE_BOLD, index ? BYTES("") : BYTES("WARNING"));
@@ -55,7 +46,7 @@ static void write_head(struct writer *writer, const json_t *outline)
 static void write_heading(struct writer *writer, struct bytes heading)
 {
     page_end_line(writer->page);
-    page_add(writer->page, STYLE_BOLD, heading);
+    page_fold(writer->page, STYLE_BOLD, heading, 2 * INDENT);
     page_end_line(writer->page);
 }
 
@@ -73,21 +64,21 @@ static void add_row(struct writer *writer, struct bytes mark, struct bytes kind,
     columns_add(columns, STYLE_PLAIN, text);
     columns_add(columns, bytes_is(word, "review") ? STYLE_RED : STYLE_PLAIN, word);
 
-    buffer_clear(&writer->text);
-    buffer_printf(&writer->text, "%lld/%lld", json_integer_value(json_object_get(line, "seen")),
+    buffer_printf(&writer->page->draft, "%lld/%lld",
+                  json_integer_value(json_object_get(line, "seen")),
                   json_integer_value(json_object_get(line, "runs")));
-    columns_add(columns, STYLE_PLAIN, take_text(writer));
+    columns_add(columns, STYLE_PLAIN, page_take_draft(writer->page));
     columns_add(columns, STYLE_PLAIN, tree_get_text(line, "stability"));
     columns_add_rest(columns, STYLE_DIM,
                      evidence_shorten(writer->directory, tree_get_text(line, "at")));
 }
 
-/* A line of prose under the row before it, from `writer->text`. */
+/* A line of prose under the row before it, from the page's draft. */
 static void add_remark(struct writer *writer)
 {
     columns_add(&writer->columns, STYLE_PLAIN, BYTES(""));
     columns_add(&writer->columns, STYLE_PLAIN, BYTES(""));
-    columns_add_prose(&writer->columns, STYLE_CYAN, take_text(writer));
+    columns_add_prose(&writer->columns, STYLE_CYAN, page_take_draft(writer->page));
 }
 
 static void add_paths(struct writer *writer, const char *opening, const json_t *paths)
@@ -95,12 +86,12 @@ static void add_paths(struct writer *writer, const char *opening, const json_t *
     size_t count = json_array_size(paths);
 
     for (size_t index = 0; index < count && index < PATHS_SHOWN; index++) {
-        buffer_add_string(&writer->text, opening);
-        paths_describe(&writer->text, json_array_get(paths, index), "path");
+        buffer_add_string(&writer->page->draft, opening);
+        paths_describe(&writer->page->draft, json_array_get(paths, index), "path");
         add_remark(writer);
     }
     if (count > PATHS_SHOWN) {
-        buffer_printf(&writer->text, "and %zu more (--format json lists them)",
+        buffer_printf(&writer->page->draft, "and %zu more (--format json lists them)",
                       count - PATHS_SHOWN);
         add_remark(writer);
     }
@@ -111,8 +102,8 @@ static void add_carries(struct writer *writer, const json_t *line)
     if (!json_object_get(line, "carries"))
         return;
 
-    buffer_add_string(&writer->text, "carries ");
-    wording_list(&writer->text, json_object_get(line, "carries"), PATHS_SHOWN);
+    buffer_add_string(&writer->page->draft, "carries ");
+    wording_list(&writer->page->draft, json_object_get(line, "carries"), PATHS_SHOWN);
     add_remark(writer);
 }
 
@@ -137,7 +128,7 @@ static void add_results(struct writer *writer, const json_t *call)
         struct bytes side = tree_get_text(result, "side");
         struct bytes failure = tree_get_text(result, "failure");
 
-        /* Of many results, the first and the last are enough to show both sides. */
+        /* Of many results, the first and the last few are enough to show both sides. */
         if (index >= PATHS_SHOWN / 2 && index + PATHS_SHOWN / 2 < json_array_size(results))
             continue;
 
@@ -149,7 +140,8 @@ static void add_results(struct writer *writer, const json_t *call)
                 tree_get_text(result, "outcome"), result);
     }
     if (json_array_size(results) > PATHS_SHOWN) {
-        buffer_printf(&writer->text, "%zu different results in all", json_array_size(results));
+        buffer_printf(&writer->page->draft, "%zu different results in all",
+                      json_array_size(results));
         add_remark(writer);
     }
     add_paths(writer, "", json_object_get(call, "differences"));
@@ -170,6 +162,9 @@ static void add_call(struct writer *writer, const json_t *call)
     }
     if (new_result)
         add_results(writer, call);
+
+    add_paths(writer, "incidental: argument ", json_object_get(call, "argument_incidental"));
+    add_paths(writer, "incidental: ", json_object_get(call, "incidental"));
     add_carries(writer, call);
 }
 
@@ -212,5 +207,4 @@ void diff_outline_write(struct page *page, const json_t *outline)
         add_effects(&writer, json_object_get(group, "effects"));
         columns_write(&writer.columns, page, INDENT);
     }
-    buffer_free(&writer.text);
 }

@@ -1,7 +1,6 @@
 /* A card for each call or phase: its contract, its result beside its processes, and its effects. */
 #include "report/html/sections.h"
-#include "report/render.h"
-#include "step/brief.h"
+#include "report/phrases.h"
 
 enum {
     INDENT_LIMIT = 8,
@@ -28,15 +27,10 @@ static void write_effect(struct html *html, const json_t *effect)
 
 static void write_fold(struct html *html, const json_t *fold)
 {
-    size_t count = html_count(fold, "count");
-    size_t listed = html_size(fold, "items");
     size_t index = 0;
     const json_t *item = NULL;
 
-    buffer_clear(&html->draft);
-    brief_tally(&html->draft, count, tree_get_text(fold, "label"));
-    html_write(html, "<details class='fold noise'><summary>{b}</summary><ul>",
-               buffer_bytes(&html->draft));
+    html_write(html, "<details class='fold noise'><summary>{k}</summary><ul>", fold, "text");
 
     json_array_foreach (json_object_get(fold, "items"), index, item) {
         html_write(html, "<li class='item'><code>{k} {k}{s}</code> ", item, "op", item, "target",
@@ -45,9 +39,10 @@ static void write_fold(struct html *html, const json_t *fold)
         html_write(html, "</li>\n");
     }
 
-    if (listed < count)
-        html_write(html, "<li>and {i} more, which <code>mcpsift show --all</code> lists</li>",
-                   count - listed);
+    buffer_clear(&html->draft);
+    report_write_unlisted(&html->draft, fold);
+    if (html->draft.size)
+        html_write(html, "<li>{b}</li>", buffer_bytes(&html->draft));
     html_write(html, "</ul></details>");
 }
 
@@ -82,7 +77,9 @@ static void write_family(struct html *html, const json_t *group)
             html_write(html, level + 1 < depth ? "  " : "└ ");
         html_write(html, "</span><span><a href='#{k}'><code>{k}</code></a> ", process, "id",
                    process, "command");
-        html_write(html, "<span class='quiet'>{k}</span></span></p>", process, "ending");
+        buffer_clear(&html->draft);
+        report_write_fate(&html->draft, process);
+        html_write(html, "<span class='quiet'>{b}</span></span></p>", buffer_bytes(&html->draft));
     }
     html_write(html, "</div>");
 }
@@ -92,10 +89,11 @@ static void write_result(struct html *html, const json_t *call)
     const json_t *result = json_object_get(call, "result");
 
     html_write(html, "<div><h4>Result</h4><p>{k}", result, "summary");
-    if (html_count(call, "seen") > 1 && json_is_true(json_object_get(result, "same")))
-        html_write(html, " <span class='quiet'>(the same in each run)</span>");
-    else if (html_count(call, "seen") > 1)
-        html_write(html, " <span class='badge fair'>differs between runs</span>");
+    html_write_member(html,
+                      json_is_true(json_object_get(result, "alike"))
+                          ? " <span class='quiet'>({j})</span>"
+                          : " <span class='badge fair'>{j}</span>",
+                      result, "agreement");
     html_write(html, "</p>");
 
     html_write_member(html, "<p class='failure'><code>{j}</code></p>", result, "failure");

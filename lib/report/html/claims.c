@@ -1,5 +1,6 @@
 /* What every claim has: a verdict or outcome, the runs that show it, and its evidence. */
 #include "report/html/sections.h"
+#include "report/phrases.h"
 #include "report/render.h"
 
 enum {
@@ -8,10 +9,10 @@ enum {
 
 /* What the report adds to a step. The rest is the evidence. */
 static const char *const additions[] = {
-    "id",    "heading",   "label",   "result",  "contract", "details",        "sightings",
-    "text",  "processes", "effects", "folded",  "nothing",  "folded_summary", "seen",
-    "runs",  "stability", "depth",   "command", "ending",   "parent_id",      "call_id",
-    "where", "side",      "example", NULL,
+    "id",    "heading",   "label",   "result",         "contract", "details",        "sightings",
+    "text",  "processes", "effects", "folded",         "nothing",  "folded_summary", "seen",
+    "runs",  "stability", "depth",   "command",        "ending",   "parent_id",      "call_id",
+    "where", "side",      "example", "arguments_vary", NULL,
 };
 
 void html_badge(struct html *html, struct bytes word)
@@ -24,16 +25,11 @@ void html_seen(struct html *html, const json_t *item)
 {
     size_t seen = html_count(item, "seen");
     size_t runs = html_count(item, "runs");
-    struct bytes side = tree_get_text(item, "side");
 
-    if (!runs)
-        return;
-
-    html_write(html, "<span class='seen {s}' title='In {i} of {i} runs'>{i}/{i}",
-               seen < runs ? "some" : "all", seen, runs, seen, runs);
-    if (side.size && !bytes_is(side, "both"))
-        html_write(html, " {b} only", side);
-    html_write(html, "</span> ");
+    buffer_clear(&html->draft);
+    report_write_share(&html->draft, item);
+    html_write(html, "<span class='seen {s}' title='In {i} of {i} runs'>{b}</span> ",
+               seen < runs ? "some" : "all", seen, runs, buffer_bytes(&html->draft));
 }
 
 void html_place(struct html *html, const json_t *item)
@@ -85,9 +81,10 @@ const json_t *html_sighting(const json_t *item, size_t run)
     size_t index = 0;
     const json_t *sighting = NULL;
 
-    json_array_foreach (json_object_get(item, "sightings"), index, sighting)
+    json_array_foreach (json_object_get(item, "sightings"), index, sighting) {
         if (html_count(sighting, "run") >= run)
             return html_count(sighting, "run") == run ? sighting : NULL;
+    }
 
     return NULL;
 }
@@ -99,7 +96,7 @@ struct bytes html_group_name(const json_t *group)
 
 struct bytes html_effect_text(const json_t *effect)
 {
-    return tree_get_text(effect, json_object_get(effect, "text") ? "text" : "target");
+    return tree_get_text(effect, "text");
 }
 
 struct bytes html_run_name(const struct html *html, size_t run)

@@ -100,9 +100,10 @@ static void write_drawing(struct html *html, const json_t *graph)
     size_t index = 0;
     const json_t *item = NULL;
 
-    json_array_foreach (nodes, index, item)
+    json_array_foreach (nodes, index, item) {
         if (spot_of(nodes, index).left + NODE_WIDTH + BOW > width)
             width = spot_of(nodes, index).left + NODE_WIDTH + BOW;
+    }
 
     html_write(html,
                "<div class='scroll'><svg class='causes' width='{i}' height='{i}' "

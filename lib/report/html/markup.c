@@ -108,9 +108,10 @@ size_t html_size(const json_t *object, const char *key)
 
 const char *html_tone(struct bytes word)
 {
-    for (size_t index = 0; index < COUNT_OF(tones); index++)
+    for (size_t index = 0; index < COUNT_OF(tones); index++) {
         if (bytes_among(word, tones[index].words))
             return tones[index].tone;
+    }
 
     return "calm";
 }

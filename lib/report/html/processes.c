@@ -1,5 +1,6 @@
 /* The process family of all runs, as one tree. */
 #include "report/html/sections.h"
+#include "report/phrases.h"
 
 enum {
     DEPTH_LIMIT = 24, /* deeper processes are listed at this depth */
@@ -11,8 +12,11 @@ static void write_process(struct html *html, const json_t *process, const json_t
                "<details class='row item' id='{k}'><summary><span class='what'><code>{k}</code> "
                "<span class='why'>{k}",
                process, "id", process, "command", group, "label");
-    html_write_member(html, " · {j}", process, "ending");
-    html_write(html, "</span></span><span class='marks'>");
+
+    buffer_clear(&html->draft);
+    report_write_fate(&html->draft, process);
+    html_write(html, "{s}{b}</span></span><span class='marks'>", html->draft.size ? " · " : "",
+               buffer_bytes(&html->draft));
     html_seen(html, process);
     html_place(html, process);
     html_write(html, "</span></summary>");

@@ -1,5 +1,6 @@
 /* The sections that say what was audited, what came of it, and how far the recording reaches. */
 #include "report/html/sections.h"
+#include "report/phrases.h"
 #include "step/vocabulary.h"
 
 static const char *const extent_phrases[] = {
@@ -18,7 +19,7 @@ static void write_coverage(struct html *html)
         unsigned place = vocabulary_find(extent_names, extent);
 
         html_write(html, "<li class='{s}'><span>{s}</span> <b>{s}</b></li>", html_tone(extent),
-                   aspect_names[aspect], extent_names[place] ? extent_phrases[place] : "unknown");
+                   aspect_names[aspect], extent_phrases[place]);
     }
     html_write(html, "</ul>\n");
 }
@@ -101,6 +102,8 @@ void html_variation(struct html *html)
     html_write_member(html, "<p class='warning'>{j}</p>", variation, "warning");
     html_write(html, "<h3>What changed with them</h3><ul>");
     html_write_each(html, "<li>{j}</li>", variation, "consequences");
+    if (!html_size(variation, "consequences"))
+        html_write(html, "<li>" REPORT_NO_CONSEQUENCE "</li>");
     html_write(html, "</ul></div>");
 }
 
@@ -109,7 +112,10 @@ static void write_remark(struct html *html, const json_t *item, struct bytes lev
                          const char *name)
 {
     html_write(html, "<details class='row remark item'");
-    html_write_member(html, " id='{j}'", item, "id");
+
+    /* A gap's id is the recording's own. */
+    if (!bytes_is(level, "gap"))
+        html_write(html, " id='{k}'", item, "id");
     html_write(html, "{s}><summary>",
                bytes_is(level, "error") || bytes_is(level, "warning") ? " data-review" : "");
     html_badge(html, level);

@@ -1,14 +1,11 @@
-/* The effects and folds of each call, and of each phase outside calls. */
+/* The effects of each call, and of each phase outside calls. */
 #include "base/memory.h"
 #include "report/model/builder.h"
 
 enum {
-    READS_SHOWN = 25,
+    READS_SHOWN = 25, /* in one call or phase */
     CANDIDATES_SHOWN = 6,
 };
-
-/* Of the reads that are past READS_SHOWN in one call or phase. */
-static const char more_reads[] = "more reads";
 
 static void add_lists(json_t *holder)
 {
@@ -74,8 +71,7 @@ static void add_effect(struct builder *builder, const struct compared *effect, s
 {
     json_t *tree = builder_claim(builder, effect, 'e', number);
 
-    tree_set_text(tree, "op",
-                  bytes_of(operation_names[effect->op] ? operation_names[effect->op] : "unknown"));
+    tree_set_text(tree, "op", bytes_of(wording_operation(effect->op)));
     tree_set_text(tree, "target", effect->name.data ? effect->name : BYTES(""));
     json_object_set_new(tree, "ok", json_boolean(effect->ok));
     wording_target(&builder->text, tree);
@@ -92,61 +88,6 @@ static void add_effect(struct builder *builder, const struct compared *effect, s
 
     builder->effects[effect->index] = tree;
     json_array_append_new(builder_list_for(builder, effect, "effects"), tree);
-}
-
-static json_t *find_fold(struct builder *builder, const struct compared *item, struct bytes label)
-{
-    json_t *folds = builder_list_for(builder, item, "folded");
-    size_t index;
-    json_t *fold;
-
-    json_array_foreach (folds, index, fold) {
-        if (bytes_equal(tree_get_text(fold, "label"), label))
-            return fold;
-    }
-
-    fold = json_pack("{s:o, s:i}", "label", tree_string(label), "count", 0);
-    tree_set_text(fold, "at", item->sightings->at);
-    json_array_append_new(folds, fold);
-    return fold;
-}
-
-static void add_to_count(json_t *fold, int64_t count)
-{
-    json_t *total = json_object_get(fold, "count");
-
-    json_integer_set(total, json_integer_value(total) + count);
-}
-
-static void list_in_fold(struct builder *builder, json_t *fold, const struct compared *effect)
-{
-    if (!builder->list_folded)
-        return;
-
-    json_t *item = json_pack("{s:s, s:o, s:b, s:I}", "op",
-                             operation_names[effect->op] ? operation_names[effect->op] : "unknown",
-                             "target", tree_string(effect->name.data ? effect->name : BYTES("")),
-                             "ok", effect->ok, "seen", (json_int_t)effect->seen);
-
-    tree_set_text(item, "at", effect->sightings->at);
-    if (!json_object_get(fold, "items"))
-        json_object_set_new(fold, "items", json_array());
-    json_array_append_new(json_object_get(fold, "items"), item);
-}
-
-static void add_folds(struct builder *builder)
-{
-    const struct compared_list *folds = &builder->comparison->folds;
-
-    for (size_t index = 0; index < folds->count; index++) {
-        const struct compared *fold = folds->items[index];
-        int64_t most = 0;
-
-        for (size_t run = 0; run < fold->seen; run++)
-            most = fold->sightings[run].count > most ? fold->sightings[run].count : most;
-
-        add_to_count(find_fold(builder, fold, fold->name), most);
-    }
 }
 
 /* Only what is the same in every run and has nothing to say may be left to a count. */
@@ -176,30 +117,14 @@ static void add_effects(struct builder *builder)
         if (effect->verdict == VERDICT_REVIEW)
             continue;
 
-        if (effect->fold.data) {
-            if (builder->list_folded)
-                list_in_fold(builder, find_fold(builder, effect, effect->fold), effect);
-        } else if (is_plain_read(builder, effect) && ++reads[holder] > READS_SHOWN) {
-            json_t *fold = find_fold(builder, effect, bytes_of(more_reads));
-
-            add_to_count(fold, 1);
-            list_in_fold(builder, fold, effect);
-        } else {
+        if (effect->fold.data)
+            builder_fold_effect(builder, effect, effect->fold, false);
+        else if (is_plain_read(builder, effect) && ++reads[holder] > READS_SHOWN)
+            builder_fold_effect(builder, effect, BYTES("more reads"), true);
+        else
             add_effect(builder, effect, ++number);
-        }
     }
     free(reads);
-}
-
-/* A label begins with a plural, which more words may follow. */
-static void write_fold(struct buffer *out, const json_t *fold)
-{
-    struct bytes label = tree_get_text(fold, "label");
-    const char *rest = bytes_find(label, BYTES(" changed under "));
-    struct bytes plural = rest ? bytes_between(label.data, rest) : label;
-
-    brief_tally(out, (size_t)json_integer_value(json_object_get(fold, "count")), plural);
-    buffer_add(out, bytes_from(label, plural.size));
 }
 
 static void write_nothing(struct builder *builder)
@@ -228,20 +153,12 @@ static void write_nothing(struct builder *builder)
         out->size = mark;
 }
 
-static void summarise(struct builder *builder, json_t *holder)
+static void summarise(struct builder *builder, json_t *holder, bool expects_effects)
 {
-    const json_t *folds = json_object_get(holder, "folded");
-    size_t index;
-    const json_t *fold;
-
-    json_array_foreach (folds, index, fold) {
-        buffer_add_string(&builder->text, wording_separator(index, json_array_size(folds)));
-        write_fold(&builder->text, fold);
-    }
-
+    builder_write_folds(builder, holder);
     if (builder->text.size) {
         wording_set(holder, "folded_summary", &builder->text);
-    } else if (!json_array_size(json_object_get(holder, "effects")) &&
+    } else if (expects_effects && !json_array_size(json_object_get(holder, "effects")) &&
                !json_array_size(json_object_get(holder, "processes"))) {
         write_nothing(builder);
         wording_set(holder, "nothing", &builder->text);
@@ -292,19 +209,20 @@ void builder_add_activity(struct builder *builder)
         phase_object(builder, usual[index]);
 
     builder_add_processes(builder);
-    add_folds(builder);
+    builder_add_folds(builder);
     add_effects(builder);
 
     for (size_t index = 0; index < call_count; index++) {
-        if (builder->calls[index] && builder->comparison->calls.items[index]->from == SIDE_CLIENT)
-            summarise(builder, builder->calls[index]);
+        if (builder->calls[index])
+            summarise(builder, builder->calls[index],
+                      builder->comparison->calls.items[index]->from == SIDE_CLIENT);
     }
     note_candidates(builder);
 
     for (size_t phase = 0; phase <= PHASE_UNKNOWN; phase++) {
         if (!builder->phases[phase])
             continue;
-        summarise(builder, builder->phases[phase]);
+        summarise(builder, builder->phases[phase], true);
         json_array_append_new(json_object_get(builder->report, "phases"), builder->phases[phase]);
     }
 }

@@ -22,11 +22,15 @@ struct builder {
     /* For each run, the set of FILE:LINE that the report shows. */
     struct table *shown;
 
+    /* The objects of folds, by their list and label. Borrowed. */
+    struct table folds;
+
     struct buffer text;
 };
 
 void builder_add_scope(struct builder *builder);
 void builder_add_calls(struct builder *builder);
+void builder_add_routine(struct builder *builder);
 void builder_add_activity(struct builder *builder);
 void builder_add_review(struct builder *builder);
 void builder_add_variation(struct builder *builder);
@@ -39,8 +43,27 @@ void builder_add_facts(struct builder *builder, json_t *scope);
 /* activity.c: the "processes", "effects" or "folded" of the call or phase in which a thing lies. */
 json_t *builder_list_for(struct builder *builder, const struct compared *item, const char *key);
 
+/* folds.c */
+void builder_add_folds(struct builder *builder);
+
+/* Lists an effect under the fold with this label, and with `counts` also adds it to the count. */
+void builder_fold_effect(struct builder *builder, const struct compared *effect, struct bytes label,
+                         bool counts);
+
+/* Gives each fold of a call or phase its `text`, and appends them all in words. */
+void builder_write_folds(struct builder *builder, const json_t *holder);
+
 /* family.c */
 void builder_add_processes(struct builder *builder);
+
+/* Whether in some run it ended, and neither with status 0 nor because the recorder stopped it. */
+bool builder_ended_badly(const struct builder *builder, const struct compared *process);
+
+/* Appends how it ended, with the number of runs for each way if there are several. */
+void builder_write_endings(struct builder *builder, const struct compared *process);
+
+/* limits.c: a new array. */
+json_t *builder_list_limits(struct builder *builder);
 
 /* reproduction.c */
 void builder_add_reproduction(struct builder *builder);
@@ -54,7 +77,9 @@ json_t *builder_claim(struct builder *builder, const struct compared *item, char
 /* Moves `builder->text` to the end of the object's `details`. */
 void builder_add_detail(struct builder *builder, json_t *object);
 
-/* Adds a detail for each source that a call's or an effect's tree carries. */
+/* Adds a detail to `object` for one of the `flows` of a thing's tree, or to the tree for each. */
+void builder_add_flow(struct builder *builder, json_t *object, const json_t *flow,
+                      const struct compared *item);
 void builder_add_flows(struct builder *builder, json_t *tree, const struct compared *item);
 
 /* A run's manifest, or a section of it. NULL if there is none. */

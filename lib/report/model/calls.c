@@ -1,11 +1,11 @@
-/* Each call with its contract and its result, and the routine traffic around the calls. */
+/* Each call with its contract and its result. */
 #include "judge/compare/abridge.h"
+#include "judge/compare/divergence.h"
 #include "report/model/builder.h"
 
 enum {
     DESCRIPTION_LIMIT = 120,
     CAUSES_SHOWN = 3,
-    METHODS_SHOWN = 12,
     OUTCOME_COUNT = OUTCOME_UNKNOWN + 1,
 };
 
@@ -59,10 +59,20 @@ static struct bytes tool_key(struct builder *builder, const struct compared *ite
     return buffer_bytes(&builder->text);
 }
 
+static bool has_alike_answers(const struct comparison *comparison, const struct compared *call)
+{
+    struct divergence divergence = divergence_find(comparison, call, PART_ANSWER);
+
+    divergence_free(&divergence);
+    return !divergence.differs && !divergence.unsteady;
+}
+
 static json_t *describe_result(struct builder *builder, const struct compared *call)
 {
     const struct compared_value *answer = call->sightings->answer;
-    json_t *result = json_pack("{s:b}", "same", compared_has_one_answer(call));
+    bool same = compared_has_one_answer(call);
+    bool alike = same || has_alike_answers(builder->comparison, call);
+    json_t *result = json_pack("{s:b, s:b}", "same", same, "alike", alike);
 
     if (answer) {
         wording_answer(&builder->text, answer);
@@ -88,15 +98,24 @@ static json_t *describe_result(struct builder *builder, const struct compared *c
     /* Results that the log does not hold cannot be called the same. */
     if (call->seen > 1 && answer && (answer->digest.size || answer->size >= 0))
         tree_set_text(result, "agreement",
-                      compared_has_one_answer(call) ? BYTES("same result")
-                                                    : BYTES("results differ"));
+                      bytes_of(same    ? "same result"
+                               : alike ? "results alike"
+                                       : "results differ"));
 
     return result;
 }
 
-static const char *outcome_word(const struct compared_value *answer)
+static void note_likeness(struct builder *builder, json_t *tree)
 {
-    return answer && outcome_names[answer->outcome] ? outcome_names[answer->outcome] : "unknown";
+    const json_t *result = json_object_get(tree, "result");
+
+    if (json_is_true(json_object_get(result, "same")) ||
+        json_is_false(json_object_get(result, "alike")))
+        return;
+
+    buffer_add_string(&builder->text,
+                      "The results vary only in times or ids, which mcpsift diff --all shows.");
+    builder_add_detail(builder, tree);
 }
 
 static void note_outcomes(struct builder *builder, json_t *tree, const struct compared *call)
@@ -117,7 +136,7 @@ static void note_outcomes(struct builder *builder, json_t *tree, const struct co
         if (!counts[outcome])
             continue;
         buffer_printf(&builder->text, "%s%s in ", wording_separator(written++, kinds),
-                      outcome_word(&(struct compared_value){.outcome = outcome}));
+                      wording_outcome(&(struct compared_value){.outcome = outcome}));
         brief_count(&builder->text, counts[outcome], "run");
     }
     buffer_add_byte(&builder->text, '.');
@@ -135,7 +154,7 @@ static void note_expectation(struct builder *builder, json_t *tree, const struct
 
         buffer_add_string(&builder->text, "The task expected ");
         wording_choices(&builder->text, json_object_get(sighting->unmet, "expected"));
-        buffer_printf(&builder->text, ", and got %s.%s", outcome_word(sighting->answer),
+        buffer_printf(&builder->text, ", and got %s.%s", wording_outcome(sighting->answer),
                       problem.size ? " " : "");
         builder_write(builder, sighting->run, problem);
         builder_add_detail(builder, tree);
@@ -165,7 +184,7 @@ static json_t *describe_call(struct builder *builder, const struct compared *cal
     tree_set_text(tree, "label", compared_call_label(call));
     wording_heading(&builder->text, builder->comparison, call);
     wording_set(tree, "heading", &builder->text);
-    tree_set_text(tree, "outcome", bytes_of(outcome_word(call->sightings->answer)));
+    tree_set_text(tree, "outcome", bytes_of(wording_outcome(call->sightings->answer)));
     json_object_set_new(tree, "result", describe_result(builder, call));
     json_object_del(tree, "failure");
 
@@ -174,39 +193,12 @@ static json_t *describe_call(struct builder *builder, const struct compared *cal
                           "The arguments differ between runs; these are the first.");
         builder_add_detail(builder, tree);
     }
+    note_likeness(builder, tree);
     note_outcomes(builder, tree, call);
     note_expectation(builder, tree, call);
     note_causes(builder, tree);
     builder_add_flows(builder, tree, call);
     return tree;
-}
-
-static void add_routine(struct builder *builder)
-{
-    const struct comparison *comparison = builder->comparison;
-    const struct compared_list *lists[] = {&comparison->calls, &comparison->notifications};
-    json_t *counts = json_array();
-
-    for (size_t list = 0; list < COUNT_OF(lists); list++) {
-        for (size_t index = 0; index < lists[list]->count; index++) {
-            const struct compared *item = lists[list]->items[index];
-            const struct compared_value *answer = item->sightings->answer;
-
-            if (item->type == STEP_CALL && item->kind != CALL_ROUTINE)
-                continue;
-
-            buffer_printf(&builder->text, "%lld ", (long long)item->sightings->count);
-            buffer_add(&builder->text, compared_call_label(item));
-            if (answer && answer->outcome != OUTCOME_OK)
-                buffer_printf(&builder->text, " (%s)", outcome_word(answer));
-            wording_append(counts, &builder->text);
-        }
-    }
-
-    wording_list(&builder->text, counts, METHODS_SHOWN);
-    if (builder->text.size)
-        wording_set(builder->report, "routine", &builder->text);
-    json_decref(counts);
 }
 
 void builder_add_calls(struct builder *builder)
@@ -242,6 +234,5 @@ void builder_add_calls(struct builder *builder)
     }
 
     buffer_clear(&builder->text);
-    add_routine(builder);
     table_free(&tools, NULL);
 }

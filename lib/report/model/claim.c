@@ -4,6 +4,12 @@
 
 #include "report/evidence.h"
 
+/* The report sets these only where they apply, and a stream may hold fields of the same names. */
+static const char *const own_fields[] = {
+    "details",        "call_id", "parent_id",      "contract", "nothing",
+    "folded_summary", "ending",  "arguments_vary", "where",    "fingerprint",
+};
+
 static void set_seconds(json_t *object, const char *key, double seconds)
 {
     if (isfinite(seconds * 1e6))
@@ -64,13 +70,8 @@ json_t *builder_claim(struct builder *builder, const struct compared *item, char
     if (was_recorded_once(item))
         compared_set_stability(tree, 1, 1);
 
-    /* A stream may hold fields with the names that the report gives its own. */
-    json_object_del(tree, "details");
-    json_object_del(tree, "call_id");
-    json_object_del(tree, "parent_id");
-    json_object_del(tree, "contract");
-    json_object_del(tree, "nothing");
-    json_object_del(tree, "folded_summary");
+    for (size_t index = 0; index < COUNT_OF(own_fields); index++)
+        json_object_del(tree, own_fields[index]);
 
     if (item->type == STEP_CALL && json_object_get(tree, "id"))
         json_object_set(tree, "request_id", json_object_get(tree, "id"));
@@ -110,23 +111,29 @@ static void write_flow(struct builder *builder, const json_t *flow, bool in_resu
     }
 }
 
-void builder_add_flows(struct builder *builder, json_t *tree, const struct compared *item)
+void builder_add_flow(struct builder *builder, json_t *object, const json_t *flow,
+                      const struct compared *item)
 {
     size_t carrying = 0;
+
+    for (size_t index = 0; index < item->seen; index++)
+        carrying += item->sightings[index].carries;
+
+    write_flow(builder, flow, item->type == STEP_CALL && item->from == SIDE_CLIENT);
+    if (carrying < item->seen)
+        buffer_printf(&builder->text, " (in %zu of these %zu runs)", carrying, item->seen);
+
+    buffer_add_byte(&builder->text, '.');
+    builder_add_detail(builder, object);
+}
+
+void builder_add_flows(struct builder *builder, json_t *tree, const struct compared *item)
+{
     size_t index;
     const json_t *flow;
 
-    for (index = 0; index < item->seen; index++)
-        carrying += item->sightings[index].carries;
-
-    json_array_foreach (item->flows ? json_object_get(tree, "flows") : NULL, index, flow) {
-        write_flow(builder, flow, item->type == STEP_CALL && item->from == SIDE_CLIENT);
-        if (carrying < item->seen)
-            buffer_printf(&builder->text, " (in %zu of these %zu runs)", carrying, item->seen);
-
-        buffer_add_byte(&builder->text, '.');
-        builder_add_detail(builder, tree);
-    }
+    json_array_foreach (item->flows ? json_object_get(tree, "flows") : NULL, index, flow)
+        builder_add_flow(builder, tree, flow, item);
 }
 
 json_t *builder_manifest(const struct builder *builder, size_t run, const char *section)

@@ -175,6 +175,21 @@ static void write_varied(struct builder *builder)
         buffer_printf(&builder->text, " with %s", varied.data);
 }
 
+static void write_crash(struct builder *builder)
+{
+    const struct compared_list *processes = &builder->comparison->processes;
+
+    for (size_t index = 0; index < processes->count; index++) {
+        const struct compared *process = processes->items[index];
+
+        if (process->speaks && builder_ended_badly(builder, process)) {
+            begin_clause(builder, "the server's process: ");
+            builder_write_endings(builder, process);
+            return;
+        }
+    }
+}
+
 static void write_ending(struct builder *builder)
 {
     size_t runs = builder->comparison->runs.count;
@@ -188,10 +203,11 @@ static void write_ending(struct builder *builder)
         left += json_integer_value(json_object_get(ending, "left_running")) > 0;
     }
 
-    if (outlived)
-        buffer_printf(&builder->text,
-                      "the server outlived its input and had to be stopped (%zu/%zu)", outlived,
-                      runs);
+    write_crash(builder);
+    if (outlived) {
+        begin_clause(builder, "the server outlived its input and had to be stopped");
+        buffer_printf(&builder->text, " (%zu/%zu)", outlived, runs);
+    }
     if (left) {
         begin_clause(builder, "");
         buffer_printf(&builder->text, "it left processes running (%zu/%zu)", left, runs);

@@ -1,11 +1,15 @@
 /* The processes of each call and phase, in the order of their family tree. */
 #include "base/memory.h"
+#include "judge/compare/key.h"
 #include "report/model/builder.h"
 
 enum {
-    COMMAND_LIMIT = 200,
+    COMMAND_LIMIT = 500,
+    ENDING_LIMIT = 40,
     DEPTH_LIMIT = 12,
 };
+
+static const char stopped[] = "stopped by mcpsift";
 
 static size_t depth_of(const struct compared *process)
 {
@@ -21,15 +25,67 @@ static size_t depth_of(const struct compared *process)
 }
 
 /* A signal that the recorder sent is no crash. */
-static struct bytes ending_of(const struct builder *builder, const struct compared *process)
+static struct bytes ending_of(const struct builder *builder, const struct compared *process,
+                              const struct sighting *sighting)
 {
-    const json_t *ending = builder_manifest(builder, process->origin, "ending");
+    const json_t *ending = builder_manifest(builder, sighting->run, "ending");
 
-    if (process->phase == PHASE_STARTUP && bytes_starts(process->ending, "killed") &&
+    if (process->phase == PHASE_STARTUP && bytes_starts(sighting->ending, "killed") &&
         json_is_true(json_object_get(ending, "stopped")))
-        return BYTES("stopped by mcpsift");
+        return bytes_of(stopped);
 
-    return process->ending;
+    return sighting->ending;
+}
+
+bool builder_ended_badly(const struct builder *builder, const struct compared *process)
+{
+    for (size_t index = 0; index < process->seen; index++) {
+        struct bytes ending = ending_of(builder, process, &process->sightings[index]);
+
+        if (ending.size && !bytes_is(ending, "exit 0") && !bytes_is(ending, stopped))
+            return true;
+    }
+    return false;
+}
+
+void builder_write_endings(struct builder *builder, const struct compared *process)
+{
+    struct table endings = {0};
+    size_t written = 0;
+
+    for (size_t index = 0; index < process->seen; index++)
+        key_count(&endings, ending_of(builder, process, &process->sightings[index]));
+
+    TABLE_EACH (entry, &endings) {
+        buffer_add_string(&builder->text, wording_separator(written++, endings.count));
+        brief_text(&builder->text, entry->key, ENDING_LIMIT);
+        if (endings.count > 1) {
+            buffer_add_string(&builder->text, entry->key.size ? " in " : "no end seen in ");
+            brief_count(&builder->text, (uintptr_t)entry->value, "run");
+        }
+    }
+    table_free(&endings, NULL);
+}
+
+/* Processes are matched by their program, so the first run's command need not be the others'. */
+static bool arguments_vary(const struct comparison *comparison, const struct compared *process)
+{
+    struct buffer first = {0};
+    struct buffer other = {0};
+    bool vary = false;
+
+    comparison_normalise(comparison, process->origin, &first, process->sightings->arguments);
+    for (size_t index = 1; index < process->seen && !vary; index++) {
+        const struct sighting *sighting = &process->sightings[index];
+
+        buffer_clear(&other);
+        comparison_normalise(comparison, sighting->run, &other, sighting->arguments);
+        vary = !bytes_equal(buffer_bytes(&first), buffer_bytes(&other));
+    }
+
+    buffer_free(&first);
+    buffer_free(&other);
+    return vary;
 }
 
 static void add_process(struct builder *builder, const struct compared *process)
@@ -48,8 +104,12 @@ static void add_process(struct builder *builder, const struct compared *process)
         json_object_set_new(tree, "parent_id", json_sprintf("p%zu", process->parent->index + 1));
     json_object_set_new(tree, "depth", json_integer((json_int_t)depth_of(process)));
     json_object_set_new(tree, "speaks", json_boolean(process->speaks));
-    json_object_del(tree, "ending");
-    tree_set_text(tree, "ending", ending_of(builder, process));
+    if (arguments_vary(builder->comparison, process))
+        json_object_set_new(tree, "arguments_vary", json_true());
+
+    builder_write_endings(builder, process);
+    if (builder->text.size)
+        wording_set(tree, "ending", &builder->text);
 
     json_array_append_new(builder_list_for(builder, process, "processes"), tree);
     buffer_free(&command);

@@ -102,6 +102,7 @@ static json_t *build(struct model *model)
 
     builder_add_scope(&builder);
     builder_add_calls(&builder);
+    builder_add_routine(&builder);
     builder_add_activity(&builder);
     builder_add_review(&builder);
     builder_add_variation(&builder);
@@ -116,6 +117,7 @@ static json_t *build(struct model *model)
 
     for (size_t run = 0; run < comparison->runs.count; run++)
         table_free(&builder.shown[run], NULL);
+    table_free(&builder.folds, NULL);
     free(builder.shown);
     free(builder.calls);
     free(builder.effects);

@@ -5,8 +5,10 @@ static const struct {
     const char *kind;
     const char *noun;
 } review_kinds[] = {
-    {"effect", "effect"},   {"flow", "result"},    {"outcome", "outcome"},
-    {"finding", "finding"}, {"limit", "overflow"},
+    {"effect", "effect"},
+    {"flow", "result"},
+    {"outcome", "outcome"},
+    {"finding", "finding"},
 };
 
 static bool sees_effects(const struct compared_run *run)
@@ -96,12 +98,15 @@ static bool write_doubt(struct builder *builder)
 
 static void write_review_counts(struct builder *builder, const json_t *review)
 {
+    struct buffer *out = &builder->text;
     size_t counts[COUNT_OF(review_kinds)] = {0};
     size_t kinds = 0;
+    json_int_t unlisted = 0;
     size_t index;
     const json_t *entry;
 
     json_array_foreach (review, index, entry) {
+        unlisted += json_integer_value(json_object_get(entry, "count"));
         for (size_t kind = 0; kind < COUNT_OF(review_kinds); kind++) {
             if (bytes_is(tree_get_text(entry, "kind"), review_kinds[kind].kind))
                 kinds += counts[kind]++ == 0;
@@ -111,10 +116,15 @@ static void write_review_counts(struct builder *builder, const json_t *review)
     for (size_t kind = 0, written = 0; kind < COUNT_OF(review_kinds); kind++) {
         if (!counts[kind])
             continue;
-        buffer_add_string(&builder->text, wording_separator(written++, kinds));
-        brief_count(&builder->text, counts[kind], review_kinds[kind].noun);
+        buffer_add_string(out, wording_separator(written++, kinds));
+        brief_count(out, counts[kind], review_kinds[kind].noun);
     }
-    buffer_add_string(&builder->text, " to review.");
+
+    buffer_add_string(out, kinds ? " to review" : "Something to review");
+    if (unlisted)
+        buffer_printf(out, "%s %lld more that this report cannot list", kinds ? ", and" : ":",
+                      unlisted);
+    buffer_add_byte(out, '.');
 }
 
 struct tool_counts {

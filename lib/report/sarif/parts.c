@@ -29,9 +29,9 @@ static const struct rule report_rules[] = {
         .id = "unexpected-outcome",
         .group = "Task",
         .level = LEVEL_WARNING,
-        .summary = "A call did not end as the task expects",
-        .help = "The task states the outcome of this call, and the recording shows another.",
-        .next = "Read the failure and the server's standard error.",
+        .summary = "A call succeeded where the task expects it to fail",
+        .help = "The task states that this call must be refused or fail, and it succeeded.",
+        .next = "Read the call's effects, to see what it was allowed to do.",
     },
     {
         .id = "past-limit",
@@ -115,9 +115,10 @@ json_t *sarif_location_at(struct bytes at)
 
 static const struct rule *find_rule(struct bytes id)
 {
-    for (size_t index = 0; index < COUNT_OF(report_rules); index++)
+    for (size_t index = 0; index < COUNT_OF(report_rules); index++) {
         if (bytes_is(id, report_rules[index].id))
             return &report_rules[index];
+    }
 
     return rule_find(id);
 }

@@ -19,23 +19,14 @@ struct log {
     struct buffer text;
 };
 
-/* Any other level would make the log invalid. */
-static struct bytes level_of(const json_t *claim)
-{
-    static const char *const levels[] = {"error", "warning", "note", NULL};
-    struct bytes level = tree_get_text(claim, "level");
-
-    return bytes_among(level, levels) ? level : BYTES("warning");
-}
-
 static json_t *place_of_rule(struct log *log, struct bytes id, const json_t *claim,
                              const json_t *step)
 {
     if (!json_object_get(log->rule_places, id.data)) {
         json_object_set_new(log->rule_places, id.data,
                             json_integer((json_int_t)json_array_size(log->rules)));
-        json_array_append_new(log->rules,
-                              sarif_rule(id, level_of(claim), tree_get_text(step, "help")));
+        json_array_append_new(
+            log->rules, sarif_rule(id, tree_get_text(claim, "level"), tree_get_text(step, "help")));
     }
 
     return json_object_get(log->rule_places, id.data);
@@ -124,15 +115,13 @@ static void add_result(struct log *log, const json_t *claim)
     json_t *evidence = sarif_location_at(tree_get_text(claim, "at"));
     json_t *fingerprint = fingerprint_of(claim);
 
-    rule = rule.size ? rule : BYTES("unnamed");
-
-    /* GitHub reads only primaryLocationLineHash, and would else hash the line that results share.
+    /* GitHub reads only primaryLocationLineHash, and without it hashes a line that results share.
      */
-    json_t *result = json_pack("{sosOsosos[o]s{sOso}}", "ruleId", tree_string(rule), "ruleIndex",
-                               place_of_rule(log, rule, claim, step), "level",
-                               tree_string(level_of(claim)), "message", message_of(log, claim),
-                               "locations", home_of(log, claim, step), "partialFingerprints",
-                               "mcpsift/v1", fingerprint, "primaryLocationLineHash", fingerprint);
+    json_t *result = json_pack(
+        "{sosOsosos[o]s{sOso}}", "ruleId", tree_string(rule), "ruleIndex",
+        place_of_rule(log, rule, claim, step), "level", tree_string(tree_get_text(claim, "level")),
+        "message", message_of(log, claim), "locations", home_of(log, claim, step),
+        "partialFingerprints", "mcpsift/v1", fingerprint, "primaryLocationLineHash", fingerprint);
 
     if (evidence) {
         json_object_set_new(evidence, "message", sarif_message(BYTES("The evidence.")));
@@ -185,13 +174,15 @@ static void write_log(struct buffer *out, const json_t *report, bool findings_on
     size_t index = 0;
     const json_t *claim = NULL;
 
-    json_array_foreach (json_object_get(report, "review"), index, claim)
+    json_array_foreach (json_object_get(report, "review"), index, claim) {
         if (!findings_only || concerns_findings(claim))
             add_result(&log, claim);
+    }
 
-    json_array_foreach (json_object_get(report, "findings"), index, claim)
+    json_array_foreach (json_object_get(report, "findings"), index, claim) {
         if (bytes_is(tree_get_text(claim, "level"), "note"))
             add_result(&log, claim);
+    }
 
     json_t *driver = json_pack("{sssssssO}", "name", "mcpsift", "version", MCPSIFT_VERSION,
                                "semanticVersion", MCPSIFT_VERSION, "rules", log.rules);

@@ -1,4 +1,4 @@
-#include "report/markup.h"
+#include "report/markdown/markup.h"
 
 #include <ctype.h>
 

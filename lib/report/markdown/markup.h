@@ -3,8 +3,8 @@
  * making mentions, issue links, addresses, emoji or mathematics of text, and a code span does. So
  * whatever is not a plain word goes into one.
  */
-#ifndef REPORT_MARKUP_H
-#define REPORT_MARKUP_H
+#ifndef REPORT_MARKDOWN_MARKUP_H
+#define REPORT_MARKDOWN_MARKUP_H
 
 #include "base/buffer.h"
 

@@ -1,0 +1,38 @@
+/*
+ * Differences that come only from when and where a run was made: times, process ids, ports and
+ * random ids. Two texts are compared word by word, and each pair of words that differs needs an
+ * excuse, so a real change beside a time is still one.
+ */
+#ifndef JUDGE_COMPARE_INCIDENTAL_H
+#define JUDGE_COMPARE_INCIDENTAL_H
+
+#include "base/table.h"
+#include "json/tree.h"
+
+enum leniency {
+    LENIENCY_NONE,
+    LENIENCY_BY_EVIDENCE, /* a time that moved with the run's clock, or a process id */
+    LENIENCY_BY_LOOKS,    /* also what only looks like a random id, a time or a duration */
+};
+
+/* A value as one run had it. Seconds are NAN where they are unknown. */
+struct occurrence {
+    const json_t *value; /* NULL if the run lacks it */
+    size_t run;
+    double time;
+    double run_length;
+};
+
+struct incidental;
+
+struct incidental *incidental_new(void);
+void incidental_free(struct incidental *incidental);
+
+/* The keys of `pids` are the run's process ids, as int64_t. */
+void incidental_note_pids(struct incidental *incidental, size_t run, const struct table *pids);
+
+/* Whether two strings or two numbers, which lie under `key`, differ only so. */
+bool incidental_explains(struct incidental *incidental, struct bytes key,
+                         const struct occurrence sides[2], enum leniency leniency);
+
+#endif
