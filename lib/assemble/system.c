@@ -1,12 +1,11 @@
 #include "assemble/system/files.h"
 #include "assemble/system/network.h"
+#include "assemble/system/planted.h"
 #include "assemble/system/state.h"
 #include "assemble/system/traffic.h"
-#include "base/file.h"
 #include "base/memory.h"
 
 enum {
-    SECRETS_LIMIT = 1 << 20,
     SANDBOXED_PID = 2, /* bubblewrap itself is 1 */
 };
 
@@ -23,43 +22,6 @@ static void mark_reply(void *owner, struct step *call, const struct wire *reply)
     traffic_mark_message(owner, call, reply);
 }
 
-static void learn_secret(struct system *system, const char *name, struct bytes value)
-{
-    struct bytes source = arena_printf(&system->arena, "$%s", name);
-
-    if (value.size >= FLOW_SHORTEST)
-        flows_learn_secret(system->flows, source, value);
-    else
-        sight_admit(system, BLIND_SECRET,
-                    arena_printf(&system->arena, "%s is shorter than %d bytes", source.data,
-                                 FLOW_SHORTEST));
-}
-
-/* A run directory keeps the values of --secret in a file of their own. */
-static void learn_secrets(struct system *system)
-{
-    struct bytes name = tree_get_text(json_object_get(system->options.manifest, "secrets"), "file");
-
-    if (!name.size || !system->options.directory)
-        return;
-
-    struct bytes path = arena_printf(&system->arena, "%s/%s", system->options.directory, name.data);
-    struct error error = {0};
-    bool is_read =
-        !bytes_contains(name, "/") && file_read(path.data, SECRETS_LIMIT, &system->text, &error);
-    json_t *secrets = is_read ? tree_parse(buffer_bytes(&system->text)) : NULL;
-    const char *key;
-    json_t *value;
-
-    if (!json_is_object(secrets))
-        sight_admit(system, BLIND_SECRET,
-                    arena_printf(&system->arena, "%s is missing or damaged", path.data));
-
-    json_object_foreach (secrets, key, value)
-        learn_secret(system, key, tree_text(value));
-    json_decref(secrets);
-}
-
 struct system *system_new(struct block *block, struct conversation *conversation,
                           const struct system_options *options)
 {
@@ -74,7 +36,7 @@ struct system *system_new(struct block *block, struct conversation *conversation
     if (json_is_true(json_object_get(capture, "pid_namespace")))
         system->processes.first_inner_pid = SANDBOXED_PID;
 
-    learn_secrets(system);
+    planted_load(system);
     conversation_observe(conversation, (struct conversation_observer){
                                            .before_change = write_held,
                                            .before_reply = mark_reply,
@@ -204,6 +166,7 @@ void system_take(struct system *system, const struct event *event)
 
     if (starts && !process->watched)
         family_leave_out(system, process);
+    handles_unpin(system);
 }
 
 void system_finish(struct system *system, struct step *end)
@@ -224,6 +187,7 @@ void system_finish(struct system *system, struct step *end)
     paths_free(&system->paths);
     hosts_free(&system->hosts);
     flows_free(system->flows);
+    json_decref(system->decoys);
     docket_free(&system->docket);
     buffer_free(&system->recent_labels);
     buffer_free(&system->data);

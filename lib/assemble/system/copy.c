@@ -44,10 +44,6 @@ void traffic_take_copy(struct system *system, struct process *process, const str
         files_note_use(system, process, from, event, false);
 
     struct flow_list flows = from ? copied_from(system, from) : (struct flow_list){0};
-
-    for (size_t i = 0; i < flows.count; i++)
-        flows.items[i].source = arena_copy(&system->arena, flows.items[i].source);
-
     struct handle *to = handle_find(system, process, event->system.result);
     struct event sending = {EVENT_BYTES, event->at, event->when, .bytes = {.written = true}};
     struct entry *entry = NULL;

@@ -29,14 +29,26 @@ void handle_release(struct system *system, struct handle *handle)
     free(handle);
 }
 
+static struct handle *pin(struct system *system, struct handle *handle)
+{
+    handle->references++;
+    LIST_ADD(&system->handles.pinned, handle);
+    return handle;
+}
+
+void handles_unpin(struct system *system)
+{
+    while (system->handles.pinned.count)
+        handle_release(system, system->handles.pinned.items[--system->handles.pinned.count]);
+}
+
 void handle_install(struct system *system, struct process *process, struct descriptor descriptor,
                     struct handle *handle, bool close_on_exec)
 {
-    handle->references++;
+    pin(system, handle);
     if (descriptor.known && descriptor.number >= 0)
         descriptors_put(system, process->descriptors,
                         (struct descriptor_slot){descriptor.number, close_on_exec, handle});
-    handle_release(system, handle);
 }
 
 static enum handle_kind kind_shown(struct bytes shown)
@@ -142,14 +154,13 @@ struct handle *handle_find(struct system *system, struct process *process,
     const struct descriptor_slot *slot = descriptors_find(process->descriptors, descriptor.number);
 
     if (!descriptor.shown.size || (slot && agrees(system, process, slot->handle, descriptor.shown)))
-        return slot ? slot->handle : NULL;
+        return slot ? pin(system, slot->handle) : NULL;
 
     bool is_own = slot || system->handles.some_opened_unseen || !system->sight.seen[SYSTEM_OPEN];
     struct handle *handle =
         handle_shown(system, process, bytes_head(descriptor.shown, PATH_LIMIT), is_own);
 
-    descriptors_put(system, process->descriptors,
-                    (struct descriptor_slot){descriptor.number, false, handle});
+    handle_install(system, process, descriptor, handle, false);
     return handle;
 }
 
@@ -170,15 +181,10 @@ static void take_pipe(struct system *system, struct process *process,
                       const struct system_event *event)
 {
     bool close_on_exec = event->flags & SYSTEM_CLOSE_ON_EXEC;
+    struct handle *pipe = handle_new(HANDLE_PIPE, BYTES_ABSENT);
 
-    handle_install(system, process, event->descriptor, handle_new(HANDLE_PIPE, BYTES_ABSENT),
-                   close_on_exec);
-
-    const struct descriptor_slot *first =
-        descriptors_find(process->descriptors, event->descriptor.number);
-
-    if (first && event->descriptor.known)
-        handle_install(system, process, event->result, first->handle, close_on_exec);
+    handle_install(system, process, event->descriptor, pipe, close_on_exec);
+    handle_install(system, process, event->result, pipe, close_on_exec);
 }
 
 void handle_take(struct system *system, struct process *process, const struct system_event *event)
@@ -209,6 +215,7 @@ void handle_take(struct system *system, struct process *process, const struct sy
 
 void handles_free(struct system *system)
 {
+    free(system->handles.pinned.items);
     for (size_t i = 0; i < STANDARD_COUNT; i++)
         if (system->handles.standard[i])
             handle_release(system, system->handles.standard[i]);

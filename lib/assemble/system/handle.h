@@ -56,6 +56,13 @@ struct handles {
     struct handle *standard[STANDARD_COUNT];
     size_t slot_count;
 
+    /* Those that the event in hand has met, which last until its end even if they are closed. */
+    struct {
+        struct handle **items;
+        size_t count;
+        size_t capacity;
+    } pinned;
+
     /* Whether a descriptor that the log never showed being opened may be the server's own. */
     bool some_opened_unseen;
 };
@@ -75,6 +82,9 @@ struct handle *handle_find(struct system *system, struct process *process,
 
 /* Takes PIPE, DUP, CLOSE, INHERIT and MEMORY. */
 void handle_take(struct system *system, struct process *process, const struct system_event *event);
+
+/* Ends an event. */
+void handles_unpin(struct system *system);
 
 void handles_free(struct system *system);
 

@@ -1,6 +1,7 @@
 /* Opening a file, and using it later. */
 #include "assemble/system/files.h"
 
+#include "assemble/system/planted.h"
 #include "assemble/system/state.h"
 
 static void add_opening_write(struct system *system, struct effect *effect, uint32_t flags)
@@ -94,6 +95,8 @@ void files_take_open(struct system *system, struct process *process, const struc
         add_opening(system, actor, event, &path);
     if (!open->result.known)
         return;
+    if (actor && system->decoys && open->flags & SYSTEM_READS)
+        planted_take_open(system, path.target);
 
     struct handle *handle = handle_new(path.target.size ? HANDLE_FILE : HANDLE_OTHER, path.target);
 

@@ -27,6 +27,7 @@ struct system {
     struct hosts hosts;
     struct table connecting; /* the sockets whose `connect` effect is still to be added */
     struct flows *flows;
+    json_t *decoys;              /* the text of each, by its path; or NULL */
     struct buffer recent_labels; /* the longest of each of the last DNS queries */
     struct docket docket;
     struct sight sight;
