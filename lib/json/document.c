@@ -19,37 +19,63 @@ struct document {
     struct wire_scanner scanner;
     json_t *root;
 
-    /* From each json_t to the scanned value that it was made of. */
-    struct table origins;
+    struct places *places;
+};
+
+/* Filled in when a line is first asked for, which for most documents is never. */
+struct places {
+    struct table origins; /* from each json_t to the scanned value that it was made of */
+    struct arena arena;
+    size_t *lines; /* of each scanned value */
 };
 
 static const char *const type_names[] = {
     "an object", "an array", "a string", "an array of strings", "a number", "true or false", "null",
 };
 
-static size_t line_at(const struct document *document, const char *place)
+static size_t count_newlines(const char *start, const char *end)
 {
-    size_t line = 1;
+    size_t count = 0;
 
-    for (const char *byte = document->text.data; byte < place; byte++)
-        line += *byte == '\n';
-    return line;
+    for (; start < end; start++)
+        count += *start == '\n';
+    return count;
 }
 
-static void note_origins(struct document *document, const json_t *tree, const struct wire *value)
+static size_t line_at(const struct document *document, const char *place)
+{
+    return 1 + count_newlines(document->text.data, place);
+}
+
+static void note_origins(struct places *places, const json_t *tree, const struct wire *value)
 {
     size_t index = 0;
 
-    table_put(&document->origins, TABLE_KEY(tree))->value = (void *)value;
+    table_put(&places->origins, TABLE_KEY(tree))->value = (void *)value;
 
     WIRE_EACH_ELEMENT (element, value)
-        note_origins(document, json_array_get(tree, index++), element);
+        note_origins(places, json_array_get(tree, index++), element);
 
     WIRE_EACH_MEMBER (key, value) {
-        struct bytes name = wire_text(key, &document->arena);
+        struct bytes name = wire_text(key, &places->arena);
 
-        note_origins(document, json_object_getn(tree, name.data, name.size), key + 1);
+        note_origins(places, json_object_getn(tree, name.data, name.size), key + 1);
     }
+}
+
+static void find_places(const struct document *document)
+{
+    const struct wire *values = document->scanner.values;
+    struct places *places = document->places;
+
+    places->lines = arena_take(&places->arena, values->extent * sizeof *places->lines);
+    places->lines[0] = line_at(document, values->data);
+    for (size_t index = 1; index < values->extent; index++) {
+        places->lines[index] =
+            places->lines[index - 1] + count_newlines(values[index - 1].data, values[index].data);
+    }
+
+    note_origins(places, document->root, values);
 }
 
 static const char *describe_fault(enum wire_status status, struct bytes rest)
@@ -101,6 +127,7 @@ struct document *document_parse(const char *name, struct bytes text, struct erro
     struct document *document = memory_new(sizeof *document);
 
     bytes_skip(&text, "\xef\xbb\xbf");
+    document->places = arena_new(&document->arena, sizeof *document->places);
     document->name = arena_copy(&document->arena, bytes_of(name)).data;
     document->text = arena_copy(&document->arena, text.data ? text : BYTES(""));
 
@@ -110,7 +137,6 @@ struct document *document_parse(const char *name, struct bytes text, struct erro
     }
 
     document->root = tree_from_wire(document->scanner.values);
-    note_origins(document, document->root, document->scanner.values);
     return document;
 }
 
@@ -132,7 +158,8 @@ void document_free(struct document *document)
         return;
 
     json_decref(document->root);
-    table_free(&document->origins, NULL);
+    table_free(&document->places->origins, NULL);
+    arena_free(&document->places->arena);
     wire_scanner_free(&document->scanner);
     arena_free(&document->arena);
     free(document);
@@ -150,12 +177,14 @@ const char *document_name(const struct document *document)
 
 size_t document_line(const struct document *document, const json_t *value, const char *key)
 {
-    const struct wire *origin = table_get(&document->origins, TABLE_KEY(value));
-    const struct wire *member = key ? wire_get(origin, key) : NULL;
+    if (!document->places->lines)
+        find_places(document);
 
-    if (member)
-        return line_at(document, (member - 1)->data);
-    return origin ? line_at(document, origin->data) : 1;
+    const struct wire *origin = table_get(&document->places->origins, TABLE_KEY(value));
+    const struct wire *member = key ? wire_get(origin, key) : NULL;
+    const struct wire *found = member ? member - 1 : origin;
+
+    return found ? document->places->lines[found - document->scanner.values] : 1;
 }
 
 bool document_fail(const struct document *document, const json_t *value, const char *key,
