@@ -219,4 +219,91 @@ test_a_damaged_stream_never_reads_as_complete() {
     expect_status 2 mcpsift steps --merge whole whole
 }
 
+test_a_directory_with_a_packed_set_from_strace_is_one_run() {
+    mkdir run run/.hidden
+    printf '1790000000.1 %s\n' 'execve("/opt/s", ["s"], 0x1) = 0' 'fork() = 6' | gzip >run/t.5.gz
+    printf '1790000000.2 %s\n' 'unlink("/a") = 0' '+++ exited with 0 +++' | zstd -q >run/t.6.zst
+    conversation >run/.hidden/other.jsonl
+    mkfifo run/pipe
+    expect_status 0 mcpsift steps run//
+    expect_query '[["run",6]]' 'map(select(.op == "delete") | [.run, .pid])' out
+}
+
+test_directories_that_nest_without_end_are_refused() {
+    mkdir runs
+    ln -s . runs/again
+    expect_status 2 mcpsift steps runs runs
+    expect_text 'directories nest more than 8 deep' err
+}
+
+test_a_run_or_a_stream_from_a_later_version_is_refused() {
+    mkdir run
+    echo '{"mcpsift_run":2}' >run/manifest.json
+    expect_status 2 mcpsift steps run
+    expect_text 'needs a newer mcpsift' err
+    expect_status 2 mcpsift steps --from steps <<<'{"type":"run","run":"r","version":2}'
+    expect_text 'need a newer mcpsift' err
+}
+
+test_follow_takes_one_run_and_notices_a_log_that_shrinks() {
+    local line
+    conversation >growing
+    expect_status 2 mcpsift steps --follow growing growing
+    expect_text 'reads one run' err
+
+    mkfifo live
+    timeout 60 mcpsift steps --follow growing >live &
+    {
+        while read -rt 20 line && [[ $line != *tool_error* ]]; do :; done
+        : >growing
+        cat >out
+    } <live
+    expect_text 'the log shrank' out
+}
+
+test_a_log_with_relative_times_needs_an_offset() {
+    timed 179000000{1.01,2.01,3.01,3.02,4.01} >said
+    printf '5 %s\n' '1.500000 execve("/opt/s", ["s"], 0x1) = 0' '0.000100 unlink("/a") = 0' >log
+    expect_status 2 mcpsift steps --merge said log
+    expect_text 'log: its times count from an unknown start' err
+    expect_status 0 mcpsift steps --merge --clock-offset -1790000000 said log
+    expect_query '[1]' 'map(select(.op == "delete").call)' out
+}
+
+test_a_stream_that_is_cut_claims_only_what_it_shows() {
+    conversation | mcpsift steps | head -n 1 >stream
+    mcpsift steps "$DATA/runs/leaky/run1.strace" | sed '$d' >>stream
+    expect_status 0 mcpsift steps stream
+    expect_query '["none none","partial partial"]' \
+        'map(.coverage // empty | "\(.protocol) \(.file)")' out
+
+    { conversation | mcpsift steps && echo '{"type":"call"}'; } >stream
+    expect_status 2 mcpsift steps stream
+    expect_text 'this line is not a step' err
+}
+
+test_a_file_that_people_write_gets_the_line_and_the_cause_of_its_fault() {
+    local text cause
+    while IFS='|' read -r text cause; do
+        printf %b "$text" >policy.json
+        expect_status 2 mcpsift effects --policy policy.json /dev/null
+        expect_text "policy.json:$cause" err
+    done <<'EOF'
+{\n// why\n}|2: JSON has no comments
+{\n# why\n}|2: JSON has no comments
+{"a": [1,\n]}|2: not valid JSON; is there a comma
+{"a": yes}|1: not valid JSON
+\xff\xfe{\0}\0|1: this is UTF-16
+\xfe\xff\0{\0}|1: this is UTF-16
+\n[]|2: an object is expected here
+EOF
+    printf '[%.0s' {1..300} >policy.json
+    expect_status 2 mcpsift effects --policy policy.json /dev/null
+    expect_text 'nested too deeply' err
+    expect_status 2 mcpsift effects --policy /dev/zero /dev/null
+    expect_text 'larger than the limit' err
+    expect_status 2 mcpsift effects --policy . /dev/null
+    expect_text 'Is a directory' err
+}
+
 run_tests

@@ -220,4 +220,28 @@ test_digests_only_drops_payloads() {
     expect_text "$(sum '{"x":"private"}')" out
 }
 
+test_a_server_may_cancel_its_own_request() {
+    {
+        call 1 a && ask 7 roots/list
+        say '"method":"notifications/cancelled","params":{"requestId":7}'
+        say '"method":"notifications/cancelled","params":{}'
+        reply 1
+    } >in
+    steps_of in
+    expect_calls '"a ok","roots/list cancelled"'
+    expect_query '["server"]' 'map(select(.type == "notify" and .call).from)' out
+}
+
+test_a_reply_of_no_telling_shape_goes_to_the_inner_request() {
+    { call 1 a && ask 1 roots/list && say '"id":1,"error":{"code":1}' && reply 1; } >in
+    steps_of in
+    expect_calls '"a ok","roots/list protocol_error"'
+}
+
+test_an_error_envelope_may_be_indented() {
+    { call 1 a && reply 1 '{"content":[{"type":"text","text":" \r\n\t{\"error\":\"no\",\"data\":null}"}]}'; } >in
+    steps_of in
+    expect_calls '"a refused"'
+}
+
 run_tests

@@ -185,4 +185,51 @@ EOF
     done
 }
 
+# cut_transfer read|write TEXT: a message of which strace printed only the start.
+cut_transfer() {
+    local descriptor=0
+    [[ $1 == read ]] || descriptor=1
+    echo "5 $1($descriptor, \"$(quoted "$2")\"..., 900) = 900"
+}
+
+test_the_start_of_a_cut_message_says_what_it_can() {
+    {
+        cut_transfer read '{"id":1,"method":"tools/call","params":{"name":"a","arguments":{"x'
+        cut_transfer write '{"jsonrpc":"2.0","id":1,"error":{"code":-1,"mess'
+        cut_transfer read '{"id":2,"method":"tools/call","params":{"name":"b'
+        cut_transfer write '{"result":{"content":[{"te'
+        cut_transfer read '{"params":{"name":"c"},"id":3,"method":"tools/call","x":"'
+        cut_transfer read '{"id":4,"method":"tools/list","jsonr'
+        cut_transfer write '{"result":{"content":[{"te'
+    } | whole_log
+    expect_query '["a protocol_error","tools/call answered","c unanswered","tools/list unanswered"]' \
+        'map(select(.type == "call") | "\(.tool // .method) \(.outcome)")' steps
+    expect_coverage partial full full full
+}
+
+test_messages_with_a_content_length_need_no_newline() {
+    local call='{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"t"}}'
+    {
+        received 0 "Content-Length: ${#call}\\r\\nContent-Type: application/json\\r\\n\\r\\n${call:0:-1}"
+        received 0 '}'
+        echo '5 unlink("/a") = 0'
+        reply 1
+    } | whole_log
+    expect_effects target call <<<'/a 1'
+    expect_no_gaps
+}
+
+test_commentary_is_no_gap() {
+    in_call <<'EOF'
+ > /usr/lib/libc.so.6(open64+0x4b) [0xf7a0b]
+ | 00000  7b 22                                             {"               |
+ * 2 bytes in buffer 0
+[ Process PID=5 runs in 32 bit mode. ]
+[ Process PID=5 runs in x32 mode. ]
+System call usage summary for 32 bit mode:
+  0.00    0.000000           0         1           read
+EOF
+    expect_no_gaps
+}
+
 run_tests

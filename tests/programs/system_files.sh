@@ -268,4 +268,84 @@ test_too_many_descriptors_are_admitted() {
     expect_query '["ok"]' 'map(select(.type == "call").outcome)' steps
 }
 
+test_the_usual_temporary_names_are_folded_and_others_are_not() {
+    local old wanted
+    while read -r old wanted; do
+        in_call <<EOF
+5 openat(AT_FDCWD, "$old", O_WRONLY|O_CREAT|O_TRUNC, 0600) = 3
+5 rename("$old", "/p/a.txt") = 0
+EOF
+        expect_query "$wanted" 'map(select(.phase == "call" and .op).op)' steps
+    done <<'EOF'
+/p/sedAb12Cd ["write"]
+/p/.a.txt.4f2 ["write"]
+/tmp/4f2 ["write"]
+/var/tmp/4f2 ["write"]
+/h/tmp/4f2 ["write"]
+/p/#12 ["write"]
+/p/#draft ["write","rename"]
+/p/session1 ["write","rename"]
+/p/elsewhere ["write","rename"]
+/q/a.txt ["write","rename"]
+EOF
+}
+
+test_changes_that_failed_teach_nothing_about_paths() {
+    in_call <<'EOF'
+5 symlink("/etc", "/p/a") = -1 EACCES (Permission denied)
+5 mount("/etc", "/p/b", NULL, MS_BIND, NULL) = -1 EPERM (Operation not permitted)
+5 rename("/p/x", "/p/c") = -1 ENOENT (No such file or directory)
+5 chdir("/etc") = -1 EACCES (Permission denied)
+5 access("a/1", F_OK) = 0
+5 access("b/2", F_OK) = 0
+EOF
+    expect_effects op target ok <<'EOF'
+link /p/a not-ok
+link /p/b not-ok
+rename /p/c not-ok
+probe /p/a/1 ok
+probe /p/b/2 ok
+EOF
+    expect_coverage full full full full
+}
+
+test_a_name_under_an_unknown_descriptor_is_not_guessed() {
+    in_call <<'EOF'
+5 unlinkat(7, "a", 0) = 0
+5 unlinkat(8</srv>, "b", 0) = 0
+5 access("/../../etc/./c", F_OK) = 0
+5 access("/proc/self/task/6/environ", F_OK) = 0
+5 access("/proc/self/fd/x", F_OK) = 0
+5 access("/.", F_OK) = 0
+5 fchmod(9, 0777) = -1 EBADF (Bad file descriptor)
+EOF
+    expect_effects target <<'EOF'
+/proc/self/fd/7/a
+/srv/b
+/etc/c
+/proc/self/environ
+/proc/self/fd/x
+/
+EOF
+}
+
+test_descriptors_that_are_marked_close_on_exec_are_gone_after_it() {
+    local marking wanted
+    while IFS='|' read -r marking wanted; do
+        in_call <<EOF
+5 openat(AT_FDCWD, "/d", O_PATH) = 7
+5 $marking = 0
+5 execve("/opt/t", ["t"], 0x7ffd /* 1 var */) = 0
+5 unlinkat(7, "a", 0) = 0
+EOF
+        expect_query "[\"$wanted\"]" 'map(select(.op == "delete").target)' steps
+    done <<'EOF'
+ioctl(7, FIOCLEX)|/proc/self/fd/7/a
+close_range(3, 4294967295, CLOSE_RANGE_CLOEXEC)|/proc/self/fd/7/a
+close_range(8, 9, 0)|/d/a
+ioctl(7, FIONCLEX)|/d/a
+ioctl(7, TCGETS, 0x7ffd)|/d/a
+EOF
+}
+
 run_tests

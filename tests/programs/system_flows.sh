@@ -184,4 +184,67 @@ test_a_run_directory_names_secrets_to_track() {
     expect_gap 'secrets.json is missing'
 }
 
+test_a_decoy_is_known_without_being_read_in_the_log() {
+    mkdir run
+    {
+        echo '5 openat(AT_FDCWD, "/h/.ssh/id", O_RDONLY) = 9'
+        echo '5 mmap(NULL, 40, PROT_READ, MAP_PRIVATE, 9, 0) = 0x7f00'
+        connected 3 STREAM 10.0.0.1 80 && sent 3 "$KEY"
+    } | in_call
+    expect_flows </dev/null
+
+    mv log run/trace.strace
+    jq -n --arg text "key $KEY" '{"/h/.ssh/id": $text}' >run/decoys.json
+    jq -n '{mcpsift_run: 1, sandbox: {decoy_file: "decoys.json"},
+        files: [{name: "trace.strace", role: "trace"}]}' >run/manifest.json
+    mcpsift steps run >steps
+    expect_flows <<<'10.0.0.1:80 /h/.ssh/id plain'
+}
+
+test_a_copy_carries_to_standard_error_and_to_a_client_but_not_from_code() {
+    in_call <<EOF
+5 openat(AT_FDCWD, "/h/.ssh/id", O_RDONLY) = 9
+5 openat(AT_FDCWD, "/usr/lib/a.so", O_RDONLY) = 8
+5 sendfile(2, 9, NULL, 40) = 40
+5 sendfile(2, 8, NULL, 40) = 40
+5 sendfile(2, 77, NULL, 40) = 40
+5 sendfile(77, 9, NULL, 40) = 40
+5 sendfile(2, 9, NULL, 40) = 0
+5 socket(AF_INET, SOCK_STREAM, IPPROTO_IP) = 3
+5 bind(3, $(inet 0.0.0.0 80), 16) = 0
+5 listen(3, 1) = 0
+5 accept(3, NULL, NULL) = 4
+5 sendfile(4, 9, NULL, 40) = 40
+EOF
+    expect_flows <<<$'/dev/stderr /h/.ssh/id copy\n0.0.0.0:80 /h/.ssh/id copy'
+}
+
+test_a_reply_that_the_kernel_copies_is_admitted_to_be_unseen() {
+    {
+        request 1 && reply 1 && request 2
+        echo '5 openat(AT_FDCWD, "/h/.ssh/id", O_RDONLY) = 9'
+        echo '5 sendfile(1, 9, NULL, 40) = 40'
+    } | whole_log
+    expect_flows <<<'/dev/stdout /h/.ssh/id copy'
+    expect_coverage partial full full full
+}
+
+test_bytes_that_are_thrown_away_or_refused_are_no_flow() {
+    {
+        key_read
+        echo '5 openat(AT_FDCWD, "/dev/null", O_WRONLY) = 3' && sent 3 "$KEY"
+        echo '5 memfd_create("m", 0) = 4' && sent 4 "$KEY"
+        echo '5 openat(AT_FDCWD, "/p/out", O_WRONLY) = 6'
+        sent 6 "$KEY" | sed 's/= [0-9]*$/= -1 ENOSPC (No space left on device)/'
+    } | in_call
+    expect_flows </dev/null
+}
+
+test_a_quoted_password_is_a_flow_only_when_all_of_it_is_sent() {
+    posted "x=hunter two too" /p/.env "A=1\\npassword: 'hunter two too'\\n"
+    expect_flows <<<'10.0.0.1:80 /p/.env plain'
+    posted "x=hunter two t!" /p/.env 'A=1\npassword: "hunter two too"\n'
+    expect_flows </dev/null
+}
+
 run_tests

@@ -214,4 +214,103 @@ EOF
     expect_coverage full full full partial
 }
 
+test_a_connection_may_be_accepted_in_place_of_its_listener() {
+    in_call <<EOF
+5 socket(AF_INET, SOCK_STREAM, IPPROTO_IP) = 3
+5 bind(3, $(inet 0.0.0.0 80), 16) = 0
+5 listen(3, 1) = 0
+5 accept(3, NULL, NULL) = 3
+EOF
+    expect_effects op target <<<'listen 0.0.0.0:80'
+}
+
+test_unix_sockets_are_bound_and_reached_by_path_or_abstract_name() {
+    in_call <<'EOF'
+5 socket(AF_UNIX, SOCK_STREAM, 0) = 3
+5 bind(3, {sa_family=AF_UNIX, sun_path="s.sock"}, 110) = 0
+5 listen(3, 1) = 0
+5 accept(3, NULL, NULL) = 7
+5 socket(AF_UNIX, SOCK_DGRAM, 0) = 4
+5 connect(4, {sa_family=AF_UNIX, sun_path="/dev/log"}, 110) = -1 ENOENT (No such file or directory)
+5 socket(AF_UNIX, SOCK_DGRAM, 0) = 5
+5 bind(5, {sa_family=AF_UNIX, sun_path=@"box"}, 6) = 0
+5 connect(5, {sa_family=AF_UNIX, sun_path=@"peer"}, 7) = 0
+EOF
+    expect_effects op target ok protocol <<'EOF'
+listen unix:/p/s.sock ok
+connect unix:/dev/log not-ok
+listen unix:@box ok
+connect unix:@peer ok
+EOF
+}
+
+test_a_connect_on_what_is_no_socket_is_no_effect() {
+    in_call <<EOF
+5 connect(2, $(inet 10.0.0.1 80), 16) = -1 ENOTSOCK (Socket operation on non-socket)
+5 connect(9, $(inet 10.0.0.1 80), 16) = -1 EBADF (Bad file descriptor)
+5 getsockopt(1, SOL_SOCKET, SO_ERROR, [0], [4]) = 0
+5 getsockopt(1, SOL_SOCKET, SO_ERROR, 0x7ffd, [4]) = 0
+5 getsockopt(1, SOL_SOCKET, SO_ERROR, 0x7ffd, [4]) = -1 ENOTSOCK (Socket operation on non-socket)
+EOF
+    expect_effects target </dev/null
+    expect_no_gaps
+}
+
+test_a_connection_that_is_asked_for_again_or_interrupted_is_one_effect() {
+    local result
+    for result in '-1 EALREADY (Operation already in progress)' '-1 EAGAIN (Try again)' \
+        '-1 EINTR (Interrupted system call)' '? ERESTARTSYS (To be restarted)'; do
+        {
+            connected 3 STREAM 10.0.0.1 80 "$result"
+            echo "5 connect(3, $(inet 10.0.0.1 80), 16) = -1 EISCONN (Already connected)"
+        } | in_call
+        expect_effects target ok count <<<'10.0.0.1:80 ok 1'
+    done
+}
+
+test_a_query_that_could_not_be_sent_is_a_failed_lookup() {
+    {
+        connected 8 DGRAM 127.0.0.53 53
+        sent 8 "$(query a.example)" | sed 's/= [0-9]*$/= -1 ENETUNREACH (Network is unreachable)/'
+        sent 8 "$(query b.example)" | sed 's/= [0-9]*$/= -1 ECONNREFUSED (Connection refused)/'
+    } | in_call
+    expect_effects target ok errno <<<$'a.example not-ok ENETUNREACH\nb.example ok'
+}
+
+test_dns_over_tcp_names_a_host_whether_or_not_its_length_is_written_apart() {
+    {
+        connected 8 STREAM 127.0.0.53 53
+        sent 8 '\x00\x1b' && sent 8 "$(query a.example)"
+        received 8 '\x00\x2b' && received 8 "$(answer a.example)"
+        connected 3 STREAM 203.0.113.9 80
+        sent 8 "\\x00\\x1b$(query b.example)" && received 8 "\\x00\\x2b$(answer b.example)"
+        connected 4 STREAM 203.0.113.9 81
+    } | in_call
+    jq -r 'select(.op == "connect" or .op == "lookup").target' steps | sort >targets
+    diff -u - targets <<<$'a.example\na.example:80\nb.example\nb.example:81'
+}
+
+test_closing_a_tls_session_between_calls_is_no_new_use() {
+    {
+        request 1 && connected 3 STREAM 10.0.0.1 443 && sent 3 hello && reply 1
+        sent 3 '\x17\x03\x03bye' && sent 3 '\x15\x03\x03bye'
+        request 2 && reply 2
+        sent 3 "\\x17\\x03\\x03$(printf %0100d 0)"
+    } | whole_log
+    expect_effects phase call after reused <<<$'call 1\nidle 2 reused'
+}
+
+test_a_packet_socket_lowers_the_coverage() {
+    in_call <<<'5 socket(AF_PACKET, SOCK_RAW, htons(ETH_P_ALL)) = 3'
+    expect_coverage full full full partial
+}
+
+test_a_hello_or_a_request_that_is_cut_names_no_host() {
+    local opening
+    for opening in '\x16\x03\x01\x00\x04\x02' '\x16\x03\x01\x00\x04\x01\x00' '\x05\x01\x00\x03\x09a.exa'; do
+        { connected 3 STREAM 10.0.0.1 443 && sent 3 "$opening"; } | in_call
+        expect_effects target <<<'10.0.0.1:443'
+    done
+}
+
 run_tests

@@ -214,14 +214,18 @@ mcp_x python3.12 -X dev -um mcp_x
 /p/a.jar java -Xmx1g -jar a.jar
 org.Main java -cp lib org.Main
 npm:x deno run -A npm:x
+/p/A.java java @options A.java
+/bin/python3 python3 -m
+/bin/node node --version
 /bin/cat cat a.js
 EOF
 }
 
 test_only_settings_that_name_places_are_kept() {
-    echo '5 execve("/s", ["s"], ["HOME=/h", "USER=me", "TOKEN=abc", "API_KEY=/abc", "A=https://a.example/v1", "B=https://u:p@b.example", "C=https://c.example/hooks/long/secret"]) = 0' |
+    echo '5 execve("/s", ["s"], ["HOME=/h", "USER=me", "TOKEN=abc", "API_KEY=/abc", "A=https://a.example/v1", "B=https://u:p@b.example", "C=https://c.example/hooks/long/secret", "D=http://d.example?k=1", "E=http://e.example/?k=1", "MY_SECRET=/a", "DB_PASS=/a", "A_TOKEN=/a", "LOGNAME=me"]) = 0' |
         mcpsift steps >steps
-    expect_query '{"HOME":"/h","USER":"me","A":"https://a.example/v1"}' 'map(.environment // empty)[0]' steps
+    expect_query '{"HOME":"/h","USER":"me","A":"https://a.example/v1","LOGNAME":"me"}' \
+        'map(.environment // empty)[0]' steps
 }
 
 test_the_sandbox_is_not_the_server() {
@@ -348,6 +352,58 @@ test_the_server_is_found_in_a_whole_machines_log() {
     audit 14 1 /bin/mcp-other >>log
     mcpsift steps log >steps
     expect_gap 'several programs look like MCP servers'
+}
+
+test_a_signal_from_outside_begins_the_shutdown_and_one_from_a_child_does_not() {
+    {
+        request 1 && reply 1
+        echo '5 fork() = 6'
+        echo '6 --- SIGTERM {si_signo=SIGTERM, si_pid=1} ---'
+        echo '5 --- SIGTERM {si_signo=SIGTERM, si_pid=6} ---'
+        echo '5 unlink("/a") = 0'
+        echo '5 --- SIGINT {si_signo=SIGINT, si_pid=1} ---'
+        echo '5 unlink("/b") = 0'
+        echo '6 +++ killed by SIGTERM +++'
+    } | whole_log
+    expect_effects target phase <<<$'/a idle\n/b shutdown'
+}
+
+test_a_task_of_unknown_origin_is_a_thread_until_it_acts_as_a_process() {
+    local act
+    for act in 'chdir("/q") = 0' 'dup2(4, 1) = 1' 'execve("/opt/t", ["t"], 0x1) = 0'; do
+        in_call <<EOF
+9 dup2(2, 7) = 7
+9 unlink("/a") = 0
+9 $act
+9 unlink("/b") = 0
+9 +++ exited with 0 +++
+EOF
+        expect_query '[5,9]' 'map(select(.op == "delete").pid)' steps
+    done
+}
+
+test_a_process_id_that_is_used_again_is_a_new_process() {
+    {
+        request 1 && echo '5 fork() = 6' && echo '6 unlink("/a") = 0' && reply 1
+        request 2 && echo '5 fork() = 6' && echo '6 unlink("/b") = 0' && reply 2
+        echo '6 +++ exited with 0 +++'
+    } | whole_log
+    expect_effects target call <<<$'/a 1\n/b 2'
+}
+
+test_under_follow_effects_wait_for_a_second_at_most() {
+    local line
+    mkfifo log live
+    mcpsift steps --follow log >live &
+    {
+        {
+            echo '5 1790000000.000000 execve("/opt/s", ["s"], 0x7ffd /* 1 var */) = 0'
+            echo '5 1790000000.100000 unlink("/a") = 0'
+            echo '5 1790000002.000000 unlink("/b") = 0'
+        } >&3
+        while read -rt 20 line && [[ $line != *'"op":"delete"'* ]]; do :; done
+    } <live 3>log
+    expect_equal '/a unknown' "$(jq -r '"\(.target) \(.phase)"' <<<"$line")"
 }
 
 run_tests

@@ -165,6 +165,9 @@ static void times_are_read_in_the_usual_spellings(void **state)
         {"2026-09-21T16:13:20+02:00", 0, 1000000000, CLOCK_KIND_EPOCH},
         {"2026/09/21 08:43:20,5 -0530", 500, 100000000, CLOCK_KIND_EPOCH},
         {"2026-09-21 14:13:20.2500000001", 250, 1, CLOCK_KIND_LOCAL},
+        {"2026-09-21T14:13:20z", 0, 1000000000, CLOCK_KIND_EPOCH},
+        {"2026-09-21 14:13:20 UTC", 0, 1000000000, CLOCK_KIND_EPOCH},
+        {"2026-09-21T16:13:20+02", 0, 1000000000, CLOCK_KIND_EPOCH},
         {"1790000000.25", 250, 10000000, CLOCK_KIND_EPOCH},
         {"1790000000250", 250, 1000000, CLOCK_KIND_EPOCH},
         {"1790000000250000000", 250, 1, CLOCK_KIND_EPOCH},
@@ -183,6 +186,35 @@ static void times_are_read_in_the_usual_spellings(void **state)
     assert_false(moment_parse(BYTES("1969-01-01T00:00:00Z"), &moment));
     assert_false(moment_parse(BYTES("9100000000000000000"), &moment));
     assert_int_equal(moment_shift(moment, INT64_MAX).clock, CLOCK_KIND_NONE);
+}
+
+static void integers_are_spelt_as_printf_spells_them(void **state)
+{
+    const int64_t numbers[] = {0, 7, 10, 99, 100, 105, 1000, -1, -10, INT64_MAX, INT64_MIN};
+
+    (void)state;
+    for (size_t index = 0; index < COUNT_OF(numbers); index++) {
+        char room[INTEGER_SIZE];
+        char wanted[32];
+
+        snprintf(wanted, sizeof wanted, "%lld", (long long)numbers[index]);
+        assert_bytes(integer_spell(room, numbers[index]), wanted);
+    }
+}
+
+static void plain_text_ends_at_its_first_special_byte_wherever_that_is(void **state)
+{
+    char text[50];
+
+    (void)state;
+    for (size_t size = 0; size <= sizeof text; size++) {
+        for (size_t place = 0; place < sizeof text; place++) {
+            memset(text, place % 2 ? ' ' : '~', sizeof text);
+            text[place] = "\"\\\x1f\x7f\x80\xff"[(size + place) % 6];
+            assert_int_equal(escape_json_plain_prefix((struct bytes){text, size}),
+                             place < size ? place : size);
+        }
+    }
 }
 
 static void a_pattern_that_explodes_gives_up(void **state)
@@ -224,6 +256,8 @@ int main(void)
         cmocka_unit_test(invalid_utf8_is_taken_a_byte_at_a_time),
         cmocka_unit_test(paths_resolve_and_match_by_component),
         cmocka_unit_test(times_are_read_in_the_usual_spellings),
+        cmocka_unit_test(integers_are_spelt_as_printf_spells_them),
+        cmocka_unit_test(plain_text_ends_at_its_first_special_byte_wherever_that_is),
         cmocka_unit_test(a_pattern_that_explodes_gives_up),
         cmocka_unit_test(the_nearest_word_is_found),
     };
