@@ -113,11 +113,10 @@ def traces(bench: Bench) -> None:
 
 def growth(bench: Bench) -> None:
     tools = {"steps": [], "effects": [], "pick": ["--verdict", "review"], "redact": [], "check": []}
-    once = Bench(bench.build, 1)
     for kind in ("transcript", "strace"):
         small, large = bench.input(kind, 100), bench.input(kind, 1000)
         for name, options in tools.items():
-            cost = once.tool(name, *options, large)
+            cost = bench.tool(name, *options, large)
             ratio(f"{name}, {kind}: 1 GB / 100 MB", cost.cpu, bench.tool(name, *options, small).cpu, 11)
             row(f"{name}, {kind}: peak MB on 1 GB", cost.megabytes, 64)
 
