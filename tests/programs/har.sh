@@ -214,4 +214,37 @@ test_a_line_with_many_losses_is_counted_once() {
     expect_query '{"total":1,"not_understood":1}' last.lines out
 }
 
+test_a_reply_on_a_stream_whose_request_was_not_saved_is_an_orphan() {
+    exchange 10 5 http://h/sse "" 200 "$(events "$(reply 1)" "$(reply 1)")" | archive
+    expect_steps gap .kind '["orphan-reply","orphan-reply"]'
+}
+
+test_a_request_that_the_client_aborted_may_be_cancelled() {
+    {
+        exchange 10 2000 http://h/mcp "$(request 1)" 0 "" '.response._error = "net::ERR_ABORTED"'
+        exchange 11 5 http://h/mcp '{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}' 202 ""
+    } | archive
+    expect_calls .outcome '["cancelled"]'
+}
+
+test_batches_other_methods_and_a_failure_with_the_requests_id() {
+    {
+        exchange 10 5 /mcp "[$(request 1),$(request 2)]" 200 "[$(reply 1),$(reply 2)]"
+        exchange 11 5 /mcp '{"jsonrpc":"2.0","id":3,"method":"resources/read","params":{"uri":"x:y"}}' 503 ""
+        exchange 12 5 /mcp "$(request 4)" 400 '{"jsonrpc":"2.0","id":4,"error":{"code":-32602,"message":""}}' 'del(.time)'
+        exchange 13 5 /mcp "$(request 5)" 200 "{not base64" '.response.content.encoding = "base64"'
+    } | archive
+    expect_calls '[.outcome, .params.uri]' \
+        '[["ok",null],["ok",null],["unanswered","x:y"],["protocol_error",null],["unanswered",null]]'
+}
+
+test_past_the_limits_on_endpoints_and_waiting_replies_no_call_is_lost() {
+    jq -cn '{startedDateTime: "2026-09-21T14:13:10Z", time: 1, request: {url: "http://h/sse"}, response: {status: 200,
+        content: {text: ([range(16400) | "event: endpoint\ndata: /\(.)\n\ndata: {\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n\n"] | join(""))}}},
+        {startedDateTime: "2026-09-21T14:13:09Z", request: {url: "http://h/16399",
+         postData: {text: "{\"jsonrpc\":\"2.0\",\"id\":2,\"method\":\"ping\"}"}},
+         response: {status: 200, content: {text: "{\"jsonrpc\":\"2.0\",\"id\":2,\"result\":{}}"}}}' | archive
+    expect_calls '[.server, .outcome]' '[["h","ok"]]'
+}
+
 run_tests

@@ -27,6 +27,7 @@ struct exchange {
 
     const struct wire *posted; /* NULL unless it is JSON-RPC */
     bool any_received;
+    bool is_aborted; /* by the client, before any response */
 };
 
 static struct bytes keep_digest(struct reader *reader, struct digest digest)
@@ -305,10 +306,20 @@ static void read_response(struct exchange *exchange, const struct wire *entry)
     if (!exchange->posted || exchange->any_received)
         return;
 
-    if (id && wire_get(exchange->posted, "method"))
+    /* A request that the client gave up stays open, for its cancellation to find. */
+    if (id && wire_get(exchange->posted, "method") && !exchange->is_aborted)
         read_unanswered(exchange, body, reply);
     else
         hold_posted(exchange);
+}
+
+static bool was_aborted(const struct wire *response)
+{
+    static const char *const keys[] = {"_error", "_failureText", NULL};
+    static const char *const causes[] = {"net::ERR_ABORTED", "Client disconnected.", NULL};
+
+    return value_integer(response, "status", 0) <= 0 &&
+           value_among(wire_get_any(response, keys), causes);
 }
 
 void exchange_read(struct traffic *traffic, struct reader *reader, const struct record *entry)
@@ -323,6 +334,7 @@ void exchange_read(struct traffic *traffic, struct reader *reader, const struct 
         .session = find_session(reader, request),
         .started = value_time(reader, wire_get(entry->value, "startedDateTime"), entry->line),
         .status = value_integer(response, "status", 0),
+        .is_aborted = was_aborted(response),
     };
     int64_t elapsed;
 

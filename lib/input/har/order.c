@@ -52,14 +52,15 @@ bool order_emit(struct order *order, struct reader *reader)
 {
     struct kept_event *kept = backlog_take(&order->timed);
 
-    if (kept)
+    if (kept) {
         emit_with_partner(order, reader, &kept->event);
-    else if (order->untimed.count)
-        emit_untimed(order, reader, order->untimed.oldest);
-    else
+        kept_event_free(kept);
+        return true;
+    }
+    if (!order->untimed.count)
         return false;
 
-    kept_event_free(kept);
+    emit_untimed(order, reader, order->untimed.oldest);
     return true;
 }
 
