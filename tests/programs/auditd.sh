@@ -171,4 +171,63 @@ test_an_overlong_stamp_or_record_is_damage() {
     expect_gaps '["not-understood log:5","not-understood log:6"]'
 }
 
+test_an_event_with_too_many_records_is_read_as_far_as_the_limit() {
+    local records=()
+    for index in {0..2047}; do records+=("EXECVE:a$index=\"x\""); done
+    event 1 'syscall=59 success=yes exit=0' "${records[@]}" >log
+    read_log
+    expect_steps process .exe '["/opt/s"]'
+    expect_steps gap .kind '["limit","limit"]'
+}
+
+test_events_that_never_end_are_read_all_the_same() {
+    for serial in {1..300}; do
+        event "$serial" 'syscall=2 success=yes exit=3 a1=0' "PATH:item=0 name=\"/f$serial\" objtype=NORMAL"
+    done | grep -v PROCTITLE >log
+    read_log
+    expect_query 300 'map(select(.op == "read")) | length' out
+}
+
+test_a_title_and_other_kinds_of_event_are_passed_over() {
+    {
+        echo 'The failing run'
+        echo 'type=EOE msg=audit(1790000001.000:1):'
+        echo 'type=PROCTITLE msg=audit(1790000001.000:2): proctitle="login"'
+        event 3 'syscall=2 success=yes exit=3 a1=0' "$(path 0 /a NORMAL)" | sed 's/PROCTITLE/EOE/'
+        event 4 'syscall=231 a0=103'
+    } >log
+    read_log
+    expect_effects '["read /a"]'
+    expect_steps process '.status // empty' '[3]'
+    expect_gaps '[]'
+}
+
+test_calls_on_descriptors_and_calls_that_name_nothing() {
+    {
+        event 1 'syscall=437 success=yes exit=3 a0=ffffff9c' "$(path 0 /p PARENT)" "$(path 1 new CREATE)"
+        event 2 'syscall=91 success=yes exit=0 a0=3' 'PATH:item=0 name=(null) nametype=NORMAL'
+        event 3 'syscall=437 success=yes exit=4 a0=7' "$(path 0 /old NORMAL)"
+        event 4 'syscall=2 success=yes exit=5 a1=200000' "$(path 0 /only-a-handle NORMAL)"
+        event 5 'syscall=262 success=yes exit=0 a0=3'
+        event 6 'syscall=82 success=no exit=-2' "$(path 0 /to NORMAL)"
+        event 7 'syscall=87 success=no exit=-2' 'PATH:item=0 name=(null) nametype=NORMAL' "$(path 9 /x NORMAL)"
+        event 8 'syscall=59 success=no exit=-2'
+        event 9 'syscall=42 success=no exit=-14'
+    } >log
+    read_log
+    expect_steps effect 'select(.op != "exec" and .op != "probe") | "\(.op) \(.target)"' \
+        '["write /p/new","chmod /p/new","read /old","rename /to"]'
+    expect_steps gap .kind '["unseen","unseen","unseen"]'
+}
+
+test_a_raw_socket_is_a_gap_and_a_cut_address_reaches_nothing() {
+    local serial=0 address
+    for address in 1100000300000000 2800000000000000 020001BB 0A000050 02; do
+        event $((++serial)) 'syscall=42 success=yes exit=0' "SOCKADDR:saddr=$address"
+    done >log
+    read_log
+    expect_effects '[]'
+    expect_steps gap '.message | test("vsock")' '[true]'
+}
+
 run_tests

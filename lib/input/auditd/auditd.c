@@ -16,6 +16,9 @@ enum {
     GATHERED_SIZE_LIMIT = 16 << 20,
     RECORD_SIZE_LIMIT = 16 << 10,
     STAMP_SIZE_LIMIT = 64,
+
+    /* libauparse is quadratic in an event's records. A command line of 6 MiB takes 1,700. */
+    RECORD_COUNT_LIMIT = 2048,
 };
 
 static const char *const useful_types[] = {
@@ -26,6 +29,7 @@ struct gathering {
     struct buffer lines;
     struct moment when;
     uint64_t line;
+    size_t record_count;
     bool has_call;
     bool has_last_record;
 };
@@ -150,6 +154,13 @@ static void gather(struct reader *reader, const struct source_line *line,
     if (!gathering) {
         gathering = table_put(&state->open, record->stamp)->value = memory_new(sizeof *gathering);
         *gathering = (struct gathering){.when = when, .line = line->number};
+    }
+
+    gathering->record_count += is_useful;
+    if (is_useful && gathering->record_count > RECORD_COUNT_LIMIT) {
+        records_lose(reader, line->number, "limit", BYTES_ABSENT,
+                     "an audit event has more than 2,048 records; the rest are skipped");
+        return;
     }
 
     if (is_useful) {

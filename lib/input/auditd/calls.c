@@ -130,8 +130,7 @@ static struct address decode_address(struct bytes raw, struct arena *arena)
     if (family == UNIX)
         return (struct address){ADDRESS_UNIX, 0, socket_path(bytes_from(raw, 2), arena)};
     if (family == PACKET || family == VSOCK)
-        return (struct address){ADDRESS_RAW, 0,
-                                family == PACKET ? BYTES("packet") : BYTES("vsock")};
+        return (struct address){.family = ADDRESS_RAW};
     return (struct address){.family = ADDRESS_OTHER};
 }
 
@@ -146,6 +145,10 @@ static enum audit_reading decode_network(const struct audit_fields *fields, stru
         return event->flags & SYSTEM_DATAGRAM ? AUDIT_OF_NO_INTEREST : AUDIT_INCOMPLETE;
 
     event->address = decode_address(fields->address, arena);
+    if (event->address.family == ADDRESS_RAW) {
+        event->action = SYSTEM_BLIND;
+        event->text = BYTES("a packet or vsock socket");
+    }
     return event->address.family == ADDRESS_OTHER ? AUDIT_OF_NO_INTEREST : AUDIT_READ;
 }
 
