@@ -127,4 +127,18 @@ test_an_event_without_a_process_id_is_a_gap() {
     expect_gaps '["not-understood log:2"]'
 }
 
+test_odd_addresses_commands_and_captures() {
+    read_probes '({event: "SUMMARY", type: "NET_CONNECT"} + ({detail: "family=0"}, {detail: "h:http"}, {detail: "h:70000"})),
+        ({direction: "WRITE", timestamp_ns: 1000} + ({fd: 1, data: null}, {fd: -1, data: "x"}, {fd: 1, data: "x", bytes_lost: -1})),
+        {event: "BASH_READLINE"}, {event: "EXEC", filename: "/bin/true"}'
+    expect_effects '[]'
+    expect_steps process .exe '["/opt/s","/bin/true"]'
+    expect_gaps '["unseen log:3","unseen log:4"]'
+}
+
+test_a_list_of_rows_under_a_key() {
+    audit_rows | jq '{rows: .}' >log
+    read_sample
+}
+
 run_tests

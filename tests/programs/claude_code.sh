@@ -151,4 +151,19 @@ test_a_banner_that_passes_for_a_session_does_not_hide_a_message() {
     expect_gaps '["not-understood log:7"]'
 }
 
+test_a_session_is_known_by_any_of_its_own_records() {
+    for first in '{"type":"system","mcp_servers":[]}' '{"type":"summary","leafUuid":"x"}' '{"type":"queue-operation"}' \
+        '{"isSidechain":true}'; do
+        echo "$first" >log
+        expect_status 3 mcpsift steps log
+        expect_text '"format":"claude-code"' out
+    done
+}
+
+test_stream_json_without_times_and_a_tool_that_only_looks_like_mcp() {
+    { use 1 mcp__s__a 10 && result 1 11 '"content":[]' && use 2 mcp__plain 12; } | jq -c 'del(.timestamp)' >log
+    read_as claude-code
+    expect_calls '[.outcome, .time]' '[["ok",null]]'
+}
+
 run_tests

@@ -92,4 +92,28 @@ test_a_parse_error_is_stray_text_from_the_server() {
     expect_steps gap '[.kind, .server, .from]' '[["stray-text","desk","server"]]'
 }
 
+test_a_shortened_message_without_dots_an_id_or_a_result() {
+    {
+        from client "$(request 1)" && from client "$(request 2)"
+        from server '{"result":{[900 chars truncated]"isError":true},"jsonrpc":"2.0","id":1}'
+        from server "{\"error\":{\"code\":-1,\"message\":\"x[900 chars truncated]$(printf 'y%.0s' {1..200})\"},\"id\":2}"
+        from server '{"result":{"a":"x[900 chars truncated]y"}}'
+    } >log
+    read_as claude-desktop
+    expect_calls .outcome '["tool_error","protocol_error"]'
+    expect_gaps '["truncated log:3","truncated log:4","truncated log:5"]'
+}
+
+test_other_words_about_cutting_do_not_shorten_a_message() {
+    {
+        from client "[$(request 1),$(request 2)]"
+        from server '{"jsonrpc":"2.0","id":1,"result":{"a":"[some chars truncated]"}}'
+        from server '{"jsonrpc":"2.0","id":2,"result":{"a":"(12 chars truncated]"}}'
+        echo "2026-09-21T14:13:21.000Z [desk] [info] \"x\" is not valid JSON"
+    } >log
+    read_as claude-desktop
+    expect_calls '.result_digest | length' '[64,64]'
+    expect_gaps '[]'
+}
+
 run_tests

@@ -110,4 +110,15 @@ test_the_output_of_early_versions_of_codex_exec() {
     expect_calls '[.tool, .outcome, .duration]' '[["a","ok",1]]'
 }
 
+test_a_call_that_began_as_an_event_and_one_that_was_interrupted() {
+    {
+        record 10 '{type: "mcp_tool_call_begin", call_id: "a", invocation: {server: "s", tool: "a"}}'
+        record 11 '{type: "mcp_tool_call_end", call_id: "a", result: {Ok: {content: []}}}'
+        record 12 '{type: "function_call", call_id: "b", name: "mcp__s__b", namespace: "mcp__s"}'
+        record 13 '{type: "function_call_output", call_id: "b", output: "aborted by user after 1.0s"}'
+    } >log
+    read_as codex
+    expect_calls '[.tool, .outcome, .duration]' '[["a","ok",1],["b","cancelled",1]]'
+}
+
 run_tests

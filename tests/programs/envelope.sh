@@ -166,4 +166,31 @@ test_a_record_that_nests_too_deeply_costs_no_other() {
     expect_calls .outcome '["ok"]'
 }
 
+test_a_damaged_document_keeps_its_whole_records() {
+    local first
+    first='{"messages": ['$(wrap '"dir":"c2s"' "$(request 1)")']'
+
+    for case in 'truncated/, "more"' 'not-understood/, "more" 1}' 'not-understood/, 5}' 'truncated/, "mo'; do
+        printf %s "$first${case#*/}" >log
+        read_as envelope
+        expect_calls .tool '["a"]'
+        expect_steps gap .kind "[\"${case%%/*}\"]"
+    done
+
+    printf '%s\n' "$first" "$first}" >log
+    read_as envelope
+    expect_calls .tool '["a","a"]'
+}
+
+test_a_batch_a_bodiless_response_and_a_message_without_a_version() {
+    {
+        wrap '"dir":"c2s"' "[$(request 1),$(request 2)]"
+        echo '{"dir":"s2c","status":202}'
+        wrap '"ts":1790000000' '{"id":3,"method":"tools/call","params":{"name":"b"}}'
+    } >log
+    read_as envelope
+    expect_calls .tool '["a","a","b"]'
+    expect_gaps '["invalid-message log:3"]'
+}
+
 run_tests

@@ -94,4 +94,35 @@ test_a_record_that_two_lookups_found_is_one_call() {
     expect_calls .audit.audit_id '["a1","a2","a3"]'
 }
 
+test_a_compressed_database_and_one_that_cannot_be_copied() {
+    the_table | make_database plain
+    gzip <plain >log
+    needs_package libsqlite3-dev plain
+    needs_package zlib1g-dev log
+    read_as kavach
+    expect_calls .tool '["early","late"]'
+
+    TMPDIR=$PWD/missing expect_status 2 mcpsift steps log
+    expect_text "$PWD/missing" err
+}
+
+test_a_database_of_another_kind_names_the_two_that_are_read() {
+    make_database log <<<'CREATE TABLE other (n);'
+    needs_package libsqlite3-dev log
+    expect_status 2 mcpsift steps log
+    expect_text "agentsight or kavach" err
+}
+
+test_an_empty_page_an_error_code_and_wrappers_without_end() {
+    echo '{"records": []}' >log
+    expect_status 3 mcpsift steps log
+    expect_text '"format":"kavach"' out
+
+    jq -c '.records[0] | . + {status: "REJECTED", error_code: "QUOTA"}, reduce range(12) as $n (.; {data: .})' \
+        "$SAMPLES/kavach.json" >log
+    read_as kavach
+    expect_calls '[.outcome, .error_type]' '[["tool_error","QUOTA"]]'
+    expect_gaps '["not-understood log:2"]'
+}
+
 run_tests

@@ -133,4 +133,22 @@ test_the_spans_that_codex_exports() {
         '["desk a ok","desk a tool_error","desk a protocol_error","desk a unanswered"]'
 }
 
+test_a_document_that_nests_its_lists_without_end_is_a_gap() {
+    {
+        printf '{"resourceSpans":[%.0s' {1..20}
+        printf ']}%.0s' {1..20}
+        echo
+        cat "$SAMPLES/otlp.json"
+    } >log
+    read_as otlp
+    expect_gaps '["limit log:1"]'
+    expect_calls .tool '["find_book","renew_loan","burn_book"]'
+}
+
+test_a_span_with_no_times_an_address_alone_and_parents_in_a_ring() {
+    read_exports 'service("agent"; span("1"; "2"; 3; 10; call("a") + {"server.address": "db"}) + {startTimeUnixNano: "0"},
+        span("2"; "3"; 1; 10; {}), span("3"; "2"; 1; 10; {}))'
+    expect_calls '[.server, .time, .parent_span_id]' '[["db",null,"2"]]'
+}
+
 run_tests

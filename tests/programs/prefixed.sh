@@ -60,4 +60,11 @@ test_a_message_behind_a_very_long_prefix_is_a_gap() {
     expect_gaps '["not-understood log:2"]'
 }
 
+test_a_block_that_never_closes_ends_at_the_next_prefix() {
+    printf '%s\n' "pid 77 --> $(request 1)" '<-- {' '  "jsonrpc": "2.0",' "<-- $(reply 1)" '--> [' '  {"jsonrpc": "2.0"' >log
+    read_as prefixed
+    expect_calls .outcome '["ok"]'
+    expect_gaps '["truncated log:2","truncated log:5"]'
+}
+
 run_tests
