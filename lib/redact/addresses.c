@@ -1,7 +1,7 @@
 #include "redact/addresses.h"
 
 #include "redact/looks.h"
-#include "redact/names.h"
+#include "redact/suspects.h"
 
 enum {
     USER_INFO_LIMIT = 2048,
@@ -55,10 +55,10 @@ const char *addresses_mark_url(struct marks *marks, struct bytes text, const cha
     if (at_sign)
         addresses_mark_at_sign(marks, user, at_sign);
     else
-        names_mark(marks, text, user, (struct sense){SUSPECT_IF_RANDOM, "token"});
+        suspects_mark(marks, text, user, (struct sense){SUSPECT_IF_RANDOM, "token"});
 
     if (!bytes_is(secret, "x-oauth-basic"))
-        names_mark(marks, text, secret, password);
+        suspects_mark(marks, text, secret, password);
 
     return end_of(info) + 1;
 }
@@ -115,7 +115,7 @@ static void mark_driver_password(struct marks *marks, struct bytes text, const c
     struct bytes secret = looks_take_word_before(limit, at_sign, "!#$%&*+-./?@^_~");
 
     if (secret.data > text.data && secret.data[-1] == ':')
-        names_mark(marks, text, secret, password);
+        suspects_mark(marks, text, secret, password);
 }
 
 const char *addresses_mark_at_sign(struct marks *marks, struct bytes text, const char *place)
@@ -126,8 +126,9 @@ const char *addresses_mark_at_sign(struct marks *marks, struct bytes text, const
     struct bytes domain = domain_after(text, place);
     struct bytes local = domain.data ? local_part_before(text, place) : BYTES_ABSENT;
 
-    /* git@host is the account that everyone shares. */
+    /* git@host is the account that everyone shares, and a@b.copy() multiplies matrices. */
     if (local.size == 0 || bytes_is(local, "git") ||
+        bytes_starts(bytes_between(end_of(domain), end_of(text)), "()") ||
         (local.data > text.data && is_one_of(local.data[-1], "$%")))
         return place;
 

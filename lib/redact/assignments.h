@@ -5,14 +5,12 @@
 #ifndef REDACT_ASSIGNMENTS_H
 #define REDACT_ASSIGNMENTS_H
 
-#include "redact/names.h"
+#include "redact/cues.h"
+#include "redact/marks.h"
 
 void assignments_add_cues(struct cues *cues);
 
 /* Marks the value of the name of which `word` is a part. Returns where the next name may begin. */
 const char *assignments_mark(struct marks *marks, struct bytes text, struct bytes word);
-
-/* Takes one value from the front of `rest`: what lies between quotes, or else one word. */
-struct bytes assignments_take_value(struct bytes *rest);
 
 #endif

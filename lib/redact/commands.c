@@ -1,8 +1,9 @@
 #include "redact/commands.h"
 
 #include "base/path.h"
-#include "redact/assignments.h"
 #include "redact/looks.h"
+#include "redact/suspects.h"
+#include "redact/values.h"
 
 enum {
     OPTION_LIMIT = 64,
@@ -29,6 +30,11 @@ static const struct password_option table[] = {
     {"mysqldump", " -p ", ATTACHED},
     {"mysqladmin", " -p ", ATTACHED},
     {"mariadb", " -p ", ATTACHED},
+    {"mariadb-dump", " -p ", ATTACHED},
+    {"cqlsh", " -p ", SEPARATE},
+    {"mongo", " -p ", SEPARATE},
+    {"mongoexport", " -p ", SEPARATE},
+    {"mongoimport", " -p ", SEPARATE},
     {"mongosh", " -p ", SEPARATE},
     {"mongodump", " -p ", SEPARATE},
     {"mongorestore", " -p ", SEPARATE},
@@ -37,6 +43,12 @@ static const struct password_option table[] = {
     {"sshpass", " -p ", ATTACHED | SEPARATE | ONCE},
     {"ldapsearch", " -w ", SEPARATE},
     {"ldapmodify", " -w ", SEPARATE},
+    {"ldapadd", " -w ", SEPARATE},
+    {"ipmitool", " -P ", SEPARATE},
+    {"mosquitto_pub", " -P ", SEPARATE},
+    {"mosquitto_sub", " -P ", SEPARATE},
+    {"ssh-keygen", " -N -P ", SEPARATE},
+    {"unrar", " -p ", ATTACHED},
     {"openssl", " -k -K ", SEPARATE},
     {"zip", " -P ", SEPARATE},
     {"unzip", " -P ", SEPARATE},
@@ -83,10 +95,10 @@ static void mark_value(struct command_line *line, struct marks *marks, struct by
         struct bytes user = bytes_cut(&value, ':');
 
         if (value.size == 0)
-            names_mark(marks, text, user, (struct sense){SUSPECT_IF_RANDOM, "token"});
+            suspects_mark(marks, text, user, (struct sense){SUSPECT_IF_RANDOM, "token"});
     }
 
-    names_mark(marks, text, value, line->next);
+    suspects_mark(marks, text, value, line->next);
     line->next = (struct sense){0};
     line->next_has_user = false;
 }
@@ -110,6 +122,8 @@ static void take_option(struct command_line *line, struct marks *marks, struct b
         line->program = program->traits & ONCE ? NULL : program;
         if (value.size)
             mark_value(line, marks, text, value);
+    } else if (program && bytes_is(word, "-b") && strcmp(program->program, "curl") == 0) {
+        line->next = names_sense(BYTES("cookie"), NULL);
     } else if (word.size < OPTION_LIMIT && looks_take_word(word, "_-.").size == word.size &&
                !bytes_starts(word, "--no-")) {
         line->next = names_sense(word, &marks->settings->keys);
@@ -166,10 +180,10 @@ void commands_mark_piped(struct marks *marks, struct bytes text, const char *pla
 
         for (const char *before = NULL; rest.size && rest.data != before; skip_to_word(&rest)) {
             before = rest.data;
-            last = assignments_take_value(&rest);
+            last = values_take(&rest);
         }
 
-        names_mark(marks, text, last, (struct sense){SUSPECT_ALWAYS, "password"});
+        suspects_mark(marks, text, last, (struct sense){SUSPECT_ALWAYS, "password"});
         return;
     }
 }
@@ -191,7 +205,7 @@ const char *commands_mark(struct marks *marks, struct bytes text, const char *pl
         skip_to_word(&rest);
 
         const char *start = rest.data;
-        struct bytes word = assignments_take_value(&rest);
+        struct bytes word = values_take(&rest);
 
         if (rest.data == start || bytes_is(word, "|"))
             return start;

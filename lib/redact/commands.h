@@ -2,6 +2,7 @@
 #ifndef REDACT_COMMANDS_H
 #define REDACT_COMMANDS_H
 
+#include "redact/marks.h"
 #include "redact/names.h"
 
 /* What the words so far say about the next. A zeroed struct is the start of a command line. */

@@ -17,6 +17,8 @@ enum cue_kind {
     CUE_NAME,    /* a word of a name; any case, and no lower-case letter may follow */
     CUE_COMMAND, /* a program that takes a password after a short option */
     CUE_PIPE,    /* a sign that a program reads a secret from a pipe */
+    CUE_INSERT,
+    CUE_CLUSTER_OBJECT,
     CUE_URL,
     CUE_AT_SIGN, /* always looked for */
     CUE_HOME,

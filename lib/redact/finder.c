@@ -5,26 +5,26 @@
 #include "redact/escapes.h"
 #include "redact/looks.h"
 #include "redact/prose.h"
-
-/* Under one of these a sibling names the `value`, as in HAR headers and Kubernetes variables. */
-static const char *const naming_keys[] = {"name",  "key",      "Name",    "Key",   "header",
-                                          "field", "variable", "setting", "label", NULL};
-
-/* Under one of these, a tool that drives a browser names the control that it types into. */
-static const char *const control_keys[] = {"selector", "element", "locator", NULL};
+#include "redact/suspects.h"
 
 /* One layer is undone at a time, the first of these that the text has. */
 static const enum escaping escapings[] = {ESCAPING_COLOR, ESCAPING_BACKSLASH, ESCAPING_PERCENT,
                                           ESCAPING_MARKUP};
 
-/* The private parts of a JSON Web Key, from RFC 7518. */
-static const char private_key_parts[] = " d p q dp dq qi k ";
+/* What the surroundings of a value say about it. */
+struct setting {
+    struct sense sense;
+    struct command_line *line;     /* of which it is an argument, or the list of them */
+    const struct columns *columns; /* of the table of which it is a row, or the list of rows */
+    bool lists_names;              /* so a list of two is not a name and its value */
+};
 
 struct finder *finder_new(struct secrets *secrets, const struct redact_settings *settings)
 {
     struct finder *finder = memory_new(sizeof *finder);
 
     finder->marks = (struct marks){.secrets = secrets, .settings = settings};
+    finder->vocabulary = (struct vocabulary){&finder->cues, &settings->keys};
     finder->tokens = tokens_new(&finder->cues);
     prose_add_cues(&finder->cues, settings);
     cues_add(&finder->cues, "kty", CUE_OTHER, 0);
@@ -48,39 +48,8 @@ void finder_free(struct finder *finder)
     free(finder);
 }
 
-/* A string as it is written, or nothing for another value. */
-static struct bytes inside_quotes(const struct wire *value)
-{
-    return value && value->type == WIRE_STRING ? (struct bytes){value->data + 1, value->size - 2}
-                                               : BYTES("");
-}
-
-static struct sense sense_of(const struct finder *finder, const struct wire *name)
-{
-    struct bytes text = inside_quotes(name);
-
-    if (!(finder->tasks & FIND_NEW) || text.size == 0)
-        return (struct sense){0};
-
-    if (!(name->traits & WIRE_ESCAPED))
-        return cues_find(&finder->cues, text, NULL, NULL)
-                   ? names_sense(text, &finder->marks.settings->keys)
-                   : (struct sense){0};
-
-    struct arena arena = {0};
-    struct sense sense = names_sense(wire_text(name, &arena), &finder->marks.settings->keys);
-
-    arena_free(&arena);
-    return sense;
-}
-
-static struct sense stronger(struct sense left, struct sense right)
-{
-    return right.suspicion > left.suspicion ? right : left;
-}
-
-static void search_value(struct finder *finder, const struct wire *value, struct sense sense,
-                         struct command_line *line, unsigned depth);
+static void search_value(struct finder *finder, const struct wire *value, struct setting setting,
+                         unsigned depth);
 
 void finder_search_text(struct finder *finder, struct bytes text, unsigned depth)
 {
@@ -95,30 +64,32 @@ void finder_search_text(struct finder *finder, struct bytes text, unsigned depth
     const struct wire *json = may_be_json ? wire_parse(&layer->scanner, text) : NULL;
 
     if (json) {
-        search_value(finder, json, (struct sense){0}, &(struct command_line){0}, depth + 1);
+        search_value(finder, json, (struct setting){0}, depth + 1);
         return;
     }
 
-    prose_search(finder, text, depth);
+    size_t row = 0;
+
+    while (row < COUNT_OF(escapings) && !escapes_undo(&layer->text, text, escapings[row]))
+        row++;
+
+    /* Base64 is opened in the last layer only, or its own layers would multiply with these. */
+    prose_search(finder, text, row < COUNT_OF(escapings) ? FINDER_LAYER_LIMIT : depth);
+    if (row == COUNT_OF(escapings))
+        return;
 
     size_t first = finder->marks.count;
 
-    for (size_t row = 0; row < COUNT_OF(escapings); row++) {
-        if (!escapes_undo(&layer->text, text, escapings[row]))
-            continue;
-
-        finder_search_text(finder, buffer_bytes(&layer->text), depth + 1);
-        escapes_move_marks(&finder->marks, first, buffer_bytes(&layer->text), text, escapings[row]);
-        return;
-    }
+    finder_search_text(finder, buffer_bytes(&layer->text), depth + 1);
+    escapes_move_marks(&finder->marks, first, buffer_bytes(&layer->text), text, escapings[row]);
 }
 
 /* `depth` is at most the limit. At the limit a string is searched as it is written. */
-static void search_string(struct finder *finder, const struct wire *string, struct sense sense,
-                          struct command_line *line, unsigned depth)
+static void search_string(struct finder *finder, const struct wire *string, struct setting setting,
+                          unsigned depth)
 {
     struct marks *marks = &finder->marks;
-    struct bytes written = inside_quotes(string);
+    struct bytes written = members_inside_quotes(string);
     struct bytes text = written;
     size_t first = marks->count;
 
@@ -129,9 +100,9 @@ static void search_string(struct finder *finder, const struct wire *string, stru
     finder_search_text(finder, text, depth);
 
     if (finder->tasks & FIND_NEW) {
-        names_mark(marks, text, text, sense);
-        if (line)
-            commands_take_word(line, marks, text, text);
+        suspects_mark(marks, text, text, setting.sense);
+        if (setting.line)
+            commands_take_word(setting.line, marks, text, text);
     }
 
     if (text.data != written.data)
@@ -141,93 +112,106 @@ static void search_string(struct finder *finder, const struct wire *string, stru
         marks->items[index].quoting += marks->items[index].quoting > 0;
 }
 
-/* What a string in a list says about the next, if it is a name. */
-static struct sense sense_of_neighbour(const struct finder *finder, const struct wire *name,
-                                       enum suspicion most)
+/* In a list of lists, the first may be headings. But in [["password", "x"]] it is a pair. */
+static const struct columns *read_first_row(struct finder *finder, const struct wire *array,
+                                            struct columns *columns)
 {
-    struct sense sense = sense_of(finder, name);
+    if (array->count > 1)
+        members_read_headings(&finder->vocabulary, array + 1, columns);
 
-    if (sense.suspicion > most)
-        sense.suspicion = most;
-
-    return sense.suspicion && looks_plain(inside_quotes(name)) ? sense : (struct sense){0};
+    return columns->count && (columns->width != 2 || columns->secret[0].place > 0) ? columns : NULL;
 }
 
-static void search_array(struct finder *finder, const struct wire *array, struct sense sense,
-                         struct command_line *line, unsigned depth)
+static void search_array(struct finder *finder, const struct wire *array, struct setting outer,
+                         unsigned depth)
 {
     /* ["Authorization", "Bearer x"] is a header, and ["password", "user"] a list of names. */
-    enum suspicion most = array->count == 2 ? SUSPECT_UNLESS_PLAIN : SUSPECT_IF_RANDOM_TEXT;
+    enum suspicion most =
+        array->count == 2 && !outer.lists_names ? SUSPECT_UNLESS_PLAIN : SUSPECT_IF_RANDOM_TEXT;
+    bool detects = finder->tasks & FIND_NEW;
+    bool is_row = outer.columns && array->count == outer.columns->width;
+    struct command_line line = {0};
+    struct columns own = {0};
+    const struct columns *columns = outer.columns;
     struct sense named = {0};
+    size_t place = 0;
 
     WIRE_EACH_ELEMENT (element, array) {
-        search_value(finder, element, stronger(sense, named),
-                     element->type == WIRE_STRING ? line : NULL, depth);
-        named = sense_of_neighbour(finder, element, most);
+        struct setting setting = {.sense = sense_stronger(outer.sense, named)};
+
+        if (element->type == WIRE_ARRAY)
+            setting.columns = columns;
+        else if (is_row)
+            setting.sense = sense_stronger(setting.sense, columns_sense(outer.columns, place));
+
+        if (element->type == WIRE_STRING)
+            setting.line = outer.line ? outer.line : &line;
+
+        search_value(finder, element, setting, depth);
+
+        if (detects && !is_row)
+            named = sense_at_most(members_sense_of_next(&finder->vocabulary, element), most);
+        if (place++ == 0 && detects && !columns)
+            columns = read_first_row(finder, array, &own);
     }
-}
-
-static struct sense sense_of_label(const struct finder *finder, const struct wire *object,
-                                   const char *const *keys)
-{
-    const struct wire *label = finder->tasks & FIND_NEW ? wire_get_any(object, keys) : NULL;
-    struct sense sense = sense_of(finder, label);
-
-    return label ? stronger(sense, names_sense_of_control(inside_quotes(label))) : sense;
 }
 
 static void search_object(struct finder *finder, const struct wire *object, struct sense outer,
                           unsigned depth)
 {
     bool detects = finder->tasks & FIND_NEW;
-    bool is_web_key = detects && wire_get(object, "kty");
-    bool is_cluster_secret = detects && wire_is(wire_get(object, "kind"), "Secret");
-    struct sense typed = sense_of_label(finder, object, control_keys);
-    struct sense labelled = stronger(typed, sense_of_label(finder, object, naming_keys));
+    struct siblings siblings =
+        detects ? members_read_siblings(&finder->vocabulary, object, outer) : (struct siblings){0};
+    struct columns columns = {0};
 
     /* In {"command": "mysql", "args": [...]} the program and its options are siblings. */
     struct command_line line = {0};
 
-    WIRE_EACH_MEMBER (key, object) {
-        struct bytes name = inside_quotes(key);
-        struct sense sense = stronger(sense_of(finder, key), names_inherit(outer, name));
+    members_read_headings(&finder->vocabulary, siblings.headings, &columns);
 
-        if (labelled.suspicion && looks_listed(name, " val value "))
-            sense = stronger(sense, labelled);
-        else if (typed.suspicion && bytes_is(name, "text"))
-            sense = stronger(sense, typed);
-        else if (is_web_key && looks_listed(name, private_key_parts))
-            sense = (struct sense){SUSPECT_ALWAYS, "private-key"};
-        else if (is_cluster_secret && looks_listed(name, " data stringdata "))
-            sense = (struct sense){SUSPECT_ALWAYS, "secret"};
+    WIRE_EACH_MEMBER (key, object) {
+        struct bytes name = members_inside_quotes(key);
+        const struct wire *value = key + 1;
+        bool has_rows = wire_type_of(wire_first(value, WIRE_ARRAY)) == WIRE_ARRAY;
+        struct setting setting = {
+            .sense = detects ? members_sense(&finder->vocabulary, &siblings, key) : outer,
+            .line = bytes_is(name, "command") || bytes_is(name, "args") ? &line : NULL,
+            .columns = columns.count && has_rows && value != siblings.headings ? &columns : NULL,
+            .lists_names = bytes_is(name, "required") || bytes_is(name, "columns"),
+        };
 
         finder->in_key = true;
-        search_string(finder, key, (struct sense){0}, NULL, depth);
+        search_string(finder, key, (struct setting){0}, depth);
         finder->in_key = false;
 
         line.next = (struct sense){0};
-        search_value(finder, key + 1, sense,
-                     bytes_is(name, "command") || bytes_is(name, "args") ? &line : NULL, depth);
+        search_value(finder, value, setting, depth);
     }
 }
 
-static void search_value(struct finder *finder, const struct wire *value, struct sense sense,
-                         struct command_line *line, unsigned depth)
+static void search_number(struct finder *finder, struct bytes number, struct sense sense)
 {
-    if (value->type == WIRE_STRING) {
-        search_string(finder, value, sense, line, depth);
-    } else if (value->type == WIRE_ARRAY) {
-        search_array(finder, value, sense, line ? line : &(struct command_line){0}, depth);
-    } else if (value->type == WIRE_OBJECT) {
-        search_object(finder, value, sense, depth);
-    } else if (value->type == WIRE_NUMBER && looks_numeric(wire_source(value)) &&
-               (sense.suspicion == SUSPECT_ALWAYS || sense.suspicion == SUSPECT_IF_CODE)) {
-        struct mark *mark =
-            names_mark(&finder->marks, wire_source(value), wire_source(value), sense);
+    if (!looks_numeric(number) ||
+        (sense.suspicion < SUSPECT_UNLESS_COUNT && sense.suspicion != SUSPECT_IF_CODE))
+        return;
 
-        if (mark)
-            mark->quoting = 1;
-    }
+    struct mark *mark = suspects_mark(&finder->marks, number, number, sense);
+
+    if (mark)
+        mark->quoting = 1;
+}
+
+static void search_value(struct finder *finder, const struct wire *value, struct setting setting,
+                         unsigned depth)
+{
+    if (value->type == WIRE_STRING)
+        search_string(finder, value, setting, depth);
+    else if (value->type == WIRE_ARRAY)
+        search_array(finder, value, setting, depth);
+    else if (value->type == WIRE_OBJECT)
+        search_object(finder, value, setting.sense, depth);
+    else if (value->type == WIRE_NUMBER)
+        search_number(finder, wire_source(value), setting.sense);
 }
 
 /* The tasks that could find something, judged from the JSON as it is written. */
@@ -256,5 +240,5 @@ void finder_search(struct finder *finder, struct bytes json, unsigned tasks)
     const struct wire *value = finder->tasks ? wire_parse(&finder->layers[0].scanner, json) : NULL;
 
     if (value)
-        search_value(finder, value, (struct sense){0}, NULL, 1);
+        search_value(finder, value, (struct setting){.lists_names = true}, 1);
 }

@@ -6,8 +6,8 @@
 #define REDACT_FINDER_H
 
 #include "redact/homes.h"
+#include "redact/members.h"
 #include "redact/tokens.h"
-#include "json/wire.h"
 
 enum {
     FINDER_LAYER_LIMIT = 12,
@@ -27,6 +27,7 @@ struct finder {
     struct marks marks;
     struct homes homes;
     struct cues cues;
+    struct vocabulary vocabulary;
     struct tokens *tokens;
 
     unsigned tasks;

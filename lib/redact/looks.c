@@ -2,15 +2,54 @@
 
 enum {
     LISTED_WORD_LIMIT = 30,
+    SKIP_LIMIT = 40,
     RANDOM_SIZE = 10,
     CONSONANT_RUN_LIMIT = 4,
 
-    /* Random text has few words in it, switches often between letters and digits, or has short
-     * parts. */
+    /* Random text has short parts, few words, or many switches between letters and digits. */
     SHORT_PART = 3,
     WORDS_PERCENT = 60,
     DIGIT_SWITCHES = 4,
 };
+
+bool looks_has_any(struct bytes text, const char *set)
+{
+    for (size_t index = 0; index < text.size; index++)
+        if (is_one_of(text.data[index], set))
+            return true;
+
+    return false;
+}
+
+bool looks_has_only(struct bytes text, const char *set)
+{
+    for (size_t index = 0; index < text.size; index++)
+        if (!is_one_of(text.data[index], set))
+            return false;
+
+    return true;
+}
+
+bool looks_skip_any(struct bytes *rest, const char *set)
+{
+    size_t count = 0;
+
+    while (count < rest->size && count < SKIP_LIMIT && is_one_of(rest->data[count], set))
+        count++;
+
+    *rest = bytes_from(*rest, count);
+    return count > 0;
+}
+
+struct bytes looks_line_before(struct bytes text, const char *place, size_t reach)
+{
+    const char *start = place;
+
+    while (start > text.data && (size_t)(place - start) < reach && start[-1] != '\n')
+        start--;
+
+    return bytes_between(start, place);
+}
 
 struct bytes looks_take_word(struct bytes text, const char *extra)
 {
@@ -126,6 +165,24 @@ bool looks_plain(struct bytes text)
            humps * 6 <= letters;
 }
 
+bool looks_like_prose(struct bytes text)
+{
+    static const char binding[] =
+        " a an and any are as async at await be by can cannot does empty expected expired for from "
+        "has if in incorrect invalid is it may missing must new no not of on only optional or "
+        "please required should str string than that the this to too used was when which will with "
+        "wrong yield you your ";
+
+    if (!bytes_contains(text, " "))
+        return false;
+
+    while (text.size)
+        if (looks_listed(looks_take_word(bytes_cut(&text, ' '), "-_"), binding))
+            return true;
+
+    return false;
+}
+
 bool looks_random(struct bytes text)
 {
     size_t characters = 0;
@@ -153,11 +210,14 @@ bool looks_random(struct bytes text)
 
 bool looks_numeric(struct bytes text)
 {
-    for (size_t index = 0; index < text.size; index++)
-        if (!is_digit(text.data[index]))
-            return false;
+    return text.size > 0 && looks_has_only(text, DIGITS);
+}
 
-    return text.size > 0;
+bool looks_like_date(struct bytes text)
+{
+    return looks_numeric(bytes_head(text, 4)) && bytes_starts(bytes_from(text, 4), "-") &&
+           bytes_starts(bytes_from(text, 7), "-") && looks_has_only(text, DIGITS "-:.+TZ ") &&
+           (text.size == 10 || bytes_starts(bytes_from(text, 13), ":"));
 }
 
 bool looks_like_file_extension(struct bytes word)
@@ -175,15 +235,19 @@ bool looks_like_path(struct bytes text)
         bytes_skip(&rest, "file://") || bytes_starts(bytes_from(rest, 1), ":\\"))
         return true;
 
-    /* Base64 may begin with a slash too, but not with a short directory in one case. */
     if (!bytes_skip(&rest, "/"))
         return false;
 
     struct bytes directory = bytes_cut(&rest, '/');
 
-    return looks_listed(directory, " etc mnt opt srv tmp usr var run dev ") ||
-           (directory.size >= 3 && looks_plain(directory) && !looks_random(text)) ||
-           looks_listed(directory, " home root users data proc work workspace private ");
+    if (looks_listed(directory,
+                     " app data dev etc home mnt opt private proc root run srv tmp users "
+                     "usr var work workspace "))
+        return true;
+
+    /* Base64 may begin with a slash too. */
+    return !looks_random(text) && (looks_plain(directory) ||
+                                   (rest.size && looks_take_word(text, "/._-").size == text.size));
 }
 
 bool looks_like_id(struct bytes text)
@@ -191,7 +255,7 @@ bool looks_like_id(struct bytes text)
     size_t digits = 0;
 
     for (size_t index = 0; index < text.size; index++) {
-        if (is_one_of(text.data[index], "0123456789abcdefABCDEF"))
+        if (is_one_of(text.data[index], DIGITS "abcdefABCDEF"))
             digits++;
         else if (text.data[index] != '-')
             return false;

@@ -4,6 +4,9 @@
 
 #include "mcpsift/bytes.h"
 
+#define DIGITS "0123456789"
+#define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
+
 static inline bool is_lower(char byte)
 {
     return byte >= 'a' && byte <= 'z';
@@ -50,6 +53,16 @@ static inline const char *end_of(struct bytes span)
     return span.data + span.size;
 }
 
+/* Whether any byte of `text` is in `set`, and whether all are. */
+bool looks_has_any(struct bytes text, const char *set);
+bool looks_has_only(struct bytes text, const char *set);
+
+/* Moves `rest` past the bytes of `set` at its front, but not far. False if there are none. */
+bool looks_skip_any(struct bytes *rest, const char *set);
+
+/* What precedes `place` in `text`, back to the start of its line but at most `reach` bytes. */
+struct bytes looks_line_before(struct bytes text, const char *place, size_t reach);
+
 /* The front of `text` that is letters, digits and bytes of `extra`. */
 struct bytes looks_take_word(struct bytes text, const char *extra);
 
@@ -65,10 +78,14 @@ bool looks_listed(struct bytes word, const char *words);
 /* Nothing but words that could be spoken, and what separates them. */
 bool looks_plain(struct bytes text);
 
+/* Several words, of which one makes them a sentence or a line of code. */
+bool looks_like_prose(struct bytes text);
+
 /* Long enough to be a key, with no spaces, and mostly not made of words. */
 bool looks_random(struct bytes text);
 
 bool looks_numeric(struct bytes text);
+bool looks_like_date(struct bytes text);
 bool looks_like_path(struct bytes text);
 bool looks_like_file_extension(struct bytes word);
 

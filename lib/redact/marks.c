@@ -1,6 +1,7 @@
 #include "redact/marks.h"
 
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "redact/looks.h"
 #include "step/placeholder.h"
 
@@ -21,11 +22,6 @@ static bool lies_in_placeholder(struct bytes text, struct bytes place)
     return placeholder.data && end_of(place) <= end_of(placeholder);
 }
 
-static bool continues_character(char byte)
-{
-    return ((unsigned char)byte & 0xC0) == 0x80;
-}
-
 struct mark *marks_add(struct marks *marks, struct bytes text, struct bytes place,
                        struct secret *secret)
 {
@@ -34,10 +30,10 @@ struct mark *marks_add(struct marks *marks, struct bytes text, struct bytes plac
 
     struct mark mark = {place.data, end_of(place), secret, (uint32_t)marks->count, 0};
 
-    for (int step = 0; step < 3 && mark.start > text.data && continues_character(*mark.start);
+    for (int step = 0; step < 3 && mark.start > text.data && utf8_is_continuation(*mark.start);
          step++)
         mark.start--;
-    for (int step = 0; step < 3 && mark.end < end_of(text) && continues_character(*mark.end);
+    for (int step = 0; step < 3 && mark.end < end_of(text) && utf8_is_continuation(*mark.end);
          step++)
         mark.end++;
 

@@ -31,8 +31,7 @@ struct marks {
 struct mark *marks_add(struct marks *marks, struct bytes text, struct bytes place,
                        struct secret *secret);
 
-/* The same for a value that is found just now, unless the user keeps it. See `enum secret_trait`.
- */
+/* The same for a value that is found just now, unless the user keeps it. */
 struct mark *marks_add_new(struct marks *marks, struct bytes text, struct bytes value,
                            const char *kind, unsigned traits);
 

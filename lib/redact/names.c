@@ -1,14 +1,10 @@
 #include "redact/names.h"
 
-#include "base/digest.h"
 #include "redact/looks.h"
-#include "step/placeholder.h"
 
 enum {
     NAME_LIMIT = 96,
-    CODE_MINIMUM = 4,
-    UNLESS_PLAIN_MINIMUM = 6,
-    KEY_MINIMUM = 16,
+    BASE64_NAME_MINIMUM = 20,
 };
 
 struct secret_word {
@@ -23,7 +19,17 @@ static const struct secret_word secret_words[] = {
     {"passwd", {SUSPECT_ALWAYS, "password"}, true},
     {"passphrase", {SUSPECT_ALWAYS, "password"}, true},
     {"passcode", {SUSPECT_ALWAYS, "password"}, false},
-    {"pass", {SUSPECT_ALWAYS, "password"}, false},
+    {"passwort", {SUSPECT_ALWAYS, "password"}, true},
+    {"kennwort", {SUSPECT_ALWAYS, "password"}, true},
+    {"wachtwoord", {SUSPECT_ALWAYS, "password"}, true},
+    {"contrasena", {SUSPECT_ALWAYS, "password"}, false},
+    {"senha", {SUSPECT_ALWAYS, "password"}, false},
+    {"mnemonic", {SUSPECT_ALWAYS, "password"}, false},
+    {"pass", {SUSPECT_UNLESS_COUNT, "password"}, false},
+    {"dbpass", {SUSPECT_ALWAYS, "password"}, true},
+    {"rootpw", {SUSPECT_ALWAYS, "password"}, false},
+    {"bindpw", {SUSPECT_ALWAYS, "password"}, false},
+    {"pw", {SUSPECT_UNLESS_COUNT, "password"}, false},
     {"sshpass", {SUSPECT_IF_RANDOM, "password"}, false},
     {"storepass", {SUSPECT_ALWAYS, "password"}, true},
     {"keypass", {SUSPECT_ALWAYS, "password"}, true},
@@ -49,6 +55,7 @@ static const struct secret_word secret_words[] = {
     {"token", {SUSPECT_UNLESS_PLAIN, "token"}, true},
     {"tokens", {SUSPECT_IF_RANDOM, "token"}, false},
     {"jwt", {SUSPECT_IF_RANDOM, "token"}, false},
+    {"verifier", {SUSPECT_IF_RANDOM_TEXT, "token"}, false},
     {"pat", {SUSPECT_IF_RANDOM, "token"}, false},
     {"apikey", {SUSPECT_ALWAYS, "key"}, true},
     {"accesskey", {SUSPECT_ALWAYS, "key"}, true},
@@ -58,10 +65,35 @@ static const struct secret_word secret_words[] = {
     {"keys", {SUSPECT_IF_RANDOM_TEXT, "key"}, false},
 };
 
+/* Two words that name a secret only together. The rarer one is the cue. */
+static const struct {
+    const char *first;
+    const char *second;
+    const char *cue;
+} secret_pairs[] = {
+    {" backup mnemonic pass recovery secret seed ", " phrase ", "phrase"},
+    {" recovery ", " code codes ", "recovery"},
+    {" backup ", " code codes ", "backup"},
+};
+
+/* "Password" in other languages, where it cannot be split into ASCII words. It ends the name. */
+static const char *const foreign_words[] = {
+    "ontraseña", "密码", "密碼", "パスワード", "비밀번호", "пароль", "Пароль",
+};
+
+/* "pw" is too short for a cue, so it is looked for with what can follow a name. */
+static const char *const short_cues[] = {"pw=", "pw:", "pw\"", "pw'",  "pw\\",
+                                         "pw ", "pw,", "pw\t", "pw\n", "pw\r"};
+
+/* Before a secret word, these make the name that of an action or a question. */
+static const char verbs[] =
+    " ask change delete forgot get has hide is list need needs read require "
+    "requires reset rotate show use validate verify ";
+
 /* Before "key" or "token", these leave no doubt... */
 static const char guarding[] =
     " access account admin api app auth bearer bot client consumer csrf decryption deploy "
-    "encryption functions hmac id license licence master oauth personal private refresh secret "
+    "encryption functions hmac license licence master oauth personal private refresh secret "
     "security service session signing ssh subscription xsrf ";
 
 /* ...and these say that it only names or orders something. */
@@ -78,31 +110,34 @@ static const char neutral[] = " b base confirm confirmation data dev hash hex li
 
 /* ...and these make it a fact about the secret, or about its owner. */
 static const char describing[] =
-    " account alg algorithm arn at count created date description digest dir domain email enabled "
-    "endpoint enum env expires expiry field file filename fingerprint format header host hostname "
-    "id ids in issuer kind label length limit login message method mode name names param path "
-    "pattern policy port prefix provider ref region required role schema scheme scope scopes size "
-    "source status stdin time timestamp title ttl type uri url user username var version ";
+    " account age alg algorithm arn at attempts command count created date description digest dir "
+    "domain email enabled encoding encryption endpoint enum env error exp expires expiry field "
+    "file "
+    "filename fingerprint format hasher header hint host hostname id ids in input issuer kind "
+    "label "
+    "length limit login max message method min mode name names param path pattern policy port "
+    "prefix prompt provider ref regex region required role rule rules schema scheme scope scopes "
+    "size source status stdin store time timeout timestamp title ttl type uri url user username "
+    "var version ";
 
 /* The members of an object that hold the value of the thing that the object is. */
 static const char holding[] = " const data default example examples secretvalue stringvalue text "
                               "value values ";
 
-static const char stand_ins[] =
-    " any bool boolean disabled empty enabled fail false hidden include int masked n/a nil no none "
-    "null number object off ok omit on optional redacted required same-origin str string true "
-    "undefined unset yes ";
-
-/* Defaults and our own words: replacing one everywhere would ruin a report and give it away. */
-static const char common_values[] =
-    " administrator changeme declared default development example inferred localhost mariadb "
-    "mongodb observed oracle passphrase password postgres postgresql production rabbitmq secret "
-    "server testing ";
-
 void names_add_cues(struct cues *cues, const struct words *user_keys)
 {
     for (size_t row = 0; row < COUNT_OF(secret_words); row++)
-        cues_add(cues, secret_words[row].word, CUE_NAME, row);
+        if (strlen(secret_words[row].word) >= CUE_MINIMUM)
+            cues_add(cues, secret_words[row].word, CUE_NAME, row);
+
+    for (size_t row = 0; row < COUNT_OF(secret_pairs); row++)
+        cues_add(cues, secret_pairs[row].cue, CUE_NAME, row);
+
+    for (size_t row = 0; row < COUNT_OF(foreign_words); row++)
+        cues_add(cues, foreign_words[row], CUE_NAME, row);
+
+    for (size_t row = 0; row < COUNT_OF(short_cues); row++)
+        cues_add(cues, short_cues[row], CUE_NAME, row);
 
     for (size_t row = 0; row < user_keys->count; row++)
         cues_add(cues, user_keys->items[row], CUE_NAME, row);
@@ -122,17 +157,32 @@ static const struct secret_word *find_word(struct bytes word)
     return NULL;
 }
 
+static bool is_secret_pair(struct bytes first, struct bytes second)
+{
+    for (size_t row = 0; row < COUNT_OF(secret_pairs); row++)
+        if (looks_listed(second, secret_pairs[row].second) &&
+            looks_listed(first, secret_pairs[row].first))
+            return true;
+
+    return false;
+}
+
 static struct sense qualify(const struct secret_word *entry, struct bytes before)
 {
     struct sense sense = entry->sense;
-    bool is_key = strcmp(sense.kind, "key") == 0;
+    bool is_key = sense_is(sense, "key");
+    bool is_token = strcmp(entry->word, "token") == 0;
 
-    if (sense.suspicion == SUSPECT_ALWAYS && strcmp(entry->word, "pass") != 0)
+    if (looks_listed(before, verbs))
+        return sense_at_most(sense, SUSPECT_UNLESS_PLAIN);
+
+    if (sense.suspicion == SUSPECT_ALWAYS)
         return sense;
 
     if (looks_listed(before, harmless))
         sense.suspicion = SUSPECT_NEVER;
-    else if ((is_key || strcmp(entry->word, "token") == 0) && looks_listed(before, guarding))
+    else if (((is_key || is_token) && looks_listed(before, guarding)) ||
+             (sense.suspicion == SUSPECT_UNLESS_COUNT && before.size))
         sense.suspicion = SUSPECT_ALWAYS;
     else if (is_key && before.size == 0)
         sense.suspicion = SUSPECT_IF_RANDOM_TEXT;
@@ -140,32 +190,49 @@ static struct sense qualify(const struct secret_word *entry, struct bytes before
     return sense;
 }
 
-struct sense names_sense(struct bytes name, const struct words *user_keys)
+static struct sense sense_of_words(struct bytes name)
 {
     struct sense sense = {0};
     struct bytes before = {0};
 
+    for (struct bytes word; (word = looks_next_part(&name)).size; before = word) {
+        const struct secret_word *entry = find_word(word);
+
+        if (entry)
+            sense = qualify(entry, before);
+        else if (is_secret_pair(before, word))
+            sense = (struct sense){SUSPECT_ALWAYS, "password"};
+        else if (sense.suspicion && looks_listed(word, describing))
+            sense.suspicion = SUSPECT_NEVER;
+        else if (sense.suspicion && !looks_listed(word, neutral))
+            sense = sense_at_most(sense, sense_is(sense, "password") ? SUSPECT_UNLESS_PLAIN
+                                                                     : SUSPECT_IF_RANDOM);
+    }
+
+    return sense;
+}
+
+/* A key can be a sentence, a path or base64, and then it names nothing. */
+static bool can_be_name(struct bytes name)
+{
+    return name.size <= NAME_LIMIT && !bytes_starts(name, "/") &&
+           (name.size < BASE64_NAME_MINIMUM || looks_has_any(name, "_-.") || !looks_random(name));
+}
+
+struct sense names_sense(struct bytes name, const struct words *user_keys)
+{
     for (size_t index = 0; user_keys && index < user_keys->count; index++)
         if (bytes_is_ignoring_case(name, user_keys->items[index]))
             return (struct sense){SUSPECT_ALWAYS, "secret"};
 
-    /* A key can be a sentence or a path, and then it names nothing. */
-    if (name.size > NAME_LIMIT || bytes_starts(name, "/"))
-        return sense;
+    if (!can_be_name(name))
+        return (struct sense){0};
 
-    for (struct bytes word; (word = looks_next_part(&name)).size; before = word) {
-        const struct secret_word *entry = find_word(word);
+    for (size_t row = 0; row < COUNT_OF(foreign_words); row++)
+        if (bytes_ends(name, foreign_words[row]))
+            return (struct sense){SUSPECT_ALWAYS, "password"};
 
-        if (entry) {
-            sense = qualify(entry, before);
-        } else if (sense.suspicion && looks_listed(word, describing)) {
-            sense.suspicion = SUSPECT_NEVER;
-        } else if (sense.suspicion > SUSPECT_IF_RANDOM && !looks_listed(word, neutral)) {
-            sense.suspicion = SUSPECT_IF_RANDOM;
-        }
-    }
-
-    return sense;
+    return sense_of_words(name);
 }
 
 struct sense names_sense_of_control(struct bytes label)
@@ -199,122 +266,11 @@ struct sense names_inherit(struct sense outer, struct bytes name)
     return (struct sense){SUSPECT_UNLESS_PLAIN, outer.kind};
 }
 
-bool names_is_scheme(struct bytes word)
+bool names_is_phrase(struct bytes name)
 {
-    return looks_listed(word, " apikey aws4-hmac-sha256 basic bearer bot digest dpop key negotiate "
-                              "ntlm oauth ssws token ");
-}
-
-/* `$NAME`, `${NAME}`, `%s`, `<password>`, `{{secret}}`, `****`, or the name of a variable. */
-static bool is_stand_in(struct bytes value)
-{
-    struct bytes rest = bytes_from(value, 1);
-    char first = value.data[0];
-    char last = value.data[value.size - 1];
-    bool is_word = looks_take_word(rest, "_").size == rest.size && looks_plain(rest);
-    size_t filler = 0;
-
-    while (filler < value.size && is_one_of(value.data[filler], "*xX.?-_ []{}"))
-        filler++;
-
-    if (filler == value.size || placeholder_at(value).data || looks_listed(value, stand_ins) ||
-        looks_listed(value, " %s %v [redacted] ") || bytes_starts(value, "%s:") ||
-        bytes_starts(value, "{0}"))
-        return true;
-
-    if (first == '$')
-        return is_word || bytes_starts(rest, "{") || bytes_starts(rest, "(");
-
-    if ((first == '<' && last == '>') || (first == '{' && last == '}') ||
-        (first == '%' && last == '%'))
-        return looks_plain(bytes_head(rest, value.size - 2)) || bytes_starts(rest, "{");
-
-    return is_word && is_upper(first) && is_upper(last) && memchr(value.data, '_', value.size) &&
-           names_sense(value, NULL).suspicion;
-}
-
-static bool has_blank(struct bytes value)
-{
-    for (size_t index = 0; index < value.size; index++)
-        if (is_blank(value.data[index]))
+    for (struct bytes word; (word = looks_next_part(&name)).size;)
+        if (looks_listed(word, " mnemonic passphrase phrase "))
             return true;
 
     return false;
-}
-
-static bool fits(struct bytes value, struct sense sense)
-{
-    if (value.size == 0 || is_stand_in(value) || looks_like_path(value))
-        return false;
-
-    /* A URL has secret parts of its own, which are found as such. */
-    bool is_url = bytes_contains(bytes_head(value, KEY_MINIMUM), "://");
-
-    switch (sense.suspicion) {
-    case SUSPECT_NEVER:
-        return false;
-    case SUSPECT_IF_CODE:
-        return value.size >= CODE_MINIMUM && looks_numeric(value);
-    case SUSPECT_IF_RANDOM_TEXT:
-        return value.size >= KEY_MINIMUM && looks_take_word(value, "_-+=").size == value.size &&
-               looks_random(value) && !looks_like_id(value) && !looks_numeric(value);
-    case SUSPECT_IF_RANDOM:
-        return looks_random(value) && !looks_numeric(value) && !is_url;
-    case SUSPECT_UNLESS_PLAIN:
-        if (has_blank(value))
-            return memchr(value.data, '=', value.size) != NULL;
-        return value.size >= UNLESS_PLAIN_MINIMUM && !is_url &&
-               (!looks_plain(value) ||
-                (value.size >= KEY_MINIMUM && looks_take_word(value, "").size == value.size));
-    case SUSPECT_ALWAYS:
-        break;
-    }
-
-    return !looks_numeric(value) || value.size >= CODE_MINIMUM - 1;
-}
-
-/* Basic authentication is USER:PASSWORD in base64. */
-static void learn_basic_password(struct marks *marks, struct bytes value)
-{
-    struct buffer decoded = {0};
-
-    if (base64_decode(&decoded, value)) {
-        struct bytes password = buffer_bytes(&decoded);
-
-        bytes_cut(&password, ':');
-        if (password.size && !looks_listed(password, common_values))
-            secrets_add(marks->secrets, password, "password", SECRET_SPREADS);
-    }
-
-    buffer_free(&decoded);
-}
-
-struct mark *names_mark(struct marks *marks, struct bytes text, struct bytes value,
-                        struct sense sense)
-{
-    if (sense.suspicion == SUSPECT_NEVER)
-        return NULL;
-
-    struct bytes rest = value = bytes_trim(value);
-    struct bytes scheme = bytes_cut(&rest, ' ');
-
-    if (rest.size && names_is_scheme(scheme) && strcmp(sense.kind, "password") != 0) {
-        value = bytes_trim(rest);
-        if (!has_blank(value) && sense.suspicion == SUSPECT_UNLESS_PLAIN)
-            sense.suspicion = SUSPECT_ALWAYS;
-    }
-
-    if (!fits(value, sense))
-        return NULL;
-
-    struct mark *mark = marks_add_new(marks, text, value, sense.kind,
-                                      looks_listed(value, common_values) ? 0 : SECRET_SPREADS);
-
-    if (mark && (has_blank(value) || strcmp(sense.kind, "cookie") == 0))
-        marks_learn_words(marks, value, sense.kind);
-
-    if (mark && strcmp(sense.kind, "authorization") == 0)
-        learn_basic_password(marks, value);
-
-    return mark;
 }

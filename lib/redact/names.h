@@ -1,9 +1,9 @@
-/* Values that are secret because of what they are called: `password`, `X-Api-Key`, `DB_PASS`. */
+/* What a name says about its value: `password`, `X-Api-Key`, `DB_PASS`. */
 #ifndef REDACT_NAMES_H
 #define REDACT_NAMES_H
 
+#include "mcpsift/options.h"
 #include "redact/cues.h"
-#include "redact/marks.h"
 
 /* What a value must look like to be taken for a secret, from hardest to easiest. */
 enum suspicion {
@@ -12,13 +12,29 @@ enum suspicion {
     SUSPECT_IF_RANDOM_TEXT, /* random, and neither a UUID, a hash nor a path */
     SUSPECT_IF_RANDOM,
     SUSPECT_UNLESS_PLAIN,
-    SUSPECT_ALWAYS, /* anything but a stand-in, such as `$TOKEN`, `<password>` or `true` */
+    SUSPECT_UNLESS_COUNT, /* as in `pass: 120` */
+    SUSPECT_ALWAYS,       /* anything but a stand-in, such as `$TOKEN`, `<password>` or `true` */
 };
 
 struct sense {
     enum suspicion suspicion;
     const char *kind;
 };
+
+static inline bool sense_is(struct sense sense, const char *kind)
+{
+    return sense.suspicion && strcmp(sense.kind, kind) == 0;
+}
+
+static inline struct sense sense_at_most(struct sense sense, enum suspicion most)
+{
+    return (struct sense){sense.suspicion < most ? sense.suspicion : most, sense.kind};
+}
+
+static inline struct sense sense_stronger(struct sense left, struct sense right)
+{
+    return right.suspicion > left.suspicion ? right : left;
+}
 
 void names_add_cues(struct cues *cues, const struct words *user_keys);
 
@@ -31,11 +47,7 @@ struct sense names_sense_of_control(struct bytes label);
 /* The same for the member `name` of an object whose own name had the sense `outer`. */
 struct sense names_inherit(struct sense outer, struct bytes name);
 
-/* Marks `value`, a part of `text`, if it fits the sense. A scheme such as "Bearer" is kept. */
-struct mark *names_mark(struct marks *marks, struct bytes text, struct bytes value,
-                        struct sense sense);
-
-/* Whether `word` is an HTTP authentication scheme. */
-bool names_is_scheme(struct bytes word);
+/* Whether the value is meant to be several words, as that of `passphrase` is. */
+bool names_is_phrase(struct bytes name);
 
 #endif

@@ -3,8 +3,11 @@
 #include "base/digest.h"
 #include "redact/addresses.h"
 #include "redact/assignments.h"
+#include "redact/blocks.h"
 #include "redact/commands.h"
+#include "redact/inserts.h"
 #include "redact/looks.h"
+#include "redact/tables.h"
 
 enum {
     BASE64_MINIMUM = 16,
@@ -18,18 +21,22 @@ struct search {
     /* For each kind of cue, where the last one's text ended. This keeps the search linear. */
     const char *resume[CUE_KIND_COUNT];
     const char *last_shape;
+    const char *table_end;
 };
 
 void prose_add_cues(struct cues *cues, const struct redact_settings *settings)
 {
     names_add_cues(cues, &settings->keys);
     assignments_add_cues(cues);
+    blocks_add_cues(cues);
+    inserts_add_cues(cues);
     commands_add_cues(cues);
     homes_add_cues(cues);
 
     cues_add(cues, "://", CUE_URL, 0);
     cues_add(cues, "eyJ", CUE_BASE64, 0);
     cues_add(cues, "ewog", CUE_BASE64, 0);
+    cues_add(cues, "ZXlK", CUE_BASE64, 0);
     cues_add(cues, "LS0tLS1CRUdJTi", CUE_BASE64, 0);
 
     /* An at sign and a slash, as a URL writes them. */
@@ -105,6 +112,7 @@ static void take_cue(void *owner, const struct cue *cue, const char *place)
     struct search *search = owner;
     struct marks *marks = &search->finder->marks;
     struct bytes text = search->text;
+    struct bytes word = {place, cue->text.size};
     const char **resume = search->resume;
     const char *end = place;
 
@@ -116,9 +124,21 @@ static void take_cue(void *owner, const struct cue *cue, const char *place)
     case CUE_SHAPE:
         search->last_shape = place;
         end = tokens_mark(search->finder->tokens, marks, text, cue, place);
+
+        /* What precedes this at sign is a password, and no address. */
+        if (end > place && end[-1] == '@')
+            resume[CUE_AT_SIGN] = end;
         break;
     case CUE_NAME:
-        end = assignments_mark(marks, text, (struct bytes){place, cue->text.size});
+        if (place >= search->table_end)
+            search->table_end = tables_mark(marks, text, place);
+        end = assignments_mark(marks, text, word);
+        break;
+    case CUE_INSERT:
+        end = inserts_mark(marks, text, word);
+        break;
+    case CUE_CLUSTER_OBJECT:
+        blocks_mark_cluster_secret(marks, text, place);
         break;
     case CUE_COMMAND:
         end = commands_mark(marks, text, place);
@@ -133,7 +153,7 @@ static void take_cue(void *owner, const struct cue *cue, const char *place)
         end = addresses_mark_at_sign(marks, text, place);
         break;
     case CUE_HOME:
-        take_home(search, (struct bytes){place, cue->text.size});
+        take_home(search, word);
         break;
     case CUE_BASE64:
         end = search_base64(search, place);
@@ -182,7 +202,7 @@ static void search_user_pattern(struct marks *marks, struct bytes text,
 
 void prose_search(struct finder *finder, struct bytes text, unsigned depth)
 {
-    struct search search = {.finder = finder, .text = text, .depth = depth};
+    struct search search = {.finder = finder, .text = text, .depth = depth, .table_end = text.data};
     const struct user_patterns *patterns = &finder->marks.settings->patterns;
 
     if (finder->tasks & FIND_KNOWN) {

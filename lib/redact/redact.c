@@ -32,8 +32,7 @@ struct redactor {
     struct buffer scratch;
 };
 
-/* A digest of a payload lets a short secret in it be guessed, so it goes when the payload changes.
- */
+/* A payload's digest lets a short secret in it be guessed, so it goes when the payload changes. */
 static const struct {
     const char *digest;
     const char *payloads[3];
@@ -44,14 +43,16 @@ static const struct {
     {"digest", {NULL}}, /* of a whole line of the contract */
 };
 
-/* Numbers and digests are passed over unread. */
-static inline bool may_hold_text(const struct step_field *field)
+/* Numbers, lists of them and digests are passed over unread. */
+static inline bool may_hold_text(const struct step_field *field, struct notes notes)
 {
-    if (field->json.data[0] != '"')
-        return field->json.data[0] == '{' ||
-               (field->json.data[0] == '[' && !bytes_is(field->name, "folded_targets"));
+    struct bytes json = field->json;
 
-    return field->json.size != QUOTED_DIGEST_SIZE || !bytes_ends(field->name, "digest");
+    if (json.data[0] == '"')
+        return json.size != QUOTED_DIGEST_SIZE || !bytes_ends(field->name, "digest");
+
+    return json.data[0] == '{' ||
+           (json.data[0] == '[' && (notes.carries || memchr(json.data, '"', json.size)));
 }
 
 /* Our own words stay, or a server could hide a verdict by calling it a password. */
@@ -63,14 +64,8 @@ static bool is_own_field(const struct step_field *field)
     if (looks_listed(field->name, " checked coverage lines redacted redaction "))
         return true;
 
-    if (field->json.size > OWN_WORD_LIMIT || !looks_listed(field->name, words))
-        return false;
-
-    for (size_t index = 0; index < field->json.size; index++)
-        if (is_digit(field->json.data[index]) || field->json.data[index] == '@')
-            return false;
-
-    return true;
+    return field->json.size <= OWN_WORD_LIMIT && looks_listed(field->name, words) &&
+           !looks_has_any(field->json, DIGITS "@");
 }
 
 static uint64_t field_bit(size_t index)
@@ -108,7 +103,7 @@ static struct notes learn(struct redactor *redactor, struct step *step)
         if (redactor->was_redacted)
             reserve_placeholders(redactor, step->items[index].json);
 
-        if (!may_hold_text(&step->items[index]))
+        if (!may_hold_text(&step->items[index], notes))
             continue;
 
         search_field(redactor, step, index, FIND_NEW, notes.carries);
@@ -149,7 +144,7 @@ static void replace(struct redactor *redactor, struct step *step, struct notes n
     for (size_t index = 0; index < step->count; index++) {
         struct step_field *field = &step->items[index];
 
-        if (!may_hold_text(field))
+        if (!may_hold_text(field, notes))
             continue;
 
         search_field(redactor, step, index,

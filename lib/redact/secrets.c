@@ -182,8 +182,7 @@ bool secrets_are_full(const struct secrets *secrets)
     return spreading_memory(secrets) > SPREADING_LIMIT || secrets->local_memory > LOCAL_LIMIT;
 }
 
-/* Forgets the oldest secrets that do, or do not, spread, until `memory` is a third of what it was.
- */
+/* Forgets the oldest secrets that do, or do not, spread, until a third of `memory` is left. */
 static void forget_oldest(struct secrets *secrets, unsigned spreads, size_t *memory)
 {
     size_t target = *memory / 3;

@@ -2,170 +2,33 @@
 
 #include "base/memory.h"
 #include "redact/looks.h"
+#include "redact/shapes.h"
+#include "redact/suspects.h"
 
-enum caution {
-    ANYWHERE,      /* the prefix is so rare that it may be glued to other text */
-    AT_WORD_START, /* no letter or digit may precede it */
-    IF_RANDOM,     /* ...and the rest must not be made of words, as in "sk-learn-style-estimator" */
-    NEVER,         /* no token: passed over, so that it is not searched again from within */
-};
-
-/* `rest` follows the prefix. If it has a group, only that is secret. */
-struct token_shape {
-    const char *kind;
-    const char *prefix;
-    const char *rest;
-    enum caution caution;
-};
-
-#define ALNUM "[A-Za-z0-9]"
-#define HEX "[0-9a-fA-F]"
-#define URL64 "[\\w-]"
-#define BASE64 "[A-Za-z0-9+/=]"
-
-/* A key that was cut short has no END line, and then runs as far as its base64 does. */
-#define PEM_REST                                                                                   \
-    "[A-Z0-9 ]{0,40}PRIVATE KEY[A-Z ]{0,9}-{4,5}(?:[^-]++|-(?!---)){0,64}+"                        \
-    "-{4,5} ?END[A-Z0-9 ]{0,60}-{4,5}"
-#define CUT_PEM_REST                                                                               \
-    "[A-Z0-9 ]{0,40}PRIVATE KEY[A-Z ]{0,9}-{4,5}(?:\\s*+[\\w-]++: [^\\n]{1,80}+){0,4}+"            \
-    "(?:(?:\\s|\\\\[nr])*+" BASE64 "{16,}+)++(?:\\n" BASE64 "++)?"
-
-/* Issuers lengthen their tokens, so most sizes are minimums. */
-static const struct token_shape table[] = {
-    {"private-key", "BEGIN ", PEM_REST, ANYWHERE},
-    {"private-key", "BEGIN ", CUT_PEM_REST, ANYWHERE},
-    {"private-key", "Private-Lines: ", "\\d++\\s++((?:" BASE64 "++\\s*+)+?)Private-MAC", ANYWHERE},
-    {"private-key", "AGE-SECRET-KEY-", "[A-Z0-9-]{50,}+", ANYWHERE},
-    {"jwt", "eyJ", URL64 "{7,}+(?:\\." URL64 "*+){2}(?:\\." URL64 "{16,}+){0,2}", AT_WORD_START},
-    {"jwt", "eyJ", URL64 "{64,}+", NEVER},
-
-    {"github-token", "ghp_", "\\w{30,}+", ANYWHERE},
-    {"github-token", "gho_", "\\w{30,}+", ANYWHERE},
-    {"github-token", "ghu_", "\\w{30,}+", ANYWHERE},
-    {"github-token", "ghs_", "(?:\\d++_eyJ[\\w.-]{30,}+|\\w{30,}+)", IF_RANDOM},
-    {"github-token", "ghs_", ALNUM "{36,}+", ANYWHERE},
-    {"github-token", "ghr_", "\\w{30,}+", ANYWHERE},
-    {"github-token", "github_pat_", "\\w{40,}+", ANYWHERE},
-    {"gitlab-token", "glpat-", URL64 "{20,}+(?:\\.\\w++){0,2}", ANYWHERE},
-    {"gitlab-token", "glrt-", URL64 "{20,}+(?:\\.\\w++){0,2}", AT_WORD_START},
-    {"gitlab-token", "gldt-", URL64 "{20,}+", AT_WORD_START},
-    {"gitlab-token", "gloas-", URL64 "{20,}+", AT_WORD_START},
-    {"gitlab-token", "glcbt-", URL64 "{20,}+(?:\\." URL64 "++){0,2}", AT_WORD_START},
-    {"gitlab-token", "glptt-", URL64 "{20,}+", AT_WORD_START},
-    {"gitlab-token", "glft-", URL64 "{20,}+", AT_WORD_START},
-    {"gitlab-token", "glimt-", URL64 "{20,}+", AT_WORD_START},
-    {"gitlab-token", "glagent-", URL64 "{20,}+", AT_WORD_START},
-    {"gitlab-token", "glsoat-", URL64 "{20,}+", AT_WORD_START},
-    {"gitlab-token", "glffct-", URL64 "{20,}+", AT_WORD_START},
-    {"atlassian-token", "ATATT", "[\\w=-]{40,}+", AT_WORD_START},
-    {"linear-key", "lin_api_", ALNUM "{32,}+", ANYWHERE},
-    {"notion-token", "ntn_", ALNUM "{40,}+", AT_WORD_START},
-    {"notion-token", "secret_", ALNUM "{43}\\b", AT_WORD_START},
-    {"figma-token", "figd_", URL64 "{36,}+", AT_WORD_START},
-    {"airtable-token", "pat", ALNUM "{14}\\." HEX "{64}", AT_WORD_START},
-
-    {"aws-key-id", "AKIA", "[A-Z0-9]{16}(?![A-Z0-9])", AT_WORD_START},
-    {"aws-key-id", "ASIA", "[A-Z0-9]{16}(?![A-Z0-9])", AT_WORD_START},
-    {"aws-key-id", "ABIA", "[A-Z2-7]{16}(?![A-Z0-9])", AT_WORD_START},
-    {"aws-key-id", "ACCA", "[A-Z2-7]{16}(?![A-Z0-9])", AT_WORD_START},
-    {"aws-secret", "AKIA", "[A-Z0-9]{16}[\\s,:;\"']{1,6}([A-Za-z0-9+/]{40})(?![\\w+/])", ANYWHERE},
-    {"aws-secret", "ABSK", BASE64 "{100,}+", AT_WORD_START},
-    {"aws-secret", "bedrock-api-key-", BASE64 "{28,}+", ANYWHERE},
-    {"google-key", "AIza", URL64 "{35,}+", AT_WORD_START},
-    {"google-token", "ya29.", "(?:[a-z]\\.)?" URL64 "{20,}+", AT_WORD_START},
-    {"google-token", "1//0", URL64 "{40,}+", IF_RANDOM},
-    {"google-secret", "GOCSPX-", URL64 "{24,}+", ANYWHERE},
-    {"alibaba-key", "LTAI", ALNUM "{12,20}\\b", IF_RANDOM},
-    {"digitalocean-token", "dop_v1_", HEX "{64}", ANYWHERE},
-    {"digitalocean-token", "doo_v1_", HEX "{64}", ANYWHERE},
-    {"digitalocean-token", "dor_v1_", HEX "{64}", ANYWHERE},
-    {"heroku-key", "HRKU-", URL64 "{36,}+", ANYWHERE},
-    {"fly-token", "fo1_", URL64 "{43}", AT_WORD_START},
-    {"fly-token", "fm2_", BASE64 "{100,}+", AT_WORD_START},
-    {"supabase-key", "sbp_", HEX "{40}", AT_WORD_START},
-    {"supabase-key", "sb_secret_", URL64 "{20,}+", IF_RANDOM},
-    {"planetscale-token", "pscale_", "(?:tkn|oauth|pw)_[\\w=.-]{32,}+", ANYWHERE},
-    {"databricks-token", "dapi", HEX "{32}(?:-\\d)?", AT_WORD_START},
-    {"tailscale-key", "tskey-", "[a-z]++-" URL64 "{20,}+", IF_RANDOM},
-    {"openshift-token", "sha256~", URL64 "{43}", AT_WORD_START},
-    {"vault-token", "hvs.", URL64 "{24,}+", IF_RANDOM},
-    {"vault-token", "hvb.", URL64 "{24,}+", IF_RANDOM},
-    {"terraform-token", ".atlasv1.", "([\\w=-]{60,}+)", ANYWHERE},
-    {"pulumi-token", "pul-", HEX "{40}", AT_WORD_START},
-    {"doppler-token", "dp.", "(?:pt|st|ct|sa)\\.(?:[\\w-]{1,35}\\.)?" ALNUM "{40,}+",
-     AT_WORD_START},
-    {"onepassword-token", "ops_eyJ", "[\\w+/=-]{100,}+", ANYWHERE},
-
-    {"anthropic-key", "sk-ant-", "[a-z]++\\d\\d-" URL64 "{20,}+", ANYWHERE},
-    {"openai-key", "sk-", "(?:proj|svcacct|admin)-" URL64 "{30,}+", AT_WORD_START},
-    {"api-key", "sk-", ALNUM "{32,}+", AT_WORD_START},
-    {"api-key", "sk-", URL64 "{20,}+", IF_RANDOM},
-    {"huggingface-token", "hf_", ALNUM "{34,}+", AT_WORD_START},
-    {"groq-key", "gsk_", ALNUM "{40,}+", AT_WORD_START},
-    {"xai-key", "xai-", ALNUM "{40,}+", AT_WORD_START},
-    {"perplexity-key", "pplx-", ALNUM "{40,}+", AT_WORD_START},
-    {"replicate-token", "r8_", ALNUM "{37}\\b", AT_WORD_START},
-    {"langsmith-key", "lsv2_", "(?:pt|sk)_\\w{32,}+", AT_WORD_START},
-    {"pinecone-key", "pcsk_", "\\w{40,}+", IF_RANDOM},
-    {"tavily-key", "tvly-", URL64 "{24,}+", IF_RANDOM},
-
-    {"npm-token", "npm_", ALNUM "{36,}+", AT_WORD_START},
-    {"pypi-token", "pypi-AgE", URL64 "{40,}+", ANYWHERE},
-    {"rubygems-key", "rubygems_", HEX "{48}", ANYWHERE},
-    {"docker-token", "dckr_", "[po]at_" URL64 "{20,}+", ANYWHERE},
-    {"artifactory-key", "AKCp", ALNUM "{60,}+", AT_WORD_START},
-
-    {"slack-token", "xox", "(?:e\\.xox)?[abeoprscd]-[A-Za-z0-9%-]{16,}+", AT_WORD_START},
-    {"slack-token", "xapp-", "\\d-[A-Za-z0-9-]{16,}+", AT_WORD_START},
-    {"webhook", "hooks.slack.com", "/(?:services|workflows|triggers)/([\\w/]{20,}+)", ANYWHERE},
-    {"webhook", "discord", "(?:app)?\\.com/api/(?:v\\d++/)?webhooks/\\d++/(" URL64 "{40,}+)",
-     ANYWHERE},
-    {"webhook", "webhook.office.com", "/webhookb2/([\\w@/-]{40,}+)", ANYWHERE},
-    {"telegram-token", ":AA", "(?<=\\d{8}:AA)(" URL64 "{32,}+)", ANYWHERE},
-    {"sendgrid-key", "SG.", URL64 "{16,32}+\\." URL64 "{32,}+", AT_WORD_START},
-    {"brevo-key", "xkeysib-", URL64 "{64,}+", ANYWHERE},
-    {"mailgun-key", "key-", HEX "{32}(?<![\\w-]key-.{32})\\b", AT_WORD_START},
-
-    {"stripe-key", "sk_", "(?:live|test)_" ALNUM "{10,}+", AT_WORD_START},
-    {"stripe-key", "rk_", "(?:live|test)_" ALNUM "{10,}+", AT_WORD_START},
-    {"webhook-secret", "whsec_", BASE64 "{24,}+", AT_WORD_START},
-    {"square-token", "sq0", "(?:atp|csp)-" URL64 "{22,}+", AT_WORD_START},
-    {"shopify-token", "shp", "(?:at|ca|pa|ss)_" HEX "{32}", AT_WORD_START},
-
-    {"sentry-token", "sntry", "[su]_[\\w+/=]{40,}+", AT_WORD_START},
-    {"grafana-token", "glsa_", "\\w{32,}+", AT_WORD_START},
-    {"grafana-token", "glc_", BASE64 "{32,}+", AT_WORD_START},
-    {"dynatrace-token", "dt0", "[cs]\\d\\d\\." ALNUM "{24}\\." ALNUM "{64}", AT_WORD_START},
-    {"newrelic-key", "NRAK-", "[A-Z0-9]{27}", AT_WORD_START},
-    {"postman-key", "PMAK-", HEX "{24}-" HEX "{34}", ANYWHERE},
-
-    {"password-hash", "$2a$", "\\d\\d\\$[./A-Za-z0-9]{53}", ANYWHERE},
-    {"password-hash", "$2b$", "\\d\\d\\$[./A-Za-z0-9]{53}", ANYWHERE},
-    {"password-hash", "$2y$", "\\d\\d\\$[./A-Za-z0-9]{53}", ANYWHERE},
-    {"password-hash", "$6$", "[\\w./=$]{80,}+", ANYWHERE},
-    {"password-hash", "$y$", "[\\w./$]{60,}+", ANYWHERE},
-    {"password-hash", "$argon2", "[\\w+/=,$]{40,}+", ANYWHERE},
-    {"password", "IDENTIFIED ", "(?:WITH \\w++ )?BY ['\"]([^'\"\\n]{1,256}+)", AT_WORD_START},
-    {"password", "identified ", "(?:with \\w++ )?by '([^'\\n]{1,256}+)';", AT_WORD_START},
+enum {
+    SIGNATURE_REACH = 64,
 };
 
 struct tokens {
-    struct pattern *patterns[COUNT_OF(table)];
+    struct pattern **patterns; /* one for each shape */
 };
 
 struct tokens *tokens_new(struct cues *cues)
 {
-    for (size_t row = 0; row < COUNT_OF(table); row++)
-        cues_add(cues, table[row].prefix, CUE_SHAPE, row);
+    for (size_t row = 0; row < shape_count; row++)
+        cues_add(cues, shapes[row].prefix, CUE_SHAPE, row);
 
-    return memory_new(sizeof(struct tokens));
+    struct tokens *tokens = memory_new(sizeof *tokens);
+
+    tokens->patterns = memory_new(shape_count * sizeof(struct pattern *));
+    return tokens;
 }
 
 void tokens_free(struct tokens *tokens)
 {
-    for (size_t row = 0; row < COUNT_OF(table); row++)
+    for (size_t row = 0; row < shape_count; row++)
         pattern_free(tokens->patterns[row]);
+    free(tokens->patterns);
     free(tokens);
 }
 
@@ -176,7 +39,7 @@ static struct pattern *pattern_of(struct tokens *tokens, size_t row)
         struct error error = {0};
 
         /* Without this, PCRE2 first searches the whole text for a character that a match needs. */
-        buffer_printf(&source, "(*NO_START_OPT)\\G%s", table[row].rest);
+        buffer_printf(&source, "(*NO_START_OPT)\\G%s", shapes[row].rest);
         tokens->patterns[row] = memory_require(pattern_new(buffer_bytes(&source), 0, &error));
         buffer_free(&source);
     }
@@ -184,12 +47,47 @@ static struct pattern *pattern_of(struct tokens *tokens, size_t row)
     return tokens->patterns[row];
 }
 
+static void mark_private_key(struct marks *marks, struct bytes text, struct bytes value)
+{
+    const char *start = value.data;
+
+    while (start > text.data && start[-1] == '-')
+        start--;
+
+    /* Every PEM key begins with the same line, so only the lines of its body are looked for again.
+     */
+    unsigned traits = *start == '-' ? SECRET_BY_SHAPE : SECRET_BY_SHAPE | SECRET_SPREADS;
+
+    value = bytes_between(start, end_of(value));
+    if (marks_add_new(marks, text, value, "private-key", traits))
+        marks_learn_words(marks, value, "private-key");
+}
+
+static void mark_token(struct marks *marks, struct bytes text, struct bytes value,
+                       const struct shape *shape)
+{
+    if (shape->caution == INSIDE) {
+        struct bytes before = looks_line_before(text, value.data, SIGNATURE_REACH);
+
+        value = bytes_between(looks_take_word_before(before.data, value.data, "_~.-").data,
+                              end_of(value));
+    }
+
+    if (shape->caution == IF_FILLED_IN)
+        suspects_mark(marks, text, value, (struct sense){SUSPECT_ALWAYS, shape->kind});
+    else if (strcmp(shape->kind, "private-key") == 0)
+        mark_private_key(marks, text, value);
+    else
+        marks_add_new(marks, text, value, shape->kind, SECRET_BY_SHAPE | SECRET_SPREADS);
+}
+
 const char *tokens_mark(struct tokens *tokens, struct marks *marks, struct bytes text,
                         const struct cue *cue, const char *place)
 {
-    const struct token_shape *shape = &table[cue->row];
+    const struct shape *shape = &shapes[cue->row];
 
-    if (shape->caution != ANYWHERE && place > text.data && is_alphanumeric(place[-1]))
+    if (shape->caution != ANYWHERE && shape->caution != INSIDE && place > text.data &&
+        is_alphanumeric(place[-1]) && is_alphanumeric(*place))
         return place;
 
     struct pattern *pattern = pattern_of(tokens, cue->row);
@@ -201,24 +99,10 @@ const char *tokens_mark(struct tokens *tokens, struct marks *marks, struct bytes
 
     struct bytes rest =
         result == PATTERN_MATCH ? pattern_group(pattern, 0) : bytes_from(text, offset);
-    struct bytes value = pattern_group(pattern, 1);
-    bool is_block = strcmp(shape->kind, "private-key") == 0;
+    struct bytes group = pattern_group(pattern, 1);
 
-    if (shape->caution == NEVER || (shape->caution == IF_RANDOM && !looks_random(rest)))
-        return end_of(rest);
-
-    if (!value.data) {
-        while (is_block && place > text.data && place[-1] == '-')
-            place--;
-        value = bytes_between(place, end_of(rest));
-    }
-
-    /* Every key begins with the same line, so only the lines of its body are looked for again. */
-    if (marks_add_new(marks, text, value, shape->kind,
-                      is_block && *place == '-' ? SECRET_BY_SHAPE
-                                                : SECRET_BY_SHAPE | SECRET_SPREADS) &&
-        is_block)
-        marks_learn_words(marks, value, shape->kind);
+    if (shape->caution != NEVER && (shape->caution != IF_RANDOM || looks_random(rest)))
+        mark_token(marks, text, group.data ? group : bytes_between(place, end_of(rest)), shape);
 
     return end_of(rest);
 }

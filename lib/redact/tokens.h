@@ -1,4 +1,4 @@
-/* Secrets that their form alone gives away: tokens with an issuer's prefix, JWTs, private keys. */
+/* Matches the shapes: tokens with an issuer's prefix, JWTs, private keys and the like. */
 #ifndef REDACT_TOKENS_H
 #define REDACT_TOKENS_H
 

@@ -25,7 +25,7 @@ test_every_made_up_secret_goes() {
     python3 "$ROOT/tests/support/secret_cases.py" secrets calls.jsonl >secrets.txt
     expect_status 0 mcpsift redact calls.jsonl
     expect_query "$(wc -l <secrets.txt)" 'map(select(.type == "call")) | length' out
-    expect_equal '' "$(grep -F -f secrets.txt out || true)"
+    expect_equal '' "$(grep -F -f secrets.txt out | jq -c .arguments || true)"
 
     mcpsift redact out | cmp - out
 }
@@ -107,6 +107,25 @@ END
     expect_status 0 mcpsift redact steps.jsonl
     expect_field '[["/srv/previewer","review"]]' 'select(.op) | [.target, .verdict]'
     expect_field '[2]' '(.result.content // empty | length)'
+}
+
+test_a_word_that_may_be_code_goes_only_from_its_place() {
+    call '{"a":"  self.secret = output\n  self.password = request","b":"the output of a request"}' >calls.jsonl
+    expect_status 0 mcpsift redact calls.jsonl
+    expect_field '["the output of a request"]' .arguments.b
+
+    call '{"a":"password = sunshine","b":"not sunshine"}' >calls.jsonl
+    expect_status 0 mcpsift redact calls.jsonl
+    expect_field '["not [password-1]"]' .arguments.b
+}
+
+test_only_the_secret_goes_from_a_table_or_a_command() {
+    call '{"a":"id,password,host\n1,sunshine,db","b":"PGPASSWORD=moonbeam psql -h db shop",
+        "c":"jdbc:oracle:thin:scott/starlight@db.example.com:1521:XE"}' | jq -c . >calls.jsonl
+    expect_status 0 mcpsift redact calls.jsonl
+    expect_field '["id,password,host\n1,[password-1],db"]' .arguments.a
+    expect_field '["PGPASSWORD=[password-2] psql -h db shop"]' .arguments.b
+    expect_field '["jdbc:oracle:thin:scott/[password-3]@db.example.com:1521:XE"]' .arguments.c
 }
 
 test_what_carries_a_sensitive_file_goes() {

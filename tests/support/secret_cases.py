@@ -23,6 +23,10 @@ def draw(size: int, alphabet: str = ALNUM) -> str:
     return "".join(random.choices(alphabet, k=size))
 
 
+def draw_word() -> str:
+    return "".join(draw(1, "bdfgklmnprstvz") + draw(1, "aeiou") for _ in range(4))
+
+
 def b64(text: str) -> str:
     return base64.b64encode(text.encode()).decode()
 
@@ -33,8 +37,8 @@ def pem(label: str, body: str) -> str:
 
 # A prefix, and the size and alphabet of what follows it.
 TOKENS = [
-    *((prefix, 36, ALNUM) for prefix in "ghp_ gho_ ghu_ ghs_ ghr_ npm_".split()),
-    *((f"gl{use}-", 24, ALNUM) for use in "pat rt dt oas cbt ptt ft imt agent soat ffct".split()),
+    *((prefix, 36, ALNUM) for prefix in "ghp_ gho_ ghu_ ghs_ ghr_ npm_ npms_ api_org_ pnu_".split()),
+    *((f"gl{use}-", 24, ALNUM) for use in "pat rt dt oas cbt ptt ft imt agent soat ffct rtr wt".split()),
     *((prefix, 16, UPPER) for prefix in "AKIA ASIA ABIA ACCA".split()),
     *((f"do{use}_v1_", 64, HEX) for use in "por"),
     *((f"$2{minor}$12$", 53, ALNUM) for minor in "aby"),
@@ -43,9 +47,12 @@ TOKENS = [
         tskey-auth- hvs. hvb. dp.st.dev. sk-ant-api03- sk-proj- sk- sk-or-v1- hf_ gsk_ xai- pplx-
         lsv2_pt_ pcsk_ tvly- pypi-AgE dckr_pat_ xoxb-1234567890- xapp-1- sk_live_ rk_test_ whsec_
         sq0atp- sntryu_ glsa_ glc_ bedrock-api-key- $argon2id$v=19$ 1234567890:AA
+        GR1348941 BBDC- sgp_ bkua_ CFPAT- apify_api_ AQ.Ab8R hvr. mdb_sa_sk_ hf_oauth_ rkcs_test_
+        sntrya_ phx_ dp.scim. $5$salt$ $7$CU..../....salt$ pbkdf2_sha256$600000$salt$
         https://hooks.slack.com/services/T01/B02/ https://discord.com/api/webhooks/123/
         https://a.webhook.office.com/webhookb2/""".split()),
     *((prefix, 110, ALNUM) for prefix in """
+        fm1r_ CCIPAT_ nvapi- eyJrIjoi 00D5g000004AbCd! SCRAM-SHA-256$4096:
         ABSK fm2_ ops_eyJ AKCp xkeysib- $6$salt$ $y$j9T$ abcdefghijklmn.atlasv1.""".split()),
     ("AIza", 35, ALNUM), ("LTAI", 20, ALNUM), ("fo1_", 43, ALNUM), ("sha256~", 43, ALNUM),
     ("secret_", 43, ALNUM), ("r8_", 37, ALNUM), ("sbp_", 40, HEX), ("dapi", 32, HEX),
@@ -53,7 +60,9 @@ TOKENS = [
     ("NRAK-", 27, UPPER), ("AGE-SECRET-KEY-1", 58, UPPER), (f"PMAK-{'1' * 24}-", 34, HEX),
     (f"SG.{'a' * 22}.", 43, ALNUM), (f"pat{'a' * 14}.", 64, HEX),
     (f"dt0c01.{'A' * 24}.", 64, UPPER), ("eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.", 43, ALNUM),
-    (f"AKIA{'A' * 16},", 40, ALNUM),
+    (f"AKIA{'A' * 16},", 40, ALNUM), ("sbp_oauth_", 40, HEX), ("squ_", 40, HEX), ("cio", 32, ALNUM),
+    ("oy2", 43, HEX), ("cmVmd", 59, ALNUM), ("pat-na1-", 36, HEX), ("$1$salt$", 22, ALNUM),
+    ("$apr1$salt$", 22, ALNUM), ("abc8Q~", 34, ALNUM),
 ]
 
 # Text in which § is a secret only because of what stands around it.
@@ -82,7 +91,54 @@ mailto:§%40mail.example|/home/§/notes|file:///Users/§/a|C:\\Users\\§\\a|/mnt
 <input type="password" name="pw" value="§">|password:\\n  §|secret: >-\\n  §|password：§|psk="§"
 define('DB_PASSWORD', '§');|const apiKey: string = "§"|Incorrect API key provided: §
 &quot;password&quot;:&quot;§&quot;|zip -P § a.zip|openssl enc -k §|ENV API_TOKEN §
+secrets:\\n  db: §|tokens:\\n- §|curl -b 'sid=§' h|https://h/?a=1&password=it's§|Cookie: a=§
 """
+
+# Text in which § is a secret even when it is a word and a digit, as people choose them.
+WEAK_TEXTS = r'''
+pw=§ ¦ DB_PW=§ ¦ DBPASS=§ ¦ Passwort: § ¦ 密码：§ ¦ contraseña=§ ¦ PASSWORD_PROD_EU=§
+jdbc:oracle:thin:scott/§@db.example.com:1521:XE ¦ jdbc:oracle:oci:scott/"a@§"@//db/x
+sqlplus -S scott/§@orcl ¦ db.example:5432:shop:app:§ ¦ requirepass § ¦ redis-cli AUTH §
+htpasswd -cb file bob § ¦ smbclient //h/s -U bob%§ ¦ ssh-keygen -N § -f k ¦ mongo -p §
+machine h\n  login me\n  password § ¦ CREATE USER a IDENTIFIED BY §; ¦ PASSWORD=a)§
+<s:Password Type="x">§</s:Password> ¦ <password><![CDATA[<§]]></password> ¦ cut: <password>§
+<key>Password</key>\n<string>§</string> ¦ setPassword("§") ¦ getenv("DB_PASSWORD", "§")
+env.DB_PASSWORD || "§" ¦ ${DB_PASSWORD:-§} ¦ TOKEN ?= § ¦ password = b'§' ¦ password: !!str §
+password = """§""" ¦ Password for bob: § ¦ password for user bob is § ¦ password (admin): §
+Uid=a;Pwd={a;§}; ¦ Uid=a;Password=a §;X=1 ¦ passwords:\n  - § ¦ - password: |\n    a b\n    §
+password | § ¦ password\t§ ¦ password,§ ¦ | 3 | db_password | § | ¦ user, password\nbob, §
+password\n--------\n§ ¦ DB_PASSWORD=correct.§
+'''
+
+# ...and even when it is only a word.
+WORD_TEXTS = [
+    "passphrase: correct § battery staple", "PASSPHRASE=correct battery §", "password = open §",
+    "DB_PASSWORD=correct horse § staple # mine", "My passphrase is correct § staple. Keep it",
+    "Seed phrase: able § zoo", "ALTER ROLE a WITH PASSWORD '§'",
+    "user,password\r\nal,x\r\nbob,§\r\n", "Users:\nid;pass;note\n1;§;a", "id\tpw\n1\t§\n",
+    '"note","Password"\n"a, ""b""\nc","x"\n"d","§,"\n', "id|password\n1|§\n",
+    "id,password,note\n1,a,b\n2\n3,a,b\n4,§", "password,id\n§,1",
+    "| User | **Password** (old) |\n|:--|--|\n| al | x |\n| bob | `§` |",
+    "+----+----------+\n| id | password |\n+----+----------+\n|  1 | § |\n+----+----------+",
+    " id | password | note\n----+----------+---\n  1 | § |\n(1 row)",
+    "┌──┬──┐\n│ id │ api_key │\n│ int32 │ varchar │\n├──┼──┤\n│ 1 │ § │\n└──┴──┘",
+    "┃ id ┃ password ┃\n┡━━╇━━┩\n│ 1 │ § │", "NAME   PASSWORD   AGE\nbob    §   3d",
+    "id  password\n--  --------\n1   §", "  user  password\n0  bob  §",
+    "-[ RECORD 1 ]---\nuser     | bob\npassword | §\nhost     | db",
+    "INSERT INTO t (`id`, `note`, `password`) VALUES (1, 'it''s, (', 'x'),\n (f(2, 3), '\\'', '§');",
+    'insert into t ("password") values (crypt(\'§\', gen_salt(\'bf\')))',
+    "apiVersion: v1\ndata:\n  user: §\nkind: Secret\nmetadata:\n  name: a",
+    "- apiVersion: v1\r\n  kind: Secret\r\n  stringData:\r\n    a: b\r\n    url: '§'\r\n",
+]
+WORD_SHAPES: list[Callable[[str], Any]] = [
+    lambda s: {"columns": ["password", "user"], "rows": [["x", "al"], [s, "bob"]]},
+    lambda s: {"data": [[1, s]], "fields": [{"name": "id"}, {"name": "api_key"}]},
+    lambda s: {"values": [["User", "Password"], ["al", "x"], ["bob", s]]},
+    lambda s: {"mnemonic": f"able {s} zoo"},
+    lambda s: {"recoveryCodes": [s]},
+    lambda s: {"pw": s},
+    lambda s: {"auth": f"bob:{s}7"},
+]
 
 SHAPES: list[Callable[[str], Any]] = [
     lambda s: {"login": {"Password": s}},
@@ -150,6 +206,24 @@ ORDINARY: list[Any] = [
     {"password": {"type": "string", "description": "The password", "minLength": 8}},
     {"required": ["password", "username"], "api_key": "OPENAI_API_KEY", "password": ""},
     {"secrets": {"names": ["API_KEY"], "file": "secrets.json"}, "session_id": "a81f3c9e77d24b60"},
+    "Password: must be at least 8 characters", "    password: The password of the user",
+    "password: string | undefined", "PASSWORD=$X make test", "PWD=/u/j2/app",
+    "API_KEY=your-key-here", "API_KEY=<your key>", "token=hf_xxx", "OPENAI_API_KEY=sk-...",
+    "pass: 120", "DEBUG=pw:browser", "Pass `verbose=1` to it", "user:<password>@localhost",
+    "password_changed: 2026-01-02", "f(token=token).run()", "token = token or other",
+    "a.token = &b.value", 'env("API_KEY=" + key + "x1")', "pw = pw[:-1]", "a@b.copy()",
+    "def f(\n    user, password,\n    host, port2,\n)", "type A struct {\n\tToken   Id2\n\tUserId2  b\n}",
+    "| Field | Type |\n|--|--|\n| password | varchar(255) |\n| token | The token to use |",
+    "| Suite | Pass | Fail |\n|--|--|--|\n| a | 120 | 3 |", "a.pass !== b || a.pass2 !== c4d5e6",
+    "password,user\n\nbob,al", "id,password\na\nb\nc\n1,total", "a,b\npassword,user\nhost,name",
+    "INSERT INTO t (a, password) VALUES ('bob', ?)", "INSERT INTO t VALUES ('bob')",
+    "apiVersion: v1\nkind: ConfigMap\ndata:\n  a: b\n---\napiVersion: v1\nkind: Secret\nmetadata:\n  a: b",
+    "secrets:\n  - db_password2\nother:\n  a: x9k2m4", "password:\nhost: x9k2m4", "IDENTIFIED BY RANDOM",
+    "jdbc:oracle:thin:@db:1521/shop", "sqlplus scott/$PW@orcl", "5432:5432",
+    "grep password | base64", "password|secret", "${DB2_PASSWORD}", "DB_PASS=$DB2_PW",
+    {"blob": "Zk3xQ9vL2mB7nR4tW8Zk3xQ9vL2mB7nR4tXPw=", "id_key": "name", "PWD": "$PROJECT/a"},
+    {"get_secret": "Reads one", "has_password": "maybe", "pass": 120, "auth": "repo:read"},
+    {"required": ["password", "address1"], "pairs": [["password", "$PW"], ["host", "db"]]},
     {"credentials": "/etc/app/creds.json", "authorization": "required", "auth": "oauth2"},
 ]
 
@@ -164,6 +238,20 @@ def secret_cases() -> Iterator[tuple[str, Any]]:
     for shape in SHAPES:
         secret = draw(20)
         yield secret, shape(secret)
+
+    for text in WEAK_TEXTS.strip().replace("\n", "¦").split("¦"):
+        secret = draw_word() + "7"
+        text = text.strip().replace("\\n", "\n").replace("\\t", "\t")
+        yield secret, {"text": text.replace("§", secret)}
+    for text in WORD_TEXTS:
+        secret = draw_word()
+        yield secret, {"text": text.replace("§", secret)}
+    for shape in WORD_SHAPES:
+        secret = draw_word()
+        yield secret, shape(secret)
+
+    secret = draw(52)
+    yield secret, {"text": f"see {secret}JQQJ99{draw(26)} now"}
 
     for wrapped in (json.dumps({"password": draw(9)}), pem("PRIVATE KEY", draw(64))):
         yield b64(wrapped)[20:40], {"blob": b64(wrapped)}

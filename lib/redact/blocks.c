@@ -1,0 +1,130 @@
+#include "redact/blocks.h"
+
+#include "redact/looks.h"
+#include "redact/suspects.h"
+#include "redact/values.h"
+
+enum {
+    INDENT_LIMIT = 64,
+};
+
+static const char object_start[] = "apiVersion:";
+
+struct block {
+    struct sense sense;
+    bool is_text;    /* it began with | or > */
+    bool is_uniform; /* a member's name says nothing about its value */
+};
+
+void blocks_add_cues(struct cues *cues)
+{
+    cues_add(cues, object_start, CUE_CLUSTER_OBJECT, 0);
+}
+
+static size_t indent_of(struct bytes text)
+{
+    size_t indent = 0;
+
+    while (indent < text.size && text.data[indent] == ' ')
+        indent++;
+
+    return indent;
+}
+
+static void mark_line(struct marks *marks, struct bytes text, struct bytes line, struct block block)
+{
+    if (block.is_text) {
+        if (!looks_like_prose(line))
+            suspects_mark_guess(marks, text, line, block.sense);
+        return;
+    }
+
+    bool is_item = bytes_skip(&line, "- ");
+    struct bytes name = looks_take_word(line, "_-.");
+    struct bytes after = bytes_from(line, name.size);
+    struct sense sense = block.sense;
+
+    /* A bare line may be Python after `if password:`, and a list of secrets often names them. */
+    if (bytes_skip(&after, ": ")) {
+        line = bytes_trim(after);
+        sense = block.is_uniform ? sense : names_inherit(sense, name);
+    } else if (!sense_is(sense, "password")) {
+        sense = sense_at_most(sense, SUSPECT_IF_RANDOM_TEXT);
+    } else {
+        sense = sense_at_most(sense, is_item ? SUSPECT_UNLESS_PLAIN : SUSPECT_IF_RANDOM);
+    }
+
+    bool is_quoted = values_is_quoted(line);
+    struct bytes value = values_take(&line);
+
+    if (line.size == 0 && (is_quoted || !looks_has_any(value, "(:[<|")))
+        suspects_mark_guess(marks, text, value, sense);
+}
+
+/* It stops at a line of another depth, so that nested blocks are not read over and over. */
+static void mark_lines(struct marks *marks, struct bytes text, struct bytes rest, size_t outer,
+                       struct block block)
+{
+    size_t indent = indent_of(rest);
+
+    if (indent < outer || (indent == outer && !bytes_starts(bytes_from(rest, indent), "- ")))
+        return;
+
+    while (rest.size && indent_of(rest) == indent) {
+        struct bytes line = bytes_trim(bytes_cut(&rest, '\n'));
+
+        if (indent == outer && !bytes_starts(line, "- "))
+            return;
+
+        mark_line(marks, text, line, block);
+    }
+}
+
+bool blocks_mark(struct marks *marks, struct bytes text, struct bytes before, struct bytes rest,
+                 struct sense sense)
+{
+    struct block block = {.sense = sense, .is_text = looks_skip_any(&rest, "|>")};
+
+    looks_skip_any(&rest, "+-\r");
+    if (!bytes_skip(&rest, "\n"))
+        return false;
+
+    /* The dash of a list counts as indentation for the name after it. */
+    size_t outer = indent_of(before);
+
+    if (bytes_starts(bytes_from(before, outer), "- "))
+        outer += 2;
+
+    mark_lines(marks, text, rest, outer, block);
+    return true;
+}
+
+static void mark_data(struct marks *marks, struct bytes text, struct bytes object, const char *key)
+{
+    const struct block block = {{SUSPECT_ALWAYS, "secret"}, .is_uniform = true};
+    size_t size = strlen(key);
+
+    for (const char *place; (place = bytes_find(object, bytes_of(key)));) {
+        struct bytes before = looks_line_before(text, place, INDENT_LIMIT);
+
+        object = bytes_between(place + size, end_of(object));
+        bytes_skip(&object, "\r");
+        if (looks_has_only(before, " ") && bytes_skip(&object, "\n"))
+            mark_lines(marks, text, object, before.size, block);
+    }
+}
+
+void blocks_mark_cluster_secret(struct marks *marks, struct bytes text, const char *place)
+{
+    struct bytes object = bytes_between(place + strlen(object_start), end_of(text));
+    const char *next = bytes_find(object, bytes_of(object_start));
+
+    if (next)
+        object = bytes_between(object.data, next);
+
+    if (!bytes_contains(object, "kind: Secret"))
+        return;
+
+    mark_data(marks, text, object, "data:");
+    mark_data(marks, text, object, "stringData:");
+}
