@@ -35,13 +35,15 @@ enum status policy_learn(const struct options *options, const struct words *oper
     if (!old)
         return STATUS_TROUBLE;
 
-    struct learner *learner = learner_new(old, learn, error);
+    struct learner *learner = learner_new(old, learn, redact_stage_new, error);
     enum status status =
         pipeline_run(options, operands, STAGE_EFFECTS, learner_sink(learner), error);
     struct buffer text = {0};
 
     if (status != STATUS_TROUBLE)
         status = learner_write(learner, &text) ? STATUS_CLEAN : STATUS_INCONCLUSIVE;
+    if (error_is_set(error))
+        status = STATUS_TROUBLE;
 
     if (status == STATUS_CLEAN &&
         !(learn->output ? file_replace(learn->output, buffer_bytes(&text), 0644, error)

@@ -207,6 +207,40 @@ test_learned_targets_are_as_wide_as_they_need_to_be() {
     expect_query '[]' 'map(select(.verdict == "review" or .type == "finding"))' judged
 }
 
+test_a_secret_in_a_name_is_not_learned() {
+    local token bytes=37516d325a78394c72345476384b7031576436487333
+    token=gh$(printf p_)Zx9Lr4Tv8Kp1Wd6Hs3Bn5Yc0Jf7Qm2Ue4Ga8
+    scene 'call {}' "read ~/project/$token.txt" 'write ~/project/[plain-1]' "read /srv/$token" \
+        "lookup $bytes.drop.example 'carries=[\"/home/ann/.netrc\"]'" >steps
+
+    expect_status 0 mcpsift policy learn steps
+    expect_query '["$PROJECT/*.txt","$PROJECT/[plain-1]"]' '[.[0].baseline[].target]' out
+    expect_text 'wrote * for a secret' err
+    expect_text 'left out for review: read /srv/[' err
+    expect_no_text "$token" err
+
+    expect_status 0 mcpsift policy learn --accept-review steps
+    expect_query '["*.drop.example","/srv/*"]' '[.[0].expect[].target]' out
+
+    echo '{"redact": {"pattern": []}}' >policy.json
+    expect_status 2 mcpsift policy learn --policy policy.json steps
+    [[ ! -s out ]]
+}
+
+test_warnings_are_few_and_counted() {
+    scene 'call {}' 'read /srv/'{a..l} >steps
+    expect_status 0 mcpsift policy learn steps
+    expect_equal 10 "$(grep -c 'left out for review: read' err)"
+    expect_text 'left out for review: 12' err
+}
+
+test_the_limit_on_declarations_is_admitted() {
+    listing tools/list "$(jq -cn '{tools: [range(10001) | {name: tostring}]}')" >many
+    expect_status 0 mcpsift policy learn many
+    expect_text 'too many declarations' err
+    expect_query 10000 '.[0].contract.tools | length' out
+}
+
 test_a_target_that_no_entry_can_hold_is_left_out() {
     scene 'call {}' 'read nowhere' 'connect http://a.example' >steps
     expect_status 0 mcpsift policy learn --accept-review -o policy.json steps

@@ -209,7 +209,7 @@ struct bytes context_base(const struct context *context)
 
 bool context_in_project(const struct context *context, struct bytes path)
 {
-    if (path_is_within(path, BYTES("$PROJECT")))
+    if (bytes_starts(path, "$") && path_is_within(path, BYTES("$PROJECT")))
         return !path_is_within(path, BYTES("$PROJECT/.."));
 
     return path_is_within(path, context_get(context, DIRECTORY_PROJECT));
@@ -235,7 +235,7 @@ struct bytes home_above(struct bytes path)
 {
     struct bytes rest = path;
 
-    if (path_is_within(path, BYTES("/root")))
+    if (bytes_starts(path, "/root/") || bytes_is(path, "/root"))
         return BYTES("/root");
 
     if (!bytes_skip(&rest, "/home/") && !bytes_skip(&rest, "/Users/") &&

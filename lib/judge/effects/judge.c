@@ -4,12 +4,17 @@
 
 #include "judge/effects/process.h"
 
-/* As JSON, since every effect gets one. */
-static const char *const class_names[] = {
-    [CLASS_PROJECT] = "\"project\"",   [CLASS_RUNTIME] = "\"runtime\"",
-    [CLASS_CACHE] = "\"cache\"",       [CLASS_EXTERNAL] = "\"external\"",
-    [CLASS_SERVICE] = "\"service\"",   [CLASS_LOCALHOST] = "\"localhost\"",
-    [CLASS_PROVIDER] = "\"provider\"", [CLASS_UNEXPLAINED] = "\"unexplained\"",
+static const char *const quoted_classes[] = {
+    [CLASS_PROJECT] = QUOTED("project"),   [CLASS_RUNTIME] = QUOTED("runtime"),
+    [CLASS_CACHE] = QUOTED("cache"),       [CLASS_EXTERNAL] = QUOTED("external"),
+    [CLASS_SERVICE] = QUOTED("service"),   [CLASS_LOCALHOST] = QUOTED("localhost"),
+    [CLASS_PROVIDER] = QUOTED("provider"), [CLASS_UNEXPLAINED] = QUOTED("unexplained"),
+};
+
+static const char *const quoted_verdicts[] = {
+    [VERDICT_NECESSARY] = QUOTED("necessary"),
+    [VERDICT_PLAUSIBLE] = QUOTED("plausible"),
+    [VERDICT_REVIEW] = QUOTED("review"),
 };
 
 void judge_begin(struct judge *judge, const struct policy *policy,
@@ -117,10 +122,10 @@ static void set_mark(struct step *step, const char *name, bool on)
 
 void judgement_write(const struct judgement *judgement, struct step *step)
 {
-    step_lend(step, BYTES("class"), bytes_of(class_names[judgement->class]));
-    step_set_string(step, "verdict", verdict_names[judgement->verdict]);
+    step_lend(step, BYTES("class"), bytes_of(quoted_classes[judgement->class]));
+    step_lend(step, BYTES("verdict"), bytes_of(quoted_verdicts[judgement->verdict]));
     step_set_string(step, "reason", judgement->reason);
-    step_set_string(step, "fold", judgement->fold);
+    step_lend(step, BYTES("fold"), bytes_of(judgement->fold));
     step_set_string(step, "next", judgement->next);
     set_mark(step, "sensitive", judgement->sensitive);
     set_mark(step, "bookkeeping", judgement->bookkeeping);

@@ -60,19 +60,22 @@ struct judgement {
     enum effect_class class;
     enum verdict verdict;
     const char *reason;
-    const char *fold;
+    const char *fold; /* one of the FOLD_ words, or NULL */
     const char *next;
     bool sensitive;
     bool bookkeeping;
 };
 
-#define FOLD_RUNTIME "runtime files"
-#define FOLD_PROGRAMS "programs"
-#define FOLD_SEARCHES "vain searches"
-#define FOLD_CHECKS "path checks"
-#define FOLD_CACHE "cache reads"
-#define FOLD_HELPER "helper files"
-#define FOLD_RESOLVER "resolver contacts"
+/* Words that nearly every effect gets are kept as JSON, ready for its step. */
+#define QUOTED(words) "\"" words "\""
+
+#define FOLD_RUNTIME QUOTED("runtime files")
+#define FOLD_PROGRAMS QUOTED("programs")
+#define FOLD_SEARCHES QUOTED("vain searches")
+#define FOLD_CHECKS QUOTED("path checks")
+#define FOLD_CACHE QUOTED("cache reads")
+#define FOLD_HELPER QUOTED("helper files")
+#define FOLD_RESOLVER QUOTED("resolver contacts")
 
 /* `run` is the block's first step. The struct must not move afterwards. */
 void judge_begin(struct judge *judge, const struct policy *policy,

@@ -42,15 +42,14 @@ static void follow_python_path(const struct file *file)
 {
     struct installation *installation = &file->judge->installation;
     struct process *process = file->effect->process;
-    struct bytes name = path_name(file->path);
-    bool is_python = bytes_starts(path_name(process->exe), "python");
 
     /* Python checks each directory that a .pth file lists as soon as it has read the file. */
     bool listed = process->after_path_file && file->op == OP_PROBE && file->effect->directory;
 
     /* It searches PYTHONPATH for its first module, before any of the server's code has run. */
-    bool searched = is_python && !process->has_booted && file->effect->directory &&
-                    phase_is_early(file->effect->phase);
+    bool searched = !process->has_booted && file->effect->directory &&
+                    phase_is_early(file->effect->phase) &&
+                    bytes_starts(path_name(process->exe), "python");
 
     if ((listed || searched) && !is_installed(file))
         installation_add_modules(installation, file->path);
@@ -58,12 +57,13 @@ static void follow_python_path(const struct file *file)
     if (file->op == OP_READ) {
         /* Python may have to load a codec in order to read that file. */
         if (!process->after_path_file || !bytes_contains(file->path, "/encodings/"))
-            process->after_path_file = bytes_ends(name, ".pth") && file->site.is[PLACE_STARTUP];
+            process->after_path_file =
+                file->site.is[PLACE_STARTUP] && bytes_ends(file->path, ".pth");
         process->has_booted = process->has_booted || bytes_contains(file->path, "/encodings") ||
                               bytes_equal(file->path, process->program);
     }
 
-    if (bytes_is(name, "__init__.py") && !file->site.is[PLACE_SYSTEM]) {
+    if (!file->site.is[PLACE_SYSTEM] && bytes_ends(file->path, "/__init__.py")) {
         struct bytes package = path_parent(file->path);
 
         if (installation_zones(installation, path_parent(package)) == (ZONE_MODULES | ZONE_ABOVE))

@@ -2,11 +2,11 @@
 
 #include "base/path.h"
 
-static void match_under(struct context *context, const char *variable, struct bytes directory,
-                        struct bytes path)
+static inline void match_under(struct context *context, struct bytes variable,
+                               struct bytes directory, struct bytes path)
 {
-    if (path_is_within(path, directory))
-        glob_set_match_under(&context->policy->places, bytes_of(variable),
+    if (directory.size && path_is_within(path, directory))
+        glob_set_match_under(&context->policy->places, variable,
                              bytes_from(path, directory.size > 1 ? directory.size : 0),
                              &context->matches);
 }
@@ -36,14 +36,14 @@ void site_find(struct site *site, struct context *context, struct bytes path)
 
     matches->count = 0;
     glob_set_match(&context->policy->places, path, matches);
-    match_under(context, "$PROJECT", context_get(context, DIRECTORY_PROJECT), path);
-    match_under(context, "$SERVER", context_get(context, DIRECTORY_SERVER), path);
-    match_under(context, "$HOME", home.size ? home : other_home, path);
+    match_under(context, BYTES("$PROJECT"), context_get(context, DIRECTORY_PROJECT), path);
+    match_under(context, BYTES("$SERVER"), context_get(context, DIRECTORY_SERVER), path);
+    match_under(context, BYTES("$HOME"), home.size ? home : other_home, path);
 
     size_t own_count = matches->count;
 
     if (home.size && !bytes_equal(home, other_home))
-        match_under(context, "$HOME", other_home, path);
+        match_under(context, BYTES("$HOME"), other_home, path);
 
     *site = (struct site){0};
     for (size_t i = 0; i < matches->count; i++) {

@@ -4,11 +4,10 @@
 #include "base/path.h"
 #include "judge/compare/shape.h"
 #include "judge/effects/baseline.h"
+#include "judge/policy/condense.h"
+#include "step/placeholder.h"
 
 enum {
-    /* With more names than these, one pattern stands for a directory, or for the whole project. */
-    NAMES_IN_DIRECTORY = 8,
-    READS_IN_PROJECT = 40,
     WARNING_LIMIT = 10,
 };
 
@@ -19,6 +18,7 @@ struct draft {
     json_t *expected;
     bool *is_kept; /* for each entry of the old policy */
     size_t left_out;
+    size_t concealed;
     struct buffer text;
 };
 
@@ -55,7 +55,8 @@ static json_t *begin_entry(struct draft *draft, const struct compared *effect)
  * The comparison writes "*" for a random part. One that the recorded name itself holds must stay
  * plain, or a server could have any path learned by touching a file called "**".
  */
-static void set_target(struct draft *draft, json_t *entry, struct bytes name, const json_t *step)
+static void set_target(struct draft *draft, json_t *entry, struct bytes name, bool has_secret,
+                       const json_t *step)
 {
     bool stars_are_ours = !bytes_contains(tree_get_text(step, "target"), "*");
 
@@ -65,10 +66,12 @@ static void set_target(struct draft *draft, json_t *entry, struct bytes name, co
 
     buffer_clear(&draft->text);
     while (name.size) {
-        struct bytes word = shape_take_word(&name);
+        struct bytes secret = has_secret ? placeholder_at(name) : BYTES_ABSENT;
+        struct bytes word = secret.size ? secret : shape_take_word(&name);
         int64_t number;
 
-        if ((stars_are_ours && bytes_is(word, "*")) ||
+        name = bytes_from(name, secret.size);
+        if (secret.size || (stars_are_ours && bytes_is(word, "*")) ||
             (may_hold_pid && bytes_to_integer(word, &number) && number == pid))
             buffer_add_byte(&draft->text, '*');
         else
@@ -77,7 +80,8 @@ static void set_target(struct draft *draft, json_t *entry, struct bytes name, co
     tree_set_text(entry, "target", buffer_bytes(&draft->text));
 }
 
-static void leave_out(struct draft *draft, const struct compared *effect, const json_t *step)
+static void leave_out(struct draft *draft, const struct compared *effect, struct bytes name,
+                      const json_t *step)
 {
     if (draft->left_out++ >= WARNING_LIMIT)
         return;
@@ -85,7 +89,7 @@ static void leave_out(struct draft *draft, const struct compared *effect, const 
     buffer_clear(&draft->text);
     buffer_printf(&draft->text, "%.*s: left out for review: %s %.*s (%.*s)",
                   BYTES_PRINTF(tree_get_text(step, "at")), operation_names[effect->op],
-                  BYTES_PRINTF(effect->name), BYTES_PRINTF(tree_get_text(step, "reason")));
+                  BYTES_PRINTF(name), BYTES_PRINTF(tree_get_text(step, "reason")));
     draft->options->warn(draft->options->listener, buffer_string(&draft->text));
 }
 
@@ -131,7 +135,43 @@ static bool keep_old(struct draft *draft, const json_t *step)
     return kept;
 }
 
-static void take_effect(struct draft *draft, const struct compared *effect)
+static void warn_of_secret(struct draft *draft, struct bytes name, const json_t *step)
+{
+    if (draft->concealed++ >= WARNING_LIMIT)
+        return;
+
+    buffer_clear(&draft->text);
+    buffer_printf(
+        &draft->text,
+        "%.*s: wrote * for a secret or a person's name in %.*s; see that the entry is not too wide",
+        BYTES_PRINTF(tree_get_text(step, "at")), BYTES_PRINTF(name));
+    draft->options->warn(draft->options->listener, buffer_string(&draft->text));
+}
+
+static void add_entry(struct draft *draft, const struct compared *effect, struct bytes name,
+                      const json_t *step, bool for_review)
+{
+    json_t *entry = begin_entry(draft, effect);
+    bool has_secret = !bytes_equal(name, effect->name);
+
+    set_target(draft, entry, name, has_secret, step);
+
+    if (!policy_takes_target(operation_is_network(effect->op), tree_get_text(entry, "target"))) {
+        leave_out(draft, effect, name, step);
+    } else {
+        if (has_secret)
+            warn_of_secret(draft, name, step);
+
+        if (for_review)
+            expect(draft, entry, step);
+        else
+            json_array_append(draft->baseline, entry);
+    }
+    json_decref(entry);
+}
+
+/* `name` is the effect's, with a placeholder for each secret. */
+static void take_effect(struct draft *draft, const struct compared *effect, struct bytes name)
 {
     json_t *step = tree_parse(effect->line);
     struct bytes standing = tree_get_text(step, "policy");
@@ -139,114 +179,12 @@ static void take_effect(struct draft *draft, const struct compared *effect)
     bool is_listed = baseline_covers(effect->op, json_object_get(step, "fold") != NULL,
                                      json_is_true(json_object_get(step, "bookkeeping")));
 
-    if (for_review && !draft->options->accept_review) {
-        leave_out(draft, effect, step);
-    } else if ((for_review || is_listed) && !bytes_is(standing, "expected") &&
-               !keep_old(draft, step)) {
-        json_t *entry = begin_entry(draft, effect);
+    if (for_review && !draft->options->accept_review)
+        leave_out(draft, effect, name, step);
+    else if ((for_review || is_listed) && !bytes_is(standing, "expected") && !keep_old(draft, step))
+        add_entry(draft, effect, name, step, for_review);
 
-        set_target(draft, entry, effect->name, step);
-        if (!policy_takes_target(operation_is_network(effect->op), tree_get_text(entry, "target")))
-            leave_out(draft, effect, step);
-        else if (for_review)
-            expect(draft, entry, step);
-        else
-            json_array_append(draft->baseline, entry);
-        json_decref(entry);
-    }
     json_decref(step);
-}
-
-/* The pattern that could stand for a file's entry, in `out`. False if there is none. */
-typedef bool widening(const json_t *entry, struct buffer *out);
-
-static bool widen_to_directory(const json_t *entry, struct buffer *out)
-{
-    enum operation op = vocabulary_find(operation_names, tree_get_text(entry, "op"));
-    struct bytes directory = path_parent(tree_get_text(entry, "target"));
-
-    buffer_set(out, directory);
-    buffer_add_string(out, "/*");
-    return directory.size > 1 && (op == OP_READ || operation_changes_files(op));
-}
-
-static bool widen_to_project(const json_t *entry, struct buffer *out)
-{
-    buffer_set(out, BYTES("$PROJECT/**"));
-    return bytes_is(tree_get_text(entry, "op"), "read") &&
-           path_is_within(tree_get_text(entry, "target"), BYTES("$PROJECT"));
-}
-
-static struct bytes key_of(struct buffer *key, const json_t *entry)
-{
-    buffer_clear(key);
-    tree_write(key, entry, 0);
-    return buffer_bytes(key);
-}
-
-static void widen(json_t *entries, widening *wider_target, size_t limit)
-{
-    struct table counts = {0};
-    struct buffer text = {0};
-    size_t index;
-    json_t *entry;
-
-    for (int replacing = 0; replacing < 2; replacing++) {
-        json_array_foreach (entries, index, entry) {
-            if (json_object_get(entry, "note") || !wider_target(entry, &text))
-                continue;
-
-            json_t *wider = json_copy(entry);
-
-            tree_set_text(wider, "target", buffer_bytes(&text));
-
-            struct table_entry *count = table_put(&counts, key_of(&text, wider));
-
-            if (!replacing)
-                count->value = (void *)((uintptr_t)count->value + 1);
-            else if ((uintptr_t)count->value > limit)
-                json_array_set(entries, index, wider);
-            json_decref(wider);
-        }
-    }
-
-    buffer_free(&text);
-    table_free(&counts, NULL);
-}
-
-static int by_key(const void *left, const void *right)
-{
-    return bytes_compare((*(struct table_entry *const *)left)->key,
-                         (*(struct table_entry *const *)right)->key);
-}
-
-/* Sorted and without repeats, so that the order of events does not change the file. */
-static void tidy(json_t *entries)
-{
-    struct table distinct = {0};
-    struct buffer key = {0};
-    struct table_entry **sorted = memory_new((json_array_size(entries) + 1) * sizeof *sorted);
-    size_t count = 0;
-    size_t index;
-    json_t *entry;
-
-    json_array_foreach (entries, index, entry) {
-        struct table_entry *place = table_put(&distinct, key_of(&key, entry));
-
-        if (!place->value) {
-            place->value = json_incref(entry);
-            sorted[count++] = place;
-        }
-    }
-
-    qsort(sorted, count, sizeof *sorted, by_key);
-    json_array_clear(entries);
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(entries, sorted[i]->value);
-
-    free(sorted);
-    buffer_free(&key);
-    table_free(&distinct, NULL);
 }
 
 static void warn_of_the_rest(struct draft *draft, const struct comparison *comparison)
@@ -271,8 +209,8 @@ static void warn_of_the_rest(struct draft *draft, const struct comparison *compa
     }
 }
 
-void draft_entries(json_t *root, const struct comparison *comparison, const struct policy *old,
-                   const struct learn_options *options)
+void draft_entries(json_t *root, const struct comparison *comparison, const json_t *names,
+                   const struct policy *old, const struct learn_options *options)
 {
     struct draft draft = {old, options, .baseline = json_array(), .expected = json_array()};
     json_t *old_expected = json_object_get(root, "expect");
@@ -280,14 +218,10 @@ void draft_entries(json_t *root, const struct comparison *comparison, const stru
     draft.is_kept = memory_new((old->entries.count + 1) * sizeof *draft.is_kept);
     for (size_t i = 0; i < comparison->effects.count; i++)
         if (comparison->effects.items[i]->op != OP_UNKNOWN)
-            take_effect(&draft, comparison->effects.items[i]);
+            take_effect(&draft, comparison->effects.items[i], strings_get(names, i));
 
-    tidy(draft.baseline);
-    widen(draft.baseline, widen_to_directory, NAMES_IN_DIRECTORY);
-    tidy(draft.baseline);
-    widen(draft.baseline, widen_to_project, READS_IN_PROJECT);
-    tidy(draft.baseline);
-    tidy(draft.expected);
+    entries_condense(draft.baseline);
+    entries_tidy(draft.expected);
 
     if (old_expected)
         json_array_extend(old_expected, draft.expected);

@@ -6,8 +6,11 @@
 #include "judge/policy/model.h"
 #include "mcpsift/policy.h"
 
-/* Sets `baseline` in `root`, and adds to its `expect` if the options say so. */
-void draft_entries(json_t *root, const struct comparison *comparison, const struct policy *old,
-                   const struct learn_options *options);
+/*
+ * Sets `baseline` in `root`, and adds to its `expect` if the options say so. `names` is what
+ * conceal_names gave for the comparison's effects.
+ */
+void draft_entries(json_t *root, const struct comparison *comparison, const json_t *names,
+                   const struct policy *old, const struct learn_options *options);
 
 #endif

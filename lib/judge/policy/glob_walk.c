@@ -60,6 +60,15 @@ static void enter_wild(struct glob_nodes *nodes, size_t first, const struct glob
     }
 }
 
+/* `bit` is the component's in a sieve. */
+static inline struct glob_node *child_of(const struct glob_node *node, struct bytes component,
+                                         size_t bit)
+{
+    size_t place;
+
+    return node->sieve[bit / 64] >> bit % 64 & 1 ? glob_find_plain(node, component, &place) : NULL;
+}
+
 /* Takes the next component of `path`, and puts the nodes that it leads to after those of `from`. */
 static struct glob_footprint advance(struct glob_nodes *nodes, struct glob_footprint from,
                                      struct bytes path)
@@ -67,13 +76,11 @@ static struct glob_footprint advance(struct glob_nodes *nodes, struct glob_footp
     struct bytes rest = bytes_from(path, from.offset);
     struct bytes component = bytes_cut(&rest, '/');
     size_t bit = glob_sieve_bit(component);
-    size_t place;
 
     nodes->count = from.end;
     for (size_t i = from.first; i < from.end; i++) {
         struct glob_node *node = nodes->items[i];
-        bool may_have = node->sieve[bit / 64] >> bit % 64 & 1;
-        struct glob_node *child = may_have ? glob_find_plain(node, component, &place) : NULL;
+        struct glob_node *child = child_of(node, component, bit);
 
         if (node->repeats)
             enter_once(nodes, from.end, node);
@@ -177,8 +184,8 @@ void glob_set_match(const struct glob_set *set, struct bytes path, struct glob_m
 void glob_set_match_under(const struct glob_set *set, struct bytes first, struct bytes rest,
                           struct glob_matches *matches)
 {
-    size_t place;
-    struct glob_node *start = set->tree ? glob_find_plain(&set->tree->root, first, &place) : NULL;
+    struct glob_node *start =
+        set->tree ? child_of(&set->tree->root, first, glob_sieve_bit(first)) : NULL;
 
     if (start)
         walk(&set->tree->from_variable, start, bytes_from(rest, 1), matches);

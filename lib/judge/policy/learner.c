@@ -15,6 +15,7 @@ struct learner {
     struct sink sink;
     const struct policy *old;
     const struct learn_options *options;
+    redactor_maker *make_redactor;
     struct error *error;
 
     struct comparison *comparison;
@@ -115,7 +116,7 @@ static void put(struct sink *sink, struct step *step)
 }
 
 struct learner *learner_new(const struct policy *old, const struct learn_options *options,
-                            struct error *error)
+                            redactor_maker *make_redactor, struct error *error)
 {
     struct learner *learner = memory_new(sizeof *learner);
 
@@ -123,6 +124,7 @@ struct learner *learner_new(const struct policy *old, const struct learn_options
         .sink.put = put,
         .old = old,
         .options = options,
+        .make_redactor = make_redactor,
         .error = error,
         .comparison = comparison_new(&(struct comparison_options){
             .call_limit = CALL_LIMIT, .effect_limit = EFFECT_LIMIT, .generalise = true}),
@@ -184,6 +186,16 @@ static void add_description(const struct learner *learner, json_t *root)
                 json_sprintf("What %s declares and does.", tree_get_text(step, "name").data));
         json_decref(step);
     }
+}
+
+static void add_entries(const struct learner *learner, json_t *root)
+{
+    json_t *names = conceal_names(&learner->comparison->effects, learner->make_redactor,
+                                  learner->old, learner->error);
+
+    if (!error_is_set(learner->error))
+        draft_entries(root, learner->comparison, names, learner->old, learner->options);
+    json_decref(names);
 }
 
 static void write_line(struct buffer *out, json_t *entry)
@@ -253,6 +265,8 @@ bool learner_write(struct learner *learner, struct buffer *out)
                       saw_contract
                           ? "these recordings cannot show effects, so only the contract was learned"
                           : "these recordings show no contract and cannot show effects");
+    if (learner->declaration_count >= DECLARATION_LIMIT)
+        options->warn(options->listener, "the runs have too many declarations to learn them all");
     if (!learner->saw_effects && !saw_contract)
         return false;
 
@@ -267,7 +281,7 @@ bool learner_write(struct learner *learner, struct buffer *out)
     if (saw_contract)
         json_object_set(root, "contract", learner->contract);
     if (learner->saw_effects)
-        draft_entries(root, learner->comparison, learner->old, options);
+        add_entries(learner, root);
 
     write_policy(out, root);
     json_decref(root);

@@ -1,9 +1,8 @@
-/* Turns judged steps into a policy: the contract that was declared and the effects that were seen.
- */
+/* Turns judged steps into a policy: the contract that was declared, and the effects seen. */
 #ifndef JUDGE_POLICY_LEARNER_H
 #define JUDGE_POLICY_LEARNER_H
 
-#include "judge/policy.h"
+#include "judge/policy/conceal.h"
 #include "mcpsift/policy.h"
 #include "mcpsift/sink.h"
 
@@ -11,7 +10,7 @@ struct learner;
 
 /* Borrows its arguments. `old` is the policy by which the steps were judged. */
 struct learner *learner_new(const struct policy *old, const struct learn_options *options,
-                            struct error *error);
+                            redactor_maker *make_redactor, struct error *error);
 void learner_free(struct learner *learner);
 
 /* Closing it does not free the learner. */
