@@ -3,16 +3,26 @@
 # record and audit when an allocation or a write fails. GROWTH=1 tries every one and not a sample.
 source "$(dirname "$0")/../support/capture.sh"
 
+unset URL
 TASK=(-o runs --settle 0 --env LD_PRELOAD= --call echo '{"text":"x"}')
 
-# sweep VARIABLE TOOL OPTION...
+# sweep VARIABLE TOOL OPTION...: with the fixture on stdio, unless $URL is set.
 sweep() {
-    local mark
+    local mark server
     mark=$(unique)
+    server=(-- bash -c 'exec -a "$0" "$1"' "$mark" "$BIN/mcpsift-fixture")
+    [[ ! ${URL:-} ]] || server=(--url "$URL")
+
     ! ldd "$BIN/mcpsift" | grep -q libasan || skip 'ASan has an allocator of its own'
-    [[ -e inject.so ]] || cc -D_GNU_SOURCE -shared -fPIC -o inject.so "$ROOT/tests/faults/inject.c"
+    cc -D_GNU_SOURCE -shared -fPIC -o inject.so "$ROOT/tests/faults/inject.c"
     "$PYTHON" -IS "$DATA/capture/sweep.py" "$PWD/inject.so" "$1" "${GROWTH:-2}" "$mark" \
-        "$BIN/mcpsift-$2" "${@:3}" "${TASK[@]}" -- bash -c 'exec -a "$0" "$1"' "$mark" "$BIN/mcpsift-fixture"
+        "$BIN/mcpsift-$2" "${@:3}" "${TASK[@]}" "${server[@]}"
+}
+
+test_the_http_client_survives_failed_allocations() {
+    need_http
+    serve mcpsift fixture --http 0
+    sweep FAIL_ALLOCATION record
 }
 
 test_record_survives_failed_allocations() {
@@ -81,6 +91,31 @@ test_a_proxy_that_could_not_write_says_so() {
     kill "$STARTED"
     expect_status 2 wait "$STARTED"
     expect_manifest true '.capture.stopped | test("could not be written")' proxied
+}
+
+# starve COMMAND...: allows it more and more descriptors, until it works.
+starve() {
+    local count status refused=0
+    for count in {4..40}; do
+        rm -rf run
+        status=0
+        prlimit --nofile="$count" "$@" </dev/null >out 2>err || status=$?
+        ((status != 0)) || break
+        grep -q 'loading shared libraries' err && continue
+        [[ $status == 2 && -s err ]] || fail "status $status with $count descriptors" "$(cat err)"
+        refused=$((refused + 1))
+    done
+    ((status == 0 && refused > 3))
+}
+
+test_too_few_descriptors_are_a_clear_error() {
+    starve "$BIN/mcpsift-record" -o run --protocol-only -- true
+    need_sandbox
+    new_home
+    mkdir -p demo/a/b
+    : >demo/a/b/c
+    starve "$BIN/mcpsift-record" -o run --list -- mcpsift-fixture
+    starve "$BIN/mcpsift-audit" -o run --list --project demo -- mcpsift-fixture
 }
 
 run_tests

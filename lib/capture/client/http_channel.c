@@ -263,10 +263,8 @@ static void close_channel(struct channel *channel)
 struct channel *http_channel_new(const struct endpoint *endpoint, struct transcript *transcript,
                                  struct error *error)
 {
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
-        error_set(error, "libcurl cannot start");
+    if (!transfer_library_start(error))
         return NULL;
-    }
 
     struct http_channel *http = memory_new(sizeof *http);
 

@@ -188,6 +188,9 @@ struct proxy *proxy_start(const char *port, const struct endpoint *endpoint,
                           struct transcript *transcript, struct scrubber *scrubber, uint16_t *bound,
                           struct error *error)
 {
+    if (!transfer_library_start(error))
+        return NULL;
+
     struct proxy *proxy = memory_new(sizeof *proxy);
 
     proxy->listener = (struct listener){answer, .owner = proxy};
@@ -195,7 +198,6 @@ struct proxy *proxy_start(const char *port, const struct endpoint *endpoint,
     proxy->transcript = transcript;
     proxy->scrubber = scrubber;
     url_read(bytes_of(endpoint->url), &proxy->upstream);
-    curl_global_init(CURL_GLOBAL_DEFAULT);
 
     if (!listener_start(&proxy->listener, port, error)) {
         proxy_stop(proxy);

@@ -8,6 +8,34 @@
 #include "capture/http/url.h"
 #include "capture/process/clock.h"
 
+static void *reallocate(void *memory, size_t size)
+{
+    return memory_resize(memory, 1, size);
+}
+
+static void *allocate(size_t size)
+{
+    return reallocate(NULL, size);
+}
+
+static void *allocate_zeroed(size_t count, size_t size)
+{
+    return memset(memory_resize(NULL, count, size), 0, count * size);
+}
+
+static char *duplicate(const char *text)
+{
+    return bytes_duplicate(bytes_of(text));
+}
+
+/* With its own allocator, libcurl would put our lack of memory down to the server. */
+bool transfer_library_start(struct error *error)
+{
+    return curl_global_init_mem(CURL_GLOBAL_DEFAULT, allocate, free, reallocate, duplicate,
+                                allocate_zeroed) == CURLE_OK ||
+           error_set(error, "libcurl cannot start");
+}
+
 static size_t take_header(char *data, size_t size, size_t count, void *state)
 {
     struct transfer *transfer = state;

@@ -40,6 +40,9 @@ struct transfer {
     bool streams;
 };
 
+/* Call it before any other use of libcurl, and curl_global_cleanup after the last. */
+bool transfer_library_start(struct error *error);
+
 /* It copies what it needs from `request`, but for the endpoint. */
 void transfer_start(struct transfer *transfer, CURLM *multi,
                     const struct transfer_request *request);
