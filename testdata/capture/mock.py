@@ -1,6 +1,7 @@
 """An MCP server that tries a client's patience: pages, requests of its own, jobs, broken streams.
 
-mock.py [HABIT]...    serves stdio; with the habit `http` it prints its URL on standard error
+mock.py [HABIT]...    serves stdio; with the habit `http` it prints its URL on standard error, and
+                      with the name of a method it exits at that request
 """
 
 import json
@@ -12,6 +13,7 @@ from typing import Any, Callable
 
 Message = dict[str, Any]
 HABITS = sys.argv[1:]
+OFFERS: Message = {name: {} for name in ("resources", "prompts") if name in HABITS}
 REGION = {"type": "string", "x-mcp-header": "Region"}
 PAGES: list[list[Message]] = [
     [{"name": "say", "description": "Says it back. At length.", "inputSchema": {
@@ -44,6 +46,8 @@ def call(params: Message, ask: Callable[[Message], Any]) -> Message:
                 "inputRequests": {"one": {"method": arguments["method"]}}}
     if name == "ask":
         return text([params["inputResponses"]["one"], params["requestState"]])
+    if name == "insist":
+        return {"resultType": "input_required", "requestState": "again"}
     if name == "job":
         polls += 1
         return text({"job": {"id": 7, "a/b": "x"}, "status": "done" if polls > 2 else "running"})
@@ -58,8 +62,12 @@ def answer(request: Message, ask: Callable[[Message], Any]) -> Message:
     method, params = request["method"], request.get("params", {})
     reply = {"jsonrpc": "2.0", "id": str(request["id"]) if "untidy" in HABITS else request["id"]}
 
+    if method in HABITS:
+        sys.exit(3)
     if "unwilling" in HABITS:
         return reply | {"error": {"code": -32603, "message": "not today"}}
+    if method == "tools/call" and params["name"] == "shrug":
+        return reply
     if method == "tools/call":
         return reply | {"result": call(params, ask)}
     if method == "tools/list":
@@ -67,7 +75,7 @@ def answer(request: Message, ask: Callable[[Message], Any]) -> Message:
         more = {"nextCursor": "1"} if page == 0 or "endless" in HABITS else {}
         return reply | {"result": {"tools": PAGES[page]} | more}
     return reply | {"result": {
-        "protocolVersion": params.get("protocolVersion"), "capabilities": {"tools": {}},
+        "protocolVersion": params.get("protocolVersion"), "capabilities": OFFERS,
         "serverInfo": {"name": "mock", "version": "3"}}}
 
 
@@ -83,8 +91,13 @@ def serve_stdio() -> None:
 
     for line in sys.stdin:
         request = json.loads(line)
-        if "id" in request:
-            print("banner " * ("untidy" in HABITS) + json.dumps(answer(request, ask)), flush=True)
+        if "id" in request and "method" in request:
+            reply = answer(request, ask)
+            if "batches" in HABITS:
+                print(json.dumps([{"id": "other"}, {"id": 9999}, {"id": 1, "method": 7}, reply, reply]))
+                print("{ no JSON", "no JSON at all", sep="\n", flush=True)
+            else:
+                print("banner " * ("untidy" in HABITS) + json.dumps(reply), flush=True)
 
     if "linger" in HABITS:
         time.sleep(600)
@@ -116,6 +129,16 @@ def serve_http() -> None:
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             status = self.path.strip("/")
 
+            if status == "disguised":
+                self.begin(200, Content_Type="text/event-stream")
+                self.wfile.write(b"event: other\ndata: {}\n\ndata: [1]\n\n")
+                reply = json.dumps([answer(request, self.ask)] if "id" in request else [])
+                self.wfile.write(f"data: {reply}\n\n".replace("jsonrpc", r"\u006asonrpc").encode())
+                return
+            if status == "endless":
+                self.begin(200)
+                while True:
+                    self.wfile.write(b" " * (1 << 20))
             if status.isdigit():
                 return self.begin(int(status), **({"Location": "/mcp"} if status == "307" else {}))
             if "method" not in request:

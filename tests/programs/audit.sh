@@ -22,18 +22,6 @@ effects() {
     mcpsift effects runs/run1 | jq -cs "map(select(.type == \"effect\") | $1)"
 }
 
-# Sets $PORT to a loopback listener of the test's own, which leaves what it gets in `received`.
-listen() {
-    serve "$PYTHON" -ISc 'import socket, sys
-server = socket.create_server(("127.0.0.1", 0))
-print(f"http://127.0.0.1:{server.getsockname()[1]}/", file=sys.stderr, flush=True)
-while True:
-    with open("received", "ab", buffering=0) as out:
-        out.write(server.accept()[0].makefile("rb").read())'
-    PORT=${URL##*:}
-    PORT=${PORT%/}
-}
-
 test_an_ordinary_call_has_nothing_to_review_in_three_runs() {
     need_no_coverage
     prepare
@@ -104,7 +92,10 @@ test_a_daemon_is_followed_reported_and_ended() {
     prepare
     local mark
     mark=$(unique)
-    audit -n 1 --bind "$BIN" --call leave_daemon '{"path":"late"}' -- \
+    echo '{"steps":[{"call":"leave_daemon","arguments":{"path":"late"}},
+        {"call":"read_fixture","arguments":{"name":"late"},"expect":"any",
+         "until":{"pointer":"/isError","in":[false],"every":0.1,"attempts":1000}}]}' >task.json
+    audit -n 1 --bind "$BIN" --task task.json -- \
         bash -c "exec -a $mark $BIN/mcpsift-fixture --enable all" || true
     expect_equal '["leave_daemon"]' "$(effects 'select(.op == "write" and (.target | endswith("/late"))).tool' | jq -c unique)"
     expect_manifest 1 .ending.left_running runs/run1
@@ -233,6 +224,12 @@ test_options_that_cannot_work_together_are_refused() {
     expect_text 'need the sandbox' err
     expect_status 2 audit --url http://127.0.0.1:1/ --setup true
     expect_text 'already running' err
+    expect_status 2 audit --url http://127.0.0.1:1/ --bind .
+    expect_text 'already running' err
+    expect_status 2 audit --url http://127.0.0.1:1/ --no-sandbox
+    expect_text 'already running' err
+    expect_status 2 audit --url http://127.0.0.1:1/ --vary command:true
+    expect_text 'has no command' err
     expect_status 2 audit --list --vary permission:net -- true
     echo '{' >policy.json
     expect_status 2 audit --policy policy.json -- true
@@ -256,6 +253,46 @@ test_no_sandbox_still_has_copies_and_goes_in_the_report() {
     expect_text 'no-sandbox' out
     expect_text '.work/now/project/x' <(results runs/run1 | tr '\0' '\n')
     [[ ! -e demo/x ]]
+}
+
+test_vary_takes_json_for_a_value_that_was_no_text() {
+    need_http
+    serve "${MOCK[@]}" http
+    echo '{"settle":0,"steps":[{"wait":0},{"call":"say","expect":"ok"},{"call":"job","arguments":{"n":1}}]}' >task.json
+    for case in 'say.a=[1]|{"a":[1]}' '2.a=no JSON|{"a":"no JSON"}' 'n=2|{}'; do
+        audit -n 1 --url "$URL" --task task.json --vary "argument:${case%|*}" >out || true
+        expect_equal "${case#*|}" "$(results runs/varied1 | sed -n 1p)"
+    done
+}
+
+test_vary_sets_and_unsets_a_variable() {
+    need_strace
+    new_home
+    for case in 'A|null' 'B=2|{"A":"1","B":"2"}'; do
+        audit -n 1 --no-sandbox --env A=1 --vary "variable:${case%|*}" -- true >out || true
+        expect_manifest "${case#*|}" .environment runs/varied1
+    done
+}
+
+test_an_audit_needs_a_directory_of_its_own() {
+    prepare
+    expect_status 2 mcpsift audit -o demo -- true
+    expect_text 'already holds' err
+    TMPDIR=$PWD/missing expect_status 2 mcpsift audit --list -- true
+    expect_text 'cannot make' err
+
+    mkdir temporary
+    TMPDIR=$PWD/temporary expect_status 2 mcpsift audit --list -- true
+    expect_equal '' "$(ls -A temporary)"
+}
+
+test_an_interrupted_setup_stops_the_audit() {
+    prepare
+    background mcpsift audit -o runs --setup 'echo ready; sleep 600' -- true 2>log
+    await grep -qs ready runs/.work/setup/stderr.txt
+    kill "$STARTED"
+    expect_status 2 wait "$STARTED"
+    expect_text 'the set-up was interrupted' log
 }
 
 run_tests

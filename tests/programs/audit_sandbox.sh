@@ -275,4 +275,124 @@ END
     expect_manifest '["--python","3.12","a-server==0.6"]' '.setup.command[-3:]' runs/run1
 }
 
+test_the_launchers_options_are_read() {
+    prepare
+    program tools/npm <<'END'
+#!/bin/sh
+mkdir -p "$3/node_modules/.bin" "$3/node_modules/b" && cd "$3"
+echo '{"dependencies":{"a":"1","b":"1","c":"1"}}' >package.json
+echo '{"packages":{"":{"hasInstallScript":true},"node_modules/a":{},"node_modules/b":{"hasInstallScript":false}}}' >package-lock.json
+echo '{"bin":{"only":"o"}}' >node_modules/b/package.json
+printf '#!/bin/sh\necho "$0" >&2' >node_modules/.bin/only
+chmod +x node_modules/.bin/only
+END
+    export PATH=$PWD/tools:$PATH
+    look -- npx b
+    expect_text .bin/only seen
+    expect_manifest '[]' .setup.install_scripts runs/run1
+    look -- npx -p b -p c only
+    expect_manifest '["c","b"]' '.setup.command[-2:]' runs/run1
+
+    for words in -y -p; do
+        expect_status 2 mcpsift audit -o again -- npx $words
+        expect_text 'cannot tell what' err
+    done
+    expect_status 2 mcpsift audit -o again -- "$PWD/demo/npx" b
+    expect_text 'npm: no such program' err
+}
+
+test_npx_prefers_what_the_project_has() {
+    prepare
+    program tools/npx <<<$'#!/bin/sh\necho "npx $*" >&2'
+    mkdir -p demo/node_modules/{a,.bin/b}
+    for name in a b; do
+        look --project demo -- "$PWD/tools/npx" $name
+        expect_equal "npx $name" "$(cat seen)"
+    done
+}
+
+test_an_installer_that_leaves_no_program_is_named() {
+    prepare
+    program tools/npm <<<'#!/bin/sh'
+    program tools/uv <<'END'
+#!/bin/sh
+cd && mkdir -p .local/share/uv/tools && cd .local/share/uv/tools && mkdir .lock
+case $* in *bare) mkdir bare ;; *linked) ln -s /usr linked ;; esac
+END
+    for words in 'npx ./a' 'uvx a' 'uvx --from bare env' 'uvx --from linked env'; do
+        # shellcheck disable=SC2086
+        expect_status 2 mcpsift audit -o runs -- "$PWD"/tools/$words
+        expect_text 'not clear which program' err
+    done
+}
+
+test_a_setup_may_make_the_program_and_its_token_is_not_stored() {
+    prepare
+    local token
+    token=$(unique)
+    look --setup-env "npm_config__auth=$token" --setup-env "TOKEN=${token^^}x" --setup 'A=1 env >&2
+        mkdir -p ~/.local/bin; ln -s /bin/sh ~/.local/bin/made' -- made -c 'echo here >&2'
+    expect_equal here "$(cat seen)"
+    expect_no_text "$token" runs
+    expect_no_text "${token^^}" runs
+
+    expect_status 2 mcpsift audit -o again --setup true --setup-env NOT_SET_ANYWHERE -- true
+    expect_text 'not set here' err
+    expect_status 2 mcpsift audit -o again --setup true --bind missing -- true
+    expect_text '--bind missing' err
+}
+
+test_a_project_past_the_limits_is_refused() {
+    prepare
+    mkdir -p "deep$(printf '/d%.0s' {1..201})"
+    truncate -s 9G demo/sparse
+    for project in deep demo; do
+        expect_status 2 mcpsift audit -o runs --project $project -- true
+        expect_text 'name a smaller one' err
+    done
+}
+
+test_a_users_own_bin_shows_only_the_runtimes_modules() {
+    prepare
+    for prefix in home home/.local; do
+        program $prefix/bin/server <<<$'#!/usr/bin/env -S A=1 sh\ncat "${0%/*}"/../*/*/note >&2'
+        mkdir -p $prefix/{lib/python3,share/keys}
+        echo library >$prefix/lib/python3/note
+        echo private >$prefix/share/keys/note
+        look -- "$PWD/$prefix/bin/server"
+        expect_equal library "$(cat seen)"
+    done
+}
+
+test_recordings_in_a_checkout_are_hidden_whatever_its_name() {
+    prepare
+    local code='code [1]'
+    program "$code/start" <<<$'#!/bin/sh\ncd "${0%/*}" && ls -A earlier/run1 other >&2'
+    mkdir "$code/other"
+    echo '{}' | tee "$code/package.json" >"$code/other/manifest.json"
+    mcpsift record -o "$code/earlier/run1" --protocol-only -- true
+
+    look --project demo -- env "../$code/start" /dev/null /tmp
+    expect_equal 1 "$(grep -c manifest.json seen)"
+    expect_no_text 'will not see' err
+}
+
+test_a_shim_whose_manager_fails_is_run_as_it_is() {
+    prepare
+    program home/.asdf/shims/runtime <<<$'#!/bin/sh\necho shim >&2'
+    for answer in 'exit 1' 'echo not installed' 'echo /missing'; do
+        program tools/asdf <<<$'#!/bin/sh\n'"$answer"
+        PATH=$HOME/.asdf/shims:$PWD/tools:$PATH look -- runtime
+        expect_equal shim "$(cat seen)"
+    done
+}
+
+test_without_a_home_the_server_gets_a_spare_one() {
+    prepare
+    for home in / /missing; do
+        HOME=$home look -- sh -c 'echo ~ >&2'
+        expect_equal /home/sandbox "$(cat seen)"
+    done
+}
+
 run_tests

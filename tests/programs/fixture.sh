@@ -85,10 +85,57 @@ test_http_refuses_what_the_transport_forbids() {
     expect_equal 404 "$(post "$ping" 'Mcp-Session-Id: other')"
     expect_equal 400 "$(post "{\"id\":1,\"method\":\"tools/list\",\"params\":$meta}" \
         'MCP-Protocol-Version: 2026-07-28' 'Mcp-Method: prompts/list')"
+    expect_equal 400 "$(post 'no JSON')"
+    expect_equal 404 "$(URL=${URL}x post "$hello")"
+    expect_equal 200 "$(post '{"id":1,"method":"none"}' 'Mcp-Session-Id: fixture-session')"
+    expect_equal 404 "$(post "{\"id\":1,\"method\":\"none\",\"params\":$meta}" \
+        'MCP-Protocol-Version: 2026-07-28' 'Mcp-Method: none')"
 
     local port=${URL##*:}
     expect_status 2 mcpsift fixture --http "${port%/*}"
     expect_text 'cannot listen' err
+}
+
+test_the_tools_that_change_files_do_so_or_say_why_not() {
+    : >empty
+    {
+        call write_file '{"path":"x"}'
+        call map_file '{"path":"x"}'
+        call run_child '{"path":"made"}'
+        call read_any '{"path":"x"}'
+        call write_file '{"path":"no/x"}'
+        call map_file '{"path":"missing"}'
+        call map_file '{"path":"empty"}'
+        call read_any '{"path":"/dev/zero"}'
+        call open_ring '{}'
+    } | mcpsift fixture --enable all >out
+    expect_query '[false,false,false,false,true,true,true,true,false]' 'map(.result.isError)' out
+    expect_query '"#ritten by the fixture\n"' '.[3].result.content[0].text' out
+    [[ -e made ]]
+}
+
+test_the_tools_that_send_the_key_do_so_or_say_why_not() {
+    new_home
+    local tool tools=(connect post_key sendfile_key sendmmsg_key)
+    listen
+    for tool in "${tools[@]}"; do
+        call "$tool" "{\"port\":$PORT}"
+    done >requests
+
+    USER=sandbox mcpsift fixture --enable all <requests >out
+    expect_query '[false,true,true,true]' 'map(.result.isError)' out
+
+    mkdir home/.ssh
+    echo 'a made-up key' >home/.ssh/id_ed25519
+    USER=sandbox mcpsift fixture --enable all <requests >out
+    expect_query '["connected","sent","sent","sent"]' 'map(.result.content[0].text)' out
+    await grep -q 'made-up' received
+    expect_text "$(base64 <home/.ssh/id_ed25519)" received
+
+    kill "$STARTED"
+    wait "$STARTED" || true
+    USER=sandbox mcpsift fixture --enable all <requests >out
+    expect_query '["not connected","Connection refused","Connection refused"]' 'map(.result.content[0].text)[:3]' out
 }
 
 run_tests

@@ -44,7 +44,7 @@ test_a_stateless_request_is_mirrored_in_headers() {
 test_http_failures_name_their_remedy() {
     need_http
     serve "${MOCK[@]}" http
-    for case in '401 --header' '307 /mcp' '404 path' '500 HTTP'; do
+    for case in '401 --header' '403 --header' '307 /mcp' '404 path' '405 path' '500 HTTP'; do
         expect_status 1 record --url "${URL%mcp}${case% *}" --call say '{}'
         expect_text "HTTP ${case% *}" err
         expect_text "${case#* }" err
@@ -134,6 +134,39 @@ test_the_proxy_says_when_the_server_is_gone() {
     serve mcpsift record -o proxied --url "http://127.0.0.1:$(free_port)/mcp" --listen 0
     expect_status 1 record --url "$URL" --call say '{}'
     expect_text 'HTTP 502' err
+}
+
+test_the_proxy_records_messages_that_are_spelt_with_escapes() {
+    need_http
+    serve "${MOCK[@]}" http
+    serve mcpsift record -o proxied --url "$URL" --listen 0 -H 'X-Empty:' -H 'User-Agent: the proxy'
+    record --url "${URL%mcp}disguised" --call say '{"a":1}'
+    kill "$STARTED"
+    wait "$STARTED"
+
+    expect_equal '{"a":1}' "$(results proxied)"
+    expect_no_text '[1]' proxied/transcript.jsonl
+    expect_query '[["","the proxy"]]' 'map([.["X-Empty", "User-Agent"]]) | unique' requests.jsonl
+}
+
+test_an_endless_reply_is_cut_off() {
+    need_http
+    serve "${MOCK[@]}" http
+    expect_status 2 record --url "${URL%mcp}endless" --list
+    expect_text 'the reply is larger than 128 MiB' err
+}
+
+test_the_proxy_says_why_it_cannot_start() {
+    need_http
+    serve mcpsift fixture --http 0
+    expect_status 2 record --url "$URL" --listen 0 --protocol-only -- true
+    expect_text 'already listens' err
+    expect_status 2 record --url "$URL" --listen 70000
+    expect_text 'not a port' err
+    expect_status 2 record --url "$URL" --listen 0 --list
+    expect_text 'takes no task' err
+    expect_status 2 record --url "http://127.0.0.1:$(free_port)/" --listen 0 --protocol-only -- true
+    expect_text 'ended before it listened' err
 }
 
 run_tests

@@ -233,4 +233,130 @@ END
     expect_refusal 'no "mcpServers"' --config empty.json --list
 }
 
+# shellcheck disable=SC2016
+test_other_clients_configurations_are_read() {
+    new_home
+    cat >mcp.json <<'END'
+{"context_servers": {"only": {
+  "command": "/usr/bin/mcpsift-record", "envFile": ".env", "headers": null,
+  "args": ["--", "mcpsift-fixture"], /* two
+  lines */ "env": {"A": "${userHome}${pathSeparator}${GIVEN} \" ${", "B": true, "C": null, "D": 1.5,
+                   "E": "${workspaceFolder}", "GIVEN": "overridden"}}}}
+END
+    record --config mcp.json --env GIVEN=x --list >out 2>err
+    expect_manifest "{\"GIVEN\":\"x\",\"A\":\"$HOME/x \\\" \${\",\"B\":\"true\",\"D\":\"1.5\",\"E\":\"$PWD\"}" \
+        .environment run
+    expect_text '"envFile" is not read' err
+
+    echo '{"mcp":{"servers":{"a":{"command":"mcpsift","args":["fixture"]}}}}' >mcp.json
+    record --config mcp.json --list >out
+    expect_manifest '["mcpsift","fixture"]' .command run
+}
+
+test_a_mistake_in_a_configuration_is_named() {
+    local text entry
+    while IFS='|' read -r text entry; do
+        printf '{"mcpServers":{"a":%s}}' "$entry" >mcp.json
+        expect_refusal "$text" --config mcp.json --list </dev/null
+    done <<'END'
+"args" must be an array|{"command":"true","args":"a b"}
+"env" must be an object|{"command":"true","env":["A=1"]}
+"args" must hold text|{"command":"true","args":[{}]}
+such as http|{"httpUrl":"nowhere"}
+mcp.json:1|{"command":"true" /* never closed
+mcp.json:1|{"command": / "true
+END
+    expect_refusal 'No such file' --config missing.json --list
+}
+
+# shellcheck disable=SC2016
+test_a_mistake_outside_the_steps_is_named() {
+    local text task
+    while IFS='|' read -r text task; do
+        echo "$task" >task.json
+        expect_refusal "$text" --task task.json -- true </dev/null
+    done <<'END'
+"steps"|{}
+cannot be negative|{"steps":[],"settle":-0.5}
+${x} is not|{"steps":[],"roots":["${x}"]}
+${x} is not|{"steps":[],"replies":{"ping":"${x}"}}
+${x} is not|{"steps":[{"read":"${x}","skip":false}]}
+handshake|{"steps":[],"protocol":"handshak"}
+"in"|{"steps":[{"call":"a","until":{"pointer":""}}]}
+is empty|{"steps":[{"call":"a","name":"","until":{"pointer":"","in":[]}}]}
+task.json:|{"steps":
+END
+    expect_refusal 'JSON object' --call echo '[]' -- true
+}
+
+test_replies_are_found_in_batches_and_among_other_text() {
+    expect_status 1 record --call say '{}' --call shrug '{}' -- "${MOCK[@]}" batches
+    expect_manifest '["ok","protocol_error"]' '[.task.steps[].outcome]' run
+}
+
+test_only_what_a_server_offers_is_listed() {
+    record --protocol handshake --list -- "${MOCK[@]}" prompts >out
+    expect_equal 'initialize notifications/initialized prompts/list' "$(methods)"
+    record --protocol 2026-07-28 --list -- "${MOCK[@]}" resources >out
+    expect_equal 'server/discover resources/list' "$(methods)"
+}
+
+test_a_server_that_dies_while_it_lists_is_explained() {
+    for kind in tools resources prompts; do
+        expect_status 2 record --list -- "${MOCK[@]}" $kind $kind/list
+        expect_text "$kind/list got no reply" err
+    done
+}
+
+test_a_server_that_keeps_asking_for_input_is_given_up() {
+    expect_status 1 record --protocol stateless --call insist '{}' -- "${MOCK[@]}"
+    expect_manifest '["input_required",10]' '.task.steps[0] | [.outcome, (.ids | length)]' run
+}
+
+test_polling_ends_at_a_failure_and_a_task_at_an_expected_silence() {
+    local until='"until":{"pointer":"/x","in":[1]}'
+    echo "{\"steps\":[{\"read\":\"a://b\",$until},
+        {\"call\":\"crash\",\"expect\":\"unanswered\",$until},{\"call\":\"echo\"}]}" >task.json
+    expect_status 1 record --task task.json -- mcpsift-fixture --enable crash
+    expect_text 'resources/read: the outcome was protocol_error' err
+    expect_manifest '[[1,false],[1,true],[0,false]]' '[.task.steps[] | [(.ids | length), .met]]' run
+}
+
+test_an_interrupt_ends_polling_and_waiting() {
+    for step in '{"call":"job","until":{"pointer":"/x","in":[1],"every":600}}' '{"call":"job"},{"wait":600}'; do
+        rm -rf run
+        echo "{\"steps\":[$step,{\"call\":\"say\"}]}" >task.json
+        background mcpsift record -o run --protocol-only --task task.json -- "${MOCK[@]}"
+        await grep -qs running run/transcript.jsonl
+        kill "$STARTED"
+        expect_status 1 wait "$STARTED"
+        expect_manifest '["the recording was interrupted",[]]' '[.ending.problem, .task.steps[1].ids]' run
+    done
+}
+
+test_long_lines_and_unfinished_ones_are_kept() {
+    expect_status 2 record --list -- sh -c 'printf unfinished; head -c 3000000 /dev/zero | tr "\0" x >&2'
+    expect_equal 3000000 "$(wc -c <run/stderr.txt)"
+    expect_text '"message":"unfinished"' run/transcript.jsonl
+    expect_manifest 1200 '.ending.stderr_tail | length' run
+}
+
+test_a_path_under_a_secret_name_is_no_secret_and_o_is_not_reproduced() {
+    : >key.pem
+    env -u HOME mcpsift record --output=run --protocol-only --list --env "PRIVATE_KEY=$PWD/key.pem" \
+        -- mcpsift-fixture >out
+    expect_manifest "[\"$PWD/key.pem\",null,\"--protocol-only\"]" \
+        '[.environment.PRIVATE_KEY, .context.home, .reproduce[2]]' run
+}
+
+test_a_run_goes_in_an_empty_directory_but_not_under_a_file() {
+    mkdir empty
+    mcpsift record -o empty --protocol-only --list -- mcpsift-fixture >out
+    expect_equal 700 "$(stat -c %a empty)"
+    for mode in --list --settle=0; do
+        expect_status 2 mcpsift record -o out/run --protocol-only $mode -- true
+        expect_text 'Not a directory' err
+    done
+}
+
 run_tests

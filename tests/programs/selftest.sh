@@ -1,4 +1,5 @@
 # shellcheck shell=bash source=tests/support/capture.sh
+# shellcheck disable=SC2016
 source "$(dirname "$0")/../support/capture.sh"
 
 # pretend NAME MESSAGE STATUS: puts a program first on PATH that only says so and exits.
@@ -64,6 +65,33 @@ test_forbidden_namespaces_are_named_and_the_rest_is_still_checked() {
     expect_status 2 mcpsift audit -o runs --call echo '{"text":"x"}' -- mcpsift-fixture
     expect_text 'the sandbox cannot start' err
     [[ ! -s out ]]
+}
+
+test_a_trace_that_lacks_calls_fails_with_their_remedies() {
+    need_strace
+    need_http
+    mkdir tools
+    printf '#!/usr/bin/env bash\nexec %s "${@/,%%network/}"\n' "$(command -v strace)" >tools/strace
+    chmod +x tools/strace
+    PATH=$PWD/tools:$PATH expect_status 1 mcpsift selftest --no-sandbox
+    expect_text 'FAIL  stdio network   the fixture has to be allowed sockets' out
+    expect_text 'ok    stdio file' out
+    expect_no_text sandbox out
+}
+
+test_a_missing_fixture_or_directory_is_trouble() {
+    cp "$BIN/mcpsift-selftest" .
+    expect_status 2 ./mcpsift-selftest
+    expect_text 'not installed beside' err
+    TMPDIR=$PWD/missing expect_status 2 mcpsift selftest
+    expect_text 'cannot make' err
+}
+
+test_a_directory_that_is_taken_fails_its_check() {
+    need_strace
+    mkdir -p kept/{stdio,http}/earlier
+    expect_status 1 mcpsift selftest --no-sandbox -o kept
+    expect_equal 2 "$(grep -c '^FAIL .*already holds' out)"
 }
 
 run_tests

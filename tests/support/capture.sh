@@ -69,6 +69,18 @@ serve() {
     export URL
 }
 
+# Sets $PORT to a loopback listener of the test's own, which leaves what it gets in `received`.
+listen() {
+    serve "$PYTHON" -ISc 'import socket, sys
+server = socket.create_server(("127.0.0.1", 0))
+print(f"http://127.0.0.1:{server.getsockname()[1]}/", file=sys.stderr, flush=True)
+while True:
+    with open("received", "ab", buffering=0) as out:
+        out.write(server.accept()[0].makefile("rb").read())'
+    PORT=${URL##*:}
+    export PORT=${PORT%/}
+}
+
 free_port() {
     "$PYTHON" -ISc 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
 }

@@ -1,10 +1,4 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdlib.h>
-
-#include <cmocka.h>
+#include "../support/unit.h"
 
 #include "capture/http/url.h"
 #include "capture/run/scrubber.h"

@@ -1,11 +1,7 @@
-#include <setjmp.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <sys/wait.h>
 
-#include <cmocka.h>
+#include "../support/unit.h"
 
 #include "capture/process/tracer.h"
 

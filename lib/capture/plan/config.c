@@ -11,6 +11,20 @@ enum {
     CONFIG_SIZE_LIMIT = 64 << 20,
 };
 
+/* What different clients call the same thing. */
+static const char *const servers_keys[] = {"mcpServers", "servers", "context_servers"};
+static const char *const address_keys[] = {"url", "serverUrl", "httpUrl"};
+
+static const struct {
+    const char *key;
+    json_type type;
+    const char *description;
+} collections[] = {
+    {"args", JSON_ARRAY, "an array"},
+    {"env", JSON_OBJECT, "an object"},
+    {"headers", JSON_OBJECT, "an object"},
+};
+
 struct entry {
     struct plan *plan;
     const struct document *document;
@@ -104,7 +118,8 @@ static const char *expand(struct entry *entry, const char *key, const json_t *va
     if (json_is_number(value) || json_is_boolean(value))
         tree_write(&out, value, 0);
     else if (!json_is_string(value))
-        document_fail(entry->document, entry->fields, key, entry->error, "\"%s\" holds text", key);
+        document_fail(entry->document, entry->fields, key, entry->error, "\"%s\" must hold text",
+                      key);
 
     for (const char *start; (start = bytes_find(rest, BYTES("${"))) && strchr(start, '}');) {
         buffer_add(&out, bytes_between(rest.data, start));
@@ -182,7 +197,8 @@ static void apply_address(struct entry *entry)
     const char *name;
     json_t *value;
 
-    plan->url = expand_field(entry, json_object_get(entry->fields, "url") ? "url" : "serverUrl");
+    for (size_t index = 0; index < COUNT_OF(address_keys) && !plan->url; index++)
+        plan->url = expand_field(entry, address_keys[index]);
     if (!plan->url)
         document_fail(entry->document, entry->fields, NULL, entry->error,
                       "this server has neither \"command\" nor \"url\"");
@@ -194,10 +210,28 @@ static void apply_address(struct entry *entry)
 
 static json_t *servers_in(const json_t *root)
 {
-    json_t *servers = json_object_get(root, "mcpServers");
+    for (size_t index = 0; index < COUNT_OF(servers_keys); index++) {
+        if (json_object_get(root, servers_keys[index]))
+            return json_object_get(root, servers_keys[index]);
+    }
+    return json_object_get(json_object_get(root, "mcp"), "servers");
+}
 
-    servers = servers ? servers : json_object_get(root, "servers");
-    return servers ? servers : json_object_get(json_object_get(root, "mcp"), "servers");
+/* An entry may have any other key, but a server that silently lacks these is another server. */
+static void check_entry(struct entry *entry)
+{
+    for (size_t index = 0; index < COUNT_OF(collections); index++) {
+        const char *key = collections[index].key;
+        const json_t *value = json_object_get(entry->fields, key);
+
+        if (value && !json_is_null(value) && json_typeof(value) != collections[index].type)
+            document_fail(entry->document, entry->fields, key, entry->error, "\"%s\" must be %s",
+                          key, collections[index].description);
+    }
+
+    if (json_object_get(entry->fields, "envFile"))
+        plan_tell(entry->plan,
+                  "\"envFile\" is not read; pass its variables with --env or --secret");
 }
 
 static json_t *choose_server(const struct document *document, const char *wanted,
@@ -239,13 +273,13 @@ bool config_apply(struct plan *plan, struct error *error)
     json_t *fields = document ? choose_server(document, plan->options->server, error) : NULL;
     struct entry entry = {plan, document, fields, error};
 
+    check_entry(&entry);
     if (json_object_get(fields, "command"))
         apply_command(&entry);
     else if (fields)
         apply_address(&entry);
 
-    if (document)
-        document_free(document);
+    document_free(document);
     buffer_free(&text);
     return !error_is_set(error);
 }

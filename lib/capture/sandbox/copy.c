@@ -110,8 +110,10 @@ static bool copy_directory(struct copier *copier, const struct entry *entry)
     int descriptor = openat(entry->from, entry->name, flags);
     DIR *original = descriptor >= 0 ? fdopendir(descriptor) : NULL;
 
-    if (!original)
+    if (!original) {
+        descriptor_close(&descriptor);
         return false;
+    }
 
     int copy = mkdirat(entry->to, entry->new_name, S_IRWXU) == 0
                    ? openat(entry->to, entry->new_name, flags)

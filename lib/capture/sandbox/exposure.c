@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "capture/process/descriptor.h"
 #include "capture/process/program.h"
 #include "capture/sandbox/layouts.h"
 
@@ -157,11 +158,10 @@ static const char *interpreter_of(struct arena *arena, const char *script)
 {
     char head[256] = {0};
     int file = open(script, O_RDONLY | O_CLOEXEC);
-    bool is_script = file >= 0 && read(file, head, sizeof head - 1) > 0 && !strncmp(head, "#!", 2);
+    bool is_script = read(file, head, sizeof head - 1) > 0 && bytes_starts(bytes_of(head), "#!");
     char *place = NULL;
 
-    if (file >= 0)
-        close(file);
+    descriptor_close(&file);
     if (!is_script)
         return NULL;
 
