@@ -519,4 +519,75 @@ test_a_long_key_is_cut_in_its_path() {
     expect_words "\$[\"${key:0:80}\"…]: 1 -> 2" out
 }
 
+test_the_name_of_a_created_file_in_a_result_is_no_difference() {
+    local name
+    for name in qgwyqj24 hxclje71; do
+        { begin $name && effect write /work/app/job-$name.txt 3 && call 3 work '{}' "\"Saved\\njob-$name.txt\\n\"" && end; } >$name
+    done
+    expect_status 0 mcpsift diff qgwyqj24 hxclje71
+}
+
+test_incidental_parts_are_shown_beside_a_difference_only_when_asked() {
+    timed a 0 '{"at":1790000000,"n":1}' && timed b 100 '{"at":1790000100,"n":2}'
+    expect_status 1 mcpsift diff a b
+    expect_no_text '$.at' out
+    expect_status 1 mcpsift diff --all a b
+    expect_text 'incidental: $.at' out
+}
+
+test_a_name_after_large_arguments_is_not_aligned() {
+    local year filler
+    filler=$(printf 'text %.0s' {1..2000})
+    for year in 2024 2025; do
+        { begin $year && call 3 save "{\"text\":\"$filler\",\"path\":\"plan-$year.txt\"}" && effect write /work/app/plan-$year.txt 3 && end; } >$year
+    done
+    expect_status 1 mcpsift diff --format json 2024 2025
+    expect_query "[[\"\$PROJECT/plan-2024.txt\",1],[\"\$PROJECT/plan-2025.txt\",1]]" "$TARGETS" out
+}
+
+test_values_of_other_shapes_are_shortened() {
+    local long
+    long=$(printf 'x%.0s' {1..100})
+    run_answering a '{}' '{"list":[1],"empty":"{}","":1,"gone":null}'
+    run_answering b '{}' "$(jq -cn --arg long "$long" '{list: [1, {a: [range(200)], b: 1}, [$long]], empty: "{ }", "": "[1"}')"
+    expect_status 1 mcpsift diff a b
+    expect_words '"…"],"…":"…"}' out
+    expect_words "\$.list[2]: (absent) -> [\"${long:0:80}…\"]" out
+    expect_words '$.empty: "{}" -> "{ }"' out
+    expect_words '$[""]: 1 -> "[1"' out
+    expect_words '$.gone: null -> (absent)' out
+}
+
+test_the_package_and_the_program_tell_servers_apart() {
+    local manifest number=0
+    for manifest in 'setup: {package: {version: "1"}}' 'setup: {package: {version: "2"}}' \
+        'program: {digest: "aa"}' 'program: {digest: "aa", script_digest: "bb"}, environment: {NEW: "1"}'; do
+        { begin log "manifest: {$manifest}" && call 3 work && end; } >"run$((++number))"
+    done
+    expect_status 1 mcpsift diff run1 --vs run2
+    expect_words '"demo 1.0 (package 1)" -> "demo 1.0 (package 2)"' out
+    expect_status 1 mcpsift diff run3 --vs run4
+    expect_words 'server program digest: "aa" -> "bb"' out
+    expect_words 'variable NEW: (absent) -> "1"' out
+    expect_status 1 mcpsift diff run4 --vs run3
+    expect_words 'variable NEW: "1" -> (absent)' out
+}
+
+test_a_call_that_some_runs_make_is_a_difference_and_a_ping_is_none() {
+    { begin a && call 1 x '{}' '{}' 'method: "ping", tool: null, outcome: "unanswered"' && call 3 work && end; } >a
+    { begin b && call 3 work && end; } >b
+    { begin c && call 3 work && call 4 more && end; } >c
+    expect_status 0 mcpsift diff a b
+    expect_status 1 mcpsift diff b c c
+    expect_words "#4 more ~ call tools/call ok 2/3 intermittent" out
+}
+
+test_aligned_effects_keep_the_gravest_judgement_and_their_flows() {
+    local key=/work/me/.ssh/id_rsa
+    run_with a write /tmp/out-a1b2c3d4 /tmp/out-e5f6a7b8
+    { begin b && call 3 work && effect write /tmp/out-z9y8x7w6 3 "carries: [\"$key\"]" && end; } >b
+    expect_status 1 mcpsift diff --format json a b
+    expect_query "[[\"/tmp/out-*\",2,[\"\$HOME/.ssh/id_rsa\"]]]" 'map(select(.type == "effect") | [.target, .seen, .carries])' out
+}
+
 run_tests

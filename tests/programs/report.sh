@@ -359,8 +359,8 @@ test_a_second_set_of_runs_says_what_changed() {
         tr -d '`' <out >plain
         expect_words 'argument $.path of work: "a" -> "b"' plain
         expect_words "from ok to refused" plain
-        expect_words "Only in the first set: tool old" plain
-        expect_words "Only in the second set: read \$HOME/.ssh/id_rsa" plain
+        expect_words "Only in set 1: tool old" plain
+        expect_words "Only in set 2: read \$HOME/.ssh/id_rsa" plain
         expect_words "mcpsift report" plain
         expect_no_text private plain
     done
@@ -594,6 +594,92 @@ test_a_reply_to_the_server_is_named_as_an_input_and_not_quoted() {
     expect_status 0 mcpsift report a --vs b
     expect_words "Input: reply to sampling/createMessage" out
     expect_no_text private out
+}
+
+# expect_in_formats STATUS FORMATS TEXT...: in the report on `log`, without its markup.
+expect_in_formats() {
+    local status=$1 formats=$2 format text
+    shift 2
+    for format in $formats; do
+        expect_status "$status" mcpsift report --all --format "$format" log
+        sed 's/<[^>]*>/ /g' out | tr -d '`' >plain
+        for text; do expect_words "$text" plain; done
+    done
+}
+
+test_every_format_has_the_details() {
+    local process='"phase":"call","call":3,"exe":"/bin/sh"' number
+    {
+        begin log 'skipped: ["notes.doc"], digests_only: true, manifest: {ending: {stderr_tail: "last words"}}'
+        tool work 'annotations: {idempotentHint: false, openWorldHint: true}'
+        for number in {3..12}; do call "$number" work; done
+        step process "$process,\"pid\":8,\"argv\":[\"parent\"]"
+        step process "$process,\"pid\":9,\"parent\":8,\"argv\":[\"child\"]"
+        step process "$process,\"pid\":10,\"parent\":9,\"forked\":true"
+        effect read /work/app/a ambiguous 'calls: [range(3; 11)]'
+        effect link /work/app/b 3 'source: "/work/app/a", ok: false'
+        effect chmod /work/app/c 3 'change: "mode 755"'
+        effect read /usr/lib/libnone.so 3 'ok: false'
+        end
+    } >log
+    expect_in_formats 0 "text md html" "a fork of /bin/sh" "or #8 or another." "last words" "open-world" \
+        "\$PROJECT/b (to \$PROJECT/a) (failed)" "\$PROJECT/c (mode 755)" "libnone.so (failed)" \
+        "in no known format: notes.doc" "reduced to digests"
+    expect_in_formats 0 "text md" "(10 times)"
+    expect_in_formats 0 html "×10"
+}
+
+test_sets_that_do_not_differ_are_said_not_to() {
+    { begin && call 3 work && end; } >a
+    { begin b 'manifest: {varied: "MODE=b"}' && call 3 work && end; } >b
+    for format in text md html; do
+        expect_status 0 mcpsift report --format $format a --vs b
+        expect_words "No result or effect was seen to differ" out
+    done
+    expect_text "1 run (set 1) against 1 (set 2) with MODE=b" out
+}
+
+test_a_changed_declaration_is_named_by_its_parts() {
+    { begin a && tool work && call 3 work && end; } >a
+    { begin b && tool work 'description: "New."' && call 3 work && effect exec /usr/bin/curl 3 && end; } >b
+    expect_status 0 mcpsift report a --vs b
+    expect_words "Differs: tool work, in its description" out
+    expect_words "Only in set 2: exec /usr/bin/curl in call #3 (work) (1/1, b:" out
+}
+
+test_a_set_up_command_and_its_scripts_are_in_the_scope() {
+    audited 'setup: {command: ["make", "all"], install_scripts: []}, sandbox: {enabled: true, network: true, read_only_project: true}'
+    expect_in_formats 0 text "SET-UP make all; no install scripts" "a read-only copy of the project; network allowed"
+
+    audited 'setup: {install_scripts: [range(18) | {package: "p\(.)", event: "install", script: "x"}]}'
+    expect_in_formats 0 text "2 more install scripts"
+
+    audited 'complete: false'
+    expect_in_formats 3 text "the recording ended early"
+}
+
+test_a_flow_says_in_how_many_runs_it_was_seen() {
+    { begin a && call 3 work && effect connect x.example:80 3 && end; } >a
+    { begin b && call 3 work && effect connect x.example:80 3 "carries: [\"$KEY\"], flows: [{source: \"$KEY\", sent_at: \"b:9\"}]" && end; } >b
+    expect_status 1 mcpsift report a b
+    expect_words "id_rsa, sent at b:9 (in 1 of these 2 runs)." out
+}
+
+test_a_repeated_finding_is_one_entry() {
+    local finding='"rule":"mine","level":"warning","message":"Odd.","help":"Ask."'
+    { begin && call 3 work && step finding "$finding" && step finding "$finding" && step finding '"level":7' && end; } >log
+    expect_in_formats 1 "text md html sarif" "This is the first of 2 like it." "Ask." "unnamed (error)"
+}
+
+test_many_runs_are_reproduced_from_their_directory() {
+    local number
+    mkdir runs
+    for number in {1..13}; do { begin "runs/$number" && call 3 work && end; } >"runs/$number"; done
+    expect_status 0 mcpsift report runs
+    [[ $(tail -n 1 out) == *" runs/" ]] || fail "$(tail -n 1 out)"
+
+    { begin && call 3 work && end 'sources: [{name: "log"}, {name: "audit"}]'; } >log
+    expect_in_formats 0 text "--merge log audit"
 }
 
 run_tests

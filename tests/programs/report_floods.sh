@@ -165,4 +165,28 @@ test_an_installer_cannot_make_folds_without_end() {
     expect_text '"1 path changed under /tmp/d' out
 }
 
+test_many_kinds_of_flood_are_bounded_together() {
+    local op
+    {
+        begin && call 1 work
+        for op in read write delete mkdir chmod; do
+            lines 1000 effect "\"phase\":\"idle\",\"op\":\"$op\",\"target\":\"/srv/f@\""
+            lines 1000 effect "\"phase\":\"shutdown\",\"op\":\"$op\",\"target\":\"/srv/f@\""
+        done
+        lines 80 effect '"phase":"idle","op":"connect","target":"h@.example:80"'
+        end
+    } >log
+    expect_status 1 mcpsift report log
+    expect_words "10050 effects to review, and 30 more" out
+    expect_words "connect h1.example:80" out
+}
+
+test_text_says_how_many_processes_it_leaves_out() {
+    { begin && call 1 work && lines 15 process '"phase":"call","call":1,"pid":10@,"exe":"/bin/x@"' && end; } >log
+    expect_status 0 mcpsift report log
+    expect_words "and 3 more (--all shows them)" out
+    expect_status 0 mcpsift report --all log
+    expect_text /bin/x15 out
+}
+
 run_tests

@@ -13,7 +13,7 @@ struct comparison *comparison_new(const struct comparison_options *options)
     comparison->state = memory_new(sizeof *comparison->state);
     comparison->state->values = values_new(options->keep_payloads);
     comparison->state->names = names_new();
-    comparison->state->incidental = incidental_new();
+    comparison->state->incidental = incidental_new(comparison->state->names);
     return comparison;
 }
 

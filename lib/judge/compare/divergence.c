@@ -218,6 +218,8 @@ struct divergence divergence_find(const struct comparison *comparison, const str
     };
     struct group groups[SET_BOTH] = {0};
     struct divergence divergence = {0};
+    const char *path;
+    const json_t *sides;
 
     gather(&inquiry, groups);
     for (size_t set = 0; set < SET_BOTH; set++)
@@ -226,6 +228,11 @@ struct divergence divergence_find(const struct comparison *comparison, const str
     divergence.differs = comparison_has_sides(comparison)
                              ? differ_across(&inquiry, groups, divergence.unsteady)
                              : divergence.unsteady;
+
+    /* One pair of runs can differ in earnest where another does so incidentally. */
+    json_object_foreach (inquiry.paths, path, sides)
+        json_object_del(inquiry.incidental, path);
+
     divergence.paths = list_paths(&inquiry, inquiry.paths);
     divergence.incidental = list_paths(&inquiry, inquiry.incidental);
 

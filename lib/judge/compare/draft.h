@@ -45,6 +45,7 @@ struct draft {
     struct table server_labels;
 
     size_t effect_counts[PHASE_UNKNOWN + 1][VERDICT_UNKNOWN + 1][OP_UNKNOWN + 1][STAKE_COUNT];
+    size_t shown_count;
     size_t folded_count;
     size_t rule_count;
 

@@ -5,6 +5,10 @@
 enum {
     /* These are kept whatever other calls have done. */
     EFFECTS_FOR_EACH_CALL = 4,
+
+    /* There are hundreds of kinds, so after this many allowances each has only a part of one. */
+    FULL_KINDS = 10,
+    CROWDED_DIVISOR = 20,
 };
 
 /* Indexed by `enum operation`. */
@@ -112,8 +116,10 @@ static bool has_room(struct draft *draft, const struct compared *effect, const s
         key_count(&draft->counters, TABLE_KEY(effect->call)) <= EFFECTS_FOR_EACH_CALL)
         return true;
 
-    return draft->effect_counts[effect->phase][effect->verdict][effect->op]
-                               [stake_of(effect, step)]++ < options->effect_limit;
+    bool crowded = draft->shown_count >= FULL_KINDS * options->effect_limit;
+
+    return draft->effect_counts[effect->phase][effect->verdict][effect->op][stake_of(
+               effect, step)]++ < options->effect_limit / (crowded ? CROWDED_DIVISOR : 1);
 }
 
 static void keep_effect(struct draft *draft, struct compared *kept, const struct compared *effect,
@@ -153,6 +159,7 @@ void draft_take_effect(struct draft *draft, struct step *step)
 
     if (!kept) {
         kept = draft_add(draft, &draft->effects, STEP_EFFECT, effect.name);
+        draft->shown_count += !effect.fold.data;
         keep_effect(draft, kept, &effect, step);
     } else if (effect_outranks(&effect, kept)) {
         /* Counted afresh, so that a report is the same whether or not folded effects are kept. */

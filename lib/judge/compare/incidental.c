@@ -61,6 +61,7 @@ static const struct excuse {
 };
 
 struct incidental {
+    const struct names *names;
     struct pattern *patterns[COUNT_OF(excuses)]; /* each is compiled when it is first needed */
     struct table pids;                           /* by run and pid */
     struct buffer texts[2];
@@ -76,9 +77,12 @@ struct cursor {
     struct moment moment; /* if the word is a date and time, or a time of day */
 };
 
-struct incidental *incidental_new(void)
+struct incidental *incidental_new(const struct names *names)
 {
-    return memory_new(sizeof(struct incidental));
+    struct incidental *incidental = memory_new(sizeof *incidental);
+
+    incidental->names = names;
+    return incidental;
 }
 
 void incidental_free(struct incidental *incidental)
@@ -242,7 +246,7 @@ static bool is_excused(struct incidental *incidental, const struct cursor pair[2
 }
 
 /* The key goes before the value, as a label would in prose. */
-static struct cursor begin(struct buffer *text, struct bytes key,
+static struct cursor begin(const struct names *names, struct buffer *text, struct bytes key,
                            const struct occurrence *occurrence)
 {
     buffer_set(text, bytes_head(key, WORD_LIMIT));
@@ -253,7 +257,7 @@ static struct cursor begin(struct buffer *text, struct bytes key,
     if (json_is_number(occurrence->value))
         tree_write(text, occurrence->value, 0);
     else
-        buffer_add(text, tree_text(occurrence->value));
+        names_write(names, text, tree_text(occurrence->value));
 
     return (struct cursor){
         .occurrence = occurrence,
@@ -278,8 +282,8 @@ bool incidental_explains(struct incidental *incidental, struct bytes key,
         return false;
 
     struct cursor pair[] = {
-        begin(&incidental->texts[0], key, &sides[0]),
-        begin(&incidental->texts[1], key, &sides[1]),
+        begin(incidental->names, &incidental->texts[0], key, &sides[0]),
+        begin(incidental->names, &incidental->texts[1], key, &sides[1]),
     };
 
     if (holds_mark(&pair[0]) || holds_mark(&pair[1]))

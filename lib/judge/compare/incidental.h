@@ -7,11 +7,12 @@
 #define JUDGE_COMPARE_INCIDENTAL_H
 
 #include "base/table.h"
+#include "judge/compare/names.h"
 #include "json/tree.h"
 
 enum leniency {
     LENIENCY_NONE,
-    LENIENCY_BY_EVIDENCE, /* a time that moved with the run's clock, or a process id */
+    LENIENCY_BY_EVIDENCE, /* a time that moved with the run's clock, a pid or an aligned name */
     LENIENCY_BY_LOOKS,    /* also what only looks like a random id, a time or a duration */
 };
 
@@ -25,7 +26,8 @@ struct occurrence {
 
 struct incidental;
 
-struct incidental *incidental_new(void);
+/* Borrows `names`. Once those are aligned, a file's random name in a text is incidental too. */
+struct incidental *incidental_new(const struct names *names);
 void incidental_free(struct incidental *incidental);
 
 /* The keys of `pids` are the run's process ids, as int64_t. */

@@ -4,6 +4,10 @@
 #include "base/path.h"
 #include "judge/compare/hosts.h"
 
+enum {
+    ARGUMENTS_SEARCHED = 4096, /* bytes at each end */
+};
+
 void merge_count_key(struct comparison_state *state)
 {
     key_add_number(&state->key, key_count(&state->occurrences, buffer_bytes(&state->key)));
@@ -57,11 +61,16 @@ static void normalise_path(struct comparison_state *state, struct bytes *path)
         *path = arena_copy(&state->draft.arena, buffer_bytes(&state->text));
 }
 
+/* Large arguments are mostly contents, with the name before or after them. */
 static bool is_named_by_arguments(const struct compared *effect)
 {
     const struct compared_value *input = effect->call ? effect->call->sightings->input : NULL;
+    struct bytes json = input ? input->json : BYTES_ABSENT;
+    struct bytes name = path_name(effect->name);
 
-    return input && input->json.size && bytes_find(input->json, path_name(effect->name));
+    return bytes_find(bytes_head(json, ARGUMENTS_SEARCHED), name) ||
+           (json.size > ARGUMENTS_SEARCHED &&
+            bytes_find(bytes_from(json, json.size - ARGUMENTS_SEARCHED), name));
 }
 
 static void normalise_effect(struct comparison *comparison, struct compared *effect)

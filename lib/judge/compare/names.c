@@ -302,7 +302,7 @@ void names_write(const struct names *names, struct buffer *out, struct bytes tex
             continue;
 
         while (component.size) {
-            struct bytes word = take_piece(&component, " \"'=,;()");
+            struct bytes word = take_piece(&component, " \t\r\n\"'`=,;()");
 
             if (shape_is_shard(word) || !write_aligned(names, out, word))
                 buffer_add(out, word);

@@ -100,8 +100,14 @@ static void take_call(struct outliner *outliner, const struct compared *call)
 {
     json_t *line = take(outliner, call, TOPIC_CALL);
 
-    if (line)
-        json_object_set_new(group_of(outliner, call, PHASE_CALL), "call", line);
+    if (!line)
+        return;
+
+    if (outliner->least > STANDING_ALIKE) {
+        json_object_del(line, "incidental");
+        json_object_del(line, "argument_incidental");
+    }
+    json_object_set_new(group_of(outliner, call, PHASE_CALL), "call", line);
 }
 
 static void take_effect(struct outliner *outliner, const struct compared *effect)

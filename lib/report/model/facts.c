@@ -166,7 +166,7 @@ static void write_varied(struct builder *builder)
         return;
 
     brief_count(&builder->text, comparison->set_size[SET_LEFT], "run");
-    buffer_printf(&builder->text, " against %zu", comparison->set_size[SET_RIGHT]);
+    buffer_printf(&builder->text, " (set 1) against %zu (set 2)", comparison->set_size[SET_RIGHT]);
 
     struct bytes varied =
         tree_text(builder_manifest(builder, comparison->runs.count - 1, "varied"));

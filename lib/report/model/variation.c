@@ -10,7 +10,7 @@ static const char *side_words(const json_t *line)
     if (bytes_is(side, "both"))
         return "Differs";
 
-    return bytes_is(side, "left") ? "Only in the first set" : "Only in the second set";
+    return bytes_is(side, "left") ? "Only in set 1" : "Only in set 2";
 }
 
 static void add_declaration(struct builder *builder, json_t *sentences, const json_t *line)
