@@ -247,4 +247,14 @@ test_a_quoted_password_is_a_flow_only_when_all_of_it_is_sent() {
     expect_flows </dev/null
 }
 
+test_near_misses_do_not_hide_the_key_that_follows_them() {
+    local comments
+    comments=$(seq -f '# line %g of the notes\n' 600 | tr -d '\n')
+    {
+        read_file /h/.notes "$comments" && key_read
+        connected 3 STREAM 10.0.0.1 80 && sent 3 "$comments$KEY"
+    } | in_call
+    expect_query '[true]' 'map(.carries // empty | any(. == "/h/.ssh/id"))' steps
+}
+
 run_tests

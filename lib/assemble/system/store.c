@@ -10,6 +10,8 @@ enum {
     CHAIN_LIMIT = 8,
     REACH = 96,
     DIGEST_FROM = 16,
+    FREE_COMPARISONS = 1024,
+    BYTES_PER_COMPARISON = 16,
 };
 
 struct store_source {
@@ -202,19 +204,15 @@ void store_search(struct store *store, struct bytes text, struct search *search)
 {
     const uint64_t *filter = store->filter;
     size_t size = store->settings->gram;
-
-    /* Text that is made to look like the stored one cannot make the search slow. */
-    size_t allowed = 1024 + text.size / 16;
     size_t comparisons = 0;
 
     for (size_t at = 0; filter && at + size <= text.size; at++) {
         size_t bit = filter_bit(gram_at(text.data + at, size));
 
-        if (filter[bit / 64] >> bit % 64 & 1) {
+        /* Near misses can neither make the search slow nor use up what later bytes have earned. */
+        if (filter[bit / 64] >> bit % 64 & 1 &&
+            comparisons <= FREE_COMPARISONS + at / BYTES_PER_COMPARISON)
             comparisons += search_chain(store, text, at, search);
-            if (comparisons > allowed)
-                break;
-        }
     }
 }
 
