@@ -300,11 +300,6 @@ test_closing_a_tls_session_between_calls_is_no_new_use() {
     expect_effects phase call after reused <<<$'call 1\nidle 2 reused'
 }
 
-test_a_packet_socket_lowers_the_coverage() {
-    in_call <<<'5 socket(AF_PACKET, SOCK_RAW, htons(ETH_P_ALL)) = 3'
-    expect_coverage full full full partial
-}
-
 test_a_hello_or_a_request_that_is_cut_names_no_host() {
     local opening
     for opening in '\x16\x03\x01\x00\x04\x02' '\x16\x03\x01\x00\x04\x01\x00' '\x05\x01\x00\x03\x09a.exa'; do

@@ -276,6 +276,7 @@ full partial partial partial|/opt/s outlived the server|5 fork() = 6\n6 chdir("/
 full partial partial partial|only as numbers|5 openat(AT_FDCWD, 0x7ffd0000, O_RDONLY) = 3
 full partial partial partial|only as numbers|5 connect(3, 0x7ffd0000, 16) = 0
 full partial partial partial|only as numbers|5 openat(-100, "a", 0x241, 0666) = 3
+full full partial partial|too old to name|5 syscall_0x1c4(0xffffff9c, 0x7f00, 0x1c0, 0, 0, 0) = 0
 full full full partial|packet|5 socket(AF_PACKET, SOCK_RAW, 0) = 3
 partial full full full|strace -s|5 write(1<pipe:[2]>, "{"..., 50) = 50
 EOF
@@ -283,6 +284,8 @@ EOF
 
 test_a_blind_spot_that_was_refused_is_none() {
     in_call <<'EOF'
+5 syscall_0x1c4(0xffffff9c, 0x7f00, 0x1c0, 0, 0, 0) = -1 ENOSYS (Function not implemented)
+5 syscall_0x1ce(0x7f00, 0x1000, 0, 0, 0, 0) = 0
 5 io_uring_setup(4, 0x7ffd) = -1 ENOSYS (Function not implemented) (INJECTED)
 5 statx(0, NULL, AT_STATX_SYNC_AS_STAT, STATX_ALL, NULL) = -1 EFAULT (Bad address)
 5 read(0<pipe:[1]>, "", 0) = 0

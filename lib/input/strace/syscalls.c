@@ -68,6 +68,7 @@ static const struct syscall syscalls[] = {
     {"mount", "Pp-", .action = SYSTEM_MOUNT, .refine = refine_mount},
     {"move_mount", "DPdp", .action = SYSTEM_MOUNT},
     {"open_tree", "dp=", .action = SYSTEM_OPEN, .flags = SYSTEM_PATH_ONLY},
+    {"open_tree_attr", "dp=", .action = SYSTEM_OPEN, .flags = SYSTEM_PATH_ONLY},
     {"chroot", "p", .action = SYSTEM_CHROOT},
     {"pivot_root", "p", .action = SYSTEM_CHROOT},
 
@@ -91,6 +92,7 @@ static const struct syscall syscalls[] = {
     {"lsetxattr", "p", .action = SYSTEM_CHMOD, .flags = SYSTEM_NO_FOLLOW, .text = "attributes"},
     {"fsetxattr", "d", .action = SYSTEM_CHMOD, .text = "attributes"},
     {"setxattrat", "dpF", .action = SYSTEM_CHMOD, .text = "attributes"},
+    {"file_setattr", "dp--F", .action = SYSTEM_CHMOD, .text = "attributes"},
     {"removexattr", "p", .action = SYSTEM_CHMOD, .text = "attributes"},
     {"lremovexattr", "p", .action = SYSTEM_CHMOD, .flags = SYSTEM_NO_FOLLOW, .text = "attributes"},
     {"fremovexattr", "d", .action = SYSTEM_CHMOD, .text = "attributes"},
@@ -160,6 +162,17 @@ static const struct syscall syscalls[] = {
     {"sendmmsg", .flags = SYSTEM_WRITES, .transfer = transfer_messages},
 };
 
+/*
+ * strace prints a call that is newer than itself by its number, with no arguments decoded. These
+ * touch no file or socket: rseq, epoll_pwait2, cachestat, map_shadow_stack, mseal and the futexes.
+ */
+static const char *const harmless_numbers[] = {
+    "0x14e", "0x1b9", "0x1c1", "0x1c3", "0x1c5", "0x1c6", "0x1c7", "0x1c8", "0x1ce", NULL,
+};
+
+static const struct syscall unnamed = {"", "", .action = SYSTEM_BLIND,
+                                       .text = "a system call that this strace is too old to name"};
+
 /* `name` is not empty. The table is fixed, so a recording cannot lengthen its chains. */
 static size_t first_slot(struct bytes name)
 {
@@ -191,5 +204,7 @@ const struct syscall *syscall_find(const struct syscall_index *index, struct byt
     while (index->slots[slot] && !bytes_is(name, index->slots[slot]->name))
         slot = (slot + 1) % SYSCALL_SLOTS;
 
+    if (!index->slots[slot] && bytes_skip(&name, "syscall_"))
+        return bytes_among(name, harmless_numbers) ? NULL : &unnamed;
     return index->slots[slot];
 }
