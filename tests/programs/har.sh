@@ -247,4 +247,14 @@ test_past_the_limits_on_endpoints_and_waiting_replies_no_call_is_lost() {
     expect_calls '[.server, .outcome]' '[["h","ok"]]'
 }
 
+test_other_text_in_a_requests_stream_is_a_gap_but_what_keeps_it_open_is_not() {
+    exchange 10 5 http://h/mcp "$(request 1)" 200 $': alive\n\nid: 1\ndata:\n\nevent: ping\ndata: now\n\n' "$STREAM" | archive
+    expect_gaps '[]'
+
+    for body in 'Bad gateway' "$(events starting up "$(reply 1)")"; do
+        exchange 10 5 http://h/mcp "$(request 1)" 200 "$body" "$STREAM" | archive
+        expect_steps gap .kind '["not-understood"]'
+    done
+}
+
 run_tests

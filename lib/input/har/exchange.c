@@ -27,6 +27,7 @@ struct exchange {
 
     const struct wire *posted; /* NULL unless it is JSON-RPC */
     bool any_received;
+    bool any_loss;
     bool is_aborted; /* by the client, before any response */
 };
 
@@ -56,9 +57,22 @@ static void name_endpoint(struct exchange *exchange)
         keep_digest(exchange->reader, endpoints_connection(exchange->url, exchange->session));
 }
 
+/* One gap for an entry is enough, since none can quote it. */
 static void report_loss(struct exchange *exchange, const char *kind, const char *why)
 {
-    records_lose(exchange->reader, exchange->line, kind, BYTES_ABSENT, why);
+    if (!exchange->any_loss)
+        records_lose(exchange->reader, exchange->line, kind, BYTES_ABSENT, why);
+    exchange->any_loss = true;
+}
+
+static void report_foreign(struct exchange *exchange)
+{
+    report_loss(exchange, "not-understood", "a response holds text that is not JSON-RPC");
+}
+
+static bool has_failed(const struct exchange *exchange)
+{
+    return exchange->status < STATUS_OK || exchange->status >= STATUS_FIRST_FAILURE;
 }
 
 static struct bytes body_text(struct reader *reader, const struct wire *body)
@@ -149,12 +163,15 @@ static void read_event(struct exchange *exchange, struct bytes type, struct byte
         exchange->url = url_parse(arena_copy(&exchange->reader->arena, data), exchange->url);
         exchange->connection = BYTES_ABSENT;
         exchange->traffic->any_stream_read = true;
+    } else if (exchange->posted && !has_failed(exchange) && bytes_trim(data).size &&
+               (!type.data || bytes_is(type, "message"))) {
+        report_foreign(exchange);
     }
 }
 
 static void read_stream(struct exchange *exchange, struct bytes text)
 {
-    struct event_stream stream = {0};
+    struct event_stream stream = {.keep_foreign = true};
     struct stream_event event;
 
     while (event_stream_take(&stream, &text, &event) || event_stream_finish(&stream, &event))
@@ -245,11 +262,6 @@ static struct body find_body(struct exchange *exchange, const struct wire *respo
     return body;
 }
 
-static bool has_failed(const struct exchange *exchange)
-{
-    return exchange->status < STATUS_OK || exchange->status >= STATUS_FIRST_FAILURE;
-}
-
 /* A request whose response held no message for it. `refusal` is one for no request, or NULL. */
 static void read_unanswered(struct exchange *exchange, struct body body, const struct wire *refusal)
 {
@@ -264,8 +276,8 @@ static void read_unanswered(struct exchange *exchange, struct body body, const s
         traffic->first_accepted =
             traffic->first_accepted ? traffic->first_accepted : exchange->line;
     } else if (body.text.size) {
-        if (!body.is_stream && !bytes_contains(body.text, "\"jsonrpc\""))
-            report_loss(exchange, "not-understood", "the response to a request is not JSON-RPC");
+        if (!body.is_stream)
+            report_foreign(exchange);
     } else if (body.is_stream && body.size <= 0) {
         /* A stream's headers come before any reply, and a proxy gives 0 for what it passed on. */
         report_loss(exchange, "unseen",
@@ -298,7 +310,7 @@ static void read_response(struct exchange *exchange, const struct wire *entry)
         hold_received(exchange, reply, (struct moment){0});
     else if (wire_get(wire_first(events, WIRE_ARRAY), "data"))
         read_listed_events(exchange, events);
-    else if (!reply && bytes_contains(body.text, "data:"))
+    else if (!reply && body.text.size && (body.is_stream || bytes_contains(body.text, "data:")))
         read_stream(exchange, body.text);
     else if (!exchange->posted && body.is_stream && !body.text.size)
         note_empty_stream(exchange, body);
