@@ -67,4 +67,11 @@ test_a_block_that_never_closes_ends_at_the_next_prefix() {
     expect_gaps '["truncated log:2","truncated log:5"]'
 }
 
+test_a_call_over_midnight() {
+    printf '%s\n' "23:59:59.900 --> $(request 1)" "00:00:00.100 <-- $(reply 1)" \
+        "00:00:01.000 --> $(request 2)" "00:00:03.000 <-- $(reply 2)" >log
+    read_as prefixed
+    expect_calls .duration '[0.2,2]'
+}
+
 run_tests
