@@ -90,10 +90,11 @@ static void read_function_call(struct reader *reader, struct event *event, const
     struct codex_state *state = reader->state;
     struct bytes name = value_text(reader, call, "name");
     struct bytes space = value_text(reader, call, "namespace");
+    const char *separator = bytes_ends(space, "__") ? "" : "__";
 
     if (space.size && !bytes_starts(name, "mcp__"))
-        name = arena_printf(&reader->arena, "%.*s%s%.*s", BYTES_PRINTF(space),
-                            bytes_ends(space, "__") ? "" : "__", BYTES_PRINTF(name));
+        name = arena_printf(&reader->arena, "%.*s%s%.*s", BYTES_PRINTF(space), separator,
+                            BYTES_PRINTF(name));
     if (!tool_use_set_name(event, name))
         return;
 

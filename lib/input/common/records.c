@@ -172,7 +172,7 @@ static void recover(struct walk *walk, enum wire_status status)
         report(walk, "truncated", "the log ends inside a record");
     else if (status == WIRE_PAST_LIMIT)
         report(walk, "limit",
-               "a record is past the limits on size (128 MiB) or nesting (250 levels) and was "
+               "a record is past the limits on size (128 MiB), values or nesting and was "
                "skipped");
     else
         report(walk, "not-understood", "a record is not valid JSON");
