@@ -20,8 +20,6 @@ struct ledger {
     struct origins origins;
     struct table contract; /* the hashes of its values */
     struct value_finder finder;
-    int64_t window;
-    int64_t clock;
     int64_t serials;
     bool partial;
 
@@ -34,7 +32,7 @@ struct ledger *ledger_new(int64_t window)
 {
     struct ledger *ledger = memory_new(sizeof *ledger);
 
-    ledger->window = window;
+    ledger->origins.window = window;
     ledger->finder.owner = ledger;
     return ledger;
 }
@@ -70,20 +68,6 @@ static void read_payload(struct ledger *ledger, const struct wire *payload,
     ledger->finder.visit = visit;
     if (!values_find(&ledger->finder, payload))
         ledger->partial = true;
-}
-
-/* A value that is new, or has left the window, gets a blank origin and sets `is_new`. */
-static struct origin *origin_of(struct ledger *ledger, uint64_t hash, bool *is_new)
-{
-    struct origin *origin = origins_put(&ledger->origins, hash, is_new);
-
-    if (!*is_new && ledger->clock - origin->last_seen > ledger->window) {
-        *origin = (struct origin){.hash = hash};
-        *is_new = ledger->partial = true;
-    }
-
-    origin->last_seen = ledger->clock;
-    return origin;
 }
 
 static bool visit_contract(void *owner, const struct value *value)
@@ -159,7 +143,7 @@ static bool visit_use(void *owner, const struct value *use)
     struct occasion now = ledger->occasion;
     uint64_t hash = hash_of(use->text);
     bool is_new = false;
-    struct origin *origin = origin_of(ledger, hash, &is_new);
+    struct origin *origin = origins_put(&ledger->origins, hash, &is_new);
 
     /* Logs of finished calls are not in the order of their requests. */
     bool came_first =
@@ -177,7 +161,7 @@ static bool visit_use(void *owner, const struct value *use)
 void ledger_take_use(struct ledger *ledger, struct occasion occasion, const struct wire *arguments,
                      struct causes *causes)
 {
-    ledger->clock++;
+    origins_tick(&ledger->origins);
     ledger->occasion = occasion;
     ledger->causes = causes;
     read_payload(ledger, arguments, visit_use);
@@ -226,7 +210,7 @@ static bool visit_result(void *owner, const struct value *shown)
     if (!could_link(shown))
         return false;
 
-    struct origin *origin = origin_of(ledger, hash_of(shown->text), &is_new);
+    struct origin *origin = origins_put(&ledger->origins, hash_of(shown->text), &is_new);
 
     if (origin->used)
         return false;

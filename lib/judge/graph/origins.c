@@ -51,6 +51,7 @@ static void turn_over(struct origins *origins)
     struct generation forgotten = origins->old;
 
     origins->has_forgotten |= forgotten.count > 0;
+    origins->young_since = origins->clock;
     origins->old = origins->young;
     origins->young = forgotten;
     origins->young.count = 0;
@@ -58,7 +59,7 @@ static void turn_over(struct origins *origins)
         memset(forgotten.slots, 0, forgotten.slot_count * sizeof *forgotten.slots);
 }
 
-struct origin *origins_put(struct origins *origins, uint64_t hash, bool *is_new)
+static struct origin *find_or_add(struct origins *origins, uint64_t hash, bool *is_new)
 {
     struct generation *young = &origins->young;
 
@@ -79,6 +80,25 @@ struct origin *origins_put(struct origins *origins, uint64_t hash, bool *is_new)
     LIST_ADD(young, old_slot ? *item_in(&origins->old, old_slot) : (struct origin){.hash = hash});
     *slot = tag_of(hash) | (uint32_t)young->count;
     return item_in(young, *slot);
+}
+
+struct origin *origins_put(struct origins *origins, uint64_t hash, bool *is_new)
+{
+    struct origin *origin = find_or_add(origins, hash, is_new);
+
+    if (!*is_new && origins->clock - origin->last_seen > origins->window) {
+        *origin = (struct origin){.hash = hash};
+        *is_new = origins->has_forgotten = true;
+    }
+
+    origin->last_seen = origins->clock;
+    return origin;
+}
+
+void origins_tick(struct origins *origins)
+{
+    if (++origins->clock - origins->young_since > origins->window)
+        turn_over(origins);
 }
 
 void origins_free(struct origins *origins)

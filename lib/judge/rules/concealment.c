@@ -1,7 +1,6 @@
 #include "judge/rules/concealment.h"
 
 #include "base/utf8.h"
-#include "json/plain.h"
 
 enum {
     ESCAPE = 0x1B,
@@ -244,24 +243,45 @@ struct concealment concealment_find(struct bytes text)
     return survey.found;
 }
 
-bool concealment_is_possible(struct bytes json)
+static bool has_unusual_escape(struct bytes json)
 {
-    plain_skipper *skip = *plain_skippers();
-    bool escaped = false;
+    while (json.size > 1) {
+        const char *found = memchr(json.data, '\\', json.size - 1);
 
-    while (json.size) {
-        json = bytes_from(json,
-                          (size_t)(skip(json.data, json.data + json.size, &escaped) - json.data));
-
-        if (bytes_starts(json, "\\u") || bytes_starts(json, "\\b"))
+        if (!found)
+            break;
+        if (found[1] == 'u' || found[1] == 'b')
             return true;
 
-        /* A filter such as jq writes raw what steps escape. */
-        if (json.size && is_unseen(utf8_take(&json)))
+        json = bytes_between(found + 2, json.data + json.size);
+    }
+
+    return false;
+}
+
+/* Steps leave joiners and variation selectors raw, and a filter such as jq leaves more. */
+static bool has_raw_unseen(struct bytes json)
+{
+    while (json.size) {
+        uint64_t words[2] = {UINT64_MAX};
+
+        if (json.size >= sizeof words)
+            memcpy(words, json.data, sizeof words);
+
+        if (!((words[0] | words[1]) & UINT64_C(0x8080808080808080)))
+            json = bytes_from(json, sizeof words);
+        else if (json.data[0] >= ' ' && json.data[0] <= '~')
+            json = bytes_from(json, 1);
+        else if (is_unseen(utf8_take(&json)))
             return true;
     }
 
     return false;
+}
+
+bool concealment_is_possible(struct bytes json)
+{
+    return has_unusual_escape(json) || has_raw_unseen(json);
 }
 
 void concealment_spell(struct buffer *out, struct bytes text)
