@@ -19,11 +19,18 @@ struct seal_options {
 bool seal_write(const struct seal_options *seal, const struct options *options,
                 const struct words *operands, FILE *out, struct error *error);
 
-/*
- * Says on `out` what was and was not proved. `key` names the public key, and `recordings` may be
- * empty. Returns STATUS_REVIEW if a check failed.
- */
-enum status seal_verify(const char *bundle, const char *key, const struct words *recordings,
-                        FILE *out, struct error *error);
+struct verify_options {
+    const char *bundle;
+    const char *key;         /* the signer's public key in PEM form */
+    struct words recordings; /* may be empty */
+
+    /* Whether to make the steps again from the recordings, and what to use in place of the signer's
+     * options. */
+    bool replay;
+    const struct options *options;
+};
+
+/* Says on `out` what was and was not proved. Returns STATUS_REVIEW if a check failed. */
+enum status seal_verify(const struct verify_options *verify, FILE *out, struct error *error);
 
 #endif

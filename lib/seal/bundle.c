@@ -19,6 +19,17 @@ const char *bundle_report_name(struct bundle *bundle, const char *format)
         .data;
 }
 
+const char *bundle_result_name(enum status result)
+{
+    static const char *const names[] = {
+        [STATUS_CLEAN] = "nothing to review",
+        [STATUS_REVIEW] = "something to review",
+        [STATUS_INCONCLUSIVE] = "inconclusive",
+    };
+
+    return names[result];
+}
+
 bool bundle_digest_file(const char *path, struct digest *digest, struct error *error)
 {
     FILE *file = fopen(path, "rb");
@@ -65,17 +76,22 @@ bool bundle_parse_sums(struct bytes text, struct table *sums)
     return true;
 }
 
+bool bundle_read_steps(struct bundle *bundle, struct sink *sink, struct error *error)
+{
+    const char *steps = bundle_path(bundle, BUNDLE_STEPS);
+
+    return pipeline_run(&(struct options){0}, &(struct words){&steps, 1, 1}, 0, sink, error) !=
+           STATUS_TROUBLE;
+}
+
 bool bundle_build_report(struct bundle *bundle, const struct report_options *options,
                          struct buffer *out, enum status *status, struct error *error)
 {
-    const char *steps = bundle_path(bundle, BUNDLE_STEPS);
     json_t *document = NULL;
 
-    pipeline_run(&(struct options){0}, &(struct words){&steps, 1, 1}, 0,
-                 report_model_new(report_lists_folded(options), &document), error);
-
     buffer_clear(out);
-    if (!error_is_set(error)) {
+    if (bundle_read_steps(bundle, report_model_new(report_lists_folded(options), &document),
+                          error)) {
         report_render(out, document, options);
         *status = report_status(document);
     }

@@ -1,5 +1,4 @@
-/* What `seal` and `verify` share: the files of a bundle, their digests, and how a report is made.
- */
+/* What `seal` and `verify` share: the files of a bundle, their digests, and its reports. */
 #ifndef SEAL_BUNDLE_H
 #define SEAL_BUNDLE_H
 
@@ -28,6 +27,9 @@ struct bundle {
 const char *bundle_path(struct bundle *bundle, const char *name);
 const char *bundle_report_name(struct bundle *bundle, const char *format);
 
+/* How the manifest spells a report's exit status. */
+const char *bundle_result_name(enum status result);
+
 /* Reads a file of any size. */
 bool bundle_digest_file(const char *path, struct digest *digest, struct error *error);
 
@@ -36,6 +38,9 @@ bool bundle_digest_file(const char *path, struct digest *digest, struct error *e
  * in that text. False unless every line is "DIGEST *NAME" with a plain name that comes once.
  */
 bool bundle_parse_sums(struct bytes text, struct table *sums);
+
+/* Passes the bundle's steps to `sink` as they are, and closes it. */
+bool bundle_read_steps(struct bundle *bundle, struct sink *sink, struct error *error);
 
 /* Replaces `out` with the report that the bundle's steps give, and nothing else has a part in. */
 bool bundle_build_report(struct bundle *bundle, const struct report_options *options,

@@ -19,12 +19,23 @@ static void drop_result(struct step *call)
     step_remove(call, "error");
 }
 
-static void extract_put(struct sink *sink, struct step *step)
+static void drop_contents(struct step *step)
 {
-    struct extract *extract = (struct extract *)sink;
-
-    if (step->type == STEP_RUN && !extract->with_results) {
+    if (step->type == STEP_RUN)
         step_set_boolean(step, "results_dropped", true);
+    else if (step->type == STEP_CALL)
+        drop_result(step);
+    else if (step->type == STEP_NOTIFY)
+        step_remove(step, "params");
+    else if (step->type == STEP_GAP)
+        step_remove(step, "payload"); /* it may be a result that was cut or had no request */
+}
+
+static void take_notes(struct extract *extract, const struct step *step)
+{
+    if (step->type == STEP_RUN) {
+        json_decref(extract->exe);
+        extract->exe = step_tree(step, "exe");
     } else if (step->type == STEP_CONTEXT) {
         json_decref(extract->context);
         extract->context = step_to_tree(step);
@@ -33,13 +44,18 @@ static void extract_put(struct sink *sink, struct step *step)
 
         json_array_extend(extract->recordings, sources);
         json_decref(sources);
-    } else if (step->type == STEP_CALL && !extract->with_results) {
-        drop_result(step);
-    } else if (step->type == STEP_NOTIFY && !extract->with_results) {
-        step_remove(step, "params");
     }
+}
 
-    sink_put(sink->next, step);
+static void extract_put(struct sink *sink, struct step *step)
+{
+    struct extract *extract = (struct extract *)sink;
+
+    take_notes(extract, step);
+    if (!extract->with_results)
+        drop_contents(step);
+    if (sink->next)
+        sink_put(sink->next, step);
 }
 
 void extract_begin(struct extract *extract, bool with_results, struct sink *next)
@@ -49,4 +65,11 @@ void extract_begin(struct extract *extract, bool with_results, struct sink *next
         .with_results = with_results,
         .recordings = json_array(),
     };
+}
+
+void extract_free(struct extract *extract)
+{
+    json_decref(extract->recordings);
+    json_decref(extract->context);
+    json_decref(extract->exe);
 }

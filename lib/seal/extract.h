@@ -4,15 +4,17 @@
 
 #include "step/step.h"
 
-/* The caller releases the two trees. */
 struct extract {
     struct sink sink;
     bool with_results;
 
     json_t *recordings; /* every run's `sources` */
     json_t *context;    /* the last `context` step, or NULL */
+    json_t *exe;        /* of the last `run` step, or NULL */
 };
 
+/* `next` may be NULL. */
 void extract_begin(struct extract *extract, bool with_results, struct sink *next);
+void extract_free(struct extract *extract);
 
 #endif

@@ -1,19 +1,18 @@
 #include "seal/originals.h"
 
-#include <sys/stat.h>
-
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "seal/bundle.h"
 
 enum {
-    DEPTH_LIMIT = 3,
+    DEPTH_LIMIT = 9, /* as deep as `seal` looks */
 };
 
 struct originals {
     struct table digests; /* the value is set once a file has matched */
     struct table names;
+    struct table directories; /* under the current operand */
     struct arena arena;
     struct proof *proof;
     struct error *error;
@@ -40,19 +39,27 @@ static size_t check_file(struct originals *originals, const char *path, bool was
     return 1;
 }
 
+/* Links can lead back to a directory, which would then be read over and over. */
+static bool is_new_directory(struct originals *originals, const char *path)
+{
+    char *real = realpath(path, NULL);
+    size_t known = originals->directories.count;
+
+    table_put(&originals->directories, bytes_of(real));
+    free(real);
+    return originals->directories.count > known;
+}
+
 /* Returns how many files were judged. */
 static size_t check_path(struct originals *originals, const char *path, unsigned depth)
 {
     struct words names = {0};
-    struct stat status;
     size_t judged = 0;
 
     if (!file_is_directory(path))
-        return depth == 0 || (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-                   ? check_file(originals, path, depth == 0)
-                   : 0;
+        return depth == 0 || file_is_regular(path) ? check_file(originals, path, depth == 0) : 0;
 
-    if (depth < DEPTH_LIMIT)
+    if (depth < DEPTH_LIMIT && is_new_directory(originals, path))
         file_list(path, &originals->arena, &names, originals->error);
 
     for (size_t index = 0; index < names.count; index++)
@@ -100,10 +107,12 @@ bool originals_check(const json_t *sealed, const struct words *paths, struct pro
         table_put(&originals.names, path_name(tree_get_text(recording, "name")));
     }
 
-    for (index = 0; index < paths->count; index++)
+    for (index = 0; index < paths->count; index++) {
         if (check_path(&originals, paths->items[index], 0) == 0)
             proof_add(proof, STANDING_FAILED, "%s holds none of the sealed recordings.",
                       paths->items[index]);
+        table_free(&originals.directories, NULL);
+    }
 
     account(&originals, sealed, paths->count > 0);
     table_free(&originals.digests, NULL);

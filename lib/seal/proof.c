@@ -28,7 +28,10 @@ void proof_add(struct proof *proof, enum standing standing, const char *format, 
 
 void proof_write(struct buffer *out, const struct proof *proof)
 {
-    buffer_add_string(out, proof_failed(proof) ? "NOT VERIFIED\n" : "VERIFIED\n");
+    if (proof_failed(proof))
+        buffer_add_string(out, "NOT VERIFIED\n");
+    else
+        buffer_add_string(out, proof->is_partial ? "VERIFIED IN PART\n" : "VERIFIED\n");
 
     for (size_t standing = 0; standing < STANDING_COUNT; standing++) {
         if (proof->sections[standing].size == 0)

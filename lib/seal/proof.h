@@ -13,6 +13,7 @@ enum standing {
 
 struct proof {
     struct buffer sections[STANDING_COUNT];
+    bool is_partial; /* the report could not be rebuilt */
 };
 
 /* Adds one line, which is escaped for a terminal. */

@@ -6,21 +6,14 @@
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "seal/bundle.h"
-#include "seal/extract.h"
+#include "seal/recipe.h"
 #include "seal/signature.h"
 
 enum {
     FILE_MODE = 0644,
     DIRECTORY_MODE = 0777,
     POLICY_LIMIT = 64 << 20,
-};
-
-static const char *const result_words[] = {
-    [STATUS_CLEAN] = "nothing to review",
-    [STATUS_REVIEW] = "something to review",
-    [STATUS_INCONCLUSIVE] = "inconclusive",
 };
 
 struct sealer {
@@ -93,41 +86,22 @@ static bool write_policy(struct sealer *sealer)
 {
     const char *policy = sealer->options->context.policy;
 
+    /* It has been read once already, and a pipe would be empty now. */
+    if (policy && !file_is_regular(policy))
+        return error_set(sealer->error, "%s: the policy goes into the bundle, so it must be a file",
+                         policy);
+
     return !policy || (file_read(policy, POLICY_LIMIT, &sealer->text, sealer->error) &&
                        write_file(sealer, BUNDLE_POLICY, &sealer->text));
 }
 
-/* Paths and hosts are taken from the steps, where they are redacted, and not from the options. */
-static json_t *describe_options(const struct sealer *sealer)
-{
-    static const char *const context_keys[] = {"project", "home", "server_dir", "expect_hosts",
-                                               "assumed"};
-    const struct options *given = sealer->options;
-    json_t *options = json_pack("{s:O, s:b, s:b, s:s, s:b, s:b}", "formats", sealer->formats, "all",
-                                sealer->seal->all, "with_results", sealer->seal->with_results,
-                                "redaction", given->redact.key ? "keyed" : "numbered", "policy",
-                                given->context.policy != NULL, "merge", given->input.merge);
-
-    tree_set_text(options, "from", bytes_of(given->input.from));
-    tree_set_text(options, "clock_offset", bytes_of(given->input.clock_offset));
-    if (given->input.exe)
-        tree_set_text(options, "exe", path_name(bytes_of(given->input.exe)));
-    if (given->input.pid)
-        json_object_set_new(options, "pid", json_integer(given->input.pid));
-
-    for (size_t index = 0; index < COUNT_OF(context_keys); index++)
-        json_object_set(options, context_keys[index],
-                        json_object_get(sealer->extract.context, context_keys[index]));
-
-    return options;
-}
-
 static bool write_manifest(struct sealer *sealer)
 {
+    json_t *recipe = recipe_write(sealer->seal, sealer->formats, sealer->options, &sealer->extract);
     json_t *manifest =
         json_pack("{s:i, s:s, s:s, s:s, s:o, s:O}", "mcpsift_bundle", BUNDLE_VERSION, "mcpsift",
                   MCPSIFT_VERSION, "key", signature_fingerprint(sealer->key).hex, "result",
-                  result_words[sealer->result], "options", describe_options(sealer), "recordings",
+                  bundle_result_name(sealer->result), "options", recipe, "recordings",
                   sealer->extract.recordings);
 
     buffer_clear(&sealer->text);
@@ -210,15 +184,14 @@ bool seal_write(const struct seal_options *seal, const struct options *options,
     if (sealer.key && write_bundle(&sealer, operands)) {
         buffer_set(&sealer.text, BYTES("Sealed "));
         escape_terminal(&sealer.text, bytes_of(seal->bundle));
-        buffer_printf(&sealer.text, " (%s) with the key\n%s\n", result_words[sealer.result],
+        buffer_printf(&sealer.text, " (%s) with the key\n%s\n", bundle_result_name(sealer.result),
                       signature_fingerprint(sealer.key).hex);
         file_print(out, buffer_bytes(&sealer.text), error);
     }
 
     EVP_PKEY_free(sealer.key);
     json_decref(sealer.formats);
-    json_decref(sealer.extract.recordings);
-    json_decref(sealer.extract.context);
+    extract_free(&sealer.extract);
     arena_free(&sealer.draft.arena);
     buffer_free(&sealer.text);
     return !error_is_set(error);

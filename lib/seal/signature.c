@@ -38,7 +38,7 @@ static EVP_PKEY *load_key(const char *path, key_reader *read_key, const char *ad
 EVP_PKEY *signature_load_private_key(const char *path, struct error *error)
 {
     return load_key(path, PEM_read_bio_PrivateKey,
-                    "private key in PEM form; make one with "
+                    "private key in PEM form, or its passphrase was wrong; make one with "
                     "`openssl genpkey -algorithm ed25519 -out key.pem`",
                     error);
 }

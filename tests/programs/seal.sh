@@ -124,7 +124,9 @@ test_a_bundle_of_another_version_verifies_without_the_rebuild() {
     mv manifest bundle/bundle.json
     echo 'An older layout.' >bundle/report.md
     sign_again
-    expect_status 0 mcpsift verify --key key.pub bundle runs
+    expect_status 0 mcpsift verify --key key.pub --replay bundle runs
+    expect_text 'follow from the recordings.' out
+    expect_equal 'VERIFIED IN PART' "$(head -n 1 out)"
     expect_text 'the rebuild was skipped, since the bundle names mcpsift 0.9.0' out
     expect_text '3 of the 3 sealed recordings' out
 }
@@ -147,12 +149,80 @@ test_recordings_are_checked_by_content() {
     expect_status 2 mcpsift verify --key key.pub bundle absent
 }
 
+test_a_signed_manifest_that_the_steps_do_not_give_fails() {
+    seal_runs
+    cp bundle/bundle.json manifest
+    jq '.result = "nothing to review"' manifest >bundle/bundle.json
+    sign_again
+    expect_failure 'bundle.json does not give the result of report.md'
+
+    jq '.recordings |= .[1:]' manifest >bundle/bundle.json
+    sign_again
+    expect_failure 'lists other recordings than steps.jsonl'
+}
+
+test_a_directory_that_links_to_itself_is_read_once() {
+    seal_runs
+    for name in a b c d e f g h; do ln -s . "runs/$name"; done
+    expect_status 0 mcpsift verify --key key.pub bundle runs
+    expect_text '3 of the 3 sealed recordings' out
+}
+
+test_a_replay_shows_that_the_steps_follow_from_recordings_that_moved() {
+    echo '{"redact": {"keys": ["note"]}}' >policy.json
+    openssl rand -hex 32 >hmac
+    seal_runs --policy policy.json --redact-key hmac --expect-host a.example --server-dir /opt \
+        --from strace --with-results
+    expect_status 0 mcpsift verify --key key.pub bundle runs
+    expect_text 'follow from the recordings: --replay checks that' out
+    expect_text 'That policy.json is fair' out
+
+    mv runs elsewhere
+    expect_status 0 mcpsift verify --key key.pub --replay bundle elsewhere/run*.strace
+    expect_text 'steps.jsonl is what the recordings give' out
+    expect_no_text 'follow from the recordings' out
+
+    expect_failure 'all that were sealed, in the same order' --replay elsewhere/run[12].strace
+    expect_failure 'is not what these recordings give' --replay elsewhere/run{1,2,3,1}.strace
+    expect_status 2 mcpsift verify --key key.pub --replay bundle
+}
+
+test_a_replay_finds_an_effect_that_the_signer_took_out() {
+    make_keys key
+    cp "$DATA/runs/leaky/run1.strace" .
+    mcpsift redact run1.strace | grep -v id_ed25519 >edited
+    mcpsift seal --key key.pem -o bundle edited
+    expect_status 0 mcpsift verify --key key.pub bundle run1.strace
+    expect_failure 'steps.jsonl is not what these recordings give' --replay run1.strace
+}
+
+test_a_replay_asks_for_an_option_that_was_redacted() {
+    seal_runs --home /home/demo --expect-host a.example
+    expect_status 2 mcpsift verify --key key.pub --replay bundle runs/run*.strace
+    expect_text 'sealed with --home /home/[user-1]' err
+    expect_status 0 mcpsift verify --key key.pub --replay --home /home/demo --expect-host a.example \
+        bundle runs/run*.strace
+}
+
+test_a_replay_agrees_on_every_format() {
+    local file
+    make_keys key
+    cp -R "$DATA/formats" moved
+    for file in "$DATA"/formats/*.*; do
+        rm -rf bundle
+        mcpsift seal --key key.pem -o bundle "$file"
+        expect_status 0 mcpsift verify --key key.pub --replay bundle "moved/${file##*/}"
+    done
+}
+
 test_results_are_digests_unless_asked_for_and_all_is_redacted() {
     make_keys key
     openssl rand -hex 32 >hmac
     cat >calls.jsonl <<'END'
 {"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"a","arguments":{"password":"Zq8vK2mXw4"}}}
 {"jsonrpc":"2.0","id":1,"result":{"isError":true,"content":[{"type":"text","text":"No such user\nDear diary"}]}}
+{"jsonrpc":"2.0","id":2,"result":{"content":[{"type":"text","text":"Dear diary, again"}]}}
+{"jsonrpc":"2.0","method":"notifications/message","params":{"data":"Dear diary"}}
 END
     mcpsift seal --key key.pem -o brief --home /home/maria --pid 7 calls.jsonl
     expect_no_text 'Dear diary' brief
@@ -177,6 +247,8 @@ test_a_failure_leaves_nothing_behind_and_replaces_nothing() {
     expect_text 'new or empty directory' err
     expect_status 2 mcpsift seal --key key.pem -o other absent.strace
     expect_status 2 mcpsift seal --key key.pem -o no/such/place runs/run1.strace
+    expect_status 2 mcpsift seal --key key.pem -o other --policy <(echo '{}') runs/run1.strace
+    expect_text 'it must be a file' err
     expect_equal 'bundle err key.pem key.pub out runs' "$(echo *)"
     expect_status 0 mcpsift verify --key key.pub bundle runs
 }

@@ -1,0 +1,70 @@
+#include "seal/essence.h"
+
+#include "step/placeholder.h"
+
+/* These name files, or count and describe placeholders. */
+static const char *const ignored_fields[] = {"run",      "skipped",   "policy",
+                                             "redacted", "redaction", NULL};
+
+/* In what was recorded, a key such as `created_at` is no place in a file. */
+static const char *const recorded_fields[] = {
+    "arguments",     "params",      "result",       "error",    "meta", "input_schema",
+    "output_schema", "annotations", "capabilities", "manifest", NULL,
+};
+
+static void add_masked(struct buffer *out, struct bytes text)
+{
+    for (struct bytes found; (found = placeholder_find(text)).data;) {
+        buffer_add(out, bytes_between(text.data, placeholder_mark(found).data));
+        text = bytes_from(text, (size_t)(found.data - text.data) + found.size - 1);
+    }
+
+    buffer_add(out, text);
+}
+
+/* Of FILE:LINE, only the line. */
+static struct bytes without_file(struct bytes place)
+{
+    while (bytes_contains(place, ":"))
+        bytes_cut(&place, ':');
+
+    return place;
+}
+
+static void add_member(struct buffer *out, struct bytes name, const struct wire *value,
+                       bool in_source)
+{
+    buffer_printf(out, "\"%.*s\":", BYTES_PRINTF(name));
+
+    if (in_source && bytes_is(name, "name"))
+        return;
+
+    if (wire_type_of(value) == WIRE_STRING && (bytes_is(name, "at") || bytes_ends(name, "_at"))) {
+        buffer_add(out, without_file(wire_source(value)));
+        return;
+    }
+
+    if (wire_type_of(value) < WIRE_ARRAY || bytes_among(name, recorded_fields)) {
+        add_masked(out, wire_source(value));
+        return;
+    }
+
+    buffer_add_byte(out, value->data[0]);
+    WIRE_EACH_ELEMENT (element, value)
+        add_member(out, BYTES(""), element, bytes_is(name, "sources"));
+    WIRE_EACH_MEMBER (key, value)
+        add_member(out, (struct bytes){key->data + 1, key->size - 2}, key + 1, in_source);
+    buffer_add_byte(out, value->data[value->size - 1]);
+}
+
+void essence_write(struct buffer *out, const struct step *step, struct wire_scanner *scanner)
+{
+    buffer_clear(out);
+
+    for (size_t index = 0; index < step->count; index++) {
+        const struct step_field *field = &step->items[index];
+
+        if (!bytes_among(field->name, ignored_fields))
+            add_member(out, field->name, wire_parse(scanner, field->json), false);
+    }
+}
