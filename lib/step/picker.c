@@ -12,7 +12,7 @@ enum {
 /* A call or process that a later step may refer to. */
 struct referent {
     bool written;
-    struct buffer line; /* empty once written */
+    struct buffer line; /* empty if it will not be needed */
 
     /* JSON text of what its effects inherit, or NULL. */
     char *server;

@@ -9,8 +9,7 @@
 
 #include "step/selector.h"
 
-/* Borrows its arguments. `description` is what `picked` says. With `invert`, matches are dropped.
- */
+/* Borrows its arguments. `picked` says `description`. With `invert`, matches are dropped. */
 struct sink *picker_new(struct selector *selector, bool invert, struct bytes description,
                         struct sink *next, struct error *error);
 

@@ -92,6 +92,22 @@ test_findings_can_be_picked_from_a_recording() {
     expect_query '["tool-roundtrip"]' 'map(.rule // empty)' out
 }
 
+test_a_process_that_ends_brings_its_start_and_at_most_64_ancestors() {
+    jq -nc '{type: "run", version: 1, picked: 3}, (range(1; 101) | {type: "process", pid: ., parent: (. - 1)}),
+        {type: "process", pid: 100, parent: 99, status: 9}, {type: "end", left_out: -5} | .run = "r"' >steps.jsonl
+    expect_status 0 mcpsift pick --match '"status":9' steps.jsonl
+    expect_query '[36,100,100]' 'map(.pid // empty) | [.[0], .[-2], .[-1]]' out
+    expect_query '[1,35]' '[(first.picked | length), last.left_out]' out
+}
+
+test_a_call_far_back_is_forgotten_and_its_effect_is_still_kept() {
+    jq -nc '{type: "run", version: 1}, (range(1; 15) | {type: "call", call: ., result: ("." * 1000000)}),
+        {type: "effect", op: "read", target: "/a\u0000b", call: 14},
+        {type: "effect", op: "read", target: "/a", call: 1}, {type: "end"} | .run = "r"' >steps.jsonl
+    expect_status 0 mcpsift pick --target '/a*' steps.jsonl
+    expect_query '[["effect",1]]' 'map(select(.call) | [.type, .call])' out
+}
+
 test_mistakes_are_refused_with_their_cause() {
     write_steps
     expect_status 2 mcpsift pick steps.jsonl
