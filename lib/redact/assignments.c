@@ -229,6 +229,10 @@ static struct sense weigh_blank(const struct assignment *assignment, struct sens
     if (bytes_is(name, "Bearer") && !bytes_ends(assignment->value, "="))
         return sense;
 
+    /* A line of Redis's settings. */
+    if (bytes_is(name, "requirepass") && begins_line(assignment))
+        return sense;
+
     /* ENV NAME value, and getenv("NAME", "default"). */
     if (is_variable(name) && bytes_contains(name, "_") && assignment->value.size &&
         !is_variable(assignment->value))

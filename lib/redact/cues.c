@@ -19,7 +19,8 @@ static bool begins_with(struct bytes text, const struct cue *cue)
 {
     size_t size = cue->text.size;
 
-    if (text.size < size)
+    /* Most places share only the first three bytes, or only their hash. */
+    if (text.size < size || to_lower(text.data[size - 1]) != to_lower(cue->text.data[size - 1]))
         return false;
 
     if (cue->kind != CUE_NAME)

@@ -9,7 +9,7 @@
 
 enum {
     CUE_MINIMUM = 3,
-    CUE_SLOT_BITS = 14,
+    CUE_SLOT_BITS = 15,
 };
 
 enum cue_kind {

@@ -98,7 +98,8 @@ static struct escape read_escape(struct bytes text)
     if (text.data[0] == ESCAPING_COLOR)
         return read_color(text);
 
-    if (byte >= 0)
+    /* A lone first byte of a character is no escape, as in %DB_PASSWORD%. */
+    if (byte >= 0 && (byte < 0xC0 || bytes_starts(bytes_from(text, 3), "%")))
         return (struct escape){bytes_head(text, 3), byte, 1};
 
     if (text.data[0] == '\\' && text.size > 1 && is_one_of(text.data[1], letters))

@@ -232,7 +232,8 @@ bool looks_like_path(struct bytes text)
     struct bytes rest = text;
 
     if (bytes_skip(&rest, "./") || bytes_skip(&rest, "../") || bytes_skip(&rest, "~/") ||
-        bytes_skip(&rest, "file://") || bytes_starts(bytes_from(rest, 1), ":\\"))
+        bytes_skip(&rest, "file://") || bytes_starts(bytes_from(rest, 1), ":\\") ||
+        bytes_is(bytes_from(rest, 1), ":"))
         return true;
 
     if (!bytes_skip(&rest, "/"))

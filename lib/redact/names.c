@@ -22,7 +22,6 @@ static const struct secret_word secret_words[] = {
     {"passwort", {SUSPECT_ALWAYS, "password"}, true},
     {"kennwort", {SUSPECT_ALWAYS, "password"}, true},
     {"wachtwoord", {SUSPECT_ALWAYS, "password"}, true},
-    {"contrasena", {SUSPECT_ALWAYS, "password"}, false},
     {"senha", {SUSPECT_ALWAYS, "password"}, false},
     {"mnemonic", {SUSPECT_ALWAYS, "password"}, false},
     {"pass", {SUSPECT_UNLESS_COUNT, "password"}, false},
@@ -78,7 +77,7 @@ static const struct {
 
 /* "Password" in other languages, where it cannot be split into ASCII words. It ends the name. */
 static const char *const foreign_words[] = {
-    "ontraseña", "密码", "密碼", "パスワード", "비밀번호", "пароль", "Пароль",
+    "traseña", "密码", "密碼", "パスワード", "비밀번호", "пароль", "Пароль",
 };
 
 /* "pw" is too short for a cue, so it is looked for with what can follow a name. */
@@ -124,10 +123,17 @@ static const char describing[] =
 static const char holding[] = " const data default example examples secretvalue stringvalue text "
                               "value values ";
 
+/* Each cue slows the search, and "privatekey" is found by its "key". */
+static bool needs_cue(struct bytes word)
+{
+    return bytes_is(word, "key") || bytes_is(word, "pass") ||
+           !(bytes_ends(word, "key") || bytes_ends(word, "pass") || bytes_ends(word, "pw"));
+}
+
 void names_add_cues(struct cues *cues, const struct words *user_keys)
 {
     for (size_t row = 0; row < COUNT_OF(secret_words); row++)
-        if (strlen(secret_words[row].word) >= CUE_MINIMUM)
+        if (needs_cue(bytes_of(secret_words[row].word)))
             cues_add(cues, secret_words[row].word, CUE_NAME, row);
 
     for (size_t row = 0; row < COUNT_OF(secret_pairs); row++)

@@ -181,7 +181,6 @@ const struct shape shapes[] = {
     {"password", "sqlplus ", "(?:-\\w ){0,4}+" ORACLE_LOGIN "(?:@|\\s|$)", IF_FILLED_IN},
     {"password", "machine ", WORD "\\s++login " WORD "\\s++password (" WORD ")", IF_FILLED_IN},
     {"password", ":5432:", "(?:[\\w*-]{1,64}+:){2}(" WORD ")", IF_FILLED_IN},
-    {"password", "requirepass ", "(" WORD ")(?:\\r?\\n|$)", IF_FILLED_IN},
     {"password", "redis-cli ", "(?i:auth) (?:" WORD " )?(" WORD ")(?:\\r?\\n|$)", IF_FILLED_IN},
     {"password", "htpasswd ", "-(?![a-zA-Z]*n)[a-zA-Z]*b\\w*+ (?:" WORD " ){2}(" WORD ")",
      IF_FILLED_IN},

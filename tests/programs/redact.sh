@@ -67,6 +67,8 @@ test_a_key_gives_the_hmac_of_the_value() {
     expect_status 0 mcpsift redact --key key calls.jsonl
     expect_field "[\"[password-$code]\"]" .arguments.password
     expect_field '["keyed"]' .redaction
+    printf '\xef\xbb\xbf%s' "$key" >saved
+    mcpsift redact --key saved calls.jsonl | cmp - out
     mcpsift redact out | cmp - out
 
     echo short >key
@@ -153,6 +155,42 @@ test_with_no_buffers_the_result_of_a_call_that_read_a_key_goes() {
 END
     expect_status 0 mcpsift redact --home /root steps.jsonl
     expect_field '["[contents-1]","other words"]' .result.text
+}
+
+test_the_shape_of_what_carries_a_sensitive_file_stays() {
+    jq -c '.carries = ["$KEY"]' <<'END' | steps >steps.jsonl
+{"type":"call","call":1,"from":"server","params":{"a key":"","role":"user","type":7,"x":{"type":"mine"},"n":12}}
+{"type":"call","call":2,"result":[123456789],"result_digest":"abcd"}
+{"type":"process","pid":2,"argv":["sh",7,"a b","Zq8vK2mXw4Lr9TvB1"]}
+{"type":"effect","op":"lookup","target":"x9k2m4q7z1b8c3.example"}
+{"type":"effect","op":"lookup","target":"api.drop.example"}
+{"type":"effect","op":"lookup","target":7}
+END
+    expect_status 0 mcpsift redact steps.jsonl
+    expect_field '[{"[contents-1]":"","role":"user","type":7,"x":{"type":"[contents-2]"},"n":12}]' .params
+    expect_field '[["[contents-3]"],"[digest-1]"]' '(.result, .result_digest)'
+    expect_field '[["sh",7,"[contents-4]","[contents-5]"]]' .argv
+    expect_field '["[contents-6].example","api.drop.example",7]' .target
+}
+
+test_a_value_or_step_too_large_to_remember_still_goes() {
+    jq -nc '{type: "notify", params: {password: ("Zq8vK2mX" * 600), again: {password: ("Zq8vK2mX" * 600)}}},
+        {type: "notify", params: {password: "w4Lr9TvB", text: ("." * 9000000)}}' | steps >steps.jsonl
+    expect_status 0 mcpsift redact steps.jsonl
+    expect_field '["[password-1]","[password-1]","[password-2]"]' '(.params.password, .params.again.password)'
+}
+
+test_more_values_in_one_step_than_there_is_room_for_share_a_placeholder() {
+    jq -nc '{type: "notify", params: [range(70000) | "u\(.)@a.example"]}' | steps >steps.jsonl
+    expect_status 0 mcpsift redact steps.jsonl
+    expect_field '["[email-1]","[secret-0]"]' '(.params // empty | first, last)'
+}
+
+test_escapes_past_the_last_layer_do_not_hide_what_is_in_plain_sight() {
+    call "{\"text\":\"%$(printf '25%.0s' {1..20}) password=Zq8vK2mXw4 \\\\ud800 %e\"}" >calls.jsonl
+    expect_status 0 mcpsift redact calls.jsonl
+    expect_no_text Zq8vK2mXw4 out
+    expect_text ' password=[password-1] ' out
 }
 
 test_the_name_of_the_user_goes_from_paths_and_context_alike() {

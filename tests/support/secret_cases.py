@@ -92,6 +92,9 @@ mailto:§%40mail.example|/home/§/notes|file:///Users/§/a|C:\\Users\\§\\a|/mnt
 define('DB_PASSWORD', '§');|const apiKey: string = "§"|Incorrect API key provided: §
 &quot;password&quot;:&quot;§&quot;|zip -P § a.zip|openssl enc -k §|ENV API_TOKEN §
 secrets:\\n  db: §|tokens:\\n- §|curl -b 'sid=§' h|https://h/?a=1&password=it's§|Cookie: a=§
+o'neil.§@mail.example|..§@mail.example.|../home/§/a|-I/home/§/include|/home/§.|me:§@tcp(h)/a
+https://§:x-oauth-basic@h/|curl --user me:§|["mysql", "-p§"]
+curl -u'me:§' h|\\u0070assword=§|password=\\u20ac§|<a name="token" id="b" Value='§'>
 """
 
 # Text in which § is a secret even when it is a word and a digit, as people choose them.
@@ -165,6 +168,9 @@ SHAPES: list[Callable[[str], Any]] = [
     lambda s: {"text": f'form-data; name="password"\r\n\r\n{s}\r\n'},
     lambda s: {"text": f"\x1b[1mAPI_KEY\x1b[0m=\x1b[01;31m\x1b[K{s}\x1b[m"},
     lambda s: {"text": f"\x1b[32mghp\x1b[0m_{s}{s[:16]}"},
+    lambda s: {"text": f"printf '%s' '{s}' | chpasswd"},
+    lambda s: {"text": f"/home/é{s}é/a"},
+    lambda s: {"text": f"mysql \\\n  -p{s}"},
     lambda s: {"kty": "OKP", "d": s},
     lambda s: {"kind": "Secret", "data": {"db": s}},
     lambda s: {f"{s}@mail.example": True},
@@ -220,6 +226,13 @@ ORDINARY: list[Any] = [
     "apiVersion: v1\nkind: ConfigMap\ndata:\n  a: b\n---\napiVersion: v1\nkind: Secret\nmetadata:\n  a: b",
     "secrets:\n  - db_password2\nother:\n  a: x9k2m4", "password:\nhost: x9k2m4", "IDENTIFIED BY RANDOM",
     "jdbc:oracle:thin:@db:1521/shop", "sqlplus scott/$PW@orcl", "5432:5432",
+    "http://[::1]:80/a@b", "a@-b.example", "a@b.c1.2", "%s@mail.example", "$USER@mail.example", "@tcp(",
+    "/home/", "/home/main.py", "/homework/a", "password=./pw.txt", "password=../pw", "password=~/pw",
+    "password=file:///pw", "password=C:\\pw", "password=%DB_PASSWORD%", "password={0}", "pin=12",
+    "password={{vault}}", "password=$(cat pw)", "password=env(PW)", "auth=12345678901234", "eyJhIjoxfQ",
+    "token=https://h.example/a1", "token=2026-01-02T03:04:05Z", "sudo -S true", "ls | sudo -S true",
+    "mycurl -u a:b", "curl - -u", "<password>", "<password/>", "<password>a<b/>", "setPassword(x1)",
+    "password for\nbob: x9k2m4", "passphrase: a -b c", "password: two  gaps", "get('token', other)",
     "grep password | base64", "password|secret", "${DB2_PASSWORD}", "DB_PASS=$DB2_PW",
     {"blob": "Zk3xQ9vL2mB7nR4tW8Zk3xQ9vL2mB7nR4tXPw=", "id_key": "name", "PWD": "$PROJECT/a"},
     {"get_secret": "Reads one", "has_password": "maybe", "pass": 120, "auth": "repo:read"},
