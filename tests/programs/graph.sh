@@ -148,7 +148,7 @@ test_long_lists_are_cut_and_counted() {
     expect_text '#4 (inferred) and 3 more' out
     expect_text '#101 t  unanswered' out
 
-    expect_status 3 mcpsift report --format json many
+    expect_status 1 mcpsift report --format json many
     mv out report
     expect_query '[80,31]' '.[0].graph | [(.nodes | length), .left_out]' report
     expect_text 'mcpsift graph lists all 12 groups of failures.' report
