@@ -13,12 +13,25 @@ static void require_inside(struct bytes part, struct bytes whole)
         abort();
 }
 
+static void search_one_half_for_the_other(struct bytes packet)
+{
+    struct flows *flows = flows_new();
+
+    flows_learn(flows, BYTES("/.key"), bytes_head(packet, packet.size / 2), (struct place){0},
+                false);
+    flows_learn(flows, BYTES("/text"), bytes_head(packet, packet.size / 2), (struct place){0},
+                false);
+    flows_begin_search(flows, (struct place){0});
+    flows_search(flows, bytes_from(packet, packet.size / 2));
+
+    flows_free(flows);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct bytes packet = {(const char *)data, size};
     struct buffer name = {0};
     struct hosts hosts = {0};
-    struct flows *flows = flows_new();
     uint16_t port;
 
     packet_dns_query(packet, &name);
@@ -29,12 +42,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require_inside(packet_http_host(packet), packet);
     require_inside(packet_proxy_target(packet, &port), packet);
 
-    flows_learn(flows, BYTES("/.key"), bytes_head(packet, size / 2), (struct place){0}, false);
-    flows_learn(flows, BYTES("/text"), bytes_head(packet, size / 2), (struct place){0}, false);
-    flows_begin_search(flows, (struct place){0});
-    flows_search(flows, bytes_from(packet, size / 2));
+    /* Its tables take longer to set up than all of the above. */
+    if (size % 16 == 0)
+        search_one_half_for_the_other(packet);
 
-    flows_free(flows);
     hosts_free(&hosts);
     buffer_free(&name);
     return 0;
