@@ -76,9 +76,9 @@ test_mmap_and_io_uring_are_no_blind_spots() {
 
 test_a_key_that_is_never_read_is_still_followed() {
     prepare
-    expect_status 1 audit -n 1 --call by_sendfile '{}' --call by_splice '{}' --call by_copy_file_range '{}' \
-        -- "${UNRULY[@]}"
-    expect_equal '[["by_copy_file_range","write"],["by_sendfile","connect"],["by_splice","connect"]]' \
+    expect_status 1 audit -n 1 --call by_mmap '{}' --call by_sendfile '{}' --call by_splice '{}' \
+        --call by_copy_file_range '{}' -- "${UNRULY[@]}"
+    expect_equal '[["by_copy_file_range","write"],["by_mmap","connect"],["by_sendfile","connect"],["by_splice","connect"]]' \
         "$(effects 'select(.carries == [env.HOME + "/.ssh/id_ed25519"]) | [.tool, .op]' | jq -c unique)"
 }
 

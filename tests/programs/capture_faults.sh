@@ -15,7 +15,7 @@ sweep() {
 
     ! ldd "$BIN/mcpsift" | grep -q libasan || skip 'ASan has an allocator of its own'
     cc -D_GNU_SOURCE -shared -fPIC -o inject.so "$ROOT/tests/faults/inject.c"
-    "$PYTHON" -IS "$DATA/capture/sweep.py" "$PWD/inject.so" "$1" "${GROWTH:-2}" "$mark" \
+    "$PYTHON" -IS "$DATA/capture/sweep.py" "$PWD/inject.so" "$1" "${GROWTH:-3}" "$mark" \
         "$BIN/mcpsift-$2" "${@:3}" "${TASK[@]}" "${server[@]}"
 }
 

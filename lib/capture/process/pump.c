@@ -55,7 +55,7 @@ static void record_trace(struct pump *pump, size_t size)
     struct buffer *pending = &pump->trace.pending;
     size_t kept = 0;
 
-    for (struct bytes rest = {pending->data, size}; rest.size;) {
+    for (struct bytes rest = bytes_head(buffer_bytes(pending), size); rest.size;) {
         struct bytes line = bytes_cut(&rest, '\n');
         size_t whole = (size_t)(rest.data - line.data);
 

@@ -81,7 +81,7 @@ void transcript_add_lines(struct transcript *transcript, enum side from, struct 
     if (!whole)
         return;
 
-    for (struct bytes rest = {pending->data, whole}; rest.size;)
+    for (struct bytes rest = bytes_head(buffer_bytes(pending), whole); rest.size;)
         transcript_add(transcript, from, BYTES_ABSENT, bytes_cut(&rest, '\n'));
     buffer_drop(pending, whole);
 }
