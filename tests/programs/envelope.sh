@@ -154,7 +154,7 @@ test_a_record_that_nests_too_deeply_costs_no_other() {
     local deep
     deep=$(printf '[%.0s' {1..300})'"]\""'$(printf ']%.0s' {1..300})
 
-    for separator in , ,$'\n'; do
+    for separator in ',' $',\n'; do
         echo "[$(wrap '"dir":"c2s"' "$(request 1)")$separator$(wrap '"dir":"s2c"' "$deep")$separator$(wrap '"dir":"s2c"' "$(reply 1)")]" >log
         read_as envelope
         expect_calls .outcome '["ok"]'
