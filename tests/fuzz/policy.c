@@ -3,6 +3,7 @@
 
 #include "judge/effects.h"
 #include "judge/policy/learner.h"
+#include "redact/redact.h"
 #include "step/step.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -40,7 +41,7 @@ static void judge_and_learn(const struct policy *policy, struct bytes steps, str
 {
     const struct options options = {0};
     const struct learn_options learn = {.accept_review = steps.size % 2, .warn = ignore_warning};
-    struct learner *learner = learner_new(policy, &learn, error);
+    struct learner *learner = learner_new(policy, &learn, redact_stage_new, error);
     struct sink *stage = effects_stage_new(&options, policy, learner_sink(learner), error);
     struct buffer text = {0};
 
