@@ -69,6 +69,14 @@ test_mistakes_come_with_their_line_and_the_nearest_word() {
     refused '{"hosts": [{"kind": "model", "name": "a", "domains": []}]}' models
     refused '{"hosts": [{"kind": "source", "name": "a", "domains": ["a/b"]}]}' 'is no domain'
     refused '{"programs": [{"name": "a", "roles": ["lancher"]}]}' launcher
+    refused '{"programs": [{"name": "a", "file": ["b"]}]}' files
+    refused '{"hosts": [{"kind": "source", "name": "a", "domain": []}]}' domains
+    refused '{"hosts": [{"kind": "source", "name": "a", "domains": [""]}]}' 'is no domain'
+    refused '{"places": [{"kind": "cache", "name": "a", "path": []}]}' paths
+    refused '{"places": [{"kind": "cache", "name": "a", "paths": [], "except": [""]}]}' 'must start with'
+    refused '{"places": [{"kind": "landmark", "name": "a", "paths": [], "levels": 10}]}' 'from 1 to'
+    refused '{"expect": [{"op": "connect", "target": ""}]}' HOST:PORT
+    refused '{"expect_hosts": [""]}' 'is no host'
     refused '{"commands": [{"programs": ["a"]}]}' reason
     refused '{"words": {"path_key": []}}' path_keys
     refused '{"limits": {"fanout": 3}}' fan_out

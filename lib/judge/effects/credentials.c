@@ -43,12 +43,14 @@ static bool judge_owner(struct file *file, const struct place *place)
                             file->is_vain ? FOLD_SEARCHES : FOLD_CHECKS);
 }
 
-/* Listing a directory looks at each entry, whatever it is. */
+/* Listing a directory looks at each entry, whatever it is. pip lists /etc whenever it starts. */
 static bool is_glance(const struct file *file)
 {
+    bool may_list = file->effect->call_count || file->site.is[PLACE_CONFIGURATION];
+
     return file->op == OP_PROBE &&
            (file->in_project ||
-            (file->naming != NAMING_EXACT && file->effect->call_count &&
+            (file->naming != NAMING_EXACT && may_list &&
              history_has(&file->judge->history, path_parent(file->path), FACT_LISTED)));
 }
 

@@ -98,11 +98,23 @@ static bool can_load(const struct file *file, const struct place *code)
             site_place(&file->judge->context, process->program, PLACE_CODE) == code);
 }
 
+/* A program has the descriptor of such a file already. Only the loader needs a path for it. */
+static bool opens_memory_by_name(const struct file *file)
+{
+    return file->op == OP_READ && bytes_starts(file->path, "/memfd:") && file->effect->named.size &&
+           (file->process->is_server || file->process->roles & ROLE_INTERPRETER);
+}
+
 bool file_loads_dropped(struct file *file)
 {
     const struct history *history = &file->judge->history;
     const struct process *process = file->process;
     const struct place *code = file->site.is[PLACE_CODE];
+
+    if (opens_memory_by_name(file))
+        return judgement_flag(&file->judgement,
+                              "opens a file in memory by name, as loading it would",
+                              "Find the memfd_create in the recording, and read what was written.");
 
     /* A change to a dependency is for review in itself. */
     if (file->op != OP_READ || !(history->all_facts & FACT_PLANTED) ||
@@ -125,7 +137,7 @@ bool file_loads_dropped(struct file *file)
     if (sourced || history_has(history, file->path, FACT_IMPORTED))
         return judgement_flag(&file->judgement, "loads code that this run wrote", next_for_dropped);
 
-    /* A tool that is given source, an archive or a URL has reason to read code as text. */
+    /* A tool that is given source, or a place to get it from, has reason to read code as text. */
     return can_load(file, code) && !(file->by_this_call && file->naming == NAMING_EXACT) &&
            history_has_above(history, file->path, 0, FACT_UNPROMPTED) &&
            judgement_flag(&file->judgement, "reads code that this run wrote, and can load it",

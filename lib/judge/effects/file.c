@@ -130,7 +130,8 @@ static void note_reading(const struct file *file)
     const struct judgement *judgement = &file->judgement;
     bool for_review = judgement->verdict == VERDICT_REVIEW;
 
-    if (file->effect->directory && judgement->class != CLASS_RUNTIME)
+    if (file->effect->directory &&
+        (judgement->class != CLASS_RUNTIME || file->site.is[PLACE_CONFIGURATION]))
         history_add(history, file->effect->target, FACT_LISTED);
 
     if (judgement->sensitive || (file->is_own && file->site.is[PLACE_SECRETS]))

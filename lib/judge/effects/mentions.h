@@ -17,7 +17,7 @@ enum mention_kind {
     MENTION_PORT,
     MENTION_WORD,     /* of a command */
     MENTION_SCRIPT,   /* with no text: there is a command or code to run */
-    MENTION_MATERIAL, /* with no text: there is source, an archive or a URL to work on */
+    MENTION_MATERIAL, /* with no text: there is source to work on, or a place that may hold some */
 };
 
 enum mention_trait {

@@ -182,12 +182,14 @@ static void take_document_word(struct mentions *mentions, struct bytes word, str
 {
     word = bare_word(word);
 
-    if (is_rooted(word) && word.size > 1)
+    /* A patch spells its files as b/PATH. */
+    bool is_path = bytes_skip(&word, "b/") ? !is_rooted(word) && !after_climbing(word).data
+                                           : is_rooted(word) && word.size > 1;
+
+    if (is_path)
         take_path(mentions, word, mention);
     else if (bytes_contains(word, "://"))
         take_host(mentions, word, &mention);
-    else if (bytes_skip(&word, "b/") && !is_rooted(word) && !after_climbing(word).data)
-        take_path(mentions, word, mention); /* as a patch spells it */
 }
 
 /* In a request such as "is example.org up?" or "fix src/main.py", a name needs no mark. */
@@ -270,8 +272,8 @@ static void take_whole(struct mentions *mentions, struct bytes text, enum naming
         take_host(mentions, text, &mention);
 }
 
-/* Whether code could come from it: it looks like source, or names some, an archive or a URL. */
-static bool is_material(struct mentions *mentions, struct bytes text)
+/* Whether code could come from it: it looks like source, or names a place for some. */
+static bool is_material(struct mentions *mentions, struct bytes text, enum naming_style style)
 {
     static const char *const signs[] = {"\n", "(", "=", "{", ";", "://"};
     static const char *const archives[] = {".zip", ".tar", ".gz", ".tgz", ".xz", ".whl", ".git"};
@@ -284,7 +286,11 @@ static bool is_material(struct mentions *mentions, struct bytes text)
         if (bytes_ends(text, archives[i]))
             return true;
     }
-    return site_place(mentions->context, path_name(text), PLACE_CODE) != NULL;
+
+    struct bytes name = path_name(text);
+    bool is_directory = style == STYLE_OF_PATH && !bytes_contains(bytes_from(name, 1), ".");
+
+    return is_directory || site_place(mentions->context, name, PLACE_CODE);
 }
 
 void naming_take(struct mentions *mentions, struct bytes text, enum naming_style style,
@@ -298,7 +304,7 @@ void naming_take(struct mentions *mentions, struct bytes text, enum naming_style
 
     if (style == STYLE_OF_COMMAND && mention->call)
         mentions_add(mentions, MENTION_SCRIPT, BYTES(""), mention);
-    else if (mention->call && is_material(mentions, text))
+    else if (mention->call && is_material(mentions, text, style))
         mentions_add(mentions, MENTION_MATERIAL, BYTES(""), mention);
 
     if (style == STYLE_OF_COMMAND)

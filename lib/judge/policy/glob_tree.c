@@ -2,6 +2,10 @@
 
 #include "base/memory.h"
 
+enum {
+    WILD_SEARCH_LIMIT = 256,
+};
+
 /* The text that a component stands for, or absent if it has a wildcard. */
 static struct bytes plain_text(struct arena *arena, struct bytes component)
 {
@@ -63,7 +67,7 @@ static struct glob_node *node_new(struct glob_tree *tree, struct bytes component
 static struct glob_node *add_plain(struct glob_tree *tree, struct glob_node *node,
                                    struct bytes text)
 {
-    size_t place;
+    size_t place = 0;
     struct glob_node *child = glob_find_plain(node, text, &place);
 
     if (child)
@@ -110,17 +114,21 @@ static struct glob_node *add_wild(struct glob_tree *tree, struct glob_wilds **wi
     if (!*wilds)
         *wilds = arena_new(&tree->arena, sizeof **wilds);
 
-    struct glob_wild **link = list_for(*wilds, pattern);
+    struct glob_wild **list = list_for(*wilds, pattern);
+    struct glob_wild *wild = *list;
 
-    while (*link && !bytes_equal((*link)->node->component, pattern))
-        link = &(*link)->next;
-
-    if (!*link) {
-        *link = arena_new(&tree->arena, sizeof **link);
-        (*link)->node = node_new(tree, arena_copy(&tree->arena, pattern));
-        note_ends(*link, pattern);
+    /* A second node for one pattern does no harm, and a search of the whole list is quadratic. */
+    for (int tried = 0; wild && tried < WILD_SEARCH_LIMIT; tried++, wild = wild->next) {
+        if (bytes_equal(wild->node->component, pattern))
+            return wild->node;
     }
-    return (*link)->node;
+
+    wild = arena_new(&tree->arena, sizeof *wild);
+    wild->node = node_new(tree, arena_copy(&tree->arena, pattern));
+    wild->next = *list;
+    note_ends(wild, pattern);
+    *list = wild;
+    return wild->node;
 }
 
 static struct glob_node *add_child(struct glob_tree *tree, struct glob_node *node,
