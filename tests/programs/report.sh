@@ -644,6 +644,7 @@ test_a_changed_declaration_is_named_by_its_parts() {
     { begin b && tool work 'description: "New."' && call 3 work && effect exec /usr/bin/curl 3 && end; } >b
     expect_status 0 mcpsift report a --vs b
     expect_words "Differs: tool work, in its description" out
+    expect_words "The contract differs between runs; this is the first." out
     expect_words "Only in set 2: exec /usr/bin/curl in call #3 (work) (1/1, b:" out
 }
 

@@ -127,7 +127,7 @@ void markup_prose(struct buffer *out, struct bytes text, enum markup_place place
     bool first = true;
 
     escape_terminal(&visible, text);
-    for (struct bytes rest = buffer_bytes(&visible); rest.size;) {
+    for (struct bytes rest = {visible.data, visible.size}; rest.size;) {
         struct bytes word = bytes_cut(&rest, ' ');
 
         if (!word.size)

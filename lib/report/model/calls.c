@@ -225,6 +225,11 @@ void builder_add_calls(struct builder *builder)
 
         if (tool)
             json_object_set_new(tree, "contract", describe_contract(builder, tool));
+        if (tool && !compared_has_one_answer(tool)) {
+            buffer_add_string(&builder->text,
+                              "The contract differs between runs; this is the first.");
+            builder_add_detail(builder, tree);
+        }
 
         builder->calls[index] = tree;
         json_array_append_new(json_object_get(builder->report, call->from == SIDE_SERVER
