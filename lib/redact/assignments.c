@@ -1,6 +1,7 @@
 #include "redact/assignments.h"
 
 #include "redact/blocks.h"
+#include "redact/code.h"
 #include "redact/joints.h"
 #include "redact/looks.h"
 #include "redact/suspects.h"
@@ -52,12 +53,6 @@ static char byte_before(const struct assignment *assignment)
     return (char)(assignment->before.size ? end_of(assignment->before)[-1] : '\0');
 }
 
-/* Such as DEPLOY_KEY, which is no word of a sentence and so needs less proof. */
-static bool is_variable(struct bytes name)
-{
-    return is_upper(name.data[0]) && is_upper(end_of(name)[-1]);
-}
-
 static bool begins_line(const struct assignment *assignment)
 {
     struct bytes before = assignment->before;
@@ -103,7 +98,8 @@ static struct sense sense_of(const struct assignment *assignment, const struct w
             sense.suspicion = SUSPECT_IF_RANDOM;
     }
 
-    if (*end_of(name) == '=' && is_variable(name)) {
+    /* An environment variable is no word of a sentence, so it needs less proof. */
+    if (*end_of(name) == '=' && looks_like_variable(name)) {
         if (sense.suspicion == SUSPECT_UNLESS_PLAIN && !sense_is(sense, "password"))
             sense.suspicion = SUSPECT_ALWAYS;
         else if (sense.suspicion == SUSPECT_IF_RANDOM && bytes_ends(name, "_KEY"))
@@ -111,44 +107,6 @@ static struct sense sense_of(const struct assignment *assignment, const struct w
     }
 
     return sense;
-}
-
-/* `getToken()`, `form["password"]`, `&config.key`, or a variable of the same name. */
-static bool looks_like_code(const struct assignment *assignment)
-{
-    struct bytes value = assignment->value;
-    bool is_spaced = assignment->joint != JOINT_TIGHT;
-    bool has_operator = is_spaced && looks_skip_any(&value, "&*!");
-    struct bytes name = looks_take_word(value, "_.?");
-    struct bytes after = bytes_from(value, name.size);
-
-    if (name.size == 0)
-        return is_spaced &&
-               (bytes_starts(after, "(") || looks_take_word(after, "{[|>-").size == after.size);
-
-    if (after.size && is_one_of(after.data[0], "([<{"))
-        return looks_plain(name) || bytes_equal(name, assignment->name) ||
-               (bytes_contains(name, ".") && !is_variable(assignment->name)) ||
-               (is_spaced && (after.size == 1 || bytes_contains(name, ".")));
-
-    /* The last parameter of a function, as in `password=None):`. */
-    if (after.size)
-        return looks_plain(name) && is_one_of(after.data[0], ")*") &&
-               looks_take_word(bytes_from(after, 1), "").size == 0;
-
-    /* In the environment, a dot is only a part of the value. */
-    if (!is_spaced && is_variable(assignment->name))
-        return bytes_contains(name, "env.");
-
-    if (looks_has_any(name, DIGITS) && !bytes_contains(name, "?."))
-        return false;
-
-    bool is_named = names_sense(name, NULL).suspicion != SUSPECT_NEVER;
-
-    return (bytes_contains(name, ".") && (is_named || looks_plain(name))) ||
-           bytes_contains(name, "?.") || (is_spaced && is_named) ||
-           (has_operator && looks_plain(name)) ||
-           (bytes_equal(name, assignment->name) && !bytes_is(name, "password"));
 }
 
 /* Cookies and the parameters of a Digest header are NAME=VALUE, many to a line. */
@@ -178,8 +136,7 @@ static struct bytes take_header(struct bytes *rest, struct sense sense, char quo
     return bytes_between(scheme.data, end_of(values_take(rest)));
 }
 
-/* Words without quotes are a password only where the line is a setting, or the name asks for them.
- */
+/* Bare words are a password only where the line is a setting, or the name asks for them. */
 static struct bytes take_passphrase(struct assignment *assignment)
 {
     bool is_phrase = names_is_phrase(assignment->name);
@@ -208,7 +165,7 @@ static struct bytes take_long_value(struct assignment *assignment, struct sense 
     if (assignment->is_quoted || assignment->joint == JOINT_BLANK)
         return BYTES_ABSENT;
 
-    if (before == ';' && assignment->joint == JOINT_TIGHT && !is_variable(assignment->name))
+    if (before == ';' && assignment->joint == JOINT_TIGHT && !looks_like_variable(assignment->name))
         return values_take_property(&assignment->rest);
 
     if (sense_is(sense, "password"))
@@ -234,8 +191,8 @@ static struct sense weigh_blank(const struct assignment *assignment, struct sens
         return sense;
 
     /* ENV NAME value, and getenv("NAME", "default"). */
-    if (is_variable(name) && bytes_contains(name, "_") && assignment->value.size &&
-        !is_variable(assignment->value))
+    if (looks_like_variable(name) && bytes_contains(name, "_") &&
+        !looks_like_variable(assignment->value))
         return sense_at_most(sense,
                              assignment->is_quoted ? SUSPECT_UNLESS_PLAIN : SUSPECT_IF_RANDOM);
 
@@ -258,13 +215,36 @@ static struct sense weigh_prose(const struct assignment *assignment, struct sens
                          sense_is(sense, "password") ? SUSPECT_UNLESS_PLAIN : SUSPECT_IF_RANDOM);
 }
 
-/* "Invalid password: too short" has no secret, and a line that ends with "password: short" has. */
-static struct sense weigh(const struct assignment *assignment, struct sense sense)
+/* Nothing follows the value but a comment, or the end of the string that it is in. */
+static bool ends_line(const struct assignment *assignment)
 {
     struct bytes after = assignment->rest;
 
+    looks_skip_any(&after, " \t");
+    return after.size == 0 || is_one_of(after.data[0], "\r\n\\\"'#");
+}
+
+static bool is_code(const struct assignment *assignment, struct sense sense)
+{
+    struct bytes value = assignment->value;
+    bool is_spaced = assignment->joint != JOINT_TIGHT;
+
     /* Markdown quotes code as well as values. */
-    if (assignment->is_quoted ? bytes_ends(assignment->value, "()") : looks_like_code(assignment))
+    if (assignment->is_quoted)
+        return value.data[-1] == '`' && bytes_ends(value, "()");
+
+    /* `password: SuperSecret` is a setting, and `password: userPassword,` is not. */
+    bool is_setting =
+        sense_is(sense, "password") && assignment->joint == JOINT_COLON && ends_line(assignment);
+
+    return code_is_expression(assignment->name, value, is_spaced) ||
+           (is_spaced && !is_setting && code_is_secret_variable(value));
+}
+
+/* "Invalid password: too short" has no secret, and a line that ends with "password: short" has. */
+static struct sense weigh(const struct assignment *assignment, struct sense sense)
+{
+    if (is_code(assignment, sense))
         return (struct sense){0};
 
     if (assignment->joint == JOINT_BLANK)
@@ -280,16 +260,15 @@ static struct sense weigh(const struct assignment *assignment, struct sense sens
     bool is_namespace = sense.suspicion == SUSPECT_UNLESS_COUNT &&
                         assignment->value.data == end_of(assignment->name) + 1;
 
-    looks_skip_any(&after, " \t");
-    return is_namespace || (after.size && !is_one_of(after.data[0], "\r\n\\\"'#"))
-               ? sense_at_most(sense, SUSPECT_UNLESS_PLAIN)
-               : sense;
+    return is_namespace || !ends_line(assignment) ? sense_at_most(sense, SUSPECT_UNLESS_PLAIN)
+                                                  : sense;
 }
 
 /* People choose words as passwords. Under another name, or in indented code, one is a variable. */
 static bool is_guess(const struct assignment *assignment, struct sense sense)
 {
     return !sense_is(sense, "password") ||
+           (assignment->joint == JOINT_COLON && code_is_secret_variable(assignment->value)) ||
            (assignment->joint == JOINT_SPACED && !assignment->is_quoted && assignment->before.size);
 }
 

@@ -84,6 +84,12 @@ bool looks_like_prose(struct bytes text);
 /* Long enough to be a key, with no spaces, and mostly not made of words. */
 bool looks_random(struct bytes text);
 
+/* It begins and ends with a capital, as DEPLOY_KEY does. */
+static inline bool looks_like_variable(struct bytes text)
+{
+    return text.size && is_upper(text.data[0]) && is_upper(end_of(text)[-1]);
+}
+
 bool looks_numeric(struct bytes text);
 bool looks_like_date(struct bytes text);
 bool looks_like_path(struct bytes text);

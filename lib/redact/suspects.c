@@ -86,8 +86,7 @@ static bool is_example(struct bytes value)
     struct bytes first_word = looks_take_word(value, "");
 
     return bytes_is_ignoring_case(first_word, "your") ||
-           (is_upper(value.data[0]) && is_upper(end_of(value)[-1]) &&
-            names_sense(value, NULL).suspicion);
+           (looks_like_variable(value) && names_sense(value, NULL).suspicion);
 }
 
 static bool is_stand_in(struct bytes value)

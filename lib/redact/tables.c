@@ -2,6 +2,7 @@
 
 #include "redact/columns.h"
 #include "redact/looks.h"
+#include "redact/rows.h"
 #include "redact/suspects.h"
 
 enum {
@@ -11,142 +12,26 @@ enum {
     STRAY_LIMIT = 3,
 };
 
-struct separator {
-    const char *text;
-    bool is_bar;     /* it may also begin and end the line */
-    bool has_quotes; /* a quoted cell may hold separators and line ends */
-};
+/* What may be a table, as its first line shows it. */
+struct table_text {
+    struct marks *marks;
+    struct bytes text;
 
-/* The first of these that a line has divides it. */
-static const struct separator separators[] = {
-    {"|", .is_bar = true},      {"│", .is_bar = true},     {"┃", .is_bar = true},
-    {"\t", .has_quotes = true}, {",", .has_quotes = true}, {";", .has_quotes = true},
-    {"  ", .is_bar = false},
-};
-
-/* For a table of one column. */
-static const struct separator no_separator = {"\n", .is_bar = false};
-
-/* The cells of one line, as they are taken. */
-struct row {
-    const struct separator *separator;
     struct bytes line;
-    struct bytes after; /* the lines that follow */
-    bool is_done;
+    struct bytes after;
+    const struct separator *separator;
+    bool is_numbered;
+    struct columns columns;
 };
 
-static bool is_aligned(const struct separator *separator)
+static bool is_separated(const struct table_text *table, enum separation separation)
 {
-    return separator->text[0] == ' ';
+    return table->separator->separation == separation;
 }
 
-static const struct separator *separator_of(struct bytes line)
+static struct bytes without_number(const struct table_text *table, struct bytes lines)
 {
-    for (size_t row = 0; row < COUNT_OF(separators); row++)
-        if (bytes_contains(bytes_trim(line), separators[row].text))
-            return &separators[row];
-
-    return &no_separator;
-}
-
-/* Dashes, or the lines of a box, with no letter or digit. */
-static bool is_rule(struct bytes text)
-{
-    struct bytes line = bytes_cut(&text, '\n');
-
-    for (size_t index = 0; index < line.size; index++)
-        if (is_alphanumeric(line.data[index]))
-            return false;
-
-    return bytes_contains(line, "--") || bytes_contains(line, "==") || bytes_contains(line, "─") ||
-           bytes_contains(line, "━") || bytes_contains(line, "-|");
-}
-
-static struct row row_at(struct bytes text, const struct separator *separator)
-{
-    struct bytes line = bytes_cut(&text, '\n');
-
-    /* An empty first or last cell counts, but for the edges of a box. */
-    if (separator->is_bar || is_aligned(separator))
-        line = bytes_trim(line);
-
-    /* A table that is printed with two sorts of bar has the heavy one in its heading. */
-    if (separator->is_bar && !bytes_contains(line, separator->text) && bytes_contains(line, "│"))
-        separator = separator_of(line);
-
-    if (separator->is_bar && bytes_ends(line, separator->text) &&
-        bytes_skip(&line, separator->text))
-        line = bytes_head(line, line.size ? line.size - strlen(separator->text) : 0);
-
-    return (struct row){separator, line, text, false};
-}
-
-/* Two quotes stand for one. The cell may run on into later lines. */
-static struct bytes take_quoted_cell(struct row *row)
-{
-    struct bytes inside = bytes_between(row->line.data + 1, end_of(row->after));
-    struct bytes rest = inside;
-
-    do
-        bytes_cut(&rest, '"');
-    while (bytes_skip(&rest, "\""));
-
-    if (rest.data > end_of(row->line)) {
-        row->after = rest;
-        row->line = bytes_cut(&row->after, '\n');
-    } else {
-        row->line = bytes_between(rest.data, end_of(row->line));
-    }
-
-    inside = bytes_between(inside.data, rest.data);
-    return bytes_head(inside, inside.size - bytes_ends(inside, "\""));
-}
-
-static struct bytes without_markup(struct bytes cell)
-{
-    static const char *const wrappers[] = {"**", "`", "'", "\""};
-
-    for (size_t row = 0; row < COUNT_OF(wrappers); row++) {
-        size_t size = strlen(wrappers[row]);
-
-        if (cell.size >= 2 * size && bytes_ends(cell, wrappers[row]) &&
-            bytes_skip(&cell, wrappers[row]))
-            cell.size -= size;
-    }
-
-    return cell;
-}
-
-static bool take_cell(struct row *row, struct bytes *cell)
-{
-    if (row->is_done)
-        return false;
-
-    struct bytes separator = bytes_of(row->separator->text);
-    struct bytes quoted = row->separator->has_quotes && bytes_starts(row->line, "\"")
-                              ? take_quoted_cell(row)
-                              : BYTES_ABSENT;
-    const char *end = bytes_find(row->line, separator);
-
-    row->is_done = !end;
-    *cell = end ? bytes_between(row->line.data, end) : row->line;
-    row->line = bytes_from(row->line, cell->size + separator.size);
-    if (is_aligned(row->separator))
-        row->line = bytes_trim(row->line);
-
-    *cell = quoted.data ? quoted : without_markup(bytes_trim(*cell));
-    return true;
-}
-
-/* Leaves `row` at its end. */
-static size_t count_cells(struct row *row)
-{
-    size_t count = 0;
-
-    for (struct bytes cell; take_cell(row, &cell);)
-        count++;
-
-    return count;
+    return table->is_numbered ? row_without_number(lines) : lines;
 }
 
 /* Words, which may end with a remark in parentheses. */
@@ -155,149 +40,181 @@ static bool can_be_heading(struct bytes cell)
     if (bytes_ends(cell, ")") && bytes_contains(cell, " ("))
         cell = bytes_between(cell.data, bytes_find(cell, BYTES(" (")));
 
-    return cell.size <= HEADING_LIMIT && !looks_has_any(cell, "$=:;()[]{}<>\"`\\") &&
-           !looks_numeric(cell) && !looks_like_prose(cell);
+    return cell.size <= HEADING_LIMIT && !looks_has_any(cell, "$=;()[]{}<>\"`\\");
+}
+
+static struct sense sense_of_cell(const struct table_text *table, struct bytes cell)
+{
+    return can_be_heading(cell) && !bytes_contains(cell, ": ") && !looks_like_prose(cell)
+               ? names_sense(cell, &table->marks->settings->keys)
+               : (struct sense){0};
+}
+
+static bool has_rule(const struct table_text *table)
+{
+    struct bytes below = without_number(table, table->after);
+
+    /* DuckDB puts the types between the headings and the rule. */
+    if (bytes_starts(table->line, "│") && !row_is_rule(below))
+        bytes_cut(&below, '\n');
+
+    return row_is_rule(below);
+}
+
+/* How far the line is trusted as headings. Without a rule under it, it may as well be code. */
+static enum suspicion trust_in_headings(const struct table_text *table)
+{
+    struct bytes line = table->line;
+
+    if (has_rule(table))
+        return is_separated(table, SEPARATION_NONE) ? SUSPECT_UNLESS_PLAIN : SUSPECT_ALWAYS;
+
+    /* A data frame's rows are numbered. */
+    if (is_separated(table, SEPARATION_ALIGNED))
+        return !looks_has_any(line, LOWER_CASE) || bytes_starts(table->after, "0 ") ? SUSPECT_ALWAYS
+                                                                                    : SUSPECT_NEVER;
+
+    if (is_separated(table, SEPARATION_NONE) || bytes_starts(line, " ") ||
+        bytes_starts(line, "\t") ||
+        (is_separated(table, SEPARATION_BAR) && bytes_contains(line, " ")))
+        return SUSPECT_NEVER;
+
+    return bytes_contains(line, ", ") ? SUSPECT_UNLESS_PLAIN : SUSPECT_ALWAYS;
 }
 
 /* False if the line is no heading, or if none of its cells names a secret. */
-static bool read_headings(struct row row, const struct words *user_keys, struct columns *columns)
+static bool read_headings(struct table_text *table)
 {
-    for (struct bytes cell; take_cell(&row, &cell);) {
-        if (!can_be_heading(cell))
+    struct row row = row_at(table->line, table->separator);
+    bool is_ruled = has_rule(table);
+
+    for (struct bytes cell; row_take_cell(&row, &cell);) {
+        if (!is_ruled && !can_be_heading(cell))
             return false;
 
-        columns_add(columns, names_sense(cell, user_keys));
+        columns_add(&table->columns, sense_of_cell(table, cell));
     }
 
-    return columns->count > 0;
+    return table->columns.count > 0;
 }
 
-static void mark_cell(struct marks *marks, struct bytes text, struct bytes cell, struct sense sense)
+/* Then the line is in the middle of a table, and a name in it is data. */
+static bool follows_row(const struct table_text *table, const char *start)
 {
-    /* A type, as in a table's description, or a link or call in a manual. */
-    bool is_call = bytes_ends(cell, ")") && looks_has_any(cell, "(");
+    if (start == table->text.data || table->columns.width == 1)
+        return false;
 
-    if (!sense.suspicion || is_call || looks_like_prose(cell))
+    struct bytes above = looks_line_before(table->text, start - 1, SIZE_MAX);
+    struct row row = row_at(without_number(table, above), table->separator);
+
+    return row_count_cells(&row) == table->columns.width;
+}
+
+static void mark_cell(const struct table_text *table, struct bytes cell, struct sense sense)
+{
+    /* A type such as varchar(255), or a link in a manual. */
+    if (!sense.suspicion || looks_like_prose(cell) ||
+        (bytes_ends(cell, ")") && looks_plain(looks_take_word(cell, "_"))))
         return;
 
     if (sense_is(sense, "password"))
-        suspects_mark(marks, text, cell, sense);
+        suspects_mark(table->marks, table->text, cell, sense);
     else
-        suspects_mark_guess(marks, text, cell, sense);
+        suspects_mark_guess(table->marks, table->text, cell, sense);
+}
+
+/* False if the row does not belong to the table. */
+static bool mark_row(const struct table_text *table, struct row row, size_t width,
+                     enum suspicion most)
+{
+    const struct columns *columns = &table->columns;
+    bool is_aligned = is_separated(table, SEPARATION_ALIGNED);
+    bool is_cut = !is_aligned && !row.after.size && width > 1 && width < columns->width;
+    struct bytes cell;
+
+    /* A data frame's index has no heading. */
+    if (is_aligned && width == columns->width + 1)
+        row_take_cell(&row, &cell);
+    else if (width != columns->width && !is_cut)
+        return false;
+
+    for (size_t place = 0; row_take_cell(&row, &cell); place++)
+        mark_cell(table, cell, sense_at_most(columns_sense(columns, place), most));
+
+    return true;
 }
 
 /* Returns where the table ends. */
-static const char *mark_rows(struct marks *marks, struct bytes text, struct row heading,
-                             const struct columns *columns, enum suspicion most)
+static const char *mark_rows(const struct table_text *table, enum suspicion most)
 {
-    const char *end = heading.after.data;
-    struct row counted = heading;
+    const char *end = table->after.data;
+    size_t strays = 0;
 
-    for (size_t strays = 0; counted.after.size && strays < STRAY_LIMIT;) {
-        struct bytes rest = counted.after;
-        struct row row = counted = row_at(rest, heading.separator);
-        size_t width = count_cells(&counted);
+    for (struct bytes rest = table->after; rest.size && strays < STRAY_LIMIT;) {
+        struct bytes lines = without_number(table, rest);
+        struct row row = row_at(lines, table->separator);
+        struct row counted = row;
+        size_t width = row_count_cells(&counted);
 
+        rest = counted.after;
         if (bytes_trim(row.line).size == 0)
             break;
-        if (is_rule(rest))
+        if (row_is_rule(lines))
             continue;
 
-        /* A data frame's index has no heading, and the last row may be cut. */
-        bool has_index = is_aligned(row.separator) && width == columns->width + 1;
-        bool is_cut = width < columns->width && width > 1 && !counted.after.size &&
-                      !is_aligned(row.separator);
-        struct bytes cell;
-
-        strays = width == columns->width || has_index || is_cut ? 0 : strays + 1;
-        if (strays)
-            continue;
-
-        if (has_index)
-            take_cell(&row, &cell);
-        for (size_t place = 0; take_cell(&row, &cell); place++)
-            mark_cell(marks, text, cell, sense_at_most(columns_sense(columns, place), most));
-        end = counted.after.data;
+        strays = mark_row(table, row, width, most) ? 0 : strays + 1;
+        if (!strays)
+            end = rest.data;
     }
 
     return end;
 }
 
 /* `password | x`, as a database client prints one record. Any other line needs more proof. */
-static void mark_named_cells(struct marks *marks, struct bytes text, struct bytes line,
-                             const struct separator *separator)
+static void mark_named_cells(const struct table_text *table)
 {
-    struct row row = row_at(line, separator);
+    struct bytes line = table->line;
+    struct row row = row_at(line, table->separator);
     struct row counted = row;
-    bool is_pair = count_cells(&counted) == 2;
-    bool is_boxed = separator->is_bar && bytes_starts(bytes_trim(line), separator->text);
+    bool is_pair = row_count_cells(&counted) == 2;
+    bool is_boxed = is_separated(table, SEPARATION_BAR) &&
+                    bytes_starts(bytes_trim(line), table->separator->text);
+    bool is_record = is_pair && bytes_contains(line, " | ");
     struct sense sense = {0};
 
-    if (!is_boxed && (!is_pair || is_aligned(separator) || bytes_contains(line, ", ")))
+    if (!is_boxed &&
+        (!is_pair || is_separated(table, SEPARATION_ALIGNED) || bytes_contains(line, ", ")))
         return;
 
-    for (struct bytes cell; take_cell(&row, &cell);) {
+    for (struct bytes cell; row_take_cell(&row, &cell);) {
         if (!looks_has_any(cell, " =<[(") || looks_random(cell))
-            suspects_mark_guess(marks, text, cell, sense);
+            suspects_mark_guess(table->marks, table->text, cell, sense);
 
         /* Outside a box, two words before a bar are a command. */
-        bool is_name = can_be_heading(cell) && (is_boxed || !bytes_contains(cell, " "));
-
-        sense = is_name ? names_sense(cell, &marks->settings->keys) : (struct sense){0};
-        if (!is_pair || !bytes_contains(line, " | ") || !sense_is(sense, "password"))
+        sense =
+            is_boxed || !bytes_contains(cell, " ") ? sense_of_cell(table, cell) : (struct sense){0};
+        if (!is_record || !sense_is(sense, "password"))
             sense = sense_at_most(sense, SUSPECT_UNLESS_PLAIN);
     }
 }
 
-static bool follows_row(struct bytes text, const char *start, const struct separator *separator,
-                        size_t width)
-{
-    if (start == text.data || width == 1)
-        return false;
-
-    struct row row = row_at(looks_line_before(text, start - 1, SIZE_MAX), separator);
-
-    return count_cells(&row) == width;
-}
-
-/* How far the line is trusted as a heading. Without a rule under it, it may as well be code. */
-static enum suspicion trust_in_heading(struct bytes line, struct bytes after,
-                                       const struct separator *separator)
-{
-    /* DuckDB puts the types between the headings and the rule. */
-    if (bytes_starts(line, "│") && !is_rule(after))
-        bytes_cut(&after, '\n');
-
-    if (is_rule(after))
-        return separator == &no_separator ? SUSPECT_UNLESS_PLAIN : SUSPECT_ALWAYS;
-
-    /* A data frame's rows are numbered. */
-    if (is_aligned(separator))
-        return !looks_has_any(line, LOWER_CASE) || bytes_starts(after, "0 ") ? SUSPECT_ALWAYS
-                                                                             : SUSPECT_NEVER;
-
-    if (separator == &no_separator || line.data[0] == ' ' || line.data[0] == '\t' ||
-        (separator->is_bar && bytes_contains(line, " ")))
-        return SUSPECT_NEVER;
-
-    return bytes_contains(line, ", ") ? SUSPECT_UNLESS_PLAIN : SUSPECT_ALWAYS;
-}
-
 const char *tables_mark(struct marks *marks, struct bytes text, const char *place)
 {
-    struct bytes after = bytes_between(looks_line_before(text, place, SIZE_MAX).data, end_of(text));
-    struct bytes line = bytes_cut(&after, '\n');
-    const struct separator *separator = separator_of(line);
-    enum suspicion most = trust_in_heading(line, after, separator);
-    struct columns columns = {0};
-    const char *end = after.data;
+    const char *start = looks_line_before(text, place, SIZE_MAX).data;
+    struct table_text table = {marks, text,
+                               .after = row_without_number(bytes_between(start, end_of(text)))};
 
-    if (most && read_headings(row_at(line, separator), &marks->settings->keys, &columns) &&
-        !follows_row(text, line.data, separator, columns.width))
-        end = mark_rows(marks, text, (struct row){separator, .after = after}, &columns, most);
+    table.is_numbered = table.after.data != start;
+    table.line = bytes_cut(&table.after, '\n');
+    table.separator = row_separator_of(table.line);
 
-    if (end == after.data)
-        mark_named_cells(marks, text, line, separator);
+    enum suspicion most = trust_in_headings(&table);
+    const char *end = most && read_headings(&table) && !follows_row(&table, start)
+                          ? mark_rows(&table, most)
+                          : table.after.data;
+
+    if (end == table.after.data)
+        mark_named_cells(&table);
 
     return end;
 }

@@ -34,18 +34,20 @@ static struct bytes without_file(struct bytes place)
 static void add_member(struct buffer *out, struct bytes name, const struct wire *value,
                        bool in_source)
 {
+    struct bytes json = {value->data, value->size};
+
     buffer_printf(out, "\"%.*s\":", BYTES_PRINTF(name));
 
     if (in_source && bytes_is(name, "name"))
         return;
 
-    if (wire_type_of(value) == WIRE_STRING && (bytes_is(name, "at") || bytes_ends(name, "_at"))) {
-        buffer_add(out, without_file(wire_source(value)));
+    if (value->type == WIRE_STRING && (bytes_is(name, "at") || bytes_ends(name, "_at"))) {
+        buffer_add(out, without_file(json));
         return;
     }
 
-    if (wire_type_of(value) < WIRE_ARRAY || bytes_among(name, recorded_fields)) {
-        add_masked(out, wire_source(value));
+    if (value->type < WIRE_ARRAY || bytes_among(name, recorded_fields)) {
+        add_masked(out, json);
         return;
     }
 
@@ -63,8 +65,9 @@ void essence_write(struct buffer *out, const struct step *step, struct wire_scan
 
     for (size_t index = 0; index < step->count; index++) {
         const struct step_field *field = &step->items[index];
+        const struct wire *value = wire_parse(scanner, field->json);
 
-        if (!bytes_among(field->name, ignored_fields))
-            add_member(out, field->name, wire_parse(scanner, field->json), false);
+        if (value && !bytes_among(field->name, ignored_fields))
+            add_member(out, field->name, value, false);
     }
 }
