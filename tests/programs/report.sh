@@ -552,8 +552,8 @@ test_long_commands_and_arguments_keep_to_the_page() {
     local word
     word=$(printf '日本%s' {1..30})
     with_child log "[\"sh\", \"-c\", \"$(printf 'echo %s; ' {1..12})\", \"$word\"]" 'status: 0'
-    { begin more && call 3 "$(printf 'tool%s' {1..20})" "$(jq -cn '[range(9) | {"argument\(.)": "value"}] | add')" && end; } >more
-    expect_status 0 mcpsift report log more
+    { begin wide && call 3 "$(printf 'tool%s' {1..20})" "$(jq -cn '[range(9) | {"argument\(.)": "value"}] | add')" && end; } >wide
+    expect_status 0 mcpsift report log wide
     python3 - <<'PYTHON'
 import unicodedata
 text = open("out", encoding="utf-8").read().partition("\nCALLS")[2]

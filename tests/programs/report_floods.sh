@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Reports on recordings that pass the limits of what is listed.
+# shellcheck disable=SC2119 # The arguments of `end` are optional.
 # shellcheck disable=SC2094 # A run is named after its file, which `begin` does not read.
 # shellcheck source=tests/support/harness.sh
 . "$(dirname "$0")/../support/harness.sh"
