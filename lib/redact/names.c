@@ -1,6 +1,7 @@
 #include "redact/names.h"
 
 #include "redact/looks.h"
+#include "step/placeholder.h"
 
 enum {
     NAME_LIMIT = 96,
@@ -218,10 +219,10 @@ static struct sense sense_of_words(struct bytes name)
     return sense;
 }
 
-/* A key can be a sentence, a path or base64, and then it names nothing. */
+/* A key can be a sentence, a path, a placeholder or base64, and then it names nothing. */
 static bool can_be_name(struct bytes name)
 {
-    return name.size <= NAME_LIMIT && !bytes_starts(name, "/") &&
+    return name.size <= NAME_LIMIT && !bytes_starts(name, "/") && !placeholder_at(name).data &&
            (name.size < BASE64_NAME_MINIMUM || looks_has_any(name, "_-.") || !looks_random(name));
 }
 

@@ -36,7 +36,9 @@ static void add_member(struct buffer *out, struct bytes name, const struct wire 
 {
     struct bytes json = {value->data, value->size};
 
-    buffer_printf(out, "\"%.*s\":", BYTES_PRINTF(name));
+    buffer_add_byte(out, '"');
+    buffer_add(out, name);
+    buffer_add_string(out, "\":");
 
     if (in_source && bytes_is(name, "name"))
         return;

@@ -239,6 +239,7 @@ ORDINARY: list[Any] = [
     "password for\nbob: x9k2m4", "passphrase: a -b c", "password: two  gaps", "get('token', other)",
     "grep password | base64", "password|secret", "${DB2_PASSWORD}", "DB_PASS=$DB2_PW",
     {"blob": "Zk3xQ9vL2mB7nR4tW8Zk3xQ9vL2mB7nR4tXPw=", "id_key": "name", "PWD": "$PROJECT/a"},
+    {"name": "[password-1]", "value": "v2"},
     {"get_secret": "Reads one", "has_password": "maybe", "pass": 120, "auth": "repo:read"},
     {"required": ["password", "address1"], "pairs": [["password", "$PW"], ["host", "db"]]},
     {"credentials": "/etc/app/creds.json", "authorization": "required", "auth": "oauth2"},
