@@ -1,6 +1,5 @@
 #include <stdlib.h>
 
-#include "base/terminal.h"
 #include "common/capture_flags.h"
 
 int main(int argc, char **argv)
@@ -43,7 +42,7 @@ int main(int argc, char **argv)
     command.flags = flags;
     capture_flags_parse(&command, &options.capture, argc, argv);
     options.analysis = command.options;
-    options.report.color = terminal_takes_color(stdout);
+    options.report.color = command_takes_color();
 
     enum status status = audit_run(&options, stdout, &command.error);
 

@@ -1,5 +1,4 @@
 #include "mcpsift/diff.h"
-#include "base/terminal.h"
 #include "common/command.h"
 #include "common/versus.h"
 
@@ -12,7 +11,7 @@ int main(int argc, char **argv)
         .summary = "Separate what every run does from what some do, or compare two sets of runs.",
         .shared = FLAGS_INPUT | FLAGS_CONTEXT | FLAGS_KEY | FLAGS_NO_REDACT,
     };
-    struct diff_options options = {.color = terminal_takes_color(stdout)};
+    struct diff_options options = {.color = command_takes_color()};
     size_t split = VERSUS_UNSET;
     const struct flag flags[] = {
         {"format", .argument = "FORMAT", .help = "what to write", .text = &options.format,

@@ -1,5 +1,4 @@
 #include "mcpsift/graph.h"
-#include "base/terminal.h"
 #include "common/command.h"
 
 int main(int argc, char **argv)
@@ -11,7 +10,7 @@ int main(int argc, char **argv)
                    "edge.\nWith no question: the chains, and failures grouped by root cause.",
         .shared = FLAGS_INPUT | FLAGS_CONTEXT | FLAGS_KEY | FLAGS_NO_REDACT,
     };
-    struct graph_options options = {.color = terminal_takes_color(stdout)};
+    struct graph_options options = {.color = command_takes_color()};
     const struct flag flags[] = {
         {"root-causes", .argument = "CALL", .help = "what fed this call, and what is to blame",
          .number = &options.root_causes},

@@ -1,5 +1,4 @@
 #include "mcpsift/report.h"
-#include "base/terminal.h"
 #include "common/command.h"
 #include "common/versus.h"
 
@@ -12,7 +11,7 @@ int main(int argc, char **argv)
         .summary = "Print what a server did when it was called, and which of it needs review.",
         .shared = FLAGS_INPUT | FLAGS_CONTEXT | FLAGS_KEY | FLAGS_NO_REDACT,
     };
-    struct report_options options = {.color = terminal_takes_color(stdout)};
+    struct report_options options = {.color = command_takes_color()};
     size_t split = VERSUS_UNSET;
     const struct flag flags[] = {
         {"format", .argument = "FORMAT", .help = "what to write", .text = &options.format,

@@ -1,11 +1,10 @@
 #include "mcpsift/selftest.h"
 
-#include "base/terminal.h"
 #include "common/command.h"
 
 int main(int argc, char **argv)
 {
-    struct selftest_options options = {.color = terminal_takes_color(stdout)};
+    struct selftest_options options = {.color = command_takes_color()};
     const struct flag flags[] = {
         {"output", 'o', "DIR", "keep the recordings here", .text = &options.output},
         {"no-sandbox", .help = "check capture without the sandbox", .on = &options.no_sandbox},

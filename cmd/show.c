@@ -1,5 +1,4 @@
 #include "mcpsift/show.h"
-#include "base/terminal.h"
 #include "common/command.h"
 
 int main(int argc, char **argv)
@@ -10,7 +9,7 @@ int main(int argc, char **argv)
         .summary = "Print each run as a timeline of calls and effects, then its process family.",
         .shared = FLAGS_INPUT | FLAGS_CONTEXT | FLAGS_KEY | FLAGS_NO_REDACT,
     };
-    struct show_options options = {.color = terminal_takes_color(stdout)};
+    struct show_options options = {.color = command_takes_color()};
     const struct flag flags[] = {
         {"all", 'a', .help = "list what would be folded", .on = &options.all},
         {"follow", 'f', .help = "keep reading a log as it grows",

@@ -8,6 +8,7 @@
 #include "base/escape.h"
 #include "base/memory.h"
 #include "base/spelling.h"
+#include "base/terminal.h"
 #include "flags.h"
 
 enum {
@@ -55,6 +56,11 @@ void command_refuse(struct command *command, const char *format, ...)
     command_warn(command, "%s\nSee mcpsift%s%s --help.", message, *command->name ? " " : "",
                  command->name);
     exit(STATUS_TROUBLE);
+}
+
+bool command_takes_color(void)
+{
+    return terminal_takes_color(stdout);
 }
 
 int command_finish(struct command *command, enum status status)

@@ -57,6 +57,9 @@ _Noreturn void command_refuse(struct command *command, const char *format, ...) 
 /* Prints a line for the user on standard error, escaped. */
 void command_warn(const struct command *command, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Whether the standard output is a terminal that takes colour, and NO_COLOR is not set. */
+bool command_takes_color(void);
+
 /* Flushes the output, prints the error if there is one, and returns main's exit status. */
 int command_finish(struct command *command, enum status status);
 

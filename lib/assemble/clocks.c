@@ -5,8 +5,6 @@
 
 #include "base/buffer.h"
 
-#define DAY (86400 * NANOSECONDS_PER_SECOND)
-
 enum {
     /* A system log may hold only the start-up, which ends just before the first message. */
     OVERLAP_SLACK_SECONDS = 5,
@@ -46,7 +44,8 @@ static void borrow_date(struct clock_range *range, const struct clock_range *oth
     int64_t distance =
         other->first.nanoseconds + other->shift - range->first.nanoseconds - range->shift;
 
-    range->shift += (distance + DAY / 2) / DAY * DAY;
+    range->shift +=
+        (distance + NANOSECONDS_PER_DAY / 2) / NANOSECONDS_PER_DAY * NANOSECONDS_PER_DAY;
 }
 
 bool clocks_settle(struct clocks *clocks, struct error *error)

@@ -171,6 +171,14 @@ struct moment moment_shift(struct moment moment, int64_t nanoseconds)
     return moment;
 }
 
+struct moment moment_follow_days(struct moment last, struct moment time_of_day)
+{
+    int64_t behind = last.nanoseconds - time_of_day.nanoseconds;
+    int64_t days = (behind / (NANOSECONDS_PER_DAY / 2) + 1) / 2;
+
+    return moment_shift(time_of_day, days * NANOSECONDS_PER_DAY);
+}
+
 double moment_steady(void)
 {
     struct timespec now;

@@ -5,6 +5,7 @@
 #include "mcpsift/bytes.h"
 
 #define NANOSECONDS_PER_SECOND INT64_C(1000000000)
+#define NANOSECONDS_PER_DAY (86400 * NANOSECONDS_PER_SECOND)
 
 enum clock_kind {
     CLOCK_KIND_NONE,
@@ -37,6 +38,9 @@ bool moment_parse(struct bytes text, struct moment *moment);
 
 /* Later or earlier by `nanoseconds`. No time if that leaves the range. */
 struct moment moment_shift(struct moment moment, int64_t nanoseconds);
+
+/* A time of day, moved past the midnights that keep it within half a day of `last` or later. */
+struct moment moment_follow_days(struct moment last, struct moment time_of_day);
 
 /* Seconds on this machine's steady clock, for measuring waits. */
 double moment_steady(void);

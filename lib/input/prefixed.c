@@ -7,8 +7,6 @@
 #include "input/common/value.h"
 
 #define COLOUR_RESET "\033[0m"
-#define NANOSECONDS_PER_DAY (NANOSECONDS_PER_SECOND * 24 * 60 * 60)
-
 enum {
     PREFIX_LIMIT = 200,
 };
@@ -221,19 +219,6 @@ static struct bytes find_wire_text(struct reader *reader, struct bytes line, str
     return prefix->has_arrow || bytes_contains(text, "\"jsonrpc\"") ? text : BYTES_ABSENT;
 }
 
-/* A time of day that falls back by more than half a day has passed midnight. */
-static struct moment follow_days(struct prefixed_state *state, struct moment when)
-{
-    if (when.clock != CLOCK_KIND_OF_DAY)
-        return when;
-
-    int64_t behind = state->last_time_of_day.nanoseconds - when.nanoseconds;
-    int64_t days = (behind / (NANOSECONDS_PER_DAY / 2) + 1) / 2;
-
-    state->last_time_of_day = moment_shift(when, days * NANOSECONDS_PER_DAY);
-    return state->last_time_of_day;
-}
-
 static bool prefixed_advance(struct reader *reader)
 {
     struct prefixed_state *state = reader->state;
@@ -255,7 +240,11 @@ static bool prefixed_advance(struct reader *reader)
 
     struct event event = reader_event(reader, EVENT_MESSAGE, line.number);
 
-    event.when = follow_days(state, prefix.when);
+    event.when = prefix.when;
+    if (event.when.clock == CLOCK_KIND_OF_DAY)
+        event.when = state->last_time_of_day =
+            moment_follow_days(state->last_time_of_day, event.when);
+
     event.message.value = wire_parse(&reader->scanner, text);
     event.message.from = viewpoint_sender(&state->viewpoint, prefix.direction,
                                           value_text(reader, event.message.value, "method"));

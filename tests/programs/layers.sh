@@ -16,4 +16,9 @@ test_no_folder_includes_a_later_one() {
     expect_equal '' "$(cat upward)"
 }
 
+test_a_tool_includes_only_the_headers_that_are_meant_for_it() {
+    grep '^#include "' "$ROOT"/cmd/*.c | grep -vE '/mcpsift\.c:|"(mcpsift|common)/' >inward || true
+    expect_equal '' "$(cat inward)"
+}
+
 run_tests

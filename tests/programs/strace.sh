@@ -232,4 +232,12 @@ EOF
     expect_no_gaps
 }
 
+test_a_call_may_last_over_midnight() {
+    {
+        { start && request 1; } | sed 's/^5/5 23:59:59.000000/'
+        { reply 1 && stop; } | sed 's/^5/5 00:00:01.500000/'
+    } | sed '/^5 23.* read/s/$/ <0.000000>/' | mcpsift steps >steps
+    expect_query '[2.5]' 'map(.duration // empty)' steps
+}
+
 run_tests

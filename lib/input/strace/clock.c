@@ -1,25 +1,17 @@
 #include "input/strace/clock.h"
 
-#define DAY (86400 * NANOSECONDS_PER_SECOND)
-
 /* The time of a line with this stamp, if it is the next one. */
 static struct moment time_of(const struct strace_clock *clock, struct moment stamp)
 {
     if (stamp.clock == CLOCK_KIND_RELATIVE)
         return moment_shift(stamp, clock->now.nanoseconds);
-    if (stamp.clock != CLOCK_KIND_OF_DAY)
-        return stamp;
 
-    struct moment time = moment_shift(stamp, clock->days);
-
-    return clock->now.nanoseconds - time.nanoseconds > DAY / 2 ? moment_shift(time, DAY) : time;
+    return stamp.clock == CLOCK_KIND_OF_DAY ? moment_follow_days(clock->now, stamp) : stamp;
 }
 
 void strace_clock_advance(struct strace_clock *clock, struct moment stamp)
 {
     clock->now = time_of(clock, stamp);
-    if (clock->now.clock == CLOCK_KIND_OF_DAY)
-        clock->days = clock->now.nanoseconds - stamp.nanoseconds;
 }
 
 static bool is_of_file(struct bytes arguments)

@@ -7,7 +7,6 @@
 /* A zeroed struct is ready. */
 struct strace_clock {
     struct moment now;
-    int64_t days; /* nanoseconds: the midnights that times of day have passed */
     struct buffer copy;
 };
 
