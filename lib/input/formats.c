@@ -43,11 +43,11 @@ const struct format *format_recognise(struct bytes head)
     const struct format *surest = NULL;
     enum likeness highest = LIKENESS_NONE;
 
-    for (size_t i = 0; formats[i] && highest != LIKENESS_CERTAIN; i++) {
-        enum likeness likeness = formats[i]->recognise(head);
+    for (size_t index = 0; formats[index] && highest != LIKENESS_CERTAIN; index++) {
+        enum likeness likeness = formats[index]->recognise(head);
 
         if (likeness > highest) {
-            surest = formats[i];
+            surest = formats[index];
             highest = likeness;
         }
     }

@@ -29,8 +29,8 @@ void bytes_event_decode(const struct bytes_event *event, size_t limit, struct bu
 
 static void keep_all(struct bytes *const *spans, size_t count, struct arena *arena)
 {
-    for (size_t i = 0; i < count; i++)
-        *spans[i] = arena_copy(arena, *spans[i]);
+    for (size_t index = 0; index < count; index++)
+        *spans[index] = arena_copy(arena, *spans[index]);
 }
 
 void system_event_keep(struct system_event *event, struct arena *arena)

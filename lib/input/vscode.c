@@ -20,8 +20,8 @@ static struct bytes skip_heading(struct bytes line, struct moment *when)
 
     moment_take_date_time(&line, when);
     line = bytes_trim(line);
-    for (size_t i = 0; i < COUNT_OF(levels); i++)
-        bytes_skip(&line, levels[i]);
+    for (size_t index = 0; index < COUNT_OF(levels); index++)
+        bytes_skip(&line, levels[index]);
     return bytes_trim(line);
 }
 

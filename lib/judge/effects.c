@@ -62,14 +62,15 @@ static void fill_project(struct effects_stage *stage, struct step *step)
     const struct context *context = &stage->judge.context;
 
     /* This runs for every effect, and few hold the word. */
-    for (size_t i = 0; i < step->count; i++) {
-        if (step->items[i].json.size < 2 || step->items[i].json.data[1] != '$')
+    for (size_t index = 0; index < step->count; index++) {
+        if (step->items[index].json.size < 2 || step->items[index].json.data[1] != '$')
             continue;
 
-        for (size_t field = 0; field < COUNT_OF(fields); field++)
-            if (bytes_is(step->items[i].name, fields[field]))
+        for (size_t field = 0; field < COUNT_OF(fields); field++) {
+            if (bytes_is(step->items[index].name, fields[field]))
                 step_set_text(step, fields[field],
                               context_fill(context, step_text(step, fields[field]), &step->arena));
+        }
     }
 }
 

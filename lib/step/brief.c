@@ -129,9 +129,10 @@ static struct bytes failure_text(struct step *call, struct wire_scanner *scanner
                                                       : wire_get_any(refusal, message_keys),
                          &call->arena);
 
-    WIRE_EACH_ELEMENT (block, content)
+    WIRE_EACH_ELEMENT (block, content) {
         if (wire_get(block, "text"))
             return wire_text(wire_get(block, "text"), &call->arena);
+    }
 
     return BYTES_ABSENT;
 }

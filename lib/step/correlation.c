@@ -19,9 +19,10 @@ static bool member_holds(struct bytes key, struct bytes value, struct bytes id)
     if (!bytes_equal(value, id))
         return false;
 
-    for (size_t index = 0; index < COUNT_OF(id_keys); index++)
+    for (size_t index = 0; index < COUNT_OF(id_keys); index++) {
         if (bytes_is_ignoring_case(key, id_keys[index]))
             return true;
+    }
 
     return false;
 }
@@ -59,9 +60,10 @@ static bool json_holds(struct bytes name, struct bytes json, struct bytes id, un
 
 bool correlation_holds(struct step *step, struct bytes id)
 {
-    for (size_t index = 0; index < step->count; index++)
+    for (size_t index = 0; index < step->count; index++) {
         if (json_holds(step->items[index].name, step->items[index].json, id, 0, &step->arena))
             return true;
+    }
 
     return false;
 }

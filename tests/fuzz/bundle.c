@@ -16,9 +16,10 @@ static void read_sums(struct bytes text)
     struct table sums = {0};
 
     bundle_parse_sums(text, &sums);
-    TABLE_EACH (entry, &sums)
+    TABLE_EACH (entry, &sums) {
         if (bytes_contains(entry->key, "/") || bytes_starts(entry->key, "."))
             abort();
+    }
 
     table_free(&sums, NULL);
 }

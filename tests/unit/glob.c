@@ -19,8 +19,8 @@ static bool set_has(const struct glob_set *set, const char *path, const void *va
     bool found = false;
 
     glob_set_match(set, bytes_of(path), &matches);
-    for (size_t i = 0; i < matches.count; i++)
-        found |= matches.items[i] == value;
+    for (size_t index = 0; index < matches.count; index++)
+        found |= matches.items[index] == value;
 
     glob_matches_free(&matches);
     return found;
@@ -38,27 +38,28 @@ static void a_set_of_names_agrees_with_fnmatch(void **state)
     size_t matched = 0;
 
     (void)state;
-    for (size_t i = 0; i < PATTERN_COUNT; i++) {
-        add_random(&patterns[i], &seed, pattern_pieces, COUNT_OF(pattern_pieces));
-        glob_set_add(&set, buffer_bytes(&patterns[i]), &patterns[i]);
+    for (size_t index = 0; index < PATTERN_COUNT; index++) {
+        add_random(&patterns[index], &seed, pattern_pieces, COUNT_OF(pattern_pieces));
+        glob_set_add(&set, buffer_bytes(&patterns[index]), &patterns[index]);
     }
 
     for (int round = 0; round < 150; round++) {
         buffer_clear(&text);
         add_random(&text, &seed, text_pieces, COUNT_OF(text_pieces));
 
-        for (size_t i = 0; i < PATTERN_COUNT; i++) {
-            bool wanted = fnmatch(buffer_string(&patterns[i]), buffer_string(&text), 0) == 0;
+        for (size_t index = 0; index < PATTERN_COUNT; index++) {
+            bool wanted = fnmatch(buffer_string(&patterns[index]), buffer_string(&text), 0) == 0;
 
-            assert_int_equal(glob_match(buffer_bytes(&patterns[i]), buffer_bytes(&text)), wanted);
-            assert_int_equal(set_has(&set, buffer_string(&text), &patterns[i]), wanted);
+            assert_int_equal(glob_match(buffer_bytes(&patterns[index]), buffer_bytes(&text)),
+                             wanted);
+            assert_int_equal(set_has(&set, buffer_string(&text), &patterns[index]), wanted);
             matched += wanted;
         }
     }
     assert_true(matched > 500);
 
-    for (size_t i = 0; i < PATTERN_COUNT; i++)
-        buffer_free(&patterns[i]);
+    for (size_t index = 0; index < PATTERN_COUNT; index++)
+        buffer_free(&patterns[index]);
     buffer_free(&text);
     glob_set_free(&set);
 }
@@ -88,13 +89,13 @@ static void paths_match_by_component(void **state)
     };
 
     (void)state;
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t index = 0; index < COUNT_OF(cases); index++) {
         struct glob_set set = {0};
 
-        assert_false(set_has(&set, cases[i].path, cases));
-        glob_set_add(&set, bytes_of(cases[i].pattern), cases);
-        if (set_has(&set, cases[i].path, cases) != cases[i].matches)
-            fail_msg("%s against %s", cases[i].pattern, cases[i].path);
+        assert_false(set_has(&set, cases[index].path, cases));
+        glob_set_add(&set, bytes_of(cases[index].pattern), cases);
+        if (set_has(&set, cases[index].path, cases) != cases[index].matches)
+            fail_msg("%s against %s", cases[index].pattern, cases[index].path);
         glob_set_free(&set);
     }
 }
@@ -143,13 +144,13 @@ static void a_walk_does_not_depend_on_those_before(void **state)
             path.size -= 1 + path_name(bytes_head(buffer_bytes(&path), path.size - 1)).size;
         add_random(&path, &seed, names, COUNT_OF(names));
 
-        for (size_t i = 0; i < count; i++)
-            assert_int_equal(set_has(&set, buffer_string(&path), &patterns[i]),
-                             components_match(buffer_bytes(&patterns[i]), buffer_bytes(&path)));
+        for (size_t index = 0; index < count; index++)
+            assert_int_equal(set_has(&set, buffer_string(&path), &patterns[index]),
+                             components_match(buffer_bytes(&patterns[index]), buffer_bytes(&path)));
     }
 
-    for (size_t i = 0; i < count; i++)
-        buffer_free(&patterns[i]);
+    for (size_t index = 0; index < count; index++)
+        buffer_free(&patterns[index]);
     buffer_free(&path);
     glob_set_free(&set);
 }

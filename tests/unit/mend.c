@@ -21,9 +21,9 @@ static void only_a_cut_string_keeps_its_start(void **state)
     struct buffer out = {0};
 
     (void)state;
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_true(mend_cut_json(&out, bytes_of(cases[i][0])));
-        assert_string_equal(buffer_string(&out), cases[i][1]);
+    for (size_t index = 0; index < COUNT_OF(cases); index++) {
+        assert_true(mend_cut_json(&out, bytes_of(cases[index][0])));
+        assert_string_equal(buffer_string(&out), cases[index][1]);
     }
     buffer_free(&out);
 }

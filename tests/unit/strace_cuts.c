@@ -56,9 +56,10 @@ static void a_cut_trace_never_reads_as_complete(void **state)
     uint64_t seed = 1;
 
     /* After every line, and at some bytes between. The last newline says nothing. */
-    for (size_t size = 1; size < trace.size - 1; size++)
+    for (size_t size = 1; size < trace.size - 1; size++) {
         if (trace.data[size - 1] == '\n' || !chance_below(&seed, 50))
             check_cut((struct bytes){trace.data, size}, &steps);
+    }
 
     assert_int_equal(count_lines(steps_of(buffer_bytes(&trace), &steps), "\"type\":\"gap\"", ""),
                      0);

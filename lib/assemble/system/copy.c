@@ -29,8 +29,8 @@ static struct flow_list copied_from(struct system *system, struct handle *from)
 
 static void remember_copy(struct system *system, struct handle *to, const struct flow_list *flows)
 {
-    for (size_t i = 0; i < flows->count && to->content.size < NAMES_LIMIT; i++) {
-        buffer_add(&to->content, flows->items[i].source);
+    for (size_t index = 0; index < flows->count && to->content.size < NAMES_LIMIT; index++) {
+        buffer_add(&to->content, flows->items[index].source);
         buffer_add_byte(&to->content, '\0');
         to->copied_at = system->at;
     }

@@ -56,8 +56,8 @@ static void remove_slots(struct system *system, struct descriptor_table *table, 
     if (from >= to)
         return;
 
-    for (size_t i = from; i < to; i++)
-        drop_from_slot(system, table->items[i].handle);
+    for (size_t index = from; index < to; index++)
+        drop_from_slot(system, table->items[index].handle);
 
     memmove(table->items + from, table->items + to, (table->count - to) * sizeof *table->items);
     table->count -= to - from;
@@ -108,8 +108,8 @@ void descriptors_take_range(struct system *system, struct descriptor_table *tabl
         return;
     }
 
-    for (size_t i = from; i < to; i++)
-        table->items[i].close_on_exec = event->flags & SYSTEM_CLOSE_ON_EXEC;
+    for (size_t index = from; index < to; index++)
+        table->items[index].close_on_exec = event->flags & SYSTEM_CLOSE_ON_EXEC;
 }
 
 struct descriptor_table *descriptors_new(struct system *system)
@@ -137,14 +137,14 @@ struct descriptor_table *descriptors_copy(struct system *system,
     struct descriptor_table *copy = memory_new(sizeof *copy);
 
     copy->references = 1;
-    for (size_t i = 0; i < table->count; i++) {
-        if (i > ALWAYS_KEPT && system->handles.slot_count >= SLOT_LIMIT) {
+    for (size_t index = 0; index < table->count; index++) {
+        if (index > ALWAYS_KEPT && system->handles.slot_count >= SLOT_LIMIT) {
             admit_limit(system);
             break;
         }
 
-        hold_in_slot(system, table->items[i].handle);
-        LIST_ADD(copy, table->items[i]);
+        hold_in_slot(system, table->items[index].handle);
+        LIST_ADD(copy, table->items[index]);
     }
 
     return copy;
@@ -161,11 +161,11 @@ void descriptors_close_on_exec(struct system *system, struct process *process)
     }
 
     /* The standard three stay: their flag may be cleared by an ioctl, which logs leave out. */
-    for (size_t i = 0; i < table->count; i++) {
-        if (table->items[i].close_on_exec && table->items[i].number >= STANDARD_COUNT)
-            drop_from_slot(system, table->items[i].handle);
+    for (size_t index = 0; index < table->count; index++) {
+        if (table->items[index].close_on_exec && table->items[index].number >= STANDARD_COUNT)
+            drop_from_slot(system, table->items[index].handle);
         else
-            table->items[kept++] = table->items[i];
+            table->items[kept++] = table->items[index];
     }
 
     table->count = kept;

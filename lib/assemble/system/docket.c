@@ -23,9 +23,10 @@ static void set_key(struct docket *docket, const struct actor *actor, enum opera
 
 static bool has_same_texts(const struct effect *left, const struct effect *right)
 {
-    for (size_t i = 0; i < EFFECT_TEXT_COUNT; i++)
-        if (!bytes_equal(left->texts[i], right->texts[i]))
+    for (size_t index = 0; index < EFFECT_TEXT_COUNT; index++) {
+        if (!bytes_equal(left->texts[index], right->texts[index]))
             return false;
+    }
 
     return true;
 }
@@ -44,9 +45,9 @@ static struct table_entry *slot_of(struct docket *docket, const struct effect *e
 
     *first = slot->value;
 
-    for (size_t i = 0; i < EFFECT_TEXT_COUNT; i++) {
-        buffer_add(&docket->key, TABLE_KEY(effect->texts[i].size));
-        buffer_add(&docket->key, effect->texts[i]);
+    for (size_t index = 0; index < EFFECT_TEXT_COUNT; index++) {
+        buffer_add(&docket->key, TABLE_KEY(effect->texts[index].size));
+        buffer_add(&docket->key, effect->texts[index]);
     }
 
     return table_put(&docket->index, buffer_bytes(&docket->key));
@@ -144,8 +145,8 @@ struct entry *docket_add_process(struct docket *docket, const struct process_not
 
 void docket_add_flows(struct docket *docket, struct entry *entry, const struct flow_list *flows)
 {
-    for (size_t i = 0; i < flows->count; i++) {
-        struct flow flow = flows->items[i];
+    for (size_t index = 0; index < flows->count; index++) {
+        struct flow flow = flows->items[index];
 
         buffer_set(&docket->key, TABLE_KEY(entry));
         buffer_add(&docket->key, flow.source);

@@ -91,15 +91,15 @@ void docket_set_flows(struct docket *docket, struct step *step, const struct flo
         return;
 
     buffer_set(&docket->json, BYTES("["));
-    for (size_t i = 0; i < flows->count; i++) {
-        escape_json(&docket->json, anchor(docket, flows->items[i].source, true));
+    for (size_t index = 0; index < flows->count; index++) {
+        escape_json(&docket->json, anchor(docket, flows->items[index].source, true));
         buffer_add_byte(&docket->json, ',');
     }
     end_json(docket, step, "carries", ']');
 
     buffer_set(&docket->json, BYTES("["));
-    for (size_t i = 0; i < flows->count; i++) {
-        const struct flow *flow = &flows->items[i];
+    for (size_t index = 0; index < flows->count; index++) {
+        const struct flow *flow = &flows->items[index];
 
         buffer_add_string(&docket->json, "{\"source\":");
         escape_json(&docket->json, anchor(docket, flow->source, true));
@@ -125,8 +125,8 @@ static void set_occasion(struct docket *docket, struct step *step, const struct 
         step_set_integer(step, "after", attribution->calls[0]);
     } else if (phase == PHASE_AMBIGUOUS) {
         buffer_set(&docket->json, BYTES("["));
-        for (size_t i = 0; i < attribution->call_count; i++) {
-            buffer_add_integer(&docket->json, attribution->calls[i]);
+        for (size_t index = 0; index < attribution->call_count; index++) {
+            buffer_add_integer(&docket->json, attribution->calls[index]);
             buffer_add_byte(&docket->json, ',');
         }
         end_json(docket, step, "calls", ']');
@@ -185,8 +185,8 @@ static void lend_actor(struct docket *docket, const struct actor *actor)
         set_occasion(docket, fields, &actor->occasion);
     }
 
-    for (size_t i = docket->first_actor_field; i < fields->count; i++)
-        step_lend(&docket->step, fields->items[i].name, fields->items[i].json);
+    for (size_t index = docket->first_actor_field; index < fields->count; index++)
+        step_lend(&docket->step, fields->items[index].name, fields->items[index].json);
 }
 
 static void begin_effect(struct docket *docket, const struct effect *effect, int64_t count)
@@ -199,13 +199,15 @@ static void begin_effect(struct docket *docket, const struct effect *effect, int
     if (effect->result != RESULT_UNKNOWN)
         step_set_boolean(step, "ok", effect->result == RESULT_OK);
 
-    for (size_t i = 0; i < EFFECT_ARGV; i++)
-        if (effect->texts[i].data)
-            step_set_text(step, text_names[i], anchor(docket, effect->texts[i], i != EFFECT_NAMED));
+    for (size_t index = 0; index < EFFECT_ARGV; index++) {
+        if (effect->texts[index].data)
+            step_set_text(step, text_names[index],
+                          anchor(docket, effect->texts[index], index != EFFECT_NAMED));
+    }
     set_words(docket, text_names[EFFECT_ARGV], effect->texts[EFFECT_ARGV]);
 
-    for (size_t i = 0; effect->marks >> i; i++)
-        set_if(step, mark_names[i], effect->marks >> i & 1);
+    for (size_t index = 0; effect->marks >> index; index++)
+        set_if(step, mark_names[index], effect->marks >> index & 1);
 
     step_set_integer(step, "count", count);
     lend_actor(docket, effect->actor);

@@ -5,8 +5,8 @@ uint64_t occasion_mark(const struct attribution *attribution, int64_t during)
     const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
     uint64_t mark = (uint64_t)during * odd + attribution->phase + 1;
 
-    for (size_t i = 0; i < attribution->call_count; i++)
-        mark = ((mark ^ mark >> 29) + (uint64_t)attribution->calls[i] * 16) * odd;
+    for (size_t index = 0; index < attribution->call_count; index++)
+        mark = ((mark ^ mark >> 29) + (uint64_t)attribution->calls[index] * 16) * odd;
 
     return mark ? mark : 1;
 }

@@ -57,8 +57,8 @@ static void decode_run(const struct radix *radix, struct bytes run, struct buffe
         uint32_t pending = 0;
         unsigned pending_bits = 0;
 
-        for (size_t i = skipped; i < run.size; i++) {
-            pending = (pending & 0xFFFF) << radix->bits | (unsigned char)run.data[i];
+        for (size_t index = skipped; index < run.size; index++) {
+            pending = (pending & 0xFFFF) << radix->bits | (unsigned char)run.data[index];
             pending_bits += radix->bits;
             if (pending_bits >= 8) {
                 pending_bits -= 8;
@@ -72,9 +72,10 @@ static void decode_run(const struct radix *radix, struct bytes run, struct buffe
 
 void decoder_begin(struct decoder *decoder)
 {
-    for (size_t i = 0; i < COUNT_OF(radixes); i++)
+    for (size_t index = 0; index < COUNT_OF(radixes); index++) {
         for (size_t byte = 0; byte < 256; byte++)
-            decoder->values[i][byte] = (int8_t)radixes[i].digit((unsigned char)byte);
+            decoder->values[index][byte] = (int8_t)radixes[index].digit((unsigned char)byte);
+    }
 }
 
 static void undo_radix(struct decoder *decoder, enum encoding encoding, struct bytes text,
@@ -113,14 +114,15 @@ static void undo_url(struct bytes text, struct buffer *out)
 
     char *next = buffer_reserve(out, text.size);
 
-    for (size_t i = 0; i < text.size; i++) {
-        char byte = text.data[i];
-        int high = byte == '%' && i + 2 < text.size ? hex_digit_value(text.data[i + 1]) : -1;
-        int low = high >= 0 ? hex_digit_value(text.data[i + 2]) : -1;
+    for (size_t index = 0; index < text.size; index++) {
+        char byte = text.data[index];
+        int high =
+            byte == '%' && index + 2 < text.size ? hex_digit_value(text.data[index + 1]) : -1;
+        int low = high >= 0 ? hex_digit_value(text.data[index + 2]) : -1;
 
         if (low >= 0) {
             byte = (char)(high << 4 | low);
-            i += 2;
+            index += 2;
         } else if (byte == '+') {
             byte = ' ';
         }

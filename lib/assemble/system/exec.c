@@ -90,8 +90,8 @@ static struct image *image_of(struct system *system, struct process *process, st
 
     image->argv_cut |= (event->system.flags & SYSTEM_CUT) != 0;
     flows_search(system->flows, event->system.argv);
-    for (size_t i = 0; i < found->count; i++) {
-        struct flow flow = found->items[i];
+    for (size_t index = 0; index < found->count; index++) {
+        struct flow flow = found->items[index];
 
         flow.source = arena_copy(&image->arena, flow.source);
         LIST_ADD(&image->carried, flow);

@@ -20,8 +20,9 @@ bool files_was_absent(struct docket *docket, const struct actor *actor, struct b
 {
     const enum operation attempts[] = {OP_PROBE, OP_READ};
 
-    for (size_t i = 0; i < COUNT_OF(attempts); i++) {
-        const struct entry *entry = docket_find(docket, actor, attempts[i], RESULT_FAILED, path);
+    for (size_t index = 0; index < COUNT_OF(attempts); index++) {
+        const struct entry *entry =
+            docket_find(docket, actor, attempts[index], RESULT_FAILED, path);
 
         if (entry && bytes_is(entry->effect.texts[EFFECT_ERRNO], "ENOENT"))
             return true;
@@ -66,9 +67,10 @@ static bool is_temporary_for(struct bytes old_path, struct bytes new_path)
     struct bytes name = path_name(old_path);
     bool is_beside = bytes_equal(path_parent(old_path), path_parent(new_path));
 
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (bytes_contains(name, marks[i]))
+    for (size_t index = 0; index < COUNT_OF(marks); index++) {
+        if (bytes_contains(name, marks[index]))
             return true;
+    }
 
     /* sed -i makes sedXXXXXX. */
     if (is_beside &&

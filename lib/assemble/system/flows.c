@@ -37,18 +37,18 @@ struct flows *flows_new(void)
 {
     struct flows *flows = memory_new(sizeof *flows);
 
-    for (size_t i = 0; i < STORE_COUNT; i++)
-        flows->stores[i].settings = &settings[i];
+    for (size_t index = 0; index < STORE_COUNT; index++)
+        flows->stores[index].settings = &settings[index];
     decoder_begin(&flows->decoder);
     return flows;
 }
 
 void flows_free(struct flows *flows)
 {
-    for (size_t i = 0; i < STORE_COUNT; i++)
-        store_clear(&flows->stores[i]);
-    for (size_t i = 0; i < COUNT_OF(flows->decoded); i++)
-        buffer_free(&flows->decoded[i]);
+    for (size_t index = 0; index < STORE_COUNT; index++)
+        store_clear(&flows->stores[index]);
+    for (size_t index = 0; index < COUNT_OF(flows->decoded); index++)
+        buffer_free(&flows->decoded[index]);
 
     buffer_free(&flows->decoder.digits);
     free(flows->search.found.items);
@@ -91,9 +91,10 @@ static bool is_code(struct bytes path)
     if (bytes_among(extension_of(name), extensions) || bytes_is(name, "package.json"))
         return true;
 
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (bytes_starts(path, places[i]))
+    for (size_t index = 0; index < COUNT_OF(places); index++) {
+        if (bytes_starts(path, places[index]))
             return !bytes_starts(path, "/dev/shm/");
+    }
 
     if (bytes_starts(path, "/proc/"))
         return !bytes_is(name, "environ");
@@ -114,13 +115,15 @@ static bool is_likely_secret(struct bytes path)
     if (bytes_among(extension_of(path_name(path)), sources))
         return false;
 
-    for (size_t i = 0; i < COUNT_OF(bulky); i++)
-        if (bytes_contains(path, bulky[i]))
+    for (size_t index = 0; index < COUNT_OF(bulky); index++) {
+        if (bytes_contains(path, bulky[index]))
             return bytes_ends(path, "/config") || bytes_ends(path, "/token");
+    }
 
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (bytes_contains(path_name(path), words[i]))
+    for (size_t index = 0; index < COUNT_OF(words); index++) {
+        if (bytes_contains(path_name(path), words[index]))
             return true;
+    }
 
     return bytes_contains(path, "/.") || bytes_contains(path, "/secrets/");
 }
@@ -155,9 +158,10 @@ void flows_learn_secret(struct flows *flows, struct bytes name, struct bytes val
 
 bool flows_is_empty(const struct flows *flows)
 {
-    for (size_t i = 0; i < STORE_COUNT; i++)
-        if (flows->stores[i].text.size)
+    for (size_t index = 0; index < STORE_COUNT; index++) {
+        if (flows->stores[index].text.size)
             return false;
+    }
 
     return true;
 }
@@ -175,8 +179,8 @@ static void search_stores(struct flows *flows, struct bytes text, const char *en
 {
     flows->search.encoding = encoding;
 
-    for (size_t i = 0; i < STORE_COUNT; i++)
-        store_search(&flows->stores[i], text, &flows->search);
+    for (size_t index = 0; index < STORE_COUNT; index++)
+        store_search(&flows->stores[index], text, &flows->search);
 }
 
 /* A flow is named after its outer encoding, and may have one more inside. */

@@ -60,9 +60,10 @@ static enum handle_kind kind_shown(struct bytes shown)
     if (bytes_starts(shown, "pipe:"))
         return HANDLE_PIPE;
 
-    for (size_t i = 0; i < COUNT_OF(sockets); i++)
-        if (bytes_starts(shown, sockets[i]))
+    for (size_t index = 0; index < COUNT_OF(sockets); index++) {
+        if (bytes_starts(shown, sockets[index]))
             return HANDLE_SOCKET;
+    }
 
     return HANDLE_OTHER;
 }
@@ -82,8 +83,8 @@ static struct bytes identity_shown(struct bytes shown)
 /* The standard stream that is shown like this, or NULL. */
 static struct handle *standard_shown(const struct system *system, struct bytes shown)
 {
-    for (size_t i = 0; i < STANDARD_COUNT; i++) {
-        struct handle *standard = system->handles.standard[i];
+    for (size_t index = 0; index < STANDARD_COUNT; index++) {
+        struct handle *standard = system->handles.standard[index];
 
         if (standard && bytes_equal(buffer_bytes(&standard->shown), identity_shown(shown)))
             return standard;
@@ -216,7 +217,8 @@ void handle_take(struct system *system, struct process *process, const struct sy
 void handles_free(struct system *system)
 {
     free(system->handles.pinned.items);
-    for (size_t i = 0; i < STANDARD_COUNT; i++)
-        if (system->handles.standard[i])
-            handle_release(system, system->handles.standard[i]);
+    for (size_t index = 0; index < STANDARD_COUNT; index++) {
+        if (system->handles.standard[index])
+            handle_release(system, system->handles.standard[index]);
+    }
 }

@@ -27,17 +27,18 @@ bool address_is_loopback(struct bytes address)
 
 bool address_is_numeric(struct bytes host)
 {
-    for (size_t i = 0; i < host.size; i++)
-        if (!isdigit((unsigned char)host.data[i]) && host.data[i] != '.')
+    for (size_t index = 0; index < host.size; index++) {
+        if (!isdigit((unsigned char)host.data[index]) && host.data[index] != '.')
             return bytes_contains(host, ":");
+    }
 
     return true;
 }
 
 void host_add(struct buffer *out, struct bytes name)
 {
-    for (size_t i = 0; i < name.size; i++)
-        buffer_add_byte(out, (char)tolower((unsigned char)name.data[i]));
+    for (size_t index = 0; index < name.size; index++)
+        buffer_add_byte(out, (char)tolower((unsigned char)name.data[index]));
 }
 
 static void free_name(void *value)

@@ -30,8 +30,8 @@ static size_t take_number(struct bytes *rest, size_t size)
     struct bytes digits = take(rest, size);
     size_t number = 0;
 
-    for (size_t i = 0; i < digits.size; i++)
-        number = number << 8 | (unsigned char)digits.data[i];
+    for (size_t index = 0; index < digits.size; index++)
+        number = number << 8 | (unsigned char)digits.data[index];
 
     return number;
 }
@@ -48,9 +48,10 @@ static bool is_name_byte(char byte)
 
 static struct bytes if_host(struct bytes name)
 {
-    for (size_t i = 0; i < name.size; i++)
-        if (!is_name_byte(name.data[i]) && name.data[i] != '.' && name.data[i] != ':')
+    for (size_t index = 0; index < name.size; index++) {
+        if (!is_name_byte(name.data[index]) && name.data[index] != '.' && name.data[index] != ':')
             return BYTES_ABSENT;
+    }
 
     return name.size && name.size <= NAME_LIMIT ? name : BYTES_ABSENT;
 }
@@ -170,9 +171,10 @@ struct bytes packet_local_query(struct bytes data)
         BYTES("\2\0\0\0\16\0\0\0"),
     };
 
-    for (size_t i = 0; i < COUNT_OF(requests); i++)
-        if (bytes_equal(bytes_head(data, requests[i].size), requests[i]))
+    for (size_t index = 0; index < COUNT_OF(requests); index++) {
+        if (bytes_equal(bytes_head(data, requests[index].size), requests[index]))
             return if_host(until(bytes_from(data, 12), '\0'));
+    }
 
     if (!bytes_contains(data, "\"io.systemd.Resolve.ResolveHostname\""))
         return BYTES_ABSENT;
@@ -240,9 +242,10 @@ struct bytes packet_http_host(struct bytes data)
     if (!request_line(data).size)
         return BYTES_ABSENT;
 
-    for (struct bytes line; (line = bytes_trim(until(data, '\n'))).size; bytes_cut(&data, '\n'))
+    for (struct bytes line; (line = bytes_trim(until(data, '\n'))).size; bytes_cut(&data, '\n')) {
         if (bytes_is_ignoring_case(bytes_cut(&line, ':'), "host"))
             return split_authority(bytes_trim(line), &port);
+    }
 
     return BYTES_ABSENT;
 }

@@ -132,8 +132,8 @@ static bool is_plain(const struct paths *paths, struct bytes path)
         (path.size > 1 && path.data[path.size - 1] == '/') || has_dots(path))
         return false;
 
-    for (size_t i = 0; i < paths->size_count; i++) {
-        size_t size = paths->sizes[i];
+    for (size_t index = 0; index < paths->size_count; index++) {
+        size_t size = paths->sizes[index];
 
         if ((size == path.size || (size < path.size && path.data[size] == '/')) &&
             link_at(paths, bytes_head(path, size)))
@@ -209,9 +209,10 @@ static struct bytes link_content(struct walk *walk, struct bytes path, bool is_l
     if (link && (link->mount || follow))
         return (struct bytes){link->content, link->size};
 
-    for (size_t i = 0; follow && i < COUNT_OF(standard); i++)
-        if (bytes_is(path, standard[i][0]))
-            return bytes_of(standard[i][1]);
+    for (size_t index = 0; follow && index < COUNT_OF(standard); index++) {
+        if (bytes_is(path, standard[index][0]))
+            return bytes_of(standard[index][1]);
+    }
 
     return bytes_skip(&path, "/proc/") ? proc_link(walk, path, follow) : BYTES_ABSENT;
 }

@@ -37,9 +37,10 @@ static const struct interpreter {
 
 static bool is_listed(struct bytes word, const char *list)
 {
-    for (struct bytes rest = bytes_of(list); rest.size && word.size;)
+    for (struct bytes rest = bytes_of(list); rest.size && word.size;) {
         if (bytes_equal(bytes_cut(&rest, ' '), word))
             return true;
+    }
 
     return false;
 }
@@ -51,9 +52,10 @@ static const struct interpreter *interpreter_of(struct bytes exe)
     while (name.size && strchr("0123456789.", name.data[name.size - 1]))
         name.size--;
 
-    for (size_t i = 0; i < COUNT_OF(interpreters); i++)
-        if (bytes_is(name, interpreters[i].name))
-            return &interpreters[i];
+    for (size_t index = 0; index < COUNT_OF(interpreters); index++) {
+        if (bytes_is(name, interpreters[index].name))
+            return &interpreters[index];
+    }
 
     return NULL;
 }
@@ -113,9 +115,10 @@ bool program_is_relay(struct bytes program)
     if (bytes_among(path_name(program), clients))
         return true;
 
-    while (program.size)
+    while (program.size) {
         if (bytes_among(bytes_cut(&program, '/'), bridges))
             return true;
+    }
 
     return false;
 }

@@ -42,8 +42,8 @@ static void release_early(struct system *system, bool wanted)
 {
     struct streams *streams = &system->streams;
 
-    for (size_t i = 0; wanted && i < streams->early.count; i++)
-        pass_on(system, SIDE_SERVER, streams->early.items[i]);
+    for (size_t index = 0; wanted && index < streams->early.count; index++)
+        pass_on(system, SIDE_SERVER, streams->early.items[index]);
 
     streams->early.count = 0;
     arena_free(&streams->early_text);

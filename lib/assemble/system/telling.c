@@ -34,8 +34,8 @@ static bool has_random_stretch(struct bytes text)
     size_t run = 0;
     char last = '-';
 
-    for (size_t i = 0; i < text.size; i++) {
-        char class = class_of(text.data[i]);
+    for (size_t index = 0; index < text.size; index++) {
+        char class = class_of(text.data[index]);
 
         changes = (changes << 1 | (run && class != last && class != '-' && last != '-')) & window;
         digits = (digits << 1 | (class == '0')) & window;
@@ -69,11 +69,11 @@ static bool ends_with_secret_name(struct bytes text)
     while (text.size && is_joint(text.data[text.size - 1]))
         text.size--;
 
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        size_t size = strlen(names[i]);
+    for (size_t index = 0; index < COUNT_OF(names); index++) {
+        size_t size = strlen(names[index]);
 
-        if (text.size >= size && (text.data[text.size - 1] | ' ') == names[i][size - 1] &&
-            bytes_is_ignoring_case(bytes_from(text, text.size - size), names[i]))
+        if (text.size >= size && (text.data[text.size - 1] | ' ') == names[index][size - 1] &&
+            bytes_is_ignoring_case(bytes_from(text, text.size - size), names[index]))
             return true;
     }
 
@@ -146,9 +146,9 @@ static size_t own_size(struct bytes file, struct bytes shared)
             continue;
 
         size += word.size;
-        for (size_t i = 0; i < word.size; i++) {
-            variety += !seen[(unsigned char)word.data[i]];
-            seen[(unsigned char)word.data[i]] = true;
+        for (size_t index = 0; index < word.size; index++) {
+            variety += !seen[(unsigned char)word.data[index]];
+            seen[(unsigned char)word.data[index]] = true;
         }
     }
 

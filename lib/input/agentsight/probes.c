@@ -52,9 +52,9 @@ static struct reading read_exec(struct reader *reader, const struct observation 
     struct bytes command = bytes_trim(value_text(reader, observation->details, "full_command"));
     char *words = arena_new(&reader->arena, command.size + 1);
 
-    for (size_t i = 0; i < command.size; i++) {
-        if (command.data[i] != ' ')
-            words[i] = command.data[i];
+    for (size_t index = 0; index < command.size; index++) {
+        if (command.data[index] != ' ')
+            words[index] = command.data[index];
     }
 
     system->action = SYSTEM_EXEC;
@@ -145,10 +145,10 @@ static struct bytes as_literal(struct reader *reader, struct bytes data)
     char *end = start;
 
     *end++ = '"';
-    for (size_t i = 0; i < data.size; i++) {
-        if (data.data[i] == '"' || data.data[i] == '\\')
+    for (size_t index = 0; index < data.size; index++) {
+        if (data.data[index] == '"' || data.data[index] == '\\')
             *end++ = '\\';
-        *end++ = data.data[i];
+        *end++ = data.data[index];
     }
     *end++ = '"';
     return bytes_between(start, end);

@@ -84,9 +84,9 @@ static const struct call calls[] = {
 
 static const struct call *find_call(struct bytes name)
 {
-    for (size_t i = 0; i < COUNT_OF(calls); i++) {
-        if (bytes_is(name, calls[i].name))
-            return &calls[i];
+    for (size_t index = 0; index < COUNT_OF(calls); index++) {
+        if (bytes_is(name, calls[index].name))
+            return &calls[index];
     }
     return NULL;
 }

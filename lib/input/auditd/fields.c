@@ -57,9 +57,9 @@ static void decode(struct buffer *out, struct bytes value)
         return;
     }
 
-    for (size_t i = 0; i + 1 < value.size; i += 2) {
-        int high = hex_digit_value(value.data[i]);
-        int low = hex_digit_value(value.data[i + 1]);
+    for (size_t index = 0; index + 1 < value.size; index += 2) {
+        int high = hex_digit_value(value.data[index]);
+        int low = hex_digit_value(value.data[index + 1]);
 
         if (high < 0 || low < 0)
             return;

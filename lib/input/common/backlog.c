@@ -76,8 +76,8 @@ void *backlog_take(struct backlog *backlog)
 
 void backlog_free(struct backlog *backlog, void (*release)(void *thing))
 {
-    for (size_t i = 0; i < backlog->count; i++)
-        release(backlog->items[i].thing);
+    for (size_t index = 0; index < backlog->count; index++)
+        release(backlog->items[index].thing);
 
     free(backlog->items);
     *backlog = (struct backlog){0};

@@ -32,9 +32,9 @@ uint32_t open_flags_decode(uint64_t flags)
 
     uint32_t decoded = access_modes[flags & LINUX_ACCESS_MODE];
 
-    for (size_t i = 0; i < COUNT_OF(meanings); i++) {
-        if ((flags & meanings[i].bits) == meanings[i].bits)
-            decoded |= meanings[i].flag;
+    for (size_t index = 0; index < COUNT_OF(meanings); index++) {
+        if ((flags & meanings[index].bits) == meanings[index].bits)
+            decoded |= meanings[index].flag;
     }
     return decoded;
 }

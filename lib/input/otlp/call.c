@@ -103,8 +103,8 @@ static int64_t find_code(const struct sides *sides)
     };
     int64_t code;
 
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (bytes_to_integer(either_text(sides, keys[i]), &code) && code)
+    for (size_t index = 0; index < COUNT_OF(keys); index++) {
+        if (bytes_to_integer(either_text(sides, keys[index]), &code) && code)
             return code;
     }
     return 0;

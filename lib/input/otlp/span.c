@@ -57,8 +57,8 @@ struct span_id span_read_id(struct reader *reader, const struct wire *owner, con
     struct bytes text = bytes_head(as_hex(reader, value_text(reader, owner, key)), SPAN_ID_LIMIT);
     struct span_id id = {0};
 
-    for (size_t i = 0; i < text.size; i++)
-        id.text[i] = (char)tolower((unsigned char)text.data[i]);
+    for (size_t index = 0; index < text.size; index++)
+        id.text[index] = (char)tolower((unsigned char)text.data[index]);
 
     /* All zeros is the invalid id. */
     return id.text[strspn(id.text, "0")] ? id : (struct span_id){0};
@@ -87,8 +87,8 @@ static struct bytes find_tool(struct reader *reader, const struct wire *record)
     static const char *const keys[] = {"gen_ai.tool.name", "mcp.tool.name", "tool.name"};
     struct bytes name = value_text(reader, record, "name");
 
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        struct bytes tool = span_attribute(reader, record, keys[i]);
+    for (size_t index = 0; index < COUNT_OF(keys); index++) {
+        struct bytes tool = span_attribute(reader, record, keys[index]);
 
         if (tool.size)
             return tool;

@@ -37,9 +37,10 @@ static const struct {
 
 static uint32_t constant_flags(struct bytes name)
 {
-    for (size_t i = 0; i < COUNT_OF(constants); i++)
-        if (bytes_equal(constants[i].name, name))
-            return constants[i].flags;
+    for (size_t index = 0; index < COUNT_OF(constants); index++) {
+        if (bytes_equal(constants[index].name, name))
+            return constants[index].flags;
+    }
 
     return 0;
 }
@@ -72,9 +73,10 @@ enum address_family argument_family(struct bytes text)
         {"F_XDP", ADDRESS_RAW},       {"F_BLUETOOTH", ADDRESS_RAW},
     };
 
-    for (size_t i = 0; i < COUNT_OF(families); i++)
-        if (bytes_contains(text, families[i].name))
-            return families[i].family;
+    for (size_t index = 0; index < COUNT_OF(families); index++) {
+        if (bytes_contains(text, families[index].name))
+            return families[index].family;
+    }
 
     return text.size ? ADDRESS_OTHER : ADDRESS_NONE;
 }

@@ -69,12 +69,12 @@ static bool take_usual_stamp(struct bytes *rest, struct moment *stamp)
         return false;
 
 #pragma GCC unroll 17
-    for (size_t i = 0; i < SIZE; i++) {
-        unsigned digit = (unsigned char)text[i] - (unsigned)'0';
+    for (size_t index = 0; index < SIZE; index++) {
+        unsigned digit = (unsigned char)text[index] - (unsigned)'0';
 
-        if (i != POINT) {
+        if (index != POINT) {
             all_digits &= digit <= 9;
-            parts[i > POINT] = parts[i > POINT] * 10 + digit;
+            parts[index > POINT] = parts[index > POINT] * 10 + digit;
         }
     }
 

@@ -185,12 +185,12 @@ static size_t first_slot(struct bytes name)
 
 void syscall_index_build(struct syscall_index *index)
 {
-    for (size_t i = 0; i < COUNT_OF(syscalls); i++) {
-        size_t slot = first_slot(bytes_of(syscalls[i].name));
+    for (size_t row = 0; row < COUNT_OF(syscalls); row++) {
+        size_t slot = first_slot(bytes_of(syscalls[row].name));
 
         while (index->slots[slot])
             slot = (slot + 1) % SYSCALL_SLOTS;
-        index->slots[slot] = &syscalls[i];
+        index->slots[slot] = &syscalls[row];
     }
 }
 

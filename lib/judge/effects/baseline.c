@@ -102,8 +102,8 @@ static bool fits_tool(const struct baseline *baseline, const struct entry *entry
     if (effect->phase == PHASE_CALL && tool.data)
         return strings_match(entry->tools, tool);
 
-    for (size_t i = 0; i < effect->call_count; i++) {
-        const char *name = table_get(&baseline->tools, TABLE_KEY(effect->calls[i]));
+    for (size_t index = 0; index < effect->call_count; index++) {
+        const char *name = table_get(&baseline->tools, TABLE_KEY(effect->calls[index]));
 
         if (name && strings_match(entry->tools, bytes_of(name)))
             return true;
@@ -131,8 +131,8 @@ static const struct entry *find_entry(struct baseline *baseline, const struct co
 
     match_target(baseline, context, effect);
 
-    for (size_t i = 0; i < baseline->matches.count; i++) {
-        const struct entry *entry = baseline->matches.items[i];
+    for (size_t index = 0; index < baseline->matches.count; index++) {
+        const struct entry *entry = baseline->matches.items[index];
 
         if (!fits(baseline, entry, effect))
             continue;
@@ -228,18 +228,20 @@ bool baseline_end(struct baseline *baseline)
 {
     promises_end(&baseline->promises);
 
-    for (size_t i = 0; baseline->could_match && i < baseline->policy->entries.count; i++)
-        if (!baseline->matched[i])
+    for (size_t index = 0; baseline->could_match && index < baseline->policy->entries.count;
+         index++) {
+        if (!baseline->matched[index])
             return true;
+    }
 
     return false;
 }
 
 static void add_list(struct buffer *out, const json_t *strings)
 {
-    for (size_t i = 0; i < strings_count(strings); i++) {
-        buffer_add_string(out, i ? " or " : " ");
-        buffer_add(out, strings_get(strings, i));
+    for (size_t index = 0; index < strings_count(strings); index++) {
+        buffer_add_string(out, index ? " or " : " ");
+        buffer_add(out, strings_get(strings, index));
     }
 }
 
@@ -272,9 +274,10 @@ static void note_unused(struct baseline *baseline, const struct entry *entry)
 
 void baseline_note_unused(struct baseline *baseline)
 {
-    for (size_t i = 0; i < baseline->policy->entries.count; i++)
-        if (!baseline->matched[i])
-            note_unused(baseline, baseline->policy->entries.items[i]);
+    for (size_t index = 0; index < baseline->policy->entries.count; index++) {
+        if (!baseline->matched[index])
+            note_unused(baseline, baseline->policy->entries.items[index]);
+    }
 }
 
 bool baseline_is_finding(struct step *step)

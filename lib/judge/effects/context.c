@@ -23,8 +23,8 @@ bool context_check_options(const struct context_options *options, struct error *
                              option_names[which], value);
     }
 
-    for (size_t i = 0; i < options->expected_hosts.count; i++) {
-        const char *host = options->expected_hosts.items[i];
+    for (size_t index = 0; index < options->expected_hosts.count; index++) {
+        const char *host = options->expected_hosts.items[index];
 
         if (!host[0] || strchr(host, '/'))
             return error_set(error, "--expect-host %s: give HOST or HOST:PORT, not a URL", host);
@@ -43,9 +43,10 @@ static void give(struct context *context, enum directory which, struct bytes pat
 
 static bool list_has(const json_t *strings, struct bytes text)
 {
-    for (size_t i = 0; i < strings_count(strings); i++)
-        if (bytes_equal(strings_get(strings, i), text))
+    for (size_t index = 0; index < strings_count(strings); index++) {
+        if (bytes_equal(strings_get(strings, index), text))
             return true;
+    }
 
     return false;
 }
@@ -64,8 +65,8 @@ static void expect_host(struct context *context, struct bytes host)
 
 static void expect_hosts(struct context *context, const json_t *hosts)
 {
-    for (size_t i = 0; i < strings_count(hosts); i++)
-        expect_host(context, strings_get(hosts, i));
+    for (size_t index = 0; index < strings_count(hosts); index++)
+        expect_host(context, strings_get(hosts, index));
 }
 
 void context_begin(struct context *context, const struct policy *policy,
@@ -78,8 +79,8 @@ void context_begin(struct context *context, const struct policy *policy,
         give(context, which, bytes_of(option_for(options, which)));
     }
 
-    for (size_t i = 0; i < options->expected_hosts.count; i++)
-        expect_host(context, bytes_of(options->expected_hosts.items[i]));
+    for (size_t index = 0; index < options->expected_hosts.count; index++)
+        expect_host(context, bytes_of(options->expected_hosts.items[index]));
     expect_hosts(context, json_object_get(manifest, "expect_hosts"));
     expect_hosts(context, policy->expected_hosts);
 
@@ -116,10 +117,11 @@ bool context_is_in_step(const struct context *context, const json_t *step, bool 
             return false;
     }
 
-    for (size_t i = 0; i < json_array_size(context->expected_hosts); i++)
+    for (size_t index = 0; index < json_array_size(context->expected_hosts); index++) {
         if (!list_has(json_object_get(step, "expect_hosts"),
-                      strings_get(context->expected_hosts, i)))
+                      strings_get(context->expected_hosts, index)))
             return false;
+    }
 
     return !context->policy->user ||
            bytes_is(tree_get_text(step, "policy_digest"), policy_digest(context->policy).hex);

@@ -69,8 +69,8 @@ bool endpoint_parse(struct endpoint *endpoint, struct bytes text)
     if (host.size >= sizeof endpoint->host || bytes_find(host, BYTES("\0")))
         return false;
 
-    for (size_t i = 0; i < host.size; i++)
-        endpoint->host[i] = (char)tolower((unsigned char)host.data[i]);
+    for (size_t index = 0; index < host.size; index++)
+        endpoint->host[index] = (char)tolower((unsigned char)host.data[index]);
 
     endpoint->reach = take_address(endpoint);
     return true;

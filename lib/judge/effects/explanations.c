@@ -105,9 +105,11 @@ static bool is_bookkeeping(struct file *file)
 /* A server built on a git library reads git's settings itself. */
 static bool is_named_after_owner(const struct file *file, const struct place *place)
 {
-    for (size_t i = 0; place && !file->changes && i < strings_count(place->owners); i++)
-        if (installation_shares_word(&file->judge->installation, strings_get(place->owners, i)))
+    for (size_t index = 0; place && !file->changes && index < strings_count(place->owners);
+         index++) {
+        if (installation_shares_word(&file->judge->installation, strings_get(place->owners, index)))
             return true;
+    }
 
     return false;
 }
@@ -258,9 +260,10 @@ bool file_find_explanation(struct file *file)
         is_in_project,
     };
 
-    for (size_t i = 0; i < COUNT_OF(explanations); i++)
-        if (explanations[i](file))
+    for (size_t index = 0; index < COUNT_OF(explanations); index++) {
+        if (explanations[index](file))
             return true;
+    }
 
     return false;
 }

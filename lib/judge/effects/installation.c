@@ -29,8 +29,8 @@ unsigned installation_zones(struct installation *installation, struct bytes path
     matches->count = 0;
     glob_set_match(&installation->zones, path, matches);
 
-    for (size_t i = 0; i < matches->count; i++)
-        zones |= (unsigned)(uintptr_t)matches->items[i];
+    for (size_t index = 0; index < matches->count; index++)
+        zones |= (unsigned)(uintptr_t)matches->items[index];
     return zones;
 }
 
@@ -116,9 +116,10 @@ static struct bytes plain_name(struct installation *installation, struct bytes t
     struct bytes word;
 
     buffer_clear(&installation->text);
-    while ((word = take_word(installation->context, &text)).size)
-        for (size_t i = 0; i < word.size; i++)
-            buffer_add_byte(&installation->text, (char)tolower((unsigned char)word.data[i]));
+    while ((word = take_word(installation->context, &text)).size) {
+        for (size_t index = 0; index < word.size; index++)
+            buffer_add_byte(&installation->text, (char)tolower((unsigned char)word.data[index]));
+    }
 
     return buffer_bytes(&installation->text);
 }
@@ -133,9 +134,10 @@ static void add_name(struct installation *installation, struct bytes text)
         return;
 
     table_put(&installation->names, buffer_bytes(&installation->text))->value = installation;
-    while ((word = take_word(installation->context, &text)).size)
+    while ((word = take_word(installation->context, &text)).size) {
         if (word.size >= SHORTEST_WORD)
             table_put(&installation->names, plain_name(installation, word));
+    }
 }
 
 bool installation_is_name(struct installation *installation, struct bytes text, struct bytes other)
@@ -156,9 +158,10 @@ bool installation_shares_word(struct installation *installation, struct bytes te
 {
     struct bytes word;
 
-    while ((word = take_word(installation->context, &text)).size)
+    while ((word = take_word(installation->context, &text)).size) {
         if (table_find(&installation->names, plain_name(installation, word)))
             return true;
+    }
 
     return false;
 }

@@ -79,9 +79,10 @@ static void read_calls(struct effect *effect, struct judge *judge)
     const struct wire *calls = step_wire(effect->step, "calls", &judge->scanner);
     int64_t call;
 
-    WIRE_EACH_ELEMENT (element, calls)
+    WIRE_EACH_ELEMENT (element, calls) {
         if (wire_integer(element, &call))
             add_call(effect, call);
+    }
 }
 
 void effect_read(struct effect *effect, struct judge *judge, struct step *step)
@@ -133,9 +134,10 @@ void judgement_write(const struct judgement *judgement, struct step *step)
 
 bool effect_is_of_call(const struct effect *effect, int64_t call)
 {
-    for (size_t i = 0; i < effect->call_count; i++)
-        if (effect->calls[i] == call)
+    for (size_t index = 0; index < effect->call_count; index++) {
+        if (effect->calls[index] == call)
             return true;
+    }
 
     return false;
 }

@@ -18,9 +18,10 @@ static void take_server(struct judge *judge, struct process *process, const json
     installation_add_program(&judge->installation, process->program,
                              !(process->known && process->known->roles));
 
-    for (size_t i = strings_count(argv); i--;)
-        if (bytes_equal(path_name(strings_get(argv, i)), path_name(process->program)))
-            own_word = i;
+    for (size_t index = strings_count(argv); index--;) {
+        if (bytes_equal(path_name(strings_get(argv, index)), path_name(process->program)))
+            own_word = index;
+    }
     mentions_take_roots(&judge->mentions, argv, own_word + 1);
 }
 

@@ -19,8 +19,8 @@ struct waiting_call {
 
 void mentions_free(struct mentions *mentions)
 {
-    for (size_t i = 0; i < mentions->root_count; i++)
-        buffer_free(&mentions->roots[i]);
+    for (size_t index = 0; index < mentions->root_count; index++)
+        buffer_free(&mentions->roots[index]);
 
     table_free(&mentions->by_calls, free);
     table_free(&mentions->at_launch, free);
@@ -87,9 +87,10 @@ const struct mention *mentions_find_at_launch(struct mentions *mentions, enum me
 
 bool mentions_in_roots(const struct mentions *mentions, struct bytes path)
 {
-    for (size_t i = 0; i < mentions->root_count; i++)
-        if (path_is_within(path, buffer_bytes(&mentions->roots[i])))
+    for (size_t index = 0; index < mentions->root_count; index++) {
+        if (path_is_within(path, buffer_bytes(&mentions->roots[index])))
             return true;
+    }
 
     return false;
 }
@@ -186,8 +187,8 @@ void mentions_take_command_line(struct mentions *mentions, const json_t *words)
 {
     struct mention mention = {.by = "the command line"};
 
-    for (size_t i = 0; i < strings_count(words); i++)
-        naming_take(mentions, strings_get(words, i), STYLE_OF_COMMAND, &mention);
+    for (size_t index = 0; index < strings_count(words); index++)
+        naming_take(mentions, strings_get(words, index), STYLE_OF_COMMAND, &mention);
 
     arena_reset(&mentions->arena);
 }
@@ -228,8 +229,8 @@ void mentions_take_roots(struct mentions *mentions, const json_t *words, size_t 
     struct context *context = mentions->context;
     struct bytes option = BYTES_ABSENT;
 
-    for (size_t i = first; i < strings_count(words); i++) {
-        struct bytes word = strings_get(words, i);
+    for (size_t index = first; index < strings_count(words); index++) {
+        struct bytes word = strings_get(words, index);
 
         if (bytes_skip(&word, "-")) {
             bytes_skip(&word, "-");

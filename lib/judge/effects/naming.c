@@ -27,15 +27,15 @@ static struct bytes decode_percents(struct arena *arena, struct bytes text)
     char *decoded = arena_reserve(arena, text.size + 1);
     size_t size = 0;
 
-    for (size_t i = 0; i < text.size; i++) {
-        bool escape = text.data[i] == '%' && i + 2 < text.size;
-        int high = escape ? hex_digit_value(text.data[i + 1]) : -1;
-        int low = escape ? hex_digit_value(text.data[i + 2]) : -1;
+    for (size_t index = 0; index < text.size; index++) {
+        bool escape = text.data[index] == '%' && index + 2 < text.size;
+        int high = escape ? hex_digit_value(text.data[index + 1]) : -1;
+        int low = escape ? hex_digit_value(text.data[index + 2]) : -1;
 
-        decoded[size++] = text.data[i];
+        decoded[size++] = text.data[index];
         if (high >= 0 && low >= 0) {
             decoded[size - 1] = (char)(high << 4 | low);
-            i += 2;
+            index += 2;
         }
     }
     return (struct bytes){decoded, size};
@@ -133,8 +133,8 @@ static void take_path(struct mentions *mentions, struct bytes text, struct menti
 
     struct bytes tail = after_climbing(spelt);
 
-    for (size_t i = 0; !tail.data && mention.call && i < mentions->root_count; i++)
-        add_resolved(mentions, buffer_bytes(&mentions->roots[i]), spelt, mention);
+    for (size_t index = 0; !tail.data && mention.call && index < mentions->root_count; index++)
+        add_resolved(mentions, buffer_bytes(&mentions->roots[index]), spelt, mention);
 
     if (tail.size > 1 && mention.call && mention.traits & MENTION_DELIBERATE) {
         mention.traits |= MENTION_CLIMBS;
@@ -278,12 +278,12 @@ static bool is_material(struct mentions *mentions, struct bytes text, enum namin
     static const char *const signs[] = {"\n", "(", "=", "{", ";", "://"};
     static const char *const archives[] = {".zip", ".tar", ".gz", ".tgz", ".xz", ".whl", ".git"};
 
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        if (bytes_contains(text, signs[i]))
+    for (size_t index = 0; index < COUNT_OF(signs); index++) {
+        if (bytes_contains(text, signs[index]))
             return true;
     }
-    for (size_t i = 0; i < COUNT_OF(archives); i++) {
-        if (bytes_ends(text, archives[i]))
+    for (size_t index = 0; index < COUNT_OF(archives); index++) {
+        if (bytes_ends(text, archives[index]))
             return true;
     }
 

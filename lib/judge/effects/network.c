@@ -139,12 +139,13 @@ static bool is_listed(const struct contact *contact, const json_t *hosts, struct
 {
     struct endpoint listed;
 
-    for (size_t i = 0; i < strings_count(hosts); i++)
-        if (endpoint_parse(&listed, strings_get(hosts, i)) &&
+    for (size_t index = 0; index < strings_count(hosts); index++) {
+        if (endpoint_parse(&listed, strings_get(hosts, index)) &&
             glob_match(endpoint_host(&listed), name) &&
             (!listed.port.size || contact->effect->op == OP_LOOKUP ||
              glob_match(listed.port, contact->endpoint.port)))
             return true;
+    }
 
     return false;
 }

@@ -199,10 +199,11 @@ struct process *process_of_effect(struct judge *judge, const struct effect *effe
     struct process *newest = latest(judge, pid);
 
     /* An effect may be written after its process has gone on to another program. */
-    for (struct process *each = newest; each; each = each->earlier)
+    for (struct process *each = newest; each; each = each->earlier) {
         if (!program.size || bytes_equal(runs ? each->exe : each->program, program) ||
             (runs && effect->named.size && bytes_equal(each->exe, effect->named)))
             return each;
+    }
 
     struct process model = read_process(effect->step);
 

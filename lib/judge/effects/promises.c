@@ -22,9 +22,10 @@ static const struct list {
 
 static const char *section_of(struct step *step)
 {
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        if (lists[i].type == step->type)
-            return lists[i].section;
+    for (size_t index = 0; index < COUNT_OF(lists); index++) {
+        if (lists[index].type == step->type)
+            return lists[index].section;
+    }
 
     /* A server's name can arrive without the greeting that would hold its instructions. */
     bool greets = step_has(step, "instructions") || step_has(step, "capabilities");
@@ -34,9 +35,10 @@ static const char *section_of(struct step *step)
 
 const char *promise_section_of_list(struct bytes method)
 {
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        if (bytes_is(method, lists[i].method))
-            return lists[i].section;
+    for (size_t index = 0; index < COUNT_OF(lists); index++) {
+        if (bytes_is(method, lists[index].method))
+            return lists[index].section;
+    }
 
     return NULL;
 }
@@ -162,8 +164,8 @@ void promises_pass(struct promises *promises, struct step *step)
     bool found = applies && check(promises, step);
 
     if (applies && step->type == STEP_CALL && step_boolean(step, "whole", false))
-        for (size_t i = 0; i < COUNT_OF(lists); i++)
-            promises->whole_lists |= step_is(step, "method", lists[i].method) ? 1U << i : 0;
+        for (size_t index = 0; index < COUNT_OF(lists); index++)
+            promises->whole_lists |= step_is(step, "method", lists[index].method) ? 1U << index : 0;
 
     sink_put(promises->next, step);
     if (found)
@@ -172,19 +174,20 @@ void promises_pass(struct promises *promises, struct step *step)
 
 void promises_end(struct promises *promises)
 {
-    for (size_t i = 0; promises->is_comparable && i < COUNT_OF(lists); i++) {
-        json_t *section = json_object_get(promises->policy->contract, lists[i].section);
+    for (size_t index = 0; promises->is_comparable && index < COUNT_OF(lists); index++) {
+        json_t *section = json_object_get(promises->policy->contract, lists[index].section);
         const char *name;
         const json_t *digests;
 
         json_object_foreach (section, name, digests) {
-            bool is_template = lists[i].type == STEP_RESOURCE && strchr(name, '{');
+            bool is_template = lists[index].type == STEP_RESOURCE && strchr(name, '{');
 
-            if (!(promises->whole_lists & 1U << i) || is_template != lists[i].of_templates ||
+            if (!(promises->whole_lists & 1U << index) ||
+                is_template != lists[index].of_templates ||
                 table_find(&promises->seen, TABLE_KEY(digests)))
                 continue;
 
-            report(promises, lists[i].type, bytes_of(name), BYTES_ABSENT,
+            report(promises, lists[index].type, bytes_of(name), BYTES_ABSENT,
                    document_line(promises->policy->user, section, name),
                    "is in the policy's contract, but the server no longer lists it");
             sink_put(promises->next, &promises->finding);

@@ -13,8 +13,8 @@ static inline void match_under(struct context *context, struct bytes variable,
 
 static bool is_excepted(const struct glob_matches *matches, const struct place *place)
 {
-    for (size_t i = 0; i < matches->count; i++) {
-        const struct place_pattern *pattern = matches->items[i];
+    for (size_t index = 0; index < matches->count; index++) {
+        const struct place_pattern *pattern = matches->items[index];
 
         if (pattern->excepts && pattern->place == place)
             return true;
@@ -46,11 +46,11 @@ void site_find(struct site *site, struct context *context, struct bytes path)
         match_under(context, BYTES("$HOME"), other_home, path);
 
     *site = (struct site){0};
-    for (size_t i = 0; i < matches->count; i++) {
-        const struct place *place = ((const struct place_pattern *)matches->items[i])->place;
+    for (size_t index = 0; index < matches->count; index++) {
+        const struct place *place = ((const struct place_pattern *)matches->items[index])->place;
         const struct place *rival = site->is[place->kind];
 
-        if ((i < own_count || counts_in_any_home(place->kind)) &&
+        if ((index < own_count || counts_in_any_home(place->kind)) &&
             (!rival || rival->rank < place->rank) && !is_excepted(matches, place))
             site->is[place->kind] = place;
     }

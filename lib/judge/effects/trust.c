@@ -51,8 +51,8 @@ static bool has_argument(const struct wire *argv, struct bytes pattern, struct a
         struct bytes text = bytes_head(wire_text(argument, arena), ARGUMENT_SIZE_LIMIT);
         char *lower = arena_reserve(arena, text.size + 1);
 
-        for (size_t i = 0; i < text.size; i++)
-            lower[i] = (char)tolower((unsigned char)text.data[i]);
+        for (size_t index = 0; index < text.size; index++)
+            lower[index] = (char)tolower((unsigned char)text.data[index]);
 
         if (argument != argv + 1 && glob_match(pattern, (struct bytes){lower, text.size}))
             return true;
@@ -71,8 +71,8 @@ static const struct command_rule *find_rule(struct judge *judge, const struct pr
     if (process->known)
         glob_set_match(commands, bytes_of(process->known->name), matches);
 
-    for (size_t i = 0; i < matches->count; i++) {
-        const struct command_rule *rule = matches->items[i];
+    for (size_t index = 0; index < matches->count; index++) {
+        const struct command_rule *rule = matches->items[index];
         size_t found = 0;
 
         while (found < strings_count(rule->arguments) &&

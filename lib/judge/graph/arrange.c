@@ -167,9 +167,10 @@ static void break_cycles(struct graph *graph)
     uint32_t *rank = order_calls(graph);
     uint32_t kept = 0;
 
-    for (uint32_t index = 0; index < graph->edges.count; index++)
+    for (uint32_t index = 0; index < graph->edges.count; index++) {
         if (rank[graph->edges.items[index].from] < rank[graph->edges.items[index].to])
             graph->edges.items[kept++] = graph->edges.items[index];
+    }
 
     if (kept < graph->edges.count) {
         graph->edges.count = kept;

@@ -175,10 +175,11 @@ static bool starts_like(struct bytes text, const char *shape)
     if (text.size < size)
         return false;
 
-    for (size_t index = 0; index < size; index++)
+    for (size_t index = 0; index < size; index++) {
         if (shape[index] == '9' ? !isdigit((unsigned char)text.data[index])
                                 : shape[index] != text.data[index])
             return false;
+    }
 
     return true;
 }

@@ -72,9 +72,10 @@ struct visits graph_chains(const struct graph *graph)
     for (size_t call = 0; call < graph->calls.count; call++)
         branches[call] = graph_main_cause(graph, call);
 
-    for (size_t call = 0; call < graph->calls.count; call++)
+    for (size_t call = 0; call < graph->calls.count; call++) {
         if (!branches[call] && graph->calls.items[call].dependents.count)
             list_tree(&visits, graph, call, branches, false);
+    }
 
     free(branches);
     return visits;

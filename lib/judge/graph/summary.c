@@ -9,9 +9,10 @@ enum grade graph_grade(const struct graph *graph)
 {
     enum grade grade = GRADE_OBSERVED;
 
-    for (size_t index = 0; index < graph->edges.count; index++)
+    for (size_t index = 0; index < graph->edges.count; index++) {
         if (graph->edges.items[index].grade < grade)
             grade = graph->edges.items[index].grade;
+    }
 
     return grade;
 }
@@ -154,9 +155,10 @@ static void add_drawing(json_t *summary, const struct graph *graph, const struct
             nodes, node_of(&graph->calls.items[visit->call], visit->depth, critical[visit->call]));
     }
 
-    for (size_t index = 0; index < graph->edges.count; index++)
+    for (size_t index = 0; index < graph->edges.count; index++) {
         if (drawn[graph->edges.items[index].from] && drawn[graph->edges.items[index].to])
             json_array_append_new(links, link_of(&graph->edges.items[index]));
+    }
 
     json_object_set_new(summary, "left_out",
                         json_integer((json_int_t)(chains->count - json_array_size(nodes))));

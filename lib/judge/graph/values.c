@@ -41,9 +41,10 @@ static void find_in_path(struct value_finder *finder, struct value value, struct
     size_t count = 0;
     bool is_url = bytes_starts(path, "http");
 
-    for (size_t index = path.size; index-- && count < PATH_DEPTH_LIMIT;)
+    for (size_t index = path.size; index-- && count < PATH_DEPTH_LIMIT;) {
         if (path.data[index] == '/' || path.data[index] == '\\')
             slashes[count++] = index;
+    }
 
     /* The longest tail comes first, so that it covers the shorter ones. */
     while (count--) {
@@ -90,9 +91,10 @@ static void find_in_commit(struct value_finder *finder, struct value value, stru
 {
     static const size_t sizes[] = {7, 8, 10, 12};
 
-    for (size_t index = 0; index < token.size; index++)
+    for (size_t index = 0; index < token.size; index++) {
         if (!isxdigit((unsigned char)token.data[index]))
             return;
+    }
 
     value.relation = RELATION_TAIL;
     for (size_t index = 0; index < COUNT_OF(sizes); index++)

@@ -19,8 +19,8 @@ json_t *conceal_names(const struct compared_list *effects, redactor_maker *make_
     struct sink *redactor = make_redactor(&options, policy, &collector.sink, error);
     struct step step = {0};
 
-    for (size_t i = 0; redactor && i < effects->count; i++) {
-        const struct compared *effect = effects->items[i];
+    for (size_t index = 0; redactor && index < effects->count; index++) {
+        const struct compared *effect = effects->items[index];
 
         step_begin(&step, STEP_EFFECT, BYTES(""));
         step_set_string(&step, "op", operation_names[effect->op]);

@@ -94,8 +94,8 @@ void entries_tidy(json_t *entries)
 
     qsort(sorted, count, sizeof *sorted, by_key);
     json_array_clear(entries);
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(entries, sorted[i]->value);
+    for (size_t row = 0; row < count; row++)
+        json_array_append_new(entries, sorted[row]->value);
 
     free(sorted);
     buffer_free(&key);

@@ -200,8 +200,8 @@ static void warn_of_the_rest(struct draft *draft, const struct comparison *compa
         options->warn(options->listener, buffer_string(&draft->text));
     }
 
-    for (size_t i = 0; i < comparison->folds.count; i++) {
-        if (comparison->folds.items[i]->past_limit) {
+    for (size_t index = 0; index < comparison->folds.count; index++) {
+        if (comparison->folds.items[index]->past_limit) {
             options->warn(options->listener,
                           "a run has too many distinct effects to learn them all");
             return;
@@ -216,9 +216,10 @@ void draft_entries(json_t *root, const struct comparison *comparison, const json
     json_t *old_expected = json_object_get(root, "expect");
 
     draft.is_kept = memory_new((old->entries.count + 1) * sizeof *draft.is_kept);
-    for (size_t i = 0; i < comparison->effects.count; i++)
-        if (comparison->effects.items[i]->op != OP_UNKNOWN)
-            take_effect(&draft, comparison->effects.items[i], strings_get(names, i));
+    for (size_t index = 0; index < comparison->effects.count; index++) {
+        if (comparison->effects.items[index]->op != OP_UNKNOWN)
+            take_effect(&draft, comparison->effects.items[index], strings_get(names, index));
+    }
 
     entries_condense(draft.baseline);
     entries_tidy(draft.expected);

@@ -56,11 +56,11 @@ static bool read_entry(struct reading *reading, const json_t *object, bool expec
 
     const json_t *targets = json_object_get(object, "target");
 
-    for (size_t i = 0; i < strings_count(targets); i++) {
-        if (!check_target(reading, entry, strings_get(targets, i)))
+    for (size_t index = 0; index < strings_count(targets); index++) {
+        if (!check_target(reading, entry, strings_get(targets, index)))
             return false;
 
-        glob_set_add(&policy->targets, strings_get(targets, i), entry);
+        glob_set_add(&policy->targets, strings_get(targets, index), entry);
     }
     return true;
 }
@@ -80,8 +80,8 @@ static bool check_digests(struct reading *reading, const json_t *object, const c
     const json_t *digests = json_object_get(object, key);
     bool valid = strings_count(digests) > 0;
 
-    for (size_t i = 0; valid && i < strings_count(digests); i++) {
-        struct bytes digest = strings_get(digests, i);
+    for (size_t index = 0; valid && index < strings_count(digests); index++) {
+        struct bytes digest = strings_get(digests, index);
 
         valid =
             digest.size == DIGEST_SIZE && strspn(digest.data, "0123456789abcdef") == digest.size;
@@ -115,9 +115,10 @@ static bool read_contract(struct reading *reading, json_t *contract)
         if (!json_is_object(section) && !check_digests(reading, contract, section_name))
             return false;
 
-        json_object_foreach (section, name, digests)
+        json_object_foreach (section, name, digests) {
             if (!check_digests(reading, section, name))
                 return false;
+        }
     }
 
     reading->policy->contract = contract;
@@ -128,8 +129,8 @@ static bool read_expected_hosts(struct reading *reading, const json_t *root)
 {
     const json_t *hosts = json_object_get(root, "expect_hosts");
 
-    for (size_t i = 0; i < strings_count(hosts); i++) {
-        struct bytes host = strings_get(hosts, i);
+    for (size_t index = 0; index < strings_count(hosts); index++) {
+        struct bytes host = strings_get(hosts, index);
 
         if (!host.size || bytes_contains(host, "/"))
             return document_fail(reading->document, root, "expect_hosts", reading->error,

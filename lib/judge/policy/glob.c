@@ -49,9 +49,9 @@ bool glob_match(struct bytes pattern, struct bytes text)
 
 void glob_escape(struct buffer *out, struct bytes text)
 {
-    for (size_t i = 0; i < text.size; i++) {
-        if (glob_is_special(text.data[i]))
+    for (size_t index = 0; index < text.size; index++) {
+        if (glob_is_special(text.data[index]))
             buffer_add_byte(out, '\\');
-        buffer_add_byte(out, text.data[i]);
+        buffer_add_byte(out, text.data[index]);
     }
 }

@@ -12,13 +12,13 @@ static struct bytes plain_text(struct arena *arena, struct bytes component)
     char *text = arena_reserve(arena, component.size + 1);
     size_t size = 0;
 
-    for (size_t i = 0; i < component.size; i++) {
-        if (component.data[i] == '*' || component.data[i] == '?')
+    for (size_t index = 0; index < component.size; index++) {
+        if (component.data[index] == '*' || component.data[index] == '?')
             return BYTES_ABSENT;
 
-        if (component.data[i] == '\\' && i + 1 < component.size)
-            i++;
-        text[size++] = component.data[i];
+        if (component.data[index] == '\\' && index + 1 < component.size)
+            index++;
+        text[size++] = component.data[index];
     }
     return (struct bytes){text, size};
 }
@@ -84,15 +84,16 @@ static struct glob_node *add_plain(struct glob_tree *tree, struct glob_node *nod
 
 static void note_ends(struct glob_wild *wild, struct bytes pattern)
 {
-    for (size_t i = 0; i < GLOB_END_SIZE && !glob_is_special(pattern.data[i]); i++) {
-        wild->ends.bytes[i] = pattern.data[i];
-        wild->mask.bytes[i] = ~0;
+    for (size_t index = 0; index < GLOB_END_SIZE && !glob_is_special(pattern.data[index]);
+         index++) {
+        wild->ends.bytes[index] = pattern.data[index];
+        wild->mask.bytes[index] = ~0;
     }
 
-    for (size_t i = 1; i <= GLOB_END_SIZE && !glob_is_special(pattern.data[pattern.size - i]);
-         i++) {
-        wild->ends.bytes[sizeof wild->ends - i] = pattern.data[pattern.size - i];
-        wild->mask.bytes[sizeof wild->ends - i] = ~0;
+    for (size_t index = 1;
+         index <= GLOB_END_SIZE && !glob_is_special(pattern.data[pattern.size - index]); index++) {
+        wild->ends.bytes[sizeof wild->ends - index] = pattern.data[pattern.size - index];
+        wild->mask.bytes[sizeof wild->ends - index] = ~0;
     }
 }
 

@@ -9,8 +9,8 @@ enum {
 /* The nodes from `first` on are those that the walk has reached with this component. */
 static inline void enter_once(struct glob_nodes *nodes, size_t first, struct glob_node *node)
 {
-    for (size_t i = first; i < nodes->count; i++) {
-        if (nodes->items[i] == node)
+    for (size_t index = first; index < nodes->count; index++) {
+        if (nodes->items[index] == node)
             return;
     }
 
@@ -51,8 +51,8 @@ static void enter_wild(struct glob_nodes *nodes, size_t first, const struct glob
     };
     uint64_t ends = ends_of(component);
 
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        for (const struct glob_wild *wild = lists[i]; wild; wild = wild->next) {
+    for (size_t index = 0; index < COUNT_OF(lists); index++) {
+        for (const struct glob_wild *wild = lists[index]; wild; wild = wild->next) {
             if ((ends & wild->mask.word) == wild->ends.word &&
                 glob_match(wild->node->component, component))
                 enter(nodes, first, wild->node);
@@ -78,8 +78,8 @@ static struct glob_footprint advance(struct glob_nodes *nodes, struct glob_footp
     size_t bit = glob_sieve_bit(component);
 
     nodes->count = from.end;
-    for (size_t i = from.first; i < from.end; i++) {
-        struct glob_node *node = nodes->items[i];
+    for (size_t index = from.first; index < from.end; index++) {
+        struct glob_node *node = nodes->items[index];
         struct glob_node *child = child_of(node, component, bit);
 
         if (node->repeats)
@@ -97,8 +97,8 @@ static struct glob_footprint advance(struct glob_nodes *nodes, struct glob_footp
 /* Whether further components can change nothing, as under "/usr/lib" with only "**" to come. */
 static bool is_settled(const struct glob_nodes *nodes, struct glob_footprint print)
 {
-    for (size_t i = print.first; i < print.end; i++) {
-        if (!nodes->items[i]->repeats || nodes->items[i]->has_children)
+    for (size_t index = print.first; index < print.end; index++) {
+        if (!nodes->items[index]->repeats || nodes->items[index]->has_children)
             return false;
     }
     return true;
@@ -164,8 +164,8 @@ static void walk(struct glob_trail *trail, struct glob_node *start, struct bytes
             trail->footprints[++trail->depth] = print;
     }
 
-    for (size_t i = print.first; i < print.end; i++) {
-        for (const struct glob_value *each = trail->nodes.items[i]->values; each;
+    for (size_t index = print.first; index < print.end; index++) {
+        for (const struct glob_value *each = trail->nodes.items[index]->values; each;
              each = each->next) {
             if (matches->count < matches->capacity)
                 matches->items[matches->count++] = each->value;

@@ -58,8 +58,8 @@ enum {
 
 static void add_all(struct glob_set *set, const json_t *patterns, const void *value)
 {
-    for (size_t i = 0; i < strings_count(patterns); i++)
-        glob_set_add(set, strings_get(patterns, i), value);
+    for (size_t index = 0; index < strings_count(patterns); index++)
+        glob_set_add(set, strings_get(patterns, index), value);
 }
 
 static bool add_paths(struct reading *reading, const json_t *object, const char *key,
@@ -68,9 +68,10 @@ static bool add_paths(struct reading *reading, const json_t *object, const char 
     const json_t *paths = json_object_get(object, key);
     struct place_pattern *value = arena_new(&reading->policy->arena, sizeof *value);
 
-    for (size_t i = 0; i < strings_count(paths); i++)
-        if (!reading_check_path(reading, object, key, strings_get(paths, i)))
+    for (size_t index = 0; index < strings_count(paths); index++) {
+        if (!reading_check_path(reading, object, key, strings_get(paths, index)))
             return false;
+    }
 
     *value = meaning;
     add_all(&reading->policy->places, paths, value);
@@ -154,8 +155,8 @@ static bool read_host(struct reading *reading, const json_t *object)
         .name = tree_get_text(object, "name").data,
     };
 
-    for (size_t i = 0; i < strings_count(domains); i++) {
-        struct bytes domain = strings_get(domains, i);
+    for (size_t index = 0; index < strings_count(domains); index++) {
+        struct bytes domain = strings_get(domains, index);
 
         if (!domain.size || bytes_contains(domain, "/"))
             return document_fail(reading->document, object, "domains", reading->error,

@@ -159,8 +159,8 @@ static void add_expected_hosts(const struct learner *learner, json_t *root)
         const json_t *given =
             json_object_get(learner->comparison->runs.items[run].context, "expect_hosts");
 
-        for (size_t i = 0; i < strings_count(given); i++)
-            json_object_set_new(hosts, strings_get(given, i).data, json_null());
+        for (size_t index = 0; index < strings_count(given); index++)
+            json_object_set_new(hosts, strings_get(given, index).data, json_null());
     }
 
     json_object_foreach (hosts, host, unused)
@@ -176,10 +176,11 @@ static void add_description(const struct learner *learner, json_t *root)
 {
     const struct compared_list *contract = &learner->comparison->contract;
 
-    for (size_t i = 0; i < contract->count && !json_object_get(root, "description"); i++) {
-        json_t *step = compared_to_tree(learner->comparison, contract->items[i]);
+    for (size_t index = 0; index < contract->count && !json_object_get(root, "description");
+         index++) {
+        json_t *step = compared_to_tree(learner->comparison, contract->items[index]);
 
-        if (contract->items[i]->type == STEP_SERVER &&
+        if (contract->items[index]->type == STEP_SERVER &&
             json_is_string(json_object_get(step, "name")))
             json_object_set_new(
                 root, "description",

@@ -38,8 +38,8 @@ const struct host *policy_find_host(const struct policy *policy, struct bytes na
     glob_set_match(&policy->hosts, bytes_from((struct bytes){path, name.size}, start), matches);
     const struct host *found = NULL;
 
-    for (size_t i = 0; i < matches->count; i++) {
-        const struct host *host = matches->items[i];
+    for (size_t index = 0; index < matches->count; index++) {
+        const struct host *host = matches->items[index];
 
         if (!found || host->rank > found->rank)
             found = host;
@@ -55,8 +55,8 @@ bool policy_has_word(const struct policy *policy, enum word_list list, struct by
     if (word.size > sizeof lower)
         return false;
 
-    for (size_t i = 0; i < word.size; i++)
-        lower[i] = (char)tolower((unsigned char)word.data[i]);
+    for (size_t index = 0; index < word.size; index++)
+        lower[index] = (char)tolower((unsigned char)word.data[index]);
 
     matches->count = 0;
     glob_set_match(&policy->words[list], (struct bytes){lower, word.size}, matches);
@@ -75,9 +75,10 @@ struct bytes strings_get(const json_t *strings, size_t index)
 
 bool strings_match(const json_t *patterns, struct bytes text)
 {
-    for (size_t i = 0; i < strings_count(patterns); i++)
-        if (glob_match(strings_get(patterns, i), text))
+    for (size_t index = 0; index < strings_count(patterns); index++) {
+        if (glob_match(strings_get(patterns, index), text))
             return true;
+    }
 
     return false;
 }

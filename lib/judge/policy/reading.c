@@ -25,8 +25,8 @@ bool reading_take_words(struct reading *reading, const json_t *object, const cha
 {
     const json_t *words = json_object_get(object, key);
 
-    for (size_t i = 0; i < strings_count(words); i++) {
-        struct bytes word = strings_get(words, i);
+    for (size_t index = 0; index < strings_count(words); index++) {
+        struct bytes word = strings_get(words, index);
         unsigned place = vocabulary_find(names, word);
 
         if (!names[place])

@@ -272,9 +272,10 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
     if (call->is_controlled && !(call->claims & CLAIM_DRY_RUN))
         remember_write(checker, call);
 
-    for (size_t index = 0; index < COUNT_OF(lookups); index++)
+    for (size_t index = 0; index < COUNT_OF(lookups); index++) {
         if (bytes_ends(call->name, lookups[index].suffix) && bytes_contains(call->name, "audit"))
             take_lookup(checker, call, lookups[index].kind);
+    }
 }
 
 static void check_against_log(struct checker *checker, const struct audit *audit)

@@ -339,9 +339,10 @@ const struct rule rule_catalog[RULE_COUNT] = {
 
 const struct rule *rule_find(struct bytes id)
 {
-    for (size_t code = 0; code < RULE_COUNT; code++)
+    for (size_t code = 0; code < RULE_COUNT; code++) {
         if (bytes_is(id, rule_catalog[code].id))
             return &rule_catalog[code];
+    }
 
     return NULL;
 }

@@ -188,9 +188,10 @@ static struct call *call_new(struct checker *checker, struct server *server, int
 /* The call must be in a table by now, so that a finding can follow its chain. */
 static void show_request(struct checker *checker, struct call *call)
 {
-    for (size_t index = 0; index < COUNT_OF(families); index++)
+    for (size_t index = 0; index < COUNT_OF(families); index++) {
         if (families[index]->request)
             families[index]->request(checker, call);
+    }
 }
 
 static void take_request(struct checker *checker, struct server *server, int64_t number)
@@ -227,9 +228,10 @@ static void take_call(struct checker *checker, struct server *server, int64_t nu
     call->ended = checker->position;
     server->has_spoken |= outcome != OUTCOME_UNANSWERED && outcome != OUTCOME_CANCELLED;
 
-    for (size_t index = 0; index < COUNT_OF(families); index++)
+    for (size_t index = 0; index < COUNT_OF(families); index++) {
         if (families[index]->reply)
             families[index]->reply(checker, call, outcome);
+    }
 }
 
 static void take_server(struct server *server, struct step *step)
@@ -301,16 +303,18 @@ void checker_take(struct checker *checker, struct step *step)
         break;
     }
 
-    for (size_t index = 0; index < COUNT_OF(families); index++)
+    for (size_t index = 0; index < COUNT_OF(families); index++) {
         if (families[index]->step)
             families[index]->step(checker, step);
+    }
 }
 
 void checker_finish(struct checker *checker)
 {
-    for (size_t index = 0; index < COUNT_OF(families); index++)
+    for (size_t index = 0; index < COUNT_OF(families); index++) {
         if (families[index]->finish)
             families[index]->finish(checker);
+    }
 }
 
 void checker_free(struct checker *checker)

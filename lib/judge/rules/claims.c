@@ -55,9 +55,10 @@ static bool changes_files(const struct effect *effect)
         (!step_boolean(step, "ok", true) && !bytes_among(step_text(step, "errno"), denials)))
         return false;
 
-    for (const char *const *sink = sinks; *sink; sink++)
+    for (const char *const *sink = sinks; *sink; sink++) {
         if (path_is_within(effect->target, bytes_of(*sink)))
             return false;
+    }
 
     return effect->is_review ||
            !(step_is(step, "class", "cache") || step_boolean(step, "bookkeeping", false));
@@ -79,9 +80,10 @@ static bool is_housekeeping(const struct effect *effect)
 
 static bool connects(const struct effect *effect)
 {
-    for (const char *const *socket = system_sockets; *socket; socket++)
+    for (const char *const *socket = system_sockets; *socket; socket++) {
         if (bytes_starts(effect->target, "unix:") && bytes_contains(effect->target, *socket))
             return false;
+    }
 
     return effect->op == OP_CONNECT || effect->op == OP_LOOKUP;
 }

@@ -194,9 +194,10 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
     if (does_work(call) && checker_is_span(checker))
         check_overlap(checker, call, (struct span){call->time, call->time + duration});
 
-    for (size_t index = 0; outcome == OUTCOME_UNANSWERED && index < COUNT_OF(roundtrips); index++)
+    for (size_t index = 0; outcome == OUTCOME_UNANSWERED && index < COUNT_OF(roundtrips); index++) {
         if (step_is(checker->step, "method", roundtrips[index].method))
             raise_unanswered(checker, call, roundtrips[index].rule);
+    }
 }
 
 /*

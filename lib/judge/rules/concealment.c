@@ -98,9 +98,10 @@ static bool is_right_to_left(int32_t code_point)
 
 static bool has_right_to_left(struct bytes text)
 {
-    while (text.size)
+    while (text.size) {
         if (is_right_to_left(utf8_take(&text)))
             return true;
+    }
 
     return false;
 }

@@ -33,10 +33,11 @@ static void keep_tool(struct checker *checker, struct item *item)
     const struct wire *annotations = step_wire(checker->step, "annotations", &checker->scanner);
 
     item->claims = 0;
-    for (size_t index = 0; index < COUNT_OF(claim_annotations); index++)
+    for (size_t index = 0; index < COUNT_OF(claim_annotations); index++) {
         if (wire_type_of(wire_get(annotations, claim_annotations[index].annotation)) ==
             claim_annotations[index].value)
             item->claims |= claim_annotations[index].claim;
+    }
 
     const struct wire *input = step_wire(checker->step, "input_schema", &checker->scanner);
 

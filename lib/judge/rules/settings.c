@@ -138,9 +138,10 @@ static enum level level_in(const json_t *entry)
 
 static bool is_taken(const struct settings *settings, struct bytes id)
 {
-    for (size_t index = 0; index < settings->custom_count; index++)
+    for (size_t index = 0; index < settings->custom_count; index++) {
         if (bytes_is(id, settings->custom[index].id))
             return true;
+    }
 
     return rule_find(id) != NULL;
 }
@@ -235,9 +236,10 @@ bool settings_read(struct settings *settings, const struct document *document, s
     if (rules && !json_is_array(rules))
         return document_fail(document, root, "rules", error, "\"rules\" must be an array");
 
-    for (size_t index = 0; index < json_array_size(rules); index++)
+    for (size_t index = 0; index < json_array_size(rules); index++) {
         if (!read_rule(&reading, json_array_get(rules, index)))
             return false;
+    }
 
     return (!limits || read_limits(&reading, limits)) &&
            (!writes || read_controlled_writes(&reading, writes));

@@ -26,9 +26,10 @@ struct first_write {
 
 bool writes_match_any(const struct words *globs, const char *text)
 {
-    for (size_t index = 0; index < globs->count; index++)
+    for (size_t index = 0; index < globs->count; index++) {
         if (fnmatch(globs->items[index], text, 0) == 0)
             return true;
+    }
 
     return false;
 }
@@ -57,9 +58,10 @@ static bool is_envelope_key(struct checker *checker, const struct wire *key)
 {
     const struct words *required = &checker->settings->envelope;
 
-    for (size_t index = 0; index < required->count; index++)
+    for (size_t index = 0; index < required->count; index++) {
         if (wire_is(key, required->items[index]))
             return true;
+    }
 
     return bytes_among(wire_text(key, &checker->step->arena), envelope_keys);
 }
@@ -109,9 +111,10 @@ static bool has_argument(struct checker *checker, const char *name)
 
     const struct wire *keys = step_wire(checker->step, "argument_keys", &checker->scanner);
 
-    WIRE_EACH_ELEMENT (key, keys)
+    WIRE_EACH_ELEMENT (key, keys) {
         if (wire_is(key, name))
             return true;
+    }
 
     return false;
 }
@@ -157,9 +160,10 @@ static void check_envelope(struct checker *checker, const struct call *call)
 
     buffer_clear(missing);
 
-    for (size_t index = 0; index < required->count; index++)
+    for (size_t index = 0; index < required->count; index++) {
         if (lacks_part(checker, required->items[index]))
             buffer_printf(missing, "%s%s", missing->size ? ", " : "", required->items[index]);
+    }
 
     if (!missing->size)
         return;

@@ -27,9 +27,10 @@ static bool is_schema(const struct wire *value)
 
 static bool is_names(const struct wire *value)
 {
-    WIRE_EACH_ELEMENT (name, value)
+    WIRE_EACH_ELEMENT (name, value) {
         if (name->type != WIRE_STRING)
             return false;
+    }
 
     return value->type == WIRE_ARRAY;
 }
@@ -44,9 +45,10 @@ static bool take_type(struct schema *schema, struct clause *clause, const struct
 
 static bool take_types(struct schema *schema, struct clause *clause)
 {
-    WIRE_EACH_ELEMENT (name, clause->value)
+    WIRE_EACH_ELEMENT (name, clause->value) {
         if (!take_type(schema, clause, name))
             return false;
+    }
 
     return clause->types || take_type(schema, clause, clause->value);
 }

@@ -83,13 +83,15 @@ const struct keyword *keyword_find(const struct wire *name, enum schema_dialect 
 {
     static const struct keyword annotation = {"", BOTH, SHAPE_ANY, 0, NULL, NULL};
 
-    for (size_t index = 0; index < COUNT_OF(keywords); index++)
+    for (size_t index = 0; index < COUNT_OF(keywords); index++) {
         if (keywords[index].dialects & dialect && wire_is(name, keywords[index].name))
             return &keywords[index];
+    }
 
-    for (size_t index = 0; index < COUNT_OF(annotation_names); index++)
+    for (size_t index = 0; index < COUNT_OF(annotation_names); index++) {
         if (wire_is(name, annotation_names[index]))
             return &annotation;
+    }
 
     return bytes_starts(wire_source(name), "\"x-") ? &annotation : NULL;
 }
@@ -98,9 +100,10 @@ const struct clause *clause_sibling(const struct clause *clause, const char *nam
 {
     const struct node *node = clause->owner;
 
-    for (size_t index = 0; index < node->clause_count; index++)
+    for (size_t index = 0; index < node->clause_count; index++) {
         if (strcmp(node->clauses[index].keyword->name, name) == 0)
             return &node->clauses[index];
+    }
 
     return NULL;
 }

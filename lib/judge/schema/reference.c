@@ -134,9 +134,10 @@ static const struct wire *follow_token(struct resolver *resolver, const struct w
         return NULL;
 
     if (container->type == WIRE_ARRAY && bytes_to_integer(escaped, &place))
-        WIRE_EACH_ELEMENT (element, container)
+        WIRE_EACH_ELEMENT (element, container) {
             if (place-- == 0)
                 return element;
+        }
 
     buffer_clear(&resolver->token);
 

@@ -172,9 +172,10 @@ void answer_as_dot(struct page *page, const struct answer *answer)
         }
     }
 
-    for (size_t index = 0; index < graph->edges.count; index++)
+    for (size_t index = 0; index < graph->edges.count; index++) {
         if (answer_has_edge(answer, &graph->edges.items[index]))
             add_edge(page, &graph->edges.items[index]);
+    }
 
     buffer_add_string(&page->out, "}");
     page_end_line(page);

@@ -155,9 +155,10 @@ static void write_root_causes(struct lines *lines, const struct answer *answer)
         json_array_append_new(fed_by,
                               number_of(graph, graph->edges.items[causes.first + index].from));
 
-    for (size_t index = 1; index < answer->visits.count; index++)
+    for (size_t index = 1; index < answer->visits.count; index++) {
         if (!graph_main_cause(graph, answer->visits.items[index].call))
             json_array_append_new(roots, number_of(graph, answer->visits.items[index].call));
+    }
 
     set_tree(line, "call", number_of(graph, answer->subject));
     set_tree(line, "fed_by", fed_by);
@@ -178,11 +179,12 @@ static void write_slice(struct lines *lines, const struct answer *answer)
     json_t *suspect = json_array();
     json_t *failed = json_array();
 
-    for (size_t call = 0; call < lines->graph->calls.count; call++)
+    for (size_t call = 0; call < lines->graph->calls.count; call++) {
         if (answer->included[call] && call != answer->subject)
             json_array_append_new(graph_call_failed(&lines->graph->calls.items[call]) ? failed
                                                                                       : suspect,
                                   number_of(lines->graph, call));
+    }
 
     set_tree(line, "call", number_of(lines->graph, answer->subject));
     set_tree(line, "suspect", suspect);
@@ -235,13 +237,15 @@ void answer_as_json(struct page *page, const struct answer *answer)
 
     write_summary(&lines, answer);
 
-    for (size_t call = 0; call < graph->calls.count; call++)
+    for (size_t call = 0; call < graph->calls.count; call++) {
         if (answer->included[call])
             write_call(&lines, &graph->calls.items[call]);
+    }
 
-    for (size_t index = 0; index < graph->edges.count; index++)
+    for (size_t index = 0; index < graph->edges.count; index++) {
         if (answer_has_edge(answer, &graph->edges.items[index]))
             write_edge(&lines, &graph->edges.items[index]);
+    }
 
     if (!answer->withheld)
         figures[answer->question](&lines, answer);

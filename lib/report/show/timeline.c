@@ -105,9 +105,10 @@ static void write_heading(struct timeline *timeline, struct step *step, struct s
     else
         page_add(&rows->page, STYLE_BOLD, bytes_of(phase_headings[scene.phase]));
 
-    WIRE_EACH_ELEMENT (call, calls)
+    WIRE_EACH_ELEMENT (call, calls) {
         if (wire_integer(call, &number))
             page_printf(&rows->page, STYLE_CYAN, " #%lld", (long long)number);
+    }
 
     if (step_integer(step, "after", 0))
         page_printf(&rows->page, STYLE_PLAIN, ", after #%lld",
