@@ -48,7 +48,7 @@ test_check_shortens_random_host_labels_and_points_to_the_report() {
     expect_status 1 mcpsift check in
     expect_text '.notes.example' out
     expect_no_text "$label" out
-    expect_text 'effects that need review' out
+    expect_text 'marked for review' out
 }
 
 test_the_analysis_tools_link_no_network_library() {
