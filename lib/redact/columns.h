@@ -30,9 +30,10 @@ static inline void columns_add(struct columns *columns, struct sense sense)
 
 static inline struct sense columns_sense(const struct columns *columns, size_t place)
 {
-    for (size_t index = 0; index < columns->count; index++)
+    for (size_t index = 0; index < columns->count; index++) {
         if (columns->secret[index].place == place)
             return columns->secret[index].sense;
+    }
 
     return (struct sense){0};
 }

@@ -71,18 +71,20 @@ static const struct password_option *find_program(struct bytes word)
 {
     struct bytes name = path_name(word);
 
-    for (size_t row = 0; row < COUNT_OF(table); row++)
+    for (size_t row = 0; row < COUNT_OF(table); row++) {
         if (bytes_is(name, table[row].program))
             return &table[row];
+    }
 
     return NULL;
 }
 
 static bool takes_password(const struct password_option *program, struct bytes option)
 {
-    for (struct bytes options = bytes_of(program->options); options.size;)
+    for (struct bytes options = bytes_of(program->options); options.size;) {
         if (bytes_equal(bytes_cut(&options, ' '), option))
             return true;
+    }
 
     return false;
 }

@@ -26,9 +26,10 @@ static bool begins_with(struct bytes text, const struct cue *cue)
     if (cue->kind != CUE_NAME)
         return memcmp(text.data, cue->text.data, size) == 0;
 
-    for (size_t index = 0; index < size; index++)
+    for (size_t index = 0; index < size; index++) {
         if (to_lower(text.data[index]) != to_lower(cue->text.data[index]))
             return false;
+    }
 
     return text.size == size || !is_letter(text.data[size - 1]) || !is_lower(text.data[size]);
 }
@@ -68,9 +69,10 @@ static const char *next_candidate(const uint16_t *slots, const char *place, cons
              slots[slot_at(place + 3)]))
         place += STRIDE;
 
-    for (; place < stop && end - place >= CUE_MINIMUM; place++)
+    for (; place < stop && end - place >= CUE_MINIMUM; place++) {
         if (slots[slot_of_text(place)])
             return place;
+    }
 
     return stop;
 }

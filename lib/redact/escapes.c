@@ -61,10 +61,11 @@ static struct escape read_entity(struct bytes text)
         {"&#x27;", '\''}, {"&amp;", '&'}, {"&lt;", '<'},    {"&gt;", '>'},
     };
 
-    for (size_t row = 0; row < COUNT_OF(entities); row++)
+    for (size_t row = 0; row < COUNT_OF(entities); row++) {
         if (bytes_starts(text, entities[row].name))
             return (struct escape){bytes_head(text, strlen(entities[row].name)),
                                    entities[row].meaning, 1};
+    }
 
     return (struct escape){0};
 }

@@ -44,9 +44,10 @@ static bool is_personal(struct bytes name)
 /* Not in a web address or a source tree, as in src/home/index.js. */
 static bool begins_path(struct bytes before)
 {
-    for (size_t index = 0; index < COUNT_OF(mounts); index++)
+    for (size_t index = 0; index < COUNT_OF(mounts); index++) {
         if (bytes_ends(before, mounts[index]))
             return true;
+    }
 
     if (before.size == 0 || bytes_ends(before, ".."))
         return true;
@@ -131,18 +132,20 @@ void homes_assume(struct homes *homes, struct bytes name)
 static const char *find_name(struct bytes text, struct bytes name)
 {
     for (const char *place = text.data;
-         (place = memchr(place, name.data[0], (size_t)(end_of(text) - place))); place++)
+         (place = memchr(place, name.data[0], (size_t)(end_of(text) - place))); place++) {
         if (bytes_equal(bytes_head(bytes_between(place, end_of(text)), name.size), name))
             return place;
+    }
 
     return NULL;
 }
 
 bool homes_are_named_in(const struct homes *homes, struct bytes text)
 {
-    TABLE_EACH (home, &homes->paths)
+    TABLE_EACH (home, &homes->paths) {
         if (find_name(text, bytes_between(home->value, end_of(home->key))))
             return true;
+    }
 
     return false;
 }

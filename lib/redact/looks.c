@@ -14,18 +14,20 @@ enum {
 
 bool looks_has_any(struct bytes text, const char *set)
 {
-    for (size_t index = 0; index < text.size; index++)
+    for (size_t index = 0; index < text.size; index++) {
         if (is_one_of(text.data[index], set))
             return true;
+    }
 
     return false;
 }
 
 bool looks_has_only(struct bytes text, const char *set)
 {
-    for (size_t index = 0; index < text.size; index++)
+    for (size_t index = 0; index < text.size; index++) {
         if (!is_one_of(text.data[index], set))
             return false;
+    }
 
     return true;
 }
@@ -136,9 +138,10 @@ static size_t count_letters_in_words(struct bytes text)
 {
     size_t count = 0;
 
-    for (struct bytes part; (part = looks_next_part(&text)).size;)
+    for (struct bytes part; (part = looks_next_part(&text)).size;) {
         if (can_be_spoken(part))
             count += part.size;
+    }
 
     return count;
 }
@@ -176,9 +179,10 @@ bool looks_like_prose(struct bytes text)
     if (!bytes_contains(text, " "))
         return false;
 
-    while (text.size)
+    while (text.size) {
         if (looks_listed(looks_take_word(bytes_cut(&text, ' '), "-_"), binding))
             return true;
+    }
 
     return false;
 }

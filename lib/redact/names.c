@@ -133,9 +133,10 @@ static bool needs_cue(struct bytes word)
 
 void names_add_cues(struct cues *cues, const struct words *user_keys)
 {
-    for (size_t row = 0; row < COUNT_OF(secret_words); row++)
+    for (size_t row = 0; row < COUNT_OF(secret_words); row++) {
         if (needs_cue(bytes_of(secret_words[row].word)))
             cues_add(cues, secret_words[row].word, CUE_NAME, row);
+    }
 
     for (size_t row = 0; row < COUNT_OF(secret_pairs); row++)
         cues_add(cues, secret_pairs[row].cue, CUE_NAME, row);
@@ -166,10 +167,11 @@ static const struct secret_word *find_word(struct bytes word)
 
 static bool is_secret_pair(struct bytes first, struct bytes second)
 {
-    for (size_t row = 0; row < COUNT_OF(secret_pairs); row++)
+    for (size_t row = 0; row < COUNT_OF(secret_pairs); row++) {
         if (looks_listed(second, secret_pairs[row].second) &&
             looks_listed(first, secret_pairs[row].first))
             return true;
+    }
 
     return false;
 }
@@ -228,16 +230,18 @@ static bool can_be_name(struct bytes name)
 
 struct sense names_sense(struct bytes name, const struct words *user_keys)
 {
-    for (size_t index = 0; user_keys && index < user_keys->count; index++)
+    for (size_t index = 0; user_keys && index < user_keys->count; index++) {
         if (bytes_is_ignoring_case(name, user_keys->items[index]))
             return (struct sense){SUSPECT_ALWAYS, "secret"};
+    }
 
     if (!can_be_name(name))
         return (struct sense){0};
 
-    for (size_t row = 0; row < COUNT_OF(foreign_words); row++)
+    for (size_t row = 0; row < COUNT_OF(foreign_words); row++) {
         if (bytes_ends(name, foreign_words[row]))
             return (struct sense){SUSPECT_ALWAYS, "password"};
+    }
 
     return sense_of_words(name);
 }
@@ -275,9 +279,10 @@ struct sense names_inherit(struct sense outer, struct bytes name)
 
 bool names_is_phrase(struct bytes name)
 {
-    for (struct bytes word; (word = looks_next_part(&name)).size;)
+    for (struct bytes word; (word = looks_next_part(&name)).size;) {
         if (looks_listed(word, " mnemonic passphrase phrase "))
             return true;
+    }
 
     return false;
 }

@@ -13,9 +13,10 @@ static const struct separator no_separator = {"\n", SEPARATION_NONE};
 
 const struct separator *row_separator_of(struct bytes line)
 {
-    for (size_t row = 0; row < COUNT_OF(separators); row++)
+    for (size_t row = 0; row < COUNT_OF(separators); row++) {
         if (bytes_contains(bytes_trim(line), separators[row].text))
             return &separators[row];
+    }
 
     return &no_separator;
 }
@@ -24,9 +25,10 @@ bool row_is_rule(struct bytes text)
 {
     struct bytes line = bytes_cut(&text, '\n');
 
-    for (size_t index = 0; index < line.size; index++)
+    for (size_t index = 0; index < line.size; index++) {
         if (is_alphanumeric(line.data[index]))
             return false;
+    }
 
     return bytes_contains(line, "--") || bytes_contains(line, "==") || bytes_contains(line, "─") ||
            bytes_contains(line, "━") || bytes_contains(line, "-|");

@@ -78,9 +78,10 @@ static bool load_section(struct redact_settings *settings, const struct document
     if (!document_check(policy, section, section_keys, error))
         return false;
 
-    json_array_foreach (json_object_get(section, "patterns"), index, entry)
+    json_array_foreach (json_object_get(section, "patterns"), index, entry) {
         if (!load_pattern(settings, policy, entry, error))
             return false;
+    }
 
     json_array_foreach (json_object_get(section, "keep"), index, entry) {
         struct pattern *pattern = compile(policy, entry, true, error);
@@ -134,9 +135,10 @@ bool redact_settings_load(struct redact_settings *settings, const struct documen
 
 bool redact_settings_keep(const struct redact_settings *settings, struct bytes value)
 {
-    for (size_t index = 0; index < settings->keep.count; index++)
+    for (size_t index = 0; index < settings->keep.count; index++) {
         if (pattern_search(settings->keep.items[index].pattern, value, 0) == PATTERN_MATCH)
             return true;
+    }
 
     return false;
 }

@@ -52,9 +52,10 @@ bool bundle_digest_file(const char *path, struct digest *digest, struct error *e
 
 static bool is_made_of(struct bytes text, const char *alphabet)
 {
-    for (size_t index = 0; index < text.size; index++)
+    for (size_t index = 0; index < text.size; index++) {
         if (!text.data[index] || !strchr(alphabet, text.data[index]))
             return false;
+    }
 
     return text.size > 0;
 }

@@ -71,10 +71,11 @@ bool recipe_read(const json_t *recipe, struct options *options, struct error *er
         {"server_dir", "--server-dir", &context->server_directory},
     };
 
-    for (size_t row = 0; row < COUNT_OF(texts); row++)
+    for (size_t row = 0; row < COUNT_OF(texts); row++) {
         if (!*texts[row].text)
             *texts[row].text =
                 whole_text(json_object_get(recipe, texts[row].key), texts[row].flag, error);
+    }
 
     input->merge |= json_is_true(json_object_get(recipe, "merge"));
     if (!input->pid)
@@ -85,9 +86,10 @@ bool recipe_read(const json_t *recipe, struct options *options, struct error *er
     const json_t *host;
     size_t index;
 
-    json_array_foreach (hosts, index, host)
+    json_array_foreach (hosts, index, host) {
         if (json_is_string(host))
             words_add(&context->expected_hosts, whole_text(host, "--expect-host", error));
+    }
 
     return !error_is_set(error);
 }

@@ -169,9 +169,10 @@ static bool add_values(struct selector *selector, const char *criterion, const j
     if (json_array_size(values) == 0)
         return error_set(error, "\"%s\" is an empty list, which no step matches", criterion);
 
-    for (size_t index = 0; index < json_array_size(values); index++)
+    for (size_t index = 0; index < json_array_size(values); index++) {
         if (!add_value(selector, criterion, json_array_get(values, index), error))
             return false;
+    }
 
     return true;
 }
