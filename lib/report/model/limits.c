@@ -94,9 +94,10 @@ json_t *builder_list_limits(struct builder *builder)
     for (size_t run = 0; run < comparison->runs.count; run++)
         add_run_limits(builder, limits, run);
 
-    add_limit_if(builder, limits, builder->coverage.of[ASPECT_NETWORK] != EXTENT_NONE,
-                 "Data is followed from a sensitive file only as plain text, base64, hex or URL "
-                 "encoding. Encrypted traffic cannot be checked this way.");
+    add_limit_if(
+        builder, limits, builder->coverage.of[ASPECT_NETWORK] != EXTENT_NONE,
+        "Data is followed from a sensitive file only as plain text, base64, base32, hex or URL "
+        "encoding. Encrypted traffic cannot be checked this way.");
     add_limit_if(builder, limits, builder->phases[PHASE_INSTALL] != NULL,
                  "The set-up ran once, and every run started from its result.");
     add_limit_if(builder, limits, has_copied_run(comparison),
