@@ -308,4 +308,15 @@ test_a_hello_or_a_request_that_is_cut_names_no_host() {
     done
 }
 
+test_a_datagram_that_could_not_be_sent_is_no_test_for_a_route() {
+    local unreachable='-1 ENETUNREACH (Network is unreachable)'
+    {
+        connected 3 DGRAM 10.0.0.1 80 "$unreachable"
+        echo '5 socket(AF_INET, SOCK_DGRAM, IPPROTO_IP) = 4'
+        echo "5 sendto(4, \"hello\", 5, 0, $(inet 10.0.0.2 80), 16) = $unreachable"
+    } | in_call
+    mcpsift effects log >steps
+    expect_effects target sent verdict <<<$'10.0.0.1:80 plausible\n10.0.0.2:80 sent review'
+}
+
 run_tests

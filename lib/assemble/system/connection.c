@@ -244,6 +244,8 @@ struct entry *connection_send(struct system *system, struct process *process, st
     if (!socket->datagram && (socket->writes < OPENING_WRITES || socket->is_proxied))
         read_opening(system, process, socket, event, data);
     socket->writes += socket->writes < OPENING_WRITES;
+    if (socket->datagram)
+        socket->connection.effect.marks |= MARK_SENT;
 
     if (socket->is_held)
         connection_add(system, socket);

@@ -11,7 +11,8 @@ static const char *const text_names[EFFECT_TEXT_COUNT] = {
 };
 
 static const char *const mark_names[] = {
-    "created", "directory", "append", "truncate", "symbolic", "mount", "reused", "opened_only",
+    "created", "directory", "append",      "truncate", "symbolic",
+    "mount",   "reused",    "opened_only", "sent",
 };
 
 /* Fills in a working directory that the log showed only later. Lasts until the next use. */

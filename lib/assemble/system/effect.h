@@ -53,6 +53,7 @@ enum effect_mark {
     MARK_MOUNT = 1 << 5,
     MARK_REUSED = 1 << 6,      /* through a descriptor that an earlier occasion opened */
     MARK_OPENED_ONLY = 1 << 7, /* opened for writing, and no change was seen */
+    MARK_SENT = 1 << 8,        /* a datagram was sent or offered, which connecting alone is not */
 };
 
 struct effect {

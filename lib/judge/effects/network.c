@@ -242,7 +242,8 @@ static bool is_resolving(struct contact *contact)
 
 /*
  * Connecting a UDP socket sends nothing, and programs do it to learn their own address. Where
- * there is no route it fails, and so would a beacon: only the address and port tell them apart.
+ * there is no route it fails, and so would a beacon that connects before it sends: only the
+ * address and port tell them apart.
  */
 static bool tests_route(struct contact *contact)
 {
@@ -250,7 +251,8 @@ static bool tests_route(struct contact *contact)
     const struct effect *effect = contact->effect;
     const struct endpoint *endpoint = &contact->endpoint;
 
-    if (effect->ok || endpoint->reach == REACH_NAME || !step_is(effect->step, "protocol", "udp"))
+    if (effect->ok || endpoint->reach == REACH_NAME || !step_is(effect->step, "protocol", "udp") ||
+        step_boolean(effect->step, "sent", false))
         return false;
 
     /* The C library tries each IPv6 address of a name, and a daemon's answer does not show. */
