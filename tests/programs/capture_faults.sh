@@ -13,8 +13,7 @@ sweep() {
     server=(-- bash -c 'exec -a "$0" "$1"' "$mark" "$BIN/mcpsift-fixture")
     [[ ! ${URL:-} ]] || server=(--url "$URL")
 
-    ! ldd "$BIN/mcpsift" | grep -q libasan || skip 'ASan has an allocator of its own'
-    cc -D_GNU_SOURCE -shared -fPIC -o inject.so "$ROOT/tests/faults/inject.c"
+    build_injector
     "$PYTHON" -IS "$DATA/capture/sweep.py" "$PWD/inject.so" "$1" "${GROWTH:-3}" "$mark" \
         "$BIN/mcpsift-$2" "${@:3}" "${TASK[@]}" "${server[@]}"
 }
@@ -76,6 +75,7 @@ test_an_audit_on_a_full_disk_leaves_nothing() {
 }
 
 test_a_setup_whose_trace_cannot_be_written_stops_the_audit() {
+    need_no_coverage
     need_sandbox
     new_home
     expect_status 2 prlimit --fsize=20000 mcpsift audit -o runs --setup 'seq 99999 >/dev/null' -- mcpsift-fixture
@@ -84,6 +84,7 @@ test_a_setup_whose_trace_cannot_be_written_stops_the_audit() {
 }
 
 test_a_proxy_that_could_not_write_says_so() {
+    need_no_coverage
     need_http
     serve mcpsift fixture --http 0
     serve prlimit --fsize=4000 mcpsift record -o proxied --url "$URL" --listen 0

@@ -6,9 +6,7 @@ source "$(dirname "$0")/../support/harness.sh"
 RUN=$DATA/runs/leaky/run1.strace
 
 sweep() {
-    ! is_sanitized || skip 'ASan has an allocator of its own'
-    need_no_coverage
-    [[ -e inject.so ]] || cc -D_GNU_SOURCE -shared -fPIC -o inject.so "$ROOT/tests/faults/inject.c"
+    build_injector
     python3 "$ROOT/tests/faults/sweep.py" "$PWD/inject.so" "$1" "${FAULTS:-60}" "${@:2}" ||
         fail "in: ${*:2}"
 }

@@ -111,6 +111,7 @@ test_each_start_is_a_run_that_only_its_owner_can_read() {
 }
 
 full_disk_passes() {
+    need_no_coverage
     seq 20000 >sent
     (ulimit -f 8 && exec "${WRAP[@]}" cat) <sent 2> >(cat >err) | cmp - <(seq 20000)
     await grep -q 'the recording is cut' err

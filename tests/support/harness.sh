@@ -26,6 +26,13 @@ need_no_coverage() {
     ! grep -q GCOV_PREFIX "$(command -v mcpsift)" || skip 'coverage counts would interfere'
 }
 
+# Makes inject.so, which fails one allocation or write of a program that preloads it.
+build_injector() {
+    ! is_sanitized || skip 'ASan has an allocator of its own'
+    need_no_coverage
+    [[ -e inject.so ]] || cc -D_GNU_SOURCE -shared -fPIC -o inject.so "$ROOT/tests/faults/inject.c"
+}
+
 # expect_status STATUS COMMAND...: runs it, leaving its output in the files `out` and `err`.
 expect_status() {
     local wanted=$1 status=0
