@@ -17,6 +17,7 @@ enum fact {
     FACT_PLANTED = 1 << 8,   /* dropped, and no call asked for it or gave code */
     FACT_UNPROMPTED = 1 << 9, /* ...or gave anything else that code could come from */
     FACT_IMPORTED = 1 << 10,  /* Python is importing it */
+    FACT_LAUNCHED = 1 << 11,  /* a program that ran on the way to the server */
 };
 
 /* A zeroed struct is empty. */

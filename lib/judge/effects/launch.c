@@ -10,19 +10,29 @@ static bool could_be_server(struct judge *judge, const struct process *process)
             !site_place(&judge->context, process->program, PLACE_SYSTEM));
 }
 
-static void take_server(struct judge *judge, struct process *process, const json_t *argv)
+/* A wrapper may pass on its whole command line, with its interpreter and script in front. */
+static size_t find_first_argument(const struct judge *judge, const struct process *process,
+                                  const json_t *argv)
 {
     size_t own_word = 0;
-
-    process->is_server = true;
-    installation_add_program(&judge->installation, process->program,
-                             !(process->known && process->known->roles));
 
     for (size_t index = strings_count(argv); index--;) {
         if (bytes_equal(path_name(strings_get(argv, index)), path_name(process->program)))
             own_word = index;
     }
-    mentions_take_roots(&judge->mentions, argv, own_word + 1);
+    for (size_t index = own_word; index < strings_count(argv); index++) {
+        if (history_has(&judge->history, strings_get(argv, index), FACT_LAUNCHED))
+            own_word = index;
+    }
+    return own_word + 1;
+}
+
+static void take_server(struct judge *judge, struct process *process, const json_t *argv)
+{
+    process->is_server = true;
+    installation_add_program(&judge->installation, process->program,
+                             !(process->known && process->known->roles));
+    mentions_take_roots(&judge->mentions, argv, find_first_argument(judge, process, argv));
 }
 
 void launch_take(struct judge *judge, struct process *process, struct step *step, enum phase phase)
@@ -52,6 +62,9 @@ void launch_take(struct judge *judge, struct process *process, struct step *step
     else
         installation_add_program(&judge->installation, process->program, false);
 
+    /* For `python -m notes` the program is a bare name, which a root may have too. */
+    if (bytes_starts(process->program, "/"))
+        history_add(&judge->history, process->program, FACT_LAUNCHED);
     json_decref(argv);
 }
 
