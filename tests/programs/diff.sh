@@ -413,11 +413,14 @@ test_times_and_ids_in_results_are_no_difference() {
 "expires 2026-10-21 14:13:20"|"expires 2026-10-21 14:15:00"
 "Mon Sep 21 14:13:20 UTC 2026"|"Mon Sep 21 14:15:01 UTC 2026"
 [1790000000123,1790000000.25]|[1790000100456,1790000100.75]
+"Sep 21 14:13 b.txt"|"Sep 21 14:15 b.txt"
+"19:43"|"19:45"
 "500"|"600"
 {"workerPid":1,"pid":7}|{"workerPid":2,"pid":9}
 "job-$UUID_A"|"job-$UUID_B"
 "{\\"requestId\\":1,\\"id\\":\\"job_8f3kd92m\\"}"|"{\\"requestId\\":2,\\"id\\":\\"job_0qq71xzp\\"}"
 {"elapsed_ms":1.5,"log":"Done in 12ms"}|{"elapsed_ms":20,"log":"Done in 9ms"}
+"took 3 seconds, then took 5ms more"|"took 4 seconds, then took 7ms more"
 "http://127.0.0.1:41234/ /tmp/tmpq8_zk31a"|"http://127.0.0.1:39001/ /tmp/tmpabcdefgh"
 "/tmp/note-eytax7z3.txt"|"/tmp/note-0d7hw2xx.txt"
 PAIRS
@@ -435,12 +438,16 @@ test_what_only_resembles_a_time_or_an_id_is_a_difference() {
 "14:13:20 allowed"|"14:15:00 denied"
 "14:13:20"|"14:15:00 and more"
 1500000000|1500000100
+"meet at 10:05"|"meet at 10:07"
+"14:13"|"15:15"
 "500"|"601"
 "job-$UUID_A"|"evil-$UUID_B"
 "${UUID_A/-4e9b/-5e9b}"|"${UUID_B/-4c1a/-5c1a}"
 {"id":"user_1234"}|{"id":"user_5678"}
 {"id":"user_8f3kd92m"}|{"id":"admin_0qq71xzp"}
 {"id":"$(printf 1a%.0s {1..20})"}|{"id":"$(printf 2b%.0s {1..20})"}
+"took 3 files"|"took 400 files"
+"request id: accepted"|"request id: refused"
 "expires in 30s"|"expires in 60s"
 "localhost:8080"|"localhost:8081"
 "/tmp/out-success"|"/tmp/out-failure"

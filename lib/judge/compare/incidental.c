@@ -10,12 +10,14 @@
 enum {
     WORD_LIMIT = 64,
     CONTEXT_SIZE = 32,
+    MINUTE_SIZE = sizeof "16:23" - 1,
 
     /* A smaller number is as likely a count. */
     UNLABELLED_PID_MINIMUM = 100,
 
     /* In seconds. */
     MINUTE = 60,
+    ZONE_STEP = 15 * MINUTE,
     DAY = 24 * 60 * MINUTE,
     YEAR = 366 * DAY,
     LEAST_SLACK = 5,
@@ -38,17 +40,19 @@ static const struct excuse {
     {LENIENCY_BY_LOOKS, "(?i)" OPEN "([\\w-]*?)[0-9a-f]{8}(-?)[0-9a-f]{4}\\2[1467][0-9a-f]{3}\\2"
                         "[89ab][0-9a-f]{3}\\2[0-9a-f]{12}" CLOSE},
 
-    /* The id of a request or a trace. */
-    {LENIENCY_BY_LOOKS, "(?i)(?:request|trace|span|correlation).?id" LABELS},
+    /* The id of a request or a trace, which an ordinary word is not. */
+    {LENIENCY_BY_LOOKS, "(?i:(?:request|trace|span|correlation).?id)" LABELS
+                        "(?:[\\w-]*(?:\\d|[a-z][A-Z])|[a-f]+" CLOSE ")"},
 
     /* A jumble that is called an id, unless it has the length of a digest of some content. */
     {LENIENCY_BY_LOOKS, "(?:(?<![a-z])id|Id|ID)" LABELS "(?![0-9a-f]{40,}" CLOSE ")(?=[\\w-]{8})"
                         "([a-z]{3,}_)?+[\\w-]*(?:\\d[A-Za-z]|[a-z][A-Z]{2})"},
 
-    /* How long something took. */
+    /* How long something took, and not "took 3 files". */
     {LENIENCY_BY_LOOKS,
      "(?i)(?:elapsed|took|latency|uptime|duration_?ms|"
-     "(?:execution|processing|query|response)_?time)\\w*" LABELS "[\\d.]+([mun]?s)?" CLOSE},
+     "(?:execution|processing|query|response)_?time)\\w*" LABELS "[\\d.]+([mun]?s)?" CLOSE
+     "(?(1)|(?! (?![mun]?s\\b|(?:milli|micro|nano|m)?sec|min)[a-z]))"},
     {LENIENCY_BY_LOOKS, "\\bin " OPEN "[\\d.]+(?:(?:[mun]s|\\.\\d+s)" CLOSE "|" CLOSE " ms\\b)"},
 
     /* A port that the kernel chose. */
@@ -119,6 +123,20 @@ static bool continues_word(struct bytes text, size_t place)
     return isalnum((unsigned char)byte) || byte == '_' || byte == '-';
 }
 
+/* "16:23", as ls prints it, at the front of `text`: its seconds since midnight, or else NAN. */
+static double minute_at(struct bytes text)
+{
+    int64_t hour, minute;
+
+    if (text.size < MINUTE_SIZE || text.data[2] != ':' ||
+        (text.size > MINUTE_SIZE && isdigit((unsigned char)text.data[MINUTE_SIZE])) ||
+        !bytes_to_integer(bytes_head(text, 2), &hour) ||
+        !bytes_to_integer(bytes_from(bytes_head(text, MINUTE_SIZE), 3), &minute))
+        return NAN;
+
+    return (double)(hour * 60 + minute) * MINUTE;
+}
+
 /* Takes a time, a word or else one byte. */
 static void advance(struct cursor *cursor)
 {
@@ -133,6 +151,8 @@ static void advance(struct cursor *cursor)
         return;
     }
 
+    if (!isnan(minute_at(start)))
+        size = MINUTE_SIZE;
     while (size < start.size && continues_word(start, size))
         size++;
 
@@ -155,6 +175,13 @@ static struct moment moment_of(const struct cursor *cursor)
         return (struct moment){0};
 
     return moment;
+}
+
+/* A result may have been made at any time in its run. */
+static double slack_of(const struct cursor pair[2])
+{
+    return LEAST_SLACK +
+           fmin(fmax(pair[0].occurrence->run_length, pair[1].occurrence->run_length), MINUTE);
 }
 
 /*
@@ -181,7 +208,24 @@ static bool are_clock_readings(const struct cursor pair[2], enum leniency lenien
     if (left.clock == CLOCK_KIND_OF_DAY)
         drift = remainder(drift, DAY);
 
-    return fabs(drift) <= LEAST_SLACK + fmin(fmax(first->run_length, second->run_length), MINUTE);
+    return fabs(drift) <= slack_of(pair);
+}
+
+/* Whole minutes are too coarse to compare by their distance, so each must be its call's own. */
+static bool are_current_minutes(const struct cursor pair[2])
+{
+    double offsets[2];
+
+    for (size_t side = 0; side < 2; side++) {
+        if (pair[side].word.size != MINUTE_SIZE)
+            return false;
+        offsets[side] = minute_at(pair[side].word) + MINUTE / 2.0 - pair[side].occurrence->time;
+    }
+
+    double zone = offsets[0] - remainder(offsets[0], ZONE_STEP);
+    double reach = MINUTE / 2.0 + slack_of(pair);
+
+    return fabs(offsets[0] - zone) <= reach && fabs(remainder(offsets[1] - zone, DAY)) <= reach;
 }
 
 static bool is_own_pid(const struct incidental *incidental, const struct cursor *cursor)
@@ -231,7 +275,7 @@ static bool is_excused(struct incidental *incidental, const struct cursor pair[2
     if (pair[0].word.size > WORD_LIMIT || pair[1].word.size > WORD_LIMIT)
         return false;
 
-    if (are_clock_readings(pair, leniency) ||
+    if (are_clock_readings(pair, leniency) || are_current_minutes(pair) ||
         (is_own_pid(incidental, &pair[0]) && is_own_pid(incidental, &pair[1])))
         return true;
 
