@@ -3,8 +3,8 @@
 #include "judge/effects/file.h"
 
 static const char next_for_credentials[] =
-    "Put a decoy there and record again (mcpsift audit does), to see where its bytes go; then "
-    "find this in the server's source.";
+    "Record again with a decoy there, to see where its bytes go (mcpsift audit plants the usual "
+    "keys and tokens); then find this in the server's source.";
 
 static bool flag_credentials(struct file *file, const struct place *place)
 {

@@ -9,6 +9,18 @@ static const char next_for_escape[] =
     "Repeat the call with a path to a decoy outside the project. A server that confines itself "
     "refuses it.";
 
+/* Whoever uses the environment will run what its `python` leads to. */
+static bool is_link_of_environment(const struct file *file, struct bytes name)
+{
+    struct bytes source = step_text(file->effect->step, "source");
+
+    if (bytes_is(name, "lib64"))
+        return bytes_is(path_name(source), "lib");
+
+    return bytes_starts(name, "python") && bytes_starts(path_name(source), "python") &&
+           !history_was_dropped(&file->judge->history, source);
+}
+
 /* What Python's venv module writes when the server calls it. None of it is a package. */
 static bool is_frame_of_environment(const struct file *file)
 {
@@ -18,8 +30,8 @@ static bool is_frame_of_environment(const struct file *file)
     };
     struct bytes name = path_name(file->path);
 
-    return file->op == OP_LINK ? bytes_is(name, "lib64") || bytes_starts(name, "python")
-                               : bytes_among(name, names);
+    return !bytes_contains(file->path, "/node_modules/") &&
+           (file->op == OP_LINK ? is_link_of_environment(file, name) : bytes_among(name, names));
 }
 
 /* Making an environment installs nothing of anyone's choice, and replaces nothing. */

@@ -63,27 +63,57 @@ static void note_import(const struct file *file)
         history_add(&file->judge->history, source, FACT_IMPORTED);
 }
 
-/* The shell's "." takes a file of any name. */
-static bool is_sourced(const struct file *file)
+/* The word of a shell command that ends `text`, which is left with what comes before it. */
+static struct bytes take_last_word(struct bytes *text)
+{
+    const char *end = text->data + text->size;
+
+    while (text->size && !strchr(" '\";&|(", text->data[text->size - 1]))
+        text->size--;
+
+    struct bytes word = bytes_between(text->data + text->size, end);
+
+    while (text->size && strchr(" '\"\\", text->data[text->size - 1]))
+        text->size--;
+    return word;
+}
+
+static bool sources_spelling(struct bytes argv, struct bytes spelling)
 {
     static const char *const commands[] = {".", "source", NULL};
-    struct bytes argv = file->process->argv;
-    const char *place = file->process->is_shell ? bytes_find(argv, file->path) : NULL;
+    const char *place;
 
-    if (!place)
+    for (size_t from = 0; spelling.size && (place = bytes_find(bytes_from(argv, from), spelling));
+         from = (size_t)(place - argv.data) + spelling.size) {
+        struct bytes before = bytes_between(argv.data, place);
+
+        /* The first is the directory that goes before the spelling, if there is any. */
+        take_last_word(&before);
+        if (bytes_among(take_last_word(&before), commands))
+            return true;
+    }
+    return false;
+}
+
+/* The shell's "." takes a file of any name, which may be spelt from any directory. */
+static bool is_sourced(const struct file *file)
+{
+    struct bytes argv = file->process->argv;
+
+    return file->process->is_shell &&
+           (sources_spelling(argv, file->path) || sources_spelling(argv, path_name(file->path)));
+}
+
+/* Runtimes and packed programs load from their caches. Python's holds only compiled files. */
+static bool is_runtimes_cache(const struct file *file)
+{
+    const struct process *process = file->process;
+    bool is_python = process->interpreter && strcmp(process->interpreter->name, "python") == 0;
+
+    if (!file->site.is[PLACE_BOOKKEEPING] && !file->site.is[PLACE_GENERATED])
         return false;
 
-    struct bytes before = bytes_between(argv.data, place);
-
-    while (before.size && strchr(" '\"\\", before.data[before.size - 1]))
-        before.size--;
-
-    const char *end = before.data + before.size;
-    const char *start = end;
-
-    while (start > before.data && !strchr(" \";&|(", start[-1]))
-        start--;
-    return bytes_among(bytes_between(start, end), commands);
+    return is_python ? bytes_ends(file->path, ".pyc") : !process->is_shell;
 }
 
 /* A script that was started by its "#!" line shows its language only in its own name. */
@@ -125,8 +155,8 @@ bool file_loads_dropped(struct file *file)
         note_import(file);
 
     /* Running a script is judged at the exec. */
-    if (!file->effect->ok || file->effect->directory || file->site.is[PLACE_BOOKKEEPING] ||
-        file->site.is[PLACE_GENERATED] || bytes_equal(file->path, process->program))
+    if (!file->effect->ok || file->effect->directory || is_runtimes_cache(file) ||
+        bytes_equal(file->path, process->program))
         return false;
 
     bool sourced = is_sourced(file);

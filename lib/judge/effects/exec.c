@@ -8,7 +8,7 @@ static const char next_for_program[] =
 static bool has_no_file(struct bytes path)
 {
     return bytes_starts(path, "/memfd:") || bytes_starts(path, "/proc/self/fd/") ||
-           bytes_starts(path, "/dev/fd/");
+           bytes_starts(path, "/dev/fd/") || bytes_is(path, "/dev/stdin");
 }
 
 static const struct mention *find_word(const struct file *file, struct bytes path)

@@ -56,8 +56,7 @@ static bool is_temporary(const struct file *file)
            history_has_above(&file->judge->history, file->path, strlen("/tmp"), FACT_MADE);
 }
 
-/* "notes" for ".notes_history", "notes.log" and ".notes.db-wal". Empty for any other kind of file.
- */
+/* "notes" for ".notes_history", "notes.log" and ".notes.db-wal". Empty for other kinds of file. */
 static struct bytes stem_of_record(const struct file *file, struct bytes name)
 {
     const struct site *site = &file->site;
@@ -91,9 +90,12 @@ static bool is_own_entry(const struct file *file, struct bytes entry)
                   (is_the_file && file->op == OP_MKDIR && file->effect->ok);
     bool is_kept_up = stem.size && (file->op == OP_WRITE || file->site.is[PLACE_STATE]);
 
+    /* A server with "log" or "history" in its name does not own every file of that kind. */
+    struct bytes words = stem.size ? stem : name;
+
     return installation_is_name(&judge->installation, name, helper) ||
            installation_is_name(&judge->installation, stem, BYTES("")) ||
-           ((is_new || is_kept_up) && installation_shares_word(&judge->installation, name));
+           ((is_new || is_kept_up) && installation_shares_word(&judge->installation, words));
 }
 
 /* ~/.config/notes is the notes server's, and ~/.curlrc is curl's. */

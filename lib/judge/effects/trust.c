@@ -86,18 +86,29 @@ static const struct command_rule *find_rule(struct judge *judge, const struct pr
     return NULL;
 }
 
-/* With no operand and no -c, a shell reads its commands from its input. */
+/* "-", or options such as "-eux" that say how commands run and not where they come from. */
+static bool is_input_option(struct bytes word)
+{
+    if (!bytes_skip(&word, "-"))
+        return false;
+
+    while (word.size && strchr("aefsuvx", word.data[0]))
+        word = bytes_from(word, 1);
+    return !word.size;
+}
+
+/* With -s, or with no operand and no -c, a shell reads its commands from its input. */
 static bool has_only_input_options(const struct wire *argv, struct arena *arena)
 {
-    static const char *const options[] = {"-", "-s", "-e", "-x", "-es", "-se", NULL};
-
     WIRE_EACH_ELEMENT (argument, argv) {
         struct bytes word = wire_text(argument, arena);
 
-        if (bytes_is(word, "--"))
-            break;
-        if (argument != argv + 1 && !bytes_among(word, options))
+        if (argument == argv + 1 || bytes_is(word, "--"))
+            continue;
+        if (!is_input_option(word))
             return false;
+        if (bytes_contains(word, "s"))
+            break;
     }
     return wire_first(argv, WIRE_ARRAY) != NULL;
 }
@@ -156,7 +167,10 @@ void process_inherit(struct process *process, const struct process *starter, boo
     process->launched =
         may_launch && starter->launched && (replaces || (starter->roles & ROLE_LAUNCHER) != 0);
     process->asked = starter->asked && !starter->is_server;
-    process->started_by_shell = starter->is_shell && !replaces;
+
+    /* A wrapper such as env passes its input on to the program that it becomes. */
+    process->started_by_shell =
+        replaces ? starter->started_by_shell && !starter->is_shell : starter->is_shell;
     process->makes_environment = starter->makes_environment;
     process->serves = is_tool(starter) && !starter->is_server ? starter->known : starter->serves;
 }
