@@ -96,6 +96,10 @@ static struct sense sense_of(const struct assignment *assignment, const struct w
             return (struct sense){SUSPECT_IF_RANDOM, "token"};
         if (sense.suspicion == SUSPECT_IF_RANDOM_TEXT)
             sense.suspicion = SUSPECT_IF_RANDOM;
+
+        /* Unlike code, a query has no variables, so a word there is the value itself. */
+        if (sense.suspicion == SUSPECT_UNLESS_PLAIN)
+            sense.suspicion = SUSPECT_UNLESS_COUNT;
     }
 
     /* An environment variable is no word of a sentence, so it needs less proof. */

@@ -273,4 +273,10 @@ test_a_flood_of_addresses_does_not_push_out_a_password() {
     expect_equal "$(wc -l <steps.jsonl)" "$(grep -vc '"type":"context"' out)"
 }
 
+test_a_plain_word_is_a_secret_in_a_query() {
+    jq -nc '{jsonrpc: "2.0", method: "m", params: ["https://h.example/?token=sunflower&page=two"]}' |
+        mcpsift redact >out
+    expect_text '/?token=[token-1]&page=two' out
+}
+
 run_tests
