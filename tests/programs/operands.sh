@@ -38,8 +38,8 @@ trace() {
 
 test_files_as_people_save_them() {
     { printf '\xef\xbb\xbfMy session\n\n' && conversation | sed 's/$/\r\n/'; } >windows
-    { printf '\xff\xfe' && conversation | iconv -t UTF-16LE; } >little
-    { printf '\xfe\xff' && conversation | iconv -t UTF-16BE; } >big
+    { printf '\xff\xfe' && conversation | iconv -f UTF-8 -t UTF-16LE; } >little
+    { printf '\xfe\xff' && conversation | iconv -f UTF-8 -t UTF-16BE; } >big
     conversation | mcpsift steps | tr '\n' '\r' >returns
     expect_same_calls returns
     conversation | jq . >pretty
@@ -62,7 +62,7 @@ test_files_as_people_save_them() {
 test_damaged_encodings_are_gaps() {
     conversation | gzip | head -c -6 >cut.gz
     { conversation | zstd -q && echo trailing; } >extra.zst
-    { printf '\xff\xfe' && conversation | iconv -t UTF-16LE && printf '\0\xd8\n\0x'; } >odd
+    { printf '\xff\xfe' && conversation | iconv -f UTF-8 -t UTF-16LE && printf '\0\xd8\n\0x'; } >odd
     conversation | jq -s . | head -c -2 >open-array
 
     for file in cut.gz extra.zst odd open-array; do
