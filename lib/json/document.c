@@ -63,19 +63,25 @@ static void note_origins(struct places *places, const json_t *tree, const struct
     }
 }
 
-static void find_places(const struct document *document)
+/* Returns the line of each scanned value. */
+static const size_t *find_places(const struct document *document)
 {
     const struct wire *values = document->scanner.values;
     struct places *places = document->places;
 
-    places->lines = arena_take(&places->arena, values->extent * sizeof *places->lines);
-    places->lines[0] = line_at(document, values->data);
-    for (size_t index = 1; index < values->extent; index++) {
-        places->lines[index] =
-            places->lines[index - 1] + count_newlines(values[index - 1].data, values[index].data);
-    }
+    if (places->lines)
+        return places->lines;
+
+    size_t *lines = arena_take(&places->arena, values->extent * sizeof *lines);
+
+    lines[0] = line_at(document, values->data);
+    for (size_t index = 1; index < values->extent; index++)
+        lines[index] =
+            lines[index - 1] + count_newlines(values[index - 1].data, values[index].data);
 
     note_origins(places, document->root, values);
+    places->lines = lines;
+    return lines;
 }
 
 static const char *describe_fault(enum wire_status status, struct bytes rest)
@@ -177,14 +183,12 @@ const char *document_name(const struct document *document)
 
 size_t document_line(const struct document *document, const json_t *value, const char *key)
 {
-    if (!document->places->lines)
-        find_places(document);
-
+    const size_t *lines = find_places(document);
     const struct wire *origin = table_get(&document->places->origins, TABLE_KEY(value));
     const struct wire *member = key ? wire_get(origin, key) : NULL;
     const struct wire *found = member ? member - 1 : origin;
 
-    return found ? document->places->lines[found - document->scanner.values] : 1;
+    return found ? lines[found - document->scanner.values] : 1;
 }
 
 bool document_fail(const struct document *document, const json_t *value, const char *key,
