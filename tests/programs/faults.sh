@@ -25,7 +25,7 @@ sweep_every_tool() {
     sweep "$1" mcpsift-policy learn -o kept "$DATA/runs/clean/run1.strace"
     sweep "$1" mcpsift-report --format html "$RUN"
     sweep "$1" mcpsift-report --format sarif "$DATA"/formats/{otlp,codex,claude-code}*
-    sweep "$1" mcpsift-report "$DATA"/formats/auditd*
+    FAULTS=1000 sweep "$1" mcpsift-steps "$DATA/formats/auditd.log"
 
     openssl genpkey -algorithm ed25519 -out key.pem
     openssl pkey -in key.pem -pubout -out key.pub

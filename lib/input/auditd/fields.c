@@ -3,6 +3,7 @@
 #ifdef HAVE_AUPARSE
 
 #include <auparse.h>
+#include <errno.h>
 #include <linux/audit.h>
 #include <pthread.h>
 
@@ -24,15 +25,28 @@ struct audit_parser {
     struct buffer decoded;
 };
 
+static void enter_library(void)
+{
+    pthread_mutex_lock(&library_lock);
+    errno = 0;
+}
+
+/* Out of memory, libauparse drops a field or a record, and only errno says so. */
+static void leave_library(struct audit_parser *parser)
+{
+    memory_require(errno == ENOMEM ? NULL : parser);
+    pthread_mutex_unlock(&library_lock);
+}
+
 struct audit_parser *audit_parser_new(struct reader *reader)
 {
     struct audit_parser *parser = memory_new(sizeof *parser);
 
     (void)reader;
-    pthread_mutex_lock(&library_lock);
+    enter_library();
     parser->state = memory_require(auparse_init(AUSOURCE_BUFFER, ""));
     auparse_set_escape_mode(parser->state, AUPARSE_ESC_RAW);
-    pthread_mutex_unlock(&library_lock);
+    leave_library(parser);
     return parser;
 }
 
@@ -41,9 +55,9 @@ void audit_parser_free(struct audit_parser *parser)
     if (!parser)
         return;
 
-    pthread_mutex_lock(&library_lock);
+    enter_library();
     auparse_destroy(parser->state);
-    pthread_mutex_unlock(&library_lock);
+    leave_library(parser);
     buffer_free(&parser->argv);
     buffer_free(&parser->decoded);
     free(parser);
@@ -187,7 +201,7 @@ struct audit_fields audit_parser_read(struct audit_parser *parser, struct arena 
     parser->fields = &fields;
     buffer_clear(&parser->argv);
 
-    pthread_mutex_lock(&library_lock);
+    enter_library();
     if (auparse_new_buffer(parser->state, lines.data, lines.size) == 0) {
         while (auparse_next_event(parser->state) > 0) {
             for (int more = auparse_first_record(parser->state); more > 0;
@@ -195,7 +209,7 @@ struct audit_fields audit_parser_read(struct audit_parser *parser, struct arena 
                 read_record(parser);
         }
     }
-    pthread_mutex_unlock(&library_lock);
+    leave_library(parser);
 
     parser->fields = NULL;
     if (parser->argv.size)
