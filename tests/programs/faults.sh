@@ -25,7 +25,9 @@ sweep_every_tool() {
     sweep "$1" mcpsift-policy learn -o kept "$DATA/runs/clean/run1.strace"
     sweep "$1" mcpsift-report --format html "$RUN"
     sweep "$1" mcpsift-report --format sarif "$DATA"/formats/{otlp,codex,claude-code}*
-    FAULTS=1000 sweep "$1" mcpsift-steps "$DATA/formats/auditd.log"
+
+    # libauparse hides some of its failures, and the record is then missed.
+    OR_A_GAP=1 FAULTS=1000 sweep "$1" mcpsift-steps "$DATA/formats/auditd.log"
 
     openssl genpkey -algorithm ed25519 -out key.pem
     openssl pkey -in key.pem -pubout -out key.pub

@@ -31,7 +31,7 @@ static void enter_library(void)
     errno = 0;
 }
 
-/* Out of memory, libauparse drops a field or a record, and only errno says so. */
+/* Out of memory, libauparse drops a field or a record, and at most errno says so. */
 static void leave_library(struct audit_parser *parser)
 {
     memory_require(errno == ENOMEM ? NULL : parser);
@@ -192,6 +192,16 @@ static void read_record(struct audit_parser *parser)
     }
 }
 
+static void read_line(struct audit_parser *parser, struct bytes line)
+{
+    enter_library();
+    if (auparse_new_buffer(parser->state, line.data, line.size) == 0 &&
+        auparse_next_event(parser->state) > 0 && errno != ENOMEM &&
+        auparse_first_record(parser->state) > 0)
+        read_record(parser);
+    leave_library(parser);
+}
+
 struct audit_fields audit_parser_read(struct audit_parser *parser, struct arena *arena,
                                       struct bytes lines)
 {
@@ -201,15 +211,14 @@ struct audit_fields audit_parser_read(struct audit_parser *parser, struct arena 
     parser->fields = &fields;
     buffer_clear(&parser->argv);
 
-    enter_library();
-    if (auparse_new_buffer(parser->state, lines.data, lines.size) == 0) {
-        while (auparse_next_event(parser->state) > 0) {
-            for (int more = auparse_first_record(parser->state); more > 0;
-                 more = auparse_next_record(parser->state))
-                read_record(parser);
-        }
+    /* One at a time, since libauparse clears errno as it begins each record. */
+    while (lines.size) {
+        struct bytes rest = lines;
+
+        bytes_cut(&rest, '\n');
+        read_line(parser, bytes_head(lines, lines.size - rest.size));
+        lines = rest;
     }
-    leave_library(parser);
 
     parser->fields = NULL;
     if (parser->argv.size)
