@@ -43,6 +43,7 @@ static void raise_gap(struct checker *checker, struct step *gap, enum rule_code 
 
     struct bytes from = step_text(gap, "from");
     struct bytes cause = step_text(gap, "message");
+    const char *stop = bytes_ends(cause, ".") ? "" : ".";
     const struct finding finding = {
         .rule = rule,
         .site = site_of_step(checker),
@@ -51,8 +52,8 @@ static void raise_gap(struct checker *checker, struct step *gap, enum rule_code 
     };
 
     finding_raise(checker, finding, "%s%.*s: %.*s%s%s%s", from.size ? "From the " : "On the wire",
-                  BYTES_PRINTF(from), BYTES_PRINTF(cause), bytes_ends(cause, ".") ? "" : ".",
-                  excuse ? " " : "", excuse ? excuse : "");
+                  BYTES_PRINTF(from), BYTES_PRINTF(cause), stop, excuse ? " " : "",
+                  excuse ? excuse : "");
 }
 
 /* One finding for each server, since a peer that batches does so all the time. */
