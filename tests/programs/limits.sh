@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Logs that are made to exhaust the reader. Each gets a gap, and what matters in it is not lost.
+# shellcheck disable=SC2094 # `steps` is a tool and a file
 # shellcheck source=tests/support/harness.sh
 source "$(dirname "$0")/../support/harness.sh"
 # shellcheck source=tests/support/strace.sh
