@@ -79,7 +79,7 @@ test_a_compression_bomb_is_refused() {
 }
 
 test_a_line_past_the_limit_is_skipped() {
-    { conversation | head -n 2 && head -c 140000000 /dev/zero | tr '\0' x && echo; } >in
+    { conversation | sed -n 1,2p && head -c 140000000 /dev/zero | tr '\0' x && echo; } >in
     conversation | tail -n 3 >>in
     expect_same_calls in
     expect_query '["in:3"]' 'map(select(.kind == "limit").at)' out
@@ -180,7 +180,7 @@ test_a_transcript_without_times_cannot_be_joined() {
 }
 
 test_follow_prints_each_call_as_it_completes() {
-    conversation | head -n 2 >growing
+    conversation | sed -n 1,2p >growing
     mkfifo live
     mcpsift steps --follow growing >live &
     local follower=$! line
@@ -271,7 +271,7 @@ test_a_log_with_relative_times_needs_an_offset() {
 }
 
 test_a_stream_that_is_cut_claims_only_what_it_shows() {
-    conversation | mcpsift steps | head -n 1 >stream
+    conversation | mcpsift steps | sed -n 1p >stream
     mcpsift steps "$DATA/runs/leaky/run1.strace" | sed '$d' >>stream
     expect_status 0 mcpsift steps stream
     expect_query '["none none","partial partial"]' \

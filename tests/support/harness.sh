@@ -18,7 +18,7 @@ skip() {
 }
 
 is_sanitized() {
-    ldd "$(command -v mcpsift)" | grep -q libasan
+    grep -q __asan_init "$(command -v mcpsift)"
 }
 
 # A program that is built for `make coverage` writes its counts to files as it exits.
