@@ -87,13 +87,13 @@ static void note_ends(struct glob_wild *wild, struct bytes pattern)
     for (size_t index = 0; index < GLOB_END_SIZE && !glob_is_special(pattern.data[index]);
          index++) {
         wild->ends.bytes[index] = pattern.data[index];
-        wild->mask.bytes[index] = ~0;
+        wild->mask.bytes[index] = (char)0xFF;
     }
 
     for (size_t index = 1;
          index <= GLOB_END_SIZE && !glob_is_special(pattern.data[pattern.size - index]); index++) {
         wild->ends.bytes[sizeof wild->ends - index] = pattern.data[pattern.size - index];
-        wild->mask.bytes[sizeof wild->ends - index] = ~0;
+        wild->mask.bytes[sizeof wild->ends - index] = (char)0xFF;
     }
 }
 
