@@ -33,7 +33,7 @@ sweep_every_tool() {
     openssl pkey -in key.pem -pubout -out key.pub
     mcpsift seal --key key.pem -o bundle "$RUN" >/dev/null
     sweep "$1" mcpsift-seal --key key.pem -o made "$RUN"
-    sweep "$1" mcpsift-verify --key key.pub bundle "$RUN"
+    FAULTS=$((${FAULTS:-60} * 5)) sweep "$1" mcpsift-verify --key key.pub bundle "$RUN"
 }
 
 test_a_failed_allocation_is_a_clear_error() {
