@@ -1,6 +1,6 @@
 # `make` builds the programs into build/bin and installs nothing. docs/code.md lists the targets.
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
