@@ -3,6 +3,7 @@
 #define REPORT_MODEL_BUILDER_H
 
 #include "judge/compare/wording.h"
+#include "judge/doubts.h"
 #include "step/brief.h"
 
 struct builder {
@@ -87,9 +88,6 @@ json_t *builder_manifest(const struct builder *builder, size_t run, const char *
 
 /* Whether a `context` step took that field from the recording. */
 bool context_assumes(const json_t *context, const char *field);
-
-/* Whether a step of a manifest's task succeeded though it had to fail. */
-bool task_step_passed_unexpectedly(const json_t *step);
 
 /* Appends recorded text of one run to `builder->text`, normalised. */
 void builder_write(struct builder *builder, size_t run, struct bytes text);

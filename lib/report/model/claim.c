@@ -158,19 +158,6 @@ bool context_assumes(const json_t *context, const char *field)
     return false;
 }
 
-bool task_step_passed_unexpectedly(const json_t *step)
-{
-    size_t index;
-    const json_t *expected;
-
-    json_array_foreach (json_object_get(step, "expected"), index, expected) {
-        if (bytes_is(tree_text(expected), "ok"))
-            return false;
-    }
-    return json_is_false(json_object_get(step, "met")) &&
-           bytes_is(tree_get_text(step, "outcome"), "ok");
-}
-
 void builder_write(struct builder *builder, size_t run, struct bytes text)
 {
     comparison_normalise(builder->comparison, run, &builder->text, text);

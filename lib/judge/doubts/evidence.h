@@ -1,0 +1,66 @@
+/* What the steps of one run, or of one server of a merged run, give reason to doubt. */
+#ifndef JUDGE_DOUBTS_EVIDENCE_H
+#define JUDGE_DOUBTS_EVIDENCE_H
+
+#include "base/table.h"
+#include "step/step.h"
+
+enum doubt_kind {
+    DOUBT_UNREAD,
+    DOUBT_CUT,
+    DOUBT_PICKED,
+    DOUBT_STOPPED,
+    DOUBT_FAILED,
+    DOUBT_DIED,
+    DOUBT_EMPTY,
+    DOUBT_HANDSHAKE,
+    DOUBT_LIST,
+    DOUBT_UNANSWERED,
+    DOUBT_NO_PROTOCOL,
+    DOUBT_NO_EFFECTS,
+    DOUBT_UNSEEN,
+    DOUBT_UNCHECKED,
+    DOUBT_TASK,
+    DOUBT_NO_SUCCESS,
+    DOUBT_COUNT,
+};
+
+/* A zeroed struct is ready. Each doubt in it is an object with `detail` and `at`, or fewer. */
+struct evidence {
+    json_t *found[DOUBT_COUNT]; /* each an array, or NULL */
+
+    json_t *manifest;
+    struct table servers;
+    bool has_calls;
+    bool has_success;
+
+    /* The server's first process and the one that speaks, and how one of them ended badly. */
+    int64_t head;
+    int64_t speaker;
+    json_t *death;
+    bool died_first;
+
+    /* Gaps that may be why the coverage is not full. */
+    json_t *losses;
+    json_t *blind_spots;
+
+    struct buffer text;
+};
+
+/* `manifest` may be NULL. */
+void evidence_begin(struct evidence *evidence, json_t *manifest);
+void evidence_take(struct evidence *evidence, struct step *step);
+
+/* `end` is the `end` step, and `own` the part of it that has this server's coverage. */
+void evidence_end(struct evidence *evidence, const json_t *end, const json_t *own);
+
+/* Leaves it zeroed. */
+void evidence_free(struct evidence *evidence);
+
+/* Takes `evidence->text` as the detail. `step` gives the place, and may be NULL. */
+void evidence_note(struct evidence *evidence, enum doubt_kind kind, struct step *step);
+
+/* The doubt in `list` that has the same kind, server and detail, or NULL. */
+json_t *doubt_find_alike(const json_t *list, const json_t *doubt);
+
+#endif
