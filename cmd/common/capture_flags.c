@@ -3,9 +3,9 @@
 #include "base/memory.h"
 #include "flags.h"
 
-static void tell(void *command, const char *line)
+static void tell(void *command, const char *message)
 {
-    command_warn(command, "%s", line);
+    command_print(command, message);
 }
 
 static void add_flags(struct flags *flags, struct capture_options *options)

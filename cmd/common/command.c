@@ -17,8 +17,7 @@ enum {
     CODE_FIRST_FLAG = 256,
 };
 
-/* Messages quote recordings and file names, so only their own line breaks get through. */
-static void print_message(const struct command *command, const char *message)
+void command_print(const struct command *command, const char *message)
 {
     struct buffer text = {0};
 
@@ -34,14 +33,13 @@ static void print_message(const struct command *command, const char *message)
 
 void command_warn(const struct command *command, const char *format, ...)
 {
-    char message[sizeof command->error.message];
+    struct error warning;
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    error_format(&warning, format, arguments);
     va_end(arguments);
-
-    print_message(command, message);
+    command_print(command, warning.message);
 }
 
 void command_refuse(struct command *command, const char *format, ...)
@@ -74,7 +72,7 @@ int command_finish(struct command *command, enum status status)
     if (!error_is_set(&command->error))
         return (int)status;
 
-    print_message(command, command->error.message);
+    command_print(command, command->error.message);
     return STATUS_TROUBLE;
 }
 

@@ -54,7 +54,10 @@ void command_parse(struct command *command, int argc, char **argv);
 /* Says what is wrong with the command line and exits with status 2. */
 _Noreturn void command_refuse(struct command *command, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Prints a line for the user on standard error, escaped. */
+/* Prints a message of one or more lines on standard error, escaped. */
+void command_print(const struct command *command, const char *message);
+
+/* The same for one that error_format has yet to make. */
 void command_warn(const struct command *command, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Whether the standard output is a terminal that takes colour, and NO_COLOR is not set. */

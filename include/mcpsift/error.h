@@ -6,6 +6,7 @@
 #ifndef MCPSIFT_ERROR_H
 #define MCPSIFT_ERROR_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 #define PRINTF_LIKE(format_index, first_index)                                                     \
@@ -27,6 +28,13 @@ static inline bool error_is_set(const struct error *error)
 {
     return error->message[0] != '\0';
 }
+
+/*
+ * Replaces the message. What precedes the format's first line break stays one line, whatever the
+ * arguments hold, so a name that a server chose cannot start a line of its own. Recorded text in
+ * later lines has to be quoted by the caller.
+ */
+void error_format(struct error *message, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
 /* Both return false, so that a function can end with `return error_set(...)`. */
 bool error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);

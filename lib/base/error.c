@@ -1,9 +1,38 @@
 #include "mcpsift/error.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "mcpsift/bytes.h"
+
+void error_format(struct error *message, const char *format, va_list arguments)
+{
+    char *first_line = bytes_duplicate((struct bytes){format, strcspn(format, "\n")});
+    char raw[sizeof message->message];
+    va_list again;
+
+    va_copy(again, arguments);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+    size_t first_size = (size_t)vsnprintf(NULL, 0, first_line, again);
+
+    vsnprintf(raw, sizeof raw, format, arguments);
+#pragma GCC diagnostic pop
+    va_end(again);
+    free(first_line);
+
+    char *out = message->message;
+
+    for (size_t index = 0; raw[index] && out + 2 < message->message + sizeof raw; index++) {
+        if (raw[index] == '\n' && index < first_size)
+            out = stpcpy(out, "\\n");
+        else
+            *out++ = raw[index];
+    }
+    *out = '\0';
+}
 
 bool error_set(struct error *error, const char *format, ...)
 {
@@ -11,7 +40,7 @@ bool error_set(struct error *error, const char *format, ...)
 
     va_start(arguments, format);
     if (!error_is_set(error))
-        vsnprintf(error->message, sizeof error->message, format, arguments);
+        error_format(error, format, arguments);
     va_end(arguments);
 
     return false;
