@@ -1,7 +1,6 @@
 #include "assemble/assemble.h"
 
 #include "assemble/assembler.h"
-#include "assemble/join.h"
 #include "base/memory.h"
 
 bool format_is_system_log(const struct format *format)
@@ -10,22 +9,33 @@ bool format_is_system_log(const struct format *format)
                       format->coverage.of[ASPECT_NETWORK]);
 }
 
-static void take_message(struct log *log, const struct event *event)
+static void relabel(const struct recording *recording, struct bytes *server)
 {
-    struct event labelled;
+    if (!server->size || bytes_equal(*server, recording->replaced_label))
+        *server = recording->label;
+}
 
-    if (log->recording->label.size && !event->message.server.size) {
-        labelled = *event;
-        labelled.message.server = log->recording->label;
-        event = &labelled;
-    }
-    conversation_take_message(log->assembler->conversation, event);
+static const struct event *labelled(const struct recording *recording, const struct event *event,
+                                    struct event *copy)
+{
+    *copy = *event;
+    if (event->kind == EVENT_MESSAGE)
+        relabel(recording, &copy->message.server);
+    else if (event->kind == EVENT_CALL)
+        relabel(recording, &copy->call.server);
+    else if (event->kind == EVENT_GAP)
+        relabel(recording, &copy->gap.server);
+    return copy;
 }
 
 static void take_event(struct event_sink *sink, const struct event *event)
 {
     struct log *log = (struct log *)sink;
     struct assembler *assembler = log->assembler;
+    struct event copy;
+
+    if (log->recording->label.size)
+        event = labelled(log->recording, event, &copy);
 
     if (event->kind == EVENT_GAP) {
         block_gap(&assembler->block, event->at, event->when, &event->gap);
@@ -34,7 +44,7 @@ static void take_event(struct event_sink *sink, const struct event *event)
 
     assembler->has_events = true;
     if (event->kind == EVENT_MESSAGE)
-        take_message(log, event);
+        conversation_take_message(assembler->conversation, event);
     else if (event->kind == EVENT_CALL)
         conversation_take_call(assembler->conversation, event);
     else if (assembler->system)
@@ -121,36 +131,48 @@ static bool parse_offset(const char *text, int64_t *offset, struct error *error)
     return true;
 }
 
-static void read_together(struct assembler *assembler)
+static void join_logs(struct assembler *assembler)
 {
-    const char *offset_text = assembler->assembly->options->clock_offset;
-    bool is_alone = assembler->transcripts + assembler->system_logs == 1 && !offset_text;
-    int64_t offset = 0;
+    const char *offset = assembler->assembly->options->clock_offset;
 
-    if (offset_text && !parse_offset(offset_text, &offset, assembler->error))
+    assembler->join = join_new(assembler->conversation, offset ? &assembler->clock_offset : NULL,
+                               assembler->error);
+    if (offset && !parse_offset(offset, &assembler->clock_offset, assembler->error))
         return;
-
-    struct join *join =
-        join_new(assembler->conversation, offset_text ? &offset : NULL, assembler->error);
 
     for (size_t index = 0; index < assembler->assembly->count; index++) {
         const struct log *log = &assembler->logs[index];
 
-        if (!log->reader || log->recording->is_setup)
-            continue;
-
-        if (is_alone)
-            read_whole(log->reader);
-        else
-            join_add(join, log->reader, format_is_system_log(log->recording->format));
+        if (log->reader && !log->recording->is_setup)
+            join_add(assembler->join, log->reader, format_is_system_log(log->recording->format));
     }
-
-    join_run(join);
-    join_free(join);
 }
 
-static void read_logs(struct assembler *assembler)
+void assembler_begin(struct assembler *assembler, const struct assembly *assembly, int64_t *calls,
+                     struct sink *sink, struct error *error)
 {
+    *assembler = (struct assembler){
+        .assembly = assembly,
+        .error = error,
+        .block =
+            {
+                .sink = sink,
+                .run = bytes_of(assembly->name),
+                .digests_only = assembly->options->digests_only,
+                .ceiling = {{EXTENT_FULL, EXTENT_FULL, EXTENT_FULL, EXTENT_FULL}},
+            },
+    };
+    assembler->block.calls = calls;
+
+    open_logs(assembler);
+    assembler_write_run(assembler);
+    step_begin(&assembler->end, STEP_END, assembler->block.run);
+}
+
+void assembler_start(struct assembler *assembler, bool eager)
+{
+    assembler->conversation = conversation_new(&assembler->block, eager);
+
     for (size_t index = 0; index < assembler->assembly->count; index++) {
         const struct log *log = &assembler->logs[index];
 
@@ -163,38 +185,33 @@ static void read_logs(struct assembler *assembler)
 
     if (assembler->system_logs)
         begin_system(assembler, false);
-    read_together(assembler);
+    join_logs(assembler);
+}
+
+void assembler_finish(struct assembler *assembler)
+{
+    join_finish(assembler->join);
     end_system(assembler);
+
+    if (!conversation_has_begun(assembler->conversation))
+        coverage_lower(&assembler->block.ceiling, ASPECT_PROTOCOL, EXTENT_NONE);
+    conversation_finish(assembler->conversation);
+    assembler_write_end(assembler);
+
+    for (size_t index = 0; index < assembler->assembly->count; index++)
+        reader_free(assembler->logs[index].reader);
+    free(assembler->logs);
+    step_free(&assembler->end);
 }
 
 bool assemble_run(const struct assembly *assembly, struct sink *sink, struct error *error)
 {
-    struct assembler assembler = {
-        .assembly = assembly,
-        .error = error,
-        .block =
-            {
-                .sink = sink,
-                .run = bytes_of(assembly->name),
-                .digests_only = assembly->options->digests_only,
-                .ceiling = {{EXTENT_FULL, EXTENT_FULL, EXTENT_FULL, EXTENT_FULL}},
-            },
-    };
+    struct assembler assembler;
+    int64_t calls = 0;
 
-    open_logs(&assembler);
-    assembler_write_run(&assembler);
-    step_begin(&assembler.end, STEP_END, assembler.block.run);
-
-    assembler.conversation = conversation_new(&assembler.block, assembly->options->follow);
-    read_logs(&assembler);
-    if (!conversation_has_begun(assembler.conversation))
-        coverage_lower(&assembler.block.ceiling, ASPECT_PROTOCOL, EXTENT_NONE);
-    conversation_finish(assembler.conversation);
-    assembler_write_end(&assembler);
-
-    for (size_t index = 0; index < assembly->count; index++)
-        reader_free(assembler.logs[index].reader);
-    free(assembler.logs);
-    step_free(&assembler.end);
+    assembler_begin(&assembler, assembly, &calls, sink, error);
+    assembler_start(&assembler, assembly->options->follow);
+    join_run(assembler.join);
+    assembler_finish(&assembler);
     return assembler.has_events;
 }

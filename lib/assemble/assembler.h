@@ -3,6 +3,7 @@
 #define ASSEMBLE_ASSEMBLER_H
 
 #include "assemble/assemble.h"
+#include "assemble/join.h"
 #include "assemble/system.h"
 
 /* One recording as it is being read. */
@@ -22,12 +23,26 @@ struct assembler {
     struct conversation *conversation;
     struct system *system;
     struct system_options system_options;
+    struct join *join;
+    int64_t clock_offset;
     struct step end;
 
     size_t transcripts;
     size_t system_logs;
     bool has_events;
 };
+
+/* assemble.c */
+
+/* Opens the logs and writes the `run`. The struct must not move afterwards. */
+void assembler_begin(struct assembler *assembler, const struct assembly *assembly, int64_t *calls,
+                     struct sink *sink, struct error *error);
+
+/* Reads the set-up, and leaves the other logs in the join. For `eager`, see conversation_new. */
+void assembler_start(struct assembler *assembler, bool eager);
+
+/* Writes what is held back and the `end`, and frees what the assembler holds. */
+void assembler_finish(struct assembler *assembler);
 
 /* bounds.c */
 

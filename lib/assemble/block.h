@@ -12,6 +12,9 @@ struct block {
     bool digests_only;
     bool has_system_log;
 
+    /* How many calls the run has so far, which merged servers count together. */
+    int64_t *calls;
+
     /* The most that the run can claim. Whoever meets a blind spot lowers it. */
     struct coverage ceiling;
 

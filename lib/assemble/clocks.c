@@ -19,6 +19,11 @@ static bool has_date(struct moment moment)
     return moment.clock == CLOCK_KIND_EPOCH || moment.clock == CLOCK_KIND_LOCAL;
 }
 
+bool clocks_agree(struct moment first, struct moment second)
+{
+    return (has_date(first) && has_date(second)) || (first.clock && first.clock == second.clock);
+}
+
 static bool has_both_kinds(const struct clocks *clocks)
 {
     return clocks->transcripts.name && clocks->system.name;
@@ -29,6 +34,7 @@ void clocks_add_log(struct clocks *clocks, const char *name, bool is_system_log,
 {
     struct clock_range *range = is_system_log ? &clocks->system : &clocks->transcripts;
 
+    clocks->log_count++;
     if (first.clock == CLOCK_KIND_NONE)
         clocks->untimed = name;
     if (!range->name)
@@ -53,7 +59,7 @@ bool clocks_settle(struct clocks *clocks, struct error *error)
     struct clock_range *transcripts = &clocks->transcripts;
     struct clock_range *system = &clocks->system;
 
-    if (clocks->untimed && system->name)
+    if (clocks->untimed && system->name && clocks->log_count > 1)
         return error_set(error,
                          "%s: has no times, so it cannot be put in order with the other logs of "
                          "its run\nRecord with times (strace -ttt), or read each file by itself.",

@@ -21,7 +21,11 @@ struct clocks {
     struct clock_range transcripts;
     struct clock_range system;
     const char *untimed; /* a log that has no times, or NULL */
+    size_t log_count;
 };
+
+/* Whether two times can be put in order as they are. */
+bool clocks_agree(struct moment first, struct moment second);
 
 void clocks_add_log(struct clocks *clocks, const char *name, bool is_system_log,
                     struct moment first);

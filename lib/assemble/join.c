@@ -35,6 +35,7 @@ struct join {
     struct clocks clocks;
     struct error *error;
     struct held *spare;
+    struct lane *next; /* whose first event is due */
 
     /* While the logs are read by time, a heap with the earliest first. */
     struct lane **items;
@@ -137,20 +138,20 @@ static void schedule(struct join *join, struct lane *lane)
         lane->order += clocks_tolerance(&join->clocks);
 }
 
-static void run_by_time(struct join *join)
+static void start_by_time(struct join *join)
 {
     for (size_t index = 0; index < join->count; index++)
         schedule(join, join->items[index]);
     for (size_t index = join->count; index-- > 0;)
         sift_down(join, join->count, index);
+}
 
-    while (join->items[0]->first && !error_is_set(join->error)) {
-        conversation_set_tolerance(join->conversation, clocks_tolerance(&join->clocks));
-        pass_head(join->items[0]);
-        schedule(join, join->items[0]);
-        sift_down(join, join->count, 0);
-    }
-    clocks_check_overlap(&join->clocks, join->error);
+static void pass_earliest(struct join *join)
+{
+    conversation_set_tolerance(join->conversation, clocks_tolerance(&join->clocks));
+    pass_head(join->items[0]);
+    schedule(join, join->items[0]);
+    sift_down(join, join->count, 0);
 }
 
 /* Without times */
@@ -166,25 +167,21 @@ static int urgency_of(struct join *join, struct lane *lane)
     return (int)conversation_readiness(join->conversation, event);
 }
 
-static void run_by_need(struct join *join)
+static struct lane *most_urgent(struct join *join)
 {
-    while (!error_is_set(join->error)) {
-        struct lane *chosen = NULL;
-        int lowest = 0;
+    struct lane *chosen = NULL;
+    int lowest = 0;
 
-        for (size_t index = 0; index < join->count; index++) {
-            struct lane *lane = join->items[index];
-            int urgency = head_of(lane) ? urgency_of(join, lane) : -1;
+    for (size_t index = 0; index < join->count; index++) {
+        struct lane *lane = join->items[index];
+        int urgency = head_of(lane) ? urgency_of(join, lane) : -1;
 
-            if (urgency >= 0 && (!chosen || urgency < lowest)) {
-                chosen = lane;
-                lowest = urgency;
-            }
+        if (urgency >= 0 && (!chosen || urgency < lowest)) {
+            chosen = lane;
+            lowest = urgency;
         }
-        if (!chosen)
-            return;
-        pass_head(chosen);
     }
+    return chosen;
 }
 
 struct join *join_new(struct conversation *conversation, const int64_t *offset, struct error *error)
@@ -213,7 +210,7 @@ void join_add(struct join *join, struct reader *reader, bool is_system_log)
     LIST_ADD(join, lane);
 }
 
-void join_run(struct join *join)
+void join_start(struct join *join)
 {
     for (size_t index = 0; index < join->count; index++) {
         struct lane *lane = join->items[index];
@@ -224,13 +221,44 @@ void join_run(struct join *join)
                            first);
     }
 
-    if (!join->count || !clocks_settle(&join->clocks, join->error))
-        return;
+    if (clocks_settle(&join->clocks, join->error) && !join->clocks.untimed)
+        start_by_time(join);
+}
 
+bool join_peek(struct join *join, struct moment *when)
+{
+    if (!join->count || error_is_set(join->error))
+        return false;
+
+    join->next = join->clocks.untimed ? most_urgent(join) : join->items[0];
+    if (!join->next || !join->next->first)
+        return false;
+
+    *when = join->next->latest;
+    return true;
+}
+
+void join_pass(struct join *join)
+{
     if (join->clocks.untimed)
-        run_by_need(join);
+        pass_head(join->next);
     else
-        run_by_time(join);
+        pass_earliest(join);
+}
+
+void join_run(struct join *join)
+{
+    /* Most runs have one log, whose events need not be copied and held. */
+    if (join->count == 1 && !join->clocks.offset) {
+        join->items[0]->reader->sink = join->items[0]->destination;
+        while (read_on(join->items[0]))
+            continue;
+        return;
+    }
+
+    join_start(join);
+    for (struct moment when; join_peek(join, &when);)
+        join_pass(join);
 }
 
 static void free_held(struct held *held)
@@ -244,8 +272,11 @@ static void free_held(struct held *held)
     }
 }
 
-void join_free(struct join *join)
+void join_finish(struct join *join)
 {
+    if (!error_is_set(join->error))
+        clocks_check_overlap(&join->clocks, join->error);
+
     for (size_t index = 0; index < join->count; index++) {
         join->items[index]->reader->sink = join->items[index]->destination;
         free_held(join->items[index]->first);

@@ -17,10 +17,19 @@ struct join *join_new(struct conversation *conversation, const int64_t *offset,
 /* Makes the reader's events go to the join, and from there to the sink that the reader had. */
 void join_add(struct join *join, struct reader *reader, bool is_system_log);
 
-/* Reads all the logs to their ends. Clocks that cannot be compared, or do not overlap, are errors.
- */
+/* After the last log is added. Clocks that cannot be compared are an error. */
+void join_start(struct join *join);
+
+/* Whether an event is left, and its time if the logs have one. */
+bool join_peek(struct join *join, struct moment *when);
+
+/* Passes on the event that join_peek found. */
+void join_pass(struct join *join);
+
+/* All of that, to the end of the logs. */
 void join_run(struct join *join);
 
-void join_free(struct join *join);
+/* Frees the join. Clocks that turned out not to overlap are an error. */
+void join_finish(struct join *join);
 
 #endif

@@ -4,12 +4,20 @@
 #include "judge/effects/baseline.h"
 #include "judge/effects/carries.h"
 #include "judge/effects/process.h"
+#include "step/servers.h"
 
 enum block_state {
     BLOCK_NONE,
-    BLOCK_OPENED, /* the step after `run` will show whether the block was judged before */
+    BLOCK_OPENED, /* the steps after `run` will show whether the block was judged before */
     BLOCK_JUDGING,
     BLOCK_PASSING,
+};
+
+/* A run has one, unless it was merged from servers that each have their own surroundings. */
+struct judged_server {
+    struct bytes label;
+    struct judge judge;
+    struct step earlier_context; /* while the block is only opened */
 };
 
 struct effects_stage {
@@ -20,7 +28,8 @@ struct effects_stage {
     enum block_state state;
     struct buffer run;
     bool redacted;
-    struct judge judge;
+    struct table servers;         /* by label */
+    struct judged_server *server; /* of the current step */
     struct baseline *baseline;
 
     struct step context_step;
@@ -43,13 +52,14 @@ static void pass(struct effects_stage *stage, struct step *step)
 
 static void announce_context(struct effects_stage *stage)
 {
-    struct context *context = &stage->judge.context;
+    struct context *context = &stage->server->judge.context;
 
     if (!context->changed || stage->state != BLOCK_JUDGING)
         return;
 
     context->changed = false;
     step_begin(&stage->context_step, STEP_CONTEXT, buffer_bytes(&stage->run));
+    step_set_text(&stage->context_step, "server", stage->server->label);
     context_write(context, &stage->context_step);
     baseline_take_context(stage->baseline, &stage->context_step);
     pass(stage, &stage->context_step);
@@ -59,7 +69,7 @@ static void fill_project(struct effects_stage *stage, struct step *step)
 {
     static const char *const fields[] = {"target",  "named", "source", "temporary",
                                          "program", "exe",   "cwd"};
-    const struct context *context = &stage->judge.context;
+    const struct context *context = &stage->server->judge.context;
 
     /* This runs for every effect, and few hold the word. */
     for (size_t index = 0; index < step->count; index++) {
@@ -77,7 +87,7 @@ static void fill_project(struct effects_stage *stage, struct step *step)
 /* Returns false if the step has nothing left to say. */
 static bool take_effect(struct effects_stage *stage, struct step *step)
 {
-    struct judge *judge = &stage->judge;
+    struct judge *judge = &stage->server->judge;
     struct effect effect;
 
     if (step_has(step, "verdict"))
@@ -109,13 +119,13 @@ static void judge_step(struct effects_stage *stage, struct step *step)
 
     if (step->type == STEP_PROCESS) {
         fill_project(stage, step);
-        processes_take(&stage->judge, step);
+        processes_take(&stage->server->judge, step);
     } else if (step->type == STEP_REQUEST || step->type == STEP_CALL) {
-        mentions_take_call(&stage->judge.mentions, step);
+        mentions_take_call(&stage->server->judge.mentions, step);
     }
 
     if (step->type != STEP_EFFECT)
-        carries_sift(&stage->judge, step);
+        carries_sift(&stage->server->judge, step);
     else if (!take_effect(stage, step))
         return;
 
@@ -128,11 +138,51 @@ static bool has_verdict(struct step *step)
     return vocabulary_find(verdict_names, step_text(step, "verdict")) != VERDICT_UNKNOWN;
 }
 
+static void server_free(void *pointer)
+{
+    struct judged_server *server = pointer;
+
+    judge_free(&server->judge);
+    step_free(&server->earlier_context);
+    free(server);
+}
+
 static void close_block(struct effects_stage *stage)
 {
-    if (stage->state != BLOCK_NONE)
-        judge_free(&stage->judge);
+    table_free(&stage->servers, server_free);
     stage->state = BLOCK_NONE;
+}
+
+/* `run` has this server's manifest. */
+static void add_server(struct effects_stage *stage, struct bytes label, struct step *run)
+{
+    struct table_entry *entry = table_put(&stage->servers, label.size ? label : BYTES(""));
+
+    if (entry->value)
+        return;
+
+    stage->server = entry->value = memory_new(sizeof *stage->server);
+    stage->server->label = label.size ? entry->key : BYTES_ABSENT;
+    judge_begin(&stage->server->judge, stage->policy, &stage->options->context, run);
+}
+
+static void add_merged_servers(struct effects_stage *stage, const struct step *run)
+{
+    json_t *tree = step_to_tree(run);
+    json_t *servers = servers_of(tree);
+    struct step own = {0};
+    size_t index;
+    const json_t *server;
+
+    json_array_foreach (servers, index, server) {
+        step_copy(&own, run);
+        step_set_tree(&own, "manifest", json_object_get(server, "manifest"));
+        add_server(stage, tree_get_text(server, "server"), &own);
+    }
+
+    step_free(&own);
+    json_decref(servers);
+    json_decref(tree);
 }
 
 static void open_block(struct effects_stage *stage, struct step *run)
@@ -141,29 +191,68 @@ static void open_block(struct effects_stage *stage, struct step *run)
     stage->state = BLOCK_OPENED;
     stage->redacted = step_has(run, "redaction");
     buffer_set(&stage->run, step_text(run, "run"));
-    judge_begin(&stage->judge, stage->policy, &stage->options->context, run);
     baseline_begin(stage->baseline, run);
+
+    if (step_has(run, "servers"))
+        add_merged_servers(stage, run);
+    else
+        add_server(stage, BYTES_ABSENT, run);
+}
+
+/* Servers that have only a transcript share the last judge, which has no label. */
+static void turn_to_server_of(struct effects_stage *stage, struct step *step)
+{
+    if (stage->servers.count == 1)
+        return;
+
+    stage->server = table_get(&stage->servers, step_text(step, "server"));
+    if (!stage->server)
+        stage->server = stage->servers.newest->value;
+    if (step->type != STEP_CONTEXT)
+        baseline_take_context(stage->baseline, step);
+}
+
+/* Returns whether the server was judged before in the same context. */
+static bool adopt_earlier_context(struct judged_server *server, bool redacted)
+{
+    if (!server->earlier_context.count)
+        return false;
+
+    json_t *earlier = step_to_tree(&server->earlier_context);
+    bool is_same = context_is_in_step(&server->judge.context, earlier, redacted);
+
+    context_adopt(&server->judge.context, earlier, redacted);
+    json_decref(earlier);
+    return is_same;
 }
 
 /* Verdicts that were given in the same context stand, since redaction may since have hidden why. */
-static void settle_block(struct effects_stage *stage, struct step *second)
+static void settle_block(struct effects_stage *stage)
 {
-    struct context *context = &stage->judge.context;
-
-    stage->state = BLOCK_JUDGING;
-
-    if (second->type == STEP_CONTEXT) {
-        json_t *earlier = step_to_tree(second);
-
-        if (context_is_in_step(context, earlier, stage->redacted))
-            stage->state = BLOCK_PASSING;
-
-        context_adopt(context, earlier, stage->redacted);
-        json_decref(earlier);
+    stage->state = BLOCK_PASSING;
+    TABLE_EACH (entry, &stage->servers) {
+        if (!adopt_earlier_context(entry->value, stage->redacted))
+            stage->state = BLOCK_JUDGING;
     }
 
-    judge_prepare(&stage->judge);
-    announce_context(stage);
+    TABLE_EACH (entry, &stage->servers) {
+        stage->server = entry->value;
+        judge_prepare(&stage->server->judge);
+        announce_context(stage);
+        if (stage->state == BLOCK_PASSING)
+            pass(stage, &stage->server->earlier_context);
+    }
+}
+
+/* Holds each server's first context. False for the step that follows those. */
+static bool hold_context(struct effects_stage *stage, struct step *step)
+{
+    turn_to_server_of(stage, step);
+    if (step->type != STEP_CONTEXT || stage->server->earlier_context.count)
+        return false;
+
+    step_copy(&stage->server->earlier_context, step);
+    return true;
 }
 
 static void release_end(struct effects_stage *stage)
@@ -198,9 +287,12 @@ static void put(struct sink *sink, struct step *step)
         return;
     }
 
+    if (stage->state == BLOCK_OPENED && hold_context(stage, step))
+        return;
     if (stage->state == BLOCK_OPENED)
-        settle_block(stage, step);
+        settle_block(stage);
 
+    turn_to_server_of(stage, step);
     if (step->type == STEP_END)
         take_end(stage, step);
     else if (stage->state == BLOCK_JUDGING || (step->type == STEP_EFFECT && !has_verdict(step)))

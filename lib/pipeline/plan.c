@@ -1,11 +1,12 @@
 #include "pipeline/plan.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "assemble/assemble.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "pipeline/sniff.h"
+#include "pipeline/other_files.h"
 #include "json/document.h"
 
 enum {
@@ -18,13 +19,18 @@ struct planner {
     const struct input_options *options;
     struct error *error;
     bool is_right;
+
+    /* What the current operand holds besides runs. */
+    json_t *skipped;
+    json_t *unread;
+    struct words bundles;
 };
 
 /* What one directory holds. */
 struct survey {
     struct words recordings;
     struct words directories;
-    json_t *skipped;
+    struct words unknown; /* they matter only if recordings have names like theirs */
 
     size_t system_logs; /* a set from strace -ff counts as one */
     size_t transcripts;
@@ -34,13 +40,13 @@ struct survey {
     struct bytes set_prefix;
 };
 
-static struct planned_run *add_run(struct planner *planner, const char *name)
+static struct origin *add_run(struct planner *planner, const char *name)
 {
-    struct plan *plan = planner->plan;
-    struct planned_run run = {.name = name, .facts = json_object(), .is_right = planner->is_right};
+    struct planned_run run = {.is_right = planner->is_right};
 
-    LIST_ADD(plan, run);
-    return &plan->items[plan->count - 1];
+    LIST_ADD(&run, (struct origin){.name = name});
+    LIST_ADD(planner->plan, run);
+    return run.items;
 }
 
 static const char *path_in(struct planner *planner, const char *directory, const char *name)
@@ -50,9 +56,21 @@ static const char *path_in(struct planner *planner, const char *directory, const
     return arena_printf(&planner->plan->arena, "%s%s%s", directory, slash, name).data;
 }
 
+static void skip(struct planner *planner, const char *path)
+{
+    json_array_append_new(planner->skipped, tree_string(bytes_of(path)));
+}
+
+static void leave_unread(struct planner *planner, const char *path, const char *reason)
+{
+    json_array_append_new(
+        planner->unread,
+        json_pack("{s:o, s:s}", "name", tree_string(bytes_of(path)), "reason", reason));
+}
+
 /* Run directories */
 
-static bool add_listed_files(struct planner *planner, struct planned_run *run,
+static bool add_listed_files(struct planner *planner, struct origin *run,
                              const struct document *manifest, const char *role)
 {
     size_t index;
@@ -65,7 +83,7 @@ static bool add_listed_files(struct planner *planner, struct planned_run *run,
             continue;
 
         /* A stranger's directory must not make us read, or hash, files outside it. */
-        const char *path = path_in(planner, run->directory, name.size ? name.data : ".");
+        const char *path = path_in(planner, run->name, name.size ? name.data : ".");
         struct stat status;
 
         if (bytes_contains(name, "/") || lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -80,10 +98,9 @@ static void add_run_directory(struct planner *planner, const char *directory,
                               const struct document *manifest)
 {
     json_t *root = document_root(manifest);
-    struct planned_run *run = add_run(planner, directory);
+    struct origin *run = add_run(planner, directory);
 
-    run->directory = directory;
-    json_object_set(run->facts, "manifest", root);
+    run->manifest = json_incref(root);
 
     if (json_integer_value(json_object_get(root, "mcpsift_run")) > MANIFEST_VERSION)
         document_fail(manifest, root, "mcpsift_run", planner->error,
@@ -95,23 +112,47 @@ static void add_run_directory(struct planner *planner, const char *directory,
     add_listed_files(planner, run, manifest, "trace");
 }
 
-/* False if the directory has no manifest of ours. Other programs use that name too. */
+/* Other programs use the same names for their files, so one of ours is known by a key. */
+static bool read_if_ours(struct planner *planner, const char *path, const char *key,
+                         struct buffer *text)
+{
+    return file_is_regular(path) && file_read(path, WIRE_SIZE_LIMIT, text, planner->error) &&
+           bytes_contains(buffer_bytes(text), key);
+}
+
+/* False if the directory has no manifest of ours. */
 static bool try_manifest(struct planner *planner, const char *directory)
 {
     const char *path = path_in(planner, directory, "manifest.json");
     struct buffer text = {0};
-    bool is_ours = file_is_regular(path) &&
-                   file_read(path, WIRE_SIZE_LIMIT, &text, planner->error) &&
-                   bytes_contains(buffer_bytes(&text), "\"mcpsift_run\"");
+    bool is_ours = read_if_ours(planner, path, "\"mcpsift_run\"", &text);
     struct document *manifest =
         is_ours ? document_parse(path, buffer_bytes(&text), planner->error) : NULL;
 
     if (manifest)
         add_run_directory(planner, directory, manifest);
 
+    /* Without it, the run would be judged with no context and no word of how it ended. */
+    if (!is_ours && file_is_regular(path) && !bytes_ends(bytes_trim(buffer_bytes(&text)), "}") &&
+        !bytes_ends(bytes_trim(buffer_bytes(&text)), "]"))
+        leave_unread(planner, path, "it is empty or damaged");
+
     document_free(manifest);
     buffer_free(&text);
     return is_ours;
+}
+
+static bool try_bundle(struct planner *planner, const char *directory)
+{
+    struct buffer text = {0};
+    bool is_bundle = read_if_ours(planner, path_in(planner, directory, "bundle.json"),
+                                  "\"mcpsift_bundle\"", &text);
+
+    if (is_bundle)
+        words_add(&planner->bundles, directory);
+
+    buffer_free(&text);
+    return is_bundle;
 }
 
 /* Other directories */
@@ -133,10 +174,20 @@ static void count_recording(struct survey *survey, const char *path, const struc
     survey->set_prefix = prefix;
 }
 
-/* An empty run2.strace is a capture that failed. An empty stderr.txt is nothing. */
-static bool is_named_as_recording(const char *path)
+static void survey_unknown(struct planner *planner, struct survey *survey, struct source *source,
+                           bool is_empty)
 {
-    return bytes_ends(bytes_of(path), ".strace") || bytes_ends(bytes_of(path), ".jsonl");
+    const char *path = source_name(source);
+    const char *damage = is_empty ? source_finish(source).damage : NULL;
+
+    if (damage)
+        leave_unread(planner, path, damage);
+    else if (!file_is_named_as_recording(path))
+        words_add(&survey->unknown, path);
+    else if (is_empty)
+        words_add(&survey->recordings, path);
+    else
+        leave_unread(planner, path, "it is damaged, or in no format that mcpsift knows");
 }
 
 static void survey_file(struct planner *planner, struct survey *survey, const char *path)
@@ -147,15 +198,30 @@ static void survey_file(struct planner *planner, struct survey *survey, const ch
         return;
 
     struct sniffed sniffed = sniff_source(source, planner->options->from, planner->error);
+    const char *packing = file_packing(source);
 
-    if (sniffed.kind == FILE_RECORDING)
-        count_recording(survey, path, &sniffed);
-
-    if (sniffed.kind == FILE_UNKNOWN)
-        json_array_append_new(survey->skipped, tree_string(bytes_of(path)));
-    else if (sniffed.kind != FILE_EMPTY || is_named_as_recording(path))
+    if (file_is_harmless(source, &sniffed)) {
+        skip(planner, path);
+    } else if (packing) {
+        leave_unread(planner, path, packing);
+    } else if (sniffed.kind == FILE_UNKNOWN || sniffed.kind == FILE_EMPTY) {
+        survey_unknown(planner, survey, source, sniffed.kind == FILE_EMPTY);
+    } else {
+        if (sniffed.kind == FILE_RECORDING)
+            count_recording(survey, path, &sniffed);
         words_add(&survey->recordings, path);
+    }
     source_close(source);
+}
+
+/* As in `mcpsift steps runs >runs/all.jsonl`. */
+static bool is_standard_output(const char *path)
+{
+    struct stat file;
+    struct stat output;
+
+    return stat(path, &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+           file.st_dev == output.st_dev && file.st_ino == output.st_ino;
 }
 
 static void survey_directory(struct planner *planner, struct survey *survey, const char *directory)
@@ -167,13 +233,17 @@ static void survey_directory(struct planner *planner, struct survey *survey, con
     for (size_t index = 0; index < names.count && !error_is_set(planner->error); index++) {
         const char *path = path_in(planner, directory, names.items[index]);
 
-        if (names.items[index][0] == '.')
+        if (names.items[index][0] == '.' || is_standard_output(path))
             continue;
 
         if (file_is_directory(path))
             words_add(&survey->directories, path);
         else if (file_is_regular(path))
             survey_file(planner, survey, path);
+        else if (file_is_named_as_recording(path))
+            leave_unread(planner, path, "it is a broken link, or no plain file");
+        else
+            words_add(&survey->unknown, path);
     }
     free(names.items);
 }
@@ -185,44 +255,112 @@ static bool is_one_run(const struct survey *survey)
     return survey->transcripts == 2 && survey->request_halves == 1 && survey->reply_halves == 1;
 }
 
+static void add_recordings(struct planner *planner, const struct survey *survey,
+                           const char *directory)
+{
+    struct origin *together = is_one_run(survey) ? add_run(planner, directory) : NULL;
+
+    for (size_t index = 0; index < survey->recordings.count; index++) {
+        const char *path = survey->recordings.items[index];
+
+        words_add(&(together ? together : add_run(planner, path))->files, path);
+    }
+}
+
+static bool is_in_series(const char *path, const struct words *runs)
+{
+    for (size_t index = 0; index < runs->count; index++) {
+        if (files_are_of_one_series(path, runs->items[index]))
+            return true;
+    }
+    return false;
+}
+
+static bool is_empty_file(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && !status.st_size;
+}
+
+/* Beside run1.log and run2.log, run3.log is a run whatever it holds. */
+static void settle_unknown(struct planner *planner, const struct survey *survey)
+{
+    for (size_t index = 0; index < survey->unknown.count; index++) {
+        const char *path = survey->unknown.items[index];
+
+        /* A thread that made no traced call leaves an empty file in a set. */
+        if (is_in_series(path, &survey->recordings) &&
+            !(survey->set_members && is_empty_file(path)))
+            leave_unread(planner, path, "it is named like the runs beside it, and is no recording");
+        else if (!is_empty_file(path) && !file_is_directory(path))
+            skip(planner, path);
+    }
+}
+
+static size_t count_found(const struct planner *planner)
+{
+    return planner->plan->count + planner->bundles.count + json_array_size(planner->unread);
+}
+
 static void add_directory(struct planner *planner, const char *directory, int depth)
 {
-    struct survey survey = {.skipped = json_array()};
-    size_t first = planner->plan->count;
+    struct survey survey = {0};
 
     if (depth > DIRECTORY_DEPTH_LIMIT)
         error_set(planner->error, "%s: directories nest more than %d deep", directory,
                   DIRECTORY_DEPTH_LIMIT);
-    else if (!try_manifest(planner, directory))
+    else if (!try_manifest(planner, directory) && !try_bundle(planner, directory))
         survey_directory(planner, &survey, directory);
 
-    bool together = is_one_run(&survey);
-
-    for (size_t index = 0; index < survey.recordings.count; index++) {
-        const char *path = survey.recordings.items[index];
-
-        if (!together || index == 0)
-            add_run(planner, together ? directory : path);
-        words_add(&planner->plan->items[planner->plan->count - 1].files, path);
-    }
-
-    if (survey.recordings.count && json_array_size(survey.skipped))
-        json_object_set(planner->plan->items[first].facts, "skipped", survey.skipped);
+    add_recordings(planner, &survey, directory);
 
     for (size_t index = 0; index < survey.directories.count && !error_is_set(planner->error);
-         index++)
+         index++) {
+        size_t before = count_found(planner);
+
         add_directory(planner, survey.directories.items[index], depth + 1);
+        words_add(count_found(planner) > before ? &survey.recordings : &survey.unknown,
+                  survey.directories.items[index]);
+    }
+    settle_unknown(planner, &survey);
 
     free(survey.recordings.items);
     free(survey.directories.items);
-    json_decref(survey.skipped);
+    free(survey.unknown.items);
 }
 
 /* Operands */
 
+/* A bundle beside runs is a copy of them. Without any, it is all that the user can mean. */
+static void settle_bundles(struct planner *planner, bool has_runs)
+{
+    for (size_t index = 0; index < planner->bundles.count; index++) {
+        const char *steps = path_in(planner, planner->bundles.items[index], "steps.jsonl");
+
+        if (has_runs)
+            skip(planner, planner->bundles.items[index]);
+        else
+            words_add(&add_run(planner, steps)->files, steps);
+    }
+    planner->bundles.count = 0;
+}
+
+/* Appends the elements of `from`, which may be NULL, and leaves it empty. */
+static void move_elements(json_t **to, json_t *from)
+{
+    if (!json_array_size(from))
+        return;
+
+    *to = *to ? *to : json_array();
+    json_array_extend(*to, from);
+    json_array_clear(from);
+}
+
 static void add_operand(struct planner *planner, const char *operand)
 {
-    size_t before = planner->plan->count;
+    struct plan *plan = planner->plan;
+    size_t first = plan->count;
 
     if (strcmp(operand, "-") == 0 || !file_is_directory(operand)) {
         words_add(&add_run(planner, operand)->files, operand);
@@ -234,31 +372,54 @@ static void add_operand(struct planner *planner, const char *operand)
     while (name.size > 1 && bytes_ends(name, "/"))
         name.size--;
 
-    add_directory(planner, arena_copy(&planner->plan->arena, name).data, 0);
-    if (planner->plan->count == before)
+    add_directory(planner, arena_copy(&plan->arena, name).data, 0);
+    settle_bundles(planner, plan->count > first);
+
+    const json_t *unread = json_array_get(planner->unread, 0);
+
+    if (plan->count > first) {
+        move_elements(&plan->items[first].skipped, planner->skipped);
+        move_elements(&plan->items[first].unread, planner->unread);
+    } else if (unread) {
+        error_set(planner->error, "%s: cannot be read, since %s",
+                  tree_get_text(unread, "name").data, tree_get_text(unread, "reason").data);
+    } else {
         error_set(planner->error, "%s: no recording in this directory", operand);
+    }
 }
 
 static void run_free(struct planned_run *run)
 {
-    free(run->files.items);
-    json_decref(run->facts);
-    *run = (struct planned_run){0};
+    for (size_t index = 0; index < run->count; index++) {
+        free(run->items[index].files.items);
+        json_decref(run->items[index].manifest);
+    }
+
+    free(run->items);
+    json_decref(run->merged);
+    json_decref(run->skipped);
+    json_decref(run->unread);
 }
 
 /* Makes one run of those from `first` on. */
-static void merge_runs(struct plan *plan, size_t first)
+static void merge_runs(struct plan *plan, size_t first, const char *const *operands, size_t count)
 {
+    struct planned_run *merged = &plan->items[first];
+
     for (size_t index = first + 1; index < plan->count; index++) {
         struct planned_run *run = &plan->items[index];
 
-        for (size_t file = run->setup_count; file < run->files.count; file++)
-            words_add(&plan->items[first].files, run->files.items[file]);
+        LIST_ADD(merged, run->items[0]);
+        run->count = 0;
+        move_elements(&merged->skipped, run->skipped);
+        move_elements(&merged->unread, run->unread);
         run_free(run);
     }
+    plan->count = first + 1;
 
-    if (plan->count > first)
-        plan->count = first + 1;
+    merged->merged = json_array();
+    for (size_t index = 0; index < count; index++)
+        json_array_append_new(merged->merged, tree_string(bytes_of(operands[index])));
 }
 
 static void add_side(struct planner *planner, const char *const *operands, size_t count)
@@ -267,27 +428,29 @@ static void add_side(struct planner *planner, const char *const *operands, size_
 
     for (size_t index = 0; index < count && !error_is_set(planner->error); index++)
         add_operand(planner, operands[index]);
-    if (planner->options->merge)
-        merge_runs(planner->plan, first);
+    if (planner->options->merge && planner->plan->count > first + 1)
+        merge_runs(planner->plan, first, operands, count);
 }
 
 bool plan_make(struct plan *plan, const struct input_options *options, const struct words *operands,
                struct error *error)
 {
-    struct planner planner = {plan, options, error, false};
-    size_t split = options->right_from;
+    struct planner planner = {plan, options, error, .skipped = json_array(),
+                              .unread = json_array()};
+    size_t count = operands ? operands->count : 0;
+    size_t split = options->right_from && options->right_from < count ? options->right_from : count;
 
-    if (!operands || !operands->count) {
+    if (count) {
+        add_side(&planner, operands->items, split);
+        planner.is_right = true;
+        add_side(&planner, operands->items + split, count - split);
+    } else {
         add_operand(&planner, "-");
-        return true;
     }
 
-    if (!split || split > operands->count)
-        split = operands->count;
-
-    add_side(&planner, operands->items, split);
-    planner.is_right = true;
-    add_side(&planner, operands->items + split, operands->count - split);
+    json_decref(planner.skipped);
+    json_decref(planner.unread);
+    free(planner.bundles.items);
     return !error_is_set(error);
 }
 

@@ -5,12 +5,23 @@
 #include "mcpsift/options.h"
 #include "json/tree.h"
 
-struct planned_run {
+/* What would be a run without --merge: a file, a run directory, or files that plainly make one. */
+struct origin {
     const char *name;
     struct words files;
     size_t setup_count; /* the first so many files are traces of a set-up command */
-    const char *directory;
-    json_t *facts; /* fields for the `run` step */
+    json_t *manifest;   /* of a run directory, which `name` then is */
+};
+
+struct planned_run {
+    struct origin *items;
+    size_t count;
+    size_t capacity;
+
+    /* Fields for the `run` step, or NULL. */
+    json_t *merged;
+    json_t *skipped;
+    json_t *unread;
     bool is_right;
 };
 

@@ -2,11 +2,10 @@
 
 #include <sys/resource.h>
 
-#include "assemble/assemble.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/path.h"
-#include "pipeline/sniff.h"
+#include "pipeline/grouping.h"
+#include "pipeline/other_files.h"
 #include "pipeline/stream.h"
 
 enum {
@@ -14,12 +13,11 @@ enum {
 };
 
 struct opened {
-    struct recording *recordings;
+    struct opened_file *items;
     size_t count;
+    size_t capacity;
     bool is_steps;
     bool has_whole_machine;
-    size_t conversations;
-    size_t untimed_halves;
 };
 
 static void notice_wait(void *sink)
@@ -38,88 +36,93 @@ static void allow_many_files(void)
     }
 }
 
-static struct bytes stem_of(const char *path)
+/* A pattern in the shell also names whatever was saved beside the runs. */
+static void refuse_unless_recording(struct source *source, const struct sniffed *sniffed,
+                                    struct error *error)
 {
-    struct bytes name = path_name(bytes_of(path));
+    const char *name = source_name(source);
 
-    return bytes_cut(&name, '.');
+    if (sniffed->kind == FILE_STEPS || source_is_followed(source))
+        return;
+
+    if (file_packing(source))
+        error_set(error, "%s: cannot be read, since %s", name, file_packing(source));
+    else if (file_is_own_output(source))
+        error_set(error, "%s: this is an output of mcpsift, and no recording", name);
 }
 
-static void take_sniffed(struct opened *opened, struct recording *recording, struct sniffed sniffed,
-                         struct error *error)
+static void open_file(struct opened *opened, const struct origin *origin, size_t index,
+                      const struct input_options *options, struct sink *sink, struct error *error)
 {
-    const char *name = source_name(recording->source);
+    struct source *source = source_open(origin->files.items[index], options->follow, error);
 
-    recording->format = sniffed.format;
+    if (!source)
+        return;
+
+    source_on_wait(source, notice_wait, sink);
+
+    struct sniffed sniffed = sniff_source(source, origin->manifest ? NULL : options->from, error);
+    struct recording recording = {source, sniffed.format, .is_setup = index < origin->setup_count};
+
+    LIST_ADD(opened, (struct opened_file){recording, origin, sniffed.set_prefix_size});
     opened->is_steps |= sniffed.kind == FILE_STEPS;
     opened->has_whole_machine |= sniffed.format && sniffed.format->whole_machine;
 
+    if (!options->from && !origin->manifest)
+        refuse_unless_recording(source, &sniffed, error);
     if (sniffed.kind == FILE_UNKNOWN)
-        sniff_refuse(name, error);
-
-    if (sniffed.has_requests && sniffed.has_replies) {
-        recording->label = stem_of(name);
-        opened->conversations++;
-    } else if (sniffed.format && strcmp(sniffed.format->name, "jsonrpc") == 0) {
-        opened->untimed_halves++;
-    }
+        sniff_refuse(source_name(source), error);
 }
 
 static void open_files(struct opened *opened, const struct planned_run *run,
                        const struct input_options *options, struct sink *sink, struct error *error)
 {
-    if (run->files.count > FEW_FILES)
-        allow_many_files();
-
-    for (size_t index = 0; index < run->files.count && !error_is_set(error); index++) {
-        struct source *source = source_open(run->files.items[index], options->follow, error);
-
-        if (!source)
-            return;
-
-        struct recording *recording = &opened->recordings[opened->count++];
-
-        source_on_wait(source, notice_wait, sink);
-        *recording = (struct recording){.source = source, .is_setup = index < run->setup_count};
-        take_sniffed(opened, recording,
-                     sniff_source(source, run->directory ? NULL : options->from, error), error);
+    for (const struct origin *origin = run->items; origin < run->items + run->count; origin++) {
+        for (size_t index = 0; index < origin->files.count && !error_is_set(error); index++) {
+            if (opened->count == FEW_FILES)
+                allow_many_files();
+            open_file(opened, origin, index, options, sink, error);
+        }
     }
 
-    if (opened->is_steps && opened->count > 1)
+    if (opened->is_steps && (opened->count > 1 || run->count > 1))
         error_set(error,
                   "%s: steps cannot be merged with other files; merge the recordings instead",
-                  run->name);
+                  run->items[0].name);
+}
 
-    /* Files name their servers only when there are several to tell apart. */
-    for (size_t index = 0; index < opened->count && opened->conversations < 2; index++)
-        opened->recordings[index].label = BYTES_ABSENT;
-    if (opened->untimed_halves && opened->count > 1)
-        json_object_set_new(run->facts, "unordered", json_true());
+static bool assemble(const struct planned_run *run, const struct opened *opened,
+                     const struct input_options *options, struct sink *sink, struct error *error)
+{
+    struct grouping grouping = {0};
+    bool has_events =
+        grouping_make(&grouping, run, opened->items, opened->count, options, error) &&
+        (grouping.count == 1 ? assemble_run(grouping.items, sink, error)
+                             : assemble_merged_run(grouping.items, grouping.count, sink, error));
+
+    grouping_free(&grouping);
+    return has_events;
 }
 
 static enum run_result read_files(const struct planned_run *run,
                                   const struct input_options *options, bool is_ahead,
                                   struct sink *sink, struct error *error)
 {
-    struct opened opened = {.recordings = memory_new(run->files.count * sizeof(struct recording))};
+    struct opened opened = {0};
     enum run_result result = RUN_EMPTY;
 
     open_files(&opened, run, options, sink, error);
 
-    const struct assembly assembly = {
-        run->name, opened.recordings, opened.count, options, run->facts, run->directory,
-    };
-
     if (is_ahead && opened.has_whole_machine)
         result = RUN_DECLINED;
     else if (!error_is_set(error) &&
-             (opened.is_steps ? stream_read(opened.recordings->source, sink, error)
-                              : assemble_run(&assembly, sink, error)))
+             (opened.is_steps ? stream_read(opened.items->recording.source, sink, error)
+                              : assemble(run, &opened, options, sink, error)))
         result = RUN_RECORDED;
 
     for (size_t index = 0; index < opened.count; index++)
-        source_close(opened.recordings[index].source);
-    free(opened.recordings);
+        source_close(opened.items[index].recording.source);
+    free(opened.items);
     return result;
 }
 
@@ -132,9 +135,13 @@ enum run_result run_read(const struct planned_run *run, const struct input_optio
 enum run_result run_read_ahead(const struct planned_run *run, const struct input_options *options,
                                struct sink *sink, struct error *error)
 {
-    for (size_t index = 0; index < run->files.count; index++) {
-        if (strcmp(run->files.items[index], "-") == 0 || !file_is_regular(run->files.items[index]))
-            return RUN_DECLINED;
+    for (const struct origin *origin = run->items; origin < run->items + run->count; origin++) {
+        for (size_t index = 0; index < origin->files.count; index++) {
+            const char *path = origin->files.items[index];
+
+            if (strcmp(path, "-") == 0 || !file_is_regular(path))
+                return RUN_DECLINED;
+        }
     }
     return read_files(run, options, true, sink, error);
 }

@@ -136,7 +136,10 @@ struct sniffed sniff_source(struct source *source, const char *from, struct erro
     struct bytes head = from ? peek_line(source) : peek_head(source);
 
     if (!bytes_trim(head).size && !bytes_trim(source_peek(source, LONG_HEAD_SIZE)).size)
-        return (struct sniffed){.kind = FILE_EMPTY};
+        return (struct sniffed){
+            .kind = FILE_EMPTY,
+            .set_prefix_size = set_prefix_size(bytes_of(source_name(source)), BYTES("")),
+        };
 
     head = bytes_head(source_window(source), HEAD_SIZE);
     if (is_named_steps || (!from && stream_recognise(head)))

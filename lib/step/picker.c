@@ -22,6 +22,7 @@ struct referent {
 struct reference {
     int64_t type;
     int64_t number;
+    uint64_t server; /* a hash of its label, where merged servers may have equal pids */
 };
 
 struct picker {
@@ -39,6 +40,7 @@ struct picker {
     /* The label of the run's server, as JSON text, until a second server appears. */
     struct buffer only_server;
     bool several_servers;
+    bool is_merged;
 
     struct step setting;
 };
@@ -65,10 +67,13 @@ static void forget(struct picker *picker, struct table_entry *entry)
     referent_free(table_remove(&picker->referents, entry));
 }
 
-static struct reference reference_in(const struct step *step, enum step_type type,
-                                     const char *field)
+static struct reference reference_in(const struct picker *picker, const struct step *step,
+                                     enum step_type type, const char *field)
 {
-    return (struct reference){type, step_integer(step, field, -1)};
+    bool needs_server = picker->is_merged && type == STEP_PROCESS;
+
+    return (struct reference){type, step_integer(step, field, -1),
+                              needs_server ? table_hash(step_json(step, "server")) : 0};
 }
 
 static struct referent *find_referent(const struct picker *picker, struct reference reference)
@@ -77,13 +82,13 @@ static struct referent *find_referent(const struct picker *picker, struct refere
 }
 
 /* How other steps refer to this one. The number is negative if they cannot. */
-static struct reference reference_to(const struct step *step)
+static struct reference reference_to(const struct picker *picker, const struct step *step)
 {
     if (step->type == STEP_REQUEST || step->type == STEP_CALL)
-        return reference_in(step, STEP_CALL, "call");
+        return reference_in(picker, step, STEP_CALL, "call");
 
     if (step->type == STEP_PROCESS)
-        return reference_in(step, STEP_PROCESS, "pid");
+        return reference_in(picker, step, STEP_PROCESS, "pid");
 
     return (struct reference){STEP_OTHER, -1};
 }
@@ -95,7 +100,7 @@ static char *copy_field(const struct step *step, const char *name)
 
 static void remember(struct picker *picker, const struct step *step, bool written)
 {
-    struct reference reference = reference_to(step);
+    struct reference reference = reference_to(picker, step);
 
     if (reference.number < 0)
         return;
@@ -145,12 +150,12 @@ static void write_referent(struct picker *picker, struct reference reference, un
 static void write_step(struct picker *picker, struct step *step, unsigned depth)
 {
     if (step->type == STEP_PROCESS)
-        write_referent(picker, reference_in(step, STEP_PROCESS, "parent"), depth + 1);
+        write_referent(picker, reference_in(picker, step, STEP_PROCESS, "parent"), depth + 1);
     else
-        write_referent(picker, reference_in(step, STEP_PROCESS, "pid"), depth + 1);
+        write_referent(picker, reference_in(picker, step, STEP_PROCESS, "pid"), depth + 1);
 
     if (step->type != STEP_REQUEST && step->type != STEP_CALL)
-        write_referent(picker, reference_in(step, STEP_CALL, "call"), depth + 1);
+        write_referent(picker, reference_in(picker, step, STEP_CALL, "call"), depth + 1);
 
     sink_put(picker->sink.next, step);
 }
@@ -161,7 +166,8 @@ static struct step *setting_of(struct picker *picker, const struct step *step)
     if (step->type != STEP_EFFECT && step->type != STEP_PROCESS)
         return NULL;
 
-    const struct referent *call = find_referent(picker, reference_in(step, STEP_CALL, "call"));
+    const struct referent *call =
+        find_referent(picker, reference_in(picker, step, STEP_CALL, "call"));
 
     step_begin(&picker->setting, STEP_CALL, BYTES(""));
     if (!picker->several_servers && picker->only_server.size)
@@ -188,7 +194,7 @@ static void note_server(struct picker *picker, const struct step *step)
 
 static bool is_wanted(struct picker *picker, struct step *step)
 {
-    const struct referent *first_half = find_referent(picker, reference_to(step));
+    const struct referent *first_half = find_referent(picker, reference_to(picker, step));
 
     if (!picker->by_type) {
         if (step->type == STEP_SERVER || step->type == STEP_GAP)
@@ -228,6 +234,7 @@ static void begin_block(struct picker *picker, struct step *run)
     table_free(&picker->referents, referent_free);
     buffer_clear(&picker->only_server);
     picker->several_servers = false;
+    picker->is_merged = step_has(run, "servers");
     picker->memory = 0;
     picker->left_out = 0;
 }
@@ -261,7 +268,7 @@ static void picker_put(struct sink *sink, struct step *step)
     bool wanted = is_wanted(picker, step);
 
     if (wanted && step->type == STEP_PROCESS)
-        write_referent(picker, reference_to(step), 0);
+        write_referent(picker, reference_to(picker, step), 0);
 
     remember(picker, step, wanted);
     if (wanted)

@@ -4,6 +4,10 @@
 
 #include "json/tree.h"
 
+enum {
+    MERGED_SERVER_LIMIT = 1000,
+};
+
 /*
  * A new array with what a `run` or `end` step says of each server: its `servers`, or for any other
  * run the step itself. So `manifest`, `coverage` and `server` are read in one way from both.

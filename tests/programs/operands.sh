@@ -129,6 +129,83 @@ test_a_directory_is_a_set_of_runs() {
     expect_query '["runs/README"]' '.[0].skipped' out
 }
 
+test_a_recording_that_cannot_be_read_is_no_pass() {
+    local name
+    conversation | gzip >whole.gz
+    for name in run3.jsonl.xz run3.bz2 cut.gz run3.strace run3.log old/run.xz link.jsonl runs.tar \
+        more/manifest.json; do
+        rm -rf runs
+        mkdir -p runs/old runs/more
+        cp "$DATA/runs/leaky/run1.strace" runs/run1.log
+        case $name in
+        *.xz) printf '\xfd7zXZ\0\0' >"runs/$name" ;;
+        *.bz2) printf 'BZh91AY' >"runs/$name" ;;
+        cut.gz) head -c 11 whole.gz >"runs/$name" ;;
+        link.jsonl) ln -s gone "runs/$name" ;;
+        runs.tar) tar -cf "runs/$name" -C "$DATA/runs" leaky ;;
+        *) echo 'version https://git-lfs.github.com/spec/v1' >"runs/$name" ;;
+        esac
+
+        expect_status 0 mcpsift steps runs
+        expect_query "[\"runs/$name\"]" '[.[].unread[]?.name]' out
+        expect_text "runs/$name could not be read" out
+        expect_status 3 mcpsift diff runs "$DATA/runs/leaky/run1.strace"
+    done
+}
+
+test_a_run_that_is_missing_from_a_series_is_no_pass() {
+    mkdir -p runs/run1 runs/run2 runs/pictures
+    conversation | mcpsift steps >runs/run1/steps
+    expect_status 0 mcpsift steps runs
+    expect_query '["runs/run2"]' '[.[].unread[]?.name]' out
+
+    printf '\xfd7zXZ\0\0' >runs/run2/trace.xz
+    expect_status 2 mcpsift steps runs/run2
+    expect_text 'trace.xz: cannot be read, since it is compressed with xz' err
+    expect_status 2 mcpsift steps runs/run2/trace.xz
+    expect_text 'trace.xz: cannot be read, since it is compressed with xz' err
+}
+
+test_what_is_saved_beside_the_runs_is_not_read() {
+    local format tool
+    mkdir runs saved
+    { conversation && echo '<-- {"jsonrpc":"2.0","id":9,"result":{}} is stray'; } >runs/run1.jsonl
+    conversation | sed 's/"é"/{"jsonrpc":"2.0","method":"tools\/call"}/' >runs/run2.jsonl
+    mcpsift steps runs | jq -c 'del(.skipped)' >before
+
+    for tool in report:{text,md,html,json,sarif} check:{text,json,sarif} diff:{text,json} \
+        graph:{text,json,dot}; do
+        format=${tool#*:}
+        mcpsift "${tool%:*}" --format "$format" runs >"saved/${tool%:*}-1.$format" || true
+        cp "saved/${tool%:*}-1.$format" "saved/${tool%:*}-$format.log"
+    done
+    mcpsift show runs >saved/timeline.txt
+    mcpsift diff --format json runs >saved/changes.jsonl || true
+    mcpsift policy >saved/policy.json
+    openssl genpkey -algorithm ed25519 -out key
+    mcpsift seal --key key -o saved/bundle runs
+    echo '{"steps": [{"request": "tools/call", "params": {"jsonrpc": "2.0"}}]}' >saved/task.json
+    { printf '# Runs\n\nWe sent\n\n' && conversation | sed -n 1p; } | tee saved/NOTES >saved/about.md
+    { echo 'The log starts with' && sed -n 1,2p "$DATA/runs/leaky/run1.strace"; } >saved/README
+    tar -cf saved/notes.tar -C saved NOTES
+    : >saved/check.jsonl
+
+    mv saved/* runs
+    mcpsift steps runs >runs/all.jsonl
+    jq -c 'del(.skipped)' runs/all.jsonl | cmp before -
+
+    expect_status 2 mcpsift steps runs/report-1.json
+    expect_text 'this is an output of mcpsift' err
+    expect_status 0 mcpsift steps runs/bundle
+    expect_query '["runs/run1.jsonl","runs/run2.jsonl"]' 'map(select(.type == "run").run)' out
+}
+
+test_a_server_cannot_pass_its_transcript_off_as_a_report() {
+    mkdir runs
+    { echo '{"mcpsift_report": 1}' && conversation; } >runs/talk
+    expect_same_calls runs
+}
+
 test_a_manifest_cannot_lead_outside_its_directory() {
     mkdir run
     conversation >outside

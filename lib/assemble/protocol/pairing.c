@@ -180,7 +180,7 @@ static void note_handshake(struct conversation *conversation, const struct deliv
         if (request->connection == delivery->connection)
             request_land(conversation, request, delivery->event->when);
     }
-    delivery->connection->last_handshake = conversation->calls;
+    delivery->connection->last_handshake = *conversation->block->calls;
 }
 
 static void clear_way_for_id(struct conversation *conversation, const struct delivery *delivery,

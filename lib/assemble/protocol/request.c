@@ -50,7 +50,7 @@ struct request *request_open(struct conversation *conversation, struct connectio
     conversation->spare = NULL;
     *request = (struct request){
         .step = *step,
-        .call = ++conversation->calls,
+        .call = ++*conversation->block->calls,
         .connection = connection,
         .handshakes = connection->handshakes,
         .from = from,

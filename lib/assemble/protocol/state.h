@@ -85,7 +85,6 @@ struct conversation {
     struct flights flights;
 
     int64_t messages;
-    int64_t calls;
     int64_t batches;
 
     struct table open_by_id;

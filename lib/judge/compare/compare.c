@@ -32,6 +32,8 @@ static void free_run(struct compared_run *run)
     json_decref(run->context);
     json_decref(run->end);
     json_decref(run->command);
+    json_decref(run->contexts);
+    json_decref(run->commands);
     places_free(run->places);
 }
 
@@ -54,6 +56,7 @@ void comparison_free(struct comparison *comparison)
     names_free(state->names);
     incidental_free(state->incidental);
     table_free(&state->by_key, NULL);
+    table_free(&state->owners, NULL);
     table_free(&comparison->tools, free);
     buffer_free(&state->key);
     buffer_free(&state->text);
@@ -87,12 +90,33 @@ static void begin_run(struct comparison *comparison, struct step *step)
     };
 
     run.set = bytes_is(tree_get_text(run.begin, "side"), "right") ? SET_RIGHT : SET_LEFT;
+    if (json_object_get(run.begin, "servers")) {
+        run.contexts = json_object();
+        run.commands = json_object();
+        comparison->has_several_servers = true;
+    }
+
     comparison->set_size[run.set]++;
     LIST_ADD(&comparison->runs, run);
 
     draft_begin(&state->draft, comparison, state->values);
-    draft_take_task(&state->draft, json_object_get(run.begin, "manifest"));
+    draft_take_servers(&state->draft, run.begin);
     state->reading = true;
+}
+
+static void take_context(struct compared_run *run, struct step *step)
+{
+    json_t *context = step_to_tree(step);
+    struct bytes server = tree_get_text(context, "server");
+
+    if (server.size)
+        json_object_set(run->contexts, server.data, context);
+
+    if (!run->context || bytes_equal(server, tree_get_text(run->context, "server"))) {
+        json_decref(run->context);
+        run->context = json_incref(context);
+    }
+    json_decref(context);
 }
 
 void comparison_take(struct comparison *comparison, struct step *step)
@@ -109,8 +133,7 @@ void comparison_take(struct comparison *comparison, struct step *step)
     places_take(run->places, step);
 
     if (step->type == STEP_CONTEXT) {
-        json_decref(run->context);
-        run->context = step_to_tree(step);
+        take_context(run, step);
     } else if (step->type == STEP_END) {
         run->end = step_to_tree(step);
         end_run(comparison);

@@ -38,6 +38,11 @@ struct compared_run {
     json_t *context; /* the last `context` step, or NULL */
     json_t *end;     /* NULL if the block was cut short */
     json_t *command; /* the arguments of the server's first process, or NULL */
+
+    /* A merged run has those two for each server, here by label, and above its first server's. */
+    json_t *contexts;
+    json_t *commands;
+
     double first_time;
     double last_time;
     int64_t exercised_calls; /* calls that did work and had the expected outcome */
@@ -92,6 +97,7 @@ struct compared {
     enum phase phase;
 
     struct bytes server;
+    uint32_t owner;    /* stands for a merged server in every run, whatever its label there */
     struct bytes name; /* tool, target, program, rule, kind of gap or label of a fold */
 
     /* Calls and notifications. */
@@ -186,6 +192,10 @@ void comparison_normalise(const struct comparison *comparison, size_t run, struc
 /* The same for every string in a tree. A new reference; NULL for NULL. */
 json_t *comparison_normalise_tree(const struct comparison *comparison, size_t run,
                                   const json_t *tree);
+
+/* The same with the places of one server of a merged run. */
+json_t *comparison_normalise_for(const struct comparison *comparison, size_t run,
+                                 struct bytes server, const json_t *tree);
 
 /* Its step, normalised, with `seen`, `runs`, `stability` and `side`. A new reference. */
 json_t *compared_to_tree(const struct comparison *comparison, const struct compared *item);

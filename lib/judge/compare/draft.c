@@ -32,7 +32,7 @@ void draft_free(struct draft *draft)
     struct table *tables[] = {
         &draft->by_key,           &draft->calls_by_number, &draft->recent_overflow,
         &draft->processes_by_pid, &draft->counters,        &draft->expectations,
-        &draft->server_labels,
+        &draft->server_labels,    &draft->merged_servers,  &draft->pids,
     };
 
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
@@ -53,6 +53,13 @@ void draft_free(struct draft *draft)
 struct compared_run *draft_run(const struct draft *draft)
 {
     return &draft->comparison->runs.items[draft->run];
+}
+
+struct bytes draft_merged_server(const struct draft *draft, struct bytes label)
+{
+    const struct table_entry *entry = table_find(&draft->merged_servers, label);
+
+    return entry ? entry->key : BYTES("");
 }
 
 struct compared *draft_find(const struct draft *draft)

@@ -37,12 +37,14 @@ struct draft {
 
     struct table by_key;
     struct table calls_by_number;
-    struct table recent_overflow; /* the groups of the latest calls past the limit, by number */
-    struct table processes_by_pid;
+    struct table recent_overflow;  /* the groups of the latest calls past the limit, by number */
+    struct table processes_by_pid; /* and by merged server */
+    struct table pids;
     struct novelty counted; /* what the folds have counted */
     struct table counters;
-    struct table expectations; /* the task's steps, by request id */
-    struct table server_labels;
+    struct table expectations;  /* the task's steps, by merged server and request id */
+    struct table server_labels; /* each with its declaration, if it has one */
+    struct table merged_servers;
 
     size_t effect_counts[PHASE_UNKNOWN + 1][VERDICT_UNKNOWN + 1][OP_UNKNOWN + 1][STAKE_COUNT];
     size_t shown_count;
@@ -60,6 +62,9 @@ void draft_free(struct draft *draft);
 void draft_take(struct draft *draft, struct step *step);
 
 struct compared_run *draft_run(const struct draft *draft);
+
+/* The label of a server that was recorded apart and merged. Empty for any other. */
+struct bytes draft_merged_server(const struct draft *draft, struct bytes label);
 
 /* What `draft->key` finds, or NULL. */
 struct compared *draft_find(const struct draft *draft);
@@ -92,6 +97,7 @@ void draft_count_past_limit(struct draft *draft, const struct compared *within, 
 
 /* draft_contract.c */
 
+void draft_take_servers(struct draft *draft, const json_t *run);
 void draft_take_contract(struct draft *draft, struct step *step);
 void draft_take_label(struct draft *draft, struct step *call);
 
@@ -107,7 +113,7 @@ void draft_take_process(struct draft *draft, struct step *step);
 
 /* draft_calls.c */
 
-void draft_take_task(struct draft *draft, const json_t *manifest);
+void draft_take_task(struct draft *draft, struct bytes server, const json_t *manifest);
 void draft_take_call(struct draft *draft, struct step *step);
 
 /* Sets the call and phase of `item` from an effect or a process. */

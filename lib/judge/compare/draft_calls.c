@@ -8,8 +8,14 @@ enum {
     TOOL_LIMIT = 20000,
 };
 
+static void begin_expectation_key(struct draft *draft, struct bytes server)
+{
+    key_begin(&draft->key, STEP_CALL);
+    key_add_text(&draft->key, draft_merged_server(draft, server));
+}
+
 /* Of the requests that one step of the task made, the last decides. */
-void draft_take_task(struct draft *draft, const json_t *manifest)
+void draft_take_task(struct draft *draft, struct bytes server, const json_t *manifest)
 {
     size_t index;
     json_t *step;
@@ -20,7 +26,7 @@ void draft_take_task(struct draft *draft, const json_t *manifest)
         if (!json_array_size(ids))
             continue;
 
-        buffer_clear(&draft->key);
+        begin_expectation_key(draft, server);
         tree_write(&draft->key, json_array_get(ids, json_array_size(ids) - 1), 0);
         table_put(&draft->expectations, buffer_bytes(&draft->key))->value = step;
     }
@@ -106,6 +112,7 @@ void draft_place(struct draft *draft, struct compared *item, struct step *step)
 {
     bool numbered = step_integer(step, "call", 0) > 0;
 
+    item->server = draft_merged_server(draft, step_text(step, "server"));
     item->phase = vocabulary_find(phase_names, step_text(step, "phase"));
     if (item->phase > PHASE_UNKNOWN)
         item->phase = numbered ? PHASE_CALL : PHASE_UNKNOWN;
@@ -149,7 +156,10 @@ static void tally(struct draft *draft, struct step *step, bool exercised)
 
 static void judge_outcome(struct draft *draft, struct compared *call, struct step *step)
 {
-    const json_t *planned = table_get(&draft->expectations, step_json(step, "id"));
+    begin_expectation_key(draft, step_text(step, "server"));
+    buffer_add(&draft->key, step_json(step, "id"));
+
+    const json_t *planned = table_get(&draft->expectations, buffer_bytes(&draft->key));
     const json_t *met = json_object_get(planned, "met");
 
     if (call->from == SIDE_SERVER)

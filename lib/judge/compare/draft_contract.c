@@ -1,9 +1,26 @@
 /* What a run declares: servers, tools, prompts and resources. */
 #include "judge/compare/draft.h"
+#include "step/servers.h"
 
 enum {
     CONTRACT_LIMIT = 20000,
 };
+
+void draft_take_servers(struct draft *draft, const json_t *run)
+{
+    json_t *servers = servers_of(run);
+    size_t index;
+    const json_t *server;
+
+    json_array_foreach (servers, index, server) {
+        struct bytes label = tree_get_text(server, "server");
+
+        if (server != run && label.size)
+            table_put(&draft->merged_servers, label);
+        draft_take_task(draft, label, json_object_get(server, "manifest"));
+    }
+    json_decref(servers);
+}
 
 static struct bytes listed_name(struct step *step)
 {
@@ -44,7 +61,7 @@ void draft_take_contract(struct draft *draft, struct step *step)
     item->sightings->answer = declared;
     item->sightings->count = 1;
     if (step->type == STEP_SERVER)
-        table_put(&draft->server_labels, item->server);
+        table_put(&draft->server_labels, item->server)->value = item;
     draft->comparison->has_several_servers |= draft->server_labels.count > 1;
 }
 

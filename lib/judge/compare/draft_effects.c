@@ -38,6 +38,7 @@ static void make_key(struct buffer *key, const struct compared *effect)
     buffer_add_byte(key, (char)effect->phase);
     buffer_add_byte(key, (char)effect->op);
     buffer_add_byte(key, (char)effect->ok);
+    key_add_text(key, effect->server);
     key_add_text(key, effect->name);
     buffer_add(key, effect->source);
 }
@@ -178,6 +179,7 @@ static bool was_used(struct draft *draft, const struct compared *probe)
     struct compared use = *probe;
 
     use.ok = true;
+    use.server = draft_merged_server(draft, probe->server);
     for (use.op = OP_EXEC; use.op < OP_PROBE; use.op++) {
         make_key(&draft->key, &use);
 

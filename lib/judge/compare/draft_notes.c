@@ -43,10 +43,11 @@ void draft_take_finding(struct draft *draft, struct step *step)
     draft_keep_step(draft, finding, step);
 }
 
-static void make_note_key(struct draft *draft, enum step_type type, struct bytes name,
+static void make_note_key(struct draft *draft, struct step *step, struct bytes name,
                           struct bytes words)
 {
-    key_begin(&draft->key, type);
+    key_begin(&draft->key, step->type);
+    key_add_text(&draft->key, draft_merged_server(draft, step_text(step, "server")));
     key_add_text(&draft->key, name);
     names_write_rough(&draft->key, words);
 }
@@ -61,15 +62,15 @@ static void take_note(struct draft *draft, struct compared_list *list, struct st
     struct bytes name = step_text(step, name_field);
     struct bytes words = step_text(step, words_field);
 
-    make_note_key(draft, step->type, name, words);
+    make_note_key(draft, step, name, words);
     if (!draft_find(draft) && list->count >= NOTE_LIMIT) {
         words = BYTES("more, whose messages are too many to list");
-        make_note_key(draft, step->type, name, words);
+        make_note_key(draft, step, name, words);
         step_set_text(step, "message", words);
     }
     if (!draft_find(draft) && list->count >= NOTE_LIMIT + NOTE_KIND_LIMIT) {
         name = BYTES("other");
-        make_note_key(draft, step->type, name, words);
+        make_note_key(draft, step, name, words);
         step_set_text(step, name_field, name);
     }
 

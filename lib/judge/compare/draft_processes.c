@@ -8,6 +8,23 @@ enum {
     ARGUMENTS_COMPARED = 1000,
 };
 
+/* The key of a pid among the processes of the step's server. */
+static struct bytes pid_key(struct draft *draft, struct step *step, const char *field)
+{
+    key_begin(&draft->key, STEP_PROCESS);
+    key_add_number(&draft->key, (uintptr_t)step_integer(step, field, 0));
+    buffer_add(&draft->key, draft_merged_server(draft, step_text(step, "server")));
+    return buffer_bytes(&draft->key);
+}
+
+static void note_command(struct compared_run *run, struct bytes server, const struct step *step)
+{
+    if (!run->command)
+        run->command = step_tree(step, "argv");
+    if (server.size && !json_object_get(run->commands, server.data))
+        json_object_set_new(run->commands, server.data, step_tree(step, "argv"));
+}
+
 static void end_process(struct draft *draft, struct compared *process, struct step *step)
 {
     struct bytes signal = step_text(step, "signal");
@@ -34,11 +51,10 @@ static void describe_process(struct draft *draft, struct compared *process, stru
     draft_keep_step(draft, process, step);
 }
 
-static struct compared *begin_process(struct draft *draft, struct step *step, int64_t pid)
+static struct compared *begin_process(struct draft *draft, struct step *step)
 {
     struct compared within = {0};
-    int64_t parent = step_integer(step, "parent", 0);
-    struct compared_run *run = draft_run(draft);
+    int64_t pid = step_integer(step, "pid", 0);
 
     draft_place(draft, &within, step);
     if (draft->processes.count >= draft->comparison->options.effect_limit) {
@@ -46,30 +62,30 @@ static struct compared *begin_process(struct draft *draft, struct step *step, in
         return NULL;
     }
 
-    if (!run->command && within.phase != PHASE_INSTALL)
-        run->command = step_tree(step, "argv");
+    if (within.phase != PHASE_INSTALL)
+        note_command(draft_run(draft), within.server, step);
 
     key_begin(&draft->key, STEP_PROCESS);
 
     struct compared *process = draft_add(draft, &draft->processes, STEP_PROCESS, program_of(step));
 
     /* A program that replaces another is shown under it. */
-    process->parent = table_get(&draft->processes_by_pid, TABLE_KEY(pid));
+    process->parent = table_get(&draft->processes_by_pid, pid_key(draft, step, "pid"));
     if (!process->parent || process->parent->sightings->ending.data)
-        process->parent = table_get(&draft->processes_by_pid, TABLE_KEY(parent));
+        process->parent = table_get(&draft->processes_by_pid, pid_key(draft, step, "parent"));
 
     process->call = within.call;
     process->phase = within.phase;
     process->sightings->count = 1;
-    table_put(&draft->processes_by_pid, TABLE_KEY(pid))->value = process;
+    table_put(&draft->processes_by_pid, pid_key(draft, step, "pid"))->value = process;
+    table_put(&draft->pids, TABLE_KEY(pid));
     describe_process(draft, process, step);
     return process;
 }
 
 void draft_take_process(struct draft *draft, struct step *step)
 {
-    int64_t pid = step_integer(step, "pid", 0);
-    struct compared *process = table_get(&draft->processes_by_pid, TABLE_KEY(pid));
+    struct compared *process = table_get(&draft->processes_by_pid, pid_key(draft, step, "pid"));
 
     if (step_has(step, "status")) {
         if (process && !process->sightings->ending.data)
@@ -84,7 +100,7 @@ void draft_take_process(struct draft *draft, struct step *step)
         process->name = arena_copy(&draft->arena, program_of(step));
         describe_process(draft, process, step);
     } else if (!process || !speaks) {
-        process = begin_process(draft, step, pid);
+        process = begin_process(draft, step);
     }
     if (process)
         process->speaks |= speaks;

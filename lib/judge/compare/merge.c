@@ -13,9 +13,72 @@ void merge_count_key(struct comparison_state *state)
     key_add_number(&state->key, key_count(&state->occurrences, buffer_bytes(&state->key)));
 }
 
+static char *declared_name(const struct compared *server)
+{
+    json_t *declared = tree_parse(server->sightings->answer->json);
+    char *name = bytes_duplicate(tree_get_text(declared, "name"));
+
+    json_decref(declared);
+    return name;
+}
+
+/* Labels often come from the names of files, so a server goes by its own name if no other has it.
+ */
+static void name_servers(struct comparison_state *state)
+{
+    struct table counts = {0};
+
+    TABLE_EACH (entry, &state->draft.server_labels) {
+        char *name = declared_name(entry->value);
+
+        table_put(&state->server_names, entry->key)->value = name;
+        key_count(&counts, bytes_of(name));
+    }
+
+    TABLE_EACH (entry, &state->server_names) {
+        char *name = entry->value;
+
+        if ((uintptr_t)table_get(&counts, bytes_of(name)) > 1)
+            name[0] = '\0';
+    }
+    table_free(&counts, NULL);
+}
+
+/* Empty if the run has only one server. */
+static struct bytes identity_of(struct comparison_state *state, struct bytes label)
+{
+    if (state->draft.server_labels.count < 2 && !state->draft.merged_servers.count)
+        return BYTES("");
+
+    struct bytes name = bytes_of(table_get(&state->server_names, label));
+
+    return name.size ? name : label;
+}
+
 void merge_add_server(struct comparison_state *state, struct bytes server)
 {
-    key_add_text(&state->key, state->draft.server_labels.count > 1 ? server : BYTES(""));
+    key_add_text(&state->key, identity_of(state, server));
+}
+
+/* What happens in a call is that call's, and a declaration has its server in its key. */
+static void set_owner(struct comparison_state *state, struct compared *item)
+{
+    bool is_declared = item->type >= STEP_SERVER && item->type <= STEP_RESOURCE;
+
+    if (item->call || is_declared || !draft_merged_server(&state->draft, item->server).size)
+        return;
+
+    struct table_entry *entry = table_put(&state->owners, identity_of(state, item->server));
+
+    if (!entry->value)
+        entry->value = (void *)state->owners.count;
+    item->owner = (uint32_t)(uintptr_t)entry->value;
+}
+
+static const struct places *places_for(const struct comparison_state *state,
+                                       const struct compared *item)
+{
+    return places_of(draft_run(&state->draft)->places, item->server);
 }
 
 /* Merges `drafted` with what `state->key` finds. */
@@ -38,6 +101,7 @@ static void begin_key_within(struct buffer *key, const struct compared *item,
     key_begin(key, item->type);
     key_add_number(key, (uintptr_t)call);
     key_add_number(key, item->phase);
+    key_add_number(key, item->owner);
     key_add_text(key, item->name);
 }
 
@@ -50,13 +114,14 @@ void merge_make_effect_key(struct buffer *key, const struct compared *effect,
     buffer_add(key, effect->source);
 }
 
-static void normalise_path(struct comparison_state *state, struct bytes *path)
+static void normalise_path(struct comparison_state *state, const struct compared *item,
+                           struct bytes *path)
 {
     if (!path->data)
         return;
 
     buffer_clear(&state->text);
-    places_write_path(draft_run(&state->draft)->places, &state->text, *path);
+    places_write_path(places_for(state, item), &state->text, *path);
     if (!bytes_equal(buffer_bytes(&state->text), *path))
         *path = arena_copy(&state->draft.arena, buffer_bytes(&state->text));
 }
@@ -78,8 +143,8 @@ static void normalise_effect(struct comparison *comparison, struct compared *eff
     struct comparison_state *state = comparison->state;
     bool socket_file = bytes_starts(effect->name, "unix:");
 
-    normalise_path(state, &effect->name);
-    normalise_path(state, &effect->source);
+    normalise_path(state, effect, &effect->name);
+    normalise_path(state, effect, &effect->source);
 
     if (operation_is_network(effect->op) && !socket_file) {
         buffer_clear(&state->text);
@@ -88,7 +153,7 @@ static void normalise_effect(struct comparison *comparison, struct compared *eff
         names_note_address(state->names, effect->origin, effect->name);
     } else if ((operation_changes_files(effect->op) || effect->op == OP_LISTEN) &&
                !is_named_by_arguments(effect)) {
-        names_note_file(state->names, effect->origin, effect->name, &state->draft.processes_by_pid);
+        names_note_file(state->names, effect->origin, effect->name, &state->draft.pids);
     }
 }
 
@@ -105,7 +170,7 @@ static void merge_process(struct comparison *comparison, struct compared *proces
 {
     struct comparison_state *state = comparison->state;
 
-    normalise_path(state, &process->name);
+    normalise_path(state, process, &process->name);
     begin_key_within(&state->key, process, merge_call_of(state, process));
     merge_count_key(state);
 
@@ -121,7 +186,7 @@ static void merge_declaration(struct comparison *comparison, struct compared *de
     struct comparison_state *state = comparison->state;
 
     buffer_clear(&state->text);
-    places_write(draft_run(&state->draft)->places, &state->text, declaration->name);
+    places_write(places_for(state, declaration), &state->text, declaration->name);
     declaration->name = arena_copy(&state->draft.arena, buffer_bytes(&state->text));
 
     begin_key_within(&state->key, declaration, NULL);
@@ -136,10 +201,11 @@ static void merge_by_words(struct comparison *comparison, struct compared_list *
     struct comparison_state *state = comparison->state;
 
     for (size_t index = 0; index < drafted->count; index++) {
-        const struct compared *item = drafted->items[index];
+        struct compared *item = drafted->items[index];
 
+        set_owner(state, item);
         buffer_clear(&state->text);
-        places_write(draft_run(&state->draft)->places, &state->text, item->source);
+        places_write(places_for(state, item), &state->text, item->source);
 
         begin_key_within(&state->key, item, merge_call_of(state, item));
         key_add_number(&state->key, item->verdict);
@@ -154,8 +220,10 @@ static void merge_by_words(struct comparison *comparison, struct compared_list *
 static void merge_each(struct comparison *comparison, const struct compared_list *drafted,
                        void (*merge)(struct comparison *comparison, struct compared *item))
 {
-    for (size_t index = 0; index < drafted->count; index++)
+    for (size_t index = 0; index < drafted->count; index++) {
+        set_owner(comparison->state, drafted->items[index]);
         merge(comparison, drafted->items[index]);
+    }
 }
 
 void merge_run(struct comparison *comparison)
@@ -166,8 +234,9 @@ void merge_run(struct comparison *comparison)
     state->merged_calls = memory_new((draft->calls.count + 1) * sizeof(struct compared *));
     state->merged_processes = memory_new((draft->processes.count + 1) * sizeof(struct compared *));
 
-    incidental_note_pids(state->incidental, draft->run, &draft->processes_by_pid);
+    incidental_note_pids(state->incidental, draft->run, &draft->pids);
     draft_fold_probes(draft);
+    name_servers(state);
     merge_calls(comparison);
     merge_each(comparison, &draft->contract, merge_declaration);
     merge_each(comparison, &draft->processes, merge_process);
@@ -180,4 +249,5 @@ void merge_run(struct comparison *comparison)
     free(state->merged_calls);
     free(state->merged_processes);
     table_free(&state->occurrences, NULL);
+    table_free(&state->server_names, free);
 }

@@ -9,6 +9,7 @@
 struct comparison_state {
     struct arena arena;
     struct table by_key;
+    struct table owners;
     struct values *values;
     struct names *names;
     struct incidental *incidental;
@@ -17,6 +18,7 @@ struct comparison_state {
 
     /* While a run is merged: how often each key came, and what its calls and processes became. */
     struct table occurrences;
+    struct table server_names; /* by label */
     struct compared **merged_calls;
     struct compared **merged_processes;
 
@@ -35,7 +37,7 @@ void merge_make_effect_key(struct buffer *key, const struct compared *effect,
 /* Adds to the key how often it has come in this run. */
 void merge_count_key(struct comparison_state *state);
 
-/* Adds the server's label to the key, unless the run has only one server. */
+/* Adds what the server is known by to the key, unless the run has only one server. */
 void merge_add_server(struct comparison_state *state, struct bytes server);
 
 /* merge_item.c */

@@ -69,7 +69,8 @@ static void add_flows(struct compared *item, json_t *flows)
 
 static json_t *normalise_flows(struct comparison *comparison, const struct compared *drafted)
 {
-    const struct places *places = comparison->runs.items[drafted->origin].places;
+    const struct places *places =
+        places_of(comparison->runs.items[drafted->origin].places, drafted->server);
     json_t *flows = drafted->flows ? json_object() : NULL;
     struct buffer source = {0};
     const char *key;
@@ -112,6 +113,7 @@ void merge_judgement(struct comparison *comparison, struct compared *item,
 
     item->verdict = other->verdict;
     item->origin = other->origin;
+    item->server = arena_copy(&comparison->state->arena, other->server);
     item->fold = arena_copy(&comparison->state->arena, other->fold);
     item->line = arena_copy(&comparison->state->arena, other->line);
 }

@@ -7,13 +7,13 @@ static const char *const evidence_fields[] = {"run", "at", "reply_at", "read_at"
 
 const char *const run_set_names[] = {"left", "right", "both"};
 
-void comparison_normalise(const struct comparison *comparison, size_t run, struct buffer *out,
-                          struct bytes text)
+static void normalise(const struct comparison *comparison, const struct places *places,
+                      struct buffer *out, struct bytes text)
 {
     struct buffer placed = {0};
     struct buffer aligned = {0};
 
-    places_write(comparison->runs.items[run].places, &placed, text);
+    places_write(places, &placed, text);
     names_write(comparison->state->names, &aligned, buffer_bytes(&placed));
     hosts_write(out, buffer_bytes(&aligned), comparison->options.generalise);
 
@@ -21,9 +21,15 @@ void comparison_normalise(const struct comparison *comparison, size_t run, struc
     buffer_free(&aligned);
 }
 
+void comparison_normalise(const struct comparison *comparison, size_t run, struct buffer *out,
+                          struct bytes text)
+{
+    normalise(comparison, comparison->runs.items[run].places, out, text);
+}
+
 /* The scanner's limit on nesting bounds the recursion. */
-static void normalise_in_place(const struct comparison *comparison, size_t run, json_t *tree,
-                               struct buffer *scratch)
+static void normalise_in_place(const struct comparison *comparison, const struct places *places,
+                               json_t *tree, struct buffer *scratch)
 {
     const char *key;
     size_t index;
@@ -31,32 +37,40 @@ static void normalise_in_place(const struct comparison *comparison, size_t run, 
 
     if (json_is_string(tree)) {
         buffer_clear(scratch);
-        comparison_normalise(comparison, run, scratch, tree_text(tree));
+        normalise(comparison, places, scratch, tree_text(tree));
         json_string_setn_nocheck(tree, buffer_bytes(scratch).data, scratch->size);
     }
 
     json_array_foreach (tree, index, value)
-        normalise_in_place(comparison, run, value, scratch);
+        normalise_in_place(comparison, places, value, scratch);
 
     json_object_foreach (tree, key, value) {
         if (!bytes_among(bytes_of(key), evidence_fields))
-            normalise_in_place(comparison, run, value, scratch);
+            normalise_in_place(comparison, places, value, scratch);
     }
 }
 
-static json_t *normalised(const struct comparison *comparison, size_t run, json_t *tree)
+static json_t *normalised(const struct comparison *comparison, size_t run, struct bytes server,
+                          json_t *tree)
 {
     struct buffer scratch = {0};
 
-    normalise_in_place(comparison, run, tree, &scratch);
+    normalise_in_place(comparison, places_of(comparison->runs.items[run].places, server), tree,
+                       &scratch);
     buffer_free(&scratch);
     return tree;
+}
+
+json_t *comparison_normalise_for(const struct comparison *comparison, size_t run,
+                                 struct bytes server, const json_t *tree)
+{
+    return normalised(comparison, run, server, json_deep_copy(tree));
 }
 
 json_t *comparison_normalise_tree(const struct comparison *comparison, size_t run,
                                   const json_t *tree)
 {
-    return normalised(comparison, run, json_deep_copy(tree));
+    return comparison_normalise_for(comparison, run, BYTES_ABSENT, tree);
 }
 
 static void set_flows(json_t *tree, const struct comparison *comparison,
@@ -71,7 +85,7 @@ static void set_flows(json_t *tree, const struct comparison *comparison,
         json_t *flow = json_is_object(recorded) ? json_deep_copy(recorded) : json_object();
 
         tree_set_text(flow, "source", bytes_of(source));
-        json_array_append_new(flows, normalised(comparison, item->origin, flow));
+        json_array_append_new(flows, normalised(comparison, item->origin, item->server, flow));
         json_array_append(carries, json_object_get(flow, "source"));
     }
     json_object_set_new(tree, "carries", carries);
@@ -97,7 +111,7 @@ static void set_arguments(json_t *tree, const struct comparison *comparison,
 
     if (arguments)
         json_object_set_new(tree, call->name.data ? "arguments" : "params",
-                            normalised(comparison, call->origin, arguments));
+                            normalised(comparison, call->origin, call->server, arguments));
 }
 
 static const struct sighting *sighting_of_origin(const struct compared *item)
@@ -114,7 +128,7 @@ json_t *compared_to_tree(const struct comparison *comparison, const struct compa
 {
     json_t *tree = item->line.size ? tree_parse(bytes_trim(item->line)) : NULL;
 
-    tree = normalised(comparison, item->origin, tree ? tree : json_object());
+    tree = normalised(comparison, item->origin, item->server, tree ? tree : json_object());
     tree_set_text(tree, "type", bytes_of(step_type_name(item->type)));
 
     if (item->type == STEP_EFFECT) {

@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/table.h"
+#include "step/servers.h"
 
 /* Anything shorter could occur by chance. */
 enum {
@@ -19,11 +21,23 @@ const struct named_place named_places[NAMED_PLACE_COUNT] = {
 struct places {
     struct buffer directories[NAMED_PLACE_COUNT];
     struct buffer unique;
+
+    /* In a merged run each server has its own, and the directories above are those of them all. */
+    struct table servers;
+    const struct places *current;
 };
 
 struct places *places_new(void)
 {
-    return memory_new(sizeof(struct places));
+    struct places *places = memory_new(sizeof *places);
+
+    places->current = places;
+    return places;
+}
+
+static void release(void *places)
+{
+    places_free(places);
 }
 
 void places_free(struct places *places)
@@ -34,6 +48,7 @@ void places_free(struct places *places)
     for (size_t kind = 0; kind < NAMED_PLACE_COUNT; kind++)
         buffer_free(&places->directories[kind]);
     buffer_free(&places->unique);
+    table_free(&places->servers, release);
     free(places);
 }
 
@@ -46,24 +61,35 @@ bool places_is_variable(struct bytes word)
     return false;
 }
 
-static void take_unique(struct places *places, struct step *run)
+static void take_servers(struct places *places, const struct step *step)
 {
-    struct wire_scanner scanner = {0};
-    const struct wire *manifest = step_wire(run, "manifest", &scanner);
-    struct bytes unique = wire_text(wire_get(manifest, "unique"), &run->arena);
+    json_t *run = step_to_tree(step);
+    json_t *servers = servers_of(run);
+    size_t index;
+    const json_t *server;
 
-    buffer_set(&places->unique, unique.size >= UNIQUE_MINIMUM ? unique : BYTES(""));
-    wire_scanner_free(&scanner);
+    table_free(&places->servers, release);
+    buffer_clear(&places->unique);
+
+    json_array_foreach (servers, index, server) {
+        struct bytes label = server == run ? BYTES_ABSENT : tree_get_text(server, "server");
+        struct bytes unique = tree_get_text(json_object_get(server, "manifest"), "unique");
+        struct table_entry *entry = label.size ? table_put(&places->servers, label) : NULL;
+
+        if (entry && !entry->value)
+            entry->value = places_new();
+
+        struct places *own = entry ? entry->value : places;
+
+        buffer_set(&own->unique, unique.size >= UNIQUE_MINIMUM ? unique : BYTES(""));
+    }
+
+    json_decref(servers);
+    json_decref(run);
 }
 
-void places_take(struct places *places, struct step *step)
+static void take_directories(struct places *places, struct step *step)
 {
-    if (step->type != STEP_RUN && step->type != STEP_CONTEXT)
-        return;
-
-    if (step->type == STEP_RUN)
-        take_unique(places, step);
-
     for (size_t kind = 0; kind < NAMED_PLACE_COUNT; kind++) {
         struct bytes directory = step_text(step, named_places[kind].field);
 
@@ -72,6 +98,44 @@ void places_take(struct places *places, struct step *step)
         buffer_set(&places->directories[kind],
                    bytes_starts(directory, "/") ? directory : BYTES(""));
     }
+}
+
+static void keep_shared_directories(struct places *places)
+{
+    TABLE_EACH (entry, &places->servers) {
+        const struct places *own = entry->value;
+
+        for (size_t kind = 0; kind < NAMED_PLACE_COUNT; kind++) {
+            struct bytes directory = buffer_bytes(&own->directories[kind]);
+
+            if (!entry->older)
+                buffer_set(&places->directories[kind], directory);
+            else if (!bytes_equal(directory, buffer_bytes(&places->directories[kind])))
+                buffer_clear(&places->directories[kind]);
+        }
+    }
+}
+
+void places_take(struct places *places, struct step *step)
+{
+    if (step->type == STEP_RUN)
+        take_servers(places, step);
+
+    struct places *own =
+        places->servers.count ? table_get(&places->servers, step_text(step, "server")) : NULL;
+
+    places->current = own ? own : places;
+    if (step->type == STEP_RUN || step->type == STEP_CONTEXT) {
+        take_directories(own ? own : places, step);
+        keep_shared_directories(places);
+    }
+}
+
+const struct places *places_of(const struct places *places, struct bytes server)
+{
+    const struct places *own = table_get(&places->servers, server);
+
+    return own ? own : places;
 }
 
 static bool is_name_byte(char byte)
@@ -174,6 +238,7 @@ void places_write(const struct places *places, struct buffer *out, struct bytes 
     struct bytes rest = text;
     const char *slash;
 
+    places = places->current;
     while (rest.size && (slash = memchr(rest.data, '/', rest.size))) {
         add_without_unique(places, out, bytes_between(rest.data, slash));
         rest = bytes_between(slash, text.data + text.size);
@@ -188,6 +253,7 @@ void places_write(const struct places *places, struct buffer *out, struct bytes 
 
 void places_write_path(const struct places *places, struct buffer *out, struct bytes path)
 {
+    places = places->current;
     if (bytes_skip(&path, "unix:"))
         buffer_add_string(out, "unix:");
 

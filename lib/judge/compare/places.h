@@ -27,8 +27,14 @@ void places_free(struct places *places);
 
 bool places_is_variable(struct bytes word);
 
-/* Learns from `run` and `context` steps, and ignores the others. A `run` step starts afresh. */
+/*
+ * Learns from `run` and `context` steps. A `run` step starts afresh. In a merged run, text is then
+ * written with the places of the step's server, or if it has none with those that all share.
+ */
 void places_take(struct places *places, struct step *step);
+
+/* After the run's last step: those of one server. */
+const struct places *places_of(const struct places *places, struct bytes server);
 
 /* Appends prose or JSON, with $PROJECT, $HOME, $SERVER, $UNIQUE and /proc/$PID in it. */
 void places_write(const struct places *places, struct buffer *out, struct bytes text);

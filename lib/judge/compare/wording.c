@@ -186,6 +186,13 @@ void wording_target(struct buffer *out, const json_t *effect)
 
     if (json_is_false(json_object_get(effect, "ok")))
         buffer_printf(out, " (failed%s%.*s)", cause.size ? ": " : "", BYTES_PRINTF(cause));
+
+    /* Only a merged run says whose an effect is when no call does. */
+    if (tree_get_text(effect, "server").size && !json_object_get(effect, "call")) {
+        buffer_add_string(out, " (server ");
+        brief_text(out, tree_get_text(effect, "server"), NAME_LIMIT);
+        buffer_add_byte(out, ')');
+    }
 }
 
 void wording_answer(struct buffer *out, const struct compared_value *answer)
