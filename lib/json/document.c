@@ -176,6 +176,11 @@ json_t *document_root(const struct document *document)
     return document->root;
 }
 
+json_t *document_literally(const struct document *document)
+{
+    return tree_from_wire_literally(document->scanner.values);
+}
+
 const char *document_name(const struct document *document)
 {
     return document->name;

@@ -19,6 +19,9 @@ void document_free(struct document *document);
 json_t *document_root(const struct document *document);
 const char *document_name(const struct document *document);
 
+/* A new tree of it, as tree_from_wire_literally makes one. Its values have no lines. */
+json_t *document_literally(const struct document *document);
+
 /*
  * The line of `key` in the object `value`, or of `value` itself if `key` is NULL or not there.
  * true, false and null have no line of their own, so ask for those by key.

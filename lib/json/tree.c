@@ -1,5 +1,7 @@
 #include "json/tree.h"
 
+#include <ctype.h>
+
 #include "base/escape.h"
 #include "base/utf8.h"
 #include "json/canonical.h"
@@ -41,6 +43,14 @@ json_t *tree_string(struct bytes text)
     return string;
 }
 
+/* A number as it was written is kept as a string behind these bytes, which no valid text holds. */
+#define LITERAL_MARK "\xff\xc0#"
+
+struct building {
+    struct arena arena;
+    bool keeps_literals;
+};
+
 static json_t *build_number(const struct wire *value)
 {
     int64_t integer;
@@ -51,32 +61,47 @@ static json_t *build_number(const struct wire *value)
     return wire_real(value, &real) ? json_real(real) : tree_string(wire_source(value));
 }
 
-static json_t *build(const struct wire *value, struct arena *arena);
+/* NaN and the infinities are not JSON, so they are never written back as they came. */
+static json_t *build_literal(const struct wire *value, struct arena *arena)
+{
+    struct bytes source = wire_source(value);
+    int64_t integer;
 
-static json_t *build_array(const struct wire *value, struct arena *arena)
+    if (!isdigit((unsigned char)source.data[source.size - 1]) ||
+        (wire_integer(value, &integer) && !bytes_is(source, "-0")))
+        return build_number(value);
+
+    struct bytes marked = arena_printf(arena, LITERAL_MARK "%.*s", BYTES_PRINTF(source));
+
+    return json_stringn_nocheck(marked.data, marked.size);
+}
+
+static json_t *build(const struct wire *value, struct building *building);
+
+static json_t *build_array(const struct wire *value, struct building *building)
 {
     json_t *array = json_array();
 
     WIRE_EACH_ELEMENT (element, value)
-        json_array_append_new(array, build(element, arena));
+        json_array_append_new(array, build(element, building));
     return array;
 }
 
-static json_t *build_object(const struct wire *value, struct arena *arena)
+static json_t *build_object(const struct wire *value, struct building *building)
 {
     json_t *object = json_object();
 
     WIRE_EACH_MEMBER (key, value) {
         struct buffer room = {0};
-        struct bytes name = valid_text(wire_text(key, arena), &room);
+        struct bytes name = valid_text(wire_text(key, &building->arena), &room);
 
-        json_object_setn_new_nocheck(object, name.data, name.size, build(key + 1, arena));
+        json_object_setn_new_nocheck(object, name.data, name.size, build(key + 1, building));
         buffer_free(&room);
     }
     return object;
 }
 
-static json_t *build(const struct wire *value, struct arena *arena)
+static json_t *build(const struct wire *value, struct building *building)
 {
     switch (wire_type_of(value)) {
     case WIRE_NULL:
@@ -86,39 +111,69 @@ static json_t *build(const struct wire *value, struct arena *arena)
     case WIRE_TRUE:
         return json_true();
     case WIRE_NUMBER:
-        return build_number(value);
+        return building->keeps_literals ? build_literal(value, &building->arena)
+                                        : build_number(value);
     case WIRE_STRING:
-        return tree_string(wire_text(value, arena));
+        return tree_string(wire_text(value, &building->arena));
     case WIRE_ARRAY:
-        return build_array(value, arena);
+        return build_array(value, building);
     case WIRE_OBJECT:
-        return build_object(value, arena);
+        return build_object(value, building);
     default:
         return NULL;
     }
 }
 
-json_t *tree_from_wire(const struct wire *value)
+static json_t *build_root(const struct wire *value, bool keeps_literals)
 {
-    struct arena arena = {0};
-    json_t *tree = build(value, &arena);
+    struct building building = {.keeps_literals = keeps_literals};
+    json_t *tree = build(value, &building);
 
-    arena_free(&arena);
+    arena_free(&building.arena);
     return tree;
 }
 
-json_t *tree_parse(struct bytes text)
+json_t *tree_from_wire(const struct wire *value)
+{
+    return build_root(value, false);
+}
+
+json_t *tree_from_wire_literally(const struct wire *value)
+{
+    return build_root(value, true);
+}
+
+static json_t *parse(struct bytes text, bool keeps_literals)
 {
     struct wire_scanner scanner = {0};
-    json_t *tree = tree_from_wire(wire_parse(&scanner, text));
+    json_t *tree = build_root(wire_parse(&scanner, text), keeps_literals);
 
     wire_scanner_free(&scanner);
     return tree;
 }
 
+json_t *tree_parse(struct bytes text)
+{
+    return parse(text, false);
+}
+
+json_t *tree_parse_literally(struct bytes text)
+{
+    return parse(text, true);
+}
+
+struct bytes tree_literal(const json_t *number)
+{
+    struct bytes text = {json_string_value(number), json_string_length(number)};
+
+    return bytes_skip(&text, LITERAL_MARK) ? text : BYTES_ABSENT;
+}
+
 struct bytes tree_text(const json_t *string)
 {
-    return (struct bytes){json_string_value(string), json_string_length(string)};
+    struct bytes text = {json_string_value(string), json_string_length(string)};
+
+    return bytes_starts(text, LITERAL_MARK) ? BYTES_ABSENT : text;
 }
 
 struct bytes tree_get_text(const json_t *object, const char *key)
@@ -185,6 +240,8 @@ static void write_value(struct buffer *out, const json_t *value, unsigned indent
         write_object(out, value, indent, depth);
     else if (json_is_array(value))
         write_array(out, value, indent, depth);
+    else if (tree_literal(value).data)
+        buffer_add(out, tree_literal(value));
     else if (json_is_string(value))
         escape_json(out, tree_text(value));
     else if (json_is_integer(value))

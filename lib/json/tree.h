@@ -13,6 +13,16 @@ json_t *tree_from_wire(const struct wire *value);
 /* NULL unless `text` is one JSON value. */
 json_t *tree_parse(struct bytes text);
 
+/*
+ * For values that are to be sent on. Any number but a 64-bit integer is kept as a literal, which
+ * tree_write gives back digit for digit. To jansson it is a string, so read it with tree_literal.
+ */
+json_t *tree_from_wire_literally(const struct wire *value);
+json_t *tree_parse_literally(struct bytes text);
+
+/* The number as it was written. Absent for anything but a literal. */
+struct bytes tree_literal(const json_t *number);
+
 /* A string of any bytes; invalid ones become U+FFFD. NULL for an absent span. */
 json_t *tree_string(struct bytes text);
 
