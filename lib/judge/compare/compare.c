@@ -200,6 +200,18 @@ const char *compared_run_fault(const struct compared_run *run)
     return NULL;
 }
 
+json_t *compared_run_manifest(const struct compared_run *run, struct bytes server)
+{
+    size_t index;
+    const json_t *merged;
+
+    json_array_foreach (json_object_get(run->begin, "servers"), index, merged) {
+        if (bytes_equal(tree_get_text(merged, "server"), server))
+            return json_object_get(merged, "manifest");
+    }
+    return json_object_get(run->begin, "manifest");
+}
+
 enum extent compared_run_extent(const struct compared_run *run, enum aspect aspect)
 {
     const json_t *coverage = json_object_get(run->end, "coverage");

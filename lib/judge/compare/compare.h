@@ -209,6 +209,10 @@ bool compared_run_is_whole(const struct compared_run *run);
 /* Why the run cannot be taken at its word, such as "is empty", or NULL. */
 const char *compared_run_fault(const struct compared_run *run);
 
+/* The manifest of the run, or if it is merged of the server with that label. NULL if there is none.
+ */
+json_t *compared_run_manifest(const struct compared_run *run, struct bytes server);
+
 /* How much of one aspect the run could have shown. */
 enum extent compared_run_extent(const struct compared_run *run, enum aspect aspect);
 
