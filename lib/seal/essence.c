@@ -3,8 +3,9 @@
 #include "step/placeholder.h"
 
 /* These name files, or count and describe placeholders. */
-static const char *const ignored_fields[] = {"run",      "skipped",   "policy",
-                                             "redacted", "redaction", NULL};
+static const char *const ignored_fields[] = {
+    "run", "skipped", "merged", "unread", "policy", "redacted", "redaction", NULL,
+};
 
 /* In what was recorded, a key such as `created_at` is no place in a file. */
 static const char *const recorded_fields[] = {

@@ -3,7 +3,7 @@
 #include "step/brief.h"
 #include "step/vocabulary.h"
 
-/* A result is often a file's contents. Its digest and a failure's first line stay. */
+/* A result is often a file's contents. Its digest and the line that says why it failed stay. */
 static void drop_result(struct step *call)
 {
     if (outcome_is_failure(vocabulary_find(outcome_names, step_text(call, "outcome")))) {

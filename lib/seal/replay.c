@@ -89,7 +89,10 @@ void replay_check(struct verifier *verifier, const struct options *given,
     const json_t *recipe = json_object_get(verifier->manifest, "options");
     struct options options = *given;
 
-    if (!options.context.policy && table_find(&verifier->sums, BYTES(BUNDLE_POLICY)))
+    if (!options.context.policy && json_is_true(json_object_get(recipe, "policy_redacted")))
+        error_set(verifier->error, "the bundle holds its policy with secrets or patterns left out; "
+                                   "give the whole one with --policy");
+    else if (!options.context.policy && table_find(&verifier->sums, BYTES(BUNDLE_POLICY)))
         options.context.policy = bundle_path(&verifier->bundle, BUNDLE_POLICY);
 
     /* Any key gives placeholders of the signer's size, so that text is cut at the same places. */

@@ -1,5 +1,6 @@
 #include "mcpsift/seal.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -7,13 +8,14 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "seal/bundle.h"
+#include "seal/evidence.h"
 #include "seal/recipe.h"
 #include "seal/signature.h"
 
 enum {
     FILE_MODE = 0644,
     DIRECTORY_MODE = 0777,
-    POLICY_LIMIT = 64 << 20,
+    CHUNK_SIZE = 64 << 10,
 };
 
 struct sealer {
@@ -23,6 +25,8 @@ struct sealer {
     struct error *error;
 
     struct bundle draft; /* renamed when it is whole */
+    FILE *steps;         /* it has no name, so nothing is left if we are killed while reading */
+    struct public_policy policy;
     struct extract extract;
     json_t *formats;
     enum status result;
@@ -35,18 +39,35 @@ static bool write_file(struct sealer *sealer, const char *name, const struct buf
                         sealer->error);
 }
 
-static bool write_steps(struct sealer *sealer, const struct words *operands)
+static bool read_recordings(struct sealer *sealer, const struct words *operands)
+{
+    const char *path = sealer->draft.directory;
+
+    sealer->steps = fopen(path, "w+x");
+    if (!sealer->steps || unlink(path) != 0)
+        return error_set_system(sealer->error, "cannot make %s", sealer->seal->bundle);
+
+    extract_begin(&sealer->extract, sealer->seal->with_results,
+                  writer_new(sealer->steps, false, sealer->error));
+    return evidence_make(sealer->options, operands, &sealer->extract.sink, &sealer->policy,
+                         sealer->error);
+}
+
+static bool write_steps(struct sealer *sealer)
 {
     const char *path = bundle_path(&sealer->draft, BUNDLE_STEPS);
-    FILE *file = fopen(path, "w");
+    FILE *file = fseek(sealer->steps, 0, SEEK_SET) == 0 ? fopen(path, "w") : NULL;
+    char chunk[CHUNK_SIZE];
 
     if (!file)
         return error_set_system(sealer->error, "%s", path);
 
-    extract_begin(&sealer->extract, sealer->seal->with_results,
-                  writer_new(file, false, sealer->error));
-    pipeline_run(sealer->options, operands, REPORT_STAGES, &sealer->extract.sink, sealer->error);
-    if (fclose(file) != 0)
+    for (size_t size; (size = fread(chunk, 1, sizeof chunk, sealer->steps)) > 0;)
+        fwrite(chunk, 1, size, file);
+
+    bool has_failed = ferror(sealer->steps) || ferror(file);
+
+    if (fclose(file) != 0 || has_failed)
         error_set_system(sealer->error, "%s", path);
 
     return !error_is_set(sealer->error);
@@ -84,15 +105,8 @@ static bool write_reports(struct sealer *sealer)
 
 static bool write_policy(struct sealer *sealer)
 {
-    const char *policy = sealer->options->context.policy;
-
-    /* It has been read once already, and a pipe would be empty now. */
-    if (policy && !file_is_regular(policy))
-        return error_set(sealer->error, "%s: the policy goes into the bundle, so it must be a file",
-                         policy);
-
-    return !policy || (file_read(policy, POLICY_LIMIT, &sealer->text, sealer->error) &&
-                       write_file(sealer, BUNDLE_POLICY, &sealer->text));
+    return !sealer->options->context.policy ||
+           write_file(sealer, BUNDLE_POLICY, &sealer->policy.text);
 }
 
 static bool write_manifest(struct sealer *sealer)
@@ -103,6 +117,9 @@ static bool write_manifest(struct sealer *sealer)
                   MCPSIFT_VERSION, "key", signature_fingerprint(sealer->key).hex, "result",
                   bundle_result_name(sealer->result), "options", recipe, "recordings",
                   sealer->extract.recordings);
+
+    if (sealer->policy.is_redacted)
+        json_object_set_new(recipe, "policy_redacted", json_true());
 
     buffer_clear(&sealer->text);
     tree_write(&sealer->text, manifest, 2);
@@ -149,6 +166,22 @@ static void discard(struct bundle *draft)
     free(names.items);
 }
 
+static void write_draft(struct sealer *sealer)
+{
+    if (mkdir(sealer->draft.directory, DIRECTORY_MODE) != 0) {
+        error_set_system(sealer->error, "cannot make %s", sealer->seal->bundle);
+        return;
+    }
+
+    if (write_steps(sealer) && write_reports(sealer) && write_policy(sealer) &&
+        write_manifest(sealer) && write_signed_sums(sealer) &&
+        rename(sealer->draft.directory, sealer->seal->bundle) != 0)
+        error_set_system(sealer->error, "%s must be a new or empty directory",
+                         sealer->seal->bundle);
+    if (error_is_set(sealer->error))
+        discard(&sealer->draft);
+}
+
 static bool write_bundle(struct sealer *sealer, const struct words *operands)
 {
     struct bytes name = bytes_of(sealer->seal->bundle);
@@ -158,18 +191,17 @@ static bool write_bundle(struct sealer *sealer, const struct words *operands)
 
     sealer->draft.directory =
         arena_printf(&sealer->draft.arena, "%.*s.part%ld", BYTES_PRINTF(name), (long)getpid()).data;
-    if (mkdir(sealer->draft.directory, DIRECTORY_MODE) != 0)
-        return error_set_system(sealer->error, "cannot make %s", sealer->seal->bundle);
+    if (!read_recordings(sealer, operands))
+        return false;
 
-    if (write_steps(sealer, operands) && write_reports(sealer) && write_policy(sealer) &&
-        write_manifest(sealer) && write_signed_sums(sealer) &&
-        rename(sealer->draft.directory, sealer->seal->bundle) != 0)
-        error_set_system(sealer->error, "%s must be a new or empty directory",
-                         sealer->seal->bundle);
+    /* From here on, a signal waits until the draft is the bundle, or is gone. */
+    sigset_t all;
+    sigset_t before;
 
-    if (error_is_set(sealer->error))
-        discard(&sealer->draft);
-
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    write_draft(sealer);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return !error_is_set(sealer->error);
 }
 
@@ -189,6 +221,9 @@ bool seal_write(const struct seal_options *seal, const struct options *options,
         file_print(out, buffer_bytes(&sealer.text), error);
     }
 
+    if (sealer.steps)
+        fclose(sealer.steps);
+    buffer_free(&sealer.policy.text);
     EVP_PKEY_free(sealer.key);
     json_decref(sealer.formats);
     extract_free(&sealer.extract);
