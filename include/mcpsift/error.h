@@ -13,7 +13,7 @@
     __attribute__((format(printf, format_index, first_index)))
 
 struct error {
-    char message[2048];
+    char message[4608]; /* room for a path, or for a server's last words */
 };
 
 /* The exit statuses that every tool shares. */

@@ -44,6 +44,7 @@ struct context_options {
 struct redact_options {
     bool disabled;
     const char *key;
+    bool keeps_people; /* for messages to the user, whose own paths have to stay usable */
 };
 
 struct options {

@@ -62,3 +62,24 @@ void path_resolve(struct buffer *out, struct bytes directory, struct bytes path)
     if (!out->size)
         buffer_add_byte(out, '/');
 }
+
+struct bytes path_extension(struct bytes path)
+{
+    struct bytes name = path_name(path);
+    size_t dot = name.size;
+
+    while (dot && name.data[dot - 1] != '.')
+        dot--;
+
+    return dot ? bytes_from(name, dot) : BYTES_ABSENT;
+}
+
+bool path_is_settings(struct bytes path)
+{
+    static const char *const extensions[] = {
+        "cfg",   "cnf",        "conf", "config", "envrc", "ini", "json",
+        "jsonc", "properties", "toml", "xml",    "yaml",  "yml", NULL,
+    };
+
+    return bytes_among(path_extension(path), extensions) || bytes_is(path_name(path), "config");
+}

@@ -8,6 +8,12 @@
 struct bytes path_name(struct bytes path);
 struct bytes path_parent(struct bytes path);
 
+/* What follows the last dot of the last component. Absent if it has none. */
+struct bytes path_extension(struct bytes path);
+
+/* Whether it ends as a file of settings does, such as .ini or .yaml. */
+bool path_is_settings(struct bytes path);
+
 /* Whether `path` is `directory` or lies under it, by whole components. False if that is empty. */
 bool path_is_within(struct bytes path, struct bytes directory);
 

@@ -94,8 +94,13 @@ static int record_wrapped(struct recording *recording, struct error *error)
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-static enum status conclude(const struct drive *drive)
+static enum status conclude(const struct drive *drive, struct error *error)
 {
+    if (drive->plan->options->list || !drive->as_expected)
+        concealer_read(drive->plan->concealer, drive->run);
+    if (drive->plan->options->list)
+        return drive_print_list(drive, stdout, error);
+
     drive_tell_surprises(drive);
     if (run_is_cut(drive->run))
         return STATUS_INCONCLUSIVE;
@@ -112,7 +117,7 @@ static enum status record_driven(struct recording *recording, struct error *erro
     if (run_open(drive.run, plan->options->output, plan->scrubber, plan->size_limit, error) ==
             RUN_CLAIMED &&
         drive_record(&drive, error))
-        status = plan->options->list ? drive_print_list(&drive, stdout, error) : conclude(&drive);
+        status = conclude(&drive, error);
 
     json_decref(drive.contract);
     return status;
@@ -160,16 +165,18 @@ static void die_of(int number)
 int record_run(const struct record_options *options, struct error *error)
 {
     struct scrubber *scrubber = scrubber_new();
+    struct concealer *concealer = concealer_new(&(struct options){0}, scrubber, error);
     struct recording recording = {options, .mask = signals_hold()};
     int status = STATUS_TROUBLE;
 
-    if (plan_open(&recording.plan, &options->capture, scrubber, error))
+    if (concealer && plan_open(&recording.plan, &options->capture, scrubber, concealer, error))
         status = record(&recording, error);
 
-    scrubber_apply(scrubber, error->message, strlen(error->message));
+    concealer_apply_to_error(concealer, error);
     run_free(&recording.run);
     venue_free(&recording.venue);
     plan_close(&recording.plan);
+    concealer_free(concealer);
     scrubber_free(scrubber);
     signals_release(&recording.mask);
 

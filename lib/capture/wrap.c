@@ -1,7 +1,9 @@
 #include "capture/wrap.h"
 
 #include <stdlib.h>
+#include <sys/wait.h>
 
+#include "capture/process/signals.h"
 #include "mcpsift/pipeline.h"
 #include "step/step.h"
 
@@ -34,7 +36,23 @@ static void look_at(struct sink *sink, struct step *step)
         error_set(&search->over, "enough has been read");
 }
 
-bool wrap_finish(struct run *run, struct error *error)
+void wrap_note_early_end(struct run *run, const struct server *server)
+{
+    int status = server_status(server);
+    struct buffer sentence = {0};
+
+    buffer_add_string(&sentence, "the server ended before its client");
+    if (WIFSIGNALED(status))
+        buffer_printf(&sentence, "; it was killed by %s", signals_name(WTERMSIG(status)).text);
+    else
+        buffer_printf(&sentence, "; its exit status was %d", WEXITSTATUS(status));
+
+    if (status != 0)
+        tree_set_text(run_section(run, "ending"), "problem", buffer_bytes(&sentence));
+    buffer_free(&sentence);
+}
+
+bool wrap_finish(const struct plan *plan, struct run *run, struct error *error)
 {
     struct search search = {{.put = look_at}, .run = run};
     struct words operands = {0};
@@ -43,5 +61,10 @@ bool wrap_finish(struct run *run, struct error *error)
     pipeline_run(&(struct options){0}, &operands, 0, &search.sink, &search.over);
     free(operands.items);
 
-    return run_finish(run, error);
+    if (!run_finish(run, error))
+        return false;
+
+    if (json_object_get(json_object_get(run->manifest, "ending"), "stderr_tail"))
+        concealer_read(plan->concealer, run);
+    return true;
 }

@@ -16,6 +16,9 @@ bool wrap_http(struct plan *plan, struct venue *venue, struct run *run, const ch
                struct error *error);
 
 /* For both: finds what the server called itself in the recording, and completes the manifest. */
-bool wrap_finish(struct run *run, struct error *error);
+bool wrap_finish(const struct plan *plan, struct run *run, struct error *error);
+
+/* For a server that has ended while its client was there: notes that, unless it ended well. */
+void wrap_note_early_end(struct run *run, const struct server *server);
 
 #endif

@@ -42,10 +42,12 @@ bool wrap_http(struct plan *plan, struct venue *venue, struct run *run, const ch
 
     if (!server || drive_await_port(plan, venue, server, &problem))
         serve(plan, log, server, port, error);
+    if (server && server_has_ended(server) && !signals_interrupted())
+        wrap_note_early_end(run, server);
 
     if (server) {
         server_stop(server);
-        manifest_add_ending(run, server);
+        manifest_add_wrapped_ending(run, plan, server);
         server_check_capture(server, error);
     }
     if (error_is_set(&problem))
@@ -53,5 +55,5 @@ bool wrap_http(struct plan *plan, struct venue *venue, struct run *run, const ch
 
     server_free(server);
     run_check_writes(run, error);
-    return wrap_finish(run, error) && !error_is_set(error);
+    return wrap_finish(plan, run, error) && !error_is_set(error);
 }

@@ -18,6 +18,7 @@ struct relay {
     int stop; /* readable when the server has ended */
     pthread_t thread;
     bool running;
+    bool saw_end; /* its source was closed */
 };
 
 enum {
@@ -38,7 +39,8 @@ static void *run_relay(void *state)
         poll(ready, COUNT_OF(ready), -1);
         reads_left -= ready[1].revents != 0;
         buffer_clear(&chunk);
-        if (!ready[0].revents || descriptor_read(relay->source, &chunk) <= 0)
+        relay->saw_end = ready[0].revents && descriptor_read(relay->source, &chunk) <= 0;
+        if (!chunk.size)
             break;
 
         /* Noted first, so that a reply never comes before its request. */
@@ -104,8 +106,10 @@ static sigset_t passed_signals(void)
     return passed;
 }
 
-static void pass_signals_until_end(struct server *server, const sigset_t *passed)
+/* Returns whether one of them asked the server to end. */
+static bool pass_signals_until_end(struct server *server, const sigset_t *passed)
 {
+    bool was_asked = false;
     int signals = signalfd(-1, passed, SFD_CLOEXEC);
     struct signalfd_siginfo arrived;
 
@@ -116,18 +120,24 @@ static void pass_signals_until_end(struct server *server, const sigset_t *passed
                                 {server->warden.line, POLLIN, 0}};
 
         poll(news, COUNT_OF(news), 10 * CLOCK_TICK_MILLISECONDS);
-        if (news[0].revents && read(signals, &arrived, sizeof arrived) > 0)
-            kill(server_pid(server), (int)arrived.ssi_signo);
+        if (news[0].revents && read(signals, &arrived, sizeof arrived) > 0) {
+            int number = (int)arrived.ssi_signo;
+
+            was_asked |= number == SIGTERM || number == SIGINT || number == SIGHUP;
+            kill(server_pid(server), number);
+        }
     }
+
     descriptor_close(&signals);
+    return was_asked;
 }
 
 static void finish_run(struct plan *plan, struct run *run, const struct server *server)
 {
     struct error trouble = {0};
 
-    manifest_add_ending(run, server);
-    if (!wrap_finish(run, &trouble))
+    manifest_add_wrapped_ending(run, plan, server);
+    if (!wrap_finish(plan, run, &trouble))
         plan_tell(plan, "%s", trouble.message);
     manifest_tell_cut(plan, run);
 }
@@ -155,8 +165,11 @@ int wrap_stdio(struct plan *plan, struct venue *venue, struct run *run, const si
     }
 
     transcript_begin(&transcript, log, "stdio");
+
+    bool was_asked = false;
+
     if (hand_over_streams(server, &transcript, stop.reading, relays, error))
-        pass_signals_until_end(server, &passed);
+        was_asked = pass_signals_until_end(server, &passed);
     else
         server_stop(server);
 
@@ -168,6 +181,10 @@ int wrap_stdio(struct plan *plan, struct venue *venue, struct run *run, const si
 
     if (!error_is_set(error)) {
         server_release(server);
+
+        /* A trace shows for itself who left first. */
+        if (!server->traced && !was_asked && !relays[0].saw_end)
+            wrap_note_early_end(run, server);
         finish_run(plan, run, server);
         server_check_capture(server, error);
     }

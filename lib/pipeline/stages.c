@@ -5,6 +5,7 @@
 #include "judge/compare/tally.h"
 #include "judge/effects.h"
 #include "mcpsift/pipeline.h"
+#include "redact/known.h"
 #include "redact/redact.h"
 
 struct stage_maker {
@@ -34,5 +35,5 @@ struct sink *stages_add(const struct options *options, const struct policy *poli
         if (stage)
             sink = stage;
     }
-    return sink;
+    return known_stage_new(sink);
 }

@@ -15,7 +15,7 @@ static const struct sense password = {SUSPECT_ALWAYS, "password"};
  * People do not escape passwords, so one may hold "/" or "@". It ends at the last "@" before the
  * path. What follows the colon is a port instead if it is all digits.
  */
-static struct bytes take_user_info(struct bytes rest)
+struct bytes addresses_user_info(struct bytes rest)
 {
     const char *colon = NULL;
     const char *at_sign = NULL;
@@ -43,7 +43,7 @@ static struct bytes take_user_info(struct bytes rest)
 
 const char *addresses_mark_url(struct marks *marks, struct bytes text, const char *place)
 {
-    struct bytes info = take_user_info(bytes_between(place + strlen("://"), end_of(text)));
+    struct bytes info = addresses_user_info(bytes_between(place + strlen("://"), end_of(text)));
     struct bytes secret = info;
 
     if (!info.data)

@@ -4,6 +4,9 @@
 
 #include "redact/marks.h"
 
+/* The USER:PASSWORD at the front of `rest`, which follows a URL's "://". Absent if it has none. */
+struct bytes addresses_user_info(struct bytes rest);
+
 /* `place` is at "://". Returns the end of the user and password, or `place` if there are none. */
 const char *addresses_mark_url(struct marks *marks, struct bytes text, const char *place);
 

@@ -276,6 +276,36 @@ static bool is_guess(const struct assignment *assignment, struct sense sense)
            (assignment->joint == JOINT_SPACED && !assignment->is_quoted && assignment->before.size);
 }
 
+/*
+ * In .env and its like, a value runs to the next blank, punctuation and all. Elsewhere the same
+ * signs may part it from what follows, so this is marked as well as the shorter reading.
+ */
+static void mark_whole_setting(struct marks *marks, struct bytes text,
+                               const struct assignment *assignment, struct sense sense)
+{
+    bool is_variable = assignment->joint == JOINT_TIGHT && looks_like_variable(assignment->name) &&
+                       !is_one_of(byte_before(assignment), "?&;,#{");
+    bool is_line = begins_line(assignment) && assignment->joint >= JOINT_TIGHT &&
+                   assignment->joint <= JOINT_SPACED;
+
+    if (!(is_variable || is_line) || sense.suspicion < SUSPECT_UNLESS_PLAIN ||
+        values_is_quoted(assignment->rest))
+        return;
+
+    struct assignment whole = *assignment;
+
+    whole.value = values_take_to_blank(&whole.rest);
+    if (!(is_line && ends_line(&whole))) {
+        if (!is_variable)
+            return;
+        whole.value = values_without_closing(whole.value, assignment->before);
+    }
+
+    if (!code_is_well_formed(whole.value, is_variable) &&
+        looks_take_word(whole.value, "_-").size < whole.value.size)
+        suspects_mark(marks, text, whole.value, sense);
+}
+
 static bool mark_value(struct marks *marks, struct bytes text, struct assignment *assignment,
                        struct sense sense)
 {
@@ -318,6 +348,7 @@ const char *assignments_mark(struct marks *marks, struct bytes text, struct byte
          blocks_mark(marks, text, assignment.before, assignment.rest, sense)))
         return name_end;
 
+    mark_whole_setting(marks, text, &assignment, sense);
     if (mark_value(marks, text, &assignment, sense))
         return end_of(assignment.value);
 

@@ -9,6 +9,53 @@ bool code_is_secret_variable(struct bytes value)
            names_sense(value, NULL).suspicion;
 }
 
+/* `self.a` and `config.db.password` are members, and `one.two.three` is a passphrase. */
+static bool is_known_member(struct bytes value)
+{
+    static const char owners[] = " args argv cfg conf config ctx data env environ import input "
+                                 "opts options os params process props req request self settings "
+                                 "this user var ";
+    struct bytes rest = value;
+    struct bytes owner = bytes_cut(&rest, '.');
+
+    return !bytes_contains(rest, ".") || looks_listed(owner, owners) ||
+           code_is_secret_variable(value) || looks_has_any(value, UPPER_CASE "_");
+}
+
+bool code_is_well_formed(struct bytes value, bool is_variable)
+{
+    size_t depth = 0;
+
+    if (bytes_starts(value, "${") || bytes_starts(value, "$("))
+        return true;
+    if (is_variable)
+        return bytes_contains(value, "env.") || bytes_contains(value, "environ") ||
+               bytes_contains(value, "env(");
+
+    looks_skip_any(&value, "&*!($");
+
+    struct bytes first = looks_take_word(value, "_");
+    struct bytes rest = bytes_from(value, first.size);
+
+    /* A year in brackets is a habit of people, and no argument. */
+    if (!first.size || looks_like_key(first) ||
+        (bytes_skip(&rest, "(") && rest.size == strlen("2026)") && is_digit(*rest.data)))
+        return !value.size || looks_has_only(value, "{}[]()|>-,;:");
+    if (looks_take_word(value, ".").size == value.size)
+        return looks_plain(value) && is_known_member(value);
+
+    for (size_t index = 0; index < value.size; index++) {
+        char byte = value.data[index];
+
+        depth += is_one_of(byte, "([<{");
+        if (!depth && !is_alphanumeric(byte) && !is_one_of(byte, "_.?!,;:)}|-=>"))
+            return false;
+        depth -= depth && is_one_of(byte, ")]>}");
+    }
+
+    return !looks_like_key(value) && (looks_plain(first) || !looks_has_any(first, DIGITS));
+}
+
 /* `getToken()` or `form["password"]`, of which only the part before the quote was taken. */
 static bool is_call(struct bytes name, struct bytes word, struct bytes after, bool is_spaced)
 {

@@ -10,6 +10,12 @@
  */
 bool code_is_expression(struct bytes name, struct bytes value, bool is_spaced);
 
+/*
+ * Whether all of `value` is names, members, calls and elements, as no generated password is. After
+ * NAME=, `is_variable`, only code that reads the environment counts.
+ */
+bool code_is_well_formed(struct bytes value, bool is_variable);
+
 /* Whether `value` could itself be the name of a secret, such as `userPassword`. */
 bool code_is_secret_variable(struct bytes value);
 

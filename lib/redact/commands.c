@@ -129,6 +129,10 @@ static void take_option(struct command_line *line, struct marks *marks, struct b
     } else if (word.size < OPTION_LIMIT && looks_take_word(word, "_-.").size == word.size &&
                !bytes_starts(word, "--no-")) {
         line->next = names_sense(word, &marks->settings->keys);
+
+        /* A member called `key` is often an id, and an option of that name seldom. */
+        if (line->next.suspicion == SUSPECT_IF_RANDOM_TEXT)
+            line->next.suspicion = SUSPECT_IF_RANDOM;
     }
 }
 

@@ -83,7 +83,7 @@ static void add_piece(struct echoes *echoes, const struct spelling *spelling, si
 
 static void add_spelling(struct echoes *echoes, struct spelling model)
 {
-    if (model.text.size < ECHO_MINIMUM)
+    if (model.text.size < (model.is_word ? ECHO_MINIMUM : ECHO_TELLING))
         return;
 
     struct spelling *spelling = arena_new(&echoes->arena, sizeof *spelling);
@@ -108,8 +108,11 @@ void echoes_add(struct echoes *echoes, struct bytes value, struct secret *secret
     if (!echoes->filter)
         echoes->filter = memory_new(sizeof *echoes->filter << FILTER_BITS);
 
-    add_spelling(echoes, (struct spelling){value, secret,
-                                           looks_plain(value) || looks_numeric(value), false});
+    bool is_word = value.size < ECHO_TELLING || looks_plain(value) || looks_numeric(value);
+
+    add_spelling(echoes, (struct spelling){value, secret, is_word, false});
+    if (value.size < ECHO_TELLING)
+        return;
 
     buffer_clear(encoded);
     hex_encode(encoded, value);

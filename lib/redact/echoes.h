@@ -11,7 +11,9 @@
 #include "base/table.h"
 
 enum {
-    ECHO_MINIMUM = 6,
+    ECHO_MINIMUM = 4,
+    /* Anything shorter is found only as a word of its own. */
+    ECHO_TELLING = 6,
 };
 
 struct secret;

@@ -191,11 +191,16 @@ static void search_object(struct finder *finder, const struct wire *object, stru
 
 static void search_number(struct finder *finder, struct bytes number, struct sense sense)
 {
-    if (!looks_numeric(number) ||
-        (sense.suspicion < SUSPECT_UNLESS_COUNT && sense.suspicion != SUSPECT_IF_CODE))
-        return;
+    bool is_named = sense.suspicion >= SUSPECT_UNLESS_COUNT || sense.suspicion == SUSPECT_IF_CODE;
+    struct secret *known = finder->tasks & FIND_KNOWN && number.size >= ECHO_TELLING
+                               ? secrets_find(finder->marks.secrets, number)
+                               : NULL;
+    struct mark *mark = NULL;
 
-    struct mark *mark = suspects_mark(&finder->marks, number, number, sense);
+    if (known)
+        mark = marks_add(&finder->marks, number, number, known);
+    else if (is_named && looks_numeric(number))
+        mark = suspects_mark(&finder->marks, number, number, sense);
 
     if (mark)
         mark->quoting = 1;
@@ -227,7 +232,8 @@ static unsigned worthwhile_tasks(const struct finder *finder, struct bytes json,
         return tasks;
 
     bool may_hide = echoes->pieces.count &&
-                    (memchr(json.data, '\\', json.size) || memchr(json.data, '%', json.size));
+                    (memchr(json.data, '\\', json.size) || memchr(json.data, '%', json.size) ||
+                     memchr(json.data, '&', json.size) || prose_next_cut(json));
 
     return may_hide || echoes_find(echoes, json, NULL, NULL) ? tasks : 0;
 }

@@ -10,6 +10,8 @@ enum {
     SHORT_PART = 3,
     WORDS_PERCENT = 60,
     DIGIT_SWITCHES = 4,
+    KEY_STRETCH = 12,
+    MIXED_KEY_SIZE = 20,
 };
 
 bool looks_has_any(struct bytes text, const char *set)
@@ -212,6 +214,18 @@ bool looks_random(struct bytes text)
            count_letters_in_words(text) * 100 < characters * WORDS_PERCENT;
 }
 
+bool looks_printable(struct bytes text)
+{
+    for (size_t index = 0; index < text.size; index++) {
+        unsigned char byte = (unsigned char)text.data[index];
+
+        if (byte > '~' || (byte < ' ' && !is_one_of((char)byte, "\t\r\n")))
+            return false;
+    }
+
+    return text.size > 0;
+}
+
 bool looks_numeric(struct bytes text)
 {
     return text.size > 0 && looks_has_only(text, DIGITS);
@@ -231,7 +245,7 @@ bool looks_like_file_extension(struct bytes word)
                               "target tgz timer toml ts tsx txt webp xml yaml yml ");
 }
 
-bool looks_like_path(struct bytes text)
+bool looks_like_rooted_path(struct bytes text)
 {
     struct bytes rest = text;
 
@@ -240,15 +254,22 @@ bool looks_like_path(struct bytes text)
         bytes_is(bytes_from(rest, 1), ":"))
         return true;
 
+    return bytes_skip(&rest, "/") &&
+           looks_listed(bytes_cut(&rest, '/'),
+                        " app bin data dev etc gnu home lib media mnt nix opt private proc root "
+                        "run sbin snap srv sys tmp users usr var work workspace ");
+}
+
+bool looks_like_path(struct bytes text)
+{
+    struct bytes rest = text;
+
+    if (looks_like_rooted_path(text))
+        return true;
     if (!bytes_skip(&rest, "/"))
         return false;
 
     struct bytes directory = bytes_cut(&rest, '/');
-
-    if (looks_listed(directory,
-                     " app data dev etc home mnt opt private proc root run srv tmp users "
-                     "usr var work workspace "))
-        return true;
 
     /* Base64 may begin with a slash too. */
     return !looks_random(text) && (looks_plain(directory) ||
@@ -260,11 +281,45 @@ bool looks_like_id(struct bytes text)
     size_t digits = 0;
 
     for (size_t index = 0; index < text.size; index++) {
-        if (is_one_of(text.data[index], DIGITS "abcdefABCDEF"))
+        if (is_one_of(text.data[index], HEX_DIGITS))
             digits++;
         else if (text.data[index] != '-')
             return false;
     }
 
     return digits == 32 || digits == 40 || digits == 64;
+}
+
+static bool is_key_stretch(struct bytes word)
+{
+    size_t digits = 0;
+
+    for (size_t index = 0; index < word.size; index++)
+        digits += is_digit(word.data[index]);
+
+    /* A long stretch of hex digits may happen to spell, or to count. */
+    return word.size >= KEY_STRETCH && digits < word.size &&
+           (looks_random(word) || looks_has_only(word, HEX_DIGITS));
+}
+
+bool looks_like_key(struct bytes text)
+{
+    for (struct bytes rest = text; rest.size;) {
+        struct bytes word = looks_take_word(rest, "");
+
+        if (is_key_stretch(word))
+            return true;
+        rest = bytes_from(rest, word.size + 1);
+    }
+
+    return looks_like_id(text) ||
+           (text.size >= MIXED_KEY_SIZE && looks_has_any(text, LOWER_CASE) &&
+            looks_has_any(text, UPPER_CASE) && looks_take_word(text, "_-+/=").size == text.size &&
+            looks_random(text));
+}
+
+bool looks_like_variable_name(struct bytes text)
+{
+    return bytes_contains(text, "_") && is_upper(text.data[0]) &&
+           looks_has_only(text, UPPER_CASE DIGITS "_") && !looks_like_key(text);
 }

@@ -6,6 +6,8 @@
 
 #define DIGITS "0123456789"
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
+#define UPPER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define HEX_DIGITS DIGITS "abcdefABCDEF"
 
 static inline bool is_lower(char byte)
 {
@@ -90,12 +92,24 @@ static inline bool looks_like_variable(struct bytes text)
     return text.size && is_upper(text.data[0]) && is_upper(end_of(text)[-1]);
 }
 
+/* ASCII text, as against bytes that only happen to be valid. */
+bool looks_printable(struct bytes text);
+
 bool looks_numeric(struct bytes text);
 bool looks_like_date(struct bytes text);
 bool looks_like_path(struct bytes text);
+
+/* The same, with no doubt: it begins as ./a, ~/a or /usr/a does. */
+bool looks_like_rooted_path(struct bytes text);
 bool looks_like_file_extension(struct bytes word);
 
 /* A UUID, or as many hex digits as a common hash has. */
 bool looks_like_id(struct bytes text);
+
+/* An id, or text with a stretch that only a generator makes. mcp-k8s-v2 is random, and no key. */
+bool looks_like_key(struct bytes text);
+
+/* The name of a variable, such as E2B_API_KEY. */
+bool looks_like_variable_name(struct bytes text);
 
 #endif

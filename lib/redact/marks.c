@@ -45,7 +45,8 @@ struct mark *marks_add_new(struct marks *marks, struct bytes text, struct bytes 
                            const char *kind, unsigned traits)
 {
     if (value.size == 0 || lies_in_placeholder(text, value) ||
-        redact_settings_keep(marks->settings, value))
+        redact_settings_keep(marks->settings, value) ||
+        (marks->settings->keeps_people && looks_listed(bytes_of(kind), " email user ")))
         return NULL;
 
     return marks_add(marks, text, value, secrets_add(marks->secrets, value, kind, traits));

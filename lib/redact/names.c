@@ -120,6 +120,14 @@ static const char describing[] =
     "size source status stdin store time timeout timestamp title ttl type uri url user username "
     "var version ";
 
+/* Like those, these end the name of a setting that people choose in words. */
+static const char setting_words[] =
+    " addr address app backend branch browser bucket channel class cluster context currency "
+    "database db debug directory driver editor engine environment features flags folder home "
+    "hosts image index lang language level locale location logname model namespace options "
+    "origin origins owner package paths platform profile project protocol repo repository root "
+    "server service shell stage table term theme timezone tools toolsets transport tz zone ";
+
 /* The members of an object that hold the value of the thing that the object is. */
 static const char holding[] = " const data default example examples secretvalue stringvalue text "
                               "value values ";
@@ -235,7 +243,8 @@ struct sense names_sense(struct bytes name, const struct words *user_keys)
             return (struct sense){SUSPECT_ALWAYS, "secret"};
     }
 
-    if (!can_be_name(name))
+    /* A shell's own variables hold directories. */
+    if (!can_be_name(name) || bytes_is(name, "PWD") || bytes_is(name, "OLDPWD"))
         return (struct sense){0};
 
     for (size_t row = 0; row < COUNT_OF(foreign_words); row++) {
@@ -275,6 +284,16 @@ struct sense names_inherit(struct sense outer, struct bytes name)
         return (struct sense){0};
 
     return (struct sense){SUSPECT_UNLESS_PLAIN, outer.kind};
+}
+
+bool names_is_setting(struct bytes name)
+{
+    struct bytes last = {0};
+
+    for (struct bytes word; (word = looks_next_part(&name)).size;)
+        last = word;
+
+    return looks_listed(last, describing) || looks_listed(last, setting_words);
 }
 
 bool names_is_phrase(struct bytes name)

@@ -47,6 +47,9 @@ struct sense names_sense_of_control(struct bytes label);
 /* The same for the member `name` of an object whose own name had the sense `outer`. */
 struct sense names_inherit(struct sense outer, struct bytes name);
 
+/* Whether it says what else its value is, as `DB_HOST`, `logLevel` and `TOKEN_FILE` do. */
+bool names_is_setting(struct bytes name);
+
 /* Whether the value is meant to be several words, as that of `passphrase` is. */
 bool names_is_phrase(struct bytes name);
 

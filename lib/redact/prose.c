@@ -11,6 +11,7 @@
 
 enum {
     BASE64_MINIMUM = 16,
+    CUTS_LIMIT = 64,
 };
 
 struct search {
@@ -175,6 +176,31 @@ static void take_echo(void *owner, struct echo echo)
         marks_add(&search->finder->marks, search->text, echo.text, echo.secret);
 }
 
+const char *prose_next_cut(struct bytes text)
+{
+    const char *dots = bytes_find(text, BYTES("..."));
+    const char *sign = bytes_find(dots ? bytes_between(text.data, dots) : text, BYTES("…"));
+
+    return sign ? sign : dots;
+}
+
+/* Messages, ours and a server's, shorten what they quote, and may stop inside a secret. */
+static void search_cuts(struct marks *marks, struct bytes text)
+{
+    struct bytes rest = text;
+    const char *cut;
+    size_t size;
+
+    for (int count = 0; count < CUTS_LIMIT && (cut = prose_next_cut(rest)); count++) {
+        struct secret *secret =
+            secrets_find_cut(marks->secrets, bytes_between(text.data, cut), &size);
+
+        if (secret && (cut - size == text.data || !is_alphanumeric(*(cut - size - 1))))
+            marks_add(marks, text, (struct bytes){cut - size, size}, secret);
+        rest = bytes_between(cut + strlen("..."), end_of(text));
+    }
+}
+
 static void search_user_pattern(struct marks *marks, struct bytes text,
                                 const struct user_pattern *user)
 {
@@ -208,6 +234,8 @@ void prose_search(struct finder *finder, struct bytes text, unsigned depth)
     if (finder->tasks & FIND_KNOWN) {
         echoes_find(&finder->marks.secrets->echoes, text, take_echo, &search);
         homes_mark_learned(&finder->homes, &finder->marks, text);
+        if (finder->marks.secrets->known.count)
+            search_cuts(&finder->marks, text);
     }
 
     if (!(finder->tasks & FIND_NEW))

@@ -8,6 +8,8 @@
 #include "redact/carried.h"
 #include "redact/delay.h"
 #include "redact/finder.h"
+#include "redact/given.h"
+#include "redact/known.h"
 #include "redact/looks.h"
 #include "step/placeholder.h"
 
@@ -22,6 +24,7 @@ struct redactor {
     struct redact_settings settings;
     struct secrets secrets;
     struct finder *finder;
+    struct given given;
     struct carried carried;
     struct delay delay;
 
@@ -66,6 +69,13 @@ static bool is_own_field(const struct step_field *field)
 
     return field->json.size <= OWN_WORD_LIMIT && looks_listed(field->name, words) &&
            !looks_has_any(field->json, DIGITS "@");
+}
+
+/* A server chooses the methods that it sends, so one may be a secret that we know. */
+static bool stays(const struct step_field *field, const struct marks *marks)
+{
+    return is_own_field(field) &&
+           !(bytes_is(field->name, "method") && secret_is_known(marks->items[0].secret));
 }
 
 static uint64_t field_bit(size_t index)
@@ -150,7 +160,7 @@ static void replace(struct redactor *redactor, struct step *step, struct notes n
         search_field(redactor, step, index,
                      notes.fields & field_bit(index) ? FIND_NEW | FIND_KNOWN : FIND_KNOWN,
                      notes.carries);
-        if (marks->count == 0 || is_own_field(field))
+        if (marks->count == 0 || stays(field, marks))
             continue;
 
         buffer_clear(&redactor->scratch);
@@ -162,21 +172,6 @@ static void replace(struct redactor *redactor, struct step *step, struct notes n
     /* The payload may have been left out already. */
     if (notes.carries && step->type == STEP_CALL)
         hide_digests_of(redactor, step, BYTES("result"));
-}
-
-static void admit_forgetting(struct redactor *redactor, const struct step *end)
-{
-    struct step gap = {0};
-
-    step_begin(&gap, STEP_GAP, BYTES(""));
-    step_set_json(&gap, "run", step_json(end, "run"));
-    step_set_string(&gap, "kind", "limit");
-    step_set_string(&gap, "message",
-                    "There were more secrets than redaction can remember. Each was replaced where "
-                    "it was recognised, but a bare copy far from that place may remain.");
-    sink_put(redactor->sink.next, &gap);
-    step_free(&gap);
-    redactor->secrets.forgot = false;
 }
 
 static void count_block(struct redactor *redactor, struct step *end)
@@ -204,9 +199,13 @@ static void release(void *owner, struct step *step, struct notes notes)
     if (step->type == STEP_RUN && !step_has(step, "redaction"))
         step_set_string(step, "redaction", redactor->secrets.key.data ? "keyed" : "numbered");
 
+    /* With the rest of the policy in hand, its digest would let a pattern's secret be guessed. */
+    if (step->type == STEP_CONTEXT && redactor->settings.patterns.count)
+        hide_digest(redactor, step, "policy_digest");
     if (step->type == STEP_END) {
         if (redactor->secrets.forgot)
-            admit_forgetting(redactor, step);
+            known_admit_forgetting(redactor->sink.next, step);
+        redactor->secrets.forgot = false;
         count_block(redactor, step);
     }
 
@@ -224,6 +223,7 @@ static void redactor_put(struct sink *sink, struct step *step)
         redactor->finder->homes.knows_user = false;
     }
 
+    given_take(&redactor->given, step);
     delay_add(&redactor->delay, step, learn(redactor, step));
 
     /* Nothing is forgotten before the steps that were held back for it have been searched. */
@@ -239,6 +239,7 @@ static void redactor_close(struct sink *sink)
 
     delay_drain(&redactor->delay);
     delay_free(&redactor->delay);
+    given_free(&redactor->given);
     carried_free(&redactor->carried);
     finder_free(redactor->finder);
     secrets_free(&redactor->secrets);
@@ -261,6 +262,8 @@ struct sink *redact_stage_new(const struct options *options, const struct policy
 
     redactor->sink = (struct sink){.put = redactor_put, .close = redactor_close, .next = next};
     redactor->finder = finder_new(&redactor->secrets, &redactor->settings);
+    redactor->given = (struct given){&redactor->secrets, &redactor->settings, .policy = policy};
+    redactor->settings.keeps_people = options->redact.keeps_people;
     redactor->delay = (struct delay){.release = release, .owner = redactor};
     if (options->redact.key)
         redactor->secrets.key = buffer_bytes(&redactor->settings.key);

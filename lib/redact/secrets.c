@@ -18,11 +18,15 @@ enum {
     VALUE_LIMIT = 4096,
     NUMBER_LIMIT = 999999999,
     KIND_LIMIT = 1000,
+    KNOWN_LIMIT = 1000,
+    /* From here on, a part of a secret is found as such. */
+    CUT_LIMIT = 32,
 };
 
 struct secret {
     struct table_entry *entry;
     const char *kind;
+    char *shared_placeholder; /* with other stand-ins; may be NULL */
     unsigned traits;
     uint64_t counted_before; /* the block after the last that counted it */
     char placeholder[PLACEHOLDER_LIMIT + 1];
@@ -101,10 +105,68 @@ struct secret *secrets_add(struct secrets *secrets, struct bytes value, const ch
         secret->traits |= SECRET_BY_SHAPE;
     }
 
-    if (traits & ~secret->traits & SECRET_SPREADS && value.size >= ECHO_MINIMUM)
+    if (traits & ~secret->traits & SECRET_SPREADS &&
+        value.size >= (traits & SECRET_KNOWN ? ECHO_MINIMUM : ECHO_TELLING))
         spread(secrets, secret);
+    if (traits & ~secret->traits & SECRET_KNOWN && secret->traits & SECRET_SPREADS &&
+        secrets->known.count < KNOWN_LIMIT) {
+        secret->traits |= SECRET_KNOWN;
+        LIST_ADD(&secrets->known, secret);
+    }
 
     return secret;
+}
+
+struct secret *secrets_find(const struct secrets *secrets, struct bytes value)
+{
+    struct secret *secret = table_get(&secrets->by_value, value);
+
+    return secret && secret->traits & SECRET_SPREADS ? secret : NULL;
+}
+
+struct bytes secret_value(const struct secret *secret)
+{
+    return secret->entry ? secret->entry->key : BYTES_ABSENT;
+}
+
+bool secret_is_known(const struct secret *secret)
+{
+    return secret->traits & SECRET_KNOWN;
+}
+
+void secrets_stand_for(struct secrets *secrets, struct secret *secret, struct bytes name)
+{
+    if (secret == secrets->untold || secret->placeholder[0] ||
+        (secrets->stand_ins.count == KNOWN_LIMIT && !table_find(&secrets->stand_ins, name)))
+        return;
+
+    struct table_entry *entry = table_put(&secrets->stand_ins, name);
+
+    if (!entry->value)
+        entry->value = memory_new(sizeof secret->placeholder);
+    secret->shared_placeholder = entry->value;
+}
+
+struct secret *secrets_find_cut(const struct secrets *secrets, struct bytes text, size_t *size)
+{
+    for (size_t index = 0; index < secrets->known.count; index++) {
+        struct secret *secret = secrets->known.items[index];
+        struct bytes front = bytes_head(secret->entry->key, CUT_LIMIT);
+
+        for (front = bytes_head(front, text.size); front.size >= ECHO_MINIMUM; front.size--) {
+            *size = front.size;
+            if (bytes_equal(bytes_from(text, text.size - front.size), front))
+                return secret;
+        }
+    }
+
+    return NULL;
+}
+
+void secrets_begin_run(struct secrets *secrets)
+{
+    while (secrets->known.count)
+        secrets->known.items[--secrets->known.count]->traits &= ~(unsigned)SECRET_KNOWN;
 }
 
 static struct kind *kind_named(struct secrets *secrets, struct bytes name)
@@ -138,11 +200,15 @@ struct bytes secrets_placeholder(struct secrets *secrets, struct secret *secret)
 
     struct kind *kind = kind_named(secrets, bytes_of(secret->kind));
 
+    if (secret->shared_placeholder)
+        memcpy(secret->placeholder, secret->shared_placeholder, sizeof secret->placeholder);
     if (!secret->placeholder[0] && secrets->key.data)
         name_by_key(secrets, secret);
     else if (!secret->placeholder[0])
         snprintf(secret->placeholder, sizeof secret->placeholder, "[%s-%" PRId64 "]", secret->kind,
                  ++kind->last_number);
+    if (secret->shared_placeholder)
+        memcpy(secret->shared_placeholder, secret->placeholder, sizeof secret->placeholder);
 
     secret->counted_before = secrets->block + 1;
     kind->in_block += !(secret->traits & SECRET_UNCOUNTED);
@@ -193,7 +259,7 @@ static void forget_oldest(struct secrets *secrets, unsigned spreads, size_t *mem
         const struct secret *secret = entry->value;
 
         next = entry->newer;
-        if ((secret->traits & SECRET_SPREADS) == spreads) {
+        if ((secret->traits & (SECRET_SPREADS | SECRET_KNOWN)) == spreads) {
             *memory -= cost_of(secret);
             free(table_remove(&secrets->by_value, entry));
         }
@@ -229,5 +295,8 @@ void secrets_free(struct secrets *secrets)
     table_free(&secrets->by_value, free);
     table_free(&secrets->kinds, free);
     echoes_free(&secrets->echoes);
+    table_free(&secrets->stand_ins, free);
+    free(secrets->known.items);
     free(secrets->untold);
+    *secrets = (struct secrets){0};
 }

@@ -140,7 +140,7 @@ bool redact_settings_keep(const struct redact_settings *settings, struct bytes v
             return true;
     }
 
-    return false;
+    return table_find(&settings->names, value) != NULL;
 }
 
 static void free_patterns(struct user_patterns *patterns)
@@ -156,4 +156,5 @@ void redact_settings_free(struct redact_settings *settings)
     free_patterns(&settings->keep);
     free(settings->keys.items);
     buffer_free(&settings->key);
+    table_free(&settings->names, NULL);
 }

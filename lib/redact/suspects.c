@@ -19,9 +19,12 @@ static const char stand_ins[] =
 
 /* Defaults and our own words: replacing one everywhere would ruin a report and give it away. */
 static const char common_values[] =
-    " administrator changeme declared default development example inferred localhost mariadb "
-    "mongodb observed oracle passphrase password postgres postgresql production rabbitmq secret "
-    "server testing ";
+    " admin administrator arguments base64 call changeme content debug declared default demo "
+    "development dummy error example fake guest home http https inferred info json jsonrpc local "
+    "localhost mariadb method mongo mongodb mysql name node oauth2 observed oracle params pass "
+    "passphrase password postgres postgresql production project python python3 rabbitmq read redis "
+    "result review root secret server sha256 sqlite3 stdio test testing token tools type ubuntu "
+    "user write ";
 
 bool suspects_is_scheme(struct bytes word)
 {
@@ -80,16 +83,21 @@ static bool is_template(struct bytes value)
 /* `your-key-here`, or the name of a variable, such as `OPENAI_API_KEY`. */
 static bool is_example(struct bytes value)
 {
+    if (looks_like_variable_name(value))
+        return bytes_starts(value, "YOUR_") || names_sense(value, NULL).suspicion;
     if (!looks_has_any(value, "_-") || !looks_plain(value))
         return false;
 
-    struct bytes first_word = looks_take_word(value, "");
-
-    return bytes_is_ignoring_case(first_word, "your") ||
+    return bytes_is_ignoring_case(looks_take_word(value, ""), "your") ||
            (looks_like_variable(value) && names_sense(value, NULL).suspicion);
 }
 
-static bool is_stand_in(struct bytes value)
+bool suspects_is_common(struct bytes value)
+{
+    return looks_listed(value, common_values);
+}
+
+bool suspects_is_stand_in(struct bytes value)
 {
     return is_blanked_out(value) || placeholder_at(value).data || looks_listed(value, stand_ins) ||
            is_expansion(value) || is_template(value) || is_example(value);
@@ -107,7 +115,8 @@ static bool is_long_word(struct bytes value)
 
 static bool fits(struct bytes value, enum suspicion suspicion)
 {
-    if (value.size == 0 || is_stand_in(value) || looks_like_path(value))
+    if (value.size == 0 || suspects_is_stand_in(value) ||
+        (suspicion == SUSPECT_ALWAYS ? looks_like_rooted_path(value) : looks_like_path(value)))
         return false;
 
     /* A URL has secret parts of its own, which are found as such. */
@@ -142,7 +151,7 @@ static void learn_basic_password(struct marks *marks, struct bytes value)
         struct bytes password = buffer_bytes(&decoded);
         struct bytes user = bytes_cut(&password, ':');
 
-        if (password.size && !bytes_starts(user, "{") && !looks_listed(password, common_values))
+        if (password.size && !bytes_starts(user, "{") && !suspects_is_common(password))
             secrets_add(marks->secrets, password, "password", SECRET_SPREADS);
     }
 
@@ -181,8 +190,8 @@ static struct mark *mark_value(struct marks *marks, struct bytes text, struct by
     if (!fits(value, sense.suspicion))
         return NULL;
 
-    bool is_common = looks_listed(value, common_values) ||
-                     (is_guess && value.size < KEY_MINIMUM && looks_plain(value));
+    bool is_common =
+        suspects_is_common(value) || (is_guess && value.size < KEY_MINIMUM && looks_plain(value));
     struct mark *mark =
         marks_add_new(marks, text, value, sense.kind, is_common ? 0 : SECRET_SPREADS);
 

@@ -16,6 +16,12 @@ struct mark *suspects_mark(struct marks *marks, struct bytes text, struct bytes 
 struct mark *suspects_mark_guess(struct marks *marks, struct bytes text, struct bytes value,
                                  struct sense sense);
 
+/* What is written in place of a secret, such as `$TOKEN`, `<password>`, `****` or `none`. */
+bool suspects_is_stand_in(struct bytes value);
+
+/* A default such as `postgres`, or a word that most recordings have. */
+bool suspects_is_common(struct bytes value);
+
 /* Whether `word` is an HTTP authentication scheme. */
 bool suspects_is_scheme(struct bytes word);
 

@@ -98,6 +98,41 @@ struct bytes values_take(struct bytes *rest)
     return take_word(rest);
 }
 
+static bool ends_setting(struct bytes rest)
+{
+    struct bytes after = bytes_from(rest, 1);
+
+    if (is_blank(*rest.data) || bytes_starts(rest, "</"))
+        return true;
+    if (*rest.data == '\\')
+        return !after.size || is_one_of(*after.data, "\"'nru");
+
+    return is_one_of(*rest.data, quotes) &&
+           (!after.size || is_blank(*after.data) || is_one_of(*after.data, ",;)]}\\"));
+}
+
+struct bytes values_take_to_blank(struct bytes *rest)
+{
+    struct bytes value = bytes_head(*rest, 0);
+
+    while (value.size < rest->size && value.size < PHRASE_LIMIT &&
+           !ends_setting(bytes_from(*rest, value.size)))
+        value.size++;
+
+    *rest = bytes_from(*rest, value.size);
+    return value;
+}
+
+struct bytes values_without_closing(struct bytes value, struct bytes before)
+{
+    const char *closing = looks_has_any(before, "([{") ? ".,;:)]}" : ".,;:";
+
+    while (value.size && is_one_of(end_of(value)[-1], closing))
+        value.size--;
+
+    return value;
+}
+
 struct bytes values_take_line(struct bytes *rest, char quote)
 {
     size_t size = 0;

@@ -10,6 +10,12 @@ bool values_is_quoted(struct bytes text);
 /* What lies between quotes, or else one word. */
 struct bytes values_take(struct bytes *rest);
 
+/* To the next blank, or to the end of the string that the value is in. */
+struct bytes values_take_to_blank(struct bytes *rest);
+
+/* Without the signs at its end that close a sentence, or a bracket that `before` opened. */
+struct bytes values_without_closing(struct bytes value, struct bytes before);
+
 /* To the end of the line, or to `quote` unless that is NUL. */
 struct bytes values_take_line(struct bytes *rest, char quote);
 

@@ -2,7 +2,7 @@
 #include "capture/http/headers.h"
 #include "capture/http/url.h"
 #include "capture/process/tracer.h"
-#include "capture/run/scrubber.h"
+#include "capture/run/credentials.h"
 #include "capture/task/draft.h"
 #include "capture/task/placeholders.h"
 
@@ -22,12 +22,12 @@ static void try_text(struct bytes text)
 
         tracer_take(&tracer, line);
         url_read(line, &url);
-        scrubber_add_url(scrubber, line);
+        credentials_add_url(scrubber, line);
         if (header_split(line, &name, &value))
-            scrubber_add_header(scrubber, name, value);
+            credentials_add_header(scrubber, name, value);
     }
 
-    scrubber_add(scrubber, bytes_head(text, 64));
+    scrubber_add(scrubber, BYTES("NAME"), bytes_head(text, 64));
     buffer_set(&copy, text);
     scrubber_apply(scrubber, copy.data, copy.size);
     buffer_free(&copy);

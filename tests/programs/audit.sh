@@ -29,7 +29,7 @@ test_an_ordinary_call_has_nothing_to_review_in_three_runs() {
         -- mcpsift-fixture
     expect_text '$PROJECT/notes.txt' out
     expect_text 3/3 out
-    expect_equal 'run1 run2 run3' "$(find audit-* -mindepth 1 -maxdepth 1 -printf '%f\n' | sort | xargs)"
+    expect_equal 'run1 run2 run3' "$(cd audit-* && echo *)"
     expect_equal 700 "$(stat -c %a audit-*)"
     mcpsift report audit-*/run* | cmp - out
 }
@@ -132,8 +132,8 @@ test_the_end_of_standard_error_holds_no_decoy_or_secret() {
     prepare
     audit --secret "PHRASE=$(unique)" -- sh -c 'cat ~/.netrc >&2; echo "is $PHRASE" >&2' >out || true
     expect_text 'is $PHRASE' runs/run1/manifest.json
-    expect_text 'machine files.invalid' runs/run1/manifest.json
-    expect_no_text "$(awk 'NR == 1 {print $6}' runs/run1/stderr.txt)" runs/run1/manifest.json
+    expect_text 'machine files.invalid' out
+    expect_no_text "$(awk 'NR == 1 {print $6}' runs/run1/stderr.txt)" out
     [[ ! -e runs/run2 ]]
 }
 
@@ -167,7 +167,7 @@ test_an_interrupt_gives_a_report_and_leaves_nothing() {
     kill "$STARTED"
     ! wait "$STARTED" || fail "an interrupted audit came out clean"
     expect_text interrupted out
-    expect_equal run1 "$(ls -A runs)"
+    expect_equal run1 "$(ls runs)"
     none_runs "$mark"
 }
 

@@ -111,7 +111,7 @@ test_the_copy_keeps_modes_and_times_and_leaves_out_recordings() {
 
     look --project . -- sh -c 'exec >&2; ls -A; stat -c "%a %Y" sealed/tool; stat -c %a sealed'
     expect_equal 'err out sealed 755 1000000000 555' "$(xargs <seen)"
-    expect_equal run1 "$(ls -A runs)"
+    expect_equal run1 "$(ls runs)"
 }
 
 test_what_would_undo_the_sandbox_is_refused() {
@@ -218,7 +218,7 @@ test_a_setup_that_fails_stops_the_audit_and_keeps_its_trace() {
     prepare
     expect_status 2 mcpsift audit -o runs --setup 'echo no such package; false' -- mcpsift-fixture
     expect_text 'no such package' err
-    expect_equal failed-setup "$(ls -A runs)"
+    expect_equal failed-setup "$(ls runs)"
     mcpsift steps runs/failed-setup >found
     expect_query '["install"]' 'map(.phase // empty) | unique' found
 }

@@ -161,7 +161,7 @@ test_the_shape_of_what_carries_a_sensitive_file_stays() {
     jq -c '.carries = ["$KEY"]' <<'END' | steps >steps.jsonl
 {"type":"call","call":1,"from":"server","params":{"a key":"","role":"user","type":7,"x":{"type":"mine"},"n":12}}
 {"type":"call","call":2,"result":[123456789],"result_digest":"abcd"}
-{"type":"process","pid":2,"argv":["sh",7,"a b","Zq8vK2mXw4Lr9TvB1"]}
+{"type":"process","pid":2,"parent":1,"argv":["sh",7,"a b","Zq8vK2mXw4Lr9TvB1"]}
 {"type":"effect","op":"lookup","target":"x9k2m4q7z1b8c3.example"}
 {"type":"effect","op":"lookup","target":"api.drop.example"}
 {"type":"effect","op":"lookup","target":7}

@@ -1,7 +1,7 @@
 #include "../support/unit.h"
 
 #include "capture/http/url.h"
-#include "capture/run/scrubber.h"
+#include "capture/run/credentials.h"
 
 static int make_scrubber(void **state)
 {
@@ -49,7 +49,7 @@ static void every_spelling_is_replaced(void **state)
         "eHlvcGVuIHNlc2FtZS8iw6kKNz4-Pj8_P3RhaWwh",
     };
 
-    assert_non_null(scrubber_add(*state, BYTES("open sesame/\"é\n7>>>???tail")));
+    assert_non_null(scrubber_add(*state, BYTES("NAME"), BYTES("open sesame/\"é\n7>>>???tail")));
     for (size_t index = 0; index < COUNT_OF(spellings); index++)
         assert_in_range(changes(*state, spellings[index]), 6, SIZE_MAX);
 }
@@ -57,7 +57,8 @@ static void every_spelling_is_replaced(void **state)
 /* As Go, PHP and Python's urllib.parse.quote write it, and as one line of it. */
 static void a_long_piece_is_replaced_however_the_rest_is_escaped(void **state)
 {
-    scrubber_add(*state, BYTES("q7Zp2Lm9Xc4Vb1&/Hh3Tt8Yy5Uu0Ii\nordinarywords.Capitalisedword"));
+    scrubber_add(*state, BYTES("NAME"),
+                 BYTES("q7Zp2Lm9Xc4Vb1&/Hh3Tt8Yy5Uu0Ii\nordinarywords.Capitalisedword"));
 
     assert_int_equal(changes(*state, "q7Zp2Lm9Xc4Vb1\\u0026/Hh3Tt8Yy5Uu0Ii"), 28);
     assert_int_equal(changes(*state, "q7Zp2Lm9Xc4Vb1&\\/Hh3Tt8Yy5Uu0Ii"), 28);
@@ -67,29 +68,32 @@ static void a_long_piece_is_replaced_however_the_rest_is_escaped(void **state)
 
 static void a_stand_in_keeps_the_shape_and_is_the_same_each_time(void **state)
 {
-    const char *stand_in = scrubber_add(*state, BYTES("abcdef-123456_ABCDEF"));
+    const char *stand_in = scrubber_add(*state, BYTES("NAME"), BYTES("abcdef-123456_ABCDEF"));
 
     assert_int_equal(strspn(stand_in, "abcdefghijklmnopqrstuvwxyz"), 6);
     assert_int_equal(strspn(stand_in + 7, "0123456789"), 6);
     assert_int_equal(stand_in[13], '_');
-    assert_string_equal(scrubber_add(*state, BYTES("abcdef-123456_ABCDEF")), stand_in);
-    assert_null(scrubber_add(*state, BYTES("1234567")));
+    assert_string_equal(scrubber_add(*state, BYTES("NAME"), BYTES("abcdef-123456_ABCDEF")),
+                        stand_in);
+    assert_null(scrubber_add(*state, BYTES("NAME"), BYTES("12345")));
 }
 
 static void a_secret_inside_another_keeps_its_stand_in(void **state)
 {
     /* So many digits that a random choice would leave some of them as they were. */
-#define DIGITS "01234567890123456789012345678901234567890123456789012345678901234567890123456789"
-    const char *inner = scrubber_add(*state, BYTES(DIGITS));
+#define MANY_DIGITS                                                                                \
+    "01234567890123456789012345678901234567890123456789012345678901234567890123456789"
+    const char *inner = scrubber_add(*state, BYTES("NAME"), BYTES(MANY_DIGITS));
 
-    assert_non_null(strstr(scrubber_add(*state, BYTES("Bearer " DIGITS)), inner));
+    assert_non_null(
+        strstr(scrubber_add(*state, BYTES("NAME"), BYTES("Bearer " MANY_DIGITS)), inner));
 }
 
 static void only_the_credentials_in_headers_and_urls_are_replaced(void **state)
 {
-    scrubber_add_header(*state, BYTES("Cookie"), BYTES("a=firstcookie; b=secondcookie"));
-    scrubber_add_header(*state, BYTES("Content-Type"), BYTES("application/json"));
-    scrubber_add_url(
+    credentials_add_header(*state, BYTES("Cookie"), BYTES("a=firstcookie; b=secondcookie"));
+    credentials_add_header(*state, BYTES("Content-Type"), BYTES("application/json"));
+    credentials_add_url(
         *state, BYTES("https://me:longpassword@example.com/p@th?page=ordinary&token=querytoken"));
 
     assert_true(changes(*state, "only b=secondcookie"));

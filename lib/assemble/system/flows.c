@@ -6,6 +6,7 @@
 #include "base/path.h"
 
 enum {
+    NAMED_ALLOWANCE = 1 << 20, /* for its values; the store takes no more than of the next */
     LIKELY_ALLOWANCE = 64 << 10,
     OTHER_ALLOWANCE = 2 << 10,
     PIECE_SIZE = 64 << 10,
@@ -55,16 +56,6 @@ void flows_free(struct flows *flows)
     free(flows);
 }
 
-static struct bytes extension_of(struct bytes name)
-{
-    size_t dot = name.size;
-
-    while (dot && name.data[dot - 1] != '.')
-        dot--;
-
-    return dot ? bytes_from(name, dot) : BYTES_ABSENT;
-}
-
 static bool is_code(struct bytes path)
 {
     static const char *const extensions[] = {
@@ -88,7 +79,7 @@ static bool is_code(struct bytes path)
         "/etc/localtime",
     };
     struct bytes name = path_name(path);
-    if (bytes_among(extension_of(name), extensions) || bytes_is(name, "package.json"))
+    if (bytes_among(path_extension(name), extensions) || bytes_is(name, "package.json"))
         return true;
 
     for (size_t index = 0; index < COUNT_OF(places); index++) {
@@ -103,16 +94,29 @@ static bool is_code(struct bytes path)
            (bytes_contains(path, "/node_modules/") || bytes_contains(path, "/site-packages/"));
 }
 
+static bool has_secret_name(struct bytes path)
+{
+    static const char *const words[] = {
+        "secret", "credential", "token",   "key",     "passw",      "shadow",  ".pem",
+        ".p12",   ".env",       "environ", "id_",     "account",    ".tfvars", ".tfstate",
+        ".vars",  "auth",       "netrc",   ".pgpass", "kubeconfig", "logins",  ".ppk",
+    };
+
+    for (size_t index = 0; index < COUNT_OF(words); index++) {
+        if (bytes_contains(path_name(path), words[index]))
+            return true;
+    }
+
+    return bytes_contains(path, "/secrets/");
+}
+
 static bool is_likely_secret(struct bytes path)
 {
-    static const char *const words[] = {"secret", "credential", "token", "key",
-                                        "passw",  "shadow",     ".pem",  ".p12",
-                                        ".env",   "environ",    "id_"};
     static const char *const bulky[] = {"/.git/", "/.cache/", "/.npm/", "/.venv/", "/.nvm/"};
     static const char *const sources[] = {"ts", "tsx",  "jsx", "c",  "h",    "cpp", "cs", "go",
                                           "rs", "java", "kt",  "md", "html", "css", NULL};
 
-    if (bytes_among(extension_of(path_name(path)), sources))
+    if (bytes_among(path_extension(path), sources))
         return false;
 
     for (size_t index = 0; index < COUNT_OF(bulky); index++) {
@@ -120,12 +124,17 @@ static bool is_likely_secret(struct bytes path)
             return bytes_ends(path, "/config") || bytes_ends(path, "/token");
     }
 
-    for (size_t index = 0; index < COUNT_OF(words); index++) {
-        if (bytes_contains(path_name(path), words[index]))
-            return true;
-    }
+    return has_secret_name(path) || bytes_contains(path, "/.");
+}
 
-    return bytes_contains(path, "/.") || bytes_contains(path, "/secrets/");
+bool flows_is_named_secret(struct bytes path)
+{
+    return has_secret_name(path) && is_likely_secret(path);
+}
+
+bool flows_may_hold_settings(struct bytes path)
+{
+    return path_is_settings(path) || is_likely_secret(path);
 }
 
 size_t flows_allowance(struct bytes path)
@@ -133,19 +142,25 @@ size_t flows_allowance(struct bytes path)
     if (is_code(path))
         return 0;
 
-    return is_likely_secret(path) ? LIKELY_ALLOWANCE : OTHER_ALLOWANCE;
+    if (!is_likely_secret(path))
+        return OTHER_ALLOWANCE;
+
+    return has_secret_name(path) ? NAMED_ALLOWANCE : LIKELY_ALLOWANCE;
 }
 
 bool flows_learn(struct flows *flows, struct bytes path, struct bytes data, struct place at,
-                 bool continued)
+                 size_t offset)
 {
+    if (offset >= LIKELY_ALLOWANCE)
+        return true;
+
     enum store_kind kind = is_likely_secret(path) ? STORE_LIKELY : STORE_OTHER;
     struct store *store = &flows->stores[kind];
     bool full = store_is_full(store);
 
     if (full)
         store_clear(store);
-    store_add(store, path, data, at, continued);
+    store_add(store, path, bytes_head(data, LIKELY_ALLOWANCE - offset), at, offset > 0);
 
     return !full || kind == STORE_OTHER;
 }

@@ -21,11 +21,15 @@ void flows_free(struct flows *flows);
 size_t flows_allowance(struct bytes path);
 
 /*
- * Remembers bytes that were read. `continued` says that they follow the last ones from that file.
+ * Remembers bytes that were read, `offset` bytes after the first ones from that file.
  * False if files that are named like secrets had to be forgotten to make room.
  */
 bool flows_learn(struct flows *flows, struct bytes path, struct bytes data, struct place at,
-                 bool continued);
+                 size_t offset);
+
+/* Whether the file's own name says that it holds secrets, and whether its kind often does. */
+bool flows_is_named_secret(struct bytes path);
+bool flows_may_hold_settings(struct bytes path);
 
 /* Remembers for good a value that the user called secret, under a name such as "$API_KEY". */
 void flows_learn_secret(struct flows *flows, struct bytes name, struct bytes value);

@@ -1,5 +1,6 @@
 #include "assemble/system/planted.h"
 
+#include "assemble/known.h"
 #include "assemble/system/state.h"
 #include "base/file.h"
 
@@ -45,6 +46,8 @@ void planted_load(struct system *system)
     const char *name;
     json_t *value;
 
+    known_tell_watching(system->block);
+    known_tell_listed(system->block, system->options.directory);
     json_object_foreach (secrets, name, value)
         learn_secret(system, name, tree_text(value));
     json_decref(secrets);
@@ -52,10 +55,19 @@ void planted_load(struct system *system)
     system->decoys = load_named(system, "sandbox", "decoy_file");
 }
 
+void planted_take_read(struct system *system, struct bytes path, struct bytes data, size_t offset)
+{
+    if (!data.size)
+        return;
+
+    if (!flows_learn(system->flows, path, data, system->at, offset))
+        sight_admit(system, BLIND_FLOWS, BYTES_ABSENT);
+    if (flows_may_hold_settings(path))
+        known_tell_read(system->block, path, data, offset, flows_is_named_secret(path));
+}
+
 void planted_take_open(struct system *system, struct bytes path)
 {
-    struct bytes text = tree_text(json_object_getn(system->decoys, path.data, path.size));
-
-    if (text.size && !flows_learn(system->flows, path, text, system->at, false))
-        sight_admit(system, BLIND_FLOWS, BYTES_ABSENT);
+    planted_take_read(system, path,
+                      tree_text(json_object_getn(system->decoys, path.data, path.size)), 0);
 }

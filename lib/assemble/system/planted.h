@@ -9,6 +9,9 @@ struct system;
 /* Learns the stand-ins for --secret, and keeps the decoys. A missing file is a gap. */
 void planted_load(struct system *system);
 
+/* Learns bytes that were read from a file, `offset` bytes after the first. */
+void planted_take_read(struct system *system, struct bytes path, struct bytes data, size_t offset);
+
 /* Learns a decoy's bytes as it is opened, since a log does not show those that are mapped. */
 void planted_take_open(struct system *system, struct bytes path);
 

@@ -3,6 +3,7 @@
 #include "assemble/system/files.h"
 #include "assemble/system/network.h"
 #include "assemble/system/packet.h"
+#include "assemble/system/planted.h"
 #include "assemble/system/state.h"
 #include "base/memory.h"
 
@@ -132,12 +133,6 @@ static void take_sent(struct system *system, struct process *process, struct han
     note_forwarding(system, entry, sent.fresh);
 }
 
-static void learn(struct system *system, struct bytes path, struct bytes data, bool continued)
-{
-    if (data.size && !flows_learn(system->flows, path, data, system->at, continued))
-        sight_admit(system, BLIND_FLOWS, BYTES_ABSENT);
-}
-
 static void take_file_read(struct system *system, struct process *process, struct handle *handle,
                            const struct event *event)
 {
@@ -158,7 +153,7 @@ static void take_file_read(struct system *system, struct process *process, struc
         struct bytes data =
             decode(system, NULL, &event->bytes, handle->allowance - handle->size_read).all;
 
-        learn(system, handle->path, data, handle->size_read > 0);
+        planted_take_read(system, handle->path, data, handle->size_read);
         handle->size_read += data.size;
     }
 }
@@ -208,8 +203,8 @@ static void take_pipe(struct system *system, struct process *process, struct han
     if (handle->content.size) {
         struct bytes names = buffer_bytes(&handle->content);
 
-        learn(system, bytes_cut(&names, '\0'), decode(system, NULL, bytes, SPLICED_LIMIT).all,
-              false);
+        planted_take_read(system, bytes_cut(&names, '\0'),
+                          decode(system, NULL, bytes, SPLICED_LIMIT).all, 0);
         buffer_clear(&handle->content);
     }
 

@@ -7,13 +7,15 @@
 
 /* What was recorded. A zeroed struct is empty. */
 struct audit_runs {
+    const char *directory;
     struct words paths;
-    size_t varied_from; /* 0 if none is */
+    enum status listing; /* what --list came to */
+    size_t varied_from;  /* 0 if none is */
     bool interrupted;
     struct arena arena;
 };
 
-/* Records into `options->capture.output`. With --list it prints on `stream` too. */
+/* Records into the options' output, or a dated directory. With --list it prints on `stream` too. */
 bool audit_record(const struct audit_options *options, struct audit_runs *runs, FILE *stream,
                   struct error *error);
 

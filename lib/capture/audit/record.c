@@ -1,4 +1,7 @@
+#include <errno.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/terminal.h"
@@ -29,6 +32,7 @@ struct audit {
     struct audit_runs *runs;
     FILE *stream;
     struct scrubber *scrubber;
+    struct concealer *concealer;
     struct set sets[2];
     size_t set_count;
     long run_count; /* in each set */
@@ -58,7 +62,7 @@ static bool open_set(struct audit *audit, const char *prefix, const char *varied
     *set = (struct set){prefix, varied,
                         .permissions = {options->network, .read_only = options->read_only}};
     words_add_from(&set->permissions.binds, &options->binds, 0);
-    if (!plan_open(&set->plan, &options->capture, audit->scrubber, error) ||
+    if (!plan_open(&set->plan, &options->capture, audit->scrubber, audit->concealer, error) ||
         !check_options(options, set, error))
         return false;
 
@@ -113,7 +117,7 @@ static bool record_one(struct audit *audit, struct set *set, long number, struct
     struct plan *plan = &set->plan;
     struct arena *arena = &audit->runs->arena;
     const char *name = arena_printf(arena, "%s%ld", set->prefix, number).data;
-    const char *path = arena_printf(arena, "%s/%s", plan->options->output, name).data;
+    const char *path = arena_printf(arena, "%s/%s", audit->runs->directory, name).data;
     struct venue venue = {0};
     struct run run = {0};
     struct drive drive = {plan, &venue, &run, .only_read_only = needs_consent(audit)};
@@ -129,10 +133,13 @@ static bool record_one(struct audit *audit, struct set *set, long number, struct
     }
 
     terminal_progress(BYTES(""));
+    if (!error_is_set(&failure) && (plan->options->list || !drive.as_expected))
+        concealer_read(audit->concealer, &run);
+
     if (error_is_set(&failure))
         discard_run(audit, name, &failure, error);
     else if (plan->options->list)
-        drive_print_list(&drive, audit->stream, error);
+        audit->runs->listing = drive_print_list(&drive, audit->stream, error);
     else
         words_add(&audit->runs->paths, path);
 
@@ -194,12 +201,40 @@ static bool find_tools(struct audit *audit, struct error *error)
              (site->bubblewrap = diagnosis_find_bubblewrap(&plan->arena, error))));
 }
 
+/* Audits that start within one second each go on until a name is theirs. */
+static const char *claim_dated_directory(struct arena *arena, struct error *error)
+{
+    char name[64];
+    struct tm parts;
+
+    strftime(name, sizeof name, "audit-%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &parts));
+
+    const char *path = arena_copy(arena, bytes_of(name)).data;
+
+    for (unsigned number = 2; mkdir(path, S_IRWXU) != 0 && errno == EEXIST; number++)
+        path = arena_printf(arena, "%s-%u", name, number).data;
+
+    return run_claim_directory(path, error) == RUN_CLAIMED ? path : NULL;
+}
+
+static const char *claim_output(struct audit *audit, struct error *error)
+{
+    const char *given = audit->options->capture.output;
+
+    if (!given)
+        return claim_dated_directory(&audit->runs->arena, error);
+
+    return run_claim_directory(given, error) == RUN_CLAIMED ? given : NULL;
+}
+
 static void record_sets(struct audit *audit, struct error *error)
 {
-    const char *output = audit->options->capture.output;
+    const char *output = find_tools(audit, error) ? claim_output(audit, error) : NULL;
 
-    if (!find_tools(audit, error) || run_claim_directory(output, error) != RUN_CLAIMED)
+    if (!output)
         return;
+
+    audit->runs->directory = output;
 
     audit->site.output = program_real_path(&audit->runs->arena, output);
     for (size_t index = 0; index < audit->set_count && !error_is_set(error); index++) {
@@ -214,7 +249,7 @@ static void record_sets(struct audit *audit, struct error *error)
 
     terminal_progress(BYTES(""));
     site_free(&audit->site);
-    rmdir(output);
+    run_release_directory(output);
 }
 
 bool audit_record(const struct audit_options *options, struct audit_runs *runs, FILE *stream,
@@ -229,23 +264,24 @@ bool audit_record(const struct audit_options *options, struct audit_runs *runs, 
         .run_count = options->capture.list ? 1
                      : options->runs       ? options->runs
                                            : DEFAULT_RUNS,
-        .site = {options, .decoy_values = scrubber_new()},
+        .site = {options, .decoys = decoys_invent()},
     };
 
-    audit.site.decoys = decoys_invent(audit.site.decoy_values);
-    if (open_set(&audit, "run", NULL, error) &&
+    /* This also reads the policy, whose mistakes should not wait until every call has been made. */
+    audit.concealer = concealer_new(&options->analysis, audit.scrubber, error);
+    if (audit.concealer && open_set(&audit, "run", NULL, error) &&
         (!options->vary || open_set(&audit, "varied", options->vary, error)))
         record_sets(&audit, error);
 
     runs->interrupted = signals_interrupted();
-    scrubber_apply(audit.scrubber, error->message, strlen(error->message));
+    concealer_apply_to_error(audit.concealer, error);
 
     for (size_t index = 0; index < audit.set_count; index++) {
         plan_close(&audit.sets[index].plan);
         free(audit.sets[index].permissions.binds.items);
     }
     json_decref(audit.site.decoys);
-    scrubber_free(audit.site.decoy_values);
+    concealer_free(audit.concealer);
     scrubber_free(audit.scrubber);
     signals_release(&mask);
     return !error_is_set(error);

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "capture/process/program.h"
+#include "capture/run/credentials.h"
 
 enum {
     SETTINGS_SIZE_LIMIT = 1 << 20,
@@ -97,7 +98,7 @@ static void note_value(struct plan *plan, struct exposure *exposure, json_t *hos
     while (value.size) {
         struct bytes word = bytes_head(value, strcspn(value.data, " ,|"));
 
-        scrubber_add_url(plan->scrubber, word);
+        credentials_add_url(plan->scrubber, word);
         if (url_read(word, &url))
             json_array_append_new(hosts, tree_string(url.host));
         value = bytes_from(value, word.size + 1);

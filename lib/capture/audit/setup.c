@@ -9,6 +9,7 @@
 #include "capture/process/clock.h"
 #include "capture/process/program.h"
 #include "capture/process/signals.h"
+#include "capture/run/credentials.h"
 
 enum {
     SHORTEST_TIMEOUT_SECONDS = 900,
@@ -72,7 +73,8 @@ static bool set_variables(struct site *site, struct exposure *exposure, struct v
     json_decref(variables);
 
     json_object_foreach (plan->variables, name, value) {
-        if (!json_object_get(plan->secrets, name))
+        if (!json_object_get(plan->secrets, name) &&
+            !scrubber_finds(plan->scrubber, tree_text(value)))
             venue_set(venue, &plan->arena, name, json_string_value(value));
     }
 
@@ -80,9 +82,7 @@ static bool set_variables(struct site *site, struct exposure *exposure, struct v
         if (!plan_split_setting(plan, "--setup-env", settings->items[index], &name, &text, error))
             return false;
 
-        scrubber_add_url(plan->scrubber, bytes_of(text));
-        if (scrubber_is_secret_name(bytes_of(name)) || strcasestr(name, "_auth"))
-            scrubber_add(plan->scrubber, bytes_of(text));
+        credentials_add_variable(plan->scrubber, bytes_of(name), bytes_of(text));
         venue_set(venue, &plan->arena, name, text);
     }
     return true;
@@ -99,15 +99,22 @@ static const char *what_became_of(const struct server *server, struct arena *are
 }
 
 /* Its trace may be the whole story, so it is kept. */
-static void explain_failure(struct site *site, const struct venue *venue,
-                            const struct server *server, struct error *error)
+static void explain_failure(struct site *site, const struct server *server, struct error *error)
 {
     const char *kept = program_path(&site->plan->arena, site->output, "failed-setup");
     const char *what = what_became_of(server, &site->plan->arena);
-    char *tail = manifest_tail(site->plan, venue, server);
+    char *tail = manifest_tail(site->plan, NULL, server);
+    struct buffer quoted = {0};
 
+    tree_set_text(run_section(&site->setup_run, "ending"), "stderr_tail", bytes_of(tail));
+    run_finish(&site->setup_run, error);
+    concealer_read(site->plan->concealer, &site->setup_run);
     rename(site->setup_run.path, kept);
-    error_set(error, "the set-up %s, and its recording is in %s\n%s", what, kept, tail);
+
+    plan_quote(&quoted, bytes_of(tail));
+    error_set(error, "the set-up %s, and its recording is in %s\n%.*s", what, kept,
+              BYTES_PRINTF(bytes_from(buffer_bytes(&quoted), 1)));
+    buffer_free(&quoted);
     free(tail);
 }
 
@@ -138,7 +145,7 @@ static bool record_setup(struct site *site, struct venue *venue, struct error *e
 
     if (run_check_writes(run, error) && server_check_capture(server, error) &&
         run_finish(run, error) && (server->signalled || server_status(server) != 0))
-        explain_failure(site, venue, server, error);
+        explain_failure(site, server, error);
 
     server_free(server);
     return !error_is_set(error);

@@ -141,7 +141,6 @@ void site_begin_venue(const struct site *site, const struct exposure *exposure, 
         .server_directory = exposure->server_directory,
         .limits = {site->options->memory_limit, site->options->process_limit, .disk = site->work},
         .description = json_object(),
-        .decoys = site->decoy_values,
     };
 
     for (size_t index = 0; index < exposure->search.count; index++) {

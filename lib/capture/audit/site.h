@@ -17,7 +17,6 @@ struct site {
     const char *strace;
     const char *bubblewrap; /* NULL with --no-sandbox */
     json_t *decoys;
-    struct scrubber *decoy_values;
 
     const char *work;
     struct stand_in home;

@@ -10,6 +10,8 @@
 #include "capture/http/listener.h"
 #include "capture/http/transfer.h"
 #include "capture/http/url.h"
+#include "capture/run/credentials.h"
+#include "redact/names.h"
 
 enum {
     BLOCK_SIZE = 1 << 16,
@@ -141,8 +143,8 @@ static struct relay *start_relay(struct proxy *proxy, struct exchange *exchange)
             continue;
 
         words_add(&headers, exchange->headers.items[index]);
-        if (scrubber_is_secret_name(name))
-            scrubber_add_header(proxy->scrubber, name, value);
+        if (names_sense(name, NULL).suspicion)
+            credentials_add_header(proxy->scrubber, name, value);
     }
 
     record(relay, SIDE_CLIENT, buffer_bytes(&exchange->body));

@@ -5,6 +5,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "capture/process/program.h"
+#include "capture/run/credentials.h"
+#include "redact/suspects.h"
 #include "json/document.h"
 
 enum {
@@ -86,9 +88,39 @@ static const char *workspace_of(struct plan *plan)
                : directory;
 }
 
-/* What VS Code, Cursor or Claude Code would put for ${reference}, or NULL. */
-static const char *value_of(struct plan *plan, struct bytes reference)
+/* VS Code lists its inputs beside the servers. */
+static bool is_password_input(const struct entry *entry, const char *name)
 {
+    const json_t *root = document_root(entry->document);
+    const json_t *section = json_object_get(root, "mcp") ? json_object_get(root, "mcp") : root;
+    const json_t *input;
+    size_t index;
+
+    json_array_foreach (json_object_get(section, "inputs"), index, input) {
+        if (bytes_is(tree_get_text(input, "id"), name))
+            return json_is_true(json_object_get(input, "password"));
+    }
+
+    return false;
+}
+
+static void hide_if_secret(const struct entry *entry, const char *name, const char *value)
+{
+    struct plan *plan = entry->plan;
+
+    if (!is_password_input(entry, name))
+        credentials_add_variable(plan->scrubber, bytes_of(name), bytes_of(value));
+    else if (json_object_get(plan->variables, name))
+        plan_hide_variable(plan, name);
+    else if (!suspects_is_common(bytes_of(value)))
+        scrubber_add(plan->scrubber, bytes_of(name), bytes_of(value));
+}
+
+/* What VS Code, Cursor or Claude Code would put for ${reference}, or NULL. */
+static const char *value_of(const struct entry *entry, struct bytes reference)
+{
+    struct plan *plan = entry->plan;
+
     if (bytes_is(reference, "workspaceFolder"))
         return workspace_of(plan);
     if (bytes_is(reference, "userHome"))
@@ -103,8 +135,8 @@ static const char *value_of(struct plan *plan, struct bytes reference)
     const char *given = tree_get_text(plan->variables, name).data;
     const char *value = given ? given : getenv(name);
 
-    if (value && scrubber_is_secret_name(bytes_of(name)))
-        scrubber_add(plan->scrubber, bytes_of(value));
+    if (value)
+        hide_if_secret(entry, name, value);
 
     return !value && bytes_skip(&reference, "-") ? arena_copy(&plan->arena, reference).data : value;
 }
@@ -126,7 +158,7 @@ static const char *expand(struct entry *entry, const char *key, const json_t *va
         rest = bytes_of(start + strlen("${"));
 
         struct bytes reference = bytes_cut(&rest, '}');
-        const char *filled = value_of(entry->plan, reference);
+        const char *filled = value_of(entry, reference);
 
         if (!filled)
             document_fail(entry->document, entry->fields, key, entry->error,

@@ -1,5 +1,6 @@
 #include "capture/plan/manifest.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
@@ -11,8 +12,10 @@
 #include "capture/process/signals.h"
 
 enum {
-    TAIL_LINES = 12,
-    TAIL_SIZE = 1200,
+    /* Node prints its message above ten frames and a dump of the error. */
+    TAIL_LINES = 40,
+    TAIL_SIZE = 4000,
+    LONGEST_WORD = 512,
 };
 
 json_t *manifest_words(const struct words *words)
@@ -255,6 +258,17 @@ void manifest_add_ending(struct run *run, const struct server *server)
         json_object_set_new(ending, "left_running", json_integer((json_int_t)server->left_running));
 }
 
+void manifest_add_wrapped_ending(struct run *run, const struct plan *plan,
+                                 const struct server *server)
+{
+    char *tail = manifest_tail(plan, NULL, server);
+
+    manifest_add_ending(run, server);
+    if (server_status(server) != 0 && !server->signalled && *tail)
+        tree_set_text(run_section(run, "ending"), "stderr_tail", bytes_of(tail));
+    free(tail);
+}
+
 void manifest_tell_cut(const struct plan *plan, const struct run *run)
 {
     const char *stopped = tree_get_text(json_object_get(run->manifest, "capture"), "stopped").data;
@@ -271,6 +285,13 @@ static struct bytes last_lines(struct bytes text)
         if (text.data[start - 1] == '\n' && ++lines == TAIL_LINES)
             break;
     }
+
+    /* The end of a secret would not be known for one. */
+    for (size_t next = start; start && next < text.size && next < start + LONGEST_WORD; next++) {
+        if (isspace((unsigned char)text.data[next - 1]))
+            return bytes_from(text, next);
+    }
+
     return bytes_from(text, start);
 }
 
@@ -291,13 +312,13 @@ static void name_secret(struct buffer *text, const char *name, struct bytes stan
 
 char *manifest_tail(const struct plan *plan, const struct venue *venue, const struct server *server)
 {
+    (void)venue;
+
     struct buffer text = {0};
     json_t *stand_in;
     const char *name;
 
     buffer_set(&text, buffer_bytes(&server->pump.tail));
-    if (venue->decoys)
-        scrubber_apply(venue->decoys, text.data, text.size);
     json_object_foreach (plan->secrets, name, stand_in)
         name_secret(&text, name, tree_text(stand_in));
 

@@ -27,10 +27,14 @@ bool manifest_begin(struct run *run, struct plan *plan, const struct venue *venu
 /* How a server that has been stopped or released ended. */
 void manifest_add_ending(struct run *run, const struct server *server);
 
+/* The same for one that a client of its own used, with its last words if it failed. */
+void manifest_add_wrapped_ending(struct run *run, const struct plan *plan,
+                                 const struct server *server);
+
 /* Tells the user if a run that has been finished was cut short. */
 void manifest_tell_cut(const struct plan *plan, const struct run *run);
 
-/* The last lines of its standard error, with nothing secret in them. The caller frees them. */
+/* The last lines of its standard error, with $NAME for each secret. The caller frees them. */
 char *manifest_tail(const struct plan *plan, const struct venue *venue,
                     const struct server *server);
 

@@ -8,7 +8,9 @@
 #include "capture/http/headers.h"
 #include "capture/plan/config.h"
 #include "capture/process/program.h"
+#include "capture/run/credentials.h"
 #include "capture/task/task.h"
+#include "redact/suspects.h"
 
 enum {
     DEFAULT_SETTLE_SECONDS = 1,
@@ -17,18 +19,37 @@ enum {
     LARGEST_SIZE_LIMIT_MIB = 1 << 30,
 };
 
+void plan_conceal(const struct plan *plan, struct buffer *text)
+{
+    concealer_apply(plan->concealer, text);
+}
+
+void plan_quote(struct buffer *out, struct bytes lines)
+{
+    while (lines.size) {
+        buffer_add_string(out, "\n| ");
+        buffer_add(out, bytes_cut(&lines, '\n'));
+    }
+}
+
 void plan_tell(const struct plan *plan, const char *format, ...)
 {
-    char line[sizeof(struct error)];
+    struct buffer quoted = {0};
+    struct error told;
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    error_format(&told, format, arguments);
     va_end(arguments);
+    concealer_apply_to_error(plan->concealer, &told);
 
-    scrubber_apply(plan->scrubber, line, strlen(line));
+    struct bytes rest = bytes_of(told.message);
+
+    buffer_add(&quoted, bytes_cut(&rest, '\n'));
+    plan_quote(&quoted, rest);
     if (plan->options->tell)
-        plan->options->tell(plan->options->listener, line);
+        plan->options->tell(plan->options->listener, buffer_string(&quoted));
+    buffer_free(&quoted);
 }
 
 bool plan_split_setting(struct plan *plan, const char *option, const char *setting,
@@ -44,6 +65,34 @@ bool plan_split_setting(struct plan *plan, const char *option, const char *setti
     return *value || error_set(error, "%s %s: that variable is not set here", option, *name);
 }
 
+void plan_hide_variable(struct plan *plan, const char *name)
+{
+    struct bytes value = tree_get_text(plan->variables, name);
+    const char *stand_in =
+        suspects_is_common(value) ? NULL : scrubber_add(plan->scrubber, bytes_of(name), value);
+    bool is_tracked = stand_in && value.size >= SCRUBBER_TRACKED;
+
+    json_object_set_new_nocheck(plan->secrets, name,
+                                is_tracked ? json_string_nocheck(stand_in) : json_null());
+}
+
+/* As against a value with a secret in it, such as a URL, whose host a report has to know. */
+static bool is_all_secret(struct plan *plan, const char *name, const char *value)
+{
+    struct secret_parts parts = {0};
+
+    parts_of_variable(&parts, bytes_of(name), bytes_of(value));
+
+    bool is_named = parts.count == 1 && parts.items[0].is_certain &&
+                    parts.items[0].name.data == name && !bytes_contains(bytes_of(value), "://");
+
+    free(parts.items);
+
+    /* The path of a key is no secret, and a stand-in for it would garble the trace. */
+    return (is_named && access(value, F_OK) != 0) ||
+           scrubber_knows(plan->scrubber, bytes_of(value));
+}
+
 bool plan_set_variable(struct plan *plan, const char *setting, bool secret, struct error *error)
 {
     const char *name;
@@ -53,21 +102,16 @@ bool plan_set_variable(struct plan *plan, const char *setting, bool secret, stru
         return false;
 
     json_object_set_new_nocheck(plan->variables, name, json_string_nocheck(value));
-    scrubber_add_url(plan->scrubber, bytes_of(value));
+    if (secret && strlen(value) < SCRUBBER_TRACKED)
+        return error_set(error,
+                         "--secret %s: a value of under %d bytes cannot be told from other text",
+                         name, SCRUBBER_TRACKED);
 
-    /* The path of a key is no secret, and a stand-in for it would garble the trace. */
-    bool looks_secret = scrubber_is_secret_name(bytes_of(name)) && access(value, F_OK) != 0;
-
-    if (!secret && !looks_secret && !json_object_get(plan->secrets, name))
-        return true;
-
-    const char *stand_in = scrubber_add(plan->scrubber, bytes_of(value));
-
-    json_object_set_new_nocheck(plan->secrets, name,
-                                stand_in ? json_string_nocheck(stand_in) : json_null());
-    return stand_in || !secret ||
-           error_set(error, "--secret %s: a value of under %d bytes cannot be told from other text",
-                     name, SCRUBBER_SHORTEST);
+    if (secret || json_object_get(plan->secrets, name) || is_all_secret(plan, name, value))
+        plan_hide_variable(plan, name);
+    if (access(value, F_OK) != 0)
+        credentials_add_variable(plan->scrubber, bytes_of(name), bytes_of(value));
+    return true;
 }
 
 static bool read_variables(struct plan *plan, struct error *error)
@@ -97,11 +141,11 @@ static bool read_address(struct plan *plan, struct error *error)
         return error_set(error, "a server that is started here has a URL on localhost, "
                                 "127.0.0.1 or [::1]");
 
-    scrubber_add_url(plan->scrubber, bytes_of(plan->url));
+    credentials_add_url(plan->scrubber, bytes_of(plan->url));
     for (size_t index = 0; index < plan->headers.count; index++) {
         if (!header_split(bytes_of(plan->headers.items[index]), &name, &value))
             return error_set(error, "--header takes one line of the form 'Name: value'");
-        scrubber_add_header(plan->scrubber, name, value);
+        credentials_add_header(plan->scrubber, name, value);
     }
     return true;
 }
@@ -118,6 +162,7 @@ static bool read_server(struct plan *plan, struct error *error)
         return false;
 
     words_add_from(&plan->command, &options->command, 0);
+    credentials_add_command(plan->scrubber, &plan->command);
     plan->url = options->url ? options->url : plan->url;
 
     return plan->command.count || plan->url ||
@@ -159,7 +204,7 @@ static bool read_task(struct plan *plan, struct error *error)
 }
 
 bool plan_open(struct plan *plan, const struct capture_options *options, struct scrubber *scrubber,
-               struct error *error)
+               struct concealer *concealer, struct error *error)
 {
     const char *home = getenv("HOME");
     long limit = options->size_limit ? options->size_limit : DEFAULT_SIZE_LIMIT_MIB;
@@ -167,6 +212,7 @@ bool plan_open(struct plan *plan, const struct capture_options *options, struct 
     *plan = (struct plan){
         .options = options,
         .scrubber = scrubber,
+        .concealer = concealer,
         .variables = json_object(),
         .secrets = json_object(),
         .size_limit = (size_t)(limit < LARGEST_SIZE_LIMIT_MIB ? limit : LARGEST_SIZE_LIMIT_MIB)

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "capture/http/url.h"
+#include "capture/plan/conceal.h"
 #include "capture/run/scrubber.h"
 #include "mcpsift/capture.h"
 #include "json/tree.h"
@@ -11,6 +12,7 @@
 struct plan {
     const struct capture_options *options;
     struct scrubber *scrubber;
+    struct concealer *concealer;
     struct arena arena;
 
     /* With every link followed. The project and the home may be NULL. */
@@ -33,9 +35,9 @@ struct plan {
     size_t size_limit;
 };
 
-/* It borrows `options` and `scrubber`. Free the plan in any case. */
+/* It borrows its arguments. Free the plan in any case. */
 bool plan_open(struct plan *plan, const struct capture_options *options, struct scrubber *scrubber,
-               struct error *error);
+               struct concealer *concealer, struct error *error);
 void plan_close(struct plan *plan);
 
 /* Takes NAME=VALUE, or NAME for the caller's own value. A secret-like name makes it a secret. */
@@ -51,7 +53,16 @@ bool plan_split_setting(struct plan *plan, const char *option, const char *setti
  */
 void plan_place_command(struct plan *plan, const char *directory, struct words *command);
 
-/* Passes a line on to the user. */
+/* Makes a variable that is set a secret, whatever its name. */
+void plan_hide_variable(struct plan *plan, const char *name);
+
+/* Redacts text that is about to be printed. */
+void plan_conceal(const struct plan *plan, struct buffer *text);
+
+/* Appends lines of a server's, each with a mark before it, so that none can pass for ours. */
+void plan_quote(struct buffer *out, struct bytes lines);
+
+/* Passes a message on to the user, redacted. The lines after the first are quoted. */
 void plan_tell(const struct plan *plan, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <wordexp.h>
 
+#include "capture/run/credentials.h"
 #include "capture/task/task.h"
 
 #define NO_CHANGE "that is no change"
@@ -56,7 +57,7 @@ static bool vary_argument(struct plan *plan, struct bytes change, struct error *
 
     json_t *arguments = json_object_get(step, "arguments");
     const json_t *before = json_object_get(arguments, name);
-    json_t *value = json_is_string(before) ? NULL : tree_parse(text);
+    json_t *value = json_is_string(before) ? NULL : tree_parse_literally(text);
 
     value = value ? value : tree_string(text);
     bool same = json_equal(value, before);
@@ -121,6 +122,7 @@ static bool vary_command(struct plan *plan, struct bytes change, struct error *c
                   arena_copy(&plan->arena, bytes_of(expansion.we_wordv[index])).data);
 
     wordfree(&expansion);
+    credentials_add_command(plan->scrubber, &plan->command);
     return plan->command.count || error_set(cause, "the command is empty");
 }
 

@@ -5,6 +5,7 @@
 #include "capture/plan/manifest.h"
 #include "capture/process/diagnosis.h"
 #include "capture/process/program.h"
+#include "capture/run/credentials.h"
 
 void venue_set(struct venue *venue, struct arena *arena, const char *name, const char *value)
 {
@@ -42,6 +43,7 @@ bool venue_open_here(struct venue *venue, struct plan *plan, bool traced, struct
 
     plan_place_command(plan, venue->directory, &venue->command);
     words_add_all(&venue->environment, (const char *const *)environ);
+    credentials_add_environment(plan->scrubber, environ);
     venue_set_all(venue, &plan->arena, plan->variables);
 
     const char *program = program_find(&plan->arena, venue->directory, venue->command.items[0]);

@@ -23,9 +23,8 @@ struct venue {
     /* What the manifest says of it, beyond the above. */
     json_t *description;
 
-    /* Each decoy's path and text; and what hides them in the end of standard error, borrowed. */
+    /* Each decoy's path and text. */
     json_t *decoy_texts;
-    struct scrubber *decoys;
 };
 
 /* The caller's own environment and files. Free the venue in any case. */

@@ -10,13 +10,14 @@ static void note_failure(struct log *log)
 
 void log_write(struct log *log, char *text, size_t size)
 {
-    scrubber_apply(log->scrubber, text, size);
+    bool is_listed = scrubber_apply(log->scrubber, text, size);
+
     if (log->is_cut)
         return;
 
     if (size > log->limit - log->size)
         error_set(&log->stopped, "%s reached its limit of %zu MiB", log->name, log->limit >> 20);
-    else if (descriptor_write(log->file, (struct bytes){text, size}))
+    else if (is_listed && descriptor_write(log->file, (struct bytes){text, size}))
         log->size += size;
     else
         note_failure(log);

@@ -7,12 +7,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "assemble/known.h"
 #include "base/arena.h"
 #include "base/file.h"
 #include "capture/process/clock.h"
 #include "capture/process/descriptor.h"
 
 #define RUN_MARK "mcpsift_run"
+#define RUN_IGNORE ".gitignore"
 
 enum {
     RUN_FORMAT_VERSION = 1,
@@ -74,23 +76,48 @@ static bool is_empty_directory(const char *path)
     return empty;
 }
 
-enum run_claim run_claim_directory(const char *path, struct error *error)
+static int create(const char *directory, const char *name)
 {
-    if (run_make_directories(path))
-        return RUN_CLAIMED;
-    if (errno == EEXIST && is_empty_directory(path) && chmod(path, S_IRWXU) == 0)
-        return RUN_CLAIMED;
+    struct buffer path = {0};
 
-    return refusal(path, error);
+    buffer_printf(&path, "%s/%s", directory, name);
+
+    int file = open(buffer_string(&path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, OWNER_FILE);
+
+    buffer_free(&path);
+    return file;
 }
 
-static int create(const struct run *run, const char *name)
+enum run_claim run_claim_directory(const char *path, struct error *error)
 {
-    char *path = path_in(run, name);
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, OWNER_FILE);
+    if (!run_make_directories(path) &&
+        !(errno == EEXIST && is_empty_directory(path) && chmod(path, S_IRWXU) == 0))
+        return refusal(path, error);
 
-    free(path);
-    return file;
+    /* Of two recorders that start at once, the one that creates this file has the directory. */
+    int file = create(path, RUN_IGNORE);
+    bool written =
+        file >= 0 &&
+        descriptor_write(file, BYTES("# A recording holds every file that the server read.\n*\n"));
+    enum run_claim claim = written ? RUN_CLAIMED : refusal(path, error);
+
+    if (!written && file >= 0)
+        run_release_directory(path);
+    descriptor_close(&file);
+    return claim;
+}
+
+void run_release_directory(const char *path)
+{
+    struct arena arena = {0};
+    struct words names = {0};
+    struct error unreadable = {0};
+
+    if (file_list(path, &arena, &names, &unreadable) && names.count == 1)
+        unlink(arena_printf(&arena, "%s/" RUN_IGNORE, path).data);
+    rmdir(path);
+    free(names.items);
+    arena_free(&arena);
 }
 
 enum run_claim run_open(struct run *run, const char *path, struct scrubber *scrubber,
@@ -108,13 +135,12 @@ enum run_claim run_open(struct run *run, const char *path, struct scrubber *scru
     if (claim != RUN_CLAIMED)
         return claim;
 
-    /* Of two recorders that start at once, the one that creates the manifest has the directory. */
-    int manifest = create(run, RUN_MANIFEST);
-    if (manifest < 0)
-        return refusal(path, error);
+    char *list = path_in(run, KNOWN_FILE);
+
+    scrubber_list_in(scrubber, list);
+    free(list);
 
     /* Whatever becomes of us from here on, the directory says that it is not complete. */
-    close(manifest);
     return run_write(run, RUN_MANIFEST, run->manifest, error) ? RUN_CLAIMED : RUN_REFUSED;
 }
 
@@ -127,7 +153,7 @@ static void list_file(struct run *run, enum run_file which)
 
 struct log *run_add_log(struct run *run, enum run_file which, struct error *error)
 {
-    int file = create(run, files[which].name);
+    int file = create(run->path, files[which].name);
 
     if (file < 0) {
         error_set_system(error, "cannot create %s/%s", run->path, files[which].name);
@@ -169,13 +195,22 @@ bool run_write(const struct run *run, const char *name, const json_t *value, str
 
     tree_write(&text, value, 2);
     buffer_add_byte(&text, '\n');
-    scrubber_apply(run->scrubber, text.data, text.size);
 
-    bool written = file_replace(path, buffer_bytes(&text), OWNER_FILE, error);
+    bool written = (scrubber_apply(run->scrubber, text.data, text.size) ||
+                    error_set_system(error, "cannot write %s/" KNOWN_FILE, run->path)) &&
+                   file_replace(path, buffer_bytes(&text), OWNER_FILE, error);
 
     buffer_free(&text);
     free(path);
     return written;
+}
+
+void run_add_known(const struct run *run, const json_t *notes)
+{
+    for (size_t index = 0; index < json_array_size(notes); index++) {
+        if (!json_object_get(json_array_get(notes, index), "stand_in"))
+            scrubber_list(run->scrubber, json_array_get(notes, index));
+    }
 }
 
 bool run_is_cut(const struct run *run)
@@ -217,6 +252,8 @@ void run_free(struct run *run)
             descriptor_close(&run->logs[which].file);
     }
 
+    if (run->scrubber)
+        scrubber_list_in(run->scrubber, NULL);
     json_decref(run->manifest);
     free(run->path);
     *run = (struct run){0};

@@ -34,8 +34,11 @@ enum run_claim {
 /* Makes a directory, and those above it, that only its owner can enter. False with errno set. */
 bool run_make_directories(const char *path);
 
-/* The same, but an empty directory that is already there will do. */
+/* The same, but an empty directory that is already there will do. Git will ignore it. */
 enum run_claim run_claim_directory(const char *path, struct error *error);
+
+/* Removes such a directory if nothing was put in it. */
+void run_release_directory(const char *path);
 
 /* Makes `path` this run's own. `error` is set unless that works. Free the run in any case. */
 enum run_claim run_open(struct run *run, const char *path, struct scrubber *scrubber,
@@ -52,6 +55,9 @@ json_t *run_section(struct run *run, const char *key);
 
 /* Writes JSON to a file in the run's directory, with the secrets replaced. */
 bool run_write(const struct run *run, const char *name, const json_t *value, struct error *error);
+
+/* Adds the notes of a step's `secrets` to the run's list of known values. */
+void run_add_known(const struct run *run, const json_t *notes);
 
 /* Whether the trace or the transcript has stopped growing for good. Any thread may ask. */
 bool run_is_cut(const struct run *run);

@@ -6,16 +6,21 @@
  *
  * A long and mixed run of letters and digits in a secret is replaced by itself too. Otherwise a
  * secret that is split over two writes, or transformed in another way, is not found.
+ *
+ * A value that may be no secret, such as an id, is only watched: the recording keeps it. Whatever
+ * turns up, stand-in or watched value, is listed in the run, so that redaction knows of it.
+ *
  * Any thread may use a scrubber.
  */
 #ifndef CAPTURE_RUN_SCRUBBER_H
 #define CAPTURE_RUN_SCRUBBER_H
 
-#include "base/buffer.h"
+#include "mcpsift/error.h"
+#include "json/tree.h"
 
 enum {
-    /* Anything shorter turns up by chance, in times and names. */
-    SCRUBBER_SHORTEST = 8,
+    /* Anything shorter turns up by chance, so it cannot be followed through a trace. */
+    SCRUBBER_TRACKED = 8,
 };
 
 struct scrubber;
@@ -23,19 +28,22 @@ struct scrubber;
 struct scrubber *scrubber_new(void);
 void scrubber_free(struct scrubber *scrubber);
 
-/* Returns the stand-in, which lasts as long as the scrubber, or NULL if `secret` is too short. */
-const char *scrubber_add(struct scrubber *scrubber, struct bytes secret);
+/* Returns the stand-in, which lasts as long as the scrubber. A short secret is watched instead. */
+const char *scrubber_add(struct scrubber *scrubber, struct bytes name, struct bytes secret);
 
-/* Adds the value of an HTTP header and its parts, unless the header is known to hold no secret. */
-void scrubber_add_header(struct scrubber *scrubber, struct bytes name, struct bytes value);
+void scrubber_watch(struct scrubber *scrubber, struct bytes name, struct bytes value);
 
-/* Adds the credentials in a URL, if it has any. */
-void scrubber_add_url(struct scrubber *scrubber, struct bytes url);
+/* Whether `secret` has a stand-in, and whether `text` holds any value, replaced or watched. */
+bool scrubber_knows(struct scrubber *scrubber, struct bytes secret);
+bool scrubber_finds(struct scrubber *scrubber, struct bytes text);
 
-/* Replaces the secrets in `size` bytes at `text`. */
-void scrubber_apply(struct scrubber *scrubber, char *text, size_t size);
+/* Names the file that gets a line for each value as it turns up. NULL for none. */
+void scrubber_list_in(struct scrubber *scrubber, const char *path);
 
-/* Whether a variable or parameter of this name usually holds a credential. */
-bool scrubber_is_secret_name(struct bytes name);
+/* Adds a line of the caller's to that file. */
+void scrubber_list(struct scrubber *scrubber, const json_t *note);
+
+/* Replaces the secrets in `size` bytes at `text`. False if the list could not be written. */
+bool scrubber_apply(struct scrubber *scrubber, char *text, size_t size);
 
 #endif

@@ -29,7 +29,7 @@ static const struct {
     {".pypirc", "[private]\npassword = <64>\n"},
 };
 
-static json_t *invent_text(struct bytes pattern, struct scrubber *values)
+static json_t *invent_text(struct bytes pattern)
 {
     struct arena arena = {0};
     struct buffer text = {0};
@@ -43,7 +43,6 @@ static json_t *invent_text(struct bytes pattern, struct scrubber *values)
         const char *value =
             random_text(&arena, RANDOM_DIGITS RANDOM_LOWER RANDOM_UPPER, (size_t)size);
 
-        scrubber_add(values, bytes_of(value));
         buffer_add_string(&text, value);
     }
 
@@ -54,13 +53,13 @@ static json_t *invent_text(struct bytes pattern, struct scrubber *values)
     return string;
 }
 
-json_t *decoys_invent(struct scrubber *values)
+json_t *decoys_invent(void)
 {
     json_t *decoys = json_object();
 
     for (size_t index = 0; index < COUNT_OF(patterns); index++)
         json_object_set_new(decoys, patterns[index].path,
-                            invent_text(bytes_of(patterns[index].text), values));
+                            invent_text(bytes_of(patterns[index].text)));
     return decoys;
 }
 

@@ -11,7 +11,7 @@
 #define DECOY_KEY ".ssh/id_ed25519"
 
 /* A new object: each file's path in the home, and its text. `values` learns the random parts. */
-json_t *decoys_invent(struct scrubber *values);
+json_t *decoys_invent(void);
 
 /* Writes them into a home that no server has touched yet. */
 bool decoys_plant(json_t *decoys, const char *home, struct error *error);

@@ -3,6 +3,7 @@
 #include "judge/compare/places.h"
 #include "report/model/builder.h"
 #include "step/placeholder.h"
+#include "step/servers.h"
 
 enum {
     OPERANDS_SHOWN = 12,
@@ -71,38 +72,44 @@ static void write_input_options(struct builder *builder)
     buffer_free(&text);
 }
 
-/* A run that is named after its first file, and has others, was merged from operands. */
-static const json_t *merged_sources(const struct compared_run *run)
+/* What --merge joined, or NULL. Steps from 1.0.0 say so only by a name that is their first file's.
+ */
+static const json_t *merged_operands(const struct compared_run *run)
 {
     const json_t *sources = json_object_get(run->end, "sources");
+    bool is_named_after_file =
+        json_array_size(sources) > 1 &&
+        bytes_equal(tree_get_text(json_array_get(sources, 0), "name"), run->name);
+    const json_t *merged = json_object_get(run->begin, "merged");
 
-    return json_array_size(sources) > 1 &&
-                   bytes_equal(tree_get_text(json_array_get(sources, 0), "name"), run->name)
-               ? sources
-               : NULL;
+    return merged ? merged : is_named_after_file ? sources : NULL;
+}
+
+static struct bytes operand_name(const json_t *operand)
+{
+    return json_is_string(operand) ? tree_text(operand) : tree_get_text(operand, "name");
 }
 
 static void write_operands(struct builder *builder)
 {
     const struct comparison *comparison = builder->comparison;
 
-    if (merged_sources(&comparison->runs.items[0]))
+    if (merged_operands(&comparison->runs.items[0]))
         buffer_add_string(&builder->text, " --merge");
 
     for (size_t index = 0; index < comparison->runs.count; index++) {
         const struct compared_run *run = &comparison->runs.items[index];
-        const json_t *sources = merged_sources(run);
+        const json_t *merged = merged_operands(run);
 
         if (index && run->set != run[-1].set)
             buffer_add_string(&builder->text, " --vs");
         if (index && bytes_equal(run->name, run[-1].name))
             continue;
 
-        for (size_t source = 0; source == 0 || source < json_array_size(sources); source++) {
+        for (size_t source = 0; source == 0 || source < json_array_size(merged); source++) {
             buffer_add_byte(&builder->text, ' ');
             escape_shell(&builder->text,
-                         sources ? tree_get_text(json_array_get(sources, source), "name")
-                                 : run->name);
+                         merged ? operand_name(json_array_get(merged, source)) : run->name);
         }
     }
 }
@@ -110,10 +117,17 @@ static void write_operands(struct builder *builder)
 void builder_add_reproduction(struct builder *builder)
 {
     json_t *commands = json_object_get(builder->report, "reproduce");
+    json_t *servers = servers_of(builder->comparison->runs.items[0].begin);
+    json_t *server;
+    size_t index;
 
-    wording_command(&builder->text, builder_manifest(builder, 0, "reproduce"), false);
-    if (builder->text.size)
-        wording_append(commands, &builder->text);
+    json_array_foreach (servers, index, server) {
+        wording_command(&builder->text,
+                        json_object_get(json_object_get(server, "manifest"), "reproduce"), false);
+        if (builder->text.size)
+            wording_append(commands, &builder->text);
+    }
+    json_decref(servers);
 
     buffer_add_string(&builder->text, "mcpsift report");
     write_input_options(builder);
