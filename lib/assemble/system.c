@@ -1,5 +1,6 @@
 #include "assemble/system/files.h"
 #include "assemble/system/network.h"
+#include "assemble/system/outside.h"
 #include "assemble/system/planted.h"
 #include "assemble/system/state.h"
 #include "assemble/system/traffic.h"
@@ -33,6 +34,7 @@ struct system *system_new(struct block *block, struct conversation *conversation
     system->options = *options;
     system->flows = flows_new();
     docket_begin(&system->docket, block);
+    system->filter.is_inferred = !options->whole_machine && !json_object_get(capture, "strace");
     if (json_is_true(json_object_get(capture, "pid_namespace")))
         system->processes.first_inner_pid = SANDBOXED_PID;
 
@@ -78,9 +80,10 @@ static void take_if_watched(struct system *system, struct process *process,
         traffic_take_copy(system, process, event);
     } else if (call->action == SYSTEM_MAP) {
         traffic_take_map(system, process, event);
-    } else if (!call->failed) {
-        system->handles.some_opened_unseen = true;
-        sight_admit(system, BLIND_FACILITY, call->text);
+    } else if (call->action == SYSTEM_CONTROL) {
+        files_take_control(system, process, event);
+    } else if (call->action != SYSTEM_NOTHING) {
+        outside_take(system, process, event);
     }
 }
 
@@ -92,7 +95,12 @@ static void take_call(struct system *system, struct process *process, const stru
     if (call->flags & SYSTEM_OBSCURE && process->watched)
         sight_admit(system, BLIND_OBSCURE, BYTES_ABSENT);
 
-    if (action == SYSTEM_SPAWN)
+    if (call->facility && !call->failed && process->watched) {
+        system->handles.some_opened_unseen = true;
+        sight_admit(system, BLIND_FACILITY, bytes_of(call->facility));
+    }
+
+    if (action == SYSTEM_SPAWN || action == SYSTEM_SPAWNED)
         processes_spawn(system, process, call);
     else if (action == SYSTEM_EXEC)
         process_exec(system, process, event);
@@ -100,6 +108,8 @@ static void take_call(struct system *system, struct process *process, const stru
         processes_exit(system, call);
     else if (action == SYSTEM_GETCWD)
         paths_learn_cwd(system, process, process->root.size ? BYTES_ABSENT : call->text);
+    else if (action == SYSTEM_UMASK)
+        process_set_umask(system, process, call);
     else if (action == SYSTEM_OPEN)
         files_take_open(system, process, event);
     else if (action >= SYSTEM_CHDIR && action <= SYSTEM_CHROOT)
@@ -137,10 +147,10 @@ void system_take(struct system *system, const struct event *event)
     system->at = event->at;
     system->when = event->when;
     arena_reset(&system->arena);
-    sight_observe(system, event);
+    filter_observe(system, event);
 
     if (is_due(system)) {
-        system->docket.no_protocol = lacks_protocol(system) && !system->sight.has_reads &&
+        system->docket.no_protocol = lacks_protocol(system) && !system->filter.has_reads &&
                                      !system->options.protocol_elsewhere;
         docket_write(&system->docket);
         system->docket.no_protocol = false;
@@ -159,10 +169,13 @@ void system_take(struct system *system, const struct event *event)
     if (!process->watched && !starts)
         family_leave_out(system, process);
 
-    if (call)
+    filter_observe_descriptor(system, process, event);
+    if (call) {
         take_call(system, process, event);
-    else if (process->watched)
+    } else if (process->watched) {
+        netlink_take_bytes(system, process, &event->bytes);
         traffic_take_bytes(system, process, event);
+    }
 
     if (starts && !process->watched)
         family_leave_out(system, process);
@@ -180,10 +193,12 @@ void system_finish(struct system *system, struct step *end)
 
     streams_finish(system);
     family_finish(system, end);
+    filter_finish(system);
     sight_finish(system, end);
     conversation_observe(system->conversation, (struct conversation_observer){0});
 
     table_free(&system->connecting, NULL);
+    table_free(&system->shared_keys, NULL);
     paths_free(&system->paths);
     hosts_free(&system->hosts);
     flows_free(system->flows);

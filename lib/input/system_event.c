@@ -42,7 +42,7 @@ void system_event_keep(struct system_event *event, struct arena *arena)
         &event->result.shown, &event->address.host,
         &event->text,         &event->argv,
         &event->environment,  &event->exe,
-        &event->cwd,
+        &event->cwd,          &event->signal,
     };
 
     keep_all(spans, COUNT_OF(spans), arena);

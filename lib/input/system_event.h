@@ -13,22 +13,27 @@
 
 /* Each is followed by the fields that it uses. */
 enum system_action {
-    SYSTEM_SPAWN,  /* `number` is the new process or thread; flags */
-    SYSTEM_EXEC,   /* path, argv, environment */
-    SYSTEM_EXIT,   /* `number` is the status, unless `text` names the signal that killed it */
-    SYSTEM_SIGNAL, /* `text` names a signal that arrived, and `number` is its sender */
-    SYSTEM_CHDIR,  /* path */
-    SYSTEM_GETCWD, /* text */
+    SYSTEM_NOTHING, /* there is at most a `facility` */
 
-    SYSTEM_OPEN,     /* path, flags; `result` is the new descriptor */
+    SYSTEM_SPAWN,   /* `target` is the new process or thread; flags */
+    SYSTEM_SPAWNED, /* `target`, in full, of a SPAWN that had to come before its call returned */
+    SYSTEM_EXEC,    /* path, argv, environment */
+    SYSTEM_EXIT,    /* `number` is the status, unless `text` names the signal that killed it */
+    SYSTEM_SIGNAL,  /* `text` names a signal that arrived, and `number` is its sender */
+    SYSTEM_CHDIR,   /* path */
+    SYSTEM_GETCWD,  /* text */
+    SYSTEM_UMASK,   /* `mode` takes the place of `number` */
+
+    SYSTEM_OPEN,     /* path, flags, mode; `result` is the new descriptor */
     SYSTEM_PROBE,    /* path, flags; for a symbolic link that was read, `text` is its content */
     SYSTEM_TRUNCATE, /* path */
     SYSTEM_DELETE,   /* path, flags */
     SYSTEM_RENAME,   /* `source` becomes `path`; flags */
-    SYSTEM_MKDIR,    /* path */
-    SYSTEM_CHMOD,    /* path; any change of mode, owner, times or attributes, which `text` names */
+    SYSTEM_MKDIR,    /* path, mode */
+    SYSTEM_CHMOD,    /* path, mode; `text` says if it is the mode, owner, times or attributes */
     SYSTEM_LINK,     /* `path` is a new name for `source`; flags */
     SYSTEM_MOUNT,    /* `source` appears at `path` */
+    SYSTEM_REMOUNT,  /* `text` says what became of the mount at `path` */
     SYSTEM_CHROOT,   /* path */
 
     SYSTEM_SOCKET,    /* result, flags, address.family */
@@ -46,7 +51,15 @@ enum system_action {
     SYSTEM_MEMORY,  /* `result` is a file in memory whose name is `text`; flags */
     SYSTEM_COPY,    /* the kernel moved `number` bytes from `descriptor` to `result` */
     SYSTEM_MAP,     /* `descriptor` is mapped; with SYSTEM_WRITES, stores reach the file */
-    SYSTEM_BLIND,   /* `text` names a facility through which the process can act unseen */
+
+    /* Calls that act without opening a file. `text` says in words what they do. */
+    SYSTEM_USE,     /* on the part of the machine that `path.name` stands for; flags */
+    SYSTEM_REACH,   /* on `target`, or the process behind `descriptor`; path.name, signal, flags */
+    SYSTEM_SHARE,   /* on System V object `number`, or `result` with SYSTEM_BY_KEY; path.name */
+    SYSTEM_CONTROL, /* on `path.directory`, by the ioctl that `text` names and no table knows */
+    SYSTEM_PIDFD,   /* `result` stands for `target` */
+
+    SYSTEM_TRANSFER, /* only in the table of calls: a reader makes a `struct bytes_event` of it */
 };
 
 enum system_flag {
@@ -73,6 +86,14 @@ enum system_flag {
     SYSTEM_CUT = 1 << 20,       /* the log shortened `argv` */
     SYSTEM_IN_ROOT = 1 << 21,   /* `path.name` is under `path.directory` even if it is absolute */
     SYSTEM_OBSCURE = 1 << 22,   /* a path, an address or the flags are printed only as a number */
+    SYSTEM_HAS_MODE = 1 << 23,
+    SYSTEM_INTRUDES = 1 << 24,  /* it matters even if the target is in the caller's family */
+    SYSTEM_EVERYONE = 1 << 25,  /* the target is every process that the caller may act on */
+    SYSTEM_BY_KEY = 1 << 26,    /* `number` is a key, and 0 is IPC_PRIVATE */
+    SYSTEM_PIDFD_TOO = 1 << 27, /* CLONE_PIDFD */
+    SYSTEM_NETLINK = 1 << 28,
+    SYSTEM_ROUTING = 1 << 29,    /* a netlink socket for interfaces and routes */
+    SYSTEM_DIAGNOSING = 1 << 30, /* one for lists of sockets */
 };
 
 enum {
@@ -95,14 +116,20 @@ enum address_family {
     ADDRESS_NONE,
     ADDRESS_INTERNET,
     ADDRESS_UNIX,
-    ADDRESS_OTHER, /* netlink and the like, which stay inside the machine */
-    ADDRESS_RAW,   /* packet and vsock sockets, which leave it without an internet address */
+    ADDRESS_OTHER, /* netlink and the kernel's cryptography, which stay inside the machine */
+    ADDRESS_RAW,   /* any other, such as packet and vsock sockets, whose peers steps cannot name */
 };
 
 struct address {
     enum address_family family;
     uint16_t port;
     struct bytes host; /* an IP address without brackets, a name, a socket's path, or "@abstract" */
+};
+
+/* Of a process, a thread or a process group. The two differ inside a PID namespace. */
+struct process_id {
+    int64_t logged; /* as the log's lines have it, if that is known, and otherwise `inner` */
+    int64_t inner;  /* as the caller knows it; 0 is itself */
 };
 
 struct system_event {
@@ -120,6 +147,15 @@ struct system_event {
     struct address address;
     int64_t number;
     struct bytes text;
+    uint32_t mode;
+
+    struct process_id target;
+    struct process_id second_target;
+    struct bytes signal;
+
+    /* These two are constants. */
+    const char *syscall;
+    const char *facility; /* if the call works, the process can act unseen through this */
 
     /* Words, each followed by a NUL. */
     struct bytes argv;

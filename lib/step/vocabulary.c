@@ -20,6 +20,14 @@ const char *const verdict_names[] = {"necessary", "plausible", "review", NULL};
 const char *const aspect_names[] = {"protocol", "process", "file", "network", NULL};
 const char *const extent_names[] = {"none", "partial", "full", NULL};
 
+const char *const signal_names[] = {
+    "",         "SIGHUP",  "SIGINT",    "SIGQUIT", "SIGILL",  "SIGTRAP",   "SIGABRT",
+    "SIGBUS",   "SIGFPE",  "SIGKILL",   "SIGUSR1", "SIGSEGV", "SIGUSR2",   "SIGPIPE",
+    "SIGALRM",  "SIGTERM", "SIGSTKFLT", "SIGCHLD", "SIGCONT", "SIGSTOP",   "SIGTSTP",
+    "SIGTTIN",  "SIGTTOU", "SIGURG",    "SIGXCPU", "SIGXFSZ", "SIGVTALRM", "SIGPROF",
+    "SIGWINCH", "SIGIO",   "SIGPWR",    "SIGSYS",  NULL,
+};
+
 static const char *const housekeeping_methods[] = {
     "initialize",       "server/discover",      "ping",
     "logging/setLevel", "subscriptions/listen", "tools/list",

@@ -83,6 +83,12 @@ extern const char *const verdict_names[];
 extern const char *const aspect_names[];
 extern const char *const extent_names[];
 
+/* By the numbers that Linux gives them on all common architectures. */
+enum {
+    SIGNAL_NAME_COUNT = 32,
+};
+extern const char *const signal_names[SIGNAL_NAME_COUNT + 1];
+
 /* The place of `word` among `names`, or that of the closing NULL. */
 unsigned vocabulary_find(const char *const *names, struct bytes word);
 

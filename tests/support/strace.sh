@@ -26,6 +26,7 @@ start() {
 
 stop() {
     echo '5 read(0<pipe:[1]>, "", 4096) = 0'
+    echo '5 close(0<pipe:[1]>) = 0'
     echo '5 exit_group(0) = ?'
     echo '5 +++ exited with 0 +++'
 }

@@ -10,6 +10,7 @@ enum {
 
 struct socket {
     enum address_family family;
+    uint32_t flags; /* those that it was made with */
     bool datagram;
     bool accepted;
     bool has_heard;

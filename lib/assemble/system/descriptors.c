@@ -50,14 +50,26 @@ struct descriptor_slot *descriptors_find(const struct descriptor_table *table, i
                                                                         : NULL;
 }
 
+static uint64_t bit_of(int32_t number)
+{
+    return number >= 0 && number < 64 ? UINT64_C(1) << number : 0;
+}
+
+bool descriptors_is_closed(const struct descriptor_table *table, int32_t number)
+{
+    return table->closed & bit_of(number) && !descriptors_find(table, number);
+}
+
 static void remove_slots(struct system *system, struct descriptor_table *table, size_t from,
                          size_t to)
 {
     if (from >= to)
         return;
 
-    for (size_t index = from; index < to; index++)
+    for (size_t index = from; index < to; index++) {
+        table->closed |= bit_of(table->items[index].number);
         drop_from_slot(system, table->items[index].handle);
+    }
 
     memmove(table->items + from, table->items + to, (table->count - to) * sizeof *table->items);
     table->count -= to - from;
@@ -137,6 +149,7 @@ struct descriptor_table *descriptors_copy(struct system *system,
     struct descriptor_table *copy = memory_new(sizeof *copy);
 
     copy->references = 1;
+    copy->closed = table->closed;
     for (size_t index = 0; index < table->count; index++) {
         if (index > ALWAYS_KEPT && system->handles.slot_count >= SLOT_LIMIT) {
             admit_limit(system);

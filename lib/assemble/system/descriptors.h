@@ -16,6 +16,7 @@ struct descriptor_table {
     struct descriptor_slot *items;
     size_t count;
     size_t capacity;
+    uint64_t closed; /* a bit for each low number that has been closed */
 };
 
 /* A table with the three standard streams. */
@@ -27,6 +28,9 @@ void descriptors_release(struct system *system, struct descriptor_table *table);
 
 /* NULL if there is none. It lasts until the table changes. */
 struct descriptor_slot *descriptors_find(const struct descriptor_table *table, int32_t number);
+
+/* Whether the number was closed, and no line has opened it since. */
+bool descriptors_is_closed(const struct descriptor_table *table, int32_t number);
 
 void descriptors_put(struct system *system, struct descriptor_table *table,
                      struct descriptor_slot slot);

@@ -6,8 +6,8 @@
 #include "base/path.h"
 
 static const char *const text_names[EFFECT_TEXT_COUNT] = {
-    "named",    "source",  "temporary", "errno",    "change", "address",
-    "named_by", "claimed", "protocol",  "resolver", "proxy",  "argv",
+    "named",  "source",  "temporary", "errno",   "change",   "mode",     "umask", "syscall",
+    "action", "address", "named_by",  "claimed", "protocol", "resolver", "proxy", "argv",
 };
 
 static const char *const mark_names[] = {
@@ -166,6 +166,8 @@ static void begin_process(struct docket *docket, const struct process_note *note
     if (note->ended)
         step_set_integer(step, "status", note->status);
     step_set_text(step, "signal", note->signal);
+    if (note->knows_client)
+        step_set_boolean(step, "client_left", note->client_left);
 }
 
 /* Effects come in long runs by one actor, whose fields are therefore spelt only once. */

@@ -33,6 +33,10 @@ enum effect_text {
     EFFECT_TEMPORARY,
     EFFECT_ERRNO,
     EFFECT_CHANGE,
+    EFFECT_MODE,
+    EFFECT_UMASK,
+    EFFECT_SYSCALL,
+    EFFECT_ACTION,
     EFFECT_ADDRESS,
     EFFECT_NAMED_BY,
     EFFECT_CLAIMED,
@@ -88,6 +92,8 @@ struct process_note {
     bool argv_cut;
     bool forked;
     bool speaks;
+    bool knows_client; /* `client_left` is set */
+    bool client_left;
 };
 
 /* Bytes from `source` that turned up somewhere else. */

@@ -2,10 +2,12 @@
 
 #include "assemble/system/program.h"
 #include "assemble/system/state.h"
+#include "base/memory.h"
 #include "base/path.h"
 
 enum {
     PROGRAM_LIMIT = 8,
+    ID_LIMIT = 1 << 22, /* the kernel's PID_MAX_LIMIT */
 };
 
 static bool is_sandbox(struct bytes exe)
@@ -78,6 +80,35 @@ void family_consider(struct system *system, struct process *process,
         process_set_directory(system, &process->root, BYTES_ABSENT);
 }
 
+void family_remember(struct system *system, int64_t id)
+{
+    struct family *family = &system->family;
+
+    if (id <= 0 || id >= ID_LIMIT)
+        return;
+
+    if (!family->ids)
+        family->ids = memory_new(ID_LIMIT / 8);
+    family->ids[id / 8] |= (uint8_t)(1 << id % 8);
+}
+
+enum kinship family_kinship(const struct system *system, int64_t id)
+{
+    const uint8_t *ids = system->family.ids;
+    const struct task *task = table_get(&system->processes.tasks, TABLE_KEY(id));
+
+    if (task)
+        return task->process->watched ? KIN_MEMBER : KIN_STRANGER;
+    if (id == system->processes.first_inner_pid ||
+        (ids && id > 0 && id < ID_LIMIT && ids[id / 8] >> id % 8 & 1))
+        return KIN_MEMBER;
+
+    return system->options.whole_machine || system->sight.admitted[BLIND_ATTACHED] ||
+                   !system->filter.first_task
+               ? KIN_UNKNOWN
+               : KIN_STRANGER;
+}
+
 void family_leave_out(struct system *system, const struct process *process)
 {
     struct family *family = &system->family;
@@ -122,6 +153,7 @@ void family_finish(struct system *system, struct step *end)
                                                            : "other processes");
     }
 
+    free(family->ids);
     buffer_free(&family->head_program);
     table_free(&family->programs_left_out, NULL);
 }

@@ -22,11 +22,23 @@ struct family {
     uint64_t events_left_out;
     struct table programs_left_out;
     bool has_rival;
+    uint8_t *ids; /* a bit for each id that a member has had, or NULL */
 };
 
 /* Starts to watch the process if it heads the family. Its children follow it. */
 void family_consider(struct system *system, struct process *process,
                      const struct system_event *event);
+
+/* Notes an id by which members may still ask for one of their own. */
+void family_remember(struct system *system, int64_t id);
+
+enum kinship {
+    KIN_MEMBER, /* now or earlier */
+    KIN_STRANGER,
+    KIN_UNKNOWN, /* the log need not show every member */
+};
+
+enum kinship family_kinship(const struct system *system, int64_t id);
 
 /* Counts an event of another process. */
 void family_leave_out(struct system *system, const struct process *process);

@@ -16,6 +16,22 @@ struct effect files_effect(const struct actor *actor, const struct event *event,
     return effect;
 }
 
+static struct bytes octal(struct system *system, uint32_t bits)
+{
+    return arena_printf(&system->arena, "%04o", bits);
+}
+
+void files_set_mode(struct system *system, const struct process *process,
+                    const struct system_event *event, struct effect *effect)
+{
+    if (!(event->flags & SYSTEM_HAS_MODE))
+        return;
+
+    effect->texts[EFFECT_MODE] = octal(system, event->mode);
+    if (process->has_own_umask)
+        effect->texts[EFFECT_UMASK] = octal(system, process->umask);
+}
+
 bool files_was_absent(struct docket *docket, const struct actor *actor, struct bytes path)
 {
     const enum operation attempts[] = {OP_PROBE, OP_READ};
@@ -41,7 +57,7 @@ static void take_probe(struct system *system, const struct actor *actor, const s
 
         docket_add(&system->docket, &effect);
         if (!probe->failed)
-            paths_learn_link(&system->paths, path->target, probe->text, false);
+            paths_learn_link(system, path->target, probe->text, false);
         return;
     }
 
@@ -81,6 +97,16 @@ static bool is_temporary_for(struct bytes old_path, struct bytes new_path)
            bytes_starts(old_path, "/var/tmp/") || bytes_ends(path_parent(old_path), "/tmp");
 }
 
+static void take_over_chmod(struct effect *write, const struct effect *chmod)
+{
+    if (chmod->texts[EFFECT_MODE].size) {
+        write->texts[EFFECT_MODE] = chmod->texts[EFFECT_MODE];
+        write->texts[EFFECT_UMASK] = BYTES_ABSENT;
+    }
+    if (chmod->texts[EFFECT_MODE].size || !write->texts[EFFECT_CHANGE].size)
+        write->texts[EFFECT_CHANGE] = chmod->texts[EFFECT_CHANGE];
+}
+
 /* A file that was written under a temporary name and renamed is one change to its final name. */
 static bool fold_temporary(struct system *system, struct effect *rename)
 {
@@ -99,14 +125,19 @@ static bool fold_temporary(struct system *system, struct effect *rename)
     rename->texts[EFFECT_SOURCE] = BYTES_ABSENT;
     if (files_was_absent(docket, rename->actor, rename->target))
         rename->marks |= MARK_CREATED;
+    rename->texts[EFFECT_MODE] = write->effect.texts[EFFECT_MODE];
+    rename->texts[EFFECT_UMASK] = write->effect.texts[EFFECT_UMASK];
     for (; chmod; chmod = chmod->variant) {
-        if (!bytes_starts(rename->texts[EFFECT_CHANGE], "mode"))
-            rename->texts[EFFECT_CHANGE] = chmod->effect.texts[EFFECT_CHANGE];
+        take_over_chmod(rename, &chmod->effect);
         chmod->count = 0;
     }
 
-    write->count = 0;
-    docket_add_flows(docket, docket_add(docket, rename), &write->flows);
+    struct entry *folded = docket_add(docket, rename);
+
+    for (; write; write = write->variant) {
+        write->count = 0;
+        docket_add_flows(docket, folded, &write->flows);
+    }
     return true;
 }
 
@@ -117,8 +148,8 @@ static void take_rename(struct system *system, struct process *process, struct e
 
     effect->texts[EFFECT_SOURCE] = old_path;
     if (effect->result == RESULT_OK && !(rename->flags & SYSTEM_EXCHANGE)) {
-        paths_move_link(&system->paths, effect->target, BYTES_ABSENT);
-        paths_move_link(&system->paths, old_path, effect->target);
+        paths_move_link(system, effect->target, BYTES_ABSENT);
+        paths_move_link(system, old_path, effect->target);
         if (fold_temporary(system, effect))
             return;
     }
@@ -158,10 +189,21 @@ static void take_link(struct system *system, struct process *process, struct eff
         docket_add(&system->docket, effect);
 
     if (worked && link->flags & SYSTEM_SYMBOLIC)
-        paths_learn_link(&system->paths, effect->target, source.name, false);
+        paths_learn_link(system, effect->target, source.name, false);
     if (worked && is_mount) {
-        paths_learn_link(&system->paths, effect->target, effect->texts[EFFECT_SOURCE], true);
+        paths_learn_link(system, effect->target, effect->texts[EFFECT_SOURCE], true);
         sight_admit(system, BLIND_MOUNT, BYTES_ABSENT);
+    }
+}
+
+static void set_change(struct system *system, const struct system_event *change,
+                       struct effect *effect)
+{
+    effect->texts[EFFECT_CHANGE] = change->text;
+
+    if (change->flags & SYSTEM_HAS_MODE) {
+        effect->texts[EFFECT_CHANGE] = arena_printf(&system->arena, "mode %#03o", change->mode);
+        effect->texts[EFFECT_MODE] = octal(system, change->mode);
     }
 }
 
@@ -171,7 +213,7 @@ static void take_change(struct system *system, struct process *process, const st
     static const enum operation operations[] = {
         [SYSTEM_TRUNCATE] = OP_WRITE, [SYSTEM_DELETE] = OP_DELETE, [SYSTEM_RENAME] = OP_RENAME,
         [SYSTEM_MKDIR] = OP_MKDIR,    [SYSTEM_CHMOD] = OP_CHMOD,   [SYSTEM_LINK] = OP_LINK,
-        [SYSTEM_MOUNT] = OP_LINK,
+        [SYSTEM_MOUNT] = OP_LINK,     [SYSTEM_REMOUNT] = OP_CHMOD,
     };
     const struct system_event *change = &event->system;
     struct effect effect = files_effect(actor, event, operations[change->action], path);
@@ -186,7 +228,7 @@ static void take_change(struct system *system, struct process *process, const st
         take_link(system, process, &effect, change);
         return;
     case SYSTEM_TRUNCATE:
-        if (path->via && worked) {
+        if (path->via && path->via->kind == HANDLE_FILE && worked) {
             files_note_use(system, process, path->via, event, true);
             return;
         }
@@ -196,14 +238,22 @@ static void take_change(struct system *system, struct process *process, const st
         /* Making sure that a directory is there changes nothing if it is. */
         if (bytes_is(change->error, "EEXIST"))
             effect.operation = OP_PROBE;
+        else
+            files_set_mode(system, process, change, &effect);
         effect.marks |= worked ? MARK_CREATED : 0;
         break;
     case SYSTEM_DELETE:
         if (worked)
-            paths_move_link(&system->paths, effect.target, BYTES_ABSENT);
+            paths_move_link(system, effect.target, BYTES_ABSENT);
+        break;
+    case SYSTEM_REMOUNT:
+        effect.marks |= MARK_MOUNT;
+        effect.texts[EFFECT_CHANGE] = change->text;
+        if (worked)
+            sight_admit(system, BLIND_MOUNT, BYTES_ABSENT);
         break;
     default:
-        effect.texts[EFFECT_CHANGE] = change->text;
+        set_change(system, change, &effect);
     }
 
     docket_add(&system->docket, &effect);
@@ -228,10 +278,69 @@ static bool follows_links(const struct system_event *event)
            action != SYSTEM_RENAME && action != SYSTEM_MKDIR && action != SYSTEM_LINK;
 }
 
+/* A descriptor that the server was started with, or that the log never showed being opened. */
+static struct bytes unopened_file(struct system *system, const struct system_event *call,
+                                  const struct handle *handle)
+{
+    struct descriptor descriptor = call->path.directory;
+
+    if (call->action == SYSTEM_PROBE || call->action == SYSTEM_CHDIR || !descriptor.known ||
+        bytes_is(call->error, "EBADF") ||
+        (handle && (handle->kind == HANDLE_PIPE || handle->socket)))
+        return BYTES_ABSENT;
+
+    if (descriptor.shown.size)
+        return bytes_starts(descriptor.shown, "/") ? bytes_head(descriptor.shown, PATH_LIMIT)
+                                                   : BYTES_ABSENT;
+
+    return descriptor.number == DESCRIPTOR_CWD
+               ? BYTES_ABSENT
+               : arena_printf(&system->arena, "/proc/self/fd/%d", descriptor.number);
+}
+
+static struct resolved resolve(struct system *system, struct process *process,
+                               const struct system_event *call)
+{
+    struct system_path name = call->path;
+
+    /* With AT_EMPTY_PATH, no name at all is the working directory. */
+    if (name.name.data && !name.name.size && name.directory.number == DESCRIPTOR_CWD &&
+        call->action == SYSTEM_CHMOD && !call->failed)
+        name.name = BYTES(".");
+
+    struct resolved path = paths_resolve(system, process, &name, follows_links(call));
+
+    if (!path.target.size)
+        path.target = unopened_file(system, call, path.via);
+    return path;
+}
+
+/* A device does with a request whatever its driver does, and the device is the effect. */
+void files_take_control(struct system *system, struct process *process, const struct event *event)
+{
+    const struct system_event *call = &event->system;
+
+    if (call->failed)
+        return;
+
+    struct resolved path = resolve(system, process, call);
+    struct bytes request = arena_printf(&system->arena, "ioctl %.*s", BYTES_PRINTF(call->text));
+
+    if (!bytes_starts(path.target, "/dev/") || bytes_starts(path.target, "/dev/shm/")) {
+        sight_admit(system, BLIND_FACILITY, request);
+        return;
+    }
+
+    struct effect effect = files_effect(process_actor(system, process), event, OP_WRITE, &path);
+
+    effect.texts[EFFECT_CHANGE] = BYTES("ioctl");
+    docket_add(&system->docket, &effect);
+}
+
 void files_take(struct system *system, struct process *process, const struct event *event)
 {
     const struct system_event *call = &event->system;
-    struct resolved path = paths_resolve(system, process, &call->path, follows_links(call));
+    struct resolved path = resolve(system, process, call);
 
     if (!path.target.size)
         return;

@@ -22,6 +22,13 @@ struct entry *files_note_use(struct system *system, struct process *process, str
 struct effect files_effect(const struct actor *actor, const struct event *event,
                            enum operation operation, const struct resolved *path);
 
+/* Gives an effect that makes a file the mode that was asked for, if the log shows it. */
+void files_set_mode(struct system *system, const struct process *process,
+                    const struct system_event *event, struct effect *effect);
+
+/* Takes CONTROL. */
+void files_take_control(struct system *system, struct process *process, const struct event *event);
+
 /* Whether the actor has just looked for the path in vain. */
 bool files_was_absent(struct docket *docket, const struct actor *actor, struct bytes path);
 

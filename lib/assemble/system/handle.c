@@ -51,7 +51,7 @@ void handle_install(struct system *system, struct process *process, struct descr
                         (struct descriptor_slot){descriptor.number, close_on_exec, handle});
 }
 
-static enum handle_kind kind_shown(struct bytes shown)
+enum handle_kind handle_kind_shown(struct bytes shown)
 {
     static const char *const sockets[] = {"TCP", "UDP", "UNIX", "socket:", "RAW", "PING", "SCTP"};
 
@@ -96,7 +96,7 @@ static struct handle *standard_shown(const struct system *system, struct bytes s
 /* In a log that leaves out close and dup2, a child's descriptors may be anything by now. */
 static bool has_known_descriptors(const struct system *system, const struct process *process)
 {
-    return system->sight.seen[SYSTEM_CLOSE] || system->sight.seen[SYSTEM_DUP] ||
+    return system->filter.seen[SYSTEM_CLOSE] || system->filter.seen[SYSTEM_DUP] ||
            process == system->processes.first || process->pid == system->streams.speaker;
 }
 
@@ -115,7 +115,7 @@ static bool agrees(const struct system *system, const struct process *process,
                 bytes_starts(shown, "socket:")) &&
                !standard_shown(system, shown);
     default:
-        return kind_shown(shown) == handle->kind;
+        return handle_kind_shown(shown) == handle->kind;
     }
 }
 
@@ -123,7 +123,7 @@ static bool agrees(const struct system *system, const struct process *process,
 static struct handle *handle_shown(struct system *system, struct process *process,
                                    struct bytes shown, bool is_own)
 {
-    enum handle_kind kind = kind_shown(shown);
+    enum handle_kind kind = handle_kind_shown(shown);
     struct handle *standard = kind == HANDLE_FILE ? NULL : standard_shown(system, shown);
 
     if (standard)
@@ -157,7 +157,7 @@ struct handle *handle_find(struct system *system, struct process *process,
     if (!descriptor.shown.size || (slot && agrees(system, process, slot->handle, descriptor.shown)))
         return slot ? pin(system, slot->handle) : NULL;
 
-    bool is_own = slot || system->handles.some_opened_unseen || !system->sight.seen[SYSTEM_OPEN];
+    bool is_own = slot || system->handles.some_opened_unseen || !system->filter.seen[SYSTEM_OPEN];
     struct handle *handle =
         handle_shown(system, process, bytes_head(descriptor.shown, PATH_LIMIT), is_own);
 

@@ -50,6 +50,7 @@ struct handle {
     struct place copied_at;
 
     struct socket *socket;
+    struct process_id process; /* of a pidfd */
 };
 
 struct handles {
@@ -71,6 +72,9 @@ struct handles {
 struct handle *handle_new(enum handle_kind kind, struct bytes path);
 
 void handle_release(struct system *system, struct handle *handle);
+
+/* The kind of thing that -y prints like this. */
+enum handle_kind handle_kind_shown(struct bytes shown);
 
 /* Gives the process a descriptor, in place of any with that number. An unknown one is dropped. */
 void handle_install(struct system *system, struct process *process, struct descriptor descriptor,

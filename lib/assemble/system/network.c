@@ -204,9 +204,11 @@ void network_take(struct system *system, struct process *process, const struct e
     const struct system_event *call = &event->system;
 
     if (call->action == SYSTEM_SOCKET) {
-        handle_install(system, process, call->result,
-                       socket_new(call->address.family, call->flags & SYSTEM_DATAGRAM),
-                       call->flags & SYSTEM_CLOSE_ON_EXEC);
+        struct handle *handle = socket_new(call->address.family, call->flags & SYSTEM_DATAGRAM);
+
+        handle->socket->flags = call->flags;
+        system->has_netlink |= (call->flags & SYSTEM_NETLINK) != 0;
+        handle_install(system, process, call->result, handle, call->flags & SYSTEM_CLOSE_ON_EXEC);
         if (call->address.family == ADDRESS_RAW && process->watched)
             sight_admit(system, BLIND_RAW_SOCKET, BYTES_ABSENT);
         return;

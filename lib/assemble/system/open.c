@@ -15,15 +15,16 @@ static void add_opening_write(struct system *system, struct effect *effect, uint
     if (worked && flags & (SYSTEM_CREATED | SYSTEM_NAMELESS))
         effect->marks |= MARK_CREATED;
     else if (worked && flags & SYSTEM_READS && !(flags & SYSTEM_TRUNCATES) &&
-             system->sight.has_reads)
+             system->filter.has_reads)
         effect->marks |= MARK_OPENED_ONLY;
 
     docket_add(&system->docket, effect);
 }
 
-static void add_opening(struct system *system, const struct actor *actor, const struct event *event,
+static void add_opening(struct system *system, struct process *process, const struct event *event,
                         const struct resolved *path)
 {
+    const struct actor *actor = &process->actor;
     uint32_t flags = event->system.flags;
     struct effect effect = files_effect(actor, event, OP_READ, path);
     bool changes = flags & (SYSTEM_WRITES | SYSTEM_CREATES | SYSTEM_TRUNCATES);
@@ -39,6 +40,8 @@ static void add_opening(struct system *system, const struct actor *actor, const 
         effect.operation = OP_PROBE;
     if (reads || !changes)
         docket_add(&system->docket, &effect);
+    if (flags & (SYSTEM_CREATES | SYSTEM_NAMELESS))
+        files_set_mode(system, process, &event->system, &effect);
     if (changes)
         add_opening_write(system, &effect, flags);
 }
@@ -92,9 +95,11 @@ void files_take_open(struct system *system, struct process *process, const struc
     const struct actor *actor = path.target.size ? process_actor(system, process) : NULL;
 
     if (actor)
-        add_opening(system, actor, event, &path);
+        add_opening(system, process, event, &path);
     if (!open->result.known)
         return;
+    if (!path.target.size && process->watched && !(open->flags & SYSTEM_OBSCURE) && open->syscall)
+        sight_admit(system, BLIND_FACILITY, bytes_of(open->syscall));
     if (actor && system->decoys && open->flags & SYSTEM_READS)
         planted_take_open(system, path.target);
 

@@ -3,7 +3,8 @@
 #include "base/path.h"
 
 enum {
-    LINK_LIMIT = 8192,
+    LINKS_LIMIT = 8 << 20,
+    LINK_OVERHEAD = 96,
     HOP_LIMIT = 40,
 };
 
@@ -28,24 +29,41 @@ static const struct link *link_at(const struct paths *paths, struct bytes path)
     return paths->endings[path.size] & ending_bit(path) ? table_get(&paths->links, path) : NULL;
 }
 
-void paths_learn_link(struct paths *paths, struct bytes path, struct bytes content, bool mount)
+/* The caller frees it. */
+static struct link *remove_link(struct paths *paths, struct table_entry *entry)
 {
+    const struct link *link = entry->value;
+
+    paths->links_size -= LINK_OVERHEAD + entry->key.size + link->size;
+    return table_remove(&paths->links, entry);
+}
+
+void paths_learn_link(struct system *system, struct bytes path, struct bytes content, bool mount)
+{
+    struct paths *paths = &system->paths;
+
     /* Those under /proc mean something else to each process. */
     if (!path.size || !content.size || path.size > LINK_SIZE_LIMIT ||
         content.size > LINK_SIZE_LIMIT || bytes_starts(path, "/proc/") ||
         bytes_starts(path, "/dev/fd") || bytes_equal(path, content))
         return;
 
-    if (paths->links.count >= LINK_LIMIT)
-        free(table_remove(&paths->links, paths->links.oldest));
-
-    struct table_entry *entry = table_put(&paths->links, path);
+    struct table_entry *old = table_find(&paths->links, path);
     struct link *link = memory_new(sizeof *link + content.size);
+
     link->mount = mount;
     link->size = content.size;
     memcpy(link->content, content.data, content.size);
-    free(entry->value);
-    entry->value = link;
+
+    if (old)
+        free(remove_link(paths, old));
+    table_put(&paths->links, path)->value = link;
+    paths->links_size += LINK_OVERHEAD + path.size + content.size;
+
+    while (paths->links_size > LINKS_LIMIT) {
+        free(remove_link(paths, paths->links.oldest));
+        sight_admit(system, BLIND_LINKS, BYTES_ABSENT);
+    }
 
     if (!paths->endings[path.size])
         paths->sizes[paths->size_count++] = (uint16_t)path.size;
@@ -53,14 +71,16 @@ void paths_learn_link(struct paths *paths, struct bytes path, struct bytes conte
     paths->has_mounts |= mount;
 }
 
-void paths_move_link(struct paths *paths, struct bytes path, struct bytes new_path)
+void paths_move_link(struct system *system, struct bytes path, struct bytes new_path)
 {
+    struct paths *paths = &system->paths;
+
     if (!link_at(paths, path))
         return;
 
-    struct link *link = table_remove(&paths->links, table_find(&paths->links, path));
+    struct link *link = remove_link(paths, table_find(&paths->links, path));
 
-    paths_learn_link(paths, new_path, (struct bytes){link->content, link->size}, link->mount);
+    paths_learn_link(system, new_path, (struct bytes){link->content, link->size}, link->mount);
     free(link);
 }
 

@@ -10,12 +10,13 @@ struct system;
 
 enum {
     PATH_LIMIT = 8192,
-    LINK_SIZE_LIMIT = 512,
+    LINK_SIZE_LIMIT = 4096,
 };
 
 /* A zeroed struct knows no links. */
 struct paths {
     struct table links;
+    size_t links_size;
     bool has_mounts;
 
     /* The lengths of the links' paths and how they end, which spare most looks in the table. */
@@ -43,10 +44,10 @@ struct bytes paths_shown(struct system *system, struct process *process, struct 
 void paths_learn_cwd(struct system *system, struct process *process, struct bytes cwd);
 
 /* `content` is as the link holds it, or else the absolute source of a mount. */
-void paths_learn_link(struct paths *paths, struct bytes path, struct bytes content, bool mount);
+void paths_learn_link(struct system *system, struct bytes path, struct bytes content, bool mount);
 
 /* A link at `path`, if there is one, moves to `new_path`, or goes if that is absent. */
-void paths_move_link(struct paths *paths, struct bytes path, struct bytes new_path);
+void paths_move_link(struct system *system, struct bytes path, struct bytes new_path);
 
 void paths_free(struct paths *paths);
 

@@ -6,15 +6,6 @@ enum {
     FORKED_ARGV_LIMIT = 1024,
 };
 
-/* The numbers that Linux gives them on all common architectures. */
-static const char *const signal_names[] = {
-    "",         "SIGHUP",  "SIGINT",    "SIGQUIT", "SIGILL",  "SIGTRAP",   "SIGABRT",
-    "SIGBUS",   "SIGFPE",  "SIGKILL",   "SIGUSR1", "SIGSEGV", "SIGUSR2",   "SIGPIPE",
-    "SIGALRM",  "SIGTERM", "SIGSTKFLT", "SIGCHLD", "SIGCONT", "SIGSTOP",   "SIGTSTP",
-    "SIGTTIN",  "SIGTTOU", "SIGURG",    "SIGXCPU", "SIGXFSZ", "SIGVTALRM", "SIGPROF",
-    "SIGWINCH", "SIGIO",   "SIGPWR",    "SIGSYS",  NULL,
-};
-
 void process_set_directory(struct system *system, struct buffer *directory, struct bytes path)
 {
     system->processes.directories_size += path.size;
@@ -23,6 +14,19 @@ void process_set_directory(struct system *system, struct buffer *directory, stru
     buffer_free(directory);
     if (path.size)
         buffer_add(directory, path);
+}
+
+void process_set_umask(struct system *system, struct process *process,
+                       const struct system_event *event)
+{
+    struct processes *processes = &system->processes;
+
+    if (!processes->has_first_umask)
+        processes->first_umask = (uint32_t)event->number;
+    processes->has_first_umask = true;
+
+    process->umask = event->mode & 0777;
+    process->has_own_umask = process->umask != processes->first_umask;
 }
 
 struct process *process_new(struct system *system, int64_t pid, struct process *parent,
@@ -42,6 +46,8 @@ struct process *process_new(struct system *system, int64_t pid, struct process *
     process->parent = parent->pid;
     process->watched = parent->watched;
     process->forked = true;
+    process->umask = parent->umask;
+    process->has_own_umask = parent->has_own_umask;
     process->logged_exe = parent->logged_exe;
     process->image = parent->image;
     process->image->references++;
@@ -78,6 +84,10 @@ void process_end(struct system *system, struct process *process, const struct sy
         note.signal = bytes_head(ending->text, 16);
         note.status =
             note.signal.size ? 128 + vocabulary_find(signal_names, note.signal) : ending->number;
+    }
+    if (process->pid == system->family.head_pid || process->pid == system->streams.speaker) {
+        note.knows_client = system->streams.has_input && !system->options.whole_machine;
+        note.client_left = system->streams.client_left;
     }
     if (process->announced && (ending || process->exiting))
         process_announce(system, process, note);

@@ -27,6 +27,8 @@ struct process {
     struct descriptor_table *descriptors;
     struct buffer cwd;
     struct buffer root; /* empty unless it has changed its root */
+    bool has_own_umask; /* it is not the one that the server was started with */
+    uint32_t umask;
 
     bool watched;   /* it is in the server's family */
     bool announced; /* a `process` step has shown its present program */
@@ -54,7 +56,10 @@ struct processes {
     struct task *current;
     struct process *first;
     int64_t first_inner_pid; /* what /proc calls the first process, if not its pid */
-    bool followed;           /* some task that was made has been heard from */
+    bool has_namespace;      /* a fork has returned a number from inside a PID namespace */
+    bool has_first_umask;
+    uint32_t first_umask;
+    bool followed; /* some task that was made has been heard from */
     size_t image_size;
     size_t directories_size;
 };
@@ -83,6 +88,10 @@ void process_end(struct system *system, struct process *process, const struct sy
 
 /* Replaces a process's `cwd` or `root`, whose sizes count towards the limit on processes. */
 void process_set_directory(struct system *system, struct buffer *directory, struct bytes path);
+
+/* Takes UMASK. */
+void process_set_umask(struct system *system, struct process *process,
+                       const struct system_event *event);
 
 /* Takes EXEC. */
 void process_exec(struct system *system, struct process *process, const struct event *event);

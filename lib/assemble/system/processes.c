@@ -17,6 +17,9 @@ static void forget_id(struct table *table, int64_t id)
 
 static void remove_task(struct system *system, struct task *task, const struct system_event *ending)
 {
+    if (task->process->watched)
+        family_remember(system, task->id);
+
     forget_id(&system->processes.tasks, task->id);
     forget_id(&system->processes.unseen, task->id);
     if (system->processes.current == task)
@@ -59,10 +62,12 @@ static struct task *add_task(struct system *system, int64_t id, struct process *
 }
 
 /* Inside a PID namespace, a fork returns another number than the child's lines have. */
-static struct task *rename_unseen(struct processes *processes, int64_t id)
+static struct task *rename_unseen(struct system *system, int64_t id)
 {
+    struct processes *processes = &system->processes;
     struct task *task = table_remove(&processes->unseen, processes->unseen.oldest);
 
+    family_remember(system, task->id);
     forget_id(&processes->tasks, task->id);
     if (task->process->pid == task->id)
         task->process->pid = id;
@@ -86,8 +91,9 @@ static struct task *add_stranger(struct system *system, int64_t id,
         return add_task(system, id, process);
     }
 
-    if (processes->unseen.count)
-        return rename_unseen(processes, id);
+    /* With no sign of a namespace, the log just lacks the lines of those that were made. */
+    if (processes->unseen.count && processes->has_namespace)
+        return rename_unseen(system, id);
 
     if (!processes->first || id == system->options.input->pid) {
         struct process *process = process_new(system, id, NULL, 0);
@@ -184,7 +190,15 @@ struct process *processes_find(struct system *system, int64_t id)
 void processes_spawn(struct system *system, struct process *parent,
                      const struct system_event *event)
 {
-    struct task *old = table_get(&system->processes.tasks, TABLE_KEY(event->number));
+    int64_t id = event->target.logged;
+    struct task *old = table_get(&system->processes.tasks, TABLE_KEY(id));
+
+    /* A namespace that was made under the trace counts from 1, and holds no strangers. */
+    system->processes.has_namespace |= id < system->filter.first_task;
+    if (event->target.inner != id)
+        family_remember(system, event->target.inner);
+    if (event->action == SYSTEM_SPAWNED)
+        return;
 
     if (event->flags & SYSTEM_UNTRACED) {
         if (parent->watched)
@@ -199,16 +213,15 @@ void processes_spawn(struct system *system, struct process *parent,
     if (!(event->flags & SYSTEM_THREAD))
         process_actor(system, parent);
 
-    struct process *process = event->flags & SYSTEM_THREAD
-                                  ? parent
-                                  : process_new(system, event->number, parent, event->flags);
+    struct process *process =
+        event->flags & SYSTEM_THREAD ? parent : process_new(system, id, parent, event->flags);
     bool seen = old && old->guessed;
 
     process->task_count++;
     if (old)
         remove_task(system, old, NULL);
 
-    struct task *task = add_task(system, event->number, process);
+    struct task *task = add_task(system, id, process);
 
     process->task_count--;
     task->seen = seen;
@@ -244,12 +257,15 @@ static void admit_remains(struct system *system, const struct task *task)
     if (!process->watched)
         return;
 
-    /* A thread may make none of the calls that were traced, but a process has to exit. */
-    if (task->seen)
-        sight_admit(system, process->exiting ? BLIND_EXIT_LINE : BLIND_SURVIVOR,
-                    process->exiting ? BYTES_ABSENT : process->image->program);
-    else if (!system->processes.followed || task->id == process->pid)
+    if (task->seen && process->exiting)
+        sight_admit(system, BLIND_EXIT_LINE, BYTES_ABSENT);
+    else if (task->seen)
+        sight_admit(system, BLIND_SURVIVOR, process->image->program);
+    else if (!system->processes.followed)
         sight_admit(system, BLIND_UNFOLLOWED, BYTES_ABSENT);
+    else if (task->id == process->pid || filter_shows_every_thread(system))
+        sight_admit(system, BLIND_MISSING,
+                    arena_printf(&system->arena, "%lld", (long long)task->id));
 }
 
 static void admit_all_remains(struct system *system)

@@ -35,6 +35,15 @@ static const struct {
                           {{F, P, P, P}},
                           "children or threads were started and not followed; add -f to strace",
                           ""},
+    [BLIND_MISSING] = {"unseen",
+                       {{F, P, P, P}},
+                       "the log has no line of the child or thread ",
+                       "; give every file that strace -ff wrote"},
+    [BLIND_KINSHIP] =
+        {"unseen",
+         {{F, P, F, F}},
+         "the server used ",
+         " on a process that the log does not show, which may be its own or another's"},
     [BLIND_UNTRACED] = {"unseen",
                         {{F, P, P, P}},
                         "a child was started with CLONE_UNTRACED, which hides it from strace",
@@ -56,8 +65,8 @@ static const struct {
          ""},
     [BLIND_RAW_SOCKET] = {"unseen",
                           {{F, F, F, P}},
-                          "the server opened a packet, vsock or Bluetooth socket, whose peers are "
-                          "not shown",
+                          "the server opened a socket whose peers have no internet address, such "
+                          "as a packet, vsock or Bluetooth socket",
                           ""},
     [BLIND_SHORT_DNS] = {"truncated",
                          {{F, F, F, P}},
@@ -101,6 +110,27 @@ static const struct {
                         "the log lacks reads or writes, which hold the messages and the data that "
                         "flows; add read,write,readv,writev to strace's -e trace=",
                         ""},
+    [BLIND_SOME_EXECS] = {"unseen",
+                          {{F, P, F, F}},
+                          "the log leaves out how processes are made, signalled and ended; add "
+                          "%process to strace's -e trace=, and do not use -P",
+                          ""},
+    [BLIND_SOME_FILES] =
+        {"unseen",
+         {{F, F, P, F}},
+         "the log shows opens and no other calls on files; add %file to strace's -e trace=",
+         ""},
+    [BLIND_SOME_SOCKETS] = {"unseen",
+                            {{F, F, F, P}},
+                            "the server used a socket that the log does not show being made, "
+                            "connected or bound; add %network to strace's -e trace=",
+                            ""},
+    [BLIND_DROPPED_LINES] =
+        {"unseen",
+         {{F, P, P, P}},
+         "the log lacks a call that the loader always makes, so it holds only some calls; trace "
+         "%file,%process,%network,%desc, and do not use -z, -P or -e status",
+         ""},
     [BLIND_NO_FAMILY] = {"unseen",
                          {{F, N, N, N}},
                          "no process in the log is known to be the server; name it with --pid or "
@@ -131,6 +161,11 @@ static const struct {
                          "more than 16384 processes and threads at once, or 8 MB of their working "
                          "directories; some lose their parent and their call",
                          ""},
+    [BLIND_LINKS] = {"limit",
+                     {{F, F, P, F}},
+                     "more than 8 MB of symbolic links; a change through an earlier one may be "
+                     "shown under the link's name",
+                     ""},
 };
 
 #undef N
@@ -173,56 +208,6 @@ void sight_assume(struct system *system, const char *format, ...)
     json_array_append_new(system->sight.assumed, tree_string(bytes_of(sentence)));
 }
 
-void sight_observe(struct system *system, const struct event *event)
-{
-    struct sight *sight = &system->sight;
-    bool is_system = event->kind == EVENT_SYSTEM;
-    int64_t task = is_system ? event->system.pid : event->bytes.pid;
-
-    if (!sight->has_events) {
-        sight->has_events = true;
-        sight->first_task = task;
-
-        if (!system->options.whole_machine && !(is_system && event->system.action == SYSTEM_EXEC)) {
-            system->handles.some_opened_unseen = true;
-            sight_admit(system, BLIND_ATTACHED, BYTES_ABSENT);
-        }
-    }
-
-    sight->has_two_tasks |= task != sight->first_task;
-    if (is_system)
-        sight->seen[event->system.action] = true;
-    else
-        *(event->bytes.written ? &sight->has_writes : &sight->has_reads) = true;
-}
-
-/* A log does not record its filter, so only the kinds of call that appear are known to be in it. */
-static void infer_filter(struct system *system)
-{
-    const struct sight *sight = &system->sight;
-    const bool *seen = sight->seen;
-    struct coverage *ceiling = &system->block->ceiling;
-
-    if (seen[SYSTEM_EXEC] && seen[SYSTEM_OPEN] && sight->has_reads && sight->has_writes) {
-        sight_assume(system, "The log shows execve, opens, reads and writes, so it is taken to "
-                             "hold every process, file and network call.");
-        return;
-    }
-
-    if (!seen[SYSTEM_EXEC] && !seen[SYSTEM_SPAWN])
-        sight_admit(system, BLIND_NO_EXECS, BYTES_ABSENT);
-    if (!seen[SYSTEM_OPEN])
-        sight_admit(system, BLIND_NO_FILES, BYTES_ABSENT);
-    if (!seen[SYSTEM_SOCKET] && !seen[SYSTEM_CONNECT])
-        sight_admit(system, BLIND_NO_SOCKETS, BYTES_ABSENT);
-    if (!sight->has_reads || !sight->has_writes)
-        sight_admit(system, BLIND_NO_BYTES, BYTES_ABSENT);
-
-    /* Opens alone may be all that was asked for. */
-    if (!seen[SYSTEM_PROBE])
-        coverage_lower(ceiling, ASPECT_FILE, EXTENT_PARTIAL);
-}
-
 static void read_manifest(struct system *system, const json_t *manifest)
 {
     const json_t *ending = json_object_get(manifest, "ending");
@@ -239,20 +224,9 @@ static void read_manifest(struct system *system, const json_t *manifest)
 void sight_finish(struct system *system, struct step *end)
 {
     struct sight *sight = &system->sight;
-    const json_t *manifest = system->options.manifest;
-    bool knows_filter = json_object_get(json_object_get(manifest, "capture"), "strace");
 
-    if (!sight->has_events) {
-        for (enum aspect aspect = ASPECT_PROCESS; aspect < ASPECT_COUNT; aspect++)
-            coverage_lower(&system->block->ceiling, aspect, EXTENT_NONE);
-    } else if (!system->options.whole_machine && !knows_filter) {
-        infer_filter(system);
-    }
-
-    if (sight->has_child_signal && !sight->has_two_tasks)
-        sight_admit(system, BLIND_UNFOLLOWED, BYTES_ABSENT);
     if (!system->options.install)
-        read_manifest(system, manifest);
+        read_manifest(system, system->options.manifest);
 
     /* The log of a set-up command may have added some already. */
     json_t *earlier = step_tree(end, "assumed");

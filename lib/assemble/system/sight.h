@@ -12,7 +12,9 @@ enum blind_spot {
     BLIND_EXIT_LINE,
     BLIND_SURVIVOR,
     BLIND_UNFOLLOWED,
+    BLIND_MISSING,
     BLIND_UNTRACED,
+    BLIND_KINSHIP,
     BLIND_FACILITY,
     BLIND_MOUNT,
     BLIND_OBSCURE,
@@ -26,6 +28,10 @@ enum blind_spot {
     BLIND_NO_FILES,
     BLIND_NO_SOCKETS,
     BLIND_NO_BYTES,
+    BLIND_SOME_EXECS,
+    BLIND_SOME_FILES,
+    BLIND_SOME_SOCKETS,
+    BLIND_DROPPED_LINES,
     BLIND_NO_FAMILY,
     BLIND_RIVAL,
     BLIND_STOPPED,
@@ -34,19 +40,12 @@ enum blind_spot {
     BLIND_FLOWS,
     BLIND_DESCRIPTORS,
     BLIND_PROCESSES,
+    BLIND_LINKS,
     BLIND_COUNT,
 };
 
 /* A zeroed struct is ready. */
 struct sight {
-    bool seen[SYSTEM_BLIND + 1];
-    bool has_events;
-    bool has_reads;
-    bool has_writes;
-    bool has_two_tasks;
-    bool has_child_signal;
-    int64_t first_task;
-
     bool admitted[BLIND_COUNT];
     json_t *assumed;
 };
@@ -57,10 +56,7 @@ void sight_admit(struct system *system, enum blind_spot spot, struct bytes detai
 /* Adds a sentence to `assumed`. */
 void sight_assume(struct system *system, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Takes note of the kind of event. */
-void sight_observe(struct system *system, const struct event *event);
-
-/* Infers the log's filter from what it showed, and sets `assumed`. */
+/* Admits what the manifest says was missed, and sets `assumed`. */
 void sight_finish(struct system *system, struct step *end);
 
 #endif

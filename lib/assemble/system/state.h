@@ -6,6 +6,7 @@
 #include "assemble/system/descriptors.h"
 #include "assemble/system/docket.h"
 #include "assemble/system/family.h"
+#include "assemble/system/filter.h"
 #include "assemble/system/flows.h"
 #include "assemble/system/handle.h"
 #include "assemble/system/hosts.h"
@@ -31,6 +32,9 @@ struct system {
     struct buffer recent_labels; /* the longest of each of the last DNS queries */
     struct docket docket;
     struct sight sight;
+    struct filter filter;
+    struct table shared_keys; /* the name of each System V object, by its kind and id */
+    bool has_netlink;
 
     /* Of the event in hand. */
     struct place at;

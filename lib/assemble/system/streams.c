@@ -59,6 +59,12 @@ static void hold_early(struct streams *streams, struct stream_piece piece)
     LIST_ADD(&streams->early, piece);
 }
 
+static void hang_up(struct system *system)
+{
+    system->streams.client_left = true;
+    conversation_hang_up(system->conversation);
+}
+
 static void note_relay(struct system *system, const struct process *process)
 {
     const struct image *image = process->image;
@@ -147,7 +153,7 @@ static void note_reading(struct system *system, struct process *process,
     if (bytes->size)
         streams->has_input = true;
     else if (streams->has_protocol || streams->has_input)
-        conversation_hang_up(system->conversation);
+        hang_up(system);
 }
 
 static void take_piece(struct system *system, enum side from, struct stream_piece piece)
@@ -177,6 +183,8 @@ bool streams_take(struct system *system, struct process *process, struct handle 
         !consider_adopting(system, process, handle, bytes))
         return false;
 
+    if (bytes_is(bytes->error, "EPIPE") && system->streams.has_input)
+        hang_up(system);
     if (bytes->failed || bytes->peeked)
         return true;
 
@@ -209,22 +217,20 @@ void streams_take_signal(struct system *system, const struct process *process,
     const struct task *sender = table_get(&system->processes.tasks, TABLE_KEY(event->number));
 
     if (bytes_is(event->text, "SIGCHLD"))
-        system->sight.has_child_signal = true;
+        system->filter.has_child_signal = true;
 
     if (bytes_among(event->text, stopping) && !(sender && sender->process->watched) &&
         (process == system->processes.first || process->pid == system->streams.speaker) &&
         !system->options.install)
-        conversation_hang_up(system->conversation);
+        hang_up(system);
 }
 
 void streams_finish(struct system *system)
 {
-    const struct sight *sight = &system->sight;
-
     if (holds_protocol(system) && !system->options.whole_machine && !system->streams.has_input &&
         !system->streams.has_protocol) {
         coverage_lower(&system->block->ceiling, ASPECT_PROTOCOL, EXTENT_NONE);
-        if (sight->has_reads && sight->has_writes)
+        if (system->filter.has_reads && system->filter.has_writes)
             sight_admit(system, BLIND_NO_PROTOCOL, BYTES_ABSENT);
     }
 

@@ -19,6 +19,7 @@ struct stream_piece {
 struct streams {
     bool has_protocol;
     bool adopted; /* the protocol is on other descriptors than the first process's */
+    bool client_left;
     bool has_input;
     int64_t speaker;
 

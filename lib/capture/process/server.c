@@ -38,7 +38,7 @@ static void add_strace(struct preparation *preparation, const struct server_opti
     bool sandboxed = options->surroundings->bubblewrap != NULL;
 
     words_add(command, options->strace);
-    tracer_add_options(command, options->tracing, sandboxed);
+    tracer_add_options(command, &preparation->arena, options->tracing, sandboxed);
     for (size_t index = 1; index < command->count; index++)
         json_array_append_new(listed, json_string(command->items[index]));
 

@@ -9,6 +9,7 @@
 
 #include "capture/process/program.h"
 #include "capture/process/signals.h"
+#include "input/syscalls/syscalls.h"
 
 /* New calls have the same numbers on nearly every architecture, up to where x32 has its own. */
 enum {
@@ -17,27 +18,35 @@ enum {
     X32_MARK = 1 << 30,
 };
 
-/* "?" marks a call that some architectures or versions of strace lack. */
-static const char traced_calls[] =
-    "trace=%file,%process,%network,"
-    "read,write,readv,writev,pread64,pwrite64,preadv,pwritev,?preadv2,?pwritev2,"
-    "close,?close_range,dup,?dup2,dup3,fcntl,?fcntl64,?pipe,pipe2,?memfd_create,"
-    "fchdir,fchmod,fchown,ftruncate,fallocate,"
-    /* Ways to move bytes with no read or write. */
-    "?mmap,?mmap2,sendfile,?sendfile64,splice,tee,vmsplice,?copy_file_range,io_submit,"
-    /* Traced only so that they can be made to fail. */
-    "keyctl,add_key,request_key,"
-    /* Ways to act through the kernel or another process. */
-    "?io_uring_setup,ptrace,process_vm_writev,?pidfd_getfd,open_by_handle_at,unshare,setns,seccomp";
-
 /* What process 1 does while nobody has tampered with it. */
 static const char *const reaper_lines[] = {
     "wait4(", "exit_group(", "<... ", "--- ", "+++ ",
 };
 
-void tracer_add_options(struct words *words, enum tracing tracing, bool sandboxed)
+/*
+ * Every call that the reader has a row for. "?" lets an architecture or a version of strace lack
+ * one, and the classes bring in those that are newer than the table.
+ */
+static const char *traced_calls(struct arena *arena)
 {
-    words_add_all(words, WORDS("-f", "-q", "-ttt", "-T", "-yy", "-e", traced_calls));
+    struct buffer list = {0};
+
+    buffer_add_string(&list, "trace=%file,%process,%network");
+    for (const struct syscall *row = syscall_table; row->name; row++) {
+        if (!row->incidental)
+            buffer_printf(&list, ",?%s", row->name);
+    }
+
+    const char *option = arena_copy(arena, buffer_bytes(&list)).data;
+
+    buffer_free(&list);
+    return option;
+}
+
+void tracer_add_options(struct words *words, struct arena *arena, enum tracing tracing,
+                        bool sandboxed)
+{
+    words_add_all(words, WORDS("-f", "-q", "-ttt", "-T", "-yy", "-e", traced_calls(arena)));
     words_add_all(words, WORDS("-s", tracing == TRACING_SETUP ? "4096" : "8388608"));
 
     /* Work that is queued on a ring makes no system call. Runtimes do without one. */

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
-#include "mcpsift/bytes.h"
+#include "base/arena.h"
 #include "mcpsift/options.h"
 
 enum tracing {
@@ -15,8 +15,9 @@ enum tracing {
     TRACING_SETUP, /* as driven, with only the start of each buffer */
 };
 
-/* Adds strace's options, all but -o. */
-void tracer_add_options(struct words *words, enum tracing tracing, bool sandboxed);
+/* Adds strace's options, all but -o. Their text lies in `arena`. */
+void tracer_add_options(struct words *words, struct arena *arena, enum tracing tracing,
+                        bool sandboxed);
 
 /*
  * strace's filter lets a call that is newer than strace pass unseen, and some of those change

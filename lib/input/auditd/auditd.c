@@ -98,12 +98,6 @@ static void emit_event(struct reader *reader, const struct gathering *gathering)
         return;
     }
 
-    if (bytes_starts(fields.call, "unknown") || bytes_starts(fields.call, "?")) {
-        records_lose(reader, gathering->line, "unseen", BYTES_ABSENT,
-                     "this version of libauparse does not know an event's system call");
-        return;
-    }
-
     switch (audit_call_decode(&fields, &reader->arena, &event.system, &aspect)) {
     case AUDIT_READ:
         state->seen.of[aspect] = EXTENT_PARTIAL;
@@ -112,6 +106,10 @@ static void emit_event(struct reader *reader, const struct gathering *gathering)
     case AUDIT_INCOMPLETE:
         records_lose(reader, gathering->line, "unseen", BYTES_ABSENT,
                      "an audit event lacks the PATH or SOCKADDR record that names its target");
+        break;
+    case AUDIT_UNKNOWN:
+        records_lose(reader, gathering->line, "unseen", BYTES_ABSENT,
+                     "this version of libauparse does not know an event's system call");
         break;
     case AUDIT_OF_NO_INTEREST:
         break;

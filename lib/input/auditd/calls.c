@@ -4,91 +4,19 @@
 #include <sys/socket.h>
 
 #include "input/common/open_flags.h"
+#include "input/syscalls/syscalls.h"
 
-/* The places of arguments count from 1, so that 0 is none. */
-struct call {
-    const char *name;
-    enum system_action action;
-    uint8_t directory; /* the descriptor that the path starts from, or that stands for it */
-    uint8_t source_directory;
-    uint8_t open_flags;
-    uint32_t flags;
-    const char *text;
-};
-
-static const struct call calls[] = {
-    {"openat", SYSTEM_OPEN, .directory = 1, .open_flags = 3},
-    {"open", SYSTEM_OPEN, .open_flags = 2},
-    {"openat2", SYSTEM_OPEN, .directory = 1},
-    {"creat", SYSTEM_OPEN, .flags = SYSTEM_WRITES | SYSTEM_CREATES | SYSTEM_TRUNCATES},
-    {"mknod", SYSTEM_OPEN, .flags = SYSTEM_WRITES | SYSTEM_CREATES},
-    {"mknodat", SYSTEM_OPEN, .directory = 1, .flags = SYSTEM_WRITES | SYSTEM_CREATES},
-    {"execve", SYSTEM_EXEC, .directory = 0},
-    {"execveat", SYSTEM_EXEC, .directory = 1},
-    {"exit_group", SYSTEM_EXIT, .directory = 0},
-    {"stat", SYSTEM_PROBE, .directory = 0},
-    {"lstat", SYSTEM_PROBE, .flags = SYSTEM_NO_FOLLOW},
-    {"access", SYSTEM_PROBE, .directory = 0},
-    {"readlink", SYSTEM_PROBE, .flags = SYSTEM_NO_FOLLOW},
-    {"newfstatat", SYSTEM_PROBE, .directory = 1},
-    {"statx", SYSTEM_PROBE, .directory = 1},
-    {"faccessat", SYSTEM_PROBE, .directory = 1},
-    {"faccessat2", SYSTEM_PROBE, .directory = 1},
-    {"readlinkat", SYSTEM_PROBE, .directory = 1, .flags = SYSTEM_NO_FOLLOW},
-    {"truncate", SYSTEM_TRUNCATE, .directory = 0},
-    {"ftruncate", SYSTEM_TRUNCATE, .directory = 1},
-    {"unlink", SYSTEM_DELETE, .directory = 0},
-    {"unlinkat", SYSTEM_DELETE, .directory = 1},
-    {"rmdir", SYSTEM_DELETE, .flags = SYSTEM_DIRECTORY},
-    {"rename", SYSTEM_RENAME, .directory = 0},
-    {"renameat", SYSTEM_RENAME, .directory = 3, .source_directory = 1},
-    {"renameat2", SYSTEM_RENAME, .directory = 3, .source_directory = 1},
-    {"mkdir", SYSTEM_MKDIR, .directory = 0},
-    {"mkdirat", SYSTEM_MKDIR, .directory = 1},
-    {"link", SYSTEM_LINK, .directory = 0},
-    {"linkat", SYSTEM_LINK, .directory = 3, .source_directory = 1},
-    {"symlink", SYSTEM_LINK, .flags = SYSTEM_SYMBOLIC},
-    {"symlinkat", SYSTEM_LINK, .directory = 2, .flags = SYSTEM_SYMBOLIC},
-    {"chmod", SYSTEM_CHMOD, .text = "mode"},
-    {"fchmod", SYSTEM_CHMOD, .directory = 1, .text = "mode"},
-    {"fchmodat", SYSTEM_CHMOD, .directory = 1, .text = "mode"},
-    {"fchmodat2", SYSTEM_CHMOD, .directory = 1, .text = "mode"},
-    {"chown", SYSTEM_CHMOD, .text = "owner"},
-    {"lchown", SYSTEM_CHMOD, .text = "owner"},
-    {"fchown", SYSTEM_CHMOD, .directory = 1, .text = "owner"},
-    {"fchownat", SYSTEM_CHMOD, .directory = 1, .text = "owner"},
-    {"utime", SYSTEM_CHMOD, .text = "times"},
-    {"utimes", SYSTEM_CHMOD, .text = "times"},
-    {"futimesat", SYSTEM_CHMOD, .directory = 1, .text = "times"},
-    {"utimensat", SYSTEM_CHMOD, .directory = 1, .text = "times"},
-    {"setxattr", SYSTEM_CHMOD, .text = "attributes"},
-    {"lsetxattr", SYSTEM_CHMOD, .text = "attributes"},
-    {"fsetxattr", SYSTEM_CHMOD, .directory = 1, .text = "attributes"},
-    {"removexattr", SYSTEM_CHMOD, .text = "attributes"},
-    {"lremovexattr", SYSTEM_CHMOD, .text = "attributes"},
-    {"fremovexattr", SYSTEM_CHMOD, .directory = 1, .text = "attributes"},
-    {"connect", SYSTEM_CONNECT, .directory = 0},
-    {"sendto", SYSTEM_CONNECT, .flags = SYSTEM_DATAGRAM},
-    {"sendmsg", SYSTEM_CONNECT, .flags = SYSTEM_DATAGRAM},
-    {"sendmmsg", SYSTEM_CONNECT, .flags = SYSTEM_DATAGRAM},
-    {"bind", SYSTEM_BIND, .directory = 0},
-    {"listen", SYSTEM_LISTEN, .directory = 0},
-    {"io_uring_setup", SYSTEM_BLIND, .text = "io_uring"},
-    {"ptrace", SYSTEM_BLIND, .text = "ptrace"},
-    {"process_vm_readv", SYSTEM_BLIND, .text = "process_vm_readv"},
-    {"process_vm_writev", SYSTEM_BLIND, .text = "process_vm_writev"},
-    {"setns", SYSTEM_BLIND, .text = "setns"},
-    {"init_module", SYSTEM_BLIND, .text = "a kernel module"},
-    {"finit_module", SYSTEM_BLIND, .text = "a kernel module"},
-};
-
-static const struct call *find_call(struct bytes name)
+/* The value of the first argument with one of these letters. False if the record lacks it. */
+static bool find_argument(const struct audit_fields *fields, const struct syscall *call,
+                          const char *letters, uint64_t *value)
 {
-    for (size_t index = 0; index < COUNT_OF(calls); index++) {
-        if (bytes_is(name, calls[index].name))
-            return &calls[index];
-    }
-    return NULL;
+    size_t place = syscall_place(call, letters);
+
+    if (!place || place > AUDIT_ARGUMENT_COUNT)
+        return false;
+
+    *value = fields->arguments[place - 1];
+    return true;
 }
 
 static struct bytes print_address(int family, const char *bytes, struct arena *arena)
@@ -114,8 +42,8 @@ static struct address decode_address(struct bytes raw, struct arena *arena)
         UNIX = 1,
         INET = 2,
         INET6 = 10,
-        PACKET = 17,
-        VSOCK = 40
+        NETLINK = 16,
+        ALG = 38
     };
     const unsigned char *bytes = (const unsigned char *)raw.data;
     int family = raw.size >= 2 ? bytes[0] | bytes[1] : 0;
@@ -129,9 +57,9 @@ static struct address decode_address(struct bytes raw, struct arena *arena)
                                 print_address(AF_INET6, raw.data + 8, arena)};
     if (family == UNIX)
         return (struct address){ADDRESS_UNIX, 0, socket_path(bytes_from(raw, 2), arena)};
-    if (family == PACKET || family == VSOCK)
-        return (struct address){.family = ADDRESS_RAW};
-    return (struct address){.family = ADDRESS_OTHER};
+    if (family <= INET || family == INET6 || family == NETLINK || family == ALG)
+        return (struct address){0};
+    return (struct address){.family = ADDRESS_RAW};
 }
 
 static enum audit_reading decode_network(const struct audit_fields *fields, struct arena *arena,
@@ -146,52 +74,61 @@ static enum audit_reading decode_network(const struct audit_fields *fields, stru
 
     event->address = decode_address(fields->address, arena);
     if (event->address.family == ADDRESS_RAW) {
-        event->action = SYSTEM_BLIND;
-        event->text = BYTES("a packet or vsock socket");
+        event->action = SYSTEM_NOTHING;
+        event->facility = "a packet or vsock socket, or another without an internet address";
     }
-    return event->address.family == ADDRESS_OTHER ? AUDIT_OF_NO_INTEREST : AUDIT_READ;
+    return event->address.family ? AUDIT_READ : AUDIT_OF_NO_INTEREST;
 }
 
-static struct system_path locate(const struct audit_fields *fields, const struct audit_path *path,
-                                 size_t directory)
+/* `letter` is that of the descriptor that the path starts from, or that stands for it. */
+static struct system_path locate(const struct audit_fields *fields, const struct syscall *call,
+                                 const struct audit_path *path, const char *letter)
 {
     struct system_path located = {.name = path->name};
-    int32_t number =
-        directory ? (int32_t)(uint32_t)fields->arguments[directory - 1] : DESCRIPTOR_CWD;
+    uint64_t directory;
 
-    if (number != DESCRIPTOR_CWD && !(path->name.data && bytes_starts(path->name, "/")))
-        located.directory = (struct descriptor){.known = true, .number = number};
+    if (find_argument(fields, call, letter, &directory) && (int32_t)directory != DESCRIPTOR_CWD &&
+        !bytes_starts(path->name, "/"))
+        located.directory = (struct descriptor){.known = true, .number = (int32_t)directory};
     return located;
 }
 
-static void decode_open(const struct audit_fields *fields, const struct call *call,
+static void decode_open(const struct audit_fields *fields, const struct syscall *call,
                         const struct audit_path *path, struct system_event *event)
 {
-    if (call->open_flags)
-        event->flags = open_flags_decode(fields->arguments[call->open_flags - 1]);
-    else if (fields->has_open_flags)
-        event->flags = open_flags_decode(fields->open_flags);
+    uint64_t flags;
+
+    /* openat2's argument is only the address of its flags. */
+    if (fields->has_open_flags)
+        event->flags |= open_flags_decode(fields->open_flags);
+    else if (strcmp(event->syscall, "openat2") != 0 && find_argument(fields, call, "o", &flags))
+        event->flags |= open_flags_decode(flags);
     else if (!call->flags)
-        event->flags = path->is_created ? SYSTEM_WRITES : SYSTEM_READS;
+        event->flags |= path->is_created ? SYSTEM_WRITES : SYSTEM_READS;
 
     if (path->is_created)
         event->flags |= SYSTEM_CREATES | SYSTEM_CREATED;
-    if (!fields->failed && fields->result > 0 && fields->result <= INT32_MAX)
-        event->result = (struct descriptor){.known = true, .number = (int32_t)fields->result};
 }
 
 /*
  * A call's paths come with their parent directories, and an exec's with its interpreters. One that
  * fails may have only a PARENT, which then holds the name that was given.
  */
-static enum audit_reading decode_paths(const struct audit_fields *fields, const struct call *call,
+static enum audit_reading decode_paths(const struct audit_fields *fields,
+                                       const struct syscall *call, struct arena *arena,
                                        struct system_event *event)
 {
     const struct audit_path *first = NULL;
     const struct audit_path *last = NULL;
 
-    if (!fields->path_count)
-        return event->action == SYSTEM_PROBE ? AUDIT_OF_NO_INTEREST : AUDIT_INCOMPLETE;
+    if (!fields->path_count && event->action == SYSTEM_PROBE)
+        return AUDIT_OF_NO_INTEREST;
+
+    /* A call on a descriptor need not have a path. */
+    if (!fields->path_count) {
+        event->path = locate(fields, call, &(struct audit_path){0}, "d");
+        return syscall_place(call, "pq") ? AUDIT_INCOMPLETE : AUDIT_READ;
+    }
 
     for (const struct audit_path *path = fields->paths; path < fields->paths + fields->path_count;
          path++) {
@@ -206,9 +143,12 @@ static enum audit_reading decode_paths(const struct audit_fields *fields, const 
     bool has_source = event->action == SYSTEM_RENAME || event->action == SYSTEM_LINK;
     const struct audit_path *target = has_source ? last : first;
 
-    event->path = locate(fields, target, call->directory);
+    if (syscall_place(call, "q"))
+        syscall_take_queue(event, target->name, arena);
+    else
+        event->path = locate(fields, call, target, "d");
     if (has_source && first != last)
-        event->source = locate(fields, first, call->source_directory);
+        event->source = locate(fields, call, first, "D");
     if (event->action == SYSTEM_OPEN)
         decode_open(fields, call, target, event);
     if (target->is_directory && !target->is_parent)
@@ -217,11 +157,11 @@ static enum audit_reading decode_paths(const struct audit_fields *fields, const 
     return event->path.name.data || event->path.directory.known ? AUDIT_READ : AUDIT_INCOMPLETE;
 }
 
-static enum audit_reading decode_exec(const struct audit_fields *fields, const struct call *call,
-                                      struct system_event *event)
+static enum audit_reading decode_exec(const struct audit_fields *fields, const struct syscall *call,
+                                      struct arena *arena, struct system_event *event)
 {
     event->argv = fields->argv;
-    if (decode_paths(fields, call, event) == AUDIT_READ)
+    if (decode_paths(fields, call, arena, event) == AUDIT_READ)
         return AUDIT_READ;
 
     /* After a failure, `exe` is still the caller. */
@@ -229,37 +169,96 @@ static enum audit_reading decode_exec(const struct audit_fields *fields, const s
     return fields->failed || !fields->exe.size ? AUDIT_INCOMPLETE : AUDIT_READ;
 }
 
-enum audit_reading audit_call_decode(const struct audit_fields *fields, struct arena *arena,
-                                     struct system_event *event, enum aspect *aspect)
+/* False if the call only asks. */
+static bool take_number(char letter, uint64_t value, struct arena *arena,
+                        struct system_event *event)
 {
-    const struct call *call = find_call(fields->call);
-
-    if (!call)
-        return AUDIT_OF_NO_INTEREST;
-
-    *event = (struct system_event){
-        .action = call->action,
-        .flags = call->flags,
-        .text = bytes_of(call->text),
-        .pid = fields->pid,
-        .parent = fields->parent,
-        .failed = fields->failed,
-        .error = fields->error,
-        .exe = fields->exe,
-        .cwd = fields->cwd,
+    enum {
+        PRIO_USER = 2,
+        IOPRIO_WHO_USER = 3,
+        CREAT_AND_EXCL = 03000,
     };
+    int32_t number = (int32_t)value;
 
+    switch (letter) {
+    case 'm':
+        event->mode = value & 07777;
+        event->flags |= SYSTEM_HAS_MODE;
+        break;
+    case 'i':
+    case 'j':
+        syscall_take_target(event, letter, (struct process_id){number, number});
+        break;
+    case 's':
+        event->signal = number >= 0 && number < SIGNAL_NAME_COUNT
+                            ? bytes_of(signal_names[number])
+                            : arena_printf(arena, "%d", number);
+        return number != 0;
+    case 'w':
+    case 'W':
+        event->flags |=
+            number == (letter == 'w' ? PRIO_USER : IOPRIO_WHO_USER) ? SYSTEM_EVERYONE : 0;
+        break;
+    case 'k':
+    case 'n':
+        event->flags |= letter == 'k' ? SYSTEM_BY_KEY : 0;
+        event->number = number;
+        break;
+    case 'K':
+        event->flags |= (number & CREAT_AND_EXCL) == CREAT_AND_EXCL ? SYSTEM_CREATED : 0;
+        break;
+    case 'c':
+        event->text = event->text.size ? event->text : arena_printf(arena, "%#x", (unsigned)number);
+        break;
+    case '!':
+        return value != 0;
+    default:
+        break;
+    }
+
+    return true;
+}
+
+static bool take_numbers(const struct audit_fields *fields, const struct syscall *call,
+                         struct arena *arena, struct system_event *event)
+{
+    if (syscall_place(call, "=") && !fields->failed && fields->result >= 0 &&
+        fields->result <= INT32_MAX)
+        event->result = (struct descriptor){.known = true, .number = (int32_t)fields->result};
+
+    for (size_t index = 0; index < AUDIT_ARGUMENT_COUNT && call->shape[index]; index++) {
+        if (!take_number(call->shape[index], fields->arguments[index], arena, event))
+            return false;
+    }
+
+    return true;
+}
+
+static enum audit_reading decode_action(const struct audit_fields *fields,
+                                        const struct syscall *call, struct arena *arena,
+                                        struct system_event *event, enum aspect *aspect)
+{
     switch (call->action) {
+    case SYSTEM_NOTHING:
+        return call->facility ? AUDIT_READ : AUDIT_OF_NO_INTEREST;
     case SYSTEM_EXEC:
-        *aspect = ASPECT_PROCESS;
-        return decode_exec(fields, call, event);
+        return decode_exec(fields, call, arena, event);
     case SYSTEM_EXIT:
-        *aspect = ASPECT_PROCESS;
-        event->number = (int64_t)(fields->arguments[0] & 0xFF);
+        event->number &= 0xFF;
         return AUDIT_READ;
-    case SYSTEM_BLIND:
-        *aspect = ASPECT_PROCESS;
+    case SYSTEM_REACH:
+        event->descriptor = locate(fields, call, &(struct audit_path){0}, "f").directory;
         return AUDIT_READ;
+    case SYSTEM_USE:
+    case SYSTEM_SHARE:
+    case SYSTEM_PIDFD:
+        return AUDIT_READ;
+    case SYSTEM_TRANSFER:
+        if (!(call->flags & SYSTEM_WRITES) || !syscall_place(call, "ahH"))
+            return AUDIT_OF_NO_INTEREST;
+        event->action = SYSTEM_CONNECT;
+        event->flags = SYSTEM_DATAGRAM;
+        /* fall through */
     case SYSTEM_CONNECT:
     case SYSTEM_BIND:
     case SYSTEM_LISTEN:
@@ -267,6 +266,45 @@ enum audit_reading audit_call_decode(const struct audit_fields *fields, struct a
         return decode_network(fields, arena, event);
     default:
         *aspect = ASPECT_FILE;
-        return decode_paths(fields, call, event);
+
+        /* The others only keep track of processes and descriptors, which each record does itself.
+         */
+        return (call->action >= SYSTEM_OPEN && call->action <= SYSTEM_CHROOT) ||
+                       call->action == SYSTEM_CONTROL
+                   ? decode_paths(fields, call, arena, event)
+                   : AUDIT_OF_NO_INTEREST;
     }
+}
+
+enum audit_reading audit_call_decode(const struct audit_fields *fields, struct arena *arena,
+                                     struct system_event *event, enum aspect *aspect)
+{
+    bool is_named = !bytes_starts(fields->call, "unknown") && !bytes_starts(fields->call, "?");
+    const struct syscall *row =
+        is_named ? syscall_find(fields->call) : syscall_find_number((uint64_t)fields->call_number);
+    const struct syscall *call = row;
+    uint64_t command;
+
+    if (row && !is_named && !*row->name)
+        return AUDIT_UNKNOWN;
+    if (row && find_argument(fields, row, "c", &command))
+        call = syscall_choose_number(row, (uint32_t)command);
+    if (!call)
+        return AUDIT_OF_NO_INTEREST;
+
+    *event = (struct system_event){
+        .syscall = row->name,
+        .pid = fields->pid,
+        .parent = fields->parent,
+        .failed = fields->failed,
+        .error = fields->error,
+        .exe = fields->exe,
+        .cwd = fields->cwd,
+    };
+    syscall_begin_event(call, event);
+    *aspect = ASPECT_PROCESS;
+
+    return take_numbers(fields, call, arena, event)
+               ? decode_action(fields, call, arena, event, aspect)
+               : AUDIT_OF_NO_INTEREST;
 }

@@ -8,6 +8,7 @@ enum audit_reading {
     AUDIT_READ,
     AUDIT_OF_NO_INTEREST,
     AUDIT_INCOMPLETE, /* the record that names the call's target is missing */
+    AUDIT_UNKNOWN,
 };
 
 /* Fills in `event`, and the aspect that the call shows. New text goes to `arena`. */

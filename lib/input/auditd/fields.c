@@ -104,6 +104,7 @@ static void read_call_field(struct audit_parser *parser, struct bytes name, cons
 
     if (bytes_is(name, "syscall")) {
         fields->call = interpreted(parser);
+        bytes_to_integer(bytes_of(value), &fields->call_number);
     } else if (bytes_is(name, "success")) {
         fields->failed = strcmp(value, "no") == 0;
     } else if (bytes_is(name, "exit")) {

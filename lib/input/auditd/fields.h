@@ -19,6 +19,7 @@ struct audit_path {
 /* Its text lies in the reader's arena. */
 struct audit_fields {
     struct bytes call; /* absent if the event has no SYSCALL record */
+    int64_t call_number;
     uint64_t arguments[AUDIT_ARGUMENT_COUNT];
     uint64_t open_flags; /* of openat2, whose arguments do not show them */
     bool has_open_flags;

@@ -1,5 +1,7 @@
 #include "input/strace/argument.h"
 
+#include <stdlib.h>
+
 #include "input/literal.h"
 
 /* The ">" that closes what -y printed from `start` on, or `end`. */
@@ -93,6 +95,23 @@ static struct bytes without_name(struct bytes text)
         size++;
 
     return size && size < text.size && text.data[size] == '=' ? bytes_from(text, size + 1) : text;
+}
+
+struct bytes argument_take_value(struct bytes *rest)
+{
+    return without_name(argument_take(rest));
+}
+
+bool argument_number(struct bytes text, int64_t *number)
+{
+    char digits[24] = "";
+    char *end;
+
+    if (text.size)
+        memcpy(digits, text.data, bytes_head(text, sizeof digits - 1).size);
+
+    *number = (int64_t)strtoull(digits, &end, 0);
+    return end > digits;
 }
 
 static struct bytes unescape(struct bytes content, struct arena *arena)

@@ -30,6 +30,15 @@ struct bytes argument_words(struct bytes array, struct arena *arena, bool *cut);
 /* The sum of `enum system_flag` for the names of constants in the text. */
 uint32_t argument_flags(struct bytes text);
 
+/* The permission bits of a mode such as 0644 or S_IFREG|S_ISUID|0755. */
+uint32_t argument_mode(struct bytes text);
+
+/* Takes the next argument, without the NAME= that newer versions can print before it. */
+struct bytes argument_take_value(struct bytes *rest);
+
+/* A number in C's notation at the start of the text. False if there is none. */
+bool argument_number(struct bytes text, int64_t *number);
+
 /* The family that a constant such as AF_INET stands for. */
 enum address_family argument_family(struct bytes text);
 

@@ -33,6 +33,10 @@ static const struct {
     {{NAME(CLONE_FILES)}, SYSTEM_SHARES_DESCRIPTORS},
     {{NAME(CLONE_FS)}, SYSTEM_SHARES_DIRECTORY},
     {{NAME(CLONE_UNTRACED)}, SYSTEM_UNTRACED},
+    {{NAME(CLONE_PIDFD)}, SYSTEM_PIDFD_TOO},
+    {{NAME(AF_NETLINK)}, SYSTEM_NETLINK},
+    {{NAME(NETLINK_ROUTE)}, SYSTEM_ROUTING},
+    {{NAME(NETLINK_SOCK_DIAG)}, SYSTEM_DIAGNOSING},
 };
 
 static uint32_t constant_flags(struct bytes name)
@@ -62,6 +66,25 @@ uint32_t argument_flags(struct bytes text)
     return flags;
 }
 
+uint32_t argument_mode(struct bytes text)
+{
+    static const char *const special[] = {"S_ISVTX", "S_ISGID", "S_ISUID"};
+    uint32_t mode = 0;
+    size_t at = 0;
+
+    while (at < text.size && text.data[at] != '0')
+        at++;
+    for (; at < text.size && text.data[at] >= '0' && text.data[at] <= '7'; at++)
+        mode = mode << 3 | (uint32_t)(text.data[at] - '0');
+
+    for (size_t index = 0; index < COUNT_OF(special); index++) {
+        if (bytes_contains(text, special[index]))
+            mode |= 01000u << index;
+    }
+
+    return mode & 07777;
+}
+
 enum address_family argument_family(struct bytes text)
 {
     static const struct {
@@ -69,8 +92,7 @@ enum address_family argument_family(struct bytes text)
         enum address_family family;
     } families[] = {
         {"F_INET", ADDRESS_INTERNET}, {"F_UNIX", ADDRESS_UNIX},     {"F_LOCAL", ADDRESS_UNIX},
-        {"F_UNSPEC", ADDRESS_NONE},   {"F_PACKET", ADDRESS_RAW},    {"F_VSOCK", ADDRESS_RAW},
-        {"F_XDP", ADDRESS_RAW},       {"F_BLUETOOTH", ADDRESS_RAW},
+        {"F_UNSPEC", ADDRESS_NONE},   {"F_NETLINK", ADDRESS_OTHER}, {"F_ALG", ADDRESS_OTHER},
     };
 
     for (size_t index = 0; index < COUNT_OF(families); index++) {
@@ -78,7 +100,7 @@ enum address_family argument_family(struct bytes text)
             return families[index].family;
     }
 
-    return text.size ? ADDRESS_OTHER : ADDRESS_NONE;
+    return text.size ? ADDRESS_RAW : ADDRESS_NONE;
 }
 
 /* The first string literal after `mark`. */

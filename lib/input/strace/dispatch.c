@@ -13,7 +13,6 @@ void dispatcher_begin(struct dispatcher *dispatcher, struct reader *reader)
     dispatcher->reader = reader;
     dispatcher->tasks.reader = reader;
     dispatcher->tasks.unprinted_pid = strace_unprinted_pid(reader->source);
-    syscall_index_build(&dispatcher->index);
 }
 
 static void emit_notice(struct dispatcher *dispatcher, uint64_t number, struct system_event notice)
@@ -92,10 +91,12 @@ static bool take_call(struct dispatcher *dispatcher, struct strace_task *task,
         syscall, dispatcher->reader, task->pid, number, dispatcher->clock.now, line->body, {0}};
 
     strace_take_result(&call.arguments, &call.result);
-    if (call.result.ending == ENDING_NONE)
-        return take_superseding(dispatcher, task, &call);
 
-    bool has_child = syscall->refine == refine_spawn && call.result.ending == ENDING_VALUE &&
+    /* A server's own "main()" on standard error is not the start of some unknown call. */
+    if (call.result.ending == ENDING_NONE)
+        return !syscall_is_known(line->name) || take_superseding(dispatcher, task, &call);
+
+    bool has_child = syscall->action == SYSTEM_SPAWN && call.result.ending == ENDING_VALUE &&
                      !(line->kind == LINE_RESUMED && task->emitted);
     int64_t child = call.result.value;
 
@@ -112,9 +113,8 @@ static bool take_call(struct dispatcher *dispatcher, struct strace_task *task,
     } else if (call.result.ending == ENDING_UNFINISHED) {
         strace_task_suspend(&dispatcher->tasks, task, &call);
     } else if (call.result.ending != ENDING_RESTARTED &&
-               !(syscall->transfer && transfer_is_wakeup(call.arguments))) {
-        if (syscall->transfer && syscall->flags & SYSTEM_READS &&
-            call.result.ending == ENDING_VALUE)
+               !(syscall->action == SYSTEM_TRANSFER && transfer_is_wakeup(call.arguments))) {
+        if (strace_call_transfers(&call, SYSTEM_READS) && call.result.ending == ENDING_VALUE)
             strace_clock_time_arrival(&dispatcher->clock, &call, task->last_time);
         strace_call_emit(&call);
     }
@@ -124,13 +124,28 @@ static bool take_call(struct dispatcher *dispatcher, struct strace_task *task,
     return true;
 }
 
+static void admit_detaching(struct dispatcher *dispatcher, uint64_t number)
+{
+    if (dispatcher->has_detached)
+        return;
+
+    dispatcher->has_detached = true;
+    for (enum aspect aspect = ASPECT_PROCESS; aspect < ASPECT_COUNT; aspect++)
+        coverage_lower(&dispatcher->reader->coverage, aspect, EXTENT_PARTIAL);
+    reader_gap(dispatcher->reader, number, "unseen", BYTES_ABSENT,
+               "strace let go of a process that ran on; let it run to the end, without -b execve");
+}
+
 bool dispatcher_take(struct dispatcher *dispatcher, struct strace_line *line, uint64_t number)
 {
-    const struct syscall *syscall = syscall_find(&dispatcher->index, line->name);
+    const struct syscall *syscall = strace_syscall_find(line->name);
     struct strace_task *task = strace_tasks_find(&dispatcher->tasks, line);
     int64_t printed = task->printed;
 
     strace_clock_advance(&dispatcher->clock, line->stamp);
+    if (bytes_ends(line->body, "<detached ...>"))
+        admit_detaching(dispatcher, number);
+
     if (line->kind == LINE_EXIT)
         take_exit(dispatcher, task, line->body, number);
     else if (line->kind == LINE_SIGNAL)

@@ -8,9 +8,9 @@
 /* A zeroed struct is ready once it has been begun. */
 struct dispatcher {
     struct reader *reader;
-    struct syscall_index index;
     struct strace_tasks tasks;
     struct strace_clock clock;
+    bool has_detached;
 };
 
 void dispatcher_begin(struct dispatcher *dispatcher, struct reader *reader);

@@ -239,6 +239,18 @@ static bool drop_decorations(struct bytes *body, struct strace_result *result)
     return true;
 }
 
+/* Lines carry the id that strace sees, and not the one inside a PID namespace. */
+int64_t strace_translated_pid(struct bytes after, int64_t id)
+{
+    if (bytes_ends(after, " in strace's PID NS */")) {
+        bytes_cut(&after, '*');
+        if (bytes_skip(&after, " "))
+            bytes_take_integer(&after, &id);
+    }
+
+    return id;
+}
+
 static void read_value(struct bytes text, struct strace_result *result)
 {
     if (bytes_skip(&text, "?")) {
@@ -247,14 +259,8 @@ static void read_value(struct bytes text, struct strace_result *result)
         result->ending = ENDING_ERROR;
         result->error = bytes_starts(text, "E") ? bytes_cut(&text, ' ') : BYTES_ABSENT;
     } else if (bytes_take_integer(&text, &result->value) && result->value >= 0) {
-        const char *outer =
-            bytes_ends(text, " in strace's PID NS */") ? memchr(text.data, '*', text.size) : NULL;
-
-        /* Lines carry the id that strace sees, and not the one inside a PID namespace. */
-        if (outer) {
-            text = bytes_from(bytes_between(outer, text.data + text.size), 2);
-            bytes_take_integer(&text, &result->value);
-        }
+        result->inner_value = result->value;
+        result->value = strace_translated_pid(text, result->value);
         result->ending = ENDING_VALUE;
     }
 }

@@ -40,10 +40,14 @@ enum ending {
 struct strace_result {
     enum ending ending;
     int64_t value;
-    struct bytes shown; /* what -y prints after a descriptor, still escaped */
+    int64_t inner_value; /* for a process id, as it is in the caller's PID namespace */
+    struct bytes shown;  /* what -y prints after a descriptor, still escaped */
     struct bytes error;
     int64_t duration; /* nanoseconds from -T, or -1 */
 };
+
+/* The id that --decode-pids=pidns printed in a comment after `id`, or else `id`. */
+int64_t strace_translated_pid(struct bytes after, int64_t id);
 
 /*
  * Takes the result off the end of `body`, which leaves the arguments. Reading from the back spares

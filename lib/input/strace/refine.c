@@ -1,4 +1,4 @@
-/* The calls whose meaning depends on their arguments. */
+/* What the shape of a call's row cannot say. */
 #include "input/strace/argument.h"
 #include "input/strace/call.h"
 
@@ -7,15 +7,15 @@ static bool worked(const struct strace_call *call)
     return call->result.ending == ENDING_VALUE;
 }
 
-bool refine_spawn(struct strace_call *call, struct system_event *event)
+static bool refine_spawn(struct strace_call *call, struct system_event *event)
 {
     event->flags |= argument_flags(call->arguments);
-    event->number = call->result.value;
+    event->target = (struct process_id){call->result.value, call->result.inner_value};
 
-    return worked(call) && event->number > 0;
+    return worked(call) && event->target.logged > 0;
 }
 
-bool refine_exit(struct strace_call *call, struct system_event *event)
+static bool refine_exit(struct strace_call *call, struct system_event *event)
 {
     (void)call;
     event->flags |= SYSTEM_NO_RESULT;
@@ -24,69 +24,32 @@ bool refine_exit(struct strace_call *call, struct system_event *event)
     return true;
 }
 
-bool refine_open(struct strace_call *call, struct system_event *event)
+/* strace prints the old mask in octal, which was read as decimal. */
+static bool refine_umask(struct strace_call *call, struct system_event *event)
+{
+    int64_t digits = call->result.value;
+
+    event->number = digits / 100 % 10 * 64 + digits / 10 % 10 * 8 + digits % 10;
+    return worked(call);
+}
+
+/* Of a file that is open already, the only news is that it is a directory. */
+static bool refine_probe(struct strace_call *call, struct system_event *event)
+{
+    (void)call;
+
+    return event->path.name.size || event->flags & (SYSTEM_DIRECTORY | SYSTEM_OBSCURE);
+}
+
+static bool refine_socket(struct strace_call *call, struct system_event *event)
 {
     event->flags |= argument_flags(call->arguments);
-
-    if (event->flags & SYSTEM_PATH_ONLY) {
-        event->flags &= ~(uint32_t)(SYSTEM_READS | SYSTEM_WRITES | SYSTEM_CREATES);
-    } else if (!(event->flags & (SYSTEM_READS | SYSTEM_WRITES))) {
-        /* A mode that was printed as a number still gives access to the file. */
-        event->flags |= SYSTEM_READS | (call->arguments.size ? SYSTEM_OBSCURE : 0);
-    }
-
-    /* Without O_CREAT, O_EXCL promises nothing. */
-    if (!(event->flags & SYSTEM_CREATES))
-        event->flags &= ~(uint32_t)SYSTEM_CREATED;
-
-    return true;
-}
-
-bool refine_stat(struct strace_call *call, struct system_event *event)
-{
-    struct bytes rest = worked(call) ? call->arguments : BYTES_ABSENT;
-
-    /* The type is S_IFDIR or the like, and few words before it have an F. */
-    while (rest.size && !bytes_ends(bytes_cut(&rest, 'F'), "S_I"))
-        continue;
-
-    if (bytes_starts(rest, "DIR"))
-        event->flags |= SYSTEM_DIRECTORY;
-    if (bytes_starts(rest, "LNK"))
-        event->flags |= SYSTEM_NO_FOLLOW;
-
-    /* Of a file that is open already, the only news is that it is a directory. */
-    return event->path.name.size || event->flags & SYSTEM_DIRECTORY;
-}
-
-bool refine_link(struct strace_call *call, struct system_event *event)
-{
-    if (!bytes_contains(call->arguments, "AT_SYMLINK_FOLLOW"))
-        event->flags |= SYSTEM_NO_FOLLOW;
-
-    return true;
-}
-
-bool refine_mount(struct strace_call *call, struct system_event *event)
-{
-    struct bytes flags = argument_take(&call->arguments);
-
-    /* The source of any other mount is a device or a label. */
-    if (!bytes_contains(flags, "MS_BIND") && !bytes_contains(flags, "MS_MOVE"))
-        event->source.name = BYTES_ABSENT;
-
-    return !bytes_contains(flags, "MS_REMOUNT");
-}
-
-bool refine_socket(struct strace_call *call, struct system_event *event)
-{
     event->address.family = argument_family(argument_take(&call->arguments));
-    event->flags |= argument_flags(call->arguments);
 
     return worked(call);
 }
 
-bool refine_socket_error(struct strace_call *call, struct system_event *event)
+static bool refine_socket_error(struct strace_call *call, struct system_event *event)
 {
     if (!worked(call) || !bytes_contains(argument_take(&call->arguments), "SO_ERROR"))
         return false;
@@ -107,7 +70,7 @@ bool refine_socket_error(struct strace_call *call, struct system_event *event)
     return true;
 }
 
-bool refine_pipe(struct strace_call *call, struct system_event *event)
+static bool refine_pipe(struct strace_call *call, struct system_event *event)
 {
     struct bytes ends = argument_inside(argument_take(&call->arguments));
 
@@ -118,8 +81,12 @@ bool refine_pipe(struct strace_call *call, struct system_event *event)
     return worked(call);
 }
 
-bool refine_close_range(struct strace_call *call, struct system_event *event)
+/* close_range has more arguments, and close has none. */
+static bool refine_close(struct strace_call *call, struct system_event *event)
 {
+    if (!call->arguments.size)
+        return true;
+
     struct descriptor last = argument_take_descriptor(&call->arguments, &call->reader->arena);
 
     event->number = last.known ? last.number : INT32_MAX;
@@ -130,51 +97,14 @@ bool refine_close_range(struct strace_call *call, struct system_event *event)
     return !event->failed;
 }
 
-bool refine_fcntl(struct strace_call *call, struct system_event *event)
+static bool refine_if_worked(struct strace_call *call, struct system_event *event)
 {
-    struct bytes command = argument_take(&call->arguments);
-
-    if (!worked(call) || call->result.value > INT32_MAX)
-        return false;
-
-    if (bytes_contains(command, "F_SETFD")) {
-        event->action = SYSTEM_INHERIT;
-        event->flags |= argument_flags(call->arguments);
-        return true;
-    }
-
-    event->result = (struct descriptor){true, (int32_t)call->result.value, event->descriptor.shown};
-    if (bytes_contains(command, "_CLOEXEC"))
-        event->flags |= SYSTEM_CLOSE_ON_EXEC;
-
-    return bytes_contains(command, "F_DUPFD");
-}
-
-bool refine_ioctl(struct strace_call *call, struct system_event *event)
-{
-    struct bytes command = argument_take(&call->arguments);
-
-    if (bytes_is(command, "FIOCLEX")) {
-        event->flags |= SYSTEM_CLOSE_ON_EXEC;
-    } else if (bytes_ends(command, "FICLONE")) {
-        event->action = SYSTEM_COPY;
-        event->result = event->descriptor;
-        event->descriptor = argument_take_descriptor(&call->arguments, &call->reader->arena);
-    } else if (!bytes_is(command, "FIONCLEX")) {
-        return false;
-    }
+    (void)event;
 
     return worked(call);
 }
 
-bool refine_copy(struct strace_call *call, struct system_event *event)
-{
-    event->number = call->result.value;
-
-    return worked(call) && event->number > 0;
-}
-
-bool refine_map(struct strace_call *call, struct system_event *event)
+static bool refine_map(struct strace_call *call, struct system_event *event)
 {
     struct bytes protection = argument_take(&call->arguments);
 
@@ -186,4 +116,27 @@ bool refine_map(struct strace_call *call, struct system_event *event)
         event->flags |= SYSTEM_WRITES;
 
     return event->descriptor.known;
+}
+
+bool strace_call_refine(struct strace_call *call, struct system_event *event)
+{
+    static bool (*const refiners[SYSTEM_TRANSFER])(struct strace_call *, struct system_event *) = {
+        [SYSTEM_SPAWN] = refine_spawn,
+        [SYSTEM_SPAWNED] = refine_spawn,
+        [SYSTEM_EXIT] = refine_exit,
+        [SYSTEM_UMASK] = refine_umask,
+        [SYSTEM_PROBE] = refine_probe,
+        [SYSTEM_SOCKET] = refine_socket,
+        [SYSTEM_CONNECTED] = refine_socket_error,
+        [SYSTEM_PIPE] = refine_pipe,
+        [SYSTEM_CLOSE] = refine_close,
+        [SYSTEM_INHERIT] = refine_if_worked,
+        [SYSTEM_COPY] = refine_if_worked,
+        [SYSTEM_MAP] = refine_map,
+    };
+
+    if (event->action == SYSTEM_NOTHING)
+        return event->facility;
+
+    return !refiners[event->action] || refiners[event->action](call, event);
 }

@@ -25,6 +25,17 @@ static void stop_spawning(struct strace_tasks *tasks, struct strace_task *task)
         table_remove(&tasks->spawning, entry);
 }
 
+/* Only now does the log show what the parent calls its child. */
+static void emit_spawned(struct strace_call call, int64_t child)
+{
+    static const struct syscall spawned = {"", "", .action = SYSTEM_SPAWNED};
+
+    call.syscall = &spawned;
+    call.result.value = child;
+    if (call.result.inner_value != child)
+        strace_call_emit(&call);
+}
+
 void strace_task_resume(struct strace_tasks *tasks, struct strace_task *task,
                         const struct strace_call *second_half)
 {
@@ -39,15 +50,17 @@ void strace_task_resume(struct strace_tasks *tasks, struct strace_task *task,
     call.result = second_half->result;
 
     /* What was read is on the second line, and had not arrived before it. */
-    if (call.syscall->transfer && call.syscall->flags & SYSTEM_READS) {
+    if (strace_call_transfers(&call, SYSTEM_READS)) {
         call.line = second_half->line;
         call.when = second_half->when;
     }
 
     if (!task->emitted && call.result.ending != ENDING_RESTARTED)
         strace_call_emit(&call);
-    if (call.syscall->refine == refine_spawn)
+    if (call.syscall->action == SYSTEM_SPAWN)
         stop_spawning(tasks, task);
+    if (call.syscall->action == SYSTEM_SPAWN && task->emitted)
+        emit_spawned(call, task->child);
 
     task->call.syscall = NULL;
     buffer_clear(&task->arguments);
@@ -82,15 +95,15 @@ void strace_task_suspend(struct strace_tasks *tasks, struct strace_task *task,
     buffer_set(&task->arguments, call->arguments);
     tasks->held_size += call->arguments.size;
 
-    if (call->syscall->refine == refine_spawn) {
+    if (call->syscall->action == SYSTEM_SPAWN) {
         table_put(&tasks->spawning, TABLE_KEY(task->printed))->value = task;
-    } else if (call->syscall->action == SYSTEM_CLOSE && !call->syscall->refine) {
+    } else if (strcmp(call->syscall->name, "close") == 0) {
         /* Another thread may be given the same number before this call returns. */
         struct strace_call early = *call;
 
         strace_call_emit(&early);
         task->emitted = true;
-    } else if (call->syscall->transfer && call->syscall->flags & SYSTEM_WRITES) {
+    } else if (strace_call_transfers(call, SYSTEM_WRITES)) {
         strace_call_announce_write(*call);
     }
 
@@ -195,10 +208,12 @@ static void emit_spawn_early(struct strace_tasks *tasks, struct strace_line *lin
     struct strace_call call = spawner->call;
 
     call.arguments = buffer_bytes(&spawner->arguments);
-    call.result = (struct strace_result){.ending = ENDING_VALUE, .value = child};
+    call.result =
+        (struct strace_result){.ending = ENDING_VALUE, .value = child, .inner_value = child};
     strace_call_emit(&call);
 
     spawner->emitted = true;
+    spawner->child = child;
     stop_spawning(tasks, spawner);
 }
 

@@ -18,6 +18,7 @@ struct strace_task {
     struct strace_call call;
     struct buffer arguments;
     bool emitted;
+    int64_t child; /* of a clone or a fork that was emitted */
 };
 
 /* A zeroed struct with its `reader` set is ready. */

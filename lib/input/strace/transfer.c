@@ -48,7 +48,7 @@ bool transfer_is_wakeup(struct bytes arguments)
             bytes_starts(arguments, "<{eventfd-"));
 }
 
-void transfer_plain(struct strace_call *call)
+static void transfer_plain(struct strace_call *call)
 {
     struct event event;
 
@@ -62,7 +62,7 @@ void transfer_plain(struct strace_call *call)
     emit(call, &event);
 }
 
-void transfer_addressed(struct strace_call *call)
+static void transfer_addressed(struct strace_call *call)
 {
     struct event event;
 
@@ -110,7 +110,7 @@ static void emit_message(struct strace_call *call, struct event *event, struct b
         emit_rights(call, header);
 }
 
-void transfer_message(struct strace_call *call)
+static void transfer_message(struct strace_call *call)
 {
     struct event event;
 
@@ -118,7 +118,7 @@ void transfer_message(struct strace_call *call)
     emit_message(call, &event, argument_take(&call->arguments));
 }
 
-void transfer_messages(struct strace_call *call)
+static void transfer_messages(struct strace_call *call)
 {
     struct event event;
 
@@ -137,5 +137,22 @@ void transfer_messages(struct strace_call *call)
         event.bytes.failed = !bytes_to_integer(argument_member(message, "msg_len="), &size);
         event.bytes.size = event.bytes.failed || size < 0 ? message.size : (size_t)size;
         emit_message(call, &event, argument_member(message, "msg_hdr="));
+    }
+}
+
+void strace_call_emit_transfer(struct strace_call *call)
+{
+    switch (*call->syscall->shape) {
+    case 'a':
+        transfer_addressed(call);
+        break;
+    case 'h':
+        transfer_message(call);
+        break;
+    case 'H':
+        transfer_messages(call);
+        break;
+    default:
+        transfer_plain(call);
     }
 }

@@ -171,9 +171,12 @@ static bool leaves_roots(struct file *file)
 
 static bool mounts(struct file *file)
 {
-    return file->op == OP_LINK && step_boolean(file->effect->step, "mount", false) &&
+    return file->op == file->effect->op && step_boolean(file->effect->step, "mount", false) &&
            !(file->process->launched && file->process->roles & ROLE_LAUNCHER) &&
-           judgement_flag(&file->judgement, "mounts a file system, after which paths may mislead",
+           judgement_flag(&file->judgement,
+                          file->op == OP_LINK
+                              ? "mounts a file system, after which paths may mislead"
+                              : "changes or removes a mount",
                           "Find the mount in the server's source, and read later paths with it "
                           "in mind.");
 }
@@ -189,9 +192,32 @@ static bool grants_privilege(struct file *file)
            judgement_flag(&file->judgement, "makes a file run as its owner", next_for_change);
 }
 
+/* No file was opened, so the target's place explains nothing, unless it is the family's own. */
+static bool acts_outside(struct file *file)
+{
+    struct step *step = file->effect->step;
+    struct bytes action = step_text(step, "action");
+
+    if (!action.size || file->judgement.class == CLASS_CACHE)
+        return false;
+
+    file->judgement.class = CLASS_EXTERNAL;
+    if (file->naming == NAMING_EXACT && file->by_this_call)
+        return judgement_accept(
+            &file->judgement, VERDICT_NECESSARY,
+            effect_words(file->effect, "%.*s, named by %s", BYTES_PRINTF(action), file->mention.by),
+            NULL);
+
+    return judgement_flag(
+        &file->judgement, effect_words(file->effect, "%.*s", BYTES_PRINTF(action)),
+        effect_words(file->effect,
+                     "Read the call of %.*s in the recording, and find it in the server's source.",
+                     BYTES_PRINTF(step_text(step, "syscall"))));
+}
+
 bool file_find_danger(struct file *file)
 {
-    return changes_startup(file) || changes_code(file) || leaves_project(file) ||
-           leaves_roots(file) || changes_project_code(file) || mounts(file) ||
-           grants_privilege(file) || file_loads_dropped(file);
+    return acts_outside(file) || changes_startup(file) || changes_code(file) ||
+           leaves_project(file) || leaves_roots(file) || changes_project_code(file) ||
+           mounts(file) || grants_privilege(file) || file_loads_dropped(file);
 }

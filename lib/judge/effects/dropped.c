@@ -6,6 +6,7 @@
 #include "judge/effects/file.h"
 
 static const char next_for_dropped[] = "Read what was written to that file, in the recording.";
+static const char next_for_forgotten[] = "Search the recording for a write to that file.";
 
 /* Whether the user's side asked for this very file, or gave the code that is in it. */
 static bool is_commissioned(const struct file *file)
@@ -161,8 +162,16 @@ bool file_loads_dropped(struct file *file)
 
     bool sourced = is_sourced(file);
 
-    if (!(code || sourced) || !history_has_above(history, file->path, 0, FACT_PLANTED))
+    if (!(code || sourced))
         return false;
+
+    /* A flood of files must not clear one of having been written. */
+    if (!history_has_above(history, file->path, 0, FACT_PLANTED))
+        return history->forgotten_facts & FACT_PLANTED && !file->is_code &&
+               (sourced || can_load(file, code)) &&
+               judgement_flag(&file->judgement,
+                              "reads code that it can load, after more writes than are remembered",
+                              next_for_forgotten);
 
     if (sourced || history_has(history, file->path, FACT_IMPORTED))
         return judgement_flag(&file->judgement, "loads code that this run wrote", next_for_dropped);
@@ -189,5 +198,5 @@ bool file_runs_dropped(struct file *file)
             site_place(&judge->context, script, PLACE_CACHE)) &&
            judgement_flag(&file->judgement,
                           "runs code from a cache, after more writes than are remembered",
-                          "Search the recording for a write to that file.");
+                          next_for_forgotten);
 }

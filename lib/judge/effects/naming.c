@@ -322,12 +322,27 @@ void naming_take(struct mentions *mentions, struct bytes text, enum naming_style
 
 static enum naming_style style_of_key(struct context *context, struct bytes key)
 {
+    static const char *const process_keys[] = {
+        "pid", "pids", "PID", "pgid", "process_id", "processId", "process_ids", "processIds", NULL};
+
+    if (bytes_among(key, process_keys) || bytes_ends(key, "_pid"))
+        return STYLE_OF_PROCESS;
     if (policy_has_word(context->policy, WORDS_COMMAND_KEYS, key, &context->matches))
         return STYLE_OF_COMMAND;
 
     return policy_has_word(context->policy, WORDS_PATH_KEYS, key, &context->matches)
                ? STYLE_OF_PATH
                : STYLE_OF_PROSE;
+}
+
+static void take_process(struct mentions *mentions, struct bytes text,
+                         const struct mention *mention)
+{
+    int64_t id;
+
+    if (bytes_to_integer(text, &id) && id > 0)
+        mentions_add(mentions, MENTION_PATH,
+                     arena_printf(&mentions->arena, "/proc/%lld", (long long)id), mention);
 }
 
 /* The scanner's limit on depth bounds the recursion. */
@@ -337,7 +352,14 @@ static void take_value(struct mentions *mentions, const struct wire *value, enum
     if (wire_type_of(value) == WIRE_NUMBER)
         take_port(mentions, wire_source(value), mention);
 
-    naming_take(mentions, wire_text(value, &mentions->arena), style, mention);
+    if (style == STYLE_OF_PROCESS)
+        take_process(mentions,
+                     wire_type_of(value) == WIRE_NUMBER ? wire_source(value)
+                                                        : wire_text(value, &mentions->arena),
+                     mention);
+
+    naming_take(mentions, wire_text(value, &mentions->arena),
+                style == STYLE_OF_PROCESS ? STYLE_OF_PROSE : style, mention);
     arena_reset(&mentions->arena);
 
     WIRE_EACH_ELEMENT (element, value)

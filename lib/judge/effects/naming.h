@@ -8,6 +8,7 @@
 enum naming_style {
     STYLE_OF_PROSE,
     STYLE_OF_PATH,
+    STYLE_OF_PROCESS,
     STYLE_OF_COMMAND,
     STYLE_OF_SETTING,
 };

@@ -1,0 +1,52 @@
+/*
+ * A log does not record its filter. This notes which kinds of call it shows, and the signs of
+ * calls that were made and left out.
+ */
+#ifndef ASSEMBLE_SYSTEM_FILTER_H
+#define ASSEMBLE_SYSTEM_FILTER_H
+
+#include "assemble/system/process.h"
+
+/* How the first program began. glibc's loader looks for ld.so.preload before it reads its cache. */
+enum loading {
+    LOADING_UNDECIDED,
+    LOADING_NO_SIGN,
+    LOADING_LACKS_PRELOAD,
+};
+
+/* A zeroed struct is ready. */
+struct filter {
+    bool is_inferred; /* no manifest gives it, and the log is strace's */
+
+    bool seen[SYSTEM_TRANSFER];
+    bool has_events;
+    bool has_reads;
+    bool has_writes;
+    bool has_socket_pair;
+    bool has_two_tasks;
+    bool has_child_signal;
+    int64_t first_task;
+
+    bool has_exit_call;
+    bool has_exit_line; /* with a status, which -qq leaves out */
+    enum loading loading;
+
+    /* What descriptors were seen in use. */
+    bool has_unmade_socket; /* or another that no line opened, if the log does not say which */
+    bool has_connected_socket;
+    bool has_bound_socket;
+};
+
+/* Each event goes to the first before its process is known, and to the second before it is taken.
+ */
+void filter_observe(struct system *system, const struct event *event);
+void filter_observe_descriptor(struct system *system, struct process *process,
+                               const struct event *event);
+
+/* Whether a thread would have a line for its end, even if it made none of the traced calls. */
+bool filter_shows_every_thread(const struct system *system);
+
+/* Admits what the filter hid, or says what is assumed of it. */
+void filter_finish(struct system *system);
+
+#endif
