@@ -1,6 +1,7 @@
 #include "assemble/assemble.h"
 
 #include "assemble/assembler.h"
+#include "assemble/known.h"
 #include "base/memory.h"
 
 bool format_is_system_log(const struct format *format)
@@ -171,6 +172,7 @@ void assembler_begin(struct assembler *assembler, const struct assembly *assembl
 
 void assembler_start(struct assembler *assembler, bool eager)
 {
+    known_tell_listed(&assembler->block, assembler->assembly->directory);
     assembler->conversation = conversation_new(&assembler->block, eager);
 
     for (size_t index = 0; index < assembler->assembly->count; index++) {

@@ -100,8 +100,9 @@ static bool take_effect(struct effects_stage *stage, struct step *step)
     bool carried = step_has(step, "carries");
     enum cargo cargo = carried ? carries_sift(judge, step) : CARGO_NONE;
 
-    /* Standard error shows only for what it carries. */
-    if (carried && cargo == CARGO_NONE && bytes_is(effect.target, "/dev/stderr"))
+    /* Standard error shows only for what it carries, or for what redaction has to learn. */
+    if (carried && cargo == CARGO_NONE && bytes_is(effect.target, "/dev/stderr") &&
+        !step_has(step, "secrets"))
         return false;
 
     struct judgement judgement = judge_effect(judge, &effect);

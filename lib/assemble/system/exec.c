@@ -1,4 +1,5 @@
 /* Starting a program. */
+#include "assemble/known.h"
 #include "assemble/system/program.h"
 #include "assemble/system/state.h"
 #include "base/memory.h"
@@ -136,6 +137,10 @@ static void replace_program(struct system *system, struct process *process,
         process->born = process_occasion(system, process);
 
     bool is_head = is_first || !was_watched;
+
+    if (is_head && event->system.environment.size)
+        known_tell_read(system->block, BYTES("/proc/self/environ"), event->system.environment, 0,
+                        true);
 
     process_announce(
         system, process,

@@ -47,7 +47,6 @@ void planted_load(struct system *system)
     json_t *value;
 
     known_tell_watching(system->block);
-    known_tell_listed(system->block, system->options.directory);
     json_object_foreach (secrets, name, value)
         learn_secret(system, name, tree_text(value));
     json_decref(secrets);

@@ -215,9 +215,11 @@ struct bytes argument_words(struct bytes array, struct arena *arena, bool *cut)
         struct bytes element = argument_take(&rest);
         const char *end = element.data + element.size;
         const char *closing = bytes_skip(&element, "\"") ? literal_end(element.data, end) : NULL;
+        bool is_whole = closing && closing + 1 == end;
 
-        *cut = *cut || !closing || closing + 1 < end;
-        if (closing) {
+        if (cut && !is_whole)
+            *cut = true;
+        if (cut ? closing != NULL : is_whole) {
             size += literal_decode(bytes_between(element.data, closing), words + size, SIZE_MAX);
             words[size++] = '\0';
         }

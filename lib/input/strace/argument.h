@@ -24,7 +24,10 @@ struct bytes argument_member(struct bytes structure, const char *name);
 /* What -y printed for a descriptor, without escapes and the mark of a deleted file. */
 struct bytes argument_shown(struct bytes escaped, struct arena *arena);
 
-/* An array of strings as words that each end with NUL. Sets `cut` if strace shortened it. */
+/*
+ * An array of strings as words that each end with NUL. Sets `cut` if strace shortened it. If `cut`
+ * is NULL, the strings that it shortened are left out.
+ */
 struct bytes argument_words(struct bytes array, struct arena *arena, bool *cut);
 
 /* The sum of `enum system_flag` for the names of constants in the text. */

@@ -193,8 +193,7 @@ static bool take_argument(struct strace_call *call, char letter, struct system_e
         event->flags |= cut ? SYSTEM_CUT : 0;
         break;
     case 'e':
-        event->environment = argument_words(argument_take(rest), arena, &cut);
-        event->environment = cut ? BYTES_ABSENT : event->environment;
+        event->environment = argument_words(argument_take(rest), arena, NULL);
         break;
     case 'F':
         event->flags |= argument_flags(argument_take(rest));
