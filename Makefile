@@ -64,13 +64,15 @@ all: $(PROGRAMS)
 clean:
 	rm -rf $(BUILD)
 
+# Writes a text to the target unless it is there, so that the file is as old as the text.
+keep_current = mkdir -p $(@D) && { echo '$1' | cmp -s - $@ || echo '$1' >$@; }
+
 # Everything is rebuilt when the compiler, its flags or the optional libraries change.
 $(BUILD)/flags: FORCE
 	@$(PKG_CONFIG) --exists $(REQUIRED) || { \
 		echo "mcpsift needs pkg-config and the headers of jansson, PCRE2 and OpenSSL."; \
 		echo "On Debian: apt install pkg-config libjansson-dev libpcre2-dev libssl-dev"; exit 1; } >&2
-	@mkdir -p $(@D)
-	@echo '$(COMPILE) $(LINK)' | cmp -s - $@ || echo '$(COMPILE) $(LINK)' >$@
+	@$(call keep_current,$(COMPILE) $(LINK))
 
 $(BUILD)/objects/%.c.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)

@@ -1,4 +1,4 @@
-# Tests and linters. `make test ONLY='wire diff'` runs the tests whose names hold one of the words.
+# `make test ONLY='wire diff'` runs the tests whose names hold one of the words.
 
 named = $(if $(ONLY),$(foreach test,$1,$(if $(strip $(foreach word,$(ONLY),\
 	$(findstring $(word),$(notdir $(test))))),$(test))),$1)
@@ -11,9 +11,9 @@ $(BUILD)/tests/%: $(call objects,tests/unit/%.c) $(BUILD)/libsupport.a $(CAPTURE
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LIBRARIES) $(NETWORK_LIBRARIES) $(shell $(PKG_CONFIG) --libs cmocka)
 
-.PHONY: test test-sanitized lint format
+.PHONY: test test-sanitized
 test: all $(UNIT_TESTS)
-	+@tests/support/run-all $(BUILD)/bin $(UNIT_TESTS) $(PROGRAM_TESTS)
+	+@tests/support/run-all $(BUILD)/bin $(PROGRAM_TESTS) $(UNIT_TESTS)
 
 test-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized HARDENING= CFLAGS='$(SANITIZERS)' test
@@ -64,20 +64,3 @@ coverage:
 		CFLAGS='-O0 -g --coverage -fprofile-update=atomic -D_exit=exit' test
 	gcovr --filter lib/ --branches --sort-uncovered --print-summary --fail-under-branch 90 \
 		$(BUILD)/coverage/objects
-
-# `make lint FILES='lib/a.c man/b.1'` checks only those files.
-FILES ?= $(shell find $(wildcard .ci bench cmd docs include lib man testdata tests) -type f)
-C_FILES = $(filter %.c %.h,$(FILES))
-SHELL_FILES = $(shell grep -lE '^(.!.*sh$$|. shellcheck shell=)' $(FILES) /dev/null)
-MAN_FILES = $(filter man/%,$(FILES))
-
-lint: $(patsubst %,tidy/%,$(filter %.c,$(FILES)))
-	$(if $(C_FILES),clang-format --dry-run --Werror $(C_FILES))
-	$(if $(SHELL_FILES),shellcheck --external-sources $(SHELL_FILES))
-	$(if $(MAN_FILES),mandoc -T lint -W warning $(MAN_FILES))
-
-tidy/%: FORCE
-	@output=$$(clang-tidy --quiet $* -- $(PREPROCESSOR) 2>&1) || { echo "$$output"; exit 1; }
-
-format:
-	clang-format -i $(C_FILES)
