@@ -260,14 +260,16 @@ enum naming {
 
 static struct bytes name_by(const struct unit *unit, enum naming naming)
 {
-    struct bytes path = unit->directory ? bytes_of(unit->directory->name) : unit->path;
+    const struct origin *origin = unit->directory ? unit->directory : unit->first->origin;
+    struct bytes path = unit->directory ? bytes_of(origin->name) : unit->path;
 
-    if (naming == BY_STEM && unit->first && is_in_directory(unit->first))
-        return path_name(bytes_of(unit->first->origin->name));
-    if (naming == BY_STEM)
-        return unit->directory ? path_name(path) : stem_of(path);
+    if (naming != BY_STEM)
+        return naming == BY_DIRECTORY ? path_name(path_parent(path)) : path;
+    if (origin->operand)
+        return path_name(bytes_of(origin->operand));
 
-    return naming == BY_DIRECTORY ? path_name(path_parent(path)) : path;
+    return unit->directory || origin->files.count > 1 ? path_name(bytes_of(origin->name))
+                                                      : stem_of(path);
 }
 
 static bool is_distinct(const struct grouper *grouper, const struct unit *unit, enum naming naming)

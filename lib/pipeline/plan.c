@@ -372,8 +372,11 @@ static void add_operand(struct planner *planner, const char *operand)
     while (name.size > 1 && bytes_ends(name, "/"))
         name.size--;
 
-    add_directory(planner, arena_copy(&plan->arena, name).data, 0);
+    name = arena_copy(&plan->arena, name);
+    add_directory(planner, name.data, 0);
     settle_bundles(planner, plan->count > first);
+    if (plan->count == first + 1)
+        plan->items[first].items->operand = name.data;
 
     const json_t *unread = json_array_get(planner->unread, 0);
 

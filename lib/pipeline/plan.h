@@ -8,6 +8,7 @@
 /* What would be a run without --merge: a file, a run directory, or files that plainly make one. */
 struct origin {
     const char *name;
+    const char *operand; /* if that is a directory with no other run */
     struct words files;
     size_t setup_count; /* the first so many files are traces of a set-up command */
     json_t *manifest;   /* of a run directory, which `name` then is */

@@ -142,6 +142,10 @@ test_labels_are_distinct_whatever_the_files_are_called() {
         expect_query '["5 notes find_notes ok","6 mail find_mail ok"]' "$TOOL_CALLS" out
     done
 
+    rm notes/*.jsonl
+    expect_status 0 mcpsift steps --merge notes mail/run1
+    expect_query '["notes","run1"]' '[.[0].servers[].server]' out
+
     expect_status 0 mcpsift steps --merge notes/run1 notes/run1
     expect_query '["notes/run1","notes/run1#2"]' '[.[0].servers[].server]' out
 }
