@@ -5,11 +5,18 @@ BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
+DOCDIR ?= $(DATADIR)/doc/mcpsift
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+
+# A directory may hold spaces and quotes, so it is never a word of a list, and reaches the shell and
+# pkg-config only through these.
+quoted = '$(subst ','\'',$1)'
+escaped = $(shell printf '%s\n' $(call quoted,$1) | sed 's/[^[:alnum:]/._+-]/\\&/g')
 
 ifeq ($(shell uname -s),Darwin)
 SHARED_NAME := libmcpsift.1.dylib
 SHARED_LINK := libmcpsift.dylib
-SHARED_FLAGS := -dynamiclib -install_name $(LIBDIR)/$(SHARED_NAME)
+SHARED_FLAGS := -dynamiclib -install_name $(call quoted,$(LIBDIR)/$(SHARED_NAME))
 else
 SHARED_NAME := libmcpsift.so.1
 SHARED_LINK := libmcpsift.so
@@ -23,35 +30,41 @@ $(BUILD)/lib/$(SHARED_NAME): $(call objects,lib/pipeline/library.c) $(BUILD)/lib
 $(BUILD)/mcpsift.pc: FORCE
 	@mkdir -p $(@D)
 	@printf '%s\n' 'Name: mcpsift' 'Description: Reads recordings of MCP servers as steps' \
-		'Version: $(VERSION)' 'Cflags: -I$(INCLUDEDIR)' 'Libs: -L$(LIBDIR) -lmcpsift' >$@
+		'Version: $(VERSION)' $(call quoted,Cflags: -I$(call escaped,$(INCLUDEDIR))) \
+		$(call quoted,Libs: -L$(call escaped,$(LIBDIR)) -lmcpsift) >$@
 
 all: $(BUILD)/lib/$(SHARED_NAME)
 
-# Each is SOURCE:DESTINATION. One list serves install and uninstall.
-into = $(foreach file,$1,$(file):$2/$(notdir $(file)))
-EXECUTABLES := $(call into,$(PROGRAMS),$(BINDIR))
-PLAIN_FILES := $(call into,$(BUILD)/lib/$(SHARED_NAME),$(LIBDIR)) \
-	$(call into,$(BUILD)/mcpsift.pc,$(LIBDIR)/pkgconfig) \
-	$(call into,include/mcpsift.h,$(INCLUDEDIR)) \
-	$(foreach section,1 3 5 7,$(call into,$(wildcard man/*.$(section)),$(DATADIR)/man/man$(section))) \
-	$(call into,README.md LICENSE,$(DATADIR)/doc/mcpsift) \
-	$(call into,$(wildcard docs/*.md docs/*.json docs/*.png),$(DATADIR)/doc/mcpsift/docs) \
-	cmd/install/mcpsift.bash:$(DATADIR)/bash-completion/completions/mcpsift \
-	cmd/install/mcpsift.zsh:$(or $(ZSHDIR),$(DATADIR)/zsh/site-functions)/_mcpsift
+# $(call each_group,ACTION) gives ACTION a mode, a directory and files, and for a single file the
+# name that it gets there. One list serves install and uninstall.
+define each_group
+$(call $1,755,$(BINDIR),$(PROGRAMS))
+$(call $1,644,$(LIBDIR),$(BUILD)/lib/$(SHARED_NAME))
+$(call $1,644,$(LIBDIR)/pkgconfig,$(BUILD)/mcpsift.pc)
+$(call $1,644,$(INCLUDEDIR),include/mcpsift.h)
+$(call $1,644,$(DATADIR)/man/man1,$(wildcard man/*.1))
+$(call $1,644,$(DATADIR)/man/man3,$(wildcard man/*.3))
+$(call $1,644,$(DATADIR)/man/man5,$(wildcard man/*.5))
+$(call $1,644,$(DATADIR)/man/man7,$(wildcard man/*.7))
+$(call $1,644,$(DOCDIR),README.md LICENSE $(wildcard CHANGELOG.md))
+$(call $1,644,$(DOCDIR)/docs,$(wildcard docs/*.md docs/*.json docs/*.png))
+$(call $1,644,$(DATADIR)/bash-completion/completions,cmd/install/mcpsift.bash,mcpsift)
+$(call $1,644,$(ZSHDIR),cmd/install/mcpsift.zsh,_mcpsift)
+endef
 
-copy = for pair in $2; do target="$(DESTDIR)$${pair\#*:}"; \
-	install -d "$${target%/*}" && install -m $1 "$${pair%%:*}" "$$target" || exit 1; done
+staged = $(call quoted,$(DESTDIR)$1)
+copy = @install -d $(call staged,$2) && install -m $1 $3 $(call staged,$2/$4)
+remove = @rm -f $(foreach name,$(or $4,$(notdir $3)),$(call staged,$2/$(name)))
 
 .PHONY: install uninstall dist deb
 install: all $(BUILD)/mcpsift.pc
-	@$(call copy,755,$(EXECUTABLES))
-	@$(call copy,644,$(PLAIN_FILES))
-	@ln -sf $(SHARED_NAME) "$(DESTDIR)$(LIBDIR)/$(SHARED_LINK)"
+	$(call each_group,copy)
+	@ln -sf $(SHARED_NAME) $(call staged,$(LIBDIR)/$(SHARED_LINK))
 
 uninstall:
-	@for pair in $(EXECUTABLES) $(PLAIN_FILES); do rm -f "$(DESTDIR)$${pair#*:}"; done
-	@rm -f "$(DESTDIR)$(LIBDIR)/$(SHARED_LINK)"
-	@rmdir "$(DESTDIR)$(DATADIR)/doc/mcpsift/docs" "$(DESTDIR)$(DATADIR)/doc/mcpsift" 2>/dev/null || true
+	$(call each_group,remove)
+	@rm -f $(call staged,$(LIBDIR)/$(SHARED_LINK))
+	@rmdir $(call staged,$(DOCDIR)/docs) $(call staged,$(DOCDIR)) 2>/dev/null || true
 
 dist:
 	@mkdir -p $(BUILD)

@@ -14,6 +14,19 @@ test_install_is_whole_and_uninstall_leaves_no_file() {
     expect_equal '' "$(find stage ! -type d)"
 }
 
+test_directories_may_hold_spaces_and_quotes() {
+    local stage="$PWD/a stage" prefix="/Jo's tools, new"
+    touch "$PWD/a"
+    make -sC "$ROOT" install DESTDIR="$stage" PREFIX="$prefix"
+    expect_status 1 "$stage$prefix/bin/mcpsift" report "$DATA/runs/leaky"
+    expect_equal "-I$prefix/include" \
+        "$(PKG_CONFIG_PATH=$stage$prefix/lib/pkgconfig pkg-config --cflags mcpsift | xargs printf '%s\n')"
+
+    make -sC "$ROOT" uninstall DESTDIR="$stage" PREFIX="$prefix"
+    expect_equal '' "$(find "$stage" ! -type d)"
+    ls a
+}
+
 test_the_example_in_the_manual_builds_against_the_installed_library() {
     make_here install
     sed -n '/^#include/,/^\.Ed/p' "$ROOT/man/mcpsift.3" | sed '$d; s/\\e/\\/' >review.c
