@@ -8,13 +8,15 @@
 enum {
     FIRST_EPHEMERAL_PORT = 32768,
     NAME_SIZE_LIMIT = 255,
+    ROUND_LIMIT = 8, /* one for each level of random directories */
 };
 
 struct name {
     struct presence presence;
     size_t first_run;
-    struct bytes directory;
-    struct bytes pattern; /* absent while the name stands for itself */
+    struct bytes parent;    /* as it was first recorded */
+    struct bytes directory; /* the parent with "*" for what varies */
+    struct bytes any_port;  /* the pattern of an address */
     struct family *family;
     struct family *lookalike; /* one that it may join, for the length of its words */
     bool plainly_random;
@@ -111,12 +113,8 @@ void names_note_file(struct names *names, size_t run, struct bytes path, const s
     struct name *name = note(names, run, text);
 
     shapes_note(names->shapes, run, text, pids);
-    if (name->directory.data)
-        return;
-
-    buffer_clear(&names->key);
-    write_rough_directory(&names->key, path_parent(path));
-    name->directory = arena_copy(&names->arena, buffer_bytes(&names->key));
+    if (!name->parent.data)
+        name->parent = arena_copy(&names->arena, path_parent(path));
 }
 
 void names_note_address(struct names *names, size_t run, struct bytes address)
@@ -132,8 +130,7 @@ void names_note_address(struct names *names, size_t run, struct bytes address)
 
     struct name *name = note(names, run, address);
 
-    name->pattern = arena_printf(&names->arena, "%.*s*", (int)host_size, address.data);
-    name->plainly_random = true;
+    name->any_port = arena_printf(&names->arena, "%.*s*", (int)host_size, address.data);
 }
 
 static struct bytes key_in_directory(struct names *names, const struct name *name,
@@ -179,24 +176,21 @@ static void join(struct names *names, struct name *name, struct family *family)
 static void join_by_pattern(struct names *names, struct bytes text, struct name *name,
                             size_t run_count)
 {
-    struct shape shape = {0};
+    struct shape shape = name->any_port.data
+                             ? (struct shape){.pattern = name->any_port, .plainly_random = true}
+                             : shapes_describe(names->shapes, text, run_count);
 
-    if (!name->pattern.data) {
-        shape = shapes_describe(names->shapes, text, run_count);
-        if (!shape.pattern.data)
-            return;
-
-        name->pattern = arena_copy(&names->arena, shape.pattern);
-        name->plainly_random = shape.plainly_random;
-    }
+    if (!shape.pattern.data)
+        return;
+    name->plainly_random = shape.plainly_random;
 
     struct table_entry *entry =
-        table_put(&names->families, key_in_directory(names, name, name->pattern));
+        table_put(&names->families, key_in_directory(names, name, shape.pattern));
     struct family *family = entry->value;
 
     if (!family) {
         family = entry->value = arena_new(&names->arena, sizeof *family);
-        family->pattern = name->pattern;
+        family->pattern = arena_copy(&names->arena, shape.pattern);
     }
     tally(names, family, name->first_run);
     join(names, name, family);
@@ -228,7 +222,7 @@ static void join_by_length(struct names *names, struct name *name)
         join(names, name, family);
 }
 
-void names_align(struct names *names, size_t run_count, bool generalise)
+static void form_families(struct names *names, size_t run_count, bool generalise)
 {
     /* One run cannot show which parts are fixed. */
     size_t all_runs = generalise && run_count == 1 ? SIZE_MAX : run_count;
@@ -261,6 +255,52 @@ void names_align(struct names *names, size_t run_count, bool generalise)
         if (name->family &&
             (name->family->presence.runs > 1 || (generalise && name->plainly_random)))
             table_put(&names->aligned, entry->key)->value = name;
+    }
+}
+
+/* Returns whether any name now counts as being in another directory. */
+static bool update_directories(struct names *names)
+{
+    struct buffer aligned = {0};
+    bool changed = false;
+
+    TABLE_EACH (entry, &names->names) {
+        struct name *name = entry->value;
+
+        buffer_clear(&aligned);
+        names_write(names, &aligned, name->parent);
+        buffer_clear(&names->key);
+        write_rough_directory(&names->key, buffer_bytes(&aligned));
+        if (!name->directory.data || !bytes_equal(name->directory, buffer_bytes(&names->key))) {
+            name->directory = arena_copy(&names->arena, buffer_bytes(&names->key));
+            changed = true;
+        }
+    }
+
+    buffer_free(&aligned);
+    return changed;
+}
+
+static void forget_families(struct names *names)
+{
+    TABLE_EACH (entry, &names->names) {
+        struct name *name = entry->value;
+
+        name->family = name->lookalike = NULL;
+    }
+
+    table_free(&names->families, NULL);
+    table_free(&names->skeletons, NULL);
+    table_free(&names->shares, NULL);
+    table_free(&names->aligned, NULL);
+}
+
+/* Names in random directories are neighbours only once those directories are aligned. */
+void names_align(struct names *names, size_t run_count, bool generalise)
+{
+    for (size_t round = 0; round < ROUND_LIMIT && update_directories(names); round++) {
+        forget_families(names);
+        form_families(names, run_count, generalise);
     }
 }
 
