@@ -160,10 +160,10 @@ def write_until(out: TextIO, pieces: Iterator[str], size: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=["transcript", "strace", "busy-strace", "calls"])
+    parser.add_argument("kind", choices=["transcript", "strace", "busy-strace", "calls", "other-calls"])
     parser.add_argument("amount", type=float, help="megabytes, or the number of calls")
     options = parser.parse_args()
-    chance = random.Random(1)
+    chance = random.Random(2 if options.kind == "other-calls" else 1)
 
     with open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False) as out:
         if options.kind == "transcript":

@@ -130,6 +130,8 @@ def calls(bench: Bench) -> None:
 def runs(bench: Bench) -> None:
     path = bench.input("strace", 2)
     ratio("diff: 100 runs / 10 runs", bench.tool("diff", *[path] * 100).cpu, bench.tool("diff", *[path] * 10).cpu, 11)
+    differing = bench.tool("diff", bench.input("calls", 100_000), "--vs", bench.input("other-calls", 100_000))
+    row("diff --vs, 100,000 differing calls: peak MB", differing.megabytes, 200)
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {part.__name__: part for part in (transcripts, traces, growth, calls, runs)}

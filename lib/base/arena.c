@@ -35,10 +35,14 @@ void arena_grow(struct arena *arena, size_t needed)
 
 void *arena_take(struct arena *arena, size_t size)
 {
-    char *start = arena_reserve(arena, size + alignof(max_align_t) - 1);
-    size_t padding = (0 - (uintptr_t)start) % alignof(max_align_t);
+    size_t padding = (0 - (uintptr_t)arena->next) % alignof(max_align_t);
 
-    return start + padding;
+    /* A new block begins aligned. */
+    if (!arena->next || size + padding > arena->room) {
+        arena_grow(arena, size);
+        padding = 0;
+    }
+    return arena_reserve(arena, size + padding) + padding;
 }
 
 void *arena_new(struct arena *arena, size_t size)

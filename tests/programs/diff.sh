@@ -45,9 +45,9 @@ test_stability_counts_the_runs() {
 
 test_one_run_is_never_deterministic() {
     run_with a read /work/app/file
-    expect_status 0 mcpsift diff --format json a
+    expect_status 3 mcpsift diff --format json a
     expect_query '["once"]' 'map(.stability // empty) | unique' out
-    expect_text "Nothing to compare" out
+    expect_text "nothing to compare" out
 }
 
 test_places_and_ids_are_no_difference() {
@@ -69,7 +69,7 @@ test_places_and_ids_are_no_difference() {
 
 test_a_directory_with_the_same_prefix_is_not_the_project() {
     run_with a read /work/app-backup/x "/work/app copy/x" /mnt/work/app/x
-    expect_status 0 mcpsift diff --format json a
+    expect_status 3 mcpsift diff --format json a
     expect_query '[["/work/app-backup/x",1],["/work/app copy/x",1],["/mnt/work/app/x",1]]' "$TARGETS" out
 }
 
@@ -368,9 +368,88 @@ test_what_a_run_could_not_show_is_no_difference() {
     { begin a && call 3 work && effect read /work/app/x 3 && end; } >a
     { begin b && call 3 work && end; } >b
     { begin c && call 3 work && end 'coverage: {protocol: "full"}'; } >transcript
-    expect_status 0 mcpsift diff a --vs transcript
+    expect_status 3 mcpsift diff a --vs transcript
+    expect_words "some runs show what the others could not have shown" out
+    expect_status 0 mcpsift diff transcript transcript
     expect_words "No difference in what the recordings could show" out
     expect_status 1 mcpsift diff a b transcript
+}
+
+test_a_random_id_is_incidental_also_when_it_is_redacted() {
+    run_answering a '{}' '{"sessionId":"[token-1]","key":"[token-3]"}'
+    run_answering b '{}' '{"sessionId":"[token-2]","key":"[token-3]"}'
+    run_answering c '{}' '{"sessionId":"[token-2]","key":"[token-4]"}'
+    expect_status 0 mcpsift diff a b
+    expect_status 1 mcpsift diff a c
+}
+
+# run_doing FILE OP TARGET MORE
+run_doing() {
+    { begin "$1" && call 3 work && effect "$2" "$3" 3 "$4" && end; } >"$1"
+}
+
+test_the_same_change_made_in_another_way_is_a_difference() {
+    run_doing private write /work/app/note 'mode: "0600"'
+    run_doing shared write /work/app/note 'mode: "0666"'
+    run_doing unknown write /work/app/note 'count: 1'
+    run_doing appends write /work/app/note 'mode: "0600", append: true'
+
+    expect_status 1 mcpsift diff private --vs shared
+    expect_words 'mode 0600' out
+    expect_words 'mode 0666' out
+    expect_status 1 mcpsift diff private private shared
+    expect_status 1 mcpsift diff private --vs appends
+    expect_status 0 mcpsift diff private --vs unknown
+    expect_status 0 mcpsift diff private shared --vs shared private
+}
+
+test_the_arguments_of_a_child_are_compared() {
+    run_doing status exec /usr/bin/git 'argv: ["git", "-C", "/work/app", "status"]'
+    PROJECT=/srv/two run_doing moved exec /usr/bin/git 'argv: ["git", "-C", "/srv/two", "status"]'
+    run_doing push exec /usr/bin/git 'argv: ["git", "-C", "/work/app", "push"]'
+
+    expect_status 0 mcpsift diff status --vs moved
+    expect_status 1 mcpsift diff status --vs push
+    expect_words push out
+}
+
+test_a_call_that_one_side_lacks_is_never_the_same() {
+    run_with called read /work/app/x
+    { begin silent && end; } >silent
+    { begin transcript && end 'coverage: {file: "full", process: "full", network: "full"}'; } >no-protocol
+
+    expect_status 1 mcpsift diff called --vs silent
+    expect_no_text 'the same' out
+    expect_status 1 mcpsift diff called --vs no-protocol
+    expect_no_text 'the same' out
+}
+
+test_equal_runs_that_could_not_pass_are_inconclusive() {
+    { begin a && call 2 first && call 3 work '{}' '{}' 'outcome: "unanswered"' && end; } >unanswered
+    { begin a && call 3 work; } >cut
+
+    expect_status 3 mcpsift diff unanswered --vs unanswered
+    expect_words 'Inconclusive: a call got no reply' out
+    expect_status 0 mcpsift diff unanswered unanswered
+    expect_words 'WARNING A call got no reply' out
+    grep -v first unanswered >never-worked
+    expect_status 3 mcpsift diff never-worked never-worked
+    expect_status 3 mcpsift diff --format json cut --vs cut
+    expect_query '[true,"cut"]' '.[0] | [.inconclusive, .doubts[0].kind]' out
+}
+
+test_random_names_are_aligned_within_random_directories() {
+    local run job part
+    while read -r run job part; do
+        run_with "$run" write "/tmp/job-$job"{,"/$job-in"{,"/$part"}}
+    done <<<'a UDgtEc part-1cEQl4.bin
+        b w8RI76 part-sYT1YO.bin
+        c oLJjOJ part-IvdxqU.bin
+        other qXzTfk addresses.csv'
+
+    expect_status 0 mcpsift diff --all a b c
+    expect_words '/tmp/job-*/*-in/part-*.bin' out
+    expect_status 1 mcpsift diff a b other
 }
 
 test_mistakes_give_trouble_and_no_output() {

@@ -34,6 +34,7 @@ static void free_run(struct compared_run *run)
     json_decref(run->command);
     json_decref(run->contexts);
     json_decref(run->commands);
+    json_decref(run->labels);
     places_free(run->places);
 }
 
@@ -56,7 +57,9 @@ void comparison_free(struct comparison *comparison)
     names_free(state->names);
     incidental_free(state->incidental);
     table_free(&state->by_key, NULL);
+    hash_map_free(&state->calls_by_key);
     table_free(&state->owners, NULL);
+    packer_free(&state->packer);
     table_free(&comparison->tools, free);
     buffer_free(&state->key);
     buffer_free(&state->text);
@@ -93,13 +96,14 @@ static void begin_run(struct comparison *comparison, struct step *step)
     if (json_object_get(run.begin, "servers")) {
         run.contexts = json_object();
         run.commands = json_object();
+        run.labels = json_object();
         comparison->has_several_servers = true;
     }
 
     comparison->set_size[run.set]++;
     LIST_ADD(&comparison->runs, run);
 
-    draft_begin(&state->draft, comparison, state->values);
+    draft_begin(&state->draft, comparison, state->values, &state->packer);
     draft_take_servers(&state->draft, run.begin);
     state->reading = true;
 }
@@ -123,7 +127,9 @@ void comparison_take(struct comparison *comparison, struct step *step)
 {
     struct comparison_state *state = comparison->state;
 
-    if (step->type == STEP_RUN)
+    /* A run is merged only now, since after the last one the earlier stages have given up their
+     * memory. */
+    if (step->type == STEP_RUN || (state->reading && draft_run(&state->draft)->end))
         end_run(comparison);
     if (!state->reading)
         begin_run(comparison, step);
@@ -136,7 +142,6 @@ void comparison_take(struct comparison *comparison, struct step *step)
         take_context(run, step);
     } else if (step->type == STEP_END) {
         run->end = step_to_tree(step);
-        end_run(comparison);
     } else {
         draft_take(&state->draft, step);
     }
@@ -155,6 +160,7 @@ static void count_blind_runs(struct comparison *comparison)
 void comparison_finish(struct comparison *comparison)
 {
     end_run(comparison);
+    hash_map_free(&comparison->state->calls_by_key);
     names_align(comparison->state->names, comparison->runs.count, comparison->options.generalise);
     merge_aligned_effects(comparison);
     count_blind_runs(comparison);

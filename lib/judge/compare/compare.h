@@ -42,6 +42,7 @@ struct compared_run {
     /* A merged run has those two for each server, here by label, and above its first server's. */
     json_t *contexts;
     json_t *commands;
+    json_t *labels; /* by what each server is known by in all runs */
 
     double first_time;
     double last_time;
@@ -71,9 +72,9 @@ struct sighting {
     struct bytes reply_at;
     const struct compared_value *input;
     const struct compared_value *answer; /* also what the contract says */
-    struct bytes arguments;              /* of a process: the start of its argv, as JSON */
-    struct bytes ending;                 /* of a process, in words */
-    const json_t *unmet;                 /* the step of the task that expected another outcome */
+    struct bytes arguments; /* of a process, the start of its argv; of an effect, its details */
+    struct bytes ending;    /* of a process, in words */
+    const json_t *unmet;    /* the step of the task that expected another outcome */
     bool carries;
 };
 
@@ -88,7 +89,7 @@ struct compared {
     enum step_type type;
     size_t index; /* in its list */
 
-    /* The step that stands for it, as it was written, and the run of that step. */
+    /* The step that stands for it, packed, and the run of that step. */
     struct bytes line;
     size_t origin;
 
@@ -115,6 +116,7 @@ struct compared {
     bool ok;
     bool past_limit;
     struct bytes source;
+    struct bytes change; /* what a chmod sets, or what is done where no file is opened */
     struct bytes fold;
     struct bytes example; /* one run's target, if random parts were aligned */
 

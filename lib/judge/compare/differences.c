@@ -1,6 +1,6 @@
 #include "judge/compare/differences.h"
 
-#include "judge/compare/divergence.h"
+#include "judge/compare/details.h"
 #include "judge/compare/wording.h"
 
 static enum aspect aspect_of(const struct compared *item)
@@ -55,7 +55,7 @@ static enum standing judge_sightings(const struct comparison *comparison,
     size_t carrying[SET_BOTH] = {0};
 
     if (is_only_unseen(comparison, item))
-        return STANDING_FOLDED;
+        return STANDING_UNSEEN;
 
     for (size_t index = 0; index < item->seen; index++) {
         enum run_set set = comparison->runs.items[item->sightings[index].run].set;
@@ -64,19 +64,6 @@ static enum standing judge_sightings(const struct comparison *comparison,
         carrying[set] += item->sightings[index].carries;
     }
     return higher(judge_presence(comparison, seen), judge_presence(comparison, carrying));
-}
-
-enum standing differences_judge_effect(const struct comparison *comparison,
-                                       const struct compared *effect)
-{
-    /* A report folds the programs that launch the server, but a change among them is news. */
-    bool launches = effect->op == OP_EXEC && effect->ok;
-
-    if ((effect->fold.data && !launches) ||
-        (effect->op == OP_PROBE && effect->verdict != VERDICT_REVIEW))
-        return STANDING_FOLDED;
-
-    return judge_sightings(comparison, effect);
 }
 
 static enum standing judge_divergence(const struct divergence *divergence)
@@ -149,33 +136,67 @@ static void set_paths(json_t *line, const char *key, json_t *paths)
         json_object_set(line, key, paths);
 }
 
-static json_t *call_line(const struct comparison *comparison, const struct compared *call,
-                         enum standing least, enum standing *standing)
+/* What some runs lack is never the same in all, also where that is no difference. */
+static enum standing with_presence(enum standing of_content, enum standing of_presence)
+{
+    return of_content <= STANDING_ALIKE && of_presence < STANDING_SAME
+               ? of_presence
+               : higher(of_content, of_presence);
+}
+
+static struct rating rate_effect(const struct comparison *comparison, const struct compared *effect,
+                                 json_t *line)
+{
+    /* A report folds the programs that launch the server, but a change among them is news. */
+    bool launches = effect->op == OP_EXEC && effect->ok;
+
+    if ((effect->fold.data && !launches) ||
+        (effect->op == OP_PROBE && effect->verdict != VERDICT_REVIEW))
+        return (struct rating){STANDING_FOLDED};
+
+    struct divergence details = details_compare(comparison, effect);
+
+    set_paths(line, "differences", details.paths);
+    divergence_free(&details);
+    return (struct rating){
+        with_presence(judge_divergence(&details), judge_sightings(comparison, effect))};
+}
+
+static enum standing judge_call(const struct comparison *comparison, const struct compared *call,
+                                const struct divergence *input, const struct divergence *answer)
+{
+    enum standing content = judge_divergence(answer);
+    enum standing presence = judge_sightings(comparison, call);
+
+    if (call->kind == CALL_ROUTINE &&
+        (call->sightings->answer->outcome == OUTCOME_OK || bytes_is(call->method, "ping")))
+        return STANDING_FOLDED;
+
+    /* Between two sets of runs, arguments that differ are an input. */
+    if (!comparison_has_sides(comparison))
+        content = higher(content, judge_divergence(input));
+    else if (input->differs && content == STANDING_SAME)
+        content = STANDING_FOLDED;
+
+    if (content == STANDING_SAME &&
+        (json_array_size(input->incidental) || json_array_size(answer->incidental)))
+        content = STANDING_ALIKE;
+
+    /* How often a call is repeated is no difference. */
+    if (call->repeat && !call->flows && presence != STANDING_SAME)
+        presence = STANDING_FOLDED;
+
+    return presence == STANDING_SAME ? content : with_presence(content, presence);
+}
+
+static struct rating rate_call(const struct comparison *comparison, const struct compared *call,
+                               json_t *line)
 {
     struct divergence input = divergence_find(comparison, call, PART_INPUT);
     struct divergence answer = divergence_find(comparison, call, PART_ANSWER);
-    const struct compared_value *first = call->sightings->answer;
-    bool routine = call->kind == CALL_ROUTINE && first->outcome == OUTCOME_OK;
-    json_t *line = NULL;
+    struct rating rating = {judge_call(comparison, call, &input, &answer), answer.differs};
 
-    /* Between two sets of runs, arguments that differ are an input. */
-    *standing = judge_divergence(&answer);
-    if (!comparison_has_sides(comparison))
-        *standing = higher(*standing, judge_divergence(&input));
-    else if (input.differs && *standing == STANDING_SAME)
-        *standing = STANDING_FOLDED;
-
-    if ((!call->repeat || call->flows) && judge_sightings(comparison, call) > STANDING_SAME)
-        *standing = higher(*standing, judge_sightings(comparison, call));
-    if (routine || (call->kind == CALL_ROUTINE && bytes_is(call->method, "ping")))
-        *standing = STANDING_FOLDED;
-
-    if (*standing == STANDING_SAME &&
-        (json_array_size(input.incidental) || json_array_size(answer.incidental)))
-        *standing = STANDING_ALIKE;
-
-    if (*standing >= least) {
-        line = compared_to_tree(comparison, call);
+    if (line) {
         json_object_set_new(line, "results", list_answers(comparison, call));
         json_object_set_new(line, "result_differs", json_boolean(answer.differs));
         set_paths(line, "argument_differences", input.paths);
@@ -186,7 +207,7 @@ static json_t *call_line(const struct comparison *comparison, const struct compa
 
     divergence_free(&input);
     divergence_free(&answer);
-    return line;
+    return rating;
 }
 
 /* A server's name and version are no part of its contract. */
@@ -203,73 +224,67 @@ static bool is_only_renamed(const struct compared *item, const json_t *paths)
     return item->type == STEP_SERVER && json_array_size(paths);
 }
 
-static json_t *declaration_line(const struct comparison *comparison, const struct compared *item,
-                                enum standing least, enum standing *standing)
+static struct rating rate_declaration(const struct comparison *comparison,
+                                      const struct compared *item, json_t *line)
 {
     struct divergence declared = divergence_find(comparison, item, PART_ANSWER);
-    json_t *line = NULL;
-
-    *standing = higher(judge_divergence(&declared), judge_sightings(comparison, item));
+    bool is_renamed = is_only_renamed(item, declared.paths);
+    enum standing standing =
+        with_presence(judge_divergence(&declared), judge_sightings(comparison, item));
 
     /* Between two sets of runs, that is an input. */
-    if (comparison_has_sides(comparison) && is_only_renamed(item, declared.paths))
-        *standing = STANDING_FOLDED;
+    if (comparison_has_sides(comparison) && is_renamed)
+        standing = STANDING_FOLDED;
 
-    if (*standing >= least) {
-        line = compared_to_tree(comparison, item);
-        json_object_del(line, "count");
-        set_paths(line, "differences", declared.paths);
-        if (*standing == STANDING_DIFFERENT && !is_only_renamed(item, declared.paths))
-            json_object_set_new(line, "rule", json_string("contract-changed"));
-    }
+    json_object_del(line, "count");
+    set_paths(line, "differences", declared.paths);
+    if (standing == STANDING_DIFFERENT && !is_renamed)
+        tree_set_text(line, "rule", BYTES("contract-changed"));
 
     divergence_free(&declared);
+    return (struct rating){standing};
+}
+
+/* Says how it differs in `line`, which may be NULL. */
+static struct rating rate(const struct comparison *comparison, const struct compared *item,
+                          json_t *line)
+{
+    if (item->type == STEP_EFFECT)
+        return rate_effect(comparison, item, line);
+
+    return item->type == STEP_CALL ? rate_call(comparison, item, line)
+                                   : rate_declaration(comparison, item, line);
+}
+
+struct rating differences_rate(const struct comparison *comparison, const struct compared *item)
+{
+    return rate(comparison, item, NULL);
+}
+
+json_t *differences_line(const struct comparison *comparison, const struct compared *item)
+{
+    json_t *line = compared_to_tree(comparison, item);
+    bool differs = rate(comparison, item, line).standing == STANDING_DIFFERENT;
+
+    json_object_set_new(line, "differs", json_boolean(differs));
     return line;
 }
 
-json_t *differences_line(const struct comparison *comparison, const struct compared *item,
-                         enum standing least, enum standing *standing)
+static bool is_coverage_uneven(const struct comparison *comparison)
 {
-    json_t *line;
-
-    if (item->type == STEP_EFFECT) {
-        *standing = differences_judge_effect(comparison, item);
-        line = *standing >= least ? compared_to_tree(comparison, item) : NULL;
-    } else if (item->type == STEP_CALL) {
-        line = call_line(comparison, item, least, standing);
-    } else {
-        line = declaration_line(comparison, item, least, standing);
-    }
-
-    if (line)
-        json_object_set_new(line, "differs", json_boolean(*standing == STANDING_DIFFERENT));
-
-    return line;
-}
-
-static void warn_of_runs(const struct comparison *comparison, json_t *warnings, struct buffer *text)
-{
-    const json_t *coverage = NULL;
-    bool uneven = false;
+    const json_t *first = NULL;
 
     for (size_t index = 0; index < comparison->runs.count; index++) {
         const struct compared_run *run = &comparison->runs.items[index];
-        const char *fault = compared_run_fault(run);
+        const json_t *coverage = json_object_get(run->end, "coverage");
 
-        if (fault) {
-            buffer_printf(text, "%s %s.", run->name.data, fault);
-            wording_append(warnings, text);
-        } else if (coverage) {
-            uneven |= !json_equal(coverage, json_object_get(run->end, "coverage"));
-        } else {
-            coverage = json_object_get(run->end, "coverage");
-        }
+        if (!compared_run_is_whole(run) || json_object_get(run->end, "empty"))
+            continue;
+        if (first && !json_equal(first, coverage))
+            return true;
+        first = coverage;
     }
-
-    if (uneven)
-        json_array_append_new(warnings,
-                              json_string("The recordings differ in what they could show, "
-                                          "so a difference may lie in the capture."));
+    return false;
 }
 
 json_t *differences_warnings(const struct comparison *comparison, size_t changed_inputs)
@@ -288,7 +303,10 @@ json_t *differences_warnings(const struct comparison *comparison, size_t changed
         json_array_append_new(warnings, json_string("A side with one run cannot show what varies "
                                                     "from run to run anyway."));
 
-    warn_of_runs(comparison, warnings, &text);
+    if (is_coverage_uneven(comparison))
+        json_array_append_new(warnings,
+                              json_string("The recordings differ in what they could show, "
+                                          "so a difference may lie in the capture."));
 
     if (comparison_passed_call_limit(comparison) || comparison_passed_other_limit(comparison))
         json_array_append_new(warnings,

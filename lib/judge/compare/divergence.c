@@ -159,10 +159,10 @@ static enum leniency leniency_across(const struct inquiry *inquiry,
                : LENIENCY_BY_EVIDENCE;
 }
 
-static bool share_a_variant(const struct group groups[SET_BOTH])
+bool divergence_sets_overlap(const struct table *left, const struct table *right)
 {
-    TABLE_EACH (variant, &groups[SET_LEFT].variants) {
-        if (table_find(&groups[SET_RIGHT].variants, variant->key))
+    TABLE_EACH (variant, left) {
+        if (table_find(right, variant->key))
             return true;
     }
     return false;
@@ -177,7 +177,7 @@ static bool differ_across(struct inquiry *inquiry, const struct group groups[SET
     if (!groups[SET_LEFT].count || !groups[SET_RIGHT].count)
         return false;
 
-    if (!share_a_variant(groups)) {
+    if (!divergence_sets_overlap(&groups[SET_LEFT].variants, &groups[SET_RIGHT].variants)) {
         inquiry->across_sets = true;
         inquiry->leniency = leniency_across(inquiry, groups);
 
@@ -198,8 +198,9 @@ static json_t *list_paths(const struct inquiry *inquiry, json_t *found)
     json_object_foreach (found, path, sides) {
         json_t *difference = json_pack("{s:s}", "path", path);
 
-        json_object_update_new(difference, comparison_normalise_tree(inquiry->comparison,
-                                                                     inquiry->item->origin, sides));
+        json_object_update_new(difference,
+                               comparison_normalise_for(inquiry->comparison, inquiry->item->origin,
+                                                        inquiry->item->server, sides));
         json_array_append_new(paths, difference);
     }
     json_decref(found);

@@ -25,6 +25,9 @@ struct divergence divergence_find(const struct comparison *comparison, const str
                                   enum part part);
 void divergence_free(struct divergence *divergence);
 
+/* Whether two sets of runs have a variant in common, which is a key of both tables. */
+bool divergence_sets_overlap(const struct table *left, const struct table *right);
+
 /* Whether two calls of one run got the same answer, but for what is incidental. */
 bool divergence_answers_alike(const struct comparison *comparison, const struct compared *first,
                               const struct compared *second);

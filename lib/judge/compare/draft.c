@@ -14,11 +14,13 @@ static const char *const bulky_fields[] = {
     "meta",      "input_schema", "output_schema", "environment", "description",
 };
 
-void draft_begin(struct draft *draft, struct comparison *comparison, struct values *values)
+void draft_begin(struct draft *draft, struct comparison *comparison, struct values *values,
+                 struct packer *packer)
 {
     *draft = (struct draft){
         .comparison = comparison,
         .values = values,
+        .packer = packer,
         .run = comparison->runs.count - 1,
     };
 }
@@ -26,13 +28,12 @@ void draft_begin(struct draft *draft, struct comparison *comparison, struct valu
 void draft_free(struct draft *draft)
 {
     struct compared_list *lists[] = {
-        &draft->contract, &draft->calls,    &draft->processes, &draft->effects,
-        &draft->folds,    &draft->findings, &draft->gaps,      &draft->notifications,
+        &draft->contract, &draft->processes, &draft->effects,       &draft->folds,
+        &draft->findings, &draft->gaps,      &draft->notifications,
     };
     struct table *tables[] = {
-        &draft->by_key,           &draft->calls_by_number, &draft->recent_overflow,
-        &draft->processes_by_pid, &draft->counters,        &draft->expectations,
-        &draft->server_labels,    &draft->merged_servers,  &draft->pids,
+        &draft->by_key,       &draft->recent_overflow, &draft->processes_by_pid, &draft->counters,
+        &draft->expectations, &draft->server_labels,   &draft->merged_servers,   &draft->pids,
     };
 
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
@@ -43,6 +44,13 @@ void draft_free(struct draft *draft)
     for (size_t table = 0; table < COUNT_OF(tables); table++)
         table_free(tables[table], NULL);
     novelty_free(&draft->counted);
+
+    for (size_t index = 0; index < draft->calls.count; index++) {
+        if (draft->calls.items[index]->handle)
+            json_decref(draft->calls.items[index]->handle->flows);
+    }
+    free(draft->calls.items);
+    hash_map_free(&draft->calls_by_number);
 
     buffer_free(&draft->key);
     buffer_free(&draft->line);
@@ -89,37 +97,43 @@ struct compared *draft_add(struct draft *draft, struct compared_list *list, enum
     return item;
 }
 
-void draft_keep_step(struct draft *draft, struct compared *item, struct step *step)
+struct bytes draft_pack_step(struct draft *draft, struct step *step, enum phase phase)
 {
-    struct sighting *sighting = item->sightings;
     struct compared_run *run = draft_run(draft);
-
-    sighting->at = arena_copy(&draft->arena, step_text(step, "at"));
-    sighting->reply_at = arena_copy(&draft->arena, step_text(step, "reply_at"));
-    sighting->call = step_integer(step, "call", 0);
-    sighting->pid = step_integer(step, "pid", 0);
-    sighting->time = step_real(step, "time", NAN);
-    sighting->duration = step_real(step, "duration", NAN);
-    item->server = arena_copy(&draft->arena, step_text(step, "server"));
+    double time = step_real(step, "time", NAN);
 
     /* The set-up was recorded once, some time before the run. */
-    if (item->phase != PHASE_INSTALL) {
-        run->first_time = fmin(run->first_time, sighting->time);
-        run->last_time = fmax(run->last_time, sighting->time + fmax(sighting->duration, 0));
+    if (phase != PHASE_INSTALL) {
+        run->first_time = fmin(run->first_time, time);
+        run->last_time = fmax(run->last_time, time + fmax(step_real(step, "duration", NAN), 0));
     }
 
     for (size_t index = 0; index < COUNT_OF(bulky_fields); index++)
         step_remove(step, bulky_fields[index]);
 
-    buffer_clear(&draft->line);
-    step_write(&draft->line, step);
-    item->line = arena_copy(&draft->arena, buffer_bytes(&draft->line));
+    return arena_copy(&draft->arena, packer_pack(draft->packer, step));
+}
+
+void draft_read_sighting(struct sighting *sighting, struct step *step, struct arena *arena)
+{
+    sighting->at = arena_copy(arena, step_text(step, "at"));
+    sighting->reply_at = arena_copy(arena, step_text(step, "reply_at"));
+    sighting->call = step_integer(step, "call", 0);
+    sighting->pid = step_integer(step, "pid", 0);
+    sighting->time = step_real(step, "time", NAN);
+    sighting->duration = step_real(step, "duration", NAN);
+}
+
+void draft_keep_step(struct draft *draft, struct compared *item, struct step *step)
+{
+    draft_read_sighting(item->sightings, step, &draft->arena);
+    item->server = arena_copy(&draft->arena, step_text(step, "server"));
+    item->line = draft_pack_step(draft, step, item->phase);
 }
 
 static void keep_flow(struct draft *draft, struct compared *item, struct step *step,
                       struct bytes source, json_t *flow)
 {
-    item->sightings->carries = true;
     if (!item->flows)
         item->flows = json_object();
     if (json_object_getn(item->flows, source.data, source.size))

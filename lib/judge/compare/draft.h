@@ -7,7 +7,9 @@
 
 #include "base/novelty.h"
 #include "judge/compare/compare.h"
+#include "judge/compare/hash_map.h"
 #include "judge/compare/key.h"
+#include "judge/compare/packing.h"
 #include "judge/compare/values.h"
 
 /* Each has its own allowance of effects, so that a flood of a cheaper kind cannot use it up. */
@@ -20,14 +22,51 @@ enum stake {
     STAKE_COUNT,
 };
 
+/* What many calls have in common. Equal ones are one object. */
+struct callee {
+    enum call_kind kind;
+    enum side from;
+    struct bytes server;
+    struct bytes tool;
+    struct bytes method;
+};
+
+/* A run may have so many calls that each is held in as little as it can be made again from. */
+struct drafted_call {
+    const struct callee *callee;
+    size_t index;
+    int64_t number;
+    int64_t count;
+    struct bytes line;
+    const struct compared_value *input;
+    const struct compared_value *answer;
+    const json_t *unmet;
+
+    /* What other things of the draft have as their `call`. It holds only the index and the flows.
+     */
+    struct compared *handle;
+};
+
+/* Room for a call as other things of the draft are. Zero it first, and free its step. */
+struct expanded_call {
+    struct compared item;
+    struct sighting sighting;
+    struct step step;
+};
+
 struct draft {
     struct comparison *comparison;
     struct values *values;
+    struct packer *packer;
     size_t run;
     struct arena arena;
 
+    struct {
+        struct drafted_call **items;
+        size_t count;
+        size_t capacity;
+    } calls;
     struct compared_list contract;
-    struct compared_list calls;
     struct compared_list processes;
     struct compared_list effects;
     struct compared_list folds;
@@ -36,7 +75,7 @@ struct draft {
     struct compared_list notifications;
 
     struct table by_key;
-    struct table calls_by_number;
+    struct hash_map calls_by_number;
     struct table recent_overflow;  /* the groups of the latest calls past the limit, by number */
     struct table processes_by_pid; /* and by merged server */
     struct table pids;
@@ -57,7 +96,8 @@ struct draft {
 
 /* draft.c */
 
-void draft_begin(struct draft *draft, struct comparison *comparison, struct values *values);
+void draft_begin(struct draft *draft, struct comparison *comparison, struct values *values,
+                 struct packer *packer);
 void draft_free(struct draft *draft);
 void draft_take(struct draft *draft, struct step *step);
 
@@ -72,6 +112,12 @@ struct compared *draft_find(const struct draft *draft);
 /* Adds a thing with one empty sighting to `list`, under `draft->key`. */
 struct compared *draft_add(struct draft *draft, struct compared_list *list, enum step_type type,
                            struct bytes name);
+
+/* Drops the step's payloads, notes its time for the run, and returns it packed. */
+struct bytes draft_pack_step(struct draft *draft, struct step *step, enum phase phase);
+
+/* Sets where and when from the step, with text that lies in `arena`. */
+void draft_read_sighting(struct sighting *sighting, struct step *step, struct arena *arena);
 
 /* Makes `step` the one that stands for `item`. */
 void draft_keep_step(struct draft *draft, struct compared *item, struct step *step);
@@ -115,6 +161,12 @@ void draft_take_process(struct draft *draft, struct step *step);
 
 void draft_take_task(struct draft *draft, struct bytes server, const json_t *manifest);
 void draft_take_call(struct draft *draft, struct step *step);
+
+void draft_expand_call(const struct draft *draft, const struct drafted_call *call,
+                       struct expanded_call *expanded);
+
+/* The handle of a call that is kept by itself, or NULL. */
+const struct compared *draft_call_numbered(struct draft *draft, int64_t number);
 
 /* Sets the call and phase of `item` from an effect or a process. */
 void draft_place(struct draft *draft, struct compared *item, struct step *step);

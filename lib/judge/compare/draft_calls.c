@@ -37,23 +37,47 @@ static enum side side_of(struct step *step)
     return step_is(step, "from", "server") ? SIDE_SERVER : SIDE_CLIENT;
 }
 
-static struct compared *add_call(struct draft *draft, struct step *step, enum call_kind kind,
-                                 struct bytes tool)
+static const struct callee *callee_of(struct draft *draft, struct step *step, enum call_kind kind,
+                                      struct bytes tool)
 {
-    struct compared *call = draft_add(draft, &draft->calls, STEP_CALL, tool);
+    struct callee callee = {
+        kind, side_of(step), step_text(step, "server"), tool, step_text(step, "method"),
+    };
+    struct bytes *texts[] = {&callee.server, &callee.tool, &callee.method};
 
-    call->kind = kind;
-    call->phase = PHASE_CALL;
-    call->from = side_of(step);
-    call->server = arena_copy(&draft->arena, step_text(step, "server"));
-    call->method = arena_copy(&draft->arena, step_text(step, "method"));
-    call->sightings->call = step_integer(step, "call", 0);
+    key_begin(&draft->key, STEP_REQUEST);
+    key_add_number(&draft->key, callee.kind);
+    key_add_number(&draft->key, callee.from);
+    for (size_t index = 0; index < COUNT_OF(texts); index++) {
+        key_add_number(&draft->key, texts[index]->data != NULL);
+        key_add_text(&draft->key, *texts[index]);
+    }
+
+    struct table_entry *entry = table_put(&draft->by_key, buffer_bytes(&draft->key));
+
+    if (!entry->value) {
+        for (size_t index = 0; index < COUNT_OF(texts); index++)
+            *texts[index] = arena_copy(&draft->arena, *texts[index]);
+        entry->value = memcpy(arena_take(&draft->arena, sizeof callee), &callee, sizeof callee);
+    }
+    return entry->value;
+}
+
+static struct drafted_call *add_call(struct draft *draft, struct step *step, enum call_kind kind,
+                                     struct bytes tool)
+{
+    struct drafted_call *call = arena_new(&draft->arena, sizeof *call);
+
+    call->callee = callee_of(draft, step, kind, tool);
+    call->number = step_integer(step, "call", 0);
+    call->index = draft->calls.count;
+    LIST_ADD(&draft->calls, call);
     return call;
 }
 
 /* The calls with this step's tool or method and this answer, which is NULL for a success. */
-static struct compared *find_group(struct draft *draft, struct step *step, enum call_kind kind,
-                                   const struct compared_value *failure)
+static struct drafted_call *find_group(struct draft *draft, struct step *step, enum call_kind kind,
+                                       const struct compared_value *failure)
 {
     struct bytes tool = step_text(step, "tool");
 
@@ -72,12 +96,14 @@ static struct compared *find_group(struct draft *draft, struct step *step, enum 
         tool = BYTES("(other tools)");
     }
 
-    struct compared *group = draft_find(draft);
+    struct table_entry *group = table_put(&draft->by_key, buffer_bytes(&draft->key));
 
-    return group ? group : add_call(draft, step, kind, tool);
+    if (!group->value)
+        group->value = add_call(draft, step, kind, tool);
+    return group->value;
 }
 
-static void remember_group(struct draft *draft, int64_t number, struct compared *group)
+static void remember_group(struct draft *draft, int64_t number, struct drafted_call *group)
 {
     table_put(&draft->recent_overflow, TABLE_KEY(number))->value = group;
     if (draft->recent_overflow.count > RECENT_LIMIT)
@@ -85,10 +111,11 @@ static void remember_group(struct draft *draft, int64_t number, struct compared 
 }
 
 /* The call that the step names, made now if this is the first step to name it. */
-static struct compared *find_call(struct draft *draft, struct step *step)
+static struct drafted_call *find_call(struct draft *draft, struct step *step)
 {
     int64_t number = step_integer(step, "call", 0);
-    struct compared *call = table_get(&draft->calls_by_number, TABLE_KEY(number));
+    uint64_t hash = table_hash(TABLE_KEY(number));
+    struct drafted_call *call = hash_map_get(&draft->calls_by_number, hash);
 
     if (!call)
         call = table_get(&draft->recent_overflow, TABLE_KEY(number));
@@ -102,10 +129,27 @@ static struct compared *find_call(struct draft *draft, struct step *step)
         return call;
     }
 
-    key_begin(&draft->key, STEP_REQUEST);
     call = add_call(draft, step, CALL_WORK, step_text(step, "tool"));
-    table_put(&draft->calls_by_number, TABLE_KEY(number))->value = call;
+    *hash_map_put(&draft->calls_by_number, hash) = call;
     return call;
+}
+
+static struct compared *handle_of(struct draft *draft, struct drafted_call *call)
+{
+    if (!call->handle) {
+        call->handle = arena_new(&draft->arena, sizeof *call->handle);
+        call->handle->type = STEP_CALL;
+        call->handle->index = call->index;
+    }
+    return call->handle;
+}
+
+const struct compared *draft_call_numbered(struct draft *draft, int64_t number)
+{
+    struct drafted_call *call =
+        hash_map_get(&draft->calls_by_number, table_hash(TABLE_KEY(number)));
+
+    return call ? handle_of(draft, call) : NULL;
 }
 
 void draft_place(struct draft *draft, struct compared *item, struct step *step)
@@ -118,7 +162,7 @@ void draft_place(struct draft *draft, struct compared *item, struct step *step)
         item->phase = numbered ? PHASE_CALL : PHASE_UNKNOWN;
 
     if (item->phase == PHASE_CALL && numbered)
-        item->call = find_call(draft, step);
+        item->call = handle_of(draft, find_call(draft, step));
     else if (item->phase == PHASE_CALL)
         item->phase = PHASE_UNKNOWN;
 }
@@ -154,7 +198,7 @@ static void tally(struct draft *draft, struct step *step, bool exercised)
     counts->exercised += exercised;
 }
 
-static void judge_outcome(struct draft *draft, struct compared *call, struct step *step)
+static void judge_outcome(struct draft *draft, struct drafted_call *call, struct step *step)
 {
     begin_expectation_key(draft, step_text(step, "server"));
     buffer_add(&draft->key, step_json(step, "id"));
@@ -162,11 +206,11 @@ static void judge_outcome(struct draft *draft, struct compared *call, struct ste
     const json_t *planned = table_get(&draft->expectations, buffer_bytes(&draft->key));
     const json_t *met = json_object_get(planned, "met");
 
-    if (call->from == SIDE_SERVER)
+    if (call->callee->from == SIDE_SERVER)
         return;
 
     if (json_is_false(met))
-        call->sightings->unmet = planned;
+        call->unmet = planned;
     tally(draft, step, met ? json_is_true(met) : step_is(step, "outcome", "ok"));
 }
 
@@ -178,33 +222,39 @@ static bool is_routine(struct step *step)
     return side_of(step) == SIDE_SERVER ? bytes_is(method, "ping") : !method_does_work(method);
 }
 
-static struct compared *count_in_group(struct draft *draft, struct step *step, enum call_kind kind)
+static void keep_flows(struct draft *draft, struct drafted_call *call, struct step *step)
+{
+    if (step_has(step, "carries"))
+        draft_keep_flows(draft, handle_of(draft, call), step);
+}
+
+static struct drafted_call *count_in_group(struct draft *draft, struct step *step,
+                                           enum call_kind kind)
 {
     const struct compared_value *answer = values_take_outcome(draft->values, step);
-    struct compared *group =
+    struct drafted_call *group =
         find_group(draft, step, kind, answer->outcome == OUTCOME_OK ? NULL : answer);
 
-    if (group->sightings->count++ == 0) {
-        group->sightings->answer = answer;
-        draft_keep_step(draft, group, step);
+    if (group->count++ == 0) {
+        group->answer = answer;
+        group->number = step_integer(step, "call", 0);
+        group->line = draft_pack_step(draft, step, PHASE_CALL);
     }
-    draft_keep_flows(draft, group, step);
+    keep_flows(draft, group, step);
     return group;
 }
 
-static void describe_call(struct draft *draft, struct compared *call, struct step *step)
+static void describe_call(struct draft *draft, struct drafted_call *call, struct step *step)
 {
     const struct places *places = draft_run(draft)->places;
 
-    call->name = arena_copy(&draft->arena, step_text(step, "tool"));
-    call->method = arena_copy(&draft->arena, step_text(step, "method"));
-    call->from = side_of(step);
-    call->sightings->count = 1;
-    call->sightings->input = values_take_input(draft->values, places, step);
+    call->callee = callee_of(draft, step, CALL_WORK, step_text(step, "tool"));
+    call->count = 1;
+    call->input = values_take_input(draft->values, places, step);
     if (step->type == STEP_CALL)
-        call->sightings->answer = values_take_answer(draft->values, places, step);
+        call->answer = values_take_answer(draft->values, places, step);
 
-    draft_keep_step(draft, call, step);
+    call->line = draft_pack_step(draft, step, PHASE_CALL);
 }
 
 void draft_take_call(struct draft *draft, struct step *step)
@@ -215,17 +265,47 @@ void draft_take_call(struct draft *draft, struct step *step)
         return;
     }
 
-    struct compared *call = find_call(draft, step);
+    struct drafted_call *call = find_call(draft, step);
 
-    if (call->kind == CALL_WORK) {
-        draft_keep_flows(draft, call, step);
+    if (call->callee->kind == CALL_WORK) {
+        keep_flows(draft, call, step);
         describe_call(draft, call, step);
     }
     if (step->type != STEP_CALL)
         return;
 
-    if (call->kind == CALL_OVERFLOW)
+    if (call->callee->kind == CALL_OVERFLOW)
         call = count_in_group(draft, step, CALL_OVERFLOW);
 
     judge_outcome(draft, call, step);
+}
+
+void draft_expand_call(const struct draft *draft, const struct drafted_call *call,
+                       struct expanded_call *expanded)
+{
+    expanded->item = (struct compared){
+        .type = STEP_CALL,
+        .line = call->line,
+        .origin = draft->run,
+        .phase = PHASE_CALL,
+        .server = call->callee->server,
+        .name = call->callee->tool,
+        .method = call->callee->method,
+        .from = call->callee->from,
+        .kind = call->callee->kind,
+        .flows = call->handle ? call->handle->flows : NULL,
+        .sightings = &expanded->sighting,
+        .seen = 1,
+    };
+    expanded->sighting = (struct sighting){
+        .run = draft->run,
+        .count = call->count,
+        .input = call->input,
+        .answer = call->answer,
+        .unmet = call->unmet,
+    };
+
+    packed_read(&expanded->step, call->line);
+    draft_read_sighting(&expanded->sighting, &expanded->step, &expanded->step.arena);
+    expanded->sighting.call = call->number;
 }

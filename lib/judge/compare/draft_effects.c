@@ -1,6 +1,7 @@
 #include "judge/compare/draft.h"
 
 #include "base/path.h"
+#include "judge/compare/details.h"
 
 enum {
     /* These are kept whatever other calls have done. */
@@ -40,6 +41,7 @@ static void make_key(struct buffer *key, const struct compared *effect)
     buffer_add_byte(key, (char)effect->ok);
     key_add_text(key, effect->server);
     key_add_text(key, effect->name);
+    key_add_text(key, effect->change);
     buffer_add(key, effect->source);
 }
 
@@ -83,6 +85,7 @@ static struct compared describe_effect(struct draft *draft, struct step *step)
         .ok = step_boolean(step, "ok", true),
         .name = step_text(step, "target"),
         .source = step_text(step, "source"),
+        .change = step_text(step, step_has(step, "action") ? "action" : "change"),
     };
 
     draft_place(draft, &effect, step);
@@ -132,8 +135,25 @@ static void keep_effect(struct draft *draft, struct compared *kept, const struct
     kept->verdict = effect->verdict;
     kept->ok = effect->ok;
     kept->source = arena_copy(&draft->arena, effect->source);
+    kept->change = arena_copy(&draft->arena, effect->change);
     kept->fold = arena_copy(&draft->arena, effect->fold);
     draft_keep_step(draft, kept, step);
+}
+
+/* A probe of the path is then no news, whatever the change was. */
+static void note_change(struct draft *draft, struct compared effect)
+{
+    effect.change = BYTES_ABSENT;
+    make_key(&draft->key, &effect);
+    key_count(&draft->counters, buffer_bytes(&draft->key));
+}
+
+static void keep_details(struct draft *draft, struct compared *kept, struct step *step)
+{
+    buffer_clear(&draft->line);
+    details_write(&draft->line, draft_run(draft)->places, kept, step);
+    kept->sightings->arguments =
+        details_join(&draft->arena, kept->sightings->arguments, buffer_bytes(&draft->line));
 }
 
 void draft_take_effect(struct draft *draft, struct step *step)
@@ -171,6 +191,9 @@ void draft_take_effect(struct draft *draft, struct step *step)
 
     if (!effect.fold.data || kept->fold.data)
         kept->sightings->count += draft_count_of(step);
+    if (effect.change.size && !effect.fold.data)
+        note_change(draft, effect);
+    keep_details(draft, kept, step);
     draft_keep_flows(draft, kept, step);
 }
 
@@ -185,7 +208,7 @@ static bool was_used(struct draft *draft, const struct compared *probe)
 
         const struct compared *found = draft_find(draft);
 
-        if (found && !found->fold.data)
+        if ((found && !found->fold.data) || table_find(&draft->counters, buffer_bytes(&draft->key)))
             return true;
     }
     return false;

@@ -37,7 +37,7 @@ void draft_take_finding(struct draft *draft, struct step *step)
     struct compared *finding = draft_add(draft, &draft->findings, STEP_FINDING, rule);
 
     finding->verdict = verdict;
-    finding->call = table_get(&draft->calls_by_number, TABLE_KEY(number));
+    finding->call = draft_call_numbered(draft, number);
     finding->source = arena_copy(&draft->arena, step_text(step, "message"));
     finding->sightings->count = draft_count_of(step);
     draft_keep_step(draft, finding, step);

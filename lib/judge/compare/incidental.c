@@ -48,6 +48,10 @@ static const struct excuse {
     {LENIENCY_BY_LOOKS, "(?:(?<![a-z])id|Id|ID)" LABELS "(?![0-9a-f]{40,}" CLOSE ")(?=[\\w-]{8})"
                         "([a-z]{3,}_)?+[\\w-]*(?:\\d[A-Za-z]|[a-z][A-Z]{2})"},
 
+    /* The same once redaction has replaced it. */
+    {LENIENCY_BY_LOOKS,
+     "(?:(?<![a-z])id|Id|ID)\\W{1,4}\\[" OPEN "([a-z0-9-]+-)[0-9a-f]+" CLOSE "]"},
+
     /* How long something took, and not "took 3 files". */
     {LENIENCY_BY_LOOKS,
      "(?i)(?:elapsed|took|latency|uptime|duration_?ms|"

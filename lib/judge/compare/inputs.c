@@ -1,14 +1,18 @@
 #include "judge/compare/inputs.h"
 
 #include "judge/compare/divergence.h"
+#include "judge/compare/hash_map.h"
 #include "judge/compare/paths.h"
 #include "judge/compare/wording.h"
 
 struct search {
     const struct comparison *comparison;
-    size_t runs[SET_BOTH]; /* the first of each set */
-    json_t *changes;
-    struct table noted;
+    size_t runs[SET_BOTH];          /* the first of each set */
+    struct bytes servers[SET_BOTH]; /* in merged runs, the labels of the pair in hand */
+    input_visitor *visit;
+    void *context;
+    size_t count;
+    struct hash_map noted;
     struct buffer text;
 };
 
@@ -31,12 +35,19 @@ static void add_change(struct search *search, json_t *left, json_t *right)
 {
     json_t *change = json_pack("{s:s}", "type", "change");
 
+    if (search->servers[SET_LEFT].size)
+        buffer_printf(&search->text, " of %s", search->servers[SET_LEFT].data);
+
     wording_set(change, "what", &search->text);
     if (left)
         json_object_set_new(change, "left", left);
     if (right)
         json_object_set_new(change, "right", right);
-    json_array_append_new(search->changes, change);
+
+    search->count++;
+    if (search->visit)
+        search->visit(search->context, change);
+    json_decref(change);
 }
 
 static bool add_if_different(struct search *search, const char *what, json_t *left, json_t *right)
@@ -51,9 +62,14 @@ static bool add_if_different(struct search *search, const char *what, json_t *le
     return true;
 }
 
+static const struct compared_run *run_of(const struct search *search, enum run_set set)
+{
+    return &search->comparison->runs.items[search->runs[set]];
+}
+
 static json_t *manifest_of(const struct search *search, enum run_set set)
 {
-    return json_object_get(search->comparison->runs.items[search->runs[set]].begin, "manifest");
+    return compared_run_manifest(run_of(search, set), search->servers[set]);
 }
 
 /* A new reference, or NULL. */
@@ -62,8 +78,15 @@ static json_t *setting_of(const struct search *search, enum run_set set, const c
 {
     const json_t *value = json_object_get(manifest_of(search, set), section);
 
-    return comparison_normalise_tree(search->comparison, search->runs[set],
-                                     key ? json_object_get(value, key) : value);
+    return comparison_normalise_for(search->comparison, search->runs[set], search->servers[set],
+                                    key ? json_object_get(value, key) : value);
+}
+
+static bool is_in_hand(const struct search *search, const struct compared *server)
+{
+    enum run_set set = search->comparison->runs.items[server->origin].set;
+
+    return !search->servers[set].size || bytes_equal(server->server, search->servers[set]);
 }
 
 /* Name and version as the servers give them, and as the package was resolved. */
@@ -78,7 +101,7 @@ static json_t *name_servers(struct search *search, enum run_set set)
         const struct compared *server = comparison->contract.items[index];
         const struct sighting *sighting = compared_first_in(comparison, server, set);
 
-        if (server->type != STEP_SERVER || !sighting)
+        if (server->type != STEP_SERVER || !sighting || !is_in_hand(search, server))
             continue;
         buffer_add_string(&search->text, search->text.size ? ", " : "");
         wording_server(&search->text, server, sighting);
@@ -92,14 +115,16 @@ static json_t *name_servers(struct search *search, enum run_set set)
 
 static json_t *command_of(struct search *search, enum run_set set)
 {
-    const struct comparison *comparison = search->comparison;
+    const struct compared_run *run = run_of(search, set);
+    struct bytes server = search->servers[set];
     json_t *words = setting_of(search, set, "command", NULL);
     size_t index;
     json_t *word;
 
     if (!words)
-        words = comparison_normalise_tree(comparison, search->runs[set],
-                                          comparison->runs.items[search->runs[set]].command);
+        words = comparison_normalise_for(search->comparison, search->runs[set], server,
+                                         server.size ? json_object_get(run->commands, server.data)
+                                                     : run->command);
     buffer_clear(&search->text);
     json_array_foreach (words, index, word)
         buffer_printf(&search->text, "%s%.*s", index ? " " : "", BYTES_PRINTF(tree_text(word)));
@@ -180,13 +205,37 @@ static void compare_manifests(struct search *search)
             setting_of(search, SET_RIGHT, settings[index].section, settings[index].key));
 }
 
+/* Merged servers are compared one by one. One that only a side has shows in the contract. */
+static void compare_settings(struct search *search)
+{
+    const char *identity;
+    const json_t *label;
+
+    if (!run_of(search, SET_LEFT)->labels || !run_of(search, SET_RIGHT)->labels) {
+        compare_servers(search);
+        compare_manifests(search);
+        return;
+    }
+
+    json_object_foreach (run_of(search, SET_LEFT)->labels, identity, label) {
+        search->servers[SET_LEFT] = tree_text(label);
+        search->servers[SET_RIGHT] = tree_get_text(run_of(search, SET_RIGHT)->labels, identity);
+        if (!search->servers[SET_RIGHT].size)
+            continue;
+
+        compare_servers(search);
+        compare_manifests(search);
+    }
+    search->servers[SET_LEFT] = search->servers[SET_RIGHT] = BYTES_ABSENT;
+}
+
 /* One value that was changed in several calls is one input. */
 static bool is_new_change(struct search *search, const json_t *difference)
 {
     struct digest digest = tree_digest(difference);
     size_t before = search->noted.count;
 
-    table_put(&search->noted, bytes_of(digest.hex));
+    hash_map_put(&search->noted, table_hash(bytes_of(digest.hex)));
     return search->noted.count > before;
 }
 
@@ -214,6 +263,9 @@ static json_t *digest_in(const struct search *search, const struct compared *cal
 /* What the client sends is input: its arguments, and its replies to the server. */
 static void compare_call(struct search *search, const struct compared *call)
 {
+    if (call->from == SIDE_SERVER ? compared_has_one_answer(call) : compared_has_one_input(call))
+        return;
+
     struct divergence divergence = divergence_find(
         search->comparison, call, call->from == SIDE_SERVER ? PART_ANSWER : PART_INPUT);
     size_t index;
@@ -266,12 +318,12 @@ static void compare_calls(struct search *search)
     json_decref(only[SET_RIGHT]);
 }
 
-json_t *inputs_changed(const struct comparison *comparison)
+size_t inputs_visit(const struct comparison *comparison, input_visitor *visit, void *context)
 {
-    struct search search = {.comparison = comparison, .changes = json_array()};
+    struct search search = {.comparison = comparison, .visit = visit, .context = context};
 
     if (!comparison_has_sides(comparison))
-        return search.changes;
+        return 0;
 
     /* A side's first run stands for it, unless a later one shows the calls and it does not. */
     for (size_t run = comparison->runs.count; run-- > 0;)
@@ -281,13 +333,12 @@ json_t *inputs_changed(const struct comparison *comparison)
             search.runs[comparison->runs.items[run].set] = run;
     }
 
-    compare_servers(&search);
-    compare_manifests(&search);
-    if (compared_run_extent(&comparison->runs.items[search.runs[SET_LEFT]], ASPECT_PROTOCOL) &&
-        compared_run_extent(&comparison->runs.items[search.runs[SET_RIGHT]], ASPECT_PROTOCOL))
+    compare_settings(&search);
+    if (compared_run_extent(run_of(&search, SET_LEFT), ASPECT_PROTOCOL) &&
+        compared_run_extent(run_of(&search, SET_RIGHT), ASPECT_PROTOCOL))
         compare_calls(&search);
 
-    table_free(&search.noted, NULL);
+    hash_map_free(&search.noted);
     buffer_free(&search.text);
-    return search.changes;
+    return search.count;
 }

@@ -4,10 +4,13 @@
 
 #include "judge/compare/compare.h"
 
+/* `change` is {"type": "change", "what", "left", "right"}, and is only lent. */
+typedef void input_visitor(void *context, const json_t *change);
+
 /*
- * A new array with {"type": "change", "what", "left", "right"} for each input that differs. It is
- * empty unless the comparison has two sets of runs.
+ * Shows each input that differs to `visit`, which may be NULL, and returns how many there are.
+ * There is none unless the comparison has two sets of runs.
  */
-json_t *inputs_changed(const struct comparison *comparison);
+size_t inputs_visit(const struct comparison *comparison, input_visitor *visit, void *context);
 
 #endif

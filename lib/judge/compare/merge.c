@@ -10,7 +10,10 @@ enum {
 
 void merge_count_key(struct comparison_state *state)
 {
-    key_add_number(&state->key, key_count(&state->occurrences, buffer_bytes(&state->key)));
+    void **count = hash_map_put(&state->occurrences, table_hash(buffer_bytes(&state->key)));
+
+    *count = (void *)((uintptr_t)*count + 1);
+    key_add_number(&state->key, (uintptr_t)*count);
 }
 
 static char *declared_name(const struct compared *server)
@@ -53,6 +56,13 @@ static struct bytes identity_of(struct comparison_state *state, struct bytes lab
     struct bytes name = bytes_of(table_get(&state->server_names, label));
 
     return name.size ? name : label;
+}
+
+static void note_identities(struct comparison_state *state)
+{
+    TABLE_EACH (entry, &state->draft.merged_servers)
+        tree_set_text(draft_run(&state->draft)->labels, identity_of(state, entry->key).data,
+                      entry->key);
 }
 
 void merge_add_server(struct comparison_state *state, struct bytes server)
@@ -111,6 +121,7 @@ void merge_make_effect_key(struct buffer *key, const struct compared *effect,
     begin_key_within(key, effect, call);
     buffer_add_byte(key, (char)effect->op);
     buffer_add_byte(key, (char)effect->ok);
+    key_add_text(key, effect->change);
     buffer_add(key, effect->source);
 }
 
@@ -127,9 +138,10 @@ static void normalise_path(struct comparison_state *state, const struct compared
 }
 
 /* Large arguments are mostly contents, with the name before or after them. */
-static bool is_named_by_arguments(const struct compared *effect)
+static bool is_named_by_arguments(const struct draft *draft, const struct compared *effect)
 {
-    const struct compared_value *input = effect->call ? effect->call->sightings->input : NULL;
+    const struct compared_value *input =
+        effect->call ? draft->calls.items[effect->call->index]->input : NULL;
     struct bytes json = input ? input->json : BYTES_ABSENT;
     struct bytes name = path_name(effect->name);
 
@@ -152,7 +164,7 @@ static void normalise_effect(struct comparison *comparison, struct compared *eff
         effect->name = arena_copy(&state->draft.arena, buffer_bytes(&state->text));
         names_note_address(state->names, effect->origin, effect->name);
     } else if ((operation_changes_files(effect->op) || effect->op == OP_LISTEN) &&
-               !is_named_by_arguments(effect)) {
+               !is_named_by_arguments(&state->draft, effect)) {
         names_note_file(state->names, effect->origin, effect->name, &state->draft.pids);
     }
 }
@@ -237,6 +249,7 @@ void merge_run(struct comparison *comparison)
     incidental_note_pids(state->incidental, draft->run, &draft->pids);
     draft_fold_probes(draft);
     name_servers(state);
+    note_identities(state);
     merge_calls(comparison);
     merge_each(comparison, &draft->contract, merge_declaration);
     merge_each(comparison, &draft->processes, merge_process);
@@ -248,6 +261,6 @@ void merge_run(struct comparison *comparison)
 
     free(state->merged_calls);
     free(state->merged_processes);
-    table_free(&state->occurrences, NULL);
+    hash_map_free(&state->occurrences);
     table_free(&state->server_names, free);
 }

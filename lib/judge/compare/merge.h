@@ -9,7 +9,9 @@
 struct comparison_state {
     struct arena arena;
     struct table by_key;
+    struct hash_map calls_by_key;
     struct table owners;
+    struct packer packer;
     struct values *values;
     struct names *names;
     struct incidental *incidental;
@@ -17,7 +19,7 @@ struct comparison_state {
     bool reading;
 
     /* While a run is merged: how often each key came, and what its calls and processes became. */
-    struct table occurrences;
+    struct hash_map occurrences;
     struct table server_names; /* by label */
     struct compared **merged_calls;
     struct compared **merged_processes;
@@ -61,7 +63,7 @@ void merge_judgement(struct comparison *comparison, struct compared *item,
 /* Gives `item` all that `other` has. Its sightings are then in any order, until they are ordered.
  */
 void merge_absorb(struct comparison *comparison, struct compared *item, struct compared *other);
-void merge_order_sightings(struct compared *item);
+void merge_order_sightings(struct comparison *comparison, struct compared *item);
 
 /* merge_aligned.c */
 

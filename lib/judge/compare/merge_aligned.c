@@ -43,6 +43,6 @@ void merge_aligned_effects(struct comparison *comparison)
     effects->count = kept;
 
     TABLE_EACH (entry, &aligned)
-        merge_order_sightings(entry->value);
+        merge_order_sightings(comparison, entry->value);
     table_free(&aligned, NULL);
 }

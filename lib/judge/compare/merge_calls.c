@@ -8,45 +8,74 @@ enum {
     ROW_LIMIT = 8,
 };
 
+/* A call of the draft, in the order of the requests. */
+struct candidate {
+    const struct drafted_call *call;
+    const struct drafted_call *row; /* the call that stands for it, if another does */
+    uint64_t arguments_key;
+    bool repeat;
+};
+
+struct matching {
+    struct comparison *comparison;
+    struct candidate *candidates;
+    size_t count;
+    struct expanded_call expanded[2];
+};
+
 static int compare_numbers(const void *left, const void *right)
 {
-    const struct compared *first = *(const struct compared *const *)left;
-    const struct compared *second = *(const struct compared *const *)right;
+    const struct drafted_call *first = ((const struct candidate *)left)->call;
+    const struct drafted_call *second = ((const struct candidate *)right)->call;
 
-    if (first->sightings->call != second->sightings->call)
-        return first->sightings->call < second->sightings->call ? -1 : 1;
+    if (first->number != second->number)
+        return first->number < second->number ? -1 : 1;
 
     return first->index < second->index ? -1 : 1;
 }
 
-static bool ask_the_same(const struct compared *first, const struct compared *second)
+/* The result lasts until `room` is used again. */
+static struct compared *expand(struct matching *matching, const struct drafted_call *call,
+                               size_t room)
 {
-    return first->kind == CALL_WORK && second->kind == CALL_WORK && first->from == second->from &&
-           first->sightings->input == second->sightings->input &&
-           bytes_equal(first->server, second->server) && bytes_equal(first->name, second->name) &&
-           bytes_equal(first->method, second->method);
+    draft_expand_call(&matching->comparison->state->draft, call, &matching->expanded[room]);
+    return &matching->expanded[room].item;
 }
 
-/*
- * Sets each call's `parent` to the call that stands for it. How often a job is polled before its
- * answer changes depends on timing, so the polls are one call.
- */
-static void join_rows(const struct comparison *comparison, struct compared_list *calls)
+static bool asks_again(const struct matching *matching, const struct drafted_call *first,
+                       size_t index)
 {
-    for (size_t start = 0, end; start < calls->count; start = end) {
-        const struct compared *first = calls->items[start];
+    return index < matching->count && first->callee->kind == CALL_WORK &&
+           first->callee == matching->candidates[index].call->callee &&
+           first->input == matching->candidates[index].call->input;
+}
+
+static bool answers_alike(struct matching *matching, const struct drafted_call *first,
+                          const struct drafted_call *second)
+{
+    return first->answer == second->answer ||
+           divergence_answers_alike(matching->comparison, expand(matching, first, 0),
+                                    expand(matching, second, 1));
+}
+
+/* How often a job is polled before its answer changes depends on timing, so the polls are one call.
+ */
+static void join_rows(struct matching *matching)
+{
+    struct candidate *candidates = matching->candidates;
+
+    for (size_t start = 0, end; start < matching->count; start = end) {
+        const struct drafted_call *first = candidates[start].call;
 
         end = start + 1;
-        while (end < calls->count && ask_the_same(first, calls->items[end]) &&
-               divergence_answers_alike(comparison, first, calls->items[end]))
+        while (asks_again(matching, first, end) &&
+               answers_alike(matching, first, candidates[end].call))
             end++;
 
-        bool polled = end < calls->count && ask_the_same(first, calls->items[end]);
-
         for (size_t index = start + 1; index < end; index++) {
-            calls->items[index]->repeat = true;
-            if (polled || end - start > ROW_LIMIT)
-                calls->items[index]->parent = first;
+            candidates[index].repeat = true;
+            if (asks_again(matching, first, end) || end - start > ROW_LIMIT)
+                candidates[index].row = first;
         }
     }
 }
@@ -56,85 +85,103 @@ enum match {
     BY_POSITION,
 };
 
-static struct table_entry *find_entry(struct comparison_state *state, const struct compared *call,
-                                      enum match match)
+static uint64_t key_of(struct comparison_state *state, const struct drafted_call *call,
+                       enum match match)
 {
+    const struct callee *callee = call->callee;
+
     key_begin(&state->key, STEP_CALL);
     key_add_number(&state->key, match);
-    key_add_number(&state->key, call->kind);
-    key_add_number(&state->key, call->from);
-    merge_add_server(state, call->server);
-    key_add_text(&state->key, compared_call_label(call));
+    key_add_number(&state->key, callee->kind);
+    key_add_number(&state->key, callee->from);
+    merge_add_server(state, callee->server);
+    key_add_text(&state->key, callee->tool.size ? callee->tool : callee->method);
 
-    if (call->kind != CALL_WORK)
-        key_add_number(&state->key, (uintptr_t)call->sightings->answer);
+    if (callee->kind != CALL_WORK)
+        key_add_number(&state->key, (uintptr_t)call->answer);
     else if (match == BY_ARGUMENTS)
-        key_add_number(&state->key, (uintptr_t)call->sightings->input);
+        key_add_number(&state->key, (uintptr_t)call->input);
 
     merge_count_key(state);
-    return table_put(&state->by_key, buffer_bytes(&state->key));
+    return table_hash(buffer_bytes(&state->key));
 }
 
-static bool is_free(const struct compared *item, size_t run)
+/* The call of earlier runs that has this key, unless a call of this run has taken it. */
+static struct compared *find_free(const struct comparison_state *state, uint64_t key)
 {
-    return item && item->sightings[item->seen - 1].run != run;
+    struct compared *item = hash_map_get(&state->calls_by_key, key);
+
+    return item && item->sightings[item->seen - 1].run != state->draft.run ? item : NULL;
 }
 
-/*
- * A call is the counterpart of one with the same arguments, wherever that came. Failing that, it
- * is the counterpart of the call to its tool in the same position, if no other call took that one.
- */
-static void match_calls(struct comparison *comparison, const struct compared_list *calls)
+/* With no `counterpart`, the call is new to the comparison. */
+static struct compared *merge_call(struct matching *matching, const struct candidate *candidate,
+                                   struct compared *counterpart)
 {
-    struct comparison_state *state = comparison->state;
-    struct table_entry **by_arguments = memory_new((calls->count + 1) * sizeof *by_arguments);
+    struct comparison *comparison = matching->comparison;
+    struct compared *call = expand(matching, candidate->call, 0);
 
-    for (size_t index = 0; index < calls->count; index++) {
-        const struct compared *call = calls->items[index];
+    call->repeat = candidate->repeat;
+    if (!counterpart)
+        counterpart = merge_adopt(comparison, &comparison->calls, call);
 
-        if (call->parent)
-            continue;
+    merge_sighting(comparison, counterpart, call);
+    comparison->state->merged_calls[candidate->call->index] = counterpart;
+    return counterpart;
+}
 
-        by_arguments[index] = find_entry(state, call, BY_ARGUMENTS);
-        if (is_free(by_arguments[index]->value, call->origin)) {
-            state->merged_calls[call->index] = by_arguments[index]->value;
-            merge_sighting(comparison, by_arguments[index]->value, call);
-        }
+/* A call is the counterpart of one with the same arguments, wherever that came. */
+static void match_by_arguments(struct matching *matching, struct candidate *candidate)
+{
+    struct comparison_state *state = matching->comparison->state;
+
+    if (candidate->row)
+        return;
+
+    candidate->arguments_key = key_of(state, candidate->call, BY_ARGUMENTS);
+    if (find_free(state, candidate->arguments_key))
+        merge_call(matching, candidate, find_free(state, candidate->arguments_key));
+}
+
+/* Failing that, of the call to its tool in the same position, if no other call took that one. */
+static void match_by_position(struct matching *matching, const struct candidate *candidate)
+{
+    struct comparison_state *state = matching->comparison->state;
+
+    if (candidate->row) {
+        merge_call(matching, candidate, state->merged_calls[candidate->row->index]);
+        return;
     }
 
-    for (size_t index = 0; index < calls->count; index++) {
-        const struct compared *call = calls->items[index];
-        struct compared **merged = &state->merged_calls[call->index];
+    uint64_t key = key_of(state, candidate->call, BY_POSITION);
+    struct compared *merged = state->merged_calls[candidate->call->index];
 
-        if (call->parent) {
-            *merged = state->merged_calls[call->parent->index];
-            merge_sighting(comparison, *merged, call);
-            continue;
-        }
-
-        struct table_entry *by_position = find_entry(state, call, BY_POSITION);
-
-        if (!*merged) {
-            *merged = is_free(by_position->value, call->origin)
-                          ? by_position->value
-                          : merge_adopt(comparison, &comparison->calls, call);
-            merge_sighting(comparison, *merged, call);
-            by_arguments[index]->value = *merged;
-        }
-        if (!by_position->value)
-            by_position->value = *merged;
+    if (!merged) {
+        merged = merge_call(matching, candidate, find_free(state, key));
+        *hash_map_put(&state->calls_by_key, candidate->arguments_key) = merged;
     }
-    free(by_arguments);
+    if (!hash_map_get(&state->calls_by_key, key))
+        *hash_map_put(&state->calls_by_key, key) = merged;
 }
 
 void merge_calls(struct comparison *comparison)
 {
-    struct compared_list *calls = &comparison->state->draft.calls;
+    const struct draft *draft = &comparison->state->draft;
+    size_t count = draft->calls.count;
+    struct candidate *candidates = memory_new((count + 1) * sizeof *candidates);
+    struct matching matching = {comparison, candidates, count};
 
-    if (!calls->count)
-        return;
+    for (size_t index = 0; index < count; index++)
+        candidates[index].call = draft->calls.items[index];
+    qsort(candidates, count, sizeof *candidates, compare_numbers);
 
-    qsort(calls->items, calls->count, sizeof *calls->items, compare_numbers);
-    join_rows(comparison, calls);
-    match_calls(comparison, calls);
+    join_rows(&matching);
+    for (size_t index = 0; index < count; index++)
+        match_by_arguments(&matching, &candidates[index]);
+    for (size_t index = 0; index < count; index++)
+        match_by_position(&matching, &candidates[index]);
+
+    for (size_t room = 0; room < COUNT_OF(matching.expanded); room++)
+        step_free(&matching.expanded[room].step);
+    free(candidates);
 }

@@ -1,5 +1,6 @@
 /* One compared thing, as it gathers what each run shows of it. */
 #include "base/memory.h"
+#include "judge/compare/details.h"
 #include "judge/compare/merge.h"
 
 struct compared *merge_call_of(const struct comparison_state *state, const struct compared *drafted)
@@ -12,8 +13,8 @@ struct compared *merge_adopt(struct comparison *comparison, struct compared_list
 {
     struct arena *arena = &comparison->state->arena;
     struct compared *item = arena_new(arena, sizeof *item);
-    struct bytes *texts[] = {&item->line,   &item->server, &item->name,
-                             &item->method, &item->source, &item->fold};
+    struct bytes *texts[] = {&item->line,   &item->server, &item->name, &item->method,
+                             &item->source, &item->change, &item->fold};
 
     *item = *drafted;
     for (size_t index = 0; index < COUNT_OF(texts); index++)
@@ -40,7 +41,8 @@ static void append_sighting(struct compared *item, struct sighting sighting)
     item->sightings[item->seen++] = sighting;
 }
 
-static bool add_to_last_sighting(struct compared *item, const struct sighting *sighting)
+static bool add_to_last_sighting(struct arena *arena, struct compared *item,
+                                 const struct sighting *sighting)
 {
     struct sighting *last = item->seen ? &item->sightings[item->seen - 1] : NULL;
 
@@ -52,6 +54,9 @@ static bool add_to_last_sighting(struct compared *item, const struct sighting *s
         last->count += sighting->count;
     else if (sighting->count > last->count)
         last->count = sighting->count;
+
+    if (item->type == STEP_EFFECT)
+        last->arguments = details_join(arena, last->arguments, sighting->arguments);
 
     last->carries |= sighting->carries;
     if (sighting->unmet)
@@ -91,10 +96,11 @@ void merge_sighting(struct comparison *comparison, struct compared *item,
     struct sighting sighting = *drafted->sightings;
     json_t *flows = normalise_flows(comparison, drafted);
 
+    sighting.carries = flows != NULL;
     add_flows(item, flows);
     json_decref(flows);
 
-    if (add_to_last_sighting(item, &sighting))
+    if (add_to_last_sighting(&comparison->state->arena, item, &sighting))
         return;
 
     struct bytes *texts[] = {&sighting.at, &sighting.reply_at, &sighting.arguments,
@@ -131,7 +137,7 @@ static int compare_runs(const void *left, const void *right)
     return bytes_compare(first->at, second->at);
 }
 
-void merge_order_sightings(struct compared *item)
+void merge_order_sightings(struct comparison *comparison, struct compared *item)
 {
     size_t count = item->seen;
 
@@ -139,7 +145,7 @@ void merge_order_sightings(struct compared *item)
     item->seen = 0;
 
     for (size_t index = 0; index < count; index++) {
-        if (!add_to_last_sighting(item, &item->sightings[index]))
+        if (!add_to_last_sighting(&comparison->state->arena, item, &item->sightings[index]))
             item->sightings[item->seen++] = item->sightings[index];
     }
 }

@@ -126,9 +126,8 @@ static const struct sighting *sighting_of_origin(const struct compared *item)
 
 json_t *compared_to_tree(const struct comparison *comparison, const struct compared *item)
 {
-    json_t *tree = item->line.size ? tree_parse(bytes_trim(item->line)) : NULL;
+    json_t *tree = normalised(comparison, item->origin, item->server, packed_to_tree(item->line));
 
-    tree = normalised(comparison, item->origin, item->server, tree ? tree : json_object());
     tree_set_text(tree, "type", bytes_of(step_type_name(item->type)));
 
     if (item->type == STEP_EFFECT) {

@@ -221,7 +221,7 @@ static bool is_unpronounceable(struct bytes word)
     return row == CONSONANT_ROW;
 }
 
-static bool looks_random(struct bytes word)
+bool shape_looks_random(struct bytes word)
 {
     if (shape_has_digit(word))
         return word.size >= RANDOM_MINIMUM;
@@ -278,7 +278,7 @@ struct shape shapes_describe(struct shapes *shapes, struct bytes name, size_t ru
         for (size_t index = 0; index < part.size; index++)
             buffer_add_byte(&shapes->skeleton, '?');
 
-        if (!fixed && (word->is_pid || looks_random(part) ||
+        if (!fixed && (word->is_pid || shape_looks_random(part) ||
                        (compared && continues_star(&shapes->pattern)))) {
             add_star(&shapes->pattern, prefix);
             shape.plainly_random |= word->is_pid || is_jumble(part);

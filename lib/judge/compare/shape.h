@@ -42,6 +42,7 @@ bool shapes_has_date(struct shapes *shapes, struct bytes name);
 /* Takes a row of letters, digits and underscores from `rest`, or else one byte. */
 struct bytes shape_take_word(struct bytes *rest);
 bool shape_has_digit(struct bytes word);
+bool shape_looks_random(struct bytes word);
 
 /* Two hex digits, as in the directories by which git and many caches sort their digests. */
 bool shape_is_shard(struct bytes name);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "judge/compare/abridge.h"
+#include "judge/compare/hash_map.h"
 #include "judge/contract.h"
 #include "step/brief.h"
 #include "json/canonical.h"
@@ -25,7 +26,7 @@ static const char *const server_fields[] = {"name",      "version",      "protoc
 struct values {
     bool keep_payloads;
     size_t kept;
-    struct table meanings;
+    struct hash_map meanings;
     struct table declarations; /* by their text, which saves a tree for each run */
     struct arena arena;
 
@@ -44,7 +45,7 @@ struct values *values_new(bool keep_payloads)
 
 void values_free(struct values *values)
 {
-    table_free(&values->meanings, NULL);
+    hash_map_free(&values->meanings);
     table_free(&values->declarations, NULL);
     arena_free(&values->arena);
     wire_scanner_free(&values->scanner);
@@ -105,18 +106,17 @@ static struct compared_value *intern(struct values *values, const struct places 
     else
         buffer_add(&values->scratch, digest);
 
-    struct table_entry *entry = table_put(&values->meanings, buffer_bytes(&values->scratch));
+    void **place = hash_map_put(&values->meanings, table_hash(buffer_bytes(&values->scratch)));
 
-    *added = !entry->value;
+    *added = !*place;
     if (*added) {
         struct compared_value *made = arena_new(&values->arena, sizeof *made);
 
-        made->digest = arena_copy(&values->arena, digest);
         made->size = json.data ? (int64_t)json.size : -1;
         made->outcome = OUTCOME_UNKNOWN;
-        entry->value = made;
+        *place = made;
     }
-    return entry->value;
+    return *place;
 }
 
 static bool keep_whole(struct values *values, struct compared_value *value)
@@ -152,8 +152,11 @@ const struct compared_value *values_take_input(struct values *values, const stru
         intern(values, places, BYTES("input"), first_field(call, "arguments", "params"),
                step_text(call, "arguments_digest"), &added);
 
-    if (added && !(values->keep_payloads && keep_whole(values, value)))
+    /* Where arguments can be quoted, their digest never is. */
+    if (added && !(values->keep_payloads && keep_whole(values, value))) {
         keep_abridged(values, value);
+        value->digest = arena_copy(&values->arena, step_text(call, "arguments_digest"));
+    }
 
     return value;
 }
@@ -184,6 +187,7 @@ const struct compared_value *values_take_answer(struct values *values, const str
     if (!added)
         return value;
 
+    value->digest = arena_copy(&values->arena, first_text(call, "result_digest", "error_digest"));
     value->outcome = vocabulary_find(outcome_names, outcome);
 
     /* With `content`, the log holds only a stand-in for the reply. */
@@ -200,15 +204,15 @@ const struct compared_value *values_take_answer(struct values *values, const str
 const struct compared_value *values_take_outcome(struct values *values, struct step *call)
 {
     enum outcome outcome = vocabulary_find(outcome_names, step_text(call, "outcome"));
-    struct table_entry *entry = table_put(&values->meanings, TABLE_KEY(outcome));
+    void **place = hash_map_put(&values->meanings, table_hash(TABLE_KEY(outcome)));
 
-    if (!entry->value) {
+    if (!*place) {
         struct compared_value *value = arena_new(&values->arena, sizeof *value);
 
         *value = (struct compared_value){.size = -1, .outcome = outcome};
-        entry->value = value;
+        *place = value;
     }
-    return entry->value;
+    return *place;
 }
 
 static void add_declared(json_t *declared, const struct step *step, const char *const *names)

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "judge/compare/packing.h"
 #include "judge/compare/shape.h"
 #include "judge/effects/baseline.h"
 #include "judge/policy/condense.h"
@@ -173,7 +174,7 @@ static void add_entry(struct draft *draft, const struct compared *effect, struct
 /* `name` is the effect's, with a placeholder for each secret. */
 static void take_effect(struct draft *draft, const struct compared *effect, struct bytes name)
 {
-    json_t *step = tree_parse(effect->line);
+    json_t *step = packed_to_tree(effect->line);
     struct bytes standing = tree_get_text(step, "policy");
     bool for_review = effect->verdict == VERDICT_REVIEW && !bytes_is(standing, "new");
     bool is_listed = baseline_covers(effect->op, json_object_get(step, "fold") != NULL,

@@ -3,71 +3,39 @@
 #include "base/memory.h"
 #include "judge/compare/inputs.h"
 #include "judge/compare/wording.h"
-#include "report/evidence.h"
-#include "step/brief.h"
-
-enum topic {
-    TOPIC_DECLARATION,
-    TOPIC_CALL,
-    TOPIC_RESULT,
-    TOPIC_EFFECT,
-    TOPIC_COUNT,
-};
-
-static const char *const topic_nouns[] = {"declaration", "call", "result", "effect"};
 
 struct outliner {
+    const struct diff_summary *summary;
     const struct comparison *comparison;
-    enum standing least;
-    json_t *outline;
-
-    /* For each call, and then for each phase. NULL while there is nothing to say. */
-    json_t **groups;
-
-    size_t different[TOPIC_COUNT];
-    size_t same[TOPIC_COUNT];
-    size_t alike;
-    size_t unsteady;
+    outline_visitor *visit;
+    void *context;
     struct buffer text;
 };
 
-static const char *mark_of(const struct comparison *comparison, const struct compared *item,
+static json_t *marked_line(const struct outliner *outliner, const struct compared *item,
                            enum standing standing)
 {
     static const char *const marks[] = {[SET_LEFT] = "-", [SET_RIGHT] = "+", [SET_BOTH] = "~"};
+    json_t *line = differences_line(outliner->comparison, item);
+    const char *mark = standing == STANDING_UNSTEADY ? "?" : " ";
 
     if (standing == STANDING_DIFFERENT)
-        return marks[compared_set(comparison, item)];
+        mark = marks[compared_set(outliner->comparison, item)];
 
-    return standing == STANDING_UNSTEADY ? "?" : " ";
-}
-
-/* NULL if it is not worth a line. */
-static json_t *take(struct outliner *outliner, const struct compared *item, enum topic topic)
-{
-    enum standing standing;
-    json_t *line = differences_line(outliner->comparison, item, outliner->least, &standing);
-    bool new_result = json_is_true(json_object_get(line, "result_differs"));
-
-    if (standing == STANDING_DIFFERENT)
-        outliner->different[new_result ? TOPIC_RESULT : topic]++;
-    outliner->same[topic] += standing == STANDING_SAME;
-    outliner->alike += standing == STANDING_ALIKE;
-    outliner->unsteady += standing == STANDING_UNSTEADY;
-
-    if (line)
-        json_object_set_new(line, "mark",
-                            json_string(mark_of(outliner->comparison, item, standing)));
-
+    tree_set_text(line, "mark", bytes_of(mark));
     return line;
 }
 
-static void take_declaration(struct outliner *outliner, const struct compared *item)
+/* Takes the reference to `line`. */
+static void show(const struct outliner *outliner, enum outline_part part, json_t *line)
 {
-    json_t *line = take(outliner, item, TOPIC_DECLARATION);
+    outliner->visit(outliner->context, part, line);
+    json_decref(line);
+}
 
-    if (!line)
-        return;
+static void show_declaration(struct outliner *outliner, const struct compared *item)
+{
+    json_t *line = marked_line(outliner, item, outliner->summary->declarations[item->index]);
 
     if (item->type == STEP_SERVER)
         wording_server(&outliner->text, item, item->sightings);
@@ -75,54 +43,19 @@ static void take_declaration(struct outliner *outliner, const struct compared *i
         buffer_add(&outliner->text, item->name);
 
     wording_set(line, "text", &outliner->text);
-    json_array_append_new(json_object_get(outliner->outline, "contract"), line);
+    show(outliner, OUTLINE_DECLARATION, line);
 }
 
-static json_t *group_of(struct outliner *outliner, const struct compared *call, enum phase phase)
+static void show_effect(struct outliner *outliner, enum outline_part part,
+                        const struct compared *effect)
 {
-    json_t **group =
-        &outliner->groups[call ? call->index : outliner->comparison->calls.count + phase];
-
-    if (*group)
-        return *group;
-
-    if (call)
-        wording_heading(&outliner->text, outliner->comparison, call);
-    else
-        buffer_add_string(&outliner->text, wording_phase_label(phase));
-
-    *group = json_pack("{s:[]}", "effects");
-    wording_set(*group, "heading", &outliner->text);
-    return *group;
-}
-
-static void take_call(struct outliner *outliner, const struct compared *call)
-{
-    json_t *line = take(outliner, call, TOPIC_CALL);
-
-    if (!line)
-        return;
-
-    if (outliner->least > STANDING_ALIKE) {
-        json_object_del(line, "incidental");
-        json_object_del(line, "argument_incidental");
-    }
-    json_object_set_new(group_of(outliner, call, PHASE_CALL), "call", line);
-}
-
-static void take_effect(struct outliner *outliner, const struct compared *effect)
-{
-    json_t *line = take(outliner, effect, TOPIC_EFFECT);
-
-    if (!line)
-        return;
+    json_t *line = marked_line(outliner, effect, outliner->summary->effects[effect->index]);
 
     wording_target(&outliner->text, line);
     wording_set(line, "text", &outliner->text);
     wording_where(&outliner->text, effect);
     wording_set(line, "where", &outliner->text);
-    json_array_append_new(
-        json_object_get(group_of(outliner, effect->call, effect->phase), "effects"), line);
+    show(outliner, part, line);
 }
 
 static bool is_host_or_program(const struct compared *effect)
@@ -131,184 +64,147 @@ static bool is_host_or_program(const struct compared *effect)
                                             : effect->op == OP_EXEC && effect->ok;
 }
 
-/* Those that no run on the left has in any call. Each is named once. */
-static void find_novelties(struct outliner *outliner)
+/* Those that no run on the left has in any call, though it could have. Each is named once. */
+static void show_novelties(struct outliner *outliner)
 {
-    const struct comparison *comparison = outliner->comparison;
+    const struct compared_list *effects = &outliner->comparison->effects;
     struct table known = {0};
 
-    for (size_t index = 0; index < comparison->effects.count; index++) {
-        const struct compared *effect = comparison->effects.items[index];
+    for (size_t index = 0; index < effects->count; index++) {
+        const struct compared *effect = effects->items[index];
 
-        if (is_host_or_program(effect) && compared_set(comparison, effect) != SET_RIGHT)
+        if (is_host_or_program(effect) && compared_set(outliner->comparison, effect) != SET_RIGHT)
             table_put(&known, effect->name);
     }
 
-    for (size_t index = 0; index < comparison->effects.count; index++) {
-        const struct compared *effect = comparison->effects.items[index];
+    for (size_t index = 0; index < effects->count; index++) {
+        const struct compared *effect = effects->items[index];
 
-        if (!is_host_or_program(effect) || table_find(&known, effect->name))
+        if (!is_host_or_program(effect) || table_find(&known, effect->name) ||
+            outliner->summary->effects[index] != STANDING_DIFFERENT)
             continue;
 
-        json_t *line = compared_to_tree(comparison, effect);
-
         table_put(&known, effect->name);
-        tree_set_text(line, "mark", BYTES("+"));
-        wording_target(&outliner->text, line);
-        wording_set(line, "text", &outliner->text);
-        json_array_append_new(json_object_get(outliner->outline, "novelties"), line);
+        show_effect(outliner, OUTLINE_NOVELTY, effect);
     }
     table_free(&known, NULL);
 }
 
-static size_t write_counts(struct buffer *out, const size_t counts[TOPIC_COUNT])
+static json_t *call_line(const struct outliner *outliner, const struct compared *call)
 {
-    size_t kinds = 0;
-    size_t total = 0;
+    json_t *line = marked_line(outliner, call, outliner->summary->calls[call->index]);
 
-    for (size_t topic = 0; topic < TOPIC_COUNT; topic++)
-        kinds += counts[topic] > 0;
-
-    for (size_t topic = 0, written = 0; topic < TOPIC_COUNT; topic++) {
-        if (!counts[topic])
-            continue;
-        buffer_add_string(out, wording_separator(written++, kinds));
-        brief_count(out, counts[topic], topic_nouns[topic]);
-        total += counts[topic];
+    if (outliner->summary->least > STANDING_ALIKE) {
+        json_object_del(line, "incidental");
+        json_object_del(line, "argument_incidental");
     }
-    return total;
+    return line;
 }
 
-static void write_sameness(struct outliner *outliner, const char *opening)
+/* Each call has a group, and after those each phase. */
+static size_t group_of(const struct comparison *comparison, const struct compared *effect)
 {
-    struct buffer counts = {0};
-    size_t same[TOPIC_COUNT] = {0};
-
-    same[TOPIC_CALL] = outliner->same[TOPIC_CALL];
-    same[TOPIC_EFFECT] = outliner->same[TOPIC_EFFECT];
-
-    size_t total = write_counts(&counts, same);
-
-    if (total)
-        buffer_printf(&outliner->text, " %s%s %s the same in every run.", opening,
-                      buffer_string(&counts), total == 1 ? "is" : "are");
-    if (outliner->alike) {
-        buffer_add_byte(&outliner->text, ' ');
-        brief_count(&outliner->text, outliner->alike, "call");
-        buffer_printf(&outliner->text, " %s only in times or ids%s.",
-                      outliner->alike == 1 ? "varies" : "vary",
-                      outliner->least > STANDING_ALIKE ? " (--all shows them)" : "");
-    }
-    if (outliner->unsteady)
-        buffer_printf(&outliner->text, " %zu more %s from run to run, whichever the side.",
-                      outliner->unsteady, outliner->unsteady == 1 ? "varies" : "vary");
-    buffer_free(&counts);
+    return effect->call ? effect->call->index : comparison->calls.count + effect->phase;
 }
 
-static const char *scope_of_sameness(const struct comparison *comparison)
+static void show_group(struct outliner *outliner, size_t number, bool has_effects)
 {
-    if (comparison_passed_call_limit(comparison) || comparison_passed_other_limit(comparison))
-        return " in what was compared";
+    const struct compared_list *calls = &outliner->comparison->calls;
+    bool is_call = number < calls->count;
+    bool shows_call = is_call && outliner->summary->calls[number] >= outliner->summary->least;
 
-    for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++) {
-        if (comparison->blind[aspect][SET_LEFT] || comparison->blind[aspect][SET_RIGHT])
-            return " in what the recordings could show";
-    }
-    return "";
+    if (!shows_call && !has_effects)
+        return;
+
+    json_t *group = json_object();
+
+    if (is_call)
+        wording_heading(&outliner->text, outliner->comparison, calls->items[number]);
+    else
+        buffer_add_string(&outliner->text,
+                          wording_phase_label((enum phase)(number - calls->count)));
+    wording_set(group, "heading", &outliner->text);
+
+    if (shows_call)
+        json_object_set_new(group, "call", call_line(outliner, calls->items[number]));
+    show(outliner, OUTLINE_GROUP, group);
 }
 
-static size_t summarise(struct outliner *outliner, size_t inputs)
+static void show_groups(struct outliner *outliner)
 {
-    struct buffer *out = &outliner->text;
-    struct buffer counts = {0};
-    size_t total = write_counts(&counts, outliner->different);
-    const char *verb = total == 1 ? "differs" : "differ";
+    const struct compared_list *effects = &outliner->comparison->effects;
+    size_t group_count = outliner->comparison->calls.count + PHASE_UNKNOWN + 1;
 
-    if (inputs) {
-        brief_count(out, inputs, "input");
-        buffer_printf(out, " changed, and %s with %s.",
-                      total ? buffer_string(&counts) : "nothing seen changed",
-                      inputs == 1 ? "it" : "them");
-    } else if (outliner->comparison->runs.count < 2) {
-        buffer_add_string(out, "Nothing to compare: that takes two runs or more.");
-    } else if (!total) {
-        buffer_printf(out, "No difference%s.", scope_of_sameness(outliner->comparison));
-    } else if (comparison_has_sides(outliner->comparison)) {
-        buffer_printf(out, "%s %s, though no input was seen to change.", buffer_string(&counts),
-                      verb);
-    } else {
-        buffer_printf(out, "%s %s between the runs.", buffer_string(&counts), verb);
-    }
+    /* The effects to show, as a list for each group. */
+    const struct compared **first = memory_new(group_count * sizeof *first);
+    const struct compared **next = memory_new((effects->count + 1) * sizeof *next);
 
-    if (outliner->comparison->runs.count > 1)
-        write_sameness(outliner, total ? "Apart from that, " : "");
+    for (size_t index = effects->count; index-- > 0;) {
+        size_t group = group_of(outliner->comparison, effects->items[index]);
 
-    wording_set(outliner->outline, "summary", out);
-    buffer_free(&counts);
-    return total;
-}
-
-static void set_title(struct outliner *outliner)
-{
-    const struct comparison *comparison = outliner->comparison;
-
-    for (size_t index = 0; index < comparison->contract.count && !outliner->text.size; index++) {
-        const struct compared *server = comparison->contract.items[index];
-
-        if (server->type == STEP_SERVER) {
-            wording_server(&outliner->text, server, server->sightings);
-            buffer_add_string(&outliner->text, ", ");
+        if (outliner->summary->effects[index] >= outliner->summary->least) {
+            next[index] = first[group];
+            first[group] = effects->items[index];
         }
     }
 
-    if (comparison_has_sides(comparison)) {
-        brief_count(&outliner->text, comparison->set_size[SET_LEFT], "run");
-        buffer_printf(&outliner->text, " (-) against %zu (+)", comparison->set_size[SET_RIGHT]);
-    } else {
-        brief_count(&outliner->text, comparison->runs.count, "run");
+    for (size_t group = 0; group < group_count; group++) {
+        show_group(outliner, group, first[group]);
+        for (const struct compared *effect = first[group]; effect; effect = next[effect->index])
+            show_effect(outliner, OUTLINE_EFFECT, effect);
     }
-    wording_set(outliner->outline, "title", &outliner->text);
+
+    free(first);
+    free(next);
 }
 
-static void take_each(struct outliner *outliner, const struct compared_list *list,
-                      void (*take_one)(struct outliner *outliner, const struct compared *item))
+void diff_outline_visit(const struct diff_summary *summary, outline_visitor *visit, void *context)
 {
-    for (size_t index = 0; index < list->count; index++)
-        take_one(outliner, list->items[index]);
+    const struct comparison *comparison = summary->comparison;
+    struct outliner outliner = {summary, comparison, visit, context};
+
+    for (size_t index = 0; index < comparison->contract.count; index++) {
+        if (summary->declarations[index] >= summary->least)
+            show_declaration(&outliner, comparison->contract.items[index]);
+    }
+
+    show_novelties(&outliner);
+    show_groups(&outliner);
+    buffer_free(&outliner.text);
+}
+
+static void collect_change(void *outline, const json_t *change)
+{
+    json_array_append(json_object_get(outline, "changes"), (json_t *)change);
+}
+
+static void collect(void *outline, enum outline_part part, json_t *line)
+{
+    json_t *groups = json_object_get(outline, "groups");
+
+    if (part == OUTLINE_DECLARATION) {
+        json_array_append(json_object_get(outline, "contract"), line);
+    } else if (part == OUTLINE_GROUP) {
+        json_object_set_new(line, "effects", json_array());
+        json_array_append(groups, line);
+    } else if (part == OUTLINE_EFFECT) {
+        json_t *group = json_array_get(groups, json_array_size(groups) - 1);
+
+        json_array_append(json_object_get(group, "effects"), line);
+    }
 }
 
 json_t *diff_outline_build(const struct comparison *comparison, enum standing least)
 {
-    size_t group_count = comparison->calls.count + PHASE_UNKNOWN + 1;
-    json_t *changes = inputs_changed(comparison);
-    size_t inputs = json_array_size(changes);
-    struct outliner outliner = {
-        .comparison = comparison,
-        .least = least,
-        .outline =
-            json_pack("{s:o, s:o, s:[], s:[], s:[]}", "changes", changes, "warnings",
-                      differences_warnings(comparison, inputs), "contract", "novelties", "groups"),
-        .groups = memory_new(group_count * sizeof(json_t *)),
-    };
+    struct diff_summary summary;
 
-    take_each(&outliner, &comparison->contract, take_declaration);
-    take_each(&outliner, &comparison->calls, take_call);
-    take_each(&outliner, &comparison->effects, take_effect);
-    find_novelties(&outliner);
+    diff_summary_build(&summary, comparison, NULL, least);
 
-    for (size_t index = 0; index < group_count; index++) {
-        if (outliner.groups[index])
-            json_array_append_new(json_object_get(outliner.outline, "groups"),
-                                  outliner.groups[index]);
-    }
+    json_t *outline = json_pack("{s:[], s:O, s:[], s:[]}", "changes", "warnings", summary.warnings,
+                                "contract", "groups");
 
-    size_t differences = inputs + summarise(&outliner, inputs);
-
-    set_title(&outliner);
-    json_object_set_new(outliner.outline, "differences", json_integer((json_int_t)differences));
-    tree_set_text(outliner.outline, "directory", evidence_directory(comparison));
-
-    free(outliner.groups);
-    buffer_free(&outliner.text);
-    return outliner.outline;
+    inputs_visit(comparison, collect_change, outline);
+    diff_outline_visit(&summary, collect, outline);
+    diff_summary_free(&summary);
+    return outline;
 }

@@ -1,6 +1,8 @@
 #include "mcpsift/diff.h"
 
 #include "base/memory.h"
+#include "judge/compare/inputs.h"
+#include "judge/doubts.h"
 #include "report/diff/outline.h"
 #include "report/page.h"
 
@@ -15,17 +17,23 @@ struct diff {
     struct sink sink;
     const struct diff_options *options;
     struct comparison *comparison;
+    struct doubts *doubts;
     struct page page;
     enum status *status;
 };
 
 static void diff_put(struct sink *sink, struct step *step)
 {
-    comparison_take(((struct diff *)sink)->comparison, step);
+    struct diff *diff = (struct diff *)sink;
+
+    doubts_take(diff->doubts, step);
+    comparison_take(diff->comparison, step);
 }
 
-static void write_line(struct page *page, const json_t *line)
+static void write_line(void *context, const json_t *line)
 {
+    struct page *page = context;
+
     tree_write(&page->out, line, 0);
     page_end_line(page);
 }
@@ -33,74 +41,51 @@ static void write_line(struct page *page, const json_t *line)
 static void write_list(struct diff *diff, const struct compared_list *list)
 {
     for (size_t index = 0; index < list->count && !error_is_set(diff->page.error); index++) {
-        enum standing standing;
-        json_t *line =
-            differences_line(diff->comparison, list->items[index], STANDING_FOLDED, &standing);
+        json_t *line = differences_line(diff->comparison, list->items[index]);
 
         write_line(&diff->page, line);
         json_decref(line);
     }
 }
 
-static void write_json(struct diff *diff, const json_t *outline)
+static void write_json(struct diff *diff, const struct diff_summary *summary, const json_t *doubts)
 {
-    json_t *summary = json_pack("{s:s, s:I, s:O, s:O, s:O}", "type", "summary", "runs",
-                                (json_int_t)diff->comparison->runs.count, "differences",
-                                json_object_get(outline, "differences"), "message",
-                                json_object_get(outline, "summary"), "warnings",
-                                json_object_get(outline, "warnings"));
-    size_t index;
-    const json_t *change;
+    json_t *line = json_pack(
+        "{s:s, s:I, s:I, s:o, s:O}", "type", "summary", "runs",
+        (json_int_t)diff->comparison->runs.count, "differences", (json_int_t)summary->differences,
+        "message", tree_string(buffer_bytes(&summary->result)), "warnings", summary->warnings);
 
-    write_line(&diff->page, summary);
-    json_decref(summary);
+    if (summary->status == STATUS_INCONCLUSIVE)
+        json_object_set_new(line, "inconclusive", json_true());
+    if (json_array_size(doubts))
+        json_object_set(line, "doubts", (json_t *)doubts);
 
-    json_array_foreach (json_object_get(outline, "changes"), index, change)
-        write_line(&diff->page, change);
+    write_line(&diff->page, line);
+    json_decref(line);
 
+    inputs_visit(diff->comparison, write_line, &diff->page);
     write_list(diff, &diff->comparison->contract);
     write_list(diff, &diff->comparison->calls);
     write_list(diff, &diff->comparison->effects);
 }
 
-static size_t count_empty_runs(const struct comparison *comparison)
-{
-    size_t count = 0;
-
-    for (size_t run = 0; run < comparison->runs.count; run++)
-        count += json_is_true(json_object_get(comparison->runs.items[run].end, "empty"));
-
-    return count;
-}
-
 static void write_diff(struct diff *diff)
 {
     bool json = bytes_is(bytes_of(diff->options->format), "json");
+    const json_t *doubts = doubts_finish(diff->doubts);
+    struct diff_summary summary;
 
     comparison_finish(diff->comparison);
-
-    json_t *outline = diff_outline_build(
-        diff->comparison, diff->options->all && !json ? STANDING_SAME : STANDING_DIFFERENT);
-
-    size_t empty = count_empty_runs(diff->comparison);
-    bool differs = json_integer_value(json_object_get(outline, "differences")) > 0;
-
-    if (empty == diff->comparison->runs.count) {
-        tree_set_text(outline, "summary", BYTES("Inconclusive: nothing was recorded."));
-        *diff->status = STATUS_INCONCLUSIVE;
-    } else if (empty && !differs) {
-        tree_set_text(outline, "summary", BYTES("Inconclusive: not every run was recorded."));
-        *diff->status = STATUS_INCONCLUSIVE;
-    } else {
-        *diff->status = differs ? STATUS_REVIEW : STATUS_CLEAN;
-    }
+    diff_summary_build(&summary, diff->comparison, doubts,
+                       diff->options->all && !json ? STANDING_SAME : STANDING_DIFFERENT);
+    *diff->status = summary.status;
 
     if (json)
-        write_json(diff, outline);
+        write_json(diff, &summary, doubts);
     else
-        diff_outline_write(&diff->page, outline);
+        diff_outline_write(&diff->page, &summary);
 
-    json_decref(outline);
+    diff_summary_free(&summary);
 }
 
 static void diff_close(struct sink *sink)
@@ -112,6 +97,7 @@ static void diff_close(struct sink *sink)
 
     page_finish(&diff->page);
     comparison_free(diff->comparison);
+    doubts_free(diff->doubts);
     free(diff);
 }
 
@@ -131,6 +117,7 @@ struct sink *diff_new(const struct diff_options *options, FILE *stream, enum sta
         .sink = {.put = diff_put, .close = diff_close},
         .options = options,
         .comparison = comparison_new(&limits),
+        .doubts = doubts_new(PURPOSE_DIFF),
         .page = {.stream = stream, .error = error, .color = options->color},
         .status = status,
     };

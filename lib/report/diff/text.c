@@ -1,3 +1,4 @@
+#include "judge/compare/inputs.h"
 #include "judge/compare/paths.h"
 #include "judge/compare/wording.h"
 #include "report/columns.h"
@@ -8,43 +9,57 @@ enum {
     PATHS_SHOWN = 8,
     TARGET_WIDTH = 48,
     INDENT = 2,
+    LABEL_WIDTH = 9,
 };
 
 struct writer {
     struct page *page;
     struct bytes directory;
     struct columns columns;
+    struct buffer text;
+    size_t inputs;                 /* written so far */
+    bool has_begun[OUTLINE_GROUP]; /* the sections that come before the groups */
 };
 
-static void write_head(struct writer *writer, const json_t *outline)
+static void write_labelled(struct page *page, const char *label, enum style style,
+                           struct bytes text)
 {
-    struct columns *columns = &writer->columns;
-    bool differs = json_integer_value(json_object_get(outline, "differences")) > 0;
-    size_t index;
-    const json_t *item;
-
-    page_fold(writer->page, STYLE_BOLD, tree_get_text(outline, "title"), 0);
-    page_end_line(writer->page);
-    page_end_line(writer->page);
-
-    columns_add(columns, STYLE_BOLD, BYTES("RESULT "));
-    columns_add_prose(columns, differs ? STYLE_YELLOW : STYLE_GREEN,
-                      tree_get_text(outline, "summary"));
-
-    json_array_foreach (json_object_get(outline, "changes"), index, item) {
-        columns_add(columns, STYLE_BOLD, index ? BYTES("") : BYTES("INPUT"));
-        paths_describe(&writer->page->draft, item, "what");
-        columns_add_prose(columns, STYLE_PLAIN, page_take_draft(writer->page));
-    }
-    json_array_foreach (json_object_get(outline, "warnings"), index, item) {
-        columns_add(columns, STYLE_BOLD, index ? BYTES("") : BYTES("WARNING"));
-        columns_add_prose(columns, STYLE_YELLOW, tree_text(item));
-    }
-    columns_write(columns, writer->page, 0);
+    page_add(page, STYLE_BOLD, bytes_of(label));
+    page_pad(page, LABEL_WIDTH, 0);
+    page_wrap(page, style, text);
 }
 
+static void write_input(void *context, const json_t *change)
+{
+    struct writer *writer = context;
+
+    buffer_clear(&writer->text);
+    paths_describe(&writer->text, change, "what");
+    write_labelled(writer->page, writer->inputs++ ? "" : "INPUT", STYLE_PLAIN,
+                   buffer_bytes(&writer->text));
+}
+
+static void write_head(struct writer *writer, const struct diff_summary *summary)
+{
+    size_t index;
+    const json_t *warning;
+
+    page_fold(writer->page, STYLE_BOLD, buffer_bytes(&summary->title), 0);
+    page_end_line(writer->page);
+    page_end_line(writer->page);
+
+    write_labelled(writer->page, "RESULT",
+                   summary->status == STATUS_CLEAN ? STYLE_GREEN : STYLE_YELLOW,
+                   buffer_bytes(&summary->result));
+    inputs_visit(summary->comparison, write_input, writer);
+    json_array_foreach (summary->warnings, index, warning)
+        write_labelled(writer->page, index ? "" : "WARNING", STYLE_YELLOW, tree_text(warning));
+}
+
+/* Ends the section before it, whose rows line up among themselves. */
 static void write_heading(struct writer *writer, struct bytes heading)
 {
+    columns_write(&writer->columns, writer->page, INDENT);
     page_end_line(writer->page);
     page_fold(writer->page, STYLE_BOLD, heading, 2 * INDENT);
     page_end_line(writer->page);
@@ -107,16 +122,12 @@ static void add_carries(struct writer *writer, const json_t *line)
     add_remark(writer);
 }
 
-static void add_effects(struct writer *writer, const json_t *effects)
+static void add_effect(struct writer *writer, const json_t *effect)
 {
-    size_t index;
-    const json_t *effect;
-
-    json_array_foreach (effects, index, effect) {
-        add_row(writer, tree_get_text(effect, "mark"), tree_get_text(effect, "op"),
-                tree_get_text(effect, "text"), tree_get_text(effect, "verdict"), effect);
-        add_carries(writer, effect);
-    }
+    add_row(writer, tree_get_text(effect, "mark"), tree_get_text(effect, "op"),
+            tree_get_text(effect, "text"), tree_get_text(effect, "verdict"), effect);
+    add_paths(writer, "", json_object_get(effect, "differences"));
+    add_carries(writer, effect);
 }
 
 static void add_results(struct writer *writer, const json_t *call)
@@ -168,43 +179,46 @@ static void add_call(struct writer *writer, const json_t *call)
     add_carries(writer, call);
 }
 
-static void write_contract(struct writer *writer, const json_t *contract)
+static void add_declaration(struct writer *writer, const json_t *line)
 {
-    size_t index;
-    const json_t *line;
-
-    if (json_array_size(contract))
-        write_heading(writer, BYTES("Contract"));
-
-    json_array_foreach (contract, index, line) {
-        add_row(writer, tree_get_text(line, "mark"), tree_get_text(line, "type"),
-                tree_get_text(line, "text"), tree_get_text(line, "rule"), line);
-        add_paths(writer, "", json_object_get(line, "differences"));
-    }
-    columns_write(&writer->columns, writer->page, INDENT);
+    add_row(writer, tree_get_text(line, "mark"), tree_get_text(line, "type"),
+            tree_get_text(line, "text"), tree_get_text(line, "rule"), line);
+    add_paths(writer, "", json_object_get(line, "differences"));
 }
 
-void diff_outline_write(struct page *page, const json_t *outline)
+static void take_line(void *context, enum outline_part part, json_t *line)
 {
-    struct writer writer = {.page = page, .directory = tree_get_text(outline, "directory")};
-    const json_t *novelties = json_object_get(outline, "novelties");
-    size_t index;
-    const json_t *group;
+    static const char *const headings[] = {
+        [OUTLINE_DECLARATION] = "Contract",
+        [OUTLINE_NOVELTY] = "New hosts and programs",
+    };
+    struct writer *writer = context;
 
-    write_head(&writer, outline);
-    writer.columns.limits[2] = TARGET_WIDTH;
-    write_contract(&writer, json_object_get(outline, "contract"));
-
-    if (json_array_size(novelties))
-        write_heading(&writer, BYTES("New hosts and programs"));
-    add_effects(&writer, novelties);
-    columns_write(&writer.columns, page, INDENT);
-
-    json_array_foreach (json_object_get(outline, "groups"), index, group) {
-        write_heading(&writer, tree_get_text(group, "heading"));
-        if (json_object_get(group, "call"))
-            add_call(&writer, json_object_get(group, "call"));
-        add_effects(&writer, json_object_get(group, "effects"));
-        columns_write(&writer.columns, page, INDENT);
+    if (part == OUTLINE_GROUP) {
+        write_heading(writer, tree_get_text(line, "heading"));
+    } else if (part < OUTLINE_GROUP && !writer->has_begun[part]) {
+        write_heading(writer, bytes_of(headings[part]));
+        writer->has_begun[part] = true;
     }
+
+    if (part == OUTLINE_DECLARATION)
+        add_declaration(writer, line);
+    else if (part != OUTLINE_GROUP)
+        add_effect(writer, line);
+    else if (json_object_get(line, "call"))
+        add_call(writer, json_object_get(line, "call"));
+}
+
+void diff_outline_write(struct page *page, const struct diff_summary *summary)
+{
+    struct writer writer = {
+        .page = page,
+        .directory = evidence_directory(summary->comparison),
+        .columns.limits[2] = TARGET_WIDTH,
+    };
+
+    write_head(&writer, summary);
+    diff_outline_visit(summary, take_line, &writer);
+    columns_write(&writer.columns, page, INDENT);
+    buffer_free(&writer.text);
 }
