@@ -19,7 +19,7 @@ int main(int argc, char **argv)
     const struct flag flags[] = {
         {"accept-review", .help = "learn: also expect the effects that need review",
          .on = &learn.accept_review},
-        {"output", 'o', "FILE", "learn: replace FILE, which may be the --policy",
+        {"output", 'o', "FILE", "learn: write FILE, and renew it if it is a policy",
          .text = &learn.output},
         {0},
     };

@@ -26,8 +26,8 @@ enum status policy_check_file(const char *path, struct error *error);
 
 /*
  * Writes a policy whose baseline and contract are what the runs did and declared. One that
- * `options` names is renewed: its notes and other sections stay. Writes nothing and returns
- * STATUS_INCONCLUSIVE if the runs show neither.
+ * `options` names, or else the one that it replaces, is renewed: its notes and other sections stay.
+ * Writes nothing and returns STATUS_INCONCLUSIVE if the runs show neither, or could not pass.
  */
 enum status policy_learn(const struct options *options, const struct words *operands,
                          const struct learn_options *learn, FILE *stream, struct error *error);

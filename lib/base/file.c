@@ -154,3 +154,12 @@ bool file_is_directory(const char *path)
 
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
+
+bool file_is_same(const char *first, const char *second)
+{
+    struct stat left;
+    struct stat right;
+
+    return stat(first, &left) == 0 && stat(second, &right) == 0 && left.st_dev == right.st_dev &&
+           left.st_ino == right.st_ino;
+}

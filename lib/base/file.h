@@ -25,4 +25,7 @@ bool file_list(const char *directory, struct arena *arena, struct words *names,
 bool file_is_regular(const char *path);
 bool file_is_directory(const char *path);
 
+/* Whether both paths lead to one file. */
+bool file_is_same(const char *first, const char *second);
+
 #endif

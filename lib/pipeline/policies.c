@@ -1,4 +1,6 @@
 /* The work of the policy tool. It is here because it runs the pipeline. */
+#include <sys/stat.h>
+
 #include "base/file.h"
 #include "judge/check.h"
 #include "judge/policy/learner.h"
@@ -27,31 +29,80 @@ enum status policy_check_file(const char *path, struct error *error)
     return error_is_set(error) ? STATUS_TROUBLE : STATUS_CLEAN;
 }
 
-enum status policy_learn(const struct options *options, const struct words *operands,
-                         const struct learn_options *learn, FILE *stream, struct error *error)
+/* The policy that the output would replace. NULL if there is none, or on an error. */
+static struct policy *load_replaced(const char *path, struct error *error)
+{
+    struct stat status;
+    struct error cause = {0};
+
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
+        return NULL;
+
+    struct policy *policy = policy_load(path, &cause);
+
+    if (!policy)
+        error_set(error, "will not replace %s, which is no valid policy: %s", path, cause.message);
+    return policy;
+}
+
+/* NULL if there is an error, or nothing to learn. */
+static json_t *learn_from(const struct options *options, const struct words *operands,
+                          const struct learn_options *learn, struct error *error)
 {
     struct policy *old = policy_load(options->context.policy, error);
 
     if (!old)
-        return STATUS_TROUBLE;
+        return NULL;
 
-    struct learner *learner = learner_new(old, learn, redact_stage_new, error);
-    enum status status =
-        pipeline_run(options, operands, STAGE_EFFECTS, learner_sink(learner), error);
-    struct buffer text = {0};
+    struct learner *learner = learner_new(old, learn, error);
+    struct sink *redactor = redact_stage_new(options, old, learner_after_redaction(learner), error);
 
-    if (status != STATUS_TROUBLE)
-        status = learner_write(learner, &text) ? STATUS_CLEAN : STATUS_INCONCLUSIVE;
-    if (error_is_set(error))
-        status = STATUS_TROUBLE;
+    if (redactor)
+        pipeline_run(options, operands, STAGE_EFFECTS, learner_before_redaction(learner, redactor),
+                     error);
 
-    if (status == STATUS_CLEAN &&
-        !(learn->output ? file_replace(learn->output, buffer_bytes(&text), 0644, error)
-                        : file_print(stream, buffer_bytes(&text), error)))
-        status = STATUS_TROUBLE;
+    json_t *learned = error_is_set(error) ? NULL : learner_finish(learner);
 
-    buffer_free(&text);
     learner_free(learner);
     policy_free(old);
-    return status;
+    return learned;
+}
+
+static void write_learned(json_t *learned, const char *path, FILE *stream, struct error *error)
+{
+    struct buffer text = {0};
+
+    learned_policy_write(&text, learned);
+    if (path)
+        file_replace(path, buffer_bytes(&text), 0644, error);
+    else
+        file_print(stream, buffer_bytes(&text), error);
+    buffer_free(&text);
+}
+
+enum status policy_learn(const struct options *options, const struct words *operands,
+                         const struct learn_options *learn, FILE *stream, struct error *error)
+{
+    struct policy *replaced = load_replaced(learn->output, error);
+    struct options renewing = *options;
+
+    if (replaced && !options->context.policy)
+        renewing.context.policy = learn->output;
+
+    json_t *learned = error_is_set(error) ? NULL : learn_from(&renewing, operands, learn, error);
+    enum status status = learned ? STATUS_CLEAN : STATUS_INCONCLUSIVE;
+    bool replaces_another = replaced && !file_is_same(renewing.context.policy, learn->output);
+    const char *lost = learned && replaces_another ? learned_policy_lacks(learned, replaced) : NULL;
+
+    if (lost)
+        error_set(error,
+                  "will not replace %s, whose \"%s\" has what %s lacks; move that there, or renew "
+                  "the file without --policy",
+                  learn->output, lost, options->context.policy);
+    else if (learned)
+        write_learned(learned, learn->output, stream, error);
+
+    json_decref(learned);
+    policy_free(replaced);
+    return error_is_set(error) ? STATUS_TROUBLE : status;
 }

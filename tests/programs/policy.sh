@@ -27,7 +27,8 @@ listing() {
 # scene LINE...: steps, written as in testdata/verdicts.
 scene() {
     printf '%s\n' '= scene' "$@" >scene.txt
-    python3 "$DATA/verdicts/play.py" scene.txt --steps
+    python3 "$DATA/verdicts/play.py" scene.txt --steps |
+        jq -c 'if .type == "end" then .coverage = {protocol: "full", process: "full", file: "full", network: "full"} else . end'
 }
 
 test_the_builtin_policy_is_a_valid_policy_that_adds_nothing() {
@@ -203,6 +204,77 @@ test_renewing_keeps_what_people_wrote() {
         policy.json
 }
 
+test_the_policy_that_is_replaced_is_renewed() {
+    mcpsift policy learn "$CLEAN" | jq '.rules = [{id: "no-curl", never: {op: "exec", target: "*/curl"}}] |
+        .contract.prompts = {hello: ("0" * 64)} |
+        .baseline += [{op: "read", target: "/gone"}, {tool: "removed", op: "read", target: "/a"}]' >policy.json
+    expect_status 0 mcpsift policy learn -o policy.json "$CLEAN"
+    expect_query '["no-curl",["hello"]]' '.[0] | [.rules[0].id, (.contract.prompts | keys)]' policy.json
+    expect_no_text /gone policy.json
+    expect_no_text removed policy.json
+    expect_equal 2 "$(grep -c 'policy.json:[0-9]*: dropped' err)"
+}
+
+test_renewing_keeps_the_entries_of_a_tool_that_was_not_exercised() {
+    mcpsift policy learn -o policy.json "$CLEAN"
+    local of_tools='[.[0].baseline[] | select(.tool)]' before
+    before=$(jq -cs "$of_tools" policy.json)
+    [[ $before != '[]' ]]
+
+    mcpsift steps "$CLEAN" | jq -c 'select(.method != "tools/call" and .phase != "call")' >uncalled
+    expect_status 0 mcpsift policy learn -o policy.json uncalled
+    expect_query "$before" "$of_tools" policy.json
+}
+
+test_only_a_policy_that_loses_nothing_is_replaced() {
+    cp "$CLEAN/run1.strace" recording
+    echo '{"name": "demo"}' >package.json
+    echo '{"limits": {"fan_out": 3}}' >own.json
+    echo '{"expect_hosts": ["a.example"]}' >base.json
+    cksum recording package.json own.json >before
+
+    expect_status 2 mcpsift policy learn -o recording "$CLEAN"
+    expect_text 'will not replace recording' err
+    expect_status 2 mcpsift policy learn -o package.json "$CLEAN"
+    expect_status 2 mcpsift policy learn --policy base.json -o own.json "$CLEAN"
+    expect_text '"limits"' err
+    cksum recording package.json own.json | cmp - before
+
+    touch made.json
+    expect_status 0 mcpsift policy learn --policy base.json -o made.json "$CLEAN"
+    expect_status 0 mcpsift policy learn --policy base.json -o made.json "$CLEAN"
+}
+
+test_nothing_is_learned_from_a_run_that_could_not_pass() {
+    mcpsift policy learn -o policy.json "$CLEAN"
+    cp policy.json before.json
+
+    head -n 2 "$CLEAN/run1.strace" >never-started.strace
+    mcpsift steps "$CLEAN/run1.strace" | sed '$d' >cut.jsonl
+    for broken in never-started.strace cut.jsonl; do
+        expect_status 3 mcpsift policy learn -o policy.json "$CLEAN/run2.strace" $broken
+        expect_text "nothing was learned: in " err
+        cmp before.json policy.json
+    done
+}
+
+test_a_value_that_the_run_shows_to_be_secret_is_not_learned() {
+    scene 'call {"password":"otterpaw7"}' 'write ~/project/otterpaw7.txt' >steps
+    expect_status 0 mcpsift policy learn steps
+    expect_query '["$PROJECT/*.txt"]' '[.[0].baseline[].target]' out
+    expect_no_text otterpaw7 err
+}
+
+test_a_resource_with_a_secret_in_its_name_is_learned_as_a_pattern() {
+    listing resources/list '{"resources":[{"name":"db","uri":"postgres://app:otterpaw7@db/main"}]}' >listed
+    expect_status 0 mcpsift policy learn -o policy.json listed
+    expect_no_text otterpaw7 policy.json
+    expect_status 0 mcpsift check --policy policy.json listed
+
+    sed s/main/other/ listed >changed
+    expect_status 1 mcpsift check --policy policy.json changed
+}
+
 test_learned_targets_are_as_wide_as_they_need_to_be() {
     scene 'read ~/project/start.txt' 'call {}' 'write /tmp/log-2026-03-04T10-11-12.txt' 'write ~/.cache/a/101.lock' \
         'write ~/project/**' 'write ~/project/out/'{a..j} 'phase idle' 'write ~/project/late' \
@@ -223,7 +295,7 @@ test_a_secret_in_a_name_is_not_learned() {
 
     expect_status 0 mcpsift policy learn steps
     expect_query '["$PROJECT/*.txt","$PROJECT/[plain-1]"]' '[.[0].baseline[].target]' out
-    expect_text 'wrote * for a secret' err
+    expect_equal 1 "$(grep -c 'wrote . for a secret' err)"
     expect_text 'left out for review: read /srv/[' err
     expect_no_text "$token" err
 

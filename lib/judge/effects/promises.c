@@ -130,6 +130,20 @@ static bool is_first_report(struct promises *promises, const struct promise *pro
     return before == REPORTED_LIMIT || promises->reported.count > before;
 }
 
+/* A name that held a secret was learned as a pattern. */
+static const json_t *find_by_pattern(json_t *section, const struct promise *promise)
+{
+    const char *pattern;
+    const json_t *digests;
+
+    json_object_foreach (section, pattern, digests) {
+        if (strchr(pattern, '*') && strings_match(digests, bytes_of(promise->digest.hex)) &&
+            glob_match(bytes_of(pattern), promise->name))
+            return digests;
+    }
+    return NULL;
+}
+
 /* True if it has prepared a finding. */
 static bool check(struct promises *promises, struct step *step)
 {
@@ -139,11 +153,13 @@ static bool check(struct promises *promises, struct step *step)
     if (!promise_of_step(&promise, promises->places, step))
         return false;
 
-    const json_t *section = json_object_get(contract, promise.section);
+    json_t *section = json_object_get(contract, promise.section);
     const json_t *holder = promise.name.data ? section : contract;
     struct bytes key = promise.name.data ? promise.name : bytes_of(promise.section);
     const json_t *digests = json_object_getn(holder, key.data, key.size);
 
+    if (!digests)
+        digests = find_by_pattern(section, &promise);
     if (digests)
         table_put(&promises->seen, TABLE_KEY(digests));
 

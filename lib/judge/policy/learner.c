@@ -2,8 +2,10 @@
 
 #include "base/escape.h"
 #include "base/memory.h"
+#include "judge/doubts.h"
 #include "judge/effects/promises.h"
-#include "judge/policy/draft.h"
+#include "judge/policy/baseline.h"
+#include "step/placeholder.h"
 
 enum {
     CALL_LIMIT = 10000,
@@ -11,19 +13,55 @@ enum {
     DECLARATION_LIMIT = 10000,
 };
 
+/* Notes on each step what its redacted form no longer tells. */
+struct marker {
+    struct sink sink;
+    struct places *places;
+    struct error *error;
+};
+
 struct learner {
     struct sink sink;
+    struct marker marker;
     const struct policy *old;
     const struct learn_options *options;
-    redactor_maker *make_redactor;
-    struct error *error;
 
     struct comparison *comparison;
+    struct doubts *doubts;
     struct places *places;
     json_t *contract;
     size_t declaration_count;
     bool saw_effects; /* some run could have shown them */
 };
+
+static void refuse_changed_steps(struct step *run, struct error *error)
+{
+    const char *fault = NULL;
+
+    if (step_has(run, "picked"))
+        fault = "`pick` has left some out";
+    else if (step_has(run, "redaction"))
+        fault = "`redact` has changed their names";
+
+    if (fault)
+        error_set(error, "%.*s: cannot learn from these steps, since %s; give the recording",
+                  BYTES_PRINTF(step_text(run, "run")), fault);
+}
+
+static void mark(struct sink *sink, struct step *step)
+{
+    struct marker *marker = (struct marker *)sink;
+    struct promise promise;
+
+    places_take(marker->places, step);
+    if (step->type == STEP_RUN)
+        refuse_changed_steps(step, marker->error);
+    else if (step->type == STEP_EFFECT && placeholder_in(step_text(step, "target")))
+        step_set_boolean(step, LEARN_BRACKETS, true);
+    else if (promise_of_step(&promise, marker->places, step))
+        step_set_text(step, "promised_digest", bytes_of(promise.digest.hex));
+    sink_put(sink->next, step);
+}
 
 static json_t *section_named(struct learner *learner, const char *name)
 {
@@ -43,13 +81,15 @@ static void take_promise(struct learner *learner, struct step *step)
 
     json_t *holder =
         promise.name.data ? section_named(learner, promise.section) : learner->contract;
-    json_t *name = tree_string(promise.name.data ? promise.name : bytes_of(promise.section));
+    struct bytes recorded = promise.name.data ? promise.name : bytes_of(promise.section);
+    json_t *name = placeholder_in(recorded) ? learn_pattern(recorded) : tree_string(recorded);
+    struct bytes digest = step_text(step, "promised_digest");
     struct bytes key = tree_text(name);
     json_t *known = json_object_getn(holder, key.data, key.size);
 
     /* A server that changes a declaration as it runs has several digests for it. */
-    if (!strings_match(known, bytes_of(promise.digest.hex))) {
-        json_t *digests = json_string(promise.digest.hex);
+    if (!strings_match(known, digest)) {
+        json_t *digests = tree_string(digest);
 
         if (json_is_array(known))
             json_array_append_new(known, digests);
@@ -70,21 +110,6 @@ static void open_section(struct learner *learner, struct step *step)
         section_named(learner, section);
 }
 
-static void take_run(struct learner *learner, struct step *run)
-{
-    const char *fault = NULL;
-
-    if (step_has(run, "picked"))
-        fault = "`pick` has left some out";
-    else if (step_has(run, "redaction"))
-        fault = "`redact` has changed their names";
-
-    if (fault)
-        error_set(learner->error,
-                  "%.*s: cannot learn from these steps, since %s; give the recording",
-                  BYTES_PRINTF(step_text(run, "run")), fault);
-}
-
 static void take_end(struct learner *learner, struct step *end)
 {
     json_t *coverage = step_tree(end, "coverage");
@@ -102,10 +127,9 @@ static void put(struct sink *sink, struct step *step)
     struct learner *learner = (struct learner *)sink;
 
     places_take(learner->places, step);
+    doubts_take(learner->doubts, step);
 
-    if (step->type == STEP_RUN)
-        take_run(learner, step);
-    else if (step->type == STEP_END)
+    if (step->type == STEP_END)
         take_end(learner, step);
     else if (step->type == STEP_CALL)
         open_section(learner, step);
@@ -116,7 +140,7 @@ static void put(struct sink *sink, struct step *step)
 }
 
 struct learner *learner_new(const struct policy *old, const struct learn_options *options,
-                            redactor_maker *make_redactor, struct error *error)
+                            struct error *error)
 {
     struct learner *learner = memory_new(sizeof *learner);
 
@@ -124,8 +148,8 @@ struct learner *learner_new(const struct policy *old, const struct learn_options
         .sink.put = put,
         .old = old,
         .options = options,
-        .make_redactor = make_redactor,
-        .error = error,
+        .marker = {.sink.put = mark, .places = places_new(), .error = error},
+        .doubts = doubts_new(PURPOSE_LEARN),
         .comparison = comparison_new(&(struct comparison_options){
             .call_limit = CALL_LIMIT, .effect_limit = EFFECT_LIMIT, .generalise = true}),
         .places = places_new(),
@@ -137,38 +161,61 @@ struct learner *learner_new(const struct policy *old, const struct learn_options
 void learner_free(struct learner *learner)
 {
     comparison_free(learner->comparison);
+    doubts_free(learner->doubts);
+    places_free(learner->marker.places);
     places_free(learner->places);
     json_decref(learner->contract);
     free(learner);
 }
 
-struct sink *learner_sink(struct learner *learner)
+struct sink *learner_before_redaction(struct learner *learner, struct sink *redactor)
+{
+    learner->marker.sink.next = redactor;
+    return &learner->marker.sink;
+}
+
+struct sink *learner_after_redaction(struct learner *learner)
 {
     return &learner->sink;
+}
+
+static bool has_element(const json_t *array, const json_t *wanted)
+{
+    size_t index;
+    const json_t *element;
+
+    json_array_foreach (array, index, element) {
+        if (json_equal(element, wanted))
+            return true;
+    }
+    return false;
 }
 
 /* What the runs were judged with has to hold for the runs to come. */
 static void add_expected_hosts(const struct learner *learner, json_t *root)
 {
-    json_t *hosts = json_object();
-    json_t *list = json_array();
-    const char *host;
-    const json_t *unused;
+    const json_t *own = json_object_get(root, "expect_hosts");
+    json_t *hosts = json_array();
+
+    for (size_t index = 0; index < strings_count(own); index++)
+        json_array_append_new(hosts, tree_string(strings_get(own, index)));
 
     for (size_t run = 0; run < learner->comparison->runs.count; run++) {
         const json_t *given =
             json_object_get(learner->comparison->runs.items[run].context, "expect_hosts");
 
-        for (size_t index = 0; index < strings_count(given); index++)
-            json_object_set_new(hosts, strings_get(given, index).data, json_null());
+        for (size_t index = 0; index < strings_count(given); index++) {
+            struct bytes host = strings_get(given, index);
+            json_t *pattern = placeholder_in(host) ? learn_pattern(host) : tree_string(host);
+
+            if (!has_element(hosts, pattern))
+                json_array_append(hosts, pattern);
+            json_decref(pattern);
+        }
     }
 
-    json_object_foreach (hosts, host, unused)
-        json_array_append_new(list, json_string(host));
-
-    if (json_array_size(list))
-        json_object_set(root, "expect_hosts", list);
-    json_decref(list);
+    if (json_array_size(hosts))
+        json_object_set(root, "expect_hosts", hosts);
     json_decref(hosts);
 }
 
@@ -189,14 +236,95 @@ static void add_description(const struct learner *learner, json_t *root)
     }
 }
 
-static void add_entries(const struct learner *learner, json_t *root)
+/* A section that the runs did not list stays as it was. */
+static void add_contract(const struct learner *learner, json_t *root)
 {
-    json_t *names = conceal_names(&learner->comparison->effects, learner->make_redactor,
-                                  learner->old, learner->error);
+    if (json_object_get(root, "contract"))
+        json_object_update(json_object_get(root, "contract"), learner->contract);
+    else
+        json_object_set(root, "contract", learner->contract);
+}
 
-    if (!error_is_set(learner->error))
-        draft_entries(root, learner->comparison, names, learner->old, learner->options);
-    json_decref(names);
+/* A run that broke down would pass for a server that does less, and empty the baseline. */
+static bool can_learn(struct learner *learner)
+{
+    const json_t *doubts = doubts_finish(learner->doubts);
+    struct buffer reason = {0};
+
+    if (json_array_size(doubts))
+        doubt_write_among(&reason, json_array_get(doubts, 0), learner->comparison->runs.count);
+    else if (!learner->saw_effects && !json_object_size(learner->contract))
+        buffer_add_string(&reason, "these recordings show no contract and cannot show effects");
+
+    bool can = !reason.size;
+
+    if (!can)
+        learn_warn(learner->options, "nothing was learned: %s", buffer_string(&reason));
+    buffer_free(&reason);
+    return can;
+}
+
+static void warn_of_what_is_missing(const struct learner *learner)
+{
+    if (!learner->saw_effects)
+        learn_warn(learner->options,
+                   "these recordings cannot show effects, so only the contract was learned");
+    if (learner->declaration_count >= DECLARATION_LIMIT)
+        learn_warn(learner->options, "the runs have too many declarations to learn them all");
+    if (comparison_passed_other_limit(learner->comparison))
+        learn_warn(learner->options, "a run has too many distinct effects to learn them all");
+}
+
+json_t *learner_finish(struct learner *learner)
+{
+    const struct document *old = policy_user_document(learner->old);
+
+    comparison_finish(learner->comparison);
+    if (!can_learn(learner))
+        return NULL;
+
+    json_t *root = json_pack("{si}", "mcpsift_policy", POLICY_VERSION);
+
+    if (old)
+        json_object_update_new(root, json_deep_copy(document_root(old)));
+    add_description(learner, root);
+    add_expected_hosts(learner, root);
+    if (json_object_size(learner->contract))
+        add_contract(learner, root);
+    if (learner->saw_effects)
+        baseline_learn(root, learner->comparison, learner->old, learner->options);
+
+    warn_of_what_is_missing(learner);
+    return root;
+}
+
+/* In a baseline, only the entries with a note are known to be a person's. */
+static bool is_kept(const char *section, const json_t *old, const json_t *new)
+{
+    size_t index;
+    const json_t *element;
+
+    json_array_foreach (old, index, element) {
+        bool is_own = strcmp(section, "baseline") != 0 || json_object_get(element, "note");
+
+        if (is_own && !has_element(new, element))
+            return false;
+    }
+    return json_is_array(old) || json_equal(old, new);
+}
+
+const char *learned_policy_lacks(const json_t *learned, const struct policy *other)
+{
+    static const char *const learned_sections[] = {"description", "contract", NULL};
+    const char *section;
+    const json_t *old;
+
+    json_object_foreach (document_root(policy_user_document(other)), section, old) {
+        if (!bytes_among(bytes_of(section), learned_sections) &&
+            !is_kept(section, old, json_object_get(learned, section)))
+            return section;
+    }
+    return NULL;
 }
 
 static void write_line(struct buffer *out, json_t *entry)
@@ -241,7 +369,7 @@ static void write_section(struct buffer *out, const json_t *value)
     buffer_free(&text);
 }
 
-static void write_policy(struct buffer *out, json_t *root)
+void learned_policy_write(struct buffer *out, json_t *root)
 {
     const char *separator = "{";
     const char *key;
@@ -253,38 +381,4 @@ static void write_policy(struct buffer *out, json_t *root)
         separator = ",";
     }
     buffer_add_string(out, "\n}\n");
-}
-
-bool learner_write(struct learner *learner, struct buffer *out)
-{
-    const struct learn_options *options = learner->options;
-    const struct document *old = policy_user_document(learner->old);
-    bool saw_contract = json_object_size(learner->contract) > 0;
-
-    if (!learner->saw_effects)
-        options->warn(options->listener,
-                      saw_contract
-                          ? "these recordings cannot show effects, so only the contract was learned"
-                          : "these recordings show no contract and cannot show effects");
-    if (learner->declaration_count >= DECLARATION_LIMIT)
-        options->warn(options->listener, "the runs have too many declarations to learn them all");
-    if (!learner->saw_effects && !saw_contract)
-        return false;
-
-    json_t *root = json_pack("{si}", "mcpsift_policy", POLICY_VERSION);
-
-    comparison_finish(learner->comparison);
-    if (old)
-        json_object_update(root, document_root(old));
-
-    add_description(learner, root);
-    add_expected_hosts(learner, root);
-    if (saw_contract)
-        json_object_set(root, "contract", learner->contract);
-    if (learner->saw_effects)
-        add_entries(learner, root);
-
-    write_policy(out, root);
-    json_decref(root);
-    return true;
 }
