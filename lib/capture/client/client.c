@@ -46,10 +46,11 @@ static void send_new(struct client *client, json_t *message)
     json_decref(message);
 }
 
-/* NULL for a value that is absent or too large. */
+/* NULL for a value that is absent or too large. Its numbers may be sent back, so they stay exact.
+ */
 static json_t *tree_of(const struct wire *value)
 {
-    return value && value->extent <= CLIENT_VALUE_LIMIT ? tree_from_wire(value) : NULL;
+    return value && value->extent <= CLIENT_VALUE_LIMIT ? tree_from_wire_literally(value) : NULL;
 }
 
 static void answer_request(struct client *client, const struct wire *id, const struct wire *method)
@@ -161,8 +162,9 @@ static void await_reply(struct client *client, const char *method, struct reply 
         else if (gone && news == CHANNEL_SILENT)
             error_set(&reply->silence, "%s got no reply: the server ended", method);
         else if (moment_steady() > deadline)
-            error_set(&reply->silence, "%s got no reply within %g s (--timeout allows more)%s",
-                      method, client->timeout,
+            error_set(&reply->silence, "%s got no reply within %g s (%s allows more)%s", method,
+                      client->timeout,
+                      client->has_own_timeout ? "the step's \"timeout\"" : "--timeout",
                       client->heard_garble ? "; the server sent a message that is not one line of "
                                              "JSON, or is too large or deep"
                                            : "");

@@ -29,6 +29,7 @@ struct client {
     const json_t *answers; /* a result for each method that the server may ask for */
     double timeout;        /* seconds */
 
+    bool has_own_timeout; /* it is that of the step in hand, which no option changes */
     bool stateless;
     json_t *greeting; /* the result of `initialize` or `server/discover` */
     json_t *tools;

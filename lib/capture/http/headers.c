@@ -57,7 +57,7 @@ static void add_mirror(struct words *headers, struct arena *arena, const char *n
 {
     struct buffer text = {0};
 
-    if (json_is_boolean(value) || json_is_number(value)) {
+    if (json_is_boolean(value) || json_is_number(value) || tree_literal(value).data) {
         tree_write(&text, value, 0);
     } else if (!json_is_string(value)) {
         return;

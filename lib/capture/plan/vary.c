@@ -57,7 +57,7 @@ static bool vary_argument(struct plan *plan, struct bytes change, struct error *
 
     json_t *arguments = json_object_get(step, "arguments");
     const json_t *before = json_object_get(arguments, name);
-    json_t *value = json_is_string(before) ? NULL : tree_parse_literally(text);
+    json_t *value = tree_text(before).data ? NULL : tree_parse_literally(text);
 
     value = value ? value : tree_string(text);
     bool same = json_equal(value, before);

@@ -87,7 +87,7 @@ static json_t *fill_string(const struct filler *filler, struct bytes text)
             /* A placeholder that is the whole string keeps its value's type. */
             if (reference.size + strlen("${}") == text.size)
                 whole = value;
-            else if (json_is_string(value))
+            else if (tree_text(value).data)
                 buffer_add(&out, tree_text(value));
             else if (value)
                 tree_write(&out, value, 0);
@@ -105,7 +105,7 @@ static json_t *fill_string(const struct filler *filler, struct bytes text)
 
 static json_t *fill(const struct filler *filler, const json_t *value)
 {
-    if (json_is_string(value))
+    if (tree_text(value).data)
         return fill_string(filler, tree_text(value));
 
     json_t *copy = json_copy((json_t *)value);

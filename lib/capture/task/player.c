@@ -1,5 +1,7 @@
 #include "capture/task/player.h"
 
+#include <string.h>
+
 #include "base/path.h"
 #include "capture/run/spellings.h"
 #include "capture/task/placeholders.h"
@@ -153,8 +155,9 @@ static bool is_reached(const json_t *until, const struct reply *reply)
     const json_t *wanted = json_object_get(until, "in");
     bool reached = false;
 
-    for (size_t index = 0; index < json_array_size(wanted); index++)
-        reached |= json_equal(value, json_array_get(wanted, index));
+    /* By digest, to which 1.5 and 1.50 are the same. */
+    for (size_t index = 0; value && index < json_array_size(wanted); index++)
+        reached |= !strcmp(tree_digest(value).hex, tree_digest(json_array_get(wanted, index)).hex);
 
     json_decref(sources);
     return reached;
@@ -255,9 +258,12 @@ bool player_play(struct player *player, json_t *account, struct error *problem)
             return false;
 
         client->timeout = task_number(step, "timeout", timeout);
+        client->has_own_timeout = json_object_get(step, "timeout") != NULL;
+
         bool answered = play_step(player, step, json_array_get(account, entries++), problem);
 
         client->timeout = timeout;
+        client->has_own_timeout = false;
         if (!answered)
             return !error_is_set(problem);
     }

@@ -1,5 +1,7 @@
 #include "capture/task/task.h"
 
+#include <stdlib.h>
+
 #include "base/spelling.h"
 #include "capture/task/placeholders.h"
 #include "mcpsift/capture.h"
@@ -64,6 +66,9 @@ const struct action *task_action(const json_t *step)
 double task_number(const json_t *object, const char *key, double otherwise)
 {
     const json_t *number = json_object_get(object, key);
+
+    if (tree_literal(number).data)
+        return strtod(tree_literal(number).data, NULL);
 
     return json_is_number(number) ? json_number_value(number) : otherwise;
 }
@@ -251,9 +256,10 @@ json_t *task_load(const char *path, struct error *error)
         return NULL;
 
     struct checker checker = {document, placeholders_new("", "", ""), error};
-    json_t *written = document_root(document);
-    json_t *task = check_task(&checker, written) ? without_skipped(written) : NULL;
+    json_t *written = document_literally(document);
+    json_t *task = check_task(&checker, document_root(document)) ? without_skipped(written) : NULL;
 
+    json_decref(written);
     json_decref(checker.names);
     document_free(document);
     return task;
@@ -261,7 +267,7 @@ json_t *task_load(const char *path, struct error *error)
 
 static json_t *step_from_call(const char *tool, const char *text, struct error *error)
 {
-    json_t *arguments = tree_parse(bytes_of(text));
+    json_t *arguments = tree_parse_literally(bytes_of(text));
     json_t *names = placeholders_new("", "", "");
     json_t *step = NULL;
     struct error cause = {0};
