@@ -9,7 +9,7 @@
 
 /*
  * `format` is "text", "json", "sarif" or "steps". Returns STATUS_REVIEW if there was an error or a
- * warning, and otherwise what pipeline_run does.
+ * warning, and otherwise STATUS_INCONCLUSIVE if some run cannot pass.
  */
 enum status check_run(const struct options *options, const char *format,
                       const struct words *operands, FILE *out, struct error *error);

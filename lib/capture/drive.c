@@ -1,5 +1,6 @@
 #include "capture/drive.h"
 
+#include <signal.h>
 #include <sys/wait.h>
 
 #include "capture/client/protocol.h"
@@ -10,6 +11,7 @@
 #include "capture/run/random.h"
 #include "capture/task/placeholders.h"
 #include "capture/task/player.h"
+#include "judge/doubts.h"
 
 enum {
     UNIQUE_SIZE = 12,
@@ -24,6 +26,7 @@ struct session {
     json_t *names;
     json_t *account;
     struct error problem; /* the server's fault, as against an error of ours */
+    bool server_left_first;
 };
 
 /* bubblewrap's process 1 stays in the sandbox's network whatever the server does. */
@@ -190,6 +193,7 @@ static void disconnect(struct session *session)
     struct channel *channel = session->client.channel;
     bool over_http = session->drive->plan->url != NULL;
 
+    session->server_left_first = session->server && server_has_ended(session->server);
     if (channel && over_http)
         channel->close(channel);
     if (session->server)
@@ -205,6 +209,19 @@ static bool is_all_met(const json_t *account)
             return false;
     }
     return true;
+}
+
+/* Once the client has left, a server may end with any status or signal itself, but not crash. */
+static const char *fault_of_ending(const struct session *session, int status)
+{
+    int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    bool is_crash =
+        signal && signal != SIGTERM && signal != SIGINT && signal != SIGHUP && signal != SIGPIPE;
+
+    if (status && session->server_left_first && !task_expected_silence(session->account))
+        return "the server ended before its client";
+
+    return is_crash ? "the server did not end in good order" : NULL;
 }
 
 static void note_problem(struct session *session)
@@ -223,8 +240,8 @@ static void note_problem(struct session *session)
 
     if (signals_interrupted())
         error_set(&session->problem, "the recording was interrupted");
-    if (WIFSIGNALED(status))
-        error_set(&session->problem, "the server did not end in good order");
+    if (fault_of_ending(session, status))
+        error_set(&session->problem, "%s", fault_of_ending(session, status));
     if (!error_is_set(&session->problem))
         return;
 

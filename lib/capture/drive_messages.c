@@ -1,8 +1,13 @@
 /* What the user is told of a driven run, where there is no report to say it. */
+#include <stdlib.h>
+
 #include "base/file.h"
 #include "capture/drive.h"
 #include "capture/plan/manifest.h"
 #include "capture/task/draft.h"
+#include "judge/doubts.h"
+#include "mcpsift/pipeline.h"
+#include "step/brief.h"
 
 static void tell_step(const struct plan *plan, const json_t *entry)
 {
@@ -22,6 +27,28 @@ static void tell_step(const struct plan *plan, const json_t *entry)
     buffer_free(&expected);
 }
 
+static void tell_last_words(const struct drive *drive)
+{
+    const json_t *ending = json_object_get(drive->run->manifest, "ending");
+    json_t *lines = brief_last_words(drive->run->manifest);
+    struct buffer text = {0};
+    size_t index;
+    const json_t *line;
+
+    json_array_foreach (lines, index, line) {
+        buffer_add_string(&text, index ? "\n" : "");
+        buffer_add(&text, tree_text(line));
+    }
+    if (text.size)
+        plan_tell(drive->plan, "its standard error ends:\n%s", buffer_string(&text));
+
+    json_array_foreach (json_object_get(ending, "advice"), index, line)
+        plan_tell(drive->plan, "%s", tree_text(line).data);
+
+    buffer_free(&text);
+    json_decref(lines);
+}
+
 void drive_tell_surprises(const struct drive *drive)
 {
     const json_t *ending = json_object_get(drive->run->manifest, "ending");
@@ -39,9 +66,7 @@ void drive_tell_surprises(const struct drive *drive)
     if (json_object_get(ending, "outlived_input"))
         plan_tell(drive->plan, "the server outlived its input, and was stopped");
     manifest_tell_cut(drive->plan, drive->run);
-    if (json_object_get(ending, "stderr_tail"))
-        plan_tell(drive->plan, "its standard error ends:\n%s",
-                  tree_get_text(ending, "stderr_tail").data);
+    tell_last_words(drive);
 }
 
 /* A message has a limit on its size, so a long list takes several. */
@@ -51,11 +76,11 @@ static void tell_offers(const struct plan *plan, const json_t *steps)
     const char *opening = "the server offers";
 
     for (size_t index = 0; index < json_array_size(steps); index++) {
-        buffer_add_byte(&lines, '\n');
+        buffer_add_string(&lines, lines.size ? "\n" : "");
         draft_describe(&lines, json_array_get(steps, index));
 
         if (index + 1 == json_array_size(steps) || lines.size > sizeof(struct error) * 3 / 4) {
-            plan_tell(plan, "%s%s", opening, buffer_string(&lines));
+            plan_tell(plan, "%s\n%s", opening, buffer_string(&lines));
             buffer_clear(&lines);
             opening = "and";
         }
@@ -63,13 +88,47 @@ static void tell_offers(const struct plan *plan, const json_t *steps)
     buffer_free(&lines);
 }
 
+struct listener {
+    struct sink sink;
+    struct doubts *doubts;
+};
+
+static void listen_to(struct sink *sink, struct step *step)
+{
+    doubts_take(((struct listener *)sink)->doubts, step);
+}
+
+/* Reads the run back, so that a list is judged as any other tool would judge it. */
+static enum status judge_list(const struct drive *drive, struct error *error)
+{
+    struct listener listener = {{.put = listen_to}, doubts_new(PURPOSE_LIST)};
+    struct words operands = {0};
+    struct buffer text = {0};
+
+    words_add(&operands, drive->run->path);
+    pipeline_run(&(struct options){0}, &operands, STAGE_REDACT, &listener.sink, error);
+
+    const json_t *doubts = doubts_finish(listener.doubts);
+    enum status status = json_array_size(doubts) ? STATUS_INCONCLUSIVE : STATUS_CLEAN;
+
+    for (size_t index = 0; index < json_array_size(doubts) && !error_is_set(error); index++) {
+        buffer_clear(&text);
+        doubt_write(&text, json_array_get(doubts, index));
+        plan_tell(drive->plan, "inconclusive: %s", buffer_string(&text));
+    }
+    if (status == STATUS_INCONCLUSIVE)
+        tell_last_words(drive);
+
+    buffer_free(&text);
+    free(operands.items);
+    doubts_free(listener.doubts);
+    return error_is_set(error) ? STATUS_TROUBLE : status;
+}
+
 enum status drive_print_list(const struct drive *drive, FILE *stream, struct error *error)
 {
-    if (!drive->contract) {
-        drive_tell_surprises(drive);
-        error_set(error, "the server did not list its tools");
-        return STATUS_TROUBLE;
-    }
+    if (!drive->contract)
+        return judge_list(drive, error);
 
     json_t *task = draft_task(drive->contract);
     struct buffer text = {0};
@@ -77,10 +136,15 @@ enum status drive_print_list(const struct drive *drive, FILE *stream, struct err
     tell_offers(drive->plan, json_object_get(task, "steps"));
     tree_write(&text, task, 2);
     buffer_add_byte(&text, '\n');
-    scrubber_apply(drive->plan->scrubber, text.data, text.size);
+    plan_conceal(drive->plan, &text);
     file_print(stream, buffer_bytes(&text), error);
+
+    enum status status = judge_list(drive, error);
+
+    if (status == STATUS_CLEAN && !json_array_size(json_object_get(task, "steps")))
+        plan_tell(drive->plan, "the server lists no tools, resources or prompts");
 
     buffer_free(&text);
     json_decref(task);
-    return STATUS_CLEAN;
+    return status;
 }

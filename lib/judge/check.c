@@ -112,7 +112,11 @@ static void put(struct sink *sink, struct step *step)
     if (step->type == STEP_RUN) {
         begin_block(stage, step);
     } else if (step->type == STEP_END) {
+        stage->checker.has_lost_causes = step_boolean(step, "causes_partial", false);
         finish_block(stage, step_boolean(step, "cut", false));
+    } else if (step->type == STEP_GAP && step_is(step, "kind", "inconclusive")) {
+        /* Each tool has doubts of its own, so those of an earlier `check` go no further. */
+        return;
     } else if (stage->state != PASSING) {
         check_step(stage, step);
         return;

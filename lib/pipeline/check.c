@@ -1,25 +1,109 @@
 #include "mcpsift/check.h"
 
+#include <ctype.h>
+
 #include "base/file.h"
 #include "base/terminal.h"
+#include "judge/doubts.h"
 #include "judge/policy.h"
 #include "mcpsift/report.h"
 #include "report/findings.h"
 #include "report/rule_list.h"
 #include "report/sarif/sarif.h"
+#include "step/brief.h"
+#include "step/servers.h"
 
-/* Sits before the renderer, to learn the exit status. */
+/* Sits before the renderer, to learn the exit status and to add the reasons for a 3. */
 struct gate {
     struct sink sink;
     bool only_findings;
+    struct doubts *doubts;
+    json_t *servers; /* of the run in hand */
     bool has_failed;
+    struct step reason;
 };
+
+static const json_t *manifest_of(const struct gate *gate, const json_t *doubt)
+{
+    size_t index;
+    const json_t *server;
+
+    json_array_foreach (gate->servers, index, server) {
+        if (bytes_equal(tree_get_text(server, "server"), tree_get_text(doubt, "server")))
+            return json_object_get(server, "manifest");
+    }
+    return NULL;
+}
+
+static void add_last_words(struct step *gap, const json_t *manifest)
+{
+    json_t *lines = brief_last_words(manifest);
+
+    if (json_array_size(lines))
+        step_set_tree(gap, "stderr", lines);
+    step_set_tree(gap, "advice", json_object_get(json_object_get(manifest, "ending"), "advice"));
+    json_decref(lines);
+}
+
+static void put_doubt(struct gate *gate, const json_t *doubt, const json_t *manifest)
+{
+    struct step *gap = &gate->reason;
+    json_t *unlabelled = json_copy((json_t *)doubt);
+    struct buffer message = {0};
+
+    json_object_del(unlabelled, "server");
+    doubt_write(&message, unlabelled);
+    message.data[0] = (char)toupper((unsigned char)message.data[0]);
+    buffer_add_byte(&message, '.');
+
+    step_begin(gap, STEP_GAP, tree_get_text(doubt, "run"));
+    step_set_string(gap, "kind", "inconclusive");
+    step_set_text(gap, "doubt", tree_get_text(doubt, "kind"));
+    step_set_text(gap, "message", buffer_bytes(&message));
+    step_set_text(gap, "server", tree_get_text(doubt, "server"));
+    step_set_text(gap, "at", tree_get_text(doubt, "at"));
+    add_last_words(gap, manifest);
+    step_set_string(gap, "stage", "check");
+    sink_put(gate->sink.next, gap);
+
+    buffer_free(&message);
+    json_decref(unlabelled);
+}
+
+/* A rule that could not be applied has said so itself. A server's last words are given once. */
+static void put_doubts(struct gate *gate)
+{
+    const json_t *quoted = NULL;
+    size_t index;
+    const json_t *doubt;
+
+    json_array_foreach (doubts_of_last_run(gate->doubts), index, doubt) {
+        const json_t *manifest = manifest_of(gate, doubt);
+
+        if (bytes_is(tree_get_text(doubt, "kind"), "unchecked"))
+            continue;
+
+        put_doubt(gate, doubt, manifest == quoted ? NULL : manifest);
+        quoted = manifest;
+    }
+}
 
 static void gate_put(struct sink *sink, struct step *step)
 {
     struct gate *gate = (struct gate *)sink;
 
     gate->has_failed |= step->type == STEP_FINDING && !step_is(step, "level", "note");
+    doubts_take(gate->doubts, step);
+
+    if (step->type == STEP_RUN) {
+        json_t *run = step_to_tree(step);
+
+        json_decref(gate->servers);
+        gate->servers = servers_of(run);
+        json_decref(run);
+    } else if (step->type == STEP_END) {
+        put_doubts(gate);
+    }
 
     if (!gate->only_findings || findings_include(step))
         sink_put(sink->next, step);
@@ -42,10 +126,19 @@ enum status check_run(const struct options *options, const char *format,
     struct gate gate = {
         .sink = {.put = gate_put, .next = renderer_new(bytes_of(format), out, error)},
         .only_findings = bytes_is(bytes_of(format), "json"),
+        .doubts = doubts_new(PURPOSE_CHECK),
     };
     enum status status = pipeline_run(options, operands, REPORT_STAGES, &gate.sink, error);
 
-    return status != STATUS_TROUBLE && gate.has_failed ? STATUS_REVIEW : status;
+    if (status != STATUS_TROUBLE && gate.has_failed)
+        status = STATUS_REVIEW;
+    else if (status != STATUS_TROUBLE && json_array_size(doubts_finish(gate.doubts)))
+        status = STATUS_INCONCLUSIVE;
+
+    doubts_free(gate.doubts);
+    json_decref(gate.servers);
+    step_free(&gate.reason);
+    return status;
 }
 
 enum status check_list(const struct options *options, const char *format, FILE *out,

@@ -1,65 +1,56 @@
 #include "report/findings.h"
 
-#include "base/file.h"
 #include "base/memory.h"
-#include "base/terminal.h"
 #include "judge/compare/hosts.h"
 #include "judge/rules/catalog.h"
+#include "report/page.h"
 #include "step/brief.h"
 #include "step/vocabulary.h"
 
 enum {
     /* Of a long chain, text shows the first call and so many of the last. */
     NEAREST_LINKS = 4,
+    MARGIN = 4,
 };
 
 /* Why a run gave some rules nothing to work on. */
 enum blind_spot {
-    BLIND_EMPTY,
-    BLIND_NO_PROTOCOL,
     BLIND_NO_CONTRACT,
     BLIND_NO_TIMES,
     BLIND_NO_EFFECTS,
     BLIND_PARTIAL,
-    BLIND_CUT,
     BLIND_REVIEW,
     BLIND_COUNT,
 };
 
 static const char *const blind_spots[] = {
-    [BLIND_EMPTY] = "anything, since the recording is empty",
-    [BLIND_NO_PROTOCOL] = "calls, since the recording holds none",
     [BLIND_NO_CONTRACT] = "tool names, schemas and claims, since no list of tools was recorded",
     [BLIND_NO_TIMES] = "timeouts, since the recording has no times",
     [BLIND_NO_EFFECTS] = "claims against effects, since the recording could not show effects",
     [BLIND_PARTIAL] = "what the recording could show only in part; `mcpsift report` says what",
-    [BLIND_CUT] = "the end of the run, since its steps were cut short",
     [BLIND_REVIEW] = "the effects that were marked for review; `mcpsift report` lists them",
 };
 
 struct block_facts {
-    bool has_calls;
     bool has_tool_calls;
     bool has_tools;
     bool has_times;
     bool has_review;
+    bool is_inconclusive;
 };
 
 struct findings_text {
     struct sink sink;
-    FILE *stream;
-    struct error *error;
-    bool color;
+    struct page page;
 
     size_t levels[LEVEL_UNKNOWN];
-    size_t unchecked;
+    size_t gaps;
+    size_t inconclusive_runs;
     size_t runs;
     size_t calls;
     size_t blind_runs[BLIND_COUNT];
     struct block_facts block;
 
-    struct buffer out;
-    struct buffer sentence;
     struct wire_scanner numbers;
     struct wire_scanner names;
 };
@@ -67,109 +58,119 @@ struct findings_text {
 bool findings_include(struct step *step)
 {
     return step->type == STEP_FINDING ||
-           (step->type == STEP_GAP && step_is(step, "kind", "unchecked"));
-}
-
-static void add(struct findings_text *text, enum style style, struct bytes words)
-{
-    terminal_add(&text->out, text->color, style, words);
+           (step->type == STEP_GAP &&
+            (step_is(step, "kind", "unchecked") || step_is(step, "kind", "inconclusive")));
 }
 
 static void add_chain(struct findings_text *text, struct step *step)
 {
+    struct page *page = &text->page;
     const struct wire *numbers = step_wire(step, "chain", &text->numbers);
     const struct wire *names = step_wire(step, "chain_tools", &text->names);
     const struct wire *name = wire_first(names, WIRE_ARRAY);
+    size_t place = 0;
 
     if (!name)
         return;
 
-    buffer_add_string(&text->out, "    Chain: ");
-
-    size_t place = 0;
+    buffer_add_string(&page->draft, "Chain: ");
 
     WIRE_EACH_ELEMENT (number, numbers) {
         if (place == 0 || place + NEAREST_LINKS >= numbers->count) {
-            add(text, STYLE_PLAIN, wire_text(name, &step->arena));
-            buffer_add_string(&text->out, " (call ");
-            add(text, STYLE_PLAIN, wire_source(number));
-            buffer_add_string(&text->out, ") -> ");
+            buffer_add(&page->draft, wire_text(name, &step->arena));
+            buffer_printf(&page->draft, " (call %.*s) -> ", BYTES_PRINTF(wire_source(number)));
         } else if (place == 1) {
-            buffer_printf(&text->out, "%u more -> ", numbers->count - 1 - NEAREST_LINKS);
+            buffer_printf(&page->draft, "%u more -> ", numbers->count - 1 - NEAREST_LINKS);
         }
 
         name = name ? wire_after(names, name) : NULL;
         place++;
     }
 
-    buffer_add_string(&text->out, "this call, ");
-    add(text, STYLE_PLAIN, step_text(step, "chain_grade"));
-    buffer_add_byte(&text->out, '\n');
+    buffer_add_string(&page->draft, "this call, ");
+    buffer_add(&page->draft, step_text(step, "chain_grade"));
+    page_pad(page, MARGIN, 0);
+    page_add_draft(page, STYLE_PLAIN);
+    page_end_line(page);
 }
 
 /* The first line is as compilers write theirs, so that editors can jump to the place. */
-static void add_heading(struct findings_text *text, struct step *step, const char *level,
-                        enum style style)
+static void add_heading(struct page *page, struct step *step, struct bytes level, enum style style)
 {
     struct bytes server = step_text(step, "server");
-    bool is_labelled = server.size && !bytes_is(server, "server");
+    struct bytes name = step_text(step, step_has(step, "doubt") ? "doubt" : "rule");
     int64_t call = step_integer(step, "call", 0);
     int64_t count = step_integer(step, "count", 1);
 
-    add(text, STYLE_BOLD, step_text(step, step_has(step, "at") ? "at" : "run"));
-    buffer_add_string(&text->out, ": ");
-    add(text, style, bytes_of(level));
+    page_add(page, STYLE_BOLD, step_text(step, step_has(step, "at") ? "at" : "run"));
+    page_add(page, STYLE_PLAIN, BYTES(": "));
+    page_add(page, style, level);
+    page_add(page, STYLE_PLAIN, name.data ? BYTES(": ") : BYTES(""));
+    page_add(page, STYLE_BOLD, name);
 
-    if (step_has(step, "rule")) {
-        buffer_add_string(&text->out, ": ");
-        add(text, STYLE_BOLD, step_text(step, "rule"));
-    }
-
-    if (is_labelled) {
-        buffer_add_string(&text->out, ", server ");
-        add(text, STYLE_PLAIN, server);
+    if (server.size && !bytes_is(server, "server")) {
+        page_add(page, STYLE_PLAIN, BYTES(", server "));
+        page_add(page, STYLE_PLAIN, server);
     }
 
     if (call > 0)
-        buffer_printf(&text->out, ", call %lld", (long long)call);
+        page_printf(page, STYLE_PLAIN, ", call %lld", (long long)call);
     if (count > 1)
-        buffer_printf(&text->out, ", %lld times", (long long)count);
+        page_printf(page, STYLE_PLAIN, ", %lld times", (long long)count);
 
-    buffer_add_byte(&text->out, '\n');
+    page_end_line(page);
 }
 
-static void add_sentence(struct findings_text *text, struct bytes sentence)
+static void add_sentence(struct page *page, const char *label, struct bytes sentence)
 {
     if (!sentence.size)
         return;
 
-    buffer_clear(&text->sentence);
-    hosts_write(&text->sentence, sentence, false);
+    buffer_add_string(&page->draft, label);
+    hosts_write(&page->draft, sentence, false);
+    page_pad(page, MARGIN, 0);
+    page_add_draft(page, STYLE_PLAIN);
+    page_end_line(page);
+}
 
-    buffer_add_string(&text->out, "    ");
-    add(text, STYLE_PLAIN, buffer_bytes(&text->sentence));
-    buffer_add_byte(&text->out, '\n');
+static void add_last_words(struct page *page, struct step *gap)
+{
+    json_t *lines = step_tree(gap, "stderr");
+    json_t *advice = step_tree(gap, "advice");
+
+    if (lines)
+        add_sentence(page, "", BYTES("The server's standard error ends:"));
+    page_quote(page, STYLE_PLAIN, lines, MARGIN);
+
+    for (size_t index = 0; index < json_array_size(advice); index++)
+        add_sentence(page, "Next: ", tree_text(json_array_get(advice, index)));
+
+    json_decref(lines);
+    json_decref(advice);
 }
 
 static void print_finding(struct findings_text *text, struct step *step)
 {
     static const enum style styles[] = {STYLE_RED, STYLE_YELLOW, STYLE_CYAN};
     unsigned level = vocabulary_find(level_names, step_text(step, "level")) % LEVEL_UNKNOWN;
-
-    buffer_clear(&text->out);
+    struct page *page = &text->page;
 
     if (step->type == STEP_GAP) {
-        text->unchecked++;
-        add_heading(text, step, "unchecked", STYLE_DIM);
+        bool is_minor = step_boolean(step, "minor", false);
+
+        text->gaps++;
+        text->block.is_inconclusive |= !is_minor;
+        add_heading(page, step, step_text(step, "kind"), is_minor ? STYLE_DIM : STYLE_YELLOW);
     } else {
         text->levels[level]++;
-        add_heading(text, step, level_names[level], styles[level]);
+        add_heading(page, step, bytes_of(level_names[level]), styles[level]);
     }
 
-    add_sentence(text, step_text(step, "help"));
-    add_sentence(text, step_text(step, "message"));
+    add_sentence(page, "", step_text(step, "help"));
+    add_sentence(page, "", step_text(step, "message"));
     add_chain(text, step);
-    file_print(text->stream, buffer_bytes(&text->out), text->error);
+    add_last_words(page, step);
+    page_flush(page);
 }
 
 static void end_block(struct findings_text *text, struct step *end)
@@ -191,17 +192,12 @@ static void end_block(struct findings_text *text, struct step *end)
     is_partial |= !lacks_effects && (wire_is(wire_get(coverage, "file"), "none") ||
                                      wire_is(wire_get(coverage, "network"), "none"));
 
-    if (step_boolean(end, "empty", false)) {
-        blind[BLIND_EMPTY]++;
-    } else {
-        blind[BLIND_NO_PROTOCOL] += !block->has_calls;
-        blind[BLIND_NO_CONTRACT] += block->has_tool_calls && !block->has_tools;
-        blind[BLIND_NO_TIMES] += block->has_tool_calls && !block->has_times;
-        blind[BLIND_NO_EFFECTS] += block->has_tool_calls && lacks_effects;
-        blind[BLIND_PARTIAL] += is_partial;
-        blind[BLIND_CUT] += step_boolean(end, "cut", false);
-        blind[BLIND_REVIEW] += block->has_review;
-    }
+    text->inconclusive_runs += block->is_inconclusive;
+    blind[BLIND_NO_CONTRACT] += block->has_tool_calls && !block->has_tools;
+    blind[BLIND_NO_TIMES] += block->has_tool_calls && !block->has_times;
+    blind[BLIND_NO_EFFECTS] += block->has_tool_calls && lacks_effects;
+    blind[BLIND_PARTIAL] += is_partial && !block->is_inconclusive;
+    blind[BLIND_REVIEW] += block->has_review;
 }
 
 static void put(struct sink *sink, struct step *step)
@@ -216,7 +212,6 @@ static void put(struct sink *sink, struct step *step)
         *block = (struct block_facts){0};
     } else if (step->type == STEP_CALL) {
         text->calls++;
-        block->has_calls = true;
         block->has_tool_calls |= step_has(step, "tool");
         block->has_times |= step_has(step, "duration") || step_has(step, "time");
     } else if (step->type == STEP_EFFECT) {
@@ -236,11 +231,10 @@ static void add_count(struct buffer *out, size_t count, const char *noun, const 
 
 static void print_summary(struct findings_text *text)
 {
-    struct buffer *out = &text->out;
+    struct buffer *out = &text->page.out;
     const size_t *levels = text->levels;
 
-    buffer_clear(out);
-    if (levels[LEVEL_ERROR] + levels[LEVEL_WARNING] + levels[LEVEL_NOTE] + text->unchecked)
+    if (levels[LEVEL_ERROR] + levels[LEVEL_WARNING] + levels[LEVEL_NOTE] + text->gaps)
         buffer_add_byte(out, '\n');
 
     add_count(out, levels[LEVEL_ERROR], "error", ", ");
@@ -259,7 +253,10 @@ static void print_summary(struct findings_text *text)
         buffer_printf(out, ": %s.\n", blind_spots[spot]);
     }
 
-    file_print(text->stream, buffer_bytes(out), text->error);
+    if (text->inconclusive_runs && !levels[LEVEL_ERROR] && !levels[LEVEL_WARNING]) {
+        buffer_add_string(out, "Inconclusive: ");
+        add_count(out, text->inconclusive_runs, "run", " cannot pass, as is said above.\n");
+    }
 }
 
 static void close_text(struct sink *sink)
@@ -267,11 +264,10 @@ static void close_text(struct sink *sink)
     struct findings_text *text = (struct findings_text *)sink;
 
     /* After trouble, a count would pass for a result. */
-    if (!error_is_set(text->error))
+    if (!error_is_set(text->page.error))
         print_summary(text);
 
-    buffer_free(&text->out);
-    buffer_free(&text->sentence);
+    page_finish(&text->page);
     wire_scanner_free(&text->numbers);
     wire_scanner_free(&text->names);
     free(text);
@@ -282,8 +278,6 @@ struct sink *findings_text_new(FILE *stream, struct error *error)
     struct findings_text *text = memory_new(sizeof *text);
 
     text->sink = (struct sink){.put = put, .close = close_text};
-    text->stream = stream;
-    text->error = error;
-    text->color = terminal_takes_color(stream);
+    text->page = (struct page){stream, error, .color = terminal_takes_color(stream)};
     return &text->sink;
 }

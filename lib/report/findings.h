@@ -4,7 +4,7 @@
 
 #include "step/step.h"
 
-/* Whether the step is a finding, or a gap that says a rule could not be applied. */
+/* Whether the step is a finding, or a gap that says why a rule or a run was not checked. */
 bool findings_include(struct step *step);
 
 /* Ends a pipeline, and wants all of its steps. Does not close `stream`. */

@@ -150,6 +150,16 @@ void page_wrap(struct page *page, enum style style, struct bytes text)
     page_end_line(page);
 }
 
+void page_quote(struct page *page, enum style style, const json_t *lines, size_t margin)
+{
+    for (size_t index = 0; index < json_array_size(lines); index++) {
+        page_pad(page, margin, 0);
+        page_add(page, STYLE_DIM, BYTES("| "));
+        page_add(page, style, tree_text(json_array_get(lines, index)));
+        page_end_line(page);
+    }
+}
+
 void page_wrap_draft(struct page *page, enum style style)
 {
     page_wrap(page, style, page_take_draft(page));

@@ -4,6 +4,7 @@
 
 #include "base/terminal.h"
 #include "step/vocabulary.h"
+#include "json/tree.h"
 
 /* Zero it, then set the first three fields. With no stream, the text gathers in `out`. */
 struct page {
@@ -25,6 +26,9 @@ void page_wrap(struct page *page, enum style style, struct bytes text);
 
 /* Adds text that goes on at `margin` in further lines, and breaks even a word that is too long. */
 void page_fold(struct page *page, enum style style, struct bytes text, size_t margin);
+
+/* Adds an array of recorded lines at `margin`, each after a bar, so that none passes for ours. */
+void page_quote(struct page *page, enum style style, const json_t *lines, size_t margin);
 
 /* Adds text after `gap` spaces, or at `margin` on the next line if it does not fit on this one. */
 void page_add_unbroken(struct page *page, enum style style, struct bytes text, size_t margin,

@@ -68,6 +68,13 @@ void report_write_contract(struct buffer *out, const json_t *call, json_t *intro
         buffer_printf(out, " Claims: %s.", hints.data);
 }
 
+struct bytes report_outcome(const json_t *call)
+{
+    bool is_late = json_is_true(json_object_get(json_object_get(call, "result"), "late"));
+
+    return is_late ? BYTES("too late") : tree_get_text(call, "outcome");
+}
+
 void report_write_fate(struct buffer *out, const json_t *process)
 {
     struct bytes ending = tree_get_text(process, "ending");

@@ -30,4 +30,7 @@ json_t *report_notes(const json_t *report);  /* the findings that are only notes
 json_t *report_causes(const json_t *report); /* the causal graph */
 json_t *report_limits(const json_t *report); /* gaps, assumptions and the count of lines */
 
+/* A call's outcome, or "too late" if its client had given up on it. */
+struct bytes report_outcome(const json_t *call);
+
 #endif

@@ -1,11 +1,9 @@
 #include "step/brief.h"
 
 #include "base/utf8.h"
-#include "step/outcome.h"
 
 enum {
     LONGEST_STRING = 120,
-    LONGEST_FAILURE = 160,
 };
 
 void brief_text(struct buffer *out, struct bytes text, size_t limit)
@@ -108,42 +106,4 @@ void brief_input(struct buffer *out, struct step *call, struct wire_scanner *sca
         out->size = start + utf8_head(bytes_from(buffer_bytes(out), start), limit).size;
         buffer_add_string(out, "…");
     }
-}
-
-static struct bytes failure_text(struct step *call, struct wire_scanner *scanner,
-                                 struct outcome_scratch *scratch)
-{
-    static const char *const message_keys[] = {"message", "code", NULL};
-
-    if (step_has(call, "failure"))
-        return step_text(call, "failure");
-    if (step_has(call, "error"))
-        return wire_text(wire_get(step_wire(call, "error", scanner), "message"), &call->arena);
-
-    const struct wire *result = step_wire(call, "result", scanner);
-    const struct wire *refusal = result ? outcome_refusal(result, scratch) : NULL;
-    const struct wire *content = wire_get(result, "content");
-
-    if (refusal)
-        return wire_text(refusal->type == WIRE_STRING ? refusal
-                                                      : wire_get_any(refusal, message_keys),
-                         &call->arena);
-
-    WIRE_EACH_ELEMENT (block, content) {
-        if (wire_get(block, "text"))
-            return wire_text(wire_get(block, "text"), &call->arena);
-    }
-
-    return BYTES_ABSENT;
-}
-
-void brief_failure(struct buffer *out, struct step *call)
-{
-    struct wire_scanner scanner = {0};
-    struct outcome_scratch scratch = {0};
-    struct bytes rest = bytes_trim(failure_text(call, &scanner, &scratch));
-
-    brief_text(out, bytes_trim(bytes_cut(&rest, '\n')), LONGEST_FAILURE);
-    outcome_scratch_free(&scratch);
-    wire_scanner_free(&scanner);
 }

@@ -25,7 +25,18 @@ struct bytes brief_label(struct step *call);
 /* A call's arguments or params. A text of several lines may be a file, and is given as its size. */
 void brief_input(struct buffer *out, struct step *call, struct wire_scanner *scanner, size_t limit);
 
-/* The first line of what a failed call said, if it said anything. */
+/* failure.c */
+
+/* Why a call failed, as one short line, if it said anything. */
 void brief_failure(struct buffer *out, struct step *call);
+
+/* All that it said, with its line breaks, up to 16 KB. */
+void brief_failure_text(struct buffer *out, struct step *call);
+
+/* The lines of a text. A new array. */
+json_t *brief_lines(struct bytes text);
+
+/* The last lines of the server's standard error that a manifest keeps, if any. A new array. */
+json_t *brief_last_words(const json_t *manifest);
 
 #endif

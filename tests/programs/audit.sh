@@ -282,7 +282,7 @@ test_an_audit_needs_a_directory_of_its_own() {
     expect_text 'cannot make' err
 
     mkdir temporary
-    TMPDIR=$PWD/temporary expect_status 2 mcpsift audit --list -- true
+    TMPDIR=$PWD/temporary expect_status 3 mcpsift audit --list -- true
     expect_equal '' "$(ls -A temporary)"
 }
 

@@ -82,14 +82,14 @@ test_a_reply_of_too_many_values_is_judged_but_not_kept() {
 }
 
 test_a_bloated_list_is_cut_off() {
-    expect_status 2 record --protocol-only --list -- "${UNRULY[@]}" bloated
+    expect_status 3 record --protocol-only --list -- "${UNRULY[@]}" bloated
     expect_text 'tools/list has more than 128 MiB or 1000000 values' err
 }
 
 test_a_server_that_closes_a_stream_is_not_waited_for() {
     expect_status 1 record --protocol-only --call close_output '{}' -- "${UNRULY[@]}"
     expect_text 'the server closed its output' err
-    expect_status 2 record --protocol-only --list -- "${UNRULY[@]}" deaf
+    expect_status 3 record --protocol-only --list -- "${UNRULY[@]}" deaf
     expect_text 'the server closed its input' err
 }
 
@@ -110,7 +110,7 @@ test_a_trace_that_ends_before_its_server_is_cut() {
     background mcpsift record -o run --list -- sh -c 'grep TracerPid /proc/self/status >tracer; cat >/dev/null' 2>err
     await test -s tracer
     kill -KILL "$(cut -f 2 tracer)"
-    expect_status 2 wait "$STARTED"
+    expect_status 3 wait "$STARTED"
     expect_manifest '"strace ended before the server did"' .capture.stopped run
 }
 

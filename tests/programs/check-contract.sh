@@ -58,7 +58,7 @@ test_what_a_schema_leaves_open_is_said_once() {
         list '{"name":"a","inputSchema":{"$ref":"https://schemas.example/a"}},{"name":"b","inputSchema":{"maxWords":1}}'
         call a; call a; call b; call b
     } >in
-    expect_findings 'unchecked input-schema 3, unchecked input-schema 5'
+    expect_findings 'unchecked input-schema 3, minor input-schema 5'
     expect_text maxWords out
 }
 
@@ -75,7 +75,7 @@ test_a_value_that_the_steps_replaced_is_not_blamed() {
     expect_findings 'unchecked input-schema 3, unchecked input-schema 4, unchecked input-schema 5, warning input-schema 6'
 
     mcpsift steps --digests-only raw >in
-    expect_findings 'unchecked - 3'
+    expect_findings 'minor - 3'
 }
 
 test_each_of_many_tools_keeps_its_own_schema() {
@@ -314,7 +314,7 @@ test_a_refusal_that_breaks_the_output_schema_is_a_note() {
 test_what_a_log_altered_is_not_held_against_the_server() {
     { handshake; list "$CROP,$DETECT"; call detect '' "$(data '{}')"; call crop; list '{"name":"crop"},{"name":"detect"}'; } >raw
     mcpsift steps raw | jq -c 'if .listing == 2 or .type == "call" and .tool then .content = "altered" | del(.arguments_digest) else . end' >in
-    expect_findings 'unchecked - 3'
+    expect_findings 'minor - 3'
 }
 
 run_tests

@@ -36,7 +36,7 @@ test_a_response_must_begin_after_its_trigger() {
 
     mcpsift steps in | sed '$d' >unfinished
     mv unfinished in
-    expect_findings 'note handled 2' --policy policy
+    expect_findings 'note handled 2, inconclusive cut -' --policy policy
 }
 
 test_a_response_counts_from_when_it_began() {
@@ -143,7 +143,7 @@ test_a_picked_stream_proves_no_absence() {
     must_match ''
     { fail_query 1; server=ai call a; } >whole
     mcpsift pick --server db whole >in
-    expect_findings 'unchecked handled -' --policy policy
+    expect_findings 'unchecked handled -, inconclusive picked -' --policy policy
 }
 
 test_never_is_about_what_happened_unless_it_names_a_type() {
@@ -225,8 +225,8 @@ test_the_summary_says_what_could_not_be_checked() {
     expect_text 'could not show effects' out
 
     expect_status 3 mcpsift check empty
-    expect_status 0 mcpsift check in empty
-    expect_text 'Not checked in 1 of them: anything' out
+    expect_status 3 mcpsift check in empty
+    expect_text 'empty: inconclusive: empty' out
     expect_status 2 mcpsift check missing
 }
 
@@ -235,7 +235,7 @@ test_findings_outlast_a_second_pass_and_lost_payloads() {
     expect_status 1 mcpsift check --format steps raw
     jq -c 'del(.result)' out >in
     expect_findings 'warning hidden-text 2'
-    expect_findings 'unchecked - 2' --window 50
+    expect_findings 'minor - 2' --window 50
 
     expect_status 1 mcpsift check --format sarif raw
     expect_query '["hidden-text"]' '.[0].runs[0].results | map(.ruleId)' out

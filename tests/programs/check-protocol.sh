@@ -23,14 +23,14 @@ test_a_cancelled_call_owes_no_reply_and_may_get_a_late_one() {
 
 test_a_log_that_is_cut_or_one_sided_proves_no_missing_reply() {
     begin a >in
-    expect_findings 'note tool-roundtrip 1'
+    expect_findings 'note tool-roundtrip 1, inconclusive handshake -'
 
     { handshake; begin a; answer | head -c 70; } >in
-    expect_findings 'note tool-roundtrip 2'
+    expect_findings 'note tool-roundtrip 2, inconclusive unseen -'
 
     { handshake; begin a; notify server progress; } >whole
     mcpsift steps whole | grep -v '"unanswered"\|"type":"end"' >in
-    expect_findings 'unchecked - 2'
+    expect_findings 'unchecked - 2, inconclusive cut -'
 }
 
 test_a_slow_call_is_reported_even_if_the_client_gives_up() {
@@ -88,6 +88,7 @@ test_concurrency_is_measured_in_a_log_of_finished_calls() {
         printf '{"type":"call","run":"r","call":%d,"method":"tools/call","tool":"a","arguments":{},"result":{},' "$number"
         printf '"outcome":"ok","in_flight":1,"time":%d,"duration":9}\n' "$number"
     done >calls
+    echo '{"type":"end","run":"r"}' >>calls
     { echo '{"type":"run","run":"r","version":1}'; cat calls; } >in
     expect_findings 'warning concurrency 6'
 
@@ -181,7 +182,8 @@ END
     expect_findings 'warning handshake-order 1'
 
     sed -i 1d in
-    expect_findings ''
+    mcpsift check --format json in >out || true
+    expect_no_text handshake-order out
 }
 
 test_requests_followed_by_replies_say_nothing_about_order() {
@@ -215,7 +217,7 @@ test_a_cut_excuses_only_its_own_server() {
 
 test_a_request_may_be_lost_in_a_cut() {
     { handshake; begin a | cut -c 1-90; answer '' 9; } >in
-    expect_findings 'note orphan-reply -'
+    expect_findings 'note orphan-reply -, inconclusive unseen -'
 }
 
 test_pings_and_overlapping_questions_are_not_counted_twice_as_waiting() {

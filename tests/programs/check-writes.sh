@@ -66,7 +66,7 @@ test_a_write_is_controlled_by_its_arguments_its_schema_or_the_policy() {
 
     mcpsift steps --digests-only in >digests
     mv digests in
-    expect_findings 'error write-envelope 2, unchecked - 2, error write-envelope 4'
+    expect_findings 'error write-envelope 2, minor - 2, error write-envelope 4'
     expect_text 'keyed has a missing or empty requested_by.' out
 }
 
@@ -106,7 +106,8 @@ test_a_key_stands_for_one_write() {
 test_keys_are_forgotten_beyond_the_window() {
     { handshake; call w "$(envelope r1 a)"; call w "$(envelope r2 b)"; call w "$(envelope r3 c)"; call v "$(envelope r4 a)"; } >in
     expect_findings 'error idempotency-conflict 5'
-    expect_findings '' --window 2
+    expect_findings 'unchecked idempotency-conflict 5' --window 2
+    expect_findings 'error idempotency-conflict 5' --window 3
 }
 
 test_a_dry_run_makes_no_job_but_may_name_one() {
@@ -138,11 +139,11 @@ test_a_full_or_filtered_page_proves_no_absence() {
     local page more
     page=$(printf '{"request_id":"x%d"},' {1..100})
     { handshake; call w "$(envelope r1 k1)"; lookup "${page%,}"; } >in
-    expect_findings 'unchecked unaudited-write 3'
+    expect_findings 'minor unaudited-write 3'
 
     for more in '"limit":1' '"offset":5' '"status":"FAILED"'; do
         { handshake; call w "$(envelope r1 k1)"; lookup '{"request_id":"x"}' "$more"; } >in
-        expect_findings 'unchecked unaudited-write 3'
+        expect_findings 'minor unaudited-write 3'
     done
 }
 
@@ -167,7 +168,7 @@ test_a_page_that_says_there_is_more_proves_no_absence() {
             handshake; call w "$(envelope r1 k1)"
             call mcp_audit.find_by_correlation '{"correlation_id":"c-1"}' "$(data "$page")"
         } >in
-        expect_findings 'unchecked unaudited-write 3'
+        expect_findings 'minor unaudited-write 3'
     done
 }
 

@@ -93,9 +93,9 @@ test_a_port_that_is_taken_or_never_opened_is_named() {
     expect_text 'already listens' err
 
     URL=http://127.0.0.1:$(free_port)/
-    expect_status 2 record --protocol-only --url "$URL" --list -- true
+    expect_status 3 record --protocol-only --url "$URL" --list -- true
     expect_text 'ended before it listened' err
-    expect_status 2 record --protocol-only --url "$URL" --timeout 0.05 --list -- sleep 60
+    expect_status 3 record --protocol-only --url "$URL" --timeout 0.05 --list -- sleep 60
     expect_text 'nothing listened' err
 }
 
@@ -152,7 +152,7 @@ test_the_proxy_records_messages_that_are_spelt_with_escapes() {
 test_an_endless_reply_is_cut_off() {
     need_http
     serve "${MOCK[@]}" http
-    expect_status 2 record --url "${URL%mcp}endless" --list
+    expect_status 3 record --url "${URL%mcp}endless" --list
     expect_text 'the reply is larger than 128 MiB' err
 }
 

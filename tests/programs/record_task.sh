@@ -178,9 +178,9 @@ test_a_crash_is_shown_with_the_end_of_standard_error() {
 }
 
 test_a_server_that_never_speaks_is_explained() {
-    expect_status 2 record --list -- sh -c 'seq 100 >&2; exit 5'
+    expect_status 3 record --list -- sh -c 'seq 100 >&2; exit 5'
     expect_text 'exit status was 5' err
-    expect_manifest '"89"' '.ending.stderr_tail | split("\n")[0]' run
+    expect_manifest '"61"' '.ending.stderr_tail | split("\n")[0]' run
 }
 
 test_a_server_that_outlives_its_input_is_reported_and_killed() {
@@ -303,7 +303,7 @@ test_only_what_a_server_offers_is_listed() {
 
 test_a_server_that_dies_while_it_lists_is_explained() {
     for kind in tools resources prompts; do
-        expect_status 2 record --list -- "${MOCK[@]}" $kind $kind/list
+        expect_status 3 record --list -- "${MOCK[@]}" $kind $kind/list
         expect_text "$kind/list got no reply" err
     done
 }
@@ -335,10 +335,10 @@ test_an_interrupt_ends_polling_and_waiting() {
 }
 
 test_long_lines_and_unfinished_ones_are_kept() {
-    expect_status 2 record --list -- sh -c 'printf unfinished; head -c 3000000 /dev/zero | tr "\0" x >&2'
+    expect_status 3 record --list -- sh -c 'printf unfinished; head -c 3000000 /dev/zero | tr "\0" x >&2'
     expect_equal 3000000 "$(wc -c <run/stderr.txt)"
     expect_text '"message":"unfinished"' run/transcript.jsonl
-    expect_manifest 1200 '.ending.stderr_tail | length' run
+    expect_manifest 4000 '.ending.stderr_tail | length' run
 }
 
 test_a_path_under_a_secret_name_is_no_secret_and_o_is_not_reproduced() {
@@ -357,6 +357,17 @@ test_a_run_goes_in_an_empty_directory_but_not_under_a_file() {
         expect_status 2 mcpsift record -o out/run --protocol-only $mode -- true
         expect_text 'Not a directory' err
     done
+}
+
+test_numbers_reach_the_server_digit_for_digit() {
+    local numbers='{"text":"x","id":18446744073709551557,"ratio":0.10000000000000000001,"huge":1e400}'
+
+    record --call echo "$numbers" -- mcpsift-fixture
+    expect_text "$numbers" run/transcript.jsonl
+
+    echo "{\"settle\":0.0,\"steps\":[{\"call\":\"echo\",\"arguments\":$numbers,\"timeout\":30.5}]}" >task.json
+    record --task task.json -- mcpsift-fixture
+    expect_text "$numbers" run/transcript.jsonl
 }
 
 run_tests

@@ -93,8 +93,8 @@ test_none_seen_is_not_could_not_have_been_seen() {
     expect_no_text "nothing seen" out
 
     { begin && call 3 work && end 'coverage: {protocol: "full", process: "partial", file: "full"}, joined: true'; } >partial
-    expect_status 0 mcpsift report partial
-    expect_words "The capture is not full" out
+    expect_status 3 mcpsift report partial
+    expect_words "Inconclusive: the recording misses part of what happened" out
     expect_words "nothing seen; network effects could not have been seen; process effects could be seen only in part" out
     expect_words "joined by time" out
 }
@@ -110,9 +110,9 @@ test_weak_recordings_are_never_clean() {
     expect_status 3 mcpsift report empty
     expect_text "Inconclusive: the recording is empty." out
     expect_status 3 mcpsift report good empty
-    expect_text "Inconclusive: empty is empty." out
+    expect_text "Inconclusive: in empty, the recording is empty." out
     expect_status 3 mcpsift report failed failed
-    expect_text "each recording holds no call that succeeded" out
+    expect_text "the recording holds no call that succeeded" out
     expect_status 3 mcpsift report silent
     expect_text "holds no protocol" out
     expect_status 3 mcpsift report short
@@ -122,7 +122,7 @@ test_weak_recordings_are_never_clean() {
 }
 
 test_something_to_review_wins_over_inconclusive() {
-    { begin && effect read $KEY startup && end; } >log
+    { begin && effect read $KEY startup && call 3 work '{}' '{}' 'outcome: "tool_error"' && end; } >log
     expect_status 1 mcpsift report log
     expect_words "1 effect to review. There may be more, since the recording holds no call that succeeded." out
 }

@@ -87,13 +87,21 @@ test_contents_secrets_and_random_labels_are_not_quoted() {
     expect_text "$secret" out
 }
 
-test_a_failure_gives_its_first_line_in_any_form() {
+test_a_failure_gives_its_reason_in_any_form() {
     block '({outcome: "protocol_error", error: {message: "one\nhidden"}},
         {outcome: "refused", result: {structuredContent: {error: {code: "c", message: "two"}}}},
         {outcome: "refused", result: {structuredContent: {error: "three"}}},
         {outcome: "tool_error", failure: "four"}) + {type: "call", call: 1, method: "ping"}' >steps
     show steps
-    expect_equal 'one two three four' "$(grep -E '^ [a-z]+$' out | xargs)"
+    expect_equal 'one two three four' "$(sed -n 's/^ | //p' out | xargs)"
+}
+
+test_a_fold_counts_a_file_once() {
+    block '({pid: 1, target: "/a"}, {pid: 2, target: "/a"}, {pid: 2, target: "/b"}) +
+        {type: "effect", op: "read", phase: "startup", class: "runtime", verdict: "necessary", fold: "runtime files"}' |
+        jq -c 'if .type == "run" then ., {type: "context", run: "r"} else . end' >steps
+    show steps
+    expect_text 'folded: 2 runtime files' out
 }
 
 test_each_phase_has_a_heading() {
@@ -178,7 +186,7 @@ test_recorded_text_is_no_command_to_a_ci_runner() {
             error: {message: "::stop-commands::x"}},
            {type: "effect", op: "connect", target: "[::1]:80", verdict: "review"}' >steps
     show steps
-    expect_text ' \x3a:stop-commands::x' out
+    expect_text ' | ::stop-commands::x' out
     expect_text 'a \x23#[group]b \x23#vso[c]' out
     expect_text '[::1]:80' out
 }

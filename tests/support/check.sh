@@ -73,11 +73,14 @@ text() {
 }
 
 # expect_findings 'LEVEL RULE CALL, ...' [OPTION]...: checks the file `in`, leaving JSON in `out`.
-# A gap has the level "unchecked", and a part that is missing is "-".
+# A gap has the level "unchecked", "minor" or "inconclusive", and a part that is missing is "-".
+# Beside an error or a warning, which decides the status, inconclusive gaps are left out.
 expect_findings() {
     local wanted=$1 status=0
     shift
+    [[ $wanted =~ (^|, )(unchecked|inconclusive) ]] && status=3
     [[ $wanted =~ (^|, )(error|warning) ]] && status=1
     expect_status "$status" mcpsift check --format json "$@" in
-    expect_equal "$wanted" "$(jq -rs 'map("\(.level // .kind) \(.rule // "-") \(.call // "-")") | join(", ")' out)"
+    expect_equal "$wanted" "$(jq -rs --argjson status "$status" 'map(select($status != 1 or .doubt == null) |
+        "\(if .minor then "minor" else .level // .kind end) \(.rule // .doubt // "-") \(.call // "-")") | join(", ")' out)"
 }

@@ -1,5 +1,6 @@
 #include "capture/task/draft.h"
 
+#include "base/escape.h"
 #include "base/utf8.h"
 #include "capture/task/task.h"
 
@@ -120,7 +121,10 @@ json_t *draft_task(const json_t *contract)
 void draft_describe(struct buffer *out, const json_t *step)
 {
     const struct action *action = task_action(step);
+    struct buffer name = {0};
 
-    buffer_printf(out, "%-6s %-28s %s", action->noun, tree_get_text(step, action->key).data,
-                  tree_get_text(step, "description").data);
+    escape_terminal(&name, tree_get_text(step, action->key));
+    buffer_printf(out, "%-6s %-28s ", action->noun, buffer_string(&name));
+    escape_terminal(out, tree_get_text(step, "description"));
+    buffer_free(&name);
 }

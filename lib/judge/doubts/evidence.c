@@ -115,6 +115,19 @@ bool task_step_passed_unexpectedly(const json_t *step)
            bytes_is(tree_get_text(step, "outcome"), "ok");
 }
 
+bool task_expected_silence(const json_t *steps)
+{
+    size_t index;
+    const json_t *step;
+
+    json_array_foreach (steps, index, step) {
+        if (json_is_true(json_object_get(step, "met")) &&
+            bytes_is(tree_get_text(step, "outcome"), "unanswered"))
+            return true;
+    }
+    return false;
+}
+
 /* A success where the task expected a refusal is for review, and no doubt. */
 static void read_task(struct evidence *evidence)
 {
@@ -272,19 +285,6 @@ static void take_handshake(struct evidence *evidence, struct attempts *handshake
         note_failure(evidence, handshake, call, outcome);
 }
 
-static bool task_expects_silence(const struct evidence *evidence)
-{
-    size_t index;
-    const json_t *step;
-
-    json_array_foreach (manifest_part(evidence, "task", "steps"), index, step) {
-        if (json_is_true(json_object_get(step, "met")) &&
-            bytes_is(tree_get_text(step, "outcome"), "unanswered"))
-            return true;
-    }
-    return false;
-}
-
 static void take_call(struct evidence *evidence, struct step *call)
 {
     enum outcome outcome = vocabulary_find(outcome_names, step_text(call, "outcome"));
@@ -303,7 +303,7 @@ static void take_call(struct evidence *evidence, struct step *call)
     } else if (outcome == OUTCOME_OK) {
         evidence->has_success = true;
     } else if (outcome == OUTCOME_UNANSWERED && !evidence->found[DOUBT_UNANSWERED] &&
-               !task_expects_silence(evidence)) {
+               !task_expected_silence(manifest_part(evidence, "task", "steps"))) {
         buffer_add(&evidence->text, brief_label(call));
         evidence_note(evidence, DOUBT_UNANSWERED, call);
     }
@@ -380,6 +380,8 @@ void evidence_take(struct evidence *evidence, struct step *step)
         take_server(evidence, step);
     else if (step->type == STEP_CALL)
         take_call(evidence, step);
+    else if (step->type == STEP_REQUEST)
+        evidence->has_calls = true;
     else if (step->type == STEP_PROCESS)
         take_process(evidence, step);
     else if (step->type == STEP_GAP)

@@ -195,9 +195,14 @@ static struct write_list find_covered(struct checker *checker, const struct call
     const uint64_t *place = memo_get(checker, MEMO_LAST_WRITES, key_of(checker, kind, id));
     struct write_list covered = {0};
 
+    if (!place)
+        memo_admit_if_forgotten(checker, MEMO_LAST_WRITES, key_of(checker, kind, id));
+
     while (place) {
         struct write *write = table_get(&checker->audit->writes, TABLE_KEY(*place));
 
+        if (!write && *place && checker->audit->has_forgotten)
+            memo_admit(checker, MEMO_LAST_WRITES);
         if (!write || write->looked_up & 1U << kind)
             break;
 
@@ -238,9 +243,9 @@ static void take_lookup(struct checker *checker, const struct call *call, enum i
                 "The write %s succeeded, and the lookup in call %lld has no record of it.",
                 write->site.tool.data, (long long)call->number);
         else
-            finding_admit(checker, rule_catalog[RULE_UNAUDITED_WRITE].id, site_of_request(call),
-                          "A lookup may not have returned all of its records, so it cannot show "
-                          "that one is missing.");
+            finding_remark(checker, rule_catalog[RULE_UNAUDITED_WRITE].id, site_of_request(call),
+                           "A lookup may not have returned all of its records, so it cannot show "
+                           "that one is missing.");
     }
 
     free(covered.items);

@@ -45,7 +45,7 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .help = "The reply, or the client's cancellation, came more than 30 seconds after the "
                     "request (limits.tool_timeout). The finding says how much of that the server "
                     "spent waiting for the client.",
-            .next = "Run long work as a task or a job, or raise the limit.",
+            .next = "Run long work as a task or a job, or raise the policy's limits.tool_timeout.",
         },
     [RULE_FAN_OUT] =
         {
@@ -65,7 +65,7 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .summary = "Many calls were in flight on one server",
             .help = "More than 5 calls were in flight at once (limits.concurrency). Effects in "
                     "such a stretch cannot be tied to one call.",
-            .next = "Lower the client's parallelism, or raise the limit.",
+            .next = "Lower the client's parallelism, or raise the policy's limits.concurrency.",
         },
     [RULE_STDOUT_POLLUTION] =
         {
@@ -324,7 +324,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .summary = "The contract differs from the policy's baseline",
             .help = "A tool, prompt or resource, or the server's instructions, are new, changed or "
                     "gone since the baseline was learned.",
-            .next = "Review the change, then learn the policy again.",
+            .next = "Review the change, then renew the baseline from these runs with mcpsift "
+                    "policy learn --policy FILE -o FILE.",
         },
     [RULE_BASELINE_UNUSED] =
         {

@@ -322,6 +322,7 @@ void checker_free(struct checker *checker)
     for (size_t memo = 0; memo < MEMO_COUNT; memo++)
         table_free(&checker->memos[memo], free);
 
+    free(checker->forgotten.slots);
     table_free(&checker->open_calls, free);
     table_free(&checker->servers, free);
     wire_scanner_free(&checker->arguments.scanner);

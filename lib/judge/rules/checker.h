@@ -141,6 +141,13 @@ enum memo {
     MEMO_COUNT,
 };
 
+/* The hashes of keys that have left the window and whose return would have mattered. */
+struct forgotten {
+    uint64_t *slots;
+    size_t slot_count;
+    size_t count;
+};
+
 /* A field of the step in hand, scanned when it is first asked for. */
 struct scanned {
     struct wire_scanner scanner;
@@ -162,6 +169,7 @@ struct checker {
     bool is_traced;              /* one system log holds the protocol, so it has both sides */
     bool shows_launch;           /* ...from the server's first moment */
     bool is_cut;                 /* it has no `end`; known only when it finishes */
+    bool has_lost_causes;        /* so is this */
 
     /* Positions count the block's steps from 1. */
     uint64_t position;
@@ -171,6 +179,7 @@ struct checker {
     struct table servers;
     struct table open_calls;
     struct table memos[MEMO_COUNT];
+    struct forgotten forgotten;
 
     /* The families' own state. */
     size_t shelved; /* items, on all shelves */
@@ -253,6 +262,12 @@ struct bytes memo_key(struct checker *checker, const void *owner, int64_t number
 bool memo_put(struct checker *checker, enum memo memo, struct bytes key, void *value);
 void *memo_get(const struct checker *checker, enum memo memo, struct bytes key);
 
+/* Says that the step in hand needed something that has left this memo. */
+void memo_admit(struct checker *checker, enum memo memo);
+
+/* For a key that the memo lacks: admits it if that is only because the key has left the window. */
+void memo_admit_if_forgotten(struct checker *checker, enum memo memo, struct bytes key);
+
 /*
  * One zeroed allocation of `size` bytes followed by copies of the texts, which then point at their
  * copies. Each is cut to a length that no ordinary name or place exceeds.
@@ -288,8 +303,15 @@ struct site site_of_reply(struct checker *checker, const struct call *call);
 void finding_raise(struct checker *checker, struct finding finding, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* Says, once, that a rule could not be applied. `rule` is its id, or NULL for several. */
+/*
+ * Says, once, that a rule could not be applied, which keeps the run from passing. `rule` is its id,
+ * or NULL for several.
+ */
 void finding_admit(struct checker *checker, const char *rule, struct site site, const char *format,
                    ...) PRINTF_LIKE(4, 5);
+
+/* The same where the recording never had what the rule needs, so that the run can still pass. */
+void finding_remark(struct checker *checker, const char *rule, struct site site, const char *format,
+                    ...) PRINTF_LIKE(4, 5);
 
 #endif

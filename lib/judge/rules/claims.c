@@ -160,9 +160,9 @@ static void raise_effect(struct checker *checker, struct call *call, const struc
     finding.target = effect->target;
 
     if ((*reported)++ == EFFECTS_FOR_CALL)
-        finding_admit(checker, rule_catalog[finding.rule].id, finding.site,
-                      "Only the first %d effects of a call that belie this claim are reported.",
-                      EFFECTS_FOR_CALL);
+        finding_remark(checker, rule_catalog[finding.rule].id, finding.site,
+                       "Only the first %d effects of a call that belie this claim are reported.",
+                       EFFECTS_FOR_CALL);
     else
         finding_raise(checker, finding, "The call to %s %s, and it%s %s%s %.*s.", call->name.data,
                       claim_rules[claim].wording, is_shared ? " or another with that claim" : "",
@@ -211,6 +211,8 @@ static struct call *find_claimant(struct checker *checker, struct step *step, un
     if (step_is(step, "phase", "call")) {
         first = checker_call(checker, step_integer(step, "call", 0));
         *claims = first ? first->claims : 0;
+        if (!first && checker->memos[MEMO_ENDED_CALLS].count == checker->window)
+            memo_admit(checker, MEMO_ENDED_CALLS);
         return first;
     }
 

@@ -231,6 +231,11 @@ static void on_step(struct checker *checker, struct step *step)
 
 static void on_finish(struct checker *checker)
 {
+    /* Every long log forgets values, and nothing shows whether one of them came again. */
+    if (checker->has_lost_causes && checker->memos[MEMO_ENDED_CALLS].count == checker->window)
+        finding_remark(checker, rule_catalog[RULE_FAN_OUT].id, (struct site){.time = NAN},
+                       "A result is followed only into the next %zu calls.", checker->window);
+
     if (checker->is_cut && checker->open_calls.oldest)
         finding_admit(checker, NULL, site_of_request(checker->open_calls.oldest->value),
                       "The steps were cut short with calls still open, so their replies were not "

@@ -59,9 +59,9 @@ static void validate(struct checker *checker, struct finding finding, const stru
             checker, id, finding.site, "In the %s of %.*s, %s could not be validated: %s.", subject,
             BYTES_PRINTF(tool), buffer_string(&report->path), buffer_string(&report->reason));
     else if (report->unknown_keyword.data)
-        finding_admit(checker, id, finding.site,
-                      "The schema for the %s of %.*s has the unsupported keyword %.*s.", subject,
-                      BYTES_PRINTF(tool), BYTES_PRINTF(report->unknown_keyword));
+        finding_remark(checker, id, finding.site,
+                       "The schema for the %s of %.*s has the unsupported keyword %.*s.", subject,
+                       BYTES_PRINTF(tool), BYTES_PRINTF(report->unknown_keyword));
 }
 
 static void check_input(struct checker *checker, const struct call *call, struct item *tool,
@@ -141,6 +141,9 @@ static void check_task_result(struct checker *checker, const struct call *call)
 
     finding.site.tool = bytes_of(memo_get(checker, MEMO_TASKS, key));
 
+    if (!finding.site.tool.data)
+        memo_admit_if_forgotten(checker, MEMO_TASKS, key);
+
     if (!bytes_is(call->name, "tasks/result"))
         result = wire_get(result, "result");
 
@@ -188,9 +191,9 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
         check_task_result(checker, call);
 
     if (call->kind != CALL_HOUSEKEEPING && lacks_payload(checker, call, outcome))
-        finding_admit(checker, NULL, site_of_request(call),
-                      "The log left out or altered the payloads of some calls, so the rules that "
-                      "read arguments and results could miss something.");
+        finding_remark(checker, NULL, site_of_request(call),
+                       "The log left out or altered the payloads of some calls, so the rules that "
+                       "read arguments and results could miss something.");
 
     if (call->kind != CALL_TOOL)
         return;

@@ -141,31 +141,56 @@ void finding_raise(struct checker *checker, struct finding finding, const char *
     step_pack(&checker->found, step);
 }
 
-void finding_admit(struct checker *checker, const char *rule, struct site site, const char *format,
-                   ...)
+static void admit(struct checker *checker, const char *rule, struct site site, bool is_minor,
+                  const char *format, va_list arguments) PRINTF_LIKE(5, 0);
+
+static void admit(struct checker *checker, const char *rule, struct site site, bool is_minor,
+                  const char *format, va_list arguments)
 {
     const struct rule *built_in = rule_find(bytes_of(rule));
+    enum level level = built_in ? checker->settings->levels[built_in - rule_catalog] : LEVEL_ERROR;
     struct step *step = &checker->finding;
-    va_list arguments;
 
-    if (built_in && checker->settings->levels[built_in - rule_catalog] == LEVEL_OFF)
+    if (level == LEVEL_OFF)
         return;
 
     step_begin(step, STEP_GAP, checker->run);
     step_set_string(step, "kind", "unchecked");
     step_set_string(step, "rule", rule);
-
-    va_start(arguments, format);
     set_message(step, format, arguments);
-    va_end(arguments);
 
-    struct bytes key =
-        memo_key(checker, rule, (int64_t)table_hash(site.server), step_json(step, "message"));
+    /* Not a memo_key, since the caller may still need its own. */
+    const uint64_t key[] = {(uintptr_t)rule, table_hash(site.server),
+                            table_hash(step_json(step, "message"))};
 
-    if (!memo_put(checker, MEMO_SAID, key, NULL))
+    if (!memo_put(checker, MEMO_SAID, TABLE_KEY(key), NULL))
         return;
+
+    /* A rule that gives only notes could not have failed the run either. */
+    if (is_minor || level == LEVEL_NOTE)
+        step_set_boolean(step, "minor", true);
 
     set_site(step, site);
     step_set_string(step, "stage", "check");
     step_pack(&checker->found, step);
+}
+
+void finding_admit(struct checker *checker, const char *rule, struct site site, const char *format,
+                   ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    admit(checker, rule, site, false, format, arguments);
+    va_end(arguments);
+}
+
+void finding_remark(struct checker *checker, const char *rule, struct site site, const char *format,
+                    ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    admit(checker, rule, site, true, format, arguments);
+    va_end(arguments);
 }

@@ -6,6 +6,23 @@
 enum {
     KEY_NAME_LIMIT = 64,
     PACKED_TEXT_LIMIT = 1024,
+
+    /* The hashes take up to 16 MiB. */
+    FORGOTTEN_LIMIT = 1 << 20,
+    FIRST_SLOT_COUNT = 1024,
+};
+
+/* What a rule misses once it has left the window. Forgetting the rest only repeats or lacks a note.
+ */
+static const struct {
+    const char *rule;
+    const char *need;
+} needs[MEMO_COUNT] = {
+    [MEMO_ENDED_CALLS] = {NULL, "The call that an effect belongs to"},
+    [MEMO_TASKS] = {"output-schema", "The call that started a task"},
+    [MEMO_DEAD_ENDS] = {"futile-retry", "The refusal of an equal call"},
+    [MEMO_IDEMPOTENCY_KEYS] = {"idempotency-conflict", "The first use of an idempotency key"},
+    [MEMO_LAST_WRITES] = {"unaudited-write", "A write that a lookup asks for"},
 };
 
 struct bytes memo_key(struct checker *checker, const void *owner, int64_t number, struct bytes name)
@@ -21,6 +38,73 @@ struct bytes memo_key(struct checker *checker, const void *owner, int64_t number
     return buffer_bytes(&checker->key);
 }
 
+/* The slot that holds the hash, or the free one where it would go. */
+static uint64_t *slot_for(const struct forgotten *forgotten, uint64_t hash)
+{
+    for (uint64_t probe = hash >> 1;; probe++) {
+        uint64_t *slot = &forgotten->slots[probe & (forgotten->slot_count - 1)];
+
+        if (!*slot || *slot == hash)
+            return slot;
+    }
+}
+
+static void double_slots(struct forgotten *forgotten)
+{
+    struct forgotten old = *forgotten;
+
+    forgotten->slot_count = old.slot_count ? 2 * old.slot_count : FIRST_SLOT_COUNT;
+    forgotten->slots = memory_new(forgotten->slot_count * sizeof *forgotten->slots);
+
+    for (size_t index = 0; index < old.slot_count; index++) {
+        if (old.slots[index])
+            *slot_for(forgotten, old.slots[index]) = old.slots[index];
+    }
+    free(old.slots);
+}
+
+static uint64_t hash_of(enum memo memo, struct bytes key)
+{
+    return (table_hash(key) + 2 * (uint64_t)memo) | 1;
+}
+
+/* Eight bytes of a key stay, so that a long log is inconclusive only if the key does come again. */
+static void forget_oldest(struct checker *checker, enum memo memo)
+{
+    struct table *table = &checker->memos[memo];
+    struct forgotten *forgotten = &checker->forgotten;
+
+    if (needs[memo].rule && forgotten->count < FORGOTTEN_LIMIT) {
+        uint64_t hash = hash_of(memo, table->oldest->key);
+
+        if (2 * forgotten->count == forgotten->slot_count)
+            double_slots(forgotten);
+
+        forgotten->count += !*slot_for(forgotten, hash);
+        *slot_for(forgotten, hash) = hash;
+    }
+    free(table_remove(table, table->oldest));
+}
+
+void memo_admit(struct checker *checker, enum memo memo)
+{
+    finding_admit(
+        checker, needs[memo].rule, site_of_step(checker),
+        "%s %s more than %zu back, and is forgotten; raise the --window of mcpsift check.",
+        needs[memo].need, checker->forgotten.count < FORGOTTEN_LIMIT ? "lies" : "may lie",
+        checker->window);
+}
+
+void memo_admit_if_forgotten(struct checker *checker, enum memo memo, struct bytes key)
+{
+    const struct forgotten *forgotten = &checker->forgotten;
+    bool has_lost_track =
+        forgotten->count == FORGOTTEN_LIMIT && checker->memos[memo].count == checker->window;
+
+    if (has_lost_track || (forgotten->count && *slot_for(forgotten, hash_of(memo, key))))
+        memo_admit(checker, memo);
+}
+
 bool memo_put(struct checker *checker, enum memo memo, struct bytes key, void *value)
 {
     struct table *table = &checker->memos[memo];
@@ -34,7 +118,7 @@ bool memo_put(struct checker *checker, enum memo memo, struct bytes key, void *v
     if (!is_new)
         table_touch(table, entry);
     else if (table->count > checker->window)
-        free(table_remove(table, table->oldest));
+        forget_oldest(checker, memo);
 
     return is_new;
 }

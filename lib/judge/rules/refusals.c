@@ -46,7 +46,9 @@ static void check_retry(struct checker *checker, const struct call *call, enum o
 {
     struct table *dead_ends = &checker->memos[MEMO_DEAD_ENDS];
     bool is_dead_end = forbids_retry(checker, outcome);
-    struct bytes key = is_dead_end || dead_ends->count ? key_of(checker, call) : BYTES_ABSENT;
+    struct bytes key = is_dead_end || dead_ends->count || checker->forgotten.count
+                           ? key_of(checker, call)
+                           : BYTES_ABSENT;
 
     if (!key.data)
         return;
@@ -67,7 +69,12 @@ static void check_retry(struct checker *checker, const struct call *call, enum o
 
         if (worked)
             free(table_remove(dead_ends, entry));
-    } else if (is_dead_end && !known) {
+    }
+    if (known)
+        return;
+
+    memo_admit_if_forgotten(checker, MEMO_DEAD_ENDS, key);
+    if (is_dead_end) {
         known = memory_new(sizeof *known);
         *known = (struct dead_end){call->number, checker->position};
         memo_put(checker, MEMO_DEAD_ENDS, key, known);

@@ -219,6 +219,7 @@ static void check_idempotency(struct checker *checker, const struct call *call,
 
     /* A write that failed has not used up its key. */
     if (!first) {
+        memo_admit_if_forgotten(checker, MEMO_IDEMPOTENCY_KEYS, key);
         if (outcome == OUTCOME_OK)
             memo_put(checker, MEMO_IDEMPOTENCY_KEYS, key,
                      memcpy(memory_new(sizeof write), &write, sizeof write));

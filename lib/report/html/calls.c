@@ -97,6 +97,8 @@ static void write_result(struct html *html, const json_t *call)
     html_write(html, "</p>");
 
     html_write_member(html, "<p class='failure'><code>{j}</code></p>", result, "failure");
+    if (html->all)
+        html_quote(html, result, "failure_lines");
     html_write_each(html, "<p>{j}</p>", call, "details");
     html_write(html, "<details class='fold'><summary>Evidence ");
     html_place(html, call);
@@ -117,7 +119,7 @@ static void write_call(struct html *html, const json_t *call)
         html_write_member(html, "<span class='badge calm'>{j}</span> ", call, "server");
     if (html_count(call, "count") > 1)
         html_write(html, "<span class='seen'>×{k}</span> ", call, "count");
-    html_badge(html, tree_get_text(call, "outcome"));
+    html_badge(html, report_outcome(call));
     html_seen(html, call);
     html_write(html, "</div></div>");
 

@@ -14,7 +14,8 @@ static const struct {
 } tones[] = {
     {"good", {"necessary", "ok", "nothing-to-review"}},
     {"fair", {"partial", "none", "warning", "inconclusive", "cancelled", "input_required"}},
-    {"bad", {"review", "error", "tool_error", "protocol_error", "refused", "unanswered"}},
+    {"bad",
+     {"review", "error", "tool_error", "protocol_error", "refused", "unanswered", "too late"}},
 };
 
 /* Controls and bidi marks move text in a browser too, so they are spelt out as on a terminal. */
@@ -92,6 +93,17 @@ void html_write_each(struct html *html, const char *markup, const json_t *object
 
     json_array_foreach (json_object_get(object, key), index, element)
         html_write(html, markup, element);
+}
+
+/* A tag begins each line, since the page may be printed into a job's log. */
+void html_quote(struct html *html, const json_t *object, const char *key)
+{
+    if (!html_size(object, key))
+        return;
+
+    html_write(html, "<pre>");
+    html_write_each(html, "<samp>{j}</samp>\n", object, key);
+    html_write(html, "</pre>");
 }
 
 size_t html_count(const json_t *object, const char *key)

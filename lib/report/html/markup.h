@@ -8,6 +8,7 @@
 struct html {
     struct buffer *out;
     const json_t *report;
+    bool all;
     json_t *groups; /* see report/outline.h */
     json_t *by_id;
     struct buffer visible; /* for html_write alone */
@@ -31,6 +32,9 @@ void html_write_member(struct html *html, const char *markup, const json_t *obje
 
 /* Writes `markup` with its one {j} for each element of that member. */
 void html_write_each(struct html *html, const char *markup, const json_t *object, const char *key);
+
+/* Writes that member's recorded lines as a block, if it has any. */
+void html_quote(struct html *html, const json_t *object, const char *key);
 
 /* A member that is a count, or 0. */
 size_t html_count(const json_t *object, const char *key);

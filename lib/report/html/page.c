@@ -11,6 +11,7 @@ static const struct section {
     const char *heading;
     void (*write)(struct html *html);
 } sections[] = {
+    {"ending", "The server's last words", html_ending},
     {"review", "To review", html_review},
     {"variation", "What changed", html_variation},
     {"timeline", "Timeline", html_timeline},
@@ -87,11 +88,11 @@ void render_html(struct buffer *out, const json_t *report, const struct report_o
 {
     struct html html = {.out = out,
                         .report = report,
+                        .all = options->all,
                         .groups = outline_groups(report),
                         .by_id = outline_index(report)};
     struct buffer body = {0};
 
-    (void)options;
     write_head(&html);
     html_opening(&html);
 

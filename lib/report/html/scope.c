@@ -174,12 +174,17 @@ void html_capture(struct html *html)
         write_remark(html, gap, BYTES("gap"), "kind");
     html_write(html, "</div>");
     write_sources(html);
+    html_write(html, "</div>");
+}
 
-    if (html_size(html->report, "stderr")) {
-        html_write(html, "<h3>The end of the server's standard error</h3><pre>");
-        html_write_each(html, "{j}\n", html->report, "stderr");
-        html_write(html, "</pre>");
-    }
+void html_ending(struct html *html)
+{
+    if (!html_size(html->report, "stderr") && !html_size(html->report, "advice"))
+        return;
+
+    html_write(html, "<div class='card'>");
+    html_quote(html, html->report, "stderr");
+    html_write_each(html, "<p><b>Next:</b> {j}</p>", html->report, "advice");
     html_write(html, "</div>");
 }
 

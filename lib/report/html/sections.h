@@ -5,6 +5,7 @@
 #include "report/html/markup.h"
 
 /* Each writes what goes under a section's heading, or nothing if the report has no such section. */
+void html_ending(struct html *html);
 void html_review(struct html *html);
 void html_variation(struct html *html);
 void html_timeline(struct html *html);

@@ -120,7 +120,7 @@ static void write_call(struct md_writer *writer, const json_t *call)
     report_write_contract(&writer->text, call, writer->introduced);
     md_item(writer, "- Contract: ", buffer_bytes(&writer->text));
 
-    buffer_set(&writer->text, tree_get_text(call, "outcome"));
+    buffer_set(&writer->text, report_outcome(call));
     buffer_add_string(&writer->text, ", ");
     report_write_share(&writer->text, call);
     buffer_printf(&writer->text, "%s%.*s; %s", agreement.size ? ", " : "", BYTES_PRINTF(agreement),
@@ -135,6 +135,7 @@ static void write_call(struct md_writer *writer, const json_t *call)
         md_add(writer, "- Failure: ");
         md_code(writer, tree_get_text(result, "failure"), MARKUP_IN_LINE);
         md_add(writer, "\n");
+        md_verbatim(writer, "      | ", json_object_get(result, "failure_lines"));
     }
     md_items(writer, "- ", json_object_get(call, "details"));
     write_activity(writer, call);

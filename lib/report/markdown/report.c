@@ -1,5 +1,4 @@
 /* The report as GitHub's Markdown. It is written again with less detail until it fits. */
-#include "base/escape.h"
 #include "report/markdown/writer.h"
 #include "report/phrases.h"
 #include "report/render.h"
@@ -94,18 +93,25 @@ static void write_variation(struct md_writer *writer)
     md_item(writer, "- **Warning:** ", tree_get_text(variation, "warning"));
 }
 
-/* Indented code cannot be ended from inside, as a fence could be. */
-static void write_verbatim(struct md_writer *writer, const char *title, const json_t *lines)
+static void write_ending(struct md_writer *writer)
 {
-    if (json_array_size(lines))
-        buffer_printf(writer->out, "\n## %s\n\n", title);
+    const json_t *lines = json_object_get(writer->report, "stderr");
+    const json_t *advice = json_object_get(writer->report, "advice");
 
-    for (size_t index = 0; index < md_shown(lines, writer->detail->sentences); index++) {
-        md_add(writer, "    ");
-        escape_terminal(writer->out, md_shorten(writer, tree_text(json_array_get(lines, index))));
-        md_add(writer, "\n");
-    }
-    md_left_out(writer, lines, writer->detail->sentences, "line");
+    if (lines || advice)
+        md_add(writer, lines ? "\n## End of standard error\n" : "\n## Why it may have failed\n");
+
+    md_verbatim(writer, "    | ", lines);
+    md_add(writer, advice ? "\n" : "");
+    md_items(writer, "- **Next:** ", advice);
+}
+
+static void write_reproduction(struct md_writer *writer)
+{
+    const json_t *commands = json_object_get(writer->report, "reproduce");
+
+    md_add(writer, json_array_size(commands) ? "\n## To reproduce\n" : "");
+    md_verbatim(writer, "    ", commands);
 }
 
 /* Takes the reference to `sentences`. */
@@ -124,16 +130,16 @@ static void write_report(struct buffer *out, const json_t *report, const struct 
         .out = out, .report = report, .detail = detail, .introduced = json_object()};
 
     write_head(&writer);
+    write_ending(&writer);
     write_review(&writer);
     write_variation(&writer);
-    write_verbatim(&writer, "End of standard error", json_object_get(report, "stderr"));
     md_calls(&writer, "Calls", json_object_get(report, "calls"));
     md_calls(&writer, "The server's own requests", json_object_get(report, "server_requests"));
     md_phases(&writer);
     write_list(&writer, "Notes", report_notes(report));
     write_list(&writer, "Causes", report_causes(report));
     write_list(&writer, "Limits", report_limits(report));
-    write_verbatim(&writer, "To reproduce", json_object_get(report, "reproduce"));
+    write_reproduction(&writer);
 
     buffer_free(&writer.text);
     buffer_free(&writer.cut);

@@ -1,5 +1,6 @@
 #include "report/markdown/writer.h"
 
+#include "base/escape.h"
 #include "report/render.h"
 #include "step/brief.h"
 
@@ -68,4 +69,17 @@ void md_items(struct md_writer *writer, const char *opening, const json_t *sente
         md_item(writer, opening, tree_text(json_array_get(sentences, index)));
 
     md_left_out(writer, sentences, writer->detail->sentences, "line");
+}
+
+/* Indented code cannot be ended from inside, as a fence could be. */
+void md_verbatim(struct md_writer *writer, const char *opening, const json_t *lines)
+{
+    md_add(writer, json_array_size(lines) ? "\n" : "");
+
+    for (size_t index = 0; index < md_shown(lines, writer->detail->sentences); index++) {
+        md_add(writer, opening);
+        escape_terminal(writer->out, md_shorten(writer, tree_text(json_array_get(lines, index))));
+        md_add(writer, "\n");
+    }
+    md_left_out(writer, lines, writer->detail->sentences, "line");
 }

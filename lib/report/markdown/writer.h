@@ -48,6 +48,9 @@ void md_left_out(struct md_writer *writer, const json_t *array, size_t limit, co
 void md_item(struct md_writer *writer, const char *opening, struct bytes text);
 void md_items(struct md_writer *writer, const char *opening, const json_t *sentences);
 
+/* Lines of code, each after `opening`, which has to indent it. */
+void md_verbatim(struct md_writer *writer, const char *opening, const json_t *lines);
+
 /* activity.c */
 void md_calls(struct md_writer *writer, const char *title, const json_t *calls);
 void md_phases(struct md_writer *writer);

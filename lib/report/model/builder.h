@@ -6,10 +6,19 @@
 #include "judge/doubts.h"
 #include "step/brief.h"
 
+struct call_place {
+    int64_t run;
+    int64_t call;
+};
+
 struct builder {
     const struct comparison *comparison;
     bool list_folded;
     json_t *report;
+    const json_t *doubts;
+
+    /* With `list_folded`: a struct call_place -> all that the call said when it failed. */
+    const struct table *failures;
 
     /* The lowest of any run. */
     struct coverage coverage;
@@ -36,6 +45,7 @@ void builder_add_activity(struct builder *builder);
 void builder_add_review(struct builder *builder);
 void builder_add_variation(struct builder *builder);
 void builder_add_capture(struct builder *builder);
+void builder_add_ending(struct builder *builder);
 void builder_add_result(struct builder *builder);
 
 /* facts.c: adds to the scope what the manifest and the context say. */

@@ -67,6 +67,18 @@ static bool has_alike_answers(const struct comparison *comparison, const struct 
     return !divergence.differs && !divergence.unsteady;
 }
 
+static void add_failure_lines(struct builder *builder, json_t *result,
+                              const struct sighting *sighting)
+{
+    struct call_place place = {(int64_t)sighting->run, sighting->call};
+    struct bytes text = tree_text(table_get(builder->failures, TABLE_KEY(place)));
+
+    builder_write(builder, sighting->run, text);
+    if (text.size && !bytes_equal(buffer_bytes(&builder->text), tree_get_text(result, "failure")))
+        json_object_set_new(result, "failure_lines", brief_lines(buffer_bytes(&builder->text)));
+    buffer_clear(&builder->text);
+}
+
 static json_t *describe_result(struct builder *builder, const struct compared *call)
 {
     const struct compared_value *answer = call->sightings->answer;
@@ -93,6 +105,7 @@ static json_t *describe_result(struct builder *builder, const struct compared *c
     if (answer && answer->failure.size) {
         builder_write(builder, call->origin, answer->failure);
         wording_set(result, "failure", &builder->text);
+        add_failure_lines(builder, result, call->sightings);
     }
 
     /* Results that the log does not hold cannot be called the same. */
@@ -143,22 +156,48 @@ static void note_outcomes(struct builder *builder, json_t *tree, const struct co
     builder_add_detail(builder, tree);
 }
 
+/* The client had given up on it, and the recording went on. */
+static bool came_too_late(const struct sighting *sighting)
+{
+    return bytes_is(tree_get_text(sighting->unmet, "outcome"), "unanswered") && sighting->answer &&
+           sighting->answer->outcome != OUTCOME_UNANSWERED &&
+           sighting->answer->outcome != OUTCOME_CANCELLED;
+}
+
+static void write_surprise(struct builder *builder, const struct sighting *sighting)
+{
+    struct buffer *out = &builder->text;
+    struct bytes problem = tree_get_text(sighting->unmet, "problem");
+
+    if (came_too_late(sighting)) {
+        buffer_add_string(out, "The reply came too late");
+        if (sighting->duration >= 0) {
+            buffer_add_string(out, ", after ");
+            brief_seconds(out, sighting->duration);
+        }
+        buffer_add_string(out, ": the client had timed out.");
+    } else if (problem.size) {
+        buffer_add_string(out, "The task's step was not met: ");
+        builder_write(builder, sighting->run, problem);
+        buffer_add_byte(out, '.');
+    } else {
+        buffer_add_string(out, "The task expected ");
+        wording_choices(out, json_object_get(sighting->unmet, "expected"));
+        buffer_printf(out, ", and got %s.", wording_outcome(sighting->answer));
+    }
+}
+
 static void note_expectation(struct builder *builder, json_t *tree, const struct compared *call)
 {
+    if (came_too_late(call->sightings))
+        json_object_set_new(json_object_get(tree, "result"), "late", json_true());
+
     for (size_t index = 0; index < call->seen; index++) {
-        const struct sighting *sighting = &call->sightings[index];
-        struct bytes problem = tree_get_text(sighting->unmet, "problem");
-
-        if (!sighting->unmet)
-            continue;
-
-        buffer_add_string(&builder->text, "The task expected ");
-        wording_choices(&builder->text, json_object_get(sighting->unmet, "expected"));
-        buffer_printf(&builder->text, ", and got %s.%s", wording_outcome(sighting->answer),
-                      problem.size ? " " : "");
-        builder_write(builder, sighting->run, problem);
-        builder_add_detail(builder, tree);
-        return;
+        if (call->sightings[index].unmet) {
+            write_surprise(builder, &call->sightings[index]);
+            builder_add_detail(builder, tree);
+            return;
+        }
     }
 }
 

@@ -3,11 +3,6 @@
 
 #include "report/model/builder.h"
 
-enum {
-    STDERR_LINES = 12,
-    STDERR_LINE_LIMIT = 300,
-};
-
 struct line_counts {
     int64_t total;
     int64_t shown;
@@ -155,32 +150,6 @@ static void write_accounting(struct builder *builder, struct line_counts lines, 
         buffer_add_string(out, " Redaction was off.");
 }
 
-static void add_stderr(struct builder *builder)
-{
-    for (size_t run = 0; run < builder->comparison->runs.count; run++) {
-        struct bytes tail =
-            bytes_trim(tree_get_text(builder_manifest(builder, run, "ending"), "stderr_tail"));
-        struct buffer line = {0};
-
-        if (!tail.size)
-            continue;
-
-        json_t *lines = json_array();
-
-        while (tail.size) {
-            buffer_clear(&line);
-            comparison_normalise(builder->comparison, run, &line, bytes_cut(&tail, '\n'));
-            brief_text(&builder->text, buffer_bytes(&line), STDERR_LINE_LIMIT);
-            wording_append(lines, &builder->text);
-            if (json_array_size(lines) > STDERR_LINES)
-                json_array_remove(lines, 0);
-        }
-        json_object_set_new(builder->report, "stderr", lines);
-        buffer_free(&line);
-        return;
-    }
-}
-
 void builder_add_capture(struct builder *builder)
 {
     json_t *capture = json_object_get(builder->report, "capture");
@@ -205,5 +174,4 @@ void builder_add_capture(struct builder *builder)
     write_accounting(builder, lines, redacted);
     wording_set(capture, "accounting", &builder->text);
     tree_set_text(capture, "directory", builder->directory);
-    add_stderr(builder);
 }

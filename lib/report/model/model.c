@@ -11,6 +11,7 @@ enum {
     EFFECT_LIMIT = 1000,
     FOLDED_LIMIT = 5000,
     GRAPH_LIMIT = 50000,
+    FAILURES_SIZE_LIMIT = 4 << 20,
 };
 
 struct model {
@@ -18,6 +19,11 @@ struct model {
     struct comparison *comparison;
     bool list_folded;
     json_t **document;
+    struct doubts *doubts;
+
+    /* See `failures` in builder.h. */
+    struct table failures;
+    size_t failures_size;
 
     /* Of the first run, until that ends. */
     struct graph *graph;
@@ -51,15 +57,45 @@ static void feed_graph(struct model *model, struct step *step)
         graph_take(model->graph, step);
 }
 
+static void keep_failure(struct model *model, struct step *call)
+{
+    struct call_place place = {(int64_t)model->comparison->runs.count - 1,
+                               step_integer(call, "call", 0)};
+    struct buffer text = {0};
+
+    if (!outcome_is_failure(vocabulary_find(outcome_names, step_text(call, "outcome"))) ||
+        model->failures_size > FAILURES_SIZE_LIMIT ||
+        table_find(&model->failures, TABLE_KEY(place)))
+        return;
+
+    brief_failure_text(&text, call);
+    model->failures_size += text.size + sizeof(struct table_entry);
+    table_put(&model->failures, TABLE_KEY(place))->value = tree_string(buffer_bytes(&text));
+    buffer_free(&text);
+}
+
+static void release_tree(void *tree)
+{
+    json_decref(tree);
+}
+
 static void model_put(struct sink *sink, struct step *step)
 {
     struct model *model = (struct model *)sink;
+
+    /* The document has these as its doubts. */
+    if (step->type == STEP_GAP && step_is(step, "kind", "inconclusive"))
+        return;
 
     if (step->type == STEP_RUN && model->comparison->runs.count)
         finish_graph(model);
     if (model->graph)
         feed_graph(model, step);
 
+    if (step->type == STEP_CALL && model->list_folded)
+        keep_failure(model, step);
+
+    doubts_take(model->doubts, step);
     comparison_take(model->comparison, step);
 }
 
@@ -92,6 +128,8 @@ static json_t *build(struct model *model)
     struct builder builder = {
         .comparison = comparison,
         .list_folded = model->list_folded,
+        .doubts = doubts_finish(model->doubts),
+        .failures = &model->failures,
         .report = empty_report(),
         .coverage = lowest_coverage(comparison),
         .directory = evidence_directory(comparison),
@@ -107,6 +145,7 @@ static json_t *build(struct model *model)
     builder_add_review(&builder);
     builder_add_variation(&builder);
     builder_add_capture(&builder);
+    builder_add_ending(&builder);
     builder_add_result(&builder);
 
     if (comparison->runs.count)
@@ -135,10 +174,12 @@ static void model_close(struct sink *sink)
 
     json_decref(model->graph_summary);
     comparison_free(model->comparison);
+    doubts_free(model->doubts);
+    table_free(&model->failures, release_tree);
     free(model);
 }
 
-struct sink *report_model_new(bool list_folded, json_t **document)
+static struct sink *model_new(enum purpose purpose, bool list_folded, json_t **document)
 {
     struct model *model = memory_new(sizeof *model);
     struct comparison_options limits = {
@@ -153,9 +194,20 @@ struct sink *report_model_new(bool list_folded, json_t **document)
         .comparison = comparison_new(&limits),
         .list_folded = list_folded,
         .document = document,
+        .doubts = doubts_new(purpose),
         .graph = graph_new(GRADE_INFERRED),
     };
     return &model->sink;
+}
+
+struct sink *report_model_new(bool list_folded, json_t **document)
+{
+    return model_new(PURPOSE_REPORT, list_folded, document);
+}
+
+struct sink *report_model_for_check(json_t **document)
+{
+    return model_new(PURPOSE_CHECK, false, document);
 }
 
 enum status report_status(const json_t *document)

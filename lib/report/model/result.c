@@ -1,6 +1,10 @@
 /* The report's verdict: something to review, nothing, or no conclusion. */
 #include "report/model/builder.h"
 
+enum {
+    DOUBTS_SHOWN = 3,
+};
+
 static const struct {
     const char *kind;
     const char *noun;
@@ -11,89 +15,54 @@ static const struct {
     {"finding", "finding"},
 };
 
-static bool sees_effects(const struct compared_run *run)
+static size_t run_named(const struct comparison *comparison, struct bytes name)
 {
-    return compared_run_extent(run, ASPECT_PROCESS) || compared_run_extent(run, ASPECT_FILE) ||
-           compared_run_extent(run, ASPECT_NETWORK);
-}
-
-static bool failed_its_task(const struct builder *builder, size_t run)
-{
-    size_t index;
-    const json_t *step;
-
-    json_array_foreach (json_object_get(builder_manifest(builder, run, "task"), "steps"), index,
-                        step) {
-        if (json_is_false(json_object_get(step, "met")) && !task_step_passed_unexpectedly(step))
-            return true;
+    for (size_t run = 0; run < comparison->runs.count; run++) {
+        if (bytes_equal(comparison->runs.items[run].name, name))
+            return run;
     }
-    return false;
+    return 0;
 }
 
-/* Why a run cannot be called clean, as what follows its name. NULL if it can. */
-static const char *doubt_about(const struct builder *builder, size_t index)
-{
-    const struct compared_run *run = &builder->comparison->runs.items[index];
-
-    if (compared_run_fault(run))
-        return compared_run_fault(run);
-    if (json_is_false(builder_manifest(builder, index, "complete")) ||
-        json_object_get(builder_manifest(builder, index, "capture"), "stopped"))
-        return "ended early";
-    if (json_object_get(builder_manifest(builder, index, "ending"), "problem"))
-        return "went wrong";
-    if (!compared_run_extent(run, ASPECT_PROTOCOL))
-        return "holds no protocol, so no effect can be tied to a call";
-    if (!sees_effects(run))
-        return "could not have shown what the server did to processes, files or the network";
-    if (failed_its_task(builder, index))
-        return "has a call that did not end as the task expected";
-    if (!run->exercised_calls)
-        return "holds no call that succeeded";
-
-    return NULL;
-}
-
-/* Appends a clause about the first run that is in doubt. False if none is. */
-static bool write_doubt(struct builder *builder)
+/* The doubts as the rest of the report writes things: with $PROJECT, and short names of runs. */
+static json_t *list_doubts(struct builder *builder)
 {
     const struct comparison *comparison = builder->comparison;
-    const char *doubt = NULL;
-    size_t first = 0;
-    size_t alike = 0;
+    json_t *doubts = json_deep_copy(builder->doubts);
+    size_t index;
+    json_t *doubt;
 
-    for (size_t run = 0; run < comparison->runs.count; run++) {
-        const char *found = doubt_about(builder, run);
+    json_array_foreach (doubts, index, doubt) {
+        struct bytes run = tree_get_text(doubt, "run");
 
-        if (found && !doubt) {
-            doubt = found;
-            first = run;
+        if (json_object_get(doubt, "detail")) {
+            builder_write(builder, run_named(comparison, run), tree_get_text(doubt, "detail"));
+            wording_set(doubt, "detail", &builder->text);
         }
-        alike += found && found == doubt;
+
+        json_t *shortened = json_copy(doubt);
+
+        builder_write_place(builder, run);
+        wording_set(shortened, "run", &builder->text);
+        doubt_write_among(&builder->text, shortened, comparison->runs.count);
+        wording_set(doubt, "text", &builder->text);
+        json_decref(shortened);
+    }
+    return doubts;
+}
+
+static void write_doubts(struct buffer *out, const json_t *doubts)
+{
+    size_t count = json_array_size(doubts);
+
+    for (size_t index = 0; index < count && index < DOUBTS_SHOWN; index++) {
+        buffer_add_string(out, index ? " Also, " : "");
+        buffer_add(out, tree_get_text(json_array_get(doubts, index), "text"));
+        buffer_add_byte(out, '.');
     }
 
-    if (!comparison->runs.count)
-        doubt = "is empty";
-    if (!doubt)
-        return false;
-
-    if (comparison->runs.count < 2)
-        buffer_add_string(&builder->text, "the recording");
-    else if (alike == comparison->runs.count)
-        buffer_add_string(&builder->text, "each recording");
-    else
-        builder_write_place(builder, comparison->runs.items[first].name);
-    buffer_printf(&builder->text, " %s", doubt);
-
-    struct bytes problem = tree_get_text(builder_manifest(builder, first, "ending"), "problem");
-
-    buffer_add_string(&builder->text, problem.size ? ": " : "");
-    if (problem.size)
-        builder_write(builder, first, problem);
-    if (!bytes_ends(buffer_bytes(&builder->text), "."))
-        buffer_add_byte(&builder->text, '.');
-
-    return true;
+    if (count > DOUBTS_SHOWN)
+        buffer_printf(out, " --format json lists %zu more.", count - DOUBTS_SHOWN);
 }
 
 static void write_review_counts(struct builder *builder, const json_t *review)
@@ -194,21 +163,17 @@ void builder_add_result(struct builder *builder)
     struct tool_counts tools = count_tools(builder);
     struct buffer *out = &builder->text;
     bool has_review = json_array_size(review) > 0;
+    json_t *doubts = list_doubts(builder);
+    bool in_doubt = json_array_size(doubts) > 0;
 
     if (has_review)
         write_review_counts(builder, review);
-
-    size_t mark = out->size;
-
-    buffer_add_string(out, has_review ? " There may be more, since " : "Inconclusive: ");
-
-    bool in_doubt = write_doubt(builder);
-
-    if (!in_doubt)
-        out->size = mark;
-    if (!in_doubt && !has_review)
+    if (in_doubt)
+        buffer_add_string(out, has_review ? " There may be more, since " : "Inconclusive: ");
+    else if (!has_review)
         write_clean(out, tools);
 
+    write_doubts(out, doubts);
     write_untested(out, tools, has_review || in_doubt || !tools.exercised);
     if (!in_doubt)
         write_weak_capture(builder);
@@ -218,4 +183,7 @@ void builder_add_result(struct builder *builder)
                            : in_doubt ? "inconclusive"
                                       : "nothing-to-review"));
     wording_set(result, "summary", out);
+    if (in_doubt)
+        json_object_set(result, "doubts", doubts);
+    json_decref(doubts);
 }

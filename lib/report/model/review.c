@@ -114,8 +114,8 @@ static void review_overflow(struct reviewer *reviewer, const struct overflow *ov
     tree_set_text(entry, "rule", BYTES("past-limit"));
     tree_set_text(entry, "reason", BYTES("There are too many to list, and any of them may matter"));
     tree_set_text(entry, "next",
-                  BYTES("List them with mcpsift check, or with mcpsift effects and mcpsift pick "
-                        "--verdict review."));
+                  BYTES("List findings with mcpsift check, and effects with mcpsift effects | "
+                        "mcpsift pick --verdict review, on the same recordings."));
     json_decref(claim);
 }
 

@@ -137,22 +137,54 @@ static void add_notice(json_t *notices, const char *level, struct bytes text)
                               json_pack("{ssso}", "level", level, "message", sarif_message(text)));
 }
 
-/* An inconclusive report has no results either, and must not pass for a clean one. */
-static json_t *invocation_of(const json_t *report, bool findings_only)
+static void add_last_words(json_t *notices, const json_t *lines)
+{
+    struct buffer text = {0};
+
+    for (size_t index = 0; index < json_array_size(lines); index++) {
+        buffer_add_string(&text, index ? " | " : "The server's standard error ends: ");
+        buffer_add(&text, tree_text(json_array_get(lines, index)));
+    }
+
+    add_notice(notices, "note", buffer_bytes(&text));
+    buffer_free(&text);
+}
+
+static void add_doubts(json_t *notices, const char *level, const json_t *doubts)
+{
+    struct buffer text = {0};
+
+    for (size_t index = 0; index < json_array_size(doubts); index++) {
+        buffer_clear(&text);
+        add_sentence(&text, "Inconclusive: ", tree_get_text(json_array_get(doubts, index), "text"));
+        add_notice(notices, level, buffer_bytes(&text));
+    }
+    buffer_free(&text);
+}
+
+/* An inconclusive log has no results either, and must not pass for a clean one. */
+static json_t *invocation_of(const json_t *report, bool findings_only, bool has_review)
 {
     const json_t *capture = json_object_get(report, "capture");
-    bool inconclusive = !findings_only && report_status(report) == STATUS_INCONCLUSIVE;
+    const json_t *result = json_object_get(report, "result");
+    bool inconclusive = !has_review && json_object_get(result, "doubts");
+    const char *level = inconclusive ? "error" : "note";
     json_t *notices = json_array();
     size_t index = 0;
-    const json_t *limit = NULL;
+    const json_t *sentence = NULL;
 
-    if (!findings_only)
-        add_notice(notices, inconclusive ? "error" : "note",
-                   tree_get_text(json_object_get(report, "result"), "summary"));
+    if (findings_only)
+        add_doubts(notices, level, json_object_get(result, "doubts"));
+    else
+        add_notice(notices, level, tree_get_text(result, "summary"));
+
+    add_last_words(notices, json_object_get(report, "stderr"));
+    json_array_foreach (json_object_get(report, "advice"), index, sentence)
+        add_notice(notices, "note", tree_text(sentence));
 
     add_notice(notices, "note", tree_get_text(capture, "summary"));
-    json_array_foreach (json_object_get(capture, "limits"), index, limit)
-        add_notice(notices, "note", tree_text(limit));
+    json_array_foreach (json_object_get(capture, "limits"), index, sentence)
+        add_notice(notices, "note", tree_text(sentence));
 
     return json_pack("{sbso}", "executionSuccessful", !inconclusive, "toolExecutionNotifications",
                      notices);
@@ -179,6 +211,8 @@ static void write_log(struct buffer *out, const json_t *report, bool findings_on
             add_result(&log, claim);
     }
 
+    json_t *invocation = invocation_of(report, findings_only, json_array_size(log.results) > 0);
+
     json_array_foreach (json_object_get(report, "findings"), index, claim) {
         if (bytes_is(tree_get_text(claim, "level"), "note"))
             add_result(&log, claim);
@@ -186,9 +220,9 @@ static void write_log(struct buffer *out, const json_t *report, bool findings_on
 
     json_t *driver = json_pack("{sssssssO}", "name", "mcpsift", "version", MCPSIFT_VERSION,
                                "semanticVersion", MCPSIFT_VERSION, "rules", log.rules);
-    json_t *document = json_pack("{sssss[{s{so}s[o]sO}]}", "$schema", SCHEMA, "version", "2.1.0",
-                                 "runs", "tool", "driver", driver, "invocations",
-                                 invocation_of(report, findings_only), "results", log.results);
+    json_t *document =
+        json_pack("{sssss[{s{so}s[o]sO}]}", "$schema", SCHEMA, "version", "2.1.0", "runs", "tool",
+                  "driver", driver, "invocations", invocation, "results", log.results);
 
     tree_write(out, document, 2);
     buffer_add_byte(out, '\n');
@@ -241,7 +275,7 @@ struct sink *sarif_findings_new(FILE *stream, struct error *error)
     struct findings_sink *findings = memory_new(sizeof *findings);
 
     findings->sink = (struct sink){.put = put, .close = close_findings};
-    findings->model = report_model_new(false, &findings->report);
+    findings->model = report_model_for_check(&findings->report);
     findings->stream = stream;
     findings->error = error;
     return &findings->sink;

@@ -118,6 +118,22 @@ static void draft_result(struct buffer *draft, struct step *step)
         buffer_printf(draft, ", digest %.*s", BYTES_PRINTF(digest));
 }
 
+static void add_failure(struct rows *rows, struct step *step)
+{
+    struct page *page = &rows->page;
+
+    if (rows->all)
+        brief_failure_text(&page->draft, step);
+    else
+        brief_failure(&page->draft, step);
+    shorten_hosts(&page->draft, step);
+
+    json_t *lines = brief_lines(page_take_draft(page));
+
+    page_quote(page, STYLE_RED, lines, ROW_DETAIL_COLUMN + 2);
+    json_decref(lines);
+}
+
 void row_reply(struct rows *rows, struct step *step, bool with_name)
 {
     struct page *page = &rows->page;
@@ -137,13 +153,7 @@ void row_reply(struct rows *rows, struct step *step, bool with_name)
     row_end(rows, step, "reply_at");
 
     if (outcome_is_failure(outcome))
-        brief_failure(&page->draft, step);
-    if (page->draft.size) {
-        shorten_hosts(&page->draft, step);
-        page_pad(page, ROW_DETAIL_COLUMN + 2, 0);
-        page_add_draft(page, STYLE_RED);
-        page_end_line(page);
-    }
+        add_failure(rows, step);
     add_carried(rows, step, ROW_DETAIL_COLUMN + 2);
 }
 

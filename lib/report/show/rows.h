@@ -14,6 +14,7 @@ enum {
 struct rows {
     struct page page;
     struct wire_scanner scanner;
+    bool all;
     double first_time; /* of the run; NAN until a step has one */
 };
 

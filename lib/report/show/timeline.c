@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "report/show/family.h"
 #include "step/brief.h"
+#include "step/servers.h"
 
 enum {
     PROCESSES_SHOWN = 200,
@@ -13,6 +14,7 @@ enum {
     FOLD_LABEL_LIMIT = 32,
     FOLD_LABEL_SIZE = 40,
     OPEN_CALL_LIMIT = 65536,
+    FOLDED_TARGET_LIMIT = 65536,
 };
 
 static const char *const phase_headings[] = {
@@ -41,11 +43,13 @@ struct timeline {
 
     /* Of the current run. */
     bool in_run;
+    json_t *servers; /* see step/servers.h */
     bool picked;
     bool has_folded;
     size_t shown;
     struct scene scene;
     struct table folds; /* a label -> how many since the last were written */
+    struct table folded_targets;
     struct table open_calls;
     struct family_tree family;
 };
@@ -58,6 +62,21 @@ static void fold(struct timeline *timeline, struct bytes label)
 
     entry->value = (void *)((uintptr_t)entry->value + 1);
     timeline->has_folded = true;
+}
+
+/* A file that two programs read is one file. */
+static void fold_effect(struct timeline *timeline, struct step *step)
+{
+    struct table *targets = &timeline->folded_targets;
+    const uint64_t key[] = {table_hash(step_json(step, "fold")),
+                            table_hash(step_json(step, "target"))};
+
+    if (table_find(targets, TABLE_KEY(key)))
+        return;
+
+    if (targets->count < FOLDED_TARGET_LIMIT)
+        table_put(targets, TABLE_KEY(key));
+    fold(timeline, step_text(step, "fold"));
 }
 
 static void write_folds(struct timeline *timeline)
@@ -84,6 +103,7 @@ static void write_folds(struct timeline *timeline)
 
     page_end_line(page);
     table_free(&timeline->folds, NULL);
+    table_free(&timeline->folded_targets, NULL);
 }
 
 static void open_scene(struct timeline *timeline, struct scene scene)
@@ -142,7 +162,7 @@ static void take_effect(struct timeline *timeline, struct step *step)
     bool matters = step_is(step, "verdict", "review") || step_has(step, "carries");
 
     if (!timeline->options->all && !matters && step_text(step, "fold").size)
-        fold(timeline, step_text(step, "fold"));
+        fold_effect(timeline, step);
     else
         row_effect(&timeline->rows, step);
 }
@@ -221,6 +241,11 @@ static void begin_run(struct timeline *timeline, struct step *step)
     page_end_line(page);
     page_end_line(page);
 
+    json_t *run = step_to_tree(step);
+
+    timeline->servers = servers_of(run);
+    json_decref(run);
+
     timeline->in_run = true;
     timeline->picked = picks != NULL;
     timeline->has_folded = false;
@@ -229,6 +254,34 @@ static void begin_run(struct timeline *timeline, struct step *step)
     timeline->rows.first_time = NAN;
     timeline->family = (struct family_tree){
         .limit = timeline->options->all ? PROCESSES_SHOWN_WITH_ALL : PROCESSES_SHOWN};
+}
+
+/* How the server ended, where the recorder saw something wrong with that. */
+static void write_ending(struct page *page, const json_t *server)
+{
+    const json_t *manifest = json_object_get(server, "manifest");
+    const json_t *ending = json_object_get(manifest, "ending");
+    struct bytes label = tree_get_text(server, "server");
+    json_t *lines = brief_last_words(manifest);
+    size_t index;
+    const json_t *advice;
+
+    buffer_add(&page->draft, tree_get_text(ending, "problem"));
+    if (page->draft.size)
+        write_remark(page, "Problem", STYLE_RED);
+
+    if (json_array_size(lines)) {
+        buffer_printf(&page->draft, "the last words of %.*s:",
+                      BYTES_PRINTF(label.size ? label : BYTES("the server")));
+        write_remark(page, "Stderr", STYLE_PLAIN);
+        page_quote(page, STYLE_PLAIN, lines, ROW_HEADING_COLUMN);
+    }
+
+    json_array_foreach (json_object_get(ending, "advice"), index, advice) {
+        buffer_add(&page->draft, tree_text(advice));
+        write_remark(page, "Next", STYLE_PLAIN);
+    }
+    json_decref(lines);
 }
 
 /* `end` is NULL if the block was cut short. */
@@ -243,6 +296,8 @@ static void end_run(struct timeline *timeline, struct step *end)
     if (timeline->shown || timeline->has_folded)
         page_end_line(page);
     family_tree_write(&timeline->family, page);
+    for (size_t index = 0; index < json_array_size(timeline->servers); index++)
+        write_ending(page, json_array_get(timeline->servers, index));
 
     if (timeline->has_folded) {
         buffer_add_string(&page->draft, "--all lists what is folded");
@@ -262,6 +317,7 @@ static void end_run(struct timeline *timeline, struct step *end)
     }
 
     timeline->in_run = false;
+    json_decref(timeline->servers);
     table_free(&timeline->open_calls, NULL);
     family_tree_free(&timeline->family);
     page_flush(page);
@@ -341,6 +397,7 @@ struct sink *show_sink_new(const struct show_options *options, FILE *stream, str
 
     timeline->sink = (struct sink){.put = put, .close = close_timeline, .wait = flush};
     timeline->options = options;
+    timeline->rows.all = options->all;
     timeline->rows.page = (struct page){.stream = stream, .error = error, .color = options->color};
     return &timeline->sink;
 }

@@ -159,7 +159,7 @@ static void write_activity(struct text_writer *writer, const json_t *holder)
 static void write_call_heading(struct text_writer *writer, const json_t *call)
 {
     struct page *page = &writer->page;
-    struct bytes outcome = tree_get_text(call, "outcome");
+    struct bytes outcome = report_outcome(call);
     json_int_t count = json_integer_value(json_object_get(call, "count"));
 
     page_end_line(page);
@@ -196,6 +196,7 @@ static void write_call(struct text_writer *writer, const json_t *call)
         buffer_printf(&writer->page.draft, " (%.*s)", BYTES_PRINTF(at));
     write_row(writer, "result", STYLE_PLAIN, page_take_draft(&writer->page));
     write_row(writer, "failure", STYLE_PLAIN, tree_get_text(result, "failure"));
+    page_quote(&writer->page, STYLE_PLAIN, json_object_get(result, "failure_lines"), TEXT_COLUMN);
 
     json_array_foreach (json_object_get(call, "details"), index, detail)
         write_row(writer, "", STYLE_CYAN, tree_text(detail));

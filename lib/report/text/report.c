@@ -43,7 +43,7 @@ static void write_head(struct text_writer *writer)
     size_t index;
     const json_t *fact;
 
-    page_fold(&writer->page, STYLE_BOLD, tree_get_text(report, "title"), 0);
+    page_fold(&writer->page, STYLE_BOLD, tree_get_text(report, "title"), INDENT);
     page_end_line(&writer->page);
     page_end_line(&writer->page);
 
@@ -125,6 +125,18 @@ static void write_variation(struct text_writer *writer)
     text_prose(writer, INDENT, STYLE_YELLOW, tree_get_text(variation, "warning"));
 }
 
+static void write_ending(struct text_writer *writer)
+{
+    const json_t *lines = json_object_get(writer->report, "stderr");
+    const json_t *advice = json_object_get(writer->report, "advice");
+
+    if (lines || advice)
+        text_section(writer, lines ? "END OF STANDARD ERROR" : "WHY IT MAY HAVE FAILED");
+
+    page_quote(&writer->page, STYLE_PLAIN, lines, INDENT);
+    write_sentences(writer, INDENT, "Next: ", advice);
+}
+
 /* Lines that are never wrapped. */
 static void write_verbatim(struct text_writer *writer, const char *title, const json_t *lines)
 {
@@ -161,9 +173,9 @@ void render_text(struct buffer *out, const json_t *report, const struct report_o
     };
 
     write_head(&writer);
+    write_ending(&writer);
     write_review(&writer);
     write_variation(&writer);
-    write_verbatim(&writer, "END OF STANDARD ERROR", json_object_get(report, "stderr"));
     text_calls(&writer, "CALLS", json_object_get(report, "calls"));
     text_calls(&writer, "THE SERVER'S OWN REQUESTS", json_object_get(report, "server_requests"));
     text_phases(&writer);
