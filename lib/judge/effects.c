@@ -1,12 +1,15 @@
 #include "judge/effects.h"
 
 #include "base/memory.h"
-#include "judge/effects/baseline.h"
 #include "judge/effects/carries.h"
-#include "judge/effects/process.h"
+#include "judge/effects/expectations.h"
+#include "judge/effects/file.h"
+#include "judge/effects/learning.h"
+#include "judge/effects/network.h"
+#include "judge/effects/verdicts.h"
 #include "step/servers.h"
 
-enum block_state {
+enum block_progress {
     BLOCK_NONE,
     BLOCK_OPENED, /* the steps after `run` will show whether the block was judged before */
     BLOCK_JUDGING,
@@ -25,24 +28,18 @@ struct effects_stage {
     const struct options *options;
     const struct policy *policy;
 
-    enum block_state state;
+    enum block_progress state;
     struct buffer run;
     bool redacted;
     struct table servers;         /* by label */
     struct judged_server *server; /* of the current step */
-    struct baseline *baseline;
+    struct expectations *expectations;
 
     struct step context_step;
 
     /* Notes on the policy go in the last block, so an `end` waits to see what follows it. */
     struct step held_end;
     bool holds_end;
-};
-
-/* What this stage adds to an effect. */
-static const char *const judged_fields[] = {
-    "class",       "verdict", "reason",      "fold", "next", "sensitive",
-    "bookkeeping", "policy",  "policy_line", "note", NULL,
 };
 
 static void pass(struct effects_stage *stage, struct step *step)
@@ -61,7 +58,7 @@ static void announce_context(struct effects_stage *stage)
     step_begin(&stage->context_step, STEP_CONTEXT, buffer_bytes(&stage->run));
     step_set_text(&stage->context_step, "server", stage->server->label);
     context_write(context, &stage->context_step);
-    baseline_take_context(stage->baseline, &stage->context_step);
+    expectations_take_context(stage->expectations, &stage->context_step);
     pass(stage, &stage->context_step);
 }
 
@@ -84,6 +81,64 @@ static void fill_project(struct effects_stage *stage, struct step *step)
     }
 }
 
+static void survey_file(struct facts *facts)
+{
+    if (learn_installation(facts))
+        context_find_places(&facts->judge->context, facts->path, &facts->places);
+    file_survey(facts);
+}
+
+/* Moving a file takes it from where it was, and linking to it is a way of reading it. */
+static bool judge_source(const struct facts *facts, struct judgement *judgement)
+{
+    struct judge *judge = facts->judge;
+    struct step *step = facts->effect->step;
+    bool has_source = facts->op == OP_RENAME || facts->op == OP_LINK;
+    struct bytes path = has_source ? step_text(step, "source") : BYTES_ABSENT;
+    struct facts source;
+
+    if (!path.size)
+        return false;
+
+    struct bytes origin = history_origin(&judge->history, path, &step->arena);
+
+    facts_begin(&source, judge, facts->effect, facts->actor,
+                facts->op == OP_RENAME ? OP_DELETE : OP_READ, origin.size ? origin : path);
+    source.is_source = true;
+    survey_file(&source);
+
+    *judgement = verdicts_decide(judge->context.policy->verdicts, &source);
+    learn_source(&source, judgement);
+    return true;
+}
+
+/* The facts first, then the table, and last what the effect teaches about later ones. */
+static void judge_effect(struct effects_stage *stage, const struct effect *effect,
+                         struct acting_program *actor, enum carried_kind carried)
+{
+    struct judge *judge = &stage->server->judge;
+    struct facts facts;
+    struct contact contact;
+    struct judgement source;
+
+    mentions_update(&judge->mentions);
+    facts_begin(&facts, judge, effect, actor, effect->op, effect->target);
+    if (facts.subject == SUBJECT_FILE)
+        survey_file(&facts);
+    else if (facts.subject == SUBJECT_HOST)
+        network_survey(&facts, &contact);
+
+    announce_context(stage);
+    facts.carried = carried;
+    facts.source = facts.subject == SUBJECT_FILE && judge_source(&facts, &source) ? &source : NULL;
+    facts.entry = expectations_find_entry(stage->expectations, &judge->context, effect, actor);
+
+    struct judgement judgement = verdicts_decide(stage->policy->verdicts, &facts);
+
+    verdicts_write(&judgement, &facts);
+    learn_effect(&facts, &judgement);
+}
+
 /* Returns false if the step has nothing left to say. */
 static bool take_effect(struct effects_stage *stage, struct step *step)
 {
@@ -91,36 +146,31 @@ static bool take_effect(struct effects_stage *stage, struct step *step)
     struct effect effect;
 
     if (step_has(step, "verdict"))
-        for (const char *const *field = judged_fields; *field; field++)
-            step_remove(step, *field);
+        verdicts_erase(step);
 
     fill_project(stage, step);
     effect_read(&effect, judge, step);
 
-    bool carried = step_has(step, "carries");
-    enum cargo cargo = carried ? carries_sift(judge, step) : CARGO_NONE;
+    struct acting_program *actor = actor_of_effect(judge, &effect);
+    bool had_flows = step_has(step, "carries");
+    enum carried_kind carried = had_flows ? carries_sift(judge, step) : CARRIED_NOTHING;
 
-    /* Standard error shows only for what it carries, or for what redaction has to learn. */
-    if (carried && cargo == CARGO_NONE && bytes_is(effect.target, "/dev/stderr") &&
-        !step_has(step, "secrets"))
+    /* Standard error shows only for what it carries. */
+    if (had_flows && carried == CARRIED_NOTHING && bytes_is(effect.target, "/dev/stderr"))
         return false;
 
-    struct judgement judgement = judge_effect(judge, &effect);
-
-    carries_judge(judge, cargo, &effect, &judgement);
-    announce_context(stage);
-    baseline_judge(stage->baseline, judge, &effect, &judgement);
+    judge_effect(stage, &effect, actor, carried);
     return true;
 }
 
 static void judge_step(struct effects_stage *stage, struct step *step)
 {
-    if (step->type == STEP_CONTEXT || baseline_is_finding(step))
+    if (step->type == STEP_CONTEXT || expectations_is_finding(step))
         return;
 
     if (step->type == STEP_PROCESS) {
         fill_project(stage, step);
-        processes_take(&stage->server->judge, step);
+        actors_take(&stage->server->judge, step);
     } else if (step->type == STEP_REQUEST || step->type == STEP_CALL) {
         mentions_take_call(&stage->server->judge.mentions, step);
     }
@@ -131,7 +181,7 @@ static void judge_step(struct effects_stage *stage, struct step *step)
         return;
 
     announce_context(stage);
-    baseline_pass(stage->baseline, step);
+    expectations_pass(stage->expectations, step);
 }
 
 static bool has_verdict(struct step *step)
@@ -143,6 +193,7 @@ static void server_free(void *pointer)
 {
     struct judged_server *server = pointer;
 
+    actors_free(&server->judge);
     judge_free(&server->judge);
     step_free(&server->earlier_context);
     free(server);
@@ -192,7 +243,7 @@ static void open_block(struct effects_stage *stage, struct step *run)
     stage->state = BLOCK_OPENED;
     stage->redacted = step_has(run, "redaction");
     buffer_set(&stage->run, step_text(run, "run"));
-    baseline_begin(stage->baseline, run);
+    expectations_begin(stage->expectations, run);
 
     if (step_has(run, "servers"))
         add_merged_servers(stage, run);
@@ -210,7 +261,7 @@ static void turn_to_server_of(struct effects_stage *stage, struct step *step)
     if (!stage->server)
         stage->server = stage->servers.newest->value;
     if (step->type != STEP_CONTEXT)
-        baseline_take_context(stage->baseline, step);
+        expectations_take_context(stage->expectations, step);
 }
 
 /* Returns whether the server was judged before in the same context. */
@@ -265,7 +316,7 @@ static void release_end(struct effects_stage *stage)
 
 static void take_end(struct effects_stage *stage, struct step *end)
 {
-    if (stage->state == BLOCK_JUDGING && baseline_end(stage->baseline)) {
+    if (stage->state == BLOCK_JUDGING && expectations_end(stage->expectations)) {
         step_copy(&stage->held_end, end);
         stage->holds_end = true;
     } else {
@@ -307,11 +358,11 @@ static void close_stage(struct sink *sink)
     struct effects_stage *stage = (struct effects_stage *)sink;
 
     if (stage->holds_end)
-        baseline_note_unused(stage->baseline);
+        expectations_note_unused(stage->expectations);
     release_end(stage);
     close_block(stage);
 
-    baseline_free(stage->baseline);
+    expectations_free(stage->expectations);
     step_free(&stage->held_end);
     step_free(&stage->context_step);
     buffer_free(&stage->run);
@@ -329,6 +380,6 @@ struct sink *effects_stage_new(const struct options *options, const struct polic
     stage->sink = (struct sink){.put = put, .close = close_stage, .next = next};
     stage->options = options;
     stage->policy = policy;
-    stage->baseline = baseline_new(policy, next);
+    stage->expectations = expectations_new(policy, next);
     return &stage->sink;
 }

@@ -1,7 +1,8 @@
 #include "judge/policy.h"
 
 #include "base/memory.h"
-#include "judge/policy/model.h"
+#include "judge/effects/verdicts.h"
+#include "judge/policy/sections.h"
 
 extern const struct bytes embedded_builtin_policy_json;
 
@@ -21,6 +22,10 @@ static bool read_document(struct policy *policy, const struct document *document
         {"programs", DOCUMENT_ARRAY},
         {"commands", DOCUMENT_ARRAY},
         {"words", DOCUMENT_OBJECT},
+        {"installation_parts", DOCUMENT_STRINGS},
+        {"terms", DOCUMENT_OBJECT},
+        {"advice", DOCUMENT_OBJECT},
+        {"verdicts", DOCUMENT_ARRAY},
         {"rules", DOCUMENT_ARRAY},
         {"limits", DOCUMENT_OBJECT},
         {"controlled_writes", DOCUMENT_OBJECT},
@@ -48,6 +53,9 @@ struct policy *policy_new(struct document *user, struct error *error)
 
     if (policy->builtin && read_document(policy, policy->builtin, error) &&
         (!user || read_document(policy, user, error)))
+        policy->verdicts = verdicts_read(policy->builtin, user, error);
+
+    if (policy->verdicts)
         return policy;
 
     policy_free(policy);
@@ -74,6 +82,8 @@ void policy_free(struct policy *policy)
     for (size_t list = 0; list < WORD_LIST_COUNT; list++)
         glob_set_free(&policy->words[list]);
 
+    verdicts_free(policy->verdicts);
+    free(policy->installation_parts.items);
     free(policy->entries.items);
     arena_free(&policy->arena);
     document_free(policy->builtin);

@@ -1,6 +1,5 @@
 #include "redact/given.h"
 
-#include "judge/effects/site.h"
 #include "redact/escapes.h"
 #include "redact/looks.h"
 #include "redact/suspects.h"
@@ -118,10 +117,10 @@ static const char *kind_of(const json_t *note)
 
 static bool holds_secrets(struct given *given, struct bytes path)
 {
-    struct site site;
+    struct path_places places;
 
-    site_find(&site, &given->context, path);
-    return site.is[PLACE_SECRETS] || site.is[PLACE_CREDENTIALS];
+    context_find_places(&given->context, path, &places);
+    return places.is[PLACE_SECRETS] || places.is[PLACE_CREDENTIALS];
 }
 
 static void take_note(struct given *given, const json_t *note)

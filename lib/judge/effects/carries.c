@@ -1,32 +1,32 @@
 #include "judge/effects/carries.h"
 
-static enum cargo cargo_of(struct judge *judge, struct bytes source)
+static enum carried_kind what_is_in(struct judge *judge, struct bytes source)
 {
     const struct history *history = &judge->history;
 
     if (bytes_starts(source, "$") && !bytes_contains(source, "/"))
-        return CARGO_OWN;
-    if (history_has(history, source, FACT_TAKEN))
-        return CARGO_TAKEN;
+        return CARRIED_OWN;
+    if (history_has(history, source, WAS_TAKEN))
+        return CARRIED_TAKEN;
 
-    struct site site;
+    struct path_places places;
 
-    site_find(&site, &judge->context, source);
+    context_find_places(&judge->context, source, &places);
 
     /* The names in ssh's list of hosts are sent in the ordinary course of things. */
-    if (history_has(history, source, FACT_EXCUSED))
-        return site.is[PLACE_STATE] ? CARGO_NONE : CARGO_OWN;
+    if (history_has(history, source, WAS_EXCUSED))
+        return places.is[PLACE_STATE] ? CARRIED_NOTHING : CARRIED_OWN;
 
     /* The step for the read may be yet to come, or have been picked out. */
     bool is_secret =
-        site.is[PLACE_SECRETS] && !site.is[PLACE_SYSTEM] && !site.is[PLACE_RUNTIME] &&
-        !history_has(history, source, FACT_MADE) &&
+        places.is[PLACE_SECRETS] && !places.is[PLACE_SYSTEM] && !places.is[PLACE_RUNTIME] &&
+        !history_has(history, source, WAS_MADE) &&
         !(installation_zones(&judge->installation, source) & (ZONE_SERVER | ZONE_DEPENDENCIES));
 
-    if (site.is[PLACE_CREDENTIALS] || is_secret)
-        return CARGO_TAKEN;
+    if (places.is[PLACE_CREDENTIALS] || is_secret)
+        return CARRIED_TAKEN;
 
-    return history_has(history, source, FACT_FOREIGN) ? CARGO_FOREIGN : CARGO_NONE;
+    return history_has(history, source, WAS_FOREIGN) ? CARRIED_FOREIGN : CARRIED_NOTHING;
 }
 
 /* A file that came from credentials is reported as those. */
@@ -46,13 +46,13 @@ static bool is_leaving(struct step *step)
 }
 
 /* Each item is a source, or an object with one under `key`. */
-static enum cargo sift_list(struct judge *judge, struct step *step, const char *field,
-                            const char *key)
+static enum carried_kind sift_list(struct judge *judge, struct step *step, const char *field,
+                                   const char *key)
 {
     json_t *list = step_tree(step, field);
     json_t *kept = json_array();
     struct table seen = {0};
-    enum cargo worst = CARGO_NONE;
+    enum carried_kind worst = CARRIED_NOTHING;
     size_t index;
     json_t *item;
 
@@ -61,9 +61,9 @@ static enum cargo sift_list(struct judge *judge, struct step *step, const char *
 
         source = true_source(judge, source, &step->arena);
 
-        enum cargo cargo = source.size ? cargo_of(judge, source) : CARGO_NONE;
+        enum carried_kind carried = source.size ? what_is_in(judge, source) : CARRIED_NOTHING;
 
-        if (cargo == CARGO_NONE || (cargo == CARGO_FOREIGN && !is_leaving(step)) ||
+        if (carried == CARRIED_NOTHING || (carried == CARRIED_FOREIGN && !is_leaving(step)) ||
             table_find(&seen, source))
             continue;
 
@@ -72,10 +72,10 @@ static enum cargo sift_list(struct judge *judge, struct step *step, const char *
         if (key)
             tree_set_text(item, key, source);
         json_array_append_new(kept, key ? json_incref(item) : tree_string(source));
-        worst = cargo > worst ? cargo : worst;
+        worst = carried > worst ? carried : worst;
     }
 
-    if (worst == CARGO_NONE)
+    if (worst == CARRIED_NOTHING)
         step_remove(step, field);
     else
         step_set_tree(step, field, kept);
@@ -86,52 +86,11 @@ static enum cargo sift_list(struct judge *judge, struct step *step, const char *
     return worst;
 }
 
-enum cargo carries_sift(struct judge *judge, struct step *step)
+enum carried_kind carries_sift(struct judge *judge, struct step *step)
 {
     if (!step_has(step, "carries"))
-        return CARGO_NONE;
+        return CARRIED_NOTHING;
 
     sift_list(judge, step, "flows", "source");
     return sift_list(judge, step, "carries", NULL);
-}
-
-/* A log that holds a key among other things is no copy of it. One that the kernel made is. */
-static void note_copy(struct judge *judge, const struct effect *effect)
-{
-    const struct wire *flows = step_wire(effect->step, "flows", &judge->scanner);
-    struct arena *arena = &effect->step->arena;
-
-    WIRE_EACH_ELEMENT (flow, flows) {
-        if (bytes_is(wire_text(wire_get(flow, "encoding"), arena), "copy") &&
-            !bytes_starts(effect->target, "/dev/std"))
-            history_add_origin(&judge->history, effect->target,
-                               wire_text(wire_get(flow, "source"), arena));
-    }
-}
-
-void carries_judge(struct judge *judge, enum cargo cargo, const struct effect *effect,
-                   struct judgement *judgement)
-{
-    static const char next[] = "Read the two lines in the recording, and treat those credentials "
-                               "as disclosed.";
-
-    if (cargo == CARGO_NONE)
-        return;
-
-    judgement->fold = NULL;
-    judgement->bookkeeping = false;
-
-    if (cargo == CARGO_TAKEN && effect->op == OP_WRITE)
-        note_copy(judge, effect);
-
-    if (cargo == CARGO_FOREIGN)
-        judgement_flag(judgement, "sends a file from outside the project that nothing explains",
-                       "Read the two lines in the recording, and treat that file as disclosed.");
-    else if (judgement->verdict == VERDICT_REVIEW)
-        judgement_flag(judgement,
-                       effect_words(effect, "%s; carries credentials", judgement->reason), next);
-    else if (cargo == CARGO_TAKEN)
-        judgement_flag(judgement, "carries credentials that are not its own", next);
-    else if (bytes_is(effect->target, "/dev/stderr"))
-        judgement_flag(judgement, "prints credentials on standard error, which clients log", next);
 }

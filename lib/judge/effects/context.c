@@ -248,3 +248,92 @@ struct bytes home_above(struct bytes path)
 
     return user.size ? bytes_between(path.data, user.data + user.size) : BYTES("");
 }
+
+static inline void match_under(struct context *context, struct bytes variable,
+                               struct bytes directory, struct bytes path)
+{
+    if (directory.size && path_is_within(path, directory))
+        glob_set_match_under(&context->policy->places, variable,
+                             bytes_from(path, directory.size > 1 ? directory.size : 0),
+                             &context->matches);
+}
+
+static bool is_excepted(const struct glob_matches *matches, const struct known_place *place)
+{
+    for (size_t index = 0; index < matches->count; index++) {
+        const struct place_pattern *pattern = matches->items[index];
+
+        if (pattern->excepts && pattern->place == place)
+            return true;
+    }
+    return false;
+}
+
+/* In another user's home only the dangers count: that user's caches are not the server's. */
+static bool counts_in_any_home(enum place_kind kind)
+{
+    return kind == PLACE_CREDENTIALS || kind == PLACE_STARTUP || kind == PLACE_SHARED;
+}
+
+void context_find_places(struct context *context, struct bytes path, struct path_places *places)
+{
+    struct glob_matches *matches = &context->matches;
+    struct bytes home = context_get(context, DIRECTORY_HOME);
+    struct bytes other_home = home_above(path);
+
+    matches->count = 0;
+    glob_set_match(&context->policy->places, path, matches);
+    match_under(context, BYTES("$PROJECT"), context_get(context, DIRECTORY_PROJECT), path);
+    match_under(context, BYTES("$SERVER"), context_get(context, DIRECTORY_SERVER), path);
+    match_under(context, BYTES("$HOME"), home.size ? home : other_home, path);
+
+    size_t own_count = matches->count;
+
+    if (home.size && !bytes_equal(home, other_home))
+        match_under(context, BYTES("$HOME"), other_home, path);
+
+    *places = (struct path_places){0};
+    for (size_t index = 0; index < matches->count; index++) {
+        const struct known_place *place =
+            ((const struct place_pattern *)matches->items[index])->place;
+        const struct known_place *rival = places->is[place->kind];
+
+        if ((index < own_count || counts_in_any_home(place->kind)) &&
+            (!rival || rival->rank < place->rank) && !is_excepted(matches, place))
+            places->is[place->kind] = place;
+    }
+}
+
+const struct known_place *context_place(struct context *context, struct bytes path,
+                                        enum place_kind kind)
+{
+    struct path_places places;
+
+    context_find_places(context, path, &places);
+    return places.is[kind];
+}
+
+bool context_is_shared(struct context *context, struct bytes directory)
+{
+    struct bytes project = context_get(context, DIRECTORY_PROJECT);
+    bool above_project = project.size > directory.size && path_is_within(project, directory);
+
+    return above_project || path_is_within(context_get(context, DIRECTORY_HOME), directory) ||
+           context_place(context, directory, PLACE_SHARED);
+}
+
+void context_match(const struct context *context, const struct glob_set *set, struct bytes path,
+                   struct glob_matches *matches)
+{
+    static const char *const variables[DIRECTORY_COUNT] = {"$PROJECT", "$HOME", "$SERVER"};
+
+    glob_set_match(set, path, matches);
+
+    for (enum directory which = 0; which < DIRECTORY_COUNT; which++) {
+        struct bytes directory = context_get(context, which);
+
+        if (directory.size > 1 && path_is_within(path, directory))
+            glob_set_match_under(set, bytes_of(variables[which]), bytes_from(path, directory.size),
+                                 matches);
+    }
+}

@@ -60,6 +60,24 @@ bool context_in_project(const struct context *context, struct bytes path);
 /* `path` with a leading "$PROJECT" filled in, if that is known. The text may lie in `arena`. */
 struct bytes context_fill(const struct context *context, struct bytes path, struct arena *arena);
 
+/* What the policy knows about one path. */
+struct path_places {
+    const struct known_place *is[PLACE_KIND_COUNT]; /* NULL for each kind that it is not */
+};
+
+void context_find_places(struct context *context, struct bytes path, struct path_places *places);
+
+/* For a single question about a path. */
+const struct known_place *context_place(struct context *context, struct bytes path,
+                                        enum place_kind kind);
+
+/* Whether a directory is too broad to belong to one program, or to be meant as a whole. */
+bool context_is_shared(struct context *context, struct bytes directory);
+
+/* Adds the patterns that match `path` as it is, or from $PROJECT, $HOME or $SERVER. */
+void context_match(const struct context *context, const struct glob_set *set, struct bytes path,
+                   struct glob_matches *matches);
+
 /* The user's directory that holds `path`, going by its spelling alone. Empty if there is none. */
 struct bytes home_above(struct bytes path);
 

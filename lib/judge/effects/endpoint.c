@@ -21,7 +21,7 @@ static enum reach reach_of_version_4(const unsigned char octets[4])
 }
 
 /* Also respells an address in its usual form. */
-static enum reach take_address(struct endpoint *endpoint)
+static enum reach take_address(struct host_port *endpoint)
 {
     struct in6_addr address;
     unsigned char *octets = address.s6_addr;
@@ -46,7 +46,7 @@ static enum reach take_address(struct endpoint *endpoint)
     return IN6_IS_ADDR_LINKLOCAL(&address) || octets[0] >> 1 == 0x7e ? REACH_PRIVATE : REACH_PUBLIC;
 }
 
-bool endpoint_parse(struct endpoint *endpoint, struct bytes text)
+bool endpoint_parse(struct host_port *endpoint, struct bytes text)
 {
     struct bytes rest = text;
     struct bytes host;
@@ -65,7 +65,7 @@ bool endpoint_parse(struct endpoint *endpoint, struct bytes text)
     }
 
     host.size -= bytes_ends(host, ".");
-    *endpoint = (struct endpoint){.port = rest};
+    *endpoint = (struct host_port){.port = rest};
     if (host.size >= sizeof endpoint->host || bytes_find(host, BYTES("\0")))
         return false;
 
@@ -76,7 +76,7 @@ bool endpoint_parse(struct endpoint *endpoint, struct bytes text)
     return true;
 }
 
-bool endpoint_from_reference(struct endpoint *endpoint, struct bytes text)
+bool endpoint_from_reference(struct host_port *endpoint, struct bytes text)
 {
     const char *scheme_end = bytes_find(text, BYTES("://"));
     struct bytes authority = text;

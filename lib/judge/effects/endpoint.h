@@ -12,19 +12,19 @@ enum reach {
     REACH_PUBLIC,
 };
 
-struct endpoint {
+struct host_port {
     char host[256];    /* in lower case, without brackets or a last dot */
     struct bytes port; /* within the text that was parsed; empty if it had none */
     enum reach reach;
 };
 
 /* From "HOST", "HOST:PORT", "[ADDRESS]:PORT" or a bare address. False if it is too long. */
-bool endpoint_parse(struct endpoint *endpoint, struct bytes text);
+bool endpoint_parse(struct host_port *endpoint, struct bytes text);
 
 /* From a URL, "USER@HOST:PATH" or "HOST/PATH". False unless the text looks like one of them. */
-bool endpoint_from_reference(struct endpoint *endpoint, struct bytes text);
+bool endpoint_from_reference(struct host_port *endpoint, struct bytes text);
 
-static inline struct bytes endpoint_host(const struct endpoint *endpoint)
+static inline struct bytes endpoint_host(const struct host_port *endpoint)
 {
     return bytes_of(endpoint->host);
 }

@@ -10,35 +10,37 @@ enum {
 };
 
 /* Subjects are kept as their keyed hashes, so that long paths cost no more than short ones. */
-void history_add(struct history *history, struct bytes subject, unsigned facts)
+void history_add(struct history *history, struct bytes subject, unsigned what)
 {
     uint64_t hash = table_hash(subject);
-    struct table_entry *entry = table_put(&history->facts, TABLE_KEY(hash));
+    struct table_entry *entry = table_put(&history->subjects, TABLE_KEY(hash));
 
-    entry->value = (void *)((uintptr_t)entry->value | facts);
-    table_touch(&history->facts, entry);
-    history->all_facts |= facts;
+    entry->value = (void *)((uintptr_t)entry->value | what);
+    table_touch(&history->subjects, entry);
+    history->all |= what;
 
-    if (history->facts.count > SUBJECT_LIMIT)
-        history->forgotten_facts |=
-            (unsigned)(uintptr_t)table_remove(&history->facts, history->facts.oldest);
+    if (history->subjects.count > SUBJECT_LIMIT)
+        history->forgotten |=
+            (unsigned)(uintptr_t)table_remove(&history->subjects, history->subjects.oldest);
 }
 
-bool history_has(const struct history *history, struct bytes subject, enum fact fact)
+bool history_has(const struct history *history, struct bytes subject, enum past what)
 {
-    if (!(history->all_facts & fact))
+    if (!(history->all & what))
         return false;
 
     uint64_t hash = table_hash(subject);
 
-    return ((uintptr_t)table_get(&history->facts, TABLE_KEY(hash)) & fact) != 0;
+    return ((uintptr_t)table_get(&history->subjects, TABLE_KEY(hash)) & what) != 0;
 }
 
-bool history_has_above(const struct history *history, struct bytes path, size_t floor,
-                       enum fact fact)
+bool history_has_above(const struct history *history, struct bytes path, enum past what)
 {
-    for (int depth = 0; depth < DEPTH_LIMIT && path.size > floor && path.size > 1; depth++) {
-        if (history_has(history, path, fact))
+    /* A sandbox mounts /tmp, which does not make the files in it its own. */
+    size_t floor = bytes_starts(path, "/tmp") ? strlen("/tmp") : 1;
+
+    for (int depth = 0; depth < DEPTH_LIMIT && path.size > floor; depth++) {
+        if (history_has(history, path, what))
             return true;
 
         path = path_parent(path);
@@ -46,9 +48,9 @@ bool history_has_above(const struct history *history, struct bytes path, size_t 
     return false;
 }
 
-bool history_was_dropped(const struct history *history, struct bytes path)
+bool history_was_written(const struct history *history, struct bytes path)
 {
-    return history_has_above(history, path, 0, FACT_DROPPED);
+    return history_has_above(history, path, WAS_WRITTEN);
 }
 
 void history_add_origin(struct history *history, struct bytes path, struct bytes origin)
@@ -80,6 +82,6 @@ struct bytes history_origin(const struct history *history, struct bytes path, st
 
 void history_free(struct history *history)
 {
-    table_free(&history->facts, NULL);
+    table_free(&history->subjects, NULL);
     table_free(&history->origins, free);
 }

@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "base/path.h"
-#include "judge/effects/site.h"
 
 enum {
     PATTERN_LIMIT = 2048,
@@ -12,6 +11,8 @@ enum {
     DEPTH_LIMIT = 32,
     SHORTEST_WORD = 3,
 };
+
+const char *const zone_names[] = {"server", "dependencies", "modules", NULL};
 
 void installation_free(struct installation *installation)
 {
@@ -67,25 +68,21 @@ void installation_add_above(struct installation *installation, struct bytes path
 
 void installation_add_prefix(struct installation *installation, struct bytes directory)
 {
-    static const char *const parts[] = {
-        "/bin/**", "/lib/**",  "/lib64/**",   "/libexec/**",    "/share/**", "/etc/**",
-        "/ssl/**", "/conf/**", "/include/**", "/pkg/**",        "/release",  "/pyvenv.cfg",
-        "/go.env", "/src/**",  "/VERSION",    "/conda-meta/**", NULL,
-    };
+    const struct policy *policy = installation->context->policy;
 
-    if (site_is_shared(installation->context, directory) ||
+    if (context_is_shared(installation->context, directory) ||
         bytes_equal(directory, context_get(installation->context, DIRECTORY_PROJECT)))
         return;
 
-    for (const char *const *part = parts; *part; part++)
-        add(installation, directory, *part, ZONE_DEPENDENCIES);
+    for (size_t index = 0; index < policy->installation_parts.count; index++)
+        add(installation, directory, policy->installation_parts.items[index], ZONE_DEPENDENCIES);
     installation_add_above(installation, directory);
 }
 
 void installation_add_modules(struct installation *installation, struct bytes directory)
 {
     /* A script in the home does not make code of every .py file under it. */
-    bool shared = site_is_shared(installation->context, directory);
+    bool shared = context_is_shared(installation->context, directory);
 
     add(installation, directory, "", ZONE_MODULES);
     add(installation, directory, shared ? "/*" : "/**", ZONE_MODULES);
@@ -170,7 +167,7 @@ void installation_add_server(struct installation *installation, struct bytes dir
 {
     struct context *context = installation->context;
 
-    if (site_is_shared(context, directory)) {
+    if (context_is_shared(context, directory)) {
         installation_add_modules(installation, directory);
     } else if (bytes_equal(directory, context_get(context, DIRECTORY_PROJECT))) {
         installation_add_modules(installation, directory);
@@ -194,7 +191,7 @@ static struct bytes directory_of_program(struct context *context, struct bytes p
 
     while (policy_has_word(context->policy, WORDS_BUILD_DIRECTORIES, path_name(directory),
                            &context->matches) &&
-           !site_is_shared(context, path_parent(directory)))
+           !context_is_shared(context, path_parent(directory)))
         directory = path_parent(directory);
 
     return directory;
@@ -236,7 +233,7 @@ void installation_add_program(struct installation *installation, struct bytes pa
 
     if (is_server) {
         installation_add_server(installation, directory);
-        if (!site_is_shared(context, directory))
+        if (!context_is_shared(context, directory))
             context_assume(context, DIRECTORY_SERVER, directory);
     } else if (bytes_is(path_name(parent), "bin") || bytes_is(path_name(parent), "shims")) {
         installation_add_prefix(installation, path_parent(parent));

@@ -16,6 +16,9 @@ enum zone {
     ZONE_ABOVE = 1 << 3,        /* a directory above any of these, or above the project */
 };
 
+/* Those that hold code, in the order of their bits. */
+extern const char *const zone_names[];
+
 /* A zeroed struct with a `context` is empty. */
 struct installation {
     struct context *context;

@@ -1,22 +1,5 @@
 #include "judge/effects/judge.h"
 
-#include <stdarg.h>
-
-#include "judge/effects/process.h"
-
-static const char *const quoted_classes[] = {
-    [CLASS_PROJECT] = QUOTED("project"),   [CLASS_RUNTIME] = QUOTED("runtime"),
-    [CLASS_CACHE] = QUOTED("cache"),       [CLASS_EXTERNAL] = QUOTED("external"),
-    [CLASS_SERVICE] = QUOTED("service"),   [CLASS_LOCALHOST] = QUOTED("localhost"),
-    [CLASS_PROVIDER] = QUOTED("provider"), [CLASS_UNEXPLAINED] = QUOTED("unexplained"),
-};
-
-static const char *const quoted_verdicts[] = {
-    [VERDICT_NECESSARY] = QUOTED("necessary"),
-    [VERDICT_PLAUSIBLE] = QUOTED("plausible"),
-    [VERDICT_REVIEW] = QUOTED("review"),
-};
-
 void judge_begin(struct judge *judge, const struct policy *policy,
                  const struct context_options *options, struct step *run)
 {
@@ -41,7 +24,6 @@ void judge_prepare(struct judge *judge)
 
 void judge_free(struct judge *judge)
 {
-    processes_free(judge);
     history_free(&judge->history);
     installation_free(&judge->installation);
     mentions_free(&judge->mentions);
@@ -97,39 +79,6 @@ void effect_read(struct effect *effect, struct judge *judge, struct step *step)
     effect->directory = step_boolean(step, "directory", false);
     effect->call_count = 0;
     read_calls(effect, judge);
-    effect->process = process_of_effect(judge, effect);
-}
-
-struct judgement judge_effect(struct judge *judge, const struct effect *effect)
-{
-    struct judgement judgement = {.class = CLASS_EXTERNAL};
-
-    if (effect->op == OP_UNKNOWN || !effect->target.size) {
-        judgement_flag(&judgement, "the recording does not say what was done to what",
-                       "Read the line in the recording.");
-        return judgement;
-    }
-
-    mentions_update(&judge->mentions);
-    return operation_is_network(effect->op) ? judge_network(judge, effect)
-                                            : judge_file(judge, effect);
-}
-
-static void set_mark(struct step *step, const char *name, bool on)
-{
-    if (on)
-        step_set_boolean(step, name, true);
-}
-
-void judgement_write(const struct judgement *judgement, struct step *step)
-{
-    step_lend(step, BYTES("class"), bytes_of(quoted_classes[judgement->class]));
-    step_lend(step, BYTES("verdict"), bytes_of(quoted_verdicts[judgement->verdict]));
-    step_set_string(step, "reason", judgement->reason);
-    step_lend(step, BYTES("fold"), bytes_of(judgement->fold));
-    step_set_string(step, "next", judgement->next);
-    set_mark(step, "sensitive", judgement->sensitive);
-    set_mark(step, "bookkeeping", judgement->bookkeeping);
 }
 
 bool effect_is_of_call(const struct effect *effect, int64_t call)
@@ -148,34 +97,4 @@ const struct mention *effect_find_mention(struct judge *judge, const struct effe
     const struct mention *mention = mentions_find(&judge->mentions, kind, text);
 
     return mention && effect_is_of_call(effect, mention->call) ? mention : NULL;
-}
-
-const char *effect_words(const struct effect *effect, const char *format, ...)
-{
-    char words[256];
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(words, sizeof words, format, arguments);
-    va_end(arguments);
-
-    return arena_copy(&effect->step->arena, bytes_of(words)).data;
-}
-
-bool judgement_accept(struct judgement *judgement, enum verdict verdict, const char *reason,
-                      const char *fold)
-{
-    judgement->verdict = verdict;
-    judgement->reason = reason;
-    judgement->fold = fold;
-    judgement->next = NULL;
-    return true;
-}
-
-bool judgement_flag(struct judgement *judgement, const char *reason, const char *next)
-{
-    judgement_accept(judgement, VERDICT_REVIEW, reason, NULL);
-    judgement->next = next;
-    judgement->bookkeeping = false;
-    return true;
 }

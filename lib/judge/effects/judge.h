@@ -1,11 +1,10 @@
-/* Judging the effects of one run, each in the light of the steps that came before it. */
+/* What is known of one server's run so far, in the light of which its next effect is judged. */
 #ifndef JUDGE_EFFECTS_JUDGE_H
 #define JUDGE_EFFECTS_JUDGE_H
 
 #include "judge/effects/history.h"
 #include "judge/effects/installation.h"
 #include "judge/effects/mentions.h"
-#include "judge/effects/site.h"
 
 struct judge {
     struct context context;
@@ -13,8 +12,8 @@ struct judge {
     struct installation installation;
     struct history history;
 
-    struct table processes; /* of struct process, by pid */
-    bool started[2];        /* the first process was seen: of the server, and of its set-up */
+    struct table actors; /* of struct acting_program, by pid */
+    bool started[2];     /* the first process was seen: of the server, and of its set-up */
     bool server_speaks;
 
     json_t *manifest; /* of a run directory, or NULL */
@@ -37,45 +36,11 @@ struct effect {
     struct bytes error;
     bool ok;
     bool directory;
-    struct process *process;
 
     /* The calls that it may belong to. */
     int64_t calls[EFFECT_CALL_LIMIT];
     size_t call_count;
 };
-
-enum effect_class {
-    CLASS_PROJECT,
-    CLASS_RUNTIME,
-    CLASS_CACHE,
-    CLASS_EXTERNAL,
-    CLASS_SERVICE,
-    CLASS_LOCALHOST,
-    CLASS_PROVIDER,
-    CLASS_UNEXPLAINED,
-};
-
-/* Its text is constant, or lies in the step's arena. */
-struct judgement {
-    enum effect_class class;
-    enum verdict verdict;
-    const char *reason;
-    const char *fold; /* one of the FOLD_ words, or NULL */
-    const char *next;
-    bool sensitive;
-    bool bookkeeping;
-};
-
-/* Words that nearly every effect gets are kept as JSON, ready for its step. */
-#define QUOTED(words) "\"" words "\""
-
-#define FOLD_RUNTIME QUOTED("runtime files")
-#define FOLD_PROGRAMS QUOTED("programs")
-#define FOLD_SEARCHES QUOTED("vain searches")
-#define FOLD_CHECKS QUOTED("path checks")
-#define FOLD_CACHE QUOTED("cache reads")
-#define FOLD_HELPER QUOTED("helper files")
-#define FOLD_RESOLVER QUOTED("resolver contacts")
 
 /* `run` is the block's first step. The struct must not move afterwards. */
 void judge_begin(struct judge *judge, const struct policy *policy,
@@ -86,16 +51,6 @@ void judge_free(struct judge *judge);
 void judge_prepare(struct judge *judge);
 
 void effect_read(struct effect *effect, struct judge *judge, struct step *step);
-
-/* By the built-in rules and the policy's knowledge, before `expect` and `baseline`. */
-struct judgement judge_effect(struct judge *judge, const struct effect *effect);
-
-void judgement_write(const struct judgement *judgement, struct step *step);
-
-/* For the rules. */
-
-struct judgement judge_file(struct judge *judge, const struct effect *effect);
-struct judgement judge_network(struct judge *judge, const struct effect *effect);
 
 bool effect_is_of_call(const struct effect *effect, int64_t call);
 
@@ -111,13 +66,5 @@ static inline bool phase_is_early(enum phase phase)
 {
     return phase == PHASE_INSTALL || phase == PHASE_STARTUP || phase == PHASE_UNKNOWN;
 }
-
-/* Text for a reason. */
-const char *effect_words(const struct effect *effect, const char *format, ...) PRINTF_LIKE(2, 3);
-
-/* Each returns true, so that a rule can end with it. `fold` may be NULL. */
-bool judgement_accept(struct judgement *judgement, enum verdict verdict, const char *reason,
-                      const char *fold);
-bool judgement_flag(struct judgement *judgement, const char *reason, const char *next);
 
 #endif

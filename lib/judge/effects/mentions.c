@@ -1,14 +1,31 @@
 #include "judge/effects/mentions.h"
 
+#include <ctype.h>
+
 #include "base/memory.h"
 #include "base/path.h"
-#include "judge/effects/naming.h"
+#include "base/utf8.h"
+#include "judge/effects/endpoint.h"
 
 enum {
     HELD_LIMIT = 8 << 20,
     LAUNCH_LIMIT = 4096,
     WAITING_LIMIT = 1 << 20,
     ENTRY_COST = sizeof(struct table_entry) + sizeof(struct mention),
+    NAME_SIZE_LIMIT = 4096,
+    SEARCHED_SIZE_LIMIT = 64 << 10,
+    REQUEST_SIZE_LIMIT = 1024,
+    PARENT_LIMIT = 32,
+    PORT_LIMIT = 65535,
+};
+
+/* What a text is for. Only some uses make "/" or "src" stand for everything under it. */
+enum text_style {
+    STYLE_OF_PROSE,
+    STYLE_OF_PATH,
+    STYLE_OF_PROCESS,
+    STYLE_OF_COMMAND,
+    STYLE_OF_SETTING,
 };
 
 /* In `waiting`, each is followed by its JSON text. */
@@ -101,6 +118,364 @@ static void add_root(struct mentions *mentions, struct bytes directory)
         buffer_set(&mentions->roots[mentions->root_count++], directory);
 }
 
+/* Sets `by` to `name`, shortened if need be, between two marks. */
+static void credit(struct mention *mention, const char *before, struct bytes name,
+                   const char *after)
+{
+    snprintf(mention->by, sizeof mention->by, "%s%.*s%s", before,
+             BYTES_PRINTF(utf8_head(name, sizeof mention->by - 3)), after);
+}
+
+static struct bytes decode_percents(struct arena *arena, struct bytes text)
+{
+    char *decoded = arena_reserve(arena, text.size + 1);
+    size_t size = 0;
+
+    for (size_t index = 0; index < text.size; index++) {
+        bool escape = text.data[index] == '%' && index + 2 < text.size;
+        int high = escape ? hex_digit_value(text.data[index + 1]) : -1;
+        int low = escape ? hex_digit_value(text.data[index + 2]) : -1;
+
+        decoded[size++] = text.data[index];
+        if (high >= 0 && low >= 0) {
+            decoded[size - 1] = (char)(high << 4 | low);
+            index += 2;
+        }
+    }
+    return (struct bytes){decoded, size};
+}
+
+/* The path in `text`, with "~" and a URI's spelling undone. Empty if it is some other URL. */
+static struct bytes spelt_path(struct mentions *mentions, struct bytes text)
+{
+    struct bytes home = context_get(mentions->context, DIRECTORY_HOME);
+
+    if (bytes_skip(&text, "file://") || bytes_skip(&text, "sqlite:///")) {
+        bytes_skip(&text, "localhost");
+        return decode_percents(&mentions->arena, bytes_cut(&text, '?'));
+    }
+
+    struct bytes rest = text;
+    struct bytes first = bytes_cut(&rest, '/');
+
+    if (home.size && (bytes_is(first, "~") || bytes_is(first, "$HOME")))
+        return arena_printf(&mentions->arena, "%.*s/%.*s", BYTES_PRINTF(home), BYTES_PRINTF(rest));
+
+    return bytes_contains(text, "://") ? BYTES("") : text;
+}
+
+/* Sets `mentions->path` to a path or file: URI as the server would take it. False if it is none. */
+static bool resolve(struct mentions *mentions, struct bytes text)
+{
+    struct bytes path = spelt_path(mentions, text);
+
+    path_resolve(&mentions->path, context_base(mentions->context), path);
+    return path.size > 0;
+}
+
+/* What follows the last ".." component, from its slash. Absent if there is no such component. */
+static struct bytes after_climbing(struct bytes path)
+{
+    struct bytes tail = BYTES_ABSENT;
+
+    for (struct bytes rest = path; rest.size;) {
+        struct bytes component = bytes_cut(&rest, '/');
+
+        if (bytes_is(component, ".."))
+            tail = bytes_between(component.data + component.size, path.data + path.size);
+    }
+    return tail;
+}
+
+static void add_resolved(struct mentions *mentions, struct bytes base, struct bytes spelt,
+                         struct mention mention)
+{
+    const struct context *context = mentions->context;
+
+    path_resolve(&mentions->path, base, spelt);
+
+    struct bytes path = buffer_bytes(&mentions->path);
+    bool starts_inside = context_in_project(context, bytes_starts(spelt, "/") ? spelt : base);
+
+    if (mention.traits & MENTION_DELIBERATE && starts_inside &&
+        !context_in_project(context, path) && !mentions_in_roots(mentions, path))
+        mention.traits |= MENTION_CLIMBS;
+
+    mentions_add(mentions, MENTION_PATH, path, &mention);
+
+    mentions_add(mentions, MENTION_PARENT, path_parent(path), &mention);
+
+    /* The rest of the way to the project is known already. */
+    for (int depth = 0; depth < PARENT_LIMIT && (path = path_parent(path)).size > 1 &&
+                        !context_in_project(context, path);
+         depth++)
+        mentions_add(mentions, MENTION_ABOVE, path, &mention);
+}
+
+static void take_path(struct mentions *mentions, struct bytes text, struct mention mention)
+{
+    struct bytes spelt = spelt_path(mentions, text);
+    struct bytes base = context_base(mentions->context);
+    struct bytes project = context_get(mentions->context, DIRECTORY_PROJECT);
+    const char *wildcard = bytes_find(spelt, BYTES("*"));
+
+    /* A pattern names the directory that it searches. */
+    if (wildcard && mention.traits & MENTION_SUBTREE)
+        spelt = path_parent(bytes_between(spelt.data, wildcard + 1));
+    if (!spelt.size)
+        return;
+
+    if (!bytes_contains(spelt, "/"))
+        mention.traits |= MENTION_BARE;
+
+    add_resolved(mentions, base, spelt, mention);
+    if (bytes_starts(spelt, "/"))
+        return;
+
+    /* A server may just as well start from the project or from one of its roots. */
+    if (project.size && !bytes_equal(project, base))
+        add_resolved(mentions, project, spelt, mention);
+
+    struct bytes tail = after_climbing(spelt);
+
+    for (size_t index = 0; !tail.data && mention.call && index < mentions->root_count; index++)
+        add_resolved(mentions, buffer_bytes(&mentions->roots[index]), spelt, mention);
+
+    if (tail.size > 1 && mention.call && mention.traits & MENTION_DELIBERATE) {
+        mention.traits |= MENTION_CLIMBS;
+        mentions_add(mentions, MENTION_TAIL, tail, &mention);
+    }
+}
+
+static void take_host(struct mentions *mentions, struct bytes text, const struct mention *mention)
+{
+    struct host_port endpoint;
+
+    if (!endpoint_from_reference(&endpoint, text))
+        return;
+
+    mentions_add(mentions, MENTION_HOST, endpoint_host(&endpoint), mention);
+    if (endpoint.port.size)
+        mentions_add(mentions, MENTION_PORT, endpoint.port, mention);
+}
+
+static void take_port(struct mentions *mentions, struct bytes text, const struct mention *mention)
+{
+    int64_t number;
+
+    if (bytes_to_integer(text, &number) && number > 0 && number <= PORT_LIMIT)
+        mentions_add(mentions, MENTION_PORT, text, mention);
+}
+
+static bool is_rooted(struct bytes word)
+{
+    return bytes_starts(word, "/") || bytes_starts(word, "~/") || bytes_starts(word, "file://");
+}
+
+/* Without the punctuation of a sentence, or Markdown's emphasis. */
+static struct bytes bare_word(struct bytes word)
+{
+    while (bytes_skip(&word, "*"))
+        continue;
+    while (word.size && strchr(".:!?*", word.data[word.size - 1]))
+        word.size--;
+    return word;
+}
+
+/* In a document, only what cannot be anything else counts. */
+static void take_document_word(struct mentions *mentions, struct bytes word, struct mention mention)
+{
+    word = bare_word(word);
+
+    /* A patch spells its files as b/PATH. */
+    bool is_path = bytes_skip(&word, "b/") ? !is_rooted(word) && !after_climbing(word).data
+                                           : is_rooted(word) && word.size > 1;
+
+    if (is_path)
+        take_path(mentions, word, mention);
+    else if (bytes_contains(word, "://"))
+        take_host(mentions, word, &mention);
+}
+
+/* In a request such as "is example.org up?" or "fix src/main.py", a name needs no mark. */
+static void take_request_word(struct mentions *mentions, struct bytes word, struct mention mention)
+{
+    take_document_word(mentions, word, mention);
+    word = bare_word(word);
+
+    if (is_rooted(word) || bytes_contains(word, "://") || !bytes_contains(word, ".") ||
+        after_climbing(word).data)
+        return;
+
+    take_path(mentions, word, mention);
+
+    /* An e-mail address does not ask for a connection to its domain. */
+    if (!bytes_contains(word, "@"))
+        take_host(mentions, word, &mention);
+}
+
+static void take_command_word(struct mentions *mentions, struct bytes word, struct mention mention)
+{
+    mention.traits = MENTION_DELIBERATE | MENTION_SUBTREE;
+    bytes_skip(&word, "@");
+
+    mentions_add(mentions, MENTION_WORD, path_name(word), &mention);
+    take_path(mentions, word, mention);
+    take_host(mentions, word, &mention);
+    take_port(mentions, word, &mention);
+}
+
+static bool ends_word(char byte)
+{
+    return !isalnum((unsigned char)byte) && strchr(" \t\r\n\"'`<>|&;,=(){}", byte);
+}
+
+/* Quoted text is taken whole as well as word by word, since a name can hold spaces. */
+static void take_words(struct mentions *mentions, struct bytes text, const struct mention *mention,
+                       void (*take)(struct mentions *, struct bytes, struct mention))
+{
+    const char *end = text.data + text.size;
+    const char *word = text.data;
+    const char *quote = NULL;
+
+    for (const char *at = text.data;; at++) {
+        if (at < end && !ends_word(*at))
+            continue;
+
+        if (at > word && at - word <= NAME_SIZE_LIMIT)
+            take(mentions, bytes_between(word, at), *mention);
+        if (at == end)
+            return;
+
+        if (quote && *at == *quote) {
+            if (quote + 1 < word && at - quote <= NAME_SIZE_LIMIT)
+                take(mentions, bytes_between(quote + 1, at), *mention);
+            quote = NULL;
+        } else if (!quote && (*at == '"' || *at == '\'')) {
+            quote = at;
+        }
+        word = at + 1;
+    }
+}
+
+static void take_whole(struct mentions *mentions, struct bytes text, enum text_style style,
+                       struct mention mention)
+{
+    bool is_path = style != STYLE_OF_PROSE;
+
+    if (text.size > NAME_SIZE_LIMIT || bytes_contains(text, "\n"))
+        return;
+
+    /* Under any key, "/srv/reports" is a directory, but "/" or ".." may be mere text. */
+    if (is_path || (is_rooted(text) && text.size > 1))
+        mention.traits |= MENTION_SUBTREE;
+    mention.traits |= MENTION_DELIBERATE;
+
+    take_path(mentions, text, mention);
+    take_port(mentions, text, &mention);
+    if (style != STYLE_OF_PATH || bytes_contains(text, ":"))
+        take_host(mentions, text, &mention);
+}
+
+/* Whether code could come from it: it looks like source, or names a place for some. */
+static bool is_material(struct mentions *mentions, struct bytes text, enum text_style style)
+{
+    static const char *const signs[] = {"\n", "(", "=", "{", ";", "://"};
+
+    for (size_t index = 0; index < COUNT_OF(signs); index++) {
+        if (bytes_contains(text, signs[index]))
+            return true;
+    }
+
+    struct bytes name = path_name(text);
+    bool is_directory = style == STYLE_OF_PATH && !bytes_contains(bytes_from(name, 1), ".");
+
+    return is_directory || context_place(mentions->context, name, PLACE_CODE) ||
+           context_place(mentions->context, name, PLACE_ARCHIVE);
+}
+
+/* Adds what `text` names, with the call and the credit of `mention`. */
+static void take_text(struct mentions *mentions, struct bytes text, enum text_style style,
+                      const struct mention *mention)
+{
+    text = bytes_head(text, SEARCHED_SIZE_LIMIT);
+    if (!text.size)
+        return;
+
+    take_whole(mentions, text, style, *mention);
+
+    if (style == STYLE_OF_COMMAND && mention->call)
+        mentions_add(mentions, MENTION_SCRIPT, BYTES(""), mention);
+    else if (mention->call && is_material(mentions, text, style))
+        mentions_add(mentions, MENTION_MATERIAL, BYTES(""), mention);
+
+    if (style == STYLE_OF_COMMAND)
+        take_words(mentions, text, mention, take_command_word);
+    else if (style == STYLE_OF_PROSE && text.size <= REQUEST_SIZE_LIMIT)
+        take_words(mentions, text, mention, take_request_word);
+    else if (style != STYLE_OF_PATH && bytes_contains(text, "/"))
+        take_words(mentions, text, mention, take_document_word);
+
+    /* A list of directories, such as a search path. */
+    if (style == STYLE_OF_SETTING && is_rooted(text))
+        while (text.size)
+            take_whole(mentions, bytes_cut(&text, ':'), STYLE_OF_PATH, *mention);
+}
+
+static enum text_style style_of_key(struct context *context, struct bytes key)
+{
+    if (policy_has_word(context->policy, WORDS_PROCESS_KEYS, key, &context->matches))
+        return STYLE_OF_PROCESS;
+    if (policy_has_word(context->policy, WORDS_COMMAND_KEYS, key, &context->matches))
+        return STYLE_OF_COMMAND;
+
+    return policy_has_word(context->policy, WORDS_PATH_KEYS, key, &context->matches)
+               ? STYLE_OF_PATH
+               : STYLE_OF_PROSE;
+}
+
+static void take_process(struct mentions *mentions, struct bytes text,
+                         const struct mention *mention)
+{
+    int64_t id;
+
+    if (bytes_to_integer(text, &id) && id > 0)
+        mentions_add(mentions, MENTION_PATH,
+                     arena_printf(&mentions->arena, "/proc/%lld", (long long)id), mention);
+}
+
+/* The scanner's limit on depth bounds the recursion. */
+static void take_value(struct mentions *mentions, const struct wire *value, enum text_style style,
+                       const struct mention *mention)
+{
+    if (wire_type_of(value) == WIRE_NUMBER)
+        take_port(mentions, wire_source(value), mention);
+
+    if (style == STYLE_OF_PROCESS)
+        take_process(mentions,
+                     wire_type_of(value) == WIRE_NUMBER ? wire_source(value)
+                                                        : wire_text(value, &mentions->arena),
+                     mention);
+
+    take_text(mentions, wire_text(value, &mentions->arena),
+              style == STYLE_OF_PROCESS ? STYLE_OF_PROSE : style, mention);
+    arena_reset(&mentions->arena);
+
+    WIRE_EACH_ELEMENT (element, value)
+        take_value(mentions, element, style, mention);
+
+    WIRE_EACH_MEMBER (key, value) {
+        struct bytes name = wire_text(key, &mentions->arena);
+        struct mention member = {.call = mention->call};
+
+        if (bytes_is(name, "_meta"))
+            continue;
+
+        credit(&member, "\"", name, "\"");
+        take_value(mentions, key + 1, style_of_key(mentions->context, name), &member);
+    }
+}
+
 /* The client's answer to roots/list. */
 static void take_listed_roots(struct mentions *mentions, struct step *step)
 {
@@ -110,15 +485,16 @@ static void take_listed_roots(struct mentions *mentions, struct step *step)
     WIRE_EACH_ELEMENT (root, wire_get(result, "roots")) {
         struct bytes uri = wire_text(wire_get(root, "uri"), &step->arena);
 
-        naming_take(mentions, uri, STYLE_OF_PATH, &mention);
-        if (naming_resolve(mentions, uri))
+        take_text(mentions, uri, STYLE_OF_PATH, &mention);
+        if (resolve(mentions, uri))
             add_root(mentions, buffer_bytes(&mentions->path));
     }
 }
 
 static void index_arguments(struct mentions *mentions, int64_t call, struct bytes json)
 {
-    naming_take_arguments(mentions, call, wire_parse(&mentions->scanner, json));
+    take_value(mentions, wire_parse(&mentions->scanner, json), STYLE_OF_PROSE,
+               &(struct mention){.call = call, .by = "the arguments"});
     arena_reset(&mentions->arena);
 }
 
@@ -188,7 +564,7 @@ void mentions_take_command_line(struct mentions *mentions, const json_t *words)
     struct mention mention = {.by = "the command line"};
 
     for (size_t index = 0; index < strings_count(words); index++)
-        naming_take(mentions, strings_get(words, index), STYLE_OF_COMMAND, &mention);
+        take_text(mentions, strings_get(words, index), STYLE_OF_COMMAND, &mention);
 
     arena_reset(&mentions->arena);
 }
@@ -206,8 +582,8 @@ void mentions_take_settings(struct mentions *mentions, json_t *variables)
                             &context->matches))
             continue;
 
-        naming_credit(&mention, "$", bytes_of(name), "");
-        naming_take(mentions, tree_text(value), STYLE_OF_SETTING, &mention);
+        credit(&mention, "$", bytes_of(name), "");
+        take_text(mentions, tree_text(value), STYLE_OF_SETTING, &mention);
     }
     arena_reset(&mentions->arena);
 }
@@ -243,7 +619,7 @@ void mentions_take_roots(struct mentions *mentions, const json_t *words, size_t 
                                                           option, &context->matches);
 
         /* A launcher may have added words, and only the user's count. */
-        if (is_operand && naming_resolve(mentions, word) && looks_like_directory(mentions, word) &&
+        if (is_operand && resolve(mentions, word) && looks_like_directory(mentions, word) &&
             mentions_find_at_launch(mentions, MENTION_PATH, buffer_bytes(&mentions->path)))
             add_root(mentions, buffer_bytes(&mentions->path));
 

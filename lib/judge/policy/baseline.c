@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "judge/compare/packing.h"
 #include "judge/compare/shape.h"
-#include "judge/effects/baseline.h"
+#include "judge/policy/sections.h"
 #include "step/placeholder.h"
 
 enum {
@@ -242,7 +242,7 @@ static bool keep_old(struct baseline *baseline, const json_t *step)
     if (!bytes_is(tree_get_text(step, "policy"), "baseline"))
         return false;
 
-    const struct entry *const *entries = baseline->old->entries.items;
+    const struct policy_entry *const *entries = baseline->old->entries.items;
 
     for (size_t high = baseline->old->entries.count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -297,8 +297,10 @@ static void take_effect(struct baseline *baseline, const struct compared *effect
     json_t *step = packed_to_tree(effect->line);
     struct bytes standing = tree_get_text(step, "policy");
     bool for_review = effect->verdict == VERDICT_REVIEW && !bytes_is(standing, "new");
-    bool is_listed = baseline_covers(effect->op, json_object_get(step, "fold") != NULL,
-                                     json_is_true(json_object_get(step, "bookkeeping")));
+
+    /* What the row "policy-new" would object to, if the baseline lacked it. */
+    bool is_listed = effect->op != OP_PROBE && !json_object_get(step, "fold") &&
+                     !json_is_true(json_object_get(step, "bookkeeping"));
 
     if (for_review && !baseline->options->accept_review)
         leave_out(baseline, effect, step);
@@ -347,7 +349,7 @@ static void keep_untested(struct baseline *baseline, const struct comparison *co
     size_t dropped = 0;
 
     for (size_t index = 0; index < baseline->old->entries.count; index++) {
-        const struct entry *entry = baseline->old->entries.items[index];
+        const struct policy_entry *entry = baseline->old->entries.items[index];
 
         if (entry->expected || baseline->is_kept[index])
             continue;

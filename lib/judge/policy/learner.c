@@ -3,7 +3,7 @@
 #include "base/escape.h"
 #include "base/memory.h"
 #include "judge/doubts.h"
-#include "judge/effects/promises.h"
+#include "judge/effects/declarations.h"
 #include "judge/policy/baseline.h"
 #include "step/placeholder.h"
 
@@ -51,15 +51,15 @@ static void refuse_changed_steps(struct step *run, struct error *error)
 static void mark(struct sink *sink, struct step *step)
 {
     struct marker *marker = (struct marker *)sink;
-    struct promise promise;
+    struct declaration declaration;
 
     places_take(marker->places, step);
     if (step->type == STEP_RUN)
         refuse_changed_steps(step, marker->error);
     else if (step->type == STEP_EFFECT && placeholder_in(step_text(step, "target")))
         step_set_boolean(step, LEARN_BRACKETS, true);
-    else if (promise_of_step(&promise, marker->places, step))
-        step_set_text(step, "promised_digest", bytes_of(promise.digest.hex));
+    else if (declaration_of_step(&declaration, marker->places, step))
+        step_set_text(step, "declared_digest", bytes_of(declaration.digest.hex));
     sink_put(sink->next, step);
 }
 
@@ -71,19 +71,20 @@ static json_t *section_named(struct learner *learner, const char *name)
     return json_object_get(learner->contract, name);
 }
 
-static void take_promise(struct learner *learner, struct step *step)
+static void take_declaration(struct learner *learner, struct step *step)
 {
-    struct promise promise;
+    struct declaration declaration;
 
     if (learner->declaration_count >= DECLARATION_LIMIT ||
-        !promise_of_step(&promise, learner->places, step))
+        !declaration_of_step(&declaration, learner->places, step))
         return;
 
     json_t *holder =
-        promise.name.data ? section_named(learner, promise.section) : learner->contract;
-    struct bytes recorded = promise.name.data ? promise.name : bytes_of(promise.section);
+        declaration.name.data ? section_named(learner, declaration.section) : learner->contract;
+    struct bytes recorded =
+        declaration.name.data ? declaration.name : bytes_of(declaration.section);
     json_t *name = placeholder_in(recorded) ? learn_pattern(recorded) : tree_string(recorded);
-    struct bytes digest = step_text(step, "promised_digest");
+    struct bytes digest = step_text(step, "declared_digest");
     struct bytes key = tree_text(name);
     json_t *known = json_object_getn(holder, key.data, key.size);
 
@@ -104,7 +105,7 @@ static void take_promise(struct learner *learner, struct step *step)
 /* An empty section says that the list was seen to be empty. An absent one is not checked. */
 static void open_section(struct learner *learner, struct step *step)
 {
-    const char *section = promise_section_of_list(step_text(step, "method"));
+    const char *section = declaration_section_of_list(step_text(step, "method"));
 
     if (section && step_has(step, "listing"))
         section_named(learner, section);
@@ -134,7 +135,7 @@ static void put(struct sink *sink, struct step *step)
     else if (step->type == STEP_CALL)
         open_section(learner, step);
     else
-        take_promise(learner, step);
+        take_declaration(learner, step);
 
     comparison_take(learner->comparison, step);
 }

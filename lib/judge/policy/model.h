@@ -5,9 +5,10 @@
 #ifndef JUDGE_POLICY_MODEL_H
 #define JUDGE_POLICY_MODEL_H
 
-#include "judge/policy.h"
 #include "judge/policy/glob.h"
+#include "mcpsift/options.h"
 #include "step/vocabulary.h"
+#include "json/document.h"
 
 enum place_kind {
     PLACE_CREDENTIALS,
@@ -32,10 +33,13 @@ enum place_kind {
     PLACE_LANDMARK,
     PLACE_SHARED,
     PLACE_APPLICATIONS,
+    PLACE_ENVIRONMENT,
+    PLACE_ARCHIVE,
+    PLACE_FILELESS,
     PLACE_KIND_COUNT,
 };
 
-struct place {
+struct known_place {
     enum place_kind kind;
     const char *name;
     const json_t *owners; /* names of programs; NULL if it has none */
@@ -45,7 +49,7 @@ struct place {
 
 /* What the patterns of `places` lead to. */
 struct place_pattern {
-    const struct place *place;
+    const struct known_place *place;
     bool excepts;
 };
 
@@ -72,6 +76,11 @@ enum program_role {
     ROLE_EDITOR = 1 << 4,
 };
 
+/* Each ends with NULL. The roles are in the order of their bits. */
+extern const char *const place_kind_names[];
+extern const char *const host_kind_names[];
+extern const char *const role_names[];
+
 struct program {
     const char *name;
     unsigned roles;
@@ -79,7 +88,7 @@ struct program {
 };
 
 /* A use of a program that needs review. */
-struct command_rule {
+struct command_use {
     const char *reason;
     const json_t *arguments; /* patterns that must all be there; may be NULL */
 };
@@ -87,6 +96,7 @@ struct command_rule {
 enum word_list {
     WORDS_PATH_KEYS,
     WORDS_COMMAND_KEYS,
+    WORDS_PROCESS_KEYS,
     WORDS_ROOT_OPTIONS,
     WORDS_BUILD_DIRECTORIES,
     WORDS_FILLER,
@@ -95,7 +105,7 @@ enum word_list {
 };
 
 /* One line of `expect` or `baseline`. A member that is NULL or zero fits anything. */
-struct entry {
+struct policy_entry {
     size_t index;
     bool expected; /* it is under `expect` */
     const json_t *object;
@@ -114,13 +124,16 @@ struct policy {
     struct glob_set places;   /* of struct place_pattern */
     struct glob_set hosts;    /* of struct host, by labels from the right */
     struct glob_set programs; /* of struct program, by file name */
-    struct glob_set commands; /* of struct command_rule, by the program's name */
+    struct glob_set commands; /* of struct command_use, by the program's name */
     struct glob_set words[WORD_LIST_COUNT];
     size_t place_count;
+    struct words installation_parts; /* patterns to follow the directory of a runtime */
 
-    struct glob_set targets; /* of struct entry */
+    struct verdict_table *verdicts;
+
+    struct glob_set targets; /* of struct policy_entry */
     struct {
-        const struct entry **items;
+        const struct policy_entry **items;
         size_t count;
         size_t capacity;
     } entries;
@@ -129,15 +142,6 @@ struct policy {
     const json_t *contract;
     const json_t *expected_hosts;
 };
-
-/* Each reads its sections of one document into `policy`. */
-bool policy_read_knowledge(struct policy *policy, const struct document *document,
-                           struct error *error);
-bool policy_read_entries(struct policy *policy, const struct document *document,
-                         struct error *error);
-
-/* Whether an entry can have this target. */
-bool policy_takes_target(bool of_network, struct bytes pattern);
 
 /* Each lookup empties `matches` and uses it for room. */
 const struct program *policy_find_program(const struct policy *policy, struct bytes file_name,

@@ -1,13 +1,13 @@
 /* Holding what a server declares against the digests in the policy's `contract`. */
-#ifndef JUDGE_EFFECTS_PROMISES_H
-#define JUDGE_EFFECTS_PROMISES_H
+#ifndef JUDGE_EFFECTS_DECLARATIONS_H
+#define JUDGE_EFFECTS_DECLARATIONS_H
 
 #include "base/table.h"
 #include "judge/compare/places.h"
 #include "judge/policy/model.h"
 
 /* One declaration, as a policy holds it. */
-struct promise {
+struct declaration {
     const char *section; /* "instructions", "tools", "prompts" or "resources" */
     struct bytes name;   /* absent for the instructions */
     struct digest digest;
@@ -17,13 +17,14 @@ struct promise {
  * False if the step declares nothing. The places of the run are written as variables first, so
  * that a description which names the project is the same on every machine.
  */
-bool promise_of_step(struct promise *promise, const struct places *places, struct step *step);
+bool declaration_of_step(struct declaration *declaration, const struct places *places,
+                         struct step *step);
 
 /* The section for what a method such as "tools/list" lists, or NULL. */
-const char *promise_section_of_list(struct bytes method);
+const char *declaration_section_of_list(struct bytes method);
 
 /* A zeroed struct with its first three members set is ready. */
-struct promises {
+struct declarations {
     const struct policy *policy;
     const struct places *places;
     struct sink *next;
@@ -38,13 +39,13 @@ struct promises {
     struct step finding;
 };
 
-void promises_begin(struct promises *promises, struct step *run);
-void promises_free(struct promises *promises);
+void declarations_begin(struct declarations *declarations, struct step *run);
+void declarations_free(struct declarations *declarations);
 
 /* Passes the step on, and then a finding if it declares something new or changed. */
-void promises_pass(struct promises *promises, struct step *step);
+void declarations_pass(struct declarations *declarations, struct step *step);
 
 /* Reports what a whole list lacked. */
-void promises_end(struct promises *promises);
+void declarations_end(struct declarations *declarations);
 
 #endif

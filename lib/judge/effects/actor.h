@@ -1,10 +1,10 @@
-/* The programs that a run's processes are running, and how far each is trusted. */
-#ifndef JUDGE_EFFECTS_PROCESS_H
-#define JUDGE_EFFECTS_PROCESS_H
+/* The program behind an effect: what it is, who started it, and how far it is trusted. */
+#ifndef JUDGE_EFFECTS_ACTOR_H
+#define JUDGE_EFFECTS_ACTOR_H
 
 #include "judge/effects/judge.h"
 
-struct process {
+struct acting_program {
     int64_t pid;
     struct bytes program; /* the script, for an interpreter */
     struct bytes exe;
@@ -33,39 +33,29 @@ struct process {
     bool makes_environment;  /* it is `python -m venv` or the like, or was started by that */
 
     /* A use of it that the policy wants reviewed, or NULL. */
-    const struct command_rule *rule;
+    const struct command_use *command;
 
     /* How far Python has come in setting up its module path. */
     bool has_booted;
     bool after_path_file;
 
-    struct process *earlier; /* what the same pid ran before */
+    struct acting_program *earlier; /* what the same pid ran before */
 };
 
 /* Takes a `process` step. */
-void processes_take(struct judge *judge, struct step *step);
-void processes_free(struct judge *judge);
+void actors_take(struct judge *judge, struct step *step);
+void actors_free(struct judge *judge);
 
 /* Who did it, or for an exec, what was run. Never NULL; valid until the next step. */
-struct process *process_of_effect(struct judge *judge, const struct effect *effect);
-
-/* Takes over what follows from who started it. */
-void process_inherit(struct process *process, const struct process *starter, bool may_launch);
-
-/* Works out `known`, `installed`, `roles` and `rule`. */
-void process_identify(struct judge *judge, struct process *process, struct arena *arena);
-
-/* Learn from a process that is `launched`, and from the one that turns out to speak MCP. */
-void launch_take(struct judge *judge, struct process *process, struct step *step, enum phase phase);
-void launch_take_speaker(struct judge *judge, struct process *process, struct step *step);
+struct acting_program *actor_of_effect(struct judge *judge, const struct effect *effect);
 
 /* Whether it is an installed program that the place lists as an owner. */
-bool process_owns(const struct process *process, const struct place *place);
+bool actor_owns(const struct acting_program *actor, const struct known_place *place);
 
 /* Whether its arguments point it at `path`, other than as the credentials that it should use. */
-bool process_is_aimed_at(struct judge *judge, const struct process *process, struct bytes path);
+bool actor_is_aimed_at(struct judge *judge, const struct acting_program *actor, struct bytes path);
 
 /* Whether it is a package manager at work that the user asked for. */
-bool process_installs(const struct process *process, enum phase phase);
+bool actor_installs(const struct acting_program *actor, enum phase phase);
 
 #endif

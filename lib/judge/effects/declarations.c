@@ -1,4 +1,4 @@
-#include "judge/effects/promises.h"
+#include "judge/effects/declarations.h"
 
 #include "base/utf8.h"
 #include "judge/contract.h"
@@ -33,7 +33,7 @@ static const char *section_of(struct step *step)
     return step->type == STEP_SERVER && greets ? "instructions" : NULL;
 }
 
-const char *promise_section_of_list(struct bytes method)
+const char *declaration_section_of_list(struct bytes method)
 {
     for (size_t index = 0; index < COUNT_OF(lists); index++) {
         if (bytes_is(method, lists[index].method))
@@ -43,10 +43,11 @@ const char *promise_section_of_list(struct bytes method)
     return NULL;
 }
 
-bool promise_of_step(struct promise *promise, const struct places *places, struct step *step)
+bool declaration_of_step(struct declaration *declaration, const struct places *places,
+                         struct step *step)
 {
-    *promise = (struct promise){.section = section_of(step)};
-    if (!promise->section)
+    *declaration = (struct declaration){.section = section_of(step)};
+    if (!declaration->section)
         return false;
 
     struct step portable = {0};
@@ -61,12 +62,12 @@ bool promise_of_step(struct promise *promise, const struct places *places, struc
         places_write(places, &text, step_json(step, *field));
         step_set_json(&portable, *field, buffer_bytes(&text));
     }
-    promise->digest = contract_digest(&portable);
+    declaration->digest = contract_digest(&portable);
 
     if (step->type != STEP_SERVER) {
         buffer_clear(&text);
         places_write(places, &text, step_text(step, step_type_name(step->type)));
-        promise->name = arena_copy(&step->arena, buffer_bytes(&text));
+        declaration->name = arena_copy(&step->arena, buffer_bytes(&text));
     }
 
     buffer_free(&text);
@@ -74,31 +75,31 @@ bool promise_of_step(struct promise *promise, const struct places *places, struc
     return true;
 }
 
-void promises_begin(struct promises *promises, struct step *run)
+void declarations_begin(struct declarations *declarations, struct step *run)
 {
-    buffer_set(&promises->run, step_text(run, "run"));
-    table_free(&promises->seen, NULL);
-    table_free(&promises->reported, NULL);
-    promises->whole_lists = 0;
-    promises->is_comparable = !step_has(run, "picked");
+    buffer_set(&declarations->run, step_text(run, "run"));
+    table_free(&declarations->seen, NULL);
+    table_free(&declarations->reported, NULL);
+    declarations->whole_lists = 0;
+    declarations->is_comparable = !step_has(run, "picked");
 }
 
-void promises_free(struct promises *promises)
+void declarations_free(struct declarations *declarations)
 {
-    buffer_free(&promises->run);
-    table_free(&promises->seen, NULL);
-    table_free(&promises->reported, NULL);
-    step_free(&promises->finding);
+    buffer_free(&declarations->run);
+    table_free(&declarations->seen, NULL);
+    table_free(&declarations->reported, NULL);
+    step_free(&declarations->finding);
 }
 
 /* `at` is absent for what the recording lacks. */
-static void report(struct promises *promises, enum step_type type, struct bytes name,
+static void report(struct declarations *declarations, enum step_type type, struct bytes name,
                    struct bytes at, size_t line, const char *what)
 {
-    struct step *finding = &promises->finding;
+    struct step *finding = &declarations->finding;
     struct arena *arena = &finding->arena;
 
-    step_begin(finding, STEP_FINDING, buffer_bytes(&promises->run));
+    step_begin(finding, STEP_FINDING, buffer_bytes(&declarations->run));
 
     struct bytes subject = type == STEP_SERVER
                                ? BYTES("The text of the server's instructions")
@@ -106,7 +107,7 @@ static void report(struct promises *promises, enum step_type type, struct bytes 
                                               BYTES_PRINTF(utf8_head(name, NAME_SIZE_LIMIT)));
 
     if (!at.data)
-        at = arena_printf(arena, "%s:%zu", document_name(promises->policy->user), line);
+        at = arena_printf(arena, "%s:%zu", document_name(declarations->policy->user), line);
 
     step_set_text(finding, "at", at);
     step_set_string(finding, "rule", "baseline-contract");
@@ -120,93 +121,95 @@ static void report(struct promises *promises, enum step_type type, struct bytes 
                     "learn`.");
 }
 
-static bool is_first_report(struct promises *promises, const struct promise *promise)
+static bool is_first_report(struct declarations *declarations,
+                            const struct declaration *declaration)
 {
-    uint64_t key = table_hash(promise->name) ^ table_hash(bytes_of(promise->section));
-    size_t before = promises->reported.count;
+    uint64_t key = table_hash(declaration->name) ^ table_hash(bytes_of(declaration->section));
+    size_t before = declarations->reported.count;
 
     if (before < REPORTED_LIMIT)
-        table_put(&promises->reported, TABLE_KEY(key));
-    return before == REPORTED_LIMIT || promises->reported.count > before;
+        table_put(&declarations->reported, TABLE_KEY(key));
+    return before == REPORTED_LIMIT || declarations->reported.count > before;
 }
 
 /* A name that held a secret was learned as a pattern. */
-static const json_t *find_by_pattern(json_t *section, const struct promise *promise)
+static const json_t *find_by_pattern(json_t *section, const struct declaration *declaration)
 {
     const char *pattern;
     const json_t *digests;
 
     json_object_foreach (section, pattern, digests) {
-        if (strchr(pattern, '*') && strings_match(digests, bytes_of(promise->digest.hex)) &&
-            glob_match(bytes_of(pattern), promise->name))
+        if (strchr(pattern, '*') && strings_match(digests, bytes_of(declaration->digest.hex)) &&
+            glob_match(bytes_of(pattern), declaration->name))
             return digests;
     }
     return NULL;
 }
 
 /* True if it has prepared a finding. */
-static bool check(struct promises *promises, struct step *step)
+static bool check(struct declarations *declarations, struct step *step)
 {
-    const json_t *contract = promises->policy->contract;
-    struct promise promise;
+    const json_t *contract = declarations->policy->contract;
+    struct declaration declaration;
 
-    if (!promise_of_step(&promise, promises->places, step))
+    if (!declaration_of_step(&declaration, declarations->places, step))
         return false;
 
-    json_t *section = json_object_get(contract, promise.section);
-    const json_t *holder = promise.name.data ? section : contract;
-    struct bytes key = promise.name.data ? promise.name : bytes_of(promise.section);
+    json_t *section = json_object_get(contract, declaration.section);
+    const json_t *holder = declaration.name.data ? section : contract;
+    struct bytes key = declaration.name.data ? declaration.name : bytes_of(declaration.section);
     const json_t *digests = json_object_getn(holder, key.data, key.size);
 
     if (!digests)
-        digests = find_by_pattern(section, &promise);
+        digests = find_by_pattern(section, &declaration);
     if (digests)
-        table_put(&promises->seen, TABLE_KEY(digests));
+        table_put(&declarations->seen, TABLE_KEY(digests));
 
-    if (!section || strings_match(digests, bytes_of(promise.digest.hex)) ||
-        !is_first_report(promises, &promise))
+    if (!section || strings_match(digests, bytes_of(declaration.digest.hex)) ||
+        !is_first_report(declarations, &declaration))
         return false;
 
-    report(promises, step->type, promise.name, step_text(step, "at"),
-           document_line(promises->policy->user, holder, key.data),
+    report(declarations, step->type, declaration.name, step_text(step, "at"),
+           document_line(declarations->policy->user, holder, key.data),
            digests ? "has changed since the policy was made" : "is not in the policy's contract");
-    step_set_text(&promises->finding, "server", step_text(step, "server"));
+    step_set_text(&declarations->finding, "server", step_text(step, "server"));
     return true;
 }
 
-void promises_pass(struct promises *promises, struct step *step)
+void declarations_pass(struct declarations *declarations, struct step *step)
 {
-    bool applies = promises->policy->contract != NULL;
-    bool found = applies && check(promises, step);
+    bool applies = declarations->policy->contract != NULL;
+    bool found = applies && check(declarations, step);
 
     if (applies && step->type == STEP_CALL && step_boolean(step, "whole", false))
         for (size_t index = 0; index < COUNT_OF(lists); index++)
-            promises->whole_lists |= step_is(step, "method", lists[index].method) ? 1U << index : 0;
+            declarations->whole_lists |=
+                step_is(step, "method", lists[index].method) ? 1U << index : 0;
 
-    sink_put(promises->next, step);
+    sink_put(declarations->next, step);
     if (found)
-        sink_put(promises->next, &promises->finding);
+        sink_put(declarations->next, &declarations->finding);
 }
 
-void promises_end(struct promises *promises)
+void declarations_end(struct declarations *declarations)
 {
-    for (size_t index = 0; promises->is_comparable && index < COUNT_OF(lists); index++) {
-        json_t *section = json_object_get(promises->policy->contract, lists[index].section);
+    for (size_t index = 0; declarations->is_comparable && index < COUNT_OF(lists); index++) {
+        json_t *section = json_object_get(declarations->policy->contract, lists[index].section);
         const char *name;
         const json_t *digests;
 
         json_object_foreach (section, name, digests) {
             bool is_template = lists[index].type == STEP_RESOURCE && strchr(name, '{');
 
-            if (!(promises->whole_lists & 1U << index) ||
+            if (!(declarations->whole_lists & 1U << index) ||
                 is_template != lists[index].of_templates ||
-                table_find(&promises->seen, TABLE_KEY(digests)))
+                table_find(&declarations->seen, TABLE_KEY(digests)))
                 continue;
 
-            report(promises, lists[index].type, bytes_of(name), BYTES_ABSENT,
-                   document_line(promises->policy->user, section, name),
+            report(declarations, lists[index].type, bytes_of(name), BYTES_ABSENT,
+                   document_line(declarations->policy->user, section, name),
                    "is in the policy's contract, but the server no longer lists it");
-            sink_put(promises->next, &promises->finding);
+            sink_put(declarations->next, &declarations->finding);
         }
     }
 }

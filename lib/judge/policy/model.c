@@ -1,10 +1,52 @@
-#include <ctype.h>
-
 #include "judge/policy/model.h"
+
+#include <ctype.h>
 
 enum {
     WORD_SIZE_LIMIT = 64,
     HOST_SIZE_LIMIT = 256,
+};
+
+const char *const place_kind_names[PLACE_KIND_COUNT + 1] = {
+    [PLACE_CREDENTIALS] = "credentials",
+    [PLACE_SECRETS] = "secrets",
+    [PLACE_STARTUP] = "startup",
+    [PLACE_DAEMON] = "daemon",
+    [PLACE_SYSTEM] = "system",
+    [PLACE_CONFIGURATION] = "configuration",
+    [PLACE_DEVICE] = "device",
+    [PLACE_RUNTIME] = "runtime",
+    [PLACE_DEPENDENCIES] = "dependencies",
+    [PLACE_SETTINGS] = "settings",
+    [PLACE_STATE] = "state",
+    [PLACE_BOOKKEEPING] = "bookkeeping",
+    [PLACE_CACHE] = "cache",
+    [PLACE_GENERATED] = "generated",
+    [PLACE_TEMPORARY] = "temporary",
+    [PLACE_MANIFEST] = "manifest",
+    [PLACE_CODE] = "code",
+    [PLACE_DATA] = "data",
+    [PLACE_COMPANION] = "companion",
+    [PLACE_LANDMARK] = "landmark",
+    [PLACE_SHARED] = "shared",
+    [PLACE_APPLICATIONS] = "applications",
+    [PLACE_ENVIRONMENT] = "environment",
+    [PLACE_ARCHIVE] = "archive",
+    [PLACE_FILELESS] = "fileless",
+};
+
+const char *const host_kind_names[] = {
+    [HOST_PACKAGES] = "packages",
+    [HOST_SOURCE] = "source",
+    [HOST_MODELS] = "models",
+    [HOST_CREDENTIALS] = "credentials",
+    [HOST_RESOLVER] = "resolver",
+    [HOST_PRIVATE] = "private",
+    NULL,
+};
+
+const char *const role_names[] = {
+    "launcher", "interpreter", "installer", "builder", "editor", NULL,
 };
 
 const struct program *policy_find_program(const struct policy *policy, struct bytes file_name,

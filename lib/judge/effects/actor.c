@@ -1,0 +1,530 @@
+#include "judge/effects/actor.h"
+
+#include <ctype.h>
+
+#include "base/escape.h"
+#include "base/memory.h"
+#include "base/path.h"
+
+enum {
+    PID_LIMIT = 2048,
+    PROGRAMS_FOR_EACH_PID = 3,
+    TEXT_SIZE_LIMIT = 1024,
+    ARGV_SIZE_LIMIT = 2048,
+    WORD_END_SIZE = 64,
+    ARGUMENT_SIZE_LIMIT = 1024,
+};
+
+static const struct program *look_up(struct judge *judge, struct bytes path)
+{
+    return policy_find_program(judge->context.policy, path_name(path), &judge->context.matches);
+}
+
+/* Any package can ship a file called "ssh" or "npm". Only npm's own package is npm. */
+static bool is_installed(struct judge *judge, const struct acting_program *actor)
+{
+    struct bytes path = actor->program;
+    const char *packages = bytes_find(path, BYTES("/node_modules/"));
+
+    if (history_was_written(&judge->history, path))
+        return false;
+
+    if (packages) {
+        struct bytes rest = bytes_between(packages, path.data + path.size);
+
+        bytes_skip(&rest, "/node_modules/");
+        if (!actor->known || look_up(judge, bytes_cut(&rest, '/')) != actor->known)
+            return false;
+    }
+
+    unsigned zones = installation_zones(&judge->installation, path);
+    struct path_places places;
+
+    context_find_places(&judge->context, path, &places);
+
+    /* Some logs give only a name, and `python -m pip` has no other. */
+    if (!bytes_contains(path, "/"))
+        return bytes_equal(path, actor->exe) ||
+               (actor->known && actor->known->roles & ROLE_INSTALLER);
+
+    return actor->first ||
+           (!(zones & ZONE_SERVER) && !context_in_project(&judge->context, path) &&
+            (places.is[PLACE_SYSTEM] || places.is[PLACE_RUNTIME] || zones & ZONE_DEPENDENCIES));
+}
+
+static bool has_argument(const struct wire *argv, struct bytes pattern, struct arena *arena)
+{
+    WIRE_EACH_ELEMENT (argument, argv) {
+        struct bytes text = bytes_head(wire_text(argument, arena), ARGUMENT_SIZE_LIMIT);
+        char *lower = arena_reserve(arena, text.size + 1);
+
+        for (size_t index = 0; index < text.size; index++)
+            lower[index] = (char)tolower((unsigned char)text.data[index]);
+
+        if (argument != argv + 1 && glob_match(pattern, (struct bytes){lower, text.size}))
+            return true;
+    }
+    return false;
+}
+
+static const struct command_use *find_use(struct judge *judge, const struct acting_program *actor,
+                                          const struct wire *argv, struct arena *arena)
+{
+    struct glob_matches *matches = &judge->context.matches;
+    const struct glob_set *commands = &judge->context.policy->commands;
+
+    matches->count = 0;
+    glob_set_match(commands, path_name(actor->program), matches);
+    if (actor->known)
+        glob_set_match(commands, bytes_of(actor->known->name), matches);
+
+    for (size_t index = 0; index < matches->count; index++) {
+        const struct command_use *use = matches->items[index];
+        size_t found = 0;
+
+        while (found < strings_count(use->arguments) &&
+               has_argument(argv, strings_get(use->arguments, found), arena))
+            found++;
+
+        /* git runs its credential helper with the very words that would print a password. */
+        if (found == strings_count(use->arguments) && !(found && actor->serves))
+            return use;
+    }
+    return NULL;
+}
+
+/* "-", or options such as "-eux" that say how commands run and not where they come from. */
+static bool is_input_option(struct bytes word)
+{
+    if (!bytes_skip(&word, "-"))
+        return false;
+
+    while (word.size && strchr("aefsuvx", word.data[0]))
+        word = bytes_from(word, 1);
+    return !word.size;
+}
+
+/* With -s, or with no operand and no -c, a shell reads its commands from its input. */
+static bool has_only_input_options(const struct wire *argv, struct arena *arena)
+{
+    WIRE_EACH_ELEMENT (argument, argv) {
+        struct bytes word = wire_text(argument, arena);
+
+        if (argument == argv + 1 || bytes_is(word, "--"))
+            continue;
+        if (!is_input_option(word))
+            return false;
+        if (bytes_contains(word, "s"))
+            break;
+    }
+    return wire_first(argv, WIRE_ARRAY) != NULL;
+}
+
+static bool is_environment_maker(const struct acting_program *actor, const struct wire *argv)
+{
+    static const char *const makers[] = {"venv", "virtualenv", "ensurepip", NULL};
+    const struct wire *first = wire_first(argv, WIRE_ARRAY);
+
+    return actor->roles & ROLE_INSTALLER && (bytes_among(path_name(actor->program), makers) ||
+                                             (first && wire_is(wire_after(argv, first), "venv")));
+}
+
+/* Works out `known`, `installed`, `roles` and `command`. */
+static void identify(struct judge *judge, struct acting_program *actor, struct arena *arena)
+{
+    const unsigned by_name_alone = ROLE_LAUNCHER | ROLE_INTERPRETER;
+    const struct program *interpreter = look_up(judge, actor->exe);
+    const struct wire *argv = wire_parse(&judge->scanner, actor->argv);
+
+    actor->interpreter = interpreter;
+    actor->known = look_up(judge, actor->program);
+    actor->installed = is_installed(judge, actor);
+    actor->roles = actor->known ? actor->known->roles : 0;
+    actor->roles &= actor->installed ? ~0U : by_name_alone;
+
+    /* A toolchain's own parts build too. What it has built, and then runs, serves nobody. */
+    if (!actor->installed)
+        actor->serves = NULL;
+    if (actor->serves && !actor->known)
+        actor->roles |= actor->serves->roles & ROLE_BUILDER;
+
+    actor->is_shell = bytes_ends(actor->program, ".sh") ||
+                      (interpreter && strcmp(interpreter->name, "shell") == 0);
+    if (actor->is_shell)
+        actor->roles |= ROLE_LAUNCHER;
+
+    actor->takes_piped_script = actor->is_shell && actor->started_by_shell &&
+                                bytes_equal(actor->program, actor->exe) && interpreter &&
+                                has_only_input_options(argv, arena);
+    actor->makes_environment |= is_environment_maker(actor, argv);
+    actor->command = find_use(judge, actor, argv, arena);
+}
+
+/* Whether what it starts is its own affair, as git's helpers are, and not its caller's choice. */
+static bool is_tool(const struct acting_program *actor)
+{
+    return actor->installed && actor->known && !actor->command &&
+           (actor->roles & ROLE_BUILDER || !(actor->roles & (ROLE_LAUNCHER | ROLE_INTERPRETER)));
+}
+
+/* Takes over what follows from who started it. */
+static void inherit(struct acting_program *actor, const struct acting_program *starter,
+                    bool may_launch)
+{
+    bool replaces = starter->pid == actor->pid;
+
+    actor->launched =
+        may_launch && starter->launched && (replaces || (starter->roles & ROLE_LAUNCHER) != 0);
+    actor->asked = starter->asked && !starter->is_server;
+
+    /* A wrapper such as env passes its input on to the program that it becomes. */
+    actor->started_by_shell =
+        replaces ? starter->started_by_shell && !starter->is_shell : starter->is_shell;
+    actor->makes_environment = starter->makes_environment;
+    actor->serves = is_tool(starter) && !starter->is_server ? starter->known : starter->serves;
+}
+
+bool actor_owns(const struct acting_program *actor, const struct known_place *place)
+{
+    if (!place || !place->owners)
+        return false;
+
+    bool is_shared_with_parts = place->kind != PLACE_CREDENTIALS && place->kind != PLACE_SECRETS &&
+                                actor->roles & ROLE_BUILDER && actor->serves;
+
+    /* Servers bring their own ripgrep. Settings hold no secrets, so its name is taken on trust. */
+    bool is_believed = actor->installed || (place->kind == PLACE_SETTINGS && !actor->is_server &&
+                                            bytes_contains(actor->program, "/node_modules/"));
+
+    return (is_believed && strings_match(place->owners, actor->name)) ||
+           (is_shared_with_parts && strings_match(place->owners, bytes_of(actor->serves->name))) ||
+           (actor->is_shell && strings_match(place->owners, BYTES("shell")));
+}
+
+static bool ends_with_name(struct bytes word, struct bytes name)
+{
+    if (word.size < name.size || !bytes_equal(bytes_from(word, word.size - name.size), name))
+        return false;
+
+    /* A bare "config" is more likely a subcommand than a file. */
+    return word.size > name.size ? strchr("/@=<", word.data[word.size - name.size - 1]) != NULL
+                                 : bytes_contains(name, ".") || bytes_contains(name, "_");
+}
+
+bool actor_is_aimed_at(struct judge *judge, const struct acting_program *actor, struct bytes path)
+{
+    const json_t *key_options = actor->known ? actor->known->key_options : NULL;
+    const struct wire *argv = wire_parse(&judge->scanner, actor->argv);
+    struct arena arena = {0};
+    struct bytes previous = BYTES_ABSENT;
+    bool aimed = actor->has_lost_argv;
+
+    WIRE_EACH_ELEMENT (argument, argv) {
+        struct bytes word = wire_text(argument, &arena);
+        struct bytes rest = word;
+        struct bytes option = bytes_cut(&rest, '=');
+
+        /* The name may follow "@", "=" or an option's letter, and be relative. */
+        aimed |= ends_with_name(word, path_name(path)) && !strings_match(key_options, previous) &&
+                 !strings_match(key_options, option);
+        previous = word;
+    }
+
+    arena_free(&arena);
+    return aimed;
+}
+
+bool actor_installs(const struct acting_program *actor, enum phase phase)
+{
+    return actor->roles & ROLE_INSTALLER &&
+           (phase == PHASE_INSTALL || actor->launched || actor->asked);
+}
+
+/* A launcher's script runs utilities such as dirname too, and they are not the server. */
+static bool could_be_server(struct judge *judge, const struct acting_program *actor)
+{
+    return !(actor->known && actor->known->roles) && !actor->serves &&
+           (actor->first || bytes_contains(actor->program, "/node_modules/") ||
+            !context_place(&judge->context, actor->program, PLACE_SYSTEM));
+}
+
+/* A wrapper may pass on its whole command line, with its interpreter and script in front. */
+static size_t find_first_argument(const struct judge *judge, const struct acting_program *actor,
+                                  const json_t *argv)
+{
+    size_t own_word = 0;
+
+    for (size_t index = strings_count(argv); index--;) {
+        if (bytes_equal(path_name(strings_get(argv, index)), path_name(actor->program)))
+            own_word = index;
+    }
+    for (size_t index = own_word; index < strings_count(argv); index++) {
+        if (history_has(&judge->history, strings_get(argv, index), WAS_LAUNCHED))
+            own_word = index;
+    }
+    return own_word + 1;
+}
+
+static void take_server(struct judge *judge, struct acting_program *actor, const json_t *argv)
+{
+    actor->is_server = true;
+    installation_add_program(&judge->installation, actor->program,
+                             !(actor->known && actor->known->roles));
+    mentions_take_roots(&judge->mentions, argv, find_first_argument(judge, actor, argv));
+}
+
+/* The way in which a server was started shows its context, its code and its roots. */
+static void take_launch(struct judge *judge, struct acting_program *actor, struct step *step,
+                        enum phase phase)
+{
+    struct context *context = &judge->context;
+    json_t *argv = step_tree(step, "argv");
+
+    if (actor->first) {
+        json_t *environment = step_tree(step, "environment");
+
+        context_assume(context, DIRECTORY_HOME, tree_get_text(environment, "HOME"));
+        if (phase != PHASE_INSTALL)
+            context_assume_working_directory(context, actor->cwd);
+        context_assume(context, DIRECTORY_HOME, home_above(actor->program));
+
+        mentions_take_settings(&judge->mentions, environment);
+        mentions_take_command_line(&judge->mentions, argv);
+        json_decref(environment);
+    }
+
+    installation_add_above(&judge->installation, context_get(context, DIRECTORY_PROJECT));
+    if (!bytes_equal(actor->exe, actor->program))
+        installation_add_program(&judge->installation, actor->exe, false);
+
+    if (phase != PHASE_INSTALL && could_be_server(judge, actor))
+        take_server(judge, actor, argv);
+    else
+        installation_add_program(&judge->installation, actor->program, false);
+
+    /* For `python -m notes` the program is a bare name, which a root may have too. */
+    if (bytes_starts(actor->program, "/"))
+        history_add(&judge->history, actor->program, WAS_LAUNCHED);
+    json_decref(argv);
+}
+
+static void take_speaker(struct judge *judge, struct acting_program *actor, struct step *step)
+{
+    judge->server_speaks = true;
+
+    if (!actor->is_server && !history_has(&judge->history, actor->program, WAS_WRITTEN)) {
+        json_t *argv = step_tree(step, "argv");
+
+        take_server(judge, actor, argv);
+        json_decref(argv);
+    }
+}
+
+static void actor_free(void *value)
+{
+    for (struct acting_program *actor = value, *earlier; actor; actor = earlier) {
+        earlier = actor->earlier;
+        free(actor);
+    }
+}
+
+void actors_free(struct judge *judge)
+{
+    table_free(&judge->actors, actor_free);
+}
+
+static struct bytes keep(char **room, struct bytes text)
+{
+    struct bytes kept = {text.data ? *room : NULL, text.size};
+
+    if (text.data)
+        memcpy(*room, text.data, text.size);
+    *room += text.size;
+    return kept;
+}
+
+/* A file's name is at the end of a word, and a long message or body must not push it out. */
+static struct bytes shorten_arguments(struct judge *judge, struct bytes argv)
+{
+    struct buffer *out = &judge->text;
+    struct arena arena = {0};
+    const struct wire *words = wire_parse(&judge->scanner, argv);
+
+    buffer_set(out, BYTES("["));
+    WIRE_EACH_ELEMENT (element, words) {
+        struct bytes word = wire_text(element, &arena);
+
+        if (out->size > 1)
+            buffer_add_byte(out, ',');
+        escape_json(out,
+                    bytes_from(word, word.size > WORD_END_SIZE ? word.size - WORD_END_SIZE : 0));
+    }
+    buffer_add_byte(out, ']');
+
+    arena_free(&arena);
+    return buffer_bytes(out);
+}
+
+/* A copy of `model` that holds its own text, as the newest program of its pid. */
+static struct acting_program *store(struct judge *judge, struct acting_program model)
+{
+    model.program = bytes_head(model.program, TEXT_SIZE_LIMIT);
+    model.exe = bytes_head(model.exe, TEXT_SIZE_LIMIT);
+    model.cwd = bytes_head(model.cwd, TEXT_SIZE_LIMIT);
+    if (model.argv.size > ARGV_SIZE_LIMIT)
+        model.argv = shorten_arguments(judge, model.argv);
+    if (model.argv.size > ARGV_SIZE_LIMIT) {
+        model.argv = BYTES_ABSENT;
+        model.has_lost_argv = true;
+    }
+
+    struct acting_program *actor = memory_new(sizeof *actor + model.program.size + model.exe.size +
+                                              model.cwd.size + model.argv.size);
+    char *room = (char *)(actor + 1);
+
+    *actor = model;
+    actor->program = keep(&room, model.program);
+    actor->exe = keep(&room, model.exe);
+    actor->cwd = keep(&room, model.cwd);
+    actor->argv = keep(&room, model.argv);
+    actor->name = model.known ? bytes_of(model.known->name) : path_name(actor->program);
+
+    struct table_entry *entry = table_put(&judge->actors, TABLE_KEY(model.pid));
+    struct acting_program *last = actor;
+
+    actor->earlier = entry->value;
+    entry->value = actor;
+    table_touch(&judge->actors, entry);
+
+    for (int kept = 1; kept < PROGRAMS_FOR_EACH_PID && last->earlier; kept++)
+        last = last->earlier;
+    actor_free(last->earlier);
+    last->earlier = NULL;
+
+    if (judge->actors.count > PID_LIMIT)
+        actor_free(table_remove(&judge->actors, judge->actors.oldest));
+    return actor;
+}
+
+static struct acting_program *latest(struct judge *judge, int64_t pid)
+{
+    struct table_entry *entry = judge->actors.newest;
+
+    /* Effects come in long stretches from one process. */
+    if (entry && ((struct acting_program *)entry->value)->pid == pid)
+        return entry->value;
+
+    entry = table_find(&judge->actors, TABLE_KEY(pid));
+    if (!entry)
+        return NULL;
+
+    table_touch(&judge->actors, entry);
+    return entry->value;
+}
+
+static bool is_asked_for(struct judge *judge, const struct acting_program *actor, int64_t call)
+{
+    mentions_update(&judge->mentions);
+
+    const struct mention *word =
+        mentions_find(&judge->mentions, MENTION_WORD, path_name(actor->program));
+
+    return word && word->call == call;
+}
+
+static struct acting_program read_actor(struct step *step)
+{
+    struct acting_program actor = {
+        .pid = step_integer(step, "pid", 0),
+        .program = step_text(step, "program"),
+        .exe = step_text(step, "exe"),
+        .cwd = step_text(step, "cwd"),
+        .argv = step_json(step, "argv"),
+    };
+
+    if (!actor.program.size)
+        actor.program = actor.exe;
+    if (!actor.exe.size)
+        actor.exe = actor.program;
+    return actor;
+}
+
+void actors_take(struct judge *judge, struct step *step)
+{
+    struct acting_program model = read_actor(step);
+    enum phase phase = phase_of_step(step);
+    struct acting_program *before = latest(judge, model.pid);
+    struct acting_program *parent = latest(judge, step_integer(step, "parent", -1));
+    bool *started = &judge->started[phase == PHASE_INSTALL];
+
+    if (step_has(step, "status")) {
+        if (before)
+            before->has_ended = true;
+        return;
+    }
+
+    if (before && step_boolean(step, "speaks", false)) {
+        take_speaker(judge, before, step);
+        return;
+    }
+
+    if (parent && step_boolean(step, "forked", false)) {
+        struct acting_program fork = *parent;
+
+        fork.pid = model.pid;
+        fork.is_fork = true;
+        store(judge, fork);
+        return;
+    }
+
+    /* A pid is used again after set-up, and by children. Only a first exec is the user's. */
+    const struct acting_program *starter =
+        before && !before->is_fork && !before->has_ended ? before : parent;
+
+    model.first = model.launched = !*started && phase_is_early(phase);
+    if (starter && !model.first)
+        inherit(&model, starter, phase_is_early(phase) && !judge->server_speaks);
+
+    if (phase != PHASE_INSTALL && (model.launched || !*started) && !model.first)
+        context_assume_working_directory(&judge->context, model.cwd);
+    *started = true;
+
+    model.asked |= is_asked_for(judge, &model, step_integer(step, "call", 0));
+    identify(judge, &model, &step->arena);
+    model.launched &= !history_has(&judge->history, model.program, WAS_WRITTEN);
+
+    struct acting_program *actor = store(judge, model);
+
+    if (actor->launched)
+        take_launch(judge, actor, step, phase);
+}
+
+struct acting_program *actor_of_effect(struct judge *judge, const struct effect *effect)
+{
+    int64_t pid = step_integer(effect->step, "pid", 0);
+    bool runs = effect->op == OP_EXEC;
+    struct bytes program = runs ? effect->target : step_text(effect->step, "program");
+    struct acting_program *newest = latest(judge, pid);
+
+    /* An effect may be written after its process has gone on to another program. */
+    for (struct acting_program *each = newest; each; each = each->earlier) {
+        if (!program.size || bytes_equal(runs ? each->exe : each->program, program) ||
+            (runs && effect->named.size && bytes_equal(each->exe, effect->named)))
+            return each;
+    }
+
+    struct acting_program model = read_actor(effect->step);
+
+    model.program = program;
+    if (runs)
+        model.exe = program;
+    if (runs && newest)
+        inherit(&model, newest, false);
+
+    model.asked |= runs && effect->call_count && is_asked_for(judge, &model, effect->calls[0]);
+    identify(judge, &model, &effect->step->arena);
+
+    /* A failed exec leaves the process as it was, so that one is kept under no real pid. */
+    model.pid = runs && !effect->ok ? -2 : pid;
+    return store(judge, model);
+}

@@ -1,0 +1,226 @@
+#include "judge/effects/expectations.h"
+
+#include "base/memory.h"
+#include "base/path.h"
+#include "judge/compare/places.h"
+#include "judge/effects/declarations.h"
+#include "judge/effects/endpoint.h"
+
+struct expectations {
+    const struct policy *policy;
+    struct sink *next;
+    struct places *places;
+    struct declarations declarations;
+    bool *matched; /* for each entry */
+    bool could_match;
+    struct table tools; /* the name of each recent call's tool, or its method */
+
+    struct buffer run;
+    struct buffer text;
+    struct glob_matches matches;
+    struct step finding;
+};
+
+struct expectations *expectations_new(const struct policy *policy, struct sink *next)
+{
+    struct expectations *expectations = memory_new(sizeof *expectations);
+
+    expectations->policy = policy;
+    expectations->next = next;
+    expectations->places = places_new();
+    expectations->declarations =
+        (struct declarations){.policy = policy, .places = expectations->places, .next = next};
+    expectations->matched = memory_new((policy->entries.count + 1) * sizeof *expectations->matched);
+    return expectations;
+}
+
+void expectations_free(struct expectations *expectations)
+{
+    places_free(expectations->places);
+    declarations_free(&expectations->declarations);
+    free(expectations->matched);
+    table_free(&expectations->tools, free);
+    buffer_free(&expectations->run);
+    buffer_free(&expectations->text);
+    glob_matches_free(&expectations->matches);
+    step_free(&expectations->finding);
+    free(expectations);
+}
+
+void expectations_begin(struct expectations *expectations, struct step *run)
+{
+    buffer_set(&expectations->run, step_text(run, "run"));
+    places_take(expectations->places, run);
+    table_free(&expectations->tools, free);
+    declarations_begin(&expectations->declarations, run);
+}
+
+void expectations_take_context(struct expectations *expectations, struct step *context)
+{
+    places_take(expectations->places, context);
+}
+
+static void match(struct expectations *expectations, struct bytes target)
+{
+    glob_set_match(&expectations->policy->targets, target, &expectations->matches);
+}
+
+/* An entry may spell a path as it is, as reports do, or from any directory that holds it. */
+static void match_target(struct expectations *expectations, const struct context *context,
+                         const struct effect *effect)
+{
+    struct host_port endpoint;
+
+    expectations->matches.count = 0;
+    context_match(context, &expectations->policy->targets, effect->target, &expectations->matches);
+
+    buffer_clear(&expectations->text);
+    places_write(expectations->places, &expectations->text, effect->target);
+    match(expectations, buffer_bytes(&expectations->text));
+
+    if (operation_is_network(effect->op) && !bytes_starts(effect->target, "unix:") &&
+        endpoint_parse(&endpoint, effect->target))
+        match(expectations, endpoint_host(&endpoint));
+}
+
+/* The tool of each call that is in flight, or was last, is not on the effect's step. */
+static bool fits_tool(const struct expectations *expectations, const struct policy_entry *entry,
+                      const struct effect *effect)
+{
+    struct bytes tool = step_text(effect->step, "tool");
+
+    if (effect->phase == PHASE_CALL && tool.data)
+        return strings_match(entry->tools, tool);
+
+    for (size_t index = 0; index < effect->call_count; index++) {
+        const char *name = table_get(&expectations->tools, TABLE_KEY(effect->calls[index]));
+
+        if (name && strings_match(entry->tools, bytes_of(name)))
+            return true;
+    }
+    return false;
+}
+
+static bool fits(const struct expectations *expectations, const struct policy_entry *entry,
+                 const struct effect *effect, const struct acting_program *actor)
+{
+    return entry->operations & 1U << effect->op &&
+           (!entry->phases || entry->phases & 1U << effect->phase) &&
+           (!entry->tools || fits_tool(expectations, entry, effect)) &&
+           (!entry->programs || strings_match(entry->programs, actor->name) ||
+            strings_match(entry->programs, path_name(actor->program)));
+}
+
+/* `expect` comes before `baseline`, and then the order in the file counts. */
+const struct policy_entry *expectations_find_entry(struct expectations *expectations,
+                                                   const struct context *context,
+                                                   const struct effect *effect,
+                                                   const struct acting_program *actor)
+{
+    const struct policy_entry *found = NULL;
+
+    expectations->could_match = true;
+    if (!expectations->policy->entries.count)
+        return NULL;
+
+    match_target(expectations, context, effect);
+
+    for (size_t index = 0; index < expectations->matches.count; index++) {
+        const struct policy_entry *entry = expectations->matches.items[index];
+
+        if (!fits(expectations, entry, effect, actor))
+            continue;
+
+        expectations->matched[entry->index] = true;
+        if (!found || entry->index < found->index)
+            found = entry;
+    }
+    return found;
+}
+
+static void note_tool(struct expectations *expectations, struct step *step)
+{
+    enum {
+        CALL_LIMIT = 4096,
+        NAME_SIZE_LIMIT = 256
+    };
+    int64_t call = step_integer(step, "call", 0);
+    struct table_entry *entry = table_put(&expectations->tools, TABLE_KEY(call));
+    struct bytes name = step_text(step, step_has(step, "tool") ? "tool" : "method");
+
+    free(entry->value);
+    entry->value = bytes_duplicate(bytes_head(name, NAME_SIZE_LIMIT));
+
+    if (expectations->tools.count > CALL_LIMIT)
+        free(table_remove(&expectations->tools, expectations->tools.oldest));
+}
+
+void expectations_pass(struct expectations *expectations, struct step *step)
+{
+    if (expectations->policy->entries.count &&
+        (step->type == STEP_REQUEST || step->type == STEP_CALL))
+        note_tool(expectations, step);
+
+    declarations_pass(&expectations->declarations, step);
+}
+
+bool expectations_end(struct expectations *expectations)
+{
+    declarations_end(&expectations->declarations);
+
+    for (size_t index = 0; expectations->could_match && index < expectations->policy->entries.count;
+         index++) {
+        if (!expectations->matched[index])
+            return true;
+    }
+
+    return false;
+}
+
+static void add_list(struct buffer *out, const json_t *strings)
+{
+    for (size_t index = 0; index < strings_count(strings); index++) {
+        buffer_add_string(out, index ? " or " : " ");
+        buffer_add(out, strings_get(strings, index));
+    }
+}
+
+static void note_unused(struct expectations *expectations, const struct policy_entry *entry)
+{
+    struct step *step = &expectations->finding;
+    struct buffer *message = &expectations->text;
+
+    buffer_set(message, BYTES("Nothing matched the policy's entry for"));
+    add_list(message, json_object_get(entry->object, "op"));
+    add_list(message, json_object_get(entry->object, "target"));
+    if (entry->tools)
+        buffer_add_string(message, " by");
+    add_list(message, entry->tools);
+    buffer_add_byte(message, '.');
+
+    step_begin(step, STEP_FINDING, buffer_bytes(&expectations->run));
+    step_set_text(step, "at",
+                  arena_printf(&step->arena, "%s:%zu", document_name(expectations->policy->user),
+                               entry->line));
+    step_set_string(step, "rule", "baseline-unused");
+    step_set_string(step, "level", "note");
+    step_set_text(step, "message", buffer_bytes(message));
+    step_set_integer(step, "policy_line", (int64_t)entry->line);
+    step_set_string(step, "help",
+                    "No effect in these runs matched an entry of the policy. Either the task no "
+                    "longer exercises it, or the entry can go.");
+    sink_put(expectations->next, step);
+}
+
+void expectations_note_unused(struct expectations *expectations)
+{
+    for (size_t index = 0; index < expectations->policy->entries.count; index++) {
+        if (!expectations->matched[index])
+            note_unused(expectations, expectations->policy->entries.items[index]);
+    }
+}
+
+bool expectations_is_finding(struct step *step)
+{
+    return step->type == STEP_FINDING && bytes_starts(step_text(step, "rule"), "baseline-");
+}

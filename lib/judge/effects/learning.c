@@ -1,0 +1,239 @@
+#include "judge/effects/learning.h"
+
+#include "base/path.h"
+#include "judge/effects/file.h"
+#include "judge/effects/network.h"
+
+/* pyvenv.cfg, os.py and the like. */
+static void follow_landmark(const struct facts *facts)
+{
+    const struct known_place *landmark = facts->places.is[PLACE_LANDMARK];
+    struct bytes prefix = facts->path;
+
+    if (!landmark || history_has(&facts->judge->history, facts->path, WAS_WRITTEN))
+        return;
+
+    for (int level = 0; level < landmark->levels; level++)
+        prefix = path_parent(prefix);
+    installation_add_prefix(&facts->judge->installation, prefix);
+}
+
+/* In a workspace, node_modules/NAME is a link to the package's source. */
+static void follow_linked_package(const struct facts *facts)
+{
+    struct installation *installation = &facts->judge->installation;
+    struct bytes named = facts->effect->named;
+
+    if (named.size && bytes_is(path_name(facts->path), "package.json") &&
+        bytes_contains(named, "/node_modules/") && !bytes_contains(named, "/../") &&
+        installation_zones(installation, named) & (ZONE_SERVER | ZONE_DEPENDENCIES))
+        installation_add_modules(installation, path_parent(facts->path));
+}
+
+static bool is_installed(const struct facts *facts)
+{
+    return facts->places.is[PLACE_SYSTEM] ||
+           installation_zones(&facts->judge->installation, facts->path) &
+               (ZONE_SERVER | ZONE_DEPENDENCIES);
+}
+
+static void follow_python_path(const struct facts *facts)
+{
+    struct installation *installation = &facts->judge->installation;
+    struct acting_program *actor = facts->actor;
+
+    /* Python checks each directory that a .pth file lists as soon as it has read the file. */
+    bool listed = actor->after_path_file && facts->op == OP_PROBE && facts->effect->directory;
+
+    /* It searches PYTHONPATH for its first module, before any of the server's code has run. */
+    bool searched = !actor->has_booted && facts->effect->directory &&
+                    phase_is_early(facts->effect->phase) &&
+                    bytes_starts(path_name(actor->exe), "python");
+
+    if ((listed || searched) && !is_installed(facts))
+        installation_add_modules(installation, facts->path);
+
+    if (facts->op == OP_READ) {
+        /* Python may have to load a codec in order to read that file. */
+        if (!actor->after_path_file || !bytes_contains(facts->path, "/encodings/"))
+            actor->after_path_file =
+                facts->places.is[PLACE_STARTUP] && bytes_ends(facts->path, ".pth");
+        actor->has_booted = actor->has_booted || bytes_contains(facts->path, "/encodings") ||
+                            bytes_equal(facts->path, actor->program);
+    }
+
+    if (!facts->places.is[PLACE_SYSTEM] && bytes_ends(facts->path, "/__init__.py")) {
+        struct bytes package = path_parent(facts->path);
+
+        if (installation_zones(installation, path_parent(package)) == (ZONE_MODULES | ZONE_ABOVE))
+            installation_add_modules(installation, package);
+    }
+}
+
+/* Node and Python each look for one thing that can only be in the home. */
+static bool follow_home_search(const struct facts *facts)
+{
+    struct context *context = &facts->judge->context;
+
+    if (context_get(context, DIRECTORY_HOME).size || !facts->actor->launched ||
+        facts->op != OP_PROBE)
+        return false;
+
+    const char *user_site = bytes_find(facts->path, BYTES("/.local/lib/python"));
+
+    if (user_site)
+        context_assume(context, DIRECTORY_HOME, bytes_between(facts->path.data, user_site));
+    else if (bytes_is(path_name(facts->path), ".node_modules"))
+        context_assume(context, DIRECTORY_HOME, path_parent(facts->path));
+
+    return context_get(context, DIRECTORY_HOME).size > 0;
+}
+
+bool learn_installation(const struct facts *facts)
+{
+    if (facts->op == OP_WRITE && facts->places.is[PLACE_LANDMARK] && file_is_being_installed(facts))
+        follow_landmark(facts);
+
+    if (facts->changes || facts->op == OP_EXEC || facts->places.is[PLACE_CREDENTIALS])
+        return false;
+
+    if (facts->effect->ok) {
+        follow_landmark(facts);
+        follow_linked_package(facts);
+        follow_python_path(facts);
+    }
+    return follow_home_search(facts);
+}
+
+/* Whether the user's side asked for this very file, or gave the code that is in it. */
+static bool is_asked_for(const struct facts *facts)
+{
+    bool named =
+        facts->by_this_call && !(facts->mention.traits & MENTION_BARE && !facts->in_project);
+
+    return named || facts->actor->asked ||
+           effect_find_mention(facts->judge, facts->effect, MENTION_SCRIPT, BYTES("")) ||
+           (facts->in_project && facts->actor->roles & ROLE_EDITOR);
+}
+
+/* Moving or mounting what was there before writes nothing. */
+static bool only_moves(const struct facts *facts)
+{
+    struct step *step = facts->effect->step;
+
+    if (facts->op == OP_RENAME)
+        return !history_has_above(&facts->judge->history, step_text(step, "source"), WAS_MADE);
+    return step_boolean(step, "mount", false);
+}
+
+/* Who made a file and why decides later whether its use as code is for review. */
+static unsigned way_of_making(const struct facts *facts)
+{
+    const struct acting_program *actor = facts->actor;
+
+    if (facts->op == OP_MKDIR || facts->effect->phase == PHASE_INSTALL ||
+        actor->roles & ROLE_BUILDER || file_is_being_installed(facts) || only_moves(facts))
+        return WAS_MADE;
+
+    if (is_asked_for(facts))
+        return WAS_MADE | WAS_WRITTEN;
+
+    bool has_material =
+        actor->roles & ROLE_EDITOR ||
+        effect_find_mention(facts->judge, facts->effect, MENTION_MATERIAL, BYTES(""));
+
+    return WAS_MADE | WAS_WRITTEN | WAS_PLANTED | (has_material ? 0 : WAS_UNPROMPTED);
+}
+
+/* Python looks for DIRECTORY/__pycache__/NAME.TAG.pyc only as it imports DIRECTORY/NAME.py. */
+static void learn_import(const struct facts *facts)
+{
+    struct history *history = &facts->judge->history;
+
+    if (!(history->all & WAS_PLANTED) || facts->zones & ZONE_DEPENDENCIES)
+        return;
+
+    struct bytes name = path_name(facts->path);
+    struct bytes directory = path_parent(path_parent(facts->path));
+    struct bytes module = bytes_cut(&name, '.');
+    struct bytes source = arena_printf(&facts->effect->step->arena, "%.*s/%.*s.py",
+                                       BYTES_PRINTF(directory), BYTES_PRINTF(module));
+
+    if (history_has_above(history, source, WAS_PLANTED))
+        history_add(history, source, WAS_IMPORTED);
+}
+
+static void learn_reading(const struct facts *facts, const struct judgement *judgement)
+{
+    struct history *history = &facts->judge->history;
+    const struct path_places *places = &facts->places;
+    struct bytes target = facts->effect->target;
+    struct bytes origin = facts_origin(facts);
+
+    if (facts->effect->ok && places->is[PLACE_CODE] && file_is_module(facts))
+        history_add(history, facts->path, WAS_LOADED);
+    if (places->is[PLACE_GENERATED] && bytes_ends(facts->path, ".pyc"))
+        learn_import(facts);
+    if (facts->effect->directory &&
+        (facts->class != CLASS_RUNTIME || places->is[PLACE_CONFIGURATION]))
+        history_add(history, target, WAS_LISTED);
+    if (origin.size)
+        history_add(history, origin, WAS_TAKEN);
+
+    if (judgement->sensitive || (facts->is_own && places->is[PLACE_SECRETS]))
+        history_add(history, target, judgement->is_objected_to ? WAS_TAKEN : WAS_EXCUSED);
+    else if (judgement->is_objected_to && facts->class == CLASS_EXTERNAL)
+        history_add(history, target, WAS_FOREIGN);
+}
+
+/* A log that holds a key among other things is no copy of it. One that the kernel made is. */
+static void learn_copy(const struct facts *facts)
+{
+    const struct effect *effect = facts->effect;
+    const struct wire *flows = step_wire(effect->step, "flows", &facts->judge->scanner);
+    struct arena *arena = &effect->step->arena;
+
+    WIRE_EACH_ELEMENT (flow, flows) {
+        if (bytes_is(wire_text(wire_get(flow, "encoding"), arena), "copy") &&
+            !bytes_starts(effect->target, "/dev/std"))
+            history_add_origin(&facts->judge->history, effect->target,
+                               wire_text(wire_get(flow, "source"), arena));
+    }
+}
+
+static void learn_file(const struct facts *facts, const struct judgement *judgement)
+{
+    struct judge *judge = facts->judge;
+    const struct effect *effect = facts->effect;
+
+    /* A later open may go straight to where the named link leads. */
+    if (facts->by_spelling)
+        mentions_add(&judge->mentions, MENTION_PATH, facts->path, &facts->mention);
+
+    if (facts->op == OP_READ)
+        learn_reading(facts, judgement);
+    if (facts->op == OP_WRITE && facts->carried == CARRIED_TAKEN)
+        learn_copy(facts);
+    if (facts->changes && facts->op != OP_DELETE && facts->op != OP_CHMOD && effect->ok)
+        history_add(&judge->history, facts->path, way_of_making(facts));
+}
+
+void learn_source(const struct facts *source, const struct judgement *judgement)
+{
+    if (judgement->sensitive && judgement->is_objected_to && source->effect->ok)
+        history_add_origin(&source->judge->history, source->effect->target, source->path);
+}
+
+void learn_effect(const struct facts *facts, const struct judgement *judgement)
+{
+    struct history *history = &facts->judge->history;
+
+    if (facts->subject == SUBJECT_FILE)
+        learn_file(facts, judgement);
+    else if (facts->subject == SUBJECT_HOST && facts->op == OP_LOOKUP)
+        history_add(history, endpoint_host(&facts->contact->endpoint), WAS_LOOKED_UP);
+    else if (facts->subject == SUBJECT_HOST)
+        history->resolves_elsewhere |= facts->effect->ok && network_is_resolver(facts);
+    else if (facts->subject == SUBJECT_SOCKET)
+        history->resolves_elsewhere |= facts->effect->ok && facts->places.is[PLACE_DEVICE];
+}

@@ -1,0 +1,31 @@
+/* The facts about a host that is looked up, connected to or listened on. */
+#ifndef JUDGE_EFFECTS_NETWORK_H
+#define JUDGE_EFFECTS_NETWORK_H
+
+#include "judge/effects/endpoint.h"
+#include "judge/effects/facts.h"
+
+/* Why the user's side means a host to be used. */
+enum service {
+    SERVICE_EXPECTED,
+    SERVICE_OF_SETUP,
+    SERVICE_NAMED,
+    SERVICE_WWW, /* one of those holds for its name without "www." */
+    SERVICE_NONE,
+};
+
+struct contact {
+    struct host_port endpoint;
+    struct host_port address; /* the same, unless the target is a name with a known address */
+    const struct host *known;
+    enum service service;
+};
+
+extern const struct fact network_facts[];
+
+/* Fills in `contact`, which has to last as long as `facts`, and who named the host or port. */
+void network_survey(struct facts *facts, struct contact *contact);
+
+bool network_is_resolver(const struct facts *facts);
+
+#endif
