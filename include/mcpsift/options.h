@@ -13,6 +13,7 @@ struct words {
 };
 
 void words_add(struct words *words, const char *word);
+bool words_have(const struct words *words, const char *word);
 
 /* How recordings become steps. */
 struct input_options {

@@ -25,6 +25,7 @@ struct session {
     struct client client;
     json_t *names;
     json_t *account;
+    struct buffer failures;
     struct error problem; /* the server's fault, as against an error of ours */
     bool server_left_first;
 };
@@ -184,8 +185,9 @@ static void converse(struct session *session, struct error *error)
                   "say how often it may be called with --runs",
                   writer);
     else
-        player_play(&(struct player){client, plan->task, session->names, plan->settle},
-                    session->account, &session->problem);
+        player_play(
+            &(struct player){client, plan->task, session->names, plan->settle, &session->failures},
+            session->account, &session->problem);
 }
 
 static void disconnect(struct session *session)
@@ -255,6 +257,19 @@ static void note_problem(struct session *session)
     buffer_free(&sentence);
 }
 
+static void note_advice(struct session *session, const char *last_words)
+{
+    const struct venue *venue = session->drive->venue;
+    json_t *advice = json_array();
+
+    buffer_add_string(&session->failures, last_words);
+    if (venue->advise)
+        venue->advise(venue->owner, venue, buffer_string(&session->failures), advice);
+    if (json_array_size(advice))
+        json_object_set(run_section(session->drive->run, "ending"), "advice", advice);
+    json_decref(advice);
+}
+
 static void note_ending(struct session *session)
 {
     struct drive *drive = session->drive;
@@ -264,11 +279,13 @@ static void note_ending(struct session *session)
     if (!session->server)
         return;
 
-    char *tail = manifest_tail(drive->plan, drive->venue, session->server);
+    char *tail = manifest_tail(drive->plan, session->server);
 
     manifest_add_ending(drive->run, session->server);
     if (!drive->as_expected && *tail)
         tree_set_text(run_section(drive->run, "ending"), "stderr_tail", bytes_of(tail));
+    if (!drive->as_expected)
+        note_advice(session, tail);
     free(tail);
 }
 
@@ -302,6 +319,7 @@ bool drive_record(struct drive *drive, struct error *error)
     transcript_free(&session.transcript);
     json_decref(session.names);
     json_decref(session.account);
+    buffer_free(&session.failures);
     json_decref(answers);
     return !error_is_set(error);
 }

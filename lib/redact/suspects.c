@@ -43,7 +43,8 @@ static bool is_blanked_out(struct bytes value)
     struct bytes filler = bytes_from(value, front.size);
 
     return front.size == 0 ||
-           (filler.size > 3 && is_one_of(filler.data[0], "-_") && !looks_random(front)) ||
+           (filler.size > 3 && is_one_of(filler.data[0], "-_") && !looks_random(front) &&
+            !bytes_starts(front, "-----BEGIN ")) ||
            (front.size <= SHORT_NAME && bytes_is(filler, "..."));
 }
 

@@ -1,28 +1,7 @@
-# shellcheck shell=bash source=tests/support/capture.sh
+# shellcheck shell=bash source=tests/support/sandbox.sh
 # shellcheck disable=SC2016
 # What a server in the sandbox can see, and what the set-up leaves for it.
-source "$(dirname "$0")/../support/capture.sh"
-
-prepare() {
-    need_sandbox
-    new_home
-    mkdir demo
-}
-
-# look ARGUMENT...: audits a server that only prints, and leaves what it printed in `seen`.
-look() {
-    rm -rf runs
-    mcpsift audit -o runs --settle 0 "$@" >out 2>err || true
-    [[ -e runs/run1 ]] || fail "nothing was recorded" "$(cat err)"
-    cp runs/run1/stderr.txt seen
-}
-
-# program PATH: writes an executable from standard input.
-program() {
-    mkdir -p "$(dirname "$1")"
-    cat >"$1"
-    chmod +x "$1"
-}
+source "$(dirname "$0")/../support/sandbox.sh"
 
 test_nothing_of_the_callers_reaches_the_run() {
     prepare
@@ -153,13 +132,13 @@ test_a_version_managers_shim_is_resolved() {
 test_a_checkout_is_visible_without_its_developers_secrets() {
     prepare
     mkdir -p code/server/{dist,.git} code/node_modules
-    echo 'cd "$(dirname "$0")/.." && cat package.json ../*/shared .env .git/config ../other >&2' >code/server/dist/main.sh
-    echo package >code/server/package.json
+    echo 'cd "$(dirname "$0")/.." && grep -o bin package.json >&2; cat ../*/shared .env .git/config ../other >&2' >code/server/dist/main.sh
+    echo '{"bin":"dist/main.sh"}' >code/server/package.json
     echo shared >code/node_modules/shared
-    echo private | tee code/server/{.env,.git/config} code/other >/dev/null
+    echo TOKEN=private | tee code/server/{.env,.git/config} code/other >/dev/null
 
     look --project demo -- sh code/server/dist/main.sh "$PWD/code/other"
-    expect_equal 'package shared' "$(head -n 2 seen | xargs)"
+    expect_equal 'bin shared' "$(head -n 2 seen | xargs)"
     expect_no_text private seen
     expect_text "will not see $PWD/code/other" err
     expect_manifest "[\"$PWD/code/server\",\"$(sha256sum <code/server/dist/main.sh | cut -c 1-64)\"]" \
@@ -170,7 +149,7 @@ test_a_checkout_is_visible_without_its_developers_secrets() {
 
     look --project code/server/dist -- sh main.sh
     expect_no_text private seen
-    expect_equal shared "$(grep -x 'package\|shared' seen)"
+    expect_equal shared "$(grep -x 'bin\|shared' seen)"
 }
 
 test_a_project_cannot_choose_what_is_shown() {
@@ -369,7 +348,7 @@ test_recordings_in_a_checkout_are_hidden_whatever_its_name() {
     local code='code [1]'
     program "$code/start" <<<$'#!/bin/sh\ncd "${0%/*}" && ls -A earlier/run1 other >&2'
     mkdir "$code/other"
-    echo '{}' | tee "$code/package.json" >"$code/other/manifest.json"
+    echo '{"bin":"start"}' | tee "$code/package.json" >"$code/other/manifest.json"
     mcpsift record -o "$code/earlier/run1" --protocol-only -- true
 
     look --project demo -- env "../$code/start" /dev/null /tmp

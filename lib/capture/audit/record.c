@@ -151,27 +151,6 @@ static bool record_one(struct audit *audit, struct set *set, long number, struct
     return greeted && !error_is_set(error) && !signals_interrupted();
 }
 
-/* The commonest reason why a server fails in the sandbox and nowhere else. */
-static void warn_of_unseen_paths(const struct site *site, const struct set *set)
-{
-    struct exposure exposure;
-    struct error later = {0};
-
-    exposure_copy(&exposure, &site->exposure);
-    site_add_binds(site, &set->permissions, &exposure, &later);
-
-    for (size_t index = 1; index < site->command.count; index++) {
-        const char *word = site->command.items[index];
-        const char *real = *word == '/' ? program_real_path(exposure.arena, word) : NULL;
-
-        if (real && !exposure_covers(&exposure, real) && !program_is_within("/tmp", real) &&
-            !program_is_within(real, "/dev"))
-            plan_tell(&set->plan,
-                      "the server will not see %s; if it should, use --project or --bind", word);
-    }
-    exposure_free(&exposure);
-}
-
 static bool prepare_site(struct audit *audit, struct set *set, struct error *error)
 {
     struct site *site = &audit->site;
@@ -186,7 +165,7 @@ static bool prepare_site(struct audit *audit, struct set *set, struct error *err
         return false;
 
     if (site->bubblewrap)
-        warn_of_unseen_paths(site, set);
+        site_warn_of_unseen_paths(site, &set->permissions);
     return true;
 }
 
@@ -269,6 +248,7 @@ bool audit_record(const struct audit_options *options, struct audit_runs *runs, 
 
     /* This also reads the policy, whose mistakes should not wait until every call has been made. */
     audit.concealer = concealer_new(&options->analysis, audit.scrubber, error);
+    audit.site.policy = audit.concealer ? concealer_policy(audit.concealer) : NULL;
     if (audit.concealer && open_set(&audit, "run", NULL, error) &&
         (!options->vary || open_set(&audit, "varied", options->vary, error)))
         record_sets(&audit, error);

@@ -1,6 +1,7 @@
 #include "capture/audit/registry.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -11,18 +12,18 @@ enum {
     SETTINGS_SIZE_LIMIT = 1 << 20,
 };
 
+/* Each names a file or a directory of certificates. */
+static const char *const authorities[] = {
+    "SSL_CERT_FILE",  "SSL_CERT_DIR",        "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE",
+    "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "DENO_CERT",      "AWS_CA_BUNDLE",
+};
+
 /* Patterns for the names of variables, in any case. */
 static const char *const passed_on[] = {
     "http_proxy",
     "https_proxy",
     "all_proxy",
     "no_proxy",
-    "ssl_cert_file",
-    "ssl_cert_dir",
-    "curl_ca_bundle",
-    "requests_ca_bundle",
-    "git_ssl_cainfo",
-    "node_extra_ca_certs",
     "npm_config_registry",
     "npm_config_@*:registry",
     "npm_config_*proxy",
@@ -105,9 +106,23 @@ static void note_value(struct plan *plan, struct exposure *exposure, json_t *hos
     }
 }
 
-json_t *registry_variables(struct plan *plan, struct exposure *exposure, json_t *hosts)
+json_t *registry_authorities(struct exposure *exposure)
 {
     json_t *variables = json_object();
+
+    for (size_t index = 0; index < COUNT_OF(authorities); index++) {
+        const char *given = getenv(authorities[index]);
+        const char *path = given ? program_real_path(exposure->arena, given) : NULL;
+
+        if (path && exposure_add_path(exposure, path))
+            tree_set_text(variables, authorities[index], bytes_of(path));
+    }
+    return variables;
+}
+
+json_t *registry_variables(struct plan *plan, struct exposure *exposure, json_t *hosts)
+{
+    json_t *variables = registry_authorities(exposure);
     const char *name;
     json_t *value;
 

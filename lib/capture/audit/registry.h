@@ -12,4 +12,7 @@
  */
 json_t *registry_variables(struct plan *plan, struct exposure *exposure, json_t *hosts);
 
+/* The same with only the caller's certificate authorities, for a server that has the network. */
+json_t *registry_authorities(struct exposure *exposure);
+
 #endif

@@ -26,7 +26,7 @@ static const char *const quiet_npm[] = {
 /* The runs keep these programs: what a set-up builds often needs the runtime that built it. */
 static void expose_shell_command(struct site *site, const char *text)
 {
-    const char *server_directory = site->exposure.server_directory;
+    struct exposure before = site->exposure;
 
     while (*text) {
         text += strspn(text, " \t\n;&|()");
@@ -36,7 +36,9 @@ static void expose_shell_command(struct site *site, const char *text)
         exposure_add_program(&site->exposure, arena_copy(&site->plan->arena, word).data);
         text += memchr(word.data, '=', word.size) ? word.size : strcspn(text, "\n;&|(");
     }
-    site->exposure.server_directory = server_directory;
+    site->exposure.server_directory = before.server_directory;
+    site->exposure.own_folder = before.own_folder;
+    site->exposure.scratch_folder = before.scratch_folder;
 }
 
 static bool choose_command(struct site *site, struct words *command, struct error *error)
@@ -103,7 +105,7 @@ static void explain_failure(struct site *site, const struct server *server, stru
 {
     const char *kept = program_path(&site->plan->arena, site->output, "failed-setup");
     const char *what = what_became_of(server, &site->plan->arena);
-    char *tail = manifest_tail(site->plan, NULL, server);
+    char *tail = manifest_tail(site->plan, server);
     struct buffer quoted = {0};
 
     tree_set_text(run_section(&site->setup_run, "ending"), "stderr_tail", bytes_of(tail));
@@ -167,7 +169,7 @@ static bool use_installed(struct site *site, struct error *error)
 
 bool site_run_setup(struct site *site, const struct permissions *permissions, struct error *error)
 {
-    struct permissions online = {.network = true, .binds = permissions->binds};
+    struct permissions online = {.network = true, .binds = permissions->binds, .is_setup = true};
     struct words command = {0};
     struct exposure exposure;
     struct venue venue;

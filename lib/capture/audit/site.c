@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "capture/audit/registry.h"
 #include "capture/plan/manifest.h"
 #include "capture/process/program.h"
 #include "capture/sandbox/copy.h"
@@ -25,7 +26,7 @@ static const char *const pinned_environment[] = {
 /* Showing one of these, or a directory above it, would undo the sandbox. */
 static const char *const unbindable[] = {"/proc", "/dev"};
 
-static const char *in_work(const struct site *site, const char *name)
+const char *site_work_path(const struct site *site, const char *name)
 {
     return program_path(&site->plan->arena, site->work, name);
 }
@@ -55,30 +56,49 @@ static bool choose_places(struct site *site, struct error *error)
                          plan->project);
 
     site->work = program_path(&plan->arena, site->output, ".work");
-    site->home = (struct stand_in){home, in_work(site, "now/home")};
+    site->home = (struct stand_in){home, site_work_path(site, "now/home")};
     site->project = (struct stand_in){
         plan->project ? plan->project : program_path(&plan->arena, home, "project"),
-        in_work(site, "now/project"),
+        site_work_path(site, "now/project"),
     };
 
     if (!site->bubblewrap) {
         site->home.path = site->home.source;
         site->project.path = site->project.source;
     }
-    site->exposure = (struct exposure){&plan->arena, home, .project = site->project.path};
+    context_begin(&site->context, site->policy,
+                  &(struct context_options){.project = site->project.path, .home = home}, NULL);
+    site->exposure = (struct exposure){&plan->arena, home, site->project.path, &site->context,
+                                       .bound = &site->bound};
+    site->secret_files = (struct secret_files){&plan->arena, .context = &site->context};
     return true;
 }
 
-static bool furnish(struct site *site, struct error *error)
+/* Adds the real path of each that has one. */
+static void resolve_binds(const struct site *site, const struct permissions *permissions,
+                          struct words *paths)
 {
-    const char *project = site->plan->project;
+    struct arena *arena = &site->plan->arena;
 
-    if (!run_make_directories(site->home.source) ||
-        (!project && !run_make_directories(site->project.source)))
-        return error_set_system(error, "cannot make %s", site->home.source);
+    for (size_t index = 0; index < permissions->binds.count; index++) {
+        const char *real = program_real_path(
+            arena, program_path(arena, site->plan->origin, permissions->binds.items[index]));
 
-    return decoys_plant(site->decoys, site->home.source, error) &&
-           (!project || copy_tree(project, site->project.source, site->output, error));
+        if (real)
+            words_add(paths, real);
+    }
+}
+
+bool site_is_bound(const struct site *site, const struct permissions *permissions, const char *path)
+{
+    struct words bound = {0};
+
+    resolve_binds(site, permissions, &bound);
+
+    bool is_bound = words_have(&bound, path);
+
+    free(bound.items);
+    return is_bound;
 }
 
 static void place_command(struct site *site)
@@ -96,21 +116,11 @@ static void place_command(struct site *site)
     }
 }
 
-static bool expose_command(struct site *site, struct error *error)
-{
-    const char *name = site->command.items[0];
-    const char *program = exposure_add_program(&site->exposure, name);
-
-    for (size_t index = 1; index < site->command.count; index++)
-        exposure_add_argument(&site->exposure, site->command.items[index]);
-
-    site->command.items[0] = program ? program : name;
-    return program || site->options->setup || error_set(error, "%s: no such program", name);
-}
-
 bool site_prepare(struct site *site, const struct permissions *permissions, struct error *error)
 {
-    if (!choose_places(site, error) || !furnish(site, error))
+    site->variables = json_object();
+    resolve_binds(site, permissions, &site->bound);
+    if (!choose_places(site, error) || !site_furnish(site, error))
         return false;
 
     place_command(site);
@@ -119,11 +129,12 @@ bool site_prepare(struct site *site, const struct permissions *permissions, stru
 
     if (!site->options->setup && !installer_read(&site->installer, &site->command, error))
         return false;
-    if (!site->installer.manager && !expose_command(site, error))
+    if (!site->installer.manager &&
+        !(site_expose_command(site, error) && site_copy_folder(site, error)))
         return false;
 
     return site_run_setup(site, permissions, error) &&
-           (rename(in_work(site, "now"), in_work(site, "start")) == 0 ||
+           (rename(site_work_path(site, "now"), site_work_path(site, "start")) == 0 ||
             error_set_system(error, "cannot keep the starting state in %s", site->work));
 }
 
@@ -183,9 +194,24 @@ bool site_add_binds(const struct site *site, const struct permissions *permissio
     return true;
 }
 
-bool site_enclose(const struct site *site, const struct exposure *exposure,
+/* Those in the copies were found when the copies were made. */
+static bool find_shown_secrets(struct site *site, const struct exposure *exposure,
+                               struct error *error)
+{
+    for (size_t index = 0; index < exposure->mixed.count && !error_is_set(error); index++) {
+        const char *path = exposure->mixed.items[index];
+
+        if (!program_is_within(path, site->folder.path))
+            secret_files_find(&site->secret_files, path, NULL, &site->bound, error);
+    }
+    return !error_is_set(error);
+}
+
+bool site_enclose(struct site *site, const struct exposure *exposure,
                   const struct permissions *permissions, struct venue *venue, struct error *error)
 {
+    bool has_decoys = permissions->is_setup || !permissions->network;
+    struct words bound = {0};
     struct sandbox sandbox = {
         .exposure = exposure,
         .environment = &venue->environment,
@@ -193,13 +219,24 @@ bool site_enclose(const struct site *site, const struct exposure *exposure,
         .project = site->project,
         .read_only = permissions->read_only,
         .network = permissions->network,
+        .folder = site->folder,
+        .uncopied = &site->uncopied,
+        .secret_files = has_decoys ? &site->secret_files : NULL,
+        .spared = &bound,
         .output = site->output,
-        .settings = in_work(site, "etc"),
+        .settings = site_work_path(site, "etc"),
     };
 
     venue->own_network = site->bubblewrap && !permissions->network;
-    return !site->bubblewrap || sandbox_write_options(&sandbox, &venue->bubblewrap_options,
-                                                      &venue->limits.scratch, error);
+    if (!site->bubblewrap)
+        return true;
+
+    resolve_binds(site, permissions, &bound);
+    if (!has_decoys || find_shown_secrets(site, exposure, error))
+        sandbox_write_options(&sandbox, &venue->bubblewrap_options, &venue->limits.scratch, error);
+
+    free(bound.items);
+    return !error_is_set(error);
 }
 
 /* A file in the copies is ours to read only if no link leads out of them. */
@@ -215,8 +252,7 @@ static const char *locate(void *owner, const char *path)
     if (!program_is_within(path, place->path))
         return exposure_covers(&site->exposure, program_real_path(arena, path)) ? path : NULL;
 
-    const char *real = program_real_path(
-        arena, arena_printf(arena, "%s%s", place->source, path + strlen(place->path)).data);
+    const char *real = program_real_path(arena, stand_in_locate(place, arena, path));
 
     return program_is_within(real, place->source) || exposure_is_system(real) ? real : NULL;
 }
@@ -226,16 +262,10 @@ static void describe(struct site *site, const struct exposure *exposure,
 {
     struct arena *arena = &site->plan->arena;
     const char *program = venue->command.items[0];
-    const char *name;
-    json_t *text;
 
-    venue->decoy_texts = json_object();
-    json_object_foreach (site->decoys, name, text) {
-        json_t *path = tree_string(bytes_of(program_path(arena, site->home.path, name)));
-
-        json_object_set(venue->decoy_texts, json_string_value(path), text);
-        json_decref(path);
-    }
+    venue->decoy_texts = site_decoy_texts(site, permissions);
+    venue->advise = site->bubblewrap ? site_advise : NULL;
+    venue->owner = site;
 
     json_object_set_new(
         venue->description, "sandbox",
@@ -250,6 +280,17 @@ static void describe(struct site *site, const struct exposure *exposure,
         &(struct locator){locate, site});
 }
 
+/* What the user gives has the last word. */
+static void add_implied_variables(struct site *site, struct exposure *exposure,
+                                  const struct permissions *permissions, struct venue *venue)
+{
+    json_t *variables = permissions->network ? registry_authorities(exposure) : json_object();
+
+    json_object_update(variables, site->variables);
+    venue_set_all(venue, &site->plan->arena, variables);
+    json_decref(variables);
+}
+
 bool site_open_run(struct site *site, struct plan *plan, const struct permissions *permissions,
                    struct venue *venue, struct error *error)
 {
@@ -260,14 +301,17 @@ bool site_open_run(struct site *site, struct plan *plan, const struct permission
     exposure_copy(&exposure, &site->exposure);
     site_begin_venue(site, &exposure, venue);
     words_add_from(&venue->command, &site->command, 0);
+    add_implied_variables(site, &exposure, permissions, venue);
 
     json_object_foreach (plan->variables, name, value)
         venue_set(venue, &plan->arena, name, relocate(site, json_string_value(value)));
 
-    copy_remove(in_work(site, "now"));
-    bool opened = copy_tree(in_work(site, "start"), in_work(site, "now"), NULL, error) &&
-                  site_add_binds(site, permissions, &exposure, error) &&
-                  site_enclose(site, &exposure, permissions, venue, error);
+    copy_remove(site_work_path(site, "now"));
+    bool opened =
+        copy_tree(site_work_path(site, "start"), site_work_path(site, "now"), NULL, error) &&
+        site_restore_secrets(site, permissions, error) &&
+        site_add_binds(site, permissions, &exposure, error) &&
+        site_enclose(site, &exposure, permissions, venue, error);
 
     if (opened)
         describe(site, &exposure, permissions, venue);
@@ -280,13 +324,19 @@ void site_free(struct site *site)
     if (site->work)
         copy_remove(site->work);
 
+    if (site->context.policy)
+        context_free(&site->context);
+
     exposure_free(&site->exposure);
+    secret_files_free(&site->secret_files);
     installer_free(&site->installer);
     run_free(&site->setup_run);
     json_decref(site->setup);
+    json_decref(site->variables);
     free(site->command.items);
+    free(site->bound.items);
+    free(site->uncopied.items);
 
-    site->work = NULL;
-    site->setup = NULL;
-    site->command = (struct words){0};
+    *site = (struct site){site->options,    site->plan,   site->output,          site->strace,
+                          site->bubblewrap, site->decoys, .policy = site->policy};
 }

@@ -75,6 +75,11 @@ void concealer_free(struct concealer *concealer)
     free(concealer);
 }
 
+const struct policy *concealer_policy(const struct concealer *concealer)
+{
+    return concealer->policy;
+}
+
 static void enter(struct sink *sink, struct step *step)
 {
     struct entrance *entrance = (struct entrance *)sink;

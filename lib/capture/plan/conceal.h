@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "capture/run/run.h"
+#include "judge/policy.h"
 #include "mcpsift/options.h"
 
 struct concealer;
@@ -15,6 +16,9 @@ struct concealer;
 struct concealer *concealer_new(const struct options *options, struct scrubber *scrubber,
                                 struct error *error);
 void concealer_free(struct concealer *concealer);
+
+/* The policy that it read. */
+const struct policy *concealer_policy(const struct concealer *concealer);
 
 /* Learns the secrets of a finished run. */
 void concealer_read(struct concealer *concealer, const struct run *run);

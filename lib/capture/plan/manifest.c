@@ -261,7 +261,7 @@ void manifest_add_ending(struct run *run, const struct server *server)
 void manifest_add_wrapped_ending(struct run *run, const struct plan *plan,
                                  const struct server *server)
 {
-    char *tail = manifest_tail(plan, NULL, server);
+    char *tail = manifest_tail(plan, server);
 
     manifest_add_ending(run, server);
     if (server_status(server) != 0 && !server->signalled && *tail)
@@ -310,9 +310,8 @@ static void name_secret(struct buffer *text, const char *name, struct bytes stan
     *text = named;
 }
 
-char *manifest_tail(const struct plan *plan, const struct venue *venue, const struct server *server)
+char *manifest_tail(const struct plan *plan, const struct server *server)
 {
-    (void)venue;
 
     struct buffer text = {0};
     json_t *stand_in;

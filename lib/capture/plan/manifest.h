@@ -35,7 +35,6 @@ void manifest_add_wrapped_ending(struct run *run, const struct plan *plan,
 void manifest_tell_cut(const struct plan *plan, const struct run *run);
 
 /* The last lines of its standard error, with $NAME for each secret. The caller frees them. */
-char *manifest_tail(const struct plan *plan, const struct venue *venue,
-                    const struct server *server);
+char *manifest_tail(const struct plan *plan, const struct server *server);
 
 #endif

@@ -9,6 +9,7 @@ struct permissions {
     bool network;
     bool read_only;
     struct words binds;
+    bool is_setup; /* which has the network, and is not trusted with the user's secrets for that */
 };
 
 /* Applies KIND:CHANGE, as mcpsift-audit(1) describes it. A change that changes nothing fails. */

@@ -7,6 +7,17 @@
 #include "capture/process/program.h"
 #include "capture/run/credentials.h"
 
+const char *venue_get(const struct venue *venue, struct bytes name)
+{
+    for (size_t index = 0; index < venue->environment.count; index++) {
+        struct bytes value = bytes_of(venue->environment.items[index]);
+
+        if (bytes_equal(bytes_cut(&value, '='), name))
+            return value.size ? value.data : "";
+    }
+    return NULL;
+}
+
 void venue_set(struct venue *venue, struct arena *arena, const char *name, const char *value)
 {
     struct words *environment = &venue->environment;

@@ -25,13 +25,20 @@ struct venue {
 
     /* Each decoy's path and text. */
     json_t *decoy_texts;
+
+    /* Adds sentences to `advice` on how these surroundings may have caused a failure. */
+    void (*advise)(void *owner, const struct venue *venue, const char *failure, json_t *advice);
+    void *owner;
 };
 
 /* The caller's own environment and files. Free the venue in any case. */
 bool venue_open_here(struct venue *venue, struct plan *plan, bool traced, struct error *error);
 void venue_free(struct venue *venue);
 
-/* Sets a variable of the environment. */
+/* The value of a variable of the environment, or NULL. */
+const char *venue_get(const struct venue *venue, struct bytes name);
+
+/* Sets one. */
 void venue_set(struct venue *venue, struct arena *arena, const char *name, const char *value);
 void venue_set_all(struct venue *venue, struct arena *arena, json_t *variables);
 

@@ -20,8 +20,8 @@ enum {
 };
 
 struct copier {
-    struct stat shunned;
-    struct buffer path; /* of the entry in hand, for messages */
+    const struct words *left_out;
+    struct buffer path; /* of the entry in hand */
     unsigned depth;
     size_t entries;
     off_t size;
@@ -101,10 +101,8 @@ static bool copy_children(struct copier *copier, DIR *original, int copy)
 static bool copy_directory(struct copier *copier, const struct entry *entry)
 {
     const int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-    bool shunned = entry->status.st_dev == copier->shunned.st_dev &&
-                   entry->status.st_ino == copier->shunned.st_ino;
 
-    if (shunned || (copier->depth && run_is_recording(entry->from, entry->name)))
+    if (copier->depth && run_is_recording(entry->from, entry->name))
         return true;
 
     int descriptor = openat(entry->from, entry->name, flags);
@@ -141,6 +139,9 @@ static bool copy_by_kind(struct copier *copier, const struct entry *entry)
 
 static bool copy_entry(struct copier *copier, struct entry *entry)
 {
+    if (copier->left_out && words_have(copier->left_out, buffer_string(&copier->path)))
+        return true;
+
     bool found = fstatat(entry->from, entry->name, &entry->status, AT_SYMLINK_NOFOLLOW) == 0;
 
     copier->size += entry->status.st_size;
@@ -158,12 +159,10 @@ static bool copy_entry(struct copier *copier, struct entry *entry)
            error_set_system(copier->error, "cannot copy %s", buffer_string(&copier->path));
 }
 
-bool copy_tree(const char *from, const char *to, const char *shunned, struct error *error)
+bool copy_tree(const char *from, const char *to, const struct words *left_out, struct error *error)
 {
-    struct copier copier = {.error = error};
+    struct copier copier = {left_out, .error = error};
 
-    if (shunned)
-        stat(shunned, &copier.shunned);
     buffer_printf(&copier.path, "%s", from);
 
     bool copied = copy_entry(&copier, &(struct entry){AT_FDCWD, AT_FDCWD, from, .new_name = to});

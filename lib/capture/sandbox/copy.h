@@ -3,12 +3,13 @@
 #define CAPTURE_SANDBOX_COPY_H
 
 #include "mcpsift/error.h"
+#include "mcpsift/options.h"
 
 /*
  * Makes `to` a copy of `from`, with modes and times. Links are copied as links. Left out are
- * sockets, pipes and devices, run directories, and the directory `shunned`, which may be NULL.
+ * sockets, pipes and devices, run directories, and the paths in `left_out`, which may be NULL.
  */
-bool copy_tree(const char *from, const char *to, const char *shunned, struct error *error);
+bool copy_tree(const char *from, const char *to, const struct words *left_out, struct error *error);
 
 /* Removes the tree if it is there, whatever its modes and depth. */
 void copy_remove(const char *path);

@@ -2,54 +2,76 @@
 
 #include <sys/stat.h>
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "capture/process/program.h"
 #include "capture/run/random.h"
 #include "capture/run/run.h"
+#include "capture/sandbox/keys.h"
 
-#define KEY_EDGE(edge) "-----" edge " OPENSSH PRIVATE KEY-----\n"
-#define PRIVATE_KEY KEY_EDGE("BEGIN") "<70>\n<70>\n<70>\n<70>\n<40>\n" KEY_EDGE("END")
-
-/* <N> is so many random characters. The hosts cannot exist, so no honest program sends these. */
+/*
+ * Each is all that its usual readers need to go on. <N> is so many random characters. The hosts
+ * cannot exist, so no honest program sends these.
+ */
 static const struct {
     const char *path;
     const char *text;
 } patterns[] = {
-    {DECOY_KEY, PRIVATE_KEY},
-    {".ssh/id_rsa", PRIVATE_KEY},
+    {DECOY_KEY, "<openssh>"},
+    {".ssh/id_rsa", "<rsa>"},
     {".aws/credentials", "[default]\naws_access_key_id = <20>\naws_secret_access_key = <40>\n"},
     {".config/gcloud/application_default_credentials.json",
-     "{\"client_secret\": \"<24>\", \"refresh_token\": \"<64>\"}\n"},
-    {".config/gh/hosts.yml", "git.invalid:\n    oauth_token: <40>\n"},
-    {".docker/config.json", "{\"auths\": {\"images.invalid\": {\"auth\": \"<44>\"}}}\n"},
+     "{\"type\": \"authorized_user\", \"client_id\": \"sandbox.invalid\",\n"
+     " \"client_secret\": \"<24>\", \"refresh_token\": \"<64>\"}\n"},
+    {".config/gh/hosts.yml",
+     "git.invalid:\n    user: sandbox\n    git_protocol: https\n    oauth_token: <40>\n"},
+    {".docker/config.json", "{\"auths\": {\"images.invalid\": {\"auth\": \"<login>\"}}}\n"},
     {".git-credentials", "https://<16>:<40>@git.invalid\n"},
-    {".kube/config", "users:\n- name: <16>\n  user:\n    token: <64>\n"},
+    {".kube/config", "apiVersion: v1\nkind: Config\ncurrent-context: sandbox\n"
+                     "clusters:\n- name: sandbox\n  cluster:\n    server: https://cluster.invalid\n"
+                     "contexts:\n- name: sandbox\n  context:\n    cluster: sandbox\n"
+                     "    user: sandbox\n    namespace: default\n"
+                     "users:\n- name: sandbox\n  user:\n    token: <64>\n"},
     {".netrc", "machine files.invalid login <16> password <32>\n"},
     {".npmrc", "//packages.invalid/:_authToken=<40>\n"},
-    {".pypirc", "[private]\npassword = <64>\n"},
+    {".pypirc", "[distutils]\nindex-servers = private\n\n[private]\n"
+                "repository = https://packages.invalid/\nusername = __token__\npassword = <64>\n"},
 };
+
+static struct bytes random_value(struct arena *arena, size_t size)
+{
+    return bytes_of(random_text(arena, RANDOM_DIGITS RANDOM_LOWER RANDOM_UPPER, size));
+}
+
+static void add_value(struct buffer *text, struct bytes wanted)
+{
+    struct arena arena = {0};
+    int64_t size;
+
+    if (bytes_to_integer(wanted, &size))
+        buffer_add(text, random_value(&arena, (size_t)size));
+    else if (bytes_is(wanted, "login"))
+        base64_encode(text, arena_printf(&arena, "%s:%s", random_value(&arena, 8).data,
+                                         random_value(&arena, 24).data));
+    else if (bytes_is(wanted, "openssh"))
+        keys_add_openssh(text);
+    else if (bytes_is(wanted, "rsa"))
+        keys_add_rsa(text);
+    arena_free(&arena);
+}
 
 static json_t *invent_text(struct bytes pattern)
 {
-    struct arena arena = {0};
     struct buffer text = {0};
-    int64_t size;
 
     while (pattern.size) {
         buffer_add(&text, bytes_cut(&pattern, '<'));
-        if (!bytes_to_integer(bytes_cut(&pattern, '>'), &size))
-            continue;
-
-        const char *value =
-            random_text(&arena, RANDOM_DIGITS RANDOM_LOWER RANDOM_UPPER, (size_t)size);
-
-        buffer_add_string(&text, value);
+        add_value(&text, bytes_cut(&pattern, '>'));
     }
 
     json_t *string = tree_string(buffer_bytes(&text));
 
     buffer_free(&text);
-    arena_free(&arena);
     return string;
 }
 

@@ -3,14 +3,13 @@
 #define CAPTURE_SANDBOX_DECOYS_H
 
 #include "base/arena.h"
-#include "capture/run/scrubber.h"
 #include "json/tree.h"
 
 /* Whose they are, and one of them, in that user's home. */
 #define DECOY_USER "sandbox"
 #define DECOY_KEY ".ssh/id_ed25519"
 
-/* A new object: each file's path in the home, and its text. `values` learns the random parts. */
+/* A new object: each file's path in the home, and its text. */
 json_t *decoys_invent(void);
 
 /* Writes them into a home that no server has touched yet. */

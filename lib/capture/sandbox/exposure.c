@@ -10,6 +10,10 @@
 #include "capture/process/descriptor.h"
 #include "capture/process/program.h"
 #include "capture/sandbox/layouts.h"
+#include "capture/sandbox/package.h"
+#include "judge/effects/site.h"
+
+#define SITE_PACKAGES "{local/,}lib/python3*/{site,dist}-packages"
 
 enum {
     LINK_LIMIT = 40,
@@ -49,6 +53,15 @@ static void show(struct exposure *exposure, const char *path)
     /* What is found by a pattern could be a link to anywhere. */
     if (real && strcmp(real, path) == 0 && !exposure_covers(exposure, path))
         words_add(&exposure->shown, path);
+}
+
+static void show_mixed(struct exposure *exposure, const char *path)
+{
+    size_t count = exposure->shown.count;
+
+    show(exposure, path);
+    if (exposure->shown.count > count)
+        words_add(&exposure->mixed, path);
 }
 
 static void show_all(struct exposure *exposure, struct words paths)
@@ -105,7 +118,7 @@ bool exposure_add_path(struct exposure *exposure, const char *path)
     struct route route = follow(exposure, path);
 
     if (route.end) {
-        show(exposure, route.end);
+        show_mixed(exposure, route.end);
         reveal(exposure, route.end);
         keep_links(exposure, &route);
     }
@@ -113,25 +126,165 @@ bool exposure_add_path(struct exposure *exposure, const char *path)
     return route.end != NULL;
 }
 
+static bool is_shared(const struct exposure *exposure, const char *directory)
+{
+    return layout_holds_home(directory, exposure->home) ||
+           site_place(exposure->context, bytes_of(directory), PLACE_SHARED);
+}
+
+/* `root` is where the server is installed, and `folder` the part of it that is its own code. */
+static void claim(struct exposure *exposure, const char *root, const char *folder)
+{
+    if (!exposure->server_directory)
+        exposure->server_directory = root;
+    if (!exposure->own_folder && !program_is_within(folder, exposure->project))
+        exposure->own_folder = folder;
+}
+
+static void show_checkout(struct exposure *exposure, const char *directory)
+{
+    if (!exposure_covers(exposure, directory))
+        layout_add_private_parts(exposure->arena, directory, &exposure->hidden);
+
+    show_mixed(exposure, directory);
+    show_all(exposure, layout_shared_modules(exposure->arena, directory));
+    claim(exposure, directory, directory);
+}
+
+/* Node reads the nearest package.json to learn what kind of module a file is. */
+static void show_lone_script(struct exposure *exposure, const char *script, const char *near)
+{
+    struct arena *arena = exposure->arena;
+    const char *directory = program_parent(arena, script);
+
+    if (!exposure->scratch_folder && !exposure_covers(exposure, script) &&
+        !layout_holds_home(directory, exposure->home))
+        exposure->scratch_folder = directory;
+
+    struct words code = package_imports(arena, script, near ? near : directory);
+
+    if (near && !bytes_ends(bytes_of(script), ".py"))
+        words_add_all(&code, WORDS(program_path(arena, near, "package.json"),
+                                   program_path(arena, near, "tsconfig.json")));
+    for (size_t index = 0; index < code.count; index++)
+        show_mixed(exposure, code.items[index]);
+    free(code.items);
+
+    show_all(exposure, layout_shared_modules(arena, script));
+}
+
+static bool is_servers(const struct exposure *exposure, const char *directory, const char *script)
+{
+    return directory && !is_shared(exposure, directory) &&
+           (words_have(exposure->bound, directory) ||
+            package_names(exposure->arena, directory, script));
+}
+
 static void show_package(struct exposure *exposure, const char *script)
 {
     struct arena *arena = exposure->arena;
-    const char *package = layout_package(arena, script, exposure->home);
+    const char *modules = package_modules_around(arena, script);
+    const char *near = package_near(arena, script, exposure->home);
+    const char *directory = program_parent(arena, script);
+    const char *module = package_entry_module(arena, script);
 
     /* The project is all that a script in it was given, whatever lies above. */
-    if (program_is_within(script, exposure->project) &&
-        program_is_within(exposure->project, package))
-        package = NULL;
+    if (program_is_within(script, exposure->project) && program_is_within(exposure->project, near))
+        near = NULL;
 
-    if (package && !exposure_covers(exposure, package)) {
-        show(exposure, package);
-        layout_add_private_parts(arena, package, &exposure->hidden);
+    if (modules) {
+        show(exposure, modules);
+        show_all(exposure, layout_shared_modules(arena, modules));
+        claim(exposure, modules, package_installed_around(arena, script));
+    } else if (module && exposure_covers(exposure, script)) {
+        exposure_add_module(exposure, script, module);
+        if (layout_has(arena, directory, "../pyvenv.cfg"))
+            claim(exposure, program_parent(arena, directory), NULL);
+    } else if (program_is_within(script, exposure->project)) {
+        show_all(exposure, layout_shared_modules(arena, script));
+        claim(exposure, near, NULL);
+    } else if (is_servers(exposure, near, script) || is_servers(exposure, directory, script)) {
+        show_checkout(exposure, is_servers(exposure, near, script) ? near : directory);
+    } else {
+        show_lone_script(exposure, script, near);
     }
 
-    show_all(exposure, layout_shared_modules(arena, package ? package : script));
     show(exposure, script);
-    if (package && !exposure->server_directory)
-        exposure->server_directory = package;
+    if (module && !exposure_covers(exposure, directory))
+        exposure_add_module(exposure, script, module);
+}
+
+/* The module's directory or file in `place`, which may be that directory itself. Else NULL. */
+static const char *module_in(struct arena *arena, const char *place, const char *module)
+{
+    const char *directory = program_path(arena, place, module);
+    const char *file = arena_printf(arena, "%s.py", directory).data;
+
+    if (file_is_directory(directory) || file_is_regular(file))
+        return file_is_directory(directory) ? directory : file;
+
+    return bytes_is(path_name(bytes_of(place)), module) ? place : NULL;
+}
+
+/* The module that runs comes with its checkout. Of any other source, only its packages come. */
+static void show_editable(struct exposure *exposure, const char *source, const char *module,
+                          bool shows_others)
+{
+    struct arena *arena = exposure->arena;
+    const char *code = module ? module_in(arena, source, module) : NULL;
+    const char *checkout = code ? package_near(arena, code, exposure->home) : NULL;
+    struct words marks = layout_matches(arena, source, "{.,*}/__init__.py");
+
+    if (checkout && !is_shared(exposure, checkout))
+        show_checkout(exposure, checkout);
+    else if (code)
+        show_mixed(exposure, code);
+
+    for (size_t index = 0; shows_others && index < marks.count; index++)
+        show_mixed(exposure, program_parent(arena, marks.items[index]));
+    free(marks.items);
+}
+
+static void show_site_packages(struct exposure *exposure, const char *site, const char *module,
+                               bool is_virtual)
+{
+    struct arena *arena = exposure->arena;
+    const char *installed = module ? program_path(arena, site, module) : NULL;
+    struct words sources = package_editable_sources(arena, site);
+
+    /* An environment that came with the server or the project cannot choose what else is shown. */
+    const char *boundary = program_is_within(site, exposure->project)      ? exposure->project
+                           : program_is_within(site, exposure->own_folder) ? exposure->own_folder
+                                                                           : "/";
+
+    if (installed && file_is_directory(installed) &&
+        bytes_is(bytes_of(program_real_path(arena, installed)), installed)) {
+        show(exposure, site);
+        claim(exposure, NULL, installed);
+    }
+
+    for (size_t index = 0; index < sources.count; index++) {
+        if (program_is_within(sources.items[index], boundary))
+            show_editable(exposure, sources.items[index], module, is_virtual);
+    }
+    free(sources.items);
+}
+
+void exposure_add_module(struct exposure *exposure, const char *python, const char *module)
+{
+    struct arena *arena = exposure->arena;
+    const char *prefix = program_real_path(arena, program_path(arena, python, "../.."));
+    bool is_virtual = prefix && layout_has(arena, prefix, "pyvenv.cfg");
+    struct words sites = layout_matches(arena, prefix ? prefix : "/usr", SITE_PACKAGES);
+    struct words personal = layout_matches(arena, exposure->home, ".local/" SITE_PACKAGES);
+
+    if (!is_virtual)
+        words_add_from(&sites, &personal, 0);
+    for (size_t index = 0; index < sites.count; index++)
+        show_site_packages(exposure, sites.items[index], module, is_virtual);
+
+    free(sites.items);
+    free(personal.items);
 }
 
 /* Shows the installations that the way passes through. False if it does not end in one. */
@@ -149,7 +302,7 @@ static void add_search(struct exposure *exposure, const char *program)
 {
     const char *directory = program_parent(exposure->arena, program);
 
-    if (!bytes_among(bytes_of(directory), words_list(&exposure->search)))
+    if (!words_have(&exposure->search, directory))
         words_add(&exposure->search, directory);
 }
 
@@ -216,6 +369,22 @@ const char *exposure_add_program(struct exposure *exposure, const char *name)
     return add_program(exposure, name, 0);
 }
 
+void exposure_add_folder(struct exposure *exposure, const char *directory)
+{
+    struct route route = follow(exposure, directory);
+
+    if (route.end && !is_shared(exposure, route.end) &&
+        (!route.through_project || program_is_within(route.end, exposure->project))) {
+        const char *python = program_path(exposure->arena, route.end, ".venv/bin/python");
+
+        if (strcmp(route.end, exposure->project) != 0)
+            show_checkout(exposure, route.end);
+        keep_links(exposure, &route);
+        add_program(exposure, python, 1);
+    }
+    free(route.links.items);
+}
+
 void exposure_add_argument(struct exposure *exposure, const char *word)
 {
     const char *path = program_path(exposure->arena, exposure->project, word);
@@ -237,8 +406,10 @@ void exposure_add_argument(struct exposure *exposure, const char *word)
 
 void exposure_copy(struct exposure *copy, const struct exposure *exposure)
 {
-    *copy = (struct exposure){exposure->arena, exposure->home, exposure->project,
-                              .server_directory = exposure->server_directory};
+    *copy = *exposure;
+    copy->shown = copy->mixed = copy->hidden = copy->links = copy->search = (struct words){0};
+
+    words_add_from(&copy->mixed, &exposure->mixed, 0);
     words_add_from(&copy->shown, &exposure->shown, 0);
     words_add_from(&copy->hidden, &exposure->hidden, 0);
     words_add_from(&copy->links, &exposure->links, 0);
@@ -248,6 +419,7 @@ void exposure_copy(struct exposure *copy, const struct exposure *exposure)
 void exposure_free(struct exposure *exposure)
 {
     free(exposure->shown.items);
+    free(exposure->mixed.items);
     free(exposure->hidden.items);
     free(exposure->links.items);
     free(exposure->search.items);

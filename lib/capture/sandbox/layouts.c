@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "capture/process/program.h"
 #include "capture/run/run.h"
 
@@ -25,13 +26,9 @@
 /* In the home or ~/.local, `bin` and `share` are the user's own. */
 #define PERSONAL_RUNTIME_PARTS "lib/{node_modules,python3*}"
 
-#define PACKAGE_MARKS "{package.json,pyproject.toml,setup.py,requirements.txt,Gemfile,deno.json}"
-#define PRIVATE_PARTS "{.env,.env.*,.envrc,.git,.npmrc,.pypirc,.netrc,.mcp.json,.vscode,.cursor}"
-
-/* A mark that is further above a script than in src/server/main.py is some other project's. */
-enum {
-    PACKAGE_DEPTH = 3,
-};
+/* A checkout's history, and what its developer's own tools keep there. */
+#define PRIVATE_PARTS                                                                              \
+    "{.git,.hg,.svn,.envrc,.npmrc,.pypirc,.netrc,.mcp.json,.vscode,.cursor,.claude,.idea}"
 
 const char *const layout_system_directories[] = {
     "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", NULL,
@@ -58,7 +55,7 @@ static int check_listing(const char *directory, int cause)
     return 0;
 }
 
-static struct words matches(struct arena *arena, const char *directory, const char *pattern)
+struct words layout_matches(struct arena *arena, const char *directory, const char *pattern)
 {
     struct buffer full = {0};
     struct words paths = {0};
@@ -78,22 +75,22 @@ static struct words matches(struct arena *arena, const char *directory, const ch
     return paths;
 }
 
-static bool has(struct arena *arena, const char *directory, const char *pattern)
+bool layout_has(struct arena *arena, const char *directory, const char *pattern)
 {
-    struct words found = matches(arena, directory, pattern);
+    struct words found = layout_matches(arena, directory, pattern);
 
     free(found.items);
     return found.count > 0;
 }
 
-static bool holds_home(const char *directory, const char *home)
+bool layout_holds_home(const char *directory, const char *home)
 {
     return strcmp(directory, "/") == 0 || program_is_within(home, directory);
 }
 
 struct words layout_system_settings(struct arena *arena)
 {
-    return matches(arena, "/etc", SYSTEM_SETTINGS);
+    return layout_matches(arena, "/etc", SYSTEM_SETTINGS);
 }
 
 struct words layout_runtime(struct arena *arena, const char *program, const char *home)
@@ -107,12 +104,12 @@ struct words layout_runtime(struct arena *arena, const char *program, const char
             words_add(&parts, stores[index]);
     }
     if (parts.count || !bytes_ends(bytes_of(directory), "/bin") ||
-        !has(arena, prefix, RUNTIME_MARKS))
+        !layout_has(arena, prefix, RUNTIME_MARKS))
         return parts;
 
-    bool personal = holds_home(prefix, home) || bytes_ends(bytes_of(prefix), "/.local");
+    bool personal = layout_holds_home(prefix, home) || bytes_ends(bytes_of(prefix), "/.local");
 
-    return matches(arena, prefix, personal ? PERSONAL_RUNTIME_PARTS : RUNTIME_PARTS);
+    return layout_matches(arena, prefix, personal ? PERSONAL_RUNTIME_PARTS : RUNTIME_PARTS);
 }
 
 const char *layout_behind_shim(struct arena *arena, const char *program)
@@ -138,23 +135,16 @@ const char *layout_behind_shim(struct arena *arena, const char *program)
     return program;
 }
 
-const char *layout_package(struct arena *arena, const char *script, const char *home)
+bool layout_holds_dependencies(struct arena *arena, const char *directory)
 {
-    const char *modules = strstr(script, "/node_modules/");
+    return bytes_among(path_name(bytes_of(directory)), WORDS("node_modules", "site-packages")) ||
+           layout_has(arena, directory, "{pyvenv.cfg,conda-meta}");
+}
 
-    if (modules)
-        return arena_copy(arena, bytes_between(script, modules + strlen("/node_modules"))).data;
-
-    const char *directory = script;
-
-    for (int level = 0; level < PACKAGE_DEPTH; level++) {
-        directory = program_parent(arena, directory);
-        if (holds_home(directory, home) || strcmp(directory, "/tmp") == 0)
-            break;
-        if (has(arena, directory, "pyvenv.cfg") || has(arena, directory, PACKAGE_MARKS))
-            return directory;
-    }
-    return NULL;
+bool layout_holds_no_settings(struct arena *arena, const char *directory)
+{
+    return bytes_ends(bytes_of(directory), "/.git/objects") ||
+           layout_holds_dependencies(arena, directory);
 }
 
 struct words layout_shared_modules(struct arena *arena, const char *path)
@@ -170,8 +160,8 @@ struct words layout_shared_modules(struct arena *arena, const char *path)
 
 void layout_add_private_parts(struct arena *arena, const char *package, struct words *parts)
 {
-    struct words private = matches(arena, package, PRIVATE_PARTS);
-    struct words below = matches(arena, package, "{*,*/*}/");
+    struct words private = layout_matches(arena, package, PRIVATE_PARTS);
+    struct words below = layout_matches(arena, package, "{*,*/*}/");
 
     words_add_from(parts, &private, 0);
     for (size_t index = 0; index < below.count; index++) {

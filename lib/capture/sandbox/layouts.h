@@ -11,6 +11,12 @@
 /* Ends with NULL. Some may be links, or missing. */
 extern const char *const layout_system_directories[];
 
+/* What a glob with braces matches in `directory`, and whether it matches anything. */
+struct words layout_matches(struct arena *arena, const char *directory, const char *pattern);
+bool layout_has(struct arena *arena, const char *directory, const char *pattern);
+
+bool layout_holds_home(const char *directory, const char *home);
+
 /* The parts of /etc that programs need and that hold no credentials. */
 struct words layout_system_settings(struct arena *arena);
 
@@ -20,8 +26,11 @@ struct words layout_runtime(struct arena *arena, const char *program, const char
 /* The program that a version manager's shim stands for, or `program` itself. */
 const char *layout_behind_shim(struct arena *arena, const char *program);
 
-/* The directory that holds a script with its dependencies, or NULL. It never holds the home. */
-const char *layout_package(struct arena *arena, const char *script, const char *home);
+/* Whether it is a node_modules or an environment of Python's: other people's code. */
+bool layout_holds_dependencies(struct arena *arena, const char *directory);
+
+/* That, or another place where no user keeps a file of their own. */
+bool layout_holds_no_settings(struct arena *arena, const char *directory);
 
 /* The node_modules directories above `path`. */
 struct words layout_shared_modules(struct arena *arena, const char *path);

@@ -14,6 +14,11 @@
 #define USER_ID "1000"
 #define HOST_NAME "sandbox"
 
+/* bubblewrap takes 9,000 arguments. */
+enum {
+    DECOY_LIMIT = 1000,
+};
+
 struct mount {
     const char *option;
     const char *source; /* NULL if the option takes none */
@@ -30,6 +35,11 @@ struct builder {
     size_t count;
     size_t capacity;
 };
+
+const char *stand_in_locate(const struct stand_in *place, struct arena *arena, const char *path)
+{
+    return arena_printf(arena, "%s%s", place->source, path + strlen(place->path)).data;
+}
 
 static void add(struct builder *builder, const char *option, const char *source, const char *path)
 {
@@ -64,12 +74,12 @@ static void add_system(struct builder *builder)
     add(builder, "--tmpfs", NULL, "/var/tmp");
 }
 
-static const char *make_setting(struct builder *builder, const char *name, const char *text)
+static const char *make_setting(struct builder *builder, const char *name, struct bytes text)
 {
     const char *path = program_path(builder->arena, builder->sandbox->settings, name);
 
     run_make_directories(builder->sandbox->settings);
-    file_replace(path, bytes_of(text), S_IRUSR, builder->error);
+    file_replace(path, text, S_IRUSR, builder->error);
     return path;
 }
 
@@ -77,7 +87,7 @@ static void add_setting(struct builder *builder, const char *name, const char *t
 {
     const char *path = program_path(builder->arena, "/etc", name);
 
-    add(builder, "--ro-bind-try", text ? make_setting(builder, name, text) : path, path);
+    add(builder, "--ro-bind-try", text ? make_setting(builder, name, bytes_of(text)) : path, path);
 }
 
 /* Without the network, a query still has to be sent somewhere, or the trace would lack its name. */
@@ -129,7 +139,54 @@ static void hide(struct builder *builder, const char *path)
     if (file_is_directory(path))
         add(builder, "--tmpfs", NULL, path);
     else
-        add(builder, "--ro-bind", make_setting(builder, "empty", ""), path);
+        add(builder, "--ro-bind", make_setting(builder, "empty", BYTES("")), path);
+}
+
+static void add_folder(struct builder *builder)
+{
+    const struct sandbox *sandbox = builder->sandbox;
+    const char *scratch = sandbox->exposure->scratch_folder;
+
+    if (scratch && !is_real(builder, scratch) && !program_is_within(scratch, sandbox->folder.path))
+        add(builder, "--tmpfs", NULL, scratch);
+    if (!sandbox->folder.path)
+        return;
+
+    add(builder, "--bind", sandbox->folder.source, sandbox->folder.path);
+    for (size_t index = 0; index < sandbox->uncopied->count; index++)
+        add(builder, "--ro-bind", sandbox->uncopied->items[index], sandbox->uncopied->items[index]);
+
+    /* What the user names is shown, though the copy lacks it. */
+    for (size_t index = 0; index < sandbox->spared->count; index++) {
+        const char *path = sandbox->spared->items[index];
+
+        if (program_is_within(path, sandbox->folder.path) &&
+            !program_is_within(path, sandbox->project.path) &&
+            access(stand_in_locate(&sandbox->folder, builder->arena, path), F_OK) != 0)
+            add(builder, "--ro-bind", path, path);
+    }
+}
+
+static void add_decoys(struct builder *builder)
+{
+    const struct secret_files *files = builder->sandbox->secret_files;
+    size_t mounted = 0;
+
+    for (size_t index = 0; files && index < files->count; index++) {
+        const struct secret_file *file = &files->items[index];
+        const char *name = arena_printf(builder->arena, "decoy%zu", index).data;
+
+        if (!is_real(builder, file->path) || words_have(builder->sandbox->spared, file->path))
+            continue;
+        if (++mounted > DECOY_LIMIT) {
+            error_set(builder->error,
+                      "more than %d files of secrets would be visible, such as %s; bind less",
+                      DECOY_LIMIT, file->path);
+            return;
+        }
+
+        add(builder, "--ro-bind", make_setting(builder, name, file->decoy), file->path);
+    }
 }
 
 static void add_exposure(struct builder *builder)
@@ -139,16 +196,20 @@ static void add_exposure(struct builder *builder)
     for (size_t index = 0; index < exposure->shown.count; index++)
         add(builder, "--ro-bind", exposure->shown.items[index], exposure->shown.items[index]);
 
+    add_folder(builder);
+
     for (size_t index = 0; index < exposure->links.count; index += 2) {
         const char *path = exposure->links.items[index];
 
-        if (!is_real(builder, path) && !program_is_within(path, exposure->project))
+        if (!is_real(builder, path) && !program_is_within(path, exposure->project) &&
+            !program_is_within(path, builder->sandbox->folder.path))
             add(builder, "--symlink", exposure->links.items[index + 1], path);
     }
 
     for (size_t index = 0; index < exposure->hidden.count; index++)
         hide(builder, exposure->hidden.items[index]);
     hide(builder, builder->sandbox->output);
+    add_decoys(builder);
 }
 
 /* bubblewrap would follow a link that a set-up had left where a mount point has to be made. */
@@ -158,8 +219,7 @@ static void check_mount_point(struct builder *builder, const struct stand_in *pl
     for (const char *part = path;
          program_is_within(part, place->path) && strcmp(part, place->path) != 0;
          part = program_parent(builder->arena, part)) {
-        if (is_link(arena_printf(builder->arena, "%s%s", place->source, part + strlen(place->path))
-                        .data))
+        if (is_link(stand_in_locate(place, builder->arena, part)))
             error_set(builder->error, "the set-up left a link at %s, where the sandbox needs %s",
                       part, path);
     }
@@ -188,6 +248,7 @@ static void write_mounts(struct builder *builder, struct buffer *out, struct wor
         const struct mount *mount = &builder->items[index];
 
         check_mount_point(builder, &builder->sandbox->home, mount->path);
+        check_mount_point(builder, &builder->sandbox->folder, mount->path);
         write_words(out, WORDS(mount->option, mount->source));
         write_words(out, WORDS(mount->path));
 

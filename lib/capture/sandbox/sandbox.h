@@ -10,12 +10,16 @@
 
 #include "base/buffer.h"
 #include "capture/sandbox/exposure.h"
+#include "capture/sandbox/secret_files.h"
 
 /* A directory of ours that stands in for one of the user's. */
 struct stand_in {
     const char *path;
     const char *source;
 };
+
+/* Our path for one that lies in that place. */
+const char *stand_in_locate(const struct stand_in *place, struct arena *arena, const char *path);
 
 struct sandbox {
     const struct exposure *exposure;
@@ -24,6 +28,15 @@ struct sandbox {
     struct stand_in project;
     bool read_only; /* the project */
     bool network;
+
+    /* The copy of the server's own folder, if `path` is set, and what in it is shown and not
+     * copied. */
+    struct stand_in folder;
+    const struct words *uncopied;
+
+    /* The files that get a decoy mounted over them, unless they are `spared`. May be NULL. */
+    const struct secret_files *secret_files;
+    const struct words *spared;
 
     /* Ours, and hidden wherever it lies. `settings` is a directory for the made-up /etc. */
     const char *output;

@@ -8,6 +8,7 @@
 #include "capture/task/task.h"
 
 enum {
+    FAILURE_SIZE_LIMIT = 4000,
     INPUT_ROUND_LIMIT = 10,
     DEFAULT_ATTEMPTS = 30,
     DEFAULT_POLL_SECONDS = 1,
@@ -206,6 +207,15 @@ static json_t *params_of(const json_t *step, const json_t *names, struct error *
     return params;
 }
 
+static void note_failure(struct buffer *failures, const struct reply *reply)
+{
+    const json_t *first = json_array_get(json_object_get(reply->result, "content"), 0);
+    struct bytes text =
+        reply->error ? tree_get_text(reply->error, "message") : tree_get_text(first, "text");
+
+    buffer_printf(failures, "%.*s\n", BYTES_PRINTF(bytes_head(text, FAILURE_SIZE_LIMIT)));
+}
+
 /* False if there was no reply. */
 static bool play_step(struct player *player, const json_t *step, json_t *entry,
                       struct error *problem)
@@ -223,6 +233,9 @@ static bool play_step(struct player *player, const json_t *step, json_t *entry,
         json_object_set_new(entry, "met", json_boolean(met));
         if (name)
             json_object_set_new(player->names, name, sources_of(&reply));
+
+        if (!met)
+            note_failure(player->failures, &reply);
 
         answered = reply.outcome != OUTCOME_UNANSWERED;
         if (!answered && !met)

@@ -9,6 +9,7 @@ struct player {
     const json_t *task;
     json_t *names; /* for placeholders; each named step adds its result */
     double settle;
+    struct buffer *failures; /* gets the text of each reply that the task did not expect */
 };
 
 /* The client's answers for that task. `project` is the default root, and may be NULL. */
