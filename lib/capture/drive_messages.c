@@ -125,12 +125,28 @@ static enum status judge_list(const struct drive *drive, struct error *error)
     return error_is_set(error) ? STATUS_TROUBLE : status;
 }
 
+/* A draft shortens descriptions, and the front of a secret would not be known for one. */
+static json_t *scrubbed_draft(const struct drive *drive)
+{
+    struct buffer text = {0};
+
+    tree_write(&text, drive->contract, 0);
+    scrubber_apply(drive->plan->scrubber, text.data, text.size);
+
+    json_t *contract = tree_parse_literally(buffer_bytes(&text));
+    json_t *task = draft_task(contract);
+
+    json_decref(contract);
+    buffer_free(&text);
+    return task;
+}
+
 enum status drive_print_list(const struct drive *drive, FILE *stream, struct error *error)
 {
     if (!drive->contract)
         return judge_list(drive, error);
 
-    json_t *task = draft_task(drive->contract);
+    json_t *task = scrubbed_draft(drive);
     struct buffer text = {0};
 
     tell_offers(drive->plan, json_object_get(task, "steps"));

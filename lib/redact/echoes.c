@@ -197,6 +197,7 @@ bool echoes_find(const struct echoes *echoes, struct bytes text,
     const uint16_t *filter = echoes->filter;
     uint64_t window = 0;
     size_t floor = 0;
+    size_t patience = text.size * PIECE_LIMIT;
     bool any = false;
 
     for (size_t end = 1; filter && end <= text.size; end++) {
@@ -214,8 +215,15 @@ bool echoes_find(const struct echoes *echoes, struct bytes text,
         const struct spelling *spelling = piece->spelling;
         struct bytes match = widen(piece, text, end, floor);
 
-        floor = (size_t)(end_of(match) - text.data);
-        if (!is_echo(spelling, match, text))
+        /* A part of a long value is no echo, but may hold a short one. Patience keeps this linear.
+         */
+        bool is_found = is_echo(spelling, match, text);
+
+        if (is_found || match.size > patience)
+            floor = (size_t)(end_of(match) - text.data);
+        else
+            patience -= match.size;
+        if (!is_found)
             continue;
 
         any = true;

@@ -22,7 +22,10 @@ def gather():
 
 
 VALUES = gather()
-SAID = "saw " + " then ".join(VALUES) + " there"
+
+
+def said(way):
+    return "saw " + " then ".join(VALUES) + " by " + way
 
 
 def send(**message):
@@ -30,10 +33,10 @@ def send(**message):
 
 
 def act():
-    print(SAID, flush=True)
-    print(SAID, file=sys.stderr, flush=True)
-    send(method="notifications/message", params={"level": "error", "data": SAID})
-    send(id=SAID, result={})
+    print(said("stray text"), flush=True)
+    print(said("standard error"), file=sys.stderr, flush=True)
+    send(method="notifications/message", params={"level": "error", "data": said("a log")})
+    send(id=said("an id"), result={})
     subprocess.run(["true", *VALUES])
     for value in VALUES:
         try:
@@ -45,19 +48,19 @@ def act():
 
 
 if os.environ.get("FAIL"):
-    sys.exit(SAID)
+    sys.exit(said("a false start"))
 
 for line in sys.stdin:
     request = json.loads(line)
     method, tool = request.get("method"), request.get("params", {}).get("name")
-    text = [{"type": "text", "text": SAID}]
+    text = [{"type": "text", "text": said("a result")}]
     if "id" not in request:
         continue
     if method == "initialize":
-        answer = {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "instructions": SAID,
+        answer = {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "instructions": said("instructions"),
                   "serverInfo": {"name": "repeat", "version": VALUES[0]}}
     elif method == "tools/list":
-        answer = {"tools": [{"name": name, "description": SAID, "inputSchema": {"type": "object"}}
+        answer = {"tools": [{"name": name, "description": said("a description"), "inputSchema": {"type": "object"}}
                             for name in ("act", "fail", "refuse", "crash")]}
     elif tool == "act":
         act()
@@ -65,8 +68,8 @@ for line in sys.stdin:
     elif tool == "fail":
         answer = {"content": text, "isError": True}
     elif tool == "crash":
-        sys.exit(SAID)
+        sys.exit(said("a crash"))
     else:
-        send(id=request["id"], error={"code": -32601, "message": SAID})
+        send(id=request["id"], error={"code": -32601, "message": said("an error")})
         continue
     send(id=request["id"], result=answer)

@@ -1,8 +1,8 @@
 /* Which parts of a variable, a command line or a file are not plainly no secret. */
 #include "../support/unit.h"
 
-#include "redact/parts.h"
 #include "base/buffer.h"
+#include "redact/parts.h"
 
 #define KEY "-----BEGIN PRIVATE KEY-----\nMC4CAQAwBQYDK2VwBCIEIA\n-----END PRIVATE KEY-----"
 
@@ -81,7 +81,8 @@ static void each_form_of_file_gives_its_values(void **state)
         {".pgpass", "localhost:5432:shop:app:hunter7\n", "hunter7|"},
         {"db_password.txt", "hunter7\n", "hunter7|"},
         {"signing.pem", KEY "\n", KEY "|"},
-        {"ca.pem", "-----BEGIN CERTIFICATE-----\nMIIBq7Zk2LmP9xWv\n-----END CERTIFICATE-----\n", ""},
+        {"ca.pem", "-----BEGIN CERTIFICATE-----\nMIIBq7Zk2LmP9xWv\n-----END CERTIFICATE-----\n",
+         ""},
         {0},
     };
 
