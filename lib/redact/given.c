@@ -115,20 +115,12 @@ static const char *kind_of(const json_t *note)
     return "secret";
 }
 
-static bool holds_secrets(struct given *given, struct bytes path)
-{
-    struct path_places places;
-
-    context_find_places(&given->context, path, &places);
-    return places.is[PLACE_SECRETS] || places.is[PLACE_CREDENTIALS];
-}
-
 static void take_note(struct given *given, const json_t *note)
 {
     struct bytes source = tree_get_text(note, "source");
     struct bytes stand_in = tree_get_text(note, "stand_in");
 
-    if (source.data && !(given->context.policy && holds_secrets(given, source)))
+    if (source.data && !(given->context.policy && context_holds_secrets(&given->context, source)))
         return;
 
     struct secret *secret = learn(given, tree_get_text(note, "value"), kind_of(note));

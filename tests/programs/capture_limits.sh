@@ -55,7 +55,7 @@ test_a_server_may_not_fill_the_disk() {
     on_small_disk 80m 'mcpsift audit -o disk/runs -n 1 --settle 0 \
         --call take_room "{\"path\":\"large\",\"mebibytes\":74}" -- "$@" >out; ls -A disk/runs >left' "${UNRULY[@]}"
     expect_text "nine tenths of the disk" <(tr -s ' \n' ' ' <out)
-    expect_equal run1 "$(cat left)"
+    expect_equal '.gitignore run1' "$(xargs <left)"
 }
 
 test_a_flood_ends_at_the_size_limit_and_nothing_more_is_called() {

@@ -111,7 +111,7 @@ static bool may_be_recommended(const struct adviser *adviser, const char *path)
 {
     struct site *site = adviser->site;
 
-    return !secret_files_include(&site->context, path) &&
+    return !context_holds_secrets(&site->context, bytes_of(path)) &&
            !program_is_within(site->exposure.home, path) && !program_is_within(path, "/etc") &&
            !bytes_starts(bytes_of(path),
                          arena_printf(adviser->arena, "%s/.", site->exposure.home).data);

@@ -131,7 +131,7 @@ json_t *site_decoy_texts(struct site *site, const struct permissions *permission
         size_t size = strlen(file->path) + file->decoy.size;
 
         if (size <= room && !is_real(site, permissions, file) &&
-            secret_files_include(&site->context, file->path)) {
+            context_holds_secrets(&site->context, bytes_of(file->path))) {
             add_text(texts, file->path, file->decoy);
             room -= size;
         }

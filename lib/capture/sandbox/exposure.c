@@ -11,7 +11,6 @@
 #include "capture/process/program.h"
 #include "capture/sandbox/layouts.h"
 #include "capture/sandbox/package.h"
-#include "judge/effects/site.h"
 
 #define SITE_PACKAGES "{local/,}lib/python3*/{site,dist}-packages"
 
@@ -129,7 +128,7 @@ bool exposure_add_path(struct exposure *exposure, const char *path)
 static bool is_shared(const struct exposure *exposure, const char *directory)
 {
     return layout_holds_home(directory, exposure->home) ||
-           site_place(exposure->context, bytes_of(directory), PLACE_SHARED);
+           context_place(exposure->context, bytes_of(directory), PLACE_SHARED);
 }
 
 /* `root` is where the server is installed, and `folder` the part of it that is its own code. */

@@ -11,7 +11,6 @@
 #include "capture/process/program.h"
 #include "capture/sandbox/layouts.h"
 #include "capture/sandbox/walk.h"
-#include "judge/effects/site.h"
 
 enum {
     /* A larger file of secrets is left empty, and a larger one of settings is data. */
@@ -28,14 +27,6 @@ struct search {
     struct secret_parts parts;
     struct error *error;
 };
-
-bool secret_files_include(struct context *context, const char *path)
-{
-    struct site site;
-
-    site_find(&site, context, bytes_of(path));
-    return site.is[PLACE_SECRETS] || site.is[PLACE_CREDENTIALS];
-}
 
 /* In place, since its directory may be read-only. Its mode and times stay. */
 static bool overwrite(const char *path, struct bytes contents, struct error *error)
@@ -67,13 +58,10 @@ static void keep_evident(struct secret_parts *parts)
 
 static bool may_hold_secrets(struct context *context, struct bytes path)
 {
-    struct site site;
-
     if (!path_is_settings(path) && !bytes_starts(path_name(path), ".env"))
         return false;
 
-    site_find(&site, context, path);
-    return !site.is[PLACE_CODE] && !program_is_script(path.data) &&
+    return !context_place(context, path, PLACE_CODE) && !program_is_script(path.data) &&
            !bytes_contains(path_name(path), "lock");
 }
 
@@ -82,7 +70,7 @@ static bool make_decoy(struct search *search, const char *path, const char *sour
                        struct buffer *decoy)
 {
     struct context *context = search->files->context;
-    bool is_named = secret_files_include(context, path);
+    bool is_named = context_holds_secrets(context, bytes_of(path));
     struct error unreadable = {0};
 
     if (!size ||

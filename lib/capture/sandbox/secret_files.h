@@ -24,9 +24,6 @@ struct secret_files {
     struct imitator imitator;
 };
 
-/* Whether the policy calls it a credential store or a file of secrets. */
-bool secret_files_include(struct context *context, const char *path);
-
 /*
  * Adds those at or under `path`, but for the ones that are `spared`. If `copy` is not NULL, it is a
  * copy of `path` that no server has touched yet, and gets the decoys.

@@ -337,3 +337,11 @@ void context_match(const struct context *context, const struct glob_set *set, st
                                  matches);
     }
 }
+
+bool context_holds_secrets(struct context *context, struct bytes path)
+{
+    struct path_places places;
+
+    context_find_places(context, path, &places);
+    return places.is[PLACE_SECRETS] || places.is[PLACE_CREDENTIALS];
+}

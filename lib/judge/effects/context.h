@@ -71,6 +71,9 @@ void context_find_places(struct context *context, struct bytes path, struct path
 const struct known_place *context_place(struct context *context, struct bytes path,
                                         enum place_kind kind);
 
+/* Whether the policy calls it a credential store or a file of secrets. */
+bool context_holds_secrets(struct context *context, struct bytes path);
+
 /* Whether a directory is too broad to belong to one program, or to be meant as a whole. */
 bool context_is_shared(struct context *context, struct bytes directory);
 
