@@ -308,7 +308,8 @@ const struct wire *wire_parse(struct wire_scanner *scanner, struct bytes text)
 {
     size_t stop;
 
-    if (wire_scan(scanner, text, &stop) != WIRE_OK || bytes_trim(bytes_from(text, stop)).size)
+    if (!text.size || wire_scan(scanner, text, &stop) != WIRE_OK ||
+        bytes_trim(bytes_from(text, stop)).size)
         return NULL;
     return scanner->values;
 }

@@ -69,12 +69,12 @@ static void fill_project(struct effects_stage *stage, struct step *step)
     const struct context *context = &stage->server->judge.context;
 
     /* This runs for every effect, and few hold the word. */
-    for (size_t index = 0; index < step->count; index++) {
-        if (step->items[index].json.size < 2 || step->items[index].json.data[1] != '$')
+    STEP_EACH_FIELD (own, step) {
+        if (own->json.size < 2 || own->json.data[1] != '$')
             continue;
 
         for (size_t field = 0; field < COUNT_OF(fields); field++) {
-            if (bytes_is(step->items[index].name, fields[field]))
+            if (bytes_is(own->name, fields[field]))
                 step_set_text(step, fields[field],
                               context_fill(context, step_text(step, fields[field]), &step->arena));
         }
@@ -267,7 +267,7 @@ static void turn_to_server_of(struct effects_stage *stage, struct step *step)
 /* Returns whether the server was judged before in the same context. */
 static bool adopt_earlier_context(struct judged_server *server, bool redacted)
 {
-    if (!server->earlier_context.count)
+    if (!server->earlier_context.field_count)
         return false;
 
     json_t *earlier = step_to_tree(&server->earlier_context);
@@ -300,7 +300,7 @@ static void settle_block(struct effects_stage *stage)
 static bool hold_context(struct effects_stage *stage, struct step *step)
 {
     turn_to_server_of(stage, step);
-    if (step->type != STEP_CONTEXT || stage->server->earlier_context.count)
+    if (step->type != STEP_CONTEXT || stage->server->earlier_context.field_count)
         return false;
 
     step_copy(&stage->server->earlier_context, step);

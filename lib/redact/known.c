@@ -324,9 +324,7 @@ static void search_step(struct known_stage *stage, struct step *step)
         notes = json_incref(run->found_late);
     }
 
-    for (size_t index = 0; index < step->count; index++) {
-        const struct step_field *field = &step->items[index];
-
+    STEP_EACH_FIELD (field, step) {
         if (!may_repeat(step, field))
             continue;
         if (run->origins.count)

@@ -78,16 +78,16 @@ static bool stays(const struct step_field *field, const struct marks *marks)
            !(bytes_is(field->name, "method") && secret_is_known(marks->items[0].secret));
 }
 
-static uint64_t field_bit(size_t index)
+static uint64_t field_bit(const struct step *step, const struct step_field *field)
 {
+    ptrdiff_t index = field - step->fields;
+
     return UINT64_C(1) << (index < LAST_NOTED_FIELD ? index : LAST_NOTED_FIELD);
 }
 
-static void search_field(struct redactor *redactor, struct step *step, size_t index, unsigned tasks,
-                         bool carries)
+static void search_field(struct redactor *redactor, struct step *step,
+                         const struct step_field *field, unsigned tasks, bool carries)
 {
-    const struct step_field *field = &step->items[index];
-
     finder_search(redactor->finder, field->json, tasks);
     if (carries)
         carried_mark(&redactor->carried, &redactor->finder->marks, field->json,
@@ -109,16 +109,16 @@ static struct notes learn(struct redactor *redactor, struct step *step)
     if (step->type == STEP_CONTEXT)
         homes_learn(&redactor->finder->homes, step_text(step, "home"));
 
-    for (size_t index = 0; index < step->count; index++) {
+    STEP_EACH_FIELD (field, step) {
         if (redactor->was_redacted)
-            reserve_placeholders(redactor, step->items[index].json);
+            reserve_placeholders(redactor, field->json);
 
-        if (!may_hold_text(&step->items[index], notes))
+        if (!may_hold_text(field, notes))
             continue;
 
-        search_field(redactor, step, index, FIND_NEW, notes.carries);
+        search_field(redactor, step, field, FIND_NEW, notes.carries);
         if (redactor->finder->marks.count)
-            notes.fields |= field_bit(index);
+            notes.fields |= field_bit(step, field);
     }
 
     return notes;
@@ -151,21 +151,19 @@ static void replace(struct redactor *redactor, struct step *step, struct notes n
 {
     struct marks *marks = &redactor->finder->marks;
 
-    for (size_t index = 0; index < step->count; index++) {
-        struct step_field *field = &step->items[index];
-
+    STEP_EACH_FIELD (field, step) {
         if (!may_hold_text(field, notes))
             continue;
 
-        search_field(redactor, step, index,
-                     notes.fields & field_bit(index) ? FIND_NEW | FIND_KNOWN : FIND_KNOWN,
+        search_field(redactor, step, field,
+                     notes.fields & field_bit(step, field) ? FIND_NEW | FIND_KNOWN : FIND_KNOWN,
                      notes.carries);
         if (marks->count == 0 || stays(field, marks))
             continue;
 
         buffer_clear(&redactor->scratch);
         marks_apply(marks, field->json, &redactor->scratch);
-        field->json = arena_copy(&step->arena, buffer_bytes(&redactor->scratch));
+        step_lend(step, field->name, arena_copy(&step->arena, buffer_bytes(&redactor->scratch)));
         hide_digests_of(redactor, step, field->name);
     }
 

@@ -66,8 +66,7 @@ void essence_write(struct buffer *out, const struct step *step, struct wire_scan
 {
     buffer_clear(out);
 
-    for (size_t index = 0; index < step->count; index++) {
-        const struct step_field *field = &step->items[index];
+    STEP_EACH_FIELD (field, step) {
         const struct wire *value = wire_parse(scanner, field->json);
 
         if (value && !bytes_among(field->name, ignored_fields))

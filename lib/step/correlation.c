@@ -60,8 +60,8 @@ static bool json_holds(struct bytes name, struct bytes json, struct bytes id, un
 
 bool correlation_holds(struct step *step, struct bytes id)
 {
-    for (size_t index = 0; index < step->count; index++) {
-        if (json_holds(step->items[index].name, step->items[index].json, id, 0, &step->arena))
+    STEP_EACH_FIELD (field, step) {
+        if (json_holds(field->name, field->json, id, 0, &step->arena))
             return true;
     }
 

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/spelling.h"
 #include "step/correlation.h"
+#include "step/effect.h"
 #include "step/vocabulary.h"
 
 enum comparison {
@@ -25,10 +26,6 @@ static const char *const type_words[] = {
     "run",    "context", "server", "tool", "prompt",  "resource", "request", "call",
     "notify", "process", "effect", "gap",  "finding", "end",      NULL,
 };
-static const char *const class_words[] = {
-    "project",   "runtime",  "cache",       "external", "service",
-    "localhost", "provider", "unexplained", NULL,
-};
 static const char *const level_words[] = {"error", "warning", "note", NULL};
 
 /* Cheapest first, since a test stops at the first criterion that fails. */
@@ -38,7 +35,7 @@ static const struct criterion criteria[] = {
     {"outcome", BY_WORD, outcome_names},
     {"op", BY_WORD, operation_names},
     {"phase", BY_WORD, phase_names},
-    {"class", BY_WORD, class_words},
+    {"class", BY_WORD, class_names},
     {"verdict", BY_WORD, verdict_names},
     {"level", BY_WORD, level_words},
     {"call", BY_CALL, NULL},

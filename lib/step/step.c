@@ -1,8 +1,9 @@
-/* A step as a list of fields, and as a whole line. values.c reads and sets single fields. */
+/* A step as a list, as a struct and as a whole line. values.c has the single values. */
 #include "step/step.h"
 
+#include "base/escape.h"
 #include "base/memory.h"
-#include "step/vocabulary.h"
+#include "step/fields.h"
 #include "json/payload.h"
 
 static const char *const type_names[] = {
@@ -29,10 +30,21 @@ const char *step_type_name(enum step_type type)
     return type_names[type];
 }
 
+/* The list */
+
+static void clear_fields(struct step *step)
+{
+    /* Steps that stay unspelt leave the slots as they found them. */
+    if (step->field_count)
+        memset(step->slots, 0, sizeof step->slots);
+    step->field_count = 0;
+}
+
 void step_clear(struct step *step)
 {
-    step->count = 0;
-    memset(step->slots, 0, sizeof step->slots);
+    clear_fields(step);
+    step->typed = NULL;
+    step->is_unspelt = false;
     arena_reset(&step->arena);
 }
 
@@ -40,46 +52,184 @@ static inline void append_field(struct step *step, struct bytes name, struct byt
 {
     uint16_t *slot = &step->slots[step_slot(name)];
 
-    if (step->count == step->capacity)
-        step->items = memory_grow(step->items, step->count, &step->capacity, sizeof *step->items);
-
-    step->items[step->count++] = (struct step_field){name, json, *slot};
-    *slot = (uint16_t)step->count;
+    if (step->field_count == step->field_capacity)
+        step->fields = memory_grow(step->fields, step->field_count, &step->field_capacity,
+                                   sizeof *step->fields);
+    step->fields[step->field_count++] = (struct step_field){name, json, *slot};
+    *slot = (uint16_t)step->field_count;
 }
 
-void step_lend(struct step *step, struct bytes name, struct bytes json)
+static void drop_field(struct step *step, const struct step_field *dropped)
 {
-    if (!json.data)
-        return;
+    size_t count = step->field_count;
 
-    struct step_field *field = step_find(step, name);
-
-    if (field)
-        field->json = json;
-    else if (step->count < UINT16_MAX)
-        append_field(step, name, json);
-}
-
-void step_remove(struct step *step, const char *name)
-{
-    const struct step_field *removed = step_find(step, bytes_of(name));
-    size_t count = step->count;
-
-    if (!removed)
-        return;
-
-    step->count = 0;
-    memset(step->slots, 0, sizeof step->slots);
-    for (const struct step_field *field = step->items; count; field++, count--) {
-        if (field != removed)
+    clear_fields(step);
+    for (const struct step_field *field = step->fields; count; field++, count--) {
+        if (field != dropped)
             append_field(step, field->name, field->json);
     }
 }
 
+/* Absent JSON removes the field. */
+static inline void put_field(struct step *step, struct bytes name, struct bytes json)
+{
+    const struct step_field *field = step_find(step, name);
+
+    if (field && json.data)
+        step->fields[field - step->fields].json = json;
+    else if (field)
+        drop_field(step, field);
+    else if (json.data && step->field_count < UINT16_MAX)
+        append_field(step, name, json);
+}
+
+/* The struct */
+
+/* Lines mostly have their fields in the table's order, so the search starts at `*row`. */
+static void decode_field(struct step *step, const struct field_table *table, size_t *row,
+                         struct bytes name, struct bytes json)
+{
+    for (size_t left = name.size ? table->count : 0; left; left--) {
+        const struct field *field = &table->fields[*row];
+
+        *row = *row + 1 < table->count ? *row + 1 : 0;
+        if (field->name[0] == name.data[0] && bytes_is(name, field->name)) {
+            field_decode(field, step, table->blank, json);
+            return;
+        }
+    }
+}
+
+static const struct field_table *begin_struct(struct step *step)
+{
+    const struct field_table *table = field_table_of(step->type);
+
+    step->typed = memcpy(arena_take(&step->arena, table->size), table->blank, table->size);
+    return table;
+}
+
+/* Making the other form changes nothing that a reader can see, so these two take a const step. */
+
+const struct step_head *step_decode(const struct step *step)
+{
+    struct step *decoded = (struct step *)step;
+    const struct field_table *table = begin_struct(decoded);
+    size_t row = 0;
+
+    STEP_EACH_FIELD (field, step) {
+        if (!bytes_is(field->name, "type"))
+            decode_field(decoded, table, &row, field->name, field->json);
+    }
+    return step->typed;
+}
+
+void step_spell(const struct step *step)
+{
+    struct step *spelt = (struct step *)step;
+    const struct field_table *table = field_table_of(step->type);
+
+    spelt->is_unspelt = false;
+    append_field(spelt, BYTES("type"), step_quote(spelt, bytes_of(type_names[step->type])));
+
+    for (const struct field *field = table->fields; field < table->fields + table->count; field++) {
+        /* Most fields of any one step are missing. */
+        if (field_is_bytes(field) && !((struct bytes *)field_member(field, step->typed))->data)
+            continue;
+
+        struct bytes json = field_spell(field, spelt, table->blank);
+
+        if (json.data)
+            append_field(spelt, bytes_of(field->name), json);
+    }
+}
+
+/* Text counts as the same only where it is the same span. */
+static inline bool members_differ(const struct field *field, const void *one, const void *other)
+{
+    one = field_member(field, one);
+    other = field_member(field, other);
+
+    if (field_is_bytes(field))
+        return memcmp(one, other, sizeof(struct bytes)) != 0;
+    if (field->kind == FIELD_INTEGER)
+        return *(const int64_t *)one != *(const int64_t *)other;
+    if (field->kind == FIELD_FLAG)
+        return *(const bool *)one != *(const bool *)other;
+    return *(const unsigned *)one != *(const unsigned *)other;
+}
+
+static void update_member(struct step *step, const struct field *field, const void *value)
+{
+    void *member = field_member(field, step->typed);
+    struct bytes *text = member;
+
+    if (field_is_bytes(field))
+        *text = *(const struct bytes *)value;
+    else
+        memcpy(member, value, field_size(field));
+
+    if (field->kind == FIELD_TEXT && escape_json_plain_prefix(*text) < text->size)
+        *text = step_unquote(step, step_quote(step, *text));
+}
+
+void step_update_typed(struct step *step, const struct step_head *typed)
+{
+    const struct field_table *table = field_table_of(step->type);
+    const struct step_head *own = step_head(step);
+
+    for (const struct field *field = table->fields; field < table->fields + table->count; field++) {
+        if (!members_differ(field, own, typed))
+            continue;
+
+        update_member(step, field, field_member(field, typed));
+        if (!step->is_unspelt)
+            put_field(step, bytes_of(field->name), field_spell(field, step, table->blank));
+    }
+}
+
+static const struct field_table *begin_unspelt(struct step *step, enum step_type type)
+{
+    clear_fields(step);
+    step->type = type;
+    step->is_unspelt = true;
+    return begin_struct(step);
+}
+
+void step_begin_typed(struct step *step, enum step_type type, const struct step_head *typed)
+{
+    begin_unspelt(step, type);
+    step_update_typed(step, typed);
+}
+
+/* Both forms at once */
+
+static inline void change_field(struct step *step, struct bytes name, struct bytes json)
+{
+    size_t row = 0;
+
+    put_field(step, name, json);
+    if (step->typed)
+        decode_field(step, field_table_of(step->type), &row, name, json);
+}
+
+void step_lend(struct step *step, struct bytes name, struct bytes json)
+{
+    if (json.data)
+        change_field(step, name, json);
+}
+
+void step_remove(struct step *step, const char *name)
+{
+    if (step_has(step, name))
+        change_field(step, bytes_of(name), BYTES_ABSENT);
+}
+
 void step_set_type(struct step *step, enum step_type type)
 {
-    step->type = type;
     step_set_string(step, "type", type_names[type]);
+    if (step->typed && field_table_of(type) != field_table_of(step->type))
+        step->typed = NULL;
+    step->type = type;
 }
 
 void step_begin(struct step *step, enum step_type type, struct bytes run)
@@ -91,7 +241,7 @@ void step_begin(struct step *step, enum step_type type, struct bytes run)
 
 void step_free(struct step *step)
 {
-    free(step->items);
+    free(step->fields);
     arena_free(&step->arena);
     buffer_free(&step->scratch);
     *step = (struct step){0};
@@ -102,10 +252,12 @@ void step_copy(struct step *copy, const struct step *step)
     step_clear(copy);
     copy->type = step->type;
 
-    for (size_t index = 0; index < step->count; index++)
-        append_field(copy, arena_copy(&copy->arena, step->items[index].name),
-                     arena_copy(&copy->arena, step->items[index].json));
+    STEP_EACH_FIELD (field, step)
+        append_field(copy, arena_copy(&copy->arena, field->name),
+                     arena_copy(&copy->arena, field->json));
 }
+
+/* Whole lines */
 
 /* A stream that another program wrote may be spaced, or not strict. */
 static struct bytes strict_text(struct step *step, const struct wire *value)
@@ -146,30 +298,50 @@ size_t step_size(const struct step *step)
 {
     size_t size = 0;
 
-    for (size_t index = 0; index < step->count; index++)
-        size += step->items[index].name.size + step->items[index].json.size;
+    STEP_EACH_FIELD (field, step)
+        size += field->name.size + field->json.size;
     return size;
 }
 
 void step_write(struct buffer *out, const struct step *step)
 {
-    size_t size = step_size(step) + (step->count + 1) * sizeof "\"\":";
-    char *end = append(buffer_reserve(out, size), BYTES("{"));
+    size_t size = step_size(step);
+    char *end = buffer_reserve(out, size + (step->field_count + 1) * sizeof "\"\":");
 
-    for (size_t index = 0; index < step->count; index++) {
-        end = index ? append(end, BYTES(",\"")) : append(end, BYTES("\""));
-        end = append(end, step->items[index].name);
+    end = append(end, BYTES("{"));
+    STEP_EACH_FIELD (field, step) {
+        end = field != step->fields ? append(end, BYTES(",\"")) : append(end, BYTES("\""));
+        end = append(end, field->name);
         end = append(end, BYTES("\":"));
-        end = append(end, step->items[index].json);
+        end = append(end, field->json);
     }
     out->size = (size_t)(append(end, BYTES("}\n")) - out->data);
 }
 
-/* A packed step is its type and count, and then for each field two sizes, a name and JSON. */
+json_t *step_to_tree(const struct step *step)
+{
+    struct wire_scanner scanner = {0};
+    json_t *object = json_object();
+
+    STEP_EACH_FIELD (field, step)
+        json_object_setn_new_nocheck(object, field->name.data, field->name.size,
+                                     tree_from_wire(wire_parse(&scanner, field->json)));
+
+    wire_scanner_free(&scanner);
+    return object;
+}
+
+/*
+ * A packed step is its type and its number of fields, and then for each field two sizes, a name and
+ * JSON. An unspelt one has UNSPELT for that number, and the row, size and bytes of each member that
+ * is not blank, up to a row that the table does not have.
+ */
 struct packing {
     uint32_t first;
     uint32_t second;
 };
+
+#define UNSPELT UINT32_MAX
 
 static inline char *append_packing(char *end, size_t first, size_t second)
 {
@@ -187,18 +359,59 @@ static inline struct packing take_packing(struct bytes *rest)
     return packing;
 }
 
+static void pack_struct(struct buffer *out, const struct step *step)
+{
+    const struct field_table *table = field_table_of(step->type);
+
+    for (size_t row = 0; row < table->count; row++) {
+        const struct field *field = &table->fields[row];
+
+        if (!members_differ(field, step->typed, table->blank))
+            continue;
+
+        const void *member = field_member(field, step->typed);
+        struct bytes value = field_is_bytes(field) ? *(const struct bytes *)member
+                                                   : (struct bytes){member, field_size(field)};
+        char *end = buffer_reserve(out, sizeof(struct packing) + value.size);
+
+        out->size = (size_t)(append(append_packing(end, row, value.size), value) - out->data);
+    }
+    append_packing(buffer_reserve(out, sizeof(struct packing)), table->count, 0);
+    out->size += sizeof(struct packing);
+}
+
+static void unpack_struct(struct step *step, struct bytes *rest)
+{
+    const struct field_table *table = begin_unspelt(step, step->type);
+
+    for (struct packing place; (place = take_packing(rest)).first < table->count;) {
+        const struct field *field = &table->fields[place.first];
+        void *member = field_member(field, step->typed);
+
+        if (field_is_bytes(field))
+            *(struct bytes *)member = bytes_head(*rest, place.second);
+        else
+            memcpy(member, rest->data, place.second);
+        *rest = bytes_from(*rest, place.second);
+    }
+}
+
 void step_pack(struct buffer *out, const struct step *step)
 {
-    char *end = buffer_reserve(out, step_size(step) + (step->count + 1) * sizeof(struct packing));
+    size_t size = step->is_unspelt ? 0 : step_size(step);
+    char *end = buffer_reserve(out, size + (step->field_count + 1) * sizeof(struct packing));
 
-    end = append_packing(end, step->type, step->count);
-    for (size_t index = 0; index < step->count; index++) {
-        const struct step_field *field = &step->items[index];
+    end = append_packing(end, step->type, step->is_unspelt ? UNSPELT : step->field_count);
+    for (size_t index = 0; index < step->field_count; index++) {
+        const struct step_field *field = &step->fields[index];
 
         end = append_packing(end, field->name.size, field->json.size);
         end = append(append(end, field->name), field->json);
     }
     out->size = (size_t)(end - out->data);
+
+    if (step->is_unspelt)
+        pack_struct(out, step);
 }
 
 void step_unpack(struct step *step, struct bytes *rest)
@@ -207,28 +420,16 @@ void step_unpack(struct step *step, struct bytes *rest)
 
     step_clear(step);
     step->type = (enum step_type)header.first;
+    if (header.second == UNSPELT) {
+        unpack_struct(step, rest);
+        return;
+    }
 
-    while (step->count < header.second) {
+    while (step->field_count < header.second) {
         struct packing sizes = take_packing(rest);
 
         append_field(step, (struct bytes){rest->data, sizes.first},
                      (struct bytes){rest->data + sizes.first, sizes.second});
         *rest = bytes_from(*rest, (size_t)sizes.first + sizes.second);
     }
-}
-
-json_t *step_to_tree(const struct step *step)
-{
-    struct wire_scanner scanner = {0};
-    json_t *object = json_object();
-
-    for (size_t index = 0; index < step->count; index++) {
-        const struct step_field *field = &step->items[index];
-
-        json_object_setn_new_nocheck(object, field->name.data, field->name.size,
-                                     tree_from_wire(wire_parse(&scanner, field->json)));
-    }
-
-    wire_scanner_free(&scanner);
-    return object;
 }

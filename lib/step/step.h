@@ -1,7 +1,11 @@
 /*
- * One line of a step stream: a list of fields, each a name and the JSON text of its value. Fields
- * that a stage does not know pass through untouched, and a step costs the same whether it came
- * from a pipe or from the stage before. mcpsift-steps(5) says what the fields mean.
+ * One line of a step stream. mcpsift-steps(5) says what its fields mean. A step has two forms,
+ * which always agree, and each is made from the other only when someone first asks for it:
+ *
+ * - A struct with the fields that the library knows: effect.h, call.h, process.h, and for any other
+ *   type just the head. A field that is missing, or has a value of another kind, is blank there.
+ * - A list of all its fields, each a name and JSON text, for pipes and for work on whole lines. So
+ *   unknown fields, and odd values of known ones, pass through untouched.
  *
  * A zeroed struct is ready, and one struct is meant to be used again for line after line. What the
  * getters return lasts until the step is begun or parsed again.
@@ -10,6 +14,7 @@
 #define STEP_STEP_H
 
 #include "mcpsift/sink.h"
+#include "step/vocabulary.h"
 #include "json/tree.h"
 
 enum {
@@ -36,6 +41,45 @@ enum step_type {
     STEP_END,
 };
 
+/* A time or a duration, with every digit that was recorded. */
+struct seconds {
+    struct bytes literal;
+};
+
+/* NAN if it is absent. */
+double seconds_value(struct seconds seconds);
+
+/* For a field that says something when it is false, and nothing when it is missing. */
+enum truth {
+    TRUTH_UNSTATED,
+    TRUTH_FALSE,
+    TRUTH_TRUE,
+};
+
+static inline enum truth truth_of(bool value)
+{
+    return value ? TRUTH_TRUE : TRUTH_FALSE;
+}
+
+/* What steps of several types have. Text is absent, and a number is 0, where a step lacks it. */
+struct step_head {
+    struct bytes run;
+    struct bytes at;
+    struct seconds time;
+
+    struct bytes server;
+    struct bytes tool;
+    int64_t call;
+
+    enum phase phase;
+    int64_t after;
+    int64_t during;
+    struct bytes calls; /* JSON */
+
+    struct bytes carries; /* JSON */
+    struct bytes flows;   /* JSON */
+};
+
 struct step_field {
     struct bytes name; /* as written between its quotes */
     struct bytes json;
@@ -44,9 +88,13 @@ struct step_field {
 
 struct step {
     enum step_type type;
-    struct step_field *items;
-    size_t count;
-    size_t capacity;
+    struct step_head *typed; /* the start of its struct; NULL until that is asked for */
+    bool is_unspelt;         /* it has only its struct so far */
+
+    /* Read these through STEP_EACH_FIELD. */
+    struct step_field *fields;
+    size_t field_count;
+    size_t field_capacity;
     uint16_t slots[STEP_SLOT_COUNT]; /* the last field whose name falls there, counting from 1 */
     struct arena arena;              /* also free for a stage's own short-lived text */
     struct buffer scratch;
@@ -81,12 +129,43 @@ json_t *step_to_tree(const struct step *step);
 
 const char *step_type_name(enum step_type type);
 
-/* Getters. A field that is missing or of another type is absent, NULL, false or `otherwise`. */
+/* The struct. These are for effect.h and its like, which have them for each type. */
+
+const struct step_head *step_decode(const struct step *step);
+
+static inline const struct step_head *step_head(const struct step *step)
+{
+    return step->typed ? step->typed : step_decode(step);
+}
 
 /*
- * Every stage reads a dozen fields of every step. Inline, a literal name's size and slot are known
- * to the compiler, and a look-up takes a few instructions.
+ * The first makes a step of a struct. It keeps the arena, so call step_clear before putting the
+ * struct's text there. The second gives a step the members in which a changed copy of its struct
+ * differs. Both borrow text, which must outlast the step's use. Invalid bytes become U+FFFD, as
+ * they would through a pipe.
  */
+void step_begin_typed(struct step *step, enum step_type type, const struct step_head *typed);
+void step_update_typed(struct step *step, const struct step_head *typed);
+
+/* The list */
+
+void step_spell(const struct step *step);
+
+static inline const struct step_field *step_fields(const struct step *step)
+{
+    if (step->is_unspelt)
+        step_spell(step);
+    return step->fields;
+}
+
+/* The body may replace values, but not add or remove fields. */
+#define STEP_EACH_FIELD(field, step)                                                               \
+    for (const struct step_field *(field) = step_fields(step);                                     \
+         (field) && (field) < (step)->fields + (step)->field_count; (field)++)
+
+/* Getters. A field that is missing or of another type is absent, NULL, false or `otherwise`. */
+
+/* Inline, a literal name's size and slot are known to the compiler. */
 #define STEP_INLINE static inline __attribute__((always_inline))
 
 STEP_INLINE size_t step_slot(struct bytes name)
@@ -99,12 +178,13 @@ STEP_INLINE size_t step_slot(struct bytes name)
            STEP_SLOT_COUNT;
 }
 
-STEP_INLINE struct step_field *step_find(const struct step *step, struct bytes name)
+STEP_INLINE const struct step_field *step_find(const struct step *step, struct bytes name)
 {
-    for (size_t place = step->slots[step_slot(name)]; place;
-         place = step->items[place - 1].sharing) {
-        if (bytes_equal(name, step->items[place - 1].name))
-            return &step->items[place - 1];
+    const struct step_field *fields = step_fields(step);
+
+    for (size_t place = step->slots[step_slot(name)]; place; place = fields[place - 1].sharing) {
+        if (bytes_equal(name, fields[place - 1].name))
+            return &fields[place - 1];
     }
     return NULL;
 }
@@ -181,6 +261,7 @@ void step_lend(struct step *step, struct bytes name, struct bytes json);
 /* Each returns JSON that lies in the step. */
 struct bytes step_quote(struct step *step, struct bytes text);
 struct bytes step_spell_integer(struct step *step, int64_t value);
+struct seconds step_spell_seconds(struct step *step, int64_t nanoseconds);
 
 STEP_INLINE void step_set_text(struct step *step, const char *name, struct bytes text)
 {

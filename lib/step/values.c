@@ -1,9 +1,11 @@
 /* Between the JSON text of a step's field and the value that it stands for. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/escape.h"
 #include "base/moment.h"
-#include "step/step.h"
+#include "step/fields.h"
+#include "json/number.h"
 #include "json/payload.h"
 
 /* A field's text is valid JSON, so a string or number needs no scan to stand as a value. */
@@ -40,9 +42,7 @@ double step_real(const struct step *step, const char *name, double otherwise)
 const struct wire *step_wire(const struct step *step, const char *name,
                              struct wire_scanner *scanner)
 {
-    struct bytes json = step_json(step, name);
-
-    return json.data ? wire_parse(scanner, json) : NULL;
+    return wire_parse(scanner, step_json(step, name));
 }
 
 json_t *step_tree(const struct step *step, const char *name)
@@ -81,24 +81,38 @@ struct bytes step_spell_integer(struct step *step, int64_t value)
     return integer_spell(arena_reserve(&step->arena, INTEGER_SIZE), value);
 }
 
-void step_set_seconds(struct step *step, const char *name, int64_t nanoseconds)
+struct seconds step_spell_seconds(struct step *step, int64_t nanoseconds)
 {
-    struct buffer *text = &step->scratch;
+    char *start = arena_reserve(&step->arena, 2 * INTEGER_SIZE);
+    char *end = start;
+    char room[INTEGER_SIZE];
+    struct bytes whole = integer_spell(room, llabs(nanoseconds / NANOSECONDS_PER_SECOND));
     int64_t fraction = llabs(nanoseconds % NANOSECONDS_PER_SECOND);
 
-    buffer_set(text, nanoseconds < 0 ? BYTES("-") : BYTES(""));
-    buffer_add_integer(text, llabs(nanoseconds / NANOSECONDS_PER_SECOND));
+    if (nanoseconds < 0)
+        *end++ = '-';
+    end = (char *)memcpy(end, whole.data, whole.size) + whole.size;
 
     if (fraction) {
-        size_t point = text->size;
-
         /* The leading 1 keeps the fraction's zeros, and then makes way for the point. */
-        buffer_add_integer(text, NANOSECONDS_PER_SECOND + fraction);
-        text->data[point] = '.';
-        while (text->data[text->size - 1] == '0')
-            text->size--;
+        struct bytes digits = integer_spell(room, NANOSECONDS_PER_SECOND + fraction);
+
+        memcpy(end, digits.data, digits.size);
+        *end = '.';
+        for (end += digits.size; end[-1] == '0';)
+            end--;
     }
-    step_set_json(step, name, buffer_bytes(text));
+    return (struct seconds){bytes_between(start, end)};
+}
+
+double seconds_value(struct seconds seconds)
+{
+    return seconds.literal.data ? number_value(seconds.literal) : NAN;
+}
+
+void step_set_seconds(struct step *step, const char *name, int64_t nanoseconds)
+{
+    step_lend(step, bytes_of(name), step_spell_seconds(step, nanoseconds).literal);
 }
 
 void step_set_tree(struct step *step, const char *name, const json_t *value)
@@ -114,4 +128,77 @@ void step_set_tree(struct step *step, const char *name, const json_t *value)
 void step_set_payload(struct step *step, const char *name, const struct wire *value)
 {
     step_set_json(step, name, payload_text(value, &step->scratch));
+}
+
+/* Members of a struct */
+
+static enum truth truth_in(struct bytes json)
+{
+    if (bytes_is(json, "true"))
+        return TRUTH_TRUE;
+    return bytes_is(json, "false") ? TRUTH_FALSE : TRUTH_UNSTATED;
+}
+
+void field_decode(const struct field *field, struct step *step, const void *blank,
+                  struct bytes json)
+{
+    void *member = field_member(field, step->typed);
+    const void *missing = field_member(field, blank);
+    unsigned word;
+
+    switch (field->kind) {
+    case FIELD_TEXT:
+        *(struct bytes *)member = step_unquote(step, json);
+        break;
+    case FIELD_JSON:
+        *(struct bytes *)member = json;
+        break;
+    case FIELD_SECONDS:
+        *(struct bytes *)member = as_scalar(json).type == WIRE_NUMBER ? json : BYTES_ABSENT;
+        break;
+    case FIELD_INTEGER:
+        if (!bytes_to_integer(json, member))
+            *(int64_t *)member = *(const int64_t *)missing;
+        break;
+    case FIELD_FLAG:
+        *(bool *)member = bytes_is(json, "true");
+        break;
+    case FIELD_TRUTH:
+        *(enum truth *)member = truth_in(json);
+        break;
+    case FIELD_WORD:
+        word = vocabulary_find(field->words, step_unquote(step, json));
+        *(unsigned *)member = field->words[word] ? word : *(const unsigned *)missing;
+        break;
+    }
+}
+
+static struct bytes spell_text(struct step *step, struct bytes text)
+{
+    return text.data ? step_quote(step, text) : BYTES_ABSENT;
+}
+
+struct bytes field_spell(const struct field *field, struct step *step, const void *blank)
+{
+    static const char *const truths[] = {[TRUTH_FALSE] = "false", [TRUTH_TRUE] = "true"};
+    const void *member = field_member(field, step->typed);
+
+    switch (field->kind) {
+    case FIELD_TEXT:
+        return spell_text(step, *(const struct bytes *)member);
+    case FIELD_JSON:
+    case FIELD_SECONDS:
+        return *(const struct bytes *)member;
+    case FIELD_INTEGER:
+        if (*(const int64_t *)member == *(const int64_t *)field_member(field, blank))
+            return BYTES_ABSENT;
+        return step_spell_integer(step, *(const int64_t *)member);
+    case FIELD_FLAG:
+        return *(const bool *)member ? BYTES("true") : BYTES_ABSENT;
+    case FIELD_TRUTH:
+        return bytes_of(truths[*(const enum truth *)member]);
+    case FIELD_WORD:
+        return spell_text(step, bytes_of(field->words[*(const unsigned *)member]));
+    }
+    return BYTES_ABSENT;
 }

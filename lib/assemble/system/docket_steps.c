@@ -178,7 +178,7 @@ static void lend_actor(struct docket *docket, const struct actor *actor)
     if (docket->spelt_actor != actor) {
         docket->spelt_actor = actor;
         step_begin(fields, STEP_EFFECT, docket->block->run);
-        docket->first_actor_field = fields->count;
+        docket->first_actor_field = fields->field_count;
 
         if (actor->pid)
             step_set_integer(fields, "pid", actor->pid);
@@ -188,8 +188,8 @@ static void lend_actor(struct docket *docket, const struct actor *actor)
         set_occasion(docket, fields, &actor->occasion);
     }
 
-    for (size_t index = docket->first_actor_field; index < fields->count; index++)
-        step_lend(&docket->step, fields->items[index].name, fields->items[index].json);
+    for (size_t index = docket->first_actor_field; index < fields->field_count; index++)
+        step_lend(&docket->step, fields->fields[index].name, fields->fields[index].json);
 }
 
 static void begin_effect(struct docket *docket, const struct effect *effect, int64_t count)

@@ -17,9 +17,9 @@ enum {
 static const struct step *model_for(struct packer *packer, const struct step *step)
 {
     buffer_set(&packer->text, step_json(step, "run"));
-    for (size_t index = 0; index < step->count; index++) {
+    STEP_EACH_FIELD (field, step) {
         buffer_add_byte(&packer->text, '\0');
-        buffer_add(&packer->text, step->items[index].name);
+        buffer_add(&packer->text, field->name);
     }
 
     struct table_entry *entry = table_put(&packer->models, buffer_bytes(&packer->text));
@@ -69,8 +69,8 @@ struct bytes packer_pack(struct packer *packer, const struct step *step)
     const struct step *model = address;
 
     buffer_set(&packer->text, TABLE_KEY(address));
-    for (size_t index = 0; index < step->count; index++)
-        pack_field(&packer->text, step->items[index].json, model->items[index].json);
+    for (size_t index = 0; index < step->field_count; index++)
+        pack_field(&packer->text, step->fields[index].json, model->fields[index].json);
 
     return buffer_bytes(&packer->text);
 }
@@ -120,9 +120,9 @@ void packed_read(struct step *step, struct bytes packed)
 
     const struct step *model = address;
 
-    for (size_t index = 0; index < model->count; index++)
-        step_lend(step, model->items[index].name,
-                  take_field(step, &packed, model->items[index].json));
+    step->type = model->type;
+    STEP_EACH_FIELD (field, model)
+        step_lend(step, field->name, take_field(step, &packed, field->json));
 }
 
 json_t *packed_to_tree(struct bytes packed)

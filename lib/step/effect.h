@@ -1,0 +1,100 @@
+/* An `effect` step as a struct. step.h says how a step and its struct stay the same. */
+#ifndef STEP_EFFECT_H
+#define STEP_EFFECT_H
+
+#include "step/step.h"
+
+enum effect_class {
+    CLASS_PROJECT,
+    CLASS_RUNTIME,
+    CLASS_CACHE,
+    CLASS_EXTERNAL,
+    CLASS_SERVICE,
+    CLASS_LOCALHOST,
+    CLASS_PROVIDER,
+    CLASS_UNEXPLAINED,
+    CLASS_UNKNOWN,
+};
+
+extern const char *const class_names[];
+
+struct effect {
+    struct step_head head;
+    enum operation op;
+    enum truth ok;
+    struct bytes target;
+    struct bytes error; /* `errno` */
+    int64_t count;
+
+    /* Who did it. `exe` is absent where it is the program. */
+    int64_t pid;
+    struct bytes program;
+    struct bytes exe;
+
+    /* Of files and programs. */
+    struct bytes named;
+    struct bytes source;
+    struct bytes temporary;
+    struct bytes change;
+    struct bytes mode;
+    struct bytes umask;
+    struct bytes syscall;
+    struct bytes action;
+    struct bytes argv; /* JSON */
+    bool created;
+    bool directory;
+    bool append;
+    bool truncate;
+    bool symbolic;
+    bool mount;
+    bool reused;
+    bool opened_only;
+
+    /* Of the network. */
+    bool sent;
+    struct bytes address;
+    struct bytes named_by;
+    struct bytes claimed;
+    struct bytes protocol;
+    struct bytes resolver;
+    struct bytes proxy;
+
+    /* What judging adds. */
+    enum effect_class class;
+    enum verdict verdict;
+    struct bytes reason;
+    struct bytes fold;
+    struct bytes next;
+    bool sensitive;
+    bool bookkeeping;
+    struct bytes policy;
+    int64_t policy_line;
+    struct bytes note;
+};
+
+/* An effect with no field. Start from this, since a zero is a word of each enum. */
+extern const struct effect blank_effect;
+
+/* Blank for a step of another type. */
+static inline const struct effect *step_effect(const struct step *step)
+{
+    return step->type == STEP_EFFECT ? (const struct effect *)step_head(step) : &blank_effect;
+}
+
+static inline void step_begin_effect(struct step *step, const struct effect *effect)
+{
+    step_begin_typed(step, STEP_EFFECT, &effect->head);
+}
+
+static inline void step_update_effect(struct step *step, const struct effect *effect)
+{
+    step_update_typed(step, &effect->head);
+}
+
+/* An effect whose result was not recorded may have happened. */
+static inline bool effect_failed(const struct effect *effect)
+{
+    return effect->ok == TRUTH_FALSE;
+}
+
+#endif
