@@ -7,10 +7,41 @@ const char *const outcome_names[] = {
     "unanswered", "input_required", "answered",       NULL,
 };
 
-const char *const operation_names[] = {
-    "exec", "read",  "write",   "delete", "rename", "mkdir", "chmod",
-    "link", "probe", "connect", "lookup", "listen", NULL,
-};
+/* clang-format off */
+#define OPERATIONS(ROW) \
+    ROW(OP_EXEC, "exec", ASPECT_PROCESS, OPERATION_USES_CONTENT, \
+        "programs", "ran", "run") \
+    ROW(OP_READ, "read", ASPECT_FILE, OPERATION_USES_CONTENT | OPERATION_ONLY_LOOKS, \
+        "reads", "read", "read") \
+    ROW(OP_WRITE, "write", ASPECT_FILE, OPERATION_CHANGES | OPERATION_PUTS_CONTENT, \
+        "writes", "wrote", "write") \
+    ROW(OP_DELETE, "delete", ASPECT_FILE, OPERATION_CHANGES, \
+        "deletions", "deleted", "delete") \
+    ROW(OP_RENAME, "rename", ASPECT_FILE, OPERATION_CHANGES | OPERATION_PUTS_CONTENT, \
+        "renames", "renamed a file to", "rename a file to") \
+    ROW(OP_MKDIR, "mkdir", ASPECT_FILE, OPERATION_CHANGES, \
+        "directories", "made the directory", "make the directory") \
+    ROW(OP_CHMOD, "chmod", ASPECT_FILE, OPERATION_CHANGES, \
+        "mode changes", "changed the permissions of", "change the permissions of") \
+    ROW(OP_LINK, "link", ASPECT_FILE, OPERATION_CHANGES | OPERATION_PUTS_CONTENT, \
+        "links", "made the link", "make the link") \
+    ROW(OP_PROBE, "probe", ASPECT_FILE, OPERATION_ONLY_LOOKS, \
+        "path checks", "checked for", "check for") \
+    ROW(OP_CONNECT, "connect", ASPECT_NETWORK, OPERATION_REACHES_OUT, \
+        "connections", "connected to", "connect to") \
+    ROW(OP_LOOKUP, "lookup", ASPECT_NETWORK, OPERATION_REACHES_OUT, \
+        "lookups", "looked up", "look up") \
+    ROW(OP_LISTEN, "listen", ASPECT_NETWORK, OPERATION_CHANGES, \
+        "open ports", "listened on", "listen on") \
+    ROW(OP_UNKNOWN, NULL, ASPECT_FILE, 0, \
+        "effects", "acted on", "act on")
+/* clang-format on */
+
+#define NAME_OF(operation, name, ...) [operation] = (name),
+#define MEANING_OF(operation, name, ...) [operation] = {__VA_ARGS__},
+
+const char *const operation_names[] = {OPERATIONS(NAME_OF)};
+const struct operation_meaning operation_meanings[] = {OPERATIONS(MEANING_OF)};
 
 const char *const phase_names[] = {
     "install", "startup", "call", "ambiguous", "idle", "shutdown", "unknown", NULL,
@@ -67,16 +98,6 @@ bool outcome_is_failure(enum outcome outcome)
 {
     return outcome == OUTCOME_TOOL_ERROR || outcome == OUTCOME_PROTOCOL_ERROR ||
            outcome == OUTCOME_REFUSED;
-}
-
-bool operation_changes_files(enum operation operation)
-{
-    return operation >= OP_WRITE && operation <= OP_LINK;
-}
-
-bool operation_is_network(enum operation operation)
-{
-    return operation >= OP_CONNECT && operation <= OP_LISTEN;
 }
 
 bool method_does_work(struct bytes method)

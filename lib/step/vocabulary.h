@@ -93,8 +93,42 @@ extern const char *const signal_names[SIGNAL_NAME_COUNT + 1];
 unsigned vocabulary_find(const char *const *names, struct bytes word);
 
 bool outcome_is_failure(enum outcome outcome);
-bool operation_changes_files(enum operation operation);
-bool operation_is_network(enum operation operation);
+
+enum operation_trait {
+    OPERATION_CHANGES = 1 << 0,      /* what others find there afterwards */
+    OPERATION_PUTS_CONTENT = 1 << 1, /* at its target, where a later call may read it */
+    OPERATION_USES_CONTENT = 1 << 2,
+    OPERATION_ONLY_LOOKS = 1 << 3,
+    OPERATION_REACHES_OUT = 1 << 4, /* to another host or process */
+};
+
+/* All that later stages need to know of an op. Ask this, so that a new one is only a row. */
+struct operation_meaning {
+    enum aspect aspect;
+    unsigned traits;
+    const char *plural; /* "3 writes" */
+    const char *did;    /* "it wrote TARGET" */
+    const char *to_do;  /* "it tried to write TARGET" */
+};
+
+/* Indexed by the enum, OP_UNKNOWN included. */
+extern const struct operation_meaning operation_meanings[];
+
+static inline bool operation_has(enum operation operation, enum operation_trait trait)
+{
+    return operation_meanings[operation].traits & trait;
+}
+
+static inline bool operation_is_network(enum operation operation)
+{
+    return operation_meanings[operation].aspect == ASPECT_NETWORK;
+}
+
+static inline bool operation_changes_files(enum operation operation)
+{
+    return operation_meanings[operation].aspect == ASPECT_FILE &&
+           operation_has(operation, OPERATION_CHANGES);
+}
 
 /* False for the handshake, lists, pings and other requests that only keep the connection going. */
 bool method_does_work(struct bytes method);
