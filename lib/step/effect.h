@@ -4,20 +4,6 @@
 
 #include "step/step.h"
 
-enum effect_class {
-    CLASS_PROJECT,
-    CLASS_RUNTIME,
-    CLASS_CACHE,
-    CLASS_EXTERNAL,
-    CLASS_SERVICE,
-    CLASS_LOCALHOST,
-    CLASS_PROVIDER,
-    CLASS_UNEXPLAINED,
-    CLASS_UNKNOWN,
-};
-
-extern const char *const class_names[];
-
 struct effect {
     struct step_head head;
     enum operation op;

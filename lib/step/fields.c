@@ -12,11 +12,6 @@
 
 /* Effects */
 
-const char *const class_names[] = {
-    "project",   "runtime",  "cache",       "external", "service",
-    "localhost", "provider", "unexplained", NULL,
-};
-
 const struct effect blank_effect = {
     .head.phase = PHASE_UNKNOWN,
     .op = OP_UNKNOWN,

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/spelling.h"
 #include "step/correlation.h"
-#include "step/effect.h"
 #include "step/vocabulary.h"
 
 enum comparison {

@@ -47,6 +47,11 @@ const char *const phase_names[] = {
     "install", "startup", "call", "ambiguous", "idle", "shutdown", "unknown", NULL,
 };
 
+const char *const class_names[] = {
+    "project",   "runtime",  "cache",       "external", "service",
+    "localhost", "provider", "unexplained", NULL,
+};
+
 const char *const verdict_names[] = {"necessary", "plausible", "review", NULL};
 const char *const aspect_names[] = {"protocol", "process", "file", "network", NULL};
 const char *const extent_names[] = {"none", "partial", "full", NULL};

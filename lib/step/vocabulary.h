@@ -48,6 +48,18 @@ enum phase {
     PHASE_UNKNOWN,
 };
 
+enum effect_class {
+    CLASS_PROJECT,
+    CLASS_RUNTIME,
+    CLASS_CACHE,
+    CLASS_EXTERNAL,
+    CLASS_SERVICE,
+    CLASS_LOCALHOST,
+    CLASS_PROVIDER,
+    CLASS_UNEXPLAINED,
+    CLASS_UNKNOWN,
+};
+
 enum verdict {
     VERDICT_NECESSARY,
     VERDICT_PLAUSIBLE,
@@ -79,6 +91,7 @@ extern const char *const side_names[];
 extern const char *const outcome_names[];
 extern const char *const operation_names[];
 extern const char *const phase_names[];
+extern const char *const class_names[];
 extern const char *const verdict_names[];
 extern const char *const aspect_names[];
 extern const char *const extent_names[];

@@ -2,14 +2,6 @@
 
 #define ACTOR_FLAG(member) .actor_flag = offsetof(struct acting_program, member)
 
-const char *const class_names[] = {
-    [CLASS_PROJECT] = "project",   [CLASS_RUNTIME] = "runtime",
-    [CLASS_CACHE] = "cache",       [CLASS_EXTERNAL] = "external",
-    [CLASS_SERVICE] = "service",   [CLASS_LOCALHOST] = "localhost",
-    [CLASS_PROVIDER] = "provider", [CLASS_UNEXPLAINED] = "unexplained",
-    [CLASS_UNKNOWN] = NULL,
-};
-
 static const char *const ways_of_naming[] = {
     [NAMED_EXACTLY] = "exactly",         [NAMED_BESIDE] = "beside", [NAMED_UNDER] = "under",
     [NAMED_UNDER_BROAD] = "under_broad", [NAMED_NOT] = NULL,

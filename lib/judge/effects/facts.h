@@ -22,20 +22,6 @@ enum subject {
     SUBJECT_ANY = SUBJECT_FILE | SUBJECT_NETWORK | SUBJECT_UNKNOWN,
 };
 
-enum effect_class {
-    CLASS_PROJECT,
-    CLASS_RUNTIME,
-    CLASS_CACHE,
-    CLASS_EXTERNAL,
-    CLASS_SERVICE,
-    CLASS_LOCALHOST,
-    CLASS_PROVIDER,
-    CLASS_UNEXPLAINED,
-    CLASS_UNKNOWN,
-};
-
-extern const char *const class_names[];
-
 enum how_named {
     NAMED_EXACTLY,
     NAMED_BESIDE, /* it is a journal or backup of a named file */
