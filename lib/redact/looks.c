@@ -4,12 +4,7 @@ enum {
     LISTED_WORD_LIMIT = 30,
     SKIP_LIMIT = 40,
     RANDOM_SIZE = 10,
-    CONSONANT_RUN_LIMIT = 4,
-
-    /* Random text has short parts, few words, or many switches between letters and digits. */
-    SHORT_PART = 3,
     WORDS_PERCENT = 60,
-    DIGIT_SWITCHES = 4,
     KEY_STRETCH = 12,
     MIXED_KEY_SIZE = 20,
 };
@@ -76,32 +71,6 @@ struct bytes looks_take_word_before(const char *limit, const char *end, const ch
     return bytes_between(start, end);
 }
 
-struct bytes looks_next_part(struct bytes *rest)
-{
-    const char *text = rest->data;
-    size_t start = 0;
-
-    while (start < rest->size && !is_letter(text[start]))
-        start++;
-
-    size_t end = start;
-
-    while (end < rest->size && is_upper(text[end]))
-        end++;
-
-    /* In "APIKey" the last capital begins the next word. */
-    if (end - start > 1 && end < rest->size && is_lower(text[end]))
-        end--;
-    else
-        while (end < rest->size && is_lower(text[end]))
-            end++;
-
-    struct bytes part = bytes_from(bytes_head(*rest, end), start);
-
-    *rest = bytes_from(*rest, end);
-    return part;
-}
-
 bool looks_listed(struct bytes word, const char *words)
 {
     char spaced[LISTED_WORD_LIMIT + 3] = " ";
@@ -117,35 +86,6 @@ bool looks_listed(struct bytes word, const char *words)
 
     spaced[word.size + 1] = ' ';
     return strstr(words, spaced) != NULL;
-}
-
-static bool can_be_spoken(struct bytes word)
-{
-    size_t vowels = 0;
-    size_t run = 0;
-
-    for (size_t index = 0; index < word.size; index++) {
-        bool vowel = is_one_of(to_lower(word.data[index]), "aeiouy");
-
-        vowels += vowel;
-        run = vowel ? 0 : run + 1;
-        if (run > CONSONANT_RUN_LIMIT)
-            return false;
-    }
-
-    return vowels > 0 && word.size >= 3;
-}
-
-static size_t count_letters_in_words(struct bytes text)
-{
-    size_t count = 0;
-
-    for (struct bytes part; (part = looks_next_part(&text)).size;) {
-        if (can_be_spoken(part))
-            count += part.size;
-    }
-
-    return count;
 }
 
 bool looks_plain(struct bytes text)
@@ -166,7 +106,7 @@ bool looks_plain(struct bytes text)
     }
 
     /* Short words such as "a" and "of" are left to text whose capitals are in the usual places. */
-    return count_letters_in_words(text) * 100 >= letters * (humps ? 85 : WORDS_PERCENT) &&
+    return name_count_spoken(text) * 100 >= letters * (humps ? 85 : WORDS_PERCENT) &&
            humps * 6 <= letters;
 }
 
@@ -192,26 +132,11 @@ bool looks_like_prose(struct bytes text)
 bool looks_random(struct bytes text)
 {
     size_t characters = 0;
-    size_t switches = 0;
-    size_t humps = 0;
 
-    for (size_t index = 0; index < text.size; index++) {
-        char byte = text.data[index];
+    for (size_t index = 0; index < text.size && characters < RANDOM_SIZE; index++)
+        characters += is_alphanumeric(text.data[index]);
 
-        if (is_blank(byte))
-            return false;
-
-        characters += is_alphanumeric(byte);
-        humps += index > 0 && is_upper(byte) && is_lower(text.data[index - 1]);
-        switches += index > 0 && is_alphanumeric(byte) && is_alphanumeric(text.data[index - 1]) &&
-                    is_digit(byte) != is_digit(text.data[index - 1]);
-    }
-
-    if (characters < RANDOM_SIZE)
-        return false;
-
-    return switches >= DIGIT_SWITCHES || (switches + humps) * SHORT_PART > characters ||
-           count_letters_in_words(text) * 100 < characters * WORDS_PERCENT;
+    return characters == RANDOM_SIZE && randomness_of(text) > RANDOMNESS_WORDS;
 }
 
 bool looks_printable(struct bytes text)

@@ -2,53 +2,8 @@
 #ifndef REDACT_LOOKS_H
 #define REDACT_LOOKS_H
 
-#include "mcpsift/bytes.h"
-
-#define DIGITS "0123456789"
-#define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
-#define UPPER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define HEX_DIGITS DIGITS "abcdefABCDEF"
-
-static inline bool is_lower(char byte)
-{
-    return byte >= 'a' && byte <= 'z';
-}
-
-static inline bool is_upper(char byte)
-{
-    return byte >= 'A' && byte <= 'Z';
-}
-
-static inline bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
-static inline bool is_letter(char byte)
-{
-    return is_lower(byte) || is_upper(byte);
-}
-
-static inline bool is_alphanumeric(char byte)
-{
-    return is_letter(byte) || is_digit(byte);
-}
-
-/* A space or a control character. */
-static inline bool is_blank(char byte)
-{
-    return (unsigned char)byte <= ' ';
-}
-
-static inline bool is_one_of(char byte, const char *set)
-{
-    return byte != '\0' && strchr(set, byte);
-}
-
-static inline char to_lower(char byte)
-{
-    return (char)(is_upper(byte) ? byte | 0x20 : byte);
-}
+#include "base/ascii.h"
+#include "base/randomness.h"
 
 static inline const char *end_of(struct bytes span)
 {
@@ -70,9 +25,6 @@ struct bytes looks_take_word(struct bytes text, const char *extra);
 
 /* The same, going back from `end` and no further than `limit`. */
 struct bytes looks_take_word_before(const char *limit, const char *end, const char *extra);
-
-/* The next word of a name such as `X-Api-Key`, `apiKey` or `DB_PASS2`. Empty after the last. */
-struct bytes looks_next_part(struct bytes *rest);
 
 /* Whether `word` is among `words`, which are in lower case and have a space on both sides. */
 bool looks_listed(struct bytes word, const char *words);

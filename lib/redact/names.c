@@ -212,7 +212,7 @@ static struct sense sense_of_words(struct bytes name)
     struct sense sense = {0};
     struct bytes before = {0};
 
-    for (struct bytes word; (word = looks_next_part(&name)).size; before = word) {
+    for (struct bytes word; (word = name_take_word(&name)).size; before = word) {
         const struct secret_word *entry = find_word(word);
 
         if (entry)
@@ -261,7 +261,7 @@ struct sense names_sense_of_control(struct bytes label)
     bool is_control = false;
 
     for (struct bytes word, rest = bytes_head(label, NAME_LIMIT);
-         (word = looks_next_part(&rest)).size;) {
+         (word = name_take_word(&rest)).size;) {
         is_control = looks_listed(word, " box field input text textbox ");
         if (!is_control)
             name = bytes_between(label.data, end_of(word));
@@ -277,7 +277,7 @@ struct sense names_inherit(struct sense outer, struct bytes name)
     if (outer.suspicion == SUSPECT_NEVER || looks_listed(name, holding))
         return outer;
 
-    for (struct bytes word; (word = looks_next_part(&name)).size;)
+    for (struct bytes word; (word = name_take_word(&name)).size;)
         last = word;
 
     if (outer.suspicion < SUSPECT_UNLESS_PLAIN || looks_listed(last, describing))
@@ -290,7 +290,7 @@ bool names_is_setting(struct bytes name)
 {
     struct bytes last = {0};
 
-    for (struct bytes word; (word = looks_next_part(&name)).size;)
+    for (struct bytes word; (word = name_take_word(&name)).size;)
         last = word;
 
     return looks_listed(last, describing) || looks_listed(last, setting_words);
@@ -298,7 +298,7 @@ bool names_is_setting(struct bytes name)
 
 bool names_is_phrase(struct bytes name)
 {
-    for (struct bytes word; (word = looks_next_part(&name)).size;) {
+    for (struct bytes word; (word = name_take_word(&name)).size;) {
         if (looks_listed(word, " mnemonic passphrase phrase "))
             return true;
     }

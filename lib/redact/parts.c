@@ -164,7 +164,7 @@ static bool names_a_host(struct bytes name)
 {
     struct bytes last = {0};
 
-    for (struct bytes word; (word = looks_next_part(&name)).size;)
+    for (struct bytes word; (word = name_take_word(&name)).size;)
         last = word;
 
     return looks_listed(last, " addr address domain endpoint host hostname hosts proxy server ");

@@ -2,53 +2,16 @@
 
 #include <ctype.h>
 
+#include "base/randomness.h"
+
 enum {
     RANDOM_SIZE = 12,
-    RANDOM_CHANGES = 4,
-    RANDOM_CASE_CHANGES = 8,
     VALUE_SIZE = 8,
     WHOLE_FILE_SIZE = 12,
     PROSE_SIZE = 32,
     PROSE_VARIETY = 8,
     LINE_REACH = 96,
 };
-
-static char class_of(char byte)
-{
-    if (byte >= 'a' && byte <= 'z')
-        return 'a';
-    if (byte >= 'A' && byte <= 'Z')
-        return 'A';
-    if (byte >= '0' && byte <= '9')
-        return '0';
-
-    return byte == '+' || byte == '-' || byte == '_' ? '-' : ' ';
-}
-
-/* Generated keys switch between cases and digits far more often than words and names do. */
-static bool has_random_stretch(struct bytes text)
-{
-    const uint32_t window = (1u << (RANDOM_SIZE - 1)) - 1;
-    uint32_t changes = 0;
-    uint32_t digits = 0;
-    size_t run = 0;
-    char last = '-';
-
-    for (size_t index = 0; index < text.size; index++) {
-        char class = class_of(text.data[index]);
-
-        changes = (changes << 1 | (run && class != last && class != '-' && last != '-')) & window;
-        digits = (digits << 1 | (class == '0')) & window;
-        run = class == ' ' ? 0 : run + 1;
-        last = class;
-
-        if (run >= RANDOM_SIZE &&
-            __builtin_popcount(changes) >= (digits ? RANDOM_CHANGES : RANDOM_CASE_CHANGES))
-            return true;
-    }
-
-    return false;
-}
 
 static bool is_line_end(char byte)
 {
@@ -157,7 +120,7 @@ static size_t own_size(struct bytes file, struct bytes shared)
 
 bool is_telling(struct bytes file, struct bytes shared)
 {
-    if (has_random_stretch(shared) || has_secret_value(file, shared))
+    if (randomness_has_jumble(shared, RANDOM_SIZE) || has_secret_value(file, shared))
         return true;
 
     if (shared.size < WHOLE_FILE_SIZE)

@@ -2,33 +2,24 @@
 
 #include <ctype.h>
 
+#include "base/randomness.h"
+
 enum {
     HEX_MINIMUM = 12,
     MIXED_MINIMUM = 16,
-    MIXED_CHANGES = 4,
     UNBROKEN_MINIMUM = 30,
 };
-
-static int kind_of(char byte)
-{
-    unsigned char code = (unsigned char)byte;
-
-    return isdigit(code) ? 1 : isupper(code) ? 2 : 0;
-}
 
 /* Hex, a long row with no hyphen, or digits and capitals strewn among the letters. */
 static bool is_random_word(struct bytes word)
 {
     size_t hex_digits = 0;
-    size_t changes = 0;
 
-    for (size_t index = 0; index < word.size; index++) {
+    for (size_t index = 0; index < word.size; index++)
         hex_digits += isxdigit((unsigned char)word.data[index]) != 0;
-        changes += index && kind_of(word.data[index]) != kind_of(word.data[index - 1]);
-    }
 
     return (hex_digits == word.size && word.size >= HEX_MINIMUM) || word.size >= UNBROKEN_MINIMUM ||
-           (word.size >= MIXED_MINIMUM && changes >= MIXED_CHANGES);
+           (word.size >= MIXED_MINIMUM && randomness_of(word) == RANDOMNESS_JUMBLE);
 }
 
 static bool is_random_label(struct bytes label)

@@ -6,12 +6,11 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "base/pattern.h"
+#include "base/randomness.h"
 
 enum {
     RANDOM_MINIMUM = 4,
     LETTERS_MINIMUM = 6,
-    JUMBLE_CHANGES = 3,
-    CONSONANT_ROW = 5,
     PREFIX_MINIMUM = 3,
     PREFIX_LIMIT = 24,
 };
@@ -197,44 +196,24 @@ static struct bytes fixed_prefix(const struct shapes *shapes, struct bytes word,
     return bytes_head(word, size);
 }
 
-/* How often it goes between letters and digits, or from a small letter to a capital. */
-static size_t count_changes(struct bytes word)
-{
-    size_t changes = 0;
-
-    for (size_t index = 1; index < word.size; index++) {
-        unsigned char before = (unsigned char)word.data[index - 1];
-        unsigned char after = (unsigned char)word.data[index];
-
-        changes += !isdigit(before) != !isdigit(after) || (islower(before) && isupper(after));
-    }
-    return changes;
-}
-
-static bool is_unpronounceable(struct bytes word)
-{
-    size_t row = 0;
-
-    for (size_t index = 0; index < word.size && row < CONSONANT_ROW; index++)
-        row = strchr("aeiouyAEIOUY_", word.data[index]) ? 0 : row + 1;
-
-    return row == CONSONANT_ROW;
-}
-
+/* A digit is enough, since a counter or a time varies as a random part does. */
 bool shape_looks_random(struct bytes word)
 {
     if (shape_has_digit(word))
         return word.size >= RANDOM_MINIMUM;
 
-    return word.size >= LETTERS_MINIMUM && (count_changes(word) > 1 || is_unpronounceable(word));
+    /* People join abbreviations with underscores. */
+    return word.size >= LETTERS_MINIMUM &&
+           randomness_of(word) >=
+               (bytes_contains(word, "_") ? RANDOMNESS_JUMBLE : RANDOMNESS_UNSPOKEN);
 }
 
-static bool is_jumble(struct bytes word)
+static bool is_plainly_random(struct bytes word)
 {
     int64_t number;
 
     return word.size >= LETTERS_MINIMUM &&
-           (count_changes(word) >= JUMBLE_CHANGES || bytes_to_integer(word, &number));
+           (randomness_of(word) == RANDOMNESS_JUMBLE || bytes_to_integer(word, &number));
 }
 
 /* A random part can hold hyphens, so what follows one after a hyphen is more of it. */
@@ -281,7 +260,7 @@ struct shape shapes_describe(struct shapes *shapes, struct bytes name, size_t ru
         if (!fixed && (word->is_pid || shape_looks_random(part) ||
                        (compared && continues_star(&shapes->pattern)))) {
             add_star(&shapes->pattern, prefix);
-            shape.plainly_random |= word->is_pid || is_jumble(part);
+            shape.plainly_random |= word->is_pid || is_plainly_random(part);
             starred = true;
         } else {
             buffer_add(&shapes->pattern, text);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/randomness.h"
 #include "judge/graph/alphabet.h"
 
 enum {
@@ -260,7 +261,8 @@ static bool is_generated(struct bytes token, const struct makeup *makeup)
     if (makeup->variety < 4 || token.size < SHORTEST_NAME)
         return false;
 
-    return makeup->digits >= 3 || (makeup->switches >= 3 && token.size >= 7) || is_ticket(token);
+    return makeup->digits >= 3 || is_ticket(token) ||
+           (token.size >= 7 && randomness_of(token) == RANDOMNESS_JUMBLE);
 }
 
 /* A URL with a path, an e-mail address, or a file in a directory. */
