@@ -45,19 +45,19 @@ static int open_socket(void *owner, int family)
 
 bool drive_check_port(const struct plan *plan, const struct venue *venue, struct error *error)
 {
-    return !plan->url || venue->own_network || !port_is_open(0, plan->address.port) ||
+    return !plan->url || venue->own_network || !port_is_open(0, url_port(&plan->address)) ||
            error_set(error, "something already listens on port %u, where the server is expected",
-                     plan->address.port);
+                     url_port(&plan->address));
 }
 
 bool drive_await_port(const struct plan *plan, const struct venue *venue, struct server *server,
                       struct error *problem)
 {
     double deadline = moment_steady() + plan->timeout;
-    unsigned port = plan->address.port;
+    unsigned port = url_port(&plan->address);
 
     while ((server->traced && !server->pump.tracer.server_started) ||
-           !port_is_open(resident_of(venue, server), plan->address.port)) {
+           !port_is_open(resident_of(venue, server), url_port(&plan->address))) {
         if (signals_interrupted())
             return error_set(problem, "the recording was interrupted");
         if (server_has_ended(server))

@@ -17,7 +17,7 @@ static void serve(struct plan *plan, struct log *log, struct server *server, con
 
     if (proxy) {
         plan_tell(plan, "point the client at http://127.0.0.1:%u%.*s and end with Ctrl-C", bound,
-                  BYTES_PRINTF(plan->address.path));
+                  BYTES_PRINTF(url_web_path(&plan->address)));
         while (!signals_interrupted() && !(server && server_has_ended(server)))
             clock_nap(5 * CLOCK_TICK_MILLISECONDS);
         proxy_stop(proxy);

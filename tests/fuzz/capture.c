@@ -1,6 +1,6 @@
 /* What capture itself parses: trace lines, URLs, headers, secrets, placeholders and contracts. */
+#include "base/url.h"
 #include "capture/http/headers.h"
-#include "capture/http/url.h"
 #include "capture/process/tracer.h"
 #include "capture/run/credentials.h"
 #include "capture/task/draft.h"
@@ -13,15 +13,15 @@ static void try_text(struct bytes text)
     struct scrubber *scrubber = scrubber_new();
     struct tracer tracer = {0};
     struct buffer copy = {0};
-    struct url_parts url;
     struct bytes name;
     struct bytes value;
 
     for (struct bytes rest = bytes_head(text, 512); rest.size;) {
         struct bytes line = bytes_cut(&rest, '\n');
+        struct url url = url_split(line);
 
+        url_is_web(&url);
         tracer_take(&tracer, line);
-        url_read(line, &url);
         credentials_add_url(scrubber, line);
         if (header_split(line, &name, &value))
             credentials_add_header(scrubber, name, value);

@@ -328,8 +328,6 @@ static void references_resolve_as_the_rfc_shows(void **state)
 
     uri_resolve(&out, BYTES("http://a"), BYTES("g"));
     assert_string_equal(buffer_string(&out), "http://a/g");
-    uri_unescape(&out, BYTES("%41%4z%z4%4"));
-    assert_string_equal(buffer_string(&out), "A%4z%z4%4");
     buffer_free(&out);
 }
 

@@ -1,6 +1,5 @@
 #include "../support/unit.h"
 
-#include "capture/http/url.h"
 #include "capture/run/credentials.h"
 
 static int make_scrubber(void **state)
@@ -102,23 +101,6 @@ static void only_the_credentials_in_headers_and_urls_are_replaced(void **state)
     assert_false(changes(*state, "application/json https://example.com/p@th?page=ordinary"));
 }
 
-static void a_url_gives_its_host_port_and_path(void **state)
-{
-    struct url_parts url;
-
-    (void)state;
-    assert_true(url_read(BYTES("https://me:a@b@example.com?x=/y"), &url));
-    assert_true(bytes_is(url.host, "example.com") && url.port == 443 && bytes_is(url.path, "/"));
-    assert_true(url_read(BYTES("http://[::1]/mcp?x"), &url));
-    assert_true(url_is_loopback(&url) && url.port == 80 && bytes_is(url.path, "/mcp"));
-    assert_true(url_read(BYTES("http://localhost@example.com:81"), &url));
-    assert_true(!url_is_loopback(&url) && url.port == 81);
-
-    assert_false(url_read(BYTES("http://example.com:65536/"), &url));
-    assert_false(url_read(BYTES("http:///mcp"), &url));
-    assert_false(url_read(BYTES("file:///etc/passwd"), &url));
-}
-
 #define WITH_SCRUBBER(test) cmocka_unit_test_setup_teardown(test, make_scrubber, free_scrubber)
 
 int main(void)
@@ -129,7 +111,6 @@ int main(void)
         WITH_SCRUBBER(a_stand_in_keeps_the_shape_and_is_the_same_each_time),
         WITH_SCRUBBER(a_secret_inside_another_keeps_its_stand_in),
         WITH_SCRUBBER(only_the_credentials_in_headers_and_urls_are_replaced),
-        cmocka_unit_test(a_url_gives_its_host_port_and_path),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

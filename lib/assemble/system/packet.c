@@ -3,6 +3,8 @@
 #include <arpa/inet.h>
 #include <ctype.h>
 
+#include "base/url.h"
+
 enum {
     NAME_LIMIT = 255,
     DNS_HEADER_SIZE = 12,
@@ -213,20 +215,6 @@ struct bytes packet_tls_name(struct bytes data)
     return BYTES_ABSENT;
 }
 
-/* Splits HOST, HOST:PORT or [ADDRESS]:PORT. `port` stays as it is if there is none. */
-static struct bytes split_authority(struct bytes authority, uint16_t *port)
-{
-    bool bracketed = bytes_skip(&authority, "[");
-    struct bytes host = bytes_cut(&authority, bracketed ? ']' : ':');
-    int64_t number;
-
-    bytes_skip(&authority, ":");
-    if (bytes_to_integer(authority, &number))
-        *port = (uint16_t)number;
-
-    return if_host(host);
-}
-
 /* The first line of an HTTP request, or absent. */
 static struct bytes request_line(struct bytes data)
 {
@@ -237,14 +225,12 @@ static struct bytes request_line(struct bytes data)
 
 struct bytes packet_http_host(struct bytes data)
 {
-    uint16_t port;
-
     if (!request_line(data).size)
         return BYTES_ABSENT;
 
     for (struct bytes line; (line = bytes_trim(until(data, '\n'))).size; bytes_cut(&data, '\n')) {
         if (bytes_is_ignoring_case(bytes_cut(&line, ':'), "host"))
-            return split_authority(bytes_trim(line), &port);
+            return if_host(url_split_at_authority(bytes_trim(line)).host);
     }
 
     return BYTES_ABSENT;
@@ -264,15 +250,9 @@ struct bytes packet_proxy_target(struct bytes data, uint16_t *port)
         return data.size >= 2 ? if_host(host) : BYTES_ABSENT;
     }
 
-    *port = bytes_starts(target, "http://") ? 80 : 443;
-    if (!bytes_is(method, "CONNECT") && !bytes_skip(&target, "http://") &&
-        !bytes_skip(&target, "https://"))
-        return BYTES_ABSENT;
+    bool tunnels = bytes_is(method, "CONNECT");
+    struct url url = tunnels ? url_split_at_authority(target) : url_split(target);
 
-    struct bytes authority = bytes_cut(&target, '/');
-
-    if (bytes_contains(authority, "@"))
-        bytes_cut(&authority, '@');
-
-    return split_authority(authority, port);
+    *port = tunnels && !url.port.size ? HTTPS_PORT : url_port(&url);
+    return tunnels || url.scheme.data ? if_host(url.host) : BYTES_ABSENT;
 }

@@ -1,6 +1,11 @@
 #include "assemble/system/program.h"
 
 #include "base/path.h"
+#include "base/url.h"
+
+enum {
+    PUBLIC_PATH_LIMIT = 13, /* a longer path of a URL may be a webhook's secret */
+};
 
 /* Each list of options has a space on both sides of every word. */
 static const struct interpreter {
@@ -144,12 +149,8 @@ bool program_setting_is_public(struct bytes name, struct bytes value)
         return !bytes_contains(name, "SECRET") && !bytes_contains(name, "PASS") &&
                !bytes_ends(name, "KEY") && !bytes_ends(name, "TOKEN");
 
-    if (!bytes_skip(&value, "https://") && !bytes_skip(&value, "http://"))
-        return false;
+    struct url url = url_split(value);
 
-    /* A long path may be a webhook's secret. */
-    struct bytes host = bytes_cut(&value, '/');
-
-    return !bytes_contains(host, "@") && !bytes_contains(host, "?") && value.size <= 12 &&
-           !bytes_contains(value, "?");
+    return url_is_web(&url) && !url.user.data && !url.query.data && !url.fragment.data &&
+           url.path.size <= PUBLIC_PATH_LIMIT;
 }

@@ -91,16 +91,15 @@ static void read_settings(struct plan *plan, const char *path, const char *prefi
 static void note_value(struct plan *plan, struct exposure *exposure, json_t *hosts,
                        struct bytes value)
 {
-    struct url_parts url;
-
     if (bytes_starts(value, "/"))
         exposure_add_path(exposure, value.data);
 
     while (value.size) {
         struct bytes word = bytes_head(value, strcspn(value.data, " ,|"));
+        struct url url = url_split(word);
 
         credentials_add_url(plan->scrubber, word);
-        if (url_read(word, &url))
+        if (url_is_web(&url))
             json_array_append_new(hosts, tree_string(url.host));
         value = bytes_from(value, word.size + 1);
     }

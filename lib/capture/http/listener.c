@@ -1,6 +1,6 @@
 #include "capture/http/listener.h"
 
-#include "capture/http/url.h"
+#include "base/url.h"
 
 #ifdef HAVE_LIBMICROHTTPD
 #include <netinet/in.h>
@@ -71,9 +71,9 @@ static enum MHD_Result keep_header(void *state, enum MHD_ValueKind kind, const c
 
 static bool is_local(struct bytes address)
 {
-    struct url_parts url;
+    struct url url = url_split(address);
 
-    return url_read(address, &url) && url_is_loopback(&url);
+    return url_is_web(&url) && url_is_loopback(&url);
 }
 
 static bool is_from_elsewhere(struct exchange *exchange)

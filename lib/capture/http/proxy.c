@@ -5,11 +5,11 @@
 #include <stdatomic.h>
 
 #include "base/memory.h"
+#include "base/url.h"
 #include "capture/client/protocol.h"
 #include "capture/http/headers.h"
 #include "capture/http/listener.h"
 #include "capture/http/transfer.h"
-#include "capture/http/url.h"
 #include "capture/run/credentials.h"
 #include "redact/names.h"
 
@@ -20,7 +20,7 @@ enum {
 struct proxy {
     struct listener listener;
     const struct endpoint *endpoint;
-    struct url_parts upstream;
+    struct url upstream;
     struct transcript *transcript;
     struct scrubber *scrubber;
     atomic_bool stopping;
@@ -117,10 +117,11 @@ static void free_relay(void *state)
 /* The endpoint keeps the query that the user gave it, which may be a key. */
 static const char *upstream_url(const struct proxy *proxy, struct exchange *exchange)
 {
-    if (bytes_is(proxy->upstream.path, exchange->target))
+    if (bytes_is(url_web_path(&proxy->upstream), exchange->target))
         return proxy->endpoint->url;
 
-    return arena_printf(&exchange->arena, "%.*s/%s", BYTES_PRINTF(proxy->upstream.origin),
+    return arena_printf(&exchange->arena, "%.*s://%.*s/%s", BYTES_PRINTF(proxy->upstream.scheme),
+                        BYTES_PRINTF(proxy->upstream.authority),
                         exchange->target + (*exchange->target == '/'))
         .data;
 }
@@ -199,7 +200,7 @@ struct proxy *proxy_start(const char *port, const struct endpoint *endpoint,
     proxy->endpoint = endpoint;
     proxy->transcript = transcript;
     proxy->scrubber = scrubber;
-    url_read(bytes_of(endpoint->url), &proxy->upstream);
+    proxy->upstream = url_split(bytes_of(endpoint->url));
 
     if (!listener_start(&proxy->listener, port, error)) {
         proxy_stop(proxy);

@@ -4,8 +4,8 @@
 
 #ifdef HAVE_LIBCURL
 #include "base/memory.h"
+#include "base/url.h"
 #include "capture/http/headers.h"
-#include "capture/http/url.h"
 #include "capture/process/clock.h"
 
 static void *reallocate(void *memory, size_t size)
@@ -115,9 +115,9 @@ static void add_headers(struct transfer *transfer, const struct words *headers,
 static void set_route(CURL *easy, const struct endpoint *endpoint)
 {
     const char *authorities = getenv("SSL_CERT_FILE");
-    struct url_parts url;
+    struct url url = url_split(bytes_of(endpoint->url));
 
-    if (url_read(bytes_of(endpoint->url), &url) && url_is_loopback(&url))
+    if (url_is_web(&url) && url_is_loopback(&url))
         curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");
     if (authorities)
         curl_easy_setopt(easy, CURLOPT_CAINFO, authorities);

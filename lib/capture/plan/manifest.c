@@ -165,15 +165,13 @@ static void add_address(struct run *run, const struct plan *plan)
 
     /* A URL's password and query are where credentials go. */
     struct buffer url = {0};
-    struct bytes origin = plan->address.origin;
 
-    buffer_printf(&url, "%.*s//%.*s%.*s", (int)strcspn(plan->url, "/"), plan->url,
-                  BYTES_PRINTF(bytes_between(plan->address.host.data, origin.data + origin.size)),
-                  BYTES_PRINTF(plan->address.path));
+    buffer_printf(&url, "%.*s://%.*s%.*s", BYTES_PRINTF(plan->address.scheme),
+                  BYTES_PRINTF(plan->address.address), BYTES_PRINTF(url_web_path(&plan->address)));
     json_object_set_new(run->manifest, "http",
                         json_pack("{so si sb so}", "url", tree_string(buffer_bytes(&url)), "port",
-                                  plan->address.port, "remote", !plan->command.count, "headers",
-                                  names));
+                                  url_port(&plan->address), "remote", !plan->command.count,
+                                  "headers", names));
     buffer_free(&url);
 }
 

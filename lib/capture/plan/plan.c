@@ -135,7 +135,8 @@ static bool read_address(struct plan *plan, struct error *error)
     if (!plan->url)
         return !plan->headers.count || error_set(error, "--header needs --url");
 
-    if (!url_read(bytes_of(plan->url), &plan->address))
+    plan->address = url_split(bytes_of(plan->url));
+    if (!url_is_web(&plan->address))
         return error_set(error, "--url takes an address such as http://127.0.0.1:3001/mcp");
     if (plan->command.count && !url_is_loopback(&plan->address))
         return error_set(error, "a server that is started here has a URL on localhost, "

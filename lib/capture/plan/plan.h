@@ -3,7 +3,7 @@
 #define CAPTURE_PLAN_PLAN_H
 
 #include "base/arena.h"
-#include "capture/http/url.h"
+#include "base/url.h"
 #include "capture/plan/conceal.h"
 #include "capture/run/scrubber.h"
 #include "mcpsift/capture.h"
@@ -25,7 +25,7 @@ struct plan {
     json_t *secrets;      /* of those, the secret names, each with its stand-in or null */
 
     const char *url; /* NULL for stdio */
-    struct url_parts address;
+    struct url address;
     struct words headers;
 
     json_t *task; /* NULL if none was given */

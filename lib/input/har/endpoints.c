@@ -5,25 +5,6 @@ enum {
     HOST_SIZE_LIMIT = 260,
 };
 
-struct url url_parse(struct bytes text, struct url base)
-{
-    struct url url = {.host = base.host, .query = bytes_cut(&text, '#')};
-    const char *authority;
-
-    url.path = bytes_cut(&url.query, '?');
-    if ((authority = bytes_find(url.path, BYTES("://")))) {
-        url.path = bytes_from(url.path, (size_t)(authority - url.path.data) + strlen("://"));
-        url.host = bytes_cut(&url.path, '/');
-        while (bytes_contains(url.host, "@"))
-            bytes_cut(&url.host, '@');
-    }
-
-    bytes_skip(&url.path, "/");
-    url.path.size -= bytes_ends(url.path, "/");
-    url.host = bytes_head(url.host, HOST_SIZE_LIMIT);
-    return url;
-}
-
 static struct digest digest_pair(struct bytes first, struct bytes second)
 {
     struct hasher hasher;
@@ -50,18 +31,23 @@ static struct bytes new_label(struct endpoints *endpoints, struct bytes host)
 
 struct bytes endpoints_label(struct endpoints *endpoints, struct url url)
 {
-    struct digest key = digest_pair(url.host, url.path);
+    struct bytes host = bytes_head(url.address, HOST_SIZE_LIMIT);
+
+    bytes_skip(&url.path, "/");
+    url.path.size -= bytes_ends(url.path, "/");
+
+    struct digest key = digest_pair(host, url.path);
     struct bytes *label = table_get(&endpoints->labels, bytes_of(key.hex));
 
     if (label)
         return *label;
-    if (!url.host.size)
+    if (!host.size)
         return BYTES_ABSENT;
     if (endpoints->labels.count == ENDPOINT_LIMIT)
         return url.host;
 
     label = arena_new(&endpoints->arena, sizeof *label);
-    *label = new_label(endpoints, url.host);
+    *label = new_label(endpoints, host);
     table_put(&endpoints->labels, bytes_of(key.hex))->value = label;
     return *label;
 }

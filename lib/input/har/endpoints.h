@@ -8,15 +8,7 @@
 #include "base/arena.h"
 #include "base/digest.h"
 #include "base/table.h"
-
-struct url {
-    struct bytes host; /* with the port, and without a user or password */
-    struct bytes path;
-    struct bytes query;
-};
-
-/* The parts point into `text`. A URL without a host keeps that of `base`. */
-struct url url_parse(struct bytes text, struct url base);
+#include "base/url.h"
 
 struct endpoints {
     struct table labels; /* by the digest of host and path */

@@ -160,7 +160,11 @@ static void read_event(struct exchange *exchange, struct bytes type, struct byte
         hold_received(exchange, value, when);
     } else if (bytes_is(type, "endpoint") && !exchange->posted) {
         /* In HTTP+SSE, this stream answers what is posted to the URL that it names. */
-        exchange->url = url_parse(arena_copy(&exchange->reader->arena, data), exchange->url);
+        struct bytes address = exchange->url.address;
+
+        exchange->url = url_split(arena_copy(&exchange->reader->arena, data));
+        if (!exchange->url.address.data)
+            exchange->url.address = address;
         exchange->connection = BYTES_ABSENT;
         exchange->traffic->any_stream_read = true;
     } else if (exchange->posted && !has_failed(exchange) && bytes_trim(data).size &&
@@ -342,7 +346,7 @@ void exchange_read(struct traffic *traffic, struct reader *reader, const struct 
         .traffic = traffic,
         .reader = reader,
         .line = entry->line,
-        .url = url_parse(value_text(reader, request, "url"), (struct url){.host = BYTES_ABSENT}),
+        .url = url_split(value_text(reader, request, "url")),
         .session = find_session(reader, request),
         .started = value_time(reader, wire_get(entry->value, "startedDateTime"), entry->line),
         .status = value_integer(response, "status", 0),

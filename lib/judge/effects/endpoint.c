@@ -5,6 +5,8 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include "base/url.h"
+
 static enum reach reach_of_version_4(const unsigned char octets[4])
 {
     if (octets[0] == 127)
@@ -79,21 +81,11 @@ bool endpoint_parse(struct host_port *endpoint, struct bytes text)
 bool endpoint_from_reference(struct host_port *endpoint, struct bytes text)
 {
     const char *scheme_end = bytes_find(text, BYTES("://"));
-    struct bytes authority = text;
-    const char *at_sign;
+    struct url url = url_split_at_authority(
+        scheme_end ? bytes_between(scheme_end + strlen("://"), text.data + text.size) : text);
+    bool is_marked = scheme_end || url.user.data;
 
-    if (scheme_end)
-        authority = bytes_between(scheme_end + 3, text.data + text.size);
-
-    for (const char *end = "/?#\\"; *end; end++)
-        authority = bytes_cut(&authority, *end);
-
-    bool is_marked = scheme_end || bytes_contains(authority, "@");
-
-    while ((at_sign = bytes_find(authority, BYTES("@"))))
-        authority = bytes_between(at_sign + 1, authority.data + authority.size);
-
-    if (!authority.size || !endpoint_parse(endpoint, authority))
+    if (!url.address.size || !endpoint_parse(endpoint, url.address))
         return false;
     if (endpoint->reach != REACH_NAME)
         return true;

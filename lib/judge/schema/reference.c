@@ -1,5 +1,6 @@
 /* Dialects, identifiers and anchors, and the references that point at them. */
 #include "base/memory.h"
+#include "base/url.h"
 #include "judge/schema/model.h"
 #include "judge/schema/uri.h"
 
@@ -193,7 +194,8 @@ static void resolve(struct resolver *resolver, struct clause *clause)
         return;
     }
 
-    uri_unescape(&resolver->fragment, rest);
+    buffer_clear(&resolver->fragment);
+    url_unescape(&resolver->fragment, rest);
 
     struct bytes fragment = buffer_bytes(&resolver->fragment);
 

@@ -7,7 +7,4 @@
 /* Replaces `out` with `reference` as seen from `base` (RFC 3986, 5.2). Neither has a fragment. */
 void uri_resolve(struct buffer *out, struct bytes base, struct bytes reference);
 
-/* Replaces `out` with `text`, its %XX escapes undone. */
-void uri_unescape(struct buffer *out, struct bytes text);
-
 #endif
