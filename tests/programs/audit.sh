@@ -295,4 +295,14 @@ test_an_interrupted_setup_stops_the_audit() {
     expect_text 'the set-up was interrupted' log
 }
 
+test_audits_that_start_together_each_get_a_directory() {
+    need_sandbox
+    new_home
+    for number in 1 2 3 4; do
+        mcpsift audit -n 1 --settle 0 -- mcpsift-fixture >"out$number" 2>&1 &
+    done
+    wait
+    expect_equal 4 "$(find audit-* -name manifest.json | wc -l)"
+}
+
 run_tests

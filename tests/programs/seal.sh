@@ -268,4 +268,29 @@ test_a_wrong_key_file_is_explained() {
     expect_status 0 mcpsift verify --key saved.pub bundle
 }
 
+test_a_policy_is_sealed_without_what_it_hides() {
+    echo '{"redact": {"patterns": [{"name": "client", "pattern": "[Nn]otes\\.example"}]}}' >policy.json
+    seal_runs --policy policy.json
+    expect_no_text 'otes.example' bundle
+    expect_no_text 'otes\\.example' bundle
+    expect_query '["client"]' '[.[0].redact.patterns[].name]' bundle/policy.json
+
+    expect_status 0 mcpsift verify --key key.pub bundle
+    expect_status 2 mcpsift verify --key key.pub --replay bundle runs/run*.strace
+    expect_text --policy err
+    expect_status 0 mcpsift verify --key key.pub --replay --policy policy.json bundle runs/run*.strace
+}
+
+test_a_seal_that_is_stopped_leaves_nothing() {
+    make_keys key
+    mkdir public
+    mkfifo recording
+    mcpsift-seal --key key.pem -o public/bundle recording &
+    exec 3>recording
+    cat "$DATA/runs/leaky/run1.strace" >&3
+    kill $!
+    wait $! || true
+    expect_equal '' "$(ls -A public)"
+}
+
 run_tests

@@ -280,14 +280,19 @@ static void describe(struct site *site, const struct exposure *exposure,
         &(struct locator){locate, site});
 }
 
-/* What the user gives has the last word. */
-static void add_implied_variables(struct site *site, struct exposure *exposure,
-                                  const struct permissions *permissions, struct venue *venue)
+/* They are the user's settings as much as an --env is, so the manifest names them. */
+static void add_authorities(struct plan *plan, struct exposure *exposure, struct venue *venue)
 {
-    json_t *variables = permissions->network ? registry_authorities(exposure) : json_object();
+    json_t *variables = registry_authorities(exposure);
+    const char *name;
+    json_t *value;
 
-    json_object_update(variables, site->variables);
-    venue_set_all(venue, &site->plan->arena, variables);
+    json_object_foreach (plan->variables, name, value)
+        json_object_del(variables, name);
+
+    venue_set_all(venue, &plan->arena, variables);
+    if (json_object_size(variables))
+        json_object_set(venue->description, "environment", variables);
     json_decref(variables);
 }
 
@@ -301,7 +306,9 @@ bool site_open_run(struct site *site, struct plan *plan, const struct permission
     exposure_copy(&exposure, &site->exposure);
     site_begin_venue(site, &exposure, venue);
     words_add_from(&venue->command, &site->command, 0);
-    add_implied_variables(site, &exposure, permissions, venue);
+    venue_set_all(venue, &plan->arena, site->variables);
+    if (permissions->network)
+        add_authorities(plan, &exposure, venue);
 
     json_object_foreach (plan->variables, name, value)
         venue_set(venue, &plan->arena, name, relocate(site, json_string_value(value)));
