@@ -14,21 +14,21 @@ enum {
 };
 
 /* Why a run gave some rules nothing to work on. */
-enum blind_spot {
-    BLIND_NO_CONTRACT,
-    BLIND_NO_TIMES,
-    BLIND_NO_EFFECTS,
-    BLIND_PARTIAL,
-    BLIND_REVIEW,
-    BLIND_COUNT,
+enum unchecked_part {
+    UNCHECKED_NO_CONTRACT,
+    UNCHECKED_NO_TIMES,
+    UNCHECKED_NO_EFFECTS,
+    UNCHECKED_PARTIAL,
+    UNCHECKED_REVIEW,
+    UNCHECKED_COUNT,
 };
 
-static const char *const blind_spots[] = {
-    [BLIND_NO_CONTRACT] = "tool names, schemas and claims, since no list of tools was recorded",
-    [BLIND_NO_TIMES] = "timeouts, since the recording has no times",
-    [BLIND_NO_EFFECTS] = "claims against effects, since the recording could not show effects",
-    [BLIND_PARTIAL] = "what the recording could show only in part; `mcpsift report` says what",
-    [BLIND_REVIEW] = "the effects that were marked for review; `mcpsift report` lists them",
+static const char *const unchecked_parts[] = {
+    [UNCHECKED_NO_CONTRACT] = "tool names, schemas and claims, since no list of tools was recorded",
+    [UNCHECKED_NO_TIMES] = "timeouts, since the recording has no times",
+    [UNCHECKED_NO_EFFECTS] = "claims against effects, since the recording could not show effects",
+    [UNCHECKED_PARTIAL] = "what the recording could show only in part; `mcpsift report` says what",
+    [UNCHECKED_REVIEW] = "the effects that were marked for review; `mcpsift report` lists them",
 };
 
 struct block_facts {
@@ -48,7 +48,7 @@ struct findings_text {
     size_t inconclusive_runs;
     size_t runs;
     size_t calls;
-    size_t blind_runs[BLIND_COUNT];
+    size_t unchecked_runs[UNCHECKED_COUNT];
     struct block_facts block;
 
     struct wire_scanner numbers;
@@ -177,7 +177,7 @@ static void end_block(struct findings_text *text, struct step *end)
 {
     const struct wire *coverage = step_wire(end, "coverage", &text->numbers);
     const struct block_facts *block = &text->block;
-    size_t *blind = text->blind_runs;
+    size_t *unchecked = text->unchecked_runs;
     bool is_partial = false;
     bool lacks_effects = true;
 
@@ -193,11 +193,11 @@ static void end_block(struct findings_text *text, struct step *end)
                                      wire_is(wire_get(coverage, "network"), "none"));
 
     text->inconclusive_runs += block->is_inconclusive;
-    blind[BLIND_NO_CONTRACT] += block->has_tool_calls && !block->has_tools;
-    blind[BLIND_NO_TIMES] += block->has_tool_calls && !block->has_times;
-    blind[BLIND_NO_EFFECTS] += block->has_tool_calls && lacks_effects;
-    blind[BLIND_PARTIAL] += is_partial && !block->is_inconclusive;
-    blind[BLIND_REVIEW] += block->has_review;
+    unchecked[UNCHECKED_NO_CONTRACT] += block->has_tool_calls && !block->has_tools;
+    unchecked[UNCHECKED_NO_TIMES] += block->has_tool_calls && !block->has_times;
+    unchecked[UNCHECKED_NO_EFFECTS] += block->has_tool_calls && lacks_effects;
+    unchecked[UNCHECKED_PARTIAL] += is_partial && !block->is_inconclusive;
+    unchecked[UNCHECKED_REVIEW] += block->has_review;
 }
 
 static void put(struct sink *sink, struct step *step)
@@ -243,14 +243,14 @@ static void print_summary(struct findings_text *text)
     add_count(out, text->calls, "call", " of ");
     add_count(out, text->runs, "run", ".\n");
 
-    for (size_t spot = 0; spot < BLIND_COUNT; spot++) {
-        if (!text->blind_runs[spot])
+    for (size_t part = 0; part < UNCHECKED_COUNT; part++) {
+        if (!text->unchecked_runs[part])
             continue;
 
         buffer_add_string(out, "Not checked");
-        if (text->blind_runs[spot] < text->runs)
-            buffer_printf(out, " in %zu of them", text->blind_runs[spot]);
-        buffer_printf(out, ": %s.\n", blind_spots[spot]);
+        if (text->unchecked_runs[part] < text->runs)
+            buffer_printf(out, " in %zu of them", text->unchecked_runs[part]);
+        buffer_printf(out, ": %s.\n", unchecked_parts[part]);
     }
 
     if (text->inconclusive_runs && !levels[LEVEL_ERROR] && !levels[LEVEL_WARNING]) {

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "report/evidence.h"
 #include "report/model.h"
 #include "step/vocabulary.h"
 
@@ -47,11 +46,6 @@ bool report_lists_folded(const struct report_options *options)
 unsigned report_stages(const struct report_options *options)
 {
     return REPORT_STAGES | (report_lists_folded(options) ? 0U : STAGE_TALLY);
-}
-
-struct bytes report_short_place(const json_t *report, struct bytes at)
-{
-    return evidence_shorten(tree_get_text(json_object_get(report, "capture"), "directory"), at);
 }
 
 struct printer {

@@ -11,9 +11,6 @@ void report_render(struct buffer *out, const json_t *report, const struct report
 /* Whether that rendering wants a document whose folds have their items. */
 bool report_lists_folded(const struct report_options *options);
 
-/* FILE:LINE without the directory that all of the report's recordings share. */
-struct bytes report_short_place(const json_t *report, struct bytes at);
-
 /* The renderers. Each has a row in render.c. */
 void render_text(struct buffer *out, const json_t *report, const struct report_options *options);
 void render_markdown(struct buffer *out, const json_t *report,

@@ -1,6 +1,5 @@
 /* A card for each call or phase: its contract, its result beside its processes, and its effects. */
 #include "report/html/sections.h"
-#include "report/phrases.h"
 
 enum {
     INDENT_LIMIT = 8,
@@ -70,7 +69,7 @@ static void write_family(struct html *html, const json_t *group)
 
     html_write(html, "<div><h4>Processes</h4>");
     json_array_foreach (json_object_get(group, "processes"), index, process) {
-        size_t depth = html_count(process, "depth");
+        size_t depth = report_count(process, "depth");
 
         html_write(html, "<p class='process'><span class='branch'>");
         for (size_t level = 0; level < depth && level < INDENT_LIMIT; level++)
@@ -117,7 +116,7 @@ static void write_call(struct html *html, const json_t *call)
                call, "id", call, "heading");
     if (!bytes_is(tree_get_text(call, "server"), "server"))
         html_write_member(html, "<span class='badge calm'>{j}</span> ", call, "server");
-    if (html_count(call, "count") > 1)
+    if (report_count(call, "count") > 1)
         html_write(html, "<span class='seen'>×{k}</span> ", call, "count");
     html_badge(html, report_outcome(call));
     html_seen(html, call);

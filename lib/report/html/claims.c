@@ -1,7 +1,5 @@
 /* What every claim has: a verdict or outcome, the runs that show it, and its evidence. */
 #include "report/html/sections.h"
-#include "report/phrases.h"
-#include "report/render.h"
 
 enum {
     PLACES_LISTED = 12,
@@ -23,8 +21,8 @@ void html_badge(struct html *html, struct bytes word)
 
 void html_seen(struct html *html, const json_t *item)
 {
-    size_t seen = html_count(item, "seen");
-    size_t runs = html_count(item, "runs");
+    size_t seen = report_count(item, "seen");
+    size_t runs = report_count(item, "runs");
 
     buffer_clear(&html->draft);
     report_write_share(&html->draft, item);
@@ -82,8 +80,8 @@ const json_t *html_sighting(const json_t *item, size_t run)
     const json_t *sighting = NULL;
 
     json_array_foreach (json_object_get(item, "sightings"), index, sighting) {
-        if (html_count(sighting, "run") >= run)
-            return html_count(sighting, "run") == run ? sighting : NULL;
+        if (report_count(sighting, "run") >= run)
+            return report_count(sighting, "run") == run ? sighting : NULL;
     }
 
     return NULL;

@@ -22,7 +22,7 @@ struct spot {
 
 static struct spot spot_of(const json_t *nodes, size_t row)
 {
-    size_t depth = html_count(json_array_get(nodes, row), "depth");
+    size_t depth = report_count(json_array_get(nodes, row), "depth");
 
     return (struct spot){row, MARGIN + INDENT * (depth < DEPTH_LIMIT ? depth : DEPTH_LIMIT),
                          MARGIN + row * ROW_HEIGHT + NODE_HEIGHT / 2, depth};
@@ -33,7 +33,7 @@ static struct spot find_spot(const json_t *nodes, size_t call)
     size_t row = 0;
 
     while (row + 1 < json_array_size(nodes) &&
-           html_count(json_array_get(nodes, row), "call") != call)
+           report_count(json_array_get(nodes, row), "call") != call)
         row++;
 
     return spot_of(nodes, row);
@@ -52,8 +52,8 @@ static bool is_branch(const json_t *nodes, struct spot from, struct spot to)
 
 static void write_link(struct html *html, const json_t *nodes, const json_t *link, size_t right)
 {
-    struct spot from = find_spot(nodes, html_count(link, "from"));
-    struct spot to = find_spot(nodes, html_count(link, "to"));
+    struct spot from = find_spot(nodes, report_count(link, "from"));
+    struct spot to = find_spot(nodes, report_count(link, "to"));
 
     html_write(html, "<path class='link {k}' marker-end='url(#arrow)' d='", link, "grade");
     if (is_branch(nodes, from, to))
@@ -118,7 +118,7 @@ static void write_drawing(struct html *html, const json_t *graph)
 
     html_write(html, "</svg></div><p class='quiet'>Dashed edges are inferred, thin ones declared "
                      "and thick ones observed. A heavy border marks the critical path.");
-    if (html_count(graph, "left_out"))
+    if (report_count(graph, "left_out"))
         html_write(html, " <code>mcpsift graph</code> shows {k} more calls.", graph, "left_out");
 
     html_write(html,

@@ -106,13 +106,6 @@ void html_quote(struct html *html, const json_t *object, const char *key)
     html_write(html, "</pre>");
 }
 
-size_t html_count(const json_t *object, const char *key)
-{
-    json_int_t count = json_integer_value(json_object_get(object, key));
-
-    return count > 0 ? (size_t)count : 0;
-}
-
 size_t html_size(const json_t *object, const char *key)
 {
     return json_array_size(json_object_get(object, key));

@@ -2,6 +2,7 @@
 #ifndef REPORT_HTML_MARKUP_H
 #define REPORT_HTML_MARKUP_H
 
+#include "report/document.h"
 #include "json/tree.h"
 
 /* A page that is being written. */
@@ -9,7 +10,7 @@ struct html {
     struct buffer *out;
     const json_t *report;
     bool all;
-    json_t *groups; /* see report/outline.h */
+    json_t *groups; /* see report/document.h */
     json_t *by_id;
     struct buffer visible; /* for html_write alone */
     struct buffer draft;   /* for its callers */
@@ -35,9 +36,6 @@ void html_write_each(struct html *html, const char *markup, const json_t *object
 
 /* Writes that member's recorded lines as a block, if it has any. */
 void html_quote(struct html *html, const json_t *object, const char *key);
-
-/* A member that is a count, or 0. */
-size_t html_count(const json_t *object, const char *key);
 
 /* The number of elements in a member. */
 size_t html_size(const json_t *object, const char *key);

@@ -1,29 +1,31 @@
 /* The HTML report: one file that loads nothing, and needs its script only for the filter. */
 #include "report/html/sections.h"
-#include "report/outline.h"
 #include "report/render.h"
+#include "report/sections.h"
 
 extern const struct bytes embedded_report_css;
 extern const struct bytes embedded_filter_js;
 
-static const struct section {
+/* What stands in place of a section of the report. Any other section is made of its elements. */
+static const struct html_part {
+    const char *section;
     const char *id;
     const char *heading;
-    void (*write)(struct html *html);
-} sections[] = {
-    {"ending", "The server's last words", html_ending},
-    {"review", "To review", html_review},
-    {"variation", "What changed", html_variation},
-    {"timeline", "Timeline", html_timeline},
-    {"calls", "Calls", html_calls},
-    {"requests", "Server requests", html_server_requests},
-    {"outside", "Outside calls", html_phases},
-    {"matrix", "Effects by run", html_matrix},
-    {"processes", "Processes", html_processes},
-    {"causes", "Causes", html_graph},
-    {"findings", "Findings", html_findings},
-    {"capture", "Capture", html_capture},
-    {"reproduce", "Reproduce", html_reproduce},
+    void (*draw)(struct html *html); /* NULL for the section's elements */
+} parts[] = {
+    {"review", "review", "To review", html_review},
+    {"variation", "variation", "What changed", html_variation},
+    {"calls", "timeline", "Timeline", html_timeline},
+    {"calls", "calls", "Calls", html_calls},
+    {"requests", "requests", "Server requests", html_server_requests},
+    {"outside", "outside", "Outside calls", html_phases},
+    {"outside", "matrix", "Effects by run", html_matrix},
+    {"outside", "processes", "Processes", html_processes},
+    {"notes", NULL, NULL, NULL}, /* they are among the findings */
+    {"causes", "causes", "Causes", html_graph},
+    {"causes", "findings", "Findings", html_findings},
+    {"limits", "capture", "Capture", html_capture},
+    {"reproduce", "reproduce", "Reproduce", NULL},
 };
 
 /* How a Content-Security-Policy names one inline style or script. */
@@ -57,31 +59,49 @@ static void write_head(struct html *html)
     html_write(html, "</style></head>\n<body>");
 }
 
-/* Writes the sections that have anything in them to `body`, and a link to each to the page. */
-static void write_sections(struct html *html, struct buffer *body)
+/* Writes the part to `body` and a link to it to the page, if it has anything in it. */
+static void write_part(struct html *html, struct buffer *body, const struct html_part *part,
+                       const struct section *section)
 {
     struct buffer *page = html->out;
+    size_t start = body->size;
 
-    for (const struct section *section = sections; section < sections + COUNT_OF(sections);
-         section++) {
-        size_t start = body->size;
+    html->out = body;
+    html_write(html, "<section id='{s}'><h2>{s}</h2>\n", part->id, part->heading);
 
-        html->out = body;
-        html_write(html, "<section id='{s}'><h2>{s}</h2>\n", section->id, section->heading);
+    size_t heading_end = body->size;
 
-        size_t heading_end = body->size;
+    if (part->draw)
+        part->draw(html);
+    else
+        html_elements(html, section->write);
 
-        section->write(html);
-        bool is_empty = body->size == heading_end;
+    bool is_empty = body->size == heading_end;
 
-        html_write(html, "</section>\n");
-        html->out = page;
+    html_write(html, "</section>\n");
+    html->out = page;
+    if (is_empty)
+        body->size = start;
+    else
+        html_write(html, "<a href='#{s}'>{s}</a> ", part->id, part->heading);
+}
 
-        if (is_empty)
-            body->size = start;
-        else
-            html_write(html, "<a href='#{s}'>{s}</a> ", section->id, section->heading);
+static void write_section(struct html *html, struct buffer *body, const struct section *section)
+{
+    bool is_replaced = false;
+
+    for (const struct html_part *part = parts; part < parts + COUNT_OF(parts); part++) {
+        if (strcmp(part->section, section->id) != 0)
+            continue;
+
+        is_replaced = true;
+        if (part->id)
+            write_part(html, body, part, section);
     }
+
+    if (!is_replaced && section->title)
+        write_part(html, body, &(struct html_part){.id = section->id, .heading = section->title},
+                   section);
 }
 
 void render_html(struct buffer *out, const json_t *report, const struct report_options *options)
@@ -89,15 +109,16 @@ void render_html(struct buffer *out, const json_t *report, const struct report_o
     struct html html = {.out = out,
                         .report = report,
                         .all = options->all,
-                        .groups = outline_groups(report),
-                        .by_id = outline_index(report)};
+                        .groups = report_groups(report),
+                        .by_id = report_index(report)};
     struct buffer body = {0};
 
     write_head(&html);
     html_opening(&html);
 
     html_write(&html, "<nav><div class='links'>");
-    write_sections(&html, &body);
+    for (const struct section *const *section = report_sections; *section; section++)
+        write_section(&html, &body, *section);
     html_write(&html, "</div><div id='filter' role='search' hidden>"
                       "<input type='search' placeholder='Filter' aria-label='Filter'>"
                       "<label><input type='checkbox'> To review</label><output></output>"

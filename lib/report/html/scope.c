@@ -1,6 +1,5 @@
 /* The sections that say what was audited, what came of it, and how far the recording reaches. */
 #include "report/html/sections.h"
-#include "report/phrases.h"
 #include "step/vocabulary.h"
 
 static const char *const extent_phrases[] = {
@@ -175,25 +174,4 @@ void html_capture(struct html *html)
     html_write(html, "</div>");
     write_sources(html);
     html_write(html, "</div>");
-}
-
-void html_ending(struct html *html)
-{
-    if (!html_size(html->report, "stderr") && !html_size(html->report, "advice"))
-        return;
-
-    html_write(html, "<div class='card'>");
-    html_quote(html, html->report, "stderr");
-    html_write_each(html, "<p><b>Next:</b> {j}</p>", html->report, "advice");
-    html_write(html, "</div>");
-}
-
-void html_reproduce(struct html *html)
-{
-    if (!html_size(html->report, "reproduce"))
-        return;
-
-    html_write(html, "<pre class='card'>");
-    html_write_each(html, "{j}\n", html->report, "reproduce");
-    html_write(html, "</pre>");
 }

@@ -1,11 +1,11 @@
-/* The parts of the HTML report. page.c has the table that orders them. */
+/* The parts of the HTML report. page.c has the table of those that HTML draws itself. */
 #ifndef REPORT_HTML_SECTIONS_H
 #define REPORT_HTML_SECTIONS_H
 
 #include "report/html/markup.h"
+#include "report/layout.h"
 
 /* Each writes what goes under a section's heading, or nothing if the report has no such section. */
-void html_ending(struct html *html);
 void html_review(struct html *html);
 void html_variation(struct html *html);
 void html_timeline(struct html *html);
@@ -17,7 +17,9 @@ void html_processes(struct html *html);
 void html_graph(struct html *html);
 void html_findings(struct html *html);
 void html_capture(struct html *html);
-void html_reproduce(struct html *html);
+
+/* The same for a section that is laid out in elements. */
+void html_elements(struct html *html, void (*write)(struct layout *layout));
 
 /* The title, the result and the scope. */
 void html_opening(struct html *html);

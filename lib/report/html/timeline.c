@@ -29,7 +29,7 @@ enum row_kind {
     ROW_EFFECT,
 };
 
-struct row {
+struct chart_row {
     enum row_kind kind;
     const json_t *item;
     double start; /* NAN for a phase */
@@ -37,7 +37,7 @@ struct row {
 };
 
 struct chart {
-    struct row *items;
+    struct chart_row *items;
     size_t count;
     size_t capacity;
     size_t run;
@@ -52,12 +52,12 @@ static double seconds_in(const json_t *sighting, const char *key)
     return json_is_number(value) ? fmin(fmax(json_number_value(value), 0), 1e9) : NAN;
 }
 
-static struct row row_of(const struct chart *chart, enum row_kind kind, const json_t *item)
+static struct chart_row row_of(const struct chart *chart, enum row_kind kind, const json_t *item)
 {
     const json_t *sighting = html_sighting(item, chart->run);
 
-    return (struct row){kind, item, seconds_in(sighting, "offset"),
-                        fmax(seconds_in(sighting, "duration"), 0)};
+    return (struct chart_row){kind, item, seconds_in(sighting, "offset"),
+                              fmax(seconds_in(sighting, "duration"), 0)};
 }
 
 static void add_members(struct chart *chart, enum row_kind kind, const json_t *members)
@@ -67,7 +67,7 @@ static void add_members(struct chart *chart, enum row_kind kind, const json_t *m
     const json_t *member = NULL;
 
     json_array_foreach (members, index, member) {
-        struct row row = row_of(chart, kind, member);
+        struct chart_row row = row_of(chart, kind, member);
         bool has_room = bytes_is(tree_get_text(member, "verdict"), "review")
                             ? chart->count < REVIEW_ROW_LIMIT
                             : chart->count < ROW_LIMIT && added < ROWS_OF_A_KIND;
@@ -84,8 +84,8 @@ static void add_members(struct chart *chart, enum row_kind kind, const json_t *m
 
 static int by_start(const void *left, const void *right)
 {
-    const struct row *first = left;
-    const struct row *second = right;
+    const struct chart_row *first = left;
+    const struct chart_row *second = right;
 
     if (first->start != second->start)
         return first->start < second->start ? -1 : 1;
@@ -95,7 +95,7 @@ static int by_start(const void *left, const void *right)
 
 static void add_group(struct chart *chart, const json_t *group)
 {
-    struct row row = row_of(chart, ROW_GROUP, group);
+    struct chart_row row = row_of(chart, ROW_GROUP, group);
     size_t place = chart->count;
 
     LIST_ADD(chart, row);
@@ -134,7 +134,7 @@ static void write_axis(struct html *html, const struct chart *chart, size_t heig
     }
 }
 
-static void draft_label(struct buffer *draft, const struct row *row)
+static void draft_label(struct buffer *draft, const struct chart_row *row)
 {
     buffer_clear(draft);
 
@@ -149,7 +149,7 @@ static void draft_label(struct buffer *draft, const struct row *row)
     }
 }
 
-static const char *tone_of(const struct chart *chart, const struct row *row)
+static const char *tone_of(const struct chart *chart, const struct chart_row *row)
 {
     const json_t *sighting = html_sighting(row->item, chart->run);
 
@@ -165,7 +165,7 @@ static const char *tone_of(const struct chart *chart, const struct row *row)
 static void write_row(struct html *html, const struct chart *chart, size_t index)
 {
     static const char *const classes[] = {"span", "child", "point"};
-    const struct row *row = &chart->items[index];
+    const struct chart_row *row = &chart->items[index];
     size_t top = AXIS_HEIGHT + index * ROW_HEIGHT;
     size_t middle = top + ROW_HEIGHT / 2;
     struct buffer label = {0};

@@ -2,15 +2,15 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "report/document.h"
 #include "report/model.h"
-#include "report/outline.h"
 #include "report/render.h"
 #include "report/sarif/parts.h"
 
 #define SCHEMA                                                                                     \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
-struct log {
+struct sarif_log {
     const json_t *report;
     json_t *by_id;
     json_t *rules;
@@ -19,7 +19,7 @@ struct log {
     struct buffer text;
 };
 
-static json_t *place_of_rule(struct log *log, struct bytes id, const json_t *claim,
+static json_t *place_of_rule(struct sarif_log *log, struct bytes id, const json_t *claim,
                              const json_t *step)
 {
     if (!json_object_get(log->rule_places, id.data)) {
@@ -33,7 +33,7 @@ static json_t *place_of_rule(struct log *log, struct bytes id, const json_t *cla
 }
 
 /* Code scanning shows a result in a committed file, and recordings are seldom committed. */
-static json_t *home_of(const struct log *log, const json_t *claim, const json_t *step)
+static json_t *home_of(const struct sarif_log *log, const json_t *claim, const json_t *step)
 {
     const json_t *scope = json_object_get(log->report, "scope");
     struct bytes policy = tree_get_text(scope, "policy_file");
@@ -62,7 +62,7 @@ static void add_sentence(struct buffer *text, const char *label, struct bytes se
         buffer_add_byte(text, '.');
 }
 
-static json_t *message_of(struct log *log, const json_t *claim)
+static json_t *message_of(struct sarif_log *log, const json_t *claim)
 {
     struct buffer *text = &log->text;
     json_int_t runs = json_integer_value(json_object_get(claim, "runs"));
@@ -108,7 +108,7 @@ static json_t *fingerprint_of(const json_t *claim)
 }
 
 /* `claim` is an entry of `review`, or a finding. */
-static void add_result(struct log *log, const json_t *claim)
+static void add_result(struct sarif_log *log, const json_t *claim)
 {
     const json_t *step = json_object_get(log->by_id, tree_get_text(claim, "id").data);
     struct bytes rule = tree_get_text(claim, "rule");
@@ -201,8 +201,8 @@ static bool concerns_findings(const json_t *claim)
 
 static void write_log(struct buffer *out, const json_t *report, bool findings_only)
 {
-    struct log log = {report,        outline_index(report), json_array(),
-                      json_object(), json_array(),          {0}};
+    struct sarif_log log = {report,        report_index(report), json_array(),
+                            json_object(), json_array(),         {0}};
     size_t index = 0;
     const json_t *claim = NULL;
 

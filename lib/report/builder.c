@@ -1,0 +1,191 @@
+#include "report/builder.h"
+
+#include <math.h>
+
+#include "report/evidence.h"
+
+/* The report sets these only where they apply, and a stream may hold fields of the same names. */
+static const char *const own_fields[] = {
+    "details",        "call_id", "parent_id",      "contract", "nothing",
+    "folded_summary", "ending",  "arguments_vary", "where",    "fingerprint",
+};
+
+static void set_seconds(json_t *object, const char *key, double seconds)
+{
+    if (isfinite(seconds * 1e6))
+        json_object_set_new(object, key, json_real(round(seconds * 1e6) / 1e6));
+}
+
+static void set_number(json_t *object, const char *key, int64_t number)
+{
+    if (number > 0)
+        json_object_set_new(object, key, json_integer(number));
+}
+
+static void set_place(struct builder *builder, json_t *object, const char *key, size_t run,
+                      struct bytes at)
+{
+    tree_set_text(object, key, at);
+    if (at.size)
+        table_put(&builder->shown[run], at);
+}
+
+static json_t *describe_sighting(struct builder *builder, const struct compared *item,
+                                 const struct sighting *sighting)
+{
+    const struct compared_run *run = &builder->comparison->runs.items[sighting->run];
+    json_t *object = json_pack("{s:I, s:I}", "run", (json_int_t)sighting->run, "count",
+                               (json_int_t)sighting->count);
+
+    set_place(builder, object, "at", sighting->run, sighting->at);
+    set_place(builder, object, "reply_at", sighting->run, sighting->reply_at);
+    if (item->phase != PHASE_INSTALL)
+        set_seconds(object, "offset", sighting->time - run->first_time);
+    set_seconds(object, "duration", sighting->duration);
+    set_number(object, "call", sighting->call);
+    set_number(object, "pid", sighting->pid);
+
+    if (sighting->answer) {
+        tree_set_text(object, "outcome", bytes_of(outcome_names[sighting->answer->outcome]));
+        tree_set_text(object, "result_digest", sighting->answer->digest);
+    }
+    return object;
+}
+
+static bool was_recorded_once(const struct compared *item)
+{
+    return item->phase == PHASE_INSTALL && item->type != STEP_FINDING;
+}
+
+json_t *builder_claim(struct builder *builder, const struct compared *item, char letter,
+                      size_t number)
+{
+    json_t *tree = compared_to_tree(builder->comparison, item);
+    json_t *sightings = json_array();
+
+    for (size_t index = 0; index < item->seen; index++)
+        json_array_append_new(sightings, describe_sighting(builder, item, &item->sightings[index]));
+
+    /* Every run starts from one set-up, whose log is not new evidence each time. */
+    if (was_recorded_once(item))
+        compared_set_stability(tree, 1, 1);
+
+    for (size_t index = 0; index < COUNT_OF(own_fields); index++)
+        json_object_del(tree, own_fields[index]);
+
+    if (item->type == STEP_CALL && json_object_get(tree, "id"))
+        json_object_set(tree, "request_id", json_object_get(tree, "id"));
+
+    json_object_set_new(tree, "id", json_sprintf("%c%zu", letter, number));
+    json_object_set_new(tree, "sightings", sightings);
+    return tree;
+}
+
+void builder_add_detail(struct builder *builder, json_t *object)
+{
+    if (!json_object_get(object, "details"))
+        json_object_set_new(object, "details", json_array());
+
+    wording_append(json_object_get(object, "details"), &builder->text);
+}
+
+static void write_flow(struct builder *builder, const json_t *flow, bool in_result)
+{
+    struct bytes source = tree_get_text(flow, "source");
+    struct bytes encoding = tree_get_text(flow, "encoding");
+    struct bytes read_at = tree_get_text(flow, "read_at");
+    struct bytes sent_at = tree_get_text(flow, "sent_at");
+
+    buffer_printf(&builder->text, "%s bytes of %s", in_result ? "The result carries" : "Carries",
+                  source.data);
+    if (encoding.size && !bytes_is(encoding, "plain"))
+        buffer_printf(&builder->text, " in %s encoding", encoding.data);
+
+    if (read_at.size) {
+        buffer_add_string(&builder->text, ", read at ");
+        builder_write_place(builder, read_at);
+    }
+    if (sent_at.size) {
+        buffer_add_string(&builder->text, read_at.size ? " and sent at " : ", sent at ");
+        builder_write_place(builder, sent_at);
+    }
+}
+
+void builder_add_flow(struct builder *builder, json_t *object, const json_t *flow,
+                      const struct compared *item)
+{
+    size_t carrying = 0;
+
+    for (size_t index = 0; index < item->seen; index++)
+        carrying += item->sightings[index].carries;
+
+    write_flow(builder, flow, item->type == STEP_CALL && item->from == SIDE_CLIENT);
+    if (carrying < item->seen)
+        buffer_printf(&builder->text, " (in %zu of these %zu runs)", carrying, item->seen);
+
+    buffer_add_byte(&builder->text, '.');
+    builder_add_detail(builder, object);
+}
+
+void builder_add_flows(struct builder *builder, json_t *tree, const struct compared *item)
+{
+    size_t index;
+    const json_t *flow;
+
+    json_array_foreach (item->flows ? json_object_get(tree, "flows") : NULL, index, flow)
+        builder_add_flow(builder, tree, flow, item);
+}
+
+json_t *builder_manifest(const struct builder *builder, size_t run, const char *section)
+{
+    if (run >= builder->comparison->runs.count)
+        return NULL;
+
+    json_t *manifest = json_object_get(builder->comparison->runs.items[run].begin, "manifest");
+
+    return section ? json_object_get(manifest, section) : manifest;
+}
+
+bool context_assumes(const json_t *context, const char *field)
+{
+    size_t index;
+    const json_t *name;
+
+    json_array_foreach (json_object_get(context, "assumed"), index, name) {
+        if (bytes_is(tree_text(name), field))
+            return true;
+    }
+    return false;
+}
+
+void builder_write(struct builder *builder, size_t run, struct bytes text)
+{
+    comparison_normalise(builder->comparison, run, &builder->text, text);
+}
+
+void builder_write_place(struct builder *builder, struct bytes at)
+{
+    buffer_add(&builder->text, evidence_shorten(builder->directory, at));
+}
+
+bool builder_sees_effects(const struct builder *builder)
+{
+    const enum extent *of = builder->coverage.of;
+
+    return of[ASPECT_PROCESS] || of[ASPECT_FILE] || of[ASPECT_NETWORK];
+}
+
+size_t builder_write_aspects(struct builder *builder, enum aspect first, enum extent extent)
+{
+    size_t count = 0;
+
+    for (size_t aspect = first; aspect < ASPECT_COUNT; aspect++)
+        count += builder->coverage.of[aspect] == extent;
+
+    for (size_t aspect = first, written = 0; aspect < ASPECT_COUNT; aspect++) {
+        if (builder->coverage.of[aspect] == extent)
+            buffer_printf(&builder->text, "%s%s", wording_separator(written++, count),
+                          aspect_names[aspect]);
+    }
+    return count;
+}

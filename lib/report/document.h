@@ -1,0 +1,35 @@
+/* Reading a report's document, for the formats. */
+#ifndef REPORT_DOCUMENT_H
+#define REPORT_DOCUMENT_H
+
+#include "base/buffer.h"
+#include "json/tree.h"
+
+/* What a variation with no consequences says. */
+#define REPORT_NO_CONSEQUENCE "No result or effect was seen to differ between the sets."
+
+/* A new array of all that has processes and effects, in the order of a run. */
+json_t *report_groups(const json_t *report);
+
+/* A new object from each `id` to its call, process, effect or finding. */
+json_t *report_index(const json_t *report);
+
+/* FILE:LINE without the directory that all of the report's recordings share. */
+struct bytes report_short_place(const json_t *report, struct bytes at);
+
+/* A call's outcome, or "too late" if its client had given up on it. */
+struct bytes report_outcome(const json_t *call);
+
+/* A member that is a count, or 0. */
+size_t report_count(const json_t *object, const char *key);
+
+/* Appends "2/3", with the set of runs if only one set has it. */
+void report_write_share(struct buffer *out, const json_t *claim);
+
+/* Appends how a process ended and whether its arguments vary, if there is anything to say. */
+void report_write_fate(struct buffer *out, const json_t *process);
+
+/* Appends how many of a fold's effects are not among its items, if any. */
+void report_write_unlisted(struct buffer *out, const json_t *fold);
+
+#endif

@@ -1,0 +1,281 @@
+/* The circumstances of the runs in words. */
+#include "judge/compare/places.h"
+#include "report/sections.h"
+
+enum {
+    NAMES_SHOWN = 16,
+    TEXT_LIMIT = 400,
+};
+
+static const json_t *context_of(const struct builder *builder)
+{
+    return builder->comparison->runs.items[0].context;
+}
+
+static void begin_clause(struct builder *builder, const char *opening)
+{
+    buffer_printf(&builder->text, "%s%s", builder->text.size ? "; " : "", opening);
+}
+
+static void add_list(struct builder *builder, const char *opening, const json_t *strings)
+{
+    if (!json_array_size(strings))
+        return;
+
+    begin_clause(builder, opening);
+    wording_list(&builder->text, strings, NAMES_SHOWN);
+}
+
+static void add_command(struct builder *builder, const json_t *words)
+{
+    json_t *normalised = comparison_normalise_tree(builder->comparison, 0, words);
+    struct buffer command = {0};
+
+    wording_command(&command, normalised, true);
+    brief_text(&builder->text, buffer_bytes(&command), TEXT_LIMIT);
+    buffer_free(&command);
+    json_decref(normalised);
+}
+
+static void write_task(struct builder *builder)
+{
+    const json_t *task = builder_manifest(builder, 0, "task");
+    struct bytes file = tree_get_text(task, "file");
+    struct bytes description = tree_get_text(task, "description");
+    size_t calls = 0;
+    size_t run = 0;
+
+    while (run < builder->comparison->runs.count &&
+           !compared_run_extent(&builder->comparison->runs.items[run], ASPECT_PROTOCOL))
+        run++;
+
+    for (size_t index = 0; index < builder->comparison->calls.count; index++) {
+        const struct compared *call = builder->comparison->calls.items[index];
+
+        if (call->kind != CALL_ROUTINE && call->from == SIDE_CLIENT && call->sightings->run <= run)
+            calls += (size_t)call->sightings->count;
+    }
+
+    description.size -= bytes_ends(description, ".");
+    brief_text(&builder->text, description, TEXT_LIMIT);
+    begin_clause(builder, "");
+    brief_count(&builder->text, calls, "call");
+    if (file.size)
+        buffer_printf(&builder->text, " from %s", file.data);
+    else if (!task)
+        buffer_add_string(&builder->text, ", as recorded");
+
+    if (!calls && builder->coverage.of[ASPECT_PROTOCOL] == EXTENT_NONE)
+        buffer_set(&builder->text, BYTES("unknown, since calls could not have been seen"));
+}
+
+static void write_tools(struct builder *builder)
+{
+    const json_t *tools = json_object_get(json_object_get(builder->report, "scope"), "tools");
+
+    add_list(builder, "exercised: ", json_object_get(tools, "exercised"));
+    add_list(builder, "called without the expected outcome: ", json_object_get(tools, "failed"));
+    add_list(builder, "not called: ", json_object_get(tools, "not_called"));
+}
+
+static void write_command(struct builder *builder)
+{
+    const json_t *command = builder_manifest(builder, 0, "command");
+    const json_t *http = builder_manifest(builder, 0, "http");
+    json_t *variables = json_array();
+    const char *name;
+    const json_t *value;
+
+    add_command(builder, command ? command : builder->comparison->runs.items[0].command);
+
+    if (json_is_true(json_object_get(http, "remote"))) {
+        begin_clause(builder, "a remote server at ");
+        builder_write(builder, 0, tree_get_text(http, "url"));
+    }
+
+    json_object_foreach (builder_manifest(builder, 0, "environment"), name, value)
+        json_array_append_new(variables, tree_string(bytes_of(name)));
+
+    add_list(builder, "variables set: ", variables);
+    add_list(builder, "secrets tracked: ",
+             json_object_get(builder_manifest(builder, 0, "secrets"), "names"));
+    json_decref(variables);
+}
+
+static void write_setup(struct builder *builder)
+{
+    const json_t *setup = builder_manifest(builder, 0, "setup");
+    const json_t *package = json_object_get(setup, "package");
+    const json_t *scripts = json_object_get(setup, "install_scripts");
+
+    if (package)
+        buffer_printf(&builder->text, "%.*s resolved to %.*s %.*s",
+                      BYTES_PRINTF(tree_get_text(package, "requested")),
+                      BYTES_PRINTF(tree_get_text(package, "name")),
+                      BYTES_PRINTF(tree_get_text(package, "version")));
+    else
+        add_command(builder, json_object_get(setup, "command"));
+
+    if (scripts && !json_array_size(scripts))
+        begin_clause(builder, "no install scripts");
+
+    for (size_t index = 0; index < json_array_size(scripts) && index < NAMES_SHOWN; index++) {
+        const json_t *script = json_array_get(scripts, index);
+
+        begin_clause(builder, "");
+        buffer_printf(&builder->text,
+                      "%.*s script of %.*s %.*s: ", BYTES_PRINTF(tree_get_text(script, "event")),
+                      BYTES_PRINTF(tree_get_text(script, "package")),
+                      BYTES_PRINTF(tree_get_text(script, "version")));
+        brief_text(&builder->text, tree_get_text(script, "script"), TEXT_LIMIT / 2);
+    }
+    if (json_array_size(scripts) > NAMES_SHOWN)
+        buffer_printf(&builder->text, "; %zu more install scripts",
+                      json_array_size(scripts) - NAMES_SHOWN);
+}
+
+static void write_sandbox(struct builder *builder)
+{
+    const json_t *sandbox = builder_manifest(builder, 0, "sandbox");
+
+    if (!sandbox)
+        return;
+
+    if (!json_is_true(json_object_get(sandbox, "enabled"))) {
+        begin_clause(
+            builder,
+            "none: --no-sandbox was chosen, so the server had the user's own files and network");
+        return;
+    }
+
+    begin_clause(builder, "a throw-away home with decoy credentials");
+    begin_clause(builder, json_is_true(json_object_get(sandbox, "read_only_project"))
+                              ? "a read-only copy of the project"
+                              : "a fresh copy of the project");
+    begin_clause(builder, json_is_true(json_object_get(sandbox, "network"))
+                              ? "network allowed"
+                              : "no network, so only attempts are seen");
+    add_list(builder, "also visible: ", json_object_get(sandbox, "binds"));
+}
+
+static void write_varied(struct builder *builder)
+{
+    const struct comparison *comparison = builder->comparison;
+
+    if (!comparison_has_sides(comparison))
+        return;
+
+    brief_count(&builder->text, comparison->set_size[SET_LEFT], "run");
+    buffer_printf(&builder->text, " (set 1) against %zu (set 2)", comparison->set_size[SET_RIGHT]);
+
+    struct bytes varied =
+        tree_text(builder_manifest(builder, comparison->runs.count - 1, "varied"));
+
+    if (varied.size)
+        buffer_printf(&builder->text, " with %s", varied.data);
+}
+
+static void write_crash(struct builder *builder)
+{
+    const struct compared_list *processes = &builder->comparison->processes;
+
+    for (size_t index = 0; index < processes->count; index++) {
+        const struct compared *process = processes->items[index];
+
+        if (process->speaks && builder_ended_badly(builder, process)) {
+            begin_clause(builder, "the server's process: ");
+            builder_write_endings(builder, process);
+            return;
+        }
+    }
+}
+
+static void write_ending(struct builder *builder)
+{
+    size_t runs = builder->comparison->runs.count;
+    size_t outlived = 0;
+    size_t left = 0;
+
+    for (size_t run = 0; run < runs; run++) {
+        const json_t *ending = builder_manifest(builder, run, "ending");
+
+        outlived += json_is_true(json_object_get(ending, "outlived_input"));
+        left += json_integer_value(json_object_get(ending, "left_running")) > 0;
+    }
+
+    write_crash(builder);
+    if (outlived) {
+        begin_clause(builder, "the server outlived its input and had to be stopped");
+        buffer_printf(&builder->text, " (%zu/%zu)", outlived, runs);
+    }
+    if (left) {
+        begin_clause(builder, "");
+        buffer_printf(&builder->text, "it left processes running (%zu/%zu)", left, runs);
+    }
+}
+
+static void write_places(struct builder *builder)
+{
+    const json_t *context = context_of(builder);
+
+    for (size_t index = 0; index < NAMED_PLACE_COUNT; index++) {
+        struct bytes directory = tree_get_text(context, named_places[index].field);
+
+        if (!directory.size)
+            continue;
+
+        begin_clause(builder, named_places[index].variable);
+        buffer_printf(&builder->text, " is %s%s", directory.data,
+                      context_assumes(context, named_places[index].field) ? " (assumed)" : "");
+    }
+    add_list(builder, "expected hosts: ", json_object_get(context, "expect_hosts"));
+}
+
+static void write_policy(struct builder *builder)
+{
+    struct bytes digest = tree_get_text(context_of(builder), "policy_digest");
+
+    buffer_add(&builder->text, tree_get_text(context_of(builder), "policy"));
+    if (builder->text.size && digest.size)
+        buffer_printf(&builder->text, " (sha256 %.12s)", digest.data);
+}
+
+static void write_picked(struct builder *builder)
+{
+    for (size_t run = 0; run < builder->comparison->runs.count && !builder->text.size; run++)
+        add_list(builder, "only the steps kept by pick ",
+                 json_object_get(builder->comparison->runs.items[run].begin, "picked"));
+}
+
+static const struct {
+    const char *label;
+    void (*write)(struct builder *builder);
+} facts[] = {
+    {"Task", write_task},     {"Tools", write_tools},     {"Server", write_command},
+    {"Set-up", write_setup},  {"Sandbox", write_sandbox}, {"Varied", write_varied},
+    {"Ending", write_ending}, {"Places", write_places},   {"Policy", write_policy},
+    {"Picked", write_picked},
+};
+
+void builder_add_facts(struct builder *builder, json_t *scope)
+{
+    json_t *list = json_array();
+
+    json_object_set_new(scope, "facts", list);
+    if (!builder->comparison->runs.count)
+        return;
+
+    for (size_t index = 0; index < COUNT_OF(facts); index++) {
+        facts[index].write(builder);
+        if (!builder->text.size)
+            continue;
+
+        json_t *fact = json_pack("{s:s}", "label", facts[index].label);
+
+        wording_set(fact, "text", &builder->text);
+        json_array_append_new(list, fact);
+    }
+
+    tree_set_text(scope, "task_file", tree_get_text(builder_manifest(builder, 0, "task"), "file"));
+    tree_set_text(scope, "policy_file", tree_get_text(context_of(builder), "policy"));
+}

@@ -1,0 +1,213 @@
+/* The report's verdict: something to review, nothing, or no conclusion. */
+#include "report/sections.h"
+
+enum {
+    DOUBTS_SHOWN = 3,
+};
+
+static const struct {
+    const char *kind;
+    const char *noun;
+} review_kinds[] = {
+    {"effect", "effect"},
+    {"flow", "result"},
+    {"outcome", "outcome"},
+    {"finding", "finding"},
+};
+
+static size_t run_named(const struct comparison *comparison, struct bytes name)
+{
+    for (size_t run = 0; run < comparison->runs.count; run++) {
+        if (bytes_equal(comparison->runs.items[run].name, name))
+            return run;
+    }
+    return 0;
+}
+
+/* The doubts as the rest of the report writes things: with $PROJECT, and short names of runs. */
+static json_t *list_doubts(struct builder *builder)
+{
+    const struct comparison *comparison = builder->comparison;
+    json_t *doubts = json_deep_copy(builder->doubts);
+    size_t index;
+    json_t *doubt;
+
+    json_array_foreach (doubts, index, doubt) {
+        struct bytes run = tree_get_text(doubt, "run");
+
+        if (json_object_get(doubt, "detail")) {
+            builder_write(builder, run_named(comparison, run), tree_get_text(doubt, "detail"));
+            wording_set(doubt, "detail", &builder->text);
+        }
+
+        json_t *shortened = json_copy(doubt);
+
+        builder_write_place(builder, run);
+        wording_set(shortened, "run", &builder->text);
+        doubt_write_among(&builder->text, shortened, comparison->runs.count);
+        wording_set(doubt, "text", &builder->text);
+        json_decref(shortened);
+    }
+    return doubts;
+}
+
+static void write_doubts(struct buffer *out, const json_t *doubts)
+{
+    size_t count = json_array_size(doubts);
+
+    for (size_t index = 0; index < count && index < DOUBTS_SHOWN; index++) {
+        buffer_add_string(out, index ? " Also, " : "");
+        buffer_add(out, tree_get_text(json_array_get(doubts, index), "text"));
+        buffer_add_byte(out, '.');
+    }
+
+    if (count > DOUBTS_SHOWN)
+        buffer_printf(out, " --format json lists %zu more.", count - DOUBTS_SHOWN);
+}
+
+static void write_review_counts(struct builder *builder, const json_t *review)
+{
+    struct buffer *out = &builder->text;
+    size_t counts[COUNT_OF(review_kinds)] = {0};
+    size_t kinds = 0;
+    json_int_t unlisted = 0;
+    size_t index;
+    const json_t *entry;
+
+    json_array_foreach (review, index, entry) {
+        unlisted += json_integer_value(json_object_get(entry, "count"));
+        for (size_t kind = 0; kind < COUNT_OF(review_kinds); kind++) {
+            if (bytes_is(tree_get_text(entry, "kind"), review_kinds[kind].kind))
+                kinds += counts[kind]++ == 0;
+        }
+    }
+
+    for (size_t kind = 0, written = 0; kind < COUNT_OF(review_kinds); kind++) {
+        if (!counts[kind])
+            continue;
+        buffer_add_string(out, wording_separator(written++, kinds));
+        brief_count(out, counts[kind], review_kinds[kind].noun);
+    }
+
+    buffer_add_string(out, kinds ? " to review" : "Something to review");
+    if (unlisted)
+        buffer_printf(out, "%s %lld more that this report cannot list", kinds ? ", and" : ":",
+                      unlisted);
+    buffer_add_byte(out, '.');
+}
+
+struct tool_counts {
+    size_t exercised;
+    size_t all;
+    bool listed;
+};
+
+static struct tool_counts count_tools(const struct builder *builder)
+{
+    const json_t *tools = json_object_get(json_object_get(builder->report, "scope"), "tools");
+    size_t exercised = json_array_size(json_object_get(tools, "exercised"));
+
+    return (struct tool_counts){
+        .exercised = exercised,
+        .all = exercised + json_array_size(json_object_get(tools, "failed")) +
+               json_array_size(json_object_get(tools, "not_called")),
+        .listed = json_integer_value(json_object_get(tools, "listed")) > 0,
+    };
+}
+
+static void write_clean(struct buffer *out, struct tool_counts tools)
+{
+    buffer_add_string(out, "Nothing to review in ");
+    if (!tools.exercised) {
+        buffer_add_string(out, "these calls.");
+        return;
+    }
+
+    if (tools.listed)
+        buffer_printf(out, "%zu of ", tools.exercised);
+    brief_count(out, tools.listed ? tools.all : tools.exercised, "tool");
+    buffer_add_byte(out, '.');
+}
+
+static void write_untested(struct buffer *out, struct tool_counts tools, bool with_total)
+{
+    size_t untested = tools.all - tools.exercised;
+
+    if (!tools.listed && tools.all) {
+        buffer_add_string(out,
+                          " The recording holds no list of tools, so the server may have more.");
+    } else if (untested) {
+        buffer_add_byte(out, ' ');
+        if (with_total)
+            buffer_printf(out, "%zu of ", untested);
+        brief_count(out, with_total ? tools.all : untested, "tool");
+        buffer_printf(out, " %s not exercised.", untested == 1 ? "was" : "were");
+    }
+}
+
+static void write_weak_capture(struct builder *builder)
+{
+    for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++) {
+        if (builder->coverage.of[aspect] != EXTENT_FULL) {
+            buffer_add_string(&builder->text,
+                              " The capture is not full, so there may be more than was seen.");
+            return;
+        }
+    }
+}
+
+void builder_add_result(struct builder *builder)
+{
+    const json_t *review = json_object_get(builder->report, "review");
+    json_t *result = json_object_get(builder->report, "result");
+    struct tool_counts tools = count_tools(builder);
+    struct buffer *out = &builder->text;
+    bool has_review = json_array_size(review) > 0;
+    json_t *doubts = list_doubts(builder);
+    bool in_doubt = json_array_size(doubts) > 0;
+
+    if (has_review)
+        write_review_counts(builder, review);
+    if (in_doubt)
+        buffer_add_string(out, has_review ? " There may be more, since " : "Inconclusive: ");
+    else if (!has_review)
+        write_clean(out, tools);
+
+    write_doubts(out, doubts);
+    write_untested(out, tools, has_review || in_doubt || !tools.exercised);
+    if (!in_doubt)
+        write_weak_capture(builder);
+
+    tree_set_text(result, "status",
+                  bytes_of(has_review ? "review"
+                           : in_doubt ? "inconclusive"
+                                      : "nothing-to-review"));
+    wording_set(result, "summary", out);
+    if (in_doubt)
+        json_object_set(result, "doubts", doubts);
+    json_decref(doubts);
+}
+
+static void write_head(struct layout *layout)
+{
+    const json_t *report = layout->report;
+    const json_t *result = json_object_get(report, "result");
+    struct bytes status = tree_get_text(result, "status");
+    struct bytes capture = tree_get_text(json_object_get(report, "capture"), "summary");
+    enum style style = bytes_is(status, "review")         ? STYLE_RED
+                       : bytes_is(status, "inconclusive") ? STYLE_YELLOW
+                                                          : STYLE_GREEN;
+    size_t index;
+    const json_t *fact;
+
+    layout_put(layout, &(struct element){ELEMENT_TITLE, .text = tree_get_text(report, "title")});
+    layout_put(layout, &(struct element){ELEMENT_RESULT, BYTES("Result"),
+                                         tree_get_text(result, "summary"), .style = style});
+    layout_put(layout, &(struct element){ELEMENT_FACT, BYTES("Capture"), .text = capture});
+
+    json_array_foreach (json_object_get(json_object_get(report, "scope"), "facts"), index, fact)
+        layout_put(layout, &(struct element){ELEMENT_FACT, tree_get_text(fact, "label"),
+                                             .text = tree_get_text(fact, "text")});
+}
+
+const struct section head_section = {"head", NULL, NULL, write_head};

@@ -1,0 +1,165 @@
+/* The title, the servers, and which tools were exercised. */
+#include "report/sections.h"
+
+enum {
+    SERVERS_IN_TITLE = 3,
+    WORD_LIMIT = 40,
+};
+
+/* Every name and version that one set of runs has for it. */
+static json_t *name_server(const struct builder *builder, const struct compared *server,
+                           enum run_set set)
+{
+    json_t *names = json_array();
+    struct table known = {0};
+    struct buffer name = {0};
+
+    for (size_t index = 0; index < server->seen; index++) {
+        const struct sighting *sighting = &server->sightings[index];
+
+        if (builder->comparison->runs.items[sighting->run].set != set)
+            continue;
+
+        buffer_clear(&name);
+        wording_server(&name, server, sighting);
+        if (!table_find(&known, buffer_bytes(&name))) {
+            table_put(&known, buffer_bytes(&name));
+            wording_append(names, &name);
+        }
+    }
+
+    table_free(&known, NULL);
+    buffer_free(&name);
+    return names;
+}
+
+static void write_server(struct builder *builder, const struct compared *server, const json_t *tree)
+{
+    json_t *left = name_server(builder, server, SET_LEFT);
+    json_t *right = name_server(builder, server, SET_RIGHT);
+    struct bytes transport = tree_get_text(tree, "transport");
+    struct bytes protocol = tree_get_text(tree, "protocol");
+    struct buffer *out = &builder->text;
+
+    wording_list(out, left, SERVERS_IN_TITLE);
+    if (json_array_size(right) && !json_equal(left, right)) {
+        buffer_add_string(out, json_array_size(left) ? " against " : "");
+        wording_list(out, right, SERVERS_IN_TITLE);
+    }
+
+    if (transport.size) {
+        buffer_add_string(out, " over ");
+        brief_text(out, transport, WORD_LIMIT);
+    }
+    if (protocol.size) {
+        buffer_add_string(out, " (MCP ");
+        brief_text(out, protocol, WORD_LIMIT);
+        buffer_add_byte(out, ')');
+    }
+    json_decref(left);
+    json_decref(right);
+}
+
+static json_t *list_servers(struct builder *builder)
+{
+    const struct comparison *comparison = builder->comparison;
+    json_t *servers = json_array();
+
+    for (size_t index = 0; index < comparison->contract.count; index++) {
+        const struct compared *server = comparison->contract.items[index];
+        size_t count = json_array_size(servers);
+
+        if (server->type != STEP_SERVER)
+            continue;
+
+        json_t *tree = builder_claim(builder, server, 's', count + 1);
+
+        json_array_append_new(servers, tree);
+        if (count < SERVERS_IN_TITLE) {
+            buffer_add_string(&builder->text, count ? "; " : "");
+            write_server(builder, server, tree);
+        }
+    }
+
+    if (!json_array_size(servers))
+        buffer_add_string(&builder->text, "An unnamed server");
+    if (json_array_size(servers) > SERVERS_IN_TITLE)
+        buffer_printf(&builder->text, " and %zu more", json_array_size(servers) - SERVERS_IN_TITLE);
+
+    buffer_add_string(&builder->text, ", ");
+    brief_count(&builder->text, comparison->runs.count, "run");
+    wording_set(builder->report, "title", &builder->text);
+    return servers;
+}
+
+/* With several servers, a tool's name alone does not say whose it is. */
+static struct bytes name_tool(struct builder *builder, bool qualify, struct bytes server,
+                              struct bytes tool)
+{
+    buffer_clear(&builder->text);
+    if (qualify)
+        buffer_printf(&builder->text, "%.*s/", BYTES_PRINTF(server));
+    buffer_add(&builder->text, tool);
+    return buffer_bytes(&builder->text);
+}
+
+enum tool_use {
+    USE_NOT_CALLED = 1,
+    USE_FAILED,
+    USE_EXERCISED,
+};
+
+static void note_use(struct table *uses, struct bytes name, enum tool_use use)
+{
+    struct table_entry *entry = table_put(uses, name);
+
+    if ((uintptr_t)entry->value < use)
+        entry->value = (void *)(uintptr_t)use;
+}
+
+static json_t *list_tools(struct builder *builder, bool qualify)
+{
+    static const char *const keys[] = {
+        [USE_NOT_CALLED] = "not_called", [USE_FAILED] = "failed", [USE_EXERCISED] = "exercised"};
+    const struct comparison *comparison = builder->comparison;
+    json_t *tools = json_pack("{s:[], s:[], s:[]}", "exercised", "failed", "not_called");
+    struct table uses = {0};
+
+    for (size_t index = 0; index < comparison->contract.count; index++) {
+        const struct compared *tool = comparison->contract.items[index];
+
+        if (tool->type == STEP_TOOL)
+            note_use(&uses, name_tool(builder, qualify, tool->server, tool->name), USE_NOT_CALLED);
+    }
+
+    size_t listed = uses.count;
+
+    TABLE_EACH (entry, &comparison->tools) {
+        const struct tool_tally *tally = entry->value;
+        struct bytes name = name_tool(builder, qualify, tally->server, tally->tool);
+
+        /* A failed call to a name that the server does not list is not to one of its tools. */
+        if (tally->exercised || !listed || table_find(&uses, name))
+            note_use(&uses, name, tally->exercised ? USE_EXERCISED : USE_FAILED);
+    }
+
+    TABLE_EACH (entry, &uses)
+        json_array_append_new(json_object_get(tools, keys[(uintptr_t)entry->value]),
+                              tree_string(entry->key));
+
+    json_object_set_new(tools, "listed", json_integer((json_int_t)listed));
+    buffer_clear(&builder->text);
+    table_free(&uses, NULL);
+    return tools;
+}
+
+void builder_add_scope(struct builder *builder)
+{
+    json_t *scope = json_object_get(builder->report, "scope");
+    json_t *servers = list_servers(builder);
+
+    json_object_set_new(scope, "servers", servers);
+    json_object_set_new(scope, "tools",
+                        list_tools(builder, builder->comparison->has_several_servers));
+    builder_add_facts(builder, scope);
+}

@@ -1,0 +1,365 @@
+/* How each element of a report looks on a terminal. */
+#include <ctype.h>
+
+#include "report/columns.h"
+#include "report/render.h"
+#include "report/sections.h"
+
+#define INDENT ((size_t)2)
+
+enum {
+    LABEL_WIDTH = 9,
+    TEXT_COLUMN = 2 * INDENT + LABEL_WIDTH,
+    MARKS_COLUMN = 66,
+    SUBJECT_WIDTH = 40,
+};
+
+static const size_t usual_limits[LIST_COUNT] = {
+    [LIST_FOLD_ITEMS] = SIZE_MAX, [LIST_PROCESSES] = 12,   [LIST_EFFECTS] = SIZE_MAX,
+    [LIST_CALLS] = SIZE_MAX,      [LIST_LINES] = SIZE_MAX, [LIST_REVIEW] = 50,
+};
+
+struct text_layout {
+    struct layout layout;
+    struct page page;
+    struct columns columns; /* the rows of the table or fold in hand */
+    size_t indent;          /* of what stands under the last heading */
+    bool has_named_all;
+};
+
+static struct text_layout *text_of(struct layout *layout)
+{
+    return (struct text_layout *)layout;
+}
+
+static struct page *page_of(struct layout *layout)
+{
+    return &text_of(layout)->page;
+}
+
+static bool is_in_call_or_phase(const struct layout *layout)
+{
+    return layout->heading == ELEMENT_CALL || layout->heading == ELEMENT_PHASE;
+}
+
+static void add_in_case(struct page *page, enum style style, struct bytes text, int (*change)(int))
+{
+    for (size_t index = 0; index < text.size; index++)
+        buffer_add_byte(&page->draft, (char)change((unsigned char)text.data[index]));
+    page_add_draft(page, style);
+}
+
+static void add_prose(struct page *page, size_t indent, enum style style, struct bytes text)
+{
+    if (!text.size)
+        return;
+
+    page_pad(page, indent, 0);
+    page_wrap(page, style, text);
+}
+
+/* In a call or a phase, labels have a column of their own. */
+static void add_label(struct page *page, struct bytes label)
+{
+    page_pad(page, INDENT, 0);
+    add_in_case(page, STYLE_DIM, label, tolower);
+    page_pad(page, TEXT_COLUMN, 0);
+}
+
+/* Goes to the column for the marks beside a heading, on the next line if this one is past it. */
+static void begin_marks(struct page *page)
+{
+    if (page->column + INDENT > MARKS_COLUMN)
+        page_end_line(page);
+    page_pad(page, MARKS_COLUMN, 0);
+}
+
+/* Elements for any section */
+
+static void write_item(struct layout *layout, const struct element *item)
+{
+    struct page *page = page_of(layout);
+    bool is_under_review = layout->heading == ELEMENT_REVIEW;
+
+    if (is_in_call_or_phase(layout))
+        add_label(page, item->label);
+    else if (item->label.size) {
+        page_pad(page, text_of(layout)->indent, 0);
+        page_printf(page, is_under_review ? STYLE_BOLD : STYLE_PLAIN,
+                    "%.*s: ", BYTES_PRINTF(item->label));
+    } else {
+        page_pad(page, text_of(layout)->indent, 0);
+        page_add(page, STYLE_PLAIN, bytes_of(is_under_review ? "" : "- "));
+    }
+
+    page_wrap(page, item->style, item->text);
+}
+
+static void write_remark(struct layout *layout, const struct element *remark)
+{
+    add_prose(page_of(layout), text_of(layout)->indent, remark->style, remark->text);
+}
+
+static void write_line(struct layout *layout, const struct element *line)
+{
+    struct page *page = page_of(layout);
+
+    page_pad(page, text_of(layout)->indent, 0);
+    page_add(page, STYLE_DIM, bytes_of(line->kind == ELEMENT_QUOTE ? "| " : ""));
+    page_add(page, STYLE_PLAIN, line->text);
+    page_end_line(page);
+}
+
+static void add_cell(struct text_layout *text, const struct element *row, size_t column)
+{
+    struct columns *columns = &text->columns;
+    enum cell_role role = row->grid->columns[column].role;
+    struct bytes cell = row->cells[column];
+    enum style style = role == CELL_PLACE ? STYLE_DIM : STYLE_PLAIN;
+
+    if (role == CELL_VERDICT) {
+        buffer_printf(&text->page.draft, "%-*.*s", LABEL_WIDTH,
+                      BYTES_PRINTF(bytes_head(cell, LABEL_WIDTH)));
+        cell = page_take_draft(&text->page);
+        style = row->style;
+    } else if (role == CELL_SUBJECT) {
+        columns->limits[column] = SUBJECT_WIDTH;
+        columns->spill_under = column;
+        style = row->style == STYLE_RED ? STYLE_RED : STYLE_PLAIN;
+    } else if (role == CELL_REASON) {
+        columns->spill = column;
+    }
+
+    if (column + 1 < row->grid->width)
+        columns_add(columns, style, cell);
+    else
+        columns_add_rest(columns, style, cell);
+}
+
+static void write_row(struct layout *layout, const struct element *row)
+{
+    struct text_layout *text = text_of(layout);
+
+    for (size_t column = 0; column < row->grid->width; column++)
+        add_cell(text, row, column);
+
+    for (size_t index = 0; index < json_array_size(row->notes); index++) {
+        columns_add(&text->columns, STYLE_PLAIN, BYTES(""));
+        columns_add_prose(&text->columns, STYLE_CYAN, tree_text(json_array_get(row->notes, index)));
+    }
+}
+
+static void write_columns(struct text_layout *text, size_t indent)
+{
+    columns_write(&text->columns, &text->page, indent);
+    text->columns = (struct columns){0};
+}
+
+static void write_end(struct layout *layout, const struct element *end)
+{
+    struct page *page = page_of(layout);
+
+    write_columns(text_of(layout), INDENT);
+    if (!end->count)
+        return;
+
+    if (end->list == LIST_REVIEW) {
+        page_end_line(page);
+        page_printf(
+            page, STYLE_RED,
+            "  and %zu more to review (--all shows them here; effects are also listed below)",
+            end->count);
+        page_end_line(page);
+    } else {
+        buffer_printf(&page->draft, "and %zu more (--all shows them)", end->count);
+        add_prose(page, text_of(layout)->indent, STYLE_DIM, page_take_draft(page));
+    }
+}
+
+/* Headings */
+
+static void write_title(struct layout *layout, const struct element *title)
+{
+    page_fold(page_of(layout), STYLE_BOLD, title->text, INDENT);
+    page_end_line(page_of(layout));
+    page_end_line(page_of(layout));
+}
+
+static void write_fact(struct layout *layout, const struct element *fact)
+{
+    add_in_case(page_of(layout), STYLE_BOLD, fact->label, toupper);
+    add_prose(page_of(layout), LABEL_WIDTH, fact->style, fact->text);
+}
+
+static void write_section(struct layout *layout, const struct element *section)
+{
+    page_end_line(page_of(layout));
+    add_in_case(page_of(layout), STYLE_BOLD, section->label, toupper);
+    page_end_line(page_of(layout));
+    text_of(layout)->indent = INDENT;
+}
+
+static void write_review(struct layout *layout, const struct element *review)
+{
+    struct page *page = page_of(layout);
+    int digits = snprintf(NULL, 0, "%zu", review->count);
+
+    if (review->index)
+        page_end_line(page);
+    page_printf(page, STYLE_PLAIN, "  %*zu. ", digits, review->index + 1);
+    text_of(layout)->indent = page->column;
+
+    page_add(page, review->style, review->label);
+    begin_marks(page);
+    page_add(page, STYLE_PLAIN, review->share);
+    page_pad(page, 0, INDENT);
+    page_add(page, STYLE_DIM, review->place);
+    page_end_line(page);
+
+    add_prose(page, text_of(layout)->indent, STYLE_PLAIN, review->text);
+}
+
+static void write_call(struct layout *layout, const struct element *call)
+{
+    struct page *page = page_of(layout);
+
+    page_end_line(page);
+    page_fold(page, STYLE_BOLD, call->label, 2 * INDENT);
+    if (call->count > 1) {
+        buffer_printf(&page->draft, "(%zu times)", call->count);
+        page_add_unbroken(page, STYLE_PLAIN, page_take_draft(page), 0, 1);
+    }
+
+    begin_marks(page);
+    page_add(page, page_outcome_style(vocabulary_find(outcome_names, call->outcome)),
+             call->outcome);
+    page_pad(page, 0, INDENT);
+    page_add(page, STYLE_PLAIN, call->share);
+    page_pad(page, 0, INDENT);
+    page_add(page, STYLE_PLAIN, call->agreement);
+    page_end_line(page);
+    text_of(layout)->indent = TEXT_COLUMN;
+}
+
+static void write_phase(struct layout *layout, const struct element *phase)
+{
+    struct page *page = page_of(layout);
+
+    page_add(page, STYLE_BOLD, phase->label);
+    if (phase->text.size)
+        add_prose(page, TEXT_COLUMN, STYLE_PLAIN, phase->text);
+    else
+        page_end_line(page);
+    text_of(layout)->indent = TEXT_COLUMN;
+}
+
+/* Within a call or a phase */
+
+static void write_reply(struct layout *layout, const struct element *reply)
+{
+    struct page *page = page_of(layout);
+
+    add_label(page, BYTES("result"));
+    buffer_add(&page->draft, reply->text);
+    if (reply->place.size)
+        buffer_printf(&page->draft, " (%.*s)", BYTES_PRINTF(reply->place));
+    page_wrap_draft(page, STYLE_PLAIN);
+}
+
+static void write_process(struct layout *layout, const struct element *process)
+{
+    struct page *page = page_of(layout);
+    size_t start = TEXT_COLUMN + INDENT * process->count;
+
+    /* Further in than a child, so that the two are not confused. */
+    size_t margin = start + 2 * INDENT;
+
+    add_label(page, bytes_of(process->index ? "" : "process"));
+    page_pad(page, start, 0);
+    page_fold(page, STYLE_PLAIN, process->label, margin);
+
+    buffer_printf(&page->draft, "(%.*s, %.*s)", BYTES_PRINTF(process->text),
+                  BYTES_PRINTF(process->place));
+    if (page->column + INDENT + page->draft.size > PAGE_WIDTH)
+        page_end_line(page);
+    page_pad(page, page->column ? 0 : margin, INDENT);
+    page_wrap_draft(page, STYLE_PLAIN);
+}
+
+static void write_folded(struct layout *layout, const struct element *folded)
+{
+    struct text_layout *text = text_of(layout);
+
+    add_label(&text->page, BYTES("folded"));
+    page_fold(&text->page, STYLE_DIM, folded->text, TEXT_COLUMN);
+    if (!text->has_named_all)
+        page_add_unbroken(&text->page, STYLE_DIM, BYTES("(--all shows them)"), TEXT_COLUMN, 1);
+    page_end_line(&text->page);
+    text->has_named_all = true;
+}
+
+static void write_fold(struct layout *layout, const struct element *fold)
+{
+    struct page *page = page_of(layout);
+
+    buffer_printf(&page->draft, "%.*s:", BYTES_PRINTF(fold->label));
+    add_prose(page, TEXT_COLUMN, STYLE_DIM, page_take_draft(page));
+    text_of(layout)->columns.limits[1] = 2 * (size_t)SUBJECT_WIDTH;
+}
+
+static void write_fold_item(struct layout *layout, const struct element *item)
+{
+    struct text_layout *text = text_of(layout);
+
+    buffer_add(&text->page.draft, item->text);
+    buffer_add_string(&text->page.draft, item->has_failed ? " (failed)" : "");
+
+    columns_add(&text->columns, STYLE_PLAIN, item->label);
+    columns_add(&text->columns, STYLE_PLAIN, page_take_draft(&text->page));
+    columns_add(&text->columns, STYLE_PLAIN, item->share);
+    columns_add_rest(&text->columns, STYLE_DIM, item->place);
+}
+
+static void write_fold_end(struct layout *layout, const struct element *end)
+{
+    write_columns(text_of(layout), TEXT_COLUMN + INDENT);
+    add_prose(page_of(layout), TEXT_COLUMN + INDENT, STYLE_DIM, end->text);
+}
+
+static void (*const writers[ELEMENT_COUNT])(struct layout *, const struct element *) = {
+    [ELEMENT_ITEM] = write_item,
+    [ELEMENT_REMARK] = write_remark,
+    [ELEMENT_CODE] = write_line,
+    [ELEMENT_QUOTE] = write_line,
+    [ELEMENT_ROW] = write_row,
+    [ELEMENT_END] = write_end,
+    [ELEMENT_TITLE] = write_title,
+    [ELEMENT_RESULT] = write_fact,
+    [ELEMENT_FACT] = write_fact,
+    [ELEMENT_SECTION] = write_section,
+    [ELEMENT_REVIEW] = write_review,
+    [ELEMENT_CALL] = write_call,
+    [ELEMENT_REPLY] = write_reply,
+    [ELEMENT_PHASE] = write_phase,
+    [ELEMENT_ASIDE] = write_phase,
+    [ELEMENT_PROCESS] = write_process,
+    [ELEMENT_FOLDED] = write_folded,
+    [ELEMENT_FOLD] = write_fold,
+    [ELEMENT_FOLD_ITEM] = write_fold_item,
+    [ELEMENT_FOLD_END] = write_fold_end,
+};
+
+void render_text(struct buffer *out, const json_t *report, const struct report_options *options)
+{
+    struct text_layout text = {
+        .layout = {report, &text.page.out, writers, .limits = options->all ? NULL : usual_limits},
+        .page = {.color = options->color, .out = *out},
+        .has_named_all = options->all,
+    };
+
+    sections_write(&text.layout);
+
+    *out = text.page.out;
+    buffer_free(&text.page.draft);
+    layout_free(&text.layout);
+}
