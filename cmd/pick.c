@@ -19,7 +19,7 @@ static const struct flag criterion_flags[] = {
     {"phase", 0, "WORD", .help = "install, startup, call, ambiguous, idle, shutdown, unknown"},
     {"class", 0, "WORD", .help = "project, runtime, cache, external, unexplained, ..."},
     {"verdict", 0, "WORD", .help = "necessary, plausible or review"},
-    {"rule", 0, "GLOB", .help = "findings of this rule"},
+    {"rule", 0, "GLOB", .help = "findings of this rule, and effects that this row decided"},
     {"level", 0, "WORD", .help = "findings of this level: error, warning or note"},
     {"match", 'e', "PATTERN", .help = "a PCRE2 pattern in the step's line of JSON"},
 };

@@ -55,6 +55,9 @@ struct options {
 
     /* How many steps back `check` and `graph` remember. Zero is their default. */
     long window;
+
+    /* Each effect also gets its facts and its row of the verdict table. */
+    bool explain;
 };
 
 #endif

@@ -136,6 +136,9 @@ static void judge_effect(struct effects_stage *stage, const struct effect *effec
     struct judgement judgement = verdicts_decide(stage->policy->verdicts, &facts);
 
     verdicts_write(&judgement, &facts);
+    if (stage->options->explain)
+        verdicts_explain(stage->policy->verdicts, &judgement, &facts);
+
     learn_effect(&facts, &judgement);
 }
 
@@ -281,7 +284,7 @@ static bool adopt_earlier_context(struct judged_server *server, bool redacted)
 /* Verdicts that were given in the same context stand, since redaction may since have hidden why. */
 static void settle_block(struct effects_stage *stage)
 {
-    stage->state = BLOCK_PASSING;
+    stage->state = stage->options->explain ? BLOCK_JUDGING : BLOCK_PASSING;
     TABLE_EACH (entry, &stage->servers) {
         if (!adopt_earlier_context(entry->value, stage->redacted))
             stage->state = BLOCK_JUDGING;

@@ -16,11 +16,13 @@ Unless its first line starts something else, the server is python3 /opt/notes/se
     back                       the parent is current again
     call JSON                  a tool call with these arguments
     step JSON                  any other step
+    flood                      more new files than the judge remembers
     OP TARGET                  an effect of the current process
 
 Words such as errno=ENOENT or directory=true add fields. A line that ends in "-> WORD..." states
-the class, verdict, "shown", "folded", "sensitive" or "bookkeeping" of its effect, and a word with
-a space in it is part of the reason. No other effect may be for review. "{3*ab}" is "ababab".
+the class, verdict, "shown", "folded", "sensitive" or "bookkeeping" of its effect, or "@ID" of the
+row that decides it, and a word with a space in it is part of the reason. No other effect may be
+for review. Every row of the table needs a line with its "@ID". "{3*ab}" is "ababab".
 """
 import json
 import re
@@ -103,6 +105,8 @@ class Scene:
             self.stack.pop()
         elif verb == "step":
             self.steps.append(json.loads(rest))
+        elif verb == "flood":
+            self.steps += ({"type": "effect", "op": "write", "target": f"/tmp/{n}"} for n in range(100_000))
         elif verb == "call":
             number = 1 + sum(step["type"] == "request" for step in self.steps)
             self.when = {"phase": "call", "call": number, "tool": "work"}
@@ -133,7 +137,7 @@ class Scene:
 
 def traits(effect: Step) -> list[str]:
     marks = [mark for mark in ("sensitive", "bookkeeping", "carries") if effect.get(mark)]
-    return [effect["class"], effect["verdict"], "folded" if "fold" in effect else "shown", *marks]
+    return [effect["class"], effect["verdict"], "@" + effect["rule"], "folded" if "fold" in effect else "shown", *marks]
 
 
 def is_as_stated(effect: Step) -> bool:

@@ -23,6 +23,48 @@ test_verdicts_on_paths() { play paths; }
 test_verdicts_on_the_network() { play network; }
 test_verdicts_under_a_policy() { play policies; }
 
+test_every_row_has_a_scene_that_names_it() {
+    sed -n 's/.* -> //p' "$DATA"/verdicts/*.txt | grep -oE '@[a-z0-9-]+' | sort -u >named
+    mcpsift policy | jq -r '"@" + .verdicts[].id' | sort >rows
+    expect_equal '' "$(comm -23 rows named)"
+}
+
+test_every_fact_is_in_the_manual() {
+    local name
+    sed -n '/^\(static \)\?const struct fact /,/^};/s/^    {"\([a-z_.]*\)".*/\1/p' \
+        "$ROOT"/lib/judge/effects/*.c >facts
+    expect_text named.earlier facts
+
+    while read -r name; do
+        grep -qE "^\.It Ic (.* )?$name\.?( |$)" "$ROOT/man/mcpsift-verdicts.5" || echo "$name"
+    done <facts >missing
+    expect_equal '' "$(cat missing)"
+}
+
+test_explain_adds_the_facts_and_the_row_and_changes_nothing_else() {
+    local key='map(select(.op == "read" and .target == "/home/demo/.ssh/id_ed25519")) | first'
+
+    mcpsift effects "$LEAKY" >plain
+    mcpsift effects --explain "$LEAKY" >explained
+    expect_query '["credentials-read","credentials-read","guarded"]' \
+        "$key | [.rule, .row.id, .row.when]" explained
+    expect_query '["SSH keys",true,true,null]' \
+        "$key"' | .facts | [."place.credentials", ."op.read", .guarded, .in_project]' explained
+
+    jq -c 'del(.facts, .row)' explained | cmp - <(jq -c . plain)
+    mcpsift effects --explain plain | cmp - explained
+}
+
+test_a_row_gives_its_advice_or_the_default() {
+    echo '{"advice": {"host": "Ask about {host}."},
+           "verdicts": [{"id": "named-path", "verdict": "review"}]}' >policy
+    block '{"type":"request","call":1,"arguments":{"path":"/srv/a"}}' \
+        '{"type":"effect","op":"lookup","target":"t.example"}' \
+        '{"type":"effect","op":"read","target":"/srv/a","phase":"call","call":1}' |
+        mcpsift effects --policy policy >out
+    expect_query "[\"Ask about t.example.\",$(mcpsift policy | jq .advice.default)]" 'map(.next // empty)' out
+}
+
 test_an_ordinary_recording_has_nothing_to_review() {
     expect_status 0 mcpsift effects "$CLEAN"
     expect_query '[]' 'map(select(.verdict == "review" or .carries))' out
@@ -142,18 +184,6 @@ put(type="end")
 END
     mcpsift effects steps | tail -n 3 >out
     expect_query '["necessary","review",null]' 'map(.verdict)' out
-}
-
-test_a_flood_does_not_clear_a_script_that_the_run_wrote() {
-    {
-        echo '{"type":"run","run":"r","version":1}'
-        seq 0 100000 | sed 's|.*|{"type":"effect","run":"r","op":"write","target":"/tmp/&"}|'
-        block '{"type":"process","pid":2,"phase":"idle","exe":"/bin/sh","program":"/tmp/0"}' \
-            '{"type":"effect","pid":2,"op":"exec","target":"/bin/sh"}' \
-            '{"type":"effect","pid":3,"op":"exec","target":"/bin/ls"}' | tail -n 4
-    } | mcpsift effects | tail -n 3 >out
-    expect_query '["review","plausible",null]' 'map(.verdict)' out
-    expect_text 'more writes than are remembered' out
 }
 
 run_tests

@@ -48,6 +48,54 @@ test_usage() {
     expect_status 2 mcpsift policy learn -o missing/policy.json "$CLEAN"
 }
 
+# refused_row MEMBERS MESSAGE: of a row that is otherwise sound.
+refused_row() {
+    refused "$(jq -nc "{verdicts: [{id: \"a\", when: \"ok\", verdict: \"review\", reason: \"r\"} + {$1}]}")" "$2"
+}
+
+test_mistakes_in_a_condition_are_named() {
+    refused '{"verdicts": [\n{"id": "cache",\n"when": "ok and in_porject"}]}' 'policy.json:3:'
+    expect_text 'called "in_porject"; did you mean "in_project"?' err
+    refused_row 'when: "op.raed"' 'did you mean "op.read"'
+    refused_row 'when: "ok and"' 'a fact is missing before the end'
+    refused_row 'when: "ok early"' '"and" or "or" is missing before early'
+    refused_row 'when: "(ok or early"' 'parenthesis is not closed'
+    refused_row 'when: "ok = yes"' 'has no text to match'
+    refused_row 'when: "tool = |"' 'a pattern is missing before |'
+    refused_row "when: \"tool = 'a b\"" 'quotation mark is not closed'
+    refused_row 'when: "target = ~/a"' 'must start with'
+    refused_row 'when: []' 'give a condition'
+    refused_row 'when: ("(" * 17 + "ok" + ")" * 17)' 'nested more than 16'
+    refused '{"terms": {"a": "b", "b": "ok"}}' 'no fact or earlier term is called "b"'
+    refused '{"terms": {"a": 7}}' 'give a condition'
+    refused '{"terms": {"ok": "early"}}' 'a fact has this name'
+    refused '{"terms": {"A b": "ok"}}' 'lower-case'
+    refused '{"terms": {"a": "otherwise.review"}}' 'only a row with others below it'
+    refused "$(jq -nc '{terms: [range(600) | {key: "t\(.)", value: "ok"}] | from_entries}')" 'at most'
+}
+
+test_mistakes_in_a_row_are_named() {
+    refused '{"verdicts": [{"id": "helper-programm", "verdict": "review"}]}' 'did you mean "helper-program"'
+    refused '{"verdicts": [{"id": "a", "when": "ok"}]}' 'needs "verdict" and "reason"'
+    refused '{"verdicts": [{"id": "cache"}, {"id": "cache"}]}' 'two rows'
+    refused '{"verdicts": [{"id": "cache", "before": "system"}]}' 'cannot be moved'
+    refused '{"verdicts": [{"id": "unexplained-path", "when": "ok"}]}' 'the last row'
+    refused '{"verdicts": [{"id": "unexplained-path", "reason": "{otherwise.reason}"}]}' 'below it'
+    refused '{"verdicts": ["cache"]}' 'item 1 of "verdicts"'
+    refused_row 'id: "No Good"' 'lower-case'
+    refused_row 'verdict: "reveiw"' '"review"'
+    refused_row 'class: "extrenal"' '"external"'
+    refused_row 'before: "sytem"' 'did you mean "system"'
+    refused_row 'reason: ""' 'is empty'
+    refused_row 'reason: "{tol}"' 'did you mean "tool"'
+    refused_row 'reason: "{tool"' 'a { is not closed'
+    refused_row 'reason: "[{tool}"' 'a [ is not closed'
+    refused_row 'reason: "[a]"' 'needs a {fact}'
+    refused_row 'next: "@hots"' 'no text called "hots"'
+    refused "$(jq -nc '{verdicts: [range(600) | {id: "r\(.)", when: "ok", verdict: "review", reason: "r"}]}')" 'at most'
+    refused '{"installation_parts": ["lib"]}' 'must start with /'
+}
+
 test_mistakes_come_with_their_line_and_the_nearest_word() {
     refused '{\n"expect": [\n{"op": "read",\n"targte": "/a"}]}' 'policy.json:4:'
     expect_text '"target"' err

@@ -180,6 +180,7 @@ void verdicts_write(const struct judgement *judgement, const struct facts *facts
     step_set_string(step, "class", class_names[judgement->class]);
     step_set_string(step, "verdict", verdict_names[judgement->verdict]);
     step_set_text(step, "reason", judgement->reason.data ? judgement->reason : row->id);
+    step_set_text(step, "rule", row->id);
     step_set_text(step, "fold", judgement->fold);
     step_set_text(step, "next", judgement->next);
     if (judgement->sensitive)
