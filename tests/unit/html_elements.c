@@ -1,5 +1,6 @@
+#include "../support/unit.h"
+
 #include "report/html/sections.h"
-#include "support/unit.h"
 
 static void write_hosts(struct layout *layout)
 {
