@@ -19,7 +19,7 @@ enum {
 
 struct session {
     struct drive *drive;
-    struct server *server;
+    struct server_process *server;
     struct transcript transcript;
     struct endpoint endpoint;
     struct client client;
@@ -31,33 +31,33 @@ struct session {
 };
 
 /* bubblewrap's process 1 stays in the sandbox's network whatever the server does. */
-static pid_t resident_of(const struct venue *venue, const struct server *server)
+static pid_t resident_of(const struct launch *launch, const struct server_process *server)
 {
-    return venue->own_network ? server->pump.tracer.reaper : 0;
+    return launch->own_network ? server->pump.tracer.reaper : 0;
 }
 
 static int open_socket(void *owner, int family)
 {
     const struct session *session = owner;
 
-    return port_open_socket(resident_of(session->drive->venue, session->server), family);
+    return port_open_socket(resident_of(session->drive->launch, session->server), family);
 }
 
-bool drive_check_port(const struct plan *plan, const struct venue *venue, struct error *error)
+bool drive_check_port(const struct plan *plan, const struct launch *launch, struct error *error)
 {
-    return !plan->url || venue->own_network || !port_is_open(0, url_port(&plan->address)) ||
+    return !plan->url || launch->own_network || !port_is_open(0, url_port(&plan->address)) ||
            error_set(error, "something already listens on port %u, where the server is expected",
                      url_port(&plan->address));
 }
 
-bool drive_await_port(const struct plan *plan, const struct venue *venue, struct server *server,
-                      struct error *problem)
+bool drive_await_port(const struct plan *plan, const struct launch *launch,
+                      struct server_process *server, struct error *problem)
 {
     double deadline = moment_steady() + plan->timeout;
     unsigned port = url_port(&plan->address);
 
     while ((server->traced && !server->pump.tracer.server_started) ||
-           !port_is_open(resident_of(venue, server), url_port(&plan->address))) {
+           !port_is_open(resident_of(launch, server), url_port(&plan->address))) {
         if (signals_interrupted())
             return error_set(problem, "the recording was interrupted");
         if (server_has_ended(server))
@@ -74,12 +74,12 @@ bool drive_await_port(const struct plan *plan, const struct venue *venue, struct
 static void describe_task(struct session *session)
 {
     struct plan *plan = session->drive->plan;
-    const struct venue *venue = session->drive->venue;
+    const struct launch *launch = session->drive->launch;
     struct run *run = session->drive->run;
     json_t *task = run_section(run, "task");
     const char *unique = random_text(&plan->arena, RANDOM_LOWER RANDOM_DIGITS, UNIQUE_SIZE);
 
-    session->names = placeholders_new(venue->directory, venue->home ? venue->home : "/", unique);
+    session->names = placeholders_new(launch->directory, launch->home ? launch->home : "/", unique);
     session->account = player_new_account(plan->task);
 
     json_object_set_new(run->manifest, "unique", json_string(unique));
@@ -98,8 +98,8 @@ static bool start_server(struct session *session, struct error *error)
         .tracing = TRACING_DRIVEN,
     };
 
-    if (drive_check_port(drive->plan, drive->venue, error))
-        session->server = venue_start(drive->venue, options, drive->run, error);
+    if (drive_check_port(drive->plan, drive->launch, error))
+        session->server = launch_start(drive->launch, options, drive->run, error);
 
     session->client.server = session->server;
     return session->server != NULL;
@@ -120,7 +120,7 @@ static bool connect_over_stdio(struct session *session, struct error *error)
     if (!start_server(session, error))
         return false;
 
-    struct server *server = session->server;
+    struct server_process *server = session->server;
 
     session->client.channel =
         stdio_channel_new(server->input, server->output, &session->transcript);
@@ -137,8 +137,8 @@ static bool connect_client(struct session *session, struct error *error)
     bool over_http = drive->plan->url != NULL;
 
     /* A trace of a stdio server has the messages in it, on the same clock as their effects. */
-    bool transcribed = over_http || !drive->venue->strace;
-    struct log *log = transcribed ? run_add_log(drive->run, RUN_TRANSCRIPT, error) : NULL;
+    bool transcribed = over_http || !drive->launch->strace;
+    struct log_file *log = transcribed ? run_add_log(drive->run, RUN_TRANSCRIPT, error) : NULL;
 
     transcript_begin(&session->transcript, log, over_http ? "http" : "stdio");
     if (error_is_set(error))
@@ -171,7 +171,7 @@ static void converse(struct session *session, struct error *error)
     struct client *client = &session->client;
 
     if (plan->url && session->server &&
-        !drive_await_port(plan, drive->venue, session->server, &session->problem))
+        !drive_await_port(plan, drive->launch, session->server, &session->problem))
         return;
     if (!client_open(client, plan->protocol, &session->problem))
         return;
@@ -228,7 +228,7 @@ static const char *fault_of_ending(const struct session *session, int status)
 
 static void note_problem(struct session *session)
 {
-    const struct server *server = session->server;
+    const struct server_process *server = session->server;
     bool ended_by_itself = server && !server->signalled && !run_is_cut(session->drive->run);
     int status = ended_by_itself ? server_status(server) : 0;
     struct buffer sentence = {0};
@@ -259,12 +259,12 @@ static void note_problem(struct session *session)
 
 static void note_advice(struct session *session, const char *last_words)
 {
-    const struct venue *venue = session->drive->venue;
+    const struct launch *launch = session->drive->launch;
     json_t *advice = json_array();
 
     buffer_add_string(&session->failures, last_words);
-    if (venue->advise)
-        venue->advise(venue->owner, venue, buffer_string(&session->failures), advice);
+    if (launch->advise)
+        launch->advise(launch->owner, launch, buffer_string(&session->failures), advice);
     if (json_array_size(advice))
         json_object_set(run_section(session->drive->run, "ending"), "advice", advice);
     json_decref(advice);
@@ -294,13 +294,13 @@ bool drive_record(struct drive *drive, struct error *error)
     struct session session = {drive,
                               .client = {.run = drive->run, .timeout = drive->plan->timeout}};
 
-    if (!manifest_begin(drive->run, drive->plan, drive->venue, "driven", error))
+    if (!manifest_begin(drive->run, drive->plan, drive->launch, "driven", error))
         return false;
 
     describe_task(&session);
 
     /* An audit's empty project is no root: a server would take it in place of its arguments. */
-    const char *root = drive->plan->project ? drive->venue->project : NULL;
+    const char *root = drive->plan->project ? drive->launch->project : NULL;
     json_t *answers = player_answers(drive->plan->task, session.names, root);
 
     session.client.answers = answers;

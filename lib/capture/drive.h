@@ -2,11 +2,11 @@
 #ifndef CAPTURE_DRIVE_H
 #define CAPTURE_DRIVE_H
 
-#include "capture/plan/venue.h"
+#include "capture/plan/launch.h"
 
 struct drive {
     struct plan *plan;
-    struct venue *venue;
+    struct launch *launch;
     struct run *run;
 
     /* Refuse, before any call, a task with a tool that is not marked read-only. */
@@ -30,10 +30,10 @@ void drive_tell_surprises(const struct drive *drive);
 enum status drive_print_list(const struct drive *drive, FILE *stream, struct error *error);
 
 /* For a server that was just started: waits until it listens at the plan's URL. */
-bool drive_await_port(const struct plan *plan, const struct venue *venue, struct server *server,
-                      struct error *problem);
+bool drive_await_port(const struct plan *plan, const struct launch *launch,
+                      struct server_process *server, struct error *problem);
 
 /* For one that is about to be: fails if something else is already there. */
-bool drive_check_port(const struct plan *plan, const struct venue *venue, struct error *error);
+bool drive_check_port(const struct plan *plan, const struct launch *launch, struct error *error);
 
 #endif

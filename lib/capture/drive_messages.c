@@ -88,20 +88,20 @@ static void tell_offers(const struct plan *plan, const json_t *steps)
     buffer_free(&lines);
 }
 
-struct listener {
+struct doubt_sink {
     struct sink sink;
     struct doubts *doubts;
 };
 
 static void listen_to(struct sink *sink, struct step *step)
 {
-    doubts_take(((struct listener *)sink)->doubts, step);
+    doubts_take(((struct doubt_sink *)sink)->doubts, step);
 }
 
 /* Reads the run back, so that a list is judged as any other tool would judge it. */
 static enum status judge_list(const struct drive *drive, struct error *error)
 {
-    struct listener listener = {{.put = listen_to}, doubts_new(PURPOSE_LIST)};
+    struct doubt_sink listener = {{.put = listen_to}, doubts_new(PURPOSE_LIST)};
     struct words operands = {0};
     struct buffer text = {0};
 

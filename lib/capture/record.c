@@ -9,19 +9,19 @@
 #include "capture/process/signals.h"
 #include "capture/wrap.h"
 
-struct recording {
+struct recorder {
     const struct record_options *options;
     struct plan plan;
-    struct venue venue;
+    struct launch launch;
     struct run run;
     sigset_t mask;
     int fatal_signal;
 };
 
-static bool check_options(const struct recording *recording, struct error *error)
+static bool check_options(const struct recorder *recorder, struct error *error)
 {
-    const struct plan *plan = &recording->plan;
-    const char *listen = recording->options->listen;
+    const struct plan *plan = &recorder->plan;
+    const char *listen = recorder->options->listen;
 
     if (!plan->options->output)
         return error_set(error, "name the run directory with -o");
@@ -33,9 +33,9 @@ static bool check_options(const struct recording *recording, struct error *error
 }
 
 /* A client starts its server again and again with the same words: DIR, then DIR-2, and so on. */
-static enum run_claim open_next_run(struct recording *recording, struct error *error)
+static enum run_claim open_next_run(struct recorder *recorder, struct error *error)
 {
-    struct plan *plan = &recording->plan;
+    struct plan *plan = &recorder->plan;
     const char *first = program_path(&plan->arena, plan->origin, plan->options->output);
 
     for (unsigned long number = 1;; number++) {
@@ -43,13 +43,13 @@ static enum run_claim open_next_run(struct recording *recording, struct error *e
             number == 1 ? first : arena_printf(&plan->arena, "%s-%lu", first, number).data;
         struct error refusal = {0};
         enum run_claim claim =
-            run_open(&recording->run, path, plan->scrubber, plan->size_limit, &refusal);
+            run_open(&recorder->run, path, plan->scrubber, plan->size_limit, &refusal);
 
         if (claim != RUN_TAKEN) {
             *error = refusal;
             return claim;
         }
-        run_free(&recording->run);
+        run_free(&recorder->run);
     }
 }
 
@@ -65,32 +65,32 @@ static bool is_out_of_room(const struct error *error)
 }
 
 /* Returns only if the server cannot be started either. */
-static void become_server(struct recording *recording, const struct error *error)
+static void become_server(struct recorder *recorder, const struct error *error)
 {
-    struct venue *venue = &recording->venue;
+    struct launch *launch = &recorder->launch;
 
-    plan_tell(&recording->plan, "%s; the server runs unrecorded", error->message);
-    signals_release(&recording->mask);
+    plan_tell(&recorder->plan, "%s; the server runs unrecorded", error->message);
+    signals_release(&recorder->mask);
 
-    if (chdir(venue->directory) == 0)
-        execvpe(venue->command.items[0], (char *const *)words_list(&venue->command),
-                (char *const *)words_list(&venue->environment));
+    if (chdir(launch->directory) == 0)
+        execvpe(launch->command.items[0], (char *const *)words_list(&launch->command),
+                (char *const *)words_list(&launch->environment));
 }
 
-static int record_wrapped(struct recording *recording, struct error *error)
+static int record_wrapped(struct recorder *recorder, struct error *error)
 {
     int status = -1;
 
-    if (open_next_run(recording, error) == RUN_CLAIMED)
-        status = wrap_stdio(&recording->plan, &recording->venue, &recording->run, &recording->mask,
-                            error);
+    if (open_next_run(recorder, error) == RUN_CLAIMED)
+        status =
+            wrap_stdio(&recorder->plan, &recorder->launch, &recorder->run, &recorder->mask, error);
 
     if (status < 0 && is_out_of_room(error))
-        become_server(recording, error);
+        become_server(recorder, error);
     if (status < 0)
         return STATUS_TROUBLE;
 
-    recording->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    recorder->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -108,10 +108,10 @@ static enum status conclude(const struct drive *drive, struct error *error)
     return drive->as_expected ? STATUS_CLEAN : STATUS_REVIEW;
 }
 
-static enum status record_driven(struct recording *recording, struct error *error)
+static enum status record_driven(struct recorder *recorder, struct error *error)
 {
-    struct plan *plan = &recording->plan;
-    struct drive drive = {plan, &recording->venue, .run = &recording->run};
+    struct plan *plan = &recorder->plan;
+    struct drive drive = {plan, &recorder->launch, .run = &recorder->run};
     enum status status = STATUS_TROUBLE;
 
     if (run_open(drive.run, plan->options->output, plan->scrubber, plan->size_limit, error) ==
@@ -123,31 +123,30 @@ static enum status record_driven(struct recording *recording, struct error *erro
     return status;
 }
 
-static enum status record_proxied(struct recording *recording, struct error *error)
+static enum status record_proxied(struct recorder *recorder, struct error *error)
 {
-    struct run *run = &recording->run;
+    struct run *run = &recorder->run;
 
-    if (open_next_run(recording, error) != RUN_CLAIMED ||
-        !wrap_http(&recording->plan, &recording->venue, run, recording->options->listen, error))
+    if (open_next_run(recorder, error) != RUN_CLAIMED ||
+        !wrap_http(&recorder->plan, &recorder->launch, run, recorder->options->listen, error))
         return STATUS_TROUBLE;
 
-    manifest_tell_cut(&recording->plan, run);
+    manifest_tell_cut(&recorder->plan, run);
     return run_is_cut(run) ? STATUS_INCONCLUSIVE : STATUS_CLEAN;
 }
 
-static int record(struct recording *recording, struct error *error)
+static int record(struct recorder *recorder, struct error *error)
 {
-    const struct record_options *options = recording->options;
+    const struct record_options *options = recorder->options;
 
-    if (!check_options(recording, error) ||
-        !venue_open_here(&recording->venue, &recording->plan, !options->protocol_only, error))
+    if (!check_options(recorder, error) ||
+        !launch_open_here(&recorder->launch, &recorder->plan, !options->protocol_only, error))
         return STATUS_TROUBLE;
 
-    if (recording->plan.task)
-        return (int)record_driven(recording, error);
+    if (recorder->plan.task)
+        return (int)record_driven(recorder, error);
 
-    return options->listen ? (int)record_proxied(recording, error)
-                           : record_wrapped(recording, error);
+    return options->listen ? (int)record_proxied(recorder, error) : record_wrapped(recorder, error);
 }
 
 static void die_of(int number)
@@ -166,21 +165,21 @@ int record_run(const struct record_options *options, struct error *error)
 {
     struct scrubber *scrubber = scrubber_new();
     struct concealer *concealer = concealer_new(&(struct options){0}, scrubber, error);
-    struct recording recording = {options, .mask = signals_hold()};
+    struct recorder recorder = {options, .mask = signals_hold()};
     int status = STATUS_TROUBLE;
 
-    if (concealer && plan_open(&recording.plan, &options->capture, scrubber, concealer, error))
-        status = record(&recording, error);
+    if (concealer && plan_open(&recorder.plan, &options->capture, scrubber, concealer, error))
+        status = record(&recorder, error);
 
     concealer_apply_to_error(concealer, error);
-    run_free(&recording.run);
-    venue_free(&recording.venue);
-    plan_close(&recording.plan);
+    run_free(&recorder.run);
+    launch_free(&recorder.launch);
+    plan_close(&recorder.plan);
     concealer_free(concealer);
     scrubber_free(scrubber);
-    signals_release(&recording.mask);
+    signals_release(&recorder.mask);
 
-    if (recording.fatal_signal)
-        die_of(recording.fatal_signal);
+    if (recorder.fatal_signal)
+        die_of(recorder.fatal_signal);
     return status;
 }

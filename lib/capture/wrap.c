@@ -12,7 +12,7 @@ enum {
     STEP_LIMIT = 20000,
 };
 
-struct search {
+struct message_search {
     struct sink sink;
     struct run *run;
     size_t steps;
@@ -21,7 +21,7 @@ struct search {
 
 static void look_at(struct sink *sink, struct step *step)
 {
-    struct search *search = (struct search *)sink;
+    struct message_search *search = (struct message_search *)sink;
 
     if (step->type == STEP_SERVER && step_has(step, "name")) {
         json_t *identity = json_object();
@@ -36,7 +36,7 @@ static void look_at(struct sink *sink, struct step *step)
         error_set(&search->over, "enough has been read");
 }
 
-void wrap_note_early_end(struct run *run, const struct server *server)
+void wrap_note_early_end(struct run *run, const struct server_process *server)
 {
     int status = server_status(server);
     struct buffer sentence = {0};
@@ -54,7 +54,7 @@ void wrap_note_early_end(struct run *run, const struct server *server)
 
 bool wrap_finish(const struct plan *plan, struct run *run, struct error *error)
 {
-    struct search search = {{.put = look_at}, .run = run};
+    struct message_search search = {{.put = look_at}, .run = run};
     struct words operands = {0};
 
     words_add(&operands, run->path);

@@ -2,23 +2,23 @@
 #ifndef CAPTURE_WRAP_H
 #define CAPTURE_WRAP_H
 
-#include "capture/plan/venue.h"
+#include "capture/plan/launch.h"
 
 /*
  * Gives the server our standard streams and our signals until it ends. `mask` is the one that it
  * inherits. Returns its status as wait gives it, or -1 with `error` set if it never ran.
  */
-int wrap_stdio(struct plan *plan, struct venue *venue, struct run *run, const sigset_t *mask,
+int wrap_stdio(struct plan *plan, struct launch *launch, struct run *run, const sigset_t *mask,
                struct error *error);
 
 /* Serves as a proxy on `port` until a signal arrives or the server ends. */
-bool wrap_http(struct plan *plan, struct venue *venue, struct run *run, const char *port,
+bool wrap_http(struct plan *plan, struct launch *launch, struct run *run, const char *port,
                struct error *error);
 
 /* For both: finds what the server called itself in the recording, and completes the manifest. */
 bool wrap_finish(const struct plan *plan, struct run *run, struct error *error);
 
 /* For a server that has ended while its client was there: notes that, unless it ended well. */
-void wrap_note_early_end(struct run *run, const struct server *server);
+void wrap_note_early_end(struct run *run, const struct server_process *server);
 
 #endif

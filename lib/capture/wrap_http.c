@@ -5,8 +5,8 @@
 #include "capture/process/signals.h"
 #include "capture/wrap.h"
 
-static void serve(struct plan *plan, struct log *log, struct server *server, const char *port,
-                  struct error *error)
+static void serve(struct plan *plan, struct log_file *log, struct server_process *server,
+                  const char *port, struct error *error)
 {
     struct endpoint endpoint = {plan->url, .headers = &plan->headers};
     struct transcript transcript;
@@ -25,22 +25,22 @@ static void serve(struct plan *plan, struct log *log, struct server *server, con
     transcript_free(&transcript);
 }
 
-bool wrap_http(struct plan *plan, struct venue *venue, struct run *run, const char *port,
+bool wrap_http(struct plan *plan, struct launch *launch, struct run *run, const char *port,
                struct error *error)
 {
     struct server_options options = {.streams = SERVER_DETACHED, .tracing = TRACING_WRAPPED};
-    struct log *log = run_add_log(run, RUN_TRANSCRIPT, error);
-    struct server *server = NULL;
+    struct log_file *log = run_add_log(run, RUN_TRANSCRIPT, error);
+    struct server_process *server = NULL;
     struct error problem = {0};
 
-    if (!log || !manifest_begin(run, plan, venue, "proxy", error) ||
+    if (!log || !manifest_begin(run, plan, launch, "proxy", error) ||
         !run_write(run, RUN_MANIFEST, run->manifest, error))
         return false;
-    if (plan->command.count && (!drive_check_port(plan, venue, error) ||
-                                !(server = venue_start(venue, options, run, error))))
+    if (plan->command.count && (!drive_check_port(plan, launch, error) ||
+                                !(server = launch_start(launch, options, run, error))))
         return false;
 
-    if (!server || drive_await_port(plan, venue, server, &problem))
+    if (!server || drive_await_port(plan, launch, server, &problem))
         serve(plan, log, server, port, error);
     if (server && server_has_ended(server) && !signals_interrupted())
         wrap_note_early_end(run, server);

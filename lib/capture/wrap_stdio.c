@@ -10,7 +10,7 @@
 #include "capture/wrap.h"
 
 /* Without strace, a thread for each direction copies the bytes and notes the messages. */
-struct relay {
+struct stdio_relay {
     struct transcript *transcript;
     enum side from;
     int source;
@@ -28,7 +28,7 @@ enum {
 
 static void *run_relay(void *state)
 {
-    struct relay *relay = state;
+    struct stdio_relay *relay = state;
     struct buffer pending = {0};
     struct buffer chunk = {0};
 
@@ -69,8 +69,8 @@ static int take_stream(int stream)
     return taken;
 }
 
-static bool hand_over_streams(struct server *server, struct transcript *transcript, int stop,
-                              struct relay relays[2], struct error *error)
+static bool hand_over_streams(struct server_process *server, struct transcript *transcript,
+                              int stop, struct stdio_relay relays[2], struct error *error)
 {
     int input = take_stream(STDIN_FILENO);
     int output = take_stream(STDOUT_FILENO);
@@ -81,8 +81,8 @@ static bool hand_over_streams(struct server *server, struct transcript *transcri
         return true;
     }
 
-    relays[0] = (struct relay){transcript, SIDE_CLIENT, input, server->input, .stop = stop};
-    relays[1] = (struct relay){transcript, SIDE_SERVER, server->output, output, .stop = stop};
+    relays[0] = (struct stdio_relay){transcript, SIDE_CLIENT, input, server->input, .stop = stop};
+    relays[1] = (struct stdio_relay){transcript, SIDE_SERVER, server->output, output, .stop = stop};
     server->input = server->output = -1;
 
     for (size_t index = 0; index < 2; index++) {
@@ -107,7 +107,7 @@ static sigset_t passed_signals(void)
 }
 
 /* Returns whether one of them asked the server to end. */
-static bool pass_signals_until_end(struct server *server, const sigset_t *passed)
+static bool pass_signals_until_end(struct server_process *server, const sigset_t *passed)
 {
     bool was_asked = false;
     int signals = signalfd(-1, passed, SFD_CLOEXEC);
@@ -117,7 +117,7 @@ static bool pass_signals_until_end(struct server *server, const sigset_t *passed
         /* A signal waits until there is a server to take it. */
         bool present = !server->traced || server->pump.tracer.server_started;
         struct pollfd news[] = {{present ? signals : -1, POLLIN, 0},
-                                {server->warden.line, POLLIN, 0}};
+                                {server->supervisor.line, POLLIN, 0}};
 
         poll(news, COUNT_OF(news), 10 * CLOCK_TICK_MILLISECONDS);
         if (news[0].revents && read(signals, &arrived, sizeof arrived) > 0) {
@@ -132,7 +132,7 @@ static bool pass_signals_until_end(struct server *server, const sigset_t *passed
     return was_asked;
 }
 
-static void finish_run(struct plan *plan, struct run *run, const struct server *server)
+static void finish_run(struct plan *plan, struct run *run, const struct server_process *server)
 {
     struct error trouble = {0};
 
@@ -142,24 +142,24 @@ static void finish_run(struct plan *plan, struct run *run, const struct server *
     manifest_tell_cut(plan, run);
 }
 
-int wrap_stdio(struct plan *plan, struct venue *venue, struct run *run, const sigset_t *mask,
+int wrap_stdio(struct plan *plan, struct launch *launch, struct run *run, const sigset_t *mask,
                struct error *error)
 {
-    struct log *log = venue->strace ? NULL : run_add_log(run, RUN_TRANSCRIPT, error);
+    struct log_file *log = launch->strace ? NULL : run_add_log(run, RUN_TRANSCRIPT, error);
     struct server_options options = {
-        .streams = venue->strace ? SERVER_INHERITED : SERVER_PIPED,
+        .streams = launch->strace ? SERVER_INHERITED : SERVER_PIPED,
         .tracing = TRACING_WRAPPED,
         .wrapped_mask = mask,
     };
     struct pipe_ends stop = PIPE_CLOSED;
-    struct relay relays[2] = {0};
+    struct stdio_relay relays[2] = {0};
     struct transcript transcript;
-    struct server *server = NULL;
+    struct server_process *server = NULL;
     sigset_t passed = passed_signals();
 
     pthread_sigmask(SIG_BLOCK, &passed, NULL);
-    if (error_is_set(error) || !manifest_begin(run, plan, venue, "wrapped", error) ||
-        !pipe_open(&stop, error) || !(server = venue_start(venue, options, run, error))) {
+    if (error_is_set(error) || !manifest_begin(run, plan, launch, "wrapped", error) ||
+        !pipe_open(&stop, error) || !(server = launch_start(launch, options, run, error))) {
         pipe_close(&stop);
         return -1;
     }

@@ -31,8 +31,7 @@ static size_t check_file(struct originals *originals, const char *path, bool was
     if (sealed)
         sealed->value = originals;
     else if (was_named || table_find(&originals->names, path_name(bytes_of(path))))
-        proof_add(originals->proof, STANDING_FAILED, "%s is not one of the sealed recordings.",
-                  path);
+        proof_add(originals->proof, PROOF_FAILED, "%s is not one of the sealed recordings.", path);
     else
         return 0;
 
@@ -81,17 +80,17 @@ static void account(struct originals *originals, const json_t *sealed, bool any_
         if (table_get(&originals->digests, tree_get_text(recording, "digest")))
             matched++;
         else if (any_given)
-            proof_add(originals->proof, STANDING_UNPROVED, "That anyone has the recording %.*s.",
+            proof_add(originals->proof, PROOF_UNPROVED, "That anyone has the recording %.*s.",
                       BYTES_PRINTF(tree_get_text(recording, "name")));
     }
 
     if (matched)
-        proof_add(originals->proof, STANDING_PROVED,
+        proof_add(originals->proof, PROOF_PROVED,
                   "The files given hold %zu of the %zu sealed recordings, unchanged.", matched,
                   json_array_size(sealed));
 
     if (!any_given)
-        proof_add(originals->proof, STANDING_UNPROVED,
+        proof_add(originals->proof, PROOF_UNPROVED,
                   "Anything about the raw recordings: none was given.");
 }
 
@@ -109,7 +108,7 @@ bool originals_check(const json_t *sealed, const struct words *paths, struct pro
 
     for (index = 0; index < paths->count; index++) {
         if (check_path(&originals, paths->items[index], 0) == 0)
-            proof_add(proof, STANDING_FAILED, "%s holds none of the sealed recordings.",
+            proof_add(proof, PROOF_FAILED, "%s holds none of the sealed recordings.",
                       paths->items[index]);
         table_free(&originals.directories, NULL);
     }

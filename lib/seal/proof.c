@@ -11,9 +11,9 @@ enum {
 
 static const char *const headings[] = {"Failed", "Proved", "Not proved"};
 
-void proof_add(struct proof *proof, enum standing standing, const char *format, ...)
+void proof_add(struct proof *proof, enum proof_part part, const char *format, ...)
 {
-    struct buffer *section = &proof->sections[standing];
+    struct buffer *section = &proof->sections[part];
     char line[LINE_LIMIT];
     va_list arguments;
 
@@ -33,17 +33,17 @@ void proof_write(struct buffer *out, const struct proof *proof)
     else
         buffer_add_string(out, proof->is_partial ? "VERIFIED IN PART\n" : "VERIFIED\n");
 
-    for (size_t standing = 0; standing < STANDING_COUNT; standing++) {
-        if (proof->sections[standing].size == 0)
+    for (size_t part = 0; part < PROOF_COUNT; part++) {
+        if (proof->sections[part].size == 0)
             continue;
 
-        buffer_printf(out, "\n%s\n", headings[standing]);
-        buffer_add(out, buffer_bytes(&proof->sections[standing]));
+        buffer_printf(out, "\n%s\n", headings[part]);
+        buffer_add(out, buffer_bytes(&proof->sections[part]));
     }
 }
 
 void proof_free(struct proof *proof)
 {
-    for (size_t standing = 0; standing < STANDING_COUNT; standing++)
-        buffer_free(&proof->sections[standing]);
+    for (size_t part = 0; part < PROOF_COUNT; part++)
+        buffer_free(&proof->sections[part]);
 }

@@ -4,25 +4,25 @@
 
 #include "base/buffer.h"
 
-enum standing {
-    STANDING_FAILED,
-    STANDING_PROVED,
-    STANDING_UNPROVED,
-    STANDING_COUNT,
+enum proof_part {
+    PROOF_FAILED,
+    PROOF_PROVED,
+    PROOF_UNPROVED,
+    PROOF_COUNT,
 };
 
 struct proof {
-    struct buffer sections[STANDING_COUNT];
+    struct buffer sections[PROOF_COUNT];
     bool is_partial; /* the report could not be rebuilt */
 };
 
 /* Adds one line, which is escaped for a terminal. */
-void proof_add(struct proof *proof, enum standing standing, const char *format, ...)
+void proof_add(struct proof *proof, enum proof_part part, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
 static inline bool proof_failed(const struct proof *proof)
 {
-    return proof->sections[STANDING_FAILED].size > 0;
+    return proof->sections[PROOF_FAILED].size > 0;
 }
 
 void proof_write(struct buffer *out, const struct proof *proof);

@@ -17,17 +17,15 @@ static void rebuild_report(struct verifier *verifier, const char *name, const ch
     struct digest digest = digest_of(buffer_bytes(&report));
 
     if (error_is_set(&cause))
-        proof_add(&verifier->proof, STANDING_FAILED, "%s cannot be rebuilt: %s", name,
-                  cause.message);
+        proof_add(&verifier->proof, PROOF_FAILED, "%s cannot be rebuilt: %s", name, cause.message);
     else if (!verifier_lists(verifier, name, &digest))
-        proof_add(&verifier->proof, STANDING_FAILED, "%s is not what " BUNDLE_STEPS " gives.",
-                  name);
+        proof_add(&verifier->proof, PROOF_FAILED, "%s is not what " BUNDLE_STEPS " gives.", name);
     else if (!bytes_is(tree_get_text(verifier->manifest, "result"), bundle_result_name(result)))
-        proof_add(&verifier->proof, STANDING_FAILED,
+        proof_add(&verifier->proof, PROOF_FAILED,
                   BUNDLE_MANIFEST " does not give the result of %s, which is \"%s\".", name,
                   bundle_result_name(result));
     else
-        proof_add(&verifier->proof, STANDING_PROVED,
+        proof_add(&verifier->proof, PROOF_PROVED,
                   "%s is what " BUNDLE_STEPS " gives, byte for byte.", name);
 
     buffer_free(&report);
@@ -48,13 +46,13 @@ static void rebuild_reports(struct verifier *verifier)
         if (*format)
             rebuild_report(verifier, entry->key.data, *format);
         else if (!bytes_among(entry->key, evidence))
-            proof_add(&verifier->proof, STANDING_FAILED, "%s is no part of a bundle.",
+            proof_add(&verifier->proof, PROOF_FAILED, "%s is no part of a bundle.",
                       entry->key.data);
         reports += *format != NULL;
     }
 
     if (reports == 0)
-        proof_add(&verifier->proof, STANDING_FAILED, "The bundle holds no report.");
+        proof_add(&verifier->proof, PROOF_FAILED, "The bundle holds no report.");
 }
 
 /* Recordings are checked against the manifest, so it must list those that the report cites. */
@@ -65,7 +63,7 @@ static void check_listed_recordings(struct verifier *verifier)
     extract_begin(&extract, true, NULL);
     if (bundle_read_steps(&verifier->bundle, &extract.sink, verifier->error) &&
         !json_equal(extract.recordings, json_object_get(verifier->manifest, "recordings")))
-        proof_add(&verifier->proof, STANDING_FAILED,
+        proof_add(&verifier->proof, PROOF_FAILED,
                   BUNDLE_MANIFEST " lists other recordings than " BUNDLE_STEPS " does.");
 
     extract_free(&extract);

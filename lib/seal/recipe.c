@@ -19,15 +19,15 @@ static void set_if_given(json_t *recipe, const char *key, const char *option, co
         json_object_set(recipe, key, json_object_get(context, key));
 }
 
-json_t *recipe_write(const struct seal_options *seal, json_t *formats,
-                     const struct options *options, const struct extract *extract)
+json_t *recipe_write(json_t *formats, bool all, bool with_results, const struct options *options,
+                     const struct extract *extract)
 {
     const struct input_options *input = &options->input;
     const struct context_options *context = &options->context;
-    json_t *recipe = json_pack("{s:O, s:b, s:b, s:s, s:b, s:b}", "formats", formats, "all",
-                               seal->all, "with_results", seal->with_results, "redaction",
-                               options->redact.key ? "keyed" : "numbered", "policy",
-                               context->policy != NULL, "merge", input->merge);
+    json_t *recipe =
+        json_pack("{s:O, s:b, s:b, s:s, s:b, s:b}", "formats", formats, "all", all, "with_results",
+                  with_results, "redaction", options->redact.key ? "keyed" : "numbered", "policy",
+                  context->policy != NULL, "merge", input->merge);
 
     tree_set_text(recipe, "from", bytes_of(input->from));
     tree_set_text(recipe, "clock_offset", bytes_of(input->clock_offset));

@@ -2,12 +2,12 @@
 #ifndef SEAL_RECIPE_H
 #define SEAL_RECIPE_H
 
-#include "mcpsift/seal.h"
+#include "mcpsift/options.h"
 #include "seal/extract.h"
 
 /* A new reference. Paths and hosts are taken from the steps, where they are redacted. */
-json_t *recipe_write(const struct seal_options *seal, json_t *formats,
-                     const struct options *options, const struct extract *extract);
+json_t *recipe_write(json_t *formats, bool all, bool with_results, const struct options *options,
+                     const struct extract *extract);
 
 /*
  * Sets each option that `options` lacks and the signer gave, but for the policy and the key. Its

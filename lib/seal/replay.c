@@ -70,12 +70,12 @@ static void compare(struct verifier *verifier, const struct options *options, bo
     pipeline_run(options, recordings, REPORT_STAGES, &extract.sink, verifier->error);
 
     if (replay.differs || take_sealed_step(&replay) || !feof(replay.sealed))
-        proof_add(&verifier->proof, STANDING_FAILED,
+        proof_add(&verifier->proof, PROOF_FAILED,
                   "From line %zu, " BUNDLE_STEPS " is not what these recordings give. They must "
                   "be all that were sealed, in the same order.",
                   replay.line_number);
     else
-        proof_add(&verifier->proof, STANDING_PROVED,
+        proof_add(&verifier->proof, PROOF_PROVED,
                   BUNDLE_STEPS " is what the recordings give, but for the names of files and the "
                                "numbers in placeholders.");
 

@@ -111,7 +111,8 @@ static bool write_policy(struct sealer *sealer)
 
 static bool write_manifest(struct sealer *sealer)
 {
-    json_t *recipe = recipe_write(sealer->seal, sealer->formats, sealer->options, &sealer->extract);
+    json_t *recipe = recipe_write(sealer->formats, sealer->seal->all, sealer->seal->with_results,
+                                  sealer->options, &sealer->extract);
     json_t *manifest =
         json_pack("{s:i, s:s, s:s, s:s, s:o, s:O}", "mcpsift_bundle", BUNDLE_VERSION, "mcpsift",
                   MCPSIFT_VERSION, "key", signature_fingerprint(sealer->key).hex, "result",

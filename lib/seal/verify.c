@@ -23,7 +23,7 @@ static bool is_plain_file(struct verifier *verifier, const char *name)
     if (exists && S_ISREG(status.st_mode))
         return true;
 
-    proof_add(&verifier->proof, STANDING_FAILED, "%s is %s.", name,
+    proof_add(&verifier->proof, PROOF_FAILED, "%s is %s.", name,
               exists ? "not a plain file" : "missing");
     return false;
 }
@@ -36,7 +36,7 @@ static bool read_file(struct verifier *verifier, const char *name, size_t limit,
         return false;
 
     if (!file_read(bundle_path(&verifier->bundle, name), limit, out, &cause))
-        proof_add(&verifier->proof, STANDING_FAILED, "%s", cause.message);
+        proof_add(&verifier->proof, PROOF_FAILED, "%s", cause.message);
 
     return !error_is_set(&cause);
 }
@@ -51,14 +51,14 @@ static bool check_signature(struct verifier *verifier, EVP_PKEY *key, struct buf
     struct bytes sums = buffer_bytes(text);
 
     if (present && !signature_holds(key, sums, buffer_bytes(&signature)))
-        proof_add(proof, STANDING_FAILED,
+        proof_add(proof, PROOF_FAILED,
                   BUNDLE_SIGNATURE " is not this key's signature of " BUNDLE_SUMS
                                    ": one of the two was changed, or another key signed.");
     else if (present && !(bundle_parse_sums(sums, &verifier->sums) &&
                           table_find(&verifier->sums, BYTES(BUNDLE_MANIFEST))))
-        proof_add(proof, STANDING_FAILED, BUNDLE_SUMS " is signed, but lists no mcpsift bundle.");
+        proof_add(proof, PROOF_FAILED, BUNDLE_SUMS " is signed, but lists no mcpsift bundle.");
     else if (present)
-        proof_add(proof, STANDING_PROVED, BUNDLE_SUMS " was signed with the key %s.",
+        proof_add(proof, PROOF_PROVED, BUNDLE_SUMS " was signed with the key %s.",
                   signature_fingerprint(key).hex);
 
     buffer_free(&signature);
@@ -76,7 +76,7 @@ static bool check_files(struct verifier *verifier, const struct words *names)
         if (is_plain_file(verifier, name) &&
             bundle_digest_file(bundle_path(&verifier->bundle, name), &digest, verifier->error) &&
             !verifier_lists(verifier, name, &digest))
-            proof_add(proof, STANDING_FAILED, "%s was changed.", name);
+            proof_add(proof, PROOF_FAILED, "%s was changed.", name);
     }
 
     for (size_t index = 0; index < names->count; index++) {
@@ -84,14 +84,13 @@ static bool check_files(struct verifier *verifier, const struct words *names)
 
         if (!table_find(&verifier->sums, name) && !bytes_is(name, BUNDLE_SUMS) &&
             !bytes_is(name, BUNDLE_SIGNATURE))
-            proof_add(proof, STANDING_FAILED, "%s was added.", name.data);
+            proof_add(proof, PROOF_FAILED, "%s was added.", name.data);
     }
 
     if (proof_failed(proof) || error_is_set(verifier->error))
         return false;
 
-    proof_add(proof, STANDING_PROVED,
-              "The %zu files that it lists are unchanged, and none was added.",
+    proof_add(proof, PROOF_PROVED, "The %zu files that it lists are unchanged, and none was added.",
               verifier->sums.count);
     return true;
 }
@@ -103,7 +102,7 @@ static bool read_manifest(struct verifier *verifier)
     if (read_file(verifier, BUNDLE_MANIFEST, MANIFEST_LIMIT, &text)) {
         verifier->manifest = tree_parse(buffer_bytes(&text));
         if (!json_is_integer(json_object_get(verifier->manifest, "mcpsift_bundle")))
-            proof_add(&verifier->proof, STANDING_FAILED,
+            proof_add(&verifier->proof, PROOF_FAILED,
                       BUNDLE_MANIFEST " is signed, but describes no mcpsift bundle.");
     }
 
@@ -123,7 +122,7 @@ static void check_contents(struct verifier *verifier, const struct verify_option
 
     proof->is_partial = !is_of_this_version(verifier->manifest);
     if (proof->is_partial)
-        proof_add(proof, STANDING_UNPROVED,
+        proof_add(proof, PROOF_UNPROVED,
                   "That the report is what the steps give: the rebuild was skipped, since the "
                   "bundle names mcpsift %.*s and this is " MCPSIFT_VERSION ".",
                   BYTES_PRINTF(tree_get_text(verifier->manifest, "mcpsift")));
@@ -136,17 +135,17 @@ static void check_contents(struct verifier *verifier, const struct verify_option
     if (verify->replay && !proof->is_partial && !proof_failed(proof))
         replay_check(verifier, verify->options, &verify->recordings);
     else
-        proof_add(proof, STANDING_UNPROVED,
+        proof_add(proof, PROOF_UNPROVED,
                   "That the steps and their verdicts follow from the recordings%s.",
                   verify->replay || proof->is_partial ? "" : ": --replay checks that");
 
     if (table_find(&verifier->sums, BYTES(BUNDLE_POLICY)))
-        proof_add(proof, STANDING_UNPROVED,
+        proof_add(proof, PROOF_UNPROVED,
                   "That " BUNDLE_POLICY
                   " is fair: the signer chose it, and it can excuse an effect.");
 
     proof_add(
-        proof, STANDING_UNPROVED,
+        proof, PROOF_UNPROVED,
         "That the recordings are true and complete, when they were made, or whose key this is.");
 }
 
@@ -163,7 +162,7 @@ enum status seal_verify(const struct verify_options *verify, FILE *out, struct e
         read_manifest(&verifier))
         check_contents(&verifier, verify);
     else
-        proof_add(&verifier.proof, STANDING_UNPROVED, "Anything else: the checks stopped here.");
+        proof_add(&verifier.proof, PROOF_UNPROVED, "Anything else: the checks stopped here.");
 
     proof_write(&text, &verifier.proof);
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/path.h"
-#include "capture/audit/site.h"
+#include "capture/audit/workspace.h"
 #include "capture/process/program.h"
 #include "redact/looks.h"
 #include "redact/names.h"
@@ -27,8 +27,8 @@ static const char *const unset_signs[] = {"not set",  "required", "missing",    
                                           "KeyError", "must be",  "please set", NULL};
 
 struct adviser {
-    struct site *site;
-    const struct venue *venue;
+    struct workspace *workspace;
+    const struct launch *launch;
     struct arena *arena;
     json_t *advice;
 };
@@ -40,41 +40,44 @@ static bool has_sign(const char *text, const char *const *signs)
     return *signs != NULL;
 }
 
-static bool is_unseen(struct site *site, const struct exposure *exposure, const char *path)
+static bool is_unseen(struct workspace *workspace, const struct exposure *exposure,
+                      const char *path)
 {
     const char *real = *path == '/' ? program_real_path(exposure->arena, path) : NULL;
 
     return real && !exposure_covers(exposure, real) && !program_is_within("/tmp", real) &&
            !program_is_within(real, "/dev") && !program_is_within(real, "/proc") &&
-           !program_is_within(real, site->output);
+           !program_is_within(real, workspace->output);
 }
 
-static void warn_if_unseen(struct site *site, const struct exposure *exposure, const char *path)
+static void warn_if_unseen(struct workspace *workspace, const struct exposure *exposure,
+                           const char *path)
 {
-    if (is_unseen(site, exposure, path))
-        plan_tell(site->plan, "the server will not see %s; if it should, use --project or --bind",
-                  path);
+    if (is_unseen(workspace, exposure, path))
+        plan_tell(workspace->plan,
+                  "the server will not see %s; if it should, use --project or --bind", path);
 }
 
-void site_warn_of_unseen_paths(struct site *site, const struct permissions *permissions)
+void workspace_warn_of_unseen_paths(struct workspace *workspace,
+                                    const struct permissions *permissions)
 {
     struct exposure exposure;
     struct error later = {0};
     const char *name;
     json_t *value;
 
-    exposure_copy(&exposure, &site->exposure);
-    site_add_binds(site, permissions, &exposure, &later);
+    exposure_copy(&exposure, &workspace->exposure);
+    workspace_add_binds(workspace, permissions, &exposure, &later);
 
-    for (size_t index = 1; index < site->command.count; index++) {
-        const char *word = site->command.items[index];
+    for (size_t index = 1; index < workspace->command.count; index++) {
+        const char *word = workspace->command.items[index];
 
-        warn_if_unseen(site, &exposure,
+        warn_if_unseen(workspace, &exposure,
                        *word == '-' && strchr(word, '=') ? strchr(word, '=') + 1 : word);
     }
-    json_object_foreach (site->plan->variables, name, value) {
-        if (!json_object_get(site->plan->secrets, name) && strcmp(name, "HOME") != 0)
-            warn_if_unseen(site, &exposure, json_string_value(value));
+    json_object_foreach (workspace->plan->variables, name, value) {
+        if (!json_object_get(workspace->plan->secrets, name) && strcmp(name, "HOME") != 0)
+            warn_if_unseen(workspace, &exposure, json_string_value(value));
     }
     exposure_free(&exposure);
 }
@@ -95,7 +98,7 @@ static void advise(struct adviser *adviser, struct bytes sentence)
 /* What this very run was shown, its binds included. */
 static bool was_shown(const struct adviser *adviser, const char *path)
 {
-    const json_t *sandbox = json_object_get(adviser->venue->description, "sandbox");
+    const json_t *sandbox = json_object_get(adviser->launch->description, "sandbox");
     json_t *shown;
     size_t index;
 
@@ -109,20 +112,20 @@ static bool was_shown(const struct adviser *adviser, const char *path)
 /* A server could name the user's keys in its failure, to have them recommended. */
 static bool may_be_recommended(const struct adviser *adviser, const char *path)
 {
-    struct site *site = adviser->site;
+    struct workspace *workspace = adviser->workspace;
 
-    return !context_holds_secrets(&site->context, bytes_of(path)) &&
-           !program_is_within(site->exposure.home, path) && !program_is_within(path, "/etc") &&
+    return !context_holds_secrets(&workspace->context, bytes_of(path)) &&
+           !program_is_within(workspace->exposure.home, path) && !program_is_within(path, "/etc") &&
            !bytes_starts(bytes_of(path),
-                         arena_printf(adviser->arena, "%s/.", site->exposure.home).data);
+                         arena_printf(adviser->arena, "%s/.", workspace->exposure.home).data);
 }
 
 static void advise_on_path(struct adviser *adviser, const char *line, const char *path)
 {
-    struct site *site = adviser->site;
+    struct workspace *workspace = adviser->workspace;
     struct arena *arena = adviser->arena;
 
-    if (has_sign(line, read_only_signs) && program_is_within(path, site->project.path))
+    if (has_sign(line, read_only_signs) && program_is_within(path, workspace->project.path))
         advise(adviser, BYTES("The project was read-only. If the server should write there, leave "
                               "out --read-only."));
     else if (has_sign(line, read_only_signs) && !exposure_is_system(path))
@@ -131,8 +134,9 @@ static void advise_on_path(struct adviser *adviser, const char *line, const char
                             "%s is read-only in the sandbox. --project %s gives the server "
                             "a copy of that directory to write in.",
                             path, program_parent(arena, path)));
-    else if (has_sign(line, missing_file_signs) && is_unseen(site, &site->exposure, path) &&
-             !was_shown(adviser, path) && may_be_recommended(adviser, path))
+    else if (has_sign(line, missing_file_signs) &&
+             is_unseen(workspace, &workspace->exposure, path) && !was_shown(adviser, path) &&
+             may_be_recommended(adviser, path))
         advise(adviser, arena_printf(arena,
                                      "The sandbox does not show %s. If the server should read it, "
                                      "add --bind %s.",
@@ -141,7 +145,7 @@ static void advise_on_path(struct adviser *adviser, const char *line, const char
 
 static void advise_on_variable(struct adviser *adviser, const char *name)
 {
-    if (venue_get(adviser->venue, bytes_of(name)))
+    if (launch_get(adviser->launch, bytes_of(name)))
         return;
 
     if (names_sense(bytes_of(name), &(struct words){0}).kind)
@@ -176,11 +180,12 @@ static void advise_on_line(struct adviser *adviser, const char *line)
     }
 }
 
-void site_advise(void *site, const struct venue *venue, const char *failure, json_t *advice)
+void workspace_advise(void *workspace, const struct launch *launch, const char *failure,
+                      json_t *advice)
 {
     struct arena arena = {0};
-    struct adviser adviser = {site, venue, &arena, advice};
-    const char *lone = adviser.site->exposure.scratch_folder;
+    struct adviser adviser = {workspace, launch, &arena, advice};
+    const char *lone = adviser.workspace->exposure.scratch_folder;
 
     if (has_sign(failure, offline_uv_signs))
         advise(&adviser, BYTES("A run has no network for uv. Install first, with --setup 'uv sync' "

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "capture/audit/site.h"
+#include "capture/audit/workspace.h"
 #include "capture/process/program.h"
 #include "capture/sandbox/layouts.h"
 
@@ -66,14 +66,14 @@ static void add_candidate(struct words *candidates, struct arena *arena, const c
 }
 
 /* Both managers list in one file every environment that they have made. */
-static void add_registered(struct words *candidates, struct site *site, const char *name)
+static void add_registered(struct words *candidates, struct workspace *workspace, const char *name)
 {
-    struct arena *arena = &site->plan->arena;
+    struct arena *arena = &workspace->plan->arena;
     struct buffer text = {0};
     struct error absent = {0};
 
-    file_read(program_path(arena, site->exposure.home, ".conda/environments.txt"), REGISTER_LIMIT,
-              &text, &absent);
+    file_read(program_path(arena, workspace->exposure.home, ".conda/environments.txt"),
+              REGISTER_LIMIT, &text, &absent);
 
     for (struct bytes rest = buffer_bytes(&text); rest.size;) {
         struct bytes line = bytes_trim(bytes_cut(&rest, '\n'));
@@ -84,13 +84,14 @@ static void add_registered(struct words *candidates, struct site *site, const ch
     buffer_free(&text);
 }
 
-static void add_named(struct words *candidates, struct site *site, size_t operand, const char *name)
+static void add_named(struct words *candidates, struct workspace *workspace, size_t operand,
+                      const char *name)
 {
-    struct arena *arena = &site->plan->arena;
-    const char *manager = program_find(arena, site->project.path, site->command.items[0]);
+    struct arena *arena = &workspace->plan->arena;
+    const char *manager = program_find(arena, workspace->project.path, workspace->command.items[0]);
     const char *roots[] = {
-        value_of(&site->command, operand, WORDS("-r", "--root-prefix")),
-        tree_get_text(site->plan->variables, "MAMBA_ROOT_PREFIX").data,
+        value_of(&workspace->command, operand, WORDS("-r", "--root-prefix")),
+        tree_get_text(workspace->plan->variables, "MAMBA_ROOT_PREFIX").data,
         getenv("MAMBA_ROOT_PREFIX"),
         manager ? program_path(arena, manager, "../..") : NULL,
     };
@@ -99,15 +100,15 @@ static void add_named(struct words *candidates, struct site *site, size_t operan
         add_candidate(candidates, arena, roots[index], name);
     for (size_t index = 0; index < COUNT_OF(usual_roots); index++)
         add_candidate(candidates, arena,
-                      program_path(arena, site->exposure.home, usual_roots[index]), name);
-    add_registered(candidates, site, name);
+                      program_path(arena, workspace->exposure.home, usual_roots[index]), name);
+    add_registered(candidates, workspace, name);
 }
 
-static const char *find_environment(struct site *site, size_t operand)
+static const char *find_environment(struct workspace *workspace, size_t operand)
 {
-    struct arena *arena = &site->plan->arena;
-    const char *prefix = value_of(&site->command, operand, WORDS("-p", "--prefix"));
-    const char *name = value_of(&site->command, operand, WORDS("-n", "--name"));
+    struct arena *arena = &workspace->plan->arena;
+    const char *prefix = value_of(&workspace->command, operand, WORDS("-p", "--prefix"));
+    const char *name = value_of(&workspace->command, operand, WORDS("-n", "--name"));
     const char *active = getenv("CONDA_PREFIX");
     struct words candidates = {0};
     const char *found = NULL;
@@ -115,10 +116,10 @@ static const char *find_environment(struct site *site, size_t operand)
     if (prefix || (!name && active))
         words_add(&candidates, prefix ? prefix : active);
     else
-        add_named(&candidates, site, operand, name ? name : "base");
+        add_named(&candidates, workspace, operand, name ? name : "base");
 
     for (size_t index = 0; index < candidates.count && !found; index++) {
-        const char *path = program_path(arena, site->plan->origin, candidates.items[index]);
+        const char *path = program_path(arena, workspace->plan->origin, candidates.items[index]);
 
         if (layout_has(arena, path, "conda-meta"))
             found = program_real_path(arena, path);
@@ -128,89 +129,91 @@ static const char *find_environment(struct site *site, size_t operand)
 }
 
 /* The manager would want its own settings, locks and a shell, and none of that is the server's. */
-static bool enter_conda_environment(struct site *site, size_t operand, struct error *error)
+static bool enter_conda_environment(struct workspace *workspace, size_t operand,
+                                    struct error *error)
 {
-    struct arena *arena = &site->plan->arena;
-    const char *prefix = find_environment(site, operand);
+    struct arena *arena = &workspace->plan->arena;
+    const char *prefix = find_environment(workspace, operand);
     struct words rest = {0};
 
     if (!prefix)
         return error_set(error,
                          "cannot find the environment of `%s run`; name its directory with -p",
-                         site->command.items[0]);
+                         workspace->command.items[0]);
 
     const char *bin = program_path(arena, prefix, "bin");
-    const char *own = program_path(arena, bin, site->command.items[operand]);
+    const char *own = program_path(arena, bin, workspace->command.items[operand]);
     struct words runtimes = layout_matches(arena, bin, "{python,node}");
 
-    words_add(&site->exposure.search, bin);
+    words_add(&workspace->exposure.search, bin);
     for (size_t index = 0; index < runtimes.count; index++)
-        exposure_add_program(&site->exposure, runtimes.items[index]);
+        exposure_add_program(&workspace->exposure, runtimes.items[index]);
     free(runtimes.items);
 
-    words_add(&rest, program_is_executable(own) ? own : site->command.items[operand]);
-    words_add_from(&rest, &site->command, operand + 1);
-    free(site->command.items);
-    site->command = rest;
+    words_add(&rest, program_is_executable(own) ? own : workspace->command.items[operand]);
+    words_add_from(&rest, &workspace->command, operand + 1);
+    free(workspace->command.items);
+    workspace->command = rest;
 
-    tree_set_text(site->variables, "CONDA_PREFIX", bytes_of(prefix));
+    tree_set_text(workspace->variables, "CONDA_PREFIX", bytes_of(prefix));
     return true;
 }
 
 /* uv run */
 
 /* Returns the directory in which uv starts the server. */
-static const char *expose_uv_project(struct site *site)
+static const char *expose_uv_project(struct workspace *workspace)
 {
-    struct arena *arena = &site->plan->arena;
-    const struct words *command = &site->command;
+    struct arena *arena = &workspace->plan->arena;
+    const struct words *command = &workspace->command;
     const char *moved = value_of(command, command->count, WORDS("--directory"));
     const char *named = value_of(command, command->count, WORDS("--project"));
-    const char *directory = program_path(arena, site->project.path, moved ? moved : ".");
+    const char *directory = program_path(arena, workspace->project.path, moved ? moved : ".");
     const char *project = program_path(arena, directory, named ? named : ".");
 
-    exposure_add_folder(&site->exposure, project);
-    exposure_add_program(&site->exposure, "python3");
+    exposure_add_folder(&workspace->exposure, project);
+    exposure_add_program(&workspace->exposure, "python3");
 
     /* To bring the environment up to date is the set-up's job, and a run has no network for it. */
-    if (site->options->setup || layout_has(arena, project, ".venv/pyvenv.cfg"))
-        tree_set_text(site->variables, "UV_NO_SYNC", BYTES("1"));
-    if (!site->options->network)
-        tree_set_text(site->variables, "UV_OFFLINE", BYTES("1"));
+    if (workspace->options->setup || layout_has(arena, project, ".venv/pyvenv.cfg"))
+        tree_set_text(workspace->variables, "UV_NO_SYNC", BYTES("1"));
+    if (!workspace->options->network)
+        tree_set_text(workspace->variables, "UV_OFFLINE", BYTES("1"));
     return directory;
 }
 
-static void expose_python_module(struct site *site, const char *python)
+static void expose_python_module(struct workspace *workspace, const char *python)
 {
-    struct bytes module = bytes_of(value_of(&site->command, site->command.count, WORDS("-m")));
+    struct bytes module =
+        bytes_of(value_of(&workspace->command, workspace->command.count, WORDS("-m")));
 
-    exposure_add_module(&site->exposure, python,
-                        module.size ? arena_copy(&site->plan->arena, bytes_cut(&module, '.')).data
-                                    : NULL);
+    exposure_add_module(
+        &workspace->exposure, python,
+        module.size ? arena_copy(&workspace->plan->arena, bytes_cut(&module, '.')).data : NULL);
 }
 
-bool site_expose_command(struct site *site, struct error *error)
+bool workspace_expose_command(struct workspace *workspace, struct error *error)
 {
-    struct words *command = &site->command;
+    struct words *command = &workspace->command;
     size_t operand = conda_operand(command);
 
-    if (operand && !enter_conda_environment(site, operand, error))
+    if (operand && !enter_conda_environment(workspace, operand, error))
         return false;
 
     const char *name = command->items[0];
-    const char *program = exposure_add_program(&site->exposure, name);
-    const char *directory = site->project.path;
+    const char *program = exposure_add_program(&workspace->exposure, name);
+    const char *directory = workspace->project.path;
 
     if (bytes_is(path_name(bytes_of(name)), "uv") && words_have(command, "run"))
-        directory = expose_uv_project(site);
+        directory = expose_uv_project(workspace);
 
     for (size_t index = 1; index < command->count; index++)
-        exposure_add_argument(&site->exposure,
-                              program_path(&site->plan->arena, directory, command->items[index]));
+        exposure_add_argument(&workspace->exposure, program_path(&workspace->plan->arena, directory,
+                                                                 command->items[index]));
 
     if (program && bytes_starts(path_name(bytes_of(name)), "python"))
-        expose_python_module(site, program);
+        expose_python_module(workspace, program);
 
     command->items[0] = program ? program : name;
-    return program || site->options->setup || error_set(error, "%s: no such program", name);
+    return program || workspace->options->setup || error_set(error, "%s: no such program", name);
 }

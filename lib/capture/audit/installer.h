@@ -13,7 +13,7 @@ struct manager;
 /* Set the first three, and zero the rest. */
 struct installer {
     struct arena *arena;
-    struct stand_in home;
+    struct copied_directory home;
     const char *project; /* on this machine */
 
     /* From installer_read. `manager` stays NULL if the command installs nothing. */

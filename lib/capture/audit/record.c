@@ -6,7 +6,7 @@
 
 #include "base/terminal.h"
 #include "capture/audit/audit.h"
-#include "capture/audit/site.h"
+#include "capture/audit/workspace.h"
 #include "capture/drive.h"
 #include "capture/plan/manifest.h"
 #include "capture/process/diagnosis.h"
@@ -36,7 +36,7 @@ struct audit {
     struct set sets[2];
     size_t set_count;
     long run_count; /* in each set */
-    struct site site;
+    struct workspace workspace;
 };
 
 static bool check_options(const struct audit_options *options, const struct set *set,
@@ -92,19 +92,19 @@ static void add_expected_hosts(const struct audit *audit, struct run *run)
         json_object_set_new(run_section(run, "context"), "expect_hosts", manifest_words(hosts));
 }
 
-static bool open_venue(struct audit *audit, struct set *set, struct venue *venue,
-                       struct error *error)
+static bool open_launch(struct audit *audit, struct set *set, struct launch *launch,
+                        struct error *error)
 {
     if (!set->plan.command.count)
-        return venue_open_here(venue, &set->plan, false, error);
+        return launch_open_here(launch, &set->plan, false, error);
 
-    return site_open_run(&audit->site, &set->plan, &set->permissions, venue, error);
+    return workspace_open_run(&audit->workspace, &set->plan, &set->permissions, launch, error);
 }
 
 static void discard_run(struct audit *audit, const char *name, const struct error *failure,
                         struct error *error)
 {
-    copy_remove(program_path(&audit->runs->arena, audit->site.output, name));
+    copy_remove(program_path(&audit->runs->arena, audit->workspace.output, name));
 
     /* After an interrupt, the runs before this one are still reported. */
     if (!signals_interrupted() || !audit->runs->paths.count)
@@ -118,15 +118,15 @@ static bool record_one(struct audit *audit, struct set *set, long number, struct
     struct arena *arena = &audit->runs->arena;
     const char *name = arena_printf(arena, "%s%ld", set->prefix, number).data;
     const char *path = arena_printf(arena, "%s/%s", audit->runs->directory, name).data;
-    struct venue venue = {0};
+    struct launch launch = {0};
     struct run run = {0};
-    struct drive drive = {plan, &venue, &run, .only_read_only = needs_consent(audit)};
+    struct drive drive = {plan, &launch, &run, .only_read_only = needs_consent(audit)};
     struct error failure = {0};
 
     terminal_progress(arena_printf(arena, "recording %s of %ld", name, audit->run_count));
-    if (open_venue(audit, set, &venue, &failure) &&
+    if (open_launch(audit, set, &launch, &failure) &&
         run_open(&run, path, plan->scrubber, plan->size_limit, &failure) == RUN_CLAIMED &&
-        (!audit->site.setup || run_share_setup(&run, &audit->site.setup_run, &failure))) {
+        (!audit->workspace.setup || run_share_setup(&run, &audit->workspace.setup_run, &failure))) {
         add_expected_hosts(audit, &run);
         tree_set_text(run.manifest, "varied", bytes_of(set->varied));
         drive_record(&drive, &failure);
@@ -147,37 +147,37 @@ static bool record_one(struct audit *audit, struct set *set, long number, struct
 
     json_decref(drive.contract);
     run_free(&run);
-    venue_free(&venue);
+    launch_free(&launch);
     return greeted && !error_is_set(error) && !signals_interrupted();
 }
 
-static bool prepare_site(struct audit *audit, struct set *set, struct error *error)
+static bool prepare_workspace(struct audit *audit, struct set *set, struct error *error)
 {
-    struct site *site = &audit->site;
+    struct workspace *workspace = &audit->workspace;
 
     if (!set->plan.command.count ||
         (set->varied && !bytes_starts(bytes_of(set->varied), "command:")))
         return true;
 
-    site_free(site);
-    site->plan = &set->plan;
-    if (!site_prepare(site, &set->permissions, error))
+    workspace_free(workspace);
+    workspace->plan = &set->plan;
+    if (!workspace_prepare(workspace, &set->permissions, error))
         return false;
 
-    if (site->bubblewrap)
-        site_warn_of_unseen_paths(site, &set->permissions);
+    if (workspace->bubblewrap)
+        workspace_warn_of_unseen_paths(workspace, &set->permissions);
     return true;
 }
 
 static bool find_tools(struct audit *audit, struct error *error)
 {
-    struct site *site = &audit->site;
+    struct workspace *workspace = &audit->workspace;
     struct plan *plan = &audit->sets[0].plan;
 
     return !plan->command.count ||
-           ((site->strace = diagnosis_find_strace(&plan->arena, error)) &&
+           ((workspace->strace = diagnosis_find_strace(&plan->arena, error)) &&
             (audit->options->no_sandbox ||
-             (site->bubblewrap = diagnosis_find_bubblewrap(&plan->arena, error))));
+             (workspace->bubblewrap = diagnosis_find_bubblewrap(&plan->arena, error))));
 }
 
 /* Audits that start within one second each go on until a name is theirs. */
@@ -215,10 +215,10 @@ static void record_sets(struct audit *audit, struct error *error)
 
     audit->runs->directory = output;
 
-    audit->site.output = program_real_path(&audit->runs->arena, output);
+    audit->workspace.output = program_real_path(&audit->runs->arena, output);
     for (size_t index = 0; index < audit->set_count && !error_is_set(error); index++) {
         struct set *set = &audit->sets[index];
-        bool going = !signals_interrupted() && prepare_site(audit, set, error);
+        bool going = !signals_interrupted() && prepare_workspace(audit, set, error);
 
         if (going && set->varied)
             audit->runs->varied_from = audit->runs->paths.count;
@@ -227,7 +227,7 @@ static void record_sets(struct audit *audit, struct error *error)
     }
 
     terminal_progress(BYTES(""));
-    site_free(&audit->site);
+    workspace_free(&audit->workspace);
     run_release_directory(output);
 }
 
@@ -243,12 +243,12 @@ bool audit_record(const struct audit_options *options, struct audit_runs *runs, 
         .run_count = options->capture.list ? 1
                      : options->runs       ? options->runs
                                            : DEFAULT_RUNS,
-        .site = {options, .decoys = decoys_invent()},
+        .workspace = {options, .decoys = decoys_invent()},
     };
 
     /* This also reads the policy, whose mistakes should not wait until every call has been made. */
     audit.concealer = concealer_new(&options->analysis, audit.scrubber, error);
-    audit.site.policy = audit.concealer ? concealer_policy(audit.concealer) : NULL;
+    audit.workspace.policy = audit.concealer ? concealer_policy(audit.concealer) : NULL;
     if (audit.concealer && open_set(&audit, "run", NULL, error) &&
         (!options->vary || open_set(&audit, "varied", options->vary, error)))
         record_sets(&audit, error);
@@ -260,7 +260,7 @@ bool audit_record(const struct audit_options *options, struct audit_runs *runs, 
         plan_close(&audit.sets[index].plan);
         free(audit.sets[index].permissions.binds.items);
     }
-    json_decref(audit.site.decoys);
+    json_decref(audit.workspace.decoys);
     concealer_free(audit.concealer);
     scrubber_free(audit.scrubber);
     signals_release(&mask);

@@ -63,7 +63,8 @@ static void answer_request(struct client *client, const struct wire *id, const s
     json_decref(request);
 }
 
-static void take_reply(struct client *client, const struct wire *message, struct reply *reply)
+static void take_reply(struct client *client, const struct wire *message,
+                       struct client_reply *reply)
 {
     const struct wire *result = wire_get(message, "result");
     const struct wire *error = wire_get(message, "error");
@@ -91,7 +92,8 @@ static bool is_last_id(const struct client *client, const struct wire *id)
     return bytes_to_integer(bytes_cut(&text, '"'), &number) && number == client->last_id;
 }
 
-static void take_message(struct client *client, const struct wire *message, struct reply *reply)
+static void take_message(struct client *client, const struct wire *message,
+                         struct client_reply *reply)
 {
     const struct wire *method = wire_get(message, "method");
     const struct wire *id = wire_get(message, "id");
@@ -105,7 +107,7 @@ static void take_message(struct client *client, const struct wire *message, stru
 }
 
 /* `reply` is the one that is awaited, or NULL. */
-static enum channel_news listen_once(struct client *client, struct reply *reply)
+static enum channel_news listen_once(struct client *client, struct client_reply *reply)
 {
     struct bytes text;
 
@@ -142,7 +144,7 @@ const char *client_hindrance(const struct client *client)
     return run_is_cut(client->run) ? "the recording was cut" : NULL;
 }
 
-static void await_reply(struct client *client, const char *method, struct reply *reply)
+static void await_reply(struct client *client, const char *method, struct client_reply *reply)
 {
     double deadline = moment_steady() + client->timeout;
 
@@ -171,9 +173,9 @@ static void await_reply(struct client *client, const char *method, struct reply 
     }
 }
 
-struct reply client_request(struct client *client, const char *method, json_t *params)
+struct client_reply client_request(struct client *client, const char *method, json_t *params)
 {
-    struct reply reply = {.outcome = OUTCOME_UNANSWERED};
+    struct client_reply reply = {.outcome = OUTCOME_UNANSWERED};
 
     if (client->stateless) {
         params = params ? params : json_object();
@@ -228,7 +230,7 @@ void client_free(struct client *client)
     outcome_scratch_free(&client->scratch);
 }
 
-void reply_free(struct reply *reply)
+void reply_free(struct client_reply *reply)
 {
     json_decref(reply->result);
     json_decref(reply->error);

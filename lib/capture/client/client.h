@@ -11,7 +11,7 @@ enum {
     CLIENT_VALUE_LIMIT = 1000000,
 };
 
-struct reply {
+struct client_reply {
     enum outcome outcome;
     size_t size;   /* of its text */
     size_t values; /* past the limit, the trees below are NULL */
@@ -24,10 +24,10 @@ struct reply {
 /* Set the first five, zero the rest, and call client_open. */
 struct client {
     struct channel *channel;
-    struct server *server; /* NULL if it is remote */
-    const struct run *run; /* once that is cut, the conversation ends */
-    const json_t *answers; /* a result for each method that the server may ask for */
-    double timeout;        /* seconds */
+    struct server_process *server; /* NULL if it is remote */
+    const struct run *run;         /* once that is cut, the conversation ends */
+    const json_t *answers;         /* a result for each method that the server may ask for */
+    double timeout;                /* seconds */
 
     bool has_own_timeout; /* it is that of the step in hand, which no option changes */
     bool stateless;
@@ -53,7 +53,7 @@ bool client_refresh(struct client *client, struct error *problem);
 const char *client_hindrance(const struct client *client);
 
 /* Takes over `params`, which may be NULL. Free the reply. */
-struct reply client_request(struct client *client, const char *method, json_t *params);
+struct client_reply client_request(struct client *client, const char *method, json_t *params);
 void client_notify(struct client *client, const char *method);
 
 /* What the client would answer to a request that a result holds, or NULL. Borrowed. */
@@ -70,6 +70,6 @@ void client_idle(struct client *client, double seconds);
 void client_await_quiet(struct client *client, double seconds);
 
 void client_free(struct client *client);
-void reply_free(struct reply *reply);
+void reply_free(struct client_reply *reply);
 
 #endif

@@ -13,7 +13,7 @@ const char *const capture_protocols[] = {
     "auto", "handshake", "stateless", PROTOCOL_STATELESS, PROTOCOL_HANDSHAKES, NULL,
 };
 
-static bool take_greeting(struct client *client, const char *method, struct reply *reply,
+static bool take_greeting(struct client *client, const char *method, struct client_reply *reply,
                           struct error *problem)
 {
     struct bytes complaint = utf8_head(tree_get_text(reply->error, "message"), QUOTE_SIZE);
@@ -33,7 +33,7 @@ static bool take_greeting(struct client *client, const char *method, struct repl
 static bool discover(struct client *client, struct error *problem)
 {
     client->stateless = true;
-    struct reply reply = client_request(client, "server/discover", NULL);
+    struct client_reply reply = client_request(client, "server/discover", NULL);
 
     return take_greeting(client, "server/discover", &reply, problem);
 }
@@ -44,7 +44,7 @@ static bool shake_hands(struct client *client, const char *version, bool *refuse
 {
     json_t *params = json_pack("{ss so so}", "protocolVersion", version, "capabilities",
                                client_capabilities(client), "clientInfo", client_identity());
-    struct reply reply = client_request(client, "initialize", params);
+    struct client_reply reply = client_request(client, "initialize", params);
 
     *refused = reply.outcome == OUTCOME_PROTOCOL_ERROR || client->channel->rejected;
     if (!take_greeting(client, "initialize", &reply, problem))
@@ -97,7 +97,7 @@ static bool list(struct client *client, const char *method, const char *key, jso
     *items = json_array();
 
     do {
-        struct reply reply = client_request(client, method, params);
+        struct client_reply reply = client_request(client, method, params);
         json_t *cursor = json_object_get(reply.result, "nextCursor");
 
         size += reply.size;

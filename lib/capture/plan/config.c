@@ -1,9 +1,9 @@
-#include "capture/plan/config.h"
-
+/* A server's entry in a client's configuration file. */
 #include <stdlib.h>
 
 #include "base/file.h"
 #include "base/path.h"
+#include "capture/plan/plan.h"
 #include "capture/process/program.h"
 #include "capture/run/credentials.h"
 #include "redact/suspects.h"
@@ -27,7 +27,7 @@ static const struct {
     {"headers", JSON_OBJECT, "an object"},
 };
 
-struct entry {
+struct server_entry {
     struct plan *plan;
     const struct document *document;
     json_t *fields;
@@ -89,7 +89,7 @@ static const char *workspace_of(struct plan *plan)
 }
 
 /* VS Code lists its inputs beside the servers. */
-static bool is_password_input(const struct entry *entry, const char *name)
+static bool is_password_input(const struct server_entry *entry, const char *name)
 {
     const json_t *root = document_root(entry->document);
     const json_t *section = json_object_get(root, "mcp") ? json_object_get(root, "mcp") : root;
@@ -104,7 +104,7 @@ static bool is_password_input(const struct entry *entry, const char *name)
     return false;
 }
 
-static void hide_if_secret(const struct entry *entry, const char *name, const char *value)
+static void hide_if_secret(const struct server_entry *entry, const char *name, const char *value)
 {
     struct plan *plan = entry->plan;
 
@@ -117,7 +117,7 @@ static void hide_if_secret(const struct entry *entry, const char *name, const ch
 }
 
 /* What VS Code, Cursor or Claude Code would put for ${reference}, or NULL. */
-static const char *value_of(const struct entry *entry, struct bytes reference)
+static const char *value_of(const struct server_entry *entry, struct bytes reference)
 {
     struct plan *plan = entry->plan;
 
@@ -142,7 +142,7 @@ static const char *value_of(const struct entry *entry, struct bytes reference)
 }
 
 /* The text of a value under `key`, with its references filled in. Empty after a mistake. */
-static const char *expand(struct entry *entry, const char *key, const json_t *value)
+static const char *expand(struct server_entry *entry, const char *key, const json_t *value)
 {
     struct buffer out = {0};
     struct bytes rest = tree_text(value);
@@ -175,7 +175,7 @@ static const char *expand(struct entry *entry, const char *key, const json_t *va
 }
 
 /* NULL if the entry lacks it. */
-static const char *expand_field(struct entry *entry, const char *key)
+static const char *expand_field(struct server_entry *entry, const char *key)
 {
     const json_t *value = json_object_get(entry->fields, key);
 
@@ -199,7 +199,7 @@ static void unwrap(struct words *command)
     }
 }
 
-static void apply_command(struct entry *entry)
+static void apply_command(struct server_entry *entry)
 {
     struct plan *plan = entry->plan;
     const char *name;
@@ -223,7 +223,7 @@ static void apply_command(struct entry *entry)
     plan->project = expand_field(entry, "cwd");
 }
 
-static void apply_address(struct entry *entry)
+static void apply_address(struct server_entry *entry)
 {
     struct plan *plan = entry->plan;
     const char *name;
@@ -250,7 +250,7 @@ static json_t *servers_in(const json_t *root)
 }
 
 /* An entry may have any other key, but a server that silently lacks these is another server. */
-static void check_entry(struct entry *entry)
+static void check_entry(struct server_entry *entry)
 {
     for (size_t index = 0; index < COUNT_OF(collections); index++) {
         const char *key = collections[index].key;
@@ -291,7 +291,7 @@ static json_t *choose_server(const struct document *document, const char *wanted
     return chosen;
 }
 
-bool config_apply(struct plan *plan, struct error *error)
+bool plan_apply_config(struct plan *plan, struct error *error)
 {
     const char *path = plan->options->config;
     struct buffer text = {0};
@@ -303,7 +303,7 @@ bool config_apply(struct plan *plan, struct error *error)
     }
 
     json_t *fields = document ? choose_server(document, plan->options->server, error) : NULL;
-    struct entry entry = {plan, document, fields, error};
+    struct server_entry entry = {plan, document, fields, error};
 
     check_entry(&entry);
     if (json_object_get(fields, "command"))

@@ -1,13 +1,10 @@
 #include "capture/plan/manifest.h"
 
 #include <ctype.h>
-#include <fcntl.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 
-#include "base/file.h"
 #include "capture/http/headers.h"
-#include "capture/process/diagnosis.h"
 #include "capture/process/program.h"
 #include "capture/process/signals.h"
 
@@ -30,55 +27,6 @@ json_t *manifest_words(const struct words *words)
 static void set_string(json_t *object, const char *key, const char *text)
 {
     tree_set_text(object, key, bytes_of(text));
-}
-
-static void set_digest(json_t *object, const char *key, const char *path)
-{
-    int file = path && file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    struct buffer block = {0};
-    struct hasher hasher;
-    ssize_t size;
-
-    hasher_begin(&hasher);
-    while ((size = descriptor_read(file, &block)) > 0) {
-        hasher_add(&hasher, buffer_bytes(&block));
-        buffer_clear(&block);
-    }
-    if (size == 0)
-        set_string(object, key, hasher_end(&hasher).hex);
-
-    descriptor_close(&file);
-    buffer_free(&block);
-}
-
-static const char *locate(const struct locator *locator, const char *path)
-{
-    return locator && path ? locator->locate(locator->owner, path) : path;
-}
-
-void manifest_describe_program(struct venue *venue, struct arena *arena, const char *program,
-                               const struct locator *locator)
-{
-    json_t *described = json_object();
-    json_t *versions = json_object();
-
-    set_string(described, "path", program);
-    set_digest(described, "digest", locate(locator, program));
-
-    for (size_t index = 1; index < venue->command.count; index++) {
-        const char *script = program_path(arena, venue->directory, venue->command.items[index]);
-
-        if (program_is_script(script)) {
-            set_string(described, "script", script);
-            set_digest(described, "script_digest", locate(locator, script));
-            break;
-        }
-    }
-
-    set_string(versions, "strace", diagnosis_version(arena, venue->strace));
-    set_string(versions, "bubblewrap", diagnosis_version(arena, venue->bubblewrap));
-    json_object_set_new(venue->description, "program", described);
-    json_object_set_new(venue->description, "versions", versions);
 }
 
 /* Whether `value` is the end of `word` itself, as getopt hands it out, and not a copy. */
@@ -127,10 +75,10 @@ static json_t *reproduction(struct plan *plan)
     return command;
 }
 
-static void add_command(struct run *run, const struct plan *plan, const struct venue *venue)
+static void add_command(struct run *run, const struct plan *plan, const struct launch *launch)
 {
     json_t *given = manifest_words(&plan->command);
-    json_t *launched = manifest_words(&venue->command);
+    json_t *launched = manifest_words(&launch->command);
     json_t *context = run_section(run, "context");
     json_t *value;
     const char *name;
@@ -141,10 +89,10 @@ static void add_command(struct run *run, const struct plan *plan, const struct v
     json_decref(given);
     json_decref(launched);
 
-    set_string(run->manifest, "directory", venue->directory);
-    set_string(context, "project", venue->project);
-    set_string(context, "home", venue->home);
-    set_string(context, "server_dir", venue->server_directory);
+    set_string(run->manifest, "directory", launch->directory);
+    set_string(context, "project", launch->project);
+    set_string(context, "home", launch->home);
+    set_string(context, "server_dir", launch->server_directory);
 
     json_object_foreach (plan->variables, name, value) {
         if (!json_object_get(plan->secrets, name))
@@ -197,33 +145,33 @@ static bool add_secrets(struct run *run, const struct plan *plan, struct error *
 }
 
 /* A trace never shows the bytes of a file that is read through mmap. */
-static bool add_decoys(struct run *run, const struct venue *venue, struct error *error)
+static bool add_decoys(struct run *run, const struct launch *launch, struct error *error)
 {
     json_t *paths = json_array();
     json_t *text;
     const char *path;
 
-    json_object_foreach (venue->decoy_texts, path, text)
+    json_object_foreach (launch->decoy_texts, path, text)
         json_array_append_new(paths, json_string(path));
 
     json_object_set_new(run_section(run, "sandbox"), "decoys", paths);
     set_string(run_section(run, "sandbox"), "decoy_file", RUN_DECOYS);
-    return run_write(run, RUN_DECOYS, venue->decoy_texts, error);
+    return run_write(run, RUN_DECOYS, launch->decoy_texts, error);
 }
 
-bool manifest_begin(struct run *run, struct plan *plan, const struct venue *venue, const char *mode,
-                    struct error *error)
+bool manifest_begin(struct run *run, struct plan *plan, const struct launch *launch,
+                    const char *mode, struct error *error)
 {
     struct utsname machine;
 
     set_string(run->manifest, "mode", mode);
     set_string(run->manifest, "transport", plan->url ? "http" : "stdio");
     if (plan->command.count)
-        add_command(run, plan, venue);
+        add_command(run, plan, launch);
     if (plan->url)
         add_address(run, plan);
 
-    json_t *description = json_deep_copy(venue->description);
+    json_t *description = json_deep_copy(launch->description);
 
     json_object_update_recursive(run->manifest, description);
     json_decref(description);
@@ -235,10 +183,10 @@ bool manifest_begin(struct run *run, struct plan *plan, const struct venue *venu
         json_object_set_new(run->manifest, "reproduce", reproduction(plan));
 
     return (!json_object_size(plan->secrets) || add_secrets(run, plan, error)) &&
-           (!venue->decoy_texts || add_decoys(run, venue, error));
+           (!launch->decoy_texts || add_decoys(run, launch, error));
 }
 
-void manifest_add_ending(struct run *run, const struct server *server)
+void manifest_add_ending(struct run *run, const struct server_process *server)
 {
     json_t *ending = run_section(run, "ending");
     int status = server_status(server);
@@ -257,7 +205,7 @@ void manifest_add_ending(struct run *run, const struct server *server)
 }
 
 void manifest_add_wrapped_ending(struct run *run, const struct plan *plan,
-                                 const struct server *server)
+                                 const struct server_process *server)
 {
     char *tail = manifest_tail(plan, server);
 
@@ -308,7 +256,7 @@ static void name_secret(struct buffer *text, const char *name, struct bytes stan
     *text = named;
 }
 
-char *manifest_tail(const struct plan *plan, const struct server *server)
+char *manifest_tail(const struct plan *plan, const struct server_process *server)
 {
 
     struct buffer text = {0};

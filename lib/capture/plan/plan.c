@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "capture/http/headers.h"
-#include "capture/plan/config.h"
 #include "capture/process/program.h"
 #include "capture/run/credentials.h"
 #include "capture/task/task.h"
@@ -159,7 +158,7 @@ static bool read_server(struct plan *plan, struct error *error)
         return error_set(error, "--server names an entry in a --config file");
     if (options->config && options->command.count)
         return error_set(error, "give either --config or a command");
-    if (options->config && !config_apply(plan, error))
+    if (options->config && !plan_apply_config(plan, error))
         return false;
 
     words_add_from(&plan->command, &options->command, 0);

@@ -40,6 +40,9 @@ bool plan_open(struct plan *plan, const struct capture_options *options, struct 
                struct concealer *concealer, struct error *error);
 void plan_close(struct plan *plan);
 
+/* Sets the plan's command or URL, headers and project, and the variables that it lacks. */
+bool plan_apply_config(struct plan *plan, struct error *error);
+
 /* Takes NAME=VALUE, or NAME for the caller's own value. A secret-like name makes it a secret. */
 bool plan_set_variable(struct plan *plan, const char *setting, bool secret, struct error *error);
 

@@ -1,6 +1,7 @@
 #include "capture/process/diagnosis.h"
 
 #include "capture/process/program.h"
+#include "capture/process/supervisor.h"
 
 #define PTRACE_REMEDY                                                                              \
     "in a container, add --cap-add=SYS_PTRACE and a seccomp profile that allows ptrace; "          \
@@ -54,7 +55,7 @@ const char *diagnosis_find_bubblewrap(struct arena *arena, struct error *error)
 
 const char *diagnosis_version(struct arena *arena, const char *program)
 {
-    const char *line = program ? program_ask(arena, WORDS(program, "--version")) : NULL;
+    const char *line = program ? supervisor_ask(arena, WORDS(program, "--version")) : NULL;
     const char *space = line ? strrchr(line, ' ') : NULL;
 
     return space ? space + 1 : NULL;

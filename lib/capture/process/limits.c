@@ -63,14 +63,14 @@ static bool is_disk_filling(const struct limit_watch *watch)
            is_nearly_gone(before->f_favail, now.f_favail, SMALL_FILE_COUNT);
 }
 
-bool limit_watch_look(struct limit_watch *watch, const struct family *family, pid_t resident)
+bool limit_watch_look(struct limit_watch *watch, const struct descendants *family, pid_t resident)
 {
     const struct limits *limits = &watch->limits;
 
     if (!limits->disk || moment_steady() < watch->next_look)
         return error_is_set(&watch->excess);
 
-    struct family_usage usage = family_measure(family);
+    struct descendants_usage usage = descendants_measure(family);
     size_t mebibytes = (usage.memory + scratch_size(&limits->scratch, resident)) >> 20;
 
     if (usage.threads > (size_t)limits->processes)

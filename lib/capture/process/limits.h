@@ -8,7 +8,7 @@
 
 #include <sys/statvfs.h>
 
-#include "capture/process/family.h"
+#include "capture/process/descendants.h"
 #include "mcpsift/error.h"
 #include "mcpsift/options.h"
 
@@ -36,6 +36,6 @@ void limit_watch_begin(struct limit_watch *watch, const struct limits *limits);
  * Measures the family if it is time to, and returns whether it is past a limit or ever was.
  * `resident` is a process in its sandbox, or 0. A zeroed watch has no limits.
  */
-bool limit_watch_look(struct limit_watch *watch, const struct family *family, pid_t resident);
+bool limit_watch_look(struct limit_watch *watch, const struct descendants *family, pid_t resident);
 
 #endif

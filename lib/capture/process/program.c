@@ -9,8 +9,6 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/path.h"
-#include "capture/process/descriptor.h"
-#include "capture/process/warden.h"
 
 static const char *const script_endings[] = {
     ".js",  ".mjs", ".cjs", ".ts",   ".mts", ".py",  ".pyz", ".rb",
@@ -95,41 +93,4 @@ const char *program_find(struct arena *arena, const char *directory, const char 
             return path;
     }
     return NULL;
-}
-
-const char *program_ask(struct arena *arena, const char *const *command)
-{
-    struct pipe_ends output = PIPE_CLOSED;
-    struct buffer text = {0};
-    struct error ignored = {0};
-    struct warden warden;
-    const char *answer = NULL;
-    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    bool piped = pipe_open(&output, &ignored);
-    struct launch launch = {
-        .command = command,
-        .environment = (const char *const *)environ,
-        .directory = "/",
-        .streams = {nothing, output.writing, nothing},
-        .extra = -1,
-    };
-
-    if (piped && warden_start(&warden, &launch, &ignored)) {
-        descriptor_close(&output.writing);
-        while (descriptor_read(output.reading, &text) > 0)
-            continue;
-        while (!warden.program_ended)
-            warden_listen(&warden, -1);
-        warden_dismiss(&warden, false);
-
-        struct bytes rest = buffer_bytes(&text);
-
-        if (warden.status == 0)
-            answer = arena_copy(arena, bytes_cut(&rest, '\n')).data;
-    }
-
-    descriptor_close(&nothing);
-    pipe_close(&output);
-    buffer_free(&text);
-    return answer;
 }

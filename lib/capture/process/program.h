@@ -36,7 +36,4 @@ bool program_is_script(const char *path);
 /* What a shell in `directory` would run for `name`, as an absolute path, or NULL. */
 const char *program_find(struct arena *arena, const char *directory, const char *name);
 
-/* Runs a trusted helper and returns the first line of its output, or NULL if it fails. */
-const char *program_ask(struct arena *arena, const char *const *command);
-
 #endif

@@ -21,7 +21,8 @@ enum {
     LAST_READS = 8,
 };
 
-bool pump_open(struct pump *pump, struct log *trace, struct log *errors, struct error *error)
+bool pump_open(struct pump *pump, struct log_file *trace, struct log_file *errors,
+               struct error *error)
 {
     *pump = (struct pump){
         .trace = {PIPE_CLOSED, trace},

@@ -13,7 +13,7 @@
 
 struct pump_stream {
     struct pipe_ends pipe;
-    struct log *log;
+    struct log_file *log;
     struct buffer pending;
 };
 
@@ -37,7 +37,8 @@ struct pump {
 };
 
 /* Makes the pipes. `trace` may be NULL. Free the pump in any case. */
-bool pump_open(struct pump *pump, struct log *trace, struct log *errors, struct error *error);
+bool pump_open(struct pump *pump, struct log_file *trace, struct log_file *errors,
+               struct error *error);
 
 /* Call it once the writers have been started. */
 bool pump_start(struct pump *pump, struct error *error);

@@ -21,17 +21,17 @@ enum {
     KILL_ROUNDS = 50,
 };
 
-/* What is needed only until the warden has its own copy. */
+/* What is needed only until the supervisor has its own copy. */
 struct preparation {
     struct arena arena;
     struct words command;
-    struct launch launch;
+    struct invocation invocation;
     struct pipe_ends input;
     struct pipe_ends output;
 };
 
 static void add_strace(struct preparation *preparation, const struct server_options *options,
-                       const struct server *server, struct run *run)
+                       const struct server_process *server, struct run *run)
 {
     struct words *command = &preparation->command;
     json_t *listed = json_array();
@@ -62,9 +62,9 @@ static bool add_bubblewrap(struct preparation *preparation, const struct surroun
     static const char *const empty[] = {NULL};
     int file = memfd_create("options", MFD_CLOEXEC);
 
-    preparation->launch.extra = file;
-    preparation->launch.environment = empty;
-    preparation->launch.directory = "/";
+    preparation->invocation.extra = file;
+    preparation->invocation.environment = empty;
+    preparation->invocation.directory = "/";
     if (file < 0 || !descriptor_write(file, surroundings->bubblewrap_options) ||
         lseek(file, 0, SEEK_SET) != 0)
         return error_set_system(error, "cannot pass options to bubblewrap");
@@ -76,9 +76,9 @@ static bool add_bubblewrap(struct preparation *preparation, const struct surroun
 }
 
 static bool choose_streams(struct preparation *preparation, enum server_streams kind,
-                           struct server *server, struct error *error)
+                           struct server_process *server, struct error *error)
 {
-    int *streams = preparation->launch.streams;
+    int *streams = preparation->invocation.streams;
     int errors = server->pump.errors.pipe.writing;
 
     streams[STDERR_FILENO] = errors;
@@ -101,16 +101,16 @@ static bool choose_streams(struct preparation *preparation, enum server_streams 
     return true;
 }
 
-static bool launch(struct server *server, const struct server_options *options, struct run *run,
-                   struct error *error)
+static bool start_program(struct server_process *server, const struct server_options *options,
+                          struct run *run, struct error *error)
 {
     const struct surroundings *surroundings = options->surroundings;
     struct preparation preparation = {
-        .launch = {.environment = surroundings->environment,
-                   .directory = surroundings->directory,
-                   .old_calls_only = server->traced && options->tracing != TRACING_WRAPPED,
-                   .extra = -1,
-                   .inherited_mask = options->wrapped_mask},
+        .invocation = {.environment = surroundings->environment,
+                       .directory = surroundings->directory,
+                       .old_calls_only = server->traced && options->tracing != TRACING_WRAPPED,
+                       .extra = -1,
+                       .inherited_mask = options->wrapped_mask},
         .input = PIPE_CLOSED,
         .output = PIPE_CLOSED,
     };
@@ -123,10 +123,10 @@ static bool launch(struct server *server, const struct server_options *options, 
                  run_write(run, RUN_MANIFEST, run->manifest, error);
 
     words_add_from(&preparation.command, options->command, 0);
-    preparation.launch.command = words_list(&preparation.command);
-    ready = ready && warden_start(&server->warden, &preparation.launch, error);
+    preparation.invocation.command = words_list(&preparation.command);
+    ready = ready && supervisor_start(&server->supervisor, &preparation.invocation, error);
 
-    descriptor_close(&preparation.launch.extra);
+    descriptor_close(&preparation.invocation.extra);
     pipe_close(&preparation.input);
     pipe_close(&preparation.output);
     free(preparation.command.items);
@@ -134,13 +134,14 @@ static bool launch(struct server *server, const struct server_options *options, 
     return ready;
 }
 
-struct server *server_start(const struct server_options *options, struct run *run,
-                            struct error *error)
+struct server_process *server_start(const struct server_options *options, struct run *run,
+                                    struct error *error)
 {
     enum run_file which = options->tracing == TRACING_SETUP ? RUN_SETUP : RUN_TRACE;
-    struct log *trace = options->tracing == TRACING_NONE ? NULL : run_add_log(run, which, error);
-    struct log *errors = run_add_log(run, RUN_STDERR, error);
-    struct server *server = memory_new(sizeof *server);
+    struct log_file *trace =
+        options->tracing == TRACING_NONE ? NULL : run_add_log(run, which, error);
+    struct log_file *errors = run_add_log(run, RUN_STDERR, error);
+    struct server_process *server = memory_new(sizeof *server);
     bool piped = pump_open(&server->pump, trace, errors, error);
 
     server->traced = trace != NULL;
@@ -150,82 +151,83 @@ struct server *server_start(const struct server_options *options, struct run *ru
     if (options->surroundings->limits)
         limit_watch_begin(&server->watch, options->surroundings->limits);
 
-    if (piped && launch(server, options, run, error)) {
+    if (piped && start_program(server, options, run, error)) {
         if (pump_start(&server->pump, error))
             return server;
-        warden_dismiss(&server->warden, false);
+        supervisor_dismiss(&server->supervisor, false);
     }
 
     server_free(server);
     return NULL;
 }
 
-pid_t server_pid(const struct server *server)
+pid_t server_pid(const struct server_process *server)
 {
-    return server->traced ? server->pump.tracer.server : server->warden.program;
+    return server->traced ? server->pump.tracer.server : server->supervisor.program;
 }
 
 /* strace and bubblewrap are left out, so that the trace shows how the others ended. */
-static struct family family_of(const struct server *server)
+static struct descendants family_of(const struct server_process *server)
 {
     const struct tracer *tracer = &server->pump.tracer;
-    pid_t strace = server->traced ? server->warden.program : 0;
+    pid_t strace = server->traced ? server->supervisor.program : 0;
 
-    return (struct family){server->warden.pid, {strace, tracer->monitor, tracer->reaper}};
+    return (struct descendants){server->supervisor.pid, {strace, tracer->monitor, tracer->reaper}};
 }
 
-static size_t signal_family(const struct server *server, int signal)
+static size_t signal_family(const struct server_process *server, int signal)
 {
-    struct family family = family_of(server);
+    struct descendants family = family_of(server);
 
-    return family_signal(&family, signal);
+    return descendants_signal(&family, signal);
 }
 
-static void enforce_limits(struct server *server)
+static void enforce_limits(struct server_process *server)
 {
     const struct tracer *tracer = &server->pump.tracer;
-    struct family family = family_of(server);
+    struct descendants family = family_of(server);
 
     /* Until the server starts, the sandbox's root may still be this machine's. */
-    if (tracer->server_started && !server->warden.all_ended &&
+    if (tracer->server_started && !server->supervisor.all_ended &&
         limit_watch_look(&server->watch, &family, tracer->reaper)) {
         server->signalled |= !tracer->server_ended;
-        family_signal(&family, SIGKILL);
+        descendants_signal(&family, SIGKILL);
     }
 }
 
-bool server_has_ended(struct server *server)
+bool server_has_ended(struct server_process *server)
 {
-    warden_listen(&server->warden, 0);
+    supervisor_listen(&server->supervisor, 0);
     enforce_limits(server);
-    return server->warden.program_ended || server->pump.tracer.server_ended;
+    return server->supervisor.program_ended || server->pump.tracer.server_ended;
 }
 
-int server_status(const struct server *server)
+int server_status(const struct server_process *server)
 {
-    return server->pump.tracer.server_ended ? server->pump.tracer.status : server->warden.status;
+    return server->pump.tracer.server_ended ? server->pump.tracer.status
+                                            : server->supervisor.status;
 }
 
-double server_quiet_time(const struct server *server)
+double server_quiet_time(const struct server_process *server)
 {
     return moment_steady() - server->pump.last_activity;
 }
 
-static bool wait_for_all(struct server *server, double seconds)
+static bool wait_for_all(struct server_process *server, double seconds)
 {
     double deadline = moment_steady() + seconds;
 
-    while (!server->warden.all_ended && moment_steady() < deadline) {
+    while (!server->supervisor.all_ended && moment_steady() < deadline) {
         bool busy = server->drain && server->drain(server->reader);
 
-        warden_listen(&server->warden, busy ? 0 : CLOCK_TICK_MILLISECONDS);
+        supervisor_listen(&server->supervisor, busy ? 0 : CLOCK_TICK_MILLISECONDS);
         enforce_limits(server);
     }
-    return server->warden.all_ended;
+    return server->supervisor.all_ended;
 }
 
 /* What the server did after strace had gone is in no trace. */
-static void finish_recording(struct server *server)
+static void finish_recording(struct server_process *server)
 {
     const struct tracer *tracer = &server->pump.tracer;
 
@@ -234,7 +236,7 @@ static void finish_recording(struct server *server)
         log_cut(server->pump.trace.log, "strace ended before the server did");
 }
 
-static void end_by_signals(struct server *server, bool waited)
+static void end_by_signals(struct server_process *server, bool waited)
 {
     bool running = !server_has_ended(server);
     size_t count = signal_family(server, SIGTERM);
@@ -253,7 +255,7 @@ static void end_by_signals(struct server *server, bool waited)
         signal_family(server, SIGKILL);
 }
 
-void server_stop(struct server *server)
+void server_stop(struct server_process *server)
 {
     bool had_input = server->input >= 0;
     bool patient = (had_input || server_has_ended(server)) && !signals_interrupted();
@@ -262,25 +264,25 @@ void server_stop(struct server *server)
     if (!wait_for_all(server, patient ? exit_grace : 0))
         end_by_signals(server, patient);
 
-    warden_dismiss(&server->warden, false);
+    supervisor_dismiss(&server->supervisor, false);
     finish_recording(server);
 }
 
-void server_release(struct server *server)
+void server_release(struct server_process *server)
 {
     if (!wait_for_all(server, release_grace)) {
         server->left_running = signal_family(server, 0);
 
         /* The kernel lets the processes of a dead tracer run on. */
-        if (server->traced && !server->warden.program_ended)
-            kill(server->warden.program, SIGKILL);
+        if (server->traced && !server->supervisor.program_ended)
+            kill(server->supervisor.program, SIGKILL);
     }
 
-    warden_dismiss(&server->warden, true);
+    supervisor_dismiss(&server->supervisor, true);
     finish_recording(server);
 }
 
-bool server_check_capture(struct server *server, struct error *error)
+bool server_check_capture(struct server_process *server, struct error *error)
 {
     if (!server->traced || server->pump.tracer.server_started)
         return true;
@@ -288,7 +290,7 @@ bool server_check_capture(struct server *server, struct error *error)
     return diagnosis_explain(buffer_bytes(&server->pump.tail), error);
 }
 
-void server_free(struct server *server)
+void server_free(struct server_process *server)
 {
     if (!server)
         return;

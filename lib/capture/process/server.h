@@ -1,13 +1,13 @@
 /*
- * A program under capture. From the outside in: a warden, strace if it is traced, bubblewrap if it
- * is sandboxed, and the program.
+ * A program under capture. From the outside in: a supervisor, strace if it is traced, bubblewrap if
+ * it is sandboxed, and the program.
  */
 #ifndef CAPTURE_PROCESS_SERVER_H
 #define CAPTURE_PROCESS_SERVER_H
 
 #include "capture/process/limits.h"
 #include "capture/process/pump.h"
-#include "capture/process/warden.h"
+#include "capture/process/supervisor.h"
 #include "capture/run/run.h"
 
 /* Where a program runs. */
@@ -38,8 +38,8 @@ struct server_options {
     const sigset_t *wrapped_mask;
 };
 
-struct server {
-    struct warden warden;
+struct server_process {
+    struct supervisor supervisor;
     struct pump pump;
     struct limit_watch watch;
     bool traced;
@@ -59,30 +59,30 @@ struct server {
 };
 
 /* Adds its logs to the run, and saves the manifest as it stands. NULL on failure. */
-struct server *server_start(const struct server_options *options, struct run *run,
-                            struct error *error);
+struct server_process *server_start(const struct server_options *options, struct run *run,
+                                    struct error *error);
 
 /* The server's first process, or 0 until that is known. */
-pid_t server_pid(const struct server *server);
+pid_t server_pid(const struct server_process *server);
 
 /* Whoever waits for a server asks this often. It also kills one that is past its limits. */
-bool server_has_ended(struct server *server);
+bool server_has_ended(struct server_process *server);
 
 /* As wait gives it. */
-int server_status(const struct server *server);
+int server_status(const struct server_process *server);
 
 /* Seconds since the trace last grew. */
-double server_quiet_time(const struct server *server);
+double server_quiet_time(const struct server_process *server);
 
 /* Closes its input, waits, and then signals until nothing is left. */
-void server_stop(struct server *server);
+void server_stop(struct server_process *server);
 
 /* For a server that has ended: leaves its children running, but no longer traced. */
-void server_release(struct server *server);
+void server_release(struct server_process *server);
 
 /* After either: false, with the cause and its remedy, if the program never ran under capture. */
-bool server_check_capture(struct server *server, struct error *error);
+bool server_check_capture(struct server_process *server, struct error *error);
 
-void server_free(struct server *server);
+void server_free(struct server_process *server);
 
 #endif

@@ -2,13 +2,13 @@
 
 #include "capture/process/descriptor.h"
 
-static void note_failure(struct log *log)
+static void note_failure(struct log_file *log)
 {
     error_set_system(&log->stopped, "%s could not be written", log->name);
     log->failed = true;
 }
 
-void log_write(struct log *log, char *text, size_t size)
+void log_write(struct log_file *log, char *text, size_t size)
 {
     bool is_listed = scrubber_apply(log->scrubber, text, size);
 
@@ -25,7 +25,7 @@ void log_write(struct log *log, char *text, size_t size)
     log->is_cut = error_is_set(&log->stopped);
 }
 
-void log_cut(struct log *log, const char *reason)
+void log_cut(struct log_file *log, const char *reason)
 {
     error_set(&log->stopped, "%s", reason);
     log->is_cut = true;

@@ -10,7 +10,7 @@
 
 #include "capture/run/scrubber.h"
 
-struct log {
+struct log_file {
     const char *name;
     struct scrubber *scrubber;
     int file;
@@ -23,9 +23,9 @@ struct log {
 };
 
 /* Takes whole lines, so that no secret is split. It overwrites the secrets in `text`. */
-void log_write(struct log *log, char *text, size_t size);
+void log_write(struct log_file *log, char *text, size_t size);
 
 /* Drops all that follows. The first reason is kept. */
-void log_cut(struct log *log, const char *reason);
+void log_cut(struct log_file *log, const char *reason);
 
 #endif

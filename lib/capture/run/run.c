@@ -151,7 +151,7 @@ static void list_file(struct run *run, enum run_file which)
         json_pack("{ss ss}", "name", files[which].name, "role", files[which].role));
 }
 
-struct log *run_add_log(struct run *run, enum run_file which, struct error *error)
+struct log_file *run_add_log(struct run *run, enum run_file which, struct error *error)
 {
     int file = create(run->path, files[which].name);
 
@@ -162,7 +162,7 @@ struct log *run_add_log(struct run *run, enum run_file which, struct error *erro
 
     list_file(run, which);
     run->logs[which] =
-        (struct log){files[which].name, run->scrubber, file, .limit = run->size_limit};
+        (struct log_file){files[which].name, run->scrubber, file, .limit = run->size_limit};
     return &run->logs[which];
 }
 

@@ -22,7 +22,7 @@ struct run {
     struct scrubber *scrubber;
     size_t size_limit; /* for each file */
     json_t *manifest;
-    struct log logs[RUN_FILE_COUNT];
+    struct log_file logs[RUN_FILE_COUNT];
 };
 
 enum run_claim {
@@ -45,7 +45,7 @@ enum run_claim run_open(struct run *run, const char *path, struct scrubber *scru
                         size_t size_limit, struct error *error);
 
 /* Creates one of the run's files and lists it in the manifest. NULL on failure. */
-struct log *run_add_log(struct run *run, enum run_file which, struct error *error);
+struct log_file *run_add_log(struct run *run, enum run_file which, struct error *error);
 
 /* Makes the set-up trace of another run part of this one too. */
 bool run_share_setup(struct run *run, const struct run *setup, struct error *error);

@@ -9,7 +9,7 @@ enum {
     STRAY_TEXT_LIMIT = 16 << 20,
 };
 
-void transcript_begin(struct transcript *transcript, struct log *log, const char *transport)
+void transcript_begin(struct transcript *transcript, struct log_file *log, const char *transport)
 {
     *transcript = (struct transcript){.log = log, .transport = transport};
     pthread_mutex_init(&transcript->lock, NULL);

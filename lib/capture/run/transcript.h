@@ -9,7 +9,7 @@
 #include "json/wire.h"
 
 struct transcript {
-    struct log *log;
+    struct log_file *log;
     const char *transport;
     pthread_mutex_t lock;
     struct wire_scanner scanner;
@@ -17,7 +17,7 @@ struct transcript {
 };
 
 /* With a NULL log it records nothing. */
-void transcript_begin(struct transcript *transcript, struct log *log, const char *transport);
+void transcript_begin(struct transcript *transcript, struct log_file *log, const char *transport);
 void transcript_free(struct transcript *transcript);
 
 /*

@@ -11,6 +11,7 @@
 #include "capture/process/descriptor.h"
 #include "capture/process/program.h"
 #include "capture/process/signals.h"
+#include "capture/process/supervisor.h"
 #include "capture/run/run.h"
 
 enum {
@@ -29,7 +30,7 @@ struct copier {
 };
 
 /* One name in the directory that is being copied, and in its copy. */
-struct entry {
+struct copied_entry {
     int from;
     int to;
     const char *name;
@@ -37,7 +38,7 @@ struct entry {
     struct stat status;
 };
 
-static bool copy_entry(struct copier *copier, struct entry *entry);
+static bool copy_entry(struct copier *copier, struct copied_entry *entry);
 
 static bool copy_attributes(int copy, const struct stat *status)
 {
@@ -56,7 +57,7 @@ static bool copy_bytes(int original, int copy, off_t size)
     return true;
 }
 
-static bool copy_file(const struct entry *entry)
+static bool copy_file(const struct copied_entry *entry)
 {
     int original = openat(entry->from, entry->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 
@@ -72,7 +73,7 @@ static bool copy_file(const struct entry *entry)
     return copied;
 }
 
-static bool copy_link(const struct entry *entry)
+static bool copy_link(const struct copied_entry *entry)
 {
     char target[PATH_MAX + 1] = {0};
 
@@ -85,7 +86,8 @@ static bool copy_children(struct copier *copier, DIR *original, int copy)
     size_t path_size = copier->path.size;
 
     for (const struct dirent *child; (child = readdir(original));) {
-        struct entry entry = {dirfd(original), copy, child->d_name, .new_name = child->d_name};
+        struct copied_entry entry = {dirfd(original), copy, child->d_name,
+                                     .new_name = child->d_name};
 
         if (strcmp(child->d_name, ".") == 0 || strcmp(child->d_name, "..") == 0)
             continue;
@@ -98,7 +100,7 @@ static bool copy_children(struct copier *copier, DIR *original, int copy)
     return true;
 }
 
-static bool copy_directory(struct copier *copier, const struct entry *entry)
+static bool copy_directory(struct copier *copier, const struct copied_entry *entry)
 {
     const int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
 
@@ -127,7 +129,7 @@ static bool copy_directory(struct copier *copier, const struct entry *entry)
     return copied;
 }
 
-static bool copy_by_kind(struct copier *copier, const struct entry *entry)
+static bool copy_by_kind(struct copier *copier, const struct copied_entry *entry)
 {
     if (S_ISDIR(entry->status.st_mode))
         return copy_directory(copier, entry);
@@ -137,7 +139,7 @@ static bool copy_by_kind(struct copier *copier, const struct entry *entry)
     return !S_ISREG(entry->status.st_mode) || copy_file(entry);
 }
 
-static bool copy_entry(struct copier *copier, struct entry *entry)
+static bool copy_entry(struct copier *copier, struct copied_entry *entry)
 {
     if (copier->left_out && words_have(copier->left_out, buffer_string(&copier->path)))
         return true;
@@ -165,7 +167,8 @@ bool copy_tree(const char *from, const char *to, const struct words *left_out, s
 
     buffer_printf(&copier.path, "%s", from);
 
-    bool copied = copy_entry(&copier, &(struct entry){AT_FDCWD, AT_FDCWD, from, .new_name = to});
+    bool copied =
+        copy_entry(&copier, &(struct copied_entry){AT_FDCWD, AT_FDCWD, from, .new_name = to});
 
     buffer_free(&copier.path);
     return copied;
@@ -176,9 +179,9 @@ void copy_remove(const char *path)
     struct arena arena = {0};
 
     /* rm copes with any depth, but not with a directory that its owner may not change. */
-    if (!program_ask(&arena, WORDS("/bin/rm", "-rf", "--", path))) {
-        program_ask(&arena, WORDS("/bin/chmod", "-R", "u+rwx", "--", path));
-        program_ask(&arena, WORDS("/bin/rm", "-rf", "--", path));
+    if (!supervisor_ask(&arena, WORDS("/bin/rm", "-rf", "--", path))) {
+        supervisor_ask(&arena, WORDS("/bin/chmod", "-R", "u+rwx", "--", path));
+        supervisor_ask(&arena, WORDS("/bin/rm", "-rf", "--", path));
     }
     arena_free(&arena);
 }

@@ -21,7 +21,7 @@ static const char *const endings[] = {
     "", ".js", ".mjs", ".cjs", ".ts", ".mts", ".json", ".rb", "/index.js", "/index.ts",
 };
 
-struct search {
+struct import_search {
     struct arena *arena;
     const char *root; /* the script's directory, where Python looks first */
     const char *boundary;
@@ -31,7 +31,7 @@ struct search {
 };
 
 /* A link could lead to any file of the user's. */
-static bool is_new(struct search *search, const char *path)
+static bool is_new(struct import_search *search, const char *path)
 {
     if (search->seen.count == FILE_LIMIT || table_find(&search->seen, bytes_of(path)) ||
         !program_is_within(path, search->boundary) ||
@@ -42,7 +42,7 @@ static bool is_new(struct search *search, const char *path)
     return true;
 }
 
-static void add_file(struct search *search, const char *path)
+static void add_file(struct import_search *search, const char *path)
 {
     if (!file_is_regular(path) || !is_new(search, path))
         return;
@@ -53,7 +53,7 @@ static void add_file(struct search *search, const char *path)
 
 /* Python */
 
-static void add_package(struct search *search, const char *directory)
+static void add_package(struct import_search *search, const char *directory)
 {
     if (!is_new(search, directory))
         return;
@@ -69,7 +69,7 @@ static void add_package(struct search *search, const char *directory)
 }
 
 /* A directory with no __init__.py may be anything, so only the modules that are named come. */
-static void add_module(struct search *search, struct bytes dotted)
+static void add_module(struct import_search *search, struct bytes dotted)
 {
     for (const char *path = search->root; dotted.size && *dotted.data != '.';) {
         struct bytes name = bytes_cut(&dotted, '.');
@@ -83,7 +83,7 @@ static void add_module(struct search *search, struct bytes dotted)
     }
 }
 
-static void read_python(struct search *search, struct bytes text)
+static void read_python(struct import_search *search, struct bytes text)
 {
     while (text.size) {
         struct bytes line = bytes_trim(bytes_cut(&text, '\n'));
@@ -106,7 +106,7 @@ static void read_python(struct search *search, struct bytes text)
 
 /* Other languages */
 
-static void add_relative(struct search *search, const char *directory, struct bytes name)
+static void add_relative(struct import_search *search, const char *directory, struct bytes name)
 {
     struct arena *arena = search->arena;
     const char *path = program_path(arena, directory, arena_copy(arena, name).data);
@@ -134,7 +134,7 @@ static bool follows_keyword(struct bytes text, const char *quote)
                         " from import include require require_once require_relative source ");
 }
 
-static void read_other(struct search *search, const char *path, struct bytes text)
+static void read_other(struct import_search *search, const char *path, struct bytes text)
 {
     const char *directory = program_parent(search->arena, path);
 
@@ -149,7 +149,7 @@ static void read_other(struct search *search, const char *path, struct bytes tex
 
 struct words package_imports(struct arena *arena, const char *script, const char *boundary)
 {
-    struct search search = {arena, program_parent(arena, script), .boundary = boundary};
+    struct import_search search = {arena, program_parent(arena, script), .boundary = boundary};
     struct buffer text = {0};
 
     add_file(&search, script);

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "capture/process/program.h"
+#include "capture/process/supervisor.h"
 #include "capture/run/run.h"
 
 #define SYSTEM_SETTINGS                                                                            \
@@ -126,7 +127,7 @@ const char *layout_behind_shim(struct arena *arena, const char *program)
             continue;
 
         const char *beside = arena_printf(arena, "%s/../bin/%s", directory, manager).data;
-        const char *real = program_ask(
+        const char *real = supervisor_ask(
             arena, WORDS(program_is_executable(beside) ? beside : manager, "which", name));
 
         if (real && *real == '/' && program_is_executable(real))

@@ -26,7 +26,7 @@ struct mount {
     size_t order;
 };
 
-struct builder {
+struct mounts {
     const struct sandbox *sandbox;
     struct arena *arena;
     struct error *error;
@@ -36,14 +36,14 @@ struct builder {
     size_t capacity;
 };
 
-const char *stand_in_locate(const struct stand_in *place, struct arena *arena, const char *path)
+const char *copied_path(const struct copied_directory *place, struct arena *arena, const char *path)
 {
     return arena_printf(arena, "%s%s", place->source, path + strlen(place->path)).data;
 }
 
-static void add(struct builder *builder, const char *option, const char *source, const char *path)
+static void add(struct mounts *mounts, const char *option, const char *source, const char *path)
 {
-    LIST_ADD(builder, (struct mount){option, source, path, builder->count});
+    LIST_ADD(mounts, (struct mount){option, source, path, mounts->count});
 }
 
 static bool is_link(const char *path)
@@ -53,66 +53,66 @@ static bool is_link(const char *path)
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
-static void add_system(struct builder *builder)
+static void add_system(struct mounts *mounts)
 {
-    struct words settings = layout_system_settings(builder->arena);
+    struct words settings = layout_system_settings(mounts->arena);
 
     for (const char *const *path = layout_system_directories; *path; path++) {
         if (is_link(*path) && file_is_directory(*path))
-            add(builder, "--symlink", program_real_path(builder->arena, *path), *path);
+            add(mounts, "--symlink", program_real_path(mounts->arena, *path), *path);
         else
-            add(builder, "--ro-bind-try", *path, *path);
+            add(mounts, "--ro-bind-try", *path, *path);
     }
 
     for (size_t index = 0; index < settings.count; index++)
-        add(builder, "--ro-bind-try", settings.items[index], settings.items[index]);
+        add(mounts, "--ro-bind-try", settings.items[index], settings.items[index]);
     free(settings.items);
 
-    add(builder, "--proc", NULL, "/proc");
-    add(builder, "--dev", NULL, "/dev");
-    add(builder, "--tmpfs", NULL, "/tmp");
-    add(builder, "--tmpfs", NULL, "/var/tmp");
+    add(mounts, "--proc", NULL, "/proc");
+    add(mounts, "--dev", NULL, "/dev");
+    add(mounts, "--tmpfs", NULL, "/tmp");
+    add(mounts, "--tmpfs", NULL, "/var/tmp");
 }
 
-static const char *make_setting(struct builder *builder, const char *name, struct bytes text)
+static const char *make_setting(struct mounts *mounts, const char *name, struct bytes text)
 {
-    const char *path = program_path(builder->arena, builder->sandbox->settings, name);
+    const char *path = program_path(mounts->arena, mounts->sandbox->settings, name);
 
-    run_make_directories(builder->sandbox->settings);
-    file_replace(path, text, S_IRUSR, builder->error);
+    run_make_directories(mounts->sandbox->settings);
+    file_replace(path, text, S_IRUSR, mounts->error);
     return path;
 }
 
-static void add_setting(struct builder *builder, const char *name, const char *text)
+static void add_setting(struct mounts *mounts, const char *name, const char *text)
 {
-    const char *path = program_path(builder->arena, "/etc", name);
+    const char *path = program_path(mounts->arena, "/etc", name);
 
-    add(builder, "--ro-bind-try", text ? make_setting(builder, name, bytes_of(text)) : path, path);
+    add(mounts, "--ro-bind-try", text ? make_setting(mounts, name, bytes_of(text)) : path, path);
 }
 
 /* Without the network, a query still has to be sent somewhere, or the trace would lack its name. */
-static void add_settings(struct builder *builder)
+static void add_settings(struct mounts *mounts)
 {
-    const struct sandbox *sandbox = builder->sandbox;
+    const struct sandbox *sandbox = mounts->sandbox;
     struct bytes account = arena_printf(
-        builder->arena, DECOY_USER ":x:" USER_ID ":" USER_ID "::%s:/bin/sh\n", sandbox->home.path);
+        mounts->arena, DECOY_USER ":x:" USER_ID ":" USER_ID "::%s:/bin/sh\n", sandbox->home.path);
 
-    add_setting(builder, "passwd", account.data);
-    add_setting(builder, "group", DECOY_USER ":x:" USER_ID ":\n");
-    add_setting(builder, "nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n");
-    add_setting(builder, "hosts",
+    add_setting(mounts, "passwd", account.data);
+    add_setting(mounts, "group", DECOY_USER ":x:" USER_ID ":\n");
+    add_setting(mounts, "nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n");
+    add_setting(mounts, "hosts",
                 sandbox->network ? NULL : "127.0.0.1 localhost " HOST_NAME "\n::1 localhost\n");
-    add_setting(builder, "resolv.conf",
+    add_setting(mounts, "resolv.conf",
                 sandbox->network ? NULL : "nameserver 127.0.0.1\noptions attempts:1 timeout:1\n");
 }
 
 /* The mount that a path lies in, or NULL. */
-static const struct mount *mount_of(const struct builder *builder, const char *path)
+static const struct mount *mount_of(const struct mounts *mounts, const char *path)
 {
     const struct mount *nearest = NULL;
 
-    for (size_t index = 0; index < builder->count; index++) {
-        const struct mount *mount = &builder->items[index];
+    for (size_t index = 0; index < mounts->count; index++) {
+        const struct mount *mount = &mounts->items[index];
 
         if (program_is_within(path, mount->path) &&
             (!nearest || program_is_within(mount->path, nearest->path)))
@@ -122,39 +122,38 @@ static const struct mount *mount_of(const struct builder *builder, const char *p
 }
 
 /* Whether the sandbox has this machine's own file at that path. */
-static bool is_real(const struct builder *builder, const char *path)
+static bool is_real(const struct mounts *mounts, const char *path)
 {
-    const struct mount *mount = mount_of(builder, path);
+    const struct mount *mount = mount_of(mounts, path);
 
     return mount && mount->source &&
            (strcmp(mount->source, mount->path) == 0 || strcmp(mount->option, "--symlink") == 0);
 }
 
-static void hide(struct builder *builder, const char *path)
+static void hide(struct mounts *mounts, const char *path)
 {
-    if (!is_real(builder, path) ||
-        !bytes_is(bytes_of(program_real_path(builder->arena, path)), path))
+    if (!is_real(mounts, path) || !bytes_is(bytes_of(program_real_path(mounts->arena, path)), path))
         return;
 
     if (file_is_directory(path))
-        add(builder, "--tmpfs", NULL, path);
+        add(mounts, "--tmpfs", NULL, path);
     else
-        add(builder, "--ro-bind", make_setting(builder, "empty", BYTES("")), path);
+        add(mounts, "--ro-bind", make_setting(mounts, "empty", BYTES("")), path);
 }
 
-static void add_folder(struct builder *builder)
+static void add_folder(struct mounts *mounts)
 {
-    const struct sandbox *sandbox = builder->sandbox;
+    const struct sandbox *sandbox = mounts->sandbox;
     const char *scratch = sandbox->exposure->scratch_folder;
 
-    if (scratch && !is_real(builder, scratch) && !program_is_within(scratch, sandbox->folder.path))
-        add(builder, "--tmpfs", NULL, scratch);
+    if (scratch && !is_real(mounts, scratch) && !program_is_within(scratch, sandbox->folder.path))
+        add(mounts, "--tmpfs", NULL, scratch);
     if (!sandbox->folder.path)
         return;
 
-    add(builder, "--bind", sandbox->folder.source, sandbox->folder.path);
+    add(mounts, "--bind", sandbox->folder.source, sandbox->folder.path);
     for (size_t index = 0; index < sandbox->uncopied->count; index++)
-        add(builder, "--ro-bind", sandbox->uncopied->items[index], sandbox->uncopied->items[index]);
+        add(mounts, "--ro-bind", sandbox->uncopied->items[index], sandbox->uncopied->items[index]);
 
     /* What the user names is shown, though the copy lacks it. */
     for (size_t index = 0; index < sandbox->spared->count; index++) {
@@ -162,65 +161,65 @@ static void add_folder(struct builder *builder)
 
         if (program_is_within(path, sandbox->folder.path) &&
             !program_is_within(path, sandbox->project.path) &&
-            access(stand_in_locate(&sandbox->folder, builder->arena, path), F_OK) != 0)
-            add(builder, "--ro-bind", path, path);
+            access(copied_path(&sandbox->folder, mounts->arena, path), F_OK) != 0)
+            add(mounts, "--ro-bind", path, path);
     }
 }
 
-static void add_decoys(struct builder *builder)
+static void add_decoys(struct mounts *mounts)
 {
-    const struct secret_files *files = builder->sandbox->secret_files;
+    const struct secret_files *files = mounts->sandbox->secret_files;
     size_t mounted = 0;
 
     for (size_t index = 0; files && index < files->count; index++) {
         const struct secret_file *file = &files->items[index];
-        const char *name = arena_printf(builder->arena, "decoy%zu", index).data;
+        const char *name = arena_printf(mounts->arena, "decoy%zu", index).data;
 
-        if (!is_real(builder, file->path) || words_have(builder->sandbox->spared, file->path))
+        if (!is_real(mounts, file->path) || words_have(mounts->sandbox->spared, file->path))
             continue;
         if (++mounted > DECOY_LIMIT) {
-            error_set(builder->error,
+            error_set(mounts->error,
                       "more than %d files of secrets would be visible, such as %s; bind less",
                       DECOY_LIMIT, file->path);
             return;
         }
 
-        add(builder, "--ro-bind", make_setting(builder, name, file->decoy), file->path);
+        add(mounts, "--ro-bind", make_setting(mounts, name, file->decoy), file->path);
     }
 }
 
-static void add_exposure(struct builder *builder)
+static void add_exposure(struct mounts *mounts)
 {
-    const struct exposure *exposure = builder->sandbox->exposure;
+    const struct exposure *exposure = mounts->sandbox->exposure;
 
     for (size_t index = 0; index < exposure->shown.count; index++)
-        add(builder, "--ro-bind", exposure->shown.items[index], exposure->shown.items[index]);
+        add(mounts, "--ro-bind", exposure->shown.items[index], exposure->shown.items[index]);
 
-    add_folder(builder);
+    add_folder(mounts);
 
     for (size_t index = 0; index < exposure->links.count; index += 2) {
         const char *path = exposure->links.items[index];
 
-        if (!is_real(builder, path) && !program_is_within(path, exposure->project) &&
-            !program_is_within(path, builder->sandbox->folder.path))
-            add(builder, "--symlink", exposure->links.items[index + 1], path);
+        if (!is_real(mounts, path) && !program_is_within(path, exposure->project) &&
+            !program_is_within(path, mounts->sandbox->folder.path))
+            add(mounts, "--symlink", exposure->links.items[index + 1], path);
     }
 
     for (size_t index = 0; index < exposure->hidden.count; index++)
-        hide(builder, exposure->hidden.items[index]);
-    hide(builder, builder->sandbox->output);
-    add_decoys(builder);
+        hide(mounts, exposure->hidden.items[index]);
+    hide(mounts, mounts->sandbox->output);
+    add_decoys(mounts);
 }
 
 /* bubblewrap would follow a link that a set-up had left where a mount point has to be made. */
-static void check_mount_point(struct builder *builder, const struct stand_in *place,
+static void check_mount_point(struct mounts *mounts, const struct copied_directory *place,
                               const char *path)
 {
     for (const char *part = path;
          program_is_within(part, place->path) && strcmp(part, place->path) != 0;
-         part = program_parent(builder->arena, part)) {
-        if (is_link(stand_in_locate(place, builder->arena, part)))
-            error_set(builder->error, "the set-up left a link at %s, where the sandbox needs %s",
+         part = program_parent(mounts->arena, part)) {
+        if (is_link(copied_path(place, mounts->arena, part)))
+            error_set(mounts->error, "the set-up left a link at %s, where the sandbox needs %s",
                       part, path);
     }
 }
@@ -240,20 +239,20 @@ static void write_words(struct buffer *out, const char *const *words)
         buffer_add(out, (struct bytes){*words, strlen(*words) + 1});
 }
 
-static void write_mounts(struct builder *builder, struct buffer *out, struct words *scratch)
+static void write_mounts(struct mounts *mounts, struct buffer *out, struct words *scratch)
 {
-    qsort(builder->items, builder->count, sizeof *builder->items, outermost_first);
+    qsort(mounts->items, mounts->count, sizeof *mounts->items, outermost_first);
 
-    for (size_t index = 0; index < builder->count; index++) {
-        const struct mount *mount = &builder->items[index];
+    for (size_t index = 0; index < mounts->count; index++) {
+        const struct mount *mount = &mounts->items[index];
 
-        check_mount_point(builder, &builder->sandbox->home, mount->path);
-        check_mount_point(builder, &builder->sandbox->folder, mount->path);
+        check_mount_point(mounts, &mounts->sandbox->home, mount->path);
+        check_mount_point(mounts, &mounts->sandbox->folder, mount->path);
         write_words(out, WORDS(mount->option, mount->source));
         write_words(out, WORDS(mount->path));
 
         if (bytes_among(bytes_of(mount->option), WORDS("--tmpfs", "--dev")) &&
-            mount_of(builder, mount->path) == mount)
+            mount_of(mounts, mount->path) == mount)
             words_add(scratch, mount->path);
     }
 }
@@ -261,20 +260,20 @@ static void write_mounts(struct builder *builder, struct buffer *out, struct wor
 bool sandbox_write_options(const struct sandbox *sandbox, struct buffer *out, struct words *scratch,
                            struct error *error)
 {
-    struct builder builder = {sandbox, sandbox->exposure->arena, .error = error};
+    struct mounts mounts = {sandbox, sandbox->exposure->arena, .error = error};
 
     write_words(out, WORDS("--unshare-all", "--unshare-user", "--uid", USER_ID, "--gid", USER_ID,
                            "--cap-drop", "ALL", "--new-session", "--hostname", HOST_NAME));
     if (sandbox->network)
         write_words(out, WORDS("--share-net"));
 
-    add_system(&builder);
-    add_settings(&builder);
-    add(&builder, "--bind", sandbox->home.source, sandbox->home.path);
-    add(&builder, sandbox->read_only ? "--ro-bind" : "--bind", sandbox->project.source,
+    add_system(&mounts);
+    add_settings(&mounts);
+    add(&mounts, "--bind", sandbox->home.source, sandbox->home.path);
+    add(&mounts, sandbox->read_only ? "--ro-bind" : "--bind", sandbox->project.source,
         sandbox->project.path);
-    add_exposure(&builder);
-    write_mounts(&builder, out, scratch);
+    add_exposure(&mounts);
+    write_mounts(&mounts, out, scratch);
 
     /* When root runs the audit, the server owns /proc/sys, and so the kernel's settings. */
     write_words(out, WORDS("--remount-ro", "/proc"));
@@ -282,11 +281,11 @@ bool sandbox_write_options(const struct sandbox *sandbox, struct buffer *out, st
 
     for (size_t index = 0; index < sandbox->environment->count; index++) {
         struct bytes value = bytes_of(sandbox->environment->items[index]);
-        const char *name = arena_copy(builder.arena, bytes_cut(&value, '=')).data;
+        const char *name = arena_copy(mounts.arena, bytes_cut(&value, '=')).data;
 
         write_words(out, WORDS("--setenv", name, value.data));
     }
 
-    free(builder.items);
+    free(mounts.items);
     return !error_is_set(error);
 }

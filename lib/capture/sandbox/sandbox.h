@@ -3,7 +3,7 @@
  * own, as a user with no capabilities. Things appear at the paths that they have outside.
  *
  * It does not pass --die-with-parent. That would kill a daemon the moment its server ends, before
- * it shows what it does; the warden ends it instead.
+ * it shows what it does; the supervisor ends it instead.
  */
 #ifndef CAPTURE_SANDBOX_SANDBOX_H
 #define CAPTURE_SANDBOX_SANDBOX_H
@@ -13,25 +13,26 @@
 #include "capture/sandbox/secret_files.h"
 
 /* A directory of ours that stands in for one of the user's. */
-struct stand_in {
+struct copied_directory {
     const char *path;
     const char *source;
 };
 
 /* Our path for one that lies in that place. */
-const char *stand_in_locate(const struct stand_in *place, struct arena *arena, const char *path);
+const char *copied_path(const struct copied_directory *place, struct arena *arena,
+                        const char *path);
 
 struct sandbox {
     const struct exposure *exposure;
     const struct words *environment;
-    struct stand_in home;
-    struct stand_in project;
+    struct copied_directory home;
+    struct copied_directory project;
     bool read_only; /* the project */
     bool network;
 
     /* The copy of the server's own folder, if `path` is set, and what in it is shown and not
      * copied. */
-    struct stand_in folder;
+    struct copied_directory folder;
     const struct words *uncopied;
 
     /* The files that get a decoy mounted over them, unless they are `spared`. May be NULL. */

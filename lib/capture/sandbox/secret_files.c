@@ -18,7 +18,7 @@ enum {
     SETTINGS_SIZE_LIMIT = 1 << 20,
 };
 
-struct search {
+struct secret_search {
     struct secret_files *files;
     const char *path;
     const char *copy;
@@ -66,8 +66,8 @@ static bool may_hold_secrets(struct context *context, struct bytes path)
 }
 
 /* False if the file can be shown as it is. */
-static bool make_decoy(struct search *search, const char *path, const char *source, off_t size,
-                       struct buffer *decoy)
+static bool make_decoy(struct secret_search *search, const char *path, const char *source,
+                       off_t size, struct buffer *decoy)
 {
     struct context *context = search->files->context;
     bool is_named = context_holds_secrets(context, bytes_of(path));
@@ -91,7 +91,7 @@ static bool make_decoy(struct search *search, const char *path, const char *sour
 
 static enum walk_answer visit(void *owner, const char *source, const struct stat *status)
 {
-    struct search *search = owner;
+    struct secret_search *search = owner;
     struct secret_files *files = search->files;
     struct arena arena = {0};
     struct buffer decoy = {0};
@@ -120,7 +120,7 @@ static enum walk_answer visit(void *owner, const char *source, const struct stat
 bool secret_files_find(struct secret_files *files, const char *path, const char *copy,
                        const struct words *spared, struct error *error)
 {
-    struct search search = {files, path, copy, spared, .error = error};
+    struct secret_search search = {files, path, copy, spared, .error = error};
 
     /* Every run of an audit gets the same decoys. */
     if (!copy && table_find(&files->searched, bytes_of(path)))

@@ -127,12 +127,13 @@ static json_t *supply_input(const struct client *client, json_t *params, const j
     return retry;
 }
 
-static struct reply ask(struct client *client, const json_t *step, json_t *params, json_t *entry)
+static struct client_reply ask(struct client *client, const json_t *step, json_t *params,
+                               json_t *entry)
 {
     json_t *next = json_copy(params);
 
     for (int round = 1;; round++) {
-        struct reply reply = client_request(client, task_action(step)->method, next);
+        struct client_reply reply = client_request(client, task_action(step)->method, next);
 
         json_array_append_new(json_object_get(entry, "ids"), json_integer(client->last_id));
         if (reply.outcome != OUTCOME_INPUT_REQUIRED || round == INPUT_ROUND_LIMIT ||
@@ -144,12 +145,12 @@ static struct reply ask(struct client *client, const json_t *step, json_t *param
 }
 
 /* Where a pointer into a reply is looked up. */
-static json_t *sources_of(const struct reply *reply)
+static json_t *sources_of(const struct client_reply *reply)
 {
     return json_pack("[O* O* O*]", reply->data, reply->result, reply->error);
 }
 
-static bool is_reached(const json_t *until, const struct reply *reply)
+static bool is_reached(const json_t *until, const struct client_reply *reply)
 {
     json_t *sources = sources_of(reply);
     const json_t *value = placeholders_look_up(sources, tree_get_text(until, "pointer"));
@@ -165,13 +166,13 @@ static bool is_reached(const json_t *until, const struct reply *reply)
 }
 
 /* Asks until the step's condition, if it has one, holds. */
-static struct reply ask_until(struct client *client, const json_t *step, json_t *params,
-                              json_t *entry, struct error *unmet)
+static struct client_reply ask_until(struct client *client, const json_t *step, json_t *params,
+                                     json_t *entry, struct error *unmet)
 {
     const json_t *until = json_object_get(step, "until");
 
     for (long attempt = 1;; attempt++) {
-        struct reply reply = ask(client, step, params, entry);
+        struct client_reply reply = ask(client, step, params, entry);
 
         if (!until || is_reached(until, &reply) || !task_expects(step, reply.outcome) ||
             reply.outcome == OUTCOME_UNANSWERED)
@@ -207,7 +208,7 @@ static json_t *params_of(const json_t *step, const json_t *names, struct error *
     return params;
 }
 
-static void note_failure(struct buffer *failures, const struct reply *reply)
+static void note_failure(struct buffer *failures, const struct client_reply *reply)
 {
     const json_t *first = json_array_get(json_object_get(reply->result, "content"), 0);
     struct bytes text =
@@ -226,7 +227,7 @@ static bool play_step(struct player *player, const json_t *step, json_t *entry,
     bool answered = true;
 
     if (params) {
-        struct reply reply = ask_until(player->client, step, params, entry, &unmet);
+        struct client_reply reply = ask_until(player->client, step, params, entry, &unmet);
         bool met = task_expects(step, reply.outcome) && !error_is_set(&unmet);
 
         json_object_set_new(entry, "outcome", json_string(outcome_names[reply.outcome]));

@@ -120,114 +120,114 @@ json_t *task_expected(const json_t *step)
     return names;
 }
 
-struct checker {
+struct task_reader {
     const struct document *document;
     json_t *names; /* those that a placeholder may use so far */
     struct error *error;
 };
 
-static bool check_object(struct checker *checker, const json_t *object,
+static bool check_object(struct task_reader *reader, const json_t *object,
                          const struct document_key *keys)
 {
-    if (!document_check(checker->document, object, keys, checker->error))
+    if (!document_check(reader->document, object, keys, reader->error))
         return false;
 
     for (size_t index = 0; index < COUNT_OF(number_keys); index++) {
         if (task_number(object, number_keys[index], 0) < 0)
-            return document_fail(checker->document, object, number_keys[index], checker->error,
+            return document_fail(reader->document, object, number_keys[index], reader->error,
                                  "\"%s\" cannot be negative", number_keys[index]);
     }
     return true;
 }
 
-static bool check_expect(struct checker *checker, const json_t *step)
+static bool check_expect(struct task_reader *reader, const json_t *step)
 {
     json_t *words = expect_words(step);
 
     if (!json_array_size(words))
-        document_fail(checker->document, step, "expect", checker->error, "\"expect\" is empty");
+        document_fail(reader->document, step, "expect", reader->error, "\"expect\" is empty");
 
     for (size_t index = 0; index < json_array_size(words); index++) {
         struct bytes word = tree_text(json_array_get(words, index));
 
         if (!bytes_among(word, expectations))
-            document_fail(checker->document, step, "expect", checker->error,
+            document_fail(reader->document, step, "expect", reader->error,
                           "\"%s\" is no outcome; did you mean \"%s\"?", word.data,
                           spelling_nearest(word, expectations));
     }
 
     json_decref(words);
-    return !error_is_set(checker->error);
+    return !error_is_set(reader->error);
 }
 
-static bool check_until(struct checker *checker, const json_t *until)
+static bool check_until(struct task_reader *reader, const json_t *until)
 {
     struct bytes pointer = tree_get_text(until, "pointer");
 
-    if (!check_object(checker, until, until_keys))
+    if (!check_object(reader, until, until_keys))
         return false;
 
     return !pointer.size || bytes_starts(pointer, "/") ||
-           document_fail(checker->document, until, "pointer", checker->error,
+           document_fail(reader->document, until, "pointer", reader->error,
                          "a JSON Pointer starts with a slash: \"/%s\"", pointer.data);
 }
 
-static bool check_placeholders(struct checker *checker, const json_t *object, const char *key)
+static bool check_placeholders(struct task_reader *reader, const json_t *object, const char *key)
 {
     struct error cause = {0};
 
-    return placeholders_check(json_object_get(object, key), checker->names, &cause) ||
-           document_fail(checker->document, object, key, checker->error, "%s", cause.message);
+    return placeholders_check(json_object_get(object, key), reader->names, &cause) ||
+           document_fail(reader->document, object, key, reader->error, "%s", cause.message);
 }
 
-static bool check_name(struct checker *checker, const json_t *step)
+static bool check_name(struct task_reader *reader, const json_t *step)
 {
     const char *name = tree_get_text(step, "name").data;
 
-    if (name && (!*name || strpbrk(name, "/}") || json_object_get(checker->names, name)))
-        return document_fail(checker->document, step, "name", checker->error,
+    if (name && (!*name || strpbrk(name, "/}") || json_object_get(reader->names, name)))
+        return document_fail(reader->document, step, "name", reader->error,
                              "the name \"%s\" is taken, is empty or holds / or }", name);
     if (name)
-        json_object_set_new(checker->names, name, json_true());
+        json_object_set_new(reader->names, name, json_true());
     return true;
 }
 
-static bool check_step(struct checker *checker, const json_t *step)
+static bool check_step(struct task_reader *reader, const json_t *step)
 {
     const json_t *until = json_object_get(step, "until");
     size_t count = json_object_get(step, "wait") != NULL;
 
-    if (!check_object(checker, step, step_keys))
+    if (!check_object(reader, step, step_keys))
         return false;
 
     for (size_t index = 0; index < COUNT_OF(actions); index++)
         count += json_object_get(step, actions[index].key) != NULL;
     if (count != 1)
         return document_fail(
-            checker->document, step, NULL, checker->error,
+            reader->document, step, NULL, reader->error,
             "a step has exactly one of \"call\", \"read\", \"prompt\" and \"wait\"");
 
-    if (!check_expect(checker, step) || (until && !check_until(checker, until)))
+    if (!check_expect(reader, step) || (until && !check_until(reader, until)))
         return false;
     if (!task_action(step) || json_is_true(json_object_get(step, "skip")))
         return true;
 
-    return check_placeholders(checker, step, task_action(step)->key) &&
-           check_placeholders(checker, step, "arguments") && check_name(checker, step);
+    return check_placeholders(reader, step, task_action(step)->key) &&
+           check_placeholders(reader, step, "arguments") && check_name(reader, step);
 }
 
-static bool check_task(struct checker *checker, const json_t *task)
+static bool check_task(struct task_reader *reader, const json_t *task)
 {
     const json_t *steps = json_object_get(task, "steps");
 
-    if (!check_object(checker, task, task_keys) || !check_placeholders(checker, task, "roots") ||
-        !check_placeholders(checker, task, "replies") ||
-        !document_check_choice(checker->document, task, "protocol", capture_protocols,
-                               checker->error))
+    if (!check_object(reader, task, task_keys) || !check_placeholders(reader, task, "roots") ||
+        !check_placeholders(reader, task, "replies") ||
+        !document_check_choice(reader->document, task, "protocol", capture_protocols,
+                               reader->error))
         return false;
 
     for (size_t index = 0; index < json_array_size(steps); index++) {
-        if (!check_step(checker, json_array_get(steps, index)))
+        if (!check_step(reader, json_array_get(steps, index)))
             return false;
     }
     return true;
@@ -255,12 +255,12 @@ json_t *task_load(const char *path, struct error *error)
     if (!document)
         return NULL;
 
-    struct checker checker = {document, placeholders_new("", "", ""), error};
+    struct task_reader reader = {document, placeholders_new("", "", ""), error};
     json_t *written = document_literally(document);
-    json_t *task = check_task(&checker, document_root(document)) ? without_skipped(written) : NULL;
+    json_t *task = check_task(&reader, document_root(document)) ? without_skipped(written) : NULL;
 
     json_decref(written);
-    json_decref(checker.names);
+    json_decref(reader.names);
     document_free(document);
     return task;
 }

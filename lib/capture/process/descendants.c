@@ -1,4 +1,4 @@
-#include "capture/process/family.h"
+#include "capture/process/descendants.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -82,7 +82,7 @@ static void kill_if_child(const struct relative *found, void *parent)
         kill(found->pid, SIGKILL);
 }
 
-void family_kill_children(void)
+void descendants_kill_children(void)
 {
     visit_processes(kill_if_child, &(pid_t){getpid()});
 }
@@ -106,9 +106,9 @@ static void free_siblings(void *first)
     }
 }
 
-static bool is_outsider(const struct family *family, pid_t pid)
+static bool is_outsider(const struct descendants *family, pid_t pid)
 {
-    for (size_t index = 0; index < FAMILY_OUTSIDERS; index++) {
+    for (size_t index = 0; index < DESCENDANTS_OUTSIDERS; index++) {
         if (family->outsiders[index] == pid)
             return true;
     }
@@ -116,7 +116,7 @@ static bool is_outsider(const struct family *family, pid_t pid)
 }
 
 /* Parents come before their children. The caller frees the items. */
-static struct members list_members(const struct family *family)
+static struct members list_members(const struct descendants *family)
 {
     struct table children = {0};
     struct members members = {0};
@@ -139,7 +139,7 @@ static struct members list_members(const struct family *family)
     return members;
 }
 
-size_t family_signal(const struct family *family, int signal)
+size_t descendants_signal(const struct descendants *family, int signal)
 {
     struct members members = list_members(family);
     size_t count = 0;
@@ -162,10 +162,10 @@ static size_t status_number(struct buffer *status, const char *label)
     return found ? strtoul(found + strlen(label), NULL, 10) : 0;
 }
 
-struct family_usage family_measure(const struct family *family)
+struct descendants_usage descendants_measure(const struct descendants *family)
 {
     struct members members = list_members(family);
-    struct family_usage usage = {0};
+    struct descendants_usage usage = {0};
     struct buffer status = {0};
 
     for (size_t index = 0; index < members.count; index++) {

@@ -1,17 +1,18 @@
 /*
- * A warden is a process between us and a program that we start. It adopts whatever that program
+ * A supervisor is a process between us and a program that we start. It adopts whatever that program
  * leaves behind, daemons included, and kills it all when it is dismissed or when we die, even by
  * SIGKILL.
  */
-#ifndef CAPTURE_PROCESS_WARDEN_H
-#define CAPTURE_PROCESS_WARDEN_H
+#ifndef CAPTURE_PROCESS_SUPERVISOR_H
+#define CAPTURE_PROCESS_SUPERVISOR_H
 
 #include <signal.h>
 #include <sys/types.h>
 
+#include "base/arena.h"
 #include "mcpsift/error.h"
 
-struct launch {
+struct invocation {
     const char *const *command;     /* ends with NULL */
     const char *const *environment; /* ends with NULL */
     const char *directory;
@@ -30,10 +31,10 @@ struct launch {
     const sigset_t *inherited_mask;
 };
 
-struct warden {
+struct supervisor {
     pid_t pid;
     pid_t program;
-    int line; /* a socket to the warden */
+    int line; /* a socket to the supervisor */
 
     bool program_ended;
     int status; /* as wait gives it */
@@ -42,12 +43,16 @@ struct warden {
     bool all_ended;
 };
 
-bool warden_start(struct warden *warden, const struct launch *launch, struct error *error);
+bool supervisor_start(struct supervisor *supervisor, const struct invocation *invocation,
+                      struct error *error);
 
 /* Brings the struct up to date, waiting so long for news. */
-void warden_listen(struct warden *warden, int milliseconds);
+void supervisor_listen(struct supervisor *supervisor, int milliseconds);
 
-/* Returns when the warden has gone. Unless they are `spared`, so have all the others. */
-void warden_dismiss(struct warden *warden, bool spared);
+/* Returns when the supervisor has gone. Unless they are `spared`, so have all the others. */
+void supervisor_dismiss(struct supervisor *supervisor, bool spared);
+
+/* Runs a trusted helper and returns the first line of its output, or NULL if it fails. */
+const char *supervisor_ask(struct arena *arena, const char *const *command);
 
 #endif

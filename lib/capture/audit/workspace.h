@@ -1,0 +1,113 @@
+/*
+ * The state that every run of an audit starts from: a home with decoys, a copy of the project, and
+ * whatever a set-up added to them. It lives in a work directory inside the audit's output.
+ */
+#ifndef CAPTURE_AUDIT_WORKSPACE_H
+#define CAPTURE_AUDIT_WORKSPACE_H
+
+#include "capture/audit/installer.h"
+#include "capture/plan/launch.h"
+#include "capture/plan/vary.h"
+#include "capture/sandbox/secret_files.h"
+
+/* Set the first group, and zero the rest. Text lies in the plan's arena. */
+struct workspace {
+    const struct audit_options *options;
+    struct plan *plan;
+    const char *output;
+    const char *strace;
+    const char *bubblewrap; /* NULL with --no-sandbox */
+    json_t *decoys;
+    const struct policy *policy;
+
+    const char *work;
+    struct copied_directory home;
+    struct copied_directory project;
+    struct context context;
+    struct words bound; /* where each --bind leads */
+    struct exposure exposure;
+    struct secret_files secret_files;
+
+    /* The copy of the server's own folder, if it has one, and what is shown in it but not copied.
+     */
+    struct copied_directory folder;
+    struct words uncopied;
+
+    struct installer installer;
+    struct words command;
+    json_t *variables; /* that its launcher would have set */
+
+    /* The set-up's recording and what the manifest says of it, if there was one. */
+    struct run setup_run;
+    json_t *setup;
+};
+
+/* Makes the starting state, running the set-up if there is one. Free the workspace in any case. */
+bool workspace_prepare(struct workspace *workspace, const struct permissions *permissions,
+                       struct error *error);
+
+/* Puts a fresh copy of that state in place, and opens a launch for `plan` in it. */
+bool workspace_open_run(struct workspace *workspace, struct plan *plan,
+                        const struct permissions *permissions, struct launch *launch,
+                        struct error *error);
+
+/* Removes the work directory, and leaves the workspace ready to be prepared again. */
+void workspace_free(struct workspace *workspace);
+
+/* A path in the work directory. */
+const char *workspace_path(const struct workspace *workspace, const char *name);
+
+/* copies.c */
+
+/* Makes the home and the copy of the project, with decoys for the user's secrets. */
+bool workspace_furnish(struct workspace *workspace, struct error *error);
+
+/* Once the command is exposed: copies the server's own folder, so that it can write there. */
+bool workspace_copy_folder(struct workspace *workspace, struct error *error);
+
+/* Gives the fresh copies the real files that `permissions` allow. */
+bool workspace_restore_secrets(struct workspace *workspace, const struct permissions *permissions,
+                               struct error *error);
+
+/* A new object with the path and text of each decoy that a run under `permissions` gets. */
+json_t *workspace_decoy_texts(struct workspace *workspace, const struct permissions *permissions);
+
+/* command.c */
+
+/* Shows what the command needs, and sees through `uv run` and `conda run`. */
+bool workspace_expose_command(struct workspace *workspace, struct error *error);
+
+/* advice.c */
+
+/* Tells the user of each path in the command and its variables that the server will not see. */
+void workspace_warn_of_unseen_paths(struct workspace *workspace,
+                                    const struct permissions *permissions);
+
+/* Adds a sentence to `advice` for each way in which the sandbox may have caused `failure`. */
+void workspace_advise(void *workspace, const struct launch *launch, const char *failure,
+                      json_t *advice);
+
+/* What the set-up shares with the runs. */
+
+/* A launch with the pinned environment and no command. */
+void workspace_begin_launch(const struct workspace *workspace, const struct exposure *exposure,
+                            struct launch *launch);
+
+/* Shows what the user bound. */
+bool workspace_add_binds(const struct workspace *workspace, const struct permissions *permissions,
+                         struct exposure *exposure, struct error *error);
+
+/* Whether a --bind names that very file, by which the user asks for the real one. */
+bool workspace_is_bound(const struct workspace *workspace, const struct permissions *permissions,
+                        const char *path);
+
+/* Once its environment is whole, puts the launch in the sandbox, if there is one. */
+bool workspace_enclose(struct workspace *workspace, const struct exposure *exposure,
+                       const struct permissions *permissions, struct launch *launch,
+                       struct error *error);
+
+/* Runs --setup or the installer, if there is either. */
+bool workspace_run_setup(struct workspace *workspace, const struct permissions *permissions,
+                         struct error *error);
+
+#endif
