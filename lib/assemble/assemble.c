@@ -1,219 +1,281 @@
 #include "assemble/assemble.h"
 
-#include "assemble/assembler.h"
-#include "assemble/known.h"
+#include "assemble/clocks.h"
+#include "assemble/join.h"
 #include "base/memory.h"
-
-bool format_is_system_log(const struct format *format)
-{
-    return format && (format->coverage.of[ASPECT_PROCESS] || format->coverage.of[ASPECT_FILE] ||
-                      format->coverage.of[ASPECT_NETWORK]);
-}
-
-static void relabel(const struct recording *recording, struct bytes *server)
-{
-    if (!server->size || bytes_equal(*server, recording->replaced_label))
-        *server = recording->label;
-}
-
-static const struct event *labelled(const struct recording *recording, const struct event *event,
-                                    struct event *copy)
-{
-    *copy = *event;
-    if (event->kind == EVENT_MESSAGE)
-        relabel(recording, &copy->message.server);
-    else if (event->kind == EVENT_CALL)
-        relabel(recording, &copy->call.server);
-    else if (event->kind == EVENT_GAP)
-        relabel(recording, &copy->gap.server);
-    return copy;
-}
-
-static void take_event(struct event_sink *sink, const struct event *event)
-{
-    struct log *log = (struct log *)sink;
-    struct assembler *assembler = log->assembler;
-    struct event copy;
-
-    if (log->recording->label.size)
-        event = labelled(log->recording, event, &copy);
-
-    if (event->kind == EVENT_GAP) {
-        block_gap(&assembler->block, event->at, event->when, &event->gap);
-        return;
-    }
-
-    assembler->has_events = true;
-    if (event->kind == EVENT_MESSAGE)
-        conversation_take_message(assembler->conversation, event);
-    else if (event->kind == EVENT_CALL)
-        conversation_take_call(assembler->conversation, event);
-    else if (assembler->system)
-        system_take(assembler->system, event);
-}
-
-static void open_logs(struct assembler *assembler)
-{
-    const struct assembly *assembly = assembler->assembly;
-
-    assembler->logs = memory_new(assembly->count * sizeof *assembler->logs);
-
-    for (size_t index = 0; index < assembly->count; index++) {
-        const struct recording *recording = &assembly->recordings[index];
-        struct log *log = &assembler->logs[index];
-
-        *log = (struct log){{take_event}, assembler, recording, NULL};
-        if (!recording->format)
-            continue;
-
-        log->reader =
-            reader_new(recording->format, recording->source, &log->sink, assembler->error);
-        if (recording->is_setup)
-            continue;
-
-        if (format_is_system_log(recording->format))
-            assembler->system_logs++;
-        else
-            assembler->transcripts++;
-    }
-    assembler->block.has_system_log = assembler->system_logs > 0;
-}
-
-static void begin_system(struct assembler *assembler, bool install)
-{
-    const struct assembly *assembly = assembler->assembly;
-    struct system_options *options = &assembler->system_options;
-
-    *options = (struct system_options){
-        .input = assembly->options,
-        .protocol_elsewhere = install || assembler->transcripts,
-        .install = install,
-        .directory = assembly->directory,
-        .manifest = json_object_get(assembly->facts, "manifest"),
-    };
-
-    for (size_t index = 0; index < assembly->count; index++) {
-        const struct format *format = assembly->recordings[index].format;
-
-        if (format && assembly->recordings[index].is_setup == install) {
-            options->whole_machine |= format->whole_machine;
-            options->protocol_possible |= format->coverage.of[ASPECT_PROTOCOL] != EXTENT_NONE;
-        }
-    }
-    assembler->system = system_new(&assembler->block, assembler->conversation, options);
-}
-
-static void end_system(struct assembler *assembler)
-{
-    if (assembler->system)
-        system_finish(assembler->system, &assembler->end);
-
-    assembler->system = NULL;
-}
-
-static void read_whole(struct reader *reader)
-{
-    while (reader_advance(reader))
-        continue;
-}
-
-static bool parse_offset(const char *text, int64_t *offset, struct error *error)
-{
-    struct bytes rest = bytes_of(text);
-    bool negative = bytes_skip(&rest, "-");
-    struct moment size;
-
-    if (!negative)
-        bytes_skip(&rest, "+");
-    if (!moment_take_seconds(&rest, CLOCK_KIND_RELATIVE, &size) || rest.size)
-        return error_set(error, "--clock-offset takes seconds, such as -7200, not '%s'", text);
-
-    *offset = negative ? -size.nanoseconds : size.nanoseconds;
-    return true;
-}
-
-static void join_logs(struct assembler *assembler)
-{
-    const char *offset = assembler->assembly->options->clock_offset;
-
-    assembler->join = join_new(assembler->conversation, offset ? &assembler->clock_offset : NULL,
-                               assembler->error);
-    if (offset && !parse_offset(offset, &assembler->clock_offset, assembler->error))
-        return;
-
-    for (size_t index = 0; index < assembler->assembly->count; index++) {
-        const struct log *log = &assembler->logs[index];
-
-        if (log->reader && !log->recording->is_setup)
-            join_add(assembler->join, log->reader, format_is_system_log(log->recording->format));
-    }
-}
-
-void assembler_begin(struct assembler *assembler, const struct assembly *assembly, int64_t *calls,
-                     struct sink *sink, struct error *error)
-{
-    *assembler = (struct assembler){
-        .assembly = assembly,
-        .error = error,
-        .block =
-            {
-                .sink = sink,
-                .run = bytes_of(assembly->name),
-                .digests_only = assembly->options->digests_only,
-                .ceiling = {{EXTENT_FULL, EXTENT_FULL, EXTENT_FULL, EXTENT_FULL}},
-            },
-    };
-    assembler->block.calls = calls;
-
-    open_logs(assembler);
-    assembler_write_run(assembler);
-    step_begin(&assembler->end, STEP_END, assembler->block.run);
-}
-
-void assembler_start(struct assembler *assembler, bool eager)
-{
-    known_tell_listed(&assembler->block, assembler->assembly->directory);
-    assembler->conversation = conversation_new(&assembler->block, eager);
-
-    for (size_t index = 0; index < assembler->assembly->count; index++) {
-        const struct log *log = &assembler->logs[index];
-
-        if (log->reader && log->recording->is_setup) {
-            begin_system(assembler, true);
-            read_whole(log->reader);
-            end_system(assembler);
-        }
-    }
-
-    if (assembler->system_logs)
-        begin_system(assembler, false);
-    join_logs(assembler);
-}
-
-void assembler_finish(struct assembler *assembler)
-{
-    join_finish(assembler->join);
-    end_system(assembler);
-
-    if (!conversation_has_begun(assembler->conversation))
-        coverage_lower(&assembler->block.ceiling, ASPECT_PROTOCOL, EXTENT_NONE);
-    conversation_finish(assembler->conversation);
-    assembler_write_end(assembler);
-
-    for (size_t index = 0; index < assembler->assembly->count; index++)
-        reader_free(assembler->logs[index].reader);
-    free(assembler->logs);
-    step_free(&assembler->end);
-}
+#include "step/step.h"
 
 bool assemble_run(const struct assembly *assembly, struct sink *sink, struct error *error)
 {
-    struct assembler assembler;
+    int64_t calls = 0;
+    struct assembler *assembler = assembler_new(assembly, &calls, sink, error);
+
+    join_run(assembler_start(assembler, assembly->options->follow));
+    return assembler_finish(assembler);
+}
+
+/*
+ * Servers that were recorded apart, as one run. Each has an assembler of its own, so that its
+ * effects are tied only to its own calls. They take turns by time and count their calls together,
+ * and their `run` and `end` steps are joined into one of each.
+ */
+
+struct merged_server {
+    struct sink sink;
+    struct sink *destination;
+    struct bytes label;
+    struct assembler *assembler;
+    struct join *join;
+    json_t *run;
+    json_t *end;
+
+    bool has_event;
+    struct moment when; /* of that event */
+};
+
+struct merged_run {
+    struct merged_server *servers;
+    size_t count;
+    struct sink *sink;
+    bool is_in_order;
+    bool has_events;
+};
+
+static void take_step(struct sink *sink, struct step *step)
+{
+    struct merged_server *server = (struct merged_server *)sink;
+
+    step_set_text(step, "server", server->label);
+
+    if (step->type == STEP_RUN)
+        server->run = step_to_tree(step);
+    else if (step->type == STEP_END)
+        server->end = step_to_tree(step);
+    else
+        sink_put(server->destination, step);
+}
+
+/* The run and end steps */
+
+static void add_new_elements(json_t *array, const json_t *more)
+{
+    size_t index;
+    json_t *element;
+
+    json_array_foreach (more, index, element) {
+        size_t place = 0;
+
+        while (place < json_array_size(array) && !json_equal(json_array_get(array, place), element))
+            place++;
+        if (place == json_array_size(array))
+            json_array_append(array, element);
+    }
+}
+
+/* Lists are joined and counts are added up. Of anything else, the first holds. */
+static void add_fields(json_t *sum, json_t *fields)
+{
+    const char *name;
+    json_t *value;
+
+    json_object_foreach (fields, name, value) {
+        json_t *known = json_object_get(sum, name);
+
+        if (!known)
+            json_object_set_new(sum, name, json_deep_copy(value));
+        else if (json_is_array(known))
+            add_new_elements(known, value);
+        else if (json_is_object(known))
+            add_fields(known, value);
+        else if (json_is_integer(known))
+            json_integer_set(known, json_integer_value(known) + json_integer_value(value));
+    }
+}
+
+/* Moves the fields that hold for only one server from its step to a new element of `servers`. */
+static void set_aside(json_t *servers, json_t *step, const char *const *names)
+{
+    json_t *own = json_object();
+
+    for (; *names; names++) {
+        json_object_set(own, *names, json_object_get(step, *names));
+        json_object_del(step, *names);
+    }
+    json_array_append_new(servers, own);
+}
+
+static void put_tree(const struct merged_run *merged, enum step_type type, json_t *tree)
+{
+    struct step step = {0};
+    const char *name;
+    json_t *value;
+
+    step_begin(&step, type, BYTES(""));
+    json_object_foreach (tree, name, value)
+        step_set_tree(&step, name, value);
+
+    sink_put(merged->sink, &step);
+    step_free(&step);
+}
+
+static void add_formats(json_t *formats, const json_t *run)
+{
+    json_t *first = json_pack("[O*]", json_object_get(run, "format"));
+
+    add_new_elements(formats, first);
+    add_new_elements(formats, json_object_get(run, "formats"));
+    json_decref(first);
+}
+
+static void write_run(const struct merged_run *merged)
+{
+    static const char *const own_fields[] = {"server", "manifest", NULL};
+    json_t *run = json_object();
+    json_t *servers = json_array();
+    json_t *formats = json_array();
+
+    for (size_t index = 0; index < merged->count; index++) {
+        set_aside(servers, merged->servers[index].run, own_fields);
+        add_formats(formats, merged->servers[index].run);
+        json_object_update_missing(run, merged->servers[index].run);
+    }
+
+    if (json_array_size(formats) > 1)
+        json_object_set(run, "formats", formats);
+    json_object_set_new(run, "servers", servers);
+
+    put_tree(merged, STEP_RUN, run);
+    json_decref(formats);
+    json_decref(run);
+}
+
+/* What is seen of only some servers is seen in part. */
+static json_t *sum_coverage(const json_t *servers)
+{
+    json_t *sum = json_object();
+    size_t index;
+    const json_t *server;
+
+    json_array_foreach (servers, index, server) {
+        for (const char *const *aspect = aspect_names; *aspect; aspect++) {
+            struct bytes extent = tree_get_text(json_object_get(server, "coverage"), *aspect);
+            bool agrees = !index || bytes_equal(extent, tree_get_text(sum, *aspect));
+
+            tree_set_text(sum, *aspect, agrees ? extent : bytes_of(extent_names[EXTENT_PARTIAL]));
+        }
+    }
+    return sum;
+}
+
+static void write_end(const struct merged_run *merged)
+{
+    static const char *const own_fields[] = {"server", "coverage", "empty", NULL};
+    json_t *end = json_object();
+    json_t *servers = json_array();
+    json_t *disorder = json_pack("{s:[s]}", "assumed",
+                                 "The servers' logs have no clock in common, so they are read one "
+                                 "after the other, in the order given.");
+
+    for (size_t index = 0; index < merged->count; index++) {
+        set_aside(servers, merged->servers[index].end, own_fields);
+        add_fields(end, merged->servers[index].end);
+    }
+
+    if (!merged->is_in_order)
+        add_fields(end, disorder);
+    if (!merged->has_events)
+        json_object_set_new(end, "empty", json_true());
+    json_object_set_new(end, "coverage", sum_coverage(servers));
+    json_object_set_new(end, "servers", servers);
+
+    put_tree(merged, STEP_END, end);
+    json_decref(disorder);
+    json_decref(end);
+}
+
+/* Taking turns */
+
+/* A server is finished as soon as its logs are, so that its last steps come in their time. */
+static void look_ahead(struct merged_run *merged, struct merged_server *server)
+{
+    server->has_event = join_peek(server->join, &server->when);
+    if (!server->has_event)
+        merged->has_events |= assembler_finish(server->assembler);
+}
+
+static bool have_one_clock(const struct merged_run *merged)
+{
+    const struct merged_server *first = NULL;
+
+    for (size_t index = 0; index < merged->count; index++) {
+        const struct merged_server *server = &merged->servers[index];
+
+        if (!server->has_event)
+            continue;
+        if (first && !clocks_agree(first->when, server->when))
+            return false;
+        first = first ? first : server;
+    }
+    return true;
+}
+
+static struct merged_server *next_in_turn(const struct merged_run *merged)
+{
+    struct merged_server *next = NULL;
+
+    for (size_t index = 0; index < merged->count; index++) {
+        struct merged_server *server = &merged->servers[index];
+
+        if (server->has_event &&
+            (!next || (merged->is_in_order && server->when.nanoseconds < next->when.nanoseconds)))
+            next = server;
+    }
+    return next;
+}
+
+static void read_in_turns(struct merged_run *merged)
+{
+    /* Another server's lines may come before any reply, so each request is written at once. */
+    for (size_t index = 0; index < merged->count; index++) {
+        struct merged_server *server = &merged->servers[index];
+
+        server->join = assembler_start(server->assembler, true);
+        join_start(server->join);
+        look_ahead(merged, server);
+    }
+
+    merged->is_in_order = have_one_clock(merged);
+    for (struct merged_server *server; (server = next_in_turn(merged));) {
+        join_pass(server->join);
+        look_ahead(merged, server);
+    }
+}
+
+bool assemble_merged_run(const struct assembly *assemblies, size_t count, struct sink *sink,
+                         struct error *error)
+{
+    struct merged_run merged = {memory_new(count * sizeof *merged.servers), count, sink};
     int64_t calls = 0;
 
-    assembler_begin(&assembler, assembly, &calls, sink, error);
-    assembler_start(&assembler, assembly->options->follow);
-    join_run(assembler.join);
-    assembler_finish(&assembler);
-    return assembler.has_events;
+    for (size_t index = 0; index < count; index++) {
+        struct merged_server *server = &merged.servers[index];
+
+        server->sink.put = take_step;
+        server->destination = sink;
+        server->label = assemblies[index].server;
+        server->assembler = assembler_new(&assemblies[index], &calls, &server->sink, error);
+    }
+
+    write_run(&merged);
+    read_in_turns(&merged);
+
+    if (!error_is_set(error))
+        write_end(&merged);
+
+    for (size_t index = 0; index < count; index++) {
+        json_decref(merged.servers[index].run);
+        json_decref(merged.servers[index].end);
+    }
+    free(merged.servers);
+    return merged.has_events;
 }

@@ -1,54 +1,53 @@
-/* One run while it is being assembled. */
+/* One server's logs while they are being assembled. */
 #ifndef ASSEMBLE_ASSEMBLER_H
 #define ASSEMBLE_ASSEMBLER_H
 
-#include "assemble/assemble.h"
-#include "assemble/join.h"
-#include "assemble/system.h"
+#include "input/reader.h"
+#include "mcpsift/options.h"
+#include "mcpsift/sink.h"
+#include "json/tree.h"
 
-/* One recording as it is being read. */
-struct log {
-    struct event_sink sink;
-    struct assembler *assembler;
-    const struct recording *recording;
-    struct reader *reader;
+struct recording {
+    struct source *source;
+    const struct format *format; /* NULL if it is empty */
+    bool is_setup;
+
+    /* For one of several conversations: its server's label, and the log's own that it replaces. */
+    struct bytes label;
+    struct bytes replaced_label;
 };
 
-struct assembler {
-    const struct assembly *assembly;
-    struct error *error;
-    struct log *logs;
+/* Logs that are read as one: they have one conversation, and one family of processes at most. */
+struct assembly {
+    const char *name;
+    const struct recording *recordings;
+    size_t count;
+    const struct input_options *options;
 
-    struct block block;
-    struct conversation *conversation;
-    struct system *system;
-    struct system_options system_options;
-    struct join *join;
-    int64_t clock_offset;
-    struct step end;
+    /* Fields for the `run` step, such as a run directory's `manifest`. May be NULL. */
+    const json_t *facts;
+    const char *directory;
 
-    size_t transcripts;
-    size_t system_logs;
-    bool has_events;
+    /* In a merged run, the label of all that these logs show. Absent to keep the logs' own. */
+    struct bytes server;
 };
 
-/* assemble.c */
+/* Whether recordings in this format show what processes do. */
+bool format_is_system_log(const struct format *format);
 
-/* Opens the logs and writes the `run`. The struct must not move afterwards. */
-void assembler_begin(struct assembler *assembler, const struct assembly *assembly, int64_t *calls,
-                     struct sink *sink, struct error *error);
+struct assembler;
 
-/* Reads the set-up, and leaves the other logs in the join. For `eager`, see conversation_new. */
-void assembler_start(struct assembler *assembler, bool eager);
+/* Opens the logs and writes the `run`. `calls` counts the calls, which merged servers share. */
+struct assembler *assembler_new(const struct assembly *assembly, int64_t *calls, struct sink *sink,
+                                struct error *error);
 
-/* Writes what is held back and the `end`, and frees what the assembler holds. */
-void assembler_finish(struct assembler *assembler);
+/* Reads the set-up, and returns a join of the other logs. For `eager`, see conversation_new. */
+struct join *assembler_start(struct assembler *assembler, bool eager);
 
-/* bounds.c */
-
-void assembler_write_run(struct assembler *assembler);
-
-/* Finishes the sources and the block. After an error it writes no `end`. */
-void assembler_write_end(struct assembler *assembler);
+/*
+ * Writes what is held back and, unless there was an error, the `end`. Frees the assembler and its
+ * join. Returns whether anything was recorded.
+ */
+bool assembler_finish(struct assembler *assembler);
 
 #endif

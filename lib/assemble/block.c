@@ -13,22 +13,32 @@ struct gap_count {
     struct place first_folded;
 };
 
-void block_set_place(struct step *step, const char *name, struct place at)
+struct bytes block_spell_place(struct step *step, struct place at)
 {
     if (!at.file)
-        return;
+        return BYTES_ABSENT;
 
     buffer_set(&step->scratch, bytes_of(at.file));
     buffer_add_byte(&step->scratch, ':');
     buffer_add_integer(&step->scratch, (int64_t)at.line);
-    step_set_text(step, name, buffer_bytes(&step->scratch));
+    return arena_copy(&step->arena, buffer_bytes(&step->scratch));
+}
+
+struct step_head block_head(const struct block *block, struct step *step, struct place at,
+                            struct moment when)
+{
+    struct step_head head = {.run = block->run, .at = block_spell_place(step, at)};
+
+    if (when.clock == CLOCK_KIND_EPOCH)
+        head.time = step_spell_seconds(step, when.nanoseconds);
+    return head;
 }
 
 void block_begin(struct block *block, struct step *step, enum step_type type, struct place at,
                  struct moment when)
 {
     step_begin(step, type, block->run);
-    block_set_place(step, "at", at);
+    step_set_text(step, "at", block_spell_place(step, at));
     if (when.clock == CLOCK_KIND_EPOCH)
         step_set_seconds(step, "time", when.nanoseconds);
 }

@@ -35,8 +35,12 @@ void block_begin(struct block *block, struct step *step, enum step_type type, st
 
 void block_put(struct block *block, struct step *step);
 
-/* Sets a field to FILE:LINE. */
-void block_set_place(struct step *step, const char *name, struct place at);
+/* The same for a step that is begun from a struct. The text lies in `step`. */
+struct step_head block_head(const struct block *block, struct step *step, struct place at,
+                            struct moment when);
+
+/* FILE:LINE, which lies in `step`. Absent if there is no file. */
+struct bytes block_spell_place(struct step *step, struct place at);
 
 /* Writes a gap. After many of one kind, the rest become one line with their count. */
 void block_gap(struct block *block, struct place at, struct moment when,

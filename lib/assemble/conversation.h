@@ -5,21 +5,9 @@
 #ifndef ASSEMBLE_CONVERSATION_H
 #define ASSEMBLE_CONVERSATION_H
 
-#include "assemble/block.h"
+#include "assemble/protocol/pairing.h"
 
 struct conversation;
-
-/* How the system half hears of the protocol. Either function may be NULL. */
-struct conversation_observer {
-    /* The calls in flight are about to change, so effects that were held back are due. */
-    void (*before_change)(void *owner);
-
-    /* A step is about to be written for a reply or another message of the server, and may be given
-     * more fields. */
-    void (*before_reply)(void *owner, struct step *call, const struct wire *reply);
-
-    void *owner;
-};
 
 /* With `eager`, each request is written at once and not only when other lines follow it. */
 struct conversation *conversation_new(struct block *block, bool eager);
@@ -38,14 +26,6 @@ void conversation_take_bytes(struct conversation *conversation, enum side from, 
 /* The client closed the connection, or told the server to stop. */
 void conversation_hang_up(struct conversation *conversation);
 
-/* How well a message would fit in now, the best first. For logs that have no times. */
-enum readiness {
-    READINESS_AWAITED,       /* a reply whose request is open */
-    READINESS_SERVER_SPEAKS, /* the server's request or notification, during a call */
-    READINESS_CLIENT_SPEAKS,
-    READINESS_NOT_YET,
-};
-
 enum readiness conversation_readiness(struct conversation *conversation, const struct event *event);
 
 /*
@@ -59,23 +39,6 @@ bool conversation_has_begun(const struct conversation *conversation);
 
 /* Writes the calls that never ended, and frees the conversation. */
 void conversation_finish(struct conversation *conversation);
-
-enum {
-    ATTRIBUTION_CALL_LIMIT = 16,
-};
-
-/* Where in the conversation something happened. */
-struct attribution {
-    enum phase phase; /* any but install */
-
-    /* The call in flight; for `ambiguous` the candidates; for `idle` the last call. */
-    int64_t calls[ATTRIBUTION_CALL_LIMIT];
-    size_t call_count;
-
-    /* For `call`. Both last until the conversation is finished. */
-    struct bytes server;
-    struct bytes tool;
-};
 
 /* The attribution of a system event that has just been read. Lasts until the next message. */
 const struct attribution *conversation_attribute(struct conversation *conversation,

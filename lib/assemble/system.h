@@ -2,31 +2,9 @@
 #ifndef ASSEMBLE_SYSTEM_H
 #define ASSEMBLE_SYSTEM_H
 
-#include "assemble/conversation.h"
-#include "mcpsift/options.h"
+#include "assemble/system/log.h"
 
 struct system;
-
-struct system_options {
-    const struct input_options *input;
-
-    /* The log is of a set-up command, or a transcript lies beside it: no descriptor has protocol.
-     */
-    bool protocol_elsewhere;
-
-    /* The log holds other processes than the server's family. */
-    bool whole_machine;
-
-    /* The log is of a set-up command, so every effect is in the `install` phase. */
-    bool install;
-
-    /* Whether any log of the run could hold protocol. If not, the phase is `unknown`. */
-    bool protocol_possible;
-
-    /* The run directory and its manifest, or NULL. */
-    const char *directory;
-    const json_t *manifest;
-};
 
 /* Borrows all of its arguments. */
 struct system *system_new(struct block *block, struct conversation *conversation,

@@ -2,7 +2,25 @@
 #ifndef ASSEMBLE_PROTOCOL_FLIGHT_H
 #define ASSEMBLE_PROTOCOL_FLIGHT_H
 
-#include "assemble/conversation.h"
+#include "base/table.h"
+#include "input/event.h"
+
+enum {
+    ATTRIBUTION_CALL_LIMIT = 16,
+};
+
+/* Where in the conversation something happened. */
+struct attribution {
+    enum phase phase; /* any but install */
+
+    /* The call in flight; for `ambiguous` the candidates; for `idle` the last call. */
+    int64_t calls[ATTRIBUTION_CALL_LIMIT];
+    size_t call_count;
+
+    /* For `call`. Both last until the conversation is finished. */
+    struct bytes server;
+    struct bytes tool;
+};
 
 /* A zeroed struct is ready. */
 struct flights {

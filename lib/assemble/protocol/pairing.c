@@ -1,6 +1,6 @@
-/* Which reply belongs to which request: by connection, direction and id, with the id's type kept.
- */
-#include "assemble/protocol/state.h"
+#include "assemble/protocol/pairing.h"
+
+#include "assemble/protocol/message.h"
 #include "base/memory.h"
 #include "json/canonical.h"
 #include "json/payload.h"
@@ -12,16 +12,51 @@ enum {
     EARLY_REPLY_PATIENCE = 4,
 };
 
+/* A message with what is known of its way. */
+struct delivery {
+    const struct event *event;
+    struct message message;
+    struct connection *connection;
+    int64_t batch;
+};
+
+/* A reply that was logged before any request with its id. */
+struct early_reply {
+    struct event event;
+    struct delivery delivery;
+    struct arena arena;
+    int64_t expires;
+};
+
+/* With `quote`, the message is the payload of the gap. */
+static void add_gap(struct pairing *pairing, const struct delivery *delivery, const char *kind,
+                    const char *cause, bool quote)
+{
+    const struct event *event = delivery->event;
+    struct buffer scratch = {0};
+    const struct gap_event gap = {
+        .kind = kind,
+        .message = bytes_of(cause),
+        .payload = quote ? payload_text(delivery->message.value, &scratch) : BYTES_ABSENT,
+        .server = delivery->connection->server->label,
+        .from = bytes_of(side_names[event->message.from]),
+        .id = delivery->message.id,
+    };
+
+    block_gap(pairing->requests->block, event->at, event->when, &gap);
+    buffer_free(&scratch);
+}
+
 static enum side opposite(enum side side)
 {
     return side == SIDE_CLIENT ? SIDE_SERVER : SIDE_CLIENT;
 }
 
 /* With `retyped`, the key that 1 would have if it were "1", and the other way round. */
-static struct bytes key_of(struct conversation *conversation, const struct connection *connection,
+static struct bytes key_of(struct pairing *pairing, const struct connection *connection,
                            enum side from, const struct wire *id, bool retyped)
 {
-    struct buffer *key = &conversation->key;
+    struct buffer *key = &pairing->key;
 
     buffer_set(key, TABLE_KEY(connection->number));
     buffer_add_byte(key, (char)from);
@@ -38,45 +73,43 @@ static struct bytes key_of(struct conversation *conversation, const struct conne
     return buffer_bytes(key);
 }
 
-static struct request *find_open(struct conversation *conversation,
-                                 const struct connection *connection, enum side from,
-                                 const struct wire *id, bool retyped)
+static struct request *find_open(struct pairing *pairing, const struct connection *connection,
+                                 enum side from, const struct wire *id, bool retyped)
 {
-    return table_get(&conversation->open_by_id,
-                     key_of(conversation, connection, from, id, retyped));
+    return table_get(&pairing->requests->open_by_id,
+                     key_of(pairing, connection, from, id, retyped));
 }
 
 /* The open request that a reply answers. */
-static struct request *find_answered(struct conversation *conversation,
-                                     const struct delivery *reply, bool retyped)
+static struct request *find_answered(struct pairing *pairing, const struct delivery *reply,
+                                     bool retyped)
 {
     const struct message *message = &reply->message;
     enum side from = reply->event->message.from;
 
     if (from != SIDE_UNKNOWN)
-        return find_open(conversation, reply->connection, opposite(from), message->id, retyped);
+        return find_open(pairing, reply->connection, opposite(from), message->id, retyped);
 
     struct request *clients =
-        find_open(conversation, reply->connection, SIDE_CLIENT, message->id, retyped);
+        find_open(pairing, reply->connection, SIDE_CLIENT, message->id, retyped);
 
-    if (clients && conversation->open_count == 1)
+    if (clients && pairing->requests->open_count == 1)
         return clients;
 
     struct request *servers =
-        find_open(conversation, reply->connection, SIDE_SERVER, message->id, retyped);
+        find_open(pairing, reply->connection, SIDE_SERVER, message->id, retyped);
 
     if (!clients || !servers)
         return clients ? clients : servers;
 
-    /* Both sides wait on this id. If the shape does not tell, the later request is the inner one.
-     */
+    /* Both sides wait on this id. Unless the shape tells, the later request is the inner one. */
     from = message_replier(message->result);
     if (from == SIDE_UNKNOWN)
         return clients->call > servers->call ? clients : servers;
     return from == SIDE_SERVER ? clients : servers;
 }
 
-static void answer(struct conversation *conversation, struct request *request,
+static void answer(struct pairing *pairing, struct request *request,
                    const struct delivery *delivery)
 {
     struct event event = *delivery->event;
@@ -84,22 +117,21 @@ static void answer(struct conversation *conversation, struct request *request,
         .result = delivery->message.result,
         .error = delivery->message.error,
         .outcome = OUTCOME_UNKNOWN,
-        .keeping = {event.message.content, conversation->block->digests_only},
+        .keeping = {event.message.content, pairing->requests->block->digests_only},
     };
 
     event.message.value = delivery->message.value;
-    request_answer(conversation, request, &reply, &event);
+    request_answer(pairing->requests, request, &reply, &event);
 }
 
 /* Early replies */
 
-static void report_orphan(struct conversation *conversation, const struct delivery *reply)
+static void report_orphan(struct pairing *pairing, const struct delivery *reply)
 {
-    conversation_gap(conversation, reply, "orphan-reply", "a reply to no request that is open",
-                     true);
+    add_gap(pairing, reply, "orphan-reply", "a reply to no request that is open", true);
 }
 
-static void hold_early(struct conversation *conversation, const struct delivery *reply)
+static void hold_early(struct pairing *pairing, const struct delivery *reply)
 {
     struct early_reply *early = memory_new(sizeof *early);
 
@@ -110,49 +142,49 @@ static void hold_early(struct conversation *conversation, const struct delivery 
     early->delivery = *reply;
     early->delivery.event = &early->event;
     early->delivery.message = message_parse(early->event.message.value);
-    early->expires = conversation->messages + EARLY_REPLY_PATIENCE;
-    conversation->early[conversation->early_count++] = early;
+    early->expires = pairing->messages + EARLY_REPLY_PATIENCE;
+    pairing->early[pairing->early_count++] = early;
 }
 
-static void drop_early(struct conversation *conversation, size_t index)
+static void drop_early(struct pairing *pairing, size_t index)
 {
-    arena_free(&conversation->early[index]->arena);
-    free(conversation->early[index]);
+    arena_free(&pairing->early[index]->arena);
+    free(pairing->early[index]);
 
-    for (conversation->early_count--; index < conversation->early_count; index++)
-        conversation->early[index] = conversation->early[index + 1];
+    for (pairing->early_count--; index < pairing->early_count; index++)
+        pairing->early[index] = pairing->early[index + 1];
 }
 
-static void claim_early(struct conversation *conversation, struct request *request)
+static void claim_early(struct pairing *pairing, struct request *request)
 {
-    for (size_t index = 0; index < conversation->early_count; index++) {
-        struct early_reply *early = conversation->early[index];
+    for (size_t index = 0; index < pairing->early_count; index++) {
+        struct early_reply *early = pairing->early[index];
 
-        if (find_answered(conversation, &early->delivery, false) != request)
+        if (find_answered(pairing, &early->delivery, false) != request)
             continue;
 
         /* Its time is the logger's and says nothing about the call's duration. */
         if (early->event.when.nanoseconds < request->when.nanoseconds)
             early->event.when = (struct moment){0};
 
-        answer(conversation, request, &early->delivery);
-        drop_early(conversation, index);
+        answer(pairing, request, &early->delivery);
+        drop_early(pairing, index);
         return;
     }
 }
 
-void pairing_expire(struct conversation *conversation, bool all)
+/* Gives up on those that have waited too long, or on all of them. */
+static void expire_early(struct pairing *pairing, bool all)
 {
-    while (conversation->early_count &&
-           (all || conversation->early[0]->expires < conversation->messages)) {
-        report_orphan(conversation, &conversation->early[0]->delivery);
-        drop_early(conversation, 0);
+    while (pairing->early_count && (all || pairing->early[0]->expires < pairing->messages)) {
+        report_orphan(pairing, &pairing->early[0]->delivery);
+        drop_early(pairing, 0);
     }
 }
 
 /* Requests */
 
-static enum side sender_of(struct conversation *conversation, const struct delivery *delivery,
+static enum side sender_of(struct pairing *pairing, const struct delivery *delivery,
                            struct bytes method)
 {
     enum side from = delivery->event->message.from;
@@ -163,49 +195,47 @@ static enum side sender_of(struct conversation *conversation, const struct deliv
         return from;
 
     bool client_uses_id =
-        find_open(conversation, delivery->connection, SIDE_CLIENT, delivery->message.id, false);
+        find_open(pairing, delivery->connection, SIDE_CLIENT, delivery->message.id, false);
 
     return client_uses_id ? SIDE_SERVER : SIDE_CLIENT;
 }
 
 /* A second handshake means a new server, which will not answer what the old one was asked. */
-static void note_handshake(struct conversation *conversation, const struct delivery *delivery)
+static void note_handshake(struct pairing *pairing, const struct delivery *delivery)
 {
     if (delivery->connection->handshakes++ == 0)
         return;
 
-    for (struct request *request = conversation->newest;
+    for (struct request *request = pairing->requests->newest;
          request && request->call > delivery->connection->last_handshake;
          request = request->older) {
         if (request->connection == delivery->connection)
-            request_land(conversation, request, delivery->event->when);
+            request_leave_flight(pairing->requests, request, delivery->event->when);
     }
-    delivery->connection->last_handshake = *conversation->block->calls;
+    delivery->connection->last_handshake = *pairing->requests->block->calls;
 }
 
-static void clear_way_for_id(struct conversation *conversation, const struct delivery *delivery,
+static void clear_way_for_id(struct pairing *pairing, const struct delivery *delivery,
                              enum side from)
 {
     const struct connection *connection = delivery->connection;
     struct request *holder;
 
-    while (conversation->open_count &&
-           (holder = find_open(conversation, connection, from, delivery->message.id, false))) {
+    while (pairing->requests->open_count &&
+           (holder = find_open(pairing, connection, from, delivery->message.id, false))) {
         if (holder->handshakes == connection->handshakes) {
-            conversation_gap(conversation, delivery, "duplicate-id",
-                             "two requests in flight share an id; replies are paired in order",
-                             false);
+            add_gap(pairing, delivery, "duplicate-id",
+                    "two requests in flight share an id; replies are paired in order", false);
             return;
         }
-        request_give_up(conversation, holder, OUTCOME_UNANSWERED, delivery->event->when);
+        request_give_up(pairing->requests, holder, OUTCOME_UNANSWERED, delivery->event->when);
     }
 }
 
-static void enter_id(struct conversation *conversation, struct request *request,
-                     const struct wire *id)
+static void enter_id(struct pairing *pairing, struct request *request, const struct wire *id)
 {
-    struct bytes key = key_of(conversation, request->connection, request->from, id, false);
-    struct table_entry *entry = table_put(&conversation->open_by_id, key);
+    struct bytes key = key_of(pairing, request->connection, request->from, id, false);
+    struct table_entry *entry = table_put(&pairing->requests->open_by_id, key);
     struct request *first = entry->value ? entry->value : request;
 
     if (entry->value)
@@ -221,20 +251,21 @@ static void set_batch(struct step *step, const struct delivery *delivery)
         step_set_integer(step, "batch", delivery->batch);
 }
 
-void pairing_take_request(struct conversation *conversation, const struct delivery *delivery)
+static void take_request(struct pairing *pairing, const struct delivery *delivery)
 {
     const struct message *message = &delivery->message;
-    struct bytes method = wire_text(message->method, &conversation->arena);
-    enum side from = sender_of(conversation, delivery, method);
+    struct bytes method = wire_text(message->method, &pairing->arena);
+    enum side from = sender_of(pairing, delivery, method);
     bool is_tool_call = bytes_is(method, "tools/call");
 
     if (bytes_is(method, "initialize"))
-        note_handshake(conversation, delivery);
-    clear_way_for_id(conversation, delivery, from);
+        note_handshake(pairing, delivery);
+    clear_way_for_id(pairing, delivery, from);
 
     struct request *request =
-        request_open(conversation, delivery->connection, from, method, delivery->event);
-    struct keeping keeping = {delivery->event->message.content, conversation->block->digests_only};
+        request_open(pairing->requests, delivery->connection, from, method, delivery->event);
+    struct keeping keeping = {delivery->event->message.content,
+                              pairing->requests->block->digests_only};
     const struct wire *protocol =
         wire_get(wire_get(message->params, "_meta"), "io.modelcontextprotocol/protocolVersion");
 
@@ -247,123 +278,229 @@ void pairing_take_request(struct conversation *conversation, const struct delive
         arena_copy(&request->step.arena, payload_text(protocol, &request->step.scratch));
 
     if (from == SIDE_SERVER)
-        conversation_show(conversation, &request->step, message->value);
+        requests_show(pairing->requests, &request->step, message->value);
 
-    enter_id(conversation, request, message->id);
-    request_launch(conversation, request);
-    if (conversation->eager)
-        requests_announce(conversation);
-    claim_early(conversation, request);
+    enter_id(pairing, request, message->id);
+    request_enter_flight(pairing->requests, request);
+    if (pairing->eager)
+        requests_announce(pairing->requests);
+    claim_early(pairing, request);
 }
 
 /* Notifications */
 
-static struct request *find_cancelled(struct conversation *conversation,
-                                      const struct delivery *delivery, enum side from)
+static struct request *find_cancelled(struct pairing *pairing, const struct delivery *delivery,
+                                      enum side from)
 {
     const struct wire *id = wire_get(delivery->message.params, "requestId");
     struct request *request = NULL;
 
     if (id && from != SIDE_SERVER)
-        request = find_open(conversation, delivery->connection, SIDE_CLIENT, id, false);
+        request = find_open(pairing, delivery->connection, SIDE_CLIENT, id, false);
     if (id && from != SIDE_CLIENT && !request)
-        request = find_open(conversation, delivery->connection, SIDE_SERVER, id, false);
+        request = find_open(pairing, delivery->connection, SIDE_SERVER, id, false);
     return request;
 }
 
-static void cancel(struct conversation *conversation, struct request *request, struct moment when)
+static void cancel(struct pairing *pairing, struct request *request, struct moment when)
 {
-    struct table *cancelled = &conversation->cancelled_ids;
+    struct table *cancelled = &pairing->cancelled_ids;
 
     if (cancelled->count >= CANCELLED_LIMIT)
         table_remove(cancelled, cancelled->oldest);
     table_put(cancelled, request->id_entry->key);
-    request_give_up(conversation, request, OUTCOME_CANCELLED, when);
+    request_give_up(pairing->requests, request, OUTCOME_CANCELLED, when);
 }
 
-void pairing_take_notification(struct conversation *conversation, const struct delivery *delivery)
+static void take_notification(struct pairing *pairing, const struct delivery *delivery)
 {
     const struct event *event = delivery->event;
-    struct step *step = &conversation->step;
-    struct bytes method = wire_text(delivery->message.method, &conversation->arena);
+    struct step *step = &pairing->step;
+    struct bytes method = wire_text(delivery->message.method, &pairing->arena);
     enum side from =
         event->message.from == SIDE_UNKNOWN ? method_sender(method) : event->message.from;
     struct request *cancelled = bytes_is(method, "notifications/cancelled")
-                                    ? find_cancelled(conversation, delivery, from)
+                                    ? find_cancelled(pairing, delivery, from)
                                     : NULL;
 
-    block_begin(conversation->block, step, STEP_NOTIFY, event->at, event->when);
+    block_begin(pairing->requests->block, step, STEP_NOTIFY, event->at, event->when);
     step_set_text(step, "server", delivery->connection->server->label);
     step_set_string(step, "from", side_names[cancelled ? cancelled->from : from]);
     step_set_text(step, "method", method);
     set_batch(step, delivery);
     if (cancelled)
         step_set_integer(step, "call", cancelled->call);
-    if (!conversation->block->digests_only)
+    if (!pairing->requests->block->digests_only)
         step_set_payload(step, "params", delivery->message.params);
     if (from != SIDE_CLIENT)
-        conversation_show(conversation, step, delivery->message.value);
-    block_put(conversation->block, step);
+        requests_show(pairing->requests, step, delivery->message.value);
+    block_put(pairing->requests->block, step);
 
     if (cancelled)
-        cancel(conversation, cancelled, event->when);
+        cancel(pairing, cancelled, event->when);
 }
 
 /* Replies */
 
-static bool take_cancelled_id(struct conversation *conversation, const struct delivery *reply)
+static bool take_cancelled_id(struct pairing *pairing, const struct delivery *reply)
 {
     for (enum side asker = SIDE_CLIENT; asker < SIDE_UNKNOWN; asker++) {
-        struct bytes key = key_of(conversation, reply->connection, asker, reply->message.id, false);
-        struct table_entry *entry = table_find(&conversation->cancelled_ids, key);
+        struct bytes key = key_of(pairing, reply->connection, asker, reply->message.id, false);
+        struct table_entry *entry = table_find(&pairing->cancelled_ids, key);
 
         if (entry && asker != reply->event->message.from) {
-            table_remove(&conversation->cancelled_ids, entry);
+            table_remove(&pairing->cancelled_ids, entry);
             return true;
         }
     }
     return false;
 }
 
-static void take_unawaited(struct conversation *conversation, const struct delivery *reply)
+static void take_unawaited(struct pairing *pairing, const struct delivery *reply)
 {
     if (!wire_is_set(reply->message.id)) {
-        conversation_gap(conversation, reply, "unaddressed-reply",
-                         "a reply has no id, so its request is unknown", true);
+        add_gap(pairing, reply, "unaddressed-reply", "a reply has no id, so its request is unknown",
+                true);
         return;
     }
-    if (take_cancelled_id(conversation, reply)) {
-        conversation_gap(conversation, reply, "late-reply", "a reply to a cancelled call", true);
+    if (take_cancelled_id(pairing, reply)) {
+        add_gap(pairing, reply, "late-reply", "a reply to a cancelled call", true);
         return;
     }
 
-    struct request *request = find_answered(conversation, reply, true);
+    struct request *request = find_answered(pairing, reply, true);
 
     if (request) {
-        conversation_gap(conversation, reply, "id-type-mismatch",
-                         "one of a request and its reply has the id as a string, and the other as "
-                         "a number; a strict client would not pair them",
-                         false);
-        answer(conversation, request, reply);
-    } else if (conversation->in_wire_order || conversation->early_count == EARLY_REPLY_LIMIT) {
-        report_orphan(conversation, reply);
+        add_gap(pairing, reply, "id-type-mismatch",
+                "one of a request and its reply has the id as a string, and the other as "
+                "a number; a strict client would not pair them",
+                false);
+        answer(pairing, request, reply);
+    } else if (pairing->in_wire_order || pairing->early_count == EARLY_REPLY_LIMIT) {
+        report_orphan(pairing, reply);
     } else {
-        hold_early(conversation, reply);
+        hold_early(pairing, reply);
     }
 }
 
-void pairing_take_reply(struct conversation *conversation, const struct delivery *delivery)
+static void take_reply(struct pairing *pairing, const struct delivery *delivery)
 {
-    struct request *request = find_answered(conversation, delivery, false);
+    struct request *request = find_answered(pairing, delivery, false);
 
     if (request)
-        answer(conversation, request, delivery);
+        answer(pairing, request, delivery);
     else
-        take_unawaited(conversation, delivery);
+        take_unawaited(pairing, delivery);
 }
 
-bool pairing_awaits(struct conversation *conversation, const struct delivery *delivery)
+/* Messages */
+
+/* Notes what a stricter or a laxer parser would have read otherwise. */
+static void report_oddities(struct pairing *pairing, const struct delivery *delivery,
+                            const struct wire *value)
 {
-    return find_answered(conversation, delivery, false) ||
-           find_answered(conversation, delivery, true);
+    const struct wire *repeated = canonical_find_duplicate(value);
+
+    if (delivery->message.fault)
+        add_gap(pairing, delivery, "invalid-message", delivery->message.fault, true);
+
+    if (value->traits & WIRE_NOT_FINITE)
+        add_gap(pairing, delivery, "not-strict-json",
+                "a message holds NaN or Infinity, which JSON does not have", false);
+    if (value->traits & WIRE_INVALID_TEXT)
+        add_gap(pairing, delivery, "not-strict-json",
+                "a message holds bytes that are not UTF-8, or a bare control character", false);
+    if (value->traits & WIRE_LONE_SURROGATE)
+        add_gap(pairing, delivery, "lone-surrogate",
+                "a string holds half of a UTF-16 pair, which many parsers refuse", false);
+
+    if (repeated) {
+        struct bytes cause = arena_printf(
+            &pairing->arena, "the key %.*s appears twice, and parsers differ on which counts",
+            BYTES_PRINTF(bytes_head(wire_source(repeated), 80)));
+
+        add_gap(pairing, delivery, "duplicate-key", cause.data, false);
+    }
+}
+
+static void take_one(struct pairing *pairing, struct delivery *delivery, const struct wire *value)
+{
+    enum message_kind kind = (delivery->message = message_parse(value)).kind;
+
+    if (kind < MESSAGE_REQUEST && !pairing->in_wire_order)
+        block_count_not_understood(pairing->requests->block, delivery->event->at);
+
+    if (kind == MESSAGE_FOREIGN) {
+        add_gap(pairing, delivery, "stray-text", "JSON that is not JSON-RPC", true);
+        return;
+    }
+
+    arena_reset(&pairing->arena);
+    pairing->messages++;
+    expire_early(pairing, false);
+
+    if (delivery->event->message.content == CONTENT_WHOLE)
+        report_oddities(pairing, delivery, value);
+    else
+        coverage_lower(&pairing->requests->block->ceiling, ASPECT_PROTOCOL, EXTENT_PARTIAL);
+
+    if (kind == MESSAGE_REQUEST)
+        take_request(pairing, delivery);
+    else if (kind == MESSAGE_NOTIFICATION)
+        take_notification(pairing, delivery);
+    else if (kind == MESSAGE_REPLY)
+        take_reply(pairing, delivery);
+}
+
+static struct delivery deliver(struct pairing *pairing, const struct event *event)
+{
+    return (struct delivery){
+        .event = event,
+        .connection = requests_connect(pairing->requests, event, event->message.server,
+                                       event->message.connection),
+    };
+}
+
+void pairing_take_message(struct pairing *pairing, const struct event *event)
+{
+    struct delivery delivery = deliver(pairing, event);
+    const struct wire *value = event->message.value;
+
+    if (!value)
+        return;
+
+    if (value->type != WIRE_ARRAY || !value->count) {
+        take_one(pairing, &delivery, value);
+        return;
+    }
+
+    delivery.batch = ++pairing->batches;
+    WIRE_EACH_ELEMENT (element, value)
+        take_one(pairing, &delivery, element);
+}
+
+enum readiness pairing_readiness(struct pairing *pairing, const struct event *event)
+{
+    struct delivery delivery = deliver(pairing, event);
+    const struct wire *first = wire_first(event->message.value, WIRE_ARRAY);
+
+    delivery.message = message_parse(first ? first : event->message.value);
+    if (delivery.message.kind == MESSAGE_REPLY)
+        return find_answered(pairing, &delivery, false) || find_answered(pairing, &delivery, true)
+                   ? READINESS_AWAITED
+                   : READINESS_NOT_YET;
+
+    arena_reset(&pairing->arena);
+    if (method_sender(wire_text(delivery.message.method, &pairing->arena)) != SIDE_SERVER)
+        return READINESS_CLIENT_SPEAKS;
+    return pairing->requests->open_count ? READINESS_SERVER_SPEAKS : READINESS_NOT_YET;
+}
+
+void pairing_finish(struct pairing *pairing)
+{
+    expire_early(pairing, true);
+    table_free(&pairing->cancelled_ids, NULL);
+    step_free(&pairing->step);
+    buffer_free(&pairing->key);
+    arena_free(&pairing->arena);
 }

@@ -1,81 +1,34 @@
-/* Starting a program. */
+#include "assemble/system/exec.h"
+
 #include "assemble/known.h"
+#include "assemble/system/paths.h"
 #include "assemble/system/program.h"
-#include "assemble/system/state.h"
 #include "base/memory.h"
 #include "base/path.h"
 
-enum {
-    ARGV_LIMIT = 256 << 10,
-    IMAGES_LIMIT = 8 << 20,
-    SHORT_ARGV = 256,
-};
-
-struct image *image_new(struct system *system, struct bytes exe, struct bytes program,
-                        struct bytes argv)
+/* The variables that name places, as JSON in the arena. */
+static struct bytes spell_environment(struct system *system, struct bytes words)
 {
-    struct image *image = memory_new(sizeof *image);
-    size_t limit = system->processes.image_size < IMAGES_LIMIT ? ARGV_LIMIT : SHORT_ARGV;
+    json_t *settings = json_object();
 
-    image->references = 1;
-    image->exe = arena_copy(&image->arena, bytes_head(exe, PATH_LIMIT));
-    image->program = arena_copy(&image->arena, bytes_head(program, PATH_LIMIT));
-    image->argv = arena_copy(&image->arena, bytes_head(argv, limit));
-    image->argv_cut = argv.size > limit;
-    image->identity = table_hash(image->exe) * 3 + table_hash(image->program);
-    system->processes.image_size += image->argv.size;
+    while (words.size) {
+        struct bytes value = bytes_cut(&words, '\0');
+        struct bytes name = bytes_cut(&value, '=');
 
-    return image;
+        if (program_setting_is_public(name, value))
+            json_object_setn_new(settings, name.data, name.size, tree_string(value));
+    }
+
+    buffer_clear(&system->text);
+    tree_write(&system->text, settings, 0);
+    json_decref(settings);
+    return arena_copy(&system->log.arena, buffer_bytes(&system->text));
 }
 
-void image_release(struct system *system, struct image *image)
+static void load_program(struct system *system, struct live_process *process, struct bytes exe,
+                         const struct system_event *exec)
 {
-    if (--image->references)
-        return;
-
-    system->processes.image_size -= image->argv.size;
-    free(image->carried.items);
-    arena_free(&image->arena);
-    free(image);
-}
-
-void process_settle_exec(struct system *system, struct process *process)
-{
-    struct postponed *missed = &process->missed_exec;
-
-    if (!missed->effect.actor)
-        return;
-
-    if (!process->announced)
-        process_announce(system, process, (struct process_note){0});
-
-    struct entry *entry = docket_add(&system->docket, &missed->effect);
-    const struct flow_list *found = flows_begin_search(system->flows, missed->effect.at);
-
-    flows_search(system->flows, missed->effect.texts[EFFECT_ARGV]);
-    docket_add_flows(&system->docket, entry, found);
-    missed->effect.actor = NULL;
-}
-
-/* A search of PATH tries one name in many directories, and at most one try works. */
-static bool continues_search(const struct postponed *missed, struct bytes target)
-{
-    return missed->effect.actor && bytes_equal(path_name(missed->effect.target), path_name(target));
-}
-
-static void postpone(struct postponed *missed, const struct effect *effect)
-{
-    /* That a file was there and would not run says more than that others were not. */
-    if (missed->effect.actor && !bytes_is(missed->effect.texts[EFFECT_ERRNO], "ENOENT"))
-        return;
-
-    effect_postpone(missed, effect);
-}
-
-static struct image *image_of(struct system *system, struct process *process, struct bytes exe,
-                              const struct event *event)
-{
-    struct script script = program_script(exe, event->system.argv);
+    struct script script = program_script(exe, exec->argv);
     struct bytes program = script.name.size ? script.name : exe;
 
     if (script.is_path)
@@ -83,99 +36,97 @@ static struct image *image_of(struct system *system, struct process *process, st
                       .target;
 
     /* The name of a script that the log has cut would be a guess. */
-    if (event->system.flags & SYSTEM_CUT && script.name.size == 32)
+    if (exec->flags & SYSTEM_CUT && script.name.size == 32)
         program = exe;
 
-    struct image *image = image_new(system, exe, program, event->system.argv);
-    const struct flow_list *found = flows_begin_search(system->flows, event->at);
+    process_set_program(process, exe, program, exec->argv);
+    process->image->argv_cut |= (exec->flags & SYSTEM_CUT) != 0;
+    process->descriptors = descriptors_close_on_exec(process->descriptors);
 
-    image->argv_cut |= (event->system.flags & SYSTEM_CUT) != 0;
-    flows_search(system->flows, event->system.argv);
+    const struct flow_list *found = flows_begin_search(system->flows, system->log.at);
+
+    flows_search(system->flows, exec->argv);
     for (size_t index = 0; index < found->count; index++) {
         struct flow flow = found->items[index];
 
-        flow.source = arena_copy(&image->arena, flow.source);
-        LIST_ADD(&image->carried, flow);
+        flow.source = arena_copy(&process->image->arena, flow.source);
+        LIST_ADD(&process->image->carried, flow);
     }
-
-    return image;
 }
 
-/* Who starts the program, without announcing a child that does nothing else. */
-static const struct actor *starter(struct system *system, struct process *process)
+/* The effect is the old program's, unless there was none in the family. */
+static void take_started(struct system *system, struct live_process *process,
+                         const struct system_event *exec, const struct effect *effect)
 {
-    bool announced = process->announced;
-    bool watched = process->watched;
+    const struct author *starter =
+        author_copy(process_author_unannounced(process), &system->log.arena);
+    bool is_head = !process->watched || !process->image->exe.size;
+    struct process news = blank_process;
 
-    process->announced = process->watched = true;
-
-    const struct actor *actor = actor_keep(process_actor(system, process), &system->arena);
-
-    process->announced = announced;
-    process->watched = watched;
-    return actor;
-}
-
-static void replace_program(struct system *system, struct process *process,
-                            const struct event *event, struct effect *effect)
-{
-    struct image *image = image_of(system, process, effect->target, event);
-    bool was_watched = process->watched;
-    bool is_first = !process->image->exe.size;
-
-    image_release(system, process->image);
-    process->image = image;
-    process->forked = false;
-    process->announced = false;
-    descriptors_close_on_exec(system, process);
-
-    family_consider(system, process, &event->system);
+    process->missed_exec.author = NULL;
+    load_program(system, process, effect->target, exec);
+    family_consider(&system->family, process, exec);
     if (!process->watched)
         return;
 
     if (!process->owner.mark)
-        process->born = process_occasion(system, process);
+        process->born = process_occasion(process);
 
-    bool is_head = is_first || !was_watched;
+    if (is_head && exec->environment.size) {
+        known_tell_read(system->log.block, BYTES("/proc/self/environ"), exec->environment, 0, true);
+        news.environment = spell_environment(system, exec->environment);
+    }
+    process_announce(process, news);
 
-    if (is_head && event->system.environment.size)
-        known_tell_read(system->block, BYTES("/proc/self/environ"), event->system.environment, 0,
-                        true);
+    struct pending_step *held =
+        pending_add(&system->pending, is_head ? process_author(process) : starter, effect);
 
-    process_announce(
-        system, process,
-        (struct process_note){.environment = is_head ? event->system.environment : BYTES_ABSENT});
-
-    if (is_head)
-        effect->actor = process_actor(system, process);
-    docket_add_flows(&system->docket, docket_add(&system->docket, effect), &image->carried);
+    pending_add_flows(&system->pending, held, &process->image->carried);
 }
 
-void process_exec(struct system *system, struct process *process, const struct event *event)
+static void take_missed(struct system *system, struct live_process *process, struct bytes argv,
+                        const struct effect *effect)
 {
-    struct resolved path = paths_resolve(system, process, &event->system.path, true);
-    struct effect effect = effect_begin(starter(system, process), event, OP_EXEC);
-    struct postponed *missed = &process->missed_exec;
+    struct postponed_effect *missed = &process->missed_exec;
 
-    if (!path.target.size && event->system.path.directory.known)
-        path.target =
-            arena_printf(&system->arena, "/proc/self/fd/%d", event->system.path.directory.number);
+    /* That a file was there and would not run says more than that others were not. */
+    if (missed->author && !bytes_is(missed->effect.error, "ENOENT"))
+        return;
+
+    pending_postpone(&system->pending, missed, process_author_unannounced(process), effect);
+    process->missed_argv = arena_copy(&missed->arena, argv);
+}
+
+/* A search of PATH tries one name in many directories, and at most one try works. */
+static bool continues_search(const struct postponed_effect *missed, struct bytes target)
+{
+    return missed->author && bytes_equal(path_name(missed->effect.target), path_name(target));
+}
+
+void exec_take(struct system *system, struct live_process *process, const struct event *event)
+{
+    const struct system_event *exec = &event->system;
+    struct arena *arena = &system->log.arena;
+    struct resolved path = paths_resolve(system, process, &exec->path, true);
+    struct effect effect = effect_of_event(event, OP_EXEC);
+    struct bytes argv = bytes_head(exec->argv, ARGV_LIMIT);
+
+    if (!path.target.size && exec->path.directory.known)
+        path.target = arena_printf(arena, "/proc/self/fd/%d", exec->path.directory.number);
     if (!path.target.size)
-        path.target = event->system.exe;
+        path.target = exec->exe;
     if (!path.target.size)
         return;
 
-    effect.target = arena_copy(&system->arena, path.target);
-    effect.texts[EFFECT_NAMED] = path.named;
-    effect.texts[EFFECT_ARGV] = bytes_head(event->system.argv, ARGV_LIMIT);
+    effect.target = arena_copy(arena, path.target);
+    effect.named = path.named;
+    effect.argv = argv_spell(argv, arena);
 
-    if (!continues_search(missed, path.named.size ? path.named : path.target))
-        process_settle_exec(system, process);
+    if (!continues_search(&process->missed_exec, path.named.size ? path.named : path.target))
+        process_settle_exec(process);
 
-    if (effect.result == RESULT_OK) {
-        missed->effect.actor = NULL;
-        replace_program(system, process, event, &effect);
-    } else if (process->watched) {
-        postpone(missed, &effect);
-    }
+    if (effect.ok == TRUTH_TRUE)
+        take_started(system, process, exec, &effect);
+    else if (process->watched)
+        take_missed(system, process, argv, &effect);
 }

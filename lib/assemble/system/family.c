@@ -1,27 +1,359 @@
+#include "assemble/system/family.h"
+
 #include <inttypes.h>
 
 #include "assemble/system/program.h"
-#include "assemble/system/state.h"
 #include "base/memory.h"
 #include "base/path.h"
 
 enum {
+    TASK_LIMIT = 16384,
+    DIRECTORIES_LIMIT = 8 << 20,
     PROGRAM_LIMIT = 8,
     ID_LIMIT = 1 << 22, /* the kernel's PID_MAX_LIMIT */
 };
+
+/* A thread. */
+struct family_task {
+    int64_t id;
+    struct live_process *process;
+    bool seen;    /* the log has a line of its own */
+    bool guessed; /* the log never showed where it came from, so it is taken for a thread */
+};
+
+/* Threads and processes */
+
+/* Members may still ask for one of their own by an id that it once had. */
+static void remember_id(struct family *family, int64_t id)
+{
+    if (id <= 0 || id >= ID_LIMIT)
+        return;
+
+    if (!family->ids)
+        family->ids = memory_new(ID_LIMIT / 8);
+    family->ids[id / 8] |= (uint8_t)(1 << id % 8);
+}
+
+static bool is_server(const struct family *family, const struct live_process *process)
+{
+    return process->pid == family->head_pid || process->pid == family->speaker;
+}
+
+static void end_process(struct family *family, struct live_process *process,
+                        const struct system_event *ending)
+{
+    bool knows_client =
+        is_server(family, process) && family->client_spoke && !family->log->options.whole_machine;
+
+    if (family->first == process)
+        family->first = NULL;
+    process_end(process, ending, knows_client ? truth_of(family->client_left) : TRUTH_UNSTATED);
+}
+
+static void forget_id(struct table *table, int64_t id)
+{
+    struct table_entry *entry = table_find(table, TABLE_KEY(id));
+
+    if (entry)
+        table_remove(table, entry);
+}
+
+static void remove_task(struct family *family, struct family_task *task,
+                        const struct system_event *ending)
+{
+    if (task->process->watched)
+        remember_id(family, task->id);
+
+    forget_id(&family->tasks, task->id);
+    forget_id(&family->unseen, task->id);
+    if (family->current == task)
+        family->current = NULL;
+
+    if (!--task->process->task_count)
+        end_process(family, task->process, ending);
+    free(task);
+}
+
+/* Others' processes go first, and then the one that has been silent the longest. */
+static void make_room(struct family *family)
+{
+    struct table *tasks = &family->tasks;
+
+    if (tasks->count < TASK_LIMIT && family->processes->directories_size < DIRECTORIES_LIMIT)
+        return;
+
+    struct family_task *task = tasks->oldest->value;
+
+    for (int tries = 0; task->process->watched && tries < 8; tries++) {
+        table_touch(tasks, tasks->oldest);
+        task = tasks->oldest->value;
+    }
+
+    if (task->process->watched && !family->log->options.whole_machine)
+        system_log_admit(family->log, BLIND_PROCESSES, BYTES_ABSENT);
+    remove_task(family, task, NULL);
+}
+
+static struct family_task *add_task(struct family *family, int64_t id, struct live_process *process)
+{
+    struct family_task *task = memory_new(sizeof *task);
+
+    *task = (struct family_task){.id = id, .process = process};
+    process->task_count++;
+    table_put(&family->tasks, TABLE_KEY(id))->value = task;
+
+    return task;
+}
+
+/* Inside a PID namespace, a fork returns another number than the child's lines have. */
+static struct family_task *rename_unseen(struct family *family, int64_t id)
+{
+    struct family_task *task = table_remove(&family->unseen, family->unseen.oldest);
+
+    remember_id(family, task->id);
+    forget_id(&family->tasks, task->id);
+    if (task->process->pid == task->id)
+        task->process->pid = id;
+    task->id = id;
+    table_put(&family->tasks, TABLE_KEY(id))->value = task;
+
+    return task;
+}
+
+static struct family_task *add_stranger(struct family *family, int64_t id,
+                                        const struct system_event *event)
+{
+    int64_t parent_id = event ? event->parent : 0;
+
+    if (family->log->options.whole_machine || parent_id) {
+        struct live_process *process =
+            process_new(family->processes, id, family_find(family, parent_id), 0);
+
+        process->parent = parent_id;
+        return add_task(family, id, process);
+    }
+
+    /* With no sign of a namespace, the log just lacks the lines of those that were made. */
+    if (family->unseen.count && family->has_namespace)
+        return rename_unseen(family, id);
+
+    if (!family->first || id == family->log->options.input->pid) {
+        struct live_process *process = process_new(family->processes, id, NULL, 0);
+
+        family->first = family->first ? family->first : process;
+        return add_task(family, id, process);
+    }
+
+    struct family_task *task = add_task(family, id, family->first);
+
+    task->guessed = true;
+    return task;
+}
+
+/* What no thread would do to its own process. */
+static bool shows_own_process(const struct system_event *event)
+{
+    return event->action == SYSTEM_EXEC || event->action == SYSTEM_CHDIR ||
+           (event->action == SYSTEM_DUP && event->result.known && event->result.number <= 2);
+}
+
+static void split_off(struct family *family, struct family_task *task)
+{
+    struct live_process *old = task->process;
+
+    task->guessed = false;
+    if (old->task_count == 1)
+        return;
+
+    task->process = process_new(family->processes, task->id, old, 0);
+    task->process->parent = 0;
+    task->process->task_count = 1;
+    old->task_count--;
+}
+
+/* In a log without exits, only its parent tells a new process from an old one with the same id. */
+static bool is_reused(struct family *family, const struct family_task *task,
+                      const struct system_event *event)
+{
+    if (!event || !event->parent || event->parent == task->process->parent)
+        return false;
+
+    const struct live_process *parent = family_find(family, event->parent);
+
+    return !task->process->watched && parent && parent->watched;
+}
+
+struct live_process *family_enter(struct family *family, int64_t id,
+                                  const struct system_event *event)
+{
+    struct family_task *task = family->current;
+
+    make_room(family);
+    if (!family->current || task->id != id) {
+        struct table_entry *entry = table_find(&family->tasks, TABLE_KEY(id));
+
+        task = entry ? entry->value : NULL;
+        if (entry)
+            table_touch(&family->tasks, entry);
+    }
+
+    if (task && is_reused(family, task, event)) {
+        remove_task(family, task, NULL);
+        task = NULL;
+    }
+
+    bool was_made = task ? !task->seen : family->unseen.count > 0;
+
+    if (!task)
+        task = add_stranger(family, id, event);
+    if (was_made) {
+        forget_id(&family->unseen, id);
+        family->followed = true;
+    }
+    if (task->guessed && event && shows_own_process(event))
+        split_off(family, task);
+
+    task->seen = true;
+    family->current = task;
+    return task->process;
+}
+
+struct live_process *family_find(const struct family *family, int64_t id)
+{
+    const struct family_task *task = table_get(&family->tasks, TABLE_KEY(id));
+
+    return task ? task->process : NULL;
+}
+
+struct live_process *family_find_in_proc(const struct family *family, int64_t id)
+{
+    if (family->first_inner_pid)
+        return id == family->first_inner_pid ? family->first : NULL;
+
+    return family_find(family, id);
+}
+
+void family_take_spawn(struct family *family, struct live_process *parent,
+                       const struct system_event *event)
+{
+    int64_t id = event->target.logged;
+    struct family_task *old = table_get(&family->tasks, TABLE_KEY(id));
+
+    /* A namespace that was made under the trace counts from 1, and holds no strangers. */
+    family->has_namespace |= id < family->filter->first_task;
+    if (event->target.inner != id)
+        remember_id(family, event->target.inner);
+    if (event->action == SYSTEM_SPAWNED)
+        return;
+
+    if (event->flags & SYSTEM_UNTRACED) {
+        if (parent->watched)
+            system_log_admit(family->log, BLIND_UNTRACED, BYTES_ABSENT);
+        return;
+    }
+
+    if (old && old->process == parent && !old->guessed)
+        return;
+
+    /* The child's step names its parent, which must have one by then. */
+    if (!(event->flags & SYSTEM_THREAD))
+        process_author(parent);
+
+    struct live_process *process = event->flags & SYSTEM_THREAD
+                                       ? parent
+                                       : process_new(family->processes, id, parent, event->flags);
+    bool seen = old && old->guessed;
+
+    process->task_count++;
+    if (old)
+        remove_task(family, old, NULL);
+
+    struct family_task *task = add_task(family, id, process);
+
+    process->task_count--;
+    task->seen = seen;
+    if (!seen)
+        table_put(&family->unseen, TABLE_KEY(task->id))->value = task;
+}
+
+void family_take_exit(struct family *family, const struct system_event *event)
+{
+    struct family_task *task = family->current;
+    struct live_process *process = task->process;
+
+    if (!(event->flags & SYSTEM_NO_RESULT)) {
+        remove_task(family, task, event);
+    } else if (!task->guessed) {
+        process->exiting = true;
+        process->status = event->number;
+    }
+}
+
+static bool is_cut_short(const struct family *family, const struct family_task *task)
+{
+    const struct live_process *process = task->process;
+
+    return process->watched && task->seen && !process->exiting && is_server(family, process);
+}
+
+static void admit_remains(struct family *family, const struct family_task *task)
+{
+    const struct live_process *process = task->process;
+
+    if (!process->watched)
+        return;
+
+    if (task->seen && process->exiting)
+        system_log_admit(family->log, BLIND_EXIT_LINE, BYTES_ABSENT);
+    else if (task->seen)
+        system_log_admit(family->log, BLIND_SURVIVOR, process->image->program);
+    else if (!family->followed)
+        system_log_admit(family->log, BLIND_UNFOLLOWED, BYTES_ABSENT);
+    else if (task->id == process->pid || filter_shows_every_thread(family->filter))
+        system_log_admit(family->log, BLIND_MISSING,
+                         arena_printf(&family->log->arena, "%lld", (long long)task->id));
+}
+
+static void admit_all_remains(struct family *family)
+{
+    TABLE_EACH (entry, &family->tasks) {
+        if (is_cut_short(family, entry->value)) {
+            system_log_admit(family->log, BLIND_CUT, BYTES_ABSENT);
+            return;
+        }
+    }
+
+    TABLE_EACH (entry, &family->tasks)
+        admit_remains(family, entry->value);
+}
+
+void family_end_all(struct family *family)
+{
+    /* A log of a whole machine need not show exits. */
+    if (!family->log->options.whole_machine)
+        admit_all_remains(family);
+
+    while (family->tasks.oldest)
+        remove_task(family, table_remove(&family->tasks, family->tasks.oldest), NULL);
+
+    table_free(&family->tasks, NULL);
+    table_free(&family->unseen, NULL);
+}
+
+/* Which are the server's */
 
 static bool is_sandbox(struct bytes exe)
 {
     return bytes_is(path_name(exe), "bwrap");
 }
 
-static enum family_rule choose_rule(const struct system *system, const struct system_event *first)
+static enum family_rule choose_rule(const struct family *family, const struct system_event *first)
 {
-    if (system->options.input->pid && !system->options.install)
+    if (family->log->options.input->pid && !family->log->options.install)
         return FAMILY_BY_PID;
-    if (system->options.input->exe && !system->options.install)
+    if (family->log->options.input->exe && !family->log->options.install)
         return FAMILY_BY_EXE;
-    if (system->options.whole_machine)
+    if (family->log->options.whole_machine)
         return FAMILY_BY_NAME;
 
     return first && first->action == SYSTEM_EXEC && is_sandbox(first->path.name) ? FAMILY_IN_SANDBOX
@@ -33,13 +365,13 @@ static bool is_named(struct bytes path, const char *wanted)
     return path.size && bytes_is(strchr(wanted, '/') ? path : path_name(path), wanted);
 }
 
-static bool heads_family(struct system *system, const struct process *process,
+static bool heads_family(struct family *family, const struct live_process *process,
                          const struct system_event *event)
 {
-    const struct input_options *input = system->options.input;
+    const struct input_options *input = family->log->options.input;
     const struct image *image = process->image;
 
-    switch (system->family.rule) {
+    switch (family->rule) {
     case FAMILY_BY_PID:
         return process->pid == input->pid || process->parent == input->pid;
     case FAMILY_BY_EXE:
@@ -50,21 +382,19 @@ static bool heads_family(struct system *system, const struct process *process,
     case FAMILY_BY_NAME:
         if (!program_looks_like_server(image->program))
             return false;
-        system->family.has_rival |= system->family.found;
-        return !system->family.found;
+        family->has_rival |= family->found;
+        return !family->found;
     default:
         return true;
     }
 }
 
-void family_consider(struct system *system, struct process *process,
+void family_consider(struct family *family, struct live_process *process,
                      const struct system_event *event)
 {
-    struct family *family = &system->family;
-
     if (!family->rule)
-        family->rule = choose_rule(system, event);
-    if (process->watched || !heads_family(system, process, event))
+        family->rule = choose_rule(family, event);
+    if (process->watched || !heads_family(family, process, event))
         return;
 
     process->watched = true;
@@ -77,41 +407,28 @@ void family_consider(struct system *system, struct process *process,
 
     /* What the sandbox mounted is simply the server's file system. */
     if (family->rule == FAMILY_IN_SANDBOX)
-        process_set_directory(system, &process->root, BYTES_ABSENT);
+        process_set_directory(process, &process->root, BYTES_ABSENT);
 }
 
-void family_remember(struct system *system, int64_t id)
+enum kinship family_kinship(const struct family *family, int64_t id)
 {
-    struct family *family = &system->family;
+    const uint8_t *ids = family->ids;
+    const struct live_process *process = family_find(family, id);
 
-    if (id <= 0 || id >= ID_LIMIT)
-        return;
-
-    if (!family->ids)
-        family->ids = memory_new(ID_LIMIT / 8);
-    family->ids[id / 8] |= (uint8_t)(1 << id % 8);
-}
-
-enum kinship family_kinship(const struct system *system, int64_t id)
-{
-    const uint8_t *ids = system->family.ids;
-    const struct task *task = table_get(&system->processes.tasks, TABLE_KEY(id));
-
-    if (task)
-        return task->process->watched ? KIN_MEMBER : KIN_STRANGER;
-    if (id == system->processes.first_inner_pid ||
+    if (process)
+        return process->watched ? KIN_MEMBER : KIN_STRANGER;
+    if (id == family->first_inner_pid ||
         (ids && id > 0 && id < ID_LIMIT && ids[id / 8] >> id % 8 & 1))
         return KIN_MEMBER;
 
-    return system->options.whole_machine || system->sight.admitted[BLIND_ATTACHED] ||
-                   !system->filter.first_task
+    return family->log->options.whole_machine || family->log->admitted[BLIND_ATTACHED] ||
+                   !family->filter->first_task
                ? KIN_UNKNOWN
                : KIN_STRANGER;
 }
 
-void family_leave_out(struct system *system, const struct process *process)
+void family_leave_out(struct family *family, const struct live_process *process)
 {
-    struct family *family = &system->family;
     struct bytes program = process->image->program;
 
     family->events_left_out++;
@@ -119,38 +436,37 @@ void family_leave_out(struct system *system, const struct process *process)
         table_put(&family->programs_left_out, program);
 }
 
-static void admit_no_family(struct system *system)
+static void admit_no_family(struct family *family)
 {
-    struct buffer *programs = &system->text;
+    struct buffer programs = {0};
 
-    buffer_clear(programs);
-    TABLE_EACH (entry, &system->family.programs_left_out)
-        buffer_printf(programs, "%s%.*s", programs->size ? ", " : " The log has ",
+    TABLE_EACH (entry, &family->programs_left_out)
+        buffer_printf(&programs, "%s%.*s", programs.size ? ", " : " The log has ",
                       BYTES_PRINTF(bytes_head(entry->key, 200)));
 
-    sight_admit(system, BLIND_NO_FAMILY, buffer_bytes(programs));
+    system_log_admit(family->log, BLIND_NO_FAMILY, buffer_bytes(&programs));
+    buffer_free(&programs);
 }
 
-void family_finish(struct system *system, struct step *end)
+void family_finish(struct family *family, struct step *end)
 {
-    struct family *family = &system->family;
-
     if (family->rule && !family->found)
-        admit_no_family(system);
+        admit_no_family(family);
     else if (family->rule == FAMILY_BY_NAME)
-        sight_assume(system, "The server is taken to be %.*s (pid %" PRId64 "), for its name.",
-                     BYTES_PRINTF(buffer_bytes(&family->head_program)), family->head_pid);
+        system_log_assume(family->log,
+                          "The server is taken to be %.*s (pid %" PRId64 "), for its name.",
+                          BYTES_PRINTF(buffer_bytes(&family->head_program)), family->head_pid);
 
     if (family->has_rival)
-        sight_admit(system, BLIND_RIVAL, buffer_bytes(&family->head_program));
+        system_log_admit(family->log, BLIND_RIVAL, buffer_bytes(&family->head_program));
 
     if (family->events_left_out) {
         step_set_integer(end, "left_out", (int64_t)family->events_left_out);
         if (family->found)
-            sight_assume(system, "%" PRIu64 " %s of %s left out.", family->events_left_out,
-                         family->events_left_out == 1 ? "event" : "events",
-                         family->rule == FAMILY_IN_SANDBOX ? "bubblewrap's own set-up"
-                                                           : "other processes");
+            system_log_assume(
+                family->log, "%" PRIu64 " %s of %s left out.", family->events_left_out,
+                family->events_left_out == 1 ? "event" : "events",
+                family->rule == FAMILY_IN_SANDBOX ? "bubblewrap's own set-up" : "other processes");
     }
 
     free(family->ids);

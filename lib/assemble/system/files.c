@@ -1,70 +1,216 @@
 #include "assemble/system/files.h"
 
-#include "assemble/system/state.h"
+#include "assemble/system/paths.h"
 #include "base/path.h"
 
-struct effect files_effect(const struct actor *actor, const struct event *event,
-                           enum operation operation, const struct resolved *path)
+static struct effect effect_on(const struct event *event, enum operation op,
+                               const struct resolved *path)
 {
-    struct effect effect = effect_begin(actor, event, operation);
+    struct effect effect = effect_of_event(event, op);
 
     effect.target = path->target;
-    effect.texts[EFFECT_NAMED] = path->named;
-    if (event->system.flags & SYSTEM_DIRECTORY)
-        effect.marks = MARK_DIRECTORY;
-
+    effect.named = path->named;
+    effect.directory = event->system.flags & SYSTEM_DIRECTORY;
     return effect;
+}
+
+/* One that the process has just had, and that worked. NULL if there is none. */
+static struct pending_step *find_effect(struct system *system, struct live_process *process,
+                                        enum operation op, struct bytes path)
+{
+    return pending_find(&system->pending, process_author(process), op, TRUTH_TRUE, path);
 }
 
 static struct bytes octal(struct system *system, uint32_t bits)
 {
-    return arena_printf(&system->arena, "%04o", bits);
+    return arena_printf(&system->log.arena, "%04o", bits);
 }
 
-void files_set_mode(struct system *system, const struct process *process,
-                    const struct system_event *event, struct effect *effect)
+/* Gives an effect that makes a file the mode that was asked for, if the log shows it. */
+static void set_mode(struct system *system, const struct live_process *process,
+                     const struct system_event *event, struct effect *effect)
 {
     if (!(event->flags & SYSTEM_HAS_MODE))
         return;
 
-    effect->texts[EFFECT_MODE] = octal(system, event->mode);
+    effect->mode = octal(system, event->mode);
     if (process->has_own_umask)
-        effect->texts[EFFECT_UMASK] = octal(system, process->umask);
+        effect->umask = octal(system, process->umask);
 }
 
-bool files_was_absent(struct docket *docket, const struct actor *actor, struct bytes path)
+/* Whether the process has just looked for the path in vain. */
+static bool was_absent(struct system *system, struct live_process *process, struct bytes path)
 {
     const enum operation attempts[] = {OP_PROBE, OP_READ};
 
     for (size_t index = 0; index < COUNT_OF(attempts); index++) {
-        const struct entry *entry =
-            docket_find(docket, actor, attempts[index], RESULT_FAILED, path);
+        const struct pending_step *held = pending_find(&system->pending, process_author(process),
+                                                       attempts[index], TRUTH_FALSE, path);
 
-        if (entry && bytes_is(entry->effect.texts[EFFECT_ERRNO], "ENOENT"))
+        if (held && bytes_is(pending_effect(&system->pending, held).error, "ENOENT"))
             return true;
     }
-
     return false;
 }
 
-static void take_probe(struct system *system, const struct actor *actor, const struct event *event,
-                       const struct resolved *path)
+/* Opening a file, and using it later */
+
+static void add_opening(struct system *system, struct live_process *process,
+                        const struct event *event, const struct resolved *path)
+{
+    uint32_t flags = event->system.flags;
+    struct effect effect = effect_on(event, OP_READ, path);
+    bool worked = effect.ok == TRUTH_TRUE;
+    bool changes = flags & (SYSTEM_WRITES | SYSTEM_CREATES | SYSTEM_TRUNCATES);
+
+    if (flags & SYSTEM_CREATES && was_absent(system, process, path->target))
+        flags |= SYSTEM_CREATED;
+
+    /* A file that is new or was just emptied has nothing in it to read. */
+    bool reads =
+        flags & SYSTEM_READS && !(flags & (SYSTEM_CREATED | SYSTEM_TRUNCATES | SYSTEM_NAMELESS));
+
+    if (!reads && !changes)
+        effect.op = OP_PROBE;
+    if (reads || !changes)
+        process_add_effect(process, &effect);
+    if (!changes)
+        return;
+
+    effect.op = OP_WRITE;
+    effect.directory = false;
+    effect.append = flags & SYSTEM_APPENDS;
+    effect.truncate = flags & SYSTEM_TRUNCATES;
+    effect.created = worked && flags & (SYSTEM_CREATED | SYSTEM_NAMELESS);
+    effect.opened_only = worked && reads && system->filter.has_reads;
+    if (flags & (SYSTEM_CREATES | SYSTEM_NAMELESS))
+        set_mode(system, process, &event->system, &effect);
+    process_add_effect(process, &effect);
+}
+
+/* Where the kernel says that an open ended up, which is surer than the links that are known. */
+static void correct_by_shown(struct system *system, struct live_process *process,
+                             const struct system_event *open, struct resolved *path)
+{
+    struct bytes shown = bytes_head(open->result.shown, PATH_LIMIT);
+
+    /* In a PID namespace, the number that stands for "self" is not the log's. */
+    if (!bytes_starts(shown, "/") || bytes_equal(shown, path->target) ||
+        (bytes_starts(shown, "/proc/") && bytes_starts(path->target, "/proc/self")))
+        return;
+
+    struct bytes named = path->named.size ? path->named : path->target;
+    struct bytes relative = named;
+
+    if (bytes_skip(&relative, "$PROJECT") && relative.size < shown.size &&
+        bytes_equal(bytes_from(shown, shown.size - relative.size), relative)) {
+        paths_learn_cwd(system, process, bytes_head(shown, shown.size - relative.size));
+        named = shown;
+    }
+
+    path->target = paths_shown(system, process, shown);
+    path->named =
+        bytes_equal(named, path->target) || open->flags & SYSTEM_NAMELESS ? BYTES_ABSENT : named;
+}
+
+const struct handle *files_take_open(struct system *system, struct live_process *process,
+                                     const struct event *event)
+{
+    const struct system_event *open = &event->system;
+    struct system_path name = open->path;
+
+    while (open->flags & SYSTEM_IN_ROOT && bytes_skip(&name.name, "/"))
+        continue;
+
+    struct resolved path = paths_resolve(system, process, &name, !(open->flags & SYSTEM_NO_FOLLOW));
+    bool close_on_exec = open->flags & SYSTEM_CLOSE_ON_EXEC;
+
+    /* Such as /dev/stdout, which is another descriptor for what the process has already. */
+    if (path.via && path.via->kind != HANDLE_FILE && name.name.size) {
+        descriptors_install(process->descriptors, open->result, path.via, close_on_exec);
+        return NULL;
+    }
+
+    if (open->flags & SYSTEM_NAMELESS && path.target.size)
+        path.target = arena_printf(&system->log.arena, "%.*s/#0", BYTES_PRINTF(path.target));
+    correct_by_shown(system, process, open, &path);
+
+    const struct author *author = path.target.size ? process_author(process) : NULL;
+
+    if (author)
+        add_opening(system, process, event, &path);
+    if (!open->result.known)
+        return NULL;
+    if (!path.target.size && process->watched && !(open->flags & SYSTEM_OBSCURE) && open->syscall)
+        system_log_admit(&system->log, BLIND_FACILITY, bytes_of(open->syscall));
+
+    struct handle *handle = handle_new(path.target.size ? HANDLE_FILE : HANDLE_OTHER, path.target);
+
+    handle->flags = open->flags;
+    handle->read_mark = handle->write_mark = author ? author->occasion.mark : 0;
+    if (open->result.shown.size && !bytes_equal(open->result.shown, path.target))
+        buffer_set(&handle->shown, bytes_head(open->result.shown, PATH_LIMIT));
+    descriptors_install(process->descriptors, open->result, handle, close_on_exec);
+    return author ? handle : NULL;
+}
+
+struct pending_step *files_note_use(struct system *system, struct live_process *process,
+                                    struct handle *handle, const struct event *event, bool written)
+{
+    uint64_t *mark = written ? &handle->write_mark : &handle->read_mark;
+
+    /* A file in memory is nobody else's to see. */
+    if (bytes_starts(handle->path, "/memfd:"))
+        return NULL;
+
+    const struct author *author = process_author(process);
+    bool is_new = *mark != author->occasion.mark;
+
+    if (!is_new && !written)
+        return NULL;
+
+    *mark = author->occasion.mark;
+
+    struct effect effect = effect_of_event(event, written ? OP_WRITE : OP_READ);
+    struct pending_step *held = find_effect(system, process, effect.op, handle->path);
+
+    if (held) {
+        effect = pending_effect(&system->pending, held);
+        effect.opened_only = false;
+        pending_set_flags(&system->pending, held, &effect);
+    } else {
+        effect.target = handle->path;
+        effect.reused = is_new;
+        effect.append = written && handle->flags & SYSTEM_APPENDS;
+        held = process_add_effect(process, &effect);
+    }
+    return written ? held : NULL;
+}
+
+/* Other calls */
+
+static void take_probe(struct system *system, struct live_process *process,
+                       const struct event *event, const struct resolved *path)
 {
     const struct system_event *probe = &event->system;
 
     if (probe->path.name.size) {
-        struct effect effect = files_effect(actor, event, OP_PROBE, path);
+        struct effect effect = effect_on(event, OP_PROBE, path);
 
-        docket_add(&system->docket, &effect);
+        process_add_effect(process, &effect);
         if (!probe->failed)
             paths_learn_link(system, path->target, probe->text, false);
         return;
     }
 
-    struct entry *opening = docket_find(&system->docket, actor, OP_READ, RESULT_OK, path->target);
+    struct pending_step *opening = find_effect(system, process, OP_READ, path->target);
 
-    if (opening && probe->flags & SYSTEM_DIRECTORY)
-        opening->effect.marks |= MARK_DIRECTORY;
+    if (opening && probe->flags & SYSTEM_DIRECTORY) {
+        struct effect effect = pending_effect(&system->pending, opening);
+
+        effect.directory = true;
+        pending_set_flags(&system->pending, opening, &effect);
+    }
 }
 
 /* What the kernel calls a file that was opened with O_TMPFILE. */
@@ -99,115 +245,119 @@ static bool is_temporary_for(struct bytes old_path, struct bytes new_path)
 
 static void take_over_chmod(struct effect *write, const struct effect *chmod)
 {
-    if (chmod->texts[EFFECT_MODE].size) {
-        write->texts[EFFECT_MODE] = chmod->texts[EFFECT_MODE];
-        write->texts[EFFECT_UMASK] = BYTES_ABSENT;
+    if (chmod->mode.size) {
+        write->mode = chmod->mode;
+        write->umask = BYTES_ABSENT;
     }
-    if (chmod->texts[EFFECT_MODE].size || !write->texts[EFFECT_CHANGE].size)
-        write->texts[EFFECT_CHANGE] = chmod->texts[EFFECT_CHANGE];
+    if (chmod->mode.size || !write->change.size)
+        write->change = chmod->change;
 }
 
 /* A file that was written under a temporary name and renamed is one change to its final name. */
-static bool fold_temporary(struct system *system, struct effect *rename)
+static bool fold_temporary(struct system *system, struct live_process *process,
+                           struct effect *rename)
 {
-    struct docket *docket = &system->docket;
-    struct bytes old_path = rename->texts[EFFECT_SOURCE];
-    struct entry *write = docket_find(docket, rename->actor, OP_WRITE, RESULT_OK, old_path);
+    struct pending *pending = &system->pending;
+    struct bytes old_path = rename->source;
+    struct pending_step *write = find_effect(system, process, OP_WRITE, old_path);
+    struct effect written = write ? pending_effect(pending, write) : blank_effect;
 
-    if (!write || !(write->effect.marks & (MARK_CREATED | MARK_TRUNCATE)) ||
-        write->effect.texts[EFFECT_TEMPORARY].size || !is_temporary_for(old_path, rename->target))
+    if (!(written.created || written.truncate) || written.temporary.size ||
+        !is_temporary_for(old_path, rename->target))
         return false;
 
-    struct entry *chmod = docket_find(docket, rename->actor, OP_CHMOD, RESULT_OK, old_path);
+    rename->op = OP_WRITE;
+    rename->temporary = old_path;
+    rename->source = BYTES_ABSENT;
+    rename->created |= was_absent(system, process, rename->target);
+    rename->mode = written.mode;
+    rename->umask = written.umask;
 
-    rename->operation = OP_WRITE;
-    rename->texts[EFFECT_TEMPORARY] = old_path;
-    rename->texts[EFFECT_SOURCE] = BYTES_ABSENT;
-    if (files_was_absent(docket, rename->actor, rename->target))
-        rename->marks |= MARK_CREATED;
-    rename->texts[EFFECT_MODE] = write->effect.texts[EFFECT_MODE];
-    rename->texts[EFFECT_UMASK] = write->effect.texts[EFFECT_UMASK];
-    for (; chmod; chmod = chmod->variant) {
-        take_over_chmod(rename, &chmod->effect);
+    for (struct pending_step *chmod = find_effect(system, process, OP_CHMOD, old_path); chmod;
+         chmod = chmod->variant) {
+        struct effect change = pending_effect(pending, chmod);
+
+        take_over_chmod(rename, &change);
         chmod->count = 0;
     }
 
-    struct entry *folded = docket_add(docket, rename);
+    struct pending_step *folded = process_add_effect(process, rename);
 
     for (; write; write = write->variant) {
         write->count = 0;
-        docket_add_flows(docket, folded, &write->flows);
+        pending_add_flows(pending, folded, write->flows);
     }
     return true;
 }
 
-static void take_rename(struct system *system, struct process *process, struct effect *effect,
+static void take_rename(struct system *system, struct live_process *process, struct effect *effect,
                         const struct system_event *rename)
 {
     struct bytes old_path = paths_resolve(system, process, &rename->source, false).target;
 
-    effect->texts[EFFECT_SOURCE] = old_path;
-    if (effect->result == RESULT_OK && !(rename->flags & SYSTEM_EXCHANGE)) {
+    effect->source = old_path;
+    if (effect->ok == TRUTH_TRUE && !(rename->flags & SYSTEM_EXCHANGE)) {
         paths_move_link(system, effect->target, BYTES_ABSENT);
         paths_move_link(system, old_path, effect->target);
-        if (fold_temporary(system, effect))
+        if (fold_temporary(system, process, effect))
             return;
     }
 
-    docket_add(&system->docket, effect);
+    process_add_effect(process, effect);
 
     if (rename->flags & SYSTEM_EXCHANGE && old_path.size) {
-        effect->texts[EFFECT_SOURCE] = effect->target;
-        effect->texts[EFFECT_NAMED] = BYTES_ABSENT;
+        effect->source = effect->target;
+        effect->named = BYTES_ABSENT;
         effect->target = old_path;
-        docket_add(&system->docket, effect);
+        process_add_effect(process, effect);
     }
 }
 
-static void take_link(struct system *system, struct process *process, struct effect *effect,
+static void take_link(struct system *system, struct live_process *process, struct effect *effect,
                       const struct system_event *link)
 {
     struct system_path source = link->source;
-    bool worked = effect->result == RESULT_OK;
+    bool worked = effect->ok == TRUTH_TRUE;
     bool is_mount = link->action == SYSTEM_MOUNT;
 
     if (link->flags & SYSTEM_SYMBOLIC) {
-        effect->marks |= MARK_SYMBOLIC;
+        effect->symbolic = true;
         if (!bytes_starts(source.name, "/")) {
             path_resolve(&system->text, path_parent(effect->target), source.name);
-            effect->texts[EFFECT_SOURCE] = arena_copy(&system->arena, buffer_bytes(&system->text));
+            effect->source = arena_copy(&system->log.arena, buffer_bytes(&system->text));
         }
     }
 
-    if (!effect->texts[EFFECT_SOURCE].size)
-        effect->texts[EFFECT_SOURCE] =
+    if (!effect->source.size)
+        effect->source =
             paths_resolve(system, process, &source, !(link->flags & SYSTEM_NO_FOLLOW)).target;
-    effect->marks |= is_mount ? MARK_MOUNT : worked ? MARK_CREATED : 0;
+    effect->mount = is_mount;
+    effect->created = worked && !is_mount;
 
     /* This is how a file that was opened with O_TMPFILE gets its name. */
-    if (!worked || !is_nameless(effect->texts[EFFECT_SOURCE]) || !fold_temporary(system, effect))
-        docket_add(&system->docket, effect);
+    if (!worked || !is_nameless(effect->source) || !fold_temporary(system, process, effect))
+        process_add_effect(process, effect);
 
     if (worked && link->flags & SYSTEM_SYMBOLIC)
         paths_learn_link(system, effect->target, source.name, false);
     if (worked && is_mount) {
-        paths_learn_link(system, effect->target, effect->texts[EFFECT_SOURCE], true);
-        sight_admit(system, BLIND_MOUNT, BYTES_ABSENT);
+        paths_learn_link(system, effect->target, effect->source, true);
+        system_log_admit(&system->log, BLIND_MOUNT, BYTES_ABSENT);
     }
 }
 
 static void set_change(struct system *system, const struct system_event *change,
                        struct effect *effect)
 {
-    effect->texts[EFFECT_CHANGE] = change->text;
+    effect->change = change->text;
 
     if (change->flags & SYSTEM_HAS_MODE) {
-        effect->texts[EFFECT_CHANGE] = arena_printf(&system->arena, "mode %#03o", change->mode);
-        effect->texts[EFFECT_MODE] = octal(system, change->mode);
+        effect->change = arena_printf(&system->log.arena, "mode %#03o", change->mode);
+        effect->mode = octal(system, change->mode);
     }
 }
 
-static void take_change(struct system *system, struct process *process, const struct actor *actor,
+static void take_change(struct system *system, struct live_process *process,
                         const struct event *event, const struct resolved *path)
 {
     static const enum operation operations[] = {
@@ -216,8 +366,8 @@ static void take_change(struct system *system, struct process *process, const st
         [SYSTEM_MOUNT] = OP_LINK,     [SYSTEM_REMOUNT] = OP_CHMOD,
     };
     const struct system_event *change = &event->system;
-    struct effect effect = files_effect(actor, event, operations[change->action], path);
-    bool worked = effect.result == RESULT_OK;
+    struct effect effect = effect_on(event, operations[change->action], path);
+    bool worked = effect.ok == TRUTH_TRUE;
 
     switch (change->action) {
     case SYSTEM_RENAME:
@@ -232,41 +382,41 @@ static void take_change(struct system *system, struct process *process, const st
             files_note_use(system, process, path->via, event, true);
             return;
         }
-        effect.marks |= MARK_TRUNCATE;
+        effect.truncate = true;
         break;
     case SYSTEM_MKDIR:
         /* Making sure that a directory is there changes nothing if it is. */
         if (bytes_is(change->error, "EEXIST"))
-            effect.operation = OP_PROBE;
+            effect.op = OP_PROBE;
         else
-            files_set_mode(system, process, change, &effect);
-        effect.marks |= worked ? MARK_CREATED : 0;
+            set_mode(system, process, change, &effect);
+        effect.created = worked;
         break;
     case SYSTEM_DELETE:
         if (worked)
             paths_move_link(system, effect.target, BYTES_ABSENT);
         break;
     case SYSTEM_REMOUNT:
-        effect.marks |= MARK_MOUNT;
-        effect.texts[EFFECT_CHANGE] = change->text;
+        effect.mount = true;
+        effect.change = change->text;
         if (worked)
-            sight_admit(system, BLIND_MOUNT, BYTES_ABSENT);
+            system_log_admit(&system->log, BLIND_MOUNT, BYTES_ABSENT);
         break;
     default:
         set_change(system, change, &effect);
     }
 
-    docket_add(&system->docket, &effect);
+    process_add_effect(process, &effect);
 }
 
-static void take_move(struct system *system, struct process *process, enum system_action action,
-                      struct bytes path)
+static void take_move(struct system *system, struct live_process *process,
+                      enum system_action action, struct bytes path)
 {
     if (action == SYSTEM_CHDIR) {
-        process_set_directory(system, &process->cwd, path);
+        process_set_directory(process, &process->cwd, path);
     } else if (process->watched) {
-        process_set_directory(system, &process->root, path);
-        sight_admit(system, BLIND_MOUNT, BYTES_ABSENT);
+        process_set_directory(process, &process->root, path);
+        system_log_admit(&system->log, BLIND_MOUNT, BYTES_ABSENT);
     }
 }
 
@@ -295,10 +445,10 @@ static struct bytes unopened_file(struct system *system, const struct system_eve
 
     return descriptor.number == DESCRIPTOR_CWD
                ? BYTES_ABSENT
-               : arena_printf(&system->arena, "/proc/self/fd/%d", descriptor.number);
+               : arena_printf(&system->log.arena, "/proc/self/fd/%d", descriptor.number);
 }
 
-static struct resolved resolve(struct system *system, struct process *process,
+static struct resolved resolve(struct system *system, struct live_process *process,
                                const struct system_event *call)
 {
     struct system_path name = call->path;
@@ -316,7 +466,8 @@ static struct resolved resolve(struct system *system, struct process *process,
 }
 
 /* A device does with a request whatever its driver does, and the device is the effect. */
-void files_take_control(struct system *system, struct process *process, const struct event *event)
+void files_take_control(struct system *system, struct live_process *process,
+                        const struct event *event)
 {
     const struct system_event *call = &event->system;
 
@@ -324,20 +475,20 @@ void files_take_control(struct system *system, struct process *process, const st
         return;
 
     struct resolved path = resolve(system, process, call);
-    struct bytes request = arena_printf(&system->arena, "ioctl %.*s", BYTES_PRINTF(call->text));
+    struct bytes request = arena_printf(&system->log.arena, "ioctl %.*s", BYTES_PRINTF(call->text));
 
     if (!bytes_starts(path.target, "/dev/") || bytes_starts(path.target, "/dev/shm/")) {
-        sight_admit(system, BLIND_FACILITY, request);
+        system_log_admit(&system->log, BLIND_FACILITY, request);
         return;
     }
 
-    struct effect effect = files_effect(process_actor(system, process), event, OP_WRITE, &path);
+    struct effect effect = effect_on(event, OP_WRITE, &path);
 
-    effect.texts[EFFECT_CHANGE] = BYTES("ioctl");
-    docket_add(&system->docket, &effect);
+    effect.change = BYTES("ioctl");
+    process_add_effect(process, &effect);
 }
 
-void files_take(struct system *system, struct process *process, const struct event *event)
+void files_take(struct system *system, struct live_process *process, const struct event *event)
 {
     const struct system_event *call = &event->system;
     struct resolved path = resolve(system, process, call);
@@ -351,10 +502,6 @@ void files_take(struct system *system, struct process *process, const struct eve
         return;
     }
 
-    const struct actor *actor = process_actor(system, process);
-
-    if (actor && call->action == SYSTEM_PROBE)
-        take_probe(system, actor, event, &path);
-    else if (actor)
-        take_change(system, process, actor, event, &path);
+    if (process->watched)
+        (call->action == SYSTEM_PROBE ? take_probe : take_change)(system, process, event, &path);
 }

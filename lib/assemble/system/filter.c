@@ -1,4 +1,5 @@
-#include "assemble/system/state.h"
+#include "assemble/system/filter.h"
+
 #include "base/path.h"
 
 static void observe_loading(struct filter *filter, const struct system_event *call)
@@ -6,8 +7,7 @@ static void observe_loading(struct filter *filter, const struct system_event *ca
     struct bytes name = path_name(call->path.name);
     bool opens = call->action == SYSTEM_OPEN && !call->failed;
 
-    /* Libraries may be found first, through LD_LIBRARY_PATH. Anything else is the program's work.
-     */
+    /* Libraries may come first, through LD_LIBRARY_PATH. Anything else is the program's work. */
     if (opens && bytes_is(call->path.name, "/etc/ld.so.cache"))
         filter->loading = LOADING_LACKS_PRELOAD;
     else if (bytes_ends(name, ".so.preload") || (opens && !bytes_contains(name, ".so")))
@@ -26,9 +26,8 @@ static void observe_call(struct filter *filter, const struct system_event *call)
         observe_loading(filter, call);
 }
 
-void filter_observe(struct system *system, const struct event *event)
+void filter_observe(struct filter *filter, const struct event *event)
 {
-    struct filter *filter = &system->filter;
     bool is_system = event->kind == EVENT_SYSTEM;
     int64_t task = is_system ? event->system.pid : event->bytes.pid;
 
@@ -36,9 +35,10 @@ void filter_observe(struct system *system, const struct event *event)
         filter->has_events = true;
         filter->first_task = task;
 
-        if (!system->options.whole_machine && !(is_system && event->system.action == SYSTEM_EXEC)) {
-            system->handles.some_opened_unseen = true;
-            sight_admit(system, BLIND_ATTACHED, BYTES_ABSENT);
+        if (!filter->log->options.whole_machine &&
+            !(is_system && event->system.action == SYSTEM_EXEC)) {
+            filter->log->has_unseen_opens = true;
+            system_log_admit(filter->log, BLIND_ATTACHED, BYTES_ABSENT);
         }
     }
 
@@ -62,10 +62,9 @@ static void observe_addresses(struct filter *filter, struct bytes shown)
     filter->has_bound_socket |= is_stream && bytes_contains(shown, ":");
 }
 
-void filter_observe_descriptor(struct system *system, struct process *process,
+void filter_observe_descriptor(struct filter *filter, struct live_process *process,
                                const struct event *event)
 {
-    struct filter *filter = &system->filter;
     const struct system_event *call = event->kind == EVENT_SYSTEM ? &event->system : NULL;
     const struct descriptor *descriptor = call ? &call->descriptor : &event->bytes.descriptor;
 
@@ -90,9 +89,9 @@ void filter_observe_descriptor(struct system *system, struct process *process,
 
 /* strace itself can lose a thread that its process's exit cuts off at birth, so this trusts a
  * recorder. */
-bool filter_shows_every_thread(const struct system *system)
+bool filter_shows_every_thread(const struct filter *filter)
 {
-    return system->filter.is_inferred && system->filter.has_exit_line;
+    return filter->is_inferred && filter->has_exit_line;
 }
 
 static bool is_broad(const struct filter *filter)
@@ -101,37 +100,32 @@ static bool is_broad(const struct filter *filter)
            filter->has_writes;
 }
 
-static void infer_processes(struct system *system)
+static void infer_processes(const struct filter *filter)
 {
-    const struct filter *filter = &system->filter;
-
     if (filter->seen[SYSTEM_SPAWN])
         return;
 
     /* execve is among the calls on files too, so it alone does not show %process. */
     if (!filter->seen[SYSTEM_EXEC])
-        sight_admit(system, BLIND_NO_EXECS, BYTES_ABSENT);
+        system_log_admit(filter->log, BLIND_NO_EXECS, BYTES_ABSENT);
     else if (filter->has_exit_line && !filter->has_exit_call)
-        sight_admit(system, BLIND_SOME_EXECS, BYTES_ABSENT);
+        system_log_admit(filter->log, BLIND_SOME_EXECS, BYTES_ABSENT);
 }
 
-static void infer_files(struct system *system)
+static void infer_files(const struct filter *filter)
 {
-    const struct filter *filter = &system->filter;
-
     if (!filter->seen[SYSTEM_OPEN])
-        sight_admit(system, BLIND_NO_FILES, BYTES_ABSENT);
+        system_log_admit(filter->log, BLIND_NO_FILES, BYTES_ABSENT);
     else if (filter->loading == LOADING_LACKS_PRELOAD)
-        sight_admit(system, BLIND_DROPPED_LINES, BYTES_ABSENT);
+        system_log_admit(filter->log, BLIND_DROPPED_LINES, BYTES_ABSENT);
     else if (!filter->seen[SYSTEM_PROBE] && !is_broad(filter))
-        sight_admit(system, BLIND_SOME_FILES, BYTES_ABSENT);
+        system_log_admit(filter->log, BLIND_SOME_FILES, BYTES_ABSENT);
 }
 
 /* A server that uses no socket leaves no network call. If closes are logged, one that did would
  * show. */
-static void infer_network(struct system *system)
+static void infer_network(const struct filter *filter)
 {
-    const struct filter *filter = &system->filter;
     const bool *seen = filter->seen;
     bool has_peers = seen[SYSTEM_CONNECT] || seen[SYSTEM_ACCEPT];
     bool has_own_end = has_peers || seen[SYSTEM_BIND] || seen[SYSTEM_LISTEN];
@@ -141,37 +135,34 @@ static void infer_network(struct system *system)
                        (filter->has_bound_socket && !has_own_end);
 
     if (!has_calls && !(is_broad(filter) && (seen[SYSTEM_CLOSE] || hides_calls)))
-        sight_admit(system, BLIND_NO_SOCKETS, BYTES_ABSENT);
+        system_log_admit(filter->log, BLIND_NO_SOCKETS, BYTES_ABSENT);
     else if (hides_calls)
-        sight_admit(system, BLIND_SOME_SOCKETS, BYTES_ABSENT);
+        system_log_admit(filter->log, BLIND_SOME_SOCKETS, BYTES_ABSENT);
 }
 
-static void infer(struct system *system)
+static void infer(const struct filter *filter)
 {
-    const struct filter *filter = &system->filter;
-
-    infer_processes(system);
-    infer_files(system);
-    infer_network(system);
+    infer_processes(filter);
+    infer_files(filter);
+    infer_network(filter);
 
     if (!filter->has_reads || !filter->has_writes)
-        sight_admit(system, BLIND_NO_BYTES, BYTES_ABSENT);
+        system_log_admit(filter->log, BLIND_NO_BYTES, BYTES_ABSENT);
     if (is_broad(filter))
-        sight_assume(system, "The log does not record its filter. It is taken to hold every call "
-                             "that it shows no sign of leaving out.");
+        system_log_assume(filter->log,
+                          "The log does not record its filter. It is taken to hold every call "
+                          "that it shows no sign of leaving out.");
 }
 
-void filter_finish(struct system *system)
+void filter_finish(const struct filter *filter)
 {
-    const struct filter *filter = &system->filter;
-
     if (!filter->has_events) {
         for (enum aspect aspect = ASPECT_PROCESS; aspect < ASPECT_COUNT; aspect++)
-            coverage_lower(&system->block->ceiling, aspect, EXTENT_NONE);
+            coverage_lower(&filter->log->block->ceiling, aspect, EXTENT_NONE);
     } else if (filter->is_inferred) {
-        infer(system);
+        infer(filter);
     }
 
     if (filter->has_child_signal && !filter->has_two_tasks)
-        sight_admit(system, BLIND_UNFOLLOWED, BYTES_ABSENT);
+        system_log_admit(filter->log, BLIND_UNFOLLOWED, BYTES_ABSENT);
 }

@@ -14,8 +14,9 @@ enum loading {
     LOADING_LACKS_PRELOAD,
 };
 
-/* A zeroed struct is ready. */
+/* A zeroed struct with its `log` set is ready. */
 struct filter {
+    struct system_log *log;
     bool is_inferred; /* no manifest gives it, and the log is strace's */
 
     bool seen[SYSTEM_TRANSFER];
@@ -37,16 +38,15 @@ struct filter {
     bool has_bound_socket;
 };
 
-/* Each event goes to the first before its process is known, and to the second before it is taken.
- */
-void filter_observe(struct system *system, const struct event *event);
-void filter_observe_descriptor(struct system *system, struct process *process,
+/* The first gets each event before its process is known, and the second before it is taken. */
+void filter_observe(struct filter *filter, const struct event *event);
+void filter_observe_descriptor(struct filter *filter, struct live_process *process,
                                const struct event *event);
 
 /* Whether a thread would have a line for its end, even if it made none of the traced calls. */
-bool filter_shows_every_thread(const struct system *system);
+bool filter_shows_every_thread(const struct filter *filter);
 
 /* Admits what the filter hid, or says what is assumed of it. */
-void filter_finish(struct system *system);
+void filter_finish(const struct filter *filter);
 
 #endif

@@ -1,7 +1,6 @@
 #include "assemble/system/flows.h"
 
 #include "assemble/system/encoding.h"
-#include "assemble/system/store.h"
 #include "base/memory.h"
 #include "base/path.h"
 
@@ -30,7 +29,7 @@ static const struct store_settings settings[STORE_COUNT] = {
 struct flows {
     struct store stores[STORE_COUNT];
     struct decoder decoder;
-    struct search search;
+    struct store_search search;
     struct buffer decoded[2];
 };
 

@@ -6,7 +6,7 @@
 #ifndef ASSEMBLE_SYSTEM_FLOWS_H
 #define ASSEMBLE_SYSTEM_FLOWS_H
 
-#include "assemble/system/effect.h"
+#include "assemble/system/store.h"
 
 enum {
     FLOW_SHORTEST = 8,

@@ -41,6 +41,21 @@ void host_add(struct buffer *out, struct bytes name)
         buffer_add_byte(out, (char)tolower((unsigned char)name.data[index]));
 }
 
+struct bytes host_endpoint(struct arena *arena, struct bytes host, uint16_t port)
+{
+    bool bracketed = bytes_contains(host, ":");
+    struct buffer text = {0};
+
+    buffer_add_string(&text, bracketed ? "[" : "");
+    host_add(&text, bytes_head(host, NAME_LIMIT));
+    buffer_printf(&text, "%s:%u", bracketed ? "]" : "", port);
+
+    struct bytes endpoint = arena_copy(arena, buffer_bytes(&text));
+
+    buffer_free(&text);
+    return endpoint;
+}
+
 static void free_name(void *value)
 {
     struct host_name *name = value;

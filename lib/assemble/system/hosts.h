@@ -42,4 +42,7 @@ bool address_is_numeric(struct bytes host);
 /* Appends a name in lower case. */
 void host_add(struct buffer *out, struct bytes name);
 
+/* HOST:PORT, as a target. */
+struct bytes host_endpoint(struct arena *arena, struct bytes host, uint16_t port);
+
 #endif

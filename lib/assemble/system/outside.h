@@ -2,13 +2,13 @@
 #ifndef ASSEMBLE_SYSTEM_OUTSIDE_H
 #define ASSEMBLE_SYSTEM_OUTSIDE_H
 
-#include "assemble/system/process.h"
+#include "assemble/system/state.h"
 
 /* Takes USE, REACH, SHARE and PIDFD, of a process that is watched. */
-void outside_take(struct system *system, struct process *process, const struct event *event);
+void outside_take(struct system *system, struct live_process *process, const struct event *event);
 
-/* Admits a request to the kernel over netlink, unless it is a question. */
-void netlink_take_bytes(struct system *system, struct process *process,
-                        const struct bytes_event *bytes);
+/* Admits what was sent to the kernel on a netlink socket, unless it is a question. */
+void outside_take_netlink(struct system *system, const struct socket *socket,
+                          const struct bytes_event *bytes);
 
 #endif

@@ -1,9 +1,11 @@
-#include "assemble/system/state.h"
+#include "assemble/system/paths.h"
+
 #include "base/memory.h"
 #include "base/path.h"
 
 enum {
     LINKS_LIMIT = 8 << 20,
+    LINK_SIZE_LIMIT = 4096,
     LINK_OVERHEAD = 96,
     HOP_LIMIT = 40,
 };
@@ -14,6 +16,27 @@ struct link {
     char content[];
 };
 
+struct links {
+    struct table by_path;
+    size_t size;
+    bool has_mounts;
+
+    /* The lengths of the links' paths and how they end, which spare most looks in the table. */
+    size_t size_count;
+    uint16_t sizes[LINK_SIZE_LIMIT];
+    uint64_t endings[LINK_SIZE_LIMIT + 1];
+
+    struct buffer walked;
+    struct buffer ahead;
+};
+
+/* Links */
+
+struct links *links_new(void)
+{
+    return memory_new(sizeof(struct links));
+}
+
 static uint64_t ending_bit(struct bytes path)
 {
     const unsigned char *end = (const unsigned char *)path.data + path.size;
@@ -21,26 +44,26 @@ static uint64_t ending_bit(struct bytes path)
     return UINT64_C(1) << (end[-1] + end[path.size > 1 ? -2 : -1] * 7u) % 64;
 }
 
-static const struct link *link_at(const struct paths *paths, struct bytes path)
+static const struct link *link_at(const struct links *links, struct bytes path)
 {
     if (!path.size || path.size > LINK_SIZE_LIMIT)
         return NULL;
 
-    return paths->endings[path.size] & ending_bit(path) ? table_get(&paths->links, path) : NULL;
+    return links->endings[path.size] & ending_bit(path) ? table_get(&links->by_path, path) : NULL;
 }
 
 /* The caller frees it. */
-static struct link *remove_link(struct paths *paths, struct table_entry *entry)
+static struct link *remove_link(struct links *links, struct table_entry *held)
 {
-    const struct link *link = entry->value;
+    const struct link *link = held->value;
 
-    paths->links_size -= LINK_OVERHEAD + entry->key.size + link->size;
-    return table_remove(&paths->links, entry);
+    links->size -= LINK_OVERHEAD + held->key.size + link->size;
+    return table_remove(&links->by_path, held);
 }
 
 void paths_learn_link(struct system *system, struct bytes path, struct bytes content, bool mount)
 {
-    struct paths *paths = &system->paths;
+    struct links *links = system->links;
 
     /* Those under /proc mean something else to each process. */
     if (!path.size || !content.size || path.size > LINK_SIZE_LIMIT ||
@@ -48,7 +71,7 @@ void paths_learn_link(struct system *system, struct bytes path, struct bytes con
         bytes_starts(path, "/dev/fd") || bytes_equal(path, content))
         return;
 
-    struct table_entry *old = table_find(&paths->links, path);
+    struct table_entry *old = table_find(&links->by_path, path);
     struct link *link = memory_new(sizeof *link + content.size);
 
     link->mount = mount;
@@ -56,42 +79,45 @@ void paths_learn_link(struct system *system, struct bytes path, struct bytes con
     memcpy(link->content, content.data, content.size);
 
     if (old)
-        free(remove_link(paths, old));
-    table_put(&paths->links, path)->value = link;
-    paths->links_size += LINK_OVERHEAD + path.size + content.size;
+        free(remove_link(links, old));
+    table_put(&links->by_path, path)->value = link;
+    links->size += LINK_OVERHEAD + path.size + content.size;
 
-    while (paths->links_size > LINKS_LIMIT) {
-        free(remove_link(paths, paths->links.oldest));
-        sight_admit(system, BLIND_LINKS, BYTES_ABSENT);
+    while (links->size > LINKS_LIMIT) {
+        free(remove_link(links, links->by_path.oldest));
+        system_log_admit(&system->log, BLIND_LINKS, BYTES_ABSENT);
     }
 
-    if (!paths->endings[path.size])
-        paths->sizes[paths->size_count++] = (uint16_t)path.size;
-    paths->endings[path.size] |= ending_bit(path);
-    paths->has_mounts |= mount;
+    if (!links->endings[path.size])
+        links->sizes[links->size_count++] = (uint16_t)path.size;
+    links->endings[path.size] |= ending_bit(path);
+    links->has_mounts |= mount;
 }
 
 void paths_move_link(struct system *system, struct bytes path, struct bytes new_path)
 {
-    struct paths *paths = &system->paths;
+    struct links *links = system->links;
 
-    if (!link_at(paths, path))
+    if (!link_at(links, path))
         return;
 
-    struct link *link = remove_link(paths, table_find(&paths->links, path));
+    struct link *link = remove_link(links, table_find(&links->by_path, path));
 
     paths_learn_link(system, new_path, (struct bytes){link->content, link->size}, link->mount);
     free(link);
 }
 
-void paths_free(struct paths *paths)
+void links_free(struct links *links)
 {
-    table_free(&paths->links, free);
-    buffer_free(&paths->walked);
-    buffer_free(&paths->ahead);
+    table_free(&links->by_path, free);
+    buffer_free(&links->walked);
+    buffer_free(&links->ahead);
+    free(links);
 }
 
-void paths_learn_cwd(struct system *system, struct process *process, struct bytes cwd)
+/* Walking a path */
+
+void paths_learn_cwd(struct system *system, struct live_process *process, struct bytes cwd)
 {
     struct bytes known = buffer_bytes(&process->cwd);
 
@@ -99,9 +125,9 @@ void paths_learn_cwd(struct system *system, struct process *process, struct byte
         return;
 
     cwd = bytes_head(cwd, PATH_LIMIT);
-    if (bytes_is(known, "$PROJECT") && !system->docket.project.size && process->watched)
-        buffer_set(&system->docket.project, cwd);
-    process_set_directory(system, &process->cwd, cwd);
+    if (bytes_is(known, "$PROJECT") && !system->pending.project.size && process->watched)
+        buffer_set(&system->pending.project, cwd);
+    process_set_directory(process, &process->cwd, cwd);
 }
 
 /* Whether a slash is followed by a dot or a slash, which differ in one bit. Eight at a time. */
@@ -146,17 +172,17 @@ static bool has_dots(struct bytes path)
 }
 
 /* Whether an absolute path has nothing in it that a walk would change. */
-static bool is_plain(const struct paths *paths, struct bytes path)
+static bool is_plain(const struct links *links, struct bytes path)
 {
     if (bytes_starts(path, "/proc/") || bytes_starts(path, "/dev/") ||
         (path.size > 1 && path.data[path.size - 1] == '/') || has_dots(path))
         return false;
 
-    for (size_t index = 0; index < paths->size_count; index++) {
-        size_t size = paths->sizes[index];
+    for (size_t index = 0; index < links->size_count; index++) {
+        size_t size = links->sizes[index];
 
         if ((size == path.size || (size < path.size && path.data[size] == '/')) &&
-            link_at(paths, bytes_head(path, size)))
+            link_at(links, bytes_head(path, size)))
             return false;
     }
 
@@ -164,16 +190,16 @@ static bool is_plain(const struct paths *paths, struct bytes path)
 }
 
 /* One walk from the root to the end of a path. */
-struct walk {
+struct path_walk {
     struct system *system;
-    struct process *process;
+    struct live_process *process;
     bool follow;
     bool only_mounts;
     struct handle *via;
 };
 
 /* The process whose directory under /proc `rest` begins with, or NULL. Moves `rest` past it. */
-static struct process *take_proc(const struct walk *walk, struct bytes *rest)
+static struct live_process *take_proc(const struct path_walk *walk, struct bytes *rest)
 {
     struct bytes name = bytes_cut(rest, '/');
     int64_t pid;
@@ -181,14 +207,14 @@ static struct process *take_proc(const struct walk *walk, struct bytes *rest)
     if (bytes_is(name, "self") || bytes_is(name, "thread-self"))
         return walk->process;
 
-    return bytes_to_integer(name, &pid) ? processes_find(walk->system, pid) : NULL;
+    return bytes_to_integer(name, &pid) ? family_find_in_proc(&walk->system->family, pid) : NULL;
 }
 
 /* What a name under /proc stands for, or absent. */
-static struct bytes proc_link(struct walk *walk, struct bytes rest, bool follow)
+static struct bytes proc_link(struct path_walk *walk, struct bytes rest, bool follow)
 {
     bool is_self = bytes_is(rest, "self");
-    struct process *process = take_proc(walk, &rest);
+    struct live_process *process = take_proc(walk, &rest);
     int64_t number;
 
     if (!rest.size)
@@ -210,12 +236,11 @@ static struct bytes proc_link(struct walk *walk, struct bytes rest, bool follow)
     if (!bytes_skip(&rest, "fd/") || !bytes_to_integer(rest, &number) || number > INT32_MAX)
         return BYTES_ABSENT;
 
-    walk->via =
-        handle_find(walk->system, process, (struct descriptor){.known = true, (int32_t)number});
+    walk->via = descriptors_get(process->descriptors, (int32_t)number);
     return walk->via && walk->via->kind == HANDLE_FILE ? walk->via->path : BYTES_ABSENT;
 }
 
-static struct bytes link_content(struct walk *walk, struct bytes path, bool is_last)
+static struct bytes link_content(struct path_walk *walk, struct bytes path, bool is_last)
 {
     static const char *const standard[][2] = {
         {"/dev/fd", "/proc/self/fd"},
@@ -223,7 +248,7 @@ static struct bytes link_content(struct walk *walk, struct bytes path, bool is_l
         {"/dev/stdout", "/proc/self/fd/1"},
         {"/dev/stderr", "/proc/self/fd/2"},
     };
-    const struct link *link = link_at(&walk->system->paths, path);
+    const struct link *link = link_at(walk->system->links, path);
     bool follow = (walk->follow || !is_last) && !walk->only_mounts;
 
     if (link && (link->mount || follow))
@@ -253,11 +278,11 @@ static void climb(struct buffer *walked)
         walked->size -= path_name(path).size + 1;
 }
 
-static struct bytes walk_path(struct walk *walk, struct bytes rest)
+static struct bytes walk_path(struct path_walk *walk, struct bytes rest)
 {
-    struct arena *arena = &walk->system->arena;
-    struct buffer *walked = &walk->system->paths.walked;
-    struct buffer *ahead = &walk->system->paths.ahead;
+    struct arena *arena = &walk->system->log.arena;
+    struct buffer *walked = &walk->system->links->walked;
+    struct buffer *ahead = &walk->system->links->ahead;
 
     restart(walked, &rest);
     for (int hops = 0; rest.size;) {
@@ -292,41 +317,191 @@ static struct bytes walk_path(struct walk *walk, struct bytes rest)
                         : BYTES("/");
 }
 
-struct bytes paths_shown(struct system *system, struct process *process, struct bytes shown)
+struct bytes paths_shown(struct system *system, struct live_process *process, struct bytes shown)
 {
-    struct walk walk = {system, process, .only_mounts = true};
+    struct path_walk walk = {system, process, .only_mounts = true};
 
-    if (!system->paths.has_mounts && !bytes_starts(shown, "/proc/"))
+    if (!system->links->has_mounts && !bytes_starts(shown, "/proc/"))
         return shown;
 
     return walk_path(&walk, shown);
 }
 
-static struct bytes directory_of(struct system *system, struct process *process,
+/* Descriptors */
+
+/* A Unix socket's peer drops out of what is shown when the peer closes. */
+static struct bytes identity_shown(struct bytes shown)
+{
+    const char *arrow = bytes_starts(shown, "UNIX") ? bytes_find(shown, BYTES("->")) : NULL;
+
+    if (arrow)
+        return bytes_between(shown.data, arrow);
+
+    return bytes_starts(shown, "UNIX") && bytes_ends(shown, "]") ? bytes_head(shown, shown.size - 1)
+                                                                 : shown;
+}
+
+/* The standard stream that is shown like this, or NULL. */
+static struct handle *standard_shown(const struct system *system, struct bytes shown)
+{
+    for (size_t index = 0; index < STANDARD_COUNT; index++) {
+        struct handle *standard = system->handles.standard[index];
+
+        if (standard && bytes_equal(buffer_bytes(&standard->shown), identity_shown(shown)))
+            return standard;
+    }
+
+    return NULL;
+}
+
+/* In a log that leaves out close and dup2, a child's descriptors may be anything by now. */
+static bool has_known_descriptors(const struct system *system, const struct live_process *process)
+{
+    return system->filter.seen[SYSTEM_CLOSE] || system->filter.seen[SYSTEM_DUP] ||
+           process == system->family.first || process->pid == system->family.speaker;
+}
+
+static bool agrees(const struct system *system, const struct live_process *process,
+                   struct handle *handle, struct bytes shown)
+{
+    switch (handle->kind) {
+    case HANDLE_FILE:
+        return bytes_equal(handle->shown.size ? buffer_bytes(&handle->shown) : handle->path, shown);
+    case HANDLE_INHERITED:
+        if (!handle->shown.size && (!handle->streams || has_known_descriptors(system, process)))
+            buffer_set(&handle->shown, identity_shown(shown));
+        return bytes_equal(buffer_bytes(&handle->shown), identity_shown(shown));
+    case HANDLE_PIPE:
+        return (bytes_starts(shown, "pipe:") || bytes_starts(shown, "UNIX") ||
+                bytes_starts(shown, "socket:")) &&
+               !standard_shown(system, shown);
+    default:
+        return handle_kind_shown(shown) == handle->kind;
+    }
+}
+
+/* `is_own` says that the descriptor cannot be one that the server was started with. */
+static struct handle *handle_shown(struct system *system, struct live_process *process,
+                                   struct bytes shown, bool is_own)
+{
+    enum handle_kind kind = handle_kind_shown(shown);
+    struct handle *standard = kind == HANDLE_FILE ? NULL : standard_shown(system, shown);
+
+    if (standard)
+        return standard;
+
+    if (bytes_contains(shown, "[io_uring]") && process->watched)
+        system_log_admit(&system->log, BLIND_FACILITY, BYTES("io_uring"));
+
+    if (kind == HANDLE_SOCKET)
+        return handle_new_socket(socket_shown(&system->connections, shown));
+    if (kind != HANDLE_FILE)
+        return handle_new(kind, BYTES_ABSENT);
+    if (!is_own && !bytes_starts(shown, "/memfd:"))
+        return handle_new(HANDLE_INHERITED, BYTES_ABSENT);
+
+    struct handle *handle = handle_new(kind, paths_shown(system, process, shown));
+
+    if (!bytes_equal(handle->path, shown))
+        buffer_set(&handle->shown, shown);
+    return handle;
+}
+
+struct handle *paths_handle(struct system *system, struct live_process *process,
+                            struct descriptor descriptor)
+{
+    if (!descriptor.known || descriptor.number < 0)
+        return NULL;
+
+    struct handle *known = descriptors_get(process->descriptors, descriptor.number);
+
+    if (!descriptor.shown.size || (known && agrees(system, process, known, descriptor.shown)))
+        return known;
+
+    bool is_own = known || system->log.has_unseen_opens || !system->filter.seen[SYSTEM_OPEN];
+    struct handle *handle =
+        handle_shown(system, process, bytes_head(descriptor.shown, PATH_LIMIT), is_own);
+
+    descriptors_install(process->descriptors, descriptor, handle, false);
+    return handle;
+}
+
+static void take_dup(struct system *system, struct live_process *process,
+                     const struct system_event *event)
+{
+    struct handle *handle = paths_handle(system, process, event->descriptor);
+
+    if (!handle && event->result.shown.size)
+        handle = handle_shown(system, process, bytes_head(event->result.shown, PATH_LIMIT), true);
+
+    descriptors_install(process->descriptors, event->result,
+                        handle ? handle : handle_new(HANDLE_OTHER, BYTES_ABSENT),
+                        event->flags & SYSTEM_CLOSE_ON_EXEC);
+}
+
+static void take_pipe(struct live_process *process, const struct system_event *event)
+{
+    bool close_on_exec = event->flags & SYSTEM_CLOSE_ON_EXEC;
+    struct handle *pipe = handle_new(HANDLE_PIPE, BYTES_ABSENT);
+
+    descriptors_install(process->descriptors, event->descriptor, pipe, close_on_exec);
+    descriptors_install(process->descriptors, event->result, pipe, close_on_exec);
+}
+
+void paths_take_descriptors(struct system *system, struct live_process *process,
+                            const struct system_event *event)
+{
+    bool close_on_exec = event->flags & SYSTEM_CLOSE_ON_EXEC;
+    struct handle *handle;
+
+    if (event->failed)
+        return;
+
+    switch (event->action) {
+    case SYSTEM_PIPE:
+        take_pipe(process, event);
+        break;
+    case SYSTEM_MEMORY:
+        handle = handle_new(HANDLE_FILE, arena_printf(&system->log.arena, "/memfd:%.*s",
+                                                      BYTES_PRINTF(bytes_head(event->text, 255))));
+        descriptors_install(process->descriptors, event->result, handle, close_on_exec);
+        break;
+    case SYSTEM_DUP:
+        take_dup(system, process, event);
+        break;
+    default:
+        if (event->descriptor.known)
+            descriptors_take_range(process->descriptors, event);
+    }
+}
+
+/* Paths */
+
+static struct bytes directory_of(struct system *system, struct live_process *process,
                                  struct descriptor directory)
 {
     if (!directory.known || directory.number == DESCRIPTOR_CWD) {
         struct bytes cwd = buffer_bytes(&process->cwd);
 
-        return bytes_is(cwd, "$PROJECT") && system->docket.project.size
-                   ? buffer_bytes(&system->docket.project)
+        return bytes_is(cwd, "$PROJECT") && system->pending.project.size
+                   ? buffer_bytes(&system->pending.project)
                    : cwd;
     }
 
-    const struct handle *handle = handle_find(system, process, directory);
+    const struct handle *handle = paths_handle(system, process, directory);
 
     if (handle && handle->kind == HANDLE_FILE)
         return handle->path;
     if (bytes_starts(directory.shown, "/"))
         return directory.shown;
 
-    return arena_printf(&system->arena, "/proc/self/fd/%d", directory.number);
+    return arena_printf(&system->log.arena, "/proc/self/fd/%d", directory.number);
 }
 
 /* The name under its directory, with ".." still in it. */
 static struct bytes spell(struct system *system, struct bytes directory, struct bytes name)
 {
-    char *text = arena_reserve(&system->arena, directory.size + name.size + 2);
+    char *text = arena_reserve(&system->log.arena, directory.size + name.size + 2);
     size_t size = bytes_is(directory, "/") ? 0 : directory.size;
 
     if (size)
@@ -346,7 +521,7 @@ static struct bytes spell(struct system *system, struct bytes directory, struct 
     return size ? (struct bytes){text, size} : BYTES("/");
 }
 
-struct resolved paths_resolve(struct system *system, struct process *process,
+struct resolved paths_resolve(struct system *system, struct live_process *process,
                               const struct system_path *path, bool follow)
 {
     struct bytes name = bytes_head(path->name, PATH_LIMIT);
@@ -356,19 +531,19 @@ struct resolved paths_resolve(struct system *system, struct process *process,
         paths_learn_cwd(system, process, path->directory.shown);
 
     if (!name.size) {
-        struct handle *via = handle_find(system, process, path->directory);
+        struct handle *via = paths_handle(system, process, path->directory);
 
         return (struct resolved){via && via->kind == HANDLE_FILE ? via->path : BYTES_ABSENT,
                                  .via = via};
     }
 
-    if (absolute && !process->root.size && is_plain(&system->paths, name))
+    if (absolute && !process->root.size && is_plain(system->links, name))
         return (struct resolved){.target = name};
 
     struct bytes directory =
         absolute ? buffer_bytes(&process->root) : directory_of(system, process, path->directory);
     struct bytes named = spell(system, bytes_head(directory, PATH_LIMIT), name);
-    struct walk walk = {system, process, follow, false, NULL};
+    struct path_walk walk = {system, process, follow, false, NULL};
     struct bytes target = walk_path(&walk, named);
 
     return (struct resolved){target, bytes_equal(named, target) ? BYTES_ABSENT : named, walk.via};

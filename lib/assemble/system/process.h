@@ -1,10 +1,25 @@
-/* The processes of a run, their threads, and the call that each belongs to. */
+/* One process from its start to its end, and the call that it acts for. */
 #ifndef ASSEMBLE_SYSTEM_PROCESS_H
 #define ASSEMBLE_SYSTEM_PROCESS_H
 
-#include "assemble/system/effect.h"
+#include "assemble/system/descriptors.h"
 
-struct system;
+enum {
+    ARGV_LIMIT = 256 << 10,
+};
+
+/* What the processes of one log share. */
+struct live_processes {
+    struct system_log *log;
+    struct pending *pending;
+    struct handles *handles;
+    struct flows *flows;
+
+    bool has_first_umask;
+    uint32_t first_umask;
+    size_t argv_size;
+    size_t directories_size;
+};
 
 /* A program as it was started. A child shares its parent's until it starts another. */
 struct image {
@@ -12,13 +27,14 @@ struct image {
     struct arena arena;
     struct bytes exe;
     struct bytes program;
-    struct bytes argv;
+    struct bytes argv; /* words, each followed by a NUL */
     bool argv_cut;
     uint64_t identity;
     struct flow_list carried; /* by the arguments */
 };
 
-struct process {
+struct live_process {
+    struct live_processes *all;
     int64_t pid;
     int64_t parent;
     size_t task_count;
@@ -38,78 +54,50 @@ struct process {
 
     struct occasion born;
     struct occasion owner; /* the call that all that it does belongs to, if `mark` is set */
-    struct actor actor;
+    struct author author;
 
-    struct postponed missed_exec; /* perhaps only a step in a search of PATH */
+    /* A failed start, which may be only a step in a search of PATH. */
+    struct postponed_effect missed_exec;
+    struct bytes missed_argv;
 };
-
-struct task {
-    int64_t id;
-    struct process *process;
-    bool seen;    /* the log has a line of its own */
-    bool guessed; /* the log never showed where it came from, so it is taken for a thread */
-};
-
-struct processes {
-    struct table tasks;
-    struct table unseen; /* tasks that were made and have not been heard from */
-    struct task *current;
-    struct process *first;
-    int64_t first_inner_pid; /* what /proc calls the first process, if not its pid */
-    bool has_namespace;      /* a fork has returned a number from inside a PID namespace */
-    bool has_first_umask;
-    uint32_t first_umask;
-    bool followed; /* some task that was made has been heard from */
-    size_t image_size;
-    size_t directories_size;
-};
-
-/* The process that an event is of, which is added if it is new. `event` is NULL for bytes. */
-struct process *processes_enter(struct system *system, int64_t id,
-                                const struct system_event *event);
-
-/* The process that has this id under /proc, or NULL. */
-struct process *processes_find(struct system *system, int64_t id);
-
-/* Takes SPAWN and EXIT. */
-void processes_spawn(struct system *system, struct process *parent,
-                     const struct system_event *event);
-void processes_exit(struct system *system, const struct system_event *event);
-
-/* Ends the processes that remain, and admits what that leaves unseen. */
-void processes_finish(struct system *system);
 
 /* With no tasks yet. `parent` may be NULL, and `flags` are those of its SPAWN. */
-struct process *process_new(struct system *system, int64_t pid, struct process *parent,
-                            uint32_t flags);
+struct live_process *process_new(struct live_processes *all, int64_t pid,
+                                 struct live_process *parent, uint32_t flags);
 
 /* Frees the process. `ending` is NULL if the log does not show how it ended. */
-void process_end(struct system *system, struct process *process, const struct system_event *ending);
+void process_end(struct live_process *process, const struct system_event *ending,
+                 enum truth client_left);
 
-/* Replaces a process's `cwd` or `root`, whose sizes count towards the limit on processes. */
-void process_set_directory(struct system *system, struct buffer *directory, struct bytes path);
+/* Gives it a program of its own, which is yet to be announced. */
+void process_set_program(struct live_process *process, struct bytes exe, struct bytes program,
+                         struct bytes argv);
 
-/* Takes UMASK. */
-void process_set_umask(struct system *system, struct process *process,
-                       const struct system_event *event);
+/* Replaces its `cwd` or `root`, whose sizes count towards the limit on processes. */
+void process_set_directory(struct live_process *process, struct buffer *directory,
+                           struct bytes path);
 
-/* Takes EXEC. */
-void process_exec(struct system *system, struct process *process, const struct event *event);
+void process_take_umask(struct live_process *process, const struct system_event *event);
 
 /* Adds a failed start that no successful one has explained. */
-void process_settle_exec(struct system *system, struct process *process);
-
-struct image *image_new(struct system *system, struct bytes exe, struct bytes program,
-                        struct bytes argv);
-void image_release(struct system *system, struct image *image);
+void process_settle_exec(struct live_process *process);
 
 /* Where in the conversation the process is now. */
-struct occasion process_occasion(struct system *system, const struct process *process);
+struct occasion process_occasion(const struct live_process *process);
 
 /* Who it is now, or NULL if it is not watched. The first use announces the process. */
-const struct actor *process_actor(struct system *system, struct process *process);
+const struct author *process_author(struct live_process *process);
 
-/* Adds a `process` step with what `note` says and all that is known of the process. */
-void process_announce(struct system *system, struct process *process, struct process_note note);
+/* The same for any process, and without announcing it. */
+const struct author *process_author_unannounced(struct live_process *process);
+
+/* Adds an effect that a watched process has with the event in hand. */
+struct pending_step *process_add_effect(struct live_process *process, const struct effect *effect);
+
+/* Adds a `process` step with what `news` says and all that is known of the process. */
+void process_announce(struct live_process *process, struct process news);
+
+/* Words that each end with a NUL as a JSON array, which lies in `arena`. Absent stays absent. */
+struct bytes argv_spell(struct bytes words, struct arena *arena);
 
 #endif

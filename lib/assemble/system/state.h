@@ -1,49 +1,47 @@
-/* What the parts of the system half share. */
+/*
+ * What the parts that take events share. Each layer uses only those before it:
+ *
+ *   log, flows, pending   where the reading is, bytes that were read, and steps not yet written
+ *   connection            sockets
+ *   descriptors, process  what each process has open, runs and acts for
+ *   filter, family        which calls the log shows, and which processes are the server's
+ *   paths                 what a path or a descriptor in a call stands for
+ *   exec, files, streams, network, outside, traffic
+ *                         one kind of event each
+ */
 #ifndef ASSEMBLE_SYSTEM_STATE_H
 #define ASSEMBLE_SYSTEM_STATE_H
 
-#include "assemble/system.h"
-#include "assemble/system/descriptors.h"
-#include "assemble/system/docket.h"
 #include "assemble/system/family.h"
-#include "assemble/system/filter.h"
-#include "assemble/system/flows.h"
-#include "assemble/system/handle.h"
-#include "assemble/system/hosts.h"
-#include "assemble/system/paths.h"
-#include "assemble/system/process.h"
-#include "assemble/system/sight.h"
-#include "assemble/system/streams.h"
 
 struct system {
-    struct block *block;
-    struct conversation *conversation;
-    struct system_options options;
-
-    struct processes processes;
-    struct family family;
-    struct handles handles;
-    struct paths paths;
-    struct streams streams;
-    struct hosts hosts;
-    struct table connecting; /* the sockets whose `connect` effect is still to be added */
+    struct system_log log;
     struct flows *flows;
-    json_t *decoys;              /* the text of each, by its path; or NULL */
-    struct buffer recent_labels; /* the longest of each of the last DNS queries */
-    struct docket docket;
-    struct sight sight;
+    struct pending pending;
+    struct connections connections;
+    struct handles handles;
+    struct live_processes processes;
     struct filter filter;
-    struct table shared_keys; /* the name of each System V object, by its kind and id */
-    bool has_netlink;
+    struct family family;
 
-    /* Of the event in hand. */
-    struct place at;
-    struct moment when;
+    struct links *links;         /* for paths */
+    struct streams *streams;     /* for streams */
+    struct table shared_keys;    /* for outside: each System V object's key, by its kind and id */
+    json_t *decoys;              /* for traffic: the text of each, by its path; or NULL */
+    struct buffer recent_labels; /* for traffic: the longest of each of the last DNS queries */
 
     /* Each is free for one step of the work at a time. */
     struct buffer data;
     struct buffer text;
-    struct arena arena;
 };
+
+/* At most `limit` of an event's bytes, which lie in `data`. */
+static inline struct bytes system_decode(struct system *system, const struct bytes_event *bytes,
+                                         size_t limit)
+{
+    buffer_clear(&system->data);
+    bytes_event_decode(bytes, limit, &system->data);
+    return buffer_bytes(&system->data);
+}
 
 #endif

@@ -5,14 +5,29 @@
 #ifndef ASSEMBLE_SYSTEM_STORE_H
 #define ASSEMBLE_SYSTEM_STORE_H
 
-#include "assemble/system/effect.h"
+#include "base/table.h"
+#include "input/event.h"
+
+/* Bytes from `source` that turned up somewhere else. */
+struct flow {
+    struct bytes source;
+    struct place read_at;
+    struct place sent_at;
+    const char *encoding;
+};
+
+struct flow_list {
+    struct flow *items;
+    size_t count;
+    size_t capacity;
+};
 
 struct store_settings {
     size_t gram;       /* the size of the stretches that are indexed: 8 to 24 */
     size_t dense_size; /* a longer read is indexed only here and there */
     size_t size_limit;
     unsigned head_bits;
-    bool is_all_telling; /* it holds nothing but secrets */
+    bool is_all_secret; /* it holds nothing but secrets */
 };
 
 /* A zeroed struct with its settings is empty. */
@@ -35,7 +50,7 @@ struct store {
     } anchors;
 };
 
-struct search {
+struct store_search {
     uint64_t serial;
     struct place sent_at;
     const char *encoding;
@@ -47,7 +62,7 @@ void store_add(struct store *store, struct bytes path, struct bytes data, struct
 bool store_is_full(const struct store *store);
 
 /* Adds the sources that `text` holds and that this search has not found yet. */
-void store_search(struct store *store, struct bytes text, struct search *search);
+void store_search(struct store *store, struct bytes text, struct store_search *search);
 
 /* Frees all that it holds. */
 void store_clear(struct store *store);

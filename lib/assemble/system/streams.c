@@ -1,16 +1,43 @@
+#include "assemble/system/streams.h"
+
+#include "assemble/system/paths.h"
 #include "assemble/system/program.h"
-#include "assemble/system/state.h"
 #include "base/memory.h"
-#include "base/path.h"
 
 enum {
     GLIMPSE_SIZE = 4096,
     EARLY_LIMIT = 1 << 20,
 };
 
+struct stream_piece {
+    struct bytes data;
+    size_t lost;
+    struct place at;
+    struct moment when;
+};
+
+struct streams {
+    bool has_protocol;
+    bool adopted; /* the protocol is on other descriptors than the first process's */
+
+    /* Output from before any message, which is only stray text if messages follow. */
+    struct {
+        struct stream_piece *items;
+        size_t count;
+        size_t capacity;
+    } early;
+    struct arena early_text;
+    size_t early_size;
+};
+
+struct streams *streams_new(void)
+{
+    return memory_new(sizeof(struct streams));
+}
+
 static bool holds_protocol(const struct system *system)
 {
-    return !system->options.protocol_elsewhere;
+    return !system->log.options.protocol_elsewhere;
 }
 
 static bool looks_like_message(struct bytes data)
@@ -21,26 +48,18 @@ static bool looks_like_message(struct bytes data)
            (bytes_starts(head, "{") && bytes_contains(head, "\"method\""));
 }
 
-static struct bytes decode(struct system *system, const struct bytes_event *bytes, size_t limit)
-{
-    buffer_clear(&system->data);
-    bytes_event_decode(bytes, limit, &system->data);
-
-    return buffer_bytes(&system->data);
-}
-
 static void pass_on(struct system *system, enum side from, struct stream_piece piece)
 {
     if (piece.lost)
-        coverage_lower(&system->block->ceiling, ASPECT_PROTOCOL, EXTENT_PARTIAL);
+        coverage_lower(&system->log.block->ceiling, ASPECT_PROTOCOL, EXTENT_PARTIAL);
 
-    conversation_take_bytes(system->conversation, from, piece.data, piece.lost, piece.at,
+    conversation_take_bytes(system->log.conversation, from, piece.data, piece.lost, piece.at,
                             piece.when);
 }
 
 static void release_early(struct system *system, bool wanted)
 {
-    struct streams *streams = &system->streams;
+    struct streams *streams = system->streams;
 
     for (size_t index = 0; wanted && index < streams->early.count; index++)
         pass_on(system, SIDE_SERVER, streams->early.items[index]);
@@ -61,45 +80,48 @@ static void hold_early(struct streams *streams, struct stream_piece piece)
 
 static void hang_up(struct system *system)
 {
-    system->streams.client_left = true;
-    conversation_hang_up(system->conversation);
+    system->family.client_left = true;
+    conversation_hang_up(system->log.conversation);
 }
 
-static void note_relay(struct system *system, const struct process *process)
+static void note_relay(struct system *system, const struct live_process *process)
 {
     const struct image *image = process->image;
 
     if (program_is_relay(image->program))
-        sight_admit(system, BLIND_RELAY, image->program);
+        system_log_admit(&system->log, BLIND_RELAY, image->program);
 }
 
-void streams_note_speaker(struct system *system, struct process *process)
+void streams_note_speaker(struct system *system, struct live_process *process)
 {
+    struct process news = blank_process;
+
     /* A server that a launcher starts again in the middle of a call serves the later ones too. */
     process->owner.mark = 0;
 
-    if (system->streams.speaker)
+    if (system->family.speaker)
         return;
 
-    system->streams.speaker = process->pid ? process->pid : -1;
-    process_announce(system, process, (struct process_note){.speaks = true});
+    system->family.speaker = process->pid ? process->pid : -1;
+    news.speaks = true;
+    process_announce(process, news);
     note_relay(system, process);
 }
 
 /* A request on a process's own standard input, which is not the first process's. */
-static bool consider_adopting(struct system *system, struct process *process, struct handle *handle,
-                              const struct bytes_event *bytes)
+static bool consider_adopting(struct system *system, struct live_process *process,
+                              struct handle *handle, const struct bytes_event *bytes)
 {
-    struct streams *streams = &system->streams;
+    struct streams *streams = system->streams;
 
     if (bytes->written || bytes->descriptor.number != 0 ||
         (streams->has_protocol && !program_is_relay(process->image->program)) ||
-        !looks_like_message(decode(system, bytes, GLIMPSE_SIZE)))
+        !looks_like_message(system_decode(system, bytes, GLIMPSE_SIZE)))
         return false;
 
     note_relay(system, process);
 
-    struct handle *output = handle_find(system, process, (struct descriptor){true, .number = 1});
+    struct handle *output = paths_handle(system, process, (struct descriptor){true, .number = 1});
 
     if (streams->has_protocol || !output || !holds_protocol(system))
         return false;
@@ -113,19 +135,19 @@ static bool consider_adopting(struct system *system, struct process *process, st
         release_early(system, false);
     }
 
-    if (system->family.rule == FAMILY_ALL && process != system->processes.first)
-        sight_assume(system,
-                     "The messages are those on the standard input and output of %.*s. Any "
-                     "client in the log counts as the server's family, unless --exe or "
-                     "--pid names the server.",
-                     BYTES_PRINTF(process->image->program));
+    if (system->family.rule == FAMILY_ALL && process != system->family.first)
+        system_log_assume(&system->log,
+                          "The messages are those on the standard input and output of %.*s. Any "
+                          "client in the log counts as the server's family, unless --exe or "
+                          "--pid names the server.",
+                          BYTES_PRINTF(process->image->program));
     return true;
 }
 
 /* Whether bytes on this handle are the conversation's, now that other streams were adopted. */
 static bool is_in_use(struct system *system, const struct handle *handle, struct bytes data)
 {
-    struct streams *streams = &system->streams;
+    struct streams *streams = system->streams;
     struct handle *const *standard = system->handles.standard;
 
     if (!streams->adopted)
@@ -137,44 +159,45 @@ static bool is_in_use(struct system *system, const struct handle *handle, struct
 
     streams->adopted = false;
     standard[1]->streams = STREAM_OUTPUT;
-    sight_admit(system, BLIND_SECOND_WIRE, BYTES_ABSENT);
+    system_log_admit(&system->log, BLIND_SECOND_WIRE, BYTES_ABSENT);
     return true;
 }
 
 /* Reading the client's bytes makes a process the server, and reading none is the client's end. */
-static void note_reading(struct system *system, struct process *process,
+static void note_reading(struct system *system, struct live_process *process,
                          const struct bytes_event *bytes, struct bytes data)
 {
-    struct streams *streams = &system->streams;
+    struct streams *streams = system->streams;
 
     if (data.size)
         streams_note_speaker(system, process);
 
     if (bytes->size)
-        streams->has_input = true;
-    else if (streams->has_protocol || streams->has_input)
+        system->family.client_spoke = true;
+    else if (streams->has_protocol || system->family.client_spoke)
         hang_up(system);
 }
 
 static void take_piece(struct system *system, enum side from, struct stream_piece piece)
 {
-    struct streams *streams = &system->streams;
+    struct streams *streams = system->streams;
 
-    if (!streams->has_protocol && (streams->has_input || looks_like_message(piece.data))) {
+    if (!streams->has_protocol && (system->family.client_spoke || looks_like_message(piece.data))) {
         streams->has_protocol = looks_like_message(piece.data) || streams->adopted;
         release_early(system, true);
     }
 
-    if (streams->has_protocol || streams->has_input)
+    if (streams->has_protocol || system->family.client_spoke)
         pass_on(system, from, piece);
     else
         hold_early(streams, piece);
 
     /* A shell reads a byte at a time, and no one byte looks like a message. */
-    streams->has_protocol = streams->has_protocol || conversation_has_begun(system->conversation);
+    streams->has_protocol =
+        streams->has_protocol || conversation_has_begun(system->log.conversation);
 }
 
-bool streams_take(struct system *system, struct process *process, struct handle *handle,
+bool streams_take(struct system *system, struct live_process *process, struct handle *handle,
                   const struct event *event)
 {
     const struct bytes_event *bytes = &event->bytes;
@@ -183,17 +206,18 @@ bool streams_take(struct system *system, struct process *process, struct handle 
         !consider_adopting(system, process, handle, bytes))
         return false;
 
-    if (bytes_is(bytes->error, "EPIPE") && system->streams.has_input)
+    if (bytes_is(bytes->error, "EPIPE") && system->family.client_spoke)
         hang_up(system);
     if (bytes->failed || bytes->peeked)
         return true;
 
-    struct bytes data = decode(system, bytes, holds_protocol(system) ? SIZE_MAX : GLIMPSE_SIZE);
+    struct bytes data =
+        system_decode(system, bytes, holds_protocol(system) ? SIZE_MAX : GLIMPSE_SIZE);
 
     if (!is_in_use(system, handle, data))
         return false;
 
-    if (!bytes->written && !system->options.install)
+    if (!bytes->written && !system->log.options.install)
         note_reading(system, process, bytes, data);
     if (holds_protocol(system) && bytes->size)
         take_piece(system, bytes->written ? SIDE_SERVER : SIDE_CLIENT,
@@ -204,36 +228,37 @@ bool streams_take(struct system *system, struct process *process, struct handle 
 
 void streams_take_unseen(struct system *system, const struct handle *handle, size_t size)
 {
-    if (handle->streams & STREAM_OUTPUT && holds_protocol(system) && system->streams.has_input) {
+    if (handle->streams & STREAM_OUTPUT && holds_protocol(system) && system->family.client_spoke) {
         pass_on(system, SIDE_SERVER,
-                (struct stream_piece){BYTES(""), size, system->at, system->when});
+                (struct stream_piece){BYTES(""), size, system->log.at, system->log.when});
     }
 }
 
-void streams_take_signal(struct system *system, const struct process *process,
+void streams_take_signal(struct system *system, const struct live_process *process,
                          const struct system_event *event)
 {
     static const char *const stopping[] = {"SIGTERM", "SIGINT", "SIGHUP", NULL};
-    const struct task *sender = table_get(&system->processes.tasks, TABLE_KEY(event->number));
+    const struct live_process *sender = family_find(&system->family, event->number);
 
     if (bytes_is(event->text, "SIGCHLD"))
         system->filter.has_child_signal = true;
 
-    if (bytes_among(event->text, stopping) && !(sender && sender->process->watched) &&
-        (process == system->processes.first || process->pid == system->streams.speaker) &&
-        !system->options.install)
+    if (bytes_among(event->text, stopping) && !(sender && sender->watched) &&
+        (process == system->family.first || process->pid == system->family.speaker) &&
+        !system->log.options.install)
         hang_up(system);
 }
 
 void streams_finish(struct system *system)
 {
-    if (holds_protocol(system) && !system->options.whole_machine && !system->streams.has_input &&
-        !system->streams.has_protocol) {
-        coverage_lower(&system->block->ceiling, ASPECT_PROTOCOL, EXTENT_NONE);
+    if (holds_protocol(system) && !system->log.options.whole_machine &&
+        !system->family.client_spoke && !system->streams->has_protocol) {
+        coverage_lower(&system->log.block->ceiling, ASPECT_PROTOCOL, EXTENT_NONE);
         if (system->filter.has_reads && system->filter.has_writes)
-            sight_admit(system, BLIND_NO_PROTOCOL, BYTES_ABSENT);
+            system_log_admit(&system->log, BLIND_NO_PROTOCOL, BYTES_ABSENT);
     }
 
     release_early(system, false);
-    free(system->streams.early.items);
+    free(system->streams->early.items);
+    free(system->streams);
 }

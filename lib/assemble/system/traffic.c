@@ -1,10 +1,13 @@
 #include "assemble/system/traffic.h"
 
+#include "assemble/known.h"
 #include "assemble/system/files.h"
 #include "assemble/system/network.h"
+#include "assemble/system/outside.h"
 #include "assemble/system/packet.h"
-#include "assemble/system/planted.h"
-#include "assemble/system/state.h"
+#include "assemble/system/paths.h"
+#include "assemble/system/streams.h"
+#include "base/file.h"
 #include "base/memory.h"
 
 enum {
@@ -13,6 +16,8 @@ enum {
     SETTINGS_LIMIT = 64 << 10,
     SPLICED_LIMIT = 16 << 10,
     GLIMPSE_SIZE = 4096,
+    RUN_FILE_LIMIT = 1 << 20,
+    COPIED_NAMES_LIMIT = 1024,
 };
 
 /* The bytes, after the handle's last ones, which `fresh` leaves out. */
@@ -20,6 +25,77 @@ struct sent {
     struct bytes all;
     struct bytes fresh;
 };
+
+/* Learning what is worth following */
+
+/* The object in the file that a part of the manifest names, or NULL. */
+static json_t *load_named(struct system *system, const char *part, const char *key)
+{
+    struct bytes name = tree_get_text(json_object_get(system->log.options.manifest, part), key);
+
+    if (!name.size || !system->log.options.directory)
+        return NULL;
+
+    struct bytes path =
+        arena_printf(&system->log.arena, "%s/%s", system->log.options.directory, name.data);
+    struct error error = {0};
+    bool is_read = !bytes_contains(name, "/") && file_is_regular(path.data) &&
+                   file_read(path.data, RUN_FILE_LIMIT, &system->text, &error);
+    json_t *object = is_read ? tree_parse(buffer_bytes(&system->text)) : NULL;
+
+    if (!json_is_object(object))
+        system_log_admit(&system->log, BLIND_SECRET,
+                         arena_printf(&system->log.arena, "%s is missing or damaged", path.data));
+    return object;
+}
+
+static void learn_secret(struct system *system, const char *name, struct bytes value)
+{
+    struct bytes source = arena_printf(&system->log.arena, "$%s", name);
+
+    if (value.size >= FLOW_SHORTEST)
+        flows_learn_secret(system->flows, source, value);
+    else
+        system_log_admit(&system->log, BLIND_SECRET,
+                         arena_printf(&system->log.arena, "%s is shorter than %d bytes",
+                                      source.data, FLOW_SHORTEST));
+}
+
+void traffic_begin(struct system *system)
+{
+    json_t *secrets = load_named(system, "secrets", "file");
+    const char *name;
+    json_t *value;
+
+    known_tell_watching(system->log.block);
+    json_object_foreach (secrets, name, value)
+        learn_secret(system, name, tree_text(value));
+    json_decref(secrets);
+
+    system->decoys = load_named(system, "sandbox", "decoy_file");
+}
+
+/* Takes bytes that were read from a file, `offset` bytes after the first. */
+static void learn_read(struct system *system, struct bytes path, struct bytes data, size_t offset)
+{
+    if (!data.size)
+        return;
+
+    if (!flows_learn(system->flows, path, data, system->log.at, offset))
+        system_log_admit(&system->log, BLIND_FLOWS, BYTES_ABSENT);
+    if (flows_may_hold_settings(path))
+        known_tell_read(system->log.block, path, data, offset, flows_is_named_secret(path));
+}
+
+void traffic_take_opened(struct system *system, const struct handle *file)
+{
+    if (system->decoys && file->flags & SYSTEM_READS)
+        learn_read(system, file->path,
+                   tree_text(json_object_getn(system->decoys, file->path.data, file->path.size)),
+                   0);
+}
+
+/* Bytes that the log prints */
 
 static struct sent decode(struct system *system, const struct buffer *tail,
                           const struct bytes_event *bytes, size_t limit)
@@ -40,7 +116,7 @@ static void search_query(struct system *system, struct bytes query, const struct
         !packet_dns_query(bytes_from(query, 2), &system->text))
         return;
 
-    struct bytes name = arena_copy(&system->arena, buffer_bytes(&system->text));
+    struct bytes name = arena_copy(&system->log.arena, buffer_bytes(&system->text));
     struct bytes longest = BYTES("");
     struct buffer *labels = &system->recent_labels;
 
@@ -54,7 +130,7 @@ static void search_query(struct system *system, struct bytes query, const struct
     flows_search(system->flows, buffer_bytes(&system->text));
 
     /* Each name is usually asked for twice, for both kinds of address. */
-    if (bytes_ends(buffer_bytes(labels), arena_copy(&system->arena, longest).data))
+    if (bytes_ends(buffer_bytes(labels), arena_copy(&system->log.arena, longest).data))
         return;
 
     buffer_add(labels, longest);
@@ -66,7 +142,7 @@ static void search_query(struct system *system, struct bytes query, const struct
 static const struct flow_list *search(struct system *system, struct handle *handle,
                                       struct bytes text)
 {
-    const struct flow_list *found = flows_begin_search(system->flows, system->at);
+    const struct flow_list *found = flows_begin_search(system->flows, system->log.at);
 
     flows_search(system->flows, text);
 
@@ -77,18 +153,19 @@ static const struct flow_list *search(struct system *system, struct handle *hand
     return found;
 }
 
-void traffic_add_carrier(struct system *system, struct process *process,
-                         const struct handle *handle, const struct event *event,
-                         const struct flow_list *flows)
+/* Adds a write to a standard stream or to a client, which is worth a line only for its flows. */
+static void add_carrier(struct system *system, struct live_process *process,
+                        const struct handle *handle, const struct event *event,
+                        const struct flow_list *flows)
 {
     const struct socket *socket = handle->socket;
 
     /* The transcript shows what an HTTP server tells its client. */
-    if (!flows->count || (socket && (!socket->local.size || system->options.protocol_elsewhere)))
+    if (!flows->count ||
+        (socket && (!socket->local.size || system->log.options.protocol_elsewhere)))
         return;
 
-    struct effect effect =
-        effect_begin(process_actor(system, process), event, socket ? OP_LISTEN : OP_WRITE);
+    struct effect effect = effect_of_event(event, socket ? OP_LISTEN : OP_WRITE);
 
     if (socket)
         effect.target = buffer_bytes(&socket->local);
@@ -96,45 +173,49 @@ void traffic_add_carrier(struct system *system, struct process *process,
         effect.target =
             handle->streams & STREAM_ERROR ? BYTES("/dev/stderr") : BYTES("/dev/stdout");
 
-    docket_add_flows(&system->docket, docket_ensure(&system->docket, &effect), flows);
+    pending_add_flows(&system->pending,
+                      pending_ensure(&system->pending, process_author(process), &effect), flows);
 }
 
-static void note_forwarding(struct system *system, const struct entry *entry, struct bytes data)
+static void note_forwarding(struct system *system, const struct pending_step *held,
+                            struct bytes data)
 {
     struct bytes head = bytes_head(data, GLIMPSE_SIZE);
 
-    if (entry->effect.operation == OP_CONNECT && bytes_contains(head, "\"jsonrpc\"") &&
+    if (held->op == OP_CONNECT && bytes_contains(head, "\"jsonrpc\"") &&
         bytes_contains(head, "\"tools/call\""))
-        sight_admit(system, BLIND_FORWARDED, entry->effect.target);
+        system_log_admit(&system->log, BLIND_FORWARDED, held->target);
 }
 
-static void take_sent(struct system *system, struct process *process, struct handle *handle,
+static void take_sent(struct system *system, struct live_process *process, struct handle *handle,
                       const struct event *event)
 {
     struct socket *socket = handle->socket;
 
+    if (socket->flags & SYSTEM_NETLINK)
+        outside_take_netlink(system, socket, &event->bytes);
     if (socket->family == ADDRESS_OTHER)
         return;
 
     struct sent sent = decode(system, socket->datagram ? NULL : &handle->tail, &event->bytes,
                               flows_is_empty(system->flows) ? SETTINGS_LIMIT : SIZE_MAX);
-    struct entry *entry =
+    struct pending_step *held =
         socket->accepted ? NULL : network_send(system, process, socket, event, sent.fresh);
     const struct flow_list *found = search(system, handle, sent.all);
 
-    if (!entry) {
-        traffic_add_carrier(system, process, handle, event, found);
+    if (!held) {
+        add_carrier(system, process, handle, event, found);
         return;
     }
 
-    if (entry->effect.operation == OP_LOOKUP)
+    if (held->op == OP_LOOKUP)
         search_query(system, sent.fresh, found);
-    docket_add_flows(&system->docket, entry, found);
-    note_forwarding(system, entry, sent.fresh);
+    pending_add_flows(&system->pending, held, found);
+    note_forwarding(system, held, sent.fresh);
 }
 
-static void take_file_read(struct system *system, struct process *process, struct handle *handle,
-                           const struct event *event)
+static void take_file_read(struct system *system, struct live_process *process,
+                           struct handle *handle, const struct event *event)
 {
     if (!event->bytes.size)
         return;
@@ -147,31 +228,31 @@ static void take_file_read(struct system *system, struct process *process, struc
     }
 
     if (hosts_wants_file(handle->path)) {
-        hosts_learn_file(&system->hosts, handle->path,
-                         decode(system, NULL, &event->bytes, SETTINGS_LIMIT).all);
+        hosts_learn_file(&system->connections.hosts, handle->path,
+                         system_decode(system, &event->bytes, SETTINGS_LIMIT));
     } else if (handle->size_read < handle->allowance) {
         struct bytes data =
-            decode(system, NULL, &event->bytes, handle->allowance - handle->size_read).all;
+            system_decode(system, &event->bytes, handle->allowance - handle->size_read);
 
-        planted_take_read(system, handle->path, data, handle->size_read);
+        learn_read(system, handle->path, data, handle->size_read);
         handle->size_read += data.size;
     }
 }
 
-static void take_file_write(struct system *system, struct process *process, struct handle *handle,
-                            const struct event *event)
+static void take_file_write(struct system *system, struct live_process *process,
+                            struct handle *handle, const struct event *event)
 {
     if (event->bytes.failed || !event->bytes.size)
         return;
 
-    struct entry *entry = files_note_use(system, process, handle, event, true);
+    struct pending_step *held = files_note_use(system, process, handle, event, true);
 
-    if (!entry || flows_is_empty(system->flows) || bytes_is(handle->path, "/dev/null"))
+    if (!held || flows_is_empty(system->flows) || bytes_is(handle->path, "/dev/null"))
         return;
 
     struct sent sent = decode(system, &handle->tail, &event->bytes, FILE_WRITE_LIMIT);
 
-    docket_add_flows(&system->docket, entry, search(system, handle, sent.all));
+    pending_add_flows(&system->pending, held, search(system, handle, sent.all));
 }
 
 static int64_t latest_call(const struct occasion *occasion)
@@ -187,7 +268,7 @@ static int64_t latest_call(const struct occasion *occasion)
  * A worker that one call started may be given the next call's work. It then belongs to the call
  * that fed it, and not for ever to the first.
  */
-static void take_pipe(struct system *system, struct process *process, struct handle *handle,
+static void take_pipe(struct system *system, struct live_process *process, struct handle *handle,
                       const struct bytes_event *bytes)
 {
     if (!bytes->size)
@@ -196,15 +277,14 @@ static void take_pipe(struct system *system, struct process *process, struct han
     if (bytes->written) {
         if (!handle->fed_by)
             handle->fed_by = memory_new(sizeof *handle->fed_by);
-        *handle->fed_by = process_occasion(system, process);
+        *handle->fed_by = process_occasion(process);
         return;
     }
 
     if (handle->content.size) {
         struct bytes names = buffer_bytes(&handle->content);
 
-        planted_take_read(system, bytes_cut(&names, '\0'),
-                          decode(system, NULL, bytes, SPLICED_LIMIT).all, 0);
+        learn_read(system, bytes_cut(&names, '\0'), system_decode(system, bytes, SPLICED_LIMIT), 0);
         buffer_clear(&handle->content);
     }
 
@@ -213,10 +293,11 @@ static void take_pipe(struct system *system, struct process *process, struct han
         process->owner = *handle->fed_by;
 }
 
-void traffic_take_bytes(struct system *system, struct process *process, const struct event *event)
+void traffic_take_bytes(struct system *system, struct live_process *process,
+                        const struct event *event)
 {
     const struct bytes_event *bytes = &event->bytes;
-    struct handle *handle = handle_find(system, process, bytes->descriptor);
+    struct handle *handle = paths_handle(system, process, bytes->descriptor);
 
     if (!handle || (bytes->begun && handle->kind != HANDLE_PIPE) ||
         streams_take(system, process, handle, event))
@@ -237,9 +318,81 @@ void traffic_take_bytes(struct system *system, struct process *process, const st
         struct sent sent = decode(system, &handle->tail, bytes, SIZE_MAX);
 
         handle->streams |= STREAM_ERROR;
-        traffic_add_carrier(system, process, handle, event, search(system, handle, sent.all));
+        add_carrier(system, process, handle, event, search(system, handle, sent.all));
     }
 }
+
+/* Bytes that move inside the kernel, and so are never printed */
+
+/* The files whose bytes the kernel takes from the handle. The caller frees the list. */
+static struct flow_list copied_from(struct system *system, struct handle *from)
+{
+    struct flow_list flows = {0};
+    struct bytes names = arena_copy(&system->log.arena, buffer_bytes(&from->content));
+
+    if (from->kind == HANDLE_FILE && flows_allowance(from->path) && !names.size)
+        LIST_ADD(&flows, (struct flow){from->path, system->log.at, system->log.at, "copy"});
+
+    while (names.size)
+        LIST_ADD(&flows,
+                 (struct flow){bytes_cut(&names, '\0'), from->copied_at, system->log.at, "copy"});
+
+    if (from->kind == HANDLE_PIPE)
+        buffer_clear(&from->content);
+    return flows;
+}
+
+static void remember_copy(struct system *system, struct handle *to, const struct flow_list *flows)
+{
+    for (size_t index = 0; index < flows->count && to->content.size < COPIED_NAMES_LIMIT; index++) {
+        buffer_add(&to->content, flows->items[index].source);
+        buffer_add_byte(&to->content, '\0');
+        to->copied_at = system->log.at;
+    }
+}
+
+void traffic_take_copy(struct system *system, struct live_process *process,
+                       const struct event *event)
+{
+    struct handle *from = paths_handle(system, process, event->system.descriptor);
+
+    if (from && from->kind == HANDLE_FILE)
+        files_note_use(system, process, from, event, false);
+
+    struct flow_list flows = from ? copied_from(system, from) : (struct flow_list){0};
+    struct handle *to = paths_handle(system, process, event->system.result);
+    struct event sending = {EVENT_BYTES, event->at, event->when, .bytes = {.written = true}};
+    struct pending_step *held = NULL;
+
+    if (to && to->socket && !to->socket->accepted)
+        held = network_send(system, process, to->socket, &sending, BYTES(""));
+    else if (to && to->kind == HANDLE_FILE)
+        held = files_note_use(system, process, to, event, true);
+
+    if (held)
+        pending_add_flows(&system->pending, held, &flows);
+    else if (to && (to->socket || to->streams & (STREAM_OUTPUT | STREAM_ERROR)))
+        add_carrier(system, process, to, event, &flows);
+    else if (to)
+        remember_copy(system, to, &flows);
+
+    if (to)
+        streams_take_unseen(system, to, (size_t)event->system.number);
+    free(flows.items);
+}
+
+void traffic_take_map(struct system *system, struct live_process *process,
+                      const struct event *event)
+{
+    struct handle *handle = paths_handle(system, process, event->system.descriptor);
+
+    /* A shared map of a file that is open for writing can be made writable later, unseen. */
+    if (handle && handle->kind == HANDLE_FILE &&
+        (event->system.flags | handle->flags) & SYSTEM_WRITES)
+        files_note_use(system, process, handle, event, true);
+}
+
+/* Messages */
 
 /* The message may be in another log than the event in hand. */
 static struct place place_sent(struct step *step)
@@ -271,6 +424,6 @@ void traffic_mark_message(struct system *system, struct step *step, const struct
         }
     }
 
-    docket_set_flows(&system->docket, step, found);
+    pending_spell_flows(&system->pending, step, found);
     arena_free(&arena);
 }

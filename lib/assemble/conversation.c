@@ -1,8 +1,116 @@
-/* Messages from the bytes on the server's standard input and output, as a system log shows them. */
-#include "assemble/protocol/state.h"
+#include "assemble/conversation.h"
+
+#include "base/memory.h"
 #include "json/frame.h"
 
-static struct event event_of(const struct channel *channel, enum side from, struct moment when)
+/* One direction of the server's standard input and output. */
+struct message_channel {
+    struct buffer pending;
+    struct place began;
+    int64_t announced_length;
+    bool discarding; /* inside a message whose start is lost */
+};
+
+struct conversation {
+    struct requests requests;
+    struct pairing pairing;
+    struct message_channel channels[SIDE_UNKNOWN];
+    struct wire_scanner scanner;
+};
+
+struct conversation *conversation_new(struct block *block, bool eager)
+{
+    struct conversation *conversation = memory_new(sizeof *conversation);
+
+    conversation->requests.block = block;
+    conversation->pairing.requests = &conversation->requests;
+    conversation->pairing.eager = eager;
+    block->before_step = requests_announce;
+    block->owner = &conversation->requests;
+    return conversation;
+}
+
+void conversation_observe(struct conversation *conversation, struct conversation_observer observer)
+{
+    conversation->requests.observer = observer;
+}
+
+void conversation_take_message(struct conversation *conversation, const struct event *event)
+{
+    pairing_take_message(&conversation->pairing, event);
+}
+
+enum readiness conversation_readiness(struct conversation *conversation, const struct event *event)
+{
+    return pairing_readiness(&conversation->pairing, event);
+}
+
+static void set_own_fields(struct step *step, const struct wire *fields)
+{
+    WIRE_EACH_MEMBER (key, fields)
+        step_set_payload(step, arena_copy(&step->arena, wire_text(key, &step->arena)).data,
+                         key + 1);
+}
+
+void conversation_take_call(struct conversation *conversation, const struct event *event)
+{
+    const struct call_event *call = &event->call;
+    struct bytes method = call->method.size ? call->method : BYTES("tools/call");
+    struct request *request =
+        request_open(&conversation->requests,
+                     requests_connect(&conversation->requests, event, call->server, BYTES_ABSENT),
+                     call->from == SIDE_SERVER ? SIDE_SERVER : SIDE_CLIENT, method, event);
+    bool digests_only = conversation->requests.block->digests_only;
+    struct keeping asked = {call->arguments_altered ? CONTENT_ALTERED : CONTENT_WHOLE,
+                            digests_only};
+    const struct reply reply = {
+        call->result, call->error, call->outcome, call->error_type, {call->content, digests_only},
+    };
+
+    conversation->pairing.messages++;
+    step_set_payload(&request->step, "id", call->id);
+    step_set_text(&request->step, "tool", call->tool);
+
+    if (!bytes_is(method, "tools/call"))
+        call_set_params(&request->step, false, call->arguments, asked);
+    else if (call->arguments)
+        call_set_arguments(&request->step, call->arguments, asked);
+    set_own_fields(&request->step, call->fields);
+
+    request_enter_flight(&conversation->requests, request);
+    request_answer(&conversation->requests, request, &reply, event);
+}
+
+void conversation_hang_up(struct conversation *conversation)
+{
+    if (conversation->requests.flights.hung_up)
+        return;
+
+    requests_notice_change(&conversation->requests);
+    flights_hang_up(&conversation->requests.flights);
+}
+
+void conversation_set_tolerance(struct conversation *conversation, int64_t nanoseconds)
+{
+    conversation->requests.flights.tolerance = nanoseconds;
+    conversation->requests.flights.attribution_holds = false;
+}
+
+const struct attribution *conversation_attribute(struct conversation *conversation,
+                                                 struct moment when)
+{
+    return flights_attribute(&conversation->requests.flights, when);
+}
+
+bool conversation_has_begun(const struct conversation *conversation)
+{
+    return conversation->pairing.messages > 0;
+}
+
+/* Messages from the bytes on the server's standard input and output */
+
+static struct event event_of(const struct message_channel *channel, enum side from,
+                             struct moment when)
 {
     return (struct event){
         .kind = EVENT_MESSAGE,
@@ -19,20 +127,20 @@ static void report(struct conversation *conversation, const struct event *like,
         .kind = frame->kind,
         .message = bytes_of(frame->cause),
         .payload = frame->text,
-        .server =
-            conversation_connect(conversation, like, BYTES_ABSENT, BYTES_ABSENT)->server->label,
+        .server = requests_connect(&conversation->requests, like, BYTES_ABSENT, BYTES_ABSENT)
+                      ->server->label,
         .from = bytes_of(side_names[like->message.from]),
     };
 
     if (frame_hides_a_message(frame))
-        coverage_lower(&conversation->block->ceiling, ASPECT_PROTOCOL, EXTENT_PARTIAL);
-    block_gap(conversation->block, like->at, like->when, &gap);
+        coverage_lower(&conversation->requests.block->ceiling, ASPECT_PROTOCOL, EXTENT_PARTIAL);
+    block_gap(conversation->requests.block, like->at, like->when, &gap);
 }
 
 static void take_line(struct conversation *conversation, enum side from, struct bytes line,
                       struct moment when)
 {
-    struct channel *channel = &conversation->channels[from];
+    struct message_channel *channel = &conversation->channels[from];
     struct event event = event_of(channel, from, when);
     struct frame frame;
 
@@ -54,7 +162,7 @@ static void take_line(struct conversation *conversation, enum side from, struct 
 
 static void take_pending(struct conversation *conversation, enum side from, struct moment when)
 {
-    struct channel *channel = &conversation->channels[from];
+    struct message_channel *channel = &conversation->channels[from];
 
     take_line(conversation, from, buffer_bytes(&channel->pending), when);
     buffer_clear(&channel->pending);
@@ -91,9 +199,9 @@ static struct bytes whole_scalar(const struct wire *value, struct bytes text)
 /* Some SDKs put the id last. If only one request is open, the reply can only be to that one. */
 static struct bytes only_open_id(const struct conversation *conversation, enum side replier)
 {
-    const struct request *request = conversation->oldest;
+    const struct request *request = conversation->requests.oldest;
 
-    if (conversation->open_count != 1 || request->from == replier)
+    if (conversation->requests.open_count != 1 || request->from == replier)
         return BYTES_ABSENT;
     return step_json(&request->step, "id");
 }
@@ -128,7 +236,7 @@ static void write_stand_in(struct conversation *conversation, enum side from, st
 static void take_cut(struct conversation *conversation, enum side from, struct moment when,
                      const char *kind, const char *cause)
 {
-    struct channel *channel = &conversation->channels[from];
+    struct message_channel *channel = &conversation->channels[from];
     struct event event = event_of(channel, from, when);
     const struct frame frame = {NULL, buffer_bytes(&channel->pending), kind, cause};
     struct buffer stand_in = {0};
@@ -141,8 +249,8 @@ static void take_cut(struct conversation *conversation, enum side from, struct m
     if (event.message.value) {
         conversation_take_message(conversation, &event);
     } else if (from == SIDE_CLIENT) {
-        conversation_notice_change(conversation);
-        flights_lose_request(&conversation->flights);
+        requests_notice_change(&conversation->requests);
+        flights_lose_request(&conversation->requests.flights);
     }
 
     buffer_free(&stand_in);
@@ -153,7 +261,7 @@ static void take_cut(struct conversation *conversation, enum side from, struct m
 static void take_piece(struct conversation *conversation, enum side from, struct bytes piece,
                        bool ends_line, struct moment when)
 {
-    struct channel *channel = &conversation->channels[from];
+    struct message_channel *channel = &conversation->channels[from];
 
     if (channel->discarding) {
         channel->discarding = !ends_line;
@@ -175,9 +283,9 @@ static void take_piece(struct conversation *conversation, enum side from, struct
 void conversation_take_bytes(struct conversation *conversation, enum side from, struct bytes data,
                              size_t lost, struct place at, struct moment when)
 {
-    struct channel *channel = &conversation->channels[from];
+    struct message_channel *channel = &conversation->channels[from];
 
-    conversation->in_wire_order = true;
+    conversation->pairing.in_wire_order = true;
 
     /* The bytes that the log left out most likely ended their message. */
     if (channel->discarding && bytes_starts(data, "{\""))
@@ -201,10 +309,16 @@ void conversation_take_bytes(struct conversation *conversation, enum side from, 
              "the log shows only the start of a message; record with strace -s 1048576");
 }
 
-void channels_finish(struct conversation *conversation)
+void conversation_finish(struct conversation *conversation)
 {
     for (enum side from = SIDE_CLIENT; from < SIDE_UNKNOWN; from++) {
         take_pending(conversation, from, (struct moment){0});
         buffer_free(&conversation->channels[from].pending);
     }
+
+    pairing_finish(&conversation->pairing);
+    requests_finish(&conversation->requests);
+    conversation->requests.block->before_step = NULL;
+    wire_scanner_free(&conversation->scanner);
+    free(conversation);
 }

@@ -1,6 +1,6 @@
-#include <stdarg.h>
+#include "assemble/system/log.h"
 
-#include "assemble/system/state.h"
+#include <stdarg.h>
 
 #define N EXTENT_NONE
 #define P EXTENT_PARTIAL
@@ -172,29 +172,29 @@ static const struct {
 #undef P
 #undef F
 
-void sight_admit(struct system *system, enum blind_spot spot, struct bytes detail)
+void system_log_admit(struct system_log *log, enum blind_spot spot, struct bytes detail)
 {
-    if (system->sight.admitted[spot])
+    if (log->admitted[spot])
         return;
 
     /* A transcript beside the log has a coverage of its own, and so has the run after a set-up. */
-    bool holds_protocol = !system->options.protocol_elsewhere;
+    bool holds_protocol = !log->options.protocol_elsewhere;
 
-    system->sight.admitted[spot] = true;
+    log->admitted[spot] = true;
     for (enum aspect aspect = holds_protocol ? 0 : ASPECT_PROCESS; aspect < ASPECT_COUNT; aspect++)
-        coverage_lower(&system->block->ceiling, aspect, blind_spots[spot].ceiling.of[aspect]);
+        coverage_lower(&log->block->ceiling, aspect, blind_spots[spot].ceiling.of[aspect]);
 
     struct buffer message = {0};
 
     buffer_add_string(&message, blind_spots[spot].message);
     buffer_add(&message, detail);
     buffer_add_string(&message, blind_spots[spot].ending);
-    block_gap(system->block, system->at, system->when,
+    block_gap(log->block, log->at, log->when,
               &(struct gap_event){blind_spots[spot].kind, .message = buffer_bytes(&message)});
     buffer_free(&message);
 }
 
-void sight_assume(struct system *system, const char *format, ...)
+void system_log_assume(struct system_log *log, const char *format, ...)
 {
     char sentence[1024];
     va_list arguments;
@@ -203,37 +203,36 @@ void sight_assume(struct system *system, const char *format, ...)
     vsnprintf(sentence, sizeof sentence, format, arguments);
     va_end(arguments);
 
-    if (!system->sight.assumed)
-        system->sight.assumed = json_array();
-    json_array_append_new(system->sight.assumed, tree_string(bytes_of(sentence)));
+    if (!log->assumed)
+        log->assumed = json_array();
+    json_array_append_new(log->assumed, tree_string(bytes_of(sentence)));
 }
 
-static void read_manifest(struct system *system, const json_t *manifest)
+static void read_manifest(struct system_log *log, const json_t *manifest)
 {
     const json_t *ending = json_object_get(manifest, "ending");
     struct bytes stopped = tree_get_text(json_object_get(manifest, "capture"), "stopped");
 
     if (stopped.size)
-        sight_admit(system, BLIND_STOPPED, stopped);
+        system_log_admit(log, BLIND_STOPPED, stopped);
     if (json_is_false(json_object_get(manifest, "complete")))
-        sight_admit(system, BLIND_STOPPED, BYTES("the recorder was killed"));
+        system_log_admit(log, BLIND_STOPPED, BYTES("the recorder was killed"));
     if (json_integer_value(json_object_get(ending, "left_running")) > 0)
-        sight_admit(system, BLIND_LEFT_RUNNING, BYTES_ABSENT);
+        system_log_admit(log, BLIND_LEFT_RUNNING, BYTES_ABSENT);
 }
 
-void sight_finish(struct system *system, struct step *end)
+void system_log_finish(struct system_log *log, struct step *end)
 {
-    struct sight *sight = &system->sight;
-
-    if (!system->options.install)
-        read_manifest(system, system->options.manifest);
+    if (!log->options.install)
+        read_manifest(log, log->options.manifest);
 
     /* The log of a set-up command may have added some already. */
     json_t *earlier = step_tree(end, "assumed");
 
-    if (earlier && sight->assumed)
-        json_array_extend(sight->assumed, earlier);
-    step_set_tree(end, "assumed", sight->assumed);
+    if (earlier && log->assumed)
+        json_array_extend(log->assumed, earlier);
+    step_set_tree(end, "assumed", log->assumed);
     json_decref(earlier);
-    json_decref(sight->assumed);
+    json_decref(log->assumed);
+    arena_free(&log->arena);
 }
