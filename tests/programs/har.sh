@@ -44,6 +44,7 @@ test_credentials_never_reach_steps() {
     jq -c . log | sed 's/"status":401/"status":?/' >damaged
     expect_status 0 mcpsift steps damaged
     expect_steps gap .kind '["not-understood"]'
+    expect_steps call .id '[1,3]'
     expect_no_text hush out
 }
 

@@ -11,7 +11,7 @@ enum {
 #define MID_LINE SIZE_MAX
 
 /* One call of records_next. */
-struct walk {
+struct records_walk {
     struct records *records;
     struct reader *reader;
     struct source *source;
@@ -36,7 +36,7 @@ void records_lose(struct reader *reader, uint64_t line, const char *kind, struct
 }
 
 /* As source_skip_space, and notes the indentation. */
-static int skip_space(struct walk *walk)
+static int skip_space(struct records_walk *walk)
 {
     size_t *indent = &walk->records->indent;
 
@@ -61,14 +61,14 @@ static int skip_space(struct walk *walk)
     return -1;
 }
 
-static void consume(struct walk *walk, size_t size)
+static void consume(struct records_walk *walk, size_t size)
 {
     source_consume(walk->source, size);
     walk->records->indent = MID_LINE;
 }
 
 /* A whole document may be one line, so this never holds the line. */
-static void skip_line(struct walk *walk)
+static void skip_line(struct records_walk *walk)
 {
     do {
         struct bytes window = source_window(walk->source);
@@ -104,7 +104,7 @@ static bool closes_value(struct nesting *nesting, char byte)
 }
 
 /* Moves past a value of any size, without holding it. False if its line ends first. */
-static bool skip_value(struct walk *walk)
+static bool skip_value(struct records_walk *walk)
 {
     struct nesting nesting = {0};
 
@@ -130,7 +130,7 @@ static bool skip_value(struct walk *walk)
 }
 
 /* Moves to the next record of the same list, the list's end, or the next value at the top. */
-static void resume(struct walk *walk)
+static void resume(struct records_walk *walk)
 {
     struct records *records = walk->records;
     bool in_list = records->depth && records->frames[records->depth - 1].role != FRAME_OBJECT;
@@ -153,20 +153,20 @@ static void resume(struct walk *walk)
     }
 }
 
-static struct bytes line_start(const struct walk *walk)
+static struct bytes line_start(const struct records_walk *walk)
 {
     struct bytes window = bytes_head(source_window(walk->source), QUOTED_SIZE);
 
     return bytes_trim(bytes_cut(&window, '\n'));
 }
 
-static void report(struct walk *walk, const char *kind, const char *why)
+static void report(struct records_walk *walk, const char *kind, const char *why)
 {
     records_lose(walk->reader, source_line_number(walk->source), kind,
                  walk->plan->confidential ? BYTES_ABSENT : line_start(walk), why);
 }
 
-static void recover(struct walk *walk, enum wire_status status)
+static void recover(struct records_walk *walk, enum wire_status status)
 {
     if (status == WIRE_CUT)
         report(walk, "truncated", "the log ends inside a record");
@@ -178,12 +178,15 @@ static void recover(struct walk *walk, enum wire_status status)
         report(walk, "not-understood", "a record is not valid JSON");
 
     /* In a document on one line, the next line is too late to resume at. */
-    if (status != WIRE_PAST_LIMIT || !skip_value(walk))
+    bool is_inside_line = walk->records->depth && walk->records->indent == MID_LINE &&
+                          bytes_starts(source_window(walk->source), "{");
+
+    if (!(status == WIRE_PAST_LIMIT || is_inside_line) || !skip_value(walk))
         resume(walk);
 }
 
 /* Takes the value at the front, or reports it and returns NULL. */
-static const struct wire *take_value(struct walk *walk)
+static const struct wire *take_value(struct records_walk *walk)
 {
     size_t stop;
     enum wire_status status = source_scan(walk->source, &walk->records->scanner, &stop);
@@ -196,7 +199,7 @@ static const struct wire *take_value(struct walk *walk)
     return walk->records->scanner.values;
 }
 
-static bool take_record(struct walk *walk, enum record_kind kind, const char *key)
+static bool take_record(struct records_walk *walk, enum record_kind kind, const char *key)
 {
     uint64_t line = source_line_number(walk->source);
 
@@ -204,7 +207,7 @@ static bool take_record(struct walk *walk, enum record_kind kind, const char *ke
     return walk->record->value != NULL;
 }
 
-static bool enter(struct walk *walk, enum frame_role role, const char *key)
+static bool enter(struct records_walk *walk, enum frame_role role, const char *key)
 {
     struct records *records = walk->records;
 
@@ -228,7 +231,7 @@ static const char *find_key(const char *const *keys, const struct wire *key)
 
 /* Each step takes a little of the text, and returns whether that filled in the record. */
 
-static bool step_member(struct walk *walk)
+static bool step_member(struct records_walk *walk)
 {
     const struct wire *key = take_value(walk);
 
@@ -260,7 +263,7 @@ static bool step_member(struct walk *walk)
     return false;
 }
 
-static bool step_inside(struct walk *walk, int mark)
+static bool step_inside(struct records_walk *walk, int mark)
 {
     struct records_frame frame = walk->records->frames[walk->records->depth - 1];
 
@@ -297,7 +300,7 @@ static bool opens_array(struct source *source)
     return !inside.size || bytes_starts(inside, "{") || bytes_starts(inside, "]");
 }
 
-static bool step_top(struct walk *walk, int mark)
+static bool step_top(struct records_walk *walk, int mark)
 {
     struct records *records = walk->records;
 
@@ -320,7 +323,7 @@ static bool step_top(struct walk *walk, int mark)
     return false;
 }
 
-static bool is_document(const struct walk *walk)
+static bool is_document(const struct records_walk *walk)
 {
     if (!walk->plan->is_document)
         return walk->plan->lists != NULL;
@@ -334,7 +337,8 @@ bool records_next(struct records *records, struct reader *reader, const struct r
                   struct record *record)
 {
     static const struct records_plan no_documents;
-    struct walk walk = {records, reader, reader->source, plan ? plan : &no_documents, record};
+    struct records_walk walk = {records, reader, reader->source, plan ? plan : &no_documents,
+                                record};
 
     if (!records->begun)
         records->in_document = is_document(&walk);

@@ -1,7 +1,7 @@
 /*
  * The JSON records of a log, one at a time, however they are spaced: as JSON Lines, in an array, or
  * in lists inside one large document. Only one record is in memory. A damaged record becomes a gap,
- * and reading resumes at the next line that can begin one.
+ * and reading resumes at the next one.
  */
 #ifndef INPUT_COMMON_RECORDS_H
 #define INPUT_COMMON_RECORDS_H
