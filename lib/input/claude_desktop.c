@@ -22,14 +22,14 @@ struct desktop_state {
 };
 
 /* TIME [SERVER] [LEVEL] TEXT, with the brackets in either order. */
-struct entry {
+struct desktop_entry {
     struct moment when;
     struct bytes server;
     struct bytes level;
     struct bytes text;
 };
 
-static bool take_brackets(struct bytes *rest, struct entry *entry)
+static bool take_brackets(struct bytes *rest, struct desktop_entry *entry)
 {
     enum {
         LONGEST_NAME = 256
@@ -49,7 +49,7 @@ static bool take_brackets(struct bytes *rest, struct entry *entry)
     return entry->level.data != NULL;
 }
 
-static bool parse_entry(struct bytes line, struct entry *entry)
+static bool parse_entry(struct bytes line, struct desktop_entry *entry)
 {
     const size_t time_size = strlen("2026-01-01T00:00:00.000");
 
@@ -62,7 +62,7 @@ static bool parse_entry(struct bytes line, struct entry *entry)
         size_t offset = (size_t)(zone - line.data);
         struct bytes text = bytes_from(line, offset < time_size ? 0 : offset - time_size);
 
-        *entry = (struct entry){0};
+        *entry = (struct desktop_entry){0};
         if (moment_take_date_time(&text, &entry->when) && bytes_skip(&text, " ") &&
             take_brackets(&text, entry)) {
             entry->text = text;
@@ -82,7 +82,7 @@ static enum side take_sender(struct bytes *text)
 
 static bool is_desktop_line(struct bytes line)
 {
-    struct entry entry;
+    struct desktop_entry entry;
 
     return parse_entry(line, &entry) && (take_sender(&entry.text) != SIDE_UNKNOWN ||
                                          bytes_starts(entry.text, "Initializing server..."));
@@ -230,7 +230,7 @@ static void read_message(struct reader *reader, struct event *event, struct byte
 }
 
 /* The client quotes the start of whatever it could not parse on the server's standard output. */
-static void read_complaint(struct reader *reader, const struct entry *entry, uint64_t line)
+static void read_complaint(struct reader *reader, const struct desktop_entry *entry, uint64_t line)
 {
     const char *words = bytes_find(entry->text, BYTES(" is not valid JSON"));
 
@@ -255,7 +255,7 @@ static void read_complaint(struct reader *reader, const struct entry *entry, uin
 static bool desktop_advance(struct reader *reader)
 {
     struct source_line line;
-    struct entry entry;
+    struct desktop_entry entry;
 
     if (!reader_next_line(reader, &line))
         return false;

@@ -1,8 +1,5 @@
 #include "input/formats.h"
 
-#include "input/jsonrpc.h"
-#include "input/strace/strace.h"
-
 extern const struct format agentsight_format;
 extern const struct format auditable_format;
 extern const struct format auditd_format;
@@ -15,6 +12,7 @@ extern const struct format kavach_format;
 extern const struct format otlp_format;
 extern const struct format prefixed_format;
 extern const struct format sse_format;
+extern const struct format strace_format;
 extern const struct format vscode_format;
 
 /* Of two that are equally sure, the earlier wins: a client's log can quote a server's own log. */

@@ -7,6 +7,9 @@
 /* Ends with NULL. */
 extern const struct format *const formats[];
 
+/* Bare messages, which is what a transcript is when it is nothing more. */
+extern const struct format jsonrpc_format;
+
 /* Each returns NULL if no format fits. */
 const struct format *format_named(const char *name);
 const struct format *format_recognise(struct bytes head);

@@ -1,4 +1,5 @@
-#include "input/jsonrpc.h"
+/* JSON-RPC with nothing around it: lines, pretty-printed values, one array, or LSP framing. */
+#include "input/reader.h"
 
 enum {
     /* No batch is larger than this and also the first thing in a recording. */

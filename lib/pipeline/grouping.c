@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
-#include "input/jsonrpc.h"
+#include "input/formats.h"
 #include "pipeline/sample.h"
 #include "step/servers.h"
 

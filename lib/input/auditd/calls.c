@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 #include <sys/socket.h>
 
-#include "input/common/open_flags.h"
 #include "input/syscalls/syscalls.h"
 
 /* The value of the first argument with one of these letters. False if the record lacks it. */
@@ -100,9 +99,9 @@ static void decode_open(const struct audit_fields *fields, const struct syscall 
 
     /* openat2's argument is only the address of its flags. */
     if (fields->has_open_flags)
-        event->flags |= open_flags_decode(fields->open_flags);
+        event->flags |= syscall_open_flags(fields->open_flags);
     else if (strcmp(event->syscall, "openat2") != 0 && find_argument(fields, call, "o", &flags))
-        event->flags |= open_flags_decode(flags);
+        event->flags |= syscall_open_flags(flags);
     else if (!call->flags)
         event->flags |= path->is_created ? SYSTEM_WRITES : SYSTEM_READS;
 

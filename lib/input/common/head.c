@@ -7,21 +7,21 @@ enum {
     FITS_PER_BARE_MESSAGE = 3,
 };
 
-struct sample {
+struct head_sample {
     struct bytes rest;
     struct wire_scanner scanner;
     struct buffer mended;
     size_t attempts;
 };
 
-static void sample_free(struct sample *sample)
+static void sample_free(struct head_sample *sample)
 {
     wire_scanner_free(&sample->scanner);
     buffer_free(&sample->mended);
 }
 
 /* The next object or array that starts a line, as far as it is valid, or NULL. */
-static const struct wire *sample_next(struct sample *sample)
+static const struct wire *sample_next(struct head_sample *sample)
 {
     while ((sample->rest = bytes_trim(sample->rest)).size && sample->attempts < SAMPLE_LIMIT) {
         struct bytes text = sample->rest;
@@ -51,12 +51,12 @@ static const struct wire *sample_next(struct sample *sample)
     return NULL;
 }
 
-struct tally {
+struct head_tally {
     size_t fitting;
     size_t bare;
 };
 
-static void tally_record(struct tally *tally, const struct wire *record,
+static void tally_record(struct head_tally *tally, const struct wire *record,
                          bool (*fits)(const struct wire *record))
 {
     if (fits(record))
@@ -67,8 +67,8 @@ static void tally_record(struct tally *tally, const struct wire *record,
 
 bool head_has_records(struct bytes head, bool (*fits)(const struct wire *record))
 {
-    struct sample sample = {.rest = head};
-    struct tally tally = {0};
+    struct head_sample sample = {.rest = head};
+    struct head_tally tally = {0};
 
     for (const struct wire *value; (value = sample_next(&sample));) {
         tally_record(&tally, value, fits);
@@ -81,7 +81,7 @@ bool head_has_records(struct bytes head, bool (*fits)(const struct wire *record)
 
 bool head_opens_with(struct bytes head, bool (*fits)(const struct wire *record))
 {
-    struct sample sample = {.rest = head};
+    struct head_sample sample = {.rest = head};
     const struct wire *first = sample_next(&sample);
     bool found = wire_type_of(first) == WIRE_OBJECT && fits(first);
 
@@ -91,7 +91,7 @@ bool head_opens_with(struct bytes head, bool (*fits)(const struct wire *record))
 
 bool head_has_lines(struct bytes head, bool (*fits)(struct bytes line))
 {
-    struct tally tally = {0};
+    struct head_tally tally = {0};
 
     while (head.size) {
         struct bytes line = bytes_trim(bytes_cut(&head, '\n'));

@@ -9,7 +9,7 @@
 #include "input/common/head.h"
 #include "input/common/records.h"
 #include "input/common/value.h"
-#include "input/otlp/call.h"
+#include "input/otlp/span.h"
 
 enum {
     MEMORY_LIMIT = 4 * BACKLOG_COUNT_LIMIT,
@@ -25,17 +25,17 @@ static const struct records_plan plan = {
 };
 
 /* Shared by its spans, since it may follow them in the file. */
-struct resource {
+struct otlp_resource {
     size_t users;
     struct buffer service;
 };
 
-struct held {
+struct held_span {
     struct buffer text;
     uint64_t line;
     uint64_t serial;
-    struct resource *resource;
-    struct held *twin;
+    struct otlp_resource *resource;
+    struct held_span *twin;
     bool emitted; /* with its twin */
 };
 
@@ -56,7 +56,7 @@ struct trail {
 
 struct otlp_state {
     struct records records;
-    struct resource *resource;
+    struct otlp_resource *resource;
     struct backlog backlog;
     struct table held; /* by serial number */
     struct table kin;
@@ -76,7 +76,7 @@ static enum likeness otlp_recognise(struct bytes head)
     return head_has_records(head, is_export) ? LIKENESS_CERTAIN : LIKENESS_NONE;
 }
 
-static void resource_release(struct resource *resource)
+static void resource_release(struct otlp_resource *resource)
 {
     if (!resource || --resource->users)
         return;
@@ -94,7 +94,7 @@ static void begin_resource(struct otlp_state *state)
 
 static void held_free(void *thing)
 {
-    struct held *held = thing;
+    struct held_span *held = thing;
 
     resource_release(held->resource);
     buffer_free(&held->text);
@@ -174,7 +174,8 @@ static const struct trail *find_trail(struct reader *reader, const struct span *
     for (enum bond bond = 0; bond < BOND_COUNT; bond++) {
         struct bytes key = trail_key(reader, span, bond, !span->is_receiver);
         const struct trail *trail = key.data ? recall(&state->trails, key) : NULL;
-        const struct held *other = trail ? table_get(&state->held, TABLE_KEY(trail->serial)) : NULL;
+        const struct held_span *other =
+            trail ? table_get(&state->held, TABLE_KEY(trail->serial)) : NULL;
 
         if (!trail || (other && (other->twin || other->emitted)))
             continue;
@@ -202,10 +203,10 @@ static void leave_trails(struct reader *reader, const struct span *span, uint64_
     }
 }
 
-static struct held *hold(struct reader *reader, const struct span *span)
+static struct held_span *hold(struct reader *reader, const struct span *span)
 {
     struct otlp_state *state = reader->state;
-    struct held *held = memory_new(sizeof *held);
+    struct held_span *held = memory_new(sizeof *held);
 
     buffer_set(&held->text, wire_source(span->record));
     held->line = span->line;
@@ -238,7 +239,7 @@ static void hold_call(struct reader *reader, const struct span *span, struct kin
 {
     struct otlp_state *state = reader->state;
     const struct trail *trail = find_trail(reader, span);
-    struct held *other = trail ? table_get(&state->held, TABLE_KEY(trail->serial)) : NULL;
+    struct held_span *other = trail ? table_get(&state->held, TABLE_KEY(trail->serial)) : NULL;
 
     kin->call = trail && (span->is_receiver || !other) ? trail->id : span->id;
     if (!trail) {
@@ -270,7 +271,7 @@ static void take_span(struct reader *reader, const struct record *record)
         state->any_other_span = true;
 }
 
-static struct span reread(struct reader *reader, const struct held *held)
+static struct span reread(struct reader *reader, const struct held_span *held)
 {
     struct span span = span_read(reader, value_parse(reader, buffer_bytes(&held->text)));
 
@@ -279,7 +280,7 @@ static struct span reread(struct reader *reader, const struct held *held)
     return span;
 }
 
-static void emit_held(struct reader *reader, const struct held *held)
+static void emit_held(struct reader *reader, const struct held_span *held)
 {
     struct span span = reread(reader, held);
     struct span twin = held->twin ? reread(reader, held->twin) : span;
@@ -298,7 +299,7 @@ static void emit_held(struct reader *reader, const struct held *held)
 static bool release_earliest(struct reader *reader)
 {
     struct otlp_state *state = reader->state;
-    struct held *held = backlog_take(&state->backlog);
+    struct held_span *held = backlog_take(&state->backlog);
 
     if (!held)
         return false;

@@ -45,4 +45,10 @@ const struct wire *span_find_attribute(const struct wire *owner, const char *key
 /* The text of a string or integer attribute of a span or resource, or absent. */
 struct bytes span_attribute(struct reader *reader, const struct wire *owner, const char *key);
 
+/*
+ * Emits the call or notification that `span` stands for. `twin` is the receiver's span of the same
+ * one, or NULL.
+ */
+void span_emit(struct reader *reader, const struct span *span, const struct span *twin);
+
 #endif

@@ -218,6 +218,108 @@ static bool take_argument(struct strace_call *call, char letter, struct system_e
     return true;
 }
 
+static bool refine_socket_error(struct strace_call *call, struct system_event *event)
+{
+    if (!bytes_contains(argument_take(&call->arguments), "SO_ERROR"))
+        return false;
+
+    struct bytes value = argument_inside(argument_take(&call->arguments));
+
+    if (!value.size)
+        return false;
+
+    event->failed = !bytes_is(value, "0");
+
+    /* -X verbose prints the number, and then the name in a comment. */
+    while (value.size && !bytes_starts(event->error, "E"))
+        event->error = bytes_cut(&value, ' ');
+    if (!bytes_starts(event->error, "E"))
+        event->error = BYTES_ABSENT;
+
+    return true;
+}
+
+/* close_range has more arguments, and close has none. */
+static bool refine_close(struct strace_call *call, struct system_event *event)
+{
+    if (!call->arguments.size)
+        return true;
+
+    struct descriptor last = argument_take_descriptor(&call->arguments, &call->reader->arena);
+
+    event->number = last.known ? last.number : INT32_MAX;
+    event->flags |= argument_flags(call->arguments);
+    if (event->flags & SYSTEM_CLOSE_ON_EXEC)
+        event->action = SYSTEM_INHERIT;
+
+    return !event->failed;
+}
+
+static bool refine_map(struct strace_call *call, struct system_event *event)
+{
+    struct bytes protection = argument_take(&call->arguments);
+
+    if (!bytes_contains(argument_take(&call->arguments), "MAP_SHARED"))
+        return false;
+
+    event->descriptor = argument_take_descriptor(&call->arguments, &call->reader->arena);
+    if (bytes_contains(protection, "PROT_WRITE"))
+        event->flags |= SYSTEM_WRITES;
+
+    return event->descriptor.known;
+}
+
+/* Reads what the shape of a call's row cannot say. False if the event is of no interest. */
+static bool refine(struct strace_call *call, struct system_event *event)
+{
+    struct arena *arena = &call->reader->arena;
+    bool worked = call->result.ending == ENDING_VALUE;
+    int64_t value = call->result.value;
+    struct bytes ends;
+
+    switch (event->action) {
+    case SYSTEM_NOTHING:
+        return event->facility;
+    case SYSTEM_SPAWN:
+    case SYSTEM_SPAWNED:
+        event->flags |= argument_flags(call->arguments);
+        event->target = (struct process_id){value, call->result.inner_value};
+        return worked && value > 0;
+    case SYSTEM_EXIT:
+        event->flags |= SYSTEM_NO_RESULT;
+        event->number &= 0xFF;
+        return true;
+    case SYSTEM_UMASK:
+        /* strace prints the old mask in octal, which was read as decimal. */
+        event->number = value / 100 % 10 * 64 + value / 10 % 10 * 8 + value % 10;
+        return worked;
+    case SYSTEM_PROBE:
+        /* Of a file that is open already, the only news is that it is a directory. */
+        return event->path.name.size || event->flags & (SYSTEM_DIRECTORY | SYSTEM_OBSCURE);
+    case SYSTEM_SOCKET:
+        event->flags |= argument_flags(call->arguments);
+        event->address.family = argument_family(argument_take(&call->arguments));
+        return worked;
+    case SYSTEM_PIPE:
+        ends = argument_inside(argument_take(&call->arguments));
+        event->descriptor = argument_take_descriptor(&ends, arena);
+        event->result = argument_take_descriptor(&ends, arena);
+        event->flags |= argument_flags(call->arguments);
+        return worked;
+    case SYSTEM_CONNECTED:
+        return worked && refine_socket_error(call, event);
+    case SYSTEM_CLOSE:
+        return refine_close(call, event);
+    case SYSTEM_MAP:
+        return worked && refine_map(call, event);
+    case SYSTEM_INHERIT:
+    case SYSTEM_COPY:
+        return worked;
+    default:
+        return true;
+    }
+}
+
 /* An ioctl that is newer than strace is printed as _IOC(DIRECTION, FAMILY, MEMBER, SIZE). */
 static bool command_number(struct bytes command, int64_t *number)
 {
@@ -284,7 +386,7 @@ void strace_call_emit(struct strace_call *call)
             return;
     }
 
-    if (strace_call_refine(call, system))
+    if (refine(call, system))
         reader_emit(call->reader, &event);
 }
 

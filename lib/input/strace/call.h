@@ -38,9 +38,7 @@ bool transfer_is_wakeup(struct bytes arguments);
 /* Emits notice of a write that has not returned, since its reader may be heard from first. */
 void strace_call_announce_write(struct strace_call call);
 
-/* The halves of strace_call_emit. The first reads what a shape cannot say, and is false if the
- * event is of no interest. */
-bool strace_call_refine(struct strace_call *call, struct system_event *event);
+/* What strace_call_emit does for a call that moves bytes. */
 void strace_call_emit_transfer(struct strace_call *call);
 
 #endif

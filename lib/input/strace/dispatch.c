@@ -1,25 +1,65 @@
 #include "input/strace/dispatch.h"
 
-#include "input/strace/opening.h"
-
 void strace_admit(struct reader *reader, uint64_t line, const char *kind, const char *message)
 {
     reader->lines_not_understood++;
     reader_gap(reader, line, kind, BYTES_ABSENT, "%s", message);
 }
 
-void dispatcher_begin(struct dispatcher *dispatcher, struct reader *reader)
+/* The time of a line with this stamp, if it is the next one. */
+static struct moment time_of(const struct dispatcher *dispatcher, struct moment stamp)
 {
-    dispatcher->reader = reader;
-    dispatcher->tasks.reader = reader;
-    dispatcher->tasks.unprinted_pid = strace_unprinted_pid(reader->source);
+    if (stamp.clock == CLOCK_KIND_RELATIVE)
+        return moment_shift(stamp, dispatcher->now.nanoseconds);
+
+    return stamp.clock == CLOCK_KIND_OF_DAY ? moment_follow_days(dispatcher->now, stamp) : stamp;
+}
+
+static bool is_of_file(struct bytes arguments)
+{
+    int64_t descriptor;
+
+    return bytes_take_integer(&arguments, &descriptor) && bytes_starts(arguments, "</");
+}
+
+/*
+ * A line is stamped when its call begins, but a read may then wait. Without -T its bytes arrived
+ * by the next line. A thread that was silent for longer before the read did its waiting there, in
+ * a poll, so the stamp is right. Reading ahead may move the arguments to a copy.
+ */
+static void time_arrival(struct dispatcher *dispatcher, struct strace_call *call,
+                         int64_t silent_since)
+{
+    struct source *source = call->reader->source;
+    struct strace_line next;
+
+    if (call->result.duration >= 0) {
+        call->when = moment_shift(call->when, call->result.duration);
+        return;
+    }
+
+    if (!call->when.clock || is_of_file(call->arguments))
+        return;
+
+    if (source_window(source).size < PREFIX_SIZE) {
+        buffer_set(&dispatcher->arguments, call->arguments);
+        call->arguments = buffer_bytes(&dispatcher->arguments);
+    }
+    strace_line_parse(bytes_head(source_peek(source, PREFIX_SIZE), PREFIX_SIZE), &next);
+
+    struct moment later = time_of(dispatcher, next.stamp);
+    int64_t now = call->when.nanoseconds;
+
+    if (later.clock == call->when.clock && later.nanoseconds > now &&
+        later.nanoseconds - now > now - silent_since)
+        call->when = later;
 }
 
 static void emit_notice(struct dispatcher *dispatcher, uint64_t number, struct system_event notice)
 {
     struct event event = reader_event(dispatcher->reader, EVENT_SYSTEM, number);
 
-    event.when = dispatcher->clock.now;
+    event.when = dispatcher->now;
     event.system = notice;
     reader_emit(dispatcher->reader, &event);
 }
@@ -87,8 +127,8 @@ static bool take_call(struct dispatcher *dispatcher, struct strace_task *task,
                       const struct strace_line *line, const struct syscall *syscall,
                       uint64_t number)
 {
-    struct strace_call call = {
-        syscall, dispatcher->reader, task->pid, number, dispatcher->clock.now, line->body, {0}};
+    struct strace_call call = {syscall,         dispatcher->reader, task->pid, number,
+                               dispatcher->now, line->body,         {0}};
 
     strace_take_result(&call.arguments, &call.result);
 
@@ -115,7 +155,7 @@ static bool take_call(struct dispatcher *dispatcher, struct strace_task *task,
     } else if (call.result.ending != ENDING_RESTARTED &&
                !(syscall->action == SYSTEM_TRANSFER && transfer_is_wakeup(call.arguments))) {
         if (strace_call_transfers(&call, SYSTEM_READS) && call.result.ending == ENDING_VALUE)
-            strace_clock_time_arrival(&dispatcher->clock, &call, task->last_time);
+            time_arrival(dispatcher, &call, task->last_time);
         strace_call_emit(&call);
     }
 
@@ -142,7 +182,7 @@ bool dispatcher_take(struct dispatcher *dispatcher, struct strace_line *line, ui
     struct strace_task *task = strace_tasks_find(&dispatcher->tasks, line);
     int64_t printed = task->printed;
 
-    strace_clock_advance(&dispatcher->clock, line->stamp);
+    dispatcher->now = time_of(dispatcher, line->stamp);
     if (bytes_ends(line->body, "<detached ...>"))
         admit_detaching(dispatcher, number);
 
@@ -155,7 +195,7 @@ bool dispatcher_take(struct dispatcher *dispatcher, struct strace_line *line, ui
 
     task = dispatcher->tasks.current;
     if (task && task->printed == printed)
-        task->last_time = dispatcher->clock.now.nanoseconds;
+        task->last_time = dispatcher->now.nanoseconds;
     return true;
 }
 
@@ -168,5 +208,5 @@ void dispatcher_finish(struct dispatcher *dispatcher)
 void dispatcher_free(struct dispatcher *dispatcher)
 {
     strace_tasks_free(&dispatcher->tasks);
-    buffer_free(&dispatcher->clock.copy);
+    buffer_free(&dispatcher->arguments);
 }

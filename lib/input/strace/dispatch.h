@@ -2,18 +2,16 @@
 #ifndef INPUT_STRACE_DISPATCH_H
 #define INPUT_STRACE_DISPATCH_H
 
-#include "input/strace/clock.h"
 #include "input/strace/tasks.h"
 
-/* A zeroed struct is ready once it has been begun. */
+/* A zeroed struct is ready once it and its tasks have their `reader`. */
 struct dispatcher {
     struct reader *reader;
     struct strace_tasks tasks;
-    struct strace_clock clock;
+    struct moment now;       /* the time of the last line */
+    struct buffer arguments; /* of the last call, while reading ahead */
     bool has_detached;
 };
-
-void dispatcher_begin(struct dispatcher *dispatcher, struct reader *reader);
 
 /* False if the line stops before its end. `line->body` may move to a copy. */
 bool dispatcher_take(struct dispatcher *dispatcher, struct strace_line *line, uint64_t number);

@@ -1,10 +1,11 @@
-/* Sorts a log's text into strace's own lines and what is mixed in with them. */
-#include "input/strace/strace.h"
-
+/*
+ * The output of strace, in any spelling that mcpsift-strace(7) lists. This sorts a log's text into
+ * strace's own lines and what is mixed in with them.
+ */
 #include <ctype.h>
 
+#include "base/path.h"
 #include "input/strace/dispatch.h"
-#include "input/strace/opening.h"
 
 struct strace {
     struct dispatcher dispatcher;
@@ -18,6 +19,87 @@ struct strace {
     bool has_color;
     struct buffer plain;
 };
+
+/* What the start of a log, and its name, tell about it */
+
+enum {
+    OPENING_SIZE = 16384,
+    LINE_LIMIT = 200,
+    CERTAIN_WITHIN = 20,
+};
+
+static bool is_whole_call(const struct strace_line *line)
+{
+    struct bytes body = line->body;
+    struct strace_result result;
+
+    strace_take_result(&body, &result);
+    return line->kind == LINE_CALL && result.ending != ENDING_NONE;
+}
+
+static enum likeness strace_recognise(struct bytes head)
+{
+    for (int count = 0; count < LINE_LIMIT && head.size; count++) {
+        struct bytes text = bytes_trim(bytes_cut(&head, '\n'));
+        struct strace_line line;
+
+        strace_line_parse(text, &line);
+        if (is_whole_call(&line) || (line.kind == LINE_CALL && bytes_is(line.name, "execve")) ||
+            bytes_starts(text, "strace: ") ||
+            bytes_contains(bytes_head(text, 80), "mexecve\033[0m("))
+            return count < CERTAIN_WITHIN ? LIKENESS_CERTAIN : LIKENESS_STRONG;
+
+        if (line.kind == LINE_EXIT && bytes_ends(line.body, " +++"))
+            return LIKENESS_STRONG;
+    }
+
+    return LIKENESS_NONE;
+}
+
+/* strace -ff names each file NAME.PID. */
+static int64_t pid_in_name(struct bytes name)
+{
+    int64_t pid = 0;
+
+    bytes_cut(&name, '.');
+    while (name.size) {
+        struct bytes part = bytes_cut(&name, '.');
+
+        if (!bytes_is(part, "gz") && !bytes_is(part, "zst") && !bytes_to_integer(part, &pid))
+            pid = 0;
+    }
+
+    return pid > 0 ? pid : 0;
+}
+
+/* The C library asks for the id as it starts. */
+static int64_t pid_in_opening(struct bytes opening)
+{
+    while (opening.size) {
+        struct strace_line line;
+        struct strace_result result;
+
+        strace_line_parse(bytes_trim(bytes_cut(&opening, '\n')), &line);
+        if (line.pid || !opening.size)
+            break;
+
+        strace_take_result(&line.body, &result);
+        if (bytes_is(line.name, "set_tid_address"))
+            return result.value;
+    }
+
+    return 0;
+}
+
+/* The id of the process whose lines have none, or 0. Consumes nothing. */
+static int64_t unprinted_pid(const struct source *source)
+{
+    int64_t pid = pid_in_name(path_name(bytes_of(source_name(source))));
+
+    return pid ? pid : pid_in_opening(bytes_head(source_window(source), OPENING_SIZE));
+}
+
+/* Sorting the text */
 
 /* Where strace's own notice begins at the end of the text, or the text's size. */
 static size_t notice_offset(struct bytes text)
@@ -104,7 +186,7 @@ static void take_other_text(struct reader *reader, struct bytes text, uint64_t n
 /* Once lines have had times, one without is somebody else's, whatever it looks like. */
 static bool is_strace_line(const struct strace *strace, const struct strace_line *line)
 {
-    return line->kind != LINE_OTHER && (line->stamp.clock || !strace->dispatcher.clock.now.clock);
+    return line->kind != LINE_OTHER && (line->stamp.clock || !strace->dispatcher.now.clock);
 }
 
 static void take_text(struct reader *reader, struct bytes text, uint64_t number)
@@ -172,7 +254,8 @@ static bool advance(struct reader *reader)
     struct source_line line;
 
     if (!strace->dispatcher.reader) {
-        dispatcher_begin(&strace->dispatcher, reader);
+        strace->dispatcher.reader = strace->dispatcher.tasks.reader = reader;
+        strace->dispatcher.tasks.unprinted_pid = unprinted_pid(reader->source);
         strace->has_color =
             bytes_contains(bytes_head(source_window(reader->source), 2 * PREFIX_SIZE), "\033[");
     }

@@ -80,23 +80,11 @@ void syscall_take_target(struct system_event *event, char letter, struct process
 /* Takes a `q`, or a `Q` that is known by its name. */
 void syscall_take_queue(struct system_event *event, struct bytes name, struct arena *arena);
 
+/* The numeric flags of an open as `enum system_flag`, as far as x86, Arm and RISC-V agree. */
+uint32_t syscall_open_flags(uint64_t flags);
+
 /* The tables. Each ends with an empty entry. */
 extern const struct syscall syscall_table[];
 extern const char *const syscall_harmless[]; /* names, with spaces between */
-
-extern const struct syscall_command adjtimex_commands[];
-extern const struct syscall_command fcntl_commands[];
-extern const struct syscall_command ioctl_commands[];
-extern const struct syscall_command ipc_commands[];
-extern const struct syscall_command keyctl_commands[];
-extern const struct syscall_command linkat_commands[];
-extern const struct syscall_command mount_commands[];
-extern const struct syscall_command open_tree_commands[];
-extern const struct syscall_command prctl_commands[];
-extern const struct syscall_command ptrace_commands[];
-extern const struct syscall_command quotactl_commands[];
-extern const struct syscall_command seccomp_commands[];
-extern const struct syscall_command setsockopt_commands[];
-extern const struct syscall_command syslog_commands[];
 
 #endif

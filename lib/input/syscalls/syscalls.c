@@ -1,8 +1,7 @@
-/* Looking things up in the tables. */
+#include "input/syscalls/syscalls.h"
+
 #include <pthread.h>
 #include <stdlib.h>
-
-#include "input/syscalls/syscalls.h"
 
 enum {
     SLOT_COUNT = 2048,
@@ -226,4 +225,43 @@ void syscall_take_queue(struct system_event *event, struct bytes name, struct ar
     if (name.size)
         event->path.name =
             arena_printf(arena, "%.*s/%.*s", BYTES_PRINTF(event->path.name), BYTES_PRINTF(name));
+}
+
+/* Linux's flags for open, whatever system reads the log */
+
+enum {
+    LINUX_ACCESS_MODE = 03,
+    LINUX_CREAT = 0100,
+    LINUX_EXCL = 0200,
+    LINUX_PATH = 010000000,
+};
+
+static const uint32_t access_modes[] = {
+    SYSTEM_READS,
+    SYSTEM_WRITES,
+    SYSTEM_READS | SYSTEM_WRITES,
+    0,
+};
+
+static const struct {
+    uint32_t bits;
+    uint32_t flag;
+} open_flags[] = {
+    {LINUX_CREAT, SYSTEM_CREATES},    {LINUX_CREAT | LINUX_EXCL, SYSTEM_CREATED},
+    {01000, SYSTEM_TRUNCATES},        {02000, SYSTEM_APPENDS},
+    {02000000, SYSTEM_CLOSE_ON_EXEC}, {020000000, SYSTEM_NAMELESS},
+};
+
+uint32_t syscall_open_flags(uint64_t flags)
+{
+    if (flags & LINUX_PATH)
+        return 0;
+
+    uint32_t decoded = access_modes[flags & LINUX_ACCESS_MODE];
+
+    for (size_t index = 0; index < COUNT_OF(open_flags); index++) {
+        if ((flags & open_flags[index].bits) == open_flags[index].bits)
+            decoded |= open_flags[index].flag;
+    }
+    return decoded;
 }
