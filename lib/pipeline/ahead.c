@@ -1,6 +1,7 @@
 #include "pipeline/ahead.h"
 
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -10,6 +11,10 @@ enum {
     WORKER_LIMIT = 4,
     PARCEL_SIZE = 1 << 20,
     STACK_SIZE = 8 << 20,
+
+    /* Less input is read within a tenth of a second, and threads would only add to the work. */
+    WORTHWHILE_SIZE = 16 << 20,
+    USUAL_COMPRESSION = 16,
 };
 
 /* Some steps of one run, packed so that nothing has to be scanned again. */
@@ -112,12 +117,38 @@ static void *work(void *argument)
     return NULL;
 }
 
+static size_t estimate_size(const char *path)
+{
+    bool is_compressed = bytes_ends(bytes_of(path), ".gz") || bytes_ends(bytes_of(path), ".zst");
+    struct stat status;
+
+    if (stat(path, &status) != 0)
+        return 0;
+    return (size_t)status.st_size * (is_compressed ? USUAL_COMPRESSION : 1);
+}
+
+static bool is_worth_threads(const struct plan *plan)
+{
+    size_t size = 0;
+
+    for (const struct planned_run *run = plan->items; run < plan->items + plan->count; run++) {
+        for (const struct origin *origin = run->items; origin < run->items + run->count; origin++) {
+            for (size_t index = 0; index < origin->files.count && size < WORTHWHILE_SIZE; index++)
+                size += estimate_size(origin->files.items[index]);
+        }
+    }
+    return size >= WORTHWHILE_SIZE;
+}
+
 static size_t count_workers(const struct plan *plan)
 {
+    if (plan->count < 2 || !is_worth_threads(plan))
+        return 0;
+
     long processors = sysconf(_SC_NPROCESSORS_ONLN);
     size_t count = processors < WORKER_LIMIT ? (size_t)processors : WORKER_LIMIT;
 
-    if (processors < 2 || plan->count < 2)
+    if (processors < 2)
         return 0;
     return count < plan->count ? count : plan->count;
 }

@@ -9,7 +9,7 @@
 
 struct ahead;
 
-/* Borrows its arguments. With one run or one processor it starts no thread. */
+/* Borrows its arguments. With one run, one processor or little input it starts no thread. */
 struct ahead *ahead_start(const struct plan *plan, const struct input_options *options);
 
 /* Passes the next run of the plan to `sink`. */
