@@ -26,14 +26,17 @@ static const struct range double_width[] = {
     {0xFF00, 0xFF60}, {0xFFE0, 0xFFE6}, {0x1F300, 0x1FAFF}, {0x20000, 0x3FFFD},
 };
 
-/* The ranges are in order. */
-static bool is_within(int32_t code_point, const struct range *ranges, size_t count)
+/* The ranges are in order, and at most 32. Unrolled, the search is a few comparisons. */
+static inline bool is_within(int32_t code_point, const struct range *ranges, size_t count)
 {
-    for (size_t index = 0; index < count && code_point >= ranges[index].first; index++) {
-        if (code_point <= ranges[index].last)
-            return true;
+    size_t index = 0;
+
+#pragma GCC unroll 5
+    for (size_t stride = 16; stride; stride /= 2) {
+        if (index + stride < count && code_point >= ranges[index + stride].first)
+            index += stride;
     }
-    return false;
+    return code_point >= ranges[index].first && code_point <= ranges[index].last;
 }
 
 int32_t utf8_take(struct bytes *rest)
