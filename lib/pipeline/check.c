@@ -128,7 +128,8 @@ enum status check_run(const struct options *options, const char *format,
         .only_findings = bytes_is(bytes_of(format), "json"),
         .doubts = doubts_new(PURPOSE_CHECK),
     };
-    enum status status = pipeline_run(options, operands, REPORT_STAGES, &gate.sink, error);
+    unsigned stages = REPORT_STAGES | (bytes_is(bytes_of(format), "steps") ? 0U : STAGE_TALLY);
+    enum status status = pipeline_run(options, operands, stages, &gate.sink, error);
 
     if (status != STATUS_TROUBLE && gate.has_failed)
         status = STATUS_REVIEW;
