@@ -47,7 +47,7 @@ static void admit_unread(const struct entrance *entrance, struct step *end)
     const json_t *file;
 
     json_array_foreach (entrance->run->unread, index, file) {
-        step_begin(&gap, STEP_GAP, step_text(end, "run"));
+        step_begin(&gap, STEP_GAP, step_head(end)->run);
         step_set_string(&gap, "kind", "unseen");
         step_set_text(&gap, "message",
                       arena_printf(&gap.arena, "%s could not be read, since %s",

@@ -34,7 +34,7 @@ void progress_note(struct progress *progress, struct step *step)
         moment_steady() < progress->due)
         return;
 
-    struct bytes place = path_name(step_text(step, "at"));
+    struct bytes place = path_name(step_head(step)->at);
 
     terminal_progress(arena_printf(&step->arena, "run %zu of %zu: %.*s", progress->run,
                                    progress->run_count, BYTES_PRINTF(place)));

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "step/step.h"
+#include "step/call.h"
 
 enum {
     /* A client's transcript may have the calls of many servers before those of the traced one. */
@@ -26,27 +26,28 @@ static void note(struct table *table, struct bytes name)
 }
 
 /* A call whose arguments the log cut has no digest, so its key is the tool alone. */
-static void note_tool_call(struct sample *sample, struct step *call)
+static void note_tool_call(struct sample *sample, const struct call *call)
 {
-    struct bytes tool = bytes_head(step_text(call, "tool"), NAME_SIZE_LIMIT);
-    struct buffer *key = &call->scratch;
+    struct bytes tool = bytes_head(call->head.tool, NAME_SIZE_LIMIT);
+    struct buffer key = {0};
 
-    buffer_set(key, step_text(call, "arguments_digest"));
-    buffer_add_byte(key, ' ');
-    buffer_add(key, tool);
-    table_put(&sample->calls, buffer_bytes(key))->value = sample;
+    buffer_add(&key, call->arguments_digest);
+    buffer_add_byte(&key, ' ');
+    buffer_add(&key, tool);
+    table_put(&sample->calls, buffer_bytes(&key))->value = sample;
     table_put(&sample->calls, tool);
+    buffer_free(&key);
 }
 
-static void note_call(struct sample *sample, struct step *call)
+static void note_call(struct sample *sample, const struct call *call)
 {
     sample->has_requests = true;
-    sample->has_answers |= !step_is(call, "outcome", "unanswered") && !step_has(call, "cancelled");
-    sample->is_audit_log |= step_has(call, "audit");
+    sample->has_answers |= call->outcome != OUTCOME_UNANSWERED && !call->cancelled;
+    sample->is_audit_log |= call->audit.data != NULL;
 
-    if (!step_is(call, "server", "server"))
-        note(&sample->labels, step_text(call, "server"));
-    if (step_has(call, "tool"))
+    if (!bytes_is(call->head.server, "server"))
+        note(&sample->labels, call->head.server);
+    if (call->head.tool.data)
         note_tool_call(sample, call);
 }
 
@@ -60,10 +61,10 @@ static void take_step(struct sink *sink, struct step *step)
     if (step->type == STEP_SERVER)
         note(&sampler->sample->names, step_text(step, "name"));
 
-    if (step->type != STEP_CALL || step_is(step, "from", "server"))
+    if (step->type != STEP_CALL || step_call(step)->from == SIDE_SERVER)
         return;
 
-    note_call(sampler->sample, step);
+    note_call(sampler->sample, step_call(step));
     if (!--sampler->calls_left)
         error_set(&sampler->error, "that is enough");
 }

@@ -97,7 +97,7 @@ static void begin_block(struct stream *stream, uint64_t line)
     if (stream->inside_block)
         end_cut_block(stream, line);
 
-    buffer_set(&stream->run, step_text(&stream->step, "run"));
+    buffer_set(&stream->run, step_head(&stream->step)->run);
     stream->block.run = buffer_bytes(&stream->run);
     stream->inside_block = true;
     stream->is_damaged = stream->has_calls = stream->has_effects = false;

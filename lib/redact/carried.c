@@ -1,6 +1,8 @@
 #include "redact/carried.h"
 
 #include "redact/looks.h"
+#include "step/call.h"
+#include "step/effect.h"
 #include "step/placeholder.h"
 
 enum {
@@ -19,17 +21,16 @@ bool carried_take(struct carried *carried, struct step *step)
         table_free(&carried->suspect_calls, NULL);
     }
 
-    if (bytes_starts(step_json(step, "carries"), "[\""))
-        return true;
+    const struct effect *effect = step_effect(step);
+    int64_t call = step_head(step)->call;
 
-    if (!carried->lacks_buffers || !step_has(step, "call"))
+    if (bytes_starts(step_head(step)->carries, "[\""))
+        return true;
+    if (!carried->lacks_buffers || !call)
         return false;
 
-    int64_t call = step_integer(step, "call", 0);
-
-    if (step->type == STEP_EFFECT && step_boolean(step, "sensitive", false) &&
-        step_boolean(step, "ok", true) && step_is(step, "op", "read") &&
-        step_is(step, "verdict", "review")) {
+    if (effect->sensitive && !effect_failed(effect) && effect->op == OP_READ &&
+        effect->verdict == VERDICT_REVIEW) {
         table_put(&carried->suspect_calls, TABLE_KEY(call));
         if (carried->suspect_calls.count > SUSPECT_LIMIT)
             table_remove(&carried->suspect_calls, carried->suspect_calls.oldest);
@@ -48,12 +49,12 @@ enum carriage carried_in_field(struct step *step, struct bytes name)
             return CARRIAGE_ARGUMENTS;
 
         /* Any other effect has the bytes in what it wrote, which no step holds. */
-        return bytes_is(name, "target") && step_is(step, "op", "lookup") ? CARRIAGE_HOST
-                                                                         : CARRIAGE_NONE;
+        return bytes_is(name, "target") && step_effect(step)->op == OP_LOOKUP ? CARRIAGE_HOST
+                                                                              : CARRIAGE_NONE;
     }
 
     /* It is the server that sends the bytes, so what the client asked for stays readable. */
-    bool in_answer = step->type == STEP_CALL && !step_is(step, "from", "server");
+    bool in_answer = step->type == STEP_CALL && step_call(step)->from != SIDE_SERVER;
 
     return bytes_among(name, in_answer ? answers : messages) ? CARRIAGE_PAYLOAD : CARRIAGE_NONE;
 }

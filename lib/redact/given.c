@@ -4,6 +4,7 @@
 #include "redact/looks.h"
 #include "redact/suspects.h"
 #include "step/placeholder.h"
+#include "step/process.h"
 #include "step/servers.h"
 #include "json/tree.h"
 
@@ -131,6 +132,7 @@ static void take_note(struct given *given, const json_t *note)
 
 void given_take(struct given *given, struct step *step)
 {
+    const struct process *process = step_process(step);
     json_t *tree = NULL;
     json_t *note;
     size_t index;
@@ -139,8 +141,8 @@ void given_take(struct given *given, struct step *step)
         take_run(given, step);
     else if (step->type == STEP_CONTEXT)
         set_context(given, tree = step_to_tree(step));
-    else if (step->type == STEP_PROCESS && (!step_has(step, "parent") || step_has(step, "speaks")))
-        take_command(given, tree = step_tree(step, "argv"));
+    else if (step->type == STEP_PROCESS && (!process->parent || process->speaks))
+        take_command(given, tree = tree_parse(process->argv));
     json_decref(tree);
 
     if (!step_has(step, "secrets"))

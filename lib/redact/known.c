@@ -10,7 +10,7 @@
 #include "redact/parts.h"
 #include "redact/suspects.h"
 #include "step/contents.h"
-#include "step/step.h"
+#include "step/effect.h"
 #include "json/tree.h"
 
 enum {
@@ -23,10 +23,6 @@ enum {
     UNLIKELY_LIMIT = 1500,
     LINE_MINIMUM = 16,
 };
-
-/* The fields of an effect that a server can choose freely. */
-static const char *const effect_fields[] = {"target",  "named", "source", "temporary",
-                                            "claimed", "argv",  NULL};
 
 struct origin {
     const char *kind;
@@ -301,10 +297,30 @@ static void keep(struct memory *run, bool is_first, struct bytes json)
     }
 }
 
-static bool may_repeat(const struct step *step, const struct step_field *field)
+/* Only what a server can choose freely. */
+static void search_effect(struct known_stage *stage, struct step *step, json_t **notes)
 {
-    return is_one_of(*field->json.data, "\"[{") &&
-           (step->type != STEP_EFFECT || bytes_among(field->name, effect_fields));
+    const struct effect *effect = step_effect(step);
+    const struct bytes texts[] = {effect->target, effect->named, effect->source, effect->temporary,
+                                  effect->claimed};
+
+    for (size_t index = 0; index < COUNT_OF(texts); index++) {
+        if (texts[index].data)
+            find(stage, step_quote(step, texts[index]), false, notes);
+    }
+    if (effect->argv.data)
+        find(stage, effect->argv, false, notes);
+}
+
+static void search_fields(struct known_stage *stage, const struct step *step, json_t **notes)
+{
+    STEP_EACH_FIELD (field, step) {
+        if (!is_one_of(*field->json.data, "\"[{"))
+            continue;
+        if (stage->run.origins.count)
+            find(stage, field->json, false, notes);
+        keep(&stage->run, step->type == STEP_RUN, field->json);
+    }
 }
 
 static void search_step(struct known_stage *stage, struct step *step)
@@ -324,14 +340,10 @@ static void search_step(struct known_stage *stage, struct step *step)
         notes = json_incref(run->found_late);
     }
 
-    STEP_EACH_FIELD (field, step) {
-        if (!may_repeat(step, field))
-            continue;
-        if (run->origins.count)
-            find(stage, field->json, false, &notes);
-        if (step->type != STEP_EFFECT)
-            keep(run, step->type == STEP_RUN, field->json);
-    }
+    if (step->type != STEP_EFFECT)
+        search_fields(stage, step, &notes);
+    else if (run->origins.count)
+        search_effect(stage, step, &notes);
 
     step_set_tree(step, "secrets", notes);
     json_decref(notes);

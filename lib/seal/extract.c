@@ -1,12 +1,12 @@
 #include "seal/extract.h"
 
 #include "step/brief.h"
-#include "step/vocabulary.h"
+#include "step/call.h"
 
 /* A result is often a file's contents. Its digest and the line that says why it failed stay. */
 static void drop_result(struct step *call)
 {
-    if (outcome_is_failure(vocabulary_find(outcome_names, step_text(call, "outcome")))) {
+    if (outcome_is_failure(step_call(call)->outcome)) {
         struct buffer line = {0};
 
         brief_failure(&line, call);

@@ -1,6 +1,7 @@
 #include "step/brief.h"
 
 #include "base/utf8.h"
+#include "step/call.h"
 
 enum {
     LONGEST_STRING = 120,
@@ -42,7 +43,7 @@ void brief_tally(struct buffer *out, size_t count, struct bytes plural)
 
 struct bytes brief_label(struct step *call)
 {
-    struct bytes tool = step_text(call, "tool");
+    struct bytes tool = step_head(call)->tool;
 
     return tool.size ? tool : step_text(call, "method");
 }
@@ -97,8 +98,7 @@ static void add_value(struct buffer *out, const struct wire *value, struct arena
 
 void brief_input(struct buffer *out, struct step *call, struct wire_scanner *scanner, size_t limit)
 {
-    const struct wire *input =
-        step_wire(call, step_has(call, "arguments") ? "arguments" : "params", scanner);
+    const struct wire *input = wire_parse(scanner, call_input(step_call(call)));
     size_t start = out->size;
 
     add_value(out, input, &call->arena, start + limit);

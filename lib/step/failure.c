@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "step/brief.h"
+#include "step/call.h"
 #include "step/outcome.h"
 
 enum {
@@ -91,20 +92,21 @@ static void read_result(struct reading *reading, const struct wire *result, bool
 }
 
 /* The caller frees it. */
-static struct buffer text_of(struct step *call, bool whole)
+static struct buffer text_of(struct step *step, bool whole)
 {
-    struct reading reading = {.arena = &call->arena};
+    const struct call *call = step_call(step);
+    struct reading reading = {.arena = &step->arena};
 
-    if (step_has(call, "failure")) {
-        add_text(&reading, step_text(call, "failure"));
-    } else if (step_has(call, "error")) {
-        const struct wire *error = step_wire(call, "error", &reading.scanner);
+    if (call->failure.data) {
+        add_text(&reading, call->failure);
+    } else if (call->error.data) {
+        const struct wire *error = wire_parse(&reading.scanner, call->error);
 
         add_value(&reading, wire_type_of(error) == WIRE_OBJECT ? wire_get(error, "message") : error,
                   whole);
         add_value(&reading, wire_get(error, "data"), whole);
-    } else if (step_has(call, "result")) {
-        read_result(&reading, step_wire(call, "result", &reading.scanner), whole);
+    } else if (call->result.data) {
+        read_result(&reading, wire_parse(&reading.scanner, call->result), whole);
     }
 
     outcome_scratch_free(&reading.scratch);
@@ -246,7 +248,7 @@ void brief_failure(struct buffer *out, struct step *call)
     struct bytes all = buffer_bytes(&text);
 
     /* A reason that was kept in place of its payload is ready as it is. */
-    if (!step_has(call, "failure"))
+    if (!step_call(call)->failure.data)
         join_lines(&reason, after_preamble(all));
     if (!reason.size)
         buffer_add(&reason, bytes_cut(&all, '\n'));

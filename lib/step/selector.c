@@ -7,7 +7,7 @@
 #include "step/correlation.h"
 #include "step/vocabulary.h"
 
-enum comparison {
+enum matching {
     BY_WORD,
     BY_GLOB,
     BY_CALL,
@@ -17,7 +17,7 @@ enum comparison {
 
 struct criterion {
     const char *name;
-    enum comparison comparison;
+    enum matching matching;
     const char *const *words;
 };
 
@@ -118,21 +118,21 @@ bool selector_add(struct selector *selector, const char *criterion, struct bytes
         return error_set(error, "steps cannot be selected by \"%s\"", criterion);
 
     const char *const *words = criteria[index].words;
-    enum comparison comparison = criteria[index].comparison;
+    enum matching matching = criteria[index].matching;
     struct choice choice = {.text = arena_copy(&selector->arena, value)};
 
     if (value.size == 0)
         return error_set(error, "the %s is empty", criterion);
 
-    if (comparison == BY_WORD && !bytes_among(value, words))
+    if (matching == BY_WORD && !bytes_among(value, words))
         return error_set(error, "no step has the %s \"%.*s\"; the nearest is \"%s\"", criterion,
                          BYTES_PRINTF(value), spelling_nearest(value, words));
 
-    if (comparison == BY_CALL && !(bytes_to_integer(value, &choice.call) && choice.call > 0))
+    if (matching == BY_CALL && !(bytes_to_integer(value, &choice.call) && choice.call > 0))
         return error_set(error, "calls are numbered from 1, so \"%.*s\" is not one",
                          BYTES_PRINTF(value));
 
-    if (comparison == BY_PATTERN) {
+    if (matching == BY_PATTERN) {
         choice.pattern = pattern_new(value, PATTERN_UTF8, error);
         if (!choice.pattern)
             return false;
@@ -179,7 +179,7 @@ struct selector *selector_from_document(const struct document *document, const j
     struct document_key keys[COUNT_OF(criteria) + 1] = {0};
 
     for (size_t index = 0; index < COUNT_OF(criteria); index++) {
-        unsigned single = criteria[index].comparison == BY_CALL ? DOCUMENT_NUMBER : DOCUMENT_STRING;
+        unsigned single = criteria[index].matching == BY_CALL ? DOCUMENT_NUMBER : DOCUMENT_STRING;
 
         keys[index] = (struct document_key){criteria[index].name, single | DOCUMENT_ARRAY};
     }
@@ -219,7 +219,7 @@ static bool matches_glob(struct selector *selector, struct bytes glob, struct by
 
 static bool belongs_to_call(struct selector *selector, const struct step *step, int64_t call)
 {
-    const struct wire *calls = step_wire(step, "calls", &selector->scanner);
+    const struct wire *calls = wire_parse(&selector->scanner, step_head(step)->calls);
 
     WIRE_EACH_ELEMENT (element, calls) {
         int64_t number;
@@ -228,7 +228,7 @@ static bool belongs_to_call(struct selector *selector, const struct step *step, 
             return true;
     }
 
-    return step_integer(step, "call", 0) == call;
+    return step_head(step)->call == call;
 }
 
 static enum pattern_result search_line(struct selector *selector, struct pattern *pattern,
@@ -247,7 +247,7 @@ static enum pattern_result test_choice(struct selector *selector, const struct c
 {
     bool holds = false;
 
-    switch (criterion->comparison) {
+    switch (criterion->matching) {
     case BY_WORD:
         holds = step_is(step, criterion->name, choice->text.data);
         break;

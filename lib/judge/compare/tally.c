@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/table.h"
-#include "step/step.h"
+#include "step/effect.h"
 
 enum {
     SERIES_LIMIT = 16,
@@ -68,24 +68,22 @@ static void pass_on(struct tally *tally)
     tally->count = 0;
 }
 
-static bool is_only_counted(struct step *step)
+static bool is_only_counted(const struct effect *effect)
 {
-    return step->type == STEP_EFFECT && step_text(step, "fold").data &&
-           !step_has(step, "carries") && !step_has(step, "sensitive") &&
-           !step_is(step, "verdict", "review");
+    return effect->fold.data && !effect->head.carries.data && !effect->sensitive &&
+           effect->verdict != VERDICT_REVIEW;
 }
 
-static bool continues(const struct step *first, const struct step *step)
+static bool continues(const struct effect *first, const struct effect *effect)
 {
-    return bytes_equal(step_json(first, "fold"), step_json(step, "fold")) &&
-           bytes_equal(step_json(first, "call"), step_json(step, "call")) &&
-           bytes_equal(step_json(first, "phase"), step_json(step, "phase"));
+    return first->head.call == effect->head.call && first->head.phase == effect->head.phase &&
+           bytes_equal(first->fold, effect->fold);
 }
 
 static struct series *series_of(struct tally *tally, const struct step *step)
 {
     for (size_t index = 0; index < tally->count; index++) {
-        if (continues(&tally->series[index].first, step))
+        if (continues(step_effect(&tally->series[index].first), step_effect(step)))
             return &tally->series[index];
     }
 
@@ -100,7 +98,7 @@ static void tally_put(struct sink *sink, struct step *step)
 {
     struct tally *tally = (struct tally *)sink;
 
-    if (!is_only_counted(step)) {
+    if (!is_only_counted(step_effect(step))) {
         pass_on(tally);
         sink_put(sink->next, step);
         return;
@@ -108,7 +106,7 @@ static void tally_put(struct sink *sink, struct step *step)
 
     struct buffer *hashes = &series_of(tally, step)->hashes;
 
-    add_hash(hashes, tally_hash(step_text(step, "target")));
+    add_hash(hashes, tally_hash(step_effect(step)->target));
     if (hashes->size > HASHES_SIZE_LIMIT)
         pass_on(tally);
 }
