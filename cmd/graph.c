@@ -19,7 +19,7 @@ int main(int argc, char **argv)
         {"critical-path", .help = "the chain that set the run's length",
          .on = &options.critical_path},
         {"min-grade", .argument = "GRADE", .help = "leave out weaker edges",
-         .text = &options.min_grade, .choices = grade_names},
+         .text = &options.min_grade, .choices = graph_grades},
         {"window", .argument = "N", .help = "remember a value for N calls (10000)",
          .number = &command.options.window},
         {"format", .argument = "NAME", .help = "what to write", .text = &options.format,

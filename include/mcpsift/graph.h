@@ -12,7 +12,7 @@ enum {
 /* A zeroed struct asks for the chains and the failures, as plain text. Ask one question at most. */
 struct graph_options {
     const char *format;    /* one of graph_formats */
-    const char *min_grade; /* one of grade_names */
+    const char *min_grade; /* one of graph_grades */
     bool color;
 
     long root_causes; /* a call's number */
@@ -22,7 +22,7 @@ struct graph_options {
 
 /* Both end with NULL. Grades go from the weakest up. */
 extern const char *const graph_formats[];
-extern const char *const grade_names[];
+extern const char *const *const graph_grades;
 
 /*
  * The end of a pipeline. It writes each run's answer to `stream` when that run ends, and sets

@@ -19,11 +19,11 @@ struct document {
     struct wire_scanner scanner;
     json_t *root;
 
-    struct places *places;
+    struct value_lines *places;
 };
 
 /* Filled in when a line is first asked for, which for most documents is never. */
-struct places {
+struct value_lines {
     struct table origins; /* from each json_t to the scanned value that it was made of */
     struct arena arena;
     size_t *lines; /* of each scanned value */
@@ -47,7 +47,7 @@ static size_t line_at(const struct document *document, const char *place)
     return 1 + count_newlines(document->text.data, place);
 }
 
-static void note_origins(struct places *places, const json_t *tree, const struct wire *value)
+static void note_origins(struct value_lines *places, const json_t *tree, const struct wire *value)
 {
     size_t index = 0;
 
@@ -67,7 +67,7 @@ static void note_origins(struct places *places, const json_t *tree, const struct
 static const size_t *find_places(const struct document *document)
 {
     const struct wire *values = document->scanner.values;
-    struct places *places = document->places;
+    struct value_lines *places = document->places;
 
     if (places->lines)
         return places->lines;

@@ -1,12 +1,12 @@
 #include "judge/causes.h"
 
 #include "base/memory.h"
-#include "judge/graph/ledger.h"
-#include "judge/graph/lineage.h"
+#include "judge/graph/inference.h"
+#include "judge/graph/parents.h"
 #include "step/vocabulary.h"
 
 enum {
-    LINEAGE_LIMIT = 25000,
+    PARENTS_LIMIT = 25000,
     WAITING_BYTES_LIMIT = 8 << 20,
     WAITING_ENTRY_BYTES = 128,
 };
@@ -21,8 +21,8 @@ struct causes_stage {
     /* Of the current block. */
     bool already_noted;
     bool partial;
-    struct ledger *ledger;
-    struct lineage lineage;
+    struct inference *inference;
+    struct parents parents;
     struct table waiting; /* a request's number -> the JSON of its causes, or "" */
     size_t waiting_bytes;
 };
@@ -31,15 +31,15 @@ static void begin_block(struct causes_stage *stage)
 {
     stage->already_noted = false;
     stage->partial = false;
-    stage->ledger = ledger_new(stage->window);
-    stage->lineage = (struct lineage){.limit = LINEAGE_LIMIT};
+    stage->inference = inference_new(stage->window);
+    stage->parents = (struct parents){.limit = PARENTS_LIMIT};
     stage->waiting_bytes = 0;
 }
 
 static void end_block(struct causes_stage *stage)
 {
-    ledger_free(stage->ledger);
-    lineage_free(&stage->lineage);
+    inference_free(stage->inference);
+    parents_free(&stage->parents);
     table_free(&stage->waiting, free);
 }
 
@@ -51,7 +51,7 @@ static void take_contract(struct causes_stage *stage, const struct step *step)
     };
 
     for (size_t index = 0; index < COUNT_OF(fields); index++)
-        ledger_take_contract(stage->ledger, step_wire(step, fields[index], &stage->scanner));
+        inference_take_contract(stage->inference, step_wire(step, fields[index], &stage->scanner));
 }
 
 /* The handshake and the lists are the contract, and an audit record only describes a call. */
@@ -74,12 +74,13 @@ static void find_causes(struct causes_stage *stage, struct step *step, int64_t c
 
     causes->count = 0;
     causes->overflowed = false;
-    lineage_take_request(&stage->lineage, step, causes);
+    parents_take_request(&stage->parents, step, causes);
 
     if (!step_is(step, "from", "server") && carries_data(step))
-        ledger_take_use(stage->ledger,
-                        (struct occasion){.call = call, .time = step_real(step, "time", 0)},
-                        step_wire(step, input_field(step), &stage->scanner), causes);
+        inference_take_use(
+            stage->inference,
+            (struct payload_context){.call = call, .time = step_real(step, "time", 0)},
+            step_wire(step, input_field(step), &stage->scanner), causes);
 
     stage->partial |= causes->overflowed;
     buffer_clear(&stage->json);
@@ -96,23 +97,24 @@ static void take_reply(struct causes_stage *stage, struct step *step, int64_t ca
 
     const struct wire *reply =
         step_wire(step, step_has(step, "result") ? "result" : "error", &stage->scanner);
-    struct occasion occasion = {.call = call};
+    struct payload_context context = {.call = call};
 
-    lineage_take_result(&stage->lineage, step, reply);
+    parents_take_result(&stage->parents, step, reply);
 
     /* The client wrote this reply, such as its roots, so it knows what is in it. */
     if (from_server) {
-        ledger_take_use(stage->ledger, (struct occasion){0}, reply, &stage->causes);
+        inference_take_use(stage->inference, (struct payload_context){0}, reply, &stage->causes);
         return;
     }
 
     /* A text block usually repeats the structured content, whose places read better. */
     const struct wire *structured = wire_get(reply, "structuredContent");
 
-    occasion.time = step_real(step, "reply_time", 0);
-    occasion.arguments = step_json(step, input_field(step));
-    ledger_take_result(stage->ledger, occasion, structured);
-    ledger_take_result(stage->ledger, occasion, structured ? wire_get(reply, "content") : reply);
+    context.time = step_real(step, "reply_time", 0);
+    context.arguments = step_json(step, input_field(step));
+    inference_take_result(stage->inference, context, structured);
+    inference_take_result(stage->inference, context,
+                          structured ? wire_get(reply, "content") : reply);
 }
 
 /* Leaves the causes that a request had in `stage->json`. */
@@ -174,7 +176,7 @@ static void take_step(struct causes_stage *stage, struct step *step)
         take_call(stage, step);
         break;
     case STEP_END:
-        if (stage->partial || ledger_is_partial(stage->ledger))
+        if (stage->partial || inference_is_partial(stage->inference))
             step_set_boolean(step, "causes_partial", true);
         break;
     default:

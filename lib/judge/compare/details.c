@@ -1,7 +1,7 @@
 #include "judge/compare/details.h"
 
 #include "base/memory.h"
-#include "judge/compare/shape.h"
+#include "judge/compare/names.h"
 #include "judge/compare/wording.h"
 #include "step/brief.h"
 
@@ -14,38 +14,34 @@ enum {
 /* Which of too many lines came first may be chance, so none of them is compared. */
 #define TOO_MANY "(too many)\n"
 
-static const char *const change_marks[] = {"append", "symbolic", "mount", NULL};
-
 /* A log may not show these, so it says nothing when one run lacks them. */
 static const char *const mode_fields[] = {"mode", "umask", NULL};
 
-static void write_change(struct buffer *out, struct step *step)
+static void write_line(struct buffer *out, const char *label, struct bytes text)
 {
-    for (const char *const *mark = change_marks; *mark; mark++) {
-        if (step_boolean(step, *mark, false))
-            buffer_printf(out, "%s\n", *mark);
-    }
+    if (!text.size)
+        return;
 
-    for (const char *const *field = mode_fields; *field; field++) {
-        if (step_text(step, *field).size)
-            buffer_printf(out, "%s %.4s\n", *field, step_json(step, *field).data + 1);
-    }
-
-    if (step_text(step, "errno").size) {
-        brief_text(out, step_text(step, "errno"), EXCERPT_SIZE);
-        buffer_add_byte(out, '\n');
-    }
+    buffer_add_string(out, label);
+    brief_text(out, text, EXCERPT_SIZE);
+    buffer_add_byte(out, '\n');
 }
 
 void details_write(struct buffer *out, const struct places *places, const struct compared *effect,
-                   struct step *step)
+                   const struct effect *recorded)
 {
-    if (operation_changes_files(effect->op))
-        write_change(out, step);
+    if (operation_changes_files(effect->op)) {
+        buffer_add_string(out, recorded->append ? "append\n" : "");
+        buffer_add_string(out, recorded->symbolic ? "symbolic\n" : "");
+        buffer_add_string(out, recorded->mount ? "mount\n" : "");
+        write_line(out, "mode ", recorded->mode);
+        write_line(out, "umask ", recorded->umask);
+        write_line(out, "", recorded->error);
+    }
 
     /* The command that launches the server is an input. */
-    if (effect->op == OP_EXEC && !effect->fold.data && step_has(step, "argv")) {
-        places_write(places, out, step_json(step, "argv"));
+    if (effect->op == OP_EXEC && !effect->fold.data && recorded->argv.data) {
+        places_write(places, out, recorded->argv);
         buffer_add_byte(out, '\n');
     }
 }
@@ -99,21 +95,6 @@ static bool shows_mode(struct bytes lines)
     return false;
 }
 
-/* Arguments hold process ids, times, ports and the names of temporary files. */
-static void write_steady_words(struct buffer *out, struct bytes text)
-{
-    while (text.size) {
-        struct bytes word = shape_take_word(&text);
-
-        if (!shape_has_digit(word) && !shape_looks_random(word))
-            buffer_add(out, word);
-        else if (bytes_ends(buffer_bytes(out), "*-"))
-            out->size--;
-        else
-            buffer_add_byte(out, '*');
-    }
-}
-
 /* One sighting's details: each line as it is compared, with the line as it is shown. */
 static json_t *read_lines(const struct comparison *comparison, const struct compared *effect,
                           const struct sighting *sighting, bool with_modes)
@@ -128,7 +109,9 @@ static json_t *read_lines(const struct comparison *comparison, const struct comp
         buffer_clear(&shown);
         buffer_clear(&steady);
         comparison_normalise(comparison, sighting->run, &shown, line);
-        write_steady_words(&steady, buffer_bytes(&shown));
+
+        /* Arguments hold process ids, times, ports and the names of temporary files. */
+        names_write_steady(&steady, buffer_bytes(&shown));
 
         if (with_modes || !is_mode(line))
             tree_set_text(lines, buffer_string(effect->op == OP_EXEC ? &steady : &shown),

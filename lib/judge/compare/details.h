@@ -8,10 +8,11 @@
 
 #include "judge/compare/divergence.h"
 #include "judge/compare/places.h"
+#include "step/effect.h"
 
 /* Appends those of one step. */
 void details_write(struct buffer *out, const struct places *places, const struct compared *effect,
-                   struct step *step);
+                   const struct effect *recorded);
 
 /* Returns the lines of both, each once. The text is `known` or lies in `arena`. */
 struct bytes details_join(struct arena *arena, struct bytes known, struct bytes more);

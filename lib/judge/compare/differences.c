@@ -5,12 +5,7 @@
 
 static enum aspect aspect_of(const struct compared *item)
 {
-    if (item->type != STEP_EFFECT)
-        return ASPECT_PROTOCOL;
-    if (operation_is_network(item->op))
-        return ASPECT_NETWORK;
-
-    return item->op == OP_EXEC ? ASPECT_PROCESS : ASPECT_FILE;
+    return item->type == STEP_EFFECT ? operation_meanings[item->op].aspect : ASPECT_PROTOCOL;
 }
 
 /* Whether its absence is no evidence: the runs without it could not show it. */

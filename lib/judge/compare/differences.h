@@ -2,7 +2,7 @@
 #ifndef JUDGE_COMPARE_DIFFERENCES_H
 #define JUDGE_COMPARE_DIFFERENCES_H
 
-#include "judge/compare/compare.h"
+#include "judge/compare/compared.h"
 
 /* How a thing compares. */
 enum standing {

@@ -1,6 +1,6 @@
 #include "judge/compare/divergence.h"
 
-#include "judge/compare/merge.h"
+#include "judge/compare/incidental.h"
 #include "judge/compare/paths.h"
 
 struct inquiry {
@@ -46,12 +46,11 @@ static bool is_incidental(const struct inquiry *inquiry, const struct path_diffe
         const struct sighting *sighting = inquiry->pair[side];
         const struct compared_run *run = &inquiry->comparison->runs.items[sighting->run];
 
-        sides[side].run = sighting->run;
+        sides[side].pids = &run->pids;
         sides[side].time = sighting->time;
         sides[side].run_length = run->last_time - run->first_time;
     }
-    return incidental_explains(inquiry->comparison->state->incidental, difference->key, sides,
-                               leniency);
+    return incidental_explains(inquiry->comparison->incidental, difference->key, sides, leniency);
 }
 
 static json_t *sort_difference(void *context, const struct path_difference *difference)

@@ -2,7 +2,7 @@
 #ifndef JUDGE_COMPARE_DIVERGENCE_H
 #define JUDGE_COMPARE_DIVERGENCE_H
 
-#include "judge/compare/compare.h"
+#include "judge/compare/compared.h"
 
 enum part {
     PART_INPUT,

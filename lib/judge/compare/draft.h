@@ -5,21 +5,21 @@
 #ifndef JUDGE_COMPARE_DRAFT_H
 #define JUDGE_COMPARE_DRAFT_H
 
+#include "base/hash_map.h"
 #include "base/novelty.h"
-#include "judge/compare/compare.h"
-#include "judge/compare/hash_map.h"
 #include "judge/compare/key.h"
 #include "judge/compare/packing.h"
 #include "judge/compare/values.h"
+#include "step/process.h"
 
 /* Each has its own allowance of effects, so that a flood of a cheaper kind cannot use it up. */
-enum stake {
-    STAKE_TRIED,
-    STAKE_PLAIN,
-    STAKE_SECRET_TRIED,
-    STAKE_SECRET,
-    STAKE_CARRIED,
-    STAKE_COUNT,
+enum priority {
+    PRIORITY_TRIED,
+    PRIORITY_PLAIN,
+    PRIORITY_SECRET_TRIED,
+    PRIORITY_SECRET,
+    PRIORITY_CARRIED,
+    PRIORITY_COUNT,
 };
 
 /* What many calls have in common. Equal ones are one object. */
@@ -58,7 +58,8 @@ struct draft {
     struct comparison *comparison;
     struct values *values;
     struct packer *packer;
-    size_t run;
+    struct compared_run *run; /* NULL between runs */
+    size_t number;            /* its place among the runs */
     struct arena arena;
 
     struct {
@@ -76,16 +77,15 @@ struct draft {
 
     struct table by_key;
     struct hash_map calls_by_number;
-    struct table recent_overflow;  /* the groups of the latest calls past the limit, by number */
-    struct table processes_by_pid; /* and by merged server */
-    struct table pids;
+    struct table recent_overflow; /* the groups of the latest calls past the limit, by number */
+    struct process_table family;
     struct novelty counted; /* what the folds have counted */
     struct table counters;
     struct table expectations;  /* the task's steps, by merged server and request id */
     struct table server_labels; /* each with its declaration, if it has one */
     struct table merged_servers;
 
-    size_t effect_counts[PHASE_UNKNOWN + 1][VERDICT_UNKNOWN + 1][OP_UNKNOWN + 1][STAKE_COUNT];
+    size_t effect_counts[PHASE_UNKNOWN + 1][VERDICT_UNKNOWN + 1][OP_UNKNOWN + 1][PRIORITY_COUNT];
     size_t shown_count;
     size_t folded_count;
     size_t rule_count;
@@ -94,17 +94,25 @@ struct draft {
     struct buffer line;
 };
 
-/* draft.c */
-
+/* Begins the comparison's last run. */
 void draft_begin(struct draft *draft, struct comparison *comparison, struct values *values,
                  struct packer *packer);
-void draft_free(struct draft *draft);
 void draft_take(struct draft *draft, struct step *step);
-
-struct compared_run *draft_run(const struct draft *draft);
+void draft_free(struct draft *draft);
 
 /* The label of a server that was recorded apart and merged. Empty for any other. */
 struct bytes draft_merged_server(const struct draft *draft, struct bytes label);
+
+void draft_expand_call(const struct draft *draft, const struct drafted_call *call,
+                       struct expanded_call *expanded);
+
+/* Folds each probe of a path that the same call went on to use. */
+void draft_fold_probes(struct draft *draft);
+
+/* Whether `item` should stand for an effect that `other` also describes. */
+bool effect_outranks(const struct compared *item, const struct compared *other);
+
+/* The rest is what draft.c, draft_calls.c and draft_effects.c share. */
 
 /* What `draft->key` finds, or NULL. */
 struct compared *draft_find(const struct draft *draft);
@@ -116,8 +124,8 @@ struct compared *draft_add(struct draft *draft, struct compared_list *list, enum
 /* Drops the step's payloads, notes its time for the run, and returns it packed. */
 struct bytes draft_pack_step(struct draft *draft, struct step *step, enum phase phase);
 
-/* Sets where and when from the step, with text that lies in `arena`. */
-void draft_read_sighting(struct sighting *sighting, struct step *step, struct arena *arena);
+/* Sets where and when from the step, whose text it borrows. */
+void draft_read_sighting(struct sighting *sighting, const struct step *step);
 
 /* Makes `step` the one that stands for `item`. */
 void draft_keep_step(struct draft *draft, struct compared *item, struct step *step);
@@ -125,14 +133,11 @@ void draft_keep_step(struct draft *draft, struct compared *item, struct step *st
 /* Notes the sources that the step carries. */
 void draft_keep_flows(struct draft *draft, struct compared *item, struct step *step);
 
-/* The step's `count`, or 1 if that makes no sense. */
-int64_t draft_count_of(const struct step *step);
-
-/* draft_folds.c */
-
-/* Counts an effect in its fold. `hashes` is the tally stage's `folded_targets`, or absent. */
-void draft_count_folded(struct draft *draft, const struct compared *effect, struct bytes at,
-                        struct bytes hashes);
+/* A step's `count`, or 1 if that makes no sense. */
+static inline int64_t draft_count_of(int64_t count)
+{
+    return count > 0 && count <= INT32_MAX ? count : 1;
+}
 
 /*
  * Counts one more thing past a limit, in the call or phase of `within`, and apart if that is to be
@@ -141,44 +146,14 @@ void draft_count_folded(struct draft *draft, const struct compared *effect, stru
 void draft_count_past_limit(struct draft *draft, const struct compared *within, const char *what,
                             struct bytes identity, struct step *step);
 
-/* draft_contract.c */
-
-void draft_take_servers(struct draft *draft, const json_t *run);
-void draft_take_contract(struct draft *draft, struct step *step);
-void draft_take_label(struct draft *draft, struct step *call);
-
-/* draft_notes.c */
-
-void draft_take_finding(struct draft *draft, struct step *step);
-void draft_take_gap(struct draft *draft, struct step *step);
-void draft_take_notification(struct draft *draft, struct step *step);
-
-/* draft_processes.c */
-
-void draft_take_process(struct draft *draft, struct step *step);
-
-/* draft_calls.c */
-
-void draft_take_task(struct draft *draft, struct bytes server, const json_t *manifest);
-void draft_take_call(struct draft *draft, struct step *step);
-
-void draft_expand_call(const struct draft *draft, const struct drafted_call *call,
-                       struct expanded_call *expanded);
-
 /* The handle of a call that is kept by itself, or NULL. */
 const struct compared *draft_call_numbered(struct draft *draft, int64_t number);
 
-/* Sets the call and phase of `item` from an effect or a process. */
+/* Sets the server, call and phase of `item` from an effect or a process. */
 void draft_place(struct draft *draft, struct compared *item, struct step *step);
 
-/* draft_effects.c */
-
+void draft_take_task(struct draft *draft, struct bytes server, const json_t *manifest);
+void draft_take_call(struct draft *draft, struct step *step);
 void draft_take_effect(struct draft *draft, struct step *step);
-
-/* Folds each probe of a path that the same call went on to use. */
-void draft_fold_probes(struct draft *draft);
-
-/* Whether `item` should stand for an effect that `other` also describes. */
-bool effect_outranks(const struct compared *item, const struct compared *other);
 
 #endif

@@ -1,6 +1,7 @@
 #include "judge/compare/draft.h"
 
 #include "base/memory.h"
+#include "step/call.h"
 
 enum {
     RECENT_LIMIT = 4096,
@@ -32,16 +33,16 @@ void draft_take_task(struct draft *draft, struct bytes server, const json_t *man
     }
 }
 
-static enum side side_of(struct step *step)
+static enum side side_of(const struct step *step)
 {
-    return step_is(step, "from", "server") ? SIDE_SERVER : SIDE_CLIENT;
+    return step_call(step)->from == SIDE_SERVER ? SIDE_SERVER : SIDE_CLIENT;
 }
 
 static const struct callee *callee_of(struct draft *draft, struct step *step, enum call_kind kind,
                                       struct bytes tool)
 {
     struct callee callee = {
-        kind, side_of(step), step_text(step, "server"), tool, step_text(step, "method"),
+        kind, side_of(step), step_head(step)->server, tool, step_call(step)->method,
     };
     struct bytes *texts[] = {&callee.server, &callee.tool, &callee.method};
 
@@ -69,7 +70,7 @@ static struct drafted_call *add_call(struct draft *draft, struct step *step, enu
     struct drafted_call *call = arena_new(&draft->arena, sizeof *call);
 
     call->callee = callee_of(draft, step, kind, tool);
-    call->number = step_integer(step, "call", 0);
+    call->number = step_head(step)->call;
     call->index = draft->calls.count;
     LIST_ADD(&draft->calls, call);
     return call;
@@ -79,7 +80,7 @@ static struct drafted_call *add_call(struct draft *draft, struct step *step, enu
 static struct drafted_call *find_group(struct draft *draft, struct step *step, enum call_kind kind,
                                        const struct compared_value *failure)
 {
-    struct bytes tool = step_text(step, "tool");
+    struct bytes tool = step_head(step)->tool;
 
     key_begin(&draft->key, STEP_CALL);
     key_add_number(&draft->key, kind);
@@ -88,8 +89,8 @@ static struct drafted_call *find_group(struct draft *draft, struct step *step, e
 
     size_t unnamed = draft->key.size;
 
-    key_add_text(&draft->key, step_text(step, "server"));
-    key_add_text(&draft->key, tool.data ? tool : step_text(step, "method"));
+    key_add_text(&draft->key, step_head(step)->server);
+    key_add_text(&draft->key, tool.data ? tool : step_call(step)->method);
 
     if (!draft_find(draft) && draft->calls.count >= draft->calls_by_number.count + GROUP_LIMIT) {
         draft->key.size = unnamed;
@@ -113,7 +114,7 @@ static void remember_group(struct draft *draft, int64_t number, struct drafted_c
 /* The call that the step names, made now if this is the first step to name it. */
 static struct drafted_call *find_call(struct draft *draft, struct step *step)
 {
-    int64_t number = step_integer(step, "call", 0);
+    int64_t number = step_head(step)->call;
     uint64_t hash = table_hash(TABLE_KEY(number));
     struct drafted_call *call = hash_map_get(&draft->calls_by_number, hash);
 
@@ -129,7 +130,7 @@ static struct drafted_call *find_call(struct draft *draft, struct step *step)
         return call;
     }
 
-    call = add_call(draft, step, CALL_WORK, step_text(step, "tool"));
+    call = add_call(draft, step, CALL_WORK, step_head(step)->tool);
     *hash_map_put(&draft->calls_by_number, hash) = call;
     return call;
 }
@@ -154,26 +155,24 @@ const struct compared *draft_call_numbered(struct draft *draft, int64_t number)
 
 void draft_place(struct draft *draft, struct compared *item, struct step *step)
 {
-    bool numbered = step_integer(step, "call", 0) > 0;
+    const struct step_head *head = step_head(step);
 
-    item->server = draft_merged_server(draft, step_text(step, "server"));
-    item->phase = vocabulary_find(phase_names, step_text(step, "phase"));
-    if (item->phase > PHASE_UNKNOWN)
-        item->phase = numbered ? PHASE_CALL : PHASE_UNKNOWN;
+    item->server = draft_merged_server(draft, head->server);
+    item->phase = head->phase;
 
-    if (item->phase == PHASE_CALL && numbered)
+    if (head->phase == PHASE_CALL || head->phase == PHASE_UNKNOWN)
+        item->phase = head->call > 0 ? PHASE_CALL : PHASE_UNKNOWN;
+    if (item->phase == PHASE_CALL)
         item->call = handle_of(draft, find_call(draft, step));
-    else if (item->phase == PHASE_CALL)
-        item->phase = PHASE_UNKNOWN;
 }
 
 static void tally(struct draft *draft, struct step *step, bool exercised)
 {
     struct table *tools = &draft->comparison->tools;
-    struct bytes server = step_text(step, "server");
-    struct bytes tool = step_text(step, "tool");
+    struct bytes server = step_head(step)->server;
+    struct bytes tool = step_head(step)->tool;
 
-    draft_run(draft)->exercised_calls += exercised;
+    draft->run->exercised_calls += exercised;
     if (!tool.data)
         return;
 
@@ -200,8 +199,8 @@ static void tally(struct draft *draft, struct step *step, bool exercised)
 
 static void judge_outcome(struct draft *draft, struct drafted_call *call, struct step *step)
 {
-    begin_expectation_key(draft, step_text(step, "server"));
-    buffer_add(&draft->key, step_json(step, "id"));
+    begin_expectation_key(draft, step_head(step)->server);
+    buffer_add(&draft->key, step_call(step)->id);
 
     const json_t *planned = table_get(&draft->expectations, buffer_bytes(&draft->key));
     const json_t *met = json_object_get(planned, "met");
@@ -211,33 +210,34 @@ static void judge_outcome(struct draft *draft, struct drafted_call *call, struct
 
     if (json_is_false(met))
         call->unmet = planned;
-    tally(draft, step, met ? json_is_true(met) : step_is(step, "outcome", "ok"));
+    tally(draft, step, met ? json_is_true(met) : step_call(step)->outcome == OUTCOME_OK);
 }
 
 /* A server's requests for roots, samples and input are always worth seeing. */
-static bool is_routine(struct step *step)
+static bool is_routine(const struct step *step)
 {
-    struct bytes method = step_text(step, "method");
+    struct bytes method = step_call(step)->method;
 
     return side_of(step) == SIDE_SERVER ? bytes_is(method, "ping") : !method_does_work(method);
 }
 
 static void keep_flows(struct draft *draft, struct drafted_call *call, struct step *step)
 {
-    if (step_has(step, "carries"))
+    if (step_head(step)->carries.data)
         draft_keep_flows(draft, handle_of(draft, call), step);
 }
 
 static struct drafted_call *count_in_group(struct draft *draft, struct step *step,
                                            enum call_kind kind)
 {
-    const struct compared_value *answer = values_take_outcome(draft->values, step);
+    const struct compared_value *answer =
+        values_of_outcome(draft->values, step_call(step)->outcome);
     struct drafted_call *group =
         find_group(draft, step, kind, answer->outcome == OUTCOME_OK ? NULL : answer);
 
     if (group->count++ == 0) {
         group->answer = answer;
-        group->number = step_integer(step, "call", 0);
+        group->number = step_head(step)->call;
         group->line = draft_pack_step(draft, step, PHASE_CALL);
     }
     keep_flows(draft, group, step);
@@ -246,9 +246,9 @@ static struct drafted_call *count_in_group(struct draft *draft, struct step *ste
 
 static void describe_call(struct draft *draft, struct drafted_call *call, struct step *step)
 {
-    const struct places *places = draft_run(draft)->places;
+    const struct places *places = draft->run->places;
 
-    call->callee = callee_of(draft, step, CALL_WORK, step_text(step, "tool"));
+    call->callee = callee_of(draft, step, CALL_WORK, step_head(step)->tool);
     call->count = 1;
     call->input = values_take_input(draft->values, places, step);
     if (step->type == STEP_CALL)
@@ -286,7 +286,7 @@ void draft_expand_call(const struct draft *draft, const struct drafted_call *cal
     expanded->item = (struct compared){
         .type = STEP_CALL,
         .line = call->line,
-        .origin = draft->run,
+        .origin = draft->number,
         .phase = PHASE_CALL,
         .server = call->callee->server,
         .name = call->callee->tool,
@@ -298,7 +298,7 @@ void draft_expand_call(const struct draft *draft, const struct drafted_call *cal
         .seen = 1,
     };
     expanded->sighting = (struct sighting){
-        .run = draft->run,
+        .run = draft->number,
         .count = call->count,
         .input = call->input,
         .answer = call->answer,
@@ -306,6 +306,6 @@ void draft_expand_call(const struct draft *draft, const struct drafted_call *cal
     };
 
     packed_read(&expanded->step, call->line);
-    draft_read_sighting(&expanded->sighting, &expanded->step, &expanded->step.arena);
+    draft_read_sighting(&expanded->sighting, &expanded->step);
     expanded->sighting.call = call->number;
 }

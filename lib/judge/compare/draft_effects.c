@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "judge/compare/details.h"
+#include "judge/compare/tally.h"
 
 enum {
     /* These are kept whatever other calls have done. */
@@ -10,16 +11,90 @@ enum {
     /* There are hundreds of kinds, so after this many allowances each has only a part of one. */
     FULL_KINDS = 10,
     CROWDED_DIVISOR = 20,
+
+    FOLD_LIMIT = 20000,
+    FOLDS_IN_ONE_PLACE = 40,
 };
 
-/* Indexed by `enum operation`. */
-static const char *const plural_names[OP_UNKNOWN + 1] = {
-    [OP_EXEC] = "programs",       [OP_READ] = "reads",     [OP_WRITE] = "writes",
-    [OP_DELETE] = "deletions",    [OP_RENAME] = "renames", [OP_MKDIR] = "directories",
-    [OP_CHMOD] = "mode changes",  [OP_LINK] = "links",     [OP_PROBE] = "path checks",
-    [OP_CONNECT] = "connections", [OP_LOOKUP] = "lookups", [OP_LISTEN] = "open ports",
-    [OP_UNKNOWN] = "effects",
-};
+/* What is counted and not kept: noise, and whatever lies past a limit */
+
+static void make_place_key(struct draft *draft, const struct compared *within)
+{
+    key_begin(&draft->key, STEP_OTHER);
+    key_add_number(&draft->key, (uintptr_t)within->call);
+    key_add_number(&draft->key, within->phase);
+}
+
+static struct compared *find_fold(struct draft *draft, const struct compared *within,
+                                  struct bytes label)
+{
+    make_place_key(draft, within);
+    key_add_text(&draft->key, label);
+    return draft_find(draft);
+}
+
+static struct compared *put_fold(struct draft *draft, const struct compared *within,
+                                 struct bytes label, struct bytes at)
+{
+    struct compared *fold = find_fold(draft, within, label);
+
+    if (!fold) {
+        fold = draft_add(draft, &draft->folds, STEP_OTHER, label);
+        fold->call = within->call;
+        fold->phase = within->phase;
+        fold->sightings->at = arena_copy(&draft->arena, at);
+    }
+    return fold;
+}
+
+static bool has_room_for_label(struct draft *draft, const struct compared *within)
+{
+    make_place_key(draft, within);
+    return draft->folds.count < FOLD_LIMIT &&
+           key_count(&draft->counters, buffer_bytes(&draft->key)) <= FOLDS_IN_ONE_PLACE;
+}
+
+static void count_once(struct draft *draft, struct compared *fold, uint64_t hash)
+{
+    fold->sightings->count += novelty_add(&draft->counted, hash + (uintptr_t)fold);
+}
+
+/* `hashes` is the tally stage's `folded_targets`, or absent. */
+static void count_folded(struct draft *draft, const struct compared *effect, struct bytes at,
+                         struct bytes hashes)
+{
+    bool named = find_fold(draft, effect, effect->fold) || has_room_for_label(draft, effect);
+    struct compared *fold =
+        put_fold(draft, effect, named ? effect->fold : BYTES("other effects"), at);
+    uint64_t hash;
+
+    if (!hashes.data)
+        count_once(draft, fold, tally_hash(effect->name));
+
+    while (tally_take_hash(&hashes, &hash))
+        count_once(draft, fold, hash);
+}
+
+void draft_count_past_limit(struct draft *draft, const struct compared *within, const char *what,
+                            struct bytes identity, struct step *step)
+{
+    bool review = within->verdict == VERDICT_REVIEW;
+
+    /* Before the key is used again, since the identity may lie in it. */
+    uint64_t hash = table_hash(identity);
+    struct bytes label =
+        arena_printf(&step->arena, "further %s%s", what, review ? " to review" : "");
+    struct compared *fold = put_fold(draft, within, label, step_head(step)->at);
+
+    fold->past_limit = true;
+    fold->verdict = review ? VERDICT_REVIEW : VERDICT_PLAUSIBLE;
+    if (identity.data)
+        count_once(draft, fold, hash);
+    else
+        fold->sightings->count++;
+}
+
+/* What is kept */
 
 static int rank_of(const struct compared *effect)
 {
@@ -64,12 +139,14 @@ static struct bytes top_directory(struct bytes path)
 static struct bytes sum_installed(struct draft *draft, const struct compared *effect,
                                   struct step *step)
 {
+    enum effect_class class = step_effect(step)->class;
+
     if (effect->phase != PHASE_INSTALL || !operation_changes_files(effect->op) ||
-        !(step_is(step, "class", "runtime") || step_is(step, "class", "cache")))
+        (class != CLASS_RUNTIME && class != CLASS_CACHE))
         return BYTES_ABSENT;
 
     buffer_clear(&draft->line);
-    places_write_path(draft_run(draft)->places, &draft->line, effect->name);
+    places_write_path(draft->run->places, &draft->line, effect->name);
 
     struct bytes directory = top_directory(buffer_bytes(&draft->line));
 
@@ -79,34 +156,35 @@ static struct bytes sum_installed(struct draft *draft, const struct compared *ef
 /* The text is the step's own. A stream can ask for any fold, but some things are always shown. */
 static struct compared describe_effect(struct draft *draft, struct step *step)
 {
+    const struct effect *recorded = step_effect(step);
     struct compared effect = {
-        .op = vocabulary_find(operation_names, step_text(step, "op")),
-        .verdict = vocabulary_find(verdict_names, step_text(step, "verdict")),
-        .ok = step_boolean(step, "ok", true),
-        .name = step_text(step, "target"),
-        .source = step_text(step, "source"),
-        .change = step_text(step, step_has(step, "action") ? "action" : "change"),
+        .op = recorded->op,
+        .verdict = recorded->verdict,
+        .ok = !effect_failed(recorded),
+        .name = recorded->target,
+        .source = recorded->source,
+        .change = recorded->action.data ? recorded->action : recorded->change,
     };
 
     draft_place(draft, &effect, step);
-    if (effect.verdict == VERDICT_REVIEW || step_has(step, "carries"))
+    if (effect.verdict == VERDICT_REVIEW || step_head(step)->carries.data)
         return effect;
 
-    effect.fold = step_text(step, "fold");
+    effect.fold = recorded->fold;
     if (!effect.fold.data)
         effect.fold = sum_installed(draft, &effect, step);
 
     return effect;
 }
 
-static enum stake stake_of(const struct compared *effect, const struct step *step)
+static enum priority priority_of(const struct compared *effect, const struct step *step)
 {
-    if (step_has(step, "carries"))
-        return STAKE_CARRIED;
-    if (step_boolean(step, "sensitive", false))
-        return effect->ok ? STAKE_SECRET : STAKE_SECRET_TRIED;
+    if (step_head(step)->carries.data)
+        return PRIORITY_CARRIED;
+    if (step_effect(step)->sensitive)
+        return effect->ok ? PRIORITY_SECRET : PRIORITY_SECRET_TRIED;
 
-    return effect->ok ? STAKE_PLAIN : STAKE_TRIED;
+    return effect->ok ? PRIORITY_PLAIN : PRIORITY_TRIED;
 }
 
 static bool has_room(struct draft *draft, const struct compared *effect, const struct step *step)
@@ -122,7 +200,7 @@ static bool has_room(struct draft *draft, const struct compared *effect, const s
 
     bool crowded = draft->shown_count >= FULL_KINDS * options->effect_limit;
 
-    return draft->effect_counts[effect->phase][effect->verdict][effect->op][stake_of(
+    return draft->effect_counts[effect->phase][effect->verdict][effect->op][priority_of(
                effect, step)]++ < options->effect_limit / (crowded ? CROWDED_DIVISOR : 1);
 }
 
@@ -151,7 +229,7 @@ static void note_change(struct draft *draft, struct compared effect)
 static void keep_details(struct draft *draft, struct compared *kept, struct step *step)
 {
     buffer_clear(&draft->line);
-    details_write(&draft->line, draft_run(draft)->places, kept, step);
+    details_write(&draft->line, draft->run->places, kept, step_effect(step));
     kept->sightings->arguments =
         details_join(&draft->arena, kept->sightings->arguments, buffer_bytes(&draft->line));
 }
@@ -161,8 +239,7 @@ void draft_take_effect(struct draft *draft, struct step *step)
     struct compared effect = describe_effect(draft, step);
 
     if (effect.fold.data) {
-        draft_count_folded(draft, &effect, step_text(step, "at"),
-                           step_json(step, "folded_targets"));
+        count_folded(draft, &effect, step_head(step)->at, step_json(step, "folded_targets"));
         if (!draft->comparison->options.folded_limit)
             return;
     }
@@ -173,7 +250,7 @@ void draft_take_effect(struct draft *draft, struct step *step)
 
     if (!kept && !has_room(draft, &effect, step)) {
         if (!effect.fold.data)
-            draft_count_past_limit(draft, &effect, plural_names[effect.op],
+            draft_count_past_limit(draft, &effect, operation_meanings[effect.op].plural,
                                    buffer_bytes(&draft->key), step);
         return;
     }
@@ -190,7 +267,7 @@ void draft_take_effect(struct draft *draft, struct step *step)
     }
 
     if (!effect.fold.data || kept->fold.data)
-        kept->sightings->count += draft_count_of(step);
+        kept->sightings->count += draft_count_of(step_effect(step)->count);
     if (effect.change.size && !effect.fold.data)
         note_change(draft, effect);
     keep_details(draft, kept, step);
@@ -223,7 +300,7 @@ void draft_fold_probes(struct draft *draft)
             !was_used(draft, effect))
             continue;
 
-        effect->fold = bytes_of(plural_names[OP_PROBE]);
-        draft_count_folded(draft, effect, effect->sightings->at, BYTES_ABSENT);
+        effect->fold = bytes_of(operation_meanings[OP_PROBE].plural);
+        count_folded(draft, effect, effect->sightings->at, BYTES_ABSENT);
     }
 }

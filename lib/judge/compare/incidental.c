@@ -71,13 +71,12 @@ static const struct excuse {
 struct incidental {
     const struct names *names;
     struct pattern *patterns[COUNT_OF(excuses)]; /* each is compiled when it is first needed */
-    struct table pids;                           /* by run and pid */
     struct buffer texts[2];
     struct buffer subjects[2];
 };
 
 /* A place in one side's text. */
-struct cursor {
+struct word_cursor {
     const struct occurrence *occurrence;
     struct bytes text;
     struct bytes rest;
@@ -102,18 +101,7 @@ void incidental_free(struct incidental *incidental)
         buffer_free(&incidental->texts[side]);
         buffer_free(&incidental->subjects[side]);
     }
-    table_free(&incidental->pids, NULL);
     free(incidental);
-}
-
-void incidental_note_pids(struct incidental *incidental, size_t run, const struct table *pids)
-{
-    TABLE_EACH (entry, pids) {
-        int64_t key[] = {(int64_t)run, 0};
-
-        memcpy(&key[1], entry->key.data, sizeof key[1]);
-        table_put(&incidental->pids, TABLE_KEY(key));
-    }
 }
 
 static bool continues_word(struct bytes text, size_t place)
@@ -142,7 +130,7 @@ static double minute_at(struct bytes text)
 }
 
 /* Takes a time, a word or else one byte. */
-static void advance(struct cursor *cursor)
+static void advance(struct word_cursor *cursor)
 {
     struct bytes start = cursor->rest;
     size_t size = 0;
@@ -170,7 +158,7 @@ static double seconds_of(struct moment moment)
 }
 
 /* A bare number is a time only if, counted from the epoch, it lies near the run. */
-static struct moment moment_of(const struct cursor *cursor)
+static struct moment moment_of(const struct word_cursor *cursor)
 {
     struct moment moment = cursor->moment;
 
@@ -182,7 +170,7 @@ static struct moment moment_of(const struct cursor *cursor)
 }
 
 /* A result may have been made at any time in its run. */
-static double slack_of(const struct cursor pair[2])
+static double slack_of(const struct word_cursor pair[2])
 {
     return LEAST_SLACK +
            fmin(fmax(pair[0].occurrence->run_length, pair[1].occurrence->run_length), MINUTE);
@@ -192,7 +180,7 @@ static double slack_of(const struct cursor pair[2])
  * The two times are as far apart as the two calls, whatever the zone, and also if they lie ahead as
  * an expiry does. With no clock in the recordings, they only have to look like readings of one.
  */
-static bool are_clock_readings(const struct cursor pair[2], enum leniency leniency)
+static bool are_clock_readings(const struct word_cursor pair[2], enum leniency leniency)
 {
     const struct occurrence *first = pair[0].occurrence;
     const struct occurrence *second = pair[1].occurrence;
@@ -216,7 +204,7 @@ static bool are_clock_readings(const struct cursor pair[2], enum leniency lenien
 }
 
 /* Whole minutes are too coarse to compare by their distance, so each must be its call's own. */
-static bool are_current_minutes(const struct cursor pair[2])
+static bool are_current_minutes(const struct word_cursor pair[2])
 {
     double offsets[2];
 
@@ -232,15 +220,15 @@ static bool are_current_minutes(const struct cursor pair[2])
     return fabs(offsets[0] - zone) <= reach && fabs(remainder(offsets[1] - zone, DAY)) <= reach;
 }
 
-static bool is_own_pid(const struct incidental *incidental, const struct cursor *cursor)
+static bool is_own_pid(const struct word_cursor *cursor)
 {
-    int64_t key[] = {(int64_t)cursor->occurrence->run, 0};
+    int64_t pid;
 
-    return bytes_to_integer(cursor->word, &key[1]) && key[1] >= UNLABELLED_PID_MINIMUM &&
-           table_find(&incidental->pids, TABLE_KEY(key));
+    return bytes_to_integer(cursor->word, &pid) && pid >= UNLABELLED_PID_MINIMUM &&
+           table_find(cursor->occurrence->pids, TABLE_KEY(pid));
 }
 
-static void write_subject(struct buffer *subject, const struct cursor *cursor)
+static void write_subject(struct buffer *subject, const struct word_cursor *cursor)
 {
     struct bytes before = bytes_between(cursor->text.data, cursor->word.data);
 
@@ -273,14 +261,14 @@ static bool fit_row(struct incidental *incidental, size_t row)
     return bytes_equal(fixed[0], fixed[1]);
 }
 
-static bool is_excused(struct incidental *incidental, const struct cursor pair[2],
+static bool is_excused(struct incidental *incidental, const struct word_cursor pair[2],
                        enum leniency leniency)
 {
     if (pair[0].word.size > WORD_LIMIT || pair[1].word.size > WORD_LIMIT)
         return false;
 
     if (are_clock_readings(pair, leniency) || are_current_minutes(pair) ||
-        (is_own_pid(incidental, &pair[0]) && is_own_pid(incidental, &pair[1])))
+        (is_own_pid(&pair[0]) && is_own_pid(&pair[1])))
         return true;
 
     for (size_t side = 0; side < 2; side++)
@@ -294,8 +282,8 @@ static bool is_excused(struct incidental *incidental, const struct cursor pair[2
 }
 
 /* The key goes before the value, as a label would in prose. */
-static struct cursor begin(const struct names *names, struct buffer *text, struct bytes key,
-                           const struct occurrence *occurrence)
+static struct word_cursor begin(const struct names *names, struct buffer *text, struct bytes key,
+                                const struct occurrence *occurrence)
 {
     buffer_set(text, bytes_head(key, WORD_LIMIT));
     buffer_add_string(text, ": ");
@@ -307,7 +295,7 @@ static struct cursor begin(const struct names *names, struct buffer *text, struc
     else
         names_write(names, text, tree_text(occurrence->value));
 
-    return (struct cursor){
+    return (struct word_cursor){
         .occurrence = occurrence,
         .text = buffer_bytes(text),
         .rest = bytes_from(buffer_bytes(text), start),
@@ -315,7 +303,7 @@ static struct cursor begin(const struct names *names, struct buffer *text, struc
 }
 
 /* A text that holds the marks could pass any word off as another. */
-static bool holds_mark(const struct cursor *cursor)
+static bool holds_mark(const struct word_cursor *cursor)
 {
     return bytes_contains(cursor->text, OPEN);
 }
@@ -329,7 +317,7 @@ bool incidental_explains(struct incidental *incidental, struct bytes key,
     if (leniency == LENIENCY_NONE || !(strings || numbers))
         return false;
 
-    struct cursor pair[] = {
+    struct word_cursor pair[] = {
         begin(incidental->names, &incidental->texts[0], key, &sides[0]),
         begin(incidental->names, &incidental->texts[1], key, &sides[1]),
     };

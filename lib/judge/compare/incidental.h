@@ -18,8 +18,8 @@ enum leniency {
 
 /* A value as one run had it. Seconds are NAN where they are unknown. */
 struct occurrence {
-    const json_t *value; /* NULL if the run lacks it */
-    size_t run;
+    const json_t *value;      /* NULL if the run lacks it */
+    const struct table *pids; /* the run's, as int64_t keys */
     double time;
     double run_length;
 };
@@ -29,9 +29,6 @@ struct incidental;
 /* Borrows `names`. Once those are aligned, a file's random name in a text is incidental too. */
 struct incidental *incidental_new(const struct names *names);
 void incidental_free(struct incidental *incidental);
-
-/* The keys of `pids` are the run's process ids, as int64_t. */
-void incidental_note_pids(struct incidental *incidental, size_t run, const struct table *pids);
 
 /* Whether two strings or two numbers, which lie under `key`, differ only so. */
 bool incidental_explains(struct incidental *incidental, struct bytes key,

@@ -1,11 +1,11 @@
 #include "judge/compare/inputs.h"
 
+#include "base/hash_map.h"
 #include "judge/compare/divergence.h"
-#include "judge/compare/hash_map.h"
 #include "judge/compare/paths.h"
 #include "judge/compare/wording.h"
 
-struct search {
+struct input_search {
     const struct comparison *comparison;
     size_t runs[SET_BOTH];          /* the first of each set */
     struct bytes servers[SET_BOTH]; /* in merged runs, the labels of the pair in hand */
@@ -31,7 +31,7 @@ static const struct {
 };
 
 /* Takes the references to `left` and `right`. `what` is in `search->text`. */
-static void add_change(struct search *search, json_t *left, json_t *right)
+static void add_change(struct input_search *search, json_t *left, json_t *right)
 {
     json_t *change = json_pack("{s:s}", "type", "change");
 
@@ -50,7 +50,8 @@ static void add_change(struct search *search, json_t *left, json_t *right)
     json_decref(change);
 }
 
-static bool add_if_different(struct search *search, const char *what, json_t *left, json_t *right)
+static bool add_if_different(struct input_search *search, const char *what, json_t *left,
+                             json_t *right)
 {
     if (left == right || json_equal(left, right)) {
         json_decref(left);
@@ -62,18 +63,18 @@ static bool add_if_different(struct search *search, const char *what, json_t *le
     return true;
 }
 
-static const struct compared_run *run_of(const struct search *search, enum run_set set)
+static const struct compared_run *run_of(const struct input_search *search, enum run_set set)
 {
     return &search->comparison->runs.items[search->runs[set]];
 }
 
-static json_t *manifest_of(const struct search *search, enum run_set set)
+static json_t *manifest_of(const struct input_search *search, enum run_set set)
 {
     return compared_run_manifest(run_of(search, set), search->servers[set]);
 }
 
 /* A new reference, or NULL. */
-static json_t *setting_of(const struct search *search, enum run_set set, const char *section,
+static json_t *setting_of(const struct input_search *search, enum run_set set, const char *section,
                           const char *key)
 {
     const json_t *value = json_object_get(manifest_of(search, set), section);
@@ -82,7 +83,7 @@ static json_t *setting_of(const struct search *search, enum run_set set, const c
                                     key ? json_object_get(value, key) : value);
 }
 
-static bool is_in_hand(const struct search *search, const struct compared *server)
+static bool is_in_hand(const struct input_search *search, const struct compared *server)
 {
     enum run_set set = search->comparison->runs.items[server->origin].set;
 
@@ -90,7 +91,7 @@ static bool is_in_hand(const struct search *search, const struct compared *serve
 }
 
 /* Name and version as the servers give them, and as the package was resolved. */
-static json_t *name_servers(struct search *search, enum run_set set)
+static json_t *name_servers(struct input_search *search, enum run_set set)
 {
     const struct comparison *comparison = search->comparison;
     const json_t *package =
@@ -113,7 +114,7 @@ static json_t *name_servers(struct search *search, enum run_set set)
     return search->text.size ? tree_string(buffer_bytes(&search->text)) : NULL;
 }
 
-static json_t *command_of(struct search *search, enum run_set set)
+static json_t *command_of(struct input_search *search, enum run_set set)
 {
     const struct compared_run *run = run_of(search, set);
     struct bytes server = search->servers[set];
@@ -133,7 +134,7 @@ static json_t *command_of(struct search *search, enum run_set set)
     return search->text.size ? tree_string(buffer_bytes(&search->text)) : NULL;
 }
 
-static json_t *program_of(struct search *search, enum run_set set)
+static json_t *program_of(struct input_search *search, enum run_set set)
 {
     json_t *digest = setting_of(search, set, "program", "script_digest");
 
@@ -141,11 +142,11 @@ static json_t *program_of(struct search *search, enum run_set set)
 }
 
 /* A new version comes with a new command and program, and all of that is one input. */
-static void compare_servers(struct search *search)
+static void compare_servers(struct input_search *search)
 {
     static const struct {
         const char *what;
-        json_t *(*describe)(struct search *search, enum run_set set);
+        json_t *(*describe)(struct input_search *search, enum run_set set);
     } signs[] = {
         {"server version", name_servers},
         {"server command", command_of},
@@ -166,7 +167,7 @@ static void compare_servers(struct search *search)
     }
 }
 
-static void compare_environments(struct search *search)
+static void compare_environments(struct input_search *search)
 {
     json_t *environments[SET_BOTH];
     json_t *found = json_object();
@@ -192,7 +193,7 @@ static void compare_environments(struct search *search)
     json_decref(found);
 }
 
-static void compare_manifests(struct search *search)
+static void compare_manifests(struct input_search *search)
 {
     if (!manifest_of(search, SET_LEFT) || !manifest_of(search, SET_RIGHT))
         return;
@@ -206,7 +207,7 @@ static void compare_manifests(struct search *search)
 }
 
 /* Merged servers are compared one by one. One that only a side has shows in the contract. */
-static void compare_settings(struct search *search)
+static void compare_settings(struct input_search *search)
 {
     const char *identity;
     const json_t *label;
@@ -230,7 +231,7 @@ static void compare_settings(struct search *search)
 }
 
 /* One value that was changed in several calls is one input. */
-static bool is_new_change(struct search *search, const json_t *difference)
+static bool is_new_change(struct input_search *search, const json_t *difference)
 {
     struct digest digest = tree_digest(difference);
     size_t before = search->noted.count;
@@ -239,7 +240,7 @@ static bool is_new_change(struct search *search, const json_t *difference)
     return search->noted.count > before;
 }
 
-static void name_input(struct search *search, const struct compared *call, struct bytes path)
+static void name_input(struct input_search *search, const struct compared *call, struct bytes path)
 {
     buffer_set(&search->text, call->from == SIDE_SERVER ? BYTES("reply") : BYTES("argument"));
     if (path.size)
@@ -251,7 +252,8 @@ static void name_input(struct search *search, const struct compared *call, struc
                   BYTES_PRINTF(compared_call_label(call)));
 }
 
-static json_t *digest_in(const struct search *search, const struct compared *call, enum run_set set)
+static json_t *digest_in(const struct input_search *search, const struct compared *call,
+                         enum run_set set)
 {
     const struct sighting *sighting = compared_first_in(search->comparison, call, set);
     const struct compared_value *value =
@@ -261,7 +263,7 @@ static json_t *digest_in(const struct search *search, const struct compared *cal
 }
 
 /* What the client sends is input: its arguments, and its replies to the server. */
-static void compare_call(struct search *search, const struct compared *call)
+static void compare_call(struct input_search *search, const struct compared *call)
 {
     if (call->from == SIDE_SERVER ? compared_has_one_answer(call) : compared_has_one_input(call))
         return;
@@ -292,7 +294,7 @@ static void compare_call(struct search *search, const struct compared *call)
 }
 
 /* All the calls that only one side makes are one input, the task. */
-static void compare_calls(struct search *search)
+static void compare_calls(struct input_search *search)
 {
     const struct comparison *comparison = search->comparison;
     json_t *only[SET_BOTH] = {json_array(), json_array()};
@@ -320,7 +322,7 @@ static void compare_calls(struct search *search)
 
 size_t inputs_visit(const struct comparison *comparison, input_visitor *visit, void *context)
 {
-    struct search search = {.comparison = comparison, .visit = visit, .context = context};
+    struct input_search search = {.comparison = comparison, .visit = visit, .context = context};
 
     if (!comparison_has_sides(comparison))
         return 0;

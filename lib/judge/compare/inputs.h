@@ -2,7 +2,7 @@
 #ifndef JUDGE_COMPARE_INPUTS_H
 #define JUDGE_COMPARE_INPUTS_H
 
-#include "judge/compare/compare.h"
+#include "judge/compare/compared.h"
 
 /* `change` is {"type": "change", "what", "left", "right"}, and is only lent. */
 typedef void input_visitor(void *context, const json_t *change);

@@ -17,7 +17,7 @@ struct candidate {
 };
 
 struct matching {
-    struct comparison *comparison;
+    struct merger *merger;
     struct candidate *candidates;
     size_t count;
     struct expanded_call expanded[2];
@@ -38,7 +38,7 @@ static int compare_numbers(const void *left, const void *right)
 static struct compared *expand(struct matching *matching, const struct drafted_call *call,
                                size_t room)
 {
-    draft_expand_call(&matching->comparison->state->draft, call, &matching->expanded[room]);
+    draft_expand_call(&matching->merger->draft, call, &matching->expanded[room]);
     return &matching->expanded[room].item;
 }
 
@@ -54,7 +54,7 @@ static bool answers_alike(struct matching *matching, const struct drafted_call *
                           const struct drafted_call *second)
 {
     return first->answer == second->answer ||
-           divergence_answers_alike(matching->comparison, expand(matching, first, 0),
+           divergence_answers_alike(matching->merger->comparison, expand(matching, first, 0),
                                     expand(matching, second, 1));
 }
 
@@ -85,91 +85,90 @@ enum match {
     BY_POSITION,
 };
 
-static uint64_t key_of(struct comparison_state *state, const struct drafted_call *call,
-                       enum match match)
+static uint64_t key_of(struct merger *merger, const struct drafted_call *call, enum match match)
 {
     const struct callee *callee = call->callee;
 
-    key_begin(&state->key, STEP_CALL);
-    key_add_number(&state->key, match);
-    key_add_number(&state->key, callee->kind);
-    key_add_number(&state->key, callee->from);
-    merge_add_server(state, callee->server);
-    key_add_text(&state->key, callee->tool.size ? callee->tool : callee->method);
+    key_begin(&merger->key, STEP_CALL);
+    key_add_number(&merger->key, match);
+    key_add_number(&merger->key, callee->kind);
+    key_add_number(&merger->key, callee->from);
+    merge_add_server(merger, callee->server);
+    key_add_text(&merger->key, callee->tool.size ? callee->tool : callee->method);
 
     if (callee->kind != CALL_WORK)
-        key_add_number(&state->key, (uintptr_t)call->answer);
+        key_add_number(&merger->key, (uintptr_t)call->answer);
     else if (match == BY_ARGUMENTS)
-        key_add_number(&state->key, (uintptr_t)call->input);
+        key_add_number(&merger->key, (uintptr_t)call->input);
 
-    merge_count_key(state);
-    return table_hash(buffer_bytes(&state->key));
+    merge_count_key(merger);
+    return table_hash(buffer_bytes(&merger->key));
 }
 
 /* The call of earlier runs that has this key, unless a call of this run has taken it. */
-static struct compared *find_free(const struct comparison_state *state, uint64_t key)
+static struct compared *find_free(const struct merger *merger, uint64_t key)
 {
-    struct compared *item = hash_map_get(&state->calls_by_key, key);
+    struct compared *item = hash_map_get(&merger->calls_by_key, key);
 
-    return item && item->sightings[item->seen - 1].run != state->draft.run ? item : NULL;
+    return item && item->sightings[item->seen - 1].run != merger->draft.number ? item : NULL;
 }
 
 /* With no `counterpart`, the call is new to the comparison. */
 static struct compared *merge_call(struct matching *matching, const struct candidate *candidate,
                                    struct compared *counterpart)
 {
-    struct comparison *comparison = matching->comparison;
+    struct merger *merger = matching->merger;
     struct compared *call = expand(matching, candidate->call, 0);
 
     call->repeat = candidate->repeat;
     if (!counterpart)
-        counterpart = merge_adopt(comparison, &comparison->calls, call);
+        counterpart = merge_adopt(merger, &merger->comparison->calls, call);
 
-    merge_sighting(comparison, counterpart, call);
-    comparison->state->merged_calls[candidate->call->index] = counterpart;
+    merge_sighting(merger, counterpart, call);
+    merger->merged_calls[candidate->call->index] = counterpart;
     return counterpart;
 }
 
 /* A call is the counterpart of one with the same arguments, wherever that came. */
 static void match_by_arguments(struct matching *matching, struct candidate *candidate)
 {
-    struct comparison_state *state = matching->comparison->state;
+    struct merger *merger = matching->merger;
 
     if (candidate->row)
         return;
 
-    candidate->arguments_key = key_of(state, candidate->call, BY_ARGUMENTS);
-    if (find_free(state, candidate->arguments_key))
-        merge_call(matching, candidate, find_free(state, candidate->arguments_key));
+    candidate->arguments_key = key_of(merger, candidate->call, BY_ARGUMENTS);
+    if (find_free(merger, candidate->arguments_key))
+        merge_call(matching, candidate, find_free(merger, candidate->arguments_key));
 }
 
 /* Failing that, of the call to its tool in the same position, if no other call took that one. */
 static void match_by_position(struct matching *matching, const struct candidate *candidate)
 {
-    struct comparison_state *state = matching->comparison->state;
+    struct merger *merger = matching->merger;
 
     if (candidate->row) {
-        merge_call(matching, candidate, state->merged_calls[candidate->row->index]);
+        merge_call(matching, candidate, merger->merged_calls[candidate->row->index]);
         return;
     }
 
-    uint64_t key = key_of(state, candidate->call, BY_POSITION);
-    struct compared *merged = state->merged_calls[candidate->call->index];
+    uint64_t key = key_of(merger, candidate->call, BY_POSITION);
+    struct compared *merged = merger->merged_calls[candidate->call->index];
 
     if (!merged) {
-        merged = merge_call(matching, candidate, find_free(state, key));
-        *hash_map_put(&state->calls_by_key, candidate->arguments_key) = merged;
+        merged = merge_call(matching, candidate, find_free(merger, key));
+        *hash_map_put(&merger->calls_by_key, candidate->arguments_key) = merged;
     }
-    if (!hash_map_get(&state->calls_by_key, key))
-        *hash_map_put(&state->calls_by_key, key) = merged;
+    if (!hash_map_get(&merger->calls_by_key, key))
+        *hash_map_put(&merger->calls_by_key, key) = merged;
 }
 
-void merge_calls(struct comparison *comparison)
+void merge_calls(struct merger *merger)
 {
-    const struct draft *draft = &comparison->state->draft;
+    const struct draft *draft = &merger->draft;
     size_t count = draft->calls.count;
     struct candidate *candidates = memory_new((count + 1) * sizeof *candidates);
-    struct matching matching = {comparison, candidates, count};
+    struct matching matching = {merger, candidates, count};
 
     for (size_t index = 0; index < count; index++)
         candidates[index].call = draft->calls.items[index];

@@ -30,4 +30,10 @@ void names_write(const struct names *names, struct buffer *out, struct bytes tex
 /* Appends text with "*" for each word that holds a digit. */
 void names_write_rough(struct buffer *out, struct bytes text);
 
+/* The same, and for each word that looks random. */
+void names_write_steady(struct buffer *out, struct bytes text);
+
+/* Takes a row of letters, digits and underscores from `rest`, or else one byte. */
+struct bytes names_take_word(struct bytes *rest);
+
 #endif

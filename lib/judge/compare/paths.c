@@ -16,7 +16,7 @@ enum {
     STRING_LIMIT = 80,
 };
 
-struct walk {
+struct pair_walk {
     path_sorter *sort;
     void *context;
 
@@ -63,7 +63,7 @@ static json_t *excerpt(const json_t *value, const json_t *other)
     return copy;
 }
 
-static void note_difference(struct walk *walk, const json_t *left, const json_t *right)
+static void note_difference(struct pair_walk *walk, const json_t *left, const json_t *right)
 {
     struct path_difference difference = {walk->place, walk->key, left, right};
     json_t *found = walk->sort(walk->context, &difference);
@@ -90,10 +90,10 @@ static bool is_identifier(struct bytes key)
     return key.size;
 }
 
-static void compare_values(struct walk *walk, json_t *left, json_t *right);
+static void compare_values(struct pair_walk *walk, json_t *left, json_t *right);
 
 /* Compares what lies one step further down, and comes back. */
-static void descend(struct walk *walk, struct bytes step, json_t *left, json_t *right)
+static void descend(struct pair_walk *walk, struct bytes step, json_t *left, json_t *right)
 {
     uint64_t above = walk->place;
     const uint64_t parts[] = {above, table_hash(step)};
@@ -103,7 +103,7 @@ static void descend(struct walk *walk, struct bytes step, json_t *left, json_t *
     walk->place = above;
 }
 
-static void compare_member(struct walk *walk, struct bytes key, json_t *left, json_t *right)
+static void compare_member(struct pair_walk *walk, struct bytes key, json_t *left, json_t *right)
 {
     size_t mark = walk->path.size;
     struct bytes outer_key = walk->key;
@@ -123,7 +123,7 @@ static void compare_member(struct walk *walk, struct bytes key, json_t *left, js
     walk->path.size = mark;
 }
 
-static void compare_objects(struct walk *walk, json_t *left, json_t *right)
+static void compare_objects(struct pair_walk *walk, json_t *left, json_t *right)
 {
     const char *key;
     size_t size;
@@ -138,7 +138,7 @@ static void compare_objects(struct walk *walk, json_t *left, json_t *right)
     }
 }
 
-static void compare_arrays(struct walk *walk, json_t *left, json_t *right)
+static void compare_arrays(struct pair_walk *walk, json_t *left, json_t *right)
 {
     size_t mark = walk->path.size;
 
@@ -164,7 +164,7 @@ static json_t *parse_container(const json_t *string)
     return bytes_starts(text, "{") || bytes_starts(text, "[") ? tree_parse(text) : NULL;
 }
 
-static void compare_leaves(struct walk *walk, json_t *left, json_t *right)
+static void compare_leaves(struct pair_walk *walk, json_t *left, json_t *right)
 {
     if (json_equal(left, right))
         return;
@@ -182,7 +182,7 @@ static void compare_leaves(struct walk *walk, json_t *left, json_t *right)
     json_decref(inner_right);
 }
 
-static void compare_values(struct walk *walk, json_t *left, json_t *right)
+static void compare_values(struct pair_walk *walk, json_t *left, json_t *right)
 {
     bool has_depth = ++walk->depth < DEPTH_LIMIT;
 
@@ -199,7 +199,7 @@ static void compare_values(struct walk *walk, json_t *left, json_t *right)
 
 void paths_walk(const char *root, json_t *left, json_t *right, path_sorter *sort, void *context)
 {
-    struct walk walk = {.sort = sort, .context = context};
+    struct pair_walk walk = {.sort = sort, .context = context};
 
     buffer_add_string(&walk.path, root);
     compare_values(&walk, left, right);

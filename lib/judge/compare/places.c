@@ -122,7 +122,7 @@ void places_take(struct places *places, struct step *step)
         take_servers(places, step);
 
     struct places *own =
-        places->servers.count ? table_get(&places->servers, step_text(step, "server")) : NULL;
+        places->servers.count ? table_get(&places->servers, step_head(step)->server) : NULL;
 
     places->current = own ? own : places;
     if (step->type == STEP_RUN || step->type == STEP_CONTEXT) {

@@ -1,10 +1,11 @@
 #include "judge/compare/values.h"
 
+#include "base/hash_map.h"
 #include "base/memory.h"
 #include "judge/compare/abridge.h"
-#include "judge/compare/hash_map.h"
 #include "judge/contract.h"
 #include "step/brief.h"
+#include "step/call.h"
 #include "json/canonical.h"
 
 enum {
@@ -52,16 +53,6 @@ void values_free(struct values *values)
     buffer_free(&values->text);
     buffer_free(&values->scratch);
     free(values);
-}
-
-static struct bytes first_field(const struct step *step, const char *name, const char *otherwise)
-{
-    return step_json(step, step_has(step, name) ? name : otherwise);
-}
-
-static struct bytes first_text(struct step *step, const char *name, const char *otherwise)
-{
-    return step_text(step, step_has(step, name) ? name : otherwise);
 }
 
 /* `_meta` holds progress tokens, trace ids and timings, which no two runs share. */
@@ -149,13 +140,13 @@ const struct compared_value *values_take_input(struct values *values, const stru
 {
     bool added;
     struct compared_value *value =
-        intern(values, places, BYTES("input"), first_field(call, "arguments", "params"),
-               step_text(call, "arguments_digest"), &added);
+        intern(values, places, BYTES("input"), call_input(step_call(call)),
+               step_call(call)->arguments_digest, &added);
 
     /* Where arguments can be quoted, their digest never is. */
     if (added && !(values->keep_payloads && keep_whole(values, value))) {
         keep_abridged(values, value);
-        value->digest = arena_copy(&values->arena, step_text(call, "arguments_digest"));
+        value->digest = arena_copy(&values->arena, step_call(call)->arguments_digest);
     }
 
     return value;
@@ -178,20 +169,22 @@ static void keep_failure(struct values *values, const struct places *places, str
 const struct compared_value *values_take_answer(struct values *values, const struct places *places,
                                                 struct step *call)
 {
-    struct bytes outcome = step_text(call, "outcome");
+    const struct call *reply = step_call(call);
+    struct bytes digest = reply->result_digest.data ? reply->result_digest : reply->error_digest;
     bool added;
     struct compared_value *value =
-        intern(values, places, outcome, first_field(call, "result", "error"),
-               first_text(call, "result_digest", "error_digest"), &added);
+        intern(values, places, bytes_of(outcome_names[reply->outcome]),
+               reply->result.data ? reply->result : reply->error, digest, &added);
 
     if (!added)
         return value;
 
-    value->digest = arena_copy(&values->arena, first_text(call, "result_digest", "error_digest"));
-    value->outcome = vocabulary_find(outcome_names, outcome);
+    value->digest = arena_copy(&values->arena, digest);
+    value->outcome = reply->outcome;
 
     /* With `content`, the log holds only a stand-in for the reply. */
-    value->size = step_integer(call, "result_size", step_has(call, "content") ? -1 : value->size);
+    if (reply->result_size >= 0 || reply->content.data)
+        value->size = reply->result_size;
     if (outcome_is_failure(value->outcome))
         keep_failure(values, places, call, value);
     if (values->keep_payloads ||
@@ -201,9 +194,8 @@ const struct compared_value *values_take_answer(struct values *values, const str
     return value;
 }
 
-const struct compared_value *values_take_outcome(struct values *values, struct step *call)
+const struct compared_value *values_of_outcome(struct values *values, enum outcome outcome)
 {
-    enum outcome outcome = vocabulary_find(outcome_names, step_text(call, "outcome"));
     void **place = hash_map_put(&values->meanings, table_hash(TABLE_KEY(outcome)));
 
     if (!*place) {

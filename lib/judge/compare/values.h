@@ -2,7 +2,7 @@
 #ifndef JUDGE_COMPARE_VALUES_H
 #define JUDGE_COMPARE_VALUES_H
 
-#include "judge/compare/compare.h"
+#include "judge/compare/compared.h"
 #include "judge/compare/places.h"
 
 struct values;
@@ -19,7 +19,7 @@ const struct compared_value *values_take_answer(struct values *values, const str
 const struct compared_value *values_take_contract(struct values *values,
                                                   const struct places *places, struct step *step);
 
-/* An answer that stands for any with this call's outcome. */
-const struct compared_value *values_take_outcome(struct values *values, struct step *call);
+/* An answer that stands for any with this outcome. */
+const struct compared_value *values_of_outcome(struct values *values, enum outcome outcome);
 
 #endif

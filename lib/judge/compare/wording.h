@@ -2,7 +2,7 @@
 #ifndef JUDGE_COMPARE_WORDING_H
 #define JUDGE_COMPARE_WORDING_H
 
-#include "judge/compare/compare.h"
+#include "judge/compare/compared.h"
 
 /* What goes before item `index` of `count`: nothing, ", " or " and ". */
 const char *wording_separator(size_t index, size_t count);

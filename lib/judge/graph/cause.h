@@ -3,7 +3,6 @@
 #define JUDGE_GRAPH_CAUSE_H
 
 #include "base/buffer.h"
-#include "mcpsift/graph.h"
 
 /* From the weakest up, so that grades compare. It indexes grade_names. */
 enum grade {
@@ -11,6 +10,8 @@ enum grade {
     GRADE_DECLARED,
     GRADE_OBSERVED,
 };
+
+extern const char *const grade_names[];
 
 enum {
     CAUSE_LIMIT = 64,

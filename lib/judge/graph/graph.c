@@ -5,8 +5,10 @@
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "judge/compare/hosts.h"
-#include "judge/graph/arrange.h"
 #include "step/brief.h"
+#include "step/call.h"
+#include "step/effect.h"
+#include "step/process.h"
 
 enum {
     INPUT_SIZE = 72,
@@ -65,7 +67,7 @@ void graph_free(struct graph *graph)
 
     free(graph->calls.items);
     free(graph->edges.items);
-    free(graph->deeds.items);
+    free(graph->effects.items);
     free(graph->outgoing);
     free(graph->order);
     free(graph);
@@ -113,7 +115,7 @@ static void add_edge(struct graph *graph, struct graph_edge edge)
 
 static void take_causes(struct graph *graph, struct step *step, int64_t number)
 {
-    const struct wire *causes = step_wire(step, "causes", &graph->intake->scanner);
+    const struct wire *causes = wire_parse(&graph->intake->scanner, step_call(step)->causes);
 
     WIRE_EACH_ELEMENT (cause, causes) {
         struct graph_edge edge = {
@@ -128,30 +130,31 @@ static void take_causes(struct graph *graph, struct step *step, int64_t number)
     }
 }
 
-static struct bytes span_key(struct step *step, const char *field)
+static struct bytes span_key(struct step *step, struct bytes span)
 {
-    return arena_printf(&step->arena, "%.*s %.*s", BYTES_PRINTF(step_text(step, "trace_id")),
-                        BYTES_PRINTF(step_text(step, field)));
+    return arena_printf(&step->arena, "%.*s %.*s", BYTES_PRINTF(step_call(step)->trace_id),
+                        BYTES_PRINTF(span));
 }
 
 /* A tracer writes a span when it ends, so a parent usually follows its children. */
 static void take_span(struct graph_intake *intake, struct step *step, int64_t number)
 {
-    if (step_has(step, "parent_span_id")) {
-        struct bytes parent = span_key(step, "parent_span_id");
+    const struct call *call = step_call(step);
+
+    if (call->parent_span_id.data) {
+        struct bytes parent = span_key(step, call->parent_span_id);
 
         if (!table_find(&intake->spans, parent))
             LIST_ADD(&intake->orphans, (struct orphan){number, arena_copy(&intake->arena, parent)});
     }
 
-    if (step_has(step, "span_id"))
-        table_put(&intake->spans, span_key(step, "span_id"))->value = (void *)(intptr_t)number;
+    if (call->span_id.data)
+        table_put(&intake->spans, span_key(step, call->span_id))->value = (void *)(intptr_t)number;
 }
 
-static uint64_t input_hash(const struct step *step)
+static uint64_t input_hash(const struct call *call)
 {
-    struct bytes digest = step_json(step, "arguments_digest");
-    struct bytes input = digest.size ? digest : step_json(step, "params");
+    struct bytes input = call->arguments_digest.size ? call->arguments_digest : call->params;
 
     return input.size ? table_hash(input) | 1 : 0;
 }
@@ -159,25 +162,27 @@ static uint64_t input_hash(const struct step *step)
 static void take_call(struct graph *graph, struct step *step)
 {
     struct graph_intake *intake = graph->intake;
+    const struct call *recorded = step_call(step);
+
+    if (recorded->head.call <= 0 || recorded->audit.data ||
+        !(method_does_work(recorded->method) || recorded->causes.data))
+        return;
+
     struct graph_call call = {
-        .number = step_integer(step, "call", 0),
-        .server = share(intake, utf8_head(step_text(step, "server"), NAME_SIZE)),
+        .number = recorded->head.call,
+        .server = share(intake, utf8_head(recorded->head.server, NAME_SIZE)),
         .label = share(intake, utf8_head(brief_label(step), NAME_SIZE)),
-        .outcome = (enum outcome)vocabulary_find(outcome_names, step_text(step, "outcome")),
-        .input_hash = input_hash(step),
-        .start = step_real(step, "time", NAN),
-        .duration = step_real(step, "duration", NAN),
+        .outcome = recorded->outcome,
+        .input_hash = input_hash(recorded),
+        .start = seconds_value(recorded->head.time),
+        .duration = seconds_value(recorded->duration),
         .failure = "",
     };
-
-    if (call.number <= 0 || step_has(step, "audit") ||
-        !(method_does_work(step_text(step, "method")) || step_has(step, "causes")))
-        return;
 
     buffer_clear(&intake->text);
     brief_input(&intake->text, step, &intake->scanner, INPUT_SIZE);
     call.input = keep(intake, buffer_bytes(&intake->text));
-    call.at = keep(intake, step_text(step, "at"));
+    call.at = keep(intake, recorded->head.at);
 
     if (outcome_is_failure(call.outcome)) {
         buffer_clear(&intake->text);
@@ -191,44 +196,36 @@ static void take_call(struct graph *graph, struct step *step)
     }
 
     table_put(&intake->servers, bytes_of(call.server));
-    graph->has_payloads |= step_has(step, "result") || step_has(step, "error");
+    graph->has_payloads |= recorded->result.data || recorded->error.data;
     LIST_ADD(&graph->calls, call);
     take_causes(graph, step, call.number);
     take_span(intake, step, call.number);
-}
-
-static enum operation operation_of(struct step *effect)
-{
-    return (enum operation)vocabulary_find(operation_names, step_text(effect, "op"));
 }
 
 /* A cache that one call fills and the next reads is no cause, so a folded write starts no edge. */
 static void follow_file(struct graph *graph, struct step *step)
 {
     struct graph_intake *intake = graph->intake;
-    bool is_folded = step_has(step, "fold");
+    const struct effect *effect = step_effect(step);
+    enum operation op = effect->op;
+    struct bytes path = effect->target;
+    int64_t call = effect->head.call;
+    bool is_folded = effect->fold.data != NULL;
 
-    if ((is_folded && !intake->writers.count) || !step_boolean(step, "ok", true))
+    if ((is_folded && !intake->writers.count) || effect_failed(effect) || effect->bookkeeping ||
+        effect->opened_only || bytes_starts(path, "/dev/"))
         return;
 
-    enum operation op = operation_of(step);
-    struct bytes path = step_text(step, "target");
-    int64_t call = step_integer(step, "call", 0);
-
-    if (op == OP_PROBE || step_boolean(step, "bookkeeping", false) ||
-        step_boolean(step, "opened_only", false) || bytes_starts(path, "/dev/"))
-        return;
-
-    bool writes = op == OP_WRITE || op == OP_RENAME || op == OP_LINK;
+    bool writes = operation_has(op, OPERATION_PUTS_CONTENT);
     struct table_entry *writer = table_find(&intake->writers, path);
 
     if (writes && call > 0 && !is_folded) {
         table_put(&intake->writers, path)->value = (void *)(intptr_t)call;
     } else if (writer && (writes || op == OP_DELETE)) {
         table_remove(&intake->writers, writer);
-    } else if (writer && call > 0 && (op == OP_READ || op == OP_EXEC)) {
+    } else if (writer && call > 0 && operation_has(op, OPERATION_USES_CONTENT)) {
         struct bytes evidence = arena_printf(&step->arena, "wrote %.*s, which this call %s",
-                                             BYTES_PRINTF(path), op == OP_READ ? "read" : "ran");
+                                             BYTES_PRINTF(path), operation_meanings[op].did);
 
         add_edge(graph, (struct graph_edge){.from_number = (intptr_t)writer->value,
                                             .to_number = call,
@@ -237,40 +234,44 @@ static void follow_file(struct graph *graph, struct step *step)
     }
 }
 
-static void take_deed(struct graph *graph, struct step *step)
+static void take_effect(struct graph *graph, const struct step *step)
 {
-    if (step_has(step, "fold") || step_integer(step, "call", 0) <= 0 || step_has(step, "status") ||
-        step_has(step, "speaks"))
+    struct graph_intake *intake = graph->intake;
+    const struct effect *recorded = step_effect(step);
+    const struct process *process = step_process(step);
+    bool is_process = step->type == STEP_PROCESS;
+
+    if (recorded->fold.data || step_head(step)->call <= 0 || process->status != PROCESS_RUNNING ||
+        process->speaks)
         return;
 
-    struct graph_intake *intake = graph->intake;
-    struct graph_deed deed = {
-        .call = step_integer(step, "call", 0),
-        .serial = (uint32_t)graph->deeds.count,
-        .pid = step_integer(step, "pid", 0),
-        .parent = step_integer(step, "parent", 0),
-        .is_process = step->type == STEP_PROCESS,
-        .ok = step_boolean(step, "ok", true),
-        .op = operation_of(step),
-        .verdict = (enum verdict)vocabulary_find(verdict_names, step_text(step, "verdict")),
+    buffer_clear(&intake->text);
+    hosts_write(&intake->text, is_process ? process->program : recorded->target, false);
+
+    struct graph_effect effect = {
+        .call = step_head(step)->call,
+        .serial = (uint32_t)graph->effects.count,
+        .pid = is_process ? process->pid : recorded->pid,
+        .parent = process->parent,
+        .is_process = is_process,
+        .ok = !effect_failed(recorded),
+        .op = recorded->op,
+        .verdict = recorded->verdict,
+        .target = share(intake, buffer_bytes(&intake->text)),
+        .at = keep(intake, step_head(step)->at),
     };
 
-    buffer_clear(&intake->text);
-    hosts_write(&intake->text, step_text(step, deed.is_process ? "program" : "target"), false);
-
-    deed.target = share(intake, buffer_bytes(&intake->text));
-    deed.at = keep(intake, step_text(step, "at"));
-    LIST_ADD(&graph->deeds, deed);
+    LIST_ADD(&graph->effects, effect);
 }
 
 bool graph_take(struct graph *graph, struct step *step)
 {
-    if (graph->calls.count + graph->edges.count + graph->deeds.count > GRAPH_SIZE_LIMIT)
+    if (graph->calls.count + graph->edges.count + graph->effects.count > GRAPH_SIZE_LIMIT)
         return false;
 
     switch (step->type) {
     case STEP_RUN:
-        graph->run = keep(graph->intake, step_text(step, "run"));
+        graph->run = keep(graph->intake, step_head(step)->run);
         graph->picked = step_has(step, "picked");
         graph->has_payloads = step_boolean(step, "results_dropped", false);
         break;
@@ -278,11 +279,11 @@ bool graph_take(struct graph *graph, struct step *step)
         take_call(graph, step);
         break;
     case STEP_PROCESS:
-        take_deed(graph, step);
+        take_effect(graph, step);
         break;
     case STEP_EFFECT:
         follow_file(graph, step);
-        take_deed(graph, step);
+        take_effect(graph, step);
         break;
     case STEP_END:
         graph->partial = step_boolean(step, "causes_partial", false);
@@ -292,6 +293,206 @@ bool graph_take(struct graph *graph, struct step *step)
     }
 
     return true;
+}
+
+/* Arranging */
+
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
+
+static int by_number(const void *left, const void *right)
+{
+    const struct graph_call *first = left;
+    const struct graph_call *second = right;
+
+    return COMPARE(first->number, second->number);
+}
+
+static int by_destination(const void *left, const void *right)
+{
+    const struct graph_edge *first = left;
+    const struct graph_edge *second = right;
+
+    if (first->to_number != second->to_number)
+        return COMPARE(first->to_number, second->to_number);
+    if (first->grade != second->grade)
+        return COMPARE(second->grade, first->grade);
+
+    return COMPARE(first->serial, second->serial);
+}
+
+static int by_call(const void *left, const void *right)
+{
+    const struct graph_effect *first = left;
+    const struct graph_effect *second = right;
+
+    return first->call != second->call ? COMPARE(first->call, second->call)
+                                       : COMPARE(first->serial, second->serial);
+}
+
+/* Most runs are in order already. */
+static void sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    for (size_t index = 1; index < count; index++) {
+        if (compare((char *)items + (index - 1) * size, (char *)items + index * size) > 0) {
+            qsort(items, count, size, compare);
+            return;
+        }
+    }
+}
+
+size_t graph_find(const struct graph *graph, int64_t number)
+{
+    const struct graph_call wanted = {.number = number};
+    const struct graph_call *found =
+        graph->calls.count
+            ? bsearch(&wanted, graph->calls.items, graph->calls.count, sizeof wanted, by_number)
+            : NULL;
+
+    return found ? (size_t)(found - graph->calls.items) : GRAPH_NONE;
+}
+
+static uint32_t *new_places(size_t count)
+{
+    return memory_new((count + 1) * sizeof(uint32_t));
+}
+
+static void extend(struct graph_range *range, uint32_t place)
+{
+    if (!range->count++)
+        range->first = place;
+}
+
+/* Of several edges between two calls the first is the strongest, and it stays. */
+static void resolve_edges(struct graph *graph)
+{
+    uint32_t *last_destination = new_places(graph->calls.count);
+    uint32_t kept = 0;
+
+    for (uint32_t index = 0; index < graph->edges.count; index++) {
+        struct graph_edge edge = graph->edges.items[index];
+        size_t from = graph_find(graph, edge.from_number);
+        size_t to = graph_find(graph, edge.to_number);
+
+        if (from == GRAPH_NONE || to == GRAPH_NONE || from == to ||
+            last_destination[from] == to + 1)
+            continue;
+
+        edge.from = (uint32_t)from;
+        edge.to = (uint32_t)to;
+        last_destination[edge.from] = edge.to + 1;
+        graph->edges.items[kept++] = edge;
+    }
+
+    graph->edges.count = kept;
+    free(last_destination);
+}
+
+static void index_edges(struct graph *graph)
+{
+    struct graph_call *calls = graph->calls.items;
+    uint32_t next = 0;
+
+    for (uint32_t call = 0; call < graph->calls.count; call++)
+        calls[call].causes = calls[call].dependents = (struct graph_range){0};
+
+    for (uint32_t index = 0; index < graph->edges.count; index++) {
+        extend(&calls[graph->edges.items[index].to].causes, index);
+        calls[graph->edges.items[index].from].dependents.count++;
+    }
+
+    graph->linked_calls = 0;
+    for (uint32_t call = 0; call < graph->calls.count; call++) {
+        graph->linked_calls += calls[call].causes.count || calls[call].dependents.count;
+        calls[call].dependents.first = next;
+        next += calls[call].dependents.count;
+        calls[call].dependents.count = 0;
+    }
+
+    for (uint32_t index = 0; index < graph->edges.count; index++) {
+        struct graph_range *dependents = &calls[graph->edges.items[index].from].dependents;
+
+        graph->outgoing[dependents->first + dependents->count++] = index;
+    }
+}
+
+/*
+ * Puts each call after its causes, by a depth-first walk upstream, and returns each call's place
+ * in that order. Where edges form a cycle, one of them ends up pointing backwards.
+ */
+static uint32_t *order_calls(struct graph *graph)
+{
+    size_t count = graph->calls.count;
+    uint32_t *rank = new_places(count);
+    uint32_t *progress = new_places(count); /* 0 before the walk gets there; else 1 + causes done */
+    uint32_t *stack = new_places(count);
+    uint32_t placed = 0;
+
+    for (uint32_t start = 0; start < count; start++) {
+        uint32_t height = 0;
+
+        if (!progress[start]++)
+            stack[height++] = start;
+
+        while (height) {
+            uint32_t call = stack[height - 1];
+            struct graph_range causes = graph->calls.items[call].causes;
+
+            if (progress[call] > causes.count) {
+                rank[call] = placed;
+                graph->order[placed++] = stack[--height];
+                continue;
+            }
+
+            uint32_t cause = graph->edges.items[causes.first + progress[call]++ - 1].from;
+
+            if (!progress[cause]) {
+                progress[cause] = 1;
+                stack[height++] = cause;
+            }
+        }
+    }
+
+    free(progress);
+    free(stack);
+    return rank;
+}
+
+static void break_cycles(struct graph *graph)
+{
+    uint32_t *rank = order_calls(graph);
+    uint32_t kept = 0;
+
+    for (uint32_t index = 0; index < graph->edges.count; index++) {
+        if (rank[graph->edges.items[index].from] < rank[graph->edges.items[index].to])
+            graph->edges.items[kept++] = graph->edges.items[index];
+    }
+
+    if (kept < graph->edges.count) {
+        graph->edges.count = kept;
+        index_edges(graph);
+    }
+    free(rank);
+}
+
+/* Sorts and indexes the lists, and drops edges that repeat, lead nowhere or close a cycle. */
+static void arrange(struct graph *graph)
+{
+    sort(graph->calls.items, graph->calls.count, sizeof *graph->calls.items, by_number);
+    sort(graph->edges.items, graph->edges.count, sizeof *graph->edges.items, by_destination);
+    sort(graph->effects.items, graph->effects.count, sizeof *graph->effects.items, by_call);
+
+    graph->outgoing = new_places(graph->edges.count);
+    graph->order = new_places(graph->calls.count);
+    resolve_edges(graph);
+    index_edges(graph);
+    break_cycles(graph);
+
+    for (uint32_t index = 0; index < graph->effects.count; index++) {
+        size_t call = graph_find(graph, graph->effects.items[index].call);
+
+        if (call != GRAPH_NONE)
+            extend(&graph->calls.items[call].effects, index);
+    }
 }
 
 void graph_finish(struct graph *graph)
@@ -314,5 +515,5 @@ void graph_finish(struct graph *graph)
 
     intake->finished = true;
     graph->server_count = intake->servers.count;
-    graph_arrange(graph);
+    arrange(graph);
 }

@@ -16,12 +16,12 @@
 #define GRAPH_NONE SIZE_MAX
 
 enum {
-    /* Calls, edges and deeds together. It is what lets a place in their lists be 32 bits. */
+    /* Calls, edges and effects together. It is what lets a place in their lists be 32 bits. */
     GRAPH_SIZE_LIMIT = 10000000,
 };
 
 /* A part of a list. */
-struct range {
+struct graph_range {
     uint32_t first;
     uint32_t count;
 };
@@ -39,9 +39,9 @@ struct graph_call {
     double duration;
     enum outcome outcome;
 
-    struct range causes;     /* in `edges`, the most convincing first */
-    struct range dependents; /* in `outgoing` */
-    struct range deeds;
+    struct graph_range causes;     /* in `edges`, the most convincing first */
+    struct graph_range dependents; /* in `outgoing` */
+    struct graph_range effects;
 };
 
 struct graph_edge {
@@ -56,7 +56,7 @@ struct graph_edge {
 };
 
 /* A process that a call started, or an effect of the call that is not folded. */
-struct graph_deed {
+struct graph_effect {
     int64_t call;
     int64_t pid;
     int64_t parent; /* of a process */
@@ -94,10 +94,10 @@ struct graph {
     } edges;
 
     struct {
-        struct graph_deed *items;
+        struct graph_effect *items;
         size_t count;
         size_t capacity;
-    } deeds;
+    } effects;
 
     uint32_t *outgoing; /* places in `edges`, by the call that they start from */
     uint32_t *order;    /* places in `calls`, each after all its causes */
@@ -120,7 +120,7 @@ size_t graph_find(const struct graph *graph, int64_t number);
 /* The most convincing edge into a call, or NULL. */
 static inline const struct graph_edge *graph_main_cause(const struct graph *graph, size_t call)
 {
-    struct range causes = graph->calls.items[call].causes;
+    struct graph_range causes = graph->calls.items[call].causes;
 
     return causes.count ? &graph->edges.items[causes.first] : NULL;
 }

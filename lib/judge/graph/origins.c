@@ -15,7 +15,7 @@ static uint32_t tag_of(uint64_t hash)
     return (uint32_t)(hash >> 32) & ~(uint32_t)PLACE_MASK;
 }
 
-static struct origin *item_in(const struct generation *generation, uint32_t slot)
+static struct value_origin *item_in(const struct generation *generation, uint32_t slot)
 {
     return &generation->items[(slot & PLACE_MASK) - 1];
 }
@@ -59,7 +59,7 @@ static void turn_over(struct origins *origins)
         memset(forgotten.slots, 0, forgotten.slot_count * sizeof *forgotten.slots);
 }
 
-static struct origin *find_or_add(struct origins *origins, uint64_t hash, bool *is_new)
+static struct value_origin *find_or_add(struct origins *origins, uint64_t hash, bool *is_new)
 {
     struct generation *young = &origins->young;
 
@@ -77,17 +77,18 @@ static struct origin *find_or_add(struct origins *origins, uint64_t hash, bool *
     uint32_t old_slot = origins->old.count ? *slot_for(&origins->old, hash) : 0;
 
     *is_new = !old_slot;
-    LIST_ADD(young, old_slot ? *item_in(&origins->old, old_slot) : (struct origin){.hash = hash});
+    LIST_ADD(young,
+             old_slot ? *item_in(&origins->old, old_slot) : (struct value_origin){.hash = hash});
     *slot = tag_of(hash) | (uint32_t)young->count;
     return item_in(young, *slot);
 }
 
-struct origin *origins_put(struct origins *origins, uint64_t hash, bool *is_new)
+struct value_origin *origins_put(struct origins *origins, uint64_t hash, bool *is_new)
 {
-    struct origin *origin = find_or_add(origins, hash, is_new);
+    struct value_origin *origin = find_or_add(origins, hash, is_new);
 
     if (!*is_new && origins->clock - origin->last_seen > origins->window) {
-        *origin = (struct origin){.hash = hash};
+        *origin = (struct value_origin){.hash = hash};
         *is_new = origins->has_forgotten = true;
     }
 

@@ -1,8 +1,8 @@
 /*
- * The ledger's memory: a map from a value's hash to where it came from. A result has a value for
- * every few dozen bytes, so this allocates nothing for each and keeps no order among them. It has
- * two generations. What is met again moves to the young one, and when that is full or older than
- * the window, the old one is forgotten.
+ * The memory of inference.h: a map from a value's hash to where it came from. A result has a value
+ * for every few dozen bytes, so this allocates nothing for each and keeps no order among them. It
+ * has two generations. What is met again moves to the young one, and when that is full or older
+ * than the window, the old one is forgotten.
  */
 #ifndef JUDGE_GRAPH_ORIGINS_H
 #define JUDGE_GRAPH_ORIGINS_H
@@ -14,7 +14,7 @@ enum {
     PLACE_SIZE = 48,
 };
 
-struct origin {
+struct value_origin {
     uint64_t hash;
     int64_t call;      /* whose result showed it first; 0 if the client had it by itself */
     int64_t serial;    /* given when it first links two calls */
@@ -28,7 +28,7 @@ struct origin {
 };
 
 struct generation {
-    struct origin *items;
+    struct value_origin *items;
     size_t count;
     size_t capacity;
 
@@ -51,7 +51,7 @@ struct origins {
  * The origin for a keyed hash, which lasts until the next call. One that is new or forgotten
  * is blank, and sets `is_new`.
  */
-struct origin *origins_put(struct origins *origins, uint64_t hash, bool *is_new);
+struct value_origin *origins_put(struct origins *origins, uint64_t hash, bool *is_new);
 
 void origins_tick(struct origins *origins);
 void origins_free(struct origins *origins);

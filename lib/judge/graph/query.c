@@ -43,10 +43,11 @@ static void list_tree(struct visits *visits, const struct graph *graph, size_t r
 {
     struct visits stack = {0};
 
-    LIST_ADD(&stack, (struct visit){.call = (uint32_t)root, .grade = GRADE_OBSERVED, .last = true});
+    LIST_ADD(&stack,
+             (struct graph_visit){.call = (uint32_t)root, .grade = GRADE_OBSERVED, .last = true});
 
     while (stack.count) {
-        struct visit visit = stack.items[--stack.count];
+        struct graph_visit visit = stack.items[--stack.count];
         size_t height = stack.count;
 
         LIST_ADD(visits, visit);
@@ -55,9 +56,9 @@ static void list_tree(struct visits *visits, const struct graph *graph, size_t r
             uint32_t next = upstream ? edge->from : edge->to;
 
             if (branches[next] == edge)
-                LIST_ADD(&stack,
-                         (struct visit){edge, next, visit.depth + 1,
-                                        weaker(visit.grade, edge->grade), stack.count == height});
+                LIST_ADD(&stack, (struct graph_visit){edge, next, visit.depth + 1,
+                                                      weaker(visit.grade, edge->grade),
+                                                      stack.count == height});
         }
     }
 
@@ -159,14 +160,14 @@ static struct visits list_chain(const struct leg *legs, size_t last)
     struct visits visits = {0};
 
     for (size_t call = last;; call = legs[call].edge->from) {
-        LIST_ADD(&visits,
-                 (struct visit){.call = (uint32_t)call, .edge = legs[call].edge, .last = true});
+        LIST_ADD(&visits, (struct graph_visit){
+                              .call = (uint32_t)call, .edge = legs[call].edge, .last = true});
         if (!legs[call].edge)
             break;
     }
 
     for (size_t low = 0, high = visits.count - 1; low < high; low++, high--) {
-        struct visit held = visits.items[low];
+        struct graph_visit held = visits.items[low];
 
         visits.items[low] = visits.items[high];
         visits.items[high] = held;
@@ -175,7 +176,7 @@ static struct visits list_chain(const struct leg *legs, size_t last)
     enum grade grade = GRADE_OBSERVED;
 
     for (size_t index = 0; index < visits.count; index++) {
-        struct visit *visit = &visits.items[index];
+        struct graph_visit *visit = &visits.items[index];
 
         visit->depth = (uint32_t)index;
         visit->grade = grade = visit->edge ? weaker(grade, visit->edge->grade) : grade;
@@ -231,4 +232,168 @@ double graph_length(const struct graph *graph)
     }
 
     return last > first ? last - first : total;
+}
+
+/* Failed calls */
+
+static const struct {
+    const char *name;
+    const char *sentence;
+} blames[] = {
+    [BLAME_UNKNOWN] = {"unknown",
+                       "No other call tells bad data from bad processing. To find out, "
+                       "give the same value to another tool, or other input to this one."},
+    [BLAME_NOTHING] = {"none", "This call did not fail."},
+    [BLAME_STATE] = {"state", "The same call succeeded at another time, which points to state or "
+                              "timing and not to its input."},
+    [BLAME_PROCESSING] = {"processing", "Other calls succeeded on what it was given, which points "
+                                        "to bad processing rather than bad data."},
+    [BLAME_UNTRIED] = {"unknown", "Other calls succeeded on part of what it was given. The rest "
+                                  "was not tried elsewhere, so it could be data or processing."},
+    [BLAME_DATA] = {"data", "Another tool failed on the same value, or this one succeeded on "
+                            "others, which points to bad data rather than bad processing."},
+};
+
+/* Adds a chain's failures as a group. `chain` starts at its root. */
+static void add_group(struct failure_groups *groups, const struct graph *graph,
+                      const struct graph_visit *chain, size_t count)
+{
+    struct failure_group group = {
+        chain->call, {(uint32_t)groups->failures.count, 0}, GRADE_OBSERVED};
+
+    for (size_t index = 0; index < count; index++) {
+        if (!graph_call_failed(&graph->calls.items[chain[index].call]))
+            continue;
+
+        LIST_ADD(&groups->failures, chain[index]);
+        group.failures.count++;
+        if (chain[index].grade < group.grade)
+            group.grade = chain[index].grade;
+    }
+
+    if (group.failures.count > (size_t)graph_call_failed(&graph->calls.items[group.root]))
+        LIST_ADD(groups, group);
+    else
+        groups->failures.count = group.failures.first;
+}
+
+struct failure_groups graph_failure_groups(const struct graph *graph, const struct visits *chains)
+{
+    struct failure_groups groups = {0};
+
+    for (size_t start = 0, end = 1; start < chains->count; start = end++) {
+        while (end < chains->count && chains->items[end].depth)
+            end++;
+        add_group(&groups, graph, &chains->items[start], end - start);
+    }
+
+    for (size_t index = 0; index < graph->calls.count; index++)
+        groups.unexplained += graph_call_failed(&graph->calls.items[index]);
+    groups.unexplained -= groups.failures.count;
+
+    return groups;
+}
+
+void failure_groups_free(struct failure_groups *groups)
+{
+    free(groups->items);
+    free(groups->failures.items);
+}
+
+static void count_in(struct outcome_counts *counts, const struct graph_call *call)
+{
+    if (call->outcome == OUTCOME_OK && !counts->succeeded++)
+        counts->example_success = call->number;
+    if (graph_call_failed(call) && !counts->failed++)
+        counts->example_failure = call->number;
+}
+
+/* A value by its number, or a file by its writer and the evidence, which is a shared string. */
+struct passed_value {
+    int64_t from;
+    int64_t value;
+    const char *file;
+};
+
+static struct passed_value passed_by(const struct graph_edge *edge)
+{
+    return (struct passed_value){edge->from_number, edge->value,
+                                 edge->value ? NULL : edge->evidence};
+}
+
+/* Whether `call` was given any of those values. Those that it succeeded on get a value. */
+static bool shares_value(const struct graph *graph, const struct graph_call *call,
+                         struct table *given)
+{
+    bool shares = false;
+
+    for (size_t index = 0; index < call->causes.count; index++) {
+        struct passed_value passed = passed_by(&graph->edges.items[call->causes.first + index]);
+        struct table_entry *entry = table_find(given, TABLE_KEY(passed));
+
+        shares = shares || entry;
+        if (entry && call->outcome == OUTCOME_OK)
+            entry->value = entry;
+    }
+
+    return shares;
+}
+
+static enum blame blame_of(const struct diagnosis *found, const struct graph_call *call,
+                           const struct table *given)
+{
+    bool has_untried = false;
+
+    TABLE_EACH (entry, given)
+        has_untried = has_untried || !entry->value;
+
+    if (!graph_call_failed(call))
+        return BLAME_NOTHING;
+    if (found->same_call.succeeded)
+        return BLAME_STATE;
+    if (!has_untried)
+        return given->count ? BLAME_PROCESSING : BLAME_UNKNOWN;
+    if (found->same_value.failed || found->same_tool.succeeded)
+        return BLAME_DATA;
+
+    return found->same_value.succeeded ? BLAME_UNTRIED : BLAME_UNKNOWN;
+}
+
+struct diagnosis graph_diagnose(const struct graph *graph, size_t call)
+{
+    const struct graph_call *subject = &graph->calls.items[call];
+    struct diagnosis found = {0};
+    struct table given = {0};
+
+    for (size_t index = 0; index < subject->causes.count; index++) {
+        const struct graph_edge *edge = &graph->edges.items[subject->causes.first + index];
+        struct passed_value passed = passed_by(edge);
+
+        if (edge->grade != GRADE_DECLARED)
+            table_put(&given, TABLE_KEY(passed));
+    }
+
+    for (size_t index = 0; index < graph->calls.count; index++) {
+        const struct graph_call *other = &graph->calls.items[index];
+        bool same_tool = other->server == subject->server && other->label == subject->label;
+
+        if (index == call)
+            continue;
+
+        /* Another failure of this tool on this value could be the fault of either. */
+        bool same_value = shares_value(graph, other, &given);
+
+        if (same_tool && subject->input_hash && other->input_hash == subject->input_hash)
+            count_in(&found.same_call, other);
+        else if (same_value && (!same_tool || other->outcome == OUTCOME_OK))
+            count_in(&found.same_value, other);
+        else if (same_tool && !same_value)
+            count_in(&found.same_tool, other);
+    }
+
+    found.blame = blame_of(&found, subject, &given);
+    found.name = blames[found.blame].name;
+    found.sentence = blames[found.blame].sentence;
+    table_free(&given, NULL);
+    return found;
 }

@@ -5,7 +5,7 @@
 #include "judge/graph/graph.h"
 
 /* One call of an answer. */
-struct visit {
+struct graph_visit {
     const struct graph_edge *edge; /* by which it was reached; NULL where the answer starts */
     uint32_t call;
     uint32_t depth;
@@ -15,7 +15,7 @@ struct visit {
 
 /* A zeroed struct is empty. The caller frees `items`. */
 struct visits {
-    struct visit *items;
+    struct graph_visit *items;
     size_t count;
     size_t capacity;
 };
@@ -44,7 +44,7 @@ enum grade visits_grade(const struct visits *visits);
 /* The failed calls that one call is the root of. */
 struct failure_group {
     size_t root;
-    struct range failures; /* in the list below */
+    struct graph_range failures; /* in the list below */
     enum grade grade;
 };
 
@@ -61,7 +61,7 @@ struct failure_groups graph_failure_groups(const struct graph *graph, const stru
 void failure_groups_free(struct failure_groups *groups);
 
 /* How other calls ended. An example is a call's number. */
-struct tally {
+struct outcome_counts {
     size_t succeeded;
     size_t failed;
     int64_t example_success;
@@ -78,9 +78,9 @@ enum blame {
 };
 
 struct diagnosis {
-    struct tally same_call;  /* the same tool with the same arguments */
-    struct tally same_value; /* any other call that was given a value that this one was */
-    struct tally same_tool;  /* the same tool with other input */
+    struct outcome_counts same_call;  /* the same tool with the same arguments */
+    struct outcome_counts same_value; /* any other call that was given a value that this one was */
+    struct outcome_counts same_tool;  /* the same tool with other input */
     enum blame blame;
     const char *name; /* of the blame, in a word */
     const char *sentence;

@@ -148,7 +148,7 @@ static void add_drawing(json_t *summary, const struct graph *graph, const struct
         critical[path->items[index].call] = true;
 
     for (size_t index = 0; index < chains->count && index < SUMMARY_NODE_LIMIT; index++) {
-        const struct visit *visit = &chains->items[index];
+        const struct graph_visit *visit = &chains->items[index];
 
         drawn[visit->call] = true;
         json_array_append_new(

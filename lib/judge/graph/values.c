@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include "judge/graph/alphabet.h"
-
 enum {
     SHORTEST_LINE = 24,
     LONGEST_TOKEN = 2048,
@@ -14,7 +12,7 @@ enum {
 };
 
 /* Offers `text` with the circumstances in `value`. Returns whether its parts are covered. */
-static bool offer(struct value_finder *finder, struct value value, struct bytes text,
+static bool offer(struct value_finder *finder, struct found_value value, struct bytes text,
                   enum distinction distinction)
 {
     if (distinction == DISTINCTION_NONE || finder->found++ >= VALUES_PER_PAYLOAD)
@@ -26,7 +24,7 @@ static bool offer(struct value_finder *finder, struct value value, struct bytes 
     return finder->visit(finder->owner, &value) || value.covered;
 }
 
-static bool offer_above(struct value_finder *finder, struct value value, struct bytes token,
+static bool offer_above(struct value_finder *finder, struct found_value value, struct bytes token,
                         enum distinction floor)
 {
     enum distinction distinction = distinction_of_token(token);
@@ -35,7 +33,7 @@ static bool offer_above(struct value_finder *finder, struct value value, struct 
 }
 
 /* A listing shows "notes.txt" and the client asks for "/project/notes.txt", or the reverse. */
-static void find_in_path(struct value_finder *finder, struct value value, struct bytes path)
+static void find_in_path(struct value_finder *finder, struct found_value value, struct bytes path)
 {
     size_t slashes[PATH_DEPTH_LIMIT];
     size_t count = 0;
@@ -67,7 +65,7 @@ static bool is_identifier_byte(char byte)
 }
 
 /* Identifiers inside a URL, a file name, KEY=VALUE, or a script that uses no spaces. */
-static void find_in_token(struct value_finder *finder, struct value value, struct bytes token)
+static void find_in_token(struct value_finder *finder, struct found_value value, struct bytes token)
 {
     size_t start = 0;
 
@@ -87,7 +85,8 @@ static void find_in_token(struct value_finder *finder, struct value value, struc
 }
 
 /* A client shortens a commit's name. */
-static void find_in_commit(struct value_finder *finder, struct value value, struct bytes token)
+static void find_in_commit(struct value_finder *finder, struct found_value value,
+                           struct bytes token)
 {
     static const size_t sizes[] = {7, 8, 10, 12};
 
@@ -150,7 +149,7 @@ static unsigned features_of(struct bytes token)
     return features & ~(1U << BYTE_SMALL);
 }
 
-static void take_token(struct value_finder *finder, struct value value, struct bytes token,
+static void take_token(struct value_finder *finder, struct found_value value, struct bytes token,
                        bool with_words)
 {
     if (bytes_skip(&token, "#"))
@@ -233,7 +232,7 @@ static size_t trailing(struct bytes text, bool separators)
 /* Moves `rest` to the first token that is more than a plain word, and returns the word before. */
 static struct bytes skip_plain_words(struct bytes *rest)
 {
-    struct bytes skipped = bytes_head(*rest, alphabet_plain_prefix(*rest));
+    struct bytes skipped = bytes_head(*rest, distinction_plain_prefix(*rest));
 
     if (skipped.size == rest->size) {
         rest->size = 0;
@@ -247,7 +246,7 @@ static struct bytes skip_plain_words(struct bytes *rest)
     return bytes_from(skipped, skipped.size - trailing(skipped, false));
 }
 
-static void take_line(struct value_finder *finder, struct value value, struct bytes rest,
+static void take_line(struct value_finder *finder, struct found_value value, struct bytes rest,
                       bool with_words)
 {
     enum role role = value.role == ROLE_IDENTIFIER ? ROLE_PLAIN : value.role;
@@ -280,7 +279,7 @@ static bool is_one_token(struct bytes text)
 
 static void take_text(struct value_finder *finder, struct bytes text, enum role role)
 {
-    struct value value = {.role = role, .whole = true};
+    struct found_value value = {.role = role, .whole = true};
 
     if (is_one_token(text)) {
         take_token(finder, value, text, true);
@@ -353,7 +352,7 @@ static void walk(struct value_finder *finder, const struct wire *value, enum rol
     if (wire_type_of(value) == WIRE_STRING)
         walk_string(finder, value, role, nesting);
     if (wire_type_of(value) == WIRE_NUMBER)
-        offer_above(finder, (struct value){.role = role, .whole = true}, wire_source(value),
+        offer_above(finder, (struct found_value){.role = role, .whole = true}, wire_source(value),
                     DISTINCTION_NONE);
 
     WIRE_EACH_MEMBER (key, value)

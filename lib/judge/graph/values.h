@@ -20,7 +20,7 @@ enum relation {
     RELATION_PARENT, /* a directory above a path */
 };
 
-struct value {
+struct found_value {
     struct bytes text;
     struct bytes place; /* "items[2].id" */
     enum distinction distinction;
@@ -33,7 +33,7 @@ struct value {
 /* Zero it, then set `visit` and `owner`. One finder serves for payload after payload. */
 struct value_finder {
     /* The value is lent. Returns whether it has met the value before. */
-    bool (*visit)(void *owner, const struct value *value);
+    bool (*visit)(void *owner, const struct found_value *value);
     void *owner;
 
     size_t found;

@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "judge/compare/names.h"
 #include "judge/compare/packing.h"
-#include "judge/compare/shape.h"
 #include "judge/policy/sections.h"
 #include "step/placeholder.h"
 
@@ -198,7 +198,7 @@ static void set_target(struct baseline *baseline, json_t *entry, struct bytes na
     buffer_clear(&baseline->text);
     while (name.size) {
         struct bytes secret = has_secret ? placeholder_at(name) : BYTES_ABSENT;
-        struct bytes word = secret.size ? secret : shape_take_word(&name);
+        struct bytes word = secret.size ? secret : names_take_word(&name);
         int64_t number;
 
         name = bytes_from(name, secret.size);

@@ -8,7 +8,29 @@
 #ifndef REPORT_DIFF_OUTLINE_H
 #define REPORT_DIFF_OUTLINE_H
 
-#include "report/diff/summary.h"
+#include "judge/compare/differences.h"
+
+/* How many things differ, and what that comes to. */
+struct diff_summary {
+    const struct comparison *comparison;
+    enum standing least; /* that is shown */
+
+    /* Of each thing, by its index. */
+    enum standing *declarations;
+    enum standing *calls;
+    enum standing *effects;
+
+    size_t differences; /* changed inputs included */
+    enum status status;
+    struct buffer title;
+    struct buffer result;
+    json_t *warnings; /* sentences */
+};
+
+/* `doubts` are those of doubts_finish, or NULL. Borrows the comparison. */
+void diff_summary_build(struct diff_summary *summary, const struct comparison *comparison,
+                        const json_t *doubts, enum standing least);
+void diff_summary_free(struct diff_summary *summary);
 
 enum outline_part {
     OUTLINE_DECLARATION,
@@ -25,9 +47,5 @@ void diff_outline_visit(const struct diff_summary *summary, outline_visitor *vis
 /* All of it in a new object: `changes`, `warnings`, `contract`, and `groups` with their `effects`.
  */
 json_t *diff_outline_build(const struct comparison *comparison, enum standing least);
-
-/* Writes the summary and the outline for a terminal. */
-struct page;
-void diff_outline_write(struct page *page, const struct diff_summary *summary);
 
 #endif

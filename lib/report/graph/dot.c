@@ -70,43 +70,45 @@ static void add_call(struct page *page, const struct answer *answer, size_t plac
 }
 
 /* A process hangs from its parent and an effect from its process, or else from the call. */
-static void add_deed(struct page *page, const struct graph_deed *deed, struct table *processes)
+static void add_effect(struct page *page, const struct graph_effect *effect,
+                       struct table *processes)
 {
-    int64_t owner =
-        deed->is_process && !table_find(processes, TABLE_KEY(deed->pid)) ? deed->parent : deed->pid;
-    const struct graph_deed *process = table_get(processes, TABLE_KEY(owner));
+    int64_t owner = effect->is_process && !table_find(processes, TABLE_KEY(effect->pid))
+                        ? effect->parent
+                        : effect->pid;
+    const struct graph_effect *process = table_get(processes, TABLE_KEY(owner));
     struct buffer *out = &page->out;
 
-    buffer_printf(out, "  deed%u [label=\"", deed->serial);
-    if (!deed->is_process && deed->op != OP_UNKNOWN)
-        buffer_printf(out, "%s ", operation_names[deed->op]);
-    escape_dot(out, bytes_of(deed->target), LABEL_SIZE);
+    buffer_printf(out, "  deed%u [label=\"", effect->serial);
+    if (!effect->is_process && effect->op != OP_UNKNOWN)
+        buffer_printf(out, "%s ", operation_names[effect->op]);
+    escape_dot(out, bytes_of(effect->target), LABEL_SIZE);
     buffer_printf(out, "%s\", shape=%s, style=filled, fontsize=9, %s];\n",
-                  deed->ok ? "" : " (failed)", deed->is_process ? "ellipse" : "note",
-                  deed->verdict == VERDICT_REVIEW ? ALARM : CALM);
+                  effect->ok ? "" : " (failed)", effect->is_process ? "ellipse" : "note",
+                  effect->verdict == VERDICT_REVIEW ? ALARM : CALM);
 
     if (process)
-        buffer_printf(out, "  deed%u -> deed%u [style=bold];", process->serial, deed->serial);
+        buffer_printf(out, "  deed%u -> deed%u [style=bold];", process->serial, effect->serial);
     else
         buffer_printf(out, "  call%lld -> deed%u [style=dotted, arrowhead=none];",
-                      (long long)deed->call, deed->serial);
+                      (long long)effect->call, effect->serial);
     page_end_line(page);
 
-    if (deed->is_process)
-        table_put(processes, TABLE_KEY(deed->pid))->value = (void *)deed;
+    if (effect->is_process)
+        table_put(processes, TABLE_KEY(effect->pid))->value = (void *)effect;
 }
 
-static void add_deeds(struct page *page, const struct graph *graph, const struct graph_call *call)
+static void add_effects(struct page *page, const struct graph *graph, const struct graph_call *call)
 {
     struct table processes = {0};
     size_t effects = 0;
 
-    for (size_t index = 0; index < call->deeds.count; index++) {
-        const struct graph_deed *deed = &graph->deeds.items[call->deeds.first + index];
+    for (size_t index = 0; index < call->effects.count; index++) {
+        const struct graph_effect *effect = &graph->effects.items[call->effects.first + index];
 
-        if (deed->is_process || deed->verdict == VERDICT_REVIEW ||
-            (deed->op != OP_EXEC && effects++ < EFFECTS_DRAWN))
-            add_deed(page, deed, &processes);
+        if (effect->is_process || effect->verdict == VERDICT_REVIEW ||
+            (effect->op != OP_EXEC && effects++ < EFFECTS_DRAWN))
+            add_effect(page, effect, &processes);
     }
 
     if (effects > EFFECTS_DRAWN) {
@@ -163,12 +165,12 @@ void answer_as_dot(struct page *page, const struct answer *answer)
 
     for (size_t place = 0; place < graph->calls.count; place++) {
         const struct graph_call *call = &graph->calls.items[place];
-        bool alone = !call->causes.count && !call->dependents.count && !call->deeds.count &&
+        bool alone = !call->causes.count && !call->dependents.count && !call->effects.count &&
                      !graph_call_failed(call) && answer->question == QUESTION_OVERVIEW;
 
         if (answer->included[place] && !alone) {
             add_call(page, answer, place);
-            add_deeds(page, graph, call);
+            add_effects(page, graph, call);
         }
     }
 

@@ -67,26 +67,26 @@ static void write_summary(struct lines *lines, const struct answer *answer)
     finish(lines);
 }
 
-static void write_deed(struct lines *lines, const struct graph_deed *deed)
+static void write_effect(struct lines *lines, const struct graph_effect *effect)
 {
-    struct step *line = begin(lines, deed->is_process ? "process" : "effect");
+    struct step *line = begin(lines, effect->is_process ? "process" : "effect");
 
-    step_set_integer(line, "call", deed->call);
-    if (deed->pid)
-        step_set_integer(line, "pid", deed->pid);
+    step_set_integer(line, "call", effect->call);
+    if (effect->pid)
+        step_set_integer(line, "pid", effect->pid);
 
-    if (deed->is_process) {
-        if (deed->parent)
-            step_set_integer(line, "parent", deed->parent);
-        set_text(line, "program", deed->target);
+    if (effect->is_process) {
+        if (effect->parent)
+            step_set_integer(line, "parent", effect->parent);
+        set_text(line, "program", effect->target);
     } else {
-        set_text(line, "op", operation_names[deed->op]);
-        set_text(line, "target", deed->target);
-        step_set_boolean(line, "ok", deed->ok);
-        set_text(line, "verdict", verdict_names[deed->verdict]);
+        set_text(line, "op", operation_names[effect->op]);
+        set_text(line, "target", effect->target);
+        step_set_boolean(line, "ok", effect->ok);
+        set_text(line, "verdict", verdict_names[effect->verdict]);
     }
 
-    set_text(line, "at", deed->at);
+    set_text(line, "at", effect->at);
     finish(lines);
 }
 
@@ -104,8 +104,8 @@ static void write_call(struct lines *lines, const struct graph_call *call)
     set_text(line, "at", call->at);
     finish(lines);
 
-    for (size_t index = 0; index < call->deeds.count; index++)
-        write_deed(lines, &lines->graph->deeds.items[call->deeds.first + index]);
+    for (size_t index = 0; index < call->effects.count; index++)
+        write_effect(lines, &lines->graph->effects.items[call->effects.first + index]);
 }
 
 static void write_edge(struct lines *lines, const struct graph_edge *edge)
@@ -123,7 +123,7 @@ static void write_groups(struct lines *lines, const struct answer *answer)
 {
     for (size_t index = 0; index < answer->groups.count; index++) {
         const struct failure_group *group = &answer->groups.items[index];
-        const struct visit *failures = &answer->groups.failures.items[group->failures.first];
+        const struct graph_visit *failures = &answer->groups.failures.items[group->failures.first];
         struct step *line = begin(lines, "failures");
         json_t *calls = json_array();
 
@@ -137,10 +137,10 @@ static void write_groups(struct lines *lines, const struct answer *answer)
     }
 }
 
-static json_t *tally_of(struct tally tally)
+static json_t *counts_of(struct outcome_counts counts)
 {
-    return json_pack("{sIsI}", "succeeded", (json_int_t)tally.succeeded, "failed",
-                     (json_int_t)tally.failed);
+    return json_pack("{sIsI}", "succeeded", (json_int_t)counts.succeeded, "failed",
+                     (json_int_t)counts.failed);
 }
 
 static void write_root_causes(struct lines *lines, const struct answer *answer)
@@ -149,7 +149,7 @@ static void write_root_causes(struct lines *lines, const struct answer *answer)
     struct step *line = begin(lines, "root_causes");
     json_t *fed_by = json_array();
     json_t *roots = json_array();
-    struct range causes = graph->calls.items[answer->subject].causes;
+    struct graph_range causes = graph->calls.items[answer->subject].causes;
 
     for (size_t index = 0; index < causes.count; index++)
         json_array_append_new(fed_by,
@@ -163,9 +163,9 @@ static void write_root_causes(struct lines *lines, const struct answer *answer)
     set_tree(line, "call", number_of(graph, answer->subject));
     set_tree(line, "fed_by", fed_by);
     set_tree(line, "roots", roots);
-    set_tree(line, "same_call", tally_of(answer->diagnosis.same_call));
-    set_tree(line, "same_value", tally_of(answer->diagnosis.same_value));
-    set_tree(line, "same_tool", tally_of(answer->diagnosis.same_tool));
+    set_tree(line, "same_call", counts_of(answer->diagnosis.same_call));
+    set_tree(line, "same_value", counts_of(answer->diagnosis.same_value));
+    set_tree(line, "same_tool", counts_of(answer->diagnosis.same_tool));
     step_set_string(line, "blame", answer->diagnosis.name);
     step_set_string(line, "message", answer->diagnosis.sentence);
     if (causes.count)

@@ -4,6 +4,7 @@
 #include "report/graph/answer.h"
 
 const char *const graph_formats[] = {"text", "json", "dot", NULL};
+const char *const *const graph_grades = grade_names;
 
 static void (*const writers[])(struct page *page, const struct answer *answer) = {
     answer_as_text,

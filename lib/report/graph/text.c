@@ -7,7 +7,7 @@
 
 enum {
     OUTCOME_COLUMN = 68,
-    DEEDS_SHOWN = 5,
+    EFFECTS_SHOWN = 5,
     OTHER_CAUSES_SHOWN = 8,
 };
 
@@ -78,43 +78,45 @@ static void add_other_causes(struct page *page, const struct graph *graph,
 }
 
 /* What outlasts a call, or needs a look. */
-static bool matters(const struct graph_deed *deed)
+static bool matters(const struct graph_effect *effect)
 {
-    bool lasts = operation_changes_files(deed->op) || deed->op == OP_CONNECT || deed->op == OP_EXEC;
+    bool lasts =
+        operation_changes_files(effect->op) || effect->op == OP_CONNECT || effect->op == OP_EXEC;
 
-    return !deed->is_process && (deed->verdict == VERDICT_REVIEW || (lasts && deed->ok));
+    return !effect->is_process && (effect->verdict == VERDICT_REVIEW || (lasts && effect->ok));
 }
 
-static void add_deeds(struct page *page, const struct graph *graph, const struct graph_call *call,
-                      const struct page_branches *branches, bool has_children)
+static void add_effects(struct page *page, const struct graph *graph, const struct graph_call *call,
+                        const struct page_branches *branches, bool has_children)
 {
     size_t count = 0;
 
-    for (size_t index = 0; index < call->deeds.count; index++) {
-        const struct graph_deed *deed = &graph->deeds.items[call->deeds.first + index];
-        bool review = deed->verdict == VERDICT_REVIEW;
+    for (size_t index = 0; index < call->effects.count; index++) {
+        const struct graph_effect *effect = &graph->effects.items[call->effects.first + index];
+        bool review = effect->verdict == VERDICT_REVIEW;
 
-        if (!matters(deed) || (!review && count++ >= DEEDS_SHOWN))
+        if (!matters(effect) || (!review && count++ >= EFFECTS_SHOWN))
             continue;
 
         begin_note(page, branches, has_children);
         page_printf(page, review ? STYLE_RED : STYLE_PLAIN, "%s %s%s%s",
-                    deed->op == OP_UNKNOWN ? "?" : operation_names[deed->op], deed->target,
-                    deed->ok ? "" : " (failed)", review ? " (review)" : "");
-        add_place(page, deed->at);
+                    effect->op == OP_UNKNOWN ? "?" : operation_names[effect->op], effect->target,
+                    effect->ok ? "" : " (failed)", review ? " (review)" : "");
+        add_place(page, effect->at);
     }
 
-    if (count > DEEDS_SHOWN) {
+    if (count > EFFECTS_SHOWN) {
         begin_note(page, branches, has_children);
         buffer_add_string(&page->draft, "and ");
-        brief_count(&page->draft, count - DEEDS_SHOWN, "more effect");
+        brief_count(&page->draft, count - EFFECTS_SHOWN, "more effect");
         page_add_draft(page, STYLE_DIM);
         page_end_line(page);
     }
 }
 
-static void add_visit(struct page *page, const struct answer *answer, const struct visit *visit,
-                      const struct page_branches *branches, bool has_children)
+static void add_visit(struct page *page, const struct answer *answer,
+                      const struct graph_visit *visit, const struct page_branches *branches,
+                      bool has_children)
 {
     const struct graph *graph = answer->graph;
     const struct graph_call *call = &graph->calls.items[visit->call];
@@ -138,7 +140,7 @@ static void add_visit(struct page *page, const struct answer *answer, const stru
         begin_note(page, branches, has_children);
         add_edge(page, graph_dependent(graph, visit->call, 0));
     }
-    add_deeds(page, graph, call, branches, has_children);
+    add_effects(page, graph, call, branches, has_children);
 }
 
 static void add_trees(struct page *page, const struct answer *answer)
@@ -147,7 +149,7 @@ static void add_trees(struct page *page, const struct answer *answer)
     struct page_branches branches = {0};
 
     for (size_t index = 0; index < visits->count; index++) {
-        const struct visit *visit = &visits->items[index];
+        const struct graph_visit *visit = &visits->items[index];
         bool has_children = index + 1 < visits->count && visit[1].depth > visit->depth;
 
         if (index && !visit->depth)
@@ -171,7 +173,8 @@ static void add_group(struct page *page, const struct answer *answer,
     page_end_line(page);
 
     for (size_t index = 0; index < group->failures.count; index++) {
-        const struct visit *visit = &answer->groups.failures.items[group->failures.first + index];
+        const struct graph_visit *visit =
+            &answer->groups.failures.items[group->failures.first + index];
         const struct graph_call *call = &graph->calls.items[visit->call];
 
         page_pad(page, 0, 4);
@@ -203,18 +206,18 @@ static void add_overview(struct page *page, const struct answer *answer)
     }
 }
 
-static void add_tally(struct page *page, const char *label, struct tally tally)
+static void add_counts(struct page *page, const char *label, struct outcome_counts counts)
 {
     page_add(page, STYLE_PLAIN, bytes_of(label));
     page_pad(page, 36, 2);
 
-    if (tally.succeeded)
-        page_printf(page, STYLE_GREEN, "%zu succeeded (%s#%lld)  ", tally.succeeded,
-                    tally.succeeded > 1 ? "first " : "", (long long)tally.example_success);
-    if (tally.failed)
-        page_printf(page, STYLE_RED, "%zu failed (%s#%lld)", tally.failed,
-                    tally.failed > 1 ? "first " : "", (long long)tally.example_failure);
-    if (!tally.succeeded && !tally.failed)
+    if (counts.succeeded)
+        page_printf(page, STYLE_GREEN, "%zu succeeded (%s#%lld)  ", counts.succeeded,
+                    counts.succeeded > 1 ? "first " : "", (long long)counts.example_success);
+    if (counts.failed)
+        page_printf(page, STYLE_RED, "%zu failed (%s#%lld)", counts.failed,
+                    counts.failed > 1 ? "first " : "", (long long)counts.example_failure);
+    if (!counts.succeeded && !counts.failed)
         page_add(page, STYLE_DIM, BYTES("none"));
     page_end_line(page);
 }
@@ -226,7 +229,7 @@ static void add_root_causes(struct page *page, const struct answer *answer)
 
     add_heading(page, "ROOT CAUSES");
     for (size_t index = 1; index < answer->visits.count; index++) {
-        const struct visit *visit = &answer->visits.items[index];
+        const struct graph_visit *visit = &answer->visits.items[index];
 
         if (!graph_main_cause(answer->graph, visit->call)) {
             add_name(page, answer->graph, &answer->graph->calls.items[visit->call]);
@@ -240,9 +243,9 @@ static void add_root_causes(struct page *page, const struct answer *answer)
     }
 
     add_heading(page, "OTHER CALLS");
-    add_tally(page, "The same tool and arguments", answer->diagnosis.same_call);
-    add_tally(page, "Given the same value", answer->diagnosis.same_value);
-    add_tally(page, "The same tool with other input", answer->diagnosis.same_tool);
+    add_counts(page, "The same tool and arguments", answer->diagnosis.same_call);
+    add_counts(page, "Given the same value", answer->diagnosis.same_value);
+    add_counts(page, "The same tool with other input", answer->diagnosis.same_tool);
     page_end_line(page);
     buffer_add_string(&page->draft, answer->diagnosis.sentence);
     page_wrap_draft(page, STYLE_BOLD);

@@ -1,6 +1,116 @@
-/* Compared things as trees, with their text as it was compared. */
+#include "judge/compare/compared.h"
+
 #include "judge/compare/hosts.h"
-#include "judge/compare/merge.h"
+#include "judge/compare/names.h"
+#include "judge/compare/packing.h"
+#include "judge/compare/places.h"
+
+bool comparison_has_sides(const struct comparison *comparison)
+{
+    return comparison->set_size[SET_LEFT] && comparison->set_size[SET_RIGHT];
+}
+
+bool comparison_passed_call_limit(const struct comparison *comparison)
+{
+    for (size_t index = 0; index < comparison->calls.count; index++) {
+        if (comparison->calls.items[index]->kind == CALL_OVERFLOW)
+            return true;
+    }
+    return false;
+}
+
+bool comparison_passed_other_limit(const struct comparison *comparison)
+{
+    for (size_t index = 0; index < comparison->folds.count; index++) {
+        if (comparison->folds.items[index]->past_limit)
+            return true;
+    }
+    return false;
+}
+
+bool compared_run_is_whole(const struct compared_run *run)
+{
+    return run->end && !json_is_true(json_object_get(run->end, "cut"));
+}
+
+json_t *compared_run_manifest(const struct compared_run *run, struct bytes server)
+{
+    size_t index;
+    const json_t *merged;
+
+    json_array_foreach (json_object_get(run->begin, "servers"), index, merged) {
+        if (bytes_equal(tree_get_text(merged, "server"), server))
+            return json_object_get(merged, "manifest");
+    }
+    return json_object_get(run->begin, "manifest");
+}
+
+enum extent compared_run_extent(const struct compared_run *run, enum aspect aspect)
+{
+    const json_t *coverage = json_object_get(run->end, "coverage");
+    unsigned extent = vocabulary_find(extent_names, tree_get_text(coverage, aspect_names[aspect]));
+
+    /* Only the last step says what a run could show. */
+    if (!compared_run_is_whole(run))
+        return EXTENT_PARTIAL;
+
+    return extent <= EXTENT_FULL ? extent : EXTENT_NONE;
+}
+
+const struct sighting *compared_first_in(const struct comparison *comparison,
+                                         const struct compared *item, enum run_set set)
+{
+    for (size_t index = 0; index < item->seen; index++) {
+        if (set == SET_BOTH || comparison->runs.items[item->sightings[index].run].set == set)
+            return &item->sightings[index];
+    }
+    return NULL;
+}
+
+enum run_set compared_set(const struct comparison *comparison, const struct compared *item)
+{
+    if (!comparison_has_sides(comparison))
+        return SET_BOTH;
+    if (!compared_first_in(comparison, item, SET_RIGHT))
+        return SET_LEFT;
+
+    return compared_first_in(comparison, item, SET_LEFT) ? SET_BOTH : SET_RIGHT;
+}
+
+static size_t compared_possible(const struct comparison *comparison, const struct compared *item)
+{
+    enum run_set set = compared_set(comparison, item);
+
+    return set == SET_BOTH ? comparison->runs.count : comparison->set_size[set];
+}
+
+bool compared_has_one_answer(const struct compared *item)
+{
+    for (size_t index = 1; index < item->seen; index++) {
+        if (item->sightings[index].answer != item->sightings->answer)
+            return false;
+    }
+    return true;
+}
+
+bool compared_has_one_input(const struct compared *item)
+{
+    for (size_t index = 1; index < item->seen; index++) {
+        if (item->sightings[index].input != item->sightings->input)
+            return false;
+    }
+    return true;
+}
+
+struct bytes compared_call_label(const struct compared *call)
+{
+    if (call->name.size)
+        return call->name;
+
+    return call->method.size ? call->method : BYTES("(unnamed)");
+}
+
+/* Trees, with their text as it was compared */
 
 /* Where evidence is, which is no place in the run. */
 static const char *const evidence_fields[] = {"run", "at", "reply_at", "read_at", "sent_at", NULL};
@@ -14,7 +124,7 @@ static void normalise(const struct comparison *comparison, const struct places *
     struct buffer aligned = {0};
 
     places_write(places, &placed, text);
-    names_write(comparison->state->names, &aligned, buffer_bytes(&placed));
+    names_write(comparison->names, &aligned, buffer_bytes(&placed));
     hosts_write(out, buffer_bytes(&aligned), comparison->options.generalise);
 
     buffer_free(&placed);

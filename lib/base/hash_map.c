@@ -1,4 +1,4 @@
-#include "judge/compare/hash_map.h"
+#include "base/hash_map.h"
 
 #include "base/memory.h"
 

@@ -1,18 +1,39 @@
+#include "mcpsift/diff.h"
+
+#include "base/memory.h"
+#include "judge/compare/compare.h"
 #include "judge/compare/inputs.h"
 #include "judge/compare/paths.h"
 #include "judge/compare/wording.h"
+#include "judge/doubts.h"
 #include "report/columns.h"
 #include "report/diff/outline.h"
 #include "report/evidence.h"
 
 enum {
+    CALL_LIMIT = 100000,
+    EFFECT_LIMIT = 50000,
+
     PATHS_SHOWN = 8,
     TARGET_WIDTH = 48,
     INDENT = 2,
     LABEL_WIDTH = 9,
 };
 
-struct writer {
+const char *const diff_formats[] = {"text", "json", NULL};
+
+struct diff {
+    struct sink sink;
+    const struct diff_options *options;
+    struct comparison *comparison;
+    struct doubts *doubts;
+    struct page page;
+    enum status *status;
+};
+
+/* Text */
+
+struct diff_writer {
     struct page *page;
     struct bytes directory;
     struct columns columns;
@@ -31,7 +52,7 @@ static void write_labelled(struct page *page, const char *label, enum style styl
 
 static void write_input(void *context, const json_t *change)
 {
-    struct writer *writer = context;
+    struct diff_writer *writer = context;
 
     buffer_clear(&writer->text);
     paths_describe(&writer->text, change, "what");
@@ -39,7 +60,7 @@ static void write_input(void *context, const json_t *change)
                    buffer_bytes(&writer->text));
 }
 
-static void write_head(struct writer *writer, const struct diff_summary *summary)
+static void write_head(struct diff_writer *writer, const struct diff_summary *summary)
 {
     size_t index;
     const json_t *warning;
@@ -57,7 +78,7 @@ static void write_head(struct writer *writer, const struct diff_summary *summary
 }
 
 /* Ends the section before it, whose rows line up among themselves. */
-static void write_heading(struct writer *writer, struct bytes heading)
+static void write_heading(struct diff_writer *writer, struct bytes heading)
 {
     columns_write(&writer->columns, writer->page, INDENT);
     page_end_line(writer->page);
@@ -66,8 +87,8 @@ static void write_heading(struct writer *writer, struct bytes heading)
 }
 
 /* One row: what it is, its verdict or outcome, in how many runs, and where. */
-static void add_row(struct writer *writer, struct bytes mark, struct bytes kind, struct bytes text,
-                    struct bytes word, const json_t *line)
+static void add_row(struct diff_writer *writer, struct bytes mark, struct bytes kind,
+                    struct bytes text, struct bytes word, const json_t *line)
 {
     struct columns *columns = &writer->columns;
     enum style style = bytes_is(mark, "+")   ? STYLE_GREEN
@@ -89,14 +110,14 @@ static void add_row(struct writer *writer, struct bytes mark, struct bytes kind,
 }
 
 /* A line of prose under the row before it, from the page's draft. */
-static void add_remark(struct writer *writer)
+static void add_remark(struct diff_writer *writer)
 {
     columns_add(&writer->columns, STYLE_PLAIN, BYTES(""));
     columns_add(&writer->columns, STYLE_PLAIN, BYTES(""));
     columns_add_prose(&writer->columns, STYLE_CYAN, page_take_draft(writer->page));
 }
 
-static void add_paths(struct writer *writer, const char *opening, const json_t *paths)
+static void add_paths(struct diff_writer *writer, const char *opening, const json_t *paths)
 {
     size_t count = json_array_size(paths);
 
@@ -112,7 +133,7 @@ static void add_paths(struct writer *writer, const char *opening, const json_t *
     }
 }
 
-static void add_carries(struct writer *writer, const json_t *line)
+static void add_carries(struct diff_writer *writer, const json_t *line)
 {
     if (!json_object_get(line, "carries"))
         return;
@@ -122,7 +143,7 @@ static void add_carries(struct writer *writer, const json_t *line)
     add_remark(writer);
 }
 
-static void add_effect(struct writer *writer, const json_t *effect)
+static void add_effect(struct diff_writer *writer, const json_t *effect)
 {
     add_row(writer, tree_get_text(effect, "mark"), tree_get_text(effect, "op"),
             tree_get_text(effect, "text"), tree_get_text(effect, "verdict"), effect);
@@ -130,7 +151,7 @@ static void add_effect(struct writer *writer, const json_t *effect)
     add_carries(writer, effect);
 }
 
-static void add_results(struct writer *writer, const json_t *call)
+static void add_results(struct diff_writer *writer, const json_t *call)
 {
     const json_t *results = json_object_get(call, "results");
 
@@ -158,7 +179,7 @@ static void add_results(struct writer *writer, const json_t *call)
     add_paths(writer, "", json_object_get(call, "differences"));
 }
 
-static void add_call(struct writer *writer, const json_t *call)
+static void add_call(struct diff_writer *writer, const json_t *call)
 {
     bool new_result = json_is_true(json_object_get(call, "result_differs"));
     bool in_all = json_equal(json_object_get(call, "seen"), json_object_get(call, "runs")) &&
@@ -179,7 +200,7 @@ static void add_call(struct writer *writer, const json_t *call)
     add_carries(writer, call);
 }
 
-static void add_declaration(struct writer *writer, const json_t *line)
+static void add_declaration(struct diff_writer *writer, const json_t *line)
 {
     add_row(writer, tree_get_text(line, "mark"), tree_get_text(line, "type"),
             tree_get_text(line, "text"), tree_get_text(line, "rule"), line);
@@ -192,7 +213,7 @@ static void take_line(void *context, enum outline_part part, json_t *line)
         [OUTLINE_DECLARATION] = "Contract",
         [OUTLINE_NOVELTY] = "New hosts and programs",
     };
-    struct writer *writer = context;
+    struct diff_writer *writer = context;
 
     if (part == OUTLINE_GROUP) {
         write_heading(writer, tree_get_text(line, "heading"));
@@ -209,9 +230,9 @@ static void take_line(void *context, enum outline_part part, json_t *line)
         add_call(writer, json_object_get(line, "call"));
 }
 
-void diff_outline_write(struct page *page, const struct diff_summary *summary)
+static void write_text(struct page *page, const struct diff_summary *summary)
 {
-    struct writer writer = {
+    struct diff_writer writer = {
         .page = page,
         .directory = evidence_directory(summary->comparison),
         .columns.limits[2] = TARGET_WIDTH,
@@ -221,4 +242,110 @@ void diff_outline_write(struct page *page, const struct diff_summary *summary)
     diff_outline_visit(summary, take_line, &writer);
     columns_write(&writer.columns, page, INDENT);
     buffer_free(&writer.text);
+}
+
+/* JSON Lines */
+
+static void write_line(void *context, const json_t *line)
+{
+    struct page *page = context;
+
+    tree_write(&page->out, line, 0);
+    page_end_line(page);
+}
+
+static void write_list(struct diff *diff, const struct compared_list *list)
+{
+    for (size_t index = 0; index < list->count && !error_is_set(diff->page.error); index++) {
+        json_t *line = differences_line(diff->comparison, list->items[index]);
+
+        write_line(&diff->page, line);
+        json_decref(line);
+    }
+}
+
+static void write_json(struct diff *diff, const struct diff_summary *summary, const json_t *doubts)
+{
+    json_t *line = json_pack(
+        "{s:s, s:I, s:I, s:o, s:O}", "type", "summary", "runs",
+        (json_int_t)diff->comparison->runs.count, "differences", (json_int_t)summary->differences,
+        "message", tree_string(buffer_bytes(&summary->result)), "warnings", summary->warnings);
+
+    if (summary->status == STATUS_INCONCLUSIVE)
+        json_object_set_new(line, "inconclusive", json_true());
+    if (json_array_size(doubts))
+        json_object_set(line, "doubts", (json_t *)doubts);
+
+    write_line(&diff->page, line);
+    json_decref(line);
+
+    inputs_visit(diff->comparison, write_line, &diff->page);
+    write_list(diff, &diff->comparison->contract);
+    write_list(diff, &diff->comparison->calls);
+    write_list(diff, &diff->comparison->effects);
+}
+
+/* The sink */
+
+static void diff_put(struct sink *sink, struct step *step)
+{
+    struct diff *diff = (struct diff *)sink;
+
+    doubts_take(diff->doubts, step);
+    comparison_take(diff->comparison, step);
+}
+
+static void write_diff(struct diff *diff)
+{
+    bool json = bytes_is(bytes_of(diff->options->format), "json");
+    const json_t *doubts = doubts_finish(diff->doubts);
+    struct diff_summary summary;
+
+    comparison_finish(diff->comparison);
+    diff_summary_build(&summary, diff->comparison, doubts,
+                       diff->options->all && !json ? STANDING_SAME : STANDING_DIFFERENT);
+    *diff->status = summary.status;
+
+    if (json)
+        write_json(diff, &summary, doubts);
+    else
+        write_text(&diff->page, &summary);
+
+    diff_summary_free(&summary);
+}
+
+static void diff_close(struct sink *sink)
+{
+    struct diff *diff = (struct diff *)sink;
+
+    if (!error_is_set(diff->page.error))
+        write_diff(diff);
+
+    page_finish(&diff->page);
+    comparison_free(diff->comparison);
+    doubts_free(diff->doubts);
+    free(diff);
+}
+
+struct sink *diff_new(const struct diff_options *options, FILE *stream, enum status *status,
+                      struct error *error)
+{
+    struct diff *diff = memory_new(sizeof *diff);
+    struct comparison_options limits = {
+        .call_limit = CALL_LIMIT,
+        .effect_limit = EFFECT_LIMIT,
+        .folded_limit = EFFECT_LIMIT,
+        .keep_payloads = true,
+    };
+
+    *status = STATUS_TROUBLE;
+    *diff = (struct diff){
+        .sink = {.put = diff_put, .close = diff_close},
+        .options = options,
+        .comparison = comparison_new(&limits),
+        .doubts = doubts_new(PURPOSE_DIFF),
+        .page = {.stream = stream, .error = error, .color = options->color},
+        .status = status,
+    };
+    return &diff->sink;
 }

@@ -3,8 +3,8 @@
  * each key's table_hash, whose 64 bits are keyed, so a recording cannot make two of them equal. It
  * has no order. A zeroed struct is empty.
  */
-#ifndef JUDGE_COMPARE_HASH_MAP_H
-#define JUDGE_COMPARE_HASH_MAP_H
+#ifndef BASE_HASH_MAP_H
+#define BASE_HASH_MAP_H
 
 #include <stddef.h>
 #include <stdint.h>

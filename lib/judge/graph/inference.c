@@ -1,4 +1,4 @@
-#include "judge/graph/ledger.h"
+#include "judge/graph/inference.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -16,7 +16,7 @@ enum {
     SAMPLE_SIZE = 1024,
 };
 
-struct ledger {
+struct inference {
     struct origins origins;
     struct table contract; /* the hashes of its values */
     struct value_finder finder;
@@ -24,30 +24,30 @@ struct ledger {
     bool partial;
 
     /* Of the payload being read. */
-    struct occasion occasion;
+    struct payload_context context;
     struct causes *causes;
 };
 
-struct ledger *ledger_new(int64_t window)
+struct inference *inference_new(int64_t window)
 {
-    struct ledger *ledger = memory_new(sizeof *ledger);
+    struct inference *inference = memory_new(sizeof *inference);
 
-    ledger->origins.window = window;
-    ledger->finder.owner = ledger;
-    return ledger;
+    inference->origins.window = window;
+    inference->finder.owner = inference;
+    return inference;
 }
 
-void ledger_free(struct ledger *ledger)
+void inference_free(struct inference *inference)
 {
-    origins_free(&ledger->origins);
-    table_free(&ledger->contract, NULL);
-    value_finder_free(&ledger->finder);
-    free(ledger);
+    origins_free(&inference->origins);
+    table_free(&inference->contract, NULL);
+    value_finder_free(&inference->finder);
+    free(inference);
 }
 
-bool ledger_is_partial(const struct ledger *ledger)
+bool inference_is_partial(const struct inference *inference)
 {
-    return ledger->partial || ledger->origins.has_forgotten;
+    return inference->partial || inference->origins.has_forgotten;
 }
 
 /* A document is told by its size and both ends. Its lines are values of their own. */
@@ -62,28 +62,28 @@ static uint64_t hash_of(struct bytes text)
     return table_hash((struct bytes){(const char *)parts, sizeof parts});
 }
 
-static void read_payload(struct ledger *ledger, const struct wire *payload,
-                         bool (*visit)(void *owner, const struct value *value))
+static void read_payload(struct inference *inference, const struct wire *payload,
+                         bool (*visit)(void *owner, const struct found_value *value))
 {
-    ledger->finder.visit = visit;
-    if (!values_find(&ledger->finder, payload))
-        ledger->partial = true;
+    inference->finder.visit = visit;
+    if (!values_find(&inference->finder, payload))
+        inference->partial = true;
 }
 
-static bool visit_contract(void *owner, const struct value *value)
+static bool visit_contract(void *owner, const struct found_value *value)
 {
-    struct ledger *ledger = owner;
+    struct inference *inference = owner;
     uint64_t hash = hash_of(value->text);
 
-    if (value->relation == RELATION_ITSELF && ledger->contract.count < CONTRACT_WORD_LIMIT)
-        table_put(&ledger->contract, TABLE_KEY(hash));
+    if (value->relation == RELATION_ITSELF && inference->contract.count < CONTRACT_WORD_LIMIT)
+        table_put(&inference->contract, TABLE_KEY(hash));
 
     return false;
 }
 
-void ledger_take_contract(struct ledger *ledger, const struct wire *contract)
+void inference_take_contract(struct inference *inference, const struct wire *contract)
 {
-    read_payload(ledger, contract, visit_contract);
+    read_payload(inference, contract, visit_contract);
 }
 
 static void copy_place(char *copy, struct bytes place)
@@ -99,7 +99,7 @@ static void copy_place(char *copy, struct bytes place)
 }
 
 /* Whether a value that a result showed is rare enough, in this use, to have been copied. */
-static bool is_convincing(const struct origin *origin, const struct value *use)
+static bool is_convincing(const struct value_origin *origin, const struct found_value *use)
 {
     if (use->covered || use->relation == RELATION_PARENT || use->role == ROLE_GROUPING)
         return false;
@@ -116,12 +116,13 @@ static bool is_convincing(const struct origin *origin, const struct value *use)
     return true;
 }
 
-static void add_cause(struct ledger *ledger, struct origin *origin, const struct value *use)
+static void add_cause(struct inference *inference, struct value_origin *origin,
+                      const struct found_value *use)
 {
     char place[PLACE_SIZE];
 
     if (!origin->serial)
-        origin->serial = ++ledger->serials;
+        origin->serial = ++inference->serials;
 
     struct cause cause = {
         .call = origin->call,
@@ -134,37 +135,37 @@ static void add_cause(struct ledger *ledger, struct origin *origin, const struct
     copy_place(place, use->place);
     snprintf(cause.evidence, sizeof cause.evidence, "result %s → argument %s%s", origin->place,
              place, origin->shown_again ? " (a later result showed it too)" : "");
-    causes_add(ledger->causes, &cause);
+    causes_add(inference->causes, &cause);
 }
 
-static bool visit_use(void *owner, const struct value *use)
+static bool visit_use(void *owner, const struct found_value *use)
 {
-    struct ledger *ledger = owner;
-    struct occasion now = ledger->occasion;
+    struct inference *inference = owner;
+    struct payload_context now = inference->context;
     uint64_t hash = hash_of(use->text);
     bool is_new = false;
-    struct origin *origin = origins_put(&ledger->origins, hash, &is_new);
+    struct value_origin *origin = origins_put(&inference->origins, hash, &is_new);
 
     /* Logs of finished calls are not in the order of their requests. */
     bool came_first =
         origin->call && origin->call < now.call && (now.time <= 0 || origin->time <= now.time);
-    bool links =
-        came_first && is_convincing(origin, use) && !table_find(&ledger->contract, TABLE_KEY(hash));
+    bool links = came_first && is_convincing(origin, use) &&
+                 !table_find(&inference->contract, TABLE_KEY(hash));
 
     if (links)
-        add_cause(ledger, origin, use);
+        add_cause(inference, origin, use);
 
     origin->used = true;
     return links;
 }
 
-void ledger_take_use(struct ledger *ledger, struct occasion occasion, const struct wire *arguments,
-                     struct causes *causes)
+void inference_take_use(struct inference *inference, struct payload_context context,
+                        const struct wire *arguments, struct causes *causes)
 {
-    origins_tick(&ledger->origins);
-    ledger->occasion = occasion;
-    ledger->causes = causes;
-    read_payload(ledger, arguments, visit_use);
+    origins_tick(&inference->origins);
+    inference->context = context;
+    inference->causes = causes;
+    read_payload(inference, arguments, visit_use);
 }
 
 /* "id" for "content[0].text.id": most results are one text block, so that part says nothing. */
@@ -181,7 +182,7 @@ static struct bytes inside_text_block(struct bytes place)
 }
 
 /* A booking code may be all letters, in a list whose key says nothing. */
-static bool is_identifier(const struct value *shown)
+static bool is_identifier(const struct found_value *shown)
 {
     bool is_code = shown->whole && shown->role == ROLE_PLAIN && shown->text.size >= SHORTEST_CODE;
 
@@ -191,7 +192,7 @@ static bool is_identifier(const struct value *shown)
     return is_code || shown->role == ROLE_IDENTIFIER;
 }
 
-static bool could_link(const struct value *shown)
+static bool could_link(const struct found_value *shown)
 {
     if (shown->relation == RELATION_PARENT)
         return false;
@@ -201,16 +202,16 @@ static bool could_link(const struct value *shown)
     return shown->distinction == DISTINCTION_UNIQUE || shown->role != ROLE_CATEGORY;
 }
 
-static bool visit_result(void *owner, const struct value *shown)
+static bool visit_result(void *owner, const struct found_value *shown)
 {
-    struct ledger *ledger = owner;
-    struct occasion now = ledger->occasion;
+    struct inference *inference = owner;
+    struct payload_context now = inference->context;
     bool is_new = false;
 
     if (!could_link(shown))
         return false;
 
-    struct origin *origin = origins_put(&ledger->origins, hash_of(shown->text), &is_new);
+    struct value_origin *origin = origins_put(&inference->origins, hash_of(shown->text), &is_new);
 
     if (origin->used)
         return false;
@@ -234,8 +235,9 @@ static bool visit_result(void *owner, const struct value *shown)
     return false;
 }
 
-void ledger_take_result(struct ledger *ledger, struct occasion occasion, const struct wire *result)
+void inference_take_result(struct inference *inference, struct payload_context context,
+                           const struct wire *result)
 {
-    ledger->occasion = occasion;
-    read_payload(ledger, result, visit_result);
+    inference->context = context;
+    read_payload(inference, result, visit_result);
 }

@@ -2,15 +2,15 @@
  * The parents that calls declare: a span in trace context, or a related task. A trace id that two
  * calls share only groups them.
  */
-#ifndef JUDGE_GRAPH_LINEAGE_H
-#define JUDGE_GRAPH_LINEAGE_H
+#ifndef JUDGE_GRAPH_PARENTS_H
+#define JUDGE_GRAPH_PARENTS_H
 
 #include "base/table.h"
 #include "judge/graph/cause.h"
 #include "step/step.h"
 
 /* Zero it, then set `limit`. */
-struct lineage {
+struct parents {
     size_t limit; /* how many spans and tasks it remembers */
     struct table owners;
     struct buffer key;
@@ -18,11 +18,11 @@ struct lineage {
 };
 
 /* Adds the parents that a request names to `causes`, and remembers the names that it goes by. */
-void lineage_take_request(struct lineage *lineage, struct step *step, struct causes *causes);
+void parents_take_request(struct parents *parents, struct step *step, struct causes *causes);
 
 /* Remembers the span or task that a call's result announces. */
-void lineage_take_result(struct lineage *lineage, struct step *step, const struct wire *result);
+void parents_take_result(struct parents *parents, struct step *step, const struct wire *result);
 
-void lineage_free(struct lineage *lineage);
+void parents_free(struct parents *parents);
 
 #endif
