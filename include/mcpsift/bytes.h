@@ -56,6 +56,11 @@ static inline struct bytes bytes_from(struct bytes span, size_t offset)
     return skipped ? (struct bytes){span.data + skipped, span.size - skipped} : span;
 }
 
+static inline const char *bytes_end(struct bytes span)
+{
+    return span.data + span.size;
+}
+
 static inline struct bytes bytes_between(const char *start, const char *end)
 {
     return (struct bytes){start, (size_t)(end - start)};

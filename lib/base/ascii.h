@@ -51,4 +51,9 @@ static inline char to_lower(char byte)
     return (char)(is_upper(byte) ? byte | 0x20 : byte);
 }
 
+static inline char to_upper(char byte)
+{
+    return (char)(is_lower(byte) ? byte & ~0x20 : byte);
+}
+
 #endif

@@ -1,4 +1,4 @@
-/* SHA-256, and the hex and base64 that it travels in. */
+/* SHA-256. */
 #ifndef BASE_DIGEST_H
 #define BASE_DIGEST_H
 
@@ -6,7 +6,7 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
 
-#include "base/buffer.h"
+#include "base/encoding.h"
 
 /* Lower-case hex with a NUL after it. */
 struct digest {
@@ -22,15 +22,5 @@ void hasher_add(struct hasher *hasher, struct bytes span);
 struct digest hasher_end(struct hasher *hasher);
 
 struct digest digest_of(struct bytes span);
-
-/* These append to `out`. */
-void hex_encode(struct buffer *out, struct bytes span);
-void base64_encode(struct buffer *out, struct bytes span);
-
-/* False, with `out` as it was, unless `text` is padded standard base64. */
-bool base64_decode(struct buffer *out, struct bytes text);
-
-/* 0 to 15, or -1. */
-int hex_digit_value(char digit);
 
 #endif

@@ -1,7 +1,7 @@
 #include "base/url.h"
 
 #include "base/ascii.h"
-#include "base/digest.h"
+#include "base/encoding.h"
 
 /* Leaves `rest` at the first of `stops`. */
 static struct bytes take_until(struct bytes *rest, const char *stops)
@@ -38,7 +38,8 @@ static void take_authority(struct url *url, struct bytes *rest)
 
 static void take_path(struct url *url, struct bytes rest)
 {
-    url->path = rest.data ? take_until(&rest, "?#") : BYTES("");
+    rest = rest.data ? rest : BYTES("");
+    url->path = take_until(&rest, "?#");
     if (bytes_skip(&rest, "?"))
         url->query = take_until(&rest, "#");
     if (bytes_skip(&rest, "#"))
@@ -111,18 +112,24 @@ bool url_is_loopback(const struct url *url)
            bytes_is(url->host, "::1");
 }
 
+void url_escape(struct buffer *out, struct bytes text)
+{
+    for (size_t index = 0; index < text.size; index++) {
+        char byte = text.data[index];
+
+        if (is_alphanumeric(byte) || is_one_of(byte, "-._~"))
+            buffer_add_byte(out, byte);
+        else
+            buffer_printf(out, "%%%02X", (unsigned char)byte);
+    }
+}
+
 void url_unescape(struct buffer *out, struct bytes text)
 {
     for (size_t index = 0; index < text.size; index++) {
-        bool is_escape = text.data[index] == '%' && index + 2 < text.size;
-        int high = is_escape ? hex_digit_value(text.data[index + 1]) : -1;
-        int low = is_escape ? hex_digit_value(text.data[index + 2]) : -1;
+        int32_t byte = text.data[index] == '%' ? hex_read(bytes_from(text, index + 1), 2) : -1;
 
-        if (high < 0 || low < 0) {
-            buffer_add_byte(out, text.data[index]);
-        } else {
-            buffer_add_byte(out, (char)(high * 16 + low));
-            index += 2;
-        }
+        buffer_add_byte(out, (char)(byte < 0 ? text.data[index] : byte));
+        index += byte < 0 ? 0 : 2;
     }
 }

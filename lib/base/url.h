@@ -48,6 +48,9 @@ uint16_t url_port(const struct url *url);
 /* A port number, 0 included. */
 bool url_read_port(struct bytes text, uint16_t *port);
 
+/* Appends `text` as one component. */
+void url_escape(struct buffer *out, struct bytes text);
+
 /* Appends `text` with its %XX escapes undone. */
 void url_unescape(struct buffer *out, struct bytes text);
 

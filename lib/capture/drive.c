@@ -77,7 +77,7 @@ static void describe_task(struct session *session)
     const struct launch *launch = session->drive->launch;
     struct run *run = session->drive->run;
     json_t *task = run_section(run, "task");
-    const char *unique = random_text(&plan->arena, RANDOM_LOWER RANDOM_DIGITS, UNIQUE_SIZE);
+    const char *unique = random_text(&plan->arena, LOWER_CASE DIGITS, UNIQUE_SIZE);
 
     session->names = placeholders_new(launch->directory, launch->home ? launch->home : "/", unique);
     session->account = player_new_account(plan->task);

@@ -1,25 +1,13 @@
 #include "json/quoted.h"
 
-#include "base/digest.h"
+#include "base/encoding.h"
 #include "base/escape.h"
 #include "base/utf8.h"
 
 /* The unit of a \uXXXX escape at the front, or -1. */
 static int32_t peek_unit(struct bytes text)
 {
-    int32_t unit = 0;
-
-    if (text.size < 6 || !bytes_starts(text, "\\u"))
-        return -1;
-
-    for (size_t index = 2; index < 6; index++) {
-        int digit = hex_digit_value(text.data[index]);
-
-        if (digit < 0)
-            return -1;
-        unit = unit << 4 | digit;
-    }
-    return unit;
+    return bytes_skip(&text, "\\u") ? hex_read(text, 4) : -1;
 }
 
 static int32_t take_escape(struct bytes *rest)

@@ -21,8 +21,8 @@ struct bytes addresses_user_info(struct bytes rest)
     const char *at_sign = NULL;
 
     rest = bytes_head(rest, USER_INFO_LIMIT);
-    for (const char *place = rest.data; place < end_of(rest); place++) {
-        struct bytes ahead = bytes_between(place, end_of(rest));
+    for (const char *place = rest.data; place < bytes_end(rest); place++) {
+        struct bytes ahead = bytes_between(place, bytes_end(rest));
 
         if (is_blank(*place) || *place == '"' || bytes_starts(ahead, "://") ||
             (*place == '[' && !colon))
@@ -43,7 +43,7 @@ struct bytes addresses_user_info(struct bytes rest)
 
 const char *addresses_mark_url(struct marks *marks, struct bytes text, const char *place)
 {
-    struct bytes info = addresses_user_info(bytes_between(place + strlen("://"), end_of(text)));
+    struct bytes info = addresses_user_info(bytes_between(place + strlen("://"), bytes_end(text)));
     struct bytes secret = info;
 
     if (!info.data)
@@ -60,7 +60,7 @@ const char *addresses_mark_url(struct marks *marks, struct bytes text, const cha
     if (!bytes_is(secret, "x-oauth-basic"))
         suspects_mark(marks, text, secret, password);
 
-    return end_of(info) + 1;
+    return bytes_end(info) + 1;
 }
 
 /* Letters with accents take two bytes. Scripts that take three are written without spaces. */
@@ -87,13 +87,13 @@ static struct bytes local_part_before(struct bytes text, const char *at_sign)
 /* Absent for a version (left-pad@1.3.0), a file (icon@2x.png) or a name with no dot. */
 static struct bytes domain_after(struct bytes text, const char *at_sign)
 {
-    struct bytes domain =
-        looks_take_word(bytes_head(bytes_between(at_sign + 1, end_of(text)), DOMAIN_LIMIT), ".-");
+    struct bytes domain = looks_take_word(
+        bytes_head(bytes_between(at_sign + 1, bytes_end(text)), DOMAIN_LIMIT), ".-");
 
     while (domain.size && !is_alphanumeric(domain.data[domain.size - 1]))
         domain.size--;
 
-    struct bytes top = looks_take_word_before(domain.data, end_of(domain), "-");
+    struct bytes top = looks_take_word_before(domain.data, bytes_end(domain), "-");
     struct bytes rest = domain;
 
     bytes_skip(&rest, "v");
@@ -120,7 +120,7 @@ static void mark_driver_password(struct marks *marks, struct bytes text, const c
 
 const char *addresses_mark_at_sign(struct marks *marks, struct bytes text, const char *place)
 {
-    if (bytes_starts(bytes_between(place, end_of(text)), "@tcp("))
+    if (bytes_starts(bytes_between(place, bytes_end(text)), "@tcp("))
         mark_driver_password(marks, text, place);
 
     struct bytes domain = domain_after(text, place);
@@ -128,10 +128,10 @@ const char *addresses_mark_at_sign(struct marks *marks, struct bytes text, const
 
     /* git@host is the account that everyone shares, and a@b.copy() multiplies matrices. */
     if (local.size == 0 || bytes_is(local, "git") ||
-        bytes_starts(bytes_between(end_of(domain), end_of(text)), "()") ||
+        bytes_starts(bytes_between(bytes_end(domain), bytes_end(text)), "()") ||
         (local.data > text.data && is_one_of(local.data[-1], "$%")))
         return place;
 
-    marks_add_new(marks, text, bytes_between(local.data, end_of(domain)), "email", 0);
-    return end_of(domain);
+    marks_add_new(marks, text, bytes_between(local.data, bytes_end(domain)), "email", 0);
+    return bytes_end(domain);
 }

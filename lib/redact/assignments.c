@@ -38,19 +38,19 @@ void assignments_add_cues(struct cues *cues)
 static struct bytes name_around(struct bytes text, struct bytes word)
 {
     /* A cue that is too short or too common by itself includes the byte after the name. */
-    if (is_one_of(end_of(word)[-1], "=:\"'\\ ,\t\r\n"))
+    if (is_one_of(bytes_end(word)[-1], "=:\"'\\ ,\t\r\n"))
         word.size--;
 
     struct bytes before = looks_line_before(text, word.data, NAME_REACH);
-    struct bytes after = bytes_head(bytes_between(end_of(word), end_of(text)), NAME_REACH);
+    struct bytes after = bytes_head(bytes_between(bytes_end(word), bytes_end(text)), NAME_REACH);
 
     return bytes_between(looks_take_word_before(before.data, word.data, "_-").data,
-                         end_of(looks_take_word(after, "_-")));
+                         bytes_end(looks_take_word(after, "_-")));
 }
 
 static char byte_before(const struct assignment *assignment)
 {
-    return (char)(assignment->before.size ? end_of(assignment->before)[-1] : '\0');
+    return (char)(assignment->before.size ? bytes_end(assignment->before)[-1] : '\0');
 }
 
 static bool begins_line(const struct assignment *assignment)
@@ -70,8 +70,8 @@ static struct sense sense_with_word_before(const struct assignment *assignment)
     if (!bytes_ends(before, " ") || !looks_listed(assignment->name, " key phrase "))
         return (struct sense){0};
 
-    const char *start = looks_take_word_before(before.data, end_of(before) - 1, "").data;
-    struct sense sense = names_sense(bytes_between(start, end_of(assignment->name)), NULL);
+    const char *start = looks_take_word_before(before.data, bytes_end(before) - 1, "").data;
+    struct sense sense = names_sense(bytes_between(start, bytes_end(assignment->name)), NULL);
 
     if (sense.suspicion != SUSPECT_ALWAYS)
         return (struct sense){0};
@@ -86,11 +86,11 @@ static struct sense sense_of(const struct assignment *assignment, const struct w
         sense_stronger(names_sense(name, user_keys), sense_with_word_before(assignment));
 
     /* A path such as /etc/passwd, and "PASS: TestName" from a test runner. */
-    if (byte_before(assignment) == '/' || (bytes_is(name, "PASS") && *end_of(name) == ':'))
+    if (byte_before(assignment) == '/' || (bytes_is(name, "PASS") && *bytes_end(name) == ':'))
         return (struct sense){0};
 
-    if (is_one_of(byte_before(assignment), "?&") && *end_of(name) == '=') {
-        struct bytes last = looks_take_word_before(name.data, end_of(name), "");
+    if (is_one_of(byte_before(assignment), "?&") && *bytes_end(name) == '=') {
+        struct bytes last = looks_take_word_before(name.data, bytes_end(name), "");
 
         if (looks_listed(last, " code sig signature "))
             return (struct sense){SUSPECT_IF_RANDOM, "token"};
@@ -103,7 +103,7 @@ static struct sense sense_of(const struct assignment *assignment, const struct w
     }
 
     /* An environment variable is no word of a sentence, so it needs less proof. */
-    if (*end_of(name) == '=' && looks_like_variable(name)) {
+    if (*bytes_end(name) == '=' && looks_like_variable(name)) {
         if (sense.suspicion == SUSPECT_UNLESS_PLAIN && !sense_is(sense, "password"))
             sense.suspicion = SUSPECT_ALWAYS;
         else if (sense.suspicion == SUSPECT_IF_RANDOM && bytes_ends(name, "_KEY"))
@@ -137,7 +137,7 @@ static struct bytes take_header(struct bytes *rest, struct sense sense, char quo
         return values_take_line(rest, quote);
 
     *rest = after;
-    return bytes_between(scheme.data, end_of(values_take(rest)));
+    return bytes_between(scheme.data, bytes_end(values_take(rest)));
 }
 
 /* Bare words are a password only where the line is a setting, or the name asks for them. */
@@ -262,7 +262,7 @@ static struct sense weigh(const struct assignment *assignment, struct sense sens
 
     /* A short name with only a colon after it is a namespace, as in `pw:browser`. */
     bool is_namespace = sense.suspicion == SUSPECT_UNLESS_COUNT &&
-                        assignment->value.data == end_of(assignment->name) + 1;
+                        assignment->value.data == bytes_end(assignment->name) + 1;
 
     return is_namespace || !ends_line(assignment) ? sense_at_most(sense, SUSPECT_UNLESS_PLAIN)
                                                   : sense;
@@ -312,7 +312,7 @@ static bool mark_value(struct marks *marks, struct bytes text, struct assignment
     assignment->is_quoted = values_is_quoted(assignment->rest);
 
     /* In "NAME=" + value, the quote closes a string. */
-    if (assignment->is_quoted && assignment->rest.data == end_of(assignment->name) + 1 &&
+    if (assignment->is_quoted && assignment->rest.data == bytes_end(assignment->name) + 1 &&
         assignment->rest.data[0] == byte_before(assignment))
         return false;
 
@@ -333,7 +333,7 @@ static bool mark_value(struct marks *marks, struct bytes text, struct assignment
 const char *assignments_mark(struct marks *marks, struct bytes text, struct bytes word)
 {
     struct assignment assignment = {.name = name_around(text, word)};
-    const char *name_end = end_of(assignment.name);
+    const char *name_end = bytes_end(assignment.name);
 
     assignment.joint = joints_take(text, assignment.name, &assignment.rest);
     if (assignment.joint == JOINT_NONE || assignment.rest.size == 0)
@@ -350,10 +350,10 @@ const char *assignments_mark(struct marks *marks, struct bytes text, struct byte
 
     mark_whole_setting(marks, text, &assignment, sense);
     if (mark_value(marks, text, &assignment, sense))
-        return end_of(assignment.value);
+        return bytes_end(assignment.value);
 
     return assignment.value.size > RESCAN_LIMIT && !assignment.is_quoted &&
                    assignment.joint != JOINT_ELEMENT
-               ? end_of(assignment.value) - RESCAN_LIMIT
+               ? bytes_end(assignment.value) - RESCAN_LIMIT
                : name_end;
 }

@@ -107,7 +107,7 @@ static void mark_data(struct marks *marks, struct bytes text, struct bytes objec
     for (const char *place; (place = bytes_find(object, bytes_of(key)));) {
         struct bytes before = looks_line_before(text, place, INDENT_LIMIT);
 
-        object = bytes_between(place + size, end_of(object));
+        object = bytes_between(place + size, bytes_end(object));
         bytes_skip(&object, "\r");
         if (looks_has_only(before, " ") && bytes_skip(&object, "\n"))
             mark_lines(marks, text, object, before.size, block);
@@ -116,7 +116,7 @@ static void mark_data(struct marks *marks, struct bytes text, struct bytes objec
 
 void blocks_mark_cluster_secret(struct marks *marks, struct bytes text, const char *place)
 {
-    struct bytes object = bytes_between(place + strlen(object_start), end_of(text));
+    struct bytes object = bytes_between(place + strlen(object_start), bytes_end(text));
     const char *next = bytes_find(object, bytes_of(object_start));
 
     if (next)

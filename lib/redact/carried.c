@@ -142,7 +142,7 @@ static void mark_host(struct marks *marks, const struct wire *target)
         if (left > KEPT_LABELS ? is_short_word(label) : !looks_random(label))
             continue;
 
-        data = bytes_between(data.data ? data.data : label.data, end_of(label));
+        data = bytes_between(data.data ? data.data : label.data, bytes_end(label));
     }
 
     if (data.size && placeholder_at(data).size != data.size) {

@@ -196,7 +196,7 @@ void commands_mark_piped(struct marks *marks, struct bytes text, const char *pla
 
 const char *commands_mark(struct marks *marks, struct bytes text, const char *place)
 {
-    struct bytes rest = bytes_between(place, end_of(text));
+    struct bytes rest = bytes_between(place, bytes_end(text));
     struct bytes name = looks_take_word(bytes_head(rest, OPTION_LIMIT), "_-");
     struct command_line line = {.program = find_program(name)};
 

@@ -80,7 +80,7 @@ static const char *next_candidate(const uint16_t *slots, const char *place, cons
 bool cues_find(const struct cues *cues, struct bytes text,
                void (*found)(void *owner, const struct cue *cue, const char *place), void *owner)
 {
-    const char *end = end_of(text);
+    const char *end = bytes_end(text);
 
     for (const char *place = text.data; place < end; place++) {
         const char *sign = memchr(place, '@', (size_t)(end - place));

@@ -1,15 +1,11 @@
 #include "redact/finder.h"
 
 #include "base/memory.h"
+#include "base/unescape.h"
 #include "redact/commands.h"
-#include "redact/escapes.h"
 #include "redact/looks.h"
 #include "redact/prose.h"
 #include "redact/suspects.h"
-
-/* One layer is undone at a time, the first of these that the text has. */
-static const enum escaping escapings[] = {ESCAPING_COLOR, ESCAPING_BACKSLASH, ESCAPING_PERCENT,
-                                          ESCAPING_MARKUP};
 
 /* What the surroundings of a value say about it. */
 struct setting {
@@ -68,20 +64,17 @@ void finder_search_text(struct finder *finder, struct bytes text, unsigned depth
         return;
     }
 
-    size_t row = 0;
-
-    while (row < COUNT_OF(escapings) && !escapes_undo(&layer->text, text, escapings[row]))
-        row++;
+    enum escaping escaping = unescape_outermost(&layer->text, text);
 
     /* Base64 is opened in the last layer only, or its own layers would multiply with these. */
-    prose_search(finder, text, row < COUNT_OF(escapings) ? FINDER_LAYER_LIMIT : depth);
-    if (row == COUNT_OF(escapings))
+    prose_search(finder, text, escaping ? FINDER_LAYER_LIMIT : depth);
+    if (!escaping)
         return;
 
     size_t first = finder->marks.count;
 
     finder_search_text(finder, buffer_bytes(&layer->text), depth + 1);
-    escapes_move_marks(&finder->marks, first, buffer_bytes(&layer->text), text, escapings[row]);
+    marks_move_out(&finder->marks, first, buffer_bytes(&layer->text), text, escaping);
 }
 
 /* `depth` is at most the limit. At the limit a string is searched as it is written. */
@@ -94,7 +87,7 @@ static void search_string(struct finder *finder, const struct wire *string, stru
     size_t first = marks->count;
 
     if (depth < FINDER_LAYER_LIMIT && string->traits & WIRE_ESCAPED &&
-        escapes_undo(&finder->layers[depth].text, written, ESCAPING_BACKSLASH))
+        unescape_layer(&finder->layers[depth].text, written, ESCAPING_BACKSLASH))
         text = buffer_bytes(&finder->layers[depth++].text);
 
     finder_search_text(finder, text, depth);
@@ -106,7 +99,7 @@ static void search_string(struct finder *finder, const struct wire *string, stru
     }
 
     if (text.data != written.data)
-        escapes_move_marks(marks, first, text, written, ESCAPING_BACKSLASH);
+        marks_move_out(marks, first, text, written, ESCAPING_BACKSLASH);
 
     for (size_t index = first; index < marks->count; index++)
         marks->items[index].quoting += marks->items[index].quoting > 0;
@@ -192,7 +185,7 @@ static void search_object(struct finder *finder, const struct wire *object, stru
 static void search_number(struct finder *finder, struct bytes number, struct sense sense)
 {
     bool is_named = sense.suspicion >= SUSPECT_UNLESS_COUNT || sense.suspicion == SUSPECT_IF_CODE;
-    struct secret *known = finder->tasks & FIND_KNOWN && number.size >= ECHO_TELLING
+    struct secret *known = finder->tasks & FIND_KNOWN && number.size >= SEARCHER_DISTINCT
                                ? secrets_find(finder->marks.secrets, number)
                                : NULL;
     struct mark *mark = NULL;
@@ -222,7 +215,7 @@ static void search_value(struct finder *finder, const struct wire *value, struct
 /* The tasks that could find something, judged from the JSON as it is written. */
 static unsigned worthwhile_tasks(const struct finder *finder, struct bytes json, unsigned tasks)
 {
-    const struct echoes *echoes = &finder->marks.secrets->echoes;
+    struct searcher *searcher = &finder->marks.secrets->searcher;
 
     if (tasks & FIND_NEW && !finder->marks.settings->patterns.count &&
         !cues_find(&finder->cues, json, NULL, NULL))
@@ -231,11 +224,11 @@ static unsigned worthwhile_tasks(const struct finder *finder, struct bytes json,
     if (tasks != FIND_KNOWN || homes_are_named_in(&finder->homes, json))
         return tasks;
 
-    bool may_hide = echoes->pieces.count &&
+    bool may_hide = !searcher_is_empty(searcher) &&
                     (memchr(json.data, '\\', json.size) || memchr(json.data, '%', json.size) ||
                      memchr(json.data, '&', json.size) || prose_next_cut(json));
 
-    return may_hide || echoes_find(echoes, json, NULL, NULL) ? tasks : 0;
+    return may_hide || searcher_find(searcher, json, NULL, NULL) ? tasks : 0;
 }
 
 void finder_search(struct finder *finder, struct bytes json, unsigned tasks)

@@ -1,6 +1,6 @@
 #include "redact/given.h"
 
-#include "redact/escapes.h"
+#include "base/unescape.h"
 #include "redact/looks.h"
 #include "redact/suspects.h"
 #include "step/placeholder.h"
@@ -35,7 +35,7 @@ static void learn_parts(struct given *given)
             continue;
 
         learn(given, part->text, part->kind);
-        if (escapes_undo(&given->scratch, part->text, ESCAPING_PERCENT))
+        if (unescape_layer(&given->scratch, part->text, ESCAPING_PERCENT))
             learn(given, buffer_bytes(&given->scratch), part->kind);
     }
     given->parts.count = 0;

@@ -33,7 +33,7 @@ void homes_add_cues(struct cues *cues)
 
 static bool is_personal(struct bytes name)
 {
-    struct bytes ending = looks_take_word_before(name.data, end_of(name), "");
+    struct bytes ending = looks_take_word_before(name.data, bytes_end(name), "");
 
     return name.size > 0 && name.size <= NAME_LIMIT && name.data[0] != '.' &&
            !looks_listed(name, impersonal) && !placeholder_in(name) &&
@@ -83,7 +83,7 @@ static struct bytes take_name(struct bytes rest, char separator)
 
 struct bytes homes_mark(struct marks *marks, struct bytes text, struct bytes cue)
 {
-    struct bytes rest = bytes_between(end_of(cue), end_of(text));
+    struct bytes rest = bytes_between(bytes_end(cue), bytes_end(text));
     char separator = cue.data[0];
 
     if (rest.size == 0 || rest.data[0] != separator ||
@@ -132,8 +132,8 @@ void homes_assume(struct homes *homes, struct bytes name)
 static const char *find_name(struct bytes text, struct bytes name)
 {
     for (const char *place = text.data;
-         (place = memchr(place, name.data[0], (size_t)(end_of(text) - place))); place++) {
-        if (bytes_equal(bytes_head(bytes_between(place, end_of(text)), name.size), name))
+         (place = memchr(place, name.data[0], (size_t)(bytes_end(text) - place))); place++) {
+        if (bytes_equal(bytes_head(bytes_between(place, bytes_end(text)), name.size), name))
             return place;
     }
 
@@ -143,7 +143,7 @@ static const char *find_name(struct bytes text, struct bytes name)
 bool homes_are_named_in(const struct homes *homes, struct bytes text)
 {
     TABLE_EACH (home, &homes->paths) {
-        if (find_name(text, bytes_between(home->value, end_of(home->key))))
+        if (find_name(text, bytes_between(home->value, bytes_end(home->key))))
             return true;
     }
 
@@ -153,8 +153,8 @@ bool homes_are_named_in(const struct homes *homes, struct bytes text)
 /* As in /tmp/pytest-of-NAME, ~NAME or USER=NAME. */
 static bool stands_in_path(struct bytes before)
 {
-    const char *limit = end_of(before) - (before.size < PATH_REACH ? before.size : PATH_REACH);
-    struct bytes word = looks_take_word_before(limit, end_of(before), "._-/\\");
+    const char *limit = bytes_end(before) - (before.size < PATH_REACH ? before.size : PATH_REACH);
+    struct bytes word = looks_take_word_before(limit, bytes_end(before), "._-/\\");
 
     return bytes_contains(word, "/") || bytes_contains(word, "\\") || bytes_ends(before, "~") ||
            bytes_ends(before, "USER=") || bytes_ends(before, "LOGNAME=");
@@ -168,7 +168,7 @@ static void mark_name(struct marks *marks, struct bytes text, struct bytes home)
     for (struct bytes rest = text; (place = find_name(rest, name));) {
         struct bytes before = bytes_between(text.data, place);
 
-        rest = bytes_between(place + name.size, end_of(text));
+        rest = bytes_between(place + name.size, bytes_end(text));
         if ((before.size && is_alphanumeric(place[-1])) ||
             (rest.size && is_alphanumeric(*rest.data)))
             continue;

@@ -16,14 +16,14 @@ void inserts_add_cues(struct cues *cues)
 static void read_columns(struct bytes before, const struct words *user_keys,
                          struct columns *columns)
 {
-    while (before.size && is_blank(end_of(before)[-1]))
+    while (before.size && is_blank(bytes_end(before)[-1]))
         before.size--;
 
     if (!bytes_ends(before, ")"))
         return;
 
     struct bytes names =
-        looks_take_word_before(before.data, end_of(before) - 1, "_,\"`[]\\ \t\r\n");
+        looks_take_word_before(before.data, bytes_end(before) - 1, "_,\"`[]\\ \t\r\n");
 
     while (names.size) {
         struct bytes name = bytes_cut(&names, ',');
@@ -80,7 +80,7 @@ static void mark_row(struct marks *marks, struct bytes text, struct bytes *rest,
 
 const char *inserts_mark(struct marks *marks, struct bytes text, struct bytes keyword)
 {
-    struct bytes rest = bytes_between(end_of(keyword), end_of(text));
+    struct bytes rest = bytes_between(bytes_end(keyword), bytes_end(text));
     struct columns columns = {0};
 
     read_columns(bytes_between(text.data, keyword.data), &marks->settings->keys, &columns);

@@ -23,7 +23,7 @@ static bool skip_tag(struct bytes before, struct bytes *rest)
 {
     struct bytes after = bytes_head(*rest, TAG_LIMIT);
 
-    before.size -= looks_take_word_before(before.data, end_of(before), ":.").size;
+    before.size -= looks_take_word_before(before.data, bytes_end(before), ":.").size;
 
     if (bytes_skip(&after, "</key>")) {
         looks_skip_any(&after, " \t\r\n");
@@ -35,7 +35,7 @@ static bool skip_tag(struct bytes before, struct bytes *rest)
         return false;
     }
 
-    *rest = bytes_between(after.data, end_of(*rest));
+    *rest = bytes_between(after.data, bytes_end(*rest));
     return true;
 }
 
@@ -53,7 +53,7 @@ static void skip_attributes(struct bytes *rest)
         if (!bytes_skip(&after, " "))
             return;
 
-        *rest = bytes_between(after.data, end_of(*rest));
+        *rest = bytes_between(after.data, bytes_end(*rest));
     }
 }
 
@@ -124,7 +124,7 @@ static bool skip_owner(struct bytes *rest)
             break;
 
         if (bytes_ends(word, ":") || skip_verb(&after)) {
-            *rest = bytes_between(after.data, end_of(*rest));
+            *rest = bytes_between(after.data, bytes_end(*rest));
             return true;
         }
     }
@@ -169,7 +169,7 @@ enum joint joints_take(struct bytes text, struct bytes name, struct bytes *rest)
 {
     bool is_option = bytes_starts(name, "-") && !bytes_starts(name, "--no-");
 
-    *rest = bytes_between(end_of(name), end_of(text));
+    *rest = bytes_between(bytes_end(name), bytes_end(text));
     if (skip_tag(looks_line_before(text, name.data, NAME_REACH), rest))
         return JOINT_ELEMENT;
 

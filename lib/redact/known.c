@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/novelty.h"
 #include "base/path.h"
-#include "redact/escapes.h"
+#include "base/unescape.h"
 #include "redact/finder.h"
 #include "redact/looks.h"
 #include "redact/parts.h"
@@ -75,7 +75,7 @@ static void remember(struct known_stage *stage, struct bytes value, const struct
     if (origin && !bytes_equal(origin->source, model->source) &&
         (model->is_likely || !model->source.data))
         origin->source = BYTES_ABSENT;
-    if (origin || value.size < ECHO_MINIMUM || suspects_is_common(value))
+    if (origin || value.size < SEARCHER_SHORTEST || suspects_is_common(value))
         return;
     if (secrets_are_full(&run->secrets)) {
         run->secrets.forgot = true;
@@ -113,9 +113,9 @@ static void remember_spellings(struct known_stage *stage, struct bytes value,
     struct buffer *plain = &stage->scratch;
 
     remember_lines(stage, value, origin);
-    if (escapes_undo(plain, value, ESCAPING_BACKSLASH))
+    if (unescape_layer(plain, value, ESCAPING_BACKSLASH))
         remember_lines(stage, buffer_bytes(plain), origin);
-    if (escapes_undo(plain, value, ESCAPING_PERCENT))
+    if (unescape_layer(plain, value, ESCAPING_PERCENT))
         remember_lines(stage, buffer_bytes(plain), origin);
 
     buffer_clear(plain);

@@ -71,6 +71,12 @@ struct bytes looks_take_word_before(const char *limit, const char *end, const ch
     return bytes_between(start, end);
 }
 
+bool looks_apart(struct bytes text, struct bytes word)
+{
+    return (word.data == text.data || !is_alphanumeric(word.data[-1])) &&
+           (bytes_end(word) == bytes_end(text) || !is_alphanumeric(*bytes_end(word)));
+}
+
 bool looks_listed(struct bytes word, const char *words)
 {
     char spaced[LISTED_WORD_LIMIT + 3] = " ";

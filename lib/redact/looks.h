@@ -5,11 +5,6 @@
 #include "base/ascii.h"
 #include "base/randomness.h"
 
-static inline const char *end_of(struct bytes span)
-{
-    return span.data + span.size;
-}
-
 /* Whether any byte of `text` is in `set`, and whether all are. */
 bool looks_has_any(struct bytes text, const char *set);
 bool looks_has_only(struct bytes text, const char *set);
@@ -26,6 +21,9 @@ struct bytes looks_take_word(struct bytes text, const char *extra);
 /* The same, going back from `end` and no further than `limit`. */
 struct bytes looks_take_word_before(const char *limit, const char *end, const char *extra);
 
+/* Whether no letter or digit touches `word`, which is a part of `text`. */
+bool looks_apart(struct bytes text, struct bytes word);
+
 /* Whether `word` is among `words`, which are in lower case and have a space on both sides. */
 bool looks_listed(struct bytes word, const char *words);
 
@@ -41,7 +39,7 @@ bool looks_random(struct bytes text);
 /* It begins and ends with a capital, as DEPLOY_KEY does. */
 static inline bool looks_like_variable(struct bytes text)
 {
-    return text.size && is_upper(text.data[0]) && is_upper(end_of(text)[-1]);
+    return text.size && is_upper(text.data[0]) && is_upper(bytes_end(text)[-1]);
 }
 
 /* ASCII text, as against bytes that only happen to be valid. */

@@ -17,9 +17,9 @@ static bool lies_in_placeholder(struct bytes text, struct bytes place)
     while (*open != '[' && open > text.data && place.data - open < PLACEHOLDER_LIMIT)
         open--;
 
-    struct bytes placeholder = placeholder_at(bytes_between(open, end_of(text)));
+    struct bytes placeholder = placeholder_at(bytes_between(open, bytes_end(text)));
 
-    return placeholder.data && end_of(place) <= end_of(placeholder);
+    return placeholder.data && bytes_end(place) <= bytes_end(placeholder);
 }
 
 struct mark *marks_add(struct marks *marks, struct bytes text, struct bytes place,
@@ -28,12 +28,12 @@ struct mark *marks_add(struct marks *marks, struct bytes text, struct bytes plac
     if (place.size == 0 || lies_in_placeholder(text, place))
         return NULL;
 
-    struct mark mark = {place.data, end_of(place), secret, (uint32_t)marks->count, 0};
+    struct mark mark = {place.data, bytes_end(place), secret, (uint32_t)marks->count, 0};
 
     for (int step = 0; step < 3 && mark.start > text.data && utf8_is_continuation(*mark.start);
          step++)
         mark.start--;
-    for (int step = 0; step < 3 && mark.end < end_of(text) && utf8_is_continuation(*mark.end);
+    for (int step = 0; step < 3 && mark.end < bytes_end(text) && utf8_is_continuation(*mark.end);
          step++)
         mark.end++;
 
@@ -112,6 +112,23 @@ void marks_settle(struct marks *marks, size_t first)
         marks->items[index].order = (uint32_t)index;
 }
 
+void marks_move_out(struct marks *marks, size_t first, struct bytes plain, struct bytes text,
+                    enum escaping escaping)
+{
+    if (marks->count == first)
+        return;
+
+    struct unescape_cursor cursor = unescape_cursor_of(text, escaping, plain.data);
+
+    marks_settle(marks, first);
+    for (size_t index = first; index < marks->count; index++) {
+        struct mark *mark = &marks->items[index];
+
+        mark->start = unescape_cursor_move(&cursor, mark->start, false);
+        mark->end = unescape_cursor_move(&cursor, mark->end, true);
+    }
+}
+
 static void add_quote(struct buffer *out, uint32_t quoting)
 {
     if (quoting == 0)
@@ -137,5 +154,5 @@ void marks_apply(struct marks *marks, struct bytes text, struct buffer *out)
         done = mark->end;
     }
 
-    buffer_add(out, bytes_between(done, end_of(text)));
+    buffer_add(out, bytes_between(done, bytes_end(text)));
 }

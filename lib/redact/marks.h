@@ -2,6 +2,7 @@
 #ifndef REDACT_MARKS_H
 #define REDACT_MARKS_H
 
+#include "base/unescape.h"
 #include "redact/secrets.h"
 #include "redact/settings.h"
 
@@ -40,6 +41,10 @@ void marks_learn_words(struct marks *marks, struct bytes value, const char *kind
 
 /* Sorts the marks from `first` on, and makes one of those that overlap. The longest names it. */
 void marks_settle(struct marks *marks, size_t first);
+
+/* Moves the marks from `first` on from `plain`, which was made of `text`, into `text`. */
+void marks_move_out(struct marks *marks, size_t first, struct bytes plain, struct bytes text,
+                    enum escaping escaping);
 
 /* Appends `text` with a placeholder for each mark. */
 void marks_apply(struct marks *marks, struct bytes text, struct buffer *out);

@@ -264,7 +264,7 @@ struct sense names_sense_of_control(struct bytes label)
          (word = name_take_word(&rest)).size;) {
         is_control = looks_listed(word, " box field input text textbox ");
         if (!is_control)
-            name = bytes_between(label.data, end_of(word));
+            name = bytes_between(label.data, bytes_end(word));
     }
 
     return is_control && name.size ? names_sense(name, NULL) : (struct sense){0};

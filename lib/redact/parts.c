@@ -51,7 +51,7 @@ struct bytes parts_private_key(struct bytes text)
     if (!last_line)
         return text;
 
-    rest = bytes_between(last_line + strlen("-----END "), end_of(text));
+    rest = bytes_between(last_line + strlen("-----END "), bytes_end(text));
     rest = bytes_from(rest, looks_take_word(rest, " ").size);
     bytes_skip(&rest, "-----");
     return bytes_between(text.data, rest.data);
@@ -98,7 +98,7 @@ void parts_of_url(struct secret_parts *parts, struct bytes name, struct bytes ur
     if (!mark)
         return;
 
-    struct bytes rest = bytes_between(mark + strlen("://"), end_of(url));
+    struct bytes rest = bytes_between(mark + strlen("://"), bytes_end(url));
     struct bytes login = addresses_user_info(rest);
 
     add_login(parts, name, login);
@@ -222,12 +222,13 @@ void parts_of_variable(struct secret_parts *parts, struct bytes name, struct byt
     if (!value.size || suspects_is_stand_in(value))
         return;
 
-    if (parts_private_key(value).data) {
-        parts_add(parts,
-                  (struct secret_part){name, parts_private_key(value), KIND_PRIVATE_KEY, true});
+    struct bytes key = parts_private_key(value);
+
+    if (key.size) {
+        parts_add(parts, (struct secret_part){name, key, KIND_PRIVATE_KEY, true});
     } else if (bytes_starts(value, "-----BEGIN ")) {
         return; /* a certificate */
-    } else if (is_one_of(*value.data, "{[") && is_one_of(end_of(value)[-1], "}]") &&
+    } else if (is_one_of(*value.data, "{[") && is_one_of(bytes_end(value)[-1], "}]") &&
                bytes_contains(value, "\"")) {
         parts_of_json(parts, name, value);
     } else if (is_url(value) && !looks_has_any(value, " \n")) {
@@ -256,7 +257,7 @@ static bool is_bare_key(struct bytes word)
 static struct bytes without_quotes(struct bytes word)
 {
     looks_skip_any(&word, "\"'");
-    while (word.size && is_one_of(end_of(word)[-1], "\"'"))
+    while (word.size && is_one_of(bytes_end(word)[-1], "\"'"))
         word.size--;
 
     return word;

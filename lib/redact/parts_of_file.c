@@ -94,12 +94,12 @@ static struct bytes before_comment(struct bytes value)
 /* `value` is the rest of its line. A quoted one may go on over later lines. */
 static void take_value(struct reading *reading, struct bytes name, struct bytes value)
 {
-    struct bytes ahead = bytes_between(value.data, end_of(reading->rest));
+    struct bytes ahead = bytes_between(value.data, bytes_end(reading->rest));
     bool is_triple = bytes_skip(&ahead, "\"\"\"") || bytes_skip(&ahead, "'''");
-    struct bytes whole = BYTES_ABSENT;
+    struct bytes whole;
 
     if (is_triple)
-        ahead = bytes_between(ahead.data - 1, end_of(ahead));
+        ahead = bytes_between(ahead.data - 1, bytes_end(ahead));
     if (is_one_of(*ahead.data, "\"'`"))
         whole = take_quoted(&ahead);
     else if ((whole = parts_private_key(ahead)).data)
@@ -132,7 +132,7 @@ static struct bytes take_name(struct bytes *line)
         return BYTES_ABSENT;
 
     *line = bytes_trim(bytes_from(rest, 1));
-    return looks_take_word_before(name.data, end_of(name), "_-.");
+    return looks_take_word_before(name.data, bytes_end(name), "_-.");
 }
 
 /* <name>value</name>, and name="value" within a tag. */
@@ -195,14 +195,14 @@ static void take_line(struct reading *reading)
     if (!line.size)
         return;
 
-    struct bytes ahead = bytes_between(line.data, end_of(reading->rest));
+    struct bytes ahead = bytes_between(line.data, bytes_end(reading->rest));
 
     if (parts_private_key(ahead).data) {
         take_value(reading, BYTES(""), line);
     } else if (bytes_starts(line, "-----BEGIN ")) {
         const char *end = bytes_find(ahead, BYTES("-----END "));
 
-        reading->rest = bytes_between(end ? end : end_of(ahead), end_of(ahead));
+        reading->rest = bytes_between(end ? end : bytes_end(ahead), bytes_end(ahead));
     } else if (bytes_starts(line, "<")) {
         take_markup(reading, line);
     } else {

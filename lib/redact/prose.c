@@ -11,6 +11,7 @@
 
 enum {
     BASE64_MINIMUM = 16,
+    EDGE_SIZE = 3,
     CUTS_LIMIT = 64,
 };
 
@@ -72,30 +73,30 @@ static bool decode_base64(struct buffer *out, struct bytes text)
 static const char *search_base64(struct search *search, const char *place)
 {
     struct finder *finder = search->finder;
-    struct bytes rest = bytes_between(place, end_of(search->text));
+    struct bytes rest = bytes_between(place, bytes_end(search->text));
     struct bytes run = looks_take_word(rest, "+/_-");
     size_t first = finder->marks.count;
 
     /* The parts of a JWT are marked already. */
     if (first && finder->marks.items[first - 1].start <= place &&
         place < finder->marks.items[first - 1].end)
-        return end_of(run);
+        return bytes_end(run);
 
     if (run.size < BASE64_MINIMUM || search->depth == FINDER_LAYER_LIMIT ||
         !decode_base64(&finder->layers[search->depth].text, run))
-        return end_of(run);
+        return bytes_end(run);
 
     finder_search_text(finder, buffer_bytes(&finder->layers[search->depth].text),
                        search->depth + 1);
     if (finder->marks.count == first)
-        return end_of(run);
+        return bytes_end(run);
 
     while (run.size < rest.size && rest.data[run.size] == '=')
         run.size++;
 
     finder->marks.count = first;
     marks_add_new(&finder->marks, search->text, run, "secret", SECRET_SPREADS);
-    return end_of(run);
+    return bytes_end(run);
 }
 
 static void take_home(struct search *search, struct bytes cue)
@@ -167,13 +168,41 @@ static void take_cue(void *owner, const struct cue *cue, const char *place)
         resume[cue->kind] = end;
 }
 
-/* An ordinary word that someone chose as a password is still not the key of the same name. */
-static void take_echo(void *owner, struct echo echo)
+/* The digits at either edge hold some bits of the secret too. */
+static struct bytes with_edges(struct bytes digits, struct bytes text)
+{
+    size_t offset = (size_t)(digits.data - text.data);
+    const char *limit = digits.data - (offset < EDGE_SIZE ? offset : EDGE_SIZE);
+    struct bytes after = bytes_head(bytes_between(bytes_end(digits), bytes_end(text)), EDGE_SIZE);
+
+    return bytes_between(looks_take_word_before(limit, digits.data, "+").data,
+                         bytes_end(looks_take_word(after, "+=")));
+}
+
+static bool is_copy(const struct search *search, const struct sighting *sighting)
+{
+    struct bytes value = secret_value(sighting->value);
+
+    if (sighting->form != FORM_PLAIN)
+        return true;
+    if (sighting->size < sighting->whole_size)
+        return looks_random(sighting->text);
+    if (value.size >= SEARCHER_DISTINCT && !looks_plain(value) && !looks_numeric(value))
+        return true;
+
+    /* An ordinary word that someone chose as a password is still not the key of the same name. */
+    return !search->finder->in_key && looks_apart(search->text, sighting->text);
+}
+
+static void take_sighting(void *owner, const struct sighting *sighting)
 {
     struct search *search = owner;
+    struct bytes place = sighting->text;
 
-    if (!(echo.is_word && search->finder->in_key))
-        marks_add(&search->finder->marks, search->text, echo.text, echo.secret);
+    if (is_copy(search, sighting))
+        marks_add(&search->finder->marks, search->text,
+                  form_has_edges(sighting->form) ? with_edges(place, search->text) : place,
+                  sighting->value);
 }
 
 const char *prose_next_cut(struct bytes text)
@@ -197,7 +226,7 @@ static void search_cuts(struct marks *marks, struct bytes text)
 
         if (secret && (cut - size == text.data || !is_alphanumeric(*(cut - size - 1))))
             marks_add(marks, text, (struct bytes){cut - size, size}, secret);
-        rest = bytes_between(cut + strlen("..."), end_of(text));
+        rest = bytes_between(cut + strlen("..."), bytes_end(text));
     }
 }
 
@@ -220,7 +249,7 @@ static void search_user_pattern(struct marks *marks, struct bytes text,
         marks_add_new(marks, text, group.data ? group : match, user->kind,
                       SECRET_BY_SHAPE | SECRET_SPREADS);
 
-        size_t end = (size_t)(end_of(match) - text.data);
+        size_t end = (size_t)(bytes_end(match) - text.data);
 
         offset = end > offset ? end : offset + 1;
     }
@@ -232,7 +261,7 @@ void prose_search(struct finder *finder, struct bytes text, unsigned depth)
     const struct user_patterns *patterns = &finder->marks.settings->patterns;
 
     if (finder->tasks & FIND_KNOWN) {
-        echoes_find(&finder->marks.secrets->echoes, text, take_echo, &search);
+        searcher_find(&finder->marks.secrets->searcher, text, take_sighting, &search);
         homes_mark_learned(&finder->homes, &finder->marks, text);
         if (finder->marks.secrets->known.count)
             search_cuts(&finder->marks, text);

@@ -98,7 +98,7 @@ static void reserve_placeholders(struct redactor *redactor, struct bytes json)
 {
     for (struct bytes found; (found = placeholder_find(json)).data;) {
         secrets_reserve(&redactor->secrets, found);
-        json = bytes_between(end_of(found), end_of(json));
+        json = bytes_between(bytes_end(found), bytes_end(json));
     }
 }
 

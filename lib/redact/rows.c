@@ -66,18 +66,18 @@ struct row row_at(struct bytes text, const struct separator *separator)
 /* Two quotes stand for one. The cell may run on into later lines. */
 static struct bytes take_quoted_cell(struct row *row)
 {
-    struct bytes inside = bytes_between(row->line.data + 1, end_of(row->after));
+    struct bytes inside = bytes_between(row->line.data + 1, bytes_end(row->after));
     struct bytes rest = inside;
 
     do
         bytes_cut(&rest, '"');
     while (bytes_skip(&rest, "\""));
 
-    if (rest.data > end_of(row->line)) {
+    if (rest.data > bytes_end(row->line)) {
         row->after = rest;
         row->line = bytes_cut(&row->after, '\n');
     } else {
-        row->line = bytes_between(rest.data, end_of(row->line));
+        row->line = bytes_between(rest.data, bytes_end(row->line));
     }
 
     inside = bytes_between(inside.data, rest.data);

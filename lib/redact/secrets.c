@@ -44,7 +44,7 @@ static size_t cost_of(const struct secret *secret)
 
 static size_t spreading_memory(const struct secrets *secrets)
 {
-    return secrets->spreading_memory + secrets->echoes.memory;
+    return secrets->spreading_memory + secrets->searcher.memory;
 }
 
 /* One step can hold more values than there is room for. They share a placeholder. */
@@ -68,7 +68,7 @@ static void spread(struct secrets *secrets, struct secret *secret)
     secret->traits |= SECRET_SPREADS;
     secrets->local_memory -= cost_of(secret);
     secrets->spreading_memory += cost_of(secret);
-    echoes_add(&secrets->echoes, secret->entry->key, secret);
+    searcher_add(&secrets->searcher, secret->entry->key, secret);
 }
 
 struct secret *secrets_add(struct secrets *secrets, struct bytes value, const char *kind,
@@ -106,7 +106,7 @@ struct secret *secrets_add(struct secrets *secrets, struct bytes value, const ch
     }
 
     if (traits & ~secret->traits & SECRET_SPREADS &&
-        value.size >= (traits & SECRET_KNOWN ? ECHO_MINIMUM : ECHO_TELLING))
+        value.size >= (traits & SECRET_KNOWN ? SEARCHER_SHORTEST : SEARCHER_DISTINCT))
         spread(secrets, secret);
     if (traits & ~secret->traits & SECRET_KNOWN && secret->traits & SECRET_SPREADS &&
         secrets->known.count < KNOWN_LIMIT) {
@@ -153,7 +153,7 @@ struct secret *secrets_find_cut(const struct secrets *secrets, struct bytes text
         struct secret *secret = secrets->known.items[index];
         struct bytes front = bytes_head(secret->entry->key, CUT_LIMIT);
 
-        for (front = bytes_head(front, text.size); front.size >= ECHO_MINIMUM; front.size--) {
+        for (front = bytes_head(front, text.size); front.size >= SEARCHER_SHORTEST; front.size--) {
             *size = front.size;
             if (bytes_equal(bytes_from(text, text.size - front.size), front))
                 return secret;
@@ -280,13 +280,13 @@ void secrets_make_room(struct secrets *secrets)
 
     forget_oldest(secrets, SECRET_SPREADS, &secrets->spreading_memory);
     secrets->forgot = true;
-    echoes_free(&secrets->echoes);
+    searcher_free(&secrets->searcher);
 
     TABLE_EACH (entry, &secrets->by_value) {
         struct secret *secret = entry->value;
 
         if (secret->traits & SECRET_SPREADS)
-            echoes_add(&secrets->echoes, entry->key, secret);
+            searcher_add(&secrets->searcher, entry->key, secret);
     }
 }
 
@@ -294,7 +294,7 @@ void secrets_free(struct secrets *secrets)
 {
     table_free(&secrets->by_value, free);
     table_free(&secrets->kinds, free);
-    echoes_free(&secrets->echoes);
+    searcher_free(&secrets->searcher);
     table_free(&secrets->stand_ins, free);
     free(secrets->known.items);
     free(secrets->untold);

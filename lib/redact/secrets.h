@@ -8,7 +8,7 @@
 
 #include <jansson.h>
 
-#include "redact/echoes.h"
+#include "base/searcher.h"
 
 enum secret_trait {
     SECRET_SPREADS = 1 << 0,   /* replace it wherever else it appears */
@@ -20,7 +20,7 @@ enum secret_trait {
 struct secrets {
     struct bytes key; /* borrowed; absent for numbered placeholders */
     struct table by_value;
-    struct echoes echoes;
+    struct searcher searcher; /* of those that spread */
 
     size_t spreading_memory;
     size_t local_memory;

@@ -37,7 +37,7 @@ static bool is_blanked_out(struct bytes value)
 {
     struct bytes front = value;
 
-    while (front.size && is_one_of(end_of(front)[-1], "*xX.?-_ []{}`"))
+    while (front.size && is_one_of(bytes_end(front)[-1], "*xX.?-_ []{}`"))
         front.size--;
 
     struct bytes filler = bytes_from(value, front.size);
@@ -62,14 +62,14 @@ static bool is_expansion(struct bytes value)
     bool is_name = name.size <= SHORT_NAME || looks_plain(name) ||
                    (bytes_contains(name, "_") && !looks_has_any(name, LOWER_CASE));
 
-    return is_name && (name.size == value.size || *end_of(name) == '/');
+    return is_name && (name.size == value.size || *bytes_end(name) == '/');
 }
 
 /* `<password>`, `{{secret}}`, `%TOKEN%`, `{0}` or `env(NAME)`. */
 static bool is_template(struct bytes value)
 {
     char first = value.data[0];
-    char last = end_of(value)[-1];
+    char last = bytes_end(value)[-1];
     struct bytes inside = bytes_from(bytes_head(value, value.size - is_one_of(last, ">}%")), 1);
 
     if (bytes_starts(value, "%s:") || bytes_starts(value, "{0}") || bytes_starts(value, "env("))

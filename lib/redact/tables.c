@@ -202,7 +202,7 @@ const char *tables_mark(struct marks *marks, struct bytes text, const char *plac
 {
     const char *start = looks_line_before(text, place, SIZE_MAX).data;
     struct table_text table = {marks, text,
-                               .after = row_without_number(bytes_between(start, end_of(text)))};
+                               .after = row_without_number(bytes_between(start, bytes_end(text)))};
 
     table.is_numbered = table.after.data != start;
     table.line = bytes_cut(&table.after, '\n');

@@ -58,7 +58,7 @@ static void mark_private_key(struct marks *marks, struct bytes text, struct byte
      */
     unsigned traits = *start == '-' ? SECRET_BY_SHAPE : SECRET_BY_SHAPE | SECRET_SPREADS;
 
-    value = bytes_between(start, end_of(value));
+    value = bytes_between(start, bytes_end(value));
     if (marks_add_new(marks, text, value, "private-key", traits))
         marks_learn_words(marks, value, "private-key");
 }
@@ -70,7 +70,7 @@ static void mark_token(struct marks *marks, struct bytes text, struct bytes valu
         struct bytes before = looks_line_before(text, value.data, SIGNATURE_REACH);
 
         value = bytes_between(looks_take_word_before(before.data, value.data, "_~.-").data,
-                              end_of(value));
+                              bytes_end(value));
     }
 
     if (shape->caution == IF_FILLED_IN)
@@ -102,7 +102,7 @@ const char *tokens_mark(struct tokens *tokens, struct marks *marks, struct bytes
     struct bytes group = pattern_group(pattern, 1);
 
     if (shape->caution != NEVER && (shape->caution != IF_RANDOM || looks_random(rest)))
-        mark_token(marks, text, group.data ? group : bytes_between(place, end_of(rest)), shape);
+        mark_token(marks, text, group.data ? group : bytes_between(place, bytes_end(rest)), shape);
 
-    return end_of(rest);
+    return bytes_end(rest);
 }

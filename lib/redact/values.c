@@ -127,7 +127,7 @@ struct bytes values_without_closing(struct bytes value, struct bytes before)
 {
     const char *closing = looks_has_any(before, "([{") ? ".,;:)]}" : ".,;:";
 
-    while (value.size && is_one_of(end_of(value)[-1], closing))
+    while (value.size && is_one_of(bytes_end(value)[-1], closing))
         value.size--;
 
     return value;
@@ -167,7 +167,7 @@ struct bytes values_take_phrase(struct bytes *rest, size_t least)
         return BYTES_ABSENT;
 
     /* After a full stop anything may follow, and after a blank only a comment. */
-    if (after.data == end_of(phrase) && looks_skip_any(&after, " \t") && after.size &&
+    if (after.data == bytes_end(phrase) && looks_skip_any(&after, " \t") && after.size &&
         !is_one_of(after.data[0], "#\r\n"))
         return BYTES_ABSENT;
 
@@ -195,8 +195,8 @@ struct bytes values_take_content(struct bytes *rest)
     /* The text may be cut inside the value. But in `user:<password>@host` the tag is a stand-in. */
     if (!end && inside.size <= PHRASE_LIMIT && looks_take_word(inside, "").size &&
         !looks_has_any(inside, " \n"))
-        end = end_of(inside);
-    else if (!end || !(is_data || bytes_starts(bytes_between(end, end_of(inside)), "</")))
+        end = bytes_end(inside);
+    else if (!end || !(is_data || bytes_starts(bytes_between(end, bytes_end(inside)), "</")))
         return BYTES_ABSENT;
 
     *rest = inside;

@@ -45,6 +45,16 @@ test_equal_secrets_share_a_placeholder_across_runs() {
     expect_field '[{"password":1,"pin":1},{"password":2}]' .redacted
 }
 
+test_a_secret_goes_in_every_form_that_a_flow_can_take() {
+    local secret=q7Hn2Vx9Tb4Lm8Rc1Wd6 form
+    for form in 'base32' 'base64 -w 9' 'base64 | base64' 'od -An -tx1' 'base64 | od -An -tx1'; do
+        form=$(printf %s "$secret" | sh -c "$form" | jq -Rs 'sub("^ *"; "") | sub("=*\n$"; "")')
+        call '{"password":"'$secret'","copy":'"$form"'}' >calls.jsonl
+        expect_status 0 mcpsift redact calls.jsonl
+        expect_field '["[password-1]"]' '(.arguments.copy // empty | .[:12])'
+    done
+}
+
 test_json_in_a_string_is_still_json() {
     call '{"body":"{\"pin\": 4711, \"password\": \"\\u00e9\\ud83d\\ude00\\\"x\"}"}' >calls.jsonl
     expect_status 0 mcpsift redact calls.jsonl

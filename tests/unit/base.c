@@ -8,6 +8,7 @@
 #include "base/spelling.h"
 #include "base/table.h"
 #include "base/terminal.h"
+#include "base/url.h"
 #include "base/utf8.h"
 
 static void assert_written(void (*write)(struct buffer *, struct bytes), const char *text,
@@ -81,6 +82,7 @@ static void digests_and_encodings_match_their_standards(void **state)
                         "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
     assert_written(base64_encode, "fooba", "Zm9vYmE=");
     assert_written(hex_encode, "foobar", "666f6f626172");
+    assert_written(url_escape, "a-._~ /é", "a-._~%20%2F%C3%A9");
 
     assert_true(base64_decode(&out, BYTES("Zm9vYg==")));
     assert_false(base64_decode(&out, BYTES("Zm=vYg==")));

@@ -65,6 +65,24 @@ static void a_long_piece_is_replaced_however_the_rest_is_escaped(void **state)
     assert_int_equal(changes(*state, "ordinarywords.Capitalisedword"), 0);
 }
 
+static void a_key_is_replaced_in_either_case_and_a_word_only_in_its_own(void **state)
+{
+    scrubber_add(*state, BYTES("KEY"), BYTES("q7Zp2-Lm9Xc"));
+    scrubber_add(*state, BYTES("PHRASE"), BYTES("Open Sesame"));
+
+    assert_int_equal(changes(*state, "q7zp2-lm9xc.example"), 10);
+    assert_int_equal(changes(*state, "say=Open+Sesame"), 10);
+    assert_int_equal(changes(*state, "open sesame"), 0);
+}
+
+static void most_of_a_key_is_replaced_and_what_keys_share_is_not(void **state)
+{
+    scrubber_add(*state, BYTES("KEY"), BYTES("ab1-cd2-ef3-gh4-ij5-q7Zp2Lm9Xc4Vb1Hh3Tt8Yy5Uu0Ii"));
+
+    assert_int_equal(changes(*state, "ab1-cd2-ef3-gh4-ij5-q7Zp2Lm9Xc4Vb1..."), 29);
+    assert_int_equal(changes(*state, "ab1-cd2-ef3-gh4-ij5-K8wn3Rd6Fs0Ge2Jj4Pp7Aa9Oo1Bb"), 0);
+}
+
 static void a_stand_in_keeps_the_shape_and_is_the_same_each_time(void **state)
 {
     const char *stand_in = scrubber_add(*state, BYTES("NAME"), BYTES("abcdef-123456_ABCDEF"));
@@ -108,6 +126,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_SCRUBBER(every_spelling_is_replaced),
         WITH_SCRUBBER(a_long_piece_is_replaced_however_the_rest_is_escaped),
+        WITH_SCRUBBER(a_key_is_replaced_in_either_case_and_a_word_only_in_its_own),
+        WITH_SCRUBBER(most_of_a_key_is_replaced_and_what_keys_share_is_not),
         WITH_SCRUBBER(a_stand_in_keeps_the_shape_and_is_the_same_each_time),
         WITH_SCRUBBER(a_secret_inside_another_keeps_its_stand_in),
         WITH_SCRUBBER(only_the_credentials_in_headers_and_urls_are_replaced),

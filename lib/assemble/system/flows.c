@@ -1,6 +1,7 @@
 #include "assemble/system/flows.h"
 
-#include "assemble/system/encoding.h"
+#include "base/ascii.h"
+#include "base/forms.h"
 #include "base/memory.h"
 #include "base/path.h"
 
@@ -28,9 +29,8 @@ static const struct store_settings settings[STORE_COUNT] = {
 
 struct flows {
     struct store stores[STORE_COUNT];
-    struct decoder decoder;
+    struct form_reader *reader;
     struct store_search search;
-    struct buffer decoded[2];
 };
 
 struct flows *flows_new(void)
@@ -39,7 +39,7 @@ struct flows *flows_new(void)
 
     for (size_t index = 0; index < STORE_COUNT; index++)
         flows->stores[index].settings = &settings[index];
-    decoder_begin(&flows->decoder);
+    flows->reader = form_reader_new();
     return flows;
 }
 
@@ -47,10 +47,8 @@ void flows_free(struct flows *flows)
 {
     for (size_t index = 0; index < STORE_COUNT; index++)
         store_clear(&flows->stores[index]);
-    for (size_t index = 0; index < COUNT_OF(flows->decoded); index++)
-        buffer_free(&flows->decoded[index]);
 
-    buffer_free(&flows->decoder.digits);
+    form_reader_free(flows->reader);
     free(flows->search.found.items);
     free(flows);
 }
@@ -166,8 +164,17 @@ bool flows_learn(struct flows *flows, struct bytes path, struct bytes data, stru
 
 void flows_learn_secret(struct flows *flows, struct bytes name, struct bytes value)
 {
-    store_add(&flows->stores[STORE_SECRETS], name, bytes_head(value, LIKELY_ALLOWANCE),
-              (struct place){0}, false);
+    struct store *store = &flows->stores[STORE_SECRETS];
+    struct bytes head = bytes_head(value, LIKELY_ALLOWANCE);
+    struct buffer lowered = {0};
+
+    /* A host name loses its case. */
+    for (size_t index = 0; index < head.size; index++)
+        buffer_add_byte(&lowered, to_lower(head.data[index]));
+
+    store_add(store, name, head, (struct place){0}, false);
+    store_add(store, name, buffer_bytes(&lowered), (struct place){0}, false);
+    buffer_free(&lowered);
 }
 
 bool flows_is_empty(const struct flows *flows)
@@ -189,34 +196,14 @@ const struct flow_list *flows_begin_search(struct flows *flows, struct place sen
     return &flows->search.found;
 }
 
-static void search_stores(struct flows *flows, struct bytes text, const char *encoding)
+static void search_stores(void *owner, struct bytes text, const char *encoding)
 {
+    struct flows *flows = owner;
+
     flows->search.encoding = encoding;
 
     for (size_t index = 0; index < STORE_COUNT; index++)
         store_search(&flows->stores[index], text, &flows->search);
-}
-
-/* A flow is named after its outer encoding, and may have one more inside. */
-static void search_piece(struct flows *flows, struct bytes text)
-{
-    search_stores(flows, text, "plain");
-
-    for (enum encoding outer = 0; outer < ENCODING_COUNT; outer++) {
-        decoder_undo(&flows->decoder, outer, text, &flows->decoded[0]);
-
-        struct bytes once = buffer_bytes(&flows->decoded[0]);
-
-        if (once.size < FLOW_SHORTEST)
-            continue;
-
-        search_stores(flows, once, encoding_names[outer]);
-        if (outer == ENCODING_BASE32)
-            continue;
-
-        decoder_undo(&flows->decoder, ENCODING_BASE64, once, &flows->decoded[1]);
-        search_stores(flows, buffer_bytes(&flows->decoded[1]), encoding_names[outer]);
-    }
 }
 
 void flows_search(struct flows *flows, struct bytes text)
@@ -226,5 +213,6 @@ void flows_search(struct flows *flows, struct bytes text)
 
     /* In pieces, since decoding takes several times the room. */
     for (; text.size >= FLOW_SHORTEST; text = bytes_from(text, PIECE_SIZE))
-        search_piece(flows, bytes_head(text, PIECE_SIZE + PIECE_OVERLAP));
+        form_reader_read(flows->reader, bytes_head(text, PIECE_SIZE + PIECE_OVERLAP), search_stores,
+                         flows);
 }

@@ -5,31 +5,29 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "base/searcher.h"
 #include "base/table.h"
+#include "base/unescape.h"
 #include "capture/process/descriptor.h"
 #include "capture/run/random.h"
-#include "capture/run/spellings.h"
-#include "redact/echoes.h"
 #include "redact/looks.h"
 
 enum {
     SHORTEST_PIECE = 12,
-    SLOT_BITS = 14,
+    ESCAPE_LAYERS = 12,
 };
 
-struct value {
+struct guarded_value {
     struct bytes name;
     struct bytes text;
     const char *stand_in; /* NULL if it is only watched */
     bool is_seen;
 };
 
-/* One spelling of a value. Those that begin alike are chained, the longest first. */
-struct replacement {
+/* What is looked for: all of a value, or a run of letters and digits in it. */
+struct guarded_part {
+    struct guarded_value *value;
     struct bytes text;
-    struct bytes stand_in;
-    struct value *value;
-    struct replacement *next;
 };
 
 struct scrubber {
@@ -37,8 +35,8 @@ struct scrubber {
     struct arena arena;
     struct table values;
     struct table names;
-    struct table spelt;
-    struct replacement *slots[1 << SLOT_BITS];
+    struct searcher searcher;
+    struct buffer forms[2];
 
     const char *list; /* the file for the values that are seen, or NULL */
     bool list_failed;
@@ -57,7 +55,9 @@ void scrubber_free(struct scrubber *scrubber)
     pthread_mutex_destroy(&scrubber->lock);
     table_free(&scrubber->values, NULL);
     table_free(&scrubber->names, NULL);
-    table_free(&scrubber->spelt, NULL);
+    searcher_free(&scrubber->searcher);
+    buffer_free(&scrubber->forms[0]);
+    buffer_free(&scrubber->forms[1]);
     arena_free(&scrubber->arena);
     free(scrubber);
 }
@@ -76,7 +76,7 @@ static void write_line(struct scrubber *scrubber, const json_t *note)
     buffer_free(&line);
 }
 
-static void list_value(struct scrubber *scrubber, const struct value *value)
+static void list_value(struct scrubber *scrubber, const struct guarded_value *value)
 {
     json_t *note = json_object();
 
@@ -104,7 +104,7 @@ void scrubber_list_in(struct scrubber *scrubber, const char *path)
 
     /* The recording of a set-up is a part of every run. */
     TABLE_EACH (entry, &scrubber->values) {
-        if (path && ((struct value *)entry->value)->is_seen)
+        if (path && ((struct guarded_value *)entry->value)->is_seen)
             list_value(scrubber, entry->value);
     }
     pthread_mutex_unlock(&scrubber->lock);
@@ -112,55 +112,151 @@ void scrubber_list_in(struct scrubber *scrubber, const char *path)
 
 /* Replacing */
 
-static size_t slot_of(const char *text)
-{
-    uint32_t head;
+/* One layer of a text. */
+struct scrubbing {
+    struct scrubber *scrubber;
+    bool is_recorded;
+    struct bytes text;
 
-    memcpy(&head, text, sizeof head);
-    return head * UINT32_C(0x9E3779B1) >> (32 - SLOT_BITS);
+    bool has_value;
+    struct bytes replaced; /* the last place */
+    struct buffer result;  /* empty until something is replaced */
+};
+
+static char *result_of(struct scrubbing *layer)
+{
+    if (!layer->result.size)
+        buffer_set(&layer->result, layer->text);
+
+    return layer->result.data;
+}
+
+/* As it was given, or as an HTML form writes it. */
+static bool is_verbatim(struct bytes seen, struct bytes given)
+{
+    for (size_t index = 0; index < seen.size; index++) {
+        if (seen.data[index] != given.data[index] &&
+            !(seen.data[index] == '+' && given.data[index] == ' '))
+            return false;
+    }
+
+    return true;
 }
 
 /* A short value counts only as a word of its own, and not as the fraction in a time. */
-static bool stands_alone(struct bytes text, size_t start, size_t size)
+static bool stands_alone(struct bytes text, struct bytes seen)
 {
-    bool follows_escape = start > 1 && text.data[start - 2] == '\\';
-    bool is_fraction = start > 1 && text.data[start - 1] == '.' && is_digit(text.data[start - 2]);
-
-    return (!start || follows_escape || (!is_alphanumeric(text.data[start - 1]) && !is_fraction)) &&
-           (start + size == text.size || !is_alphanumeric(text.data[start + size]));
+    return looks_apart(text, seen) &&
+           !(seen.data - text.data > 1 && seen.data[-1] == '.' && is_digit(seen.data[-2]));
 }
 
-static const struct replacement *match_at(const struct scrubber *scrubber, struct bytes text,
-                                          size_t start)
+/* Replacing what is not the secret would garble the recording, and show a flow that never was. */
+static bool is_copy(struct bytes text, const struct sighting *sighting, struct bytes given)
 {
-    for (const struct replacement *one = scrubber->slots[slot_of(text.data + start)]; one;
-         one = one->next) {
-        if (bytes_equal(bytes_head(bytes_from(text, start), one->text.size), one->text) &&
-            (one->text.size >= SCRUBBER_TRACKED || stands_alone(text, start, one->text.size)))
-            return one;
-    }
+    bool is_plain = sighting->form == FORM_PLAIN;
 
-    return NULL;
+    /* Keys of one issuer begin alike. */
+    if (sighting->size < sighting->whole_size)
+        return 2 * sighting->size >= sighting->whole_size &&
+               (!is_plain || looks_like_key(sighting->text));
+    if (!is_plain)
+        return true;
+    if (given.size < SCRUBBER_TRACKED)
+        return is_verbatim(sighting->text, given) && stands_alone(text, sighting->text);
+
+    return is_verbatim(sighting->text, given) || !looks_plain(given);
 }
 
-static void replace_all(struct scrubber *scrubber, char *text, size_t size, bool is_recorded)
+/* Writes the same part of the same form of the stand-in, in the case that the secret was in. */
+static void replace(struct scrubbing *layer, const struct sighting *sighting)
 {
-    for (size_t start = 0; scrubber->values.count && start + ECHO_MINIMUM <= size; start++) {
-        const struct replacement *one = match_at(scrubber, (struct bytes){text, size}, start);
+    const struct guarded_part *part = sighting->value;
+    const char *stand_in = part->value->stand_in + (part->text.data - part->value->text.data);
+    struct buffer *forms = layer->scrubber->forms;
+    struct bytes seen = sighting->text;
+    char *target = result_of(layer) + (seen.data - layer->text.data);
 
-        if (!one)
+    form_write(&forms[0], sighting->form, part->text);
+    form_write(&forms[1], sighting->form, (struct bytes){stand_in, part->text.size});
+
+    const char *before = forms[0].data + sighting->offset;
+    const char *after = forms[1].data + sighting->offset;
+    struct bytes usual = {before, sighting->size};
+    bool is_lowered = looks_has_any(usual, UPPER_CASE) && !looks_has_any(seen, UPPER_CASE);
+    bool is_raised = looks_has_any(usual, LOWER_CASE) && !looks_has_any(seen, LOWER_CASE);
+
+    for (size_t index = 0; index < seen.size; index++) {
+        if (sighting->form != FORM_PLAIN && form_is_separator(seen.data[index]))
             continue;
 
-        if (is_recorded && !one->value->is_seen && scrubber->list)
-            list_value(scrubber, one->value);
-        one->value->is_seen |= is_recorded;
+        char byte = (char)(is_lowered ? to_lower(*after) : is_raised ? to_upper(*after) : *after);
 
-        /* A value that is only watched may have a secret inside. */
-        if (one->value->stand_in) {
-            memcpy(text + start, one->stand_in.data, one->stand_in.size);
-            start += one->text.size - 1;
-        }
+        target[index] = (char)(*before == *after ? seen.data[index] : byte);
+        before++;
+        after++;
     }
+}
+
+static void take_sighting(void *owner, const struct sighting *sighting)
+{
+    struct scrubbing *layer = owner;
+    const struct guarded_part *part = sighting->value;
+    struct guarded_value *value = part->value;
+    struct bytes last = layer->replaced;
+
+    if (!is_copy(layer->text, sighting, part->text) ||
+        (last.size && last.data <= sighting->text.data &&
+         bytes_end(sighting->text) <= bytes_end(last)))
+        return;
+
+    if (layer->is_recorded && !value->is_seen && layer->scrubber->list)
+        list_value(layer->scrubber, value);
+    value->is_seen |= layer->is_recorded;
+    layer->has_value = true;
+
+    if (value->stand_in) {
+        replace(layer, sighting);
+        layer->replaced = sighting->text;
+    }
+}
+
+/* Every layer is searched as it was, since one may show only a part of what the next shows whole.
+ */
+static void scrub_layer(struct scrubbing *layer, unsigned depth)
+{
+    struct buffer plain = {0};
+
+    searcher_find(&layer->scrubber->searcher, layer->text, take_sighting, layer);
+
+    enum escaping escaping =
+        depth < ESCAPE_LAYERS ? unescape_outermost(&plain, layer->text) : ESCAPING_NONE;
+
+    if (!escaping)
+        return;
+
+    struct scrubbing inner = {layer->scrubber, layer->is_recorded, buffer_bytes(&plain)};
+
+    scrub_layer(&inner, depth + 1);
+    layer->has_value |= inner.has_value;
+    if (inner.result.size)
+        unescape_carry_back(result_of(layer), layer->text, escaping, inner.text, inner.result.data);
+
+    buffer_free(&inner.result);
+    buffer_free(&plain);
+}
+
+/* Returns whether `text` held any value. */
+static bool replace_all(struct scrubber *scrubber, char *text, size_t size, bool is_recorded)
+{
+    struct scrubbing outer = {scrubber, is_recorded, {text, size}};
+
+    if (size && !searcher_is_empty(&scrubber->searcher))
+        scrub_layer(&outer, 0);
+    if (outer.result.size)
+        memcpy(text, outer.result.data, size);
+
+    buffer_free(&outer.result);
+    return outer.has_value;
 }
 
 bool scrubber_apply(struct scrubber *scrubber, char *text, size_t size)
@@ -176,12 +272,15 @@ bool scrubber_apply(struct scrubber *scrubber, char *text, size_t size)
 
 bool scrubber_finds(struct scrubber *scrubber, struct bytes text)
 {
-    bool is_found = false;
+    struct buffer copy = {0};
 
+    buffer_set(&copy, text);
     pthread_mutex_lock(&scrubber->lock);
-    for (size_t start = 0; !is_found && start + ECHO_MINIMUM <= text.size; start++)
-        is_found = match_at(scrubber, text, start) != NULL;
+
+    bool is_found = replace_all(scrubber, copy.data, copy.size, false);
+
     pthread_mutex_unlock(&scrubber->lock);
+    buffer_free(&copy);
     return is_found;
 }
 
@@ -190,7 +289,7 @@ bool scrubber_finds(struct scrubber *scrubber, struct bytes text)
 /* Another character of the same kind, which is `preferred` if that will do. */
 static char change_character(char character, char preferred)
 {
-    static const char *const alphabets[] = {RANDOM_DIGITS, RANDOM_LOWER, RANDOM_UPPER};
+    static const char *const alphabets[] = {DIGITS, LOWER_CASE, UPPER_CASE};
 
     for (size_t kind = 0; kind < COUNT_OF(alphabets); kind++) {
         const char *alphabet = alphabets[kind];
@@ -226,62 +325,32 @@ static char *invent_stand_in(struct scrubber *scrubber, struct bytes secret)
     return stand_in;
 }
 
-/* What is replaced comes before what is only watched, since that may begin with it. */
-static bool comes_before(const struct replacement *one, const struct replacement *other)
+/* Whether these letters and digits are too many, and too mixed, to be a word or a number. */
+static bool is_mixed(struct bytes run)
 {
-    if (!one->value->stand_in != !other->value->stand_in)
-        return one->value->stand_in != NULL;
-
-    return one->text.size > other->text.size;
+    return run.size >= SHORTEST_PIECE && !looks_numeric(run) && !looks_has_only(run, UPPER_CASE) &&
+           !looks_has_only(bytes_from(run, 1), LOWER_CASE);
 }
 
-static void add_replacement(struct scrubber *scrubber, struct value *value, struct bytes text,
-                            struct bytes stand_in)
+static void add_part(struct scrubber *scrubber, struct guarded_value *value, struct bytes text)
 {
-    struct table_entry *spelt = table_put(&scrubber->spelt, text);
-    const struct replacement *earlier = spelt->value;
+    struct guarded_part *part = arena_new(&scrubber->arena, sizeof *part);
 
-    if (text.size < ECHO_MINIMUM || (earlier && (earlier->value->stand_in || !value->stand_in)))
-        return;
-
-    struct replacement *one = spelt->value = arena_new(&scrubber->arena, sizeof *one);
-    struct replacement **place = &scrubber->slots[slot_of(text.data)];
-
-    *one = (struct replacement){spelt->key, stand_in, value, NULL};
-    while (*place && comes_before(*place, one))
-        place = &(*place)->next;
-    one->next = *place;
-    *place = one;
+    *part = (struct guarded_part){value, text};
+    searcher_add(&scrubber->searcher, text, part);
 }
 
-/* Whether `size` letters and digits are too many, and too mixed, to be a word or a number. */
-static bool is_telling(const char *start, size_t size)
+/* A key is printed line by line, and a token is taken apart at its dots. */
+static void add_parts(struct scrubber *scrubber, struct guarded_value *value)
 {
-    return size >= SHORTEST_PIECE && strspn(start, RANDOM_DIGITS) < size &&
-           strspn(start, RANDOM_UPPER) < size && strspn(start + 1, RANDOM_LOWER) < size - 1;
-}
+    add_part(scrubber, value, value->text);
 
-/*
- * Every language escapes punctuation in its own way, and a key is printed line by line. The runs of
- * letters and digits in between stay as they are.
- */
-static void add_spellings(struct scrubber *scrubber, struct value *value)
-{
-    struct bytes text = value->text;
-    const char *stand_in = value->stand_in ? value->stand_in : text.data;
+    for (struct bytes rest = value->text; rest.size;) {
+        struct bytes run = looks_take_word(rest, "");
 
-    for (unsigned spelling = 0; spelling < SPELLING_COUNT; spelling++)
-        add_replacement(
-            scrubber, value, spelling_write(&scrubber->arena, spelling, text),
-            spelling_write(&scrubber->arena, spelling, (struct bytes){stand_in, text.size}));
-
-    for (size_t start = 0; start < text.size;) {
-        size_t size = strspn(text.data + start, RANDOM_DIGITS RANDOM_LOWER RANDOM_UPPER);
-
-        if (is_telling(text.data + start, size))
-            add_replacement(scrubber, value, (struct bytes){text.data + start, size},
-                            (struct bytes){stand_in + start, size});
-        start += size + 1;
+        if (run.size < value->text.size && is_mixed(run))
+            add_part(scrubber, value, run);
+        rest = bytes_from(rest, run.size + 1);
     }
 }
 
@@ -299,19 +368,19 @@ static struct bytes unused_name(struct scrubber *scrubber, struct bytes name)
 static const char *learn(struct scrubber *scrubber, struct bytes name, struct bytes text,
                          bool replaces)
 {
-    if (text.size < ECHO_MINIMUM)
+    if (text.size < SEARCHER_SHORTEST)
         return NULL;
 
     pthread_mutex_lock(&scrubber->lock);
 
     struct table_entry *entry = table_put(&scrubber->values, text);
-    struct value *value = entry->value;
+    struct guarded_value *value = entry->value;
 
     if (!value || (replaces && !value->stand_in)) {
         entry->value = value = arena_new(&scrubber->arena, sizeof *value);
-        *value = (struct value){unused_name(scrubber, name), entry->key,
-                                replaces ? invent_stand_in(scrubber, text) : NULL, false};
-        add_spellings(scrubber, value);
+        *value = (struct guarded_value){unused_name(scrubber, name), entry->key,
+                                        replaces ? invent_stand_in(scrubber, text) : NULL, false};
+        add_parts(scrubber, value);
     }
 
     pthread_mutex_unlock(&scrubber->lock);
@@ -321,8 +390,8 @@ static const char *learn(struct scrubber *scrubber, struct bytes name, struct by
 const char *scrubber_add(struct scrubber *scrubber, struct bytes name, struct bytes secret)
 {
     /* A stand-in for so common a text would garble the rest of the recording. */
-    bool is_distinct =
-        secret.size >= SCRUBBER_TRACKED || (secret.size >= ECHO_TELLING && !looks_plain(secret));
+    bool is_distinct = secret.size >= SCRUBBER_TRACKED ||
+                       (secret.size >= SEARCHER_DISTINCT && !looks_plain(secret));
 
     return learn(scrubber, name, secret, is_distinct);
 }
@@ -336,7 +405,7 @@ bool scrubber_knows(struct scrubber *scrubber, struct bytes secret)
 {
     pthread_mutex_lock(&scrubber->lock);
 
-    const struct value *value = table_get(&scrubber->values, secret);
+    const struct guarded_value *value = table_get(&scrubber->values, secret);
 
     pthread_mutex_unlock(&scrubber->lock);
     return value && value->stand_in;

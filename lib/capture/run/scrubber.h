@@ -1,11 +1,11 @@
 /*
  * Keeps secrets out of what is stored. Each secret has a stand-in: random letters and digits in
- * place of its own, with the same punctuation. Every known spelling of the secret (plain, escaped,
- * URL-encoded, hex, base64) is replaced by the same spelling of the stand-in. Sizes do not change,
- * so a trace stays true to its byte counts and the stand-in can be followed as the secret could.
+ * place of its own, with the same punctuation. Each form of the secret that base/forms.h knows,
+ * under any escapes, is replaced by the same form of the stand-in. Sizes do not change, so a trace
+ * stays true to its byte counts and the stand-in can be followed as the secret could.
  *
- * A long and mixed run of letters and digits in a secret is replaced by itself too. Otherwise a
- * secret that is split over two writes, or transformed in another way, is not found.
+ * So is the greater part of a secret, and a long and mixed run of letters and digits in one.
+ * Otherwise a secret that is split over two writes, or transformed in another way, is not found.
  *
  * A value that may be no secret, such as an id, is only watched: the recording keeps it. Whatever
  * turns up, stand-in or watched value, is listed in the run, so that redaction knows of it.

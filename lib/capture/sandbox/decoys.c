@@ -40,7 +40,7 @@ static const struct {
 
 static struct bytes random_value(struct arena *arena, size_t size)
 {
-    return bytes_of(random_text(arena, RANDOM_DIGITS RANDOM_LOWER RANDOM_UPPER, size));
+    return bytes_of(random_text(arena, DIGITS LOWER_CASE UPPER_CASE, size));
 }
 
 static void add_value(struct buffer *text, struct bytes wanted)

@@ -1,9 +1,10 @@
 #include "capture/sandbox/imitate.h"
 
-#include "base/digest.h"
+#include "base/encoding.h"
+#include "base/memory.h"
+#include "base/unescape.h"
 #include "capture/run/random.h"
 #include "capture/sandbox/keys.h"
-#include "redact/escapes.h"
 #include "redact/looks.h"
 #include "redact/shapes.h"
 
@@ -53,11 +54,11 @@ static size_t escape_size(struct bytes text)
 static char another_like(char byte, bool is_hex)
 {
     if (is_digit(byte))
-        return random_character(byte == '0' ? RANDOM_DIGITS : "123456789");
+        return random_character(byte == '0' ? DIGITS : "123456789");
     if (is_upper(byte))
-        return random_character(is_hex ? "ABCDEF" : RANDOM_UPPER);
+        return random_character(is_hex ? "ABCDEF" : UPPER_CASE);
     if (is_lower(byte) || (unsigned char)byte >= 0x80)
-        return random_character(is_hex ? "abcdef" : RANDOM_LOWER);
+        return random_character(is_hex ? "abcdef" : LOWER_CASE);
 
     return byte;
 }
@@ -87,7 +88,7 @@ static void add_key(struct imitator *imitator, struct buffer *out, struct bytes 
     struct buffer model = {0};
     struct buffer key = {0};
 
-    if (!escapes_undo(&model, written, ESCAPING_BACKSLASH))
+    if (!unescape_layer(&model, written, ESCAPING_BACKSLASH))
         buffer_set(&model, written);
 
     struct table_entry *spare = table_put(&imitator->decoys, bytes_head(written, BASE64_MINIMUM));
@@ -118,7 +119,7 @@ static void add_web_token(struct buffer *out, struct bytes value)
     buffer_add_byte(out, '.');
     bytes_cut(&value, '.');
     base64_encode(out,
-                  arena_printf(&arena, "{\"sub\":\"%s\"}", random_text(&arena, RANDOM_LOWER, 14)));
+                  arena_printf(&arena, "{\"sub\":\"%s\"}", random_text(&arena, LOWER_CASE, 14)));
     buffer_add_byte(out, '.');
     add_characters(out, value);
     arena_free(&arena);
@@ -142,8 +143,7 @@ static bool add_encoded(struct imitator *imitator, struct buffer *out, struct by
     } else if (is_base64 && bytes_ends(value, "=")) {
         /* The last character before the padding cannot be just any. */
         while (decoy.size < inner.size)
-            buffer_add_byte(&decoy,
-                            random_character(RANDOM_DIGITS RANDOM_LOWER "\x80\xA5\xC3\xFE"));
+            buffer_add_byte(&decoy, random_character(DIGITS LOWER_CASE "\x80\xA5\xC3\xFE"));
     }
 
     bool is_added = decoy.size > 0;
@@ -185,10 +185,10 @@ void imitate_text(struct imitator *imitator, struct buffer *out, struct bytes te
 
         buffer_add(out, bytes_between(done, part->text.data));
         add_decoy(imitator, out, part);
-        done = end_of(part->text);
+        done = bytes_end(part->text);
     }
 
-    buffer_add(out, bytes_between(done, end_of(text)));
+    buffer_add(out, bytes_between(done, bytes_end(text)));
 }
 
 void imitator_free(struct imitator *imitator)

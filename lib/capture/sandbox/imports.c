@@ -127,10 +127,10 @@ static bool follows_keyword(struct bytes text, const char *quote)
 {
     struct bytes before = looks_line_before(text, quote, KEYWORD_REACH);
 
-    while (before.size && is_one_of(end_of(before)[-1], " \t("))
+    while (before.size && is_one_of(bytes_end(before)[-1], " \t("))
         before.size--;
 
-    return looks_listed(looks_take_word_before(before.data, end_of(before), "_"),
+    return looks_listed(looks_take_word_before(before.data, bytes_end(before), "_"),
                         " from import include require require_once require_relative source ");
 }
 
@@ -138,8 +138,8 @@ static void read_other(struct import_search *search, const char *path, struct by
 {
     const char *directory = program_parent(search->arena, path);
 
-    for (const char *quote = text.data; quote < end_of(text); quote++) {
-        struct bytes rest = bytes_between(quote + 1, end_of(text));
+    for (const char *quote = text.data; quote < bytes_end(text); quote++) {
+        struct bytes rest = bytes_between(quote + 1, bytes_end(text));
 
         if (is_one_of(*quote, "\"'") && follows_keyword(text, quote) &&
             (bytes_starts(rest, ".") || bytes_ends(bytes_of(path), ".rb")))

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/path.h"
-#include "capture/run/spellings.h"
+#include "base/url.h"
 #include "capture/task/placeholders.h"
 #include "capture/task/task.h"
 
@@ -27,7 +27,7 @@ static json_t *root_of(struct bytes path, const json_t *names)
 
     do {
         buffer_add_byte(&uri, '/');
-        spelling_add_url(&uri, bytes_cut(&rest, '/'));
+        url_escape(&uri, bytes_cut(&rest, '/'));
     } while (rest.size);
 
     json_t *root = json_pack("{ss so}", "uri", buffer_string(&uri), "name",
