@@ -12,10 +12,12 @@ CFLAGS ?= -O2 -g
 # Libraries. An optional one is used when pkg-config finds it, unless WITHOUT names it.
 
 REQUIRED := jansson libpcre2-8 libcrypto
+FOR_READING := zlib libzstd sqlite3 auparse
+FOR_NETWORK := libcurl libmicrohttpd
 found = $(foreach name,$(filter-out $(WITHOUT),$1),\
 	$(shell $(PKG_CONFIG) --exists $(name) && echo $(name)))
-READING := $(strip $(call found,zlib libzstd sqlite3 auparse))
-NETWORK := $(strip $(call found,libcurl libmicrohttpd))
+READING := $(strip $(call found,$(FOR_READING)))
+NETWORK := $(strip $(call found,$(FOR_NETWORK)))
 FEATURES := $(shell echo $(READING:%=-DHAVE_%) $(NETWORK:%=-DHAVE_%) | tr a-z A-Z)
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \

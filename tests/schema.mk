@@ -6,7 +6,7 @@ $(BUILD)/tests/validate: $(call objects,tests/tools/validate.c) $(BUILD)/libmcps
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
 .PHONY: test-schema-suite
-test: $(BUILD)/tests/validate
+test-programs: $(BUILD)/tests/validate
 
 test-schema-suite: $(BUILD)/tests/validate
 	@tests/optional/schema_suite.py $< $(or $(SUITE),$(error Give the suite's directory as SUITE=DIR))

@@ -11,12 +11,19 @@ $(BUILD)/tests/%: $(call objects,tests/unit/%.c) $(BUILD)/libsupport.a $(CAPTURE
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LIBRARIES) $(NETWORK_LIBRARIES) $(shell $(PKG_CONFIG) --libs cmocka)
 
-.PHONY: test test-sanitized
-test: all $(UNIT_TESTS)
+.PHONY: test-programs test test-sanitized bare
+test-programs: $(UNIT_TESTS)
+
+test: all test-programs
 	+@tests/support/run-all $(BUILD)/bin $(PROGRAM_TESTS) $(UNIT_TESTS)
 
 test-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized HARDENING= CFLAGS='$(SANITIZERS)' test
+
+# With another compiler, and no optional library.
+bare:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/bare CC=clang CFLAGS=-O1 \
+		WITHOUT='$(FOR_READING) $(FOR_NETWORK)' all
 
 # Tests that install more than the README's command does.
 
