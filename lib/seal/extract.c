@@ -1,5 +1,6 @@
 #include "seal/extract.h"
 
+#include "judge/compare/values.h"
 #include "step/brief.h"
 #include "step/call.h"
 
@@ -52,6 +53,9 @@ static void extract_put(struct sink *sink, struct step *step)
     struct extract *extract = (struct extract *)sink;
 
     take_notes(extract, step);
+    places_take(extract->places, step);
+    if (!extract->with_results && step->type == STEP_CALL)
+        values_note_meaning(extract->values, extract->places, step);
     if (!extract->with_results)
         drop_contents(step);
     if (sink->next)
@@ -63,12 +67,16 @@ void extract_begin(struct extract *extract, bool with_results, struct sink *next
     *extract = (struct extract){
         .sink = {.put = extract_put, .next = next},
         .with_results = with_results,
+        .places = places_new(),
+        .values = values_new(false),
         .recordings = json_array(),
     };
 }
 
 void extract_free(struct extract *extract)
 {
+    places_free(extract->places);
+    values_free(extract->values);
     json_decref(extract->recordings);
     json_decref(extract->context);
     json_decref(extract->exe);

@@ -7,6 +7,8 @@
 struct extract {
     struct sink sink;
     bool with_results;
+    struct places *places;
+    struct values *values;
 
     json_t *recordings; /* every run's `sources` */
     json_t *context;    /* the last `context` step, or NULL */

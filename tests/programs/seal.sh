@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # shellcheck source=tests/support/harness.sh
 . "$(dirname "$0")/../support/harness.sh"
+# shellcheck source=tests/support/runs.sh
+. "$ROOT/tests/support/runs.sh"
 
 make_keys() {
     openssl genpkey -algorithm ed25519 -out "$1.pem"
@@ -233,6 +235,23 @@ END
     expect_text 'Dear diary' full/steps.jsonl
     expect_no_text Zq8vK2mXw4 full
     expect_equal keyed "$(jq -r .options.redaction full/bundle.json)"
+}
+
+test_dropped_results_that_differ_only_in_a_place_are_the_same() {
+    local PROJECT
+    for PROJECT in /work/one /srv/two; do
+        {
+            begin "${PROJECT##*/}"
+            call 3 save '{}' "{\"text\":\"Wrote $PROJECT/a\"}" "result_digest: \"in $PROJECT\""
+            call 4 list '{}' "{\"text\":\"$PROJECT/${PROJECT##*/}\"}" "result_digest: \"of $PROJECT\""
+            end
+        } >"${PROJECT##*/}"
+    done
+
+    make_keys key
+    expect_status 0 mcpsift seal --key key.pem -o bundle --format json one two
+    expect_query '[true,false]' '.[0].calls | map(.result.same)' bundle/report.json
+    expect_status 0 mcpsift verify --key key.pub bundle
 }
 
 test_the_same_input_gives_the_same_bundle() {

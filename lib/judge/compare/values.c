@@ -46,6 +46,9 @@ struct values *values_new(bool keep_payloads)
 
 void values_free(struct values *values)
 {
+    if (!values)
+        return;
+
     hash_map_free(&values->meanings);
     table_free(&values->declarations, NULL);
     arena_free(&values->arena);
@@ -76,15 +79,36 @@ static struct bytes without_meta(struct values *values, struct bytes json)
     return buffer_bytes(&values->scratch);
 }
 
+/* Leaves it in `values->text`. */
+static struct bytes normalise(struct values *values, const struct places *places, struct bytes json)
+{
+    buffer_clear(&values->text);
+    places_write(places, &values->text, without_meta(values, json));
+    return buffer_bytes(&values->text);
+}
+
+static struct bytes reply_of(const struct call *call)
+{
+    return call->result.data ? call->result : call->error;
+}
+
+void values_note_meaning(struct values *values, const struct places *places, struct step *call)
+{
+    struct bytes reply = reply_of(step_call(call));
+    struct bytes portable = normalise(values, places, reply);
+    const struct wire *value =
+        bytes_equal(portable, reply) ? NULL : wire_parse(&values->scanner, portable);
+
+    if (value)
+        step_set_string(call, "portable_digest", canonical_digest(value).hex);
+}
+
 /* Leaves the normalised payload in `values->text`, and finds or adds the value that it means. */
 static struct compared_value *intern(struct values *values, const struct places *places,
                                      struct bytes kind, struct bytes json, struct bytes digest,
                                      bool *added)
 {
-    buffer_clear(&values->text);
-    places_write(places, &values->text, without_meta(values, json));
-
-    struct bytes text = buffer_bytes(&values->text);
+    struct bytes text = normalise(values, places, json);
     const struct wire *value = NULL;
 
     if (json.size && (!digest.size || !bytes_equal(text, json)))
@@ -171,10 +195,11 @@ const struct compared_value *values_take_answer(struct values *values, const str
 {
     const struct call *reply = step_call(call);
     struct bytes digest = reply->result_digest.data ? reply->result_digest : reply->error_digest;
+    struct bytes portable = step_text(call, "portable_digest");
     bool added;
     struct compared_value *value =
-        intern(values, places, bytes_of(outcome_names[reply->outcome]),
-               reply->result.data ? reply->result : reply->error, digest, &added);
+        intern(values, places, bytes_of(outcome_names[reply->outcome]), reply_of(reply),
+               portable.data ? portable : digest, &added);
 
     if (!added)
         return value;

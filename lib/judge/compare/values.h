@@ -19,6 +19,12 @@ const struct compared_value *values_take_answer(struct values *values, const str
 const struct compared_value *values_take_contract(struct values *values,
                                                   const struct places *places, struct step *step);
 
+/*
+ * For a call that is about to lose its result or error: if that names a place of the run, sets
+ * `portable_digest`, by which it is still known to mean the same as in another place.
+ */
+void values_note_meaning(struct values *values, const struct places *places, struct step *call);
+
 /* An answer that stands for any with this outcome. */
 const struct compared_value *values_of_outcome(struct values *values, enum outcome outcome);
 
