@@ -28,6 +28,6 @@ int main(int argc, char **argv)
 
     struct sink *diff = diff_new(&options, stdout, &status, &command.error);
 
-    pipeline_run(&command.options, &command.operands, DIFF_STAGES, diff, &command.error);
+    pipeline_run(&command.options, &command.operands, diff_stages(&options), diff, &command.error);
     return command_finish(&command, status);
 }

@@ -4,11 +4,6 @@
 
 #include "mcpsift/pipeline.h"
 
-/* What steps have to pass through before they are compared. */
-enum {
-    DIFF_STAGES = STAGE_EFFECTS | STAGE_REDACT,
-};
-
 /* A zeroed struct is plain text that shows only the differences. */
 struct diff_options {
     const char *format; /* one of diff_formats */
@@ -18,6 +13,9 @@ struct diff_options {
 
 /* Ends with NULL. */
 extern const char *const diff_formats[];
+
+/* What steps have to pass through before they are compared. */
+unsigned diff_stages(const struct diff_options *options);
 
 /*
  * The end of a pipeline. Runs whose `run` step has the `side` "right" are compared with the rest.

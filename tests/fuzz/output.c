@@ -32,7 +32,7 @@ static void print(struct bytes text, size_t tool, size_t choice, FILE *out)
     else if (tool == 1)
         recording_read(text, NULL, GRAPH_STAGES, graph_sink_new(&graph, out, &error));
     else if (tool == 2)
-        recording_read(text, NULL, DIFF_STAGES, diff_new(&diff, out, &status, &error));
+        recording_read(text, NULL, diff_stages(&diff), diff_new(&diff, out, &status, &error));
     else
         recording_read(text, NULL, report_stages(&report),
                        report_new(&report, out, &status, &error));

@@ -383,6 +383,32 @@ test_a_random_id_is_incidental_also_when_it_is_redacted() {
     expect_status 1 mcpsift diff a c
 }
 
+test_an_effect_that_stops_being_routine_is_a_difference() {
+    run_with recorded read /opt/demo/a.js /opt/demo/b.js
+    mcpsift effects recorded >a
+    jq -c 'if .target == "/opt/demo/b.js" then del(.fold) | .verdict = "review" else . end' a >b
+
+    expect_status 1 mcpsift diff a --vs b
+    expect_words "+ read \$SERVER/b.js" out
+    expect_status 1 mcpsift diff --format json a --vs b
+    expect_query "[[\"\$SERVER/b.js\",\"right\"]]" 'map(select(.op and .differs) | [.target, .side])' out
+}
+
+test_text_sees_each_program_that_launches_the_server() {
+    local last
+    for last in env nice; do
+        {
+            begin
+            effect exec /bin/sh startup
+            effect exec /usr/bin/$last startup
+            call 3 work
+            end
+        } >$last
+    done
+    expect_status 1 mcpsift diff env --vs nice
+    expect_words /usr/bin/nice out
+}
+
 # run_doing FILE OP TARGET MORE
 run_doing() {
     { begin "$1" && call 3 work && effect "$2" "$3" 3 "$4" && end; } >"$1"

@@ -102,6 +102,15 @@ bool compared_has_one_input(const struct compared *item)
     return true;
 }
 
+bool compared_is_routine(const struct compared *effect)
+{
+    /* A report folds the programs that launch the server, but a change among them is news. */
+    bool launches = effect->op == OP_EXEC && effect->ok;
+
+    return (effect->fold.data && !launches) ||
+           (effect->op == OP_PROBE && effect->verdict != VERDICT_REVIEW);
+}
+
 struct bytes compared_call_label(const struct compared *call)
 {
     if (call->name.size)

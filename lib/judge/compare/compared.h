@@ -216,6 +216,9 @@ bool compared_has_one_input(const struct compared *item);
 const struct sighting *compared_first_in(const struct comparison *comparison,
                                          const struct compared *item, enum run_set set);
 
+/* Whether an effect is routine, and so no difference whichever runs have it. */
+bool compared_is_routine(const struct compared *effect);
+
 /* The tool, or else the method. */
 struct bytes compared_call_label(const struct compared *call);
 

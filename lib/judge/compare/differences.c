@@ -142,11 +142,7 @@ static enum standing with_presence(enum standing of_content, enum standing of_pr
 static struct rating rate_effect(const struct comparison *comparison, const struct compared *effect,
                                  json_t *line)
 {
-    /* A report folds the programs that launch the server, but a change among them is news. */
-    bool launches = effect->op == OP_EXEC && effect->ok;
-
-    if ((effect->fold.data && !launches) ||
-        (effect->op == OP_PROBE && effect->verdict != VERDICT_REVIEW))
+    if (compared_is_routine(effect))
         return (struct rating){STANDING_FOLDED};
 
     struct divergence details = details_compare(comparison, effect);

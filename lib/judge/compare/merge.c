@@ -306,6 +306,7 @@ static void make_effect_key(struct buffer *key, const struct compared *effect,
     begin_key_within(key, effect, call);
     buffer_add_byte(key, (char)effect->op);
     buffer_add_byte(key, (char)effect->ok);
+    buffer_add_byte(key, (char)compared_is_routine(effect));
     key_add_text(key, effect->change);
     buffer_add(key, effect->source);
 }

@@ -68,10 +68,11 @@ static void pass_on(struct tally *tally)
     tally->count = 0;
 }
 
+/* A diff needs each program that is run, and the name of each file that is made. */
 static bool is_only_counted(const struct effect *effect)
 {
-    return effect->fold.data && !effect->head.carries.data && !effect->sensitive &&
-           effect->verdict != VERDICT_REVIEW;
+    return effect->fold.data && operation_has(effect->op, OPERATION_ONLY_LOOKS) &&
+           !effect->head.carries.data && !effect->sensitive && effect->verdict != VERDICT_REVIEW;
 }
 
 static bool continues(const struct effect *first, const struct effect *effect)

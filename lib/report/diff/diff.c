@@ -287,6 +287,17 @@ static void write_json(struct diff *diff, const struct diff_summary *summary, co
 
 /* The sink */
 
+static bool writes_json(const struct diff_options *options)
+{
+    return bytes_is(bytes_of(options->format), "json");
+}
+
+/* Only JSON has a line for each folded read. */
+unsigned diff_stages(const struct diff_options *options)
+{
+    return STAGE_EFFECTS | STAGE_REDACT | (writes_json(options) ? 0U : STAGE_TALLY);
+}
+
 static void diff_put(struct sink *sink, struct step *step)
 {
     struct diff *diff = (struct diff *)sink;
@@ -297,7 +308,7 @@ static void diff_put(struct sink *sink, struct step *step)
 
 static void write_diff(struct diff *diff)
 {
-    bool json = bytes_is(bytes_of(diff->options->format), "json");
+    bool json = writes_json(diff->options);
     const json_t *doubts = doubts_finish(diff->doubts);
     struct diff_summary summary;
 
