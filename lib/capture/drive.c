@@ -11,7 +11,7 @@
 #include "capture/run/random.h"
 #include "capture/task/placeholders.h"
 #include "capture/task/player.h"
-#include "judge/doubts.h"
+#include "step/outcome.h"
 
 enum {
     UNIQUE_SIZE = 12,

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "judge/graph/inference.h"
 #include "judge/graph/parents.h"
-#include "step/vocabulary.h"
+#include "step/call.h"
 
 enum {
     PARENTS_LIMIT = 25000,
@@ -55,32 +55,27 @@ static void take_contract(struct causes_stage *stage, const struct step *step)
 }
 
 /* The handshake and the lists are the contract, and an audit record only describes a call. */
-static bool carries_data(struct step *step)
+static bool carries_data(const struct call *call)
 {
-    struct bytes method = step_text(step, "method");
-
-    return (method_does_work(method) || bytes_starts(method, "tasks/")) && !step_has(step, "audit");
-}
-
-static const char *input_field(const struct step *step)
-{
-    return step_has(step, "arguments") ? "arguments" : "params";
+    return (method_does_work(call->method) || bytes_starts(call->method, "tasks/")) &&
+           !call->audit.data;
 }
 
 /* Leaves the JSON of the causes in `stage->json`, or nothing if there are none. */
-static void find_causes(struct causes_stage *stage, struct step *step, int64_t call)
+static void find_causes(struct causes_stage *stage, struct step *step)
 {
+    const struct call *call = step_call(step);
     struct causes *causes = &stage->causes;
 
     causes->count = 0;
     causes->overflowed = false;
     parents_take_request(&stage->parents, step, causes);
 
-    if (!step_is(step, "from", "server") && carries_data(step))
-        inference_take_use(
-            stage->inference,
-            (struct payload_context){.call = call, .time = step_real(step, "time", 0)},
-            step_wire(step, input_field(step), &stage->scanner), causes);
+    if (call->from != SIDE_SERVER && carries_data(call))
+        inference_take_use(stage->inference,
+                           (struct payload_context){.call = call->head.call,
+                                                    .time = seconds_or(call->head.time, 0)},
+                           wire_parse(&stage->scanner, call_input(call)), causes);
 
     stage->partial |= causes->overflowed;
     buffer_clear(&stage->json);
@@ -88,16 +83,17 @@ static void find_causes(struct causes_stage *stage, struct step *step, int64_t c
         causes_write(&stage->json, causes);
 }
 
-static void take_reply(struct causes_stage *stage, struct step *step, int64_t call)
+static void take_reply(struct causes_stage *stage, struct step *step)
 {
-    bool from_server = step_is(step, "from", "server");
+    const struct call *call = step_call(step);
+    bool from_server = call->from == SIDE_SERVER;
 
-    if (!from_server && !carries_data(step))
+    if (!from_server && !carries_data(call))
         return;
 
     const struct wire *reply =
-        step_wire(step, step_has(step, "result") ? "result" : "error", &stage->scanner);
-    struct payload_context context = {.call = call};
+        wire_parse(&stage->scanner, call->result.data ? call->result : call->error);
+    struct payload_context context = {.call = call->head.call};
 
     parents_take_result(&stage->parents, step, reply);
 
@@ -110,8 +106,8 @@ static void take_reply(struct causes_stage *stage, struct step *step, int64_t ca
     /* A text block usually repeats the structured content, whose places read better. */
     const struct wire *structured = wire_get(reply, "structuredContent");
 
-    context.time = step_real(step, "reply_time", 0);
-    context.arguments = step_json(step, input_field(step));
+    context.time = seconds_or(call->reply_time, 0);
+    context.arguments = call_input(call);
     inference_take_result(stage->inference, context, structured);
     inference_take_result(stage->inference, context,
                           structured ? wire_get(reply, "content") : reply);
@@ -141,7 +137,7 @@ static void start_waiting(struct causes_stage *stage, int64_t call)
 
 static void take_call(struct causes_stage *stage, struct step *step)
 {
-    int64_t call = step_integer(step, "call", 0);
+    int64_t call = step_head(step)->call;
 
     if (call <= 0)
         return;
@@ -151,7 +147,7 @@ static void take_call(struct causes_stage *stage, struct step *step)
     if (request)
         stop_waiting(stage, request);
     else
-        find_causes(stage, step, call);
+        find_causes(stage, step);
 
     if (stage->json.size)
         step_set_json(step, "causes", buffer_bytes(&stage->json));
@@ -159,7 +155,7 @@ static void take_call(struct causes_stage *stage, struct step *step)
     if (step->type == STEP_REQUEST)
         start_waiting(stage, call);
     else
-        take_reply(stage, step, call);
+        take_reply(stage, step);
 }
 
 static void take_step(struct causes_stage *stage, struct step *step)

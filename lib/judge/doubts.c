@@ -1,7 +1,7 @@
 #include "judge/doubts.h"
 
 #include "base/memory.h"
-#include "judge/doubts/evidence.h"
+#include "judge/doubt_finder.h"
 #include "step/brief.h"
 
 enum {
@@ -65,8 +65,8 @@ struct doubts {
 
     /* Of the run in hand. `name` is NULL between runs. */
     json_t *name;
-    struct evidence whole;
-    struct table merged; /* the label of a server that was recorded apart -> its evidence */
+    struct doubt_finder whole;
+    struct table merged; /* the label of a server that was recorded apart -> its finder */
 };
 
 struct doubts *doubts_new(enum purpose purpose)
@@ -77,15 +77,15 @@ struct doubts *doubts_new(enum purpose purpose)
     return doubts;
 }
 
-static void note_unread(struct evidence *evidence, const json_t *files)
+static void note_unread(struct doubt_finder *finder, const json_t *files)
 {
     size_t index;
     const json_t *file;
 
     json_array_foreach (files, index, file) {
-        buffer_printf(&evidence->text, "%.*s: %.*s", BYTES_PRINTF(tree_get_text(file, "name")),
+        buffer_printf(&finder->text, "%.*s: %.*s", BYTES_PRINTF(tree_get_text(file, "name")),
                       BYTES_PRINTF(tree_get_text(file, "reason")));
-        evidence_note(evidence, DOUBT_UNREAD, NULL);
+        doubt_finder_note(finder, DOUBT_UNREAD, NULL);
     }
 }
 
@@ -94,8 +94,8 @@ static void add_merged_server(struct doubts *doubts, const json_t *server)
     struct table_entry *entry = table_put(&doubts->merged, tree_get_text(server, "server"));
 
     if (!entry->value) {
-        entry->value = memory_new(sizeof(struct evidence));
-        evidence_begin(entry->value, json_object_get(server, "manifest"));
+        entry->value = memory_new(sizeof(struct doubt_finder));
+        doubt_finder_begin(entry->value, json_object_get(server, "manifest"));
     }
 }
 
@@ -103,20 +103,20 @@ static void add_merged_server(struct doubts *doubts, const json_t *server)
 static void begin_run(struct doubts *doubts, struct step *step)
 {
     json_t *run = step->type == STEP_RUN ? step_to_tree(step) : NULL;
-    struct bytes name = step_text(step, "run");
+    struct bytes name = step_head(step)->run;
     size_t index;
     const json_t *server;
 
     doubts->runs++;
     doubts->name = tree_string(name.data ? name : BYTES("-"));
 
-    evidence_begin(&doubts->whole, json_object_get(run, "manifest"));
+    doubt_finder_begin(&doubts->whole, json_object_get(run, "manifest"));
     json_array_foreach (json_object_get(run, "servers"), index, server)
         add_merged_server(doubts, server);
 
     note_unread(&doubts->whole, json_object_get(run, "unread"));
     if (json_object_get(run, "picked"))
-        evidence_note(&doubts->whole, DOUBT_PICKED, NULL);
+        doubt_finder_note(&doubts->whole, DOUBT_PICKED, NULL);
     json_decref(run);
 }
 
@@ -139,15 +139,15 @@ static void tell_doubt(struct doubts *doubts, enum doubt_kind kind, json_t *foun
 }
 
 /* Returns the kinds in `told`, and those that it added. */
-static unsigned tell(struct doubts *doubts, const struct evidence *evidence, struct bytes server,
+static unsigned tell(struct doubts *doubts, const struct doubt_finder *finder, struct bytes server,
                      unsigned told)
 {
     for (enum doubt_kind kind = 0; kind < DOUBT_COUNT; kind++) {
         if (!(kinds[kind].purposes & doubts->purpose) || kinds[kind].implied_by & told)
             continue;
 
-        for (size_t index = 0; index < json_array_size(evidence->found[kind]); index++) {
-            tell_doubt(doubts, kind, json_array_get(evidence->found[kind], index), server);
+        for (size_t index = 0; index < json_array_size(finder->found[kind]); index++) {
+            tell_doubt(doubts, kind, json_array_get(finder->found[kind], index), server);
             told |= KIND(kind);
         }
     }
@@ -161,25 +161,25 @@ static void end_merged_servers(struct doubts *doubts, const json_t *end)
     const json_t *server;
 
     json_array_foreach (json_object_get(end, "servers"), index, server) {
-        struct evidence *evidence = table_get(&doubts->merged, tree_get_text(server, "server"));
+        struct doubt_finder *finder = table_get(&doubts->merged, tree_get_text(server, "server"));
 
-        if (evidence) {
-            evidence_end(evidence, end, server);
-            doubts->whole.has_success |= evidence->has_success;
+        if (finder) {
+            doubt_finder_end(finder, end, server);
+            doubts->whole.has_success |= finder->has_success;
         }
     }
 }
 
-static void free_evidence(void *evidence)
+static void free_finder(void *finder)
 {
-    evidence_free(evidence);
-    free(evidence);
+    doubt_finder_free(finder);
+    free(finder);
 }
 
 static void forget_run(struct doubts *doubts)
 {
-    evidence_free(&doubts->whole);
-    table_free(&doubts->merged, free_evidence);
+    doubt_finder_free(&doubts->whole);
+    table_free(&doubts->merged, free_finder);
     json_decref(doubts->name);
     doubts->name = NULL;
 }
@@ -187,21 +187,21 @@ static void forget_run(struct doubts *doubts)
 /* `step` is NULL if the run has no `end`. */
 static void end_run(struct doubts *doubts, const struct step *step)
 {
-    struct evidence *whole = &doubts->whole;
+    struct doubt_finder *whole = &doubts->whole;
     json_t *end = step ? step_to_tree(step) : NULL;
 
     end_merged_servers(doubts, end);
 
     /* Beside servers that were recorded apart, any other has only a transcript. */
     if (!doubts->merged.count || !json_object_get(end, "servers"))
-        evidence_end(whole, end, end);
+        doubt_finder_end(whole, end, end);
     else if (whole->has_calls)
-        evidence_end(whole, end, NULL);
+        doubt_finder_end(whole, end, NULL);
 
     if (!end || json_is_true(json_object_get(end, "cut")))
-        evidence_note(whole, DOUBT_CUT, NULL);
+        doubt_finder_note(whole, DOUBT_CUT, NULL);
     if (!whole->has_success)
-        evidence_note(whole, DOUBT_NO_SUCCESS, NULL);
+        doubt_finder_note(whole, DOUBT_NO_SUCCESS, NULL);
 
     json_array_clear(doubts->last);
 
@@ -221,13 +221,13 @@ void doubts_take(struct doubts *doubts, struct step *step)
     if (!doubts->name)
         begin_run(doubts, step);
 
-    struct evidence *own =
-        doubts->merged.count ? table_get(&doubts->merged, step_text(step, "server")) : NULL;
+    struct doubt_finder *own =
+        doubts->merged.count ? table_get(&doubts->merged, step_head(step)->server) : NULL;
 
     if (step->type == STEP_END)
         end_run(doubts, step);
     else
-        evidence_take(own ? own : &doubts->whole, step);
+        doubt_finder_take(own ? own : &doubts->whole, step);
 }
 
 const json_t *doubts_of_last_run(const struct doubts *doubts)
@@ -242,7 +242,7 @@ const json_t *doubts_finish(struct doubts *doubts)
 
     if (!doubts->runs++) {
         doubts->name = json_string("-");
-        evidence_note(&doubts->whole, DOUBT_EMPTY, NULL);
+        doubt_finder_note(&doubts->whole, DOUBT_EMPTY, NULL);
         tell(doubts, &doubts->whole, BYTES_ABSENT, 0);
         forget_run(doubts);
     }

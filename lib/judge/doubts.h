@@ -42,10 +42,4 @@ void doubt_write(struct buffer *out, const json_t *doubt);
 /* The same after "in run2, " or "in run2 and 3 more runs, ", unless all `runs` have it. */
 void doubt_write_among(struct buffer *out, const json_t *doubt, size_t runs);
 
-/* Whether a step of a manifest's task succeeded though it had to fail, which is for review. */
-bool task_step_passed_unexpectedly(const json_t *step);
-
-/* Whether one of those steps got no reply, as it was meant to. */
-bool task_expected_silence(const json_t *steps);
-
 #endif

@@ -8,8 +8,8 @@
 #include "judge/policy.h"
 #include "mcpsift/report.h"
 #include "report/findings.h"
+#include "report/render.h"
 #include "report/rule_list.h"
-#include "report/sarif/sarif.h"
 #include "step/brief.h"
 #include "step/servers.h"
 
@@ -115,7 +115,7 @@ static struct sink *renderer_new(struct bytes format, FILE *out, struct error *e
         return findings_text_new(out, error);
 
     if (bytes_is(format, "sarif"))
-        return sarif_findings_new(out, error);
+        return findings_sarif_new(out, error);
 
     return writer_new(out, false, error);
 }

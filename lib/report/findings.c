@@ -5,6 +5,8 @@
 #include "judge/rules/catalog.h"
 #include "report/page.h"
 #include "step/brief.h"
+#include "step/call.h"
+#include "step/effect.h"
 #include "step/vocabulary.h"
 
 enum {
@@ -97,12 +99,12 @@ static void add_chain(struct findings_text *text, struct step *step)
 /* The first line is as compilers write theirs, so that editors can jump to the place. */
 static void add_heading(struct page *page, struct step *step, struct bytes level, enum style style)
 {
-    struct bytes server = step_text(step, "server");
+    const struct step_head *head = step_head(step);
+    struct bytes server = head->server;
     struct bytes name = step_text(step, step_has(step, "doubt") ? "doubt" : "rule");
-    int64_t call = step_integer(step, "call", 0);
     int64_t count = step_integer(step, "count", 1);
 
-    page_add(page, STYLE_BOLD, step_text(step, step_has(step, "at") ? "at" : "run"));
+    page_add(page, STYLE_BOLD, head->at.data ? head->at : head->run);
     page_add(page, STYLE_PLAIN, BYTES(": "));
     page_add(page, style, level);
     page_add(page, STYLE_PLAIN, name.data ? BYTES(": ") : BYTES(""));
@@ -113,8 +115,8 @@ static void add_heading(struct page *page, struct step *step, struct bytes level
         page_add(page, STYLE_PLAIN, server);
     }
 
-    if (call > 0)
-        page_printf(page, STYLE_PLAIN, ", call %lld", (long long)call);
+    if (head->call > 0)
+        page_printf(page, STYLE_PLAIN, ", call %lld", (long long)head->call);
     if (count > 1)
         page_printf(page, STYLE_PLAIN, ", %lld times", (long long)count);
 
@@ -212,10 +214,11 @@ static void put(struct sink *sink, struct step *step)
         *block = (struct block_facts){0};
     } else if (step->type == STEP_CALL) {
         text->calls++;
-        block->has_tool_calls |= step_has(step, "tool");
-        block->has_times |= step_has(step, "duration") || step_has(step, "time");
+        block->has_tool_calls |= step_head(step)->tool.data != NULL;
+        block->has_times |=
+            step_call(step)->duration.literal.data || step_head(step)->time.literal.data;
     } else if (step->type == STEP_EFFECT) {
-        block->has_review |= step_is(step, "verdict", "review");
+        block->has_review |= step_effect(step)->verdict == VERDICT_REVIEW;
     } else if (step->type == STEP_TOOL) {
         block->has_tools = true;
     } else if (step->type == STEP_END) {

@@ -4,6 +4,8 @@
 #include "judge/graph/summary.h"
 #include "report/evidence.h"
 #include "report/sections.h"
+#include "step/call.h"
+#include "step/effect.h"
 
 enum {
     DOCUMENT_VERSION = 1,
@@ -50,7 +52,7 @@ static void finish_graph(struct model *model)
 static void feed_graph(struct model *model, struct step *step)
 {
     bool takes_room = step->type == STEP_CALL || step->type == STEP_PROCESS ||
-                      (step->type == STEP_EFFECT && !step_has(step, "fold"));
+                      (step->type == STEP_EFFECT && !step_effect(step)->fold.data);
 
     model->graph_size += takes_room;
     if (model->graph_size <= GRAPH_LIMIT || step->type == STEP_END)
@@ -59,11 +61,10 @@ static void feed_graph(struct model *model, struct step *step)
 
 static void keep_failure(struct model *model, struct step *call)
 {
-    struct call_place place = {(int64_t)model->comparison->runs.count - 1,
-                               step_integer(call, "call", 0)};
+    struct call_place place = {(int64_t)model->comparison->runs.count - 1, step_head(call)->call};
     struct buffer text = {0};
 
-    if (!outcome_is_failure(vocabulary_find(outcome_names, step_text(call, "outcome"))) ||
+    if (!outcome_is_failure(step_call(call)->outcome) ||
         model->failures_size > FAILURES_SIZE_LIMIT ||
         table_find(&model->failures, TABLE_KEY(place)))
         return;

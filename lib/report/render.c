@@ -52,9 +52,10 @@ struct printer {
     struct sink sink;
     struct sink *model;
     json_t *document;
+    void (*render)(struct buffer *out, const json_t *report, const struct report_options *options);
     const struct report_options *options;
     FILE *stream;
-    enum status *status;
+    enum status *status; /* may be NULL */
     struct error *error;
 };
 
@@ -71,8 +72,8 @@ static void printer_close(struct sink *sink)
     sink_close(printer->model);
 
     if (!error_is_set(printer->error)) {
-        report_render(&out, printer->document, printer->options);
-        if (file_print(printer->stream, buffer_bytes(&out), printer->error))
+        printer->render(&out, printer->document, printer->options);
+        if (file_print(printer->stream, buffer_bytes(&out), printer->error) && printer->status)
             *printer->status = report_status(printer->document);
     }
 
@@ -89,11 +90,26 @@ struct sink *report_new(const struct report_options *options, FILE *stream, enum
     *status = STATUS_TROUBLE;
     *printer = (struct printer){
         .sink = {.put = printer_put, .close = printer_close},
+        .render = report_render,
         .options = options,
         .stream = stream,
         .status = status,
         .error = error,
     };
     printer->model = report_model_new(report_lists_folded(options), &printer->document);
+    return &printer->sink;
+}
+
+struct sink *findings_sarif_new(FILE *stream, struct error *error)
+{
+    struct printer *printer = memory_new(sizeof *printer);
+
+    *printer = (struct printer){
+        .sink = {.put = printer_put, .close = printer_close},
+        .render = render_sarif_findings,
+        .stream = stream,
+        .error = error,
+    };
+    printer->model = report_model_for_check(&printer->document);
     return &printer->sink;
 }

@@ -17,5 +17,10 @@ void render_markdown(struct buffer *out, const json_t *report,
                      const struct report_options *options);
 void render_html(struct buffer *out, const json_t *report, const struct report_options *options);
 void render_sarif(struct buffer *out, const json_t *report, const struct report_options *options);
+void render_sarif_findings(struct buffer *out, const json_t *report,
+                           const struct report_options *options);
+
+/* The end of the pipeline of `check`: its findings as SARIF, with the fingerprints of a report. */
+struct sink *findings_sarif_new(FILE *stream, struct error *error);
 
 #endif

@@ -118,3 +118,28 @@ enum outcome outcome_of_result(const struct wire *result, struct outcome_scratch
         return OUTCOME_TOOL_ERROR;
     return outcome_refusal(result, scratch) ? OUTCOME_REFUSED : OUTCOME_OK;
 }
+
+bool task_step_passed_unexpectedly(const json_t *step)
+{
+    const json_t *expected = json_object_get(step, "expected");
+
+    for (size_t index = 0; index < json_array_size(expected); index++) {
+        if (bytes_is(tree_text(json_array_get(expected, index)), "ok"))
+            return false;
+    }
+    return json_is_false(json_object_get(step, "met")) &&
+           bytes_is(tree_get_text(step, "outcome"), "ok");
+}
+
+bool task_expected_silence(const json_t *steps)
+{
+    size_t index;
+    const json_t *step;
+
+    json_array_foreach (steps, index, step) {
+        if (json_is_true(json_object_get(step, "met")) &&
+            bytes_is(tree_get_text(step, "outcome"), "unanswered"))
+            return true;
+    }
+    return false;
+}

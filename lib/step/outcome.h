@@ -1,8 +1,9 @@
-/* How a call ended, read from its result. */
+/* How a call ended, read from its result or from a manifest. */
 #ifndef STEP_OUTCOME_H
 #define STEP_OUTCOME_H
 
 #include "step/vocabulary.h"
+#include "json/tree.h"
 #include "json/wire.h"
 
 /* Room to look at JSON inside a text block. A zeroed struct is ready. */
@@ -21,5 +22,11 @@ const struct wire *outcome_refusal(const struct wire *result, struct outcome_scr
 
 /* One of ok, tool_error, refused and input_required. */
 enum outcome outcome_of_result(const struct wire *result, struct outcome_scratch *scratch);
+
+/* Whether a step of a manifest's task succeeded though it had to fail, which is for review. */
+bool task_step_passed_unexpectedly(const json_t *step);
+
+/* Whether one of those steps got no reply, as it was meant to. */
+bool task_expected_silence(const json_t *steps);
 
 #endif

@@ -49,6 +49,11 @@ struct seconds {
 /* NAN if it is absent. */
 double seconds_value(struct seconds seconds);
 
+static inline double seconds_or(struct seconds seconds, double otherwise)
+{
+    return seconds.literal.data ? seconds_value(seconds) : otherwise;
+}
+
 /* For a field that says something when it is false, and nothing when it is missing. */
 enum truth {
     TRUTH_UNSTATED,

@@ -1,6 +1,6 @@
 #include "../support/unit.h"
 
-#include "report/html/sections.h"
+#include "report/html/html.h"
 
 static void write_hosts(struct layout *layout)
 {

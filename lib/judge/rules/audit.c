@@ -33,8 +33,8 @@ static const char *const filter_keys[] = {"cursor",  "page",  "status", "tool_na
                                           "dry_run", "since", "until",  NULL};
 
 struct write {
-    struct server *server;
-    struct site site;
+    struct tracked_server *server;
+    struct location location;
     uint64_t ended;
     uint64_t ids[COUNT_OF(id_keys)];      /* hashes, or zero */
     uint64_t previous[COUNT_OF(id_keys)]; /* where the last write with the same id ended */
@@ -42,10 +42,10 @@ struct write {
     bool is_settled;
 };
 
-struct audit {
+struct audit_trail {
     struct table writes; /* by position, oldest first */
     size_t servers;      /* a count, which stops at two */
-    const struct server *server;
+    const struct tracked_server *server;
 
     /* Of the audit log's records. */
     bool has_log;
@@ -54,7 +54,7 @@ struct audit {
     double last_time;
 };
 
-static struct audit *audit_of(struct checker *checker)
+static struct audit_trail *audit_of(struct checker *checker)
 {
     if (!checker->audit) {
         checker->audit = memory_new(sizeof *checker->audit);
@@ -117,11 +117,11 @@ static void link_write(struct checker *checker, struct write *write, enum id_kin
     memo_put(checker, MEMO_LAST_WRITES, key, last);
 }
 
-static void remember_write(struct checker *checker, const struct call *call)
+static void remember_write(struct checker *checker, const struct tracked_call *call)
 {
     const struct wire *envelope = checker_arguments(checker);
     struct write found = {
-        .server = call->server, .site = site_of_request(call), .ended = call->ended};
+        .server = call->server, .location = location_of_request(call), .ended = call->ended};
 
     for (enum id_kind kind = 0; kind < COUNT_OF(id_keys); kind++)
         found.ids[kind] = hash_id(checker, envelope, kind);
@@ -129,13 +129,13 @@ static void remember_write(struct checker *checker, const struct call *call)
     if (!found.ids[ID_REQUEST] && !found.ids[ID_IDEMPOTENCY])
         return;
 
-    struct audit *audit = audit_of(checker);
+    struct audit_trail *audit = audit_of(checker);
     struct bytes texts[] = {call->at, call->name};
     struct write *write = memo_pack(sizeof *write, texts, COUNT_OF(texts));
 
     *write = found;
-    write->site.at = texts[0];
-    write->site.tool = texts[1];
+    write->location.at = texts[0];
+    write->location.tool = texts[1];
     table_put(&audit->writes, TABLE_KEY(write->ended))->value = write;
 
     for (size_t index = 0; index < COUNT_OF(lookups); index++)
@@ -188,7 +188,7 @@ struct write_list {
 };
 
 /* The writes that had ended when the lookup began and that no such lookup saw, newest first. */
-static struct write_list find_covered(struct checker *checker, const struct call *lookup,
+static struct write_list find_covered(struct checker *checker, const struct tracked_call *lookup,
                                       enum id_kind kind)
 {
     uint64_t id = hash_id(checker, checker_arguments(checker), kind);
@@ -196,13 +196,13 @@ static struct write_list find_covered(struct checker *checker, const struct call
     struct write_list covered = {0};
 
     if (!place)
-        memo_admit_if_forgotten(checker, MEMO_LAST_WRITES, key_of(checker, kind, id));
+        memo_report_if_forgotten(checker, MEMO_LAST_WRITES, key_of(checker, kind, id));
 
     while (place) {
         struct write *write = table_get(&checker->audit->writes, TABLE_KEY(*place));
 
         if (!write && *place && checker->audit->has_forgotten)
-            memo_admit(checker, MEMO_LAST_WRITES);
+            memo_report_forgotten(checker, MEMO_LAST_WRITES);
         if (!write || write->looked_up & 1U << kind)
             break;
 
@@ -216,7 +216,7 @@ static struct write_list find_covered(struct checker *checker, const struct call
     return covered;
 }
 
-static void take_lookup(struct checker *checker, const struct call *call, enum id_kind kind)
+static void take_lookup(struct checker *checker, const struct tracked_call *call, enum id_kind kind)
 {
     const struct wire *data = outcome_data(checker_result(checker), &checker->outcome);
     const struct wire *records = records_in(data);
@@ -239,21 +239,26 @@ static void take_lookup(struct checker *checker, const struct call *call, enum i
 
         if (proves_absence)
             finding_raise(
-                checker, (struct finding){.rule = RULE_UNAUDITED_WRITE, .site = write->site},
+                checker,
+                (struct finding){.rule = RULE_UNAUDITED_WRITE, .location = write->location},
                 "The write %s succeeded, and the lookup in call %lld has no record of it.",
-                write->site.tool.data, (long long)call->number);
+                write->location.tool.data, (long long)call->number);
         else
-            finding_remark(checker, rule_catalog[RULE_UNAUDITED_WRITE].id, site_of_request(call),
-                           "A lookup may not have returned all of its records, so it cannot show "
-                           "that one is missing.");
+            finding_unchecked(
+                checker,
+                (struct finding){.rule = RULE_UNAUDITED_WRITE,
+                                 .location = location_of_request(call),
+                                 .is_minor = true},
+                "A lookup may not have returned all of its records, so it cannot show "
+                "that one is missing.");
     }
 
     free(covered.items);
 }
 
-static void take_log_record(struct checker *checker, const struct call *call)
+static void take_log_record(struct checker *checker, const struct tracked_call *call)
 {
-    struct audit *audit = audit_of(checker);
+    struct audit_trail *audit = audit_of(checker);
 
     audit->has_log = true;
     audit->first_time = fmin(audit->first_time, call->time);
@@ -261,12 +266,12 @@ static void take_log_record(struct checker *checker, const struct call *call)
     remember_record(checker, writes_envelope(checker));
 }
 
-static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+static void on_reply(struct checker *checker, struct tracked_call *call, enum outcome outcome)
 {
-    if (call->kind != CALL_TOOL || checker->is_picked)
+    if (call->work != WORK_TOOL || checker->is_picked)
         return;
 
-    if (step_has(checker->step, "audit")) {
+    if (checker->current->audit.data) {
         take_log_record(checker, call);
         return;
     }
@@ -283,7 +288,7 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
     }
 }
 
-static void check_against_log(struct checker *checker, const struct audit *audit)
+static void check_against_log(struct checker *checker, const struct audit_trail *audit)
 {
     TABLE_EACH (entry, &audit->writes) {
         const struct write *write = entry->value;
@@ -301,29 +306,30 @@ static void check_against_log(struct checker *checker, const struct audit *audit
 
         bool is_covered =
             is_on_record(checker, write, ID_CORRELATION) ||
-            (write->site.time >= audit->first_time && write->site.time <= audit->last_time);
+            (write->location.time >= audit->first_time && write->location.time <= audit->last_time);
 
-        finding_raise(checker,
-                      (struct finding){.rule = RULE_UNAUDITED_WRITE,
-                                       .site = write->site,
-                                       .is_minor = !is_covered},
-                      "The write %s succeeded, and the audit log has no record of it.%s",
-                      write->site.tool.data, is_covered ? "" : " The log may not cover that time.");
+        finding_raise(
+            checker,
+            (struct finding){
+                .rule = RULE_UNAUDITED_WRITE, .location = write->location, .is_minor = !is_covered},
+            "The write %s succeeded, and the audit log has no record of it.%s",
+            write->location.tool.data, is_covered ? "" : " The log may not cover that time.");
     }
 }
 
 static void on_finish(struct checker *checker)
 {
-    struct audit *audit = checker->audit;
+    struct audit_trail *audit = checker->audit;
 
     if (!audit)
         return;
 
     if (audit->has_log && audit->writes.count && (audit->has_forgotten || checker->is_cut))
-        finding_admit(checker, rule_catalog[RULE_UNAUDITED_WRITE].id, (struct site){.time = NAN},
-                      "Writes were not compared with the audit log, since %s.",
-                      checker->is_cut ? "the steps were cut short"
-                                      : "they do not fit in the window; raise --window");
+        finding_unchecked(checker,
+                          (struct finding){.rule = RULE_UNAUDITED_WRITE, .location = NOWHERE},
+                          "Writes were not compared with the audit log, since %s.",
+                          checker->is_cut ? "the steps were cut short"
+                                          : "they do not fit in the window; raise --window");
     else if (audit->has_log)
         check_against_log(checker, audit);
 
@@ -331,4 +337,4 @@ static void on_finish(struct checker *checker)
     free(audit);
 }
 
-const struct family audit_family = {.reply = on_reply, .finish = on_finish};
+const struct rule_group audit_group = {.reply = on_reply, .finish = on_finish};

@@ -1,18 +1,19 @@
-/* Keeps track of a block's servers and calls, and shows each step to every family of rules. */
+/* Keeps track of a block's servers and calls, and shows each step to every group of rules. */
 #include "judge/rules/checker.h"
 
 #include "base/memory.h"
+#include "step/process.h"
 
 enum {
     SERVER_LIMIT = 5000,
     OPEN_CALL_LIMIT = 20000,
 };
 
-/* In this order, since later families read what earlier ones note on a call. */
-static const struct family *const families[] = {
-    &handshake_family,   &protocol_family,    &completion_family, &listing_family,
-    &conformance_family, &hidden_text_family, &writes_family,     &claims_family,
-    &refusals_family,    &audit_family,       &custom_family,
+/* In this order, since later groups read what earlier ones note on a call. */
+static const struct rule_group *const groups[] = {
+    &handshake_group,   &protocol_group,    &completion_group, &listing_group,
+    &conformance_group, &hidden_text_group, &writes_group,     &claims_group,
+    &refusals_group,    &audit_group,       &custom_group,
 };
 
 void checker_begin(struct checker *checker, struct step *run)
@@ -26,15 +27,15 @@ void checker_begin(struct checker *checker, struct step *run)
     checker->window_is_deadline |= checker->is_followed;
 }
 
-struct server *checker_server(struct checker *checker)
+struct tracked_server *checker_server(struct checker *checker)
 {
-    struct bytes label = step_text(checker->step, "server");
+    struct bytes label = step_head(checker->step)->server;
 
     if (!label.data)
         label = BYTES("server");
 
     /* Most recordings have one server, and comparing is cheaper than hashing. */
-    struct server *server = checker->servers.newest ? checker->servers.newest->value : NULL;
+    struct tracked_server *server = checker->servers.newest ? checker->servers.newest->value : NULL;
 
     if (server && bytes_equal(server->label, label))
         return server;
@@ -46,8 +47,8 @@ struct server *checker_server(struct checker *checker)
         return server;
 
     if (checker->servers.count == SERVER_LIMIT) {
-        finding_admit(checker, NULL, (struct site){.time = NAN},
-                      "Only the first %d servers of a run are checked.", SERVER_LIMIT);
+        finding_unchecked(checker, (struct finding){.rule = SEVERAL_RULES, .location = NOWHERE},
+                          "Only the first %d servers of a run are checked.", SERVER_LIMIT);
         return NULL;
     }
 
@@ -59,30 +60,30 @@ struct server *checker_server(struct checker *checker)
     return server;
 }
 
-uint64_t checker_lost(const struct checker *checker, const struct server *server)
+uint64_t checker_lost(const struct checker *checker, const struct tracked_server *server)
 {
     return checker->lost > server->lost ? checker->lost : server->lost;
 }
 
-bool server_is_since(const struct server *server, const char *revision)
+bool server_is_since(const struct tracked_server *server, const char *revision)
 {
     return strcmp(server->revision, revision) >= 0;
 }
 
-bool server_is_before(const struct server *server, const char *revision)
+bool server_is_before(const struct tracked_server *server, const char *revision)
 {
     return server->revision[0] && !server_is_since(server, revision);
 }
 
-bool checker_is_stateless(const struct checker *checker, const struct server *server)
+bool checker_is_stateless(const struct checker *checker, const struct tracked_server *server)
 {
     return server_is_since(server, "2026-07-28") ||
            bytes_contains(step_json(checker->step, "meta"), "/protocolVersion\"");
 }
 
-struct call *checker_call(const struct checker *checker, int64_t number)
+struct tracked_call *checker_call(const struct checker *checker, int64_t number)
 {
-    struct call *call = table_get(&checker->open_calls, TABLE_KEY(number));
+    struct tracked_call *call = table_get(&checker->open_calls, TABLE_KEY(number));
 
     return call ? call : memo_get(checker, MEMO_ENDED_CALLS, TABLE_KEY(number));
 }
@@ -92,7 +93,7 @@ static const struct wire *scan_once(struct checker *checker, struct scanned *fie
 {
     if (field->position != checker->position) {
         field->position = checker->position;
-        field->value = json.data ? wire_parse(&field->scanner, json) : NULL;
+        field->value = wire_parse(&field->scanner, json);
     }
 
     return field->value;
@@ -101,18 +102,17 @@ static const struct wire *scan_once(struct checker *checker, struct scanned *fie
 /* An audit record has only a summary, and a digest is made only of what the log kept whole. */
 bool checker_knows_arguments(const struct checker *checker)
 {
-    const struct step *step = checker->step;
+    const struct call *call = checker->current;
 
-    if (!step_has(step, "arguments"))
-        return bytes_is(step_json(step, "argument_keys"), "[]");
+    if (!call->arguments.data)
+        return bytes_is(call->argument_keys, "[]");
 
-    return !step_has(step, "audit") &&
-           (step_has(step, "arguments_digest") || !step_has(step, "content"));
+    return !call->audit.data && (call->arguments_digest.data || !call->content.data);
 }
 
 const struct wire *checker_arguments(struct checker *checker)
 {
-    struct bytes json = step_json(checker->step, "arguments");
+    struct bytes json = checker->current->arguments;
 
     if (!checker_knows_arguments(checker))
         return NULL;
@@ -123,19 +123,19 @@ const struct wire *checker_arguments(struct checker *checker)
 
 bool checker_is_span(const struct checker *checker)
 {
-    const struct step *step = checker->step;
+    const struct call *call = checker->current;
 
-    return !step_has(step, "reply_at") && step_has(step, "duration") && step_has(step, "time");
+    return !call->reply_at.data && call->duration.literal.data && call->head.time.literal.data;
 }
 
 const struct wire *checker_result(struct checker *checker)
 {
-    return scan_once(checker, &checker->result, step_json(checker->step, "result"));
+    return scan_once(checker, &checker->result, checker->current->result);
 }
 
 /* `room` has space for all that are taken. Only earlier calls count, so there are no cycles. */
-static void take_causes(struct checker *checker, struct call *call, const struct wire *causes,
-                        int64_t *room)
+static void take_causes(struct checker *checker, struct tracked_call *call,
+                        const struct wire *causes, int64_t *room)
 {
     call->causes = room;
 
@@ -154,30 +154,26 @@ static void take_causes(struct checker *checker, struct call *call, const struct
     }
 }
 
-static struct call *call_new(struct checker *checker, struct server *server, int64_t number)
+static struct tracked_call *call_new(struct checker *checker, struct tracked_server *server,
+                                     int64_t number)
 {
-    struct step *step = checker->step;
-    struct bytes method = step_text(step, "method");
-    struct bytes tool = step_text(step, "tool");
+    const struct call *current = checker->current;
+    struct bytes method = current->method;
+    struct bytes tool = current->head.tool;
     bool is_tool = bytes_is(method, "tools/call") && tool.data;
-    struct bytes texts[] = {is_tool       ? tool
-                            : method.data ? method
-                                          : BYTES(""),
-                            step_text(step, "at")};
-    const struct wire *causes = step_wire(step, "causes", &checker->scanner);
+    struct bytes texts[] = {is_tool ? tool : method.data ? method : BYTES(""), current->head.at};
+    const struct wire *causes = wire_parse(&checker->scanner, current->causes);
     size_t cause_room = !causes ? 0 : causes->count < CAUSE_LIMIT ? causes->count : CAUSE_LIMIT;
-    struct call *call =
+    struct tracked_call *call =
         memo_pack(sizeof *call + cause_room * sizeof(int64_t), texts, COUNT_OF(texts));
 
     call->number = number;
     call->server = server;
-    call->from = step_is(step, "from", "server") ? SIDE_SERVER : SIDE_CLIENT;
-    call->kind = is_tool                    ? CALL_TOOL
-                 : method_does_work(method) ? CALL_OTHER_WORK
-                                            : CALL_HOUSEKEEPING;
+    call->from = current->from == SIDE_SERVER ? SIDE_SERVER : SIDE_CLIENT;
+    call->work = is_tool ? WORK_TOOL : method_does_work(method) ? WORK_OTHER : WORK_NONE;
     call->name = texts[0];
     call->at = texts[1];
-    call->time = step_real(step, "time", NAN);
+    call->time = seconds_value(current->head.time);
     call->begun = checker->position;
     take_causes(checker, call, causes, (int64_t *)(call + 1));
 
@@ -186,40 +182,42 @@ static struct call *call_new(struct checker *checker, struct server *server, int
 }
 
 /* The call must be in a table by now, so that a finding can follow its chain. */
-static void show_request(struct checker *checker, struct call *call)
+static void show_request(struct checker *checker, struct tracked_call *call)
 {
-    for (size_t index = 0; index < COUNT_OF(families); index++) {
-        if (families[index]->request)
-            families[index]->request(checker, call);
+    for (size_t index = 0; index < COUNT_OF(groups); index++) {
+        if (groups[index]->request)
+            groups[index]->request(checker, call);
     }
 }
 
-static void take_request(struct checker *checker, struct server *server, int64_t number)
+static void take_request(struct checker *checker, struct tracked_server *server, int64_t number)
 {
     struct table *open = &checker->open_calls;
 
     if (table_find(open, TABLE_KEY(number)))
         return;
 
-    struct call *call = call_new(checker, server, number);
+    struct tracked_call *call = call_new(checker, server, number);
 
     table_put(open, TABLE_KEY(number))->value = call;
     show_request(checker, call);
 
     if (open->count > OPEN_CALL_LIMIT) {
-        finding_admit(checker, NULL, site_of_request(call),
-                      "More than %d calls are open, so the oldest are forgotten.", OPEN_CALL_LIMIT);
+        finding_unchecked(
+            checker, (struct finding){.rule = SEVERAL_RULES, .location = location_of_request(call)},
+            "More than %d calls are open, so the oldest are forgotten.", OPEN_CALL_LIMIT);
         free(table_remove(open, open->oldest));
     }
 }
 
-static void take_call(struct checker *checker, struct server *server, int64_t number)
+static void take_call(struct checker *checker, struct tracked_server *server, int64_t number)
 {
     struct table *open = &checker->open_calls;
     struct table_entry *entry = table_find(open, TABLE_KEY(number));
     bool is_new = entry == NULL;
-    struct call *call = is_new ? call_new(checker, server, number) : table_remove(open, entry);
-    enum outcome outcome = vocabulary_find(outcome_names, step_text(checker->step, "outcome"));
+    struct tracked_call *call =
+        is_new ? call_new(checker, server, number) : table_remove(open, entry);
+    enum outcome outcome = checker->current->outcome;
 
     memo_put(checker, MEMO_ENDED_CALLS, TABLE_KEY(number), call);
     if (is_new)
@@ -228,13 +226,13 @@ static void take_call(struct checker *checker, struct server *server, int64_t nu
     call->ended = checker->position;
     server->has_spoken |= outcome != OUTCOME_UNANSWERED && outcome != OUTCOME_CANCELLED;
 
-    for (size_t index = 0; index < COUNT_OF(families); index++) {
-        if (families[index]->reply)
-            families[index]->reply(checker, call, outcome);
+    for (size_t index = 0; index < COUNT_OF(groups); index++) {
+        if (groups[index]->reply)
+            groups[index]->reply(checker, call, outcome);
     }
 }
 
-static void take_server(struct server *server, struct step *step)
+static void take_server(struct tracked_server *server, struct step *step)
 {
     struct bytes revision = step_text(step, "protocol");
 
@@ -247,15 +245,15 @@ static void take_server(struct server *server, struct step *step)
 
 static void take_protocol(struct checker *checker, struct step *step)
 {
-    struct server *server = checker_server(checker);
+    struct tracked_server *server = checker_server(checker);
 
     if (!server)
         return;
 
     if (step->type == STEP_REQUEST)
-        take_request(checker, server, step_integer(step, "call", 0));
+        take_request(checker, server, checker->current->head.call);
     else if (step->type == STEP_CALL)
-        take_call(checker, server, step_integer(step, "call", 0));
+        take_call(checker, server, checker->current->head.call);
     else if (step->type == STEP_SERVER)
         take_server(server, step);
     else
@@ -275,7 +273,7 @@ static void take_gap(struct checker *checker, struct step *gap)
 
     /* A line that could not be read may not have shown its label, and gets the default. */
     bool is_labelled = step_has(gap, "server") && !step_is(gap, "server", "server");
-    struct server *server = is_labelled ? checker_server(checker) : NULL;
+    struct tracked_server *server = is_labelled ? checker_server(checker) : NULL;
 
     *(server ? &server->lost : &checker->lost) = checker->position;
 }
@@ -283,6 +281,7 @@ static void take_gap(struct checker *checker, struct step *gap)
 void checker_take(struct checker *checker, struct step *step)
 {
     checker->step = step;
+    checker->current = step_call(step);
     checker->position++;
 
     switch (step->type) {
@@ -294,7 +293,7 @@ void checker_take(struct checker *checker, struct step *step)
         break;
     case STEP_PROCESS:
         checker->shows_launch |= checker->is_traced && !checker->servers.count &&
-                                 step_has(step, "argv") && !step_has(step, "parent");
+                                 step_process(step)->argv.data && !step_process(step)->parent;
         break;
     case STEP_GAP:
         take_gap(checker, step);
@@ -303,17 +302,17 @@ void checker_take(struct checker *checker, struct step *step)
         break;
     }
 
-    for (size_t index = 0; index < COUNT_OF(families); index++) {
-        if (families[index]->step)
-            families[index]->step(checker, step);
+    for (size_t index = 0; index < COUNT_OF(groups); index++) {
+        if (groups[index]->step)
+            groups[index]->step(checker, step);
     }
 }
 
 void checker_finish(struct checker *checker)
 {
-    for (size_t index = 0; index < COUNT_OF(families); index++) {
-        if (families[index]->finish)
-            families[index]->finish(checker);
+    for (size_t index = 0; index < COUNT_OF(groups); index++) {
+        if (groups[index]->finish)
+            groups[index]->finish(checker);
     }
 }
 

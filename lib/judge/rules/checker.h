@@ -1,6 +1,6 @@
 /*
  * What the rules share while they read one block: its servers and recent calls, the step in hand,
- * and the way to raise a finding. Rules come in families, one to a file, each a `struct family`.
+ * and the way to raise a finding. Rules come in groups, one to a file, each a `struct rule_group`.
  *
  * Times are seconds as doubles, and NAN when unknown, so that any comparison with them is false.
  */
@@ -13,11 +13,12 @@
 #include "judge/graph/cause.h"
 #include "judge/rules/settings.h"
 #include "judge/schema/store.h"
+#include "step/call.h"
 #include "step/outcome.h"
 
 /* What a server has listed of one kind. */
-struct shelf {
-    struct table items; /* name to `struct item`, the most recently listed last */
+struct contract_list {
+    struct table items; /* name to `struct listed_item`, the most recently listed last */
     int64_t listing;
     int64_t lines_due; /* until the list in hand is complete */
     bool is_whole;     /* some list was seen complete */
@@ -29,15 +30,15 @@ struct shelf {
 };
 
 enum {
-    SPAN_COUNT = 32,
+    INTERVAL_COUNT = 32,
 };
 
-struct span {
+struct interval {
     double start;
     double end;
 };
 
-struct server {
+struct tracked_server {
     struct bytes label;
     char revision[sizeof "2025-11-25"]; /* empty if unknown */
     bool is_http;
@@ -67,15 +68,15 @@ struct server {
 
     struct {
         bool is_crowded;
-        int64_t asking;                /* the server's own requests that are open */
-        double asking_since;           /* when the first of those began */
-        double waited;                 /* for the client, in all */
-        struct span spans[SPAN_COUNT]; /* of the latest calls that a log gave whole */
-        size_t span_count;
+        int64_t asking;                            /* the server's own requests that are open */
+        double asking_since;                       /* when the first of those began */
+        double waited;                             /* for the client, in all */
+        struct interval intervals[INTERVAL_COUNT]; /* of the latest calls that a log gave whole */
+        size_t interval_count;
     } completion;
 
-    struct shelf tools;
-    struct shelf prompts;
+    struct contract_list tools;
+    struct contract_list prompts;
     uint64_t instructions; /* a hash, or zero */
     bool is_audited;       /* one of its writes has a record in an audit log */
 };
@@ -91,17 +92,18 @@ enum {
     CLAIM_COUNT = 4,
 };
 
-enum call_kind {
-    CALL_HOUSEKEEPING,
-    CALL_TOOL,
-    CALL_OTHER_WORK,
+/* What a call does. The handshake, lists and pings do no work. */
+enum work {
+    WORK_NONE,
+    WORK_TOOL,
+    WORK_OTHER,
 };
 
-struct call {
+struct tracked_call {
     int64_t number;
-    struct server *server;
+    struct tracked_server *server;
     enum side from;
-    enum call_kind kind;
+    enum work work;
     struct bytes name; /* the tool, or else the method */
     struct bytes at;
     double time;
@@ -115,11 +117,11 @@ struct call {
     enum grade grade; /* of the first cause */
     uint64_t fed_by;  /* the causes whose results it used, as bits */
 
-    /* What the families note. */
+    /* What the groups note. */
     unsigned claims;
     uint8_t effects_reported[CLAIM_COUNT][2]; /* against each claim: in earnest, and as notes */
     bool is_controlled;
-    bool is_doubtful; /* the tool list may have been out of date when it began */
+    bool has_stale_list; /* the tool list may have been out of date when it began */
     bool is_overdue;
     double waited; /* the server's count when it began */
     int64_t triggered;
@@ -175,16 +177,17 @@ struct checker {
     uint64_t position;
     uint64_t lost; /* of the last cut that belongs to no one server */
     struct step *step;
+    const struct call *current; /* the same as a call; blank if it is none */
 
     struct table servers;
     struct table open_calls;
     struct table memos[MEMO_COUNT];
     struct forgotten forgotten;
 
-    /* The families' own state. */
-    size_t shelved; /* items, on all shelves */
+    /* The groups' own state. */
+    size_t listed_items; /* of all servers */
     struct schema_store schemas;
-    struct audit *audit;
+    struct audit_trail *audit;
     struct watches *watches;
 
     /* Findings wait here, packed, until the step that they are about has gone on. */
@@ -203,20 +206,20 @@ struct checker {
 };
 
 /* Any of these may be NULL. `request` and `reply` come in that order, perhaps for one step. */
-struct family {
-    void (*request)(struct checker *checker, struct call *call);
-    void (*reply)(struct checker *checker, struct call *call, enum outcome outcome);
+struct rule_group {
+    void (*request)(struct checker *checker, struct tracked_call *call);
+    void (*reply)(struct checker *checker, struct tracked_call *call, enum outcome outcome);
 
     /* Every step, after those two. */
     void (*step)(struct checker *checker, struct step *step);
 
-    /* The block is over: say what was waiting for that, and free the family's state. */
+    /* The block is over: say what was waiting for that, and free the group's state. */
     void (*finish)(struct checker *checker);
 };
 
-extern const struct family completion_family, protocol_family, handshake_family, listing_family,
-    conformance_family, hidden_text_family, writes_family, claims_family, refusals_family,
-    audit_family, custom_family;
+extern const struct rule_group completion_group, protocol_group, handshake_group, listing_group,
+    conformance_group, hidden_text_group, writes_group, claims_group, refusals_group, audit_group,
+    custom_group;
 
 /* checker.c */
 
@@ -227,10 +230,10 @@ void checker_finish(struct checker *checker);
 void checker_free(struct checker *checker);
 
 /* The server of the step in hand. NULL past the limit on servers. */
-struct server *checker_server(struct checker *checker);
+struct tracked_server *checker_server(struct checker *checker);
 
 /* NULL if it is unknown or has left the window. */
-struct call *checker_call(const struct checker *checker, int64_t number);
+struct tracked_call *checker_call(const struct checker *checker, int64_t number);
 
 /* Of the step in hand, as they were sent: an empty object if none were, and NULL if unknown. */
 const struct wire *checker_arguments(struct checker *checker);
@@ -243,14 +246,14 @@ bool checker_is_span(const struct checker *checker);
 const struct wire *checker_result(struct checker *checker);
 
 /* The position at which some of the server's messages may last have been lost, or zero. */
-uint64_t checker_lost(const struct checker *checker, const struct server *server);
+uint64_t checker_lost(const struct checker *checker, const struct tracked_server *server);
 
 /* Whether the server, or the request in hand, speaks a revision that has no sessions. */
-bool checker_is_stateless(const struct checker *checker, const struct server *server);
+bool checker_is_stateless(const struct checker *checker, const struct tracked_server *server);
 
 /* False also when the revision is unknown. */
-bool server_is_since(const struct server *server, const char *revision);
-bool server_is_before(const struct server *server, const char *revision);
+bool server_is_since(const struct tracked_server *server, const char *revision);
+bool server_is_before(const struct tracked_server *server, const char *revision);
 
 /* memo.c */
 
@@ -263,10 +266,10 @@ bool memo_put(struct checker *checker, enum memo memo, struct bytes key, void *v
 void *memo_get(const struct checker *checker, enum memo memo, struct bytes key);
 
 /* Says that the step in hand needed something that has left this memo. */
-void memo_admit(struct checker *checker, enum memo memo);
+void memo_report_forgotten(struct checker *checker, enum memo memo);
 
-/* For a key that the memo lacks: admits it if that is only because the key has left the window. */
-void memo_admit_if_forgotten(struct checker *checker, enum memo memo, struct bytes key);
+/* For a key that the memo lacks: says so if that is only because the key has left the window. */
+void memo_report_if_forgotten(struct checker *checker, enum memo memo, struct bytes key);
 
 /*
  * One zeroed allocation of `size` bytes followed by copies of the texts, which then point at their
@@ -277,7 +280,7 @@ void *memo_pack(size_t size, struct bytes *texts, size_t count);
 /* finding.c */
 
 /* Where a finding points. */
-struct site {
+struct location {
     struct bytes at;
     struct bytes server;
     struct bytes tool;
@@ -285,10 +288,15 @@ struct site {
     int64_t call; /* or zero */
 };
 
+#define NOWHERE ((struct location){.time = NAN})
+
+/* For finding_unchecked, where no one rule is concerned. */
+#define SEVERAL_RULES RULE_COUNT
+
 struct finding {
     enum rule_code rule;
     const struct custom_rule *custom; /* in place of `rule` */
-    struct site site;
+    struct location location;
     bool is_minor; /* harmless, or the recording allows an innocent reading: only a note */
     struct bytes path;
     struct bytes op;
@@ -296,22 +304,18 @@ struct finding {
     int64_t count;
 };
 
-struct site site_of_step(struct checker *checker);
-struct site site_of_request(const struct call *call);
-struct site site_of_reply(struct checker *checker, const struct call *call);
+struct location location_of_step(struct checker *checker);
+struct location location_of_request(const struct tracked_call *call);
+struct location location_of_reply(struct checker *checker, const struct tracked_call *call);
 
 void finding_raise(struct checker *checker, struct finding finding, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
 /*
- * Says, once, that a rule could not be applied, which keeps the run from passing. `rule` is its id,
- * or NULL for several.
+ * Says, once, that the rule could not be applied, which keeps the run from passing. It is minor if
+ * the recording never had what the rule needs.
  */
-void finding_admit(struct checker *checker, const char *rule, struct site site, const char *format,
-                   ...) PRINTF_LIKE(4, 5);
-
-/* The same where the recording never had what the rule needs, so that the run can still pass. */
-void finding_remark(struct checker *checker, const char *rule, struct site site, const char *format,
-                    ...) PRINTF_LIKE(4, 5);
+void finding_unchecked(struct checker *checker, struct finding finding, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "judge/rules/writes.h"
+#include "step/effect.h"
 
 enum {
     EFFECTS_FOR_CALL = 20,
@@ -19,17 +20,6 @@ static const char *const sinks[] = {"/dev/null",  "/dev/zero",   "/dev/tty",    
 /* The C library talks to these on behalf of any program. */
 static const char *const system_sockets[] = {"/nscd/socket", "/dev/log", "/run/systemd/", NULL};
 
-static const char *const verbs[][2] = {
-    [OP_WRITE] = {"wrote", "write"},
-    [OP_DELETE] = {"deleted", "delete"},
-    [OP_RENAME] = {"renamed a file to", "rename a file to"},
-    [OP_MKDIR] = {"made the directory", "make the directory"},
-    [OP_CHMOD] = {"changed the permissions of", "change the permissions of"},
-    [OP_LINK] = {"made the link", "make the link"},
-    [OP_CONNECT] = {"connected to", "connect to"},
-    [OP_LOOKUP] = {"looked up", "look up"},
-};
-
 static const struct {
     enum rule_code rule;
     const char *wording;
@@ -40,19 +30,10 @@ static const struct {
     {RULE_DRY_RUN_EFFECT, "is a dry run"},
 };
 
-struct effect {
-    struct step *step;
-    enum operation op;
-    struct bytes target;
-    bool is_review;
-};
-
 static bool changes_files(const struct effect *effect)
 {
-    struct step *step = effect->step;
-
-    if (!operation_changes_files(effect->op) || step_boolean(step, "opened_only", false) ||
-        (!step_boolean(step, "ok", true) && !bytes_among(step_text(step, "errno"), denials)))
+    if (!operation_changes_files(effect->op) || effect->opened_only ||
+        (effect_failed(effect) && !bytes_among(effect->error, denials)))
         return false;
 
     for (const char *const *sink = sinks; *sink; sink++) {
@@ -60,22 +41,22 @@ static bool changes_files(const struct effect *effect)
             return false;
     }
 
-    return effect->is_review ||
-           !(step_is(step, "class", "cache") || step_boolean(step, "bookkeeping", false));
+    return effect->verdict == VERDICT_REVIEW ||
+           !(effect->class == CLASS_CACHE || effect->bookkeeping);
 }
 
 /* A log that the server opened before the call is the server's doing more than the tool's. */
 static bool is_logging(const struct effect *effect)
 {
-    return !effect->is_review && step_boolean(effect->step, "reused", false) &&
+    return effect->verdict != VERDICT_REVIEW && effect->reused &&
            bytes_ends(effect->target, ".log");
 }
 
 /* So are the logs, locks and counters that it keeps in a directory of its own. */
 static bool is_housekeeping(const struct effect *effect)
 {
-    return is_logging(effect) || (step_is(effect->step, "class", "runtime") &&
-                                  step_is(effect->step, "verdict", "plausible"));
+    return is_logging(effect) ||
+           (effect->class == CLASS_RUNTIME && effect->verdict == VERDICT_PLAUSIBLE);
 }
 
 static bool connects(const struct effect *effect)
@@ -85,7 +66,7 @@ static bool connects(const struct effect *effect)
             return false;
     }
 
-    return effect->op == OP_CONNECT || effect->op == OP_LOOKUP;
+    return operation_has(effect->op, OPERATION_REACHES_OUT);
 }
 
 /* Whether "audit" is a word of the name, so that "auditor" is not. */
@@ -108,11 +89,11 @@ static bool is_audit_log(struct checker *checker, const struct effect *effect)
     const struct words *globs = &checker->settings->audit_logs;
 
     /* The log's directory is made before anything shows what it is for. */
-    if (effect->op == OP_MKDIR && step_is(effect->step, "verdict", "plausible"))
+    if (effect->op == OP_MKDIR && effect->verdict == VERDICT_PLAUSIBLE)
         return true;
 
     if (globs->count)
-        return writes_match_any(globs, arena_copy(&effect->step->arena, effect->target).data);
+        return writes_match_any(globs, arena_copy(&checker->step->arena, effect->target).data);
 
     return says_audit(path_name(effect->target)) ||
            bytes_among(path_name(path_parent(effect->target)), folders);
@@ -133,8 +114,8 @@ static struct bytes subject_of(const struct effect *effect)
 }
 
 /* Each rule has its own allowance, and another for notes, so that no flood hides something else. */
-static void raise_effect(struct checker *checker, struct call *call, const struct effect *effect,
-                         enum rule_code rule, bool is_minor)
+static void raise_effect(struct checker *checker, struct tracked_call *call,
+                         const struct effect *effect, enum rule_code rule, bool is_minor)
 {
     size_t claim = 0;
 
@@ -149,35 +130,37 @@ static void raise_effect(struct checker *checker, struct call *call, const struc
     if (*reported > EFFECTS_FOR_CALL || !memo_put(checker, MEMO_SAID, key, NULL))
         return;
 
-    bool worked = step_boolean(effect->step, "ok", true);
-    bool is_shared = !step_has(effect->step, "call");
-    const struct site here = site_of_step(checker);
+    const struct operation_meaning *meaning = &operation_meanings[effect->op];
+    bool worked = !effect_failed(effect);
+    bool is_shared = !effect->head.call;
+    const struct location here = location_of_step(checker);
 
-    finding.site = site_of_request(call);
-    finding.site.at = here.at;
-    finding.site.time = here.time;
+    finding.location = location_of_request(call);
+    finding.location.at = here.at;
+    finding.location.time = here.time;
     finding.op = bytes_of(operation_names[effect->op]);
     finding.target = effect->target;
 
     if ((*reported)++ == EFFECTS_FOR_CALL)
-        finding_remark(checker, rule_catalog[finding.rule].id, finding.site,
-                       "Only the first %d effects of a call that belie this claim are reported.",
-                       EFFECTS_FOR_CALL);
+        finding_unchecked(
+            checker,
+            (struct finding){.rule = finding.rule, .location = finding.location, .is_minor = true},
+            "Only the first %d effects of a call that belie this claim are reported.",
+            EFFECTS_FOR_CALL);
     else
         finding_raise(checker, finding, "The call to %s %s, and it%s %s%s %.*s.", call->name.data,
                       claim_rules[claim].wording, is_shared ? " or another with that claim" : "",
-                      worked ? "" : "tried to ", verbs[effect->op][!worked],
+                      worked ? "" : "tried to ", worked ? meaning->did : meaning->to_do,
                       BYTES_PRINTF(effect->target));
 }
 
-static void check_change(struct checker *checker, struct call *call, unsigned claims,
+static void check_change(struct checker *checker, struct tracked_call *call, unsigned claims,
                          const struct effect *effect)
 {
     struct bytes key = memo_key(checker, NULL, call->number, effect->target);
     bool is_own = table_find(&checker->memos[MEMO_CREATED], key);
 
-    if (effect->op == OP_MKDIR || effect->op == OP_LINK ||
-        step_boolean(effect->step, "created", false))
+    if (effect->op == OP_MKDIR || effect->op == OP_LINK || effect->created)
         memo_put(checker, MEMO_CREATED, key, NULL);
 
     if (claims & CLAIM_READ_ONLY)
@@ -193,10 +176,10 @@ static void check_change(struct checker *checker, struct call *call, unsigned cl
                      !call->is_controlled || is_logging(effect));
 }
 
-static void check_contact(struct checker *checker, struct call *call, unsigned claims,
+static void check_contact(struct checker *checker, struct tracked_call *call, unsigned claims,
                           const struct effect *effect)
 {
-    if (claims & CLAIM_CLOSED_WORLD && !step_is(effect->step, "class", "localhost"))
+    if (claims & CLAIM_CLOSED_WORLD && effect->class != CLASS_LOCALHOST)
         raise_effect(checker, call, effect, RULE_CLOSED_WORLD_CONNECTED, false);
 
     if (claims & CLAIM_DRY_RUN)
@@ -204,19 +187,20 @@ static void check_contact(struct checker *checker, struct call *call, unsigned c
 }
 
 /* An effect of one of several calls belies only the claims that they all made. */
-static struct call *find_claimant(struct checker *checker, struct step *step, unsigned *claims)
+static struct tracked_call *find_claimant(struct checker *checker, const struct step_head *head,
+                                          unsigned *claims)
 {
-    struct call *first = NULL;
+    struct tracked_call *first = NULL;
 
-    if (step_is(step, "phase", "call")) {
-        first = checker_call(checker, step_integer(step, "call", 0));
+    if (head->phase == PHASE_CALL) {
+        first = checker_call(checker, head->call);
         *claims = first ? first->claims : 0;
         if (!first && checker->memos[MEMO_ENDED_CALLS].count == checker->window)
-            memo_admit(checker, MEMO_ENDED_CALLS);
+            memo_report_forgotten(checker, MEMO_ENDED_CALLS);
         return first;
     }
 
-    const struct wire *numbers = step_wire(step, "calls", &checker->scanner);
+    const struct wire *numbers = wire_parse(&checker->scanner, head->calls);
 
     *claims = ~0U;
 
@@ -225,7 +209,7 @@ static struct call *find_claimant(struct checker *checker, struct step *step, un
 
         wire_integer(element, &number);
 
-        struct call *call = checker_call(checker, number);
+        struct tracked_call *call = checker_call(checker, number);
 
         *claims &= call ? call->claims : 0;
         first = first ? first : call;
@@ -237,32 +221,19 @@ static struct call *find_claimant(struct checker *checker, struct step *step, un
 
 static void on_step(struct checker *checker, struct step *step)
 {
+    const struct effect *effect = step_effect(step);
+
     /* What reports fold, such as a contact with the resolver, is the runtime's doing. */
-    if (step->type != STEP_EFFECT || step_has(step, "fold"))
+    if (effect->fold.data || !effect->target.data)
         return;
 
-    enum operation op = vocabulary_find(operation_names, step_text(step, "op"));
-    bool can_belie = op < COUNT_OF(verbs) && verbs[op][0];
+    bool is_change = changes_files(effect);
     unsigned claims = 0;
-    struct call *call = can_belie ? find_claimant(checker, step, &claims) : NULL;
+    struct tracked_call *call =
+        is_change || connects(effect) ? find_claimant(checker, &effect->head, &claims) : NULL;
 
-    if (!call || !claims)
-        return;
-
-    const struct effect effect = {
-        .step = step,
-        .op = op,
-        .target = step_text(step, "target"),
-        .is_review = step_is(step, "verdict", "review"),
-    };
-
-    if (!effect.target.data)
-        return;
-
-    if (changes_files(&effect))
-        check_change(checker, call, claims, &effect);
-    else if (connects(&effect))
-        check_contact(checker, call, claims, &effect);
+    if (call && claims)
+        (is_change ? check_change : check_contact)(checker, call, claims, effect);
 }
 
-const struct family claims_family = {.step = on_step};
+const struct rule_group claims_group = {.step = on_step};

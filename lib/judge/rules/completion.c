@@ -10,26 +10,28 @@ static const struct {
     {"prompts/get", RULE_PROMPT_ROUNDTRIP},
 };
 
-static void raise_unanswered(struct checker *checker, const struct call *call, enum rule_code rule)
+static void raise_unanswered(struct checker *checker, const struct tracked_call *call,
+                             enum rule_code rule)
 {
-    const char *doubt = "";
+    const char *excuse = "";
 
     if (checker_lost(checker, call->server) >= call->begun)
-        doubt = ", but part of the recording after it is missing";
-    else if (!call->server->has_spoken && !checker->is_traced && !step_has(checker->step, "audit"))
-        doubt = ", but the recording holds nothing at all from the server";
+        excuse = ", but part of the recording after it is missing";
+    else if (!call->server->has_spoken && !checker->is_traced && !checker->current->audit.data)
+        excuse = ", but the recording holds nothing at all from the server";
 
-    finding_raise(
-        checker,
-        (struct finding){.rule = rule, .site = site_of_request(call), .is_minor = doubt[0] != '\0'},
-        "The call to %s got no reply%s.%s", call->name.data, doubt,
-        call->server->completion.asking
-            ? " The server was still waiting for a reply from the client."
-            : "");
+    finding_raise(checker,
+                  (struct finding){.rule = rule,
+                                   .location = location_of_request(call),
+                                   .is_minor = excuse[0] != '\0'},
+                  "The call to %s got no reply%s.%s", call->name.data, excuse,
+                  call->server->completion.asking
+                      ? " The server was still waiting for a reply from the client."
+                      : "");
 }
 
 /* How long the server has waited for replies from the client, up to `now`. */
-static double waited_until(const struct server *server, double now)
+static double waited_until(const struct tracked_server *server, double now)
 {
     double stretch = server->completion.asking ? now - server->completion.asking_since : 0;
 
@@ -37,22 +39,22 @@ static double waited_until(const struct server *server, double now)
 }
 
 /* Some logs keep the method and leave out the tool's name. */
-static bool is_tool_call(const struct call *call)
+static bool is_tool_call(const struct tracked_call *call)
 {
-    return call->kind == CALL_TOOL || bytes_is(call->name, "tools/call");
+    return call->work == WORK_TOOL || bytes_is(call->name, "tools/call");
 }
 
-static bool does_work(const struct call *call)
+static bool does_work(const struct tracked_call *call)
 {
-    return call->from == SIDE_CLIENT && call->kind != CALL_HOUSEKEEPING;
+    return call->from == SIDE_CLIENT && call->work != WORK_NONE;
 }
 
-static bool is_question(const struct call *call)
+static bool is_question(const struct tracked_call *call)
 {
     return call->from == SIDE_SERVER && !bytes_is(call->name, "ping");
 }
 
-static void check_duration(struct checker *checker, struct call *call, double duration,
+static void check_duration(struct checker *checker, struct tracked_call *call, double duration,
                            const char *what)
 {
     double limit = checker->settings->tool_timeout;
@@ -74,16 +76,17 @@ static void check_duration(struct checker *checker, struct call *call, double du
     call->is_overdue = true;
     finding_raise(checker,
                   (struct finding){.rule = RULE_TOOL_TIMEOUT,
-                                   .site = site_of_request(call),
+                                   .location = location_of_request(call),
                                    .is_minor = checker->times_include_approval},
                   "The call to %s %s %g s, and the limit is %g s.%s", call->name.data, what,
                   duration, limit, buffer_string(&checker->text));
 }
 
 /* One finding for each crowded stretch, which lasts until a call is alone. */
-static void check_concurrency(struct checker *checker, const struct call *call, int64_t in_flight)
+static void check_concurrency(struct checker *checker, const struct tracked_call *call,
+                              int64_t in_flight)
 {
-    struct server *server = call->server;
+    struct tracked_server *server = call->server;
 
     if (in_flight == 1)
         server->completion.is_crowded = false;
@@ -95,29 +98,30 @@ static void check_concurrency(struct checker *checker, const struct call *call, 
     server->completion.is_crowded = true;
     finding_raise(checker,
                   (struct finding){.rule = RULE_CONCURRENCY,
-                                   .site = site_of_request(call),
+                                   .location = location_of_request(call),
                                    .is_minor = checker->times_include_approval},
                   "With the call to %s, %lld were in flight at once, and the limit is %lld.",
                   call->name.data, (long long)in_flight, (long long)checker->settings->concurrency);
 }
 
 /* A log of finished calls, such as spans, shows what overlapped only by its times. */
-static void check_overlap(struct checker *checker, const struct call *call, struct span span)
+static void check_overlap(struct checker *checker, const struct tracked_call *call,
+                          struct interval interval)
 {
-    struct server *server = call->server;
-    struct span *spans = server->completion.spans;
+    struct tracked_server *server = call->server;
+    struct interval *intervals = server->completion.intervals;
     int64_t peak = 1;
 
-    spans[server->completion.span_count++ % SPAN_COUNT] = span;
+    intervals[server->completion.interval_count++ % INTERVAL_COUNT] = interval;
 
     /* The most are in flight just after one of them starts. */
-    for (size_t starter = 0; starter < SPAN_COUNT; starter++) {
-        double moment = spans[starter].start + 1e-6;
+    for (size_t starter = 0; starter < INTERVAL_COUNT; starter++) {
+        double moment = intervals[starter].start + 1e-6;
         int64_t count = 0;
 
-        for (size_t index = 0; moment > span.start && moment < span.end && index < SPAN_COUNT;
-             index++)
-            count += spans[index].start < moment && moment < spans[index].end;
+        for (size_t index = 0;
+             moment > interval.start && moment < interval.end && index < INTERVAL_COUNT; index++)
+            count += intervals[index].start < moment && moment < intervals[index].end;
 
         peak = count > peak ? count : peak;
     }
@@ -125,40 +129,41 @@ static void check_overlap(struct checker *checker, const struct call *call, stru
     check_concurrency(checker, call, peak);
 }
 
-static void count_trigger(struct checker *checker, struct call *cause, const struct call *call)
+static void count_trigger(struct checker *checker, struct tracked_call *cause,
+                          const struct tracked_call *call)
 {
     int64_t limit = checker->settings->fan_out;
-    struct bytes digest = step_json(checker->step, "arguments_digest");
+    struct bytes digest = checker->current->arguments_digest;
 
     if (cause->triggered > limit)
         return;
 
     buffer_set(&checker->text, call->name);
-    buffer_add(&checker->text, digest.data ? digest : step_json(checker->step, "params_digest"));
+    buffer_add(&checker->text, digest.data ? digest : checker->current->params_digest);
 
     struct bytes key = memo_key(checker, call->server, cause->number, buffer_bytes(&checker->text));
 
     if (memo_put(checker, MEMO_TRIGGERED, key, NULL) && ++cause->triggered > limit)
-        finding_raise(checker,
-                      (struct finding){.rule = RULE_FAN_OUT, .site = site_of_request(cause)},
-                      "The result of %s triggered more than %lld different calls; the next was "
-                      "call %lld, to %s.",
-                      cause->name.data, (long long)limit, (long long)call->number, call->name.data);
+        finding_raise(
+            checker, (struct finding){.rule = RULE_FAN_OUT, .location = location_of_request(cause)},
+            "The result of %s triggered more than %lld different calls; the next was "
+            "call %lld, to %s.",
+            cause->name.data, (long long)limit, (long long)call->number, call->name.data);
 }
 
-static void check_fan_out(struct checker *checker, const struct call *call)
+static void check_fan_out(struct checker *checker, const struct tracked_call *call)
 {
     for (size_t index = 0; index < call->cause_count; index++) {
-        struct call *cause = checker_call(checker, call->causes[index]);
+        struct tracked_call *cause = checker_call(checker, call->causes[index]);
 
         if (cause && call->fed_by >> index & 1)
             count_trigger(checker, cause, call);
     }
 }
 
-static void on_request(struct checker *checker, struct call *call)
+static void on_request(struct checker *checker, struct tracked_call *call)
 {
-    struct server *server = call->server;
+    struct tracked_server *server = call->server;
 
     if (is_question(call) && !server->completion.asking++)
         server->completion.asking_since = call->time;
@@ -169,15 +174,15 @@ static void on_request(struct checker *checker, struct call *call)
     call->waited = waited_until(server, call->time);
 
     if (!checker_is_span(checker))
-        check_concurrency(checker, call, step_integer(checker->step, "in_flight", 0));
+        check_concurrency(checker, call, checker->current->in_flight);
 
     check_fan_out(checker, call);
 }
 
-static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+static void on_reply(struct checker *checker, struct tracked_call *call, enum outcome outcome)
 {
-    struct server *server = call->server;
-    double duration = step_real(checker->step, "duration", NAN);
+    struct tracked_server *server = call->server;
+    double duration = seconds_value(checker->current->duration);
 
     if (is_question(call)) {
         if (server->completion.asking == 1)
@@ -186,16 +191,16 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
     }
 
     if (outcome == OUTCOME_CANCELLED)
-        check_duration(checker, call, step_real(checker->step, "cancelled_after", duration),
+        check_duration(checker, call, seconds_or(checker->current->cancelled_after, duration),
                        "was cancelled after");
     else
         check_duration(checker, call, duration, "took");
 
     if (does_work(call) && checker_is_span(checker))
-        check_overlap(checker, call, (struct span){call->time, call->time + duration});
+        check_overlap(checker, call, (struct interval){call->time, call->time + duration});
 
     for (size_t index = 0; outcome == OUTCOME_UNANSWERED && index < COUNT_OF(roundtrips); index++) {
-        if (step_is(checker->step, "method", roundtrips[index].method))
+        if (bytes_is(checker->current->method, roundtrips[index].method))
             raise_unanswered(checker, call, roundtrips[index].rule);
     }
 }
@@ -209,7 +214,7 @@ static void check_open_calls(struct checker *checker, double now)
     struct table *open = &checker->open_calls;
 
     for (int turns = 0; turns < 8 && open->oldest; turns++) {
-        struct call *call = open->oldest->value;
+        struct tracked_call *call = open->oldest->value;
         bool is_watched = is_tool_call(call) && !call->is_overdue &&
                           call->begun > call->server->session_begun && !isnan(call->time);
 
@@ -226,20 +231,25 @@ static void check_open_calls(struct checker *checker, double now)
 static void on_step(struct checker *checker, struct step *step)
 {
     if (checker->is_followed)
-        check_open_calls(checker, step_real(step, "reply_time", step_real(step, "time", NAN)));
+        check_open_calls(checker, seconds_or(checker->current->reply_time,
+                                             seconds_value(step_head(step)->time)));
 }
 
 static void on_finish(struct checker *checker)
 {
     /* Every long log forgets values, and nothing shows whether one of them came again. */
     if (checker->has_lost_causes && checker->memos[MEMO_ENDED_CALLS].count == checker->window)
-        finding_remark(checker, rule_catalog[RULE_FAN_OUT].id, (struct site){.time = NAN},
-                       "A result is followed only into the next %zu calls.", checker->window);
+        finding_unchecked(
+            checker, (struct finding){.rule = RULE_FAN_OUT, .location = NOWHERE, .is_minor = true},
+            "A result is followed only into the next %zu calls.", checker->window);
 
     if (checker->is_cut && checker->open_calls.oldest)
-        finding_admit(checker, NULL, site_of_request(checker->open_calls.oldest->value),
-                      "The steps were cut short with calls still open, so their replies were not "
-                      "checked.");
+        finding_unchecked(
+            checker,
+            (struct finding){.rule = SEVERAL_RULES,
+                             .location = location_of_request(checker->open_calls.oldest->value)},
+            "The steps were cut short with calls still open, so their replies were not "
+            "checked.");
 }
 
-const struct family completion_family = {on_request, on_reply, on_step, on_finish};
+const struct rule_group completion_group = {on_request, on_reply, on_step, on_finish};

@@ -32,15 +32,15 @@ static bool is_stand_in(const struct wire *value)
 static void validate(struct checker *checker, struct finding finding, const struct buffer *slot,
                      const struct wire *value)
 {
-    const char *id = rule_catalog[finding.rule].id;
     const char *subject = finding.rule == RULE_INPUT_SCHEMA ? "arguments" : "result";
-    struct bytes tool = finding.site.tool;
+    struct bytes tool = finding.location.tool;
     struct schema_report *report = &checker->report;
     struct schema *schema = schema_store_compile(&checker->schemas, slot);
 
     if (!schema) {
-        finding_admit(checker, id, finding.site,
-                      "The schemas are too large to apply to every call.");
+        finding_unchecked(checker,
+                          (struct finding){.rule = finding.rule, .location = finding.location},
+                          "The schemas are too large to apply to every call.");
         return;
     }
 
@@ -55,35 +55,38 @@ static void validate(struct checker *checker, struct finding finding, const stru
                       buffer_string(&report->path), buffer_string(&report->reason),
                       finding.is_minor ? " The schema may not apply to this call." : "");
     else if (verdict == SCHEMA_UNDECIDED)
-        finding_admit(
-            checker, id, finding.site, "In the %s of %.*s, %s could not be validated: %s.", subject,
-            BYTES_PRINTF(tool), buffer_string(&report->path), buffer_string(&report->reason));
+        finding_unchecked(
+            checker, (struct finding){.rule = finding.rule, .location = finding.location},
+            "In the %s of %.*s, %s could not be validated: %s.", subject, BYTES_PRINTF(tool),
+            buffer_string(&report->path), buffer_string(&report->reason));
     else if (report->unknown_keyword.data)
-        finding_remark(checker, id, finding.site,
-                       "The schema for the %s of %.*s has the unsupported keyword %.*s.", subject,
-                       BYTES_PRINTF(tool), BYTES_PRINTF(report->unknown_keyword));
+        finding_unchecked(
+            checker,
+            (struct finding){.rule = finding.rule, .location = finding.location, .is_minor = true},
+            "The schema for the %s of %.*s has the unsupported keyword %.*s.", subject,
+            BYTES_PRINTF(tool), BYTES_PRINTF(report->unknown_keyword));
 }
 
-static void check_input(struct checker *checker, const struct call *call, struct item *tool,
-                        bool is_minor)
+static void check_input(struct checker *checker, const struct tracked_call *call,
+                        struct listed_item *tool, bool is_minor)
 {
     const struct wire *arguments = tool->input.size ? checker_arguments(checker) : NULL;
 
     if (arguments)
         validate(checker,
                  (struct finding){.rule = RULE_INPUT_SCHEMA,
-                                  .site = site_of_request(call),
+                                  .location = location_of_request(call),
                                   .is_minor = is_minor},
                  &tool->input, arguments);
 }
 
-static void check_output(struct checker *checker, struct finding finding, struct server *server,
-                         const struct wire *result)
+static void check_output(struct checker *checker, struct finding finding,
+                         struct tracked_server *server, const struct wire *result)
 {
-    struct item *tool = listing_find_tool(checker, server, finding.site.tool);
+    struct listed_item *tool = listing_find_tool(checker, server, finding.location.tool);
     const struct wire *structured = wire_get(result, "structuredContent");
 
-    if (!tool || !tool->output.size || step_has(checker->step, "content") ||
+    if (!tool || !tool->output.size || checker->current->content.data ||
         wire_type_of(wire_get(result, "isError")) == WIRE_TRUE)
         return;
 
@@ -93,14 +96,15 @@ static void check_output(struct checker *checker, struct finding finding, struct
         finding_raise(checker, finding,
                       "The result of %.*s has no structuredContent, though the tool has an output "
                       "schema.",
-                      BYTES_PRINTF(finding.site.tool));
+                      BYTES_PRINTF(finding.location.tool));
 }
 
-static void raise_unknown(struct checker *checker, const struct call *call)
+static void raise_unknown(struct checker *checker, const struct tracked_call *call)
 {
-    if (call->server->tools.is_whole && !checker->is_picked && !step_has(checker->step, "audit"))
+    if (call->server->tools.is_whole && !checker->is_picked && !checker->current->audit.data)
         finding_raise(
-            checker, (struct finding){.rule = RULE_UNKNOWN_TOOL, .site = site_of_request(call)},
+            checker,
+            (struct finding){.rule = RULE_UNKNOWN_TOOL, .location = location_of_request(call)},
             "The client called %s, which is not in the server's list of tools.", call->name.data);
 }
 
@@ -113,9 +117,10 @@ static const struct wire *task_of(const struct wire *result)
     return wire_get(wire_get(result, "task"), "taskId");
 }
 
-static void check_tool_result(struct checker *checker, const struct call *call, bool is_refusal)
+static void check_tool_result(struct checker *checker, const struct tracked_call *call,
+                              bool is_refusal)
 {
-    const struct item *tool = listing_find_tool(checker, call->server, call->name);
+    const struct listed_item *tool = listing_find_tool(checker, call->server, call->name);
     const struct wire *result = tool && tool->output.size ? checker_result(checker) : NULL;
     const struct wire *task = task_of(result);
     struct bytes name = call->name;
@@ -126,56 +131,56 @@ static void check_tool_result(struct checker *checker, const struct call *call, 
     else if (result)
         check_output(checker,
                      (struct finding){.rule = RULE_OUTPUT_SCHEMA,
-                                      .site = site_of_reply(checker, call),
-                                      .is_minor = call->is_doubtful || is_refusal},
+                                      .location = location_of_reply(checker, call),
+                                      .is_minor = call->has_stale_list || is_refusal},
                      call->server, result);
 }
 
 /* A task's result comes as that of tasks/result, or inside that of tasks/get. */
-static void check_task_result(struct checker *checker, const struct call *call)
+static void check_task_result(struct checker *checker, const struct tracked_call *call)
 {
-    const struct wire *params = step_wire(checker->step, "params", &checker->scanner);
+    const struct wire *params = wire_parse(&checker->scanner, checker->current->params);
     struct bytes key = memo_key(checker, call->server, 0, wire_source(wire_get(params, "taskId")));
     const struct wire *result = checker_result(checker);
-    struct finding finding = {.rule = RULE_OUTPUT_SCHEMA, .site = site_of_reply(checker, call)};
+    struct finding finding = {.rule = RULE_OUTPUT_SCHEMA,
+                              .location = location_of_reply(checker, call)};
 
-    finding.site.tool = bytes_of(memo_get(checker, MEMO_TASKS, key));
+    finding.location.tool = bytes_of(memo_get(checker, MEMO_TASKS, key));
 
-    if (!finding.site.tool.data)
-        memo_admit_if_forgotten(checker, MEMO_TASKS, key);
+    if (!finding.location.tool.data)
+        memo_report_if_forgotten(checker, MEMO_TASKS, key);
 
     if (!bytes_is(call->name, "tasks/result"))
         result = wire_get(result, "result");
 
-    if (finding.site.tool.data && result)
+    if (finding.location.tool.data && result)
         check_output(checker, finding, call->server, result);
 }
 
-static bool lacks_payload(const struct checker *checker, const struct call *call,
+static bool lacks_payload(const struct checker *checker, const struct tracked_call *call,
                           enum outcome outcome)
 {
-    const struct step *step = checker->step;
+    const struct call *current = checker->current;
     bool lacks_result =
-        outcome == OUTCOME_ANSWERED || (outcome == OUTCOME_OK && !step_has(step, "result"));
+        outcome == OUTCOME_ANSWERED || (outcome == OUTCOME_OK && !current->result.data);
 
-    return !step_has(step, "audit") &&
-           (lacks_result || step_has(step, "content") ||
-            (call->kind == CALL_TOOL && !checker_knows_arguments(checker)));
+    return !current->audit.data && (lacks_result || current->content.data ||
+                                    (call->work == WORK_TOOL && !checker_knows_arguments(checker)));
 }
 
-static void on_request(struct checker *checker, struct call *call)
+static void on_request(struct checker *checker, struct tracked_call *call)
 {
-    if (call->kind != CALL_TOOL)
+    if (call->work != WORK_TOOL)
         return;
 
-    const struct shelf *tools = &call->server->tools;
-    struct item *tool = listing_find_tool(checker, call->server, call->name);
+    const struct contract_list *tools = &call->server->tools;
+    struct listed_item *tool = listing_find_tool(checker, call->server, call->name);
 
-    call->is_doubtful = tools->is_whole && tools->announced > tools->listed;
+    call->has_stale_list = tools->is_whole && tools->announced > tools->listed;
     call->claims = tool ? tool->claims : 0;
     call->is_controlled = tool && tool->takes_idempotency_key;
 
-    if (call->is_doubtful)
+    if (call->has_stale_list)
         return;
 
     if (tool)
@@ -184,23 +189,25 @@ static void on_request(struct checker *checker, struct call *call)
         raise_unknown(checker, call);
 }
 
-static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+static void on_reply(struct checker *checker, struct tracked_call *call, enum outcome outcome)
 {
-    if (call->kind == CALL_OTHER_WORK && outcome == OUTCOME_OK &&
-        bytes_starts(call->name, "tasks/"))
+    if (call->work == WORK_OTHER && outcome == OUTCOME_OK && bytes_starts(call->name, "tasks/"))
         check_task_result(checker, call);
 
-    if (call->kind != CALL_HOUSEKEEPING && lacks_payload(checker, call, outcome))
-        finding_remark(checker, NULL, site_of_request(call),
-                       "The log left out or altered the payloads of some calls, so the rules that "
-                       "read arguments and results could miss something.");
+    if (call->work != WORK_NONE && lacks_payload(checker, call, outcome))
+        finding_unchecked(
+            checker,
+            (struct finding){
+                .rule = SEVERAL_RULES, .location = location_of_request(call), .is_minor = true},
+            "The log left out or altered the payloads of some calls, so the rules that "
+            "read arguments and results could miss something.");
 
-    if (call->kind != CALL_TOOL)
+    if (call->work != WORK_TOOL)
         return;
 
     /* A list that may be out of date is believed only if the server turned the call down too. */
-    if (call->is_doubtful) {
-        struct item *tool = listing_find_tool(checker, call->server, call->name);
+    if (call->has_stale_list) {
+        struct listed_item *tool = listing_find_tool(checker, call->server, call->name);
 
         if (tool)
             check_input(checker, call, tool, !outcome_is_failure(outcome));
@@ -212,4 +219,4 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
         check_tool_result(checker, call, outcome == OUTCOME_REFUSED);
 }
 
-const struct family conformance_family = {.request = on_request, .reply = on_reply};
+const struct rule_group conformance_group = {.request = on_request, .reply = on_reply};

@@ -4,10 +4,10 @@
 
 /* A step that matched a trigger and awaits its response. */
 struct trigger {
-    struct site site;
+    struct location location;
     uint64_t position;
     uint64_t event;
-    int64_t hope; /* an open call that began in time and may yet turn out to match, or zero */
+    int64_t pending; /* an open call that began in time and may yet turn out to match, or zero */
 };
 
 struct watch {
@@ -26,12 +26,12 @@ struct watches {
         size_t count;
         size_t capacity;
     } unvisited;
-    struct step setting;
+    struct step server_step;
 };
 
 /* What the step in hand is, as a possible response. A call counts from when it began. */
 struct response {
-    struct call *call;
+    struct tracked_call *call;
     uint64_t position;
     double time;
 };
@@ -52,17 +52,17 @@ static struct watches *watches_of(struct checker *checker)
 }
 
 /* An effect or a process names no server: it has that of its call, or else the run's only one. */
-static struct step *setting_of(struct checker *checker)
+static struct step *server_step_of(struct checker *checker)
 {
-    struct step *setting = &checker->watches->setting;
-    struct bytes label = site_of_step(checker).server;
+    struct step *server = &checker->watches->server_step;
+    struct bytes label = location_of_step(checker).server;
 
     if (!label.data && checker->servers.count == 1)
-        label = ((const struct server *)checker->servers.oldest->value)->label;
+        label = ((const struct tracked_server *)checker->servers.oldest->value)->label;
 
-    step_begin(setting, STEP_SERVER, checker->run);
-    step_set_text(setting, "server", label);
-    return setting;
+    step_begin(server, STEP_SERVER, checker->run);
+    step_set_text(server, "server", label);
+    return server;
 }
 
 /* Without a type, a selector is about what happened and not about what was declared. */
@@ -75,14 +75,15 @@ static bool matches(struct checker *checker, const struct custom_rule *rule,
     if (!happened && !selector_has(selector, "type"))
         return false;
 
-    bool lacks_server = selector_has(selector, "server") && !step_has(checker->step, "server");
+    bool lacks_server = selector_has(selector, "server") && !step_head(checker->step)->server.data;
     enum pattern_result result =
-        lacks_server ? selector_test_within(selector, checker->step, setting_of(checker))
+        lacks_server ? selector_test_within(selector, checker->step, server_step_of(checker))
                      : selector_test(selector, checker->step);
 
     if (result == PATTERN_GAVE_UP)
-        finding_admit(checker, rule->id, site_of_step(checker),
-                      "The rule's pattern went past the limit on matching.");
+        finding_unchecked(checker,
+                          (struct finding){.custom = rule, .location = location_of_step(checker)},
+                          "The rule's pattern went past the limit on matching.");
 
     return result == PATTERN_MATCH;
 }
@@ -119,7 +120,7 @@ static void raise_never(struct checker *checker, const struct custom_rule *rule)
 
     const struct finding finding = {
         .custom = rule,
-        .site = site_of_step(checker),
+        .location = location_of_step(checker),
         .op = op,
         .target = step_text(step, "target"),
     };
@@ -129,7 +130,8 @@ static void raise_never(struct checker *checker, const struct custom_rule *rule)
                   name.size ? ": " : "", BYTES_PRINTF(op), op.size ? " " : "", BYTES_PRINTF(name));
 }
 
-static void check_never(struct checker *checker, const struct watch *watch, struct call *call)
+static void check_never(struct checker *checker, const struct watch *watch,
+                        struct tracked_call *call)
 {
     enum step_type type = checker->step->type;
     bool is_call = call && (type == STEP_REQUEST || type == STEP_CALL);
@@ -148,13 +150,14 @@ static void raise_unmatched(struct checker *checker, struct watch *watch, const 
                             bool is_minor)
 {
     struct trigger *trigger = table_remove(&watch->triggers, watch->triggers.oldest);
-    struct bytes tool = trigger->site.tool;
+    struct bytes tool = trigger->location.tool;
 
-    finding_raise(
-        checker,
-        (struct finding){.custom = watch->rule, .site = trigger->site, .is_minor = is_minor},
-        "No %sresponse followed this %s%.*s %s.", watch->rule->downstream ? "downstream " : "",
-        tool.size ? "step of " : "step", BYTES_PRINTF(tool), when);
+    finding_raise(checker,
+                  (struct finding){
+                      .custom = watch->rule, .location = trigger->location, .is_minor = is_minor},
+                  "No %sresponse followed this %s%.*s %s.",
+                  watch->rule->downstream ? "downstream " : "", tool.size ? "step of " : "step",
+                  BYTES_PRINTF(tool), when);
     free(trigger);
 }
 
@@ -168,22 +171,23 @@ static void raise_late(struct checker *checker, struct watch *watch, double limi
 static bool is_too_late(const struct custom_rule *rule, const struct trigger *trigger, double time)
 {
     /* Half a microsecond is what a double loses of today's times. */
-    return rule->within_seconds > 0 && time - trigger->site.time > rule->within_seconds + 5e-7;
+    return rule->within_seconds > 0 && time - trigger->location.time > rule->within_seconds + 5e-7;
 }
 
-static bool has_hope(struct checker *checker, const struct watch *watch, struct trigger *trigger)
+static bool may_yet_be_answered(struct checker *checker, const struct watch *watch,
+                                struct trigger *trigger)
 {
     if (!needs_reply(watch->rule->response))
         return false;
 
-    if (trigger->hope && table_find(&checker->open_calls, TABLE_KEY(trigger->hope)))
+    if (trigger->pending && table_find(&checker->open_calls, TABLE_KEY(trigger->pending)))
         return true;
 
     TABLE_EACH (entry, &checker->open_calls) {
-        const struct call *call = entry->value;
+        const struct tracked_call *call = entry->value;
 
         if (call->begun > trigger->position && !is_too_late(watch->rule, trigger, call->time)) {
-            trigger->hope = call->number;
+            trigger->pending = call->number;
             return true;
         }
     }
@@ -202,7 +206,8 @@ static void expire_triggers(struct checker *checker, struct watch *watch)
     while (watch->triggers.oldest) {
         struct trigger *trigger = watch->triggers.oldest->value;
 
-        if (is_too_late(rule, trigger, watches->now) && !has_hope(checker, watch, trigger))
+        if (is_too_late(rule, trigger, watches->now) &&
+            !may_yet_be_answered(checker, watch, trigger))
             raise_late(checker, watch, rule->within_seconds, "s");
         else if (watches->events - trigger->event >= steps)
             raise_late(checker, watch, (double)steps, steps == 1 ? "step" : "steps");
@@ -248,7 +253,7 @@ static void settle_upstream(struct checker *checker, struct watch *watch,
     while (watches->unvisited.count) {
         int64_t number = watches->unvisited.items[--watches->unvisited.count];
         struct table_entry *entry = table_find(&watch->triggers, TABLE_KEY(number));
-        struct call *call = checker_call(checker, number);
+        struct tracked_call *call = checker_call(checker, number);
 
         if (entry)
             settle(watch, entry, response);
@@ -266,14 +271,15 @@ static void settle_upstream(struct checker *checker, struct watch *watch,
 }
 
 /* Whatever is downstream of a call is open, or ended after that call began. */
-static void forget_searches(struct checker *checker, const struct call *upstream, uint64_t bit)
+static void forget_searches(struct checker *checker, const struct tracked_call *upstream,
+                            uint64_t bit)
 {
     TABLE_EACH (entry, &checker->open_calls)
-        ((struct call *)entry->value)->visited &= ~bit;
+        ((struct tracked_call *)entry->value)->visited &= ~bit;
 
     for (struct table_entry *entry = checker->memos[MEMO_ENDED_CALLS].newest; entry;
          entry = entry->older) {
-        struct call *call = entry->value;
+        struct tracked_call *call = entry->value;
 
         if (call->ended < upstream->begun)
             break;
@@ -281,22 +287,25 @@ static void forget_searches(struct checker *checker, const struct call *upstream
     }
 }
 
-static void add_trigger(struct checker *checker, struct watch *watch, const struct call *call)
+static void add_trigger(struct checker *checker, struct watch *watch,
+                        const struct tracked_call *call)
 {
     const struct custom_rule *rule = watch->rule;
-    struct site site = call && checker->step->type == STEP_CALL ? site_of_reply(checker, call)
-                                                                : site_of_step(checker);
-    int64_t key = rule->downstream ? site.call : (int64_t)checker->position;
+    struct location location = call && checker->step->type == STEP_CALL
+                                   ? location_of_reply(checker, call)
+                                   : location_of_step(checker);
+    int64_t key = rule->downstream ? location.call : (int64_t)checker->position;
 
     if (rule->downstream && !call) {
-        finding_admit(checker, rule->id, site,
-                      "A trigger belongs to no call, so nothing can be shown to be downstream.");
+        finding_unchecked(
+            checker, (struct finding){.custom = rule, .location = location},
+            "A trigger belongs to no call, so nothing can be shown to be downstream.");
         return;
     }
 
-    if (rule->within_seconds > 0 && isnan(site.time))
-        finding_admit(checker, rule->id, site,
-                      "A trigger has no time, so a response counts however late it is.");
+    if (rule->within_seconds > 0 && isnan(location.time))
+        finding_unchecked(checker, (struct finding){.custom = rule, .location = location},
+                          "A trigger has no time, so a response counts however late it is.");
 
     if (table_find(&watch->triggers, TABLE_KEY(key)))
         return;
@@ -304,10 +313,11 @@ static void add_trigger(struct checker *checker, struct watch *watch, const stru
     if (rule->downstream && call->visited & watch->bit)
         forget_searches(checker, call, watch->bit);
 
-    struct bytes texts[] = {site.at, site.server, site.tool};
+    struct bytes texts[] = {location.at, location.server, location.tool};
     struct trigger *trigger = memo_pack(sizeof *trigger, texts, COUNT_OF(texts));
 
-    trigger->site = (struct site){texts[0], texts[1], texts[2], site.time, site.call};
+    trigger->location =
+        (struct location){texts[0], texts[1], texts[2], location.time, location.call};
     trigger->position = checker->position;
     trigger->event = checker->watches->events;
     table_put(&watch->triggers, TABLE_KEY(key))->value = trigger;
@@ -319,8 +329,9 @@ static void watch_step(struct checker *checker, struct watch *watch,
     const struct custom_rule *rule = watch->rule;
 
     if (checker->is_picked) {
-        finding_admit(checker, rule->id, (struct site){.time = NAN},
-                      "The steps were picked from a longer stream, which may hold the responses.");
+        finding_unchecked(
+            checker, (struct finding){.custom = rule, .location = NOWHERE},
+            "The steps were picked from a longer stream, which may hold the responses.");
         return;
     }
 
@@ -344,16 +355,16 @@ static void on_step(struct checker *checker, struct step *step)
 
     struct watches *watches = watches_of(checker);
     struct response response = {
-        .call = checker_call(checker, step_integer(step, "call", 0)),
+        .call = checker_call(checker, step_head(step)->call),
         .position = checker->position,
-        .time = step_real(step, "time", NAN),
+        .time = seconds_value(step_head(step)->time),
     };
 
     if (step->type == STEP_CALL && response.call)
         response.position = response.call->begun;
 
     watches->events += step->type != STEP_REQUEST;
-    watches->now = step_real(step, "reply_time", response.time);
+    watches->now = seconds_or(checker->current->reply_time, response.time);
     watches->latest = fmax(watches->latest, watches->now);
 
     /* Finished calls are logged in any order, so one that began in time may still come. */
@@ -396,9 +407,9 @@ static void on_finish(struct checker *checker)
         table_free(&watch->triggers, NULL);
     }
 
-    step_free(&watches->setting);
+    step_free(&watches->server_step);
     free(watches->unvisited.items);
     free(watches);
 }
 
-const struct family custom_family = {.step = on_step, .finish = on_finish};
+const struct rule_group custom_group = {.step = on_step, .finish = on_finish};

@@ -9,43 +9,39 @@ enum {
     CHAIN_LIMIT = 32,
 };
 
-struct site site_of_step(struct checker *checker)
+struct location location_of_step(struct checker *checker)
 {
-    struct step *step = checker->step;
-    struct site site = {
-        .at = step_text(step, "at"),
-        .server = step_text(step, "server"),
-        .tool = step_text(step, "tool"),
-        .time = step_real(step, "time", NAN),
-        .call = step_integer(step, "call", 0),
+    const struct step_head *head = step_head(checker->step);
+    const struct tracked_call *call = head->server.data ? NULL : checker_call(checker, head->call);
+
+    return (struct location){
+        .at = head->at,
+        .server = call ? call->server->label : head->server,
+        .tool = head->tool,
+        .time = seconds_value(head->time),
+        .call = head->call,
     };
-    const struct call *call = site.server.data ? NULL : checker_call(checker, site.call);
-
-    if (call)
-        site.server = call->server->label;
-
-    return site;
 }
 
-struct site site_of_request(const struct call *call)
+struct location location_of_request(const struct tracked_call *call)
 {
-    return (struct site){
+    return (struct location){
         .at = call->at,
         .server = call->server->label,
-        .tool = call->kind == CALL_TOOL ? call->name : BYTES_ABSENT,
+        .tool = call->work == WORK_TOOL ? call->name : BYTES_ABSENT,
         .time = call->time,
         .call = call->number,
     };
 }
 
-struct site site_of_reply(struct checker *checker, const struct call *call)
+struct location location_of_reply(struct checker *checker, const struct tracked_call *call)
 {
-    struct site site = site_of_request(call);
+    struct location location = location_of_request(call);
 
-    if (step_has(checker->step, "reply_at"))
-        site.at = step_text(checker->step, "reply_at");
-    site.time = step_real(checker->step, "reply_time", site.time);
-    return site;
+    if (checker->current->reply_at.data)
+        location.at = checker->current->reply_at;
+    location.time = seconds_or(checker->current->reply_time, location.time);
+    return location;
 }
 
 static void set_message(struct step *step, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
@@ -61,29 +57,29 @@ static void set_message(struct step *step, const char *format, va_list arguments
     free(message);
 }
 
-static void set_site(struct step *step, struct site site)
+static void set_location(struct step *step, struct location location)
 {
-    step_set_text(step, "server", site.server);
-    step_set_text(step, "tool", site.tool);
-    if (site.call > 0)
-        step_set_integer(step, "call", site.call);
-    step_set_text(step, "at", site.at);
+    step_set_text(step, "server", location.server);
+    step_set_text(step, "tool", location.tool);
+    if (location.call > 0)
+        step_set_integer(step, "call", location.call);
+    step_set_text(step, "at", location.at);
 
     /* A double holds today's times to the microsecond. */
-    if (site.time >= 0 && site.time < 9e9)
-        step_set_seconds(step, "time", llround(site.time * 1e6) * 1000);
+    if (location.time >= 0 && location.time < 9e9)
+        step_set_seconds(step, "time", llround(location.time * 1e6) * 1000);
 }
 
 /* Follows each call's strongest cause, as far as the window reaches. */
 static void set_chain(struct checker *checker, struct step *step, int64_t number)
 {
-    const struct call *chain[CHAIN_LIMIT];
-    const struct call *call = checker_call(checker, number);
+    const struct tracked_call *chain[CHAIN_LIMIT];
+    const struct tracked_call *call = checker_call(checker, number);
     size_t count = 0;
     enum grade grade = GRADE_OBSERVED;
 
     while (call && call->cause_count && count < CHAIN_LIMIT) {
-        const struct call *cause = checker_call(checker, call->causes[0]);
+        const struct tracked_call *cause = checker_call(checker, call->causes[0]);
 
         if (cause) {
             chain[count++] = cause;
@@ -110,10 +106,25 @@ static void set_chain(struct checker *checker, struct step *step, int64_t number
     json_decref(names);
 }
 
+static enum level level_of(const struct checker *checker, const struct finding *finding)
+{
+    if (finding->custom)
+        return finding->custom->level;
+
+    return finding->rule == SEVERAL_RULES ? LEVEL_ERROR : checker->settings->levels[finding->rule];
+}
+
+static const char *id_of(const struct finding *finding)
+{
+    if (finding->custom)
+        return finding->custom->id;
+
+    return finding->rule == SEVERAL_RULES ? NULL : rule_catalog[finding->rule].id;
+}
+
 void finding_raise(struct checker *checker, struct finding finding, const char *format, ...)
 {
-    const struct custom_rule *custom = finding.custom;
-    enum level level = custom ? custom->level : checker->settings->levels[finding.rule];
+    enum level level = level_of(checker, &finding);
     struct step *step = &checker->finding;
     va_list arguments;
 
@@ -121,35 +132,32 @@ void finding_raise(struct checker *checker, struct finding finding, const char *
         return;
 
     step_begin(step, STEP_FINDING, checker->run);
-    step_set_string(step, "rule", custom ? custom->id : rule_catalog[finding.rule].id);
+    step_set_string(step, "rule", id_of(&finding));
     step_set_string(step, "level", level_names[finding.is_minor ? LEVEL_NOTE : level]);
 
     va_start(arguments, format);
     set_message(step, format, arguments);
     va_end(arguments);
 
-    set_site(step, finding.site);
-    set_chain(checker, step, finding.site.call);
+    set_location(step, finding.location);
+    set_chain(checker, step, finding.location.call);
     step_set_text(step, "path", finding.path);
     step_set_text(step, "op", finding.op);
     step_set_text(step, "target", finding.target);
     if (finding.count > 1)
         step_set_integer(step, "count", finding.count);
-    if (custom)
-        step_set_string(step, "help", custom->description);
+    if (finding.custom)
+        step_set_string(step, "help", finding.custom->description);
     step_set_string(step, "stage", "check");
     step_pack(&checker->found, step);
 }
 
-static void admit(struct checker *checker, const char *rule, struct site site, bool is_minor,
-                  const char *format, va_list arguments) PRINTF_LIKE(5, 0);
-
-static void admit(struct checker *checker, const char *rule, struct site site, bool is_minor,
-                  const char *format, va_list arguments)
+void finding_unchecked(struct checker *checker, struct finding finding, const char *format, ...)
 {
-    const struct rule *built_in = rule_find(bytes_of(rule));
-    enum level level = built_in ? checker->settings->levels[built_in - rule_catalog] : LEVEL_ERROR;
+    enum level level = level_of(checker, &finding);
+    const char *rule = id_of(&finding);
     struct step *step = &checker->finding;
+    va_list arguments;
 
     if (level == LEVEL_OFF)
         return;
@@ -157,40 +165,23 @@ static void admit(struct checker *checker, const char *rule, struct site site, b
     step_begin(step, STEP_GAP, checker->run);
     step_set_string(step, "kind", "unchecked");
     step_set_string(step, "rule", rule);
+
+    va_start(arguments, format);
     set_message(step, format, arguments);
+    va_end(arguments);
 
     /* Not a memo_key, since the caller may still need its own. */
-    const uint64_t key[] = {(uintptr_t)rule, table_hash(site.server),
+    const uint64_t key[] = {(uintptr_t)rule, table_hash(finding.location.server),
                             table_hash(step_json(step, "message"))};
 
     if (!memo_put(checker, MEMO_SAID, TABLE_KEY(key), NULL))
         return;
 
     /* A rule that gives only notes could not have failed the run either. */
-    if (is_minor || level == LEVEL_NOTE)
+    if (finding.is_minor || level == LEVEL_NOTE)
         step_set_boolean(step, "minor", true);
 
-    set_site(step, site);
+    set_location(step, finding.location);
     step_set_string(step, "stage", "check");
     step_pack(&checker->found, step);
-}
-
-void finding_admit(struct checker *checker, const char *rule, struct site site, const char *format,
-                   ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    admit(checker, rule, site, false, format, arguments);
-    va_end(arguments);
-}
-
-void finding_remark(struct checker *checker, const char *rule, struct site site, const char *format,
-                    ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    admit(checker, rule, site, true, format, arguments);
-    va_end(arguments);
 }

@@ -12,14 +12,14 @@ enum {
     EARLY_SECONDS_LIMIT = 5,
 };
 
-static bool is_initialize(const struct call *call)
+static bool is_initialize(const struct tracked_call *call)
 {
-    return call->kind == CALL_HOUSEKEEPING && bytes_is(call->name, "initialize");
+    return call->work == WORK_NONE && bytes_is(call->name, "initialize");
 }
 
-static void note_early(struct checker *checker, const struct call *call)
+static void note_early(struct checker *checker, const struct tracked_call *call)
 {
-    struct server *server = call->server;
+    struct tracked_server *server = call->server;
 
     if (!server->handshake.early_count++) {
         server->handshake.early_call = call->number;
@@ -28,8 +28,8 @@ static void note_early(struct checker *checker, const struct call *call)
     server->handshake.early_time = call->time;
 }
 
-static void raise_early(struct checker *checker, struct server *server, const struct call *call,
-                        const char *before, const char *excuse)
+static void raise_early(struct checker *checker, struct tracked_server *server,
+                        const struct tracked_call *call, const char *before, const char *excuse)
 {
     int64_t count = server->handshake.early_count;
 
@@ -45,7 +45,7 @@ static void raise_early(struct checker *checker, struct server *server, const st
 
     const struct finding finding = {
         .rule = RULE_HANDSHAKE_ORDER,
-        .site = site_of_request(call),
+        .location = location_of_request(call),
         .is_minor = excuse != NULL,
         .count = count,
     };
@@ -54,14 +54,15 @@ static void raise_early(struct checker *checker, struct server *server, const st
                   call->name.data, before, excuse ? " " : "", excuse ? excuse : "");
 }
 
-static const struct call *first_early(const struct checker *checker, const struct server *server)
+static const struct tracked_call *first_early(const struct checker *checker,
+                                              const struct tracked_server *server)
 {
     return checker_call(checker, server->handshake.early_call);
 }
 
-static void begin_session(struct checker *checker, const struct call *initialize)
+static void begin_session(struct checker *checker, const struct tracked_call *initialize)
 {
-    struct server *server = initialize->server;
+    struct tracked_server *server = initialize->server;
     bool looks_like_restart = server->handshake.early_id > FIRST_ID_LIMIT ||
                               server->handshake.early_count > EARLY_COUNT_LIMIT ||
                               initialize->time - server->handshake.early_time > EARLY_SECONDS_LIMIT;
@@ -81,9 +82,9 @@ static void begin_session(struct checker *checker, const struct call *initialize
     server->handshake.is_ready = false;
 }
 
-static void on_request(struct checker *checker, struct call *call)
+static void on_request(struct checker *checker, struct tracked_call *call)
 {
-    struct server *server = call->server;
+    struct tracked_server *server = call->server;
 
     if (is_initialize(call)) {
         begin_session(checker, call);
@@ -96,7 +97,7 @@ static void on_request(struct checker *checker, struct call *call)
         return;
 
     /* Audit records and spans are not in the order of the wire. */
-    if ((call->from == SIDE_SERVER && !server->session) || step_has(checker->step, "audit") ||
+    if ((call->from == SIDE_SERVER && !server->session) || checker->current->audit.data ||
         checker_is_span(checker))
         return;
 
@@ -112,9 +113,9 @@ static void on_request(struct checker *checker, struct call *call)
     }
 }
 
-static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+static void on_reply(struct checker *checker, struct tracked_call *call, enum outcome outcome)
 {
-    struct server *server = call->server;
+    struct tracked_server *server = call->server;
 
     if (!is_initialize(call))
         return;
@@ -133,7 +134,7 @@ static void on_step(struct checker *checker, struct step *step)
     if (step->type != STEP_NOTIFY || !step_is(step, "method", "notifications/initialized"))
         return;
 
-    struct server *server = checker_server(checker);
+    struct tracked_server *server = checker_server(checker);
 
     if (!server)
         return;
@@ -149,7 +150,7 @@ static void on_step(struct checker *checker, struct step *step)
 static void on_finish(struct checker *checker)
 {
     TABLE_EACH (entry, &checker->servers) {
-        struct server *server = entry->value;
+        struct tracked_server *server = entry->value;
 
         if (server->handshake.is_answered)
             raise_early(checker, server, first_early(checker, server),
@@ -158,4 +159,4 @@ static void on_finish(struct checker *checker)
     }
 }
 
-const struct family handshake_family = {on_request, on_reply, on_step, on_finish};
+const struct rule_group handshake_group = {on_request, on_reply, on_step, on_finish};

@@ -93,11 +93,12 @@ static void check_contract_field(struct checker *checker, const char *field)
     if (memo_put(checker, MEMO_SAID, memo_key(checker, field, 0, buffer_bytes(&checker->text)),
                  NULL))
         raise_hit(checker,
-                  (struct finding){.rule = RULE_HIDDEN_TEXT, .site = site_of_step(checker)}, &hit,
-                  owner, name);
+                  (struct finding){.rule = RULE_HIDDEN_TEXT, .location = location_of_step(checker)},
+                  &hit, owner, name);
 }
 
-static void check_payload(struct checker *checker, const struct call *call, const char *field)
+static void check_payload(struct checker *checker, const struct tracked_call *call,
+                          const char *field)
 {
     struct hit hit;
 
@@ -106,22 +107,23 @@ static void check_payload(struct checker *checker, const struct call *call, cons
 
     const struct finding finding = {
         .rule = RULE_HIDDEN_TEXT,
-        .site = call->from == SIDE_SERVER ? site_of_request(call) : site_of_reply(checker, call),
+        .location = call->from == SIDE_SERVER ? location_of_request(call)
+                                              : location_of_reply(checker, call),
         .is_minor = hit.concealment.grade == CONCEALMENT_FAINT,
     };
 
     raise_hit(checker, finding, &hit, "call to", call->name);
 }
 
-static void on_request(struct checker *checker, struct call *call)
+static void on_request(struct checker *checker, struct tracked_call *call)
 {
     if (call->from == SIDE_SERVER)
         check_payload(checker, call, "params");
 }
 
-static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+static void on_reply(struct checker *checker, struct tracked_call *call, enum outcome outcome)
 {
-    if (call->from == SIDE_CLIENT && call->kind != CALL_HOUSEKEEPING)
+    if (call->from == SIDE_CLIENT && call->work != WORK_NONE)
         check_payload(checker, call, outcome == OUTCOME_PROTOCOL_ERROR ? "error" : "result");
 }
 
@@ -137,4 +139,4 @@ static void on_step(struct checker *checker, struct step *step)
         check_contract_field(checker, *fields);
 }
 
-const struct family hidden_text_family = {on_request, on_reply, on_step, NULL};
+const struct rule_group hidden_text_group = {on_request, on_reply, on_step, NULL};

@@ -18,17 +18,18 @@ static const struct {
     {"destructiveHint", WIRE_FALSE, CLAIM_NON_DESTRUCTIVE},
 };
 
-struct item *listing_find_tool(struct checker *checker, const struct server *server,
-                               struct bytes name)
+struct listed_item *listing_find_tool(struct checker *checker, const struct tracked_server *server,
+                                      struct bytes name)
 {
-    struct item *item = server->tools.items.count
-                            ? table_get(&server->tools.items, memo_key(checker, NULL, 0, name))
-                            : NULL;
+    struct listed_item *item =
+        server->tools.items.count
+            ? table_get(&server->tools.items, memo_key(checker, NULL, 0, name))
+            : NULL;
 
     return item && !item->is_gone ? item : NULL;
 }
 
-static void keep_tool(struct checker *checker, struct item *item)
+static void keep_tool(struct checker *checker, struct listed_item *item)
 {
     const struct wire *annotations = step_wire(checker->step, "annotations", &checker->scanner);
 
@@ -49,26 +50,27 @@ static void keep_tool(struct checker *checker, struct item *item)
                                         step_json(checker->step, "output_schema"));
 
     if (!has_input || !has_output)
-        finding_admit(checker, NULL, site_of_step(checker),
-                      "Only the first 12 MiB of a run's schemas are applied.");
+        finding_unchecked(
+            checker, (struct finding){.rule = SEVERAL_RULES, .location = location_of_step(checker)},
+            "Only the first 12 MiB of a run's schemas are applied.");
 }
 
 static void item_free(void *value)
 {
-    struct item *item = value;
+    struct listed_item *item = value;
 
     buffer_free(&item->input);
     buffer_free(&item->output);
     free(item);
 }
 
-static struct bytes item_name(const struct item *item)
+static struct bytes item_name(const struct listed_item *item)
 {
     return bytes_of((const char *)(item + 1));
 }
 
 /* Updates the hashes, and leaves the names of the fields that differ in the checker's text. */
-static void compare_parts(struct checker *checker, struct item *item)
+static void compare_parts(struct checker *checker, struct listed_item *item)
 {
     const char *const *fields = contract_fields(checker->step->type);
 
@@ -86,20 +88,20 @@ static void compare_parts(struct checker *checker, struct item *item)
     }
 }
 
-static void raise_membership(struct checker *checker, const struct shelf *shelf, const char *kind,
-                             struct bytes name, const char *change)
+static void raise_membership(struct checker *checker, const struct contract_list *list,
+                             const char *kind, struct bytes name, const char *change)
 {
-    const struct server *server = checker_server(checker);
+    const struct tracked_server *server = checker_server(checker);
 
     /* The stateless revision announces changes only to those who subscribe. */
-    bool is_announced = shelf->announced > shelf->listed || server_is_since(server, "2026-07-28");
+    bool is_announced = list->announced > list->listed || server_is_since(server, "2026-07-28");
     struct finding finding = {
         .rule = RULE_CONTRACT_CHANGED,
-        .site = site_of_step(checker),
+        .location = location_of_step(checker),
         .is_minor = is_announced,
     };
 
-    finding.site.tool = shelf == &server->tools ? name : BYTES_ABSENT;
+    finding.location.tool = list == &server->tools ? name : BYTES_ABSENT;
 
     if (!checker->is_picked)
         finding_raise(checker, finding, "The %s %.*s was %s since the last list%s.", kind,
@@ -108,57 +110,59 @@ static void raise_membership(struct checker *checker, const struct shelf *shelf,
 }
 
 /* Items that the list had are the newest, and those that were gone before are the oldest. */
-static void complete_list(struct checker *checker, struct shelf *shelf, const char *kind)
+static void complete_list(struct checker *checker, struct contract_list *list, const char *kind)
 {
-    for (struct table_entry *entry = shelf->items.newest; entry; entry = entry->older) {
-        struct item *item = entry->value;
+    for (struct table_entry *entry = list->items.newest; entry; entry = entry->older) {
+        struct listed_item *item = entry->value;
 
         if (item->is_gone)
             break;
 
-        item->is_gone = item->listing != shelf->listing;
+        item->is_gone = item->listing != list->listing;
         if (item->is_gone)
-            raise_membership(checker, shelf, kind, item_name(item), "removed");
+            raise_membership(checker, list, kind, item_name(item), "removed");
     }
 
-    shelf->is_whole = true;
-    shelf->listed = shelf->asked;
+    list->is_whole = true;
+    list->listed = list->asked;
 }
 
-static struct item *item_for(struct checker *checker, struct shelf *shelf, struct bytes name)
+static struct listed_item *item_for(struct checker *checker, struct contract_list *list,
+                                    struct bytes name)
 {
     struct bytes key = memo_key(checker, NULL, 0, name);
-    struct table_entry *entry = table_find(&shelf->items, key);
+    struct table_entry *entry = table_find(&list->items, key);
 
     if (entry) {
-        table_touch(&shelf->items, entry);
+        table_touch(&list->items, entry);
         return entry->value;
     }
 
-    if (checker->shelved == ITEM_LIMIT) {
-        finding_admit(checker, NULL, site_of_step(checker),
-                      "Only the first %d tools and prompts of a run are remembered.", ITEM_LIMIT);
+    if (checker->listed_items == ITEM_LIMIT) {
+        finding_unchecked(
+            checker, (struct finding){.rule = SEVERAL_RULES, .location = location_of_step(checker)},
+            "Only the first %d tools and prompts of a run are remembered.", ITEM_LIMIT);
         return NULL;
     }
 
-    struct item *item = memo_pack(sizeof *item, &name, 1);
+    struct listed_item *item = memo_pack(sizeof *item, &name, 1);
 
-    checker->shelved++;
+    checker->listed_items++;
     item->is_gone = true;
-    table_put(&shelf->items, key)->value = item;
+    table_put(&list->items, key)->value = item;
     return item;
 }
 
-static void take_item(struct checker *checker, struct shelf *shelf, const char *kind)
+static void take_item(struct checker *checker, struct contract_list *list, const char *kind)
 {
     struct step *step = checker->step;
     struct bytes name = step_text(step, kind);
-    struct item *item = name.data ? item_for(checker, shelf, name) : NULL;
+    struct listed_item *item = name.data ? item_for(checker, list, name) : NULL;
 
     /* A list that is not all remembered cannot show that a tool is unknown. */
     if (!item) {
-        shelf->is_whole &= !name.data;
-        shelf->lines_due = 0;
+        list->is_whole &= !name.data;
+        list->lines_due = 0;
         return;
     }
 
@@ -166,8 +170,8 @@ static void take_item(struct checker *checker, struct shelf *shelf, const char *
     int64_t listing = step_integer(step, "listing", 0);
     bool is_known = item->digest != 0;
 
-    if (item->is_gone && shelf->is_whole)
-        raise_membership(checker, shelf, kind, name, "added");
+    if (item->is_gone && list->is_whole)
+        raise_membership(checker, list, kind, name, "added");
 
     /* What a log has cut says only that the item exists. */
     if (step_has(step, "content")) {
@@ -176,13 +180,14 @@ static void take_item(struct checker *checker, struct shelf *shelf, const char *
         compare_parts(checker, item);
 
         if (is_known && checker->text.size)
-            finding_raise(
-                checker,
-                (struct finding){.rule = RULE_CONTRACT_CHANGED, .site = site_of_step(checker)},
-                "The %s %.*s %s: %s.", kind, BYTES_PRINTF(name),
-                listing && listing == item->listing ? "is listed twice, with a difference in"
-                                                    : "changed since it was last listed",
-                buffer_string(&checker->text));
+            finding_raise(checker,
+                          (struct finding){.rule = RULE_CONTRACT_CHANGED,
+                                           .location = location_of_step(checker)},
+                          "The %s %.*s %s: %s.", kind, BYTES_PRINTF(name),
+                          listing && listing == item->listing
+                              ? "is listed twice, with a difference in"
+                              : "changed since it was last listed",
+                          buffer_string(&checker->text));
 
         if (step->type == STEP_TOOL)
             keep_tool(checker, item);
@@ -192,25 +197,25 @@ static void take_item(struct checker *checker, struct shelf *shelf, const char *
     item->listing = listing;
     item->is_gone = false;
 
-    if (shelf->lines_due && --shelf->lines_due == 0)
-        complete_list(checker, shelf, kind);
+    if (list->lines_due && --list->lines_due == 0)
+        complete_list(checker, list, kind);
 }
 
-static void take_page(struct checker *checker, const struct call *call, struct shelf *shelf,
-                      const char *kind)
+static void take_page(struct checker *checker, const struct tracked_call *call,
+                      struct contract_list *list, const char *kind)
 {
-    bool is_last = step_boolean(checker->step, "whole", false);
-    int64_t count = step_integer(checker->step, "listed", -1);
+    bool is_last = checker->current->whole == TRUTH_TRUE;
+    int64_t count = checker->current->listed;
 
-    shelf->listing = step_integer(checker->step, "listing", 0);
-    shelf->asked = call->begun;
-    shelf->lines_due = is_last && count > 0 ? count : 0;
+    list->listing = checker->current->listing;
+    list->asked = call->begun;
+    list->lines_due = is_last && count > 0 ? count : 0;
 
     if (is_last && count == 0)
-        complete_list(checker, shelf, kind);
+        complete_list(checker, list, kind);
 }
 
-static void take_instructions(struct checker *checker, struct server *server)
+static void take_instructions(struct checker *checker, struct tracked_server *server)
 {
     struct bytes instructions = step_text(checker->step, "instructions");
 
@@ -221,17 +226,18 @@ static void take_instructions(struct checker *checker, struct server *server)
 
     if (server->instructions && server->instructions != hash)
         finding_raise(
-            checker, (struct finding){.rule = RULE_CONTRACT_CHANGED, .site = site_of_step(checker)},
+            checker,
+            (struct finding){.rule = RULE_CONTRACT_CHANGED, .location = location_of_step(checker)},
             "The server's instructions changed since it last gave them.");
 
     server->instructions = hash;
 }
 
-static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+static void on_reply(struct checker *checker, struct tracked_call *call, enum outcome outcome)
 {
-    struct server *server = call->server;
+    struct tracked_server *server = call->server;
 
-    if (call->kind != CALL_HOUSEKEEPING || outcome != OUTCOME_OK)
+    if (call->work != WORK_NONE || outcome != OUTCOME_OK)
         return;
 
     if (bytes_is(call->name, "tools/list"))
@@ -247,7 +253,7 @@ static void on_step(struct checker *checker, struct step *step)
     enum step_type type = step->type;
     bool is_relevant =
         type == STEP_TOOL || type == STEP_PROMPT || type == STEP_SERVER || type == STEP_NOTIFY;
-    struct server *server = is_relevant ? checker_server(checker) : NULL;
+    struct tracked_server *server = is_relevant ? checker_server(checker) : NULL;
 
     if (!server)
         return;
@@ -267,7 +273,7 @@ static void on_step(struct checker *checker, struct step *step)
 static void on_finish(struct checker *checker)
 {
     TABLE_EACH (entry, &checker->servers) {
-        struct server *server = entry->value;
+        struct tracked_server *server = entry->value;
 
         table_free(&server->tools.items, item_free);
         table_free(&server->prompts.items, item_free);
@@ -276,4 +282,4 @@ static void on_finish(struct checker *checker)
     schema_store_free(&checker->schemas);
 }
 
-const struct family listing_family = {.reply = on_reply, .step = on_step, .finish = on_finish};
+const struct rule_group listing_group = {.reply = on_reply, .step = on_step, .finish = on_finish};

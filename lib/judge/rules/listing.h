@@ -8,7 +8,7 @@ enum {
     CONTRACT_FIELD_LIMIT = 8,
 };
 
-struct item {
+struct listed_item {
     uint64_t digest;                      /* a hash of the step's own */
     uint64_t parts[CONTRACT_FIELD_LIMIT]; /* a hash for each of contract_fields */
     int64_t listing;                      /* the last that had it */
@@ -21,7 +21,7 @@ struct item {
 };
 
 /* NULL unless the server lists the tool. */
-struct item *listing_find_tool(struct checker *checker, const struct server *server,
-                               struct bytes name);
+struct listed_item *listing_find_tool(struct checker *checker, const struct tracked_server *server,
+                                      struct bytes name);
 
 #endif

@@ -12,17 +12,16 @@ enum {
     FIRST_SLOT_COUNT = 1024,
 };
 
-/* What a rule misses once it has left the window. Forgetting the rest only repeats or lacks a note.
- */
+/* What a rule misses once it has left the window. Other memos lose at most a note. */
 static const struct {
-    const char *rule;
+    enum rule_code rule;
     const char *need;
 } needs[MEMO_COUNT] = {
-    [MEMO_ENDED_CALLS] = {NULL, "The call that an effect belongs to"},
-    [MEMO_TASKS] = {"output-schema", "The call that started a task"},
-    [MEMO_DEAD_ENDS] = {"futile-retry", "The refusal of an equal call"},
-    [MEMO_IDEMPOTENCY_KEYS] = {"idempotency-conflict", "The first use of an idempotency key"},
-    [MEMO_LAST_WRITES] = {"unaudited-write", "A write that a lookup asks for"},
+    [MEMO_ENDED_CALLS] = {SEVERAL_RULES, "The call that an effect belongs to"},
+    [MEMO_TASKS] = {RULE_OUTPUT_SCHEMA, "The call that started a task"},
+    [MEMO_DEAD_ENDS] = {RULE_FUTILE_RETRY, "The refusal of an equal call"},
+    [MEMO_IDEMPOTENCY_KEYS] = {RULE_IDEMPOTENCY_CONFLICT, "The first use of an idempotency key"},
+    [MEMO_LAST_WRITES] = {RULE_UNAUDITED_WRITE, "A write that a lookup asks for"},
 };
 
 struct bytes memo_key(struct checker *checker, const void *owner, int64_t number, struct bytes name)
@@ -74,7 +73,7 @@ static void forget_oldest(struct checker *checker, enum memo memo)
     struct table *table = &checker->memos[memo];
     struct forgotten *forgotten = &checker->forgotten;
 
-    if (needs[memo].rule && forgotten->count < FORGOTTEN_LIMIT) {
+    if (needs[memo].need && memo != MEMO_ENDED_CALLS && forgotten->count < FORGOTTEN_LIMIT) {
         uint64_t hash = hash_of(memo, table->oldest->key);
 
         if (2 * forgotten->count == forgotten->slot_count)
@@ -86,23 +85,23 @@ static void forget_oldest(struct checker *checker, enum memo memo)
     free(table_remove(table, table->oldest));
 }
 
-void memo_admit(struct checker *checker, enum memo memo)
+void memo_report_forgotten(struct checker *checker, enum memo memo)
 {
-    finding_admit(
-        checker, needs[memo].rule, site_of_step(checker),
+    finding_unchecked(
+        checker, (struct finding){.rule = needs[memo].rule, .location = location_of_step(checker)},
         "%s %s more than %zu back, and is forgotten; raise the --window of mcpsift check.",
         needs[memo].need, checker->forgotten.count < FORGOTTEN_LIMIT ? "lies" : "may lie",
         checker->window);
 }
 
-void memo_admit_if_forgotten(struct checker *checker, enum memo memo, struct bytes key)
+void memo_report_if_forgotten(struct checker *checker, enum memo memo, struct bytes key)
 {
     const struct forgotten *forgotten = &checker->forgotten;
     bool has_lost_track =
         forgotten->count == FORGOTTEN_LIMIT && checker->memos[memo].count == checker->window;
 
     if (has_lost_track || (forgotten->count && *slot_for(forgotten, hash_of(memo, key))))
-        memo_admit(checker, memo);
+        memo_report_forgotten(checker, memo);
 }
 
 bool memo_put(struct checker *checker, enum memo memo, struct bytes key, void *value)

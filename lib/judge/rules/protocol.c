@@ -12,7 +12,7 @@ static const struct {
 };
 
 /* Why the recording itself may be to blame for a reply without a request, or NULL. */
-static const char *excuse_orphan(struct checker *checker, const struct server *server)
+static const char *excuse_orphan(struct checker *checker, const struct tracked_server *server)
 {
     int64_t id = step_integer(checker->step, "id", -1);
     bool shows_start = server->session || server->protocol.is_discovered || checker->shows_launch;
@@ -29,7 +29,7 @@ static const char *excuse_orphan(struct checker *checker, const struct server *s
 
 static void raise_gap(struct checker *checker, struct step *gap, enum rule_code rule)
 {
-    const struct server *server = checker_server(checker);
+    const struct tracked_server *server = checker_server(checker);
     const char *excuse = NULL;
 
     if (!server)
@@ -46,7 +46,7 @@ static void raise_gap(struct checker *checker, struct step *gap, enum rule_code 
     const char *stop = bytes_ends(cause, ".") ? "" : ".";
     const struct finding finding = {
         .rule = rule,
-        .site = site_of_step(checker),
+        .location = location_of_step(checker),
         .is_minor = excuse || step_is(gap, "kind", "preamble"),
         .count = step_integer(gap, "count", 1),
     };
@@ -57,12 +57,12 @@ static void raise_gap(struct checker *checker, struct step *gap, enum rule_code 
 }
 
 /* One finding for each server, since a peer that batches does so all the time. */
-static void check_batch(struct checker *checker, struct server *server)
+static void check_batch(struct checker *checker, struct tracked_server *server)
 {
     if (!server || server->protocol.has_batched)
         return;
 
-    struct finding finding = {.rule = RULE_BATCH_FORBIDDEN, .site = site_of_step(checker)};
+    struct finding finding = {.rule = RULE_BATCH_FORBIDDEN, .location = location_of_step(checker)};
     const char *fault = NULL;
 
     if (server_is_since(server, "2025-06-18") || checker_is_stateless(checker, server)) {
@@ -80,10 +80,10 @@ static void check_batch(struct checker *checker, struct server *server)
 }
 
 /* Pairing reports an id that is still in flight. This is about one that comes again later. */
-static void check_reused_id(struct checker *checker, const struct call *call)
+static void check_reused_id(struct checker *checker, const struct tracked_call *call)
 {
-    struct server *server = call->server;
-    struct bytes id = step_json(checker->step, "id");
+    struct tracked_server *server = call->server;
+    struct bytes id = checker->current->id;
 
     /* Over HTTP, several sessions with ids of their own can share a label. */
     if (!id.data || !server->session || server->is_http || server->protocol.has_reused_id ||
@@ -99,16 +99,16 @@ static void check_reused_id(struct checker *checker, const struct call *call)
     finding_raise(
         checker,
         (struct finding){
-            .rule = RULE_DUPLICATE_ID, .site = site_of_request(call), .is_minor = true},
+            .rule = RULE_DUPLICATE_ID, .location = location_of_request(call), .is_minor = true},
         "The %s used the id %.*s again, which revisions up to 2025-11-25 forbid within a session.",
         side_names[call->from], BYTES_PRINTF(id));
 }
 
-static void on_request(struct checker *checker, struct call *call)
+static void on_request(struct checker *checker, struct tracked_call *call)
 {
-    struct server *server = call->server;
+    struct tracked_server *server = call->server;
 
-    if (call->kind == CALL_HOUSEKEEPING && bytes_is(call->name, "server/discover"))
+    if (call->work == WORK_NONE && bytes_is(call->name, "server/discover"))
         server->protocol.is_discovered = true;
 
     if (call->from == SIDE_CLIENT && server->protocol.first_id < 0)
@@ -119,14 +119,14 @@ static void on_request(struct checker *checker, struct call *call)
 
 static void on_step(struct checker *checker, struct step *step)
 {
-    if (step_has(step, "batch"))
+    if (checker->current->batch || (step->type == STEP_NOTIFY && step_has(step, "batch")))
         check_batch(checker, checker_server(checker));
 
     for (size_t index = 0; step->type == STEP_GAP && index < COUNT_OF(gap_rules); index++) {
         if (!step_is(step, "kind", gap_rules[index].kind))
             continue;
 
-        struct server *server = checker_server(checker);
+        struct tracked_server *server = checker_server(checker);
 
         /* The request's own line comes later, and would say the same again as a note. */
         if (server && gap_rules[index].rule == RULE_DUPLICATE_ID)
@@ -136,4 +136,4 @@ static void on_step(struct checker *checker, struct step *step)
     }
 }
 
-const struct family protocol_family = {.request = on_request, .step = on_step};
+const struct rule_group protocol_group = {.request = on_request, .step = on_step};

@@ -9,9 +9,9 @@ struct dead_end {
 };
 
 /* What makes two calls the same. Absent if the step does not say. */
-static struct bytes key_of(struct checker *checker, const struct call *call)
+static struct bytes key_of(struct checker *checker, const struct tracked_call *call)
 {
-    struct bytes digest = step_text(checker->step, "arguments_digest");
+    struct bytes digest = checker->current->arguments_digest;
     uint64_t body = call->is_controlled ? writes_hash_body(checker, call) : 0;
 
     /* A controlled write has a new request id each time. */
@@ -27,13 +27,13 @@ static struct bytes key_of(struct checker *checker, const struct call *call)
 
 static bool forbids_retry(struct checker *checker, enum outcome outcome)
 {
-    const char *field = outcome == OUTCOME_PROTOCOL_ERROR ? "error" : "result";
+    const struct call *call = checker->current;
+    struct bytes reply = outcome == OUTCOME_PROTOCOL_ERROR ? call->error : call->result;
 
-    if (!outcome_is_failure(outcome) ||
-        !bytes_contains(step_json(checker->step, field), "retry_with"))
+    if (!outcome_is_failure(outcome) || !bytes_contains(reply, "retry_with"))
         return false;
 
-    const struct wire *value = step_wire(checker->step, field, &checker->scanner);
+    const struct wire *value = wire_parse(&checker->scanner, reply);
     const struct wire *data = outcome == OUTCOME_PROTOCOL_ERROR
                                   ? wire_get(value, "data")
                                   : outcome_data(value, &checker->outcome);
@@ -42,7 +42,8 @@ static bool forbids_retry(struct checker *checker, enum outcome outcome)
     return wire_type_of(advice ? advice : wire_get(data, "retry_with")) == WIRE_NULL;
 }
 
-static void check_retry(struct checker *checker, const struct call *call, enum outcome outcome)
+static void check_retry(struct checker *checker, const struct tracked_call *call,
+                        enum outcome outcome)
 {
     struct table *dead_ends = &checker->memos[MEMO_DEAD_ENDS];
     bool is_dead_end = forbids_retry(checker, outcome);
@@ -62,8 +63,9 @@ static void check_retry(struct checker *checker, const struct call *call, enum o
 
         finding_raise(
             checker,
-            (struct finding){
-                .rule = RULE_FUTILE_RETRY, .site = site_of_request(call), .is_minor = worked},
+            (struct finding){.rule = RULE_FUTILE_RETRY,
+                             .location = location_of_request(call),
+                             .is_minor = worked},
             "The call to %s repeats call %lld, whose refusal said that no retry would help.%s",
             call->name.data, (long long)known->call, worked ? " This time it worked." : "");
 
@@ -73,7 +75,7 @@ static void check_retry(struct checker *checker, const struct call *call, enum o
     if (known)
         return;
 
-    memo_admit_if_forgotten(checker, MEMO_DEAD_ENDS, key);
+    memo_report_if_forgotten(checker, MEMO_DEAD_ENDS, key);
     if (is_dead_end) {
         known = memory_new(sizeof *known);
         *known = (struct dead_end){call->number, checker->position};
@@ -81,18 +83,19 @@ static void check_retry(struct checker *checker, const struct call *call, enum o
     }
 }
 
-static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+static void on_reply(struct checker *checker, struct tracked_call *call, enum outcome outcome)
 {
-    if (call->kind != CALL_TOOL)
+    if (call->work != WORK_TOOL)
         return;
 
     if (outcome == OUTCOME_REFUSED)
-        finding_raise(
-            checker,
-            (struct finding){.rule = RULE_HIDDEN_REFUSAL, .site = site_of_reply(checker, call)},
-            "The result of %s is an error envelope, but isError is not set.", call->name.data);
+        finding_raise(checker,
+                      (struct finding){.rule = RULE_HIDDEN_REFUSAL,
+                                       .location = location_of_reply(checker, call)},
+                      "The result of %s is an error envelope, but isError is not set.",
+                      call->name.data);
 
     check_retry(checker, call, outcome);
 }
 
-const struct family refusals_family = {.reply = on_reply};
+const struct rule_group refusals_group = {.reply = on_reply};

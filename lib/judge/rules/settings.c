@@ -12,34 +12,34 @@ static const char *const level_choices[] = {"error", "warning", "note", "off", N
 static const char *const default_envelope[] = {"request_id", "idempotency_key", "requested_by",
                                                "actor_type", "reason"};
 
-struct reading {
+struct settings_reader {
     struct settings *settings;
     const struct document *document;
     struct error *error;
 };
 
 /* Both leave the number alone if the key is not there. */
-static bool read_seconds(const struct reading *reading, const json_t *object, const char *key,
-                         double *seconds)
+static bool read_seconds(const struct settings_reader *reader, const json_t *object,
+                         const char *key, double *seconds)
 {
     const json_t *value = json_object_get(object, key);
 
     if (value && json_number_value(value) <= 0)
-        return document_fail(reading->document, object, key, reading->error,
+        return document_fail(reader->document, object, key, reader->error,
                              "\"%s\" must be a number of seconds above zero", key);
     if (value)
         *seconds = json_number_value(value);
     return true;
 }
 
-static bool read_count(const struct reading *reading, const json_t *object, const char *key,
+static bool read_count(const struct settings_reader *reader, const json_t *object, const char *key,
                        int64_t *count)
 {
     const json_t *value = json_object_get(object, key);
     double number = json_number_value(value);
 
     if (value && (number < 1 || number > 1e9 || number != floor(number)))
-        return document_fail(reading->document, object, key, reading->error,
+        return document_fail(reader->document, object, key, reader->error,
                              "\"%s\" must be a whole number from 1 to 1000000000", key);
     if (value)
         *count = (int64_t)number;
@@ -57,7 +57,7 @@ static void read_words(const json_t *object, const char *key, struct words *word
         words_add(words, json_string_value(json_array_get(list, index)));
 }
 
-static bool read_limits(const struct reading *reading, const json_t *limits)
+static bool read_limits(const struct settings_reader *reader, const json_t *limits)
 {
     static const struct document_key keys[] = {
         {"tool_timeout", DOCUMENT_NUMBER},
@@ -65,15 +65,15 @@ static bool read_limits(const struct reading *reading, const json_t *limits)
         {"concurrency", DOCUMENT_NUMBER},
         {0},
     };
-    struct settings *settings = reading->settings;
+    struct settings *settings = reader->settings;
 
-    return document_check(reading->document, limits, keys, reading->error) &&
-           read_seconds(reading, limits, "tool_timeout", &settings->tool_timeout) &&
-           read_count(reading, limits, "fan_out", &settings->fan_out) &&
-           read_count(reading, limits, "concurrency", &settings->concurrency);
+    return document_check(reader->document, limits, keys, reader->error) &&
+           read_seconds(reader, limits, "tool_timeout", &settings->tool_timeout) &&
+           read_count(reader, limits, "fan_out", &settings->fan_out) &&
+           read_count(reader, limits, "concurrency", &settings->concurrency);
 }
 
-static bool read_controlled_writes(const struct reading *reading, const json_t *section)
+static bool read_controlled_writes(const struct settings_reader *reader, const json_t *section)
 {
     static const struct document_key keys[] = {
         {"tools", DOCUMENT_STRINGS},
@@ -83,32 +83,32 @@ static bool read_controlled_writes(const struct reading *reading, const json_t *
         {0},
     };
 
-    if (!document_check(reading->document, section, keys, reading->error))
+    if (!document_check(reader->document, section, keys, reader->error))
         return false;
 
-    reading->settings->describes_writes = true;
-    read_words(section, "tools", &reading->settings->controlled_tools);
-    read_words(section, "except", &reading->settings->exempt_tools);
-    read_words(section, "envelope", &reading->settings->envelope);
-    read_words(section, "audit_logs", &reading->settings->audit_logs);
+    reader->settings->describes_writes = true;
+    read_words(section, "tools", &reader->settings->controlled_tools);
+    read_words(section, "except", &reader->settings->exempt_tools);
+    read_words(section, "envelope", &reader->settings->envelope);
+    read_words(section, "audit_logs", &reader->settings->audit_logs);
     return true;
 }
 
-static bool read_selector(const struct reading *reading, const json_t *object, const char *key,
-                          struct selector **selector)
+static bool read_selector(const struct settings_reader *reader, const json_t *object,
+                          const char *key, struct selector **selector)
 {
     *selector =
-        selector_from_document(reading->document, json_object_get(object, key), reading->error);
+        selector_from_document(reader->document, json_object_get(object, key), reader->error);
 
     if (*selector && (selector_has(*selector, "rule") || selector_has(*selector, "level")))
-        return document_fail(reading->document, object, key, reading->error,
+        return document_fail(reader->document, object, key, reader->error,
                              "a rule cannot select findings; to make one count for more, give "
                              "its \"id\" a \"level\"");
 
     return *selector != NULL;
 }
 
-static bool read_must_match(const struct reading *reading, const json_t *object,
+static bool read_must_match(const struct settings_reader *reader, const json_t *object,
                             struct custom_rule *rule)
 {
     static const struct document_key keys[] = {
@@ -122,11 +122,11 @@ static bool read_must_match(const struct reading *reading, const json_t *object,
 
     rule->downstream = json_is_true(json_object_get(object, "downstream"));
 
-    return document_check(reading->document, object, keys, reading->error) &&
-           read_selector(reading, object, "trigger", &rule->trigger) &&
-           read_selector(reading, object, "response", &rule->response) &&
-           read_seconds(reading, object, "within_seconds", &rule->within_seconds) &&
-           read_count(reading, object, "within_steps", &rule->within_steps);
+    return document_check(reader->document, object, keys, reader->error) &&
+           read_selector(reader, object, "trigger", &rule->trigger) &&
+           read_selector(reader, object, "response", &rule->response) &&
+           read_seconds(reader, object, "within_seconds", &rule->within_seconds) &&
+           read_count(reader, object, "within_steps", &rule->within_steps);
 }
 
 static enum level level_in(const json_t *entry)
@@ -146,20 +146,20 @@ static bool is_taken(const struct settings *settings, struct bytes id)
     return rule_find(id) != NULL;
 }
 
-static bool read_custom_rule(const struct reading *reading, const json_t *entry)
+static bool read_custom_rule(const struct settings_reader *reader, const json_t *entry)
 {
-    struct settings *settings = reading->settings;
+    struct settings *settings = reader->settings;
     struct bytes id = tree_get_text(entry, "id");
     const json_t *must_match = json_object_get(entry, "must_match");
 
     if (must_match && json_object_get(entry, "never"))
-        return document_fail(reading->document, entry, "never", reading->error,
+        return document_fail(reader->document, entry, "never", reader->error,
                              "a rule has either \"must_match\" or \"never\", not both");
     if (!id.size || is_taken(settings, id))
-        return document_fail(reading->document, entry, "id", reading->error,
+        return document_fail(reader->document, entry, "id", reader->error,
                              "a rule needs an id of its own, and \"%s\" is not one", id.data);
     if (settings->custom_count == CUSTOM_RULE_LIMIT)
-        return document_fail(reading->document, entry, "id", reading->error,
+        return document_fail(reader->document, entry, "id", reader->error,
                              "a policy can add at most %d rules", CUSTOM_RULE_LIMIT);
 
     struct custom_rule *rule = &settings->custom[settings->custom_count++];
@@ -168,11 +168,11 @@ static bool read_custom_rule(const struct reading *reading, const json_t *entry)
     rule->description = tree_get_text(entry, "description").data;
     rule->level = level_in(entry);
 
-    return must_match ? read_must_match(reading, must_match, rule)
-                      : read_selector(reading, entry, "never", &rule->trigger);
+    return must_match ? read_must_match(reader, must_match, rule)
+                      : read_selector(reader, entry, "never", &rule->trigger);
 }
 
-static bool read_level_change(const struct reading *reading, const json_t *entry)
+static bool read_level_change(const struct settings_reader *reader, const json_t *entry)
 {
     struct bytes id = tree_get_text(entry, "id");
     const struct rule *rule = rule_find(id);
@@ -182,19 +182,19 @@ static bool read_level_change(const struct reading *reading, const json_t *entry
         ids[code] = rule_catalog[code].id;
 
     if (!rule)
-        return document_fail(reading->document, entry, "id", reading->error,
+        return document_fail(reader->document, entry, "id", reader->error,
                              "\"%s\" needs \"must_match\" or \"never\", since it is not built in; "
                              "the nearest built-in rule is \"%s\"",
                              id.data, spelling_nearest(id, ids));
     if (!json_object_get(entry, "level"))
-        return document_fail(reading->document, entry, "id", reading->error,
+        return document_fail(reader->document, entry, "id", reader->error,
                              "\"%s\" is built in, so this entry needs a \"level\"", id.data);
 
-    reading->settings->levels[rule - rule_catalog] = level_in(entry);
+    reader->settings->levels[rule - rule_catalog] = level_in(entry);
     return true;
 }
 
-static bool read_rule(const struct reading *reading, const json_t *entry)
+static bool read_rule(const struct settings_reader *reader, const json_t *entry)
 {
     static const struct document_key keys[] = {
         {"id", DOCUMENT_STRING | DOCUMENT_REQUIRED},
@@ -205,19 +205,19 @@ static bool read_rule(const struct reading *reading, const json_t *entry)
         {0},
     };
 
-    if (!document_check(reading->document, entry, keys, reading->error) ||
-        !document_check_choice(reading->document, entry, "level", level_choices, reading->error))
+    if (!document_check(reader->document, entry, keys, reader->error) ||
+        !document_check_choice(reader->document, entry, "level", level_choices, reader->error))
         return false;
 
     if (json_object_get(entry, "must_match") || json_object_get(entry, "never"))
-        return read_custom_rule(reading, entry);
+        return read_custom_rule(reader, entry);
 
-    return read_level_change(reading, entry);
+    return read_level_change(reader, entry);
 }
 
 bool settings_read(struct settings *settings, const struct document *document, struct error *error)
 {
-    const struct reading reading = {settings, document, error};
+    const struct settings_reader reader = {settings, document, error};
     const json_t *root = document ? document_root(document) : NULL;
     const json_t *limits = json_object_get(root, "limits");
     const json_t *writes = json_object_get(root, "controlled_writes");
@@ -237,12 +237,12 @@ bool settings_read(struct settings *settings, const struct document *document, s
         return document_fail(document, root, "rules", error, "\"rules\" must be an array");
 
     for (size_t index = 0; index < json_array_size(rules); index++) {
-        if (!read_rule(&reading, json_array_get(rules, index)))
+        if (!read_rule(&reader, json_array_get(rules, index)))
             return false;
     }
 
-    return (!limits || read_limits(&reading, limits)) &&
-           (!writes || read_controlled_writes(&reading, writes));
+    return (!limits || read_limits(&reader, limits)) &&
+           (!writes || read_controlled_writes(&reader, writes));
 }
 
 void settings_free(struct settings *settings)

@@ -36,8 +36,8 @@ bool writes_match_any(const struct words *globs, const char *text)
 
 const struct wire *writes_envelope(struct checker *checker)
 {
-    return step_has(checker->step, "audit") ? step_wire(checker->step, "audit", &checker->scanner)
-                                            : checker_arguments(checker);
+    return checker->current->audit.data ? wire_parse(&checker->scanner, checker->current->audit)
+                                        : checker_arguments(checker);
 }
 
 static struct bytes id_text(struct checker *checker, const struct wire *value)
@@ -66,7 +66,7 @@ static bool is_envelope_key(struct checker *checker, const struct wire *key)
     return bytes_among(wire_text(key, &checker->step->arena), envelope_keys);
 }
 
-uint64_t writes_hash_body(struct checker *checker, const struct call *call)
+uint64_t writes_hash_body(struct checker *checker, const struct tracked_call *call)
 {
     const struct wire *arguments = checker_arguments(checker);
     uint64_t sum = table_hash(call->name);
@@ -88,9 +88,9 @@ uint64_t writes_hash_body(struct checker *checker, const struct call *call)
 /* Spares most calls a scan of their arguments. */
 static bool may_have_argument(const struct checker *checker, const char *text)
 {
-    struct bytes keys = step_json(checker->step, "argument_keys");
+    struct bytes keys = checker->current->argument_keys;
 
-    return !keys.data || bytes_contains(keys, text) || step_has(checker->step, "audit");
+    return !keys.data || bytes_contains(keys, text) || checker->current->audit.data;
 }
 
 static bool is_blank(struct checker *checker, const struct wire *value)
@@ -109,7 +109,7 @@ static bool has_argument(struct checker *checker, const char *name)
     if (envelope)
         return wire_get(envelope, name);
 
-    const struct wire *keys = step_wire(checker->step, "argument_keys", &checker->scanner);
+    const struct wire *keys = wire_parse(&checker->scanner, checker->current->argument_keys);
 
     WIRE_EACH_ELEMENT (key, keys) {
         if (wire_is(key, name))
@@ -122,10 +122,10 @@ static bool has_argument(struct checker *checker, const char *name)
 static bool lacks_part(struct checker *checker, const char *name)
 {
     const struct wire *envelope = writes_envelope(checker);
-    bool is_record = step_has(checker->step, "audit");
+    bool is_record = checker->current->audit.data;
 
     if (!envelope)
-        return step_has(checker->step, "argument_keys") && !step_has(checker->step, "content") &&
+        return checker->current->argument_keys.data && !checker->current->content.data &&
                !has_argument(checker, name);
 
     /* A record has its own name for one part, and keeps only the parts that it knows. */
@@ -136,10 +136,10 @@ static bool lacks_part(struct checker *checker, const char *name)
 }
 
 /* Payment and order APIs have an idempotency key too, and have never heard of the envelope. */
-static bool knows_no_envelope(struct checker *checker, const struct call *call)
+static bool knows_no_envelope(struct checker *checker, const struct tracked_call *call)
 {
     static const char *const own_parts[] = {"requested_by", "actor_type"};
-    const struct item *tool = listing_find_tool(checker, call->server, call->name);
+    const struct listed_item *tool = listing_find_tool(checker, call->server, call->name);
 
     if (checker->settings->describes_writes || !tool || !tool->takes_idempotency_key)
         return false;
@@ -153,7 +153,7 @@ static bool knows_no_envelope(struct checker *checker, const struct call *call)
     return true;
 }
 
-static void check_envelope(struct checker *checker, const struct call *call)
+static void check_envelope(struct checker *checker, const struct tracked_call *call)
 {
     const struct words *required = &checker->settings->envelope;
     struct buffer *missing = &checker->text;
@@ -170,7 +170,7 @@ static void check_envelope(struct checker *checker, const struct call *call)
 
     const struct finding finding = {
         .rule = RULE_WRITE_ENVELOPE,
-        .site = site_of_request(call),
+        .location = location_of_request(call),
         .is_minor = knows_no_envelope(checker, call),
     };
 
@@ -183,7 +183,7 @@ static void check_envelope(struct checker *checker, const struct call *call)
 static struct bytes job_made(struct checker *checker)
 {
     static const char *const wrappers[] = {"data", "result", NULL};
-    const struct wire *data = step_has(checker->step, "audit")
+    const struct wire *data = checker->current->audit.data
                                   ? writes_envelope(checker)
                                   : outcome_data(checker_result(checker), &checker->outcome);
 
@@ -193,13 +193,13 @@ static struct bytes job_made(struct checker *checker)
     const struct wire *job = wire_get(data, "job");
     const struct wire *id = wire_get_any(job ? job : data, job_keys);
     struct bytes text = id_text(checker, id ? id : wire_get(job, "id"));
-    const struct wire *arguments = step_wire(checker->step, "arguments", &checker->scanner);
+    const struct wire *arguments = wire_parse(&checker->scanner, checker->current->arguments);
 
     return bytes_equal(text, id_text(checker, wire_get_any(arguments, job_keys))) ? BYTES_ABSENT
                                                                                   : text;
 }
 
-static void check_idempotency(struct checker *checker, const struct call *call,
+static void check_idempotency(struct checker *checker, const struct tracked_call *call,
                               enum outcome outcome)
 {
     struct bytes name = writes_id(checker, writes_envelope(checker), "idempotency_key");
@@ -213,13 +213,14 @@ static void check_idempotency(struct checker *checker, const struct call *call,
         .body = writes_hash_body(checker, call),
         .job = job.data ? table_hash(job) | 1 : 0,
     };
-    struct bytes key = memo_key(checker, call->server, step_has(checker->step, "audit"), name);
+    struct bytes key = memo_key(checker, call->server, checker->current->audit.data != NULL, name);
     struct first_write *first = memo_get(checker, MEMO_IDEMPOTENCY_KEYS, key);
-    struct finding finding = {.rule = RULE_IDEMPOTENCY_CONFLICT, .site = site_of_request(call)};
+    struct finding finding = {.rule = RULE_IDEMPOTENCY_CONFLICT,
+                              .location = location_of_request(call)};
 
     /* A write that failed has not used up its key. */
     if (!first) {
-        memo_admit_if_forgotten(checker, MEMO_IDEMPOTENCY_KEYS, key);
+        memo_report_if_forgotten(checker, MEMO_IDEMPOTENCY_KEYS, key);
         if (outcome == OUTCOME_OK)
             memo_put(checker, MEMO_IDEMPOTENCY_KEYS, key,
                      memcpy(memory_new(sizeof write), &write, sizeof write));
@@ -232,7 +233,7 @@ static void check_idempotency(struct checker *checker, const struct call *call,
                       : outcome_is_failure(outcome) ? "; the server turned it down"
                                                     : "");
     } else if (write.job && first->job && write.job != first->job) {
-        finding.site = site_of_reply(checker, call);
+        finding.location = location_of_reply(checker, call);
         finding_raise(checker, finding,
                       "The call to %s repeats call %lld under the same idempotency key, and made a "
                       "second job.",
@@ -242,11 +243,11 @@ static void check_idempotency(struct checker *checker, const struct call *call,
     }
 }
 
-static void on_request(struct checker *checker, struct call *call)
+static void on_request(struct checker *checker, struct tracked_call *call)
 {
     const struct settings *settings = checker->settings;
 
-    if (call->kind != CALL_TOOL)
+    if (call->work != WORK_TOOL)
         return;
 
     if (writes_match_any(&settings->controlled_tools, call->name.data) ||
@@ -265,7 +266,7 @@ static void on_request(struct checker *checker, struct call *call)
         check_envelope(checker, call);
 }
 
-static void on_reply(struct checker *checker, struct call *call, enum outcome outcome)
+static void on_reply(struct checker *checker, struct tracked_call *call, enum outcome outcome)
 {
     bool is_dry_run = call->claims & CLAIM_DRY_RUN;
 
@@ -275,9 +276,9 @@ static void on_reply(struct checker *checker, struct call *call, enum outcome ou
     if (is_dry_run && outcome == OUTCOME_OK && job_made(checker).data)
         finding_raise(checker,
                       (struct finding){.rule = RULE_DRY_RUN_EFFECT,
-                                       .site = site_of_reply(checker, call),
+                                       .location = location_of_reply(checker, call),
                                        .is_minor = !call->is_controlled},
                       "The call to %s is a dry run, and it returned a job id.", call->name.data);
 }
 
-const struct family writes_family = {.request = on_request, .reply = on_reply};
+const struct rule_group writes_group = {.request = on_request, .reply = on_reply};

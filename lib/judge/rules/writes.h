@@ -11,7 +11,7 @@ const struct wire *writes_envelope(struct checker *checker);
 struct bytes writes_id(struct checker *checker, const struct wire *object, const char *key);
 
 /* A hash of the tool and its arguments, the envelope aside. Zero if the arguments are not there. */
-uint64_t writes_hash_body(struct checker *checker, const struct call *call);
+uint64_t writes_hash_body(struct checker *checker, const struct tracked_call *call);
 
 bool writes_match_any(const struct words *globs, const char *text);
 

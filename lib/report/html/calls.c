@@ -1,5 +1,5 @@
 /* A card for each call or phase: its contract, its result beside its processes, and its effects. */
-#include "report/html/sections.h"
+#include "report/html/html.h"
 
 enum {
     INDENT_LIMIT = 8,
@@ -14,7 +14,7 @@ static void write_effect(struct html *html, const json_t *effect)
     html_badge(html, verdict.size ? verdict : BYTES("unjudged"));
     html_write(html,
                "<span class='what'><code><b>{k}</b> {b}</code> <span class='why'>{k} · {k}</span>",
-               effect, "op", html_effect_text(effect), effect, "class", effect, "reason");
+               effect, "op", tree_get_text(effect, "text"), effect, "class", effect, "reason");
     html_write_each(html, "<span class='why'>{j}</span>", effect, "details");
     html_write(html, "</span><span class='marks'>");
     html_seen(html, effect);
@@ -96,8 +96,11 @@ static void write_result(struct html *html, const json_t *call)
     html_write(html, "</p>");
 
     html_write_member(html, "<p class='failure'><code>{j}</code></p>", result, "failure");
-    if (html->all)
-        html_quote(html, result, "failure_lines");
+    if (html->all && html_size(result, "failure_lines")) {
+        html_write(html, "<pre>");
+        html_write_each(html, "<samp>{j}</samp>\n", result, "failure_lines");
+        html_write(html, "</pre>");
+    }
     html_write_each(html, "<p>{j}</p>", call, "details");
     html_write(html, "<details class='fold'><summary>Evidence ");
     html_place(html, call);

@@ -1,5 +1,5 @@
 /* What every claim has: a verdict or outcome, the runs that show it, and its evidence. */
-#include "report/html/sections.h"
+#include "report/html/html.h"
 
 enum {
     PLACES_LISTED = 12,
@@ -90,11 +90,6 @@ const json_t *html_sighting(const json_t *item, size_t run)
 struct bytes html_group_name(const json_t *group)
 {
     return tree_get_text(group, json_object_get(group, "heading") ? "heading" : "label");
-}
-
-struct bytes html_effect_text(const json_t *effect)
-{
-    return tree_get_text(effect, "text");
 }
 
 struct bytes html_run_name(const struct html *html, size_t run)

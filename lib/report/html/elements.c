@@ -1,5 +1,5 @@
 /* How the elements that any section may use look in HTML. */
-#include "report/html/sections.h"
+#include "report/html/html.h"
 
 struct html_layout {
     struct layout layout;

@@ -1,5 +1,5 @@
 /* Which runs have which effects. */
-#include "report/html/sections.h"
+#include "report/html/html.h"
 
 enum {
     COLUMN_LIMIT = 30,
@@ -14,7 +14,7 @@ static void write_row(struct html *html, const json_t *effect, size_t columns)
                "<tr class='item'{s}><th scope='row'><a href='#{k}'><code><b>{k}</b> {b}</code></a>"
                "</th>",
                bytes_is(verdict, "review") ? " data-review" : "", effect, "id", effect, "op",
-               html_effect_text(effect));
+               tree_get_text(effect, "text"));
 
     for (size_t run = 0; run < columns; run++) {
         const json_t *sighting = html_sighting(effect, run);

@@ -1,5 +1,5 @@
 /* The HTML report: one file that loads nothing, and needs its script only for the filter. */
-#include "report/html/sections.h"
+#include "report/html/html.h"
 #include "report/render.h"
 #include "report/sections.h"
 

@@ -1,5 +1,5 @@
 /* The process family of all runs, as one tree. */
-#include "report/html/sections.h"
+#include "report/html/html.h"
 
 enum {
     DEPTH_LIMIT = 24, /* deeper processes are listed at this depth */

@@ -1,5 +1,5 @@
 /* The sections that say what was audited, what came of it, and how far the recording reaches. */
-#include "report/html/sections.h"
+#include "report/html/html.h"
 #include "step/vocabulary.h"
 
 static const char *const extent_phrases[] = {

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "report/html/sections.h"
+#include "report/html/html.h"
 #include "step/brief.h"
 
 enum {
@@ -145,7 +145,7 @@ static void draft_label(struct buffer *draft, const struct chart_row *row)
         buffer_add(draft, tree_get_text(row->item, "command"));
     } else {
         buffer_printf(draft, "%.*s ", BYTES_PRINTF(tree_get_text(row->item, "op")));
-        buffer_add(draft, html_effect_text(row->item));
+        buffer_add(draft, tree_get_text(row->item, "text"));
     }
 }
 

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "judge/compare/names.h"
 #include "report/sections/reviewer.h"
+#include "step/outcome.h"
 
 enum {
     NAME_LIMIT = 80,

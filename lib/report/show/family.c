@@ -6,15 +6,14 @@ enum {
     REMARK_COLUMN = 64,
 };
 
-struct relative {
-    struct relative *parent;
-    struct relative *first_child;
-    struct relative *last_child;
-    struct relative *next;
+struct family_node {
+    struct family_node *parent;
+    struct family_node *first_child;
+    struct family_node *last_child;
+    struct family_node *next;
 
     int64_t pid;
     int64_t call;
-    bool forked;
     bool speaks;
     bool failed;
     struct bytes command;
@@ -22,9 +21,9 @@ struct relative {
     struct bytes at;
 };
 
-static struct relative *add_child(struct family_tree *tree, struct relative *parent)
+static struct family_node *add_child(struct family_tree *tree, struct family_node *parent)
 {
-    struct relative *child = arena_new(&tree->arena, sizeof *child);
+    struct family_node *child = arena_new(&tree->arena, sizeof *child);
 
     if (!tree->root)
         tree->root = arena_new(&tree->arena, sizeof *tree->root);
@@ -39,65 +38,57 @@ static struct relative *add_child(struct family_tree *tree, struct relative *par
     return child;
 }
 
-static void describe(struct family_tree *tree, struct rows *rows, struct step *step,
-                     struct relative *process)
+static void describe(struct family_tree *tree, struct timeline_rows *rows, struct step *step,
+                     struct family_node *node)
 {
+    const struct process *process = step_process(step);
     struct buffer *draft = &rows->page.draft;
 
-    process->forked = step_boolean(step, "forked", false);
     if (process->forked) {
         buffer_add_string(draft, "(a fork of ");
-        buffer_add(draft, path_name(step_text(step, "program")));
+        buffer_add(draft, path_name(process->program));
         buffer_add_byte(draft, ')');
-    } else if (!row_draft_command(rows, step)) {
-        buffer_add(draft, step_text(step, step_has(step, "program") ? "program" : "exe"));
+    } else if (!row_draft_command(rows, step, process->argv)) {
+        buffer_add(draft, process_program(process));
     }
 
-    process->pid = step_integer(step, "pid", 0);
-    process->call = step_integer(step, "call", 0);
-    process->command = arena_copy(&tree->arena, buffer_bytes(draft));
-    process->at = arena_copy(&tree->arena, path_name(step_text(step, "at")));
-    buffer_clear(draft);
-
-    table_put(&tree->by_pid, TABLE_KEY(process->pid))->value = process;
+    node->pid = process->pid;
+    node->call = process->head.call;
+    node->command = arena_copy(&tree->arena, page_take_draft(&rows->page));
+    node->at = arena_copy(&tree->arena, path_name(process->head.at));
+    process_table_put(&tree->by_pid, process, node);
 }
 
-void family_tree_take(struct family_tree *tree, struct rows *rows, struct step *process)
+void family_tree_take(struct family_tree *tree, struct timeline_rows *rows, struct step *step)
 {
-    int64_t pid = step_integer(process, "pid", 0);
-    int64_t parent = step_integer(process, "parent", -1);
-    int64_t status = step_integer(process, "status", 0);
-    bool is_news = step_has(process, "status") || step_has(process, "speaks");
-    struct relative *known = table_get(&tree->by_pid, TABLE_KEY(pid));
-
-    /* The system uses the number of a process that has ended again. */
-    if (known && known->ending.data)
-        known = NULL;
+    const struct process *process = step_process(step);
+    struct process_news news = process_table_take(&tree->by_pid, process);
+    struct family_node *node = news.own;
+    bool starts_program = news.change != PROCESS_ENDS && !process->speaks;
 
     /* A fork that goes on to run a program is that program. */
-    if (known && !is_news && known->forked && !known->first_child) {
-        describe(tree, rows, process, known);
-    } else if (!known || !is_news) {
+    if (news.change == PROCESS_RUNS && !node->first_child) {
+        describe(tree, rows, step, node);
+    } else if (!node || starts_program) {
         if (tree->count >= tree->limit) {
-            tree->count += !is_news;
+            tree->count += starts_program;
             return;
         }
 
         tree->count++;
-        known = add_child(tree, known ? known : table_get(&tree->by_pid, TABLE_KEY(parent)));
-        describe(tree, rows, process, known);
+        node = add_child(tree, node ? node : news.parent);
+        describe(tree, rows, step, node);
     }
 
-    known->speaks |= step_boolean(process, "speaks", false);
-    known->failed = status != 0;
-    if (step_has(process, "signal"))
-        known->ending = arena_printf(&tree->arena, "killed by %.*s",
-                                     BYTES_PRINTF(step_text(process, "signal")));
-    else if (step_has(process, "status"))
-        known->ending = arena_printf(&tree->arena, "exit %lld", (long long)status);
+    node->speaks |= process->speaks;
+    if (news.change == PROCESS_ENDS) {
+        process_write_ending(&rows->page.draft, process);
+        node->ending = arena_copy(&tree->arena, page_take_draft(&rows->page));
+        node->failed = process->status != 0;
+    }
 }
 
-static void write_process(struct page *page, const struct relative *process)
+static void write_process(struct page *page, const struct family_node *process)
 {
     bool same_process = process->parent->parent && process->parent->pid == process->pid;
 
@@ -124,7 +115,7 @@ static void write_process(struct page *page, const struct relative *process)
 
 void family_tree_write(const struct family_tree *tree, struct page *page)
 {
-    const struct relative *process = tree->root ? tree->root->first_child : NULL;
+    const struct family_node *process = tree->root ? tree->root->first_child : NULL;
     struct page_branches branches = {0};
     size_t depth = 0;
 
@@ -157,6 +148,6 @@ void family_tree_write(const struct family_tree *tree, struct page *page)
 
 void family_tree_free(struct family_tree *tree)
 {
-    table_free(&tree->by_pid, NULL);
+    process_table_free(&tree->by_pid);
     arena_free(&tree->arena);
 }

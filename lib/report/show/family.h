@@ -9,12 +9,12 @@
 struct family_tree {
     size_t limit;
     size_t count; /* those past the limit too */
-    struct table by_pid;
+    struct process_table by_pid;
     struct arena arena;
-    struct relative *root; /* above the processes that have no known parent */
+    struct family_node *root; /* above the processes that have no known parent */
 };
 
-void family_tree_take(struct family_tree *tree, struct rows *rows, struct step *process);
+void family_tree_take(struct family_tree *tree, struct timeline_rows *rows, struct step *step);
 
 /* Writes nothing if there is no process. */
 void family_tree_write(const struct family_tree *tree, struct page *page);

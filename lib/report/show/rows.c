@@ -17,31 +17,31 @@ enum {
     DIGEST_SHOWN = 8,
 };
 
-void row_begin(struct rows *rows, const struct step *step, size_t column)
+void row_begin(struct timeline_rows *rows, struct seconds time, size_t column)
 {
-    double offset = step_real(step, "time", NAN) - rows->first_time;
+    double offset = seconds_value(time) - rows->first_time;
 
     if (fabs(offset) < 1e9)
         page_printf(&rows->page, STYLE_DIM, "%9.3f", offset);
     page_pad(&rows->page, column, 1);
 }
 
-void row_end(struct rows *rows, struct step *step, const char *field)
+static void row_end(struct timeline_rows *rows, struct bytes at)
 {
     page_pad(&rows->page, ROW_PLACE_COLUMN, 2);
-    page_add(&rows->page, STYLE_DIM, path_name(step_text(step, field)));
+    page_add(&rows->page, STYLE_DIM, path_name(at));
     page_end_line(&rows->page);
 }
 
-/* Adds a field's text between two fixed strings, if the step has it. */
-static void add_field(struct rows *rows, struct step *step, enum style style, const char *before,
-                      const char *field, const char *after)
+/* Adds text between two fixed strings, unless it is empty. */
+static void add_between(struct timeline_rows *rows, enum style style, const char *before,
+                        struct bytes text, const char *after)
 {
-    if (!step_text(step, field).size)
+    if (!text.size)
         return;
 
     buffer_add_string(&rows->page.draft, before);
-    buffer_add(&rows->page.draft, step_text(step, field));
+    buffer_add(&rows->page.draft, text);
     buffer_add_string(&rows->page.draft, after);
     page_add_draft(&rows->page, style);
 }
@@ -56,38 +56,38 @@ static void shorten_hosts(struct buffer *draft, struct step *step)
 }
 
 /* A server that the log does not label needs no label here. */
-static void add_server(struct rows *rows, struct step *step)
+static void add_server(struct timeline_rows *rows, struct step *step)
 {
-    if (!step_is(step, "server", "server"))
-        add_field(rows, step, STYLE_PLAIN, "", "server", ": ");
+    if (!bytes_is(step_head(step)->server, "server"))
+        add_between(rows, STYLE_PLAIN, "", step_head(step)->server, ": ");
 }
 
-void row_add_call(struct rows *rows, struct step *step)
+void row_add_call(struct timeline_rows *rows, struct step *step)
 {
-    page_printf(&rows->page, STYLE_CYAN, "#%lld ", (long long)step_integer(step, "call", 0));
+    page_printf(&rows->page, STYLE_CYAN, "#%lld ", (long long)step_head(step)->call);
     add_server(rows, step);
     page_add(&rows->page, STYLE_BOLD, brief_label(step));
 }
 
-void row_request(struct rows *rows, struct step *step)
+void row_request(struct timeline_rows *rows, struct step *step)
 {
-    row_begin(rows, step, ROW_HEADING_COLUMN);
+    row_begin(rows, step_head(step)->time, ROW_HEADING_COLUMN);
     row_add_call(rows, step);
 
-    if (step_is(step, "from", "server"))
+    if (step_call(step)->from == SIDE_SERVER)
         page_add(&rows->page, STYLE_YELLOW, BYTES(" (from the server)"));
-    if (step_has(step, "audit"))
+    if (step_call(step)->audit.data)
         page_add(&rows->page, STYLE_YELLOW, BYTES(" (audit record)"));
 
     buffer_add_byte(&rows->page.draft, ' ');
     brief_input(&rows->page.draft, step, &rows->scanner, INPUT_SIZE);
     page_add_draft(&rows->page, STYLE_PLAIN);
-    row_end(rows, step, "at");
+    row_end(rows, step_head(step)->at);
 }
 
-static void add_carried(struct rows *rows, struct step *step, size_t column)
+static void add_carried(struct timeline_rows *rows, struct step *step, size_t column)
 {
-    const struct wire *sources = step_wire(step, "carries", &rows->scanner);
+    const struct wire *sources = wire_parse(&rows->scanner, step_head(step)->carries);
 
     WIRE_EACH_ELEMENT (source, sources) {
         page_pad(&rows->page, column, 0);
@@ -98,11 +98,11 @@ static void add_carried(struct rows *rows, struct step *step, size_t column)
 }
 
 /* A result appears as its size and digest, since its text may be a file's. */
-static void draft_result(struct buffer *draft, struct step *step)
+static void draft_result(struct buffer *draft, const struct call *call)
 {
-    double duration = step_real(step, "duration", NAN);
-    int64_t size = step_integer(step, "result_size", -1);
-    struct bytes digest = step_text(step, "result_digest");
+    double duration = seconds_value(call->duration);
+    int64_t size = call->result_size;
+    struct bytes digest = call->result_digest;
 
     if (!isnan(duration)) {
         buffer_add_string(draft, " in ");
@@ -118,7 +118,7 @@ static void draft_result(struct buffer *draft, struct step *step)
         buffer_printf(draft, ", digest %.*s", BYTES_PRINTF(digest));
 }
 
-static void add_failure(struct rows *rows, struct step *step)
+static void add_failure(struct timeline_rows *rows, struct step *step)
 {
     struct page *page = &rows->page;
 
@@ -134,33 +134,32 @@ static void add_failure(struct rows *rows, struct step *step)
     json_decref(lines);
 }
 
-void row_reply(struct rows *rows, struct step *step, bool with_name)
+void row_reply(struct timeline_rows *rows, struct step *step, bool with_name)
 {
     struct page *page = &rows->page;
-    enum outcome outcome = (enum outcome)vocabulary_find(outcome_names, step_text(step, "outcome"));
+    const struct call *call = step_call(step);
+    enum outcome outcome = call->outcome;
 
-    step_remove(step, "time");
-    step_set_json(step, "time", step_json(step, "reply_time"));
-    row_begin(rows, step, with_name ? ROW_HEADING_COLUMN : ROW_DETAIL_COLUMN);
+    row_begin(rows, call->reply_time, with_name ? ROW_HEADING_COLUMN : ROW_DETAIL_COLUMN);
     if (with_name) {
         row_add_call(rows, step);
         page_pad(page, 0, 1);
     }
 
-    add_field(rows, step, page_outcome_style(outcome), "→ ", "outcome", "");
-    draft_result(&page->draft, step);
+    add_between(rows, page_outcome_style(outcome), "→ ", step_text(step, "outcome"), "");
+    draft_result(&page->draft, call);
     page_add_draft(page, STYLE_PLAIN);
-    row_end(rows, step, "reply_at");
+    row_end(rows, call->reply_at);
 
     if (outcome_is_failure(outcome))
         add_failure(rows, step);
     add_carried(rows, step, ROW_DETAIL_COLUMN + 2);
 }
 
-bool row_draft_command(struct rows *rows, struct step *step)
+bool row_draft_command(struct timeline_rows *rows, struct step *step, struct bytes argv_json)
 {
     struct buffer *draft = &rows->page.draft;
-    const struct wire *argv = step_wire(step, "argv", &rows->scanner);
+    const struct wire *argv = wire_parse(&rows->scanner, argv_json);
 
     WIRE_EACH_ELEMENT (element, argv) {
         struct bytes word = wire_text(element, &step->arena);
@@ -185,7 +184,7 @@ bool row_draft_command(struct rows *rows, struct step *step)
     return draft->size > 0;
 }
 
-static void add_note(struct rows *rows, const char *label)
+static void add_note(struct timeline_rows *rows, const char *label)
 {
     page_pad(&rows->page, TARGET_COLUMN, 0);
     page_add(&rows->page, STYLE_DIM, bytes_of(label));
@@ -194,13 +193,13 @@ static void add_note(struct rows *rows, const char *label)
 }
 
 /* A reason that would push the row's place aside goes under it. */
-static void end_with_reason(struct rows *rows, struct step *step)
+static void end_with_reason(struct timeline_rows *rows, const struct effect *effect)
 {
     struct page *page = &rows->page;
 
-    if (step_has(step, "reason")) {
+    if (effect->reason.data) {
         buffer_add_byte(&page->draft, '(');
-        hosts_write(&page->draft, step_text(step, "reason"), false);
+        hosts_write(&page->draft, effect->reason, false);
         buffer_add_byte(&page->draft, ')');
     }
 
@@ -209,67 +208,70 @@ static void end_with_reason(struct rows *rows, struct step *step)
         page_add_draft(page, STYLE_DIM);
     }
 
-    row_end(rows, step, "at");
+    row_end(rows, effect->head.at);
     if (page->draft.size)
         add_note(rows, "");
 }
 
-void row_effect(struct rows *rows, struct step *step)
+void row_effect(struct timeline_rows *rows, struct step *step)
 {
     struct page *page = &rows->page;
-    enum verdict verdict = (enum verdict)vocabulary_find(verdict_names, step_text(step, "verdict"));
-    int64_t count = step_integer(step, "count", 1);
+    const struct effect *effect = step_effect(step);
+    enum verdict verdict = effect->verdict;
+    int64_t count = effect->count;
 
-    row_begin(rows, step, ROW_DETAIL_COLUMN);
-    page_add(page, page_verdict_style(verdict), step_text(step, "verdict"));
+    row_begin(rows, step_head(step)->time, ROW_DETAIL_COLUMN);
+    page_add(page, page_verdict_style(verdict), bytes_of(verdict_names[verdict]));
     page_pad(page, OPERATION_COLUMN, 1);
-    page_add(page, STYLE_PLAIN, step_text(step, "op"));
+    page_add(page, STYLE_PLAIN,
+             effect->op == OP_UNKNOWN ? step_text(step, "op")
+                                      : bytes_of(operation_names[effect->op]));
     page_pad(page, TARGET_COLUMN, 1);
 
-    add_field(rows, step, STYLE_PLAIN, "", "source", " → ");
-    hosts_write(&page->draft, step_text(step, "target"), false);
+    add_between(rows, STYLE_PLAIN, "", effect->source, " → ");
+    hosts_write(&page->draft, effect->target, false);
     page_add_draft(page, verdict == VERDICT_REVIEW ? STYLE_BOLD : STYLE_PLAIN);
 
-    if (!step_boolean(step, "ok", true)) {
+    if (effect_failed(effect)) {
         page_add(page, STYLE_YELLOW, BYTES(" failed"));
-        add_field(rows, step, STYLE_YELLOW, ": ", "errno", "");
+        add_between(rows, STYLE_YELLOW, ": ", effect->error, "");
     }
     if (count > 1)
         page_printf(page, STYLE_PLAIN, " ×%lld", (long long)count);
-    end_with_reason(rows, step);
+    end_with_reason(rows, effect);
 
-    if (row_draft_command(rows, step))
+    if (row_draft_command(rows, step, effect->argv))
         add_note(rows, "$ ");
-    if (verdict == VERDICT_REVIEW && step_has(step, "named")) {
-        buffer_add(&page->draft, step_text(step, "named"));
+    if (verdict == VERDICT_REVIEW && effect->named.data) {
+        buffer_add(&page->draft, effect->named);
         add_note(rows, "named as ");
     }
-    if (verdict == VERDICT_REVIEW && step_has(step, "program")) {
-        buffer_add(&page->draft, path_name(step_text(step, "program")));
-        buffer_printf(&page->draft, ", process %lld", (long long)step_integer(step, "pid", 0));
+    if (verdict == VERDICT_REVIEW && effect->program.data) {
+        buffer_add(&page->draft, path_name(effect->program));
+        buffer_printf(&page->draft, ", process %lld", (long long)effect->pid);
         add_note(rows, "by ");
     }
     add_carried(rows, step, TARGET_COLUMN);
 }
 
-void row_server(struct rows *rows, struct step *step)
+void row_server(struct timeline_rows *rows, struct step *step)
 {
-    row_begin(rows, step, ROW_HEADING_COLUMN);
+    row_begin(rows, step_head(step)->time, ROW_HEADING_COLUMN);
     page_add(&rows->page, STYLE_PLAIN, BYTES("Server "));
     add_server(rows, step);
-    add_field(rows, step, STYLE_BOLD, "", "name", " ");
-    add_field(rows, step, STYLE_PLAIN, "", "version", " ");
-    add_field(rows, step, STYLE_PLAIN, "over ", "transport", " ");
-    add_field(rows, step, STYLE_PLAIN, "(MCP ", "protocol", ")");
-    row_end(rows, step, "at");
+    add_between(rows, STYLE_BOLD, "", step_text(step, "name"), " ");
+    add_between(rows, STYLE_PLAIN, "", step_text(step, "version"), " ");
+    add_between(rows, STYLE_PLAIN, "over ", step_text(step, "transport"), " ");
+    add_between(rows, STYLE_PLAIN, "(MCP ", step_text(step, "protocol"), ")");
+    row_end(rows, step_head(step)->at);
 }
 
-void row_contract(struct rows *rows, struct step *step)
+void row_contract(struct timeline_rows *rows, struct step *step)
 {
     const char *kind = step_type_name(step->type);
     struct bytes description = bytes_trim(step_text(step, "description"));
 
-    row_begin(rows, step, ROW_DETAIL_COLUMN);
+    row_begin(rows, step_head(step)->time, ROW_DETAIL_COLUMN);
     page_add(&rows->page, STYLE_PLAIN, bytes_of(kind));
     page_pad(&rows->page, OPERATION_COLUMN, 1);
     add_server(rows, step);
@@ -277,50 +279,50 @@ void row_contract(struct rows *rows, struct step *step)
     page_pad(&rows->page, 0, 2);
     brief_text(&rows->page.draft, bytes_cut(&description, '\n'), DESCRIPTION_SIZE);
     page_add_draft(&rows->page, STYLE_DIM);
-    row_end(rows, step, "at");
+    row_end(rows, step_head(step)->at);
 }
 
-void row_notification(struct rows *rows, struct step *step)
+void row_notification(struct timeline_rows *rows, struct step *step)
 {
-    row_begin(rows, step, ROW_DETAIL_COLUMN);
+    row_begin(rows, step_head(step)->time, ROW_DETAIL_COLUMN);
     page_add(&rows->page, STYLE_PLAIN, BYTES("notify"));
     page_pad(&rows->page, OPERATION_COLUMN, 1);
     add_server(rows, step);
     page_add(&rows->page, STYLE_PLAIN, step_text(step, "method"));
-    add_field(rows, step, STYLE_DIM, "  (from the ", "from", ")");
-    row_end(rows, step, "at");
+    add_between(rows, STYLE_DIM, "  (from the ", step_text(step, "from"), ")");
+    row_end(rows, step_head(step)->at);
 }
 
 /* A gap's payload is stray output, which may be anything, so it stays in the steps. */
-void row_gap(struct rows *rows, struct step *step)
+void row_gap(struct timeline_rows *rows, struct step *step)
 {
     int64_t count = step_integer(step, "count", 1);
 
-    row_begin(rows, step, ROW_DETAIL_COLUMN);
+    row_begin(rows, step_head(step)->time, ROW_DETAIL_COLUMN);
     page_add(&rows->page, STYLE_YELLOW, BYTES("gap"));
     page_pad(&rows->page, OPERATION_COLUMN, 1);
-    add_field(rows, step, STYLE_YELLOW, "", "kind", ": ");
+    add_between(rows, STYLE_YELLOW, "", step_text(step, "kind"), ": ");
     hosts_write(&rows->page.draft, step_text(step, "message"), false);
     page_add_draft(&rows->page, STYLE_PLAIN);
     if (count > 1)
         page_printf(&rows->page, STYLE_PLAIN, " ×%lld", (long long)count);
-    row_end(rows, step, "at");
+    row_end(rows, step_head(step)->at);
 }
 
-void row_finding(struct rows *rows, struct step *step)
+void row_finding(struct timeline_rows *rows, struct step *step)
 {
     enum style style = step_is(step, "level", "error") ? STYLE_RED : STYLE_YELLOW;
 
-    row_begin(rows, step, ROW_DETAIL_COLUMN);
+    row_begin(rows, step_head(step)->time, ROW_DETAIL_COLUMN);
     page_add(&rows->page, style, step_text(step, "level"));
     page_pad(&rows->page, OPERATION_COLUMN, 1);
-    add_field(rows, step, style, "", "rule", ": ");
+    add_between(rows, style, "", step_text(step, "rule"), ": ");
     hosts_write(&rows->page.draft, step_text(step, "message"), false);
     page_add_draft(&rows->page, STYLE_PLAIN);
-    row_end(rows, step, "at");
+    row_end(rows, step_head(step)->at);
 }
 
-void row_coverage(struct rows *rows, struct step *end)
+void row_coverage(struct timeline_rows *rows, struct step *end)
 {
     const struct wire *coverage = step_wire(end, "coverage", &rows->scanner);
 

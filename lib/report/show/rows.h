@@ -3,6 +3,9 @@
 #define REPORT_SHOW_ROWS_H
 
 #include "report/page.h"
+#include "step/call.h"
+#include "step/effect.h"
+#include "step/process.h"
 #include "step/step.h"
 
 enum {
@@ -11,36 +14,33 @@ enum {
     ROW_PLACE_COLUMN = 82,
 };
 
-struct rows {
+struct timeline_rows {
     struct page page;
     struct wire_scanner scanner;
     bool all;
     double first_time; /* of the run; NAN until a step has one */
 };
 
-/* Starts a line with the step's time, and moves to `column`. */
-void row_begin(struct rows *rows, const struct step *step, size_t column);
-
-/* Adds FILE:LINE from the step's field, and ends the line. */
-void row_end(struct rows *rows, struct step *step, const char *field);
+/* Starts a line with the time since the run began, and moves to `column`. */
+void row_begin(struct timeline_rows *rows, struct seconds time, size_t column);
 
 /* Adds "#3 server: label" to the line. */
-void row_add_call(struct rows *rows, struct step *step);
+void row_add_call(struct timeline_rows *rows, struct step *step);
 
 /* Puts a process's or an effect's `argv` in the page's empty draft. False if there is none. */
-bool row_draft_command(struct rows *rows, struct step *step);
+bool row_draft_command(struct timeline_rows *rows, struct step *step, struct bytes argv_json);
 
 /* Each writes whole lines. */
-void row_request(struct rows *rows, struct step *step);
-void row_reply(struct rows *rows, struct step *step, bool with_name);
-void row_effect(struct rows *rows, struct step *step);
-void row_server(struct rows *rows, struct step *step);
-void row_contract(struct rows *rows, struct step *step);
-void row_notification(struct rows *rows, struct step *step);
-void row_gap(struct rows *rows, struct step *step);
-void row_finding(struct rows *rows, struct step *step);
+void row_request(struct timeline_rows *rows, struct step *step);
+void row_reply(struct timeline_rows *rows, struct step *step, bool with_name);
+void row_effect(struct timeline_rows *rows, struct step *step);
+void row_server(struct timeline_rows *rows, struct step *step);
+void row_contract(struct timeline_rows *rows, struct step *step);
+void row_notification(struct timeline_rows *rows, struct step *step);
+void row_gap(struct timeline_rows *rows, struct step *step);
+void row_finding(struct timeline_rows *rows, struct step *step);
 
 /* What the recording could have shown, from an `end` step. */
-void row_coverage(struct rows *rows, struct step *end);
+void row_coverage(struct timeline_rows *rows, struct step *end);
 
 #endif

@@ -28,7 +28,7 @@ static const char *const phase_headings[] = {
 };
 
 /* What the lines being written are under. */
-struct scene {
+struct timeline_heading {
     bool is_open;
     enum phase phase;
     int64_t call;
@@ -38,7 +38,7 @@ struct scene {
 struct timeline {
     struct sink sink;
     const struct show_options *options;
-    struct rows rows;
+    struct timeline_rows rows;
     size_t runs;
 
     /* Of the current run. */
@@ -47,7 +47,7 @@ struct timeline {
     bool picked;
     bool has_folded;
     size_t shown;
-    struct scene scene;
+    struct timeline_heading heading;
     struct table folds; /* a label -> how many since the last were written */
     struct table folded_targets;
     struct table open_calls;
@@ -65,18 +65,17 @@ static void fold(struct timeline *timeline, struct bytes label)
 }
 
 /* A file that two programs read is one file. */
-static void fold_effect(struct timeline *timeline, struct step *step)
+static void fold_effect(struct timeline *timeline, const struct effect *effect)
 {
     struct table *targets = &timeline->folded_targets;
-    const uint64_t key[] = {table_hash(step_json(step, "fold")),
-                            table_hash(step_json(step, "target"))};
+    const uint64_t key[] = {table_hash(effect->fold), table_hash(effect->target)};
 
     if (table_find(targets, TABLE_KEY(key)))
         return;
 
     if (targets->count < FOLDED_TARGET_LIMIT)
         table_put(targets, TABLE_KEY(key));
-    fold(timeline, step_text(step, "fold"));
+    fold(timeline, effect->fold);
 }
 
 static void write_folds(struct timeline *timeline)
@@ -106,36 +105,36 @@ static void write_folds(struct timeline *timeline)
     table_free(&timeline->folded_targets, NULL);
 }
 
-static void open_scene(struct timeline *timeline, struct scene scene)
+static void open_heading(struct timeline *timeline, struct timeline_heading heading)
 {
     write_folds(timeline);
-    timeline->scene = scene;
+    timeline->heading = heading;
     timeline->shown++;
 }
 
-static void write_heading(struct timeline *timeline, struct step *step, struct scene scene)
+static void write_heading(struct timeline *timeline, struct step *step,
+                          struct timeline_heading heading)
 {
-    struct rows *rows = &timeline->rows;
-    const struct wire *calls = step_wire(step, "calls", &rows->scanner);
+    struct timeline_rows *rows = &timeline->rows;
+    const struct wire *calls = wire_parse(&rows->scanner, step_head(step)->calls);
     int64_t number = 0;
 
-    row_begin(rows, step, ROW_HEADING_COLUMN);
-    if (scene.call)
+    row_begin(rows, step_head(step)->time, ROW_HEADING_COLUMN);
+    if (heading.call)
         row_add_call(rows, step);
     else
-        page_add(&rows->page, STYLE_BOLD, bytes_of(phase_headings[scene.phase]));
+        page_add(&rows->page, STYLE_BOLD, bytes_of(phase_headings[heading.phase]));
 
     WIRE_EACH_ELEMENT (call, calls) {
         if (wire_integer(call, &number))
             page_printf(&rows->page, STYLE_CYAN, " #%lld", (long long)number);
     }
 
-    if (step_integer(step, "after", 0))
-        page_printf(&rows->page, STYLE_PLAIN, ", after #%lld",
-                    (long long)step_integer(step, "after", 0));
-    if (scene.call && !timeline->picked)
+    if (step_head(step)->after)
+        page_printf(&rows->page, STYLE_PLAIN, ", after #%lld", (long long)step_head(step)->after);
+    if (heading.call && !timeline->picked)
         page_add(&rows->page, STYLE_DIM,
-                 table_find(&timeline->open_calls, TABLE_KEY(scene.call))
+                 table_find(&timeline->open_calls, TABLE_KEY(heading.call))
                      ? BYTES(", continued")
                      : BYTES(", after its reply"));
     page_end_line(&rows->page);
@@ -143,26 +142,26 @@ static void write_heading(struct timeline *timeline, struct step *step, struct s
 
 static void take_effect(struct timeline *timeline, struct step *step)
 {
-    unsigned phase = vocabulary_find(phase_names, step_text(step, "phase"));
-    struct scene was = timeline->scene;
-    struct scene scene = {
+    const struct effect *effect = step_effect(step);
+    struct timeline_heading was = timeline->heading;
+    struct timeline_heading heading = {
         .is_open = true,
-        .phase = phase_names[phase] ? (enum phase)phase : PHASE_UNKNOWN,
-        .call = step_integer(step, "call", 0),
-        .others = step_has(step, "calls") ? table_hash(step_json(step, "calls")) : 0,
+        .phase = effect->head.phase,
+        .call = effect->head.call,
+        .others = effect->head.calls.data ? table_hash(effect->head.calls) : 0,
     };
 
-    if (!was.is_open || was.phase != scene.phase || was.call != scene.call ||
-        was.others != scene.others) {
-        open_scene(timeline, scene);
-        write_heading(timeline, step, scene);
+    if (!was.is_open || was.phase != heading.phase || was.call != heading.call ||
+        was.others != heading.others) {
+        open_heading(timeline, heading);
+        write_heading(timeline, step, heading);
     }
 
     /* A stream may come from anywhere, so its `fold` is not trusted to spare what matters. */
-    bool matters = step_is(step, "verdict", "review") || step_has(step, "carries");
+    bool matters = effect->verdict == VERDICT_REVIEW || effect->head.carries.data;
 
-    if (!timeline->options->all && !matters && step_text(step, "fold").size)
-        fold_effect(timeline, step);
+    if (!timeline->options->all && !matters && effect->fold.size)
+        fold_effect(timeline, effect);
     else
         row_effect(&timeline->rows, step);
 }
@@ -175,7 +174,8 @@ static bool folds_routine(const struct timeline *timeline)
 
 static void begin_call(struct timeline *timeline, struct step *step, int64_t number)
 {
-    open_scene(timeline, (struct scene){.is_open = true, .phase = PHASE_CALL, .call = number});
+    open_heading(timeline,
+                 (struct timeline_heading){.is_open = true, .phase = PHASE_CALL, .call = number});
     row_request(&timeline->rows, step);
 
     table_put(&timeline->open_calls, TABLE_KEY(number));
@@ -185,10 +185,11 @@ static void begin_call(struct timeline *timeline, struct step *step, int64_t num
 
 static void take_call(struct timeline *timeline, struct step *step)
 {
-    int64_t number = step_integer(step, "call", 0);
+    const struct call *call = step_call(step);
+    int64_t number = call->head.call;
 
-    if (folds_routine(timeline) && !method_does_work(step_text(step, "method"))) {
-        bool went_well = step_is(step, "outcome", "ok") || step_is(step, "outcome", "answered");
+    if (folds_routine(timeline) && !method_does_work(call->method)) {
+        bool went_well = call->outcome == OUTCOME_OK || call->outcome == OUTCOME_ANSWERED;
 
         if (went_well)
             fold(timeline, BYTES("routine calls"));
@@ -202,13 +203,14 @@ static void take_call(struct timeline *timeline, struct step *step)
         return;
 
     write_folds(timeline);
-    row_reply(&timeline->rows, step, !timeline->scene.is_open || timeline->scene.call != number);
+    row_reply(&timeline->rows, step,
+              !timeline->heading.is_open || timeline->heading.call != number);
     table_remove(&timeline->open_calls, table_find(&timeline->open_calls, TABLE_KEY(number)));
-    timeline->scene.is_open = false;
+    timeline->heading.is_open = false;
 }
 
 static void fold_or_write(struct timeline *timeline, struct step *step, const char *label,
-                          void (*write)(struct rows *rows, struct step *step))
+                          void (*write)(struct timeline_rows *rows, struct step *step))
 {
     if (label && folds_routine(timeline)) {
         fold(timeline, bytes_of(label));
@@ -233,7 +235,7 @@ static void begin_run(struct timeline *timeline, struct step *step)
     if (timeline->runs++)
         page_end_line(page);
 
-    page_add(page, STYLE_BOLD, step_text(step, "run"));
+    page_add(page, STYLE_BOLD, step_head(step)->run);
     WIRE_EACH_ELEMENT (pick, picks) {
         page_add(page, STYLE_YELLOW, BYTES(" | pick "));
         page_add(page, STYLE_YELLOW, wire_text(pick, &step->arena));
@@ -250,10 +252,12 @@ static void begin_run(struct timeline *timeline, struct step *step)
     timeline->picked = picks != NULL;
     timeline->has_folded = false;
     timeline->shown = 0;
-    timeline->scene.is_open = false;
+    timeline->heading.is_open = false;
     timeline->rows.first_time = NAN;
     timeline->family = (struct family_tree){
-        .limit = timeline->options->all ? PROCESSES_SHOWN_WITH_ALL : PROCESSES_SHOWN};
+        .limit = timeline->options->all ? PROCESSES_SHOWN_WITH_ALL : PROCESSES_SHOWN,
+        .by_pid.is_merged = step_has(step, "servers"),
+    };
 }
 
 /* How the server ended, where the recorder saw something wrong with that. */
@@ -332,7 +336,7 @@ static void put(struct sink *sink, struct step *step)
     if (!timeline->in_run)
         begin_run(timeline, step);
     if (isnan(timeline->rows.first_time))
-        timeline->rows.first_time = step_real(step, "time", NAN);
+        timeline->rows.first_time = seconds_value(step_head(step)->time);
 
     switch (step->type) {
     case STEP_REQUEST:

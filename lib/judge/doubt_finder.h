@@ -1,6 +1,6 @@
 /* What the steps of one run, or of one server of a merged run, give reason to doubt. */
-#ifndef JUDGE_DOUBTS_EVIDENCE_H
-#define JUDGE_DOUBTS_EVIDENCE_H
+#ifndef JUDGE_DOUBT_FINDER_H
+#define JUDGE_DOUBT_FINDER_H
 
 #include "base/table.h"
 #include "step/step.h"
@@ -26,7 +26,7 @@ enum doubt_kind {
 };
 
 /* A zeroed struct is ready. Each doubt in it is an object with `detail` and `at`, or fewer. */
-struct evidence {
+struct doubt_finder {
     json_t *found[DOUBT_COUNT]; /* each an array, or NULL */
 
     json_t *manifest;
@@ -48,17 +48,17 @@ struct evidence {
 };
 
 /* `manifest` may be NULL. */
-void evidence_begin(struct evidence *evidence, json_t *manifest);
-void evidence_take(struct evidence *evidence, struct step *step);
+void doubt_finder_begin(struct doubt_finder *finder, json_t *manifest);
+void doubt_finder_take(struct doubt_finder *finder, struct step *step);
 
 /* `end` is the `end` step, and `own` the part of it that has this server's coverage. */
-void evidence_end(struct evidence *evidence, const json_t *end, const json_t *own);
+void doubt_finder_end(struct doubt_finder *finder, const json_t *end, const json_t *own);
 
 /* Leaves it zeroed. */
-void evidence_free(struct evidence *evidence);
+void doubt_finder_free(struct doubt_finder *finder);
 
-/* Takes `evidence->text` as the detail. `step` gives the place, and may be NULL. */
-void evidence_note(struct evidence *evidence, enum doubt_kind kind, struct step *step);
+/* Takes `finder->text` as the detail. `step` gives the place, and may be NULL. */
+void doubt_finder_note(struct doubt_finder *finder, enum doubt_kind kind, struct step *step);
 
 /* The doubt in `list` that has the same kind, server and detail, or NULL. */
 json_t *doubt_find_alike(const json_t *list, const json_t *doubt);

@@ -1,4 +1,4 @@
-#include "report/html/markup.h"
+#include "report/html/html.h"
 
 #include <stdarg.h>
 
@@ -93,17 +93,6 @@ void html_write_each(struct html *html, const char *markup, const json_t *object
 
     json_array_foreach (json_object_get(object, key), index, element)
         html_write(html, markup, element);
-}
-
-/* A tag begins each line, since the page may be printed into a job's log. */
-void html_quote(struct html *html, const json_t *object, const char *key)
-{
-    if (!html_size(object, key))
-        return;
-
-    html_write(html, "<pre>");
-    html_write_each(html, "<samp>{j}</samp>\n", object, key);
-    html_write(html, "</pre>");
 }
 
 size_t html_size(const json_t *object, const char *key)
