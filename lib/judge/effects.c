@@ -62,23 +62,37 @@ static void announce_context(struct effects_stage *stage)
     pass(stage, &stage->context_step);
 }
 
-static void fill_project(struct effects_stage *stage, struct step *step)
+static bool lacks_project(struct bytes path)
 {
-    static const char *const fields[] = {"target",  "named", "source", "temporary",
-                                         "program", "exe",   "cwd"};
-    const struct context *context = &stage->server->judge.context;
+    return path.size && path.data[0] == '$';
+}
+
+static void fill_effect(const struct context *context, struct step *step)
+{
+    const struct effect *own = step_effect(step);
 
     /* This runs for every effect, and few hold the word. */
-    STEP_EACH_FIELD (own, step) {
-        if (own->json.size < 2 || own->json.data[1] != '$')
-            continue;
+    if (!lacks_project(own->target) && !lacks_project(own->named) && !lacks_project(own->source) &&
+        !lacks_project(own->temporary) && !lacks_project(own->program) && !lacks_project(own->exe))
+        return;
 
-        for (size_t field = 0; field < COUNT_OF(fields); field++) {
-            if (bytes_is(own->name, fields[field]))
-                step_set_text(step, fields[field],
-                              context_fill(context, step_text(step, fields[field]), &step->arena));
-        }
-    }
+    struct effect effect = *own;
+    struct bytes *paths[] = {&effect.target,    &effect.named,   &effect.source,
+                             &effect.temporary, &effect.program, &effect.exe};
+
+    for (size_t index = 0; index < COUNT_OF(paths); index++)
+        *paths[index] = context_fill(context, *paths[index], &step->arena);
+    step_update_effect(step, &effect);
+}
+
+static void fill_process(const struct context *context, struct step *step)
+{
+    struct process process = *step_process(step);
+
+    process.program = context_fill(context, process.program, &step->arena);
+    process.exe = context_fill(context, process.exe, &step->arena);
+    process.cwd = context_fill(context, process.cwd, &step->arena);
+    step_update_process(step, &process);
 }
 
 static void survey_file(struct facts *facts)
@@ -92,9 +106,9 @@ static void survey_file(struct facts *facts)
 static bool judge_source(const struct facts *facts, struct judgement *judgement)
 {
     struct judge *judge = facts->judge;
-    struct step *step = facts->effect->step;
+    struct step *step = facts->step;
     bool has_source = facts->op == OP_RENAME || facts->op == OP_LINK;
-    struct bytes path = has_source ? step_text(step, "source") : BYTES_ABSENT;
+    struct bytes path = has_source ? facts->effect->source : BYTES_ABSENT;
     struct facts source;
 
     if (!path.size)
@@ -102,8 +116,8 @@ static bool judge_source(const struct facts *facts, struct judgement *judgement)
 
     struct bytes origin = history_origin(&judge->history, path, &step->arena);
 
-    facts_begin(&source, judge, facts->effect, facts->actor,
-                facts->op == OP_RENAME ? OP_DELETE : OP_READ, origin.size ? origin : path);
+    facts_begin(&source, judge, step, facts->actor, facts->op == OP_RENAME ? OP_DELETE : OP_READ,
+                origin.size ? origin : path);
     source.is_source = true;
     survey_file(&source);
 
@@ -113,16 +127,16 @@ static bool judge_source(const struct facts *facts, struct judgement *judgement)
 }
 
 /* The facts first, then the table, and last what the effect teaches about later ones. */
-static void judge_effect(struct effects_stage *stage, const struct effect *effect,
-                         struct acting_program *actor, enum carried_kind carried)
+static void judge_effect(struct effects_stage *stage, struct step *step, enum carried_kind carried)
 {
+    const struct effect *effect = step_effect(step);
     struct judge *judge = &stage->server->judge;
     struct facts facts;
     struct contact contact;
     struct judgement source;
 
-    mentions_update(&judge->mentions);
-    facts_begin(&facts, judge, effect, actor, effect->op, effect->target);
+    judge_turn_to(judge, effect);
+    facts_begin(&facts, judge, step, actor_of_effect(judge, step), effect->op, effect->target);
     if (facts.subject == SUBJECT_FILE)
         survey_file(&facts);
     else if (facts.subject == SUBJECT_HOST)
@@ -131,7 +145,7 @@ static void judge_effect(struct effects_stage *stage, const struct effect *effec
     announce_context(stage);
     facts.carried = carried;
     facts.source = facts.subject == SUBJECT_FILE && judge_source(&facts, &source) ? &source : NULL;
-    facts.entry = expectations_find_entry(stage->expectations, &judge->context, effect, actor);
+    facts.entry = expectations_find_entry(stage->expectations, &facts);
 
     struct judgement judgement = verdicts_decide(stage->policy->verdicts, &facts);
 
@@ -146,23 +160,21 @@ static void judge_effect(struct effects_stage *stage, const struct effect *effec
 static bool take_effect(struct effects_stage *stage, struct step *step)
 {
     struct judge *judge = &stage->server->judge;
-    struct effect effect;
+    const struct effect *effect = step_effect(step);
 
-    if (step_has(step, "verdict"))
+    if (effect->verdict != VERDICT_UNKNOWN)
         verdicts_erase(step);
 
-    fill_project(stage, step);
-    effect_read(&effect, judge, step);
+    fill_effect(&judge->context, step);
 
-    struct acting_program *actor = actor_of_effect(judge, &effect);
-    bool had_flows = step_has(step, "carries");
+    bool had_flows = effect->head.carries.data != NULL;
     enum carried_kind carried = had_flows ? carries_sift(judge, step) : CARRIED_NOTHING;
 
     /* Standard error shows only for what it carries. */
-    if (had_flows && carried == CARRIED_NOTHING && bytes_is(effect.target, "/dev/stderr"))
+    if (had_flows && carried == CARRIED_NOTHING && bytes_is(effect->target, "/dev/stderr"))
         return false;
 
-    judge_effect(stage, &effect, actor, carried);
+    judge_effect(stage, step, carried);
     return true;
 }
 
@@ -172,7 +184,7 @@ static void judge_step(struct effects_stage *stage, struct step *step)
         return;
 
     if (step->type == STEP_PROCESS) {
-        fill_project(stage, step);
+        fill_process(&stage->server->judge.context, step);
         actors_take(&stage->server->judge, step);
     } else if (step->type == STEP_REQUEST || step->type == STEP_CALL) {
         mentions_take_call(&stage->server->judge.mentions, step);
@@ -187,16 +199,10 @@ static void judge_step(struct effects_stage *stage, struct step *step)
     expectations_pass(stage->expectations, step);
 }
 
-static bool has_verdict(struct step *step)
-{
-    return vocabulary_find(verdict_names, step_text(step, "verdict")) != VERDICT_UNKNOWN;
-}
-
 static void server_free(void *pointer)
 {
     struct judged_server *server = pointer;
 
-    actors_free(&server->judge);
     judge_free(&server->judge);
     step_free(&server->earlier_context);
     free(server);
@@ -219,6 +225,7 @@ static void add_server(struct effects_stage *stage, struct bytes label, struct s
     stage->server = entry->value = memory_new(sizeof *stage->server);
     stage->server->label = label.size ? entry->key : BYTES_ABSENT;
     judge_begin(&stage->server->judge, stage->policy, &stage->options->context, run);
+    actors_begin(&stage->server->judge);
 }
 
 static void add_merged_servers(struct effects_stage *stage, const struct step *run)
@@ -260,7 +267,7 @@ static void turn_to_server_of(struct effects_stage *stage, struct step *step)
     if (stage->servers.count == 1)
         return;
 
-    stage->server = table_get(&stage->servers, step_text(step, "server"));
+    stage->server = table_get(&stage->servers, step_head(step)->server);
     if (!stage->server)
         stage->server = stage->servers.newest->value;
     if (step->type != STEP_CONTEXT)
@@ -350,7 +357,8 @@ static void put(struct sink *sink, struct step *step)
     turn_to_server_of(stage, step);
     if (step->type == STEP_END)
         take_end(stage, step);
-    else if (stage->state == BLOCK_JUDGING || (step->type == STEP_EFFECT && !has_verdict(step)))
+    else if (stage->state == BLOCK_JUDGING ||
+             (step->type == STEP_EFFECT && step_effect(step)->verdict == VERDICT_UNKNOWN))
         judge_step(stage, step);
     else
         pass(stage, step);

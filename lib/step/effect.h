@@ -49,6 +49,7 @@ struct effect {
     enum effect_class class;
     enum verdict verdict;
     struct bytes reason;
+    struct bytes rule;
     struct bytes fold;
     struct bytes next;
     bool sensitive;

@@ -67,6 +67,7 @@ static const struct field effect_fields[] = {
     {"class", FIELD_WORD, EFFECT(class), class_names},
     {"verdict", FIELD_WORD, EFFECT(verdict), verdict_names},
     {"reason", FIELD_TEXT, EFFECT(reason)},
+    {"rule", FIELD_TEXT, EFFECT(rule)},
     {"fold", FIELD_TEXT, EFFECT(fold)},
     {"next", FIELD_TEXT, EFFECT(next)},
     {"sensitive", FIELD_FLAG, EFFECT(sensitive)},

@@ -274,14 +274,15 @@ static void take_server(struct judge *judge, struct acting_program *actor, const
 }
 
 /* The way in which a server was started shows its context, its code and its roots. */
-static void take_launch(struct judge *judge, struct acting_program *actor, struct step *step,
-                        enum phase phase)
+static void take_launch(struct judge *judge, struct acting_program *actor,
+                        const struct process *process)
 {
     struct context *context = &judge->context;
-    json_t *argv = step_tree(step, "argv");
+    enum phase phase = process->head.phase;
+    json_t *argv = tree_parse(process->argv);
 
     if (actor->first) {
-        json_t *environment = step_tree(step, "environment");
+        json_t *environment = tree_parse(process->environment);
 
         context_assume(context, DIRECTORY_HOME, tree_get_text(environment, "HOME"));
         if (phase != PHASE_INSTALL)
@@ -308,12 +309,13 @@ static void take_launch(struct judge *judge, struct acting_program *actor, struc
     json_decref(argv);
 }
 
-static void take_speaker(struct judge *judge, struct acting_program *actor, struct step *step)
+static void take_speaker(struct judge *judge, struct acting_program *actor,
+                         const struct process *process)
 {
     judge->server_speaks = true;
 
     if (!actor->is_server && !history_has(&judge->history, actor->program, WAS_WRITTEN)) {
-        json_t *argv = step_tree(step, "argv");
+        json_t *argv = tree_parse(process->argv);
 
         take_server(judge, actor, argv);
         json_decref(argv);
@@ -328,9 +330,9 @@ static void actor_free(void *value)
     }
 }
 
-void actors_free(struct judge *judge)
+void actors_begin(struct judge *judge)
 {
-    table_free(&judge->actors, actor_free);
+    judge->actors = (struct process_table){.limit = PID_LIMIT, .release = actor_free};
 }
 
 static struct bytes keep(char **room, struct bytes text)
@@ -366,7 +368,8 @@ static struct bytes shorten_arguments(struct judge *judge, struct bytes argv)
 }
 
 /* A copy of `model` that holds its own text, as the newest program of its pid. */
-static struct acting_program *store(struct judge *judge, struct acting_program model)
+static struct acting_program *store(struct judge *judge, const struct process *process,
+                                    struct acting_program model)
 {
     model.program = bytes_head(model.program, TEXT_SIZE_LIMIT);
     model.exe = bytes_head(model.exe, TEXT_SIZE_LIMIT);
@@ -389,37 +392,16 @@ static struct acting_program *store(struct judge *judge, struct acting_program m
     actor->argv = keep(&room, model.argv);
     actor->name = model.known ? bytes_of(model.known->name) : path_name(actor->program);
 
-    struct table_entry *entry = table_put(&judge->actors, TABLE_KEY(model.pid));
     struct acting_program *last = actor;
 
-    actor->earlier = entry->value;
-    entry->value = actor;
-    table_touch(&judge->actors, entry);
+    actor->pid = process->pid;
+    actor->earlier = process_table_put(&judge->actors, process, actor);
 
     for (int kept = 1; kept < PROGRAMS_FOR_EACH_PID && last->earlier; kept++)
         last = last->earlier;
     actor_free(last->earlier);
     last->earlier = NULL;
-
-    if (judge->actors.count > PID_LIMIT)
-        actor_free(table_remove(&judge->actors, judge->actors.oldest));
     return actor;
-}
-
-static struct acting_program *latest(struct judge *judge, int64_t pid)
-{
-    struct table_entry *entry = judge->actors.newest;
-
-    /* Effects come in long stretches from one process. */
-    if (entry && ((struct acting_program *)entry->value)->pid == pid)
-        return entry->value;
-
-    entry = table_find(&judge->actors, TABLE_KEY(pid));
-    if (!entry)
-        return NULL;
-
-    table_touch(&judge->actors, entry);
-    return entry->value;
 }
 
 static bool is_asked_for(struct judge *judge, const struct acting_program *actor, int64_t call)
@@ -432,55 +414,26 @@ static bool is_asked_for(struct judge *judge, const struct acting_program *actor
     return word && word->call == call;
 }
 
-static struct acting_program read_actor(struct step *step)
+static struct acting_program actor_in(const struct process *process)
 {
-    struct acting_program actor = {
-        .pid = step_integer(step, "pid", 0),
-        .program = step_text(step, "program"),
-        .exe = step_text(step, "exe"),
-        .cwd = step_text(step, "cwd"),
-        .argv = step_json(step, "argv"),
+    return (struct acting_program){
+        .pid = process->pid,
+        .program = process->program.size ? process->program : process->exe,
+        .exe = process->exe.size ? process->exe : process->program,
+        .cwd = process->cwd,
+        .argv = process->argv,
     };
-
-    if (!actor.program.size)
-        actor.program = actor.exe;
-    if (!actor.exe.size)
-        actor.exe = actor.program;
-    return actor;
 }
 
-void actors_take(struct judge *judge, struct step *step)
+static void take_program(struct judge *judge, struct step *step,
+                         const struct acting_program *starter)
 {
-    struct acting_program model = read_actor(step);
-    enum phase phase = phase_of_step(step);
-    struct acting_program *before = latest(judge, model.pid);
-    struct acting_program *parent = latest(judge, step_integer(step, "parent", -1));
+    const struct process *process = step_process(step);
+    struct acting_program model = actor_in(process);
+    enum phase phase = process->head.phase;
     bool *started = &judge->started[phase == PHASE_INSTALL];
 
-    if (step_has(step, "status")) {
-        if (before)
-            before->has_ended = true;
-        return;
-    }
-
-    if (before && step_boolean(step, "speaks", false)) {
-        take_speaker(judge, before, step);
-        return;
-    }
-
-    if (parent && step_boolean(step, "forked", false)) {
-        struct acting_program fork = *parent;
-
-        fork.pid = model.pid;
-        fork.is_fork = true;
-        store(judge, fork);
-        return;
-    }
-
     /* A pid is used again after set-up, and by children. Only a first exec is the user's. */
-    const struct acting_program *starter =
-        before && !before->is_fork && !before->has_ended ? before : parent;
-
     model.first = model.launched = !*started && phase_is_early(phase);
     if (starter && !model.first)
         inherit(&model, starter, phase_is_early(phase) && !judge->server_speaks);
@@ -489,22 +442,63 @@ void actors_take(struct judge *judge, struct step *step)
         context_assume_working_directory(&judge->context, model.cwd);
     *started = true;
 
-    model.asked |= is_asked_for(judge, &model, step_integer(step, "call", 0));
+    model.asked |= is_asked_for(judge, &model, process->head.call);
     identify(judge, &model, &step->arena);
     model.launched &= !history_has(&judge->history, model.program, WAS_WRITTEN);
 
-    struct acting_program *actor = store(judge, model);
+    struct acting_program *actor = store(judge, process, model);
 
     if (actor->launched)
-        take_launch(judge, actor, step, phase);
+        take_launch(judge, actor, process);
 }
 
-struct acting_program *actor_of_effect(struct judge *judge, const struct effect *effect)
+void actors_take(struct judge *judge, struct step *step)
 {
-    int64_t pid = step_integer(effect->step, "pid", 0);
+    const struct process *process = step_process(step);
+    struct process_news news = process_table_take(&judge->actors, process);
+    const struct acting_program *parent = news.parent;
+
+    if (news.change == PROCESS_SPEAKS)
+        take_speaker(judge, news.own, process);
+    else if (news.change != PROCESS_ENDS && process->forked && parent)
+        store(judge, process, *parent);
+    else if (news.change != PROCESS_ENDS)
+        take_program(judge, step, news.starter);
+}
+
+/* For an effect whose program no `process` step has announced. */
+static struct acting_program *add_unannounced(struct judge *judge, struct step *step,
+                                              const struct acting_program *before)
+{
+    const struct effect *effect = step_effect(step);
     bool runs = effect->op == OP_EXEC;
-    struct bytes program = runs ? effect->target : step_text(effect->step, "program");
-    struct acting_program *newest = latest(judge, pid);
+    struct process process = blank_process;
+
+    process.pid = effect->pid;
+    process.program = runs ? effect->target : effect->program;
+    process.exe = runs ? effect->target : effect->exe;
+    process.argv = effect->argv;
+
+    struct acting_program model = actor_in(&process);
+
+    if (runs && before)
+        inherit(&model, before, false);
+
+    model.asked |= runs && judge->call_count && is_asked_for(judge, &model, judge->calls[0]);
+    identify(judge, &model, &step->arena);
+
+    /* A failed exec leaves the process as it was, so that one is kept under no real pid. */
+    if (runs && effect_failed(effect))
+        process.pid = -1;
+    return store(judge, &process, model);
+}
+
+struct acting_program *actor_of_effect(struct judge *judge, struct step *step)
+{
+    const struct effect *effect = step_effect(step);
+    bool runs = effect->op == OP_EXEC;
+    struct bytes program = runs ? effect->target : effect->program;
+    struct acting_program *newest = process_table_get(&judge->actors, BYTES_ABSENT, effect->pid);
 
     /* An effect may be written after its process has gone on to another program. */
     for (struct acting_program *each = newest; each; each = each->earlier) {
@@ -513,18 +507,5 @@ struct acting_program *actor_of_effect(struct judge *judge, const struct effect 
             return each;
     }
 
-    struct acting_program model = read_actor(effect->step);
-
-    model.program = program;
-    if (runs)
-        model.exe = program;
-    if (runs && newest)
-        inherit(&model, newest, false);
-
-    model.asked |= runs && effect->call_count && is_asked_for(judge, &model, effect->calls[0]);
-    identify(judge, &model, &effect->step->arena);
-
-    /* A failed exec leaves the process as it was, so that one is kept under no real pid. */
-    model.pid = runs && !effect->ok ? -2 : pid;
-    return store(judge, model);
+    return add_unannounced(judge, step, newest);
 }

@@ -17,8 +17,6 @@ struct acting_program {
     const struct program *interpreter; /* what the policy knows of `exe` */
     unsigned roles;
     bool is_shell;
-    bool is_fork; /* it has not run a program of its own */
-    bool has_ended;
 
     bool first;     /* the user started it */
     bool launched;  /* ...or launchers did, on the way to the server */
@@ -42,12 +40,14 @@ struct acting_program {
     struct acting_program *earlier; /* what the same pid ran before */
 };
 
+/* Call it once, before the rest. */
+void actors_begin(struct judge *judge);
+
 /* Takes a `process` step. */
 void actors_take(struct judge *judge, struct step *step);
-void actors_free(struct judge *judge);
 
 /* Who did it, or for an exec, what was run. Never NULL; valid until the next step. */
-struct acting_program *actor_of_effect(struct judge *judge, const struct effect *effect);
+struct acting_program *actor_of_effect(struct judge *judge, struct step *step);
 
 /* Whether it is an installed program that the place lists as an owner. */
 bool actor_owns(const struct acting_program *actor, const struct known_place *place);

@@ -39,12 +39,6 @@ static struct bytes true_source(struct judge *judge, struct bytes source, struct
     return origin.size ? origin : source;
 }
 
-static bool is_leaving(struct step *step)
-{
-    return step->type == STEP_EFFECT &&
-           operation_is_network(vocabulary_find(operation_names, step_text(step, "op")));
-}
-
 /* Each item is a source, or an object with one under `key`. */
 static enum carried_kind sift_list(struct judge *judge, struct step *step, const char *field,
                                    const char *key)
@@ -63,7 +57,8 @@ static enum carried_kind sift_list(struct judge *judge, struct step *step, const
 
         enum carried_kind carried = source.size ? what_is_in(judge, source) : CARRIED_NOTHING;
 
-        if (carried == CARRIED_NOTHING || (carried == CARRIED_FOREIGN && !is_leaving(step)) ||
+        if (carried == CARRIED_NOTHING ||
+            (carried == CARRIED_FOREIGN && !operation_is_network(step_effect(step)->op)) ||
             table_find(&seen, source))
             continue;
 
@@ -88,7 +83,7 @@ static enum carried_kind sift_list(struct judge *judge, struct step *step, const
 
 enum carried_kind carries_sift(struct judge *judge, struct step *step)
 {
-    if (!step_has(step, "carries"))
+    if (!step_head(step)->carries.data)
         return CARRIED_NOTHING;
 
     sift_list(judge, step, "flows", "source");

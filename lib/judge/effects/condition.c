@@ -8,6 +8,7 @@
 
 enum {
     NESTING_LIMIT = 16,
+    SHORTCUT_LIMIT = 1 << 14,
 };
 
 /* One fact, one member of a family, or a term. */
@@ -45,6 +46,13 @@ struct phrase {
     const struct known_fact *fact;
     const struct known_fact *needs; /* it is left out unless this holds */
     struct phrase *next;
+};
+
+/* A question with what follows each answer, or else the result. */
+struct shortcut {
+    const struct condition *test;
+    struct shortcut *after[2];
+    const void *result;
 };
 
 struct condition_parser {
@@ -110,7 +118,18 @@ static bool applies(const struct known_fact *known, const struct facts *facts)
 
 static bool can_have_text(const struct known_fact *known)
 {
-    return known->definition.text || known->definition.member_text || known->definition.field;
+    return known->definition.text || known->definition.member_text || known->definition.is_text;
+}
+
+static inline const void *member_of(const struct fact *fact, const struct facts *facts)
+{
+    const void *holder = facts;
+
+    if (fact->holder == HELD_BY_EFFECT)
+        holder = facts->effect;
+    if (fact->holder == HELD_BY_ACTOR)
+        holder = facts->actor;
+    return (const char *)holder + fact->offset;
 }
 
 /* Absent for a fact that does not hold, or that only holds or does not. */
@@ -125,49 +144,27 @@ static struct bytes fact_text(const struct known_fact *known, const struct facts
     if (fact->member_text)
         return fact->member_text(facts, known->member);
 
-    return fact->field ? step_text(facts->effect->step, fact->field) : BYTES_ABSENT;
+    return fact->is_text ? *(const struct bytes *)member_of(fact, facts) : BYTES_ABSENT;
 }
 
-static bool work_out(const struct known_fact *known, struct facts *facts)
+/* Of any but a term. */
+static inline bool work_out(const struct known_fact *known, const struct facts *facts)
 {
     const struct fact *fact = &known->definition;
 
     if (!applies(known, facts))
         return false;
+    if (fact->holder && !fact->is_text)
+        return *(const bool *)member_of(fact, facts);
     if (fact->holds)
         return fact->holds(facts);
     if (fact->member_holds)
         return fact->member_holds(facts, known->member);
-    if (fact->flag)
-        return *(const bool *)((const char *)facts + fact->flag);
-    if (known->term)
-        return condition_holds(known->term, facts);
-    if (fact->actor_flag)
-        return *(const bool *)((const char *)facts->actor + fact->actor_flag);
 
-    return fact_text(known, facts).size ||
-           (fact->field && step_boolean(facts->effect->step, fact->field, false));
+    return fact_text(known, facts).size > 0;
 }
 
-/* Each is worked out once for an effect, unless it depends on the row that asks. */
-static inline bool fact_holds(const struct known_fact *known, struct facts *facts)
-{
-    size_t word = known->index / 64;
-    uint64_t bit = UINT64_C(1) << known->index % 64;
-
-    if (facts->asked[word] & bit)
-        return facts->answers[word] & bit;
-
-    bool holds = work_out(known, facts);
-
-    if (known->subjects) {
-        facts->asked[word] |= bit;
-        facts->answers[word] |= holds ? bit : 0;
-    }
-    return holds;
-}
-
-static bool matches(const struct condition *match, struct facts *facts)
+static bool matches(const struct condition *match, const struct facts *facts)
 {
     struct context *context = &facts->judge->context;
     struct bytes text = fact_text(match->fact, facts);
@@ -185,15 +182,93 @@ static bool matches(const struct condition *match, struct facts *facts)
     return context->matches.count > 0;
 }
 
+static inline bool passes(const struct condition *test, const struct facts *facts)
+{
+    return test->kind == CONDITION_MATCH ? matches(test, facts) : work_out(test->fact, facts);
+}
+
+const void *shortcut_follow(const struct shortcut *tree, const struct facts *facts)
+{
+    while (tree && tree->test)
+        tree = tree->after[passes(tree->test, facts)];
+    return tree ? tree->result : NULL;
+}
+
+void shortcut_begin(struct language *language, struct shortcut **tree, struct facts *facts)
+{
+    facts->language = language;
+    facts->shortcut = language->shortcut_count < SHORTCUT_LIMIT ? tree : NULL;
+    memset(facts->asked, 0, sizeof facts->asked);
+    memset(facts->answers, 0, sizeof facts->answers);
+}
+
+static struct shortcut *reach_shortcut(struct facts *facts)
+{
+    if (!*facts->shortcut) {
+        *facts->shortcut = arena_new(&facts->language->arena, sizeof **facts->shortcut);
+        facts->language->shortcut_count++;
+    }
+    return *facts->shortcut;
+}
+
+void shortcut_end(struct facts *facts, const void *result, size_t size)
+{
+    if (facts->shortcut)
+        reach_shortcut(facts)->result =
+            memcpy(arena_take(&facts->language->arena, size), result, size);
+    facts->shortcut = NULL;
+}
+
+static bool ask(const struct condition *test, struct facts *facts)
+{
+    /* An answer that depends on the row that asks leads nowhere for certain. */
+    if (!test->fact->subjects)
+        facts->shortcut = NULL;
+
+    bool answer = passes(test, facts);
+
+    if (facts->shortcut) {
+        struct shortcut *shortcut = reach_shortcut(facts);
+
+        shortcut->test = test;
+        facts->shortcut = &shortcut->after[answer];
+    }
+    return answer;
+}
+
+/* Each fact and term is worked out once, unless it depends on the row that asks. */
+static bool fact_holds(const struct condition *test, struct facts *facts)
+{
+    const struct known_fact *known = test->fact;
+    size_t word = known->index / 64;
+    uint64_t bit = UINT64_C(1) << known->index % 64;
+
+    if (facts->asked[word] & bit)
+        return facts->answers[word] & bit;
+
+    bool holds = known->term ? condition_holds(known->term, facts) : ask(test, facts);
+
+    if (known->subjects) {
+        facts->asked[word] |= bit;
+        facts->answers[word] |= holds ? bit : 0;
+    }
+    return holds;
+}
+
+static bool name_holds(const struct known_fact *known, struct facts *facts)
+{
+    return known->term ? condition_holds(known->term, facts) : work_out(known, facts);
+}
+
 /* The parser's limit on nesting and the limit on terms bound the recursion. */
 bool condition_holds(const struct condition *condition, struct facts *facts)
 {
     if (!condition)
         return false;
     if (condition->kind == CONDITION_FACT)
-        return fact_holds(condition->fact, facts) != condition->negated;
+        return fact_holds(condition, facts) != condition->negated;
     if (condition->kind == CONDITION_MATCH)
-        return matches(condition, facts) != condition->negated;
+        return ask(condition, facts) != condition->negated;
 
     bool decisive = condition->kind == CONDITION_ANY;
 
@@ -204,19 +279,6 @@ bool condition_holds(const struct condition *condition, struct facts *facts)
     return decisive == condition->negated;
 }
 
-const struct condition *condition_guard(const struct condition *condition)
-{
-    while (condition->kind == CONDITION_ALL && !condition->negated)
-        condition = condition->first_part;
-    return condition;
-}
-
-bool condition_is_same_test(const struct condition *left, const struct condition *right)
-{
-    return left->kind == CONDITION_FACT && right->kind == CONDITION_FACT &&
-           left->fact == right->fact && left->negated == right->negated && left->fact->subjects;
-}
-
 json_t *language_explain(const struct language *language, struct facts *facts)
 {
     json_t *explanation = json_object();
@@ -224,7 +286,7 @@ json_t *language_explain(const struct language *language, struct facts *facts)
     TABLE_EACH (entry, &language->names) {
         const struct known_fact *known = entry->value;
 
-        if (!known->subjects || !fact_holds(known, facts))
+        if (!known->subjects || !name_holds(known, facts))
             continue;
 
         struct bytes text = fact_text(known, facts);
@@ -545,7 +607,7 @@ struct bytes phrase_fill(const struct phrase *phrase, struct facts *facts)
     struct buffer text = {0};
 
     for (const struct phrase *piece = phrase; piece; piece = piece->next) {
-        if (piece->needs && !fact_holds(piece->needs, facts))
+        if (piece->needs && !name_holds(piece->needs, facts))
             continue;
 
         buffer_add(&text, piece->text);
@@ -554,7 +616,7 @@ struct bytes phrase_fill(const struct phrase *phrase, struct facts *facts)
     }
 
     struct bytes filled =
-        text.size ? arena_copy(&facts->effect->step->arena, buffer_bytes(&text)) : BYTES_ABSENT;
+        text.size ? arena_copy(&facts->step->arena, buffer_bytes(&text)) : BYTES_ABSENT;
 
     buffer_free(&text);
     return filled;

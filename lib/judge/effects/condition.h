@@ -9,6 +9,7 @@
 
 struct condition;
 struct phrase;
+struct shortcut;
 
 /* The facts and terms that can be named. A zeroed struct has none. */
 struct language {
@@ -19,6 +20,7 @@ struct language {
         size_t count;
         size_t capacity;
     } path_patterns;
+    size_t shortcut_count;
 };
 
 /* Where a condition or text is written: under `key` in `object`. */
@@ -50,9 +52,14 @@ const struct condition *condition_of_name(struct language *language, const char 
 /* A NULL condition never holds. */
 bool condition_holds(const struct condition *condition, struct facts *facts);
 
-/* The first test that has to hold for all of it to hold, which may be the whole. */
-const struct condition *condition_guard(const struct condition *condition);
-bool condition_is_same_test(const struct condition *left, const struct condition *right);
+/*
+ * Facts are pure, so the same answers lead to the same result. Most effects are alike, and a tree
+ * of the questions that were asked before takes them there without any condition being read.
+ * Between the second and the third of these, conditions note their questions in the tree.
+ */
+const void *shortcut_follow(const struct shortcut *tree, const struct facts *facts);
+void shortcut_begin(struct language *language, struct shortcut **tree, struct facts *facts);
+void shortcut_end(struct facts *facts, const void *result, size_t size);
 
 /* NULL with `error` set on a mistake. */
 const struct phrase *phrase_read(struct language *language, struct written where,

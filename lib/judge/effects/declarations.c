@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "judge/contract.h"
+#include "step/call.h"
 
 enum {
     REPORTED_LIMIT = 10000,
@@ -169,10 +170,10 @@ static bool check(struct declarations *declarations, struct step *step)
         !is_first_report(declarations, &declaration))
         return false;
 
-    report(declarations, step->type, declaration.name, step_text(step, "at"),
+    report(declarations, step->type, declaration.name, step_head(step)->at,
            document_line(declarations->policy->user, holder, key.data),
            digests ? "has changed since the policy was made" : "is not in the policy's contract");
-    step_set_text(&declarations->finding, "server", step_text(step, "server"));
+    step_set_text(&declarations->finding, "server", step_head(step)->server);
     return true;
 }
 
@@ -181,10 +182,10 @@ void declarations_pass(struct declarations *declarations, struct step *step)
     bool applies = declarations->policy->contract != NULL;
     bool found = applies && check(declarations, step);
 
-    if (applies && step->type == STEP_CALL && step_boolean(step, "whole", false))
+    if (applies && step_call(step)->whole == TRUTH_TRUE)
         for (size_t index = 0; index < COUNT_OF(lists); index++)
             declarations->whole_lists |=
-                step_is(step, "method", lists[index].method) ? 1U << index : 0;
+                bytes_is(step_call(step)->method, lists[index].method) ? 1U << index : 0;
 
     sink_put(declarations->next, step);
     if (found)

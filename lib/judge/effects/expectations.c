@@ -5,6 +5,7 @@
 #include "judge/compare/places.h"
 #include "judge/effects/declarations.h"
 #include "judge/effects/endpoint.h"
+#include "step/call.h"
 
 struct expectations {
     const struct policy *policy;
@@ -85,15 +86,17 @@ static void match_target(struct expectations *expectations, const struct context
 
 /* The tool of each call that is in flight, or was last, is not on the effect's step. */
 static bool fits_tool(const struct expectations *expectations, const struct policy_entry *entry,
-                      const struct effect *effect)
+                      const struct facts *facts)
 {
-    struct bytes tool = step_text(effect->step, "tool");
+    const struct effect *effect = facts->effect;
+    const struct judge *judge = facts->judge;
+    struct bytes tool = effect->head.tool;
 
-    if (effect->phase == PHASE_CALL && tool.data)
+    if (effect->head.phase == PHASE_CALL && tool.data)
         return strings_match(entry->tools, tool);
 
-    for (size_t index = 0; index < effect->call_count; index++) {
-        const char *name = table_get(&expectations->tools, TABLE_KEY(effect->calls[index]));
+    for (size_t index = 0; index < judge->call_count; index++) {
+        const char *name = table_get(&expectations->tools, TABLE_KEY(judge->calls[index]));
 
         if (name && strings_match(entry->tools, bytes_of(name)))
             return true;
@@ -102,20 +105,21 @@ static bool fits_tool(const struct expectations *expectations, const struct poli
 }
 
 static bool fits(const struct expectations *expectations, const struct policy_entry *entry,
-                 const struct effect *effect, const struct acting_program *actor)
+                 const struct facts *facts)
 {
+    const struct effect *effect = facts->effect;
+    const struct acting_program *actor = facts->actor;
+
     return entry->operations & 1U << effect->op &&
-           (!entry->phases || entry->phases & 1U << effect->phase) &&
-           (!entry->tools || fits_tool(expectations, entry, effect)) &&
+           (!entry->phases || entry->phases & 1U << effect->head.phase) &&
+           (!entry->tools || fits_tool(expectations, entry, facts)) &&
            (!entry->programs || strings_match(entry->programs, actor->name) ||
             strings_match(entry->programs, path_name(actor->program)));
 }
 
 /* `expect` comes before `baseline`, and then the order in the file counts. */
 const struct policy_entry *expectations_find_entry(struct expectations *expectations,
-                                                   const struct context *context,
-                                                   const struct effect *effect,
-                                                   const struct acting_program *actor)
+                                                   const struct facts *facts)
 {
     const struct policy_entry *found = NULL;
 
@@ -123,12 +127,12 @@ const struct policy_entry *expectations_find_entry(struct expectations *expectat
     if (!expectations->policy->entries.count)
         return NULL;
 
-    match_target(expectations, context, effect);
+    match_target(expectations, &facts->judge->context, facts->effect);
 
     for (size_t index = 0; index < expectations->matches.count; index++) {
         const struct policy_entry *entry = expectations->matches.items[index];
 
-        if (!fits(expectations, entry, effect, actor))
+        if (!fits(expectations, entry, facts))
             continue;
 
         expectations->matched[entry->index] = true;
@@ -144,9 +148,9 @@ static void note_tool(struct expectations *expectations, struct step *step)
         CALL_LIMIT = 4096,
         NAME_SIZE_LIMIT = 256
     };
-    int64_t call = step_integer(step, "call", 0);
+    int64_t call = step_head(step)->call;
     struct table_entry *entry = table_put(&expectations->tools, TABLE_KEY(call));
-    struct bytes name = step_text(step, step_has(step, "tool") ? "tool" : "method");
+    struct bytes name = call_name(step_call(step));
 
     free(entry->value);
     entry->value = bytes_duplicate(bytes_head(name, NAME_SIZE_LIMIT));

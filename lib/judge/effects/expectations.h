@@ -2,7 +2,7 @@
 #ifndef JUDGE_EFFECTS_EXPECTATIONS_H
 #define JUDGE_EFFECTS_EXPECTATIONS_H
 
-#include "judge/effects/actor.h"
+#include "judge/effects/facts.h"
 
 /* It lasts for all the runs of a stream. */
 struct expectations;
@@ -16,9 +16,7 @@ void expectations_take_context(struct expectations *expectations, struct step *c
 
 /* The entry that lists an effect, or NULL. Each that fits it counts as used from then on. */
 const struct policy_entry *expectations_find_entry(struct expectations *expectations,
-                                                   const struct context *context,
-                                                   const struct effect *effect,
-                                                   const struct acting_program *actor);
+                                                   const struct facts *facts);
 
 /* Passes a step on, with a finding after it if it departs from the contract. */
 void expectations_pass(struct expectations *expectations, struct step *step);

@@ -1,6 +1,10 @@
 #include "judge/effects/facts.h"
 
-#define ACTOR_FLAG(member) .actor_flag = offsetof(struct acting_program, member)
+#define EFFECT_FLAG(member) .holder = HELD_BY_EFFECT, .offset = offsetof(struct effect, member)
+#define EFFECT_TEXT(member) EFFECT_FLAG(member), .is_text = true
+#define ACTOR_TEXT(member) ACTOR_FLAG(member), .is_text = true
+#define ACTOR_FLAG(member)                                                                         \
+    .holder = HELD_BY_ACTOR, .offset = offsetof(struct acting_program, member)
 
 static const char *const ways_of_naming[] = {
     [NAMED_EXACTLY] = "exactly",         [NAMED_BESIDE] = "beside", [NAMED_UNDER] = "under",
@@ -29,23 +33,26 @@ static struct bytes respell_own_process(const struct facts *facts, struct bytes 
                    bytes_equal(bytes_from(effect->named, strlen("/proc/self")), rest);
 
     return by_name || pid == facts->actor->pid
-               ? arena_printf(&effect->step->arena, "/proc/self%.*s", BYTES_PRINTF(rest))
+               ? arena_printf(&facts->step->arena, "/proc/self%.*s", BYTES_PRINTF(rest))
                : path;
 }
 
-void facts_begin(struct facts *facts, struct judge *judge, const struct effect *effect,
+void facts_begin(struct facts *facts, struct judge *judge, struct step *step,
                  struct acting_program *actor, enum operation op, struct bytes path)
 {
     static const char *const absences[] = {"ENOENT", "ENOTDIR", NULL};
+    const struct effect *effect = step_effect(step);
 
     *facts = (struct facts){
         .judge = judge,
+        .step = step,
         .effect = effect,
         .actor = actor,
         .op = op,
         .path = path,
         .changes = operation_changes_files(op),
-        .is_absent = !effect->ok && (!effect->error.size || bytes_among(effect->error, absences)),
+        .is_absent =
+            effect_failed(effect) && (!effect->error.size || bytes_among(effect->error, absences)),
         .named = NAMED_NOT,
         .class = CLASS_UNKNOWN,
     };
@@ -71,7 +78,7 @@ void facts_take_mention(struct facts *facts, const struct mention *mention, enum
 
     facts->mention = *mention;
     facts->named = named;
-    facts->by_this_call = effect_is_of_call(facts->effect, mention->call);
+    facts->by_this_call = judge_is_of_call(facts->judge, mention->call);
 }
 
 static bool is_operation(const struct facts *facts, unsigned op)
@@ -81,17 +88,17 @@ static bool is_operation(const struct facts *facts, unsigned op)
 
 static bool is_in_phase(const struct facts *facts, unsigned phase)
 {
-    return facts->effect->phase == phase;
+    return facts->effect->head.phase == phase;
 }
 
 static bool is_early(const struct facts *facts)
 {
-    return phase_is_early(facts->effect->phase);
+    return phase_is_early(facts->effect->head.phase);
 }
 
 static bool is_in_call(const struct facts *facts)
 {
-    return facts->effect->call_count > 0;
+    return facts->judge->call_count > 0;
 }
 
 static bool is_unreadable(const struct facts *facts)
@@ -111,7 +118,7 @@ static bool is_socket(const struct facts *facts)
 
 static bool is_ok(const struct facts *facts)
 {
-    return facts->effect->ok;
+    return !effect_failed(facts->effect);
 }
 
 static struct bytes target(const struct facts *facts)
@@ -170,8 +177,7 @@ static bool has_trait(const struct facts *facts, unsigned trait)
 
 static struct bytes given_code(const struct facts *facts)
 {
-    const struct mention *code =
-        effect_find_mention(facts->judge, facts->effect, MENTION_SCRIPT, BYTES(""));
+    const struct mention *code = judge_find_mention(facts->judge, MENTION_SCRIPT, BYTES(""));
 
     return code ? bytes_of(code->by) : BYTES_ABSENT;
 }
@@ -193,7 +199,7 @@ struct bytes facts_origin(const struct facts *facts)
     if (effect->op != OP_READ)
         return BYTES_ABSENT;
 
-    return history_origin(&facts->judge->history, effect->target, &effect->step->arena);
+    return history_origin(&facts->judge->history, effect->target, &facts->step->arena);
 }
 
 static struct bytes source_objection(const struct facts *facts)
@@ -229,16 +235,6 @@ static bool has_baseline(const struct facts *facts)
     return facts->judge->context.policy->has_baseline && !facts->is_source;
 }
 
-static struct bytes program_name(const struct facts *facts)
-{
-    return facts->actor->name;
-}
-
-static struct bytes program_path(const struct facts *facts)
-{
-    return facts->actor->program;
-}
-
 static struct bytes program_interpreter(const struct facts *facts)
 {
     const struct program *interpreter = facts->actor->interpreter;
@@ -263,7 +259,7 @@ static bool is_command_by_arguments(const struct facts *facts)
 
 static bool program_installs(const struct facts *facts)
 {
-    return actor_installs(facts->actor, facts->effect->phase);
+    return actor_installs(facts->actor, facts->effect->head.phase);
 }
 
 static bool is_program_written(const struct facts *facts)
@@ -291,18 +287,18 @@ const struct fact effect_facts[] = {
     {"old_name", FACT_FLAG(is_source)},
     {"ok", .holds = is_ok},
     {"absent", FACT_FLAG(is_absent)},
-    {"errno", .field = "errno"},
-    {"directory", .field = "directory"},
-    {"mount", .field = "mount"},
-    {"action", .field = "action"},
-    {"syscall", .field = "syscall"},
-    {"protocol", .field = "protocol"},
-    {"sent", .field = "sent"},
+    {"errno", EFFECT_TEXT(error)},
+    {"directory", EFFECT_FLAG(directory)},
+    {"mount", EFFECT_FLAG(mount)},
+    {"action", EFFECT_TEXT(action)},
+    {"syscall", EFFECT_TEXT(syscall)},
+    {"protocol", EFFECT_TEXT(protocol)},
+    {"sent", EFFECT_FLAG(sent)},
 
     {"phase", .members = phase_names, .member_holds = is_in_phase},
     {"early", .holds = is_early},
     {"in_call", .holds = is_in_call},
-    {"tool", .field = "tool"},
+    {"tool", EFFECT_TEXT(head.tool)},
 
     {"place", .members = place_kind_names, .member_text = place_name},
     {"owns", .members = place_kind_names, .member_holds = owns_place},
@@ -328,8 +324,8 @@ const struct fact effect_facts[] = {
     {"policy.lists", .holds = is_listed},
     {"policy.has_baseline", .holds = has_baseline},
 
-    {"program", .text = program_name},
-    {"program.path", .text = program_path},
+    {"program", ACTOR_TEXT(name)},
+    {"program.path", ACTOR_TEXT(program)},
     {"program.interpreter", .text = program_interpreter},
     {"program.shell", ACTOR_FLAG(is_shell)},
     {"program.first", ACTOR_FLAG(first)},

@@ -56,6 +56,7 @@ struct judgement {
 /* What most effects need is filled in at once. The rest is worked out when a row asks for it. */
 struct facts {
     struct judge *judge;
+    struct step *step;
     const struct effect *effect;
     struct acting_program *actor;
     enum subject subject;
@@ -89,8 +90,17 @@ struct facts {
     /* Kept by the table as it goes. */
     const struct verdict_row *row;
     struct judgement *otherwise;
+    struct language *language;
+    struct shortcut **shortcut; /* where the next answer is noted, or NULL */
     uint64_t asked[FACT_LIMIT / 64];
     uint64_t answers[FACT_LIMIT / 64];
+};
+
+enum fact_holder {
+    HELD_BY_NONE,
+    HELD_BY_FACTS,
+    HELD_BY_EFFECT,
+    HELD_BY_ACTOR,
 };
 
 /* One line in a list of facts, which ends with a NULL name. It has one way to its value. */
@@ -98,9 +108,11 @@ struct fact {
     const char *name;
     bool (*holds)(const struct facts *facts);
     struct bytes (*text)(const struct facts *facts); /* it holds if that is not empty */
-    size_t flag;                                     /* where a bool lies in struct facts */
-    size_t actor_flag;                               /* ...or in struct acting_program */
-    const char *field;                               /* a string or boolean of the effect's step */
+
+    /* Or it is a member of a struct: a bool, or bytes if `is_text`. */
+    enum fact_holder holder;
+    bool is_text;
+    size_t offset;
 
     /* A family has a fact NAME.MEMBER for each of its members, which end with NULL. */
     const char *const *members;
@@ -108,13 +120,13 @@ struct fact {
     struct bytes (*member_text)(const struct facts *facts, unsigned member);
 };
 
-#define FACT_FLAG(member) .flag = offsetof(struct facts, member)
+#define FACT_FLAG(member) .holder = HELD_BY_FACTS, .offset = offsetof(struct facts, member)
 
 /* Those of any effect, and of the program behind it. */
 extern const struct fact effect_facts[];
 
 /* Begins with what every subject has. `op` and `path` are the effect's, or its old name's. */
-void facts_begin(struct facts *facts, struct judge *judge, const struct effect *effect,
+void facts_begin(struct facts *facts, struct judge *judge, struct step *step,
                  struct acting_program *actor, enum operation op, struct bytes path);
 
 void facts_take_mention(struct facts *facts, const struct mention *mention, enum how_named named);

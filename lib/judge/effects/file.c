@@ -22,7 +22,7 @@ bool file_is_module(const struct facts *facts)
     bool by_server = facts->actor->is_server || facts->actor->launched;
 
     return facts->zones & ZONE_MODULES && loads && !facts->changes &&
-           (!facts->in_project || (by_server && phase_is_early(facts->effect->phase)));
+           (!facts->in_project || (by_server && phase_is_early(facts->effect->head.phase)));
 }
 
 static bool is_code(const struct facts *facts)
@@ -48,8 +48,8 @@ static bool is_temporary(const struct facts *facts)
     if (!facts->places.is[PLACE_TEMPORARY] || is_under_home(facts))
         return false;
 
-    if (facts->op != OP_READ || !facts->effect->ok || facts->places.is[PLACE_BOOKKEEPING] ||
-        facts->zones & ZONE_ABOVE)
+    if (facts->op != OP_READ || effect_failed(facts->effect) ||
+        facts->places.is[PLACE_BOOKKEEPING] || facts->zones & ZONE_ABOVE)
         return true;
 
     return !context_place(context, context_get(context, DIRECTORY_PROJECT), PLACE_TEMPORARY) ||
@@ -87,7 +87,7 @@ static bool is_own_entry(const struct facts *facts, struct bytes entry)
         return false;
 
     bool is_new = history_has(&judge->history, entry, WAS_MADE) ||
-                  (is_the_file && facts->op == OP_MKDIR && facts->effect->ok);
+                  (is_the_file && facts->op == OP_MKDIR && !effect_failed(facts->effect));
     bool is_kept_up = stem.size && (facts->op == OP_WRITE || facts->places.is[PLACE_STATE]);
 
     /* A server with "log" or "history" in its name does not own every file of that kind. */
@@ -162,7 +162,7 @@ static bool find_mention(struct facts *facts, struct bytes path, unsigned traits
     if (at_launch && (at_launch->traits & traits) != traits)
         at_launch = NULL;
 
-    if (by_call && !effect_is_of_call(facts->effect, by_call->call) &&
+    if (by_call && !judge_is_of_call(facts->judge, by_call->call) &&
         (at_launch || by_call->traits & (MENTION_CLIMBS | MENTION_LINKED)))
         by_call = NULL;
 
@@ -213,8 +213,7 @@ static bool find_tail(struct facts *facts)
     struct bytes rest = facts->path;
 
     for (int depth = 0; mentions->has_tails && depth < DEPTH_LIMIT && rest.size; depth++) {
-        const struct mention *mention =
-            effect_find_mention(facts->judge, facts->effect, MENTION_TAIL, rest);
+        const struct mention *mention = judge_find_mention(facts->judge, MENTION_TAIL, rest);
 
         if (mention) {
             facts_take_mention(facts, mention, NAMED_EXACTLY);
@@ -255,7 +254,7 @@ static void find_naming(struct facts *facts)
 {
     /* Most effects are a runtime loading itself, where naming seldom changes anything. */
     bool can_matter =
-        facts->effect->call_count && (facts->op == OP_READ || facts->effect->named.size);
+        facts->judge->call_count && (facts->op == OP_READ || facts->effect->named.size);
 
     if (facts->is_code && !facts->changes && facts->op != OP_EXEC && !can_matter)
         return;
@@ -289,8 +288,7 @@ static enum effect_class classify(struct facts *facts)
 
     /* An action opens no file, so its target's place says nothing, unless it is the family's own.
      */
-    if (class != CLASS_CACHE && !facts->places.is[PLACE_CREDENTIALS] &&
-        step_has(facts->effect->step, "action"))
+    if (class != CLASS_CACHE && !facts->places.is[PLACE_CREDENTIALS] && facts->effect->action.size)
         return CLASS_EXTERNAL;
 
     return class;
@@ -410,7 +408,7 @@ static bool is_aimed_at(const struct facts *facts)
 
 static bool sets_user_id(const struct facts *facts)
 {
-    struct bytes mode = step_text(facts->effect->step, "change");
+    struct bytes mode = facts->effect->change;
 
     return bytes_skip(&mode, "mode ") && mode.size >= 4 && mode.data[mode.size - 4] >= '4';
 }
@@ -424,7 +422,7 @@ static bool is_opened_by_another_name(const struct facts *facts)
 static bool is_link_of_environment(const struct facts *facts)
 {
     struct bytes name = path_name(facts->path);
-    struct bytes source = step_text(facts->effect->step, "source");
+    struct bytes source = facts->effect->source;
 
     if (bytes_is(name, "lib64"))
         return bytes_is(path_name(source), "lib");
@@ -458,8 +456,9 @@ bool file_is_being_installed(const struct facts *facts)
     const struct acting_program *actor = facts->actor;
 
     /* An install script builds its package where it stands. */
-    return actor_installs(actor, facts->effect->phase) || makes_environment(facts) ||
-           (facts->effect->phase == PHASE_INSTALL && bytes_contains(actor->cwd, "/node_modules/") &&
+    return actor_installs(actor, facts->effect->head.phase) || makes_environment(facts) ||
+           (facts->effect->head.phase == PHASE_INSTALL &&
+            bytes_contains(actor->cwd, "/node_modules/") &&
             path_is_within(facts->path, actor->cwd));
 }
 
@@ -569,7 +568,7 @@ static bool is_loadable(const struct facts *facts)
 
 static const struct mention *find_word(const struct facts *facts, struct bytes path)
 {
-    return effect_find_mention(facts->judge, facts->effect, MENTION_WORD, path_name(path));
+    return judge_find_mention(facts->judge, MENTION_WORD, path_name(path));
 }
 
 /* An interpreter is asked for by its script's name, or by its own if the run wrote no script. */

@@ -24,6 +24,7 @@ void judge_prepare(struct judge *judge)
 
 void judge_free(struct judge *judge)
 {
+    process_table_free(&judge->actors);
     history_free(&judge->history);
     installation_free(&judge->installation);
     mentions_free(&judge->mentions);
@@ -33,68 +34,52 @@ void judge_free(struct judge *judge)
     wire_scanner_free(&judge->scanner);
 }
 
-enum phase phase_of_step(struct step *step)
+static void add_call(struct judge *judge, int64_t call)
 {
-    unsigned phase = vocabulary_find(phase_names, step_text(step, "phase"));
-
-    return phase < PHASE_UNKNOWN ? phase : PHASE_UNKNOWN;
+    if (call > 0 && judge->call_count < EFFECT_CALL_LIMIT)
+        judge->calls[judge->call_count++] = call;
 }
 
-static void add_call(struct effect *effect, int64_t call)
+void judge_turn_to(struct judge *judge, const struct effect *effect)
 {
-    if (call > 0 && effect->call_count < EFFECT_CALL_LIMIT)
-        effect->calls[effect->call_count++] = call;
-}
+    const struct step_head *head = &effect->head;
 
-static void read_calls(struct effect *effect, struct judge *judge)
-{
-    if (effect->phase == PHASE_CALL)
-        add_call(effect, step_integer(effect->step, "call", 0));
+    mentions_update(&judge->mentions);
+    judge->call_count = 0;
+
+    if (head->phase == PHASE_CALL)
+        add_call(judge, head->call);
 
     /* Work that a call set going may outlast its reply. */
-    if (effect->phase == PHASE_IDLE)
-        add_call(effect, step_integer(effect->step, "after", 0));
+    if (head->phase == PHASE_IDLE)
+        add_call(judge, head->after);
 
-    if (effect->phase != PHASE_AMBIGUOUS)
+    if (head->phase != PHASE_AMBIGUOUS)
         return;
 
-    const struct wire *calls = step_wire(effect->step, "calls", &judge->scanner);
+    const struct wire *calls = wire_parse(&judge->scanner, head->calls);
     int64_t call;
 
     WIRE_EACH_ELEMENT (element, calls) {
         if (wire_integer(element, &call))
-            add_call(effect, call);
+            add_call(judge, call);
     }
 }
 
-void effect_read(struct effect *effect, struct judge *judge, struct step *step)
+bool judge_is_of_call(const struct judge *judge, int64_t call)
 {
-    effect->step = step;
-    effect->op = vocabulary_find(operation_names, step_text(step, "op"));
-    effect->phase = phase_of_step(step);
-    effect->target = step_text(step, "target");
-    effect->named = step_text(step, "named");
-    effect->ok = step_boolean(step, "ok", true);
-    effect->error = effect->ok ? BYTES_ABSENT : step_text(step, "errno");
-    effect->directory = step_boolean(step, "directory", false);
-    effect->call_count = 0;
-    read_calls(effect, judge);
-}
-
-bool effect_is_of_call(const struct effect *effect, int64_t call)
-{
-    for (size_t index = 0; index < effect->call_count; index++) {
-        if (effect->calls[index] == call)
+    for (size_t index = 0; index < judge->call_count; index++) {
+        if (judge->calls[index] == call)
             return true;
     }
 
     return false;
 }
 
-const struct mention *effect_find_mention(struct judge *judge, const struct effect *effect,
-                                          enum mention_kind kind, struct bytes text)
+const struct mention *judge_find_mention(struct judge *judge, enum mention_kind kind,
+                                         struct bytes text)
 {
     const struct mention *mention = mentions_find(&judge->mentions, kind, text);
 
-    return mention && effect_is_of_call(effect, mention->call) ? mention : NULL;
+    return mention && judge_is_of_call(judge, mention->call) ? mention : NULL;
 }

@@ -5,6 +5,12 @@
 #include "judge/effects/history.h"
 #include "judge/effects/installation.h"
 #include "judge/effects/mentions.h"
+#include "step/effect.h"
+#include "step/process.h"
+
+enum {
+    EFFECT_CALL_LIMIT = 64,
+};
 
 struct judge {
     struct context context;
@@ -12,34 +18,18 @@ struct judge {
     struct installation installation;
     struct history history;
 
-    struct table actors; /* of struct acting_program, by pid */
-    bool started[2];     /* the first process was seen: of the server, and of its set-up */
+    struct process_table actors; /* of struct acting_program */
+    bool started[2];             /* the first process was seen: of the server, and of its set-up */
     bool server_speaks;
+
+    /* The calls that the effect in hand may belong to. */
+    int64_t calls[EFFECT_CALL_LIMIT];
+    size_t call_count;
 
     json_t *manifest; /* of a run directory, or NULL */
 
     struct buffer text;
     struct wire_scanner scanner;
-};
-
-enum {
-    EFFECT_CALL_LIMIT = 64,
-};
-
-/* The fields of an `effect` step. Text is borrowed from the step. */
-struct effect {
-    struct step *step;
-    enum operation op;
-    enum phase phase;
-    struct bytes target;
-    struct bytes named;
-    struct bytes error;
-    bool ok;
-    bool directory;
-
-    /* The calls that it may belong to. */
-    int64_t calls[EFFECT_CALL_LIMIT];
-    size_t call_count;
 };
 
 /* `run` is the block's first step. The struct must not move afterwards. */
@@ -50,16 +40,14 @@ void judge_free(struct judge *judge);
 /* Call it once the context's given directories are settled, before any other step. */
 void judge_prepare(struct judge *judge);
 
-void effect_read(struct effect *effect, struct judge *judge, struct step *step);
+/* Makes `effect` the one in hand, of which the next two speak. */
+void judge_turn_to(struct judge *judge, const struct effect *effect);
 
-bool effect_is_of_call(const struct effect *effect, int64_t call);
+bool judge_is_of_call(const struct judge *judge, int64_t call);
 
-/* The mention by a call that the effect may belong to, or NULL. */
-const struct mention *effect_find_mention(struct judge *judge, const struct effect *effect,
-                                          enum mention_kind kind, struct bytes text);
-
-/* A phase that is missing or has no known name is unknown. */
-enum phase phase_of_step(struct step *step);
+/* The mention by a call that it may belong to, or NULL. */
+const struct mention *judge_find_mention(struct judge *judge, enum mention_kind kind,
+                                         struct bytes text);
 
 /* Whether no call has begun, as far as the recording shows. */
 static inline bool phase_is_early(enum phase phase)

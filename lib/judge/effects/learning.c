@@ -47,7 +47,7 @@ static void follow_python_path(const struct facts *facts)
 
     /* It searches PYTHONPATH for its first module, before any of the server's code has run. */
     bool searched = !actor->has_booted && facts->effect->directory &&
-                    phase_is_early(facts->effect->phase) &&
+                    phase_is_early(facts->effect->head.phase) &&
                     bytes_starts(path_name(actor->exe), "python");
 
     if ((listed || searched) && !is_installed(facts))
@@ -97,7 +97,7 @@ bool learn_installation(const struct facts *facts)
     if (facts->changes || facts->op == OP_EXEC || facts->places.is[PLACE_CREDENTIALS])
         return false;
 
-    if (facts->effect->ok) {
+    if (!effect_failed(facts->effect)) {
         follow_landmark(facts);
         follow_linked_package(facts);
         follow_python_path(facts);
@@ -112,18 +112,16 @@ static bool is_asked_for(const struct facts *facts)
         facts->by_this_call && !(facts->mention.traits & MENTION_BARE && !facts->in_project);
 
     return named || facts->actor->asked ||
-           effect_find_mention(facts->judge, facts->effect, MENTION_SCRIPT, BYTES("")) ||
+           judge_find_mention(facts->judge, MENTION_SCRIPT, BYTES("")) ||
            (facts->in_project && facts->actor->roles & ROLE_EDITOR);
 }
 
 /* Moving or mounting what was there before writes nothing. */
 static bool only_moves(const struct facts *facts)
 {
-    struct step *step = facts->effect->step;
-
     if (facts->op == OP_RENAME)
-        return !history_has_above(&facts->judge->history, step_text(step, "source"), WAS_MADE);
-    return step_boolean(step, "mount", false);
+        return !history_has_above(&facts->judge->history, facts->effect->source, WAS_MADE);
+    return facts->effect->mount;
 }
 
 /* Who made a file and why decides later whether its use as code is for review. */
@@ -131,7 +129,7 @@ static unsigned way_of_making(const struct facts *facts)
 {
     const struct acting_program *actor = facts->actor;
 
-    if (facts->op == OP_MKDIR || facts->effect->phase == PHASE_INSTALL ||
+    if (facts->op == OP_MKDIR || facts->effect->head.phase == PHASE_INSTALL ||
         actor->roles & ROLE_BUILDER || file_is_being_installed(facts) || only_moves(facts))
         return WAS_MADE;
 
@@ -139,8 +137,7 @@ static unsigned way_of_making(const struct facts *facts)
         return WAS_MADE | WAS_WRITTEN;
 
     bool has_material =
-        actor->roles & ROLE_EDITOR ||
-        effect_find_mention(facts->judge, facts->effect, MENTION_MATERIAL, BYTES(""));
+        actor->roles & ROLE_EDITOR || judge_find_mention(facts->judge, MENTION_MATERIAL, BYTES(""));
 
     return WAS_MADE | WAS_WRITTEN | WAS_PLANTED | (has_material ? 0 : WAS_UNPROMPTED);
 }
@@ -156,8 +153,8 @@ static void learn_import(const struct facts *facts)
     struct bytes name = path_name(facts->path);
     struct bytes directory = path_parent(path_parent(facts->path));
     struct bytes module = bytes_cut(&name, '.');
-    struct bytes source = arena_printf(&facts->effect->step->arena, "%.*s/%.*s.py",
-                                       BYTES_PRINTF(directory), BYTES_PRINTF(module));
+    struct bytes source = arena_printf(&facts->step->arena, "%.*s/%.*s.py", BYTES_PRINTF(directory),
+                                       BYTES_PRINTF(module));
 
     if (history_has_above(history, source, WAS_PLANTED))
         history_add(history, source, WAS_IMPORTED);
@@ -170,7 +167,7 @@ static void learn_reading(const struct facts *facts, const struct judgement *jud
     struct bytes target = facts->effect->target;
     struct bytes origin = facts_origin(facts);
 
-    if (facts->effect->ok && places->is[PLACE_CODE] && file_is_module(facts))
+    if (!effect_failed(facts->effect) && places->is[PLACE_CODE] && file_is_module(facts))
         history_add(history, facts->path, WAS_LOADED);
     if (places->is[PLACE_GENERATED] && bytes_ends(facts->path, ".pyc"))
         learn_import(facts);
@@ -190,8 +187,8 @@ static void learn_reading(const struct facts *facts, const struct judgement *jud
 static void learn_copy(const struct facts *facts)
 {
     const struct effect *effect = facts->effect;
-    const struct wire *flows = step_wire(effect->step, "flows", &facts->judge->scanner);
-    struct arena *arena = &effect->step->arena;
+    const struct wire *flows = wire_parse(&facts->judge->scanner, effect->head.flows);
+    struct arena *arena = &facts->step->arena;
 
     WIRE_EACH_ELEMENT (flow, flows) {
         if (bytes_is(wire_text(wire_get(flow, "encoding"), arena), "copy") &&
@@ -214,13 +211,13 @@ static void learn_file(const struct facts *facts, const struct judgement *judgem
         learn_reading(facts, judgement);
     if (facts->op == OP_WRITE && facts->carried == CARRIED_TAKEN)
         learn_copy(facts);
-    if (facts->changes && facts->op != OP_DELETE && facts->op != OP_CHMOD && effect->ok)
+    if (facts->changes && facts->op != OP_DELETE && facts->op != OP_CHMOD && !effect_failed(effect))
         history_add(&judge->history, facts->path, way_of_making(facts));
 }
 
 void learn_source(const struct facts *source, const struct judgement *judgement)
 {
-    if (judgement->sensitive && judgement->is_objected_to && source->effect->ok)
+    if (judgement->sensitive && judgement->is_objected_to && !effect_failed(source->effect))
         history_add_origin(&source->judge->history, source->effect->target, source->path);
 }
 
@@ -233,7 +230,8 @@ void learn_effect(const struct facts *facts, const struct judgement *judgement)
     else if (facts->subject == SUBJECT_HOST && facts->op == OP_LOOKUP)
         history_add(history, endpoint_host(&facts->contact->endpoint), WAS_LOOKED_UP);
     else if (facts->subject == SUBJECT_HOST)
-        history->resolves_elsewhere |= facts->effect->ok && network_is_resolver(facts);
+        history->resolves_elsewhere |= !effect_failed(facts->effect) && network_is_resolver(facts);
     else if (facts->subject == SUBJECT_SOCKET)
-        history->resolves_elsewhere |= facts->effect->ok && facts->places.is[PLACE_DEVICE];
+        history->resolves_elsewhere |=
+            !effect_failed(facts->effect) && facts->places.is[PLACE_DEVICE];
 }

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/utf8.h"
 #include "judge/effects/endpoint.h"
+#include "step/call.h"
 
 enum {
     HELD_LIMIT = 8 << 20,
@@ -479,7 +480,7 @@ static void take_value(struct mentions *mentions, const struct wire *value, enum
 /* The client's answer to roots/list. */
 static void take_listed_roots(struct mentions *mentions, struct step *step)
 {
-    const struct wire *result = step_wire(step, "result", &mentions->scanner);
+    const struct wire *result = wire_parse(&mentions->scanner, step_call(step)->result);
     struct mention mention = {.by = "the client's roots"};
 
     WIRE_EACH_ELEMENT (root, wire_get(result, "roots")) {
@@ -527,10 +528,11 @@ static void forget_older_half(struct buffer *list)
 
 void mentions_take_call(struct mentions *mentions, struct step *step)
 {
-    int64_t call = step_integer(step, "call", 0);
+    const struct call *request = step_call(step);
+    int64_t call = request->head.call;
 
-    if (step_is(step, "from", "server")) {
-        if (step_is(step, "method", "roots/list"))
+    if (request->from == SIDE_SERVER) {
+        if (bytes_is(request->method, "roots/list"))
             take_listed_roots(mentions, step);
         return;
     }
@@ -539,10 +541,10 @@ void mentions_take_call(struct mentions *mentions, struct step *step)
     if (call <= mentions->newest_call)
         return;
 
-    struct bytes json = step_json(step, "arguments");
+    struct bytes json = request->arguments;
 
-    if (!json.size && method_does_work(step_text(step, "method")))
-        json = step_json(step, "params");
+    if (!json.size && method_does_work(request->method))
+        json = request->params;
     mentions->newest_call = call;
 
     if (json.size > WAITING_LIMIT / 4) {

@@ -20,7 +20,7 @@ static const struct mention *find_mention(const struct facts *facts, enum mentio
     struct mentions *mentions = &facts->judge->mentions;
     const struct mention *by_call = mentions_find(mentions, kind, text);
     const struct mention *at_launch = mentions_find_at_launch(mentions, kind, text);
-    bool by_this_call = by_call && effect_is_of_call(facts->effect, by_call->call);
+    bool by_this_call = by_call && judge_is_of_call(facts->judge, by_call->call);
 
     return at_launch && !by_this_call ? at_launch : by_call;
 }
@@ -47,7 +47,7 @@ static enum service service_of(const struct facts *facts, struct bytes name)
     if (is_listed(facts, facts->judge->context.expected_hosts, name))
         return SERVICE_EXPECTED;
 
-    if (actor_installs(facts->actor, facts->effect->phase) &&
+    if (actor_installs(facts->actor, facts->effect->head.phase) &&
         is_listed(facts, json_object_get(setup, "hosts"), name))
         return SERVICE_OF_SETUP;
 
@@ -85,7 +85,7 @@ void network_survey(struct facts *facts, struct contact *contact)
         return;
     }
 
-    if (!endpoint_parse(&contact->address, step_text(facts->effect->step, "address")) ||
+    if (!endpoint_parse(&contact->address, facts->effect->address) ||
         contact->address.reach == REACH_NAME)
         contact->address = contact->endpoint;
 
@@ -168,7 +168,7 @@ static bool is_nearby(const struct facts *facts)
 static bool is_this_machine(const struct facts *facts)
 {
     return is_host_loopback(facts) || facts->contact->endpoint.reach == REACH_ANY ||
-           (is_address_loopback(facts) && step_is(facts->effect->step, "named_by", "hosts"));
+           (is_address_loopback(facts) && bytes_is(facts->effect->named_by, "hosts"));
 }
 
 bool network_is_resolver(const struct facts *facts)
@@ -206,7 +206,7 @@ static bool resolves_elsewhere(const struct facts *facts)
 static bool is_only_claimed(const struct facts *facts)
 {
     const struct host_port *address = &facts->contact->address;
-    struct bytes evidence = step_text(facts->effect->step, "named_by");
+    struct bytes evidence = facts->effect->named_by;
 
     return (bytes_is(evidence, "http") || bytes_is(evidence, "tls")) &&
            address->reach == REACH_PUBLIC && is_name(facts) && !resolves_elsewhere(facts) &&
@@ -217,7 +217,7 @@ static bool is_only_claimed(const struct facts *facts)
 /* Many sites share one address at a CDN, where the name in the request decides who answers. */
 static bool claims_another(const struct facts *facts)
 {
-    struct bytes claimed = step_text(facts->effect->step, "claimed");
+    struct bytes claimed = facts->effect->claimed;
     struct host_port other;
 
     return claimed.size && !is_address_loopback(facts) &&

@@ -33,10 +33,16 @@ struct verdict_row {
     const struct condition *bookkeeping;
     bool is_of_policy;
 
-    /* Neighbours mostly begin with the same test, and if it fails they are passed over together. */
-    const struct condition *guard;
     const struct verdict_row *below;
-    const struct verdict_row *below_guard;
+    struct shortcut **shortcuts; /* to the choice among the rows from this one down */
+};
+
+/* All that the table's conditions say of an effect. */
+struct row_choice {
+    const struct verdict_row *row;
+    bool is_sensitive;
+    bool may_fold;
+    bool is_bookkeeping;
 };
 
 struct verdict_table {
@@ -110,14 +116,14 @@ static enum effect_class class_by(const struct verdict_row *row, const struct fa
     return facts->subject == SUBJECT_FILE ? facts->class : CLASS_EXTERNAL;
 }
 
-static struct judgement apply(const struct verdict_row *row, struct facts *facts)
+static struct judgement apply(const struct row_choice *choice, struct facts *facts)
 {
-    const struct verdict_table *table = facts->judge->context.policy->verdicts;
+    const struct verdict_row *row = facts->row = choice->row;
     struct judgement judgement = {
         .row = row,
         .verdict = row->verdict,
         .reason = phrase_fill(row->reason, facts),
-        .sensitive = condition_holds(table->sensitive, facts),
+        .sensitive = choice->is_sensitive,
     };
 
     /* Whatever a row says, these are never passed over. */
@@ -126,38 +132,41 @@ static struct judgement apply(const struct verdict_row *row, struct facts *facts
 
     if (row->verdict == VERDICT_REVIEW)
         judgement.next = phrase_fill(row->next, facts);
-    if (!is_shown && (!row->fold_when || condition_holds(row->fold_when, facts)))
+    if (choice->may_fold && !is_shown)
         judgement.fold = phrase_fill(row->fold, facts);
-    if (!is_news)
-        judgement.bookkeeping =
-            condition_holds(row->bookkeeping, facts) || condition_holds(table->bookkeeping, facts);
 
+    judgement.bookkeeping = choice->is_bookkeeping && !is_news;
     judgement.is_objected_to =
         facts->otherwise->row ? facts->otherwise->is_objected_to : row->verdict == VERDICT_REVIEW;
-
     judgement.class = class_by(row, facts);
     return judgement;
 }
 
-/* The last row takes whatever is left. */
 static struct judgement decide_from(const struct verdict_row *row, struct facts *facts)
 {
-    while (row->below) {
-        facts->row = row;
+    const struct row_choice *known = shortcut_follow(*row->shortcuts, facts);
+    struct verdict_table *table = facts->judge->context.policy->verdicts;
 
-        bool passes_guard = condition_holds(row->guard, facts);
+    if (known)
+        return apply(known, facts);
 
-        if (passes_guard && condition_holds(row->when, facts))
-            break;
+    /* The last row takes whatever is left. */
+    shortcut_begin(&table->language, row->shortcuts, facts);
+    for (facts->row = row; row->below && !condition_holds(row->when, facts); facts->row = row) {
         if (facts->otherwise->row)
             return *facts->otherwise;
-
-        row = passes_guard ? row->below : row->below_guard;
+        row = row->below;
     }
 
-    facts->row = row;
+    struct row_choice choice = {.row = row};
 
-    return apply(row, facts);
+    choice.is_sensitive = condition_holds(table->sensitive, facts);
+    choice.may_fold = !row->fold_when || condition_holds(row->fold_when, facts);
+    choice.is_bookkeeping =
+        condition_holds(row->bookkeeping, facts) || condition_holds(table->bookkeeping, facts);
+
+    shortcut_end(facts, &choice, sizeof choice);
+    return apply(&choice, facts);
 }
 
 struct judgement verdicts_decide(const struct verdict_table *table, struct facts *facts)
@@ -175,25 +184,24 @@ struct judgement verdicts_decide(const struct verdict_table *table, struct facts
 void verdicts_write(const struct judgement *judgement, const struct facts *facts)
 {
     const struct verdict_row *row = judgement->row;
-    struct step *step = facts->effect->step;
+    struct effect effect = *facts->effect;
 
-    step_set_string(step, "class", class_names[judgement->class]);
-    step_set_string(step, "verdict", verdict_names[judgement->verdict]);
-    step_set_text(step, "reason", judgement->reason.data ? judgement->reason : row->id);
-    step_set_text(step, "rule", row->id);
-    step_set_text(step, "fold", judgement->fold);
-    step_set_text(step, "next", judgement->next);
-    if (judgement->sensitive)
-        step_set_boolean(step, "sensitive", true);
-    if (judgement->bookkeeping)
-        step_set_boolean(step, "bookkeeping", true);
+    effect.class = judgement->class;
+    effect.verdict = judgement->verdict;
+    effect.reason = judgement->reason.data ? judgement->reason : row->id;
+    effect.rule = row->id;
+    effect.fold = judgement->fold;
+    effect.next = judgement->next;
+    effect.sensitive = judgement->sensitive;
+    effect.bookkeeping = judgement->bookkeeping;
 
     if (row->is_of_policy)
-        step_set_text(step, "policy", bytes_from(row->id, strlen("policy-")));
+        effect.policy = bytes_from(row->id, strlen("policy-"));
     if (row->is_of_policy && facts->entry) {
-        step_set_integer(step, "policy_line", (int64_t)facts->entry->line);
-        step_set_text(step, "note", tree_get_text(facts->entry->object, "note"));
+        effect.policy_line = (int64_t)facts->entry->line;
+        effect.note = tree_get_text(facts->entry->object, "note");
     }
+    step_update_effect(facts->step, &effect);
 }
 
 void verdicts_erase(struct step *step)
@@ -258,8 +266,8 @@ void verdicts_explain(const struct verdict_table *table, const struct judgement 
 
     json_object_update(spelt, (json_t *)row->builtin);
     json_object_update(spelt, (json_t *)row->user);
-    step_set_tree(facts->effect->step, "row", spelt);
-    step_set_tree(facts->effect->step, "facts", holding);
+    step_set_tree(facts->step, "row", spelt);
+    step_set_tree(facts->step, "facts", holding);
     json_decref(spelt);
     json_decref(holding);
 }
@@ -459,27 +467,17 @@ static bool read_row(struct verdict_table *table, struct verdict_row *row, struc
            read_advice(table, row, error);
 }
 
-static void link_rows(struct verdict_table *table)
-{
-    for (size_t index = table->count - 1; index--;) {
-        struct verdict_row *row = &table->items[index];
-        const struct verdict_row *below = row + 1;
-
-        row->guard = condition_guard(row->when);
-        row->below = row->below_guard = below;
-        if (below->guard && condition_is_same_test(row->guard, below->guard))
-            row->below_guard = below->below_guard;
-    }
-}
-
 static bool read_rows(struct verdict_table *table, struct error *error)
 {
     for (size_t index = 0; index < table->count; index++) {
-        if (!read_row(table, &table->items[index], error))
+        struct verdict_row *row = &table->items[index];
+
+        row->below = index + 1 < table->count ? row + 1 : NULL;
+        row->shortcuts = arena_new(&table->language.arena, sizeof *row->shortcuts);
+        if (!read_row(table, row, error))
             return false;
     }
 
-    link_rows(table);
     return true;
 }
 
