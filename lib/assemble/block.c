@@ -18,10 +18,15 @@ struct bytes block_spell_place(struct step *step, struct place at)
     if (!at.file)
         return BYTES_ABSENT;
 
-    buffer_set(&step->scratch, bytes_of(at.file));
-    buffer_add_byte(&step->scratch, ':');
-    buffer_add_integer(&step->scratch, (int64_t)at.line);
-    return arena_copy(&step->arena, buffer_bytes(&step->scratch));
+    char room[INTEGER_SIZE];
+    struct bytes line = integer_spell(room, (int64_t)at.line);
+    size_t name_size = strlen(at.file);
+    char *text = arena_reserve(&step->arena, name_size + 1 + line.size);
+
+    memcpy(text, at.file, name_size);
+    text[name_size] = ':';
+    memcpy(text + name_size + 1, line.data, line.size);
+    return (struct bytes){text, name_size + 1 + line.size};
 }
 
 struct step_head block_head(const struct block *block, struct step *step, struct place at,

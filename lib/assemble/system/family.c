@@ -11,6 +11,7 @@ enum {
     DIRECTORIES_LIMIT = 8 << 20,
     PROGRAM_LIMIT = 8,
     ID_LIMIT = 1 << 22, /* the kernel's PID_MAX_LIMIT */
+    IDS_ON_A_PAGE = 4096,
 };
 
 /* A thread. */
@@ -26,12 +27,24 @@ struct family_task {
 /* Members may still ask for one of their own by an id that it once had. */
 static void remember_id(struct family *family, int64_t id)
 {
+    const int64_t page = id / IDS_ON_A_PAGE;
+
     if (id <= 0 || id >= ID_LIMIT)
         return;
 
-    if (!family->ids)
-        family->ids = memory_new(ID_LIMIT / 8);
-    family->ids[id / 8] |= (uint8_t)(1 << id % 8);
+    struct table_entry *entry = table_put(&family->ids, TABLE_KEY(page));
+
+    if (!entry->value)
+        entry->value = memory_new(IDS_ON_A_PAGE / 8);
+    ((uint8_t *)entry->value)[id % IDS_ON_A_PAGE / 8] |= (uint8_t)(1 << id % 8);
+}
+
+static bool is_remembered(const struct family *family, int64_t id)
+{
+    const int64_t page = id / IDS_ON_A_PAGE;
+    const uint8_t *bits = id > 0 ? table_get(&family->ids, TABLE_KEY(page)) : NULL;
+
+    return bits && bits[id % IDS_ON_A_PAGE / 8] >> id % 8 & 1;
 }
 
 static bool is_server(const struct family *family, const struct live_process *process)
@@ -412,13 +425,12 @@ void family_consider(struct family *family, struct live_process *process,
 
 enum kinship family_kinship(const struct family *family, int64_t id)
 {
-    const uint8_t *ids = family->ids;
     const struct live_process *process = family_find(family, id);
 
     if (process)
         return process->watched ? KIN_MEMBER : KIN_STRANGER;
     if (id == family->first_inner_pid ||
-        (ids && id > 0 && id < ID_LIMIT && ids[id / 8] >> id % 8 & 1))
+        is_remembered(family, id))
         return KIN_MEMBER;
 
     return family->log->options.whole_machine || family->log->admitted[BLIND_ATTACHED] ||
@@ -469,7 +481,7 @@ void family_finish(struct family *family, struct step *end)
                 family->rule == FAMILY_IN_SANDBOX ? "bubblewrap's own set-up" : "other processes");
     }
 
-    free(family->ids);
+    table_free(&family->ids, free);
     buffer_free(&family->head_program);
     table_free(&family->programs_left_out, NULL);
 }

@@ -33,7 +33,7 @@ struct family {
     bool has_rival;
     int64_t head_pid;
     struct buffer head_program;
-    uint8_t *ids; /* a bit for each id that a member has had, or NULL */
+    struct table ids; /* a bit for each id that a member has had, in pages */
     uint64_t events_left_out;
     struct table programs_left_out;
 

@@ -171,14 +171,14 @@ struct pending_step *files_note_use(struct system *system, struct live_process *
 
     *mark = author->occasion.mark;
 
-    struct effect effect = effect_of_event(event, written ? OP_WRITE : OP_READ);
-    struct pending_step *held = find_effect(system, process, effect.op, handle->path);
+    enum operation op = written ? OP_WRITE : OP_READ;
+    struct pending_step *held = find_effect(system, process, op, handle->path);
 
     if (held) {
-        effect = pending_effect(&system->pending, held);
-        effect.opened_only = false;
-        pending_set_flags(&system->pending, held, &effect);
+        pending_note_use(&system->pending, held);
     } else {
+        struct effect effect = effect_of_event(event, op);
+
         effect.target = handle->path;
         effect.reused = is_new;
         effect.append = written && handle->flags & SYSTEM_APPENDS;
@@ -205,12 +205,8 @@ static void take_probe(struct system *system, struct live_process *process,
 
     struct pending_step *opening = find_effect(system, process, OP_READ, path->target);
 
-    if (opening && probe->flags & SYSTEM_DIRECTORY) {
-        struct effect effect = pending_effect(&system->pending, opening);
-
-        effect.directory = true;
-        pending_set_flags(&system->pending, opening, &effect);
-    }
+    if (opening && probe->flags & SYSTEM_DIRECTORY)
+        pending_note_directory(&system->pending, opening);
 }
 
 /* What the kernel calls a file that was opened with O_TMPFILE. */

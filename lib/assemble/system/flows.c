@@ -22,9 +22,9 @@ enum store_kind {
 
 /* Ordinary files are read and returned all day, so they are only sampled. */
 static const struct store_settings settings[STORE_COUNT] = {
-    [STORE_SECRETS] = {FLOW_SHORTEST, SIZE_MAX, SIZE_MAX, 12, true},
-    [STORE_LIKELY] = {FLOW_SHORTEST, SIZE_MAX, 2 << 20, 18, false},
-    [STORE_OTHER] = {24, 512, 256 << 10, 14, false},
+    [STORE_SECRETS] = {FLOW_SHORTEST, SIZE_MAX, SIZE_MAX, true},
+    [STORE_LIKELY] = {FLOW_SHORTEST, SIZE_MAX, 2 << 20, false},
+    [STORE_OTHER] = {24, 512, 256 << 10, false},
 };
 
 struct flows {

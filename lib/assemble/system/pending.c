@@ -97,36 +97,52 @@ static struct bytes *unpack_text(struct bytes *rest, struct effect *effect)
     return member;
 }
 
-void pending_set_flags(const struct pending *pending, struct pending_step *held,
-                       const struct effect *effect)
+static uint32_t pack_flags(const struct pending *pending, const struct effect *effect)
 {
-    held->flags = 0;
+    uint32_t flags = 0;
+
     for (size_t index = 0; index < pending->flags.count; index++)
-        held->flags |= (uint32_t)MEMBER(bool, effect, pending->flags.offsets[index]) << index;
+        flags |= (uint32_t)MEMBER(bool, effect, pending->flags.offsets[index]) << index;
+    return flags;
 }
 
-static void add_flags(const struct pending *pending, const struct pending_step *held,
-                      struct effect *effect)
+static uint32_t flag_at(const struct pending *pending, size_t offset)
 {
+    size_t index = 0;
+
+    while (pending->flags.offsets[index] != offset)
+        index++;
+    return UINT32_C(1) << index;
+}
+
+#define FLAG(pending, member) flag_at(pending, offsetof(struct effect, member))
+
+void pending_note_directory(const struct pending *pending, struct pending_step *held)
+{
+    held->flags |= FLAG(pending, directory);
+}
+
+void pending_note_use(const struct pending *pending, struct pending_step *held)
+{
+    held->flags &= ~FLAG(pending, opened_only);
+}
+
+/* Gives a blank effect all but the texts. */
+static void unpack_rest(const struct pending *pending, const struct pending_step *held,
+                        struct effect *effect)
+{
+    effect->op = held->op;
+    effect->ok = held->ok;
+    effect->target = held->target;
     for (size_t index = 0; held->flags >> index; index++)
-        MEMBER(bool, effect, pending->flags.offsets[index]) |= held->flags >> index & 1;
-}
-
-static struct effect without_texts(const struct pending *pending, const struct pending_step *held)
-{
-    struct effect effect = blank_effect;
-
-    effect.op = held->op;
-    effect.ok = held->ok;
-    effect.target = held->target;
-    add_flags(pending, held, &effect);
-    return effect;
+        MEMBER(bool, effect, pending->flags.offsets[index]) = held->flags >> index & 1;
 }
 
 struct effect pending_effect(const struct pending *pending, const struct pending_step *held)
 {
-    struct effect effect = without_texts(pending, held);
+    struct effect effect = blank_effect;
 
+    unpack_rest(pending, held, &effect);
     for (struct bytes rest = held->texts; rest.size;)
         unpack_text(&rest, &effect);
     return effect;
@@ -166,19 +182,6 @@ static struct pending_step *append(struct pending *pending, const struct author 
     return held;
 }
 
-/* A flag holds if it does for any repeat, but these two only if they do for all. */
-static void add_repeat(struct pending *pending, struct pending_step *held,
-                       const struct effect *repeat)
-{
-    struct effect earlier = without_texts(pending, held);
-    struct effect sum = *repeat;
-
-    add_flags(pending, held, &sum);
-    sum.reused = earlier.reused && repeat->reused;
-    sum.opened_only = earlier.opened_only && repeat->opened_only;
-    pending_set_flags(pending, held, &sum);
-}
-
 static struct pending_step *add_effect(struct pending *pending, const struct author *author,
                                        const struct effect *effect, int64_t count)
 {
@@ -201,9 +204,13 @@ static struct pending_step *add_effect(struct pending *pending, const struct aut
     }
 
     struct pending_step *held = slot->value;
+    uint32_t flags = pack_flags(pending, effect);
 
     if (held && held->count) {
-        add_repeat(pending, held, effect);
+        /* These two hold only if they hold for every repeat. */
+        uint32_t shared = FLAG(pending, reused) | FLAG(pending, opened_only);
+
+        held->flags = ((held->flags | flags) & ~shared) | (held->flags & flags);
         held->count += count;
         return held;
     }
@@ -212,8 +219,8 @@ static struct pending_step *add_effect(struct pending *pending, const struct aut
     held->op = effect->op;
     held->ok = effect->ok;
     held->target = target;
-    held->texts = arena_copy(&pending->arena, texts);
-    pending_set_flags(pending, held, effect);
+    held->texts = texts.size ? arena_copy(&pending->arena, texts) : BYTES_ABSENT;
+    held->flags = flags;
     pending->size += sizeof *slot + slot->key.size + texts.size;
 
     if (is_variant) {
@@ -428,8 +435,9 @@ static void begin_effect(struct pending *pending, const struct pending_step *hel
 {
     const struct author *author = held->author;
     struct step *step = &pending->step;
-    struct effect effect = without_texts(pending, held);
+    struct effect effect = blank_effect;
 
+    unpack_rest(pending, held, &effect);
     for (struct bytes rest = held->texts; rest.size;) {
         struct bytes *text = unpack_text(&rest, &effect);
 

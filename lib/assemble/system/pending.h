@@ -119,9 +119,9 @@ struct pending_step *pending_find(struct pending *pending, const struct author *
 /* The fields that the effect was added with. */
 struct effect pending_effect(const struct pending *pending, const struct pending_step *held);
 
-/* Gives it the flags of a changed copy. */
-void pending_set_flags(const struct pending *pending, struct pending_step *held,
-                       const struct effect *effect);
+/* A later line shows that the target is a directory, or that it was not only opened. */
+void pending_note_directory(const struct pending *pending, struct pending_step *held);
+void pending_note_use(const struct pending *pending, struct pending_step *held);
 
 /* Adds those whose source it lacks. A file does not carry itself. `flows` may be NULL. */
 void pending_add_flows(struct pending *pending, struct pending_step *held,

@@ -9,6 +9,8 @@ enum {
     STRIDE = 4, /* a shared stretch has an anchor if it is this much longer than a gram */
     SPARSE_STRIDE = 64,
     FILTER_BITS = 18,
+    FIRST_HEAD_BITS = 10,
+    MOST_HEAD_BITS = 18,
     CHAIN_LIMIT = 8,
     REACH = 96,
     DIGEST_FROM = 16,
@@ -54,7 +56,7 @@ static uint64_t gram_at(const char *text, size_t gram)
 
 static uint32_t *head_of(const struct store *store, uint64_t gram)
 {
-    return &store->heads[gram >> (64 - store->settings->head_bits)];
+    return &store->heads[gram >> (64 - store->head_bits)];
 }
 
 static size_t filter_bit(uint64_t gram)
@@ -68,20 +70,36 @@ static bool may_start_value(char before)
     return before == '=' || before == ' ' || before == '"' || before == '\'' || before == ':';
 }
 
+/* Most runs learn one small file, so the chains start few and stay a quarter full. */
+static void grow_heads(struct store *store)
+{
+    store->head_bits = store->heads ? store->head_bits + 2 : FIRST_HEAD_BITS;
+    free(store->heads);
+    store->heads = memory_new(sizeof *store->heads << store->head_bits);
+
+    for (size_t index = 0; index < store->anchors.count; index++) {
+        uint32_t *head = head_of(store, store->anchors.items[index].gram);
+
+        store->anchors.items[index].next = *head;
+        *head = (uint32_t)index + 1;
+    }
+}
+
 static void add_anchors(struct store *store, struct store_piece *piece, size_t from)
 {
     const char *text = store->text.data;
     size_t size = store->settings->gram;
     size_t step = piece->end - from > store->settings->dense_size ? SPARSE_STRIDE : 1;
 
-    if (!store->heads) {
-        store->heads = memory_new(sizeof *store->heads << store->settings->head_bits);
+    if (!store->filter)
         store->filter = memory_new((1 << FILTER_BITS) / 8);
-    }
 
     for (size_t at = from; at + size <= piece->end; at += step) {
         if ((at - piece->start) % STRIDE && !may_start_value(text[at - 1]))
             continue;
+
+        if (!store->heads || (store->anchors.count >> (store->head_bits - 2) && store->head_bits < MOST_HEAD_BITS))
+            grow_heads(store);
 
         uint64_t gram = gram_at(text + at, size);
         uint32_t *head = head_of(store, gram);

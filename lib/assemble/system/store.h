@@ -26,7 +26,6 @@ struct store_settings {
     size_t gram;       /* the size of the stretches that are indexed: 8 to 24 */
     size_t dense_size; /* a longer read is indexed only here and there */
     size_t size_limit;
-    unsigned head_bits;
     bool is_all_secret; /* it holds nothing but secrets */
 };
 
@@ -43,6 +42,7 @@ struct store {
 
     uint64_t *filter; /* a bit for each gram, which keeps most of a search inside the cache */
     uint32_t *heads;
+    unsigned head_bits;
     struct {
         struct store_anchor *items;
         size_t count;

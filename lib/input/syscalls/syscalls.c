@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 enum {
-    SLOT_COUNT = 2048,
+    SLOT_COUNT = 1024,
     FIRST_COMMON_NUMBER = 424,
 
     /* rseq, uretprobe and uprobe. Where these numbers are other calls, every log names them. */
