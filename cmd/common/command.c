@@ -208,6 +208,7 @@ void command_parse(struct command *command, int argc, char **argv)
         signal(SIGPIPE, SIG_DFL);
 
     memory_adopt_jansson();
+    memory_keep_freed();
     flags_gather(&flags, command);
     read_words(command, &flags, argc, argv);
 

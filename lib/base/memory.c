@@ -4,6 +4,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "mcpsift/error.h"
 
 void *memory_require(void *memory)
@@ -40,6 +44,14 @@ void *memory_grow(void *items, size_t count, size_t *capacity, size_t size)
 static void *allocate_for_jansson(size_t size)
 {
     return memory_resize(NULL, 1, size);
+}
+
+void memory_keep_freed(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+#endif
 }
 
 void memory_adopt_jansson(void)

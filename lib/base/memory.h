@@ -12,6 +12,9 @@ void *memory_resize(void *memory, size_t count, size_t size) __attribute__((retu
 /* Returns `memory`, which another library allocated, unless it is NULL. */
 void *memory_require(void *memory) __attribute__((returns_nonnull));
 
+/* Lets a run use the memory of the run before, since fresh pages cost more than reading does. */
+void memory_keep_freed(void);
+
 /* Makes jansson allocate in the same way, so that its constructors need no checks. */
 void memory_adopt_jansson(void);
 
