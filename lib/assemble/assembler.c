@@ -259,6 +259,7 @@ static void begin_system(struct assembler *assembler, bool install)
     const struct assembly *assembly = assembler->assembly;
     struct system_options options = {
         .input = assembly->options,
+        .sorter = assembly->sorter,
         .protocol_elsewhere = install || assembler->transcripts,
         .install = install,
         .directory = assembly->directory,

@@ -2,6 +2,7 @@
 #ifndef ASSEMBLE_ASSEMBLER_H
 #define ASSEMBLE_ASSEMBLER_H
 
+#include "assemble/system/flows.h"
 #include "input/reader.h"
 #include "mcpsift/options.h"
 #include "mcpsift/sink.h"
@@ -23,6 +24,7 @@ struct assembly {
     const struct recording *recordings;
     size_t count;
     const struct input_options *options;
+    struct file_sorter *sorter; /* NULL to follow no file */
 
     /* Fields for the `run` step, such as a run directory's `manifest`. May be NULL. */
     const json_t *facts;

@@ -214,7 +214,8 @@ static enum run_result take_from(struct ahead *ahead, struct worker *worker, str
     return ahead->taken.result;
 }
 
-enum run_result ahead_take(struct ahead *ahead, struct sink *sink, struct error *error)
+enum run_result ahead_take(struct ahead *ahead, struct file_sorter *sorter, struct sink *sink,
+                           struct error *error)
 {
     size_t run = ahead->next_run++;
     struct worker *worker = &ahead->workers[ahead->worker_count ? run % ahead->worker_count : 0];
@@ -222,7 +223,7 @@ enum run_result ahead_take(struct ahead *ahead, struct sink *sink, struct error 
 
     if (result != RUN_DECLINED || error_is_set(error))
         return result;
-    return run_read(&ahead->plan->items[run], ahead->options, sink, error);
+    return run_read(&ahead->plan->items[run], ahead->options, sorter, sink, error);
 }
 
 void ahead_free(struct ahead *ahead)

@@ -13,7 +13,8 @@ struct ahead;
 struct ahead *ahead_start(const struct plan *plan, const struct input_options *options);
 
 /* Passes the next run of the plan to `sink`. */
-enum run_result ahead_take(struct ahead *ahead, struct sink *sink, struct error *error);
+enum run_result ahead_take(struct ahead *ahead, struct file_sorter *sorter, struct sink *sink,
+                           struct error *error);
 
 /* Stops the threads, even if runs are left. */
 void ahead_free(struct ahead *ahead);

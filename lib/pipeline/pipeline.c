@@ -4,6 +4,7 @@
 
 #include "pipeline/ahead.h"
 #include "pipeline/progress.h"
+#include "pipeline/sorter.h"
 #include "pipeline/stages.h"
 #include "step/step.h"
 
@@ -77,9 +78,10 @@ static void enter(struct sink *sink, struct step *step)
 
 /* Returns whether anything was recorded. */
 static bool read_runs(const struct plan *plan, const struct input_options *options,
-                      struct entrance *entrance, struct error *error)
+                      const struct policy *policy, struct entrance *entrance, struct error *error)
 {
     struct ahead *ahead = ahead_start(plan, options);
+    struct file_sorter *sorter = sorter_new(policy);
     bool has_content = false;
 
     /* In a shell pipeline only the tool that reads the files shows progress. */
@@ -90,10 +92,11 @@ static bool read_runs(const struct plan *plan, const struct input_options *optio
         entrance->run = &plan->items[index];
         entrance->is_first_block = true;
         entrance->progress.run = index + 1;
-        has_content |= ahead_take(ahead, &entrance->sink, error) == RUN_RECORDED;
+        has_content |= ahead_take(ahead, sorter, &entrance->sink, error) == RUN_RECORDED;
     }
 
     progress_end(&entrance->progress);
+    sorter_free(sorter);
     ahead_free(ahead);
     return has_content;
 }
@@ -114,8 +117,8 @@ enum status pipeline_run(const struct options *options, const struct words *oper
     if (options->input.follow && plan.count > 1)
         error_set(error, "--follow reads one run; add --merge if these files make up one");
 
-    bool has_content =
-        plan.count && !error_is_set(error) && read_runs(&plan, &options->input, &entrance, error);
+    bool has_content = plan.count && !error_is_set(error) &&
+                       read_runs(&plan, &options->input, policy, &entrance, error);
 
     sink_close(&entrance.sink);
     plan_free(&plan);

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "pipeline/grouping.h"
 #include "pipeline/other_files.h"
+#include "pipeline/sorter.h"
 #include "pipeline/stream.h"
 
 enum {
@@ -92,11 +93,17 @@ static void open_files(struct opened *opened, const struct planned_run *run,
 }
 
 static bool assemble(const struct planned_run *run, const struct opened *opened,
-                     const struct input_options *options, struct sink *sink, struct error *error)
+                     const struct input_options *options, struct file_sorter *sorter,
+                     struct sink *sink, struct error *error)
 {
     struct grouping grouping = {0};
+    bool is_grouped = grouping_make(&grouping, run, opened->items, opened->count, options, error);
+
+    for (size_t index = 0; index < grouping.count; index++)
+        grouping.items[index].sorter = sorter;
+
     bool has_events =
-        grouping_make(&grouping, run, opened->items, opened->count, options, error) &&
+        is_grouped &&
         (grouping.count == 1 ? assemble_run(grouping.items, sink, error)
                              : assemble_merged_run(grouping.items, grouping.count, sink, error));
 
@@ -105,8 +112,8 @@ static bool assemble(const struct planned_run *run, const struct opened *opened,
 }
 
 static enum run_result read_files(const struct planned_run *run,
-                                  const struct input_options *options, bool is_ahead,
-                                  struct sink *sink, struct error *error)
+                                  const struct input_options *options, struct file_sorter *sorter,
+                                  bool is_ahead, struct sink *sink, struct error *error)
 {
     struct opened opened = {0};
     enum run_result result = RUN_EMPTY;
@@ -117,7 +124,7 @@ static enum run_result read_files(const struct planned_run *run,
         result = RUN_DECLINED;
     else if (!error_is_set(error) &&
              (opened.is_steps ? stream_read(opened.items->recording.source, sink, error)
-                              : assemble(run, &opened, options, sink, error)))
+                              : assemble(run, &opened, options, sorter, sink, error)))
         result = RUN_RECORDED;
 
     for (size_t index = 0; index < opened.count; index++)
@@ -127,9 +134,9 @@ static enum run_result read_files(const struct planned_run *run,
 }
 
 enum run_result run_read(const struct planned_run *run, const struct input_options *options,
-                         struct sink *sink, struct error *error)
+                         struct file_sorter *sorter, struct sink *sink, struct error *error)
 {
-    return read_files(run, options, false, sink, error);
+    return read_files(run, options, sorter, false, sink, error);
 }
 
 enum run_result run_read_ahead(const struct planned_run *run, const struct input_options *options,
@@ -143,5 +150,9 @@ enum run_result run_read_ahead(const struct planned_run *run, const struct input
                 return RUN_DECLINED;
         }
     }
-    return read_files(run, options, true, sink, error);
+    struct file_sorter *sorter = sorter_new(NULL);
+    enum run_result result = read_files(run, options, sorter, true, sink, error);
+
+    sorter_free(sorter);
+    return result;
 }

@@ -2,6 +2,7 @@
 #ifndef PIPELINE_RUN_H
 #define PIPELINE_RUN_H
 
+#include "assemble/assemble.h"
 #include "mcpsift/sink.h"
 #include "pipeline/plan.h"
 
@@ -12,7 +13,7 @@ enum run_result {
 };
 
 enum run_result run_read(const struct planned_run *run, const struct input_options *options,
-                         struct sink *sink, struct error *error);
+                         struct file_sorter *sorter, struct sink *sink, struct error *error);
 
 /*
  * The same, on a thread that runs ahead. It declines pipes, which can be read only once and in

@@ -17,10 +17,10 @@ static void search_one_half_for_the_other(struct bytes packet)
 {
     struct flows *flows = flows_new();
 
-    flows_learn(flows, BYTES("/.key"), bytes_head(packet, packet.size / 2), (struct place){0},
-                false);
-    flows_learn(flows, BYTES("/text"), bytes_head(packet, packet.size / 2), (struct place){0},
-                false);
+    flows_learn(flows, SORT_SECRETS, BYTES("/.key"), bytes_head(packet, packet.size / 2),
+                (struct place){0}, false);
+    flows_learn(flows, SORT_ORDINARY, BYTES("/text"), bytes_head(packet, packet.size / 2),
+                (struct place){0}, false);
     flows_begin_search(flows, (struct place){0});
     flows_search(flows, bytes_from(packet, packet.size / 2));
 

@@ -148,6 +148,26 @@ EOF
     expect_flows </dev/null
 }
 
+test_whatever_the_policy_calls_a_secret_is_followed() {
+    local path
+    for path in /h/.aws/settings.py /home/me/.mongorc.js /data/ann/.config/gcloud/a.py /usr/src/app/prod.env \
+        /home/me/.cache/huggingface/stored_tokens /p/wallet.dat /p/db_password /proc/self/environ; do
+        posted 'a=correcthorse' "$path" 'PASSWORD=correcthorse\n'
+        expect_flows <<<"10.0.0.1:80 $path plain"
+    done
+}
+
+test_code_that_a_call_reads_is_followed_unless_it_is_installed() {
+    local path
+    posted "$KEY" /home/me/other/main.py "$KEY"
+    expect_flows <<<'10.0.0.1:80 /home/me/other/main.py plain'
+
+    for path in /usr/lib/python3/os.py /p/.venv/lib/site-packages/a/METADATA /etc/ssl/certs/a.pem; do
+        posted "$KEY" "$path" "$KEY"
+        expect_flows </dev/null
+    done
+}
+
 # flood DIRECTORY: reads 3 MB of files there.
 flood() {
     awk -v place="$1" 'BEGIN { for (i = 0; i < 1500; i++) {
@@ -159,7 +179,8 @@ test_ordinary_files_cannot_crowd_out_a_key() {
     expect_flows <<<'/dev/stderr /h/.ssh/id plain'
     expect_no_gaps
 
-    { key_read && flood /p/.hidden; } | in_call
+    { key_read && flood /p/.hidden && sent 2 "$KEY"; } | in_call
+    expect_flows <<<'/dev/stderr /h/.ssh/id plain'
     expect_gap 'named like secrets'
 }
 

@@ -3,6 +3,7 @@
 #include "assemble/assemble.h"
 #include "base/memory.h"
 #include "pipeline/sniff.h"
+#include "pipeline/sorter.h"
 #include "pipeline/stages.h"
 #include "pipeline/stream.h"
 #include "step/step.h"
@@ -34,8 +35,11 @@ bool recording_read(struct bytes text, const char *format, unsigned stages, stru
 {
     static const struct options options;
     static struct policy *policy;
+    static struct file_sorter *sorter;
     struct error error = {0};
 
+    if (!sorter)
+        sorter = sorter_new(NULL);
     if (stages && !policy)
         policy = policy_load(NULL, &error);
     sink = stages_add(&options, policy, stages, sink, &error);
@@ -43,7 +47,7 @@ bool recording_read(struct bytes text, const char *format, unsigned stages, stru
     struct source *source = source_open_text("input", text, &error);
     struct sniffed sniffed = sniff_source(source, format, &error);
     const struct recording recording = {.source = source, .format = sniffed.format};
-    const struct assembly assembly = {"input", &recording, 1, &options.input};
+    const struct assembly assembly = {"input", &recording, 1, &options.input, sorter};
 
     if (sniffed.kind == FILE_UNKNOWN)
         sniff_refuse("input", &error);

@@ -38,8 +38,8 @@ struct handle {
     uint64_t read_mark; /* the occasion on which reading it was last noted */
     uint64_t write_mark;
     size_t size_read;
-    size_t allowance; /* for flows; known once `is_weighed` */
-    bool is_weighed;
+    bool is_sorted;
+    enum file_sort sort;
     struct buffer content; /* the names of files that were copied into it without being seen */
 
     /* A pipe. */

@@ -429,8 +429,7 @@ enum kinship family_kinship(const struct family *family, int64_t id)
 
     if (process)
         return process->watched ? KIN_MEMBER : KIN_STRANGER;
-    if (id == family->first_inner_pid ||
-        is_remembered(family, id))
+    if (id == family->first_inner_pid || is_remembered(family, id))
         return KIN_MEMBER;
 
     return family->log->options.whole_machine || family->log->admitted[BLIND_ATTACHED] ||

@@ -3,28 +3,42 @@
 #include "base/ascii.h"
 #include "base/forms.h"
 #include "base/memory.h"
-#include "base/path.h"
 
 enum {
-    NAMED_ALLOWANCE = 1 << 20, /* for its values; the store takes no more than of the next */
-    LIKELY_ALLOWANCE = 64 << 10,
-    OTHER_ALLOWANCE = 2 << 10,
+    WHOLE_SIZE = 64 << 10,
+    SAMPLE_SIZE = 2 << 10,
     PIECE_SIZE = 64 << 10,
     PIECE_OVERLAP = 512,
 };
 
 enum store_kind {
+    STORE_GIVEN,
     STORE_SECRETS,
-    STORE_LIKELY,
-    STORE_OTHER,
+    STORE_HIDDEN,
+    STORE_SAMPLES,
     STORE_COUNT,
 };
 
 /* Ordinary files are read and returned all day, so they are only sampled. */
 static const struct store_settings settings[STORE_COUNT] = {
-    [STORE_SECRETS] = {FLOW_SHORTEST, SIZE_MAX, SIZE_MAX, true},
-    [STORE_LIKELY] = {FLOW_SHORTEST, SIZE_MAX, 2 << 20, false},
-    [STORE_OTHER] = {24, 512, 256 << 10, false},
+    [STORE_GIVEN] = {FLOW_SHORTEST, SIZE_MAX, SIZE_MAX, true},
+    [STORE_SECRETS] = {FLOW_SHORTEST, SIZE_MAX, 2 << 20, false},
+    [STORE_HIDDEN] = {FLOW_SHORTEST, SIZE_MAX, 2 << 20, false},
+    [STORE_SAMPLES] = {24, 512, 256 << 10, false},
+};
+
+/* More may be read than is remembered here, since redaction learns its values too. */
+static const struct {
+    enum store_kind store;
+    size_t remembered;
+    size_t allowance;
+} sorts[] = {
+    [SORT_INSTALLED] = {STORE_SAMPLES, 0, 0},
+    [SORT_CODE] = {STORE_SAMPLES, SAMPLE_SIZE, SAMPLE_SIZE},
+    [SORT_ORDINARY] = {STORE_SAMPLES, SAMPLE_SIZE, SAMPLE_SIZE},
+    [SORT_SETTINGS] = {STORE_SAMPLES, SAMPLE_SIZE, WHOLE_SIZE},
+    [SORT_HIDDEN] = {STORE_HIDDEN, WHOLE_SIZE, WHOLE_SIZE},
+    [SORT_SECRETS] = {STORE_SECRETS, WHOLE_SIZE, 1 << 20},
 };
 
 struct flows {
@@ -53,119 +67,31 @@ void flows_free(struct flows *flows)
     free(flows);
 }
 
-static bool is_code(struct bytes path)
+size_t flows_allowance(enum file_sort sort)
 {
-    static const char *const extensions[] = {
-        "js", "mjs",   "cjs", "map", "node", "wasm", "py", "pyc", "pyi",
-        "so", "class", "jar", "dll", "rb",   "pm",   "mo", NULL,
-    };
-    static const char *const places[] = {
-        "/usr/lib",
-        "/usr/share/",
-        "/usr/bin/",
-        "/usr/include/",
-        "/usr/local/lib/",
-        "/lib/",
-        "/lib64/",
-        "/bin/",
-        "/sys/",
-        "/dev/",
-        "/etc/ld.so",
-        "/etc/ssl/certs/",
-        "/etc/ssl/openssl.cnf",
-        "/etc/localtime",
-    };
-    struct bytes name = path_name(path);
-    if (bytes_among(path_extension(name), extensions) || bytes_is(name, "package.json"))
+    return sorts[sort].allowance;
+}
+
+bool flows_learn(struct flows *flows, enum file_sort sort, struct bytes path, struct bytes data,
+                 struct place at, size_t offset)
+{
+    struct store *store = &flows->stores[sorts[sort].store];
+
+    if (offset >= sorts[sort].remembered)
         return true;
 
-    for (size_t index = 0; index < COUNT_OF(places); index++) {
-        if (bytes_starts(path, places[index]))
-            return !bytes_starts(path, "/dev/shm/");
-    }
-
-    if (bytes_starts(path, "/proc/"))
-        return !bytes_is(name, "environ");
-
-    return !bytes_starts(name, ".") &&
-           (bytes_contains(path, "/node_modules/") || bytes_contains(path, "/site-packages/"));
-}
-
-static bool has_secret_name(struct bytes path)
-{
-    static const char *const words[] = {
-        "secret", "credential", "token",   "key",     "passw",      "shadow",  ".pem",
-        ".p12",   ".env",       "environ", "id_",     "account",    ".tfvars", ".tfstate",
-        ".vars",  "auth",       "netrc",   ".pgpass", "kubeconfig", "logins",  ".ppk",
-    };
-
-    for (size_t index = 0; index < COUNT_OF(words); index++) {
-        if (bytes_contains(path_name(path), words[index]))
-            return true;
-    }
-
-    return bytes_contains(path, "/secrets/");
-}
-
-static bool is_likely_secret(struct bytes path)
-{
-    static const char *const bulky[] = {"/.git/", "/.cache/", "/.npm/", "/.venv/", "/.nvm/"};
-    static const char *const sources[] = {"ts", "tsx",  "jsx", "c",  "h",    "cpp", "cs", "go",
-                                          "rs", "java", "kt",  "md", "html", "css", NULL};
-
-    if (bytes_among(path_extension(path), sources))
-        return false;
-
-    for (size_t index = 0; index < COUNT_OF(bulky); index++) {
-        if (bytes_contains(path, bulky[index]))
-            return bytes_ends(path, "/config") || bytes_ends(path, "/token");
-    }
-
-    return has_secret_name(path) || bytes_contains(path, "/.");
-}
-
-bool flows_is_named_secret(struct bytes path)
-{
-    return has_secret_name(path) && is_likely_secret(path);
-}
-
-bool flows_may_hold_settings(struct bytes path)
-{
-    return path_is_settings(path) || is_likely_secret(path);
-}
-
-size_t flows_allowance(struct bytes path)
-{
-    if (is_code(path))
-        return 0;
-
-    if (!is_likely_secret(path))
-        return OTHER_ALLOWANCE;
-
-    return has_secret_name(path) ? NAMED_ALLOWANCE : LIKELY_ALLOWANCE;
-}
-
-bool flows_learn(struct flows *flows, struct bytes path, struct bytes data, struct place at,
-                 size_t offset)
-{
-    if (offset >= LIKELY_ALLOWANCE)
-        return true;
-
-    enum store_kind kind = is_likely_secret(path) ? STORE_LIKELY : STORE_OTHER;
-    struct store *store = &flows->stores[kind];
     bool full = store_is_full(store);
 
     if (full)
         store_clear(store);
-    store_add(store, path, bytes_head(data, LIKELY_ALLOWANCE - offset), at, offset > 0);
-
-    return !full || kind == STORE_OTHER;
+    store_add(store, path, bytes_head(data, sorts[sort].remembered - offset), at, offset > 0);
+    return !full || sorts[sort].store == STORE_SAMPLES;
 }
 
 void flows_learn_secret(struct flows *flows, struct bytes name, struct bytes value)
 {
-    struct store *store = &flows->stores[STORE_SECRETS];
-    struct bytes head = bytes_head(value, LIKELY_ALLOWANCE);
+    struct store *store = &flows->stores[STORE_GIVEN];
+    struct bytes head = bytes_head(value, WHOLE_SIZE);
     struct buffer lowered = {0};
 
     /* A host name loses its case. */

@@ -1,7 +1,6 @@
 /*
- * Remembers the bytes of files that were read, and finds them again in bytes that are sent. It
- * knows no policy: any file that is not plainly code is a candidate. Memory is bounded, and files
- * that are named like secrets have a store of their own, which other files cannot crowd.
+ * Remembers the bytes of files that were read, and finds them again in bytes that are sent. Memory
+ * is bounded, and each sort of file has a store of its own, so that others cannot crowd out a key.
  */
 #ifndef ASSEMBLE_SYSTEM_FLOWS_H
 #define ASSEMBLE_SYSTEM_FLOWS_H
@@ -12,24 +11,35 @@ enum {
     FLOW_SHORTEST = 8,
 };
 
+/* How much it matters where a file's bytes go, the least first. */
+enum file_sort {
+    SORT_INSTALLED, /* part of the system, a runtime or a package */
+    SORT_CODE,      /* any other code */
+    SORT_ORDINARY,
+    SORT_SETTINGS,
+    SORT_HIDDEN,
+    SORT_SECRETS,
+};
+
+/* What is known about paths is kept with the policy, in a later layer. */
+struct file_sorter {
+    enum file_sort (*sort)(struct file_sorter *sorter, struct bytes path);
+};
+
 struct flows;
 
 struct flows *flows_new(void);
 void flows_free(struct flows *flows);
 
-/* How many bytes of the file at `path` are worth remembering each time that it is opened. */
-size_t flows_allowance(struct bytes path);
+/* How many bytes of such a file are worth reading each time that it is opened. */
+size_t flows_allowance(enum file_sort sort);
 
 /*
  * Remembers bytes that were read, `offset` bytes after the first ones from that file.
- * False if files that are named like secrets had to be forgotten to make room.
+ * False if hidden files or files of secrets had to be forgotten to make room.
  */
-bool flows_learn(struct flows *flows, struct bytes path, struct bytes data, struct place at,
-                 size_t offset);
-
-/* Whether the file's own name says that it holds secrets, and whether its kind often does. */
-bool flows_is_named_secret(struct bytes path);
-bool flows_may_hold_settings(struct bytes path);
+bool flows_learn(struct flows *flows, enum file_sort sort, struct bytes path, struct bytes data,
+                 struct place at, size_t offset);
 
 /* Remembers for good a value that the user called secret, under a name such as "$API_KEY". */
 void flows_learn_secret(struct flows *flows, struct bytes name, struct bytes value);

@@ -148,7 +148,8 @@ static const struct {
     [BLIND_SECRET] = {"unseen", {{F, F, F, F}}, "a secret cannot be tracked: ", ""},
     [BLIND_FLOWS] = {"limit",
                      {{F, F, F, F}},
-                     "more than 2 MB was read from files named like secrets; later copies of the "
+                     "more than 2 MB was read from hidden files or files named like secrets; later "
+                     "copies of the "
                      "earlier ones are not noticed",
                      ""},
     [BLIND_DESCRIPTORS] = {"limit",

@@ -6,6 +6,7 @@
 #define ASSEMBLE_SYSTEM_LOG_H
 
 #include "assemble/conversation.h"
+#include "assemble/system/flows.h"
 #include "mcpsift/options.h"
 
 enum {
@@ -14,6 +15,7 @@ enum {
 
 struct system_options {
     const struct input_options *input;
+    struct file_sorter *sorter; /* NULL to follow no file */
 
     /* The log is of a set-up command, or has a transcript beside it: no descriptor has protocol. */
     bool protocol_elsewhere;

@@ -98,7 +98,8 @@ static void add_anchors(struct store *store, struct store_piece *piece, size_t f
         if ((at - piece->start) % STRIDE && !may_start_value(text[at - 1]))
             continue;
 
-        if (!store->heads || (store->anchors.count >> (store->head_bits - 2) && store->head_bits < MOST_HEAD_BITS))
+        if (!store->heads ||
+            (store->anchors.count >> (store->head_bits - 2) && store->head_bits < MOST_HEAD_BITS))
             grow_heads(store);
 
         uint64_t gram = gram_at(text + at, size);

@@ -75,22 +75,35 @@ void traffic_begin(struct system *system)
     system->decoys = load_named(system, "sandbox", "decoy_file");
 }
 
+/* Code that is read before the first call is being loaded, and there is much of it. */
+static enum file_sort sort_file(struct system *system, const struct live_process *process,
+                                struct bytes path)
+{
+    struct file_sorter *sorter = system->log.options.sorter;
+    enum file_sort sort = sorter ? sorter->sort(sorter, path) : SORT_INSTALLED;
+
+    if (sort == SORT_CODE && process_occasion(process).attribution.phase <= PHASE_STARTUP)
+        return SORT_INSTALLED;
+    return sort;
+}
+
 /* Takes bytes that were read from a file, `offset` bytes after the first. */
-static void learn_read(struct system *system, struct bytes path, struct bytes data, size_t offset)
+static void learn_read(struct system *system, enum file_sort sort, struct bytes path,
+                       struct bytes data, size_t offset)
 {
     if (!data.size)
         return;
 
-    if (!flows_learn(system->flows, path, data, system->log.at, offset))
+    if (!flows_learn(system->flows, sort, path, data, system->log.at, offset))
         system_log_admit(&system->log, BLIND_FLOWS, BYTES_ABSENT);
-    if (flows_may_hold_settings(path))
-        known_tell_read(system->log.block, path, data, offset, flows_is_named_secret(path));
+    if (sort >= SORT_SETTINGS)
+        known_tell_read(system->log.block, path, data, offset, sort == SORT_SECRETS);
 }
 
 void traffic_take_opened(struct system *system, const struct handle *file)
 {
     if (system->decoys && file->flags & SYSTEM_READS)
-        learn_read(system, file->path,
+        learn_read(system, SORT_SECRETS, file->path,
                    tree_text(json_object_getn(system->decoys, file->path.data, file->path.size)),
                    0);
 }
@@ -222,19 +235,19 @@ static void take_file_read(struct system *system, struct live_process *process,
 
     files_note_use(system, process, handle, event, false);
 
-    if (!handle->is_weighed) {
-        handle->is_weighed = true;
-        handle->allowance = flows_allowance(handle->path);
-    }
+    if (!handle->is_sorted)
+        handle->sort = sort_file(system, process, handle->path);
+    handle->is_sorted = true;
+
+    size_t allowance = flows_allowance(handle->sort);
 
     if (hosts_wants_file(handle->path)) {
         hosts_learn_file(&system->connections.hosts, handle->path,
                          system_decode(system, &event->bytes, SETTINGS_LIMIT));
-    } else if (handle->size_read < handle->allowance) {
-        struct bytes data =
-            system_decode(system, &event->bytes, handle->allowance - handle->size_read);
+    } else if (handle->size_read < allowance) {
+        struct bytes data = system_decode(system, &event->bytes, allowance - handle->size_read);
 
-        learn_read(system, handle->path, data, handle->size_read);
+        learn_read(system, handle->sort, handle->path, data, handle->size_read);
         handle->size_read += data.size;
     }
 }
@@ -283,8 +296,10 @@ static void take_pipe(struct system *system, struct live_process *process, struc
 
     if (handle->content.size) {
         struct bytes names = buffer_bytes(&handle->content);
+        struct bytes path = bytes_cut(&names, '\0');
 
-        learn_read(system, bytes_cut(&names, '\0'), system_decode(system, bytes, SPLICED_LIMIT), 0);
+        learn_read(system, sort_file(system, process, path), path,
+                   system_decode(system, bytes, SPLICED_LIMIT), 0);
         buffer_clear(&handle->content);
     }
 
@@ -325,12 +340,14 @@ void traffic_take_bytes(struct system *system, struct live_process *process,
 /* Bytes that move inside the kernel, and so are never printed */
 
 /* The files whose bytes the kernel takes from the handle. The caller frees the list. */
-static struct flow_list copied_from(struct system *system, struct handle *from)
+static struct flow_list copied_from(struct system *system, const struct live_process *process,
+                                    struct handle *from)
 {
     struct flow_list flows = {0};
     struct bytes names = arena_copy(&system->log.arena, buffer_bytes(&from->content));
 
-    if (from->kind == HANDLE_FILE && flows_allowance(from->path) && !names.size)
+    if (from->kind == HANDLE_FILE && !names.size &&
+        sort_file(system, process, from->path) != SORT_INSTALLED)
         LIST_ADD(&flows, (struct flow){from->path, system->log.at, system->log.at, "copy"});
 
     while (names.size)
@@ -359,7 +376,7 @@ void traffic_take_copy(struct system *system, struct live_process *process,
     if (from && from->kind == HANDLE_FILE)
         files_note_use(system, process, from, event, false);
 
-    struct flow_list flows = from ? copied_from(system, from) : (struct flow_list){0};
+    struct flow_list flows = from ? copied_from(system, process, from) : (struct flow_list){0};
     struct handle *to = paths_handle(system, process, event->system.result);
     struct event sending = {EVENT_BYTES, event->at, event->when, .bytes = {.written = true}};
     struct pending_step *held = NULL;

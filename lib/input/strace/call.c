@@ -100,7 +100,7 @@ static void note_if_pointer(struct bytes rest, struct system_event *event)
         event->flags |= SYSTEM_OBSCURE;
 }
 
-/* The letters of calls that open no file. False if the call only asks. */
+/* The letters of calls that open no file, and "-". False if the call only asks. */
 static bool take_outside_argument(struct strace_call *call, char letter, struct system_event *event)
 {
     struct arena *arena = &call->reader->arena;
@@ -204,9 +204,6 @@ static bool take_argument(struct strace_call *call, char letter, struct system_e
         break;
     case '=':
         take_result(call, event);
-        break;
-    case '-':
-        argument_take(rest);
         break;
     case '#':
         event->number = call->result.value;

@@ -31,6 +31,7 @@ const char *const place_kind_names[PLACE_KIND_COUNT + 1] = {
     [PLACE_SHARED] = "shared",
     [PLACE_APPLICATIONS] = "applications",
     [PLACE_ENVIRONMENT] = "environment",
+    [PLACE_PACKAGE] = "package",
     [PLACE_ARCHIVE] = "archive",
     [PLACE_FILELESS] = "fileless",
 };
