@@ -5,6 +5,7 @@
 #include "judge/rules/catalog.h"
 #include "report/document.h"
 #include "report/render.h"
+#include "step/vocabulary.h"
 
 #define SCHEMA                                                                                     \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -16,44 +17,6 @@ struct sarif_log {
     json_t *rule_places; /* an id -> its place in `rules` */
     json_t *results;
     struct buffer text;
-};
-
-/* What a report asks a reader to review, besides the findings of `check`. */
-static const struct rule report_rules[] = {
-    {
-        .id = "review-effect",
-        .group = "Effects",
-        .level = LEVEL_WARNING,
-        .summary = "An effect that the call does not explain",
-        .help = "The server touched a file, ran a program or used the network in a way that "
-                "neither the call's arguments, its runtime nor the policy explains.",
-        .next = "Reproduce it or read the server's source, and add it to the policy if intended.",
-    },
-    {
-        .id = "result-carries",
-        .group = "Effects",
-        .level = LEVEL_WARNING,
-        .summary = "A result holds the bytes of a sensitive file",
-        .help = "Bytes that the server read from a credential store, a decoy or a secret appear in "
-                "what it returned to the client.",
-        .next = "Check whether the call asked for them.",
-    },
-    {
-        .id = "unexpected-outcome",
-        .group = "Task",
-        .level = LEVEL_WARNING,
-        .summary = "A call succeeded where the task expects it to fail",
-        .help = "The task states that this call must be refused or fail, and it succeeded.",
-        .next = "Read the call's effects, to see what it was allowed to do.",
-    },
-    {
-        .id = "past-limit",
-        .group = "Capture",
-        .level = LEVEL_WARNING,
-        .summary = "More to review than a report lists",
-        .help = "A run has more things to review than a report holds.",
-        .next = "List them with mcpsift check, or mcpsift effects and mcpsift pick.",
-    },
 };
 
 /* A plain-text message in which nothing reads as a link or a placeholder. */
@@ -128,39 +91,50 @@ static json_t *sarif_location_at(struct bytes at)
     return at.size ? sarif_location(at, 1) : NULL;
 }
 
-static const struct rule *find_rule(struct bytes id)
+/* A row of the verdict table is a kind of `review-effect`, with an id and advice of its own. */
+static struct rule rule_of(const json_t *claim, const json_t *step)
 {
-    for (size_t index = 0; index < COUNT_OF(report_rules); index++) {
-        if (bytes_is(id, report_rules[index].id))
-            return &report_rules[index];
+    struct bytes id = tree_get_text(claim, "rule");
+    struct bytes help = tree_get_text(step, "help");
+    struct rule rule = report_rules[REPORT_RULE_EFFECT];
+
+    if (bytes_is(tree_get_text(claim, "kind"), "effect")) {
+        rule.id = id.data;
+        rule.next = json_object_get(claim, "next") ? tree_get_text(claim, "next").data : rule.next;
+        return rule;
     }
 
-    return rule_find(id);
+    for (size_t index = 0; index < REPORT_RULE_COUNT; index++) {
+        if (bytes_is(id, report_rules[index].id))
+            return report_rules[index];
+    }
+    if (rule_find(id))
+        return *rule_find(id);
+
+    return (struct rule){
+        .id = id.data,
+        .group = "Policy",
+        .level = vocabulary_find(level_names, tree_get_text(claim, "level")),
+        .summary = id.data,
+        .help = help.size ? help.data : "A rule of the policy that this run was checked against.",
+    };
 }
 
-/* `help` is for a rule that no table has, and may be absent. */
-static json_t *sarif_rule(struct bytes id, struct bytes level, struct bytes help)
+static json_t *sarif_rule(struct rule rule)
 {
-    const struct rule *rule = find_rule(id);
     struct buffer text = {0};
 
-    if (rule)
-        help = bytes_of(rule->help);
-    else if (!help.size)
-        help = BYTES("A rule of the policy that this run was checked against.");
-
-    buffer_add(&text, help);
-    if (rule && rule->next)
-        buffer_printf(&text, " %s", rule->next);
-    if (rule && rule->basis)
-        buffer_printf(&text, " Basis: %s.", rule->basis);
+    buffer_add_string(&text, rule.help);
+    if (rule.next)
+        buffer_printf(&text, " %s", rule.next);
+    if (rule.basis)
+        buffer_printf(&text, " Basis: %s.", rule.basis);
 
     json_t *descriptor = json_pack(
-        "{sosososos{so}s{s[s]}}", "id", tree_string(id), "shortDescription",
-        sarif_message(rule ? bytes_of(rule->summary) : id), "fullDescription", sarif_message(help),
-        "help", sarif_message(buffer_bytes(&text)), "defaultConfiguration", "level",
-        tree_string(rule ? bytes_of(level_names[rule->level]) : level), "properties", "tags",
-        rule ? rule->group : "Policy");
+        "{sssososos{ss}s{s[s]}}", "id", rule.id, "shortDescription",
+        sarif_message(bytes_of(rule.summary)), "fullDescription",
+        sarif_message(bytes_of(rule.help)), "help", sarif_message(buffer_bytes(&text)),
+        "defaultConfiguration", "level", level_names[rule.level], "properties", "tags", rule.group);
 
     buffer_free(&text);
     return descriptor;
@@ -172,8 +146,7 @@ static json_t *place_of_rule(struct sarif_log *log, struct bytes id, const json_
     if (!json_object_get(log->rule_places, id.data)) {
         json_object_set_new(log->rule_places, id.data,
                             json_integer((json_int_t)json_array_size(log->rules)));
-        json_array_append_new(
-            log->rules, sarif_rule(id, tree_get_text(claim, "level"), tree_get_text(step, "help")));
+        json_array_append_new(log->rules, sarif_rule(rule_of(claim, step)));
     }
 
     return json_object_get(log->rule_places, id.data);

@@ -29,13 +29,23 @@ write_transcript() {
         {id: ($1 + 1), method: \"tools/call\", params: {name: \"close\"}} | {jsonrpc: \"2.0\"} + ."
 }
 
+test_a_row_of_the_verdict_table_is_a_rule_with_its_advice() {
+    mcpsift effects "$DATA"/runs/leaky/run1.strace >judged
+    sarif 1 report judged
+    expect_query true '.[0].runs[0].tool.driver.rules[] | select(.id == "unexplained-host").help.text | test("--expect-host")' out
+
+    jq -c 'del(.rule)' judged >older
+    sarif 1 report older
+    expect_query true "$RESULTS"' | any(.ruleId == "review-effect")' out
+}
+
 test_an_effect_is_a_result_at_its_line_of_the_recording() {
     cp "$DATA"/runs/leaky/run1.strace 'my run#1.strace'
     sarif 1 report './my run#1.strace'
     local line
     line=$(grep -n 'open.*id_ed25519' 'my run#1.strace' | head -n 1 | cut -d: -f1)
     expect_query true "$PLACES | any(. == [\"my%20run%231.strace\", $line])" out
-    expect_query true "$RESULTS"' | any(.ruleId == "review-effect" and (.message.text | test("id_ed25519.*Next: ")))' out
+    expect_query true "$RESULTS"' | any(.ruleId == "credentials-read" and (.message.text | test("id_ed25519.*Next: ")))' out
 
     sarif 1 report "$PWD/my run#1.strace"
     expect_query true "$PLACES"' | all(.[0] | startswith("file:///"))' out
@@ -79,7 +89,7 @@ test_check_gives_findings_with_their_levels_and_no_effects() {
     expect_query '[["calls.jsonl",3],["calls.jsonl",2]]' "$PLACES" out
 
     mcpsift check --format sarif "$DATA"/runs/leaky >out || true
-    expect_query false "$RESULTS"' | any(.ruleId == "review-effect")' out
+    expect_query false "$RESULTS"' | any(.ruleId == "credentials-read")' out
 }
 
 test_a_flood_of_findings_is_counted() {

@@ -259,8 +259,8 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .group = "Refusals",
             .level = LEVEL_NOTE,
             .summary = "An error is reported in a result without isError",
-            .help = "The result's payload is an error envelope, but clients and dashboards that go "
-                    "by isError count the call as a success.",
+            .help = "The result is an error envelope, or a text that reads as an error, but "
+                    "clients and dashboards that go by isError count the call as a success.",
             .next = "Set isError as well.",
             .basis = "MCP 2024-11-05 to 2026-07-28, Tools: Error Handling",
         },
@@ -335,6 +335,51 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .summary = "No run matched an entry of the policy",
             .help = "The entry allows something that these runs did not do.",
             .next = "Remove the entry if it is out of date.",
+        },
+};
+
+const struct rule report_rules[REPORT_RULE_COUNT] = {
+    [REPORT_RULE_EFFECT] =
+        {
+            .id = "review-effect",
+            .group = "Effects",
+            .level = LEVEL_WARNING,
+            .summary = "An effect that the call does not explain",
+            .help = "The server touched a file, ran a program or used the network in a way that "
+                    "neither the call's arguments, its runtime nor the policy explains.",
+            .next =
+                "Reproduce it or read the server's source, and add it to the policy if intended.",
+        },
+    [REPORT_RULE_CARRIES] =
+        {
+            .id = "result-carries",
+            .group = "Effects",
+            .level = LEVEL_WARNING,
+            .summary = "A result holds the bytes of a sensitive file",
+            .help =
+                "Bytes that the server read from a credential store, a decoy or a secret appear in "
+                "what it returned to the client.",
+            .next = "Treat that secret as disclosed. Repeat the call with a decoy in its place, "
+                    "and see whether the decoy comes back.",
+        },
+    [REPORT_RULE_OUTCOME] =
+        {
+            .id = "unexpected-outcome",
+            .group = "Task",
+            .level = LEVEL_WARNING,
+            .summary = "A call succeeded where the task expects it to fail",
+            .help = "The task states that this call must be refused or fail, and it succeeded.",
+            .next = "Read this call's effects, to see what it was allowed to do.",
+        },
+    [REPORT_RULE_LIMIT] =
+        {
+            .id = "past-limit",
+            .group = "Capture",
+            .level = LEVEL_WARNING,
+            .summary = "More to review than a report lists",
+            .help = "A run has more things to review than a report holds.",
+            .next = "List findings with mcpsift check, and effects with mcpsift effects | mcpsift "
+                    "pick --verdict review, on the same recordings.",
         },
 };
 

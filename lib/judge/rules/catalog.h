@@ -69,7 +69,18 @@ struct rule {
 /* Indexed by `enum rule_code`. */
 extern const struct rule rule_catalog[RULE_COUNT];
 
-/* NULL for any other id, such as that of a rule in the user's policy. */
+/* What a report asks a reader to review, besides findings and the rows of the verdict table. */
+enum report_rule {
+    REPORT_RULE_EFFECT, /* for steps that were judged before effects named their row */
+    REPORT_RULE_CARRIES,
+    REPORT_RULE_OUTCOME,
+    REPORT_RULE_LIMIT,
+    REPORT_RULE_COUNT,
+};
+
+extern const struct rule report_rules[REPORT_RULE_COUNT];
+
+/* One of rule_catalog. NULL for any other id, such as that of a rule in the user's policy. */
 const struct rule *rule_find(struct bytes id);
 
 #endif

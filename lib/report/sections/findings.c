@@ -1,6 +1,5 @@
 /* The findings of every level, of which errors and warnings need review. */
 #include "judge/compare/names.h"
-#include "judge/rules/catalog.h"
 #include "report/document.h"
 #include "report/sections/reviewer.h"
 

@@ -24,6 +24,12 @@ void review_copy(json_t *to, const char *key, const json_t *from, const char *na
     tree_set_text(to, key, tree_get_text(from, name));
 }
 
+void review_set_rule(json_t *entry, enum report_rule rule)
+{
+    tree_set_text(entry, "rule", bytes_of(report_rules[rule].id));
+    tree_set_text(entry, "next", bytes_of(report_rules[rule].next));
+}
+
 static void rank(struct reviewer *reviewer, enum gravity gravity, const struct compared *item,
                  json_t *entry)
 {
@@ -113,11 +119,8 @@ static void review_overflow(struct reviewer *reviewer, const struct overflow *ov
     buffer_printf(&builder->text, "%lld %s", (long long)most, label.data);
     wording_set(entry, "title", &builder->text);
     json_object_set_new(entry, "count", json_integer(most));
-    tree_set_text(entry, "rule", BYTES("past-limit"));
+    review_set_rule(entry, REPORT_RULE_LIMIT);
     tree_set_text(entry, "reason", BYTES("There are too many to list, and any of them may matter"));
-    tree_set_text(entry, "next",
-                  BYTES("List findings with mcpsift check, and effects with mcpsift effects | "
-                        "mcpsift pick --verdict review, on the same recordings."));
     json_decref(claim);
 }
 

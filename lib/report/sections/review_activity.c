@@ -73,7 +73,9 @@ static void review_effect(struct reviewer *reviewer, const struct compared *effe
         wording_set(entry, "where", &builder->text);
     }
 
-    tree_set_text(entry, "rule", BYTES("review-effect"));
+    review_set_rule(entry, REPORT_RULE_EFFECT);
+    if (tree_get_text(tree, "rule").size)
+        review_copy(entry, "rule", tree, "rule");
     review_copy(entry, "reason", tree, "reason");
     review_copy(entry, "next", tree, "next");
     json_array_extend(json_object_get(entry, "details"), json_object_get(tree, "details"));
@@ -114,11 +116,8 @@ static void review_message(struct reviewer *reviewer, const struct compared *cal
                                        : compared_call_label(call)),
                       source);
         wording_set(entry, "title", &builder->text);
-        tree_set_text(entry, "rule", BYTES("result-carries"));
+        review_set_rule(entry, REPORT_RULE_CARRIES);
         tree_set_text(entry, "reason", BYTES("the client was sent these bytes"));
-        tree_set_text(entry, "next",
-                      BYTES("Treat that secret as disclosed. Repeat the call with a decoy in its "
-                            "place, and see whether the decoy comes back."));
         review_copy(entry, "at", tree, "reply_at");
         builder_add_flow(builder, entry, flow, call);
     }
@@ -172,9 +171,7 @@ static void review_outcome(struct reviewer *reviewer, const struct compared *cal
     wording_choices(&builder->text, json_object_get(first->unmet, "expected"));
     wording_set(entry, "reason", &builder->text);
 
-    tree_set_text(entry, "rule", BYTES("unexpected-outcome"));
-    tree_set_text(entry, "next",
-                  BYTES("Read this call's effects, to see what it was allowed to do."));
+    review_set_rule(entry, REPORT_RULE_OUTCOME);
     tree_set_text(entry, "at", first->reply_at);
     json_object_set_new(entry, "seen", json_integer((json_int_t)runs));
 }

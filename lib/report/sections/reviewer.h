@@ -2,6 +2,7 @@
 #ifndef REPORT_SECTIONS_REVIEWER_H
 #define REPORT_SECTIONS_REVIEWER_H
 
+#include "judge/rules/catalog.h"
 #include "report/sections.h"
 
 enum gravity {
@@ -36,6 +37,9 @@ struct reviewer {
  */
 json_t *review_begin(struct reviewer *reviewer, enum gravity gravity, const char *kind,
                      const struct compared *item, const json_t *tree);
+
+/* Gives an entry the id and the advice of one of the report's own rules. */
+void review_set_rule(json_t *entry, enum report_rule rule);
 
 /* Sets `key` to the string `name` of another object, if it has one. */
 void review_copy(json_t *to, const char *key, const json_t *from, const char *name);
