@@ -33,6 +33,9 @@ void brief_failure(struct buffer *out, struct step *call);
 /* All that it said, with its line breaks, up to 16 KB. */
 void brief_failure_text(struct buffer *out, struct step *call);
 
+/* Whether a text is an error message and no more, such as "Error: no such city". */
+bool brief_reads_as_error(struct bytes text);
+
 /* The lines of a text. A new array. */
 json_t *brief_lines(struct bytes text);
 

@@ -11,6 +11,7 @@ enum {
     LAST_LINES = 12,
     LAST_LINE_LIMIT = 300,
     FRAMES_SHOWN = 2,
+    ERROR_LINES = 3, /* after the first */
 };
 
 /* Words that say only that something failed. One of them alone, in any markup, is a heading. */
@@ -26,6 +27,21 @@ static const char *const empty_words[] = {
 /* After a line with one of these, the reason takes several more: pydantic's and Node's ways. */
 static const char *const list_openings[] = {"validation error", "Command failed:"};
 
+/* How an error begins, if not with its name. */
+static const char *const error_openings[] = {
+    "An error occurred",
+    "An unexpected error",
+    "Error occurred",
+    "Error during",
+    "Error while",
+    "Failed to ",
+    "Unable to ",
+    "Could not ",
+    "Unexpected error",
+    "Something went wrong",
+    "Traceback (most recent call last)",
+};
+
 /* How the lines of a stack trace begin, after their indentation. */
 static const char *const frame_openings[] = {"at ", "File \"", "from /"};
 
@@ -34,19 +50,19 @@ static const char *const message_keys[] = {"message", "error",  "detail", "detai
 
 /* Finding the text */
 
-struct reading {
+struct failure_reader {
     struct wire_scanner scanner;
     struct outcome_scratch scratch;
     struct arena *arena;
     struct buffer text;
 };
 
-static void add_text(struct reading *reading, struct bytes text)
+static void add_text(struct failure_reader *reader, struct bytes text)
 {
     text = bytes_trim(text);
-    if (text.size && reading->text.size)
-        buffer_add_byte(&reading->text, '\n');
-    buffer_add(&reading->text, text);
+    if (text.size && reader->text.size)
+        buffer_add_byte(&reader->text, '\n');
+    buffer_add(&reader->text, text);
 }
 
 /* The string that an error in JSON has for people, or NULL. */
@@ -66,52 +82,52 @@ static const struct wire *message_in(const struct wire *value)
 }
 
 /* With `whole`, JSON is kept as it is. Otherwise only its message is. */
-static void add_value(struct reading *reading, const struct wire *value, bool whole)
+static void add_value(struct failure_reader *reader, const struct wire *value, bool whole)
 {
     if (whole && wire_is_set(value) && value->type != WIRE_STRING)
-        add_text(reading, wire_source(value));
+        add_text(reader, wire_source(value));
     else
-        add_text(reading, wire_text(message_in(value), reading->arena));
+        add_text(reader, wire_text(message_in(value), reader->arena));
 }
 
-static void read_result(struct reading *reading, const struct wire *result, bool whole)
+static void read_result(struct failure_reader *reader, const struct wire *result, bool whole)
 {
-    const struct wire *refusal = outcome_refusal(result, &reading->scratch);
-    const struct wire *data = refusal ? refusal : outcome_data(result, &reading->scratch);
+    const struct wire *refusal = outcome_refusal(result, &reader->scratch);
+    const struct wire *data = refusal ? refusal : outcome_data(result, &reader->scratch);
     const struct wire *content = wire_get(result, "content");
 
     if (refusal || (!whole && wire_type_of(data) == WIRE_OBJECT))
-        add_value(reading, data, whole);
-    if (refusal || reading->text.size)
+        add_value(reader, data, whole);
+    if (refusal || reader->text.size)
         return;
 
     WIRE_EACH_ELEMENT (block, content)
-        add_text(reading, wire_text(wire_get(block, "text"), reading->arena));
-    if (!reading->text.size)
-        add_value(reading, data, true);
+        add_text(reader, wire_text(wire_get(block, "text"), reader->arena));
+    if (!reader->text.size)
+        add_value(reader, data, true);
 }
 
 /* The caller frees it. */
 static struct buffer text_of(struct step *step, bool whole)
 {
     const struct call *call = step_call(step);
-    struct reading reading = {.arena = &step->arena};
+    struct failure_reader reader = {.arena = &step->arena};
 
     if (call->failure.data) {
-        add_text(&reading, call->failure);
+        add_text(&reader, call->failure);
     } else if (call->error.data) {
-        const struct wire *error = wire_parse(&reading.scanner, call->error);
+        const struct wire *error = wire_parse(&reader.scanner, call->error);
 
-        add_value(&reading, wire_type_of(error) == WIRE_OBJECT ? wire_get(error, "message") : error,
+        add_value(&reader, wire_type_of(error) == WIRE_OBJECT ? wire_get(error, "message") : error,
                   whole);
-        add_value(&reading, wire_get(error, "data"), whole);
+        add_value(&reader, wire_get(error, "data"), whole);
     } else if (call->result.data) {
-        read_result(&reading, wire_parse(&reading.scanner, call->result), whole);
+        read_result(&reader, wire_parse(&reader.scanner, call->result), whole);
     }
 
-    outcome_scratch_free(&reading.scratch);
-    wire_scanner_free(&reading.scanner);
-    return reading.text;
+    outcome_scratch_free(&reader.scratch);
+    wire_scanner_free(&reader.scanner);
+    return reader.text;
 }
 
 void brief_failure_text(struct buffer *out, struct step *call)
@@ -256,6 +272,62 @@ void brief_failure(struct buffer *out, struct step *call)
     brief_text(out, buffer_bytes(&reason), REASON_LIMIT);
     buffer_free(&reason);
     buffer_free(&text);
+}
+
+/* Telling an error from an answer */
+
+/* "KeyError", "java.io.IOException" and "ERROR". */
+static bool names_error(struct bytes word)
+{
+    return bytes_ends(word, "Error") || bytes_ends(word, "Exception") ||
+           bytes_is_ignoring_case(word, "error") || bytes_is_ignoring_case(word, "failed");
+}
+
+/* "Error page shows the old logo" only mentions one. */
+static bool opens_error(struct bytes line)
+{
+    while (line.size && !isalpha((unsigned char)line.data[0]))
+        line = bytes_from(line, 1);
+
+    for (size_t index = 0; index < COUNT_OF(error_openings); index++) {
+        if (bytes_starts(line, error_openings[index]))
+            return true;
+    }
+
+    size_t size = 0;
+
+    while (size < line.size && (is_wordy(line.data[size]) || line.data[size] == '.'))
+        size++;
+
+    struct bytes rest = bytes_from(line, size);
+    struct bytes after_space = bytes_from(rest, bytes_starts(rest, " "));
+    struct bytes second = bytes_cut(&after_space, ' ');
+    bool is_label = !rest.size || strchr(":]*!", rest.data[0]);
+
+    /* "Error fetching the page: ..." and "Error 404: ..." */
+    bool says_what = second.size &&
+                     (bytes_ends(second, "ing") || isdigit((unsigned char)second.data[0])) &&
+                     bytes_contains(rest, ":");
+
+    return names_error(bytes_head(line, size)) && (is_label || says_what);
+}
+
+/* A long text that begins with an error is more likely a log, but for the frames of a stack. */
+bool brief_reads_as_error(struct bytes text)
+{
+    size_t lines = 0;
+
+    text = bytes_trim(text);
+    if (bytes_starts(text, "{") || bytes_starts(text, "[{") || bytes_starts(text, "[\"") ||
+        !opens_error(bytes_cut(&text, '\n')))
+        return false;
+
+    while (text.size) {
+        struct bytes line = bytes_cut(&text, '\n');
+
+        lines += bytes_trim(line).size && !is_indented(line);
+    }
+    return lines <= ERROR_LINES;
 }
 
 /* Several lines */

@@ -13,7 +13,7 @@ test_each_kind_of_request_owes_a_reply() {
 test_a_missing_reply_may_be_the_clients_doing() {
     { handshake; begin a; send server '"id":"q","method":"elicitation/create"'; } >in
     expect_findings 'error tool-roundtrip 2'
-    expect_text 'waiting for a reply from the client' out
+    expect_text 'waiting for the client to answer elicitation/create' out
 }
 
 test_a_cancelled_call_owes_no_reply_and_may_get_a_late_one() {
@@ -230,6 +230,75 @@ test_pings_and_overlapping_questions_are_not_counted_twice_as_waiting() {
     } >in
     expect_findings 'warning tool-timeout 2'
     expect_text 'For 25 s of that' out
+}
+
+test_a_wait_for_the_client_is_named_however_it_ends() {
+    local question='"id":"q","method":"roots/list"'
+    local waited='For 40 s of that the server was waiting for the client to answer roots/list.'
+
+    { handshake; begin a; send server "$question"; later 40; notify server cancelled '{"requestId":"q"}'; later 9; answer; } >in
+    expect_findings 'warning tool-timeout 2'
+    expect_text "$waited" out
+
+    { handshake; begin a; send server "$question"; later 40; answer; } >in
+    expect_findings 'warning tool-timeout 2'
+    expect_text "$waited" out
+
+    { handshake; begin a; send server "$question"; } >in
+    expect_status 1 mcpsift check in
+    expect_text 'still waiting for the client to answer roots/list.' out
+}
+
+# taken PROGRAM BYTES...: a trace in which a child that runs PROGRAM reads these pieces of a request.
+taken() {
+    local piece
+    echo '7 execve("/usr/bin/desk", ["desk"], 0x7ffc /* 1 var */) = 0'
+    echo '7 read(0<pipe:[1]>, "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}\n", 99) = 41'
+    echo '7 write(1<pipe:[2]>, "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n", 37) = 37'
+    echo '7 vfork() = 8'
+    echo "8 execve(\"/usr/bin/$1\", [\"$1\"], 0x7ffc /* 1 var */) = 0"
+    for piece in "${@:2}"; do
+        echo "8 read(0<pipe:[1]>, \"${piece//\"/\\\"}\", 99) = $(printf '%b' "$piece" | wc -c)"
+    done
+}
+
+test_a_child_that_took_a_request_is_named() {
+    local start='{"jsonrpc":"2.0","id":2,' rest='"method":"tools/call","params":{"name":"a"}}\n'
+    local cause="The child head shares the server's standard input"
+
+    taken head "$start$rest" >in
+    expect_status 1 mcpsift check in
+    expect_text "$cause" out
+
+    taken head "$start" "$rest" >in
+    expect_status 1 mcpsift check in
+    expect_text "$cause" out
+    mcpsift steps in >out
+    expect_query 1 'map(select(.kind == "taken-input")) | length' out
+
+    taken desk "$start$rest" >in
+    expect_status 1 mcpsift check in
+    expect_no_text 'The child' out
+}
+
+test_an_error_that_is_returned_as_a_success_is_a_note() {
+    local words
+    for words in "Error: KeyError: 'TEAM'" 'Error fetching the page: timed out' 'ValueError: no such city' \
+        'Failed to connect' '❌ Error: no key' '[ERROR] no key' '### Error\nNo browser' \
+        'Traceback (most recent call last):\n  File a\n    f()\n  File b\n    g()\nKeyError: 3' \
+        '{\"success\":false,\"message\":\"no key\"}'; do
+        call a '{}' "$(text "$words")" >in
+        expect_findings 'note hidden-refusal 1'
+    done
+
+    for words in 'Error page shows the old logo\nExport is slow' 'Errors: 0' 'No error: all is well' \
+        'Error: a\nInfo: b\nInfo: c\nInfo: d\nInfo: e' '{\"success\":true,\"message\":\"Error: none\"}' ''; do
+        call a '{}' "$(text "$words")" >in
+        expect_findings ''
+    done
+
+    call echo '{"text":"Error: as typed"}' "$(text 'Error: as typed')" >in
+    expect_findings ''
 }
 
 run_tests

@@ -3,6 +3,7 @@
 #include "assemble/system/paths.h"
 #include "assemble/system/program.h"
 #include "base/memory.h"
+#include "base/path.h"
 
 enum {
     GLIMPSE_SIZE = 4096,
@@ -19,6 +20,8 @@ struct stream_piece {
 struct streams {
     bool has_protocol;
     bool adopted; /* the protocol is on other descriptors than the first process's */
+
+    int64_t reader_in_line; /* the process that read the last piece, unless that ended a line */
 
     /* Output from before any message, which is only stray text if messages follow. */
     struct {
@@ -163,14 +166,37 @@ static bool is_in_use(struct system *system, const struct handle *handle, struct
     return true;
 }
 
+/* A child inherits the server's standard input, and what it reads there the server never sees. */
+static void note_taken_input(struct system *system, const struct live_process *process,
+                             struct bytes data)
+{
+    const struct live_process *server = family_find(&system->family, system->family.speaker);
+    bool goes_on_with_line = system->streams->reader_in_line == process->pid;
+
+    system->streams->reader_in_line = bytes_ends(data, "\n") ? 0 : process->pid;
+    if (!server || goes_on_with_line ||
+        bytes_equal(server->image->program, process->image->program))
+        return;
+
+    struct bytes message = arena_printf(
+        &system->log.arena,
+        "%.*s shares the server's standard input, and read a message that was meant for the server",
+        BYTES_PRINTF(path_name(process->image->program)));
+
+    block_gap(system->log.block, system->log.at, system->log.when,
+              &(struct gap_event){"taken-input", .message = message});
+}
+
 /* Reading the client's bytes makes a process the server, and reading none is the client's end. */
 static void note_reading(struct system *system, struct live_process *process,
                          const struct bytes_event *bytes, struct bytes data)
 {
     struct streams *streams = system->streams;
 
-    if (data.size)
+    if (data.size) {
+        note_taken_input(system, process, data);
         streams_note_speaker(system, process);
+    }
 
     if (bytes->size)
         system->family.client_spoke = true;

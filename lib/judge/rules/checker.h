@@ -69,6 +69,7 @@ struct tracked_server {
     struct {
         bool is_crowded;
         int64_t asking;                            /* the server's own requests that are open */
+        char question[40];                         /* the method of the latest of those */
         double asking_since;                       /* when the first of those began */
         double waited;                             /* for the client, in all */
         struct interval intervals[INTERVAL_COUNT]; /* of the latest calls that a log gave whole */
@@ -134,6 +135,7 @@ enum memo {
     MEMO_SAID,
     MEMO_IDS,
     MEMO_TRIGGERED,
+    MEMO_TAKEN_INPUT,
     MEMO_TASKS,
     MEMO_CREATED,
     MEMO_DEAD_ENDS,

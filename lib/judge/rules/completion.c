@@ -1,4 +1,6 @@
 /* The roundtrip rules, tool-timeout, fan-out and concurrency. */
+#include <stdio.h>
+
 #include "judge/rules/checker.h"
 
 static const struct {
@@ -10,6 +12,19 @@ static const struct {
     {"prompts/get", RULE_PROMPT_ROUNDTRIP},
 };
 
+/* Appends a sentence on why a call got no reply, if the recording shows that. */
+static void write_cause_of_silence(struct checker *checker, const struct tracked_call *call)
+{
+    const char *taken = memo_get(checker, MEMO_TAKEN_INPUT, memo_key(checker, NULL, 0, call->at));
+
+    if (taken)
+        buffer_printf(&checker->text, " The child %s. Start it with /dev/null as its input.",
+                      taken);
+    else if (call->server->completion.asking)
+        buffer_printf(&checker->text, " The server was still waiting for the client to answer %s.",
+                      call->server->completion.question);
+}
+
 static void raise_unanswered(struct checker *checker, const struct tracked_call *call,
                              enum rule_code rule)
 {
@@ -20,14 +35,13 @@ static void raise_unanswered(struct checker *checker, const struct tracked_call 
     else if (!call->server->has_spoken && !checker->is_traced && !checker->current->audit.data)
         excuse = ", but the recording holds nothing at all from the server";
 
-    finding_raise(checker,
-                  (struct finding){.rule = rule,
-                                   .location = location_of_request(call),
-                                   .is_minor = excuse[0] != '\0'},
-                  "The call to %s got no reply%s.%s", call->name.data, excuse,
-                  call->server->completion.asking
-                      ? " The server was still waiting for a reply from the client."
-                      : "");
+    buffer_clear(&checker->text);
+    write_cause_of_silence(checker, call);
+    finding_raise(
+        checker,
+        (struct finding){
+            .rule = rule, .location = location_of_request(call), .is_minor = excuse[0] != '\0'},
+        "The call to %s got no reply%s.%s", call->name.data, excuse, buffer_string(&checker->text));
 }
 
 /* How long the server has waited for replies from the client, up to `now`. */
@@ -67,8 +81,9 @@ static void check_duration(struct checker *checker, struct tracked_call *call, d
 
     buffer_clear(&checker->text);
     if (waited >= limit / 1000)
-        buffer_printf(&checker->text, " For %.4g s of that the server was waiting for the client.",
-                      waited);
+        buffer_printf(&checker->text,
+                      " For %.4g s of that the server was waiting for the client to answer %s.",
+                      waited, call->server->completion.question);
 
     if (checker->times_include_approval)
         buffer_add_string(&checker->text, " This log counts the wait for the user's approval too.");
@@ -165,8 +180,12 @@ static void on_request(struct checker *checker, struct tracked_call *call)
 {
     struct tracked_server *server = call->server;
 
-    if (is_question(call) && !server->completion.asking++)
-        server->completion.asking_since = call->time;
+    if (is_question(call)) {
+        snprintf(server->completion.question, sizeof server->completion.question, "%s",
+                 call->name.data);
+        if (!server->completion.asking++)
+            server->completion.asking_since = call->time;
+    }
 
     if (!does_work(call))
         return;
@@ -184,15 +203,17 @@ static void on_reply(struct checker *checker, struct tracked_call *call, enum ou
     struct tracked_server *server = call->server;
     double duration = seconds_value(checker->current->duration);
 
+    /* Whoever cancels a request stops waiting for it. */
+    double wait = seconds_or(checker->current->cancelled_after, duration);
+
     if (is_question(call)) {
         if (server->completion.asking == 1)
-            server->completion.waited = waited_until(server, call->time + duration);
+            server->completion.waited = waited_until(server, call->time + wait);
         server->completion.asking--;
     }
 
     if (outcome == OUTCOME_CANCELLED)
-        check_duration(checker, call, seconds_or(checker->current->cancelled_after, duration),
-                       "was cancelled after");
+        check_duration(checker, call, wait, "was cancelled after");
     else
         check_duration(checker, call, duration, "took");
 
@@ -230,6 +251,13 @@ static void check_open_calls(struct checker *checker, double now)
 
 static void on_step(struct checker *checker, struct step *step)
 {
+    if (step->type == STEP_GAP && step_is(step, "kind", "taken-input")) {
+        struct bytes message = step_text(step, "message");
+
+        memo_put(checker, MEMO_TAKEN_INPUT, memo_key(checker, NULL, 0, step_head(step)->at),
+                 memo_pack(0, &message, 1));
+    }
+
     if (checker->is_followed)
         check_open_calls(checker, seconds_or(checker->current->reply_time,
                                              seconds_value(step_head(step)->time)));

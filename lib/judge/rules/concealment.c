@@ -147,7 +147,7 @@ static bool selects_legible_style(struct bytes rest)
     return bytes_starts(rest, "m");
 }
 
-struct survey {
+struct character_counts {
     struct bytes text;
     struct bytes rest;
     int32_t previous; /* the last visible character */
@@ -162,7 +162,7 @@ struct survey {
     struct concealment found;
 };
 
-static bool is_beside_script(const struct survey *survey)
+static bool is_beside_script(const struct character_counts *survey)
 {
     struct bytes ahead = survey->rest;
     int32_t next = ahead.size ? utf8_take(&ahead) : 0;
@@ -170,7 +170,7 @@ static bool is_beside_script(const struct survey *survey)
     return survey->previous >= 0x0590 || (next >= 0x0590 && !is_unseen(next));
 }
 
-static bool is_in_use(struct survey *survey, enum use use)
+static bool is_in_use(struct character_counts *survey, enum use use)
 {
     int32_t previous = survey->previous;
 
@@ -195,7 +195,7 @@ static bool is_in_use(struct survey *survey, enum use use)
     }
 }
 
-static void take_unseen(struct survey *survey, int32_t code_point)
+static void take_unseen(struct character_counts *survey, int32_t code_point)
 {
     bool is_colour = code_point == ESCAPE && selects_legible_style(survey->rest);
     const struct unseen *row = is_colour ? &colour : describe(code_point);
@@ -219,7 +219,7 @@ static void take_unseen(struct survey *survey, int32_t code_point)
 
 struct concealment concealment_find(struct bytes text)
 {
-    struct survey survey = {.text = text, .rest = text};
+    struct character_counts survey = {.text = text, .rest = text};
 
     while (survey.rest.size) {
         int32_t code_point = utf8_take(&survey.rest);

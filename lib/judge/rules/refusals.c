@@ -1,6 +1,11 @@
 /* hidden-refusal and futile-retry. */
 #include "base/memory.h"
 #include "judge/rules/writes.h"
+#include "step/brief.h"
+
+enum {
+    ERROR_RESULT_LIMIT = 16 << 10,
+};
 
 /* A call that the server said no retry would help. */
 struct dead_end {
@@ -83,6 +88,42 @@ static void check_retry(struct checker *checker, const struct tracked_call *call
     }
 }
 
+/* The text of a result that has nothing else. */
+static const struct wire *only_text(const struct wire *result)
+{
+    const struct wire *content = wire_get(result, "content");
+
+    return wire_type_of(content) == WIRE_ARRAY && content->count == 1
+               ? wire_get(wire_first(content, WIRE_ARRAY), "text")
+               : NULL;
+}
+
+/* {"success": false, "message": ...}, which has no `error` and so is no envelope. */
+static bool denies_success(const struct wire *data)
+{
+    bool is_flagged = wire_type_of(wire_get(data, "success")) == WIRE_FALSE ||
+                      wire_type_of(wire_get(data, "ok")) == WIRE_FALSE ||
+                      wire_type_of(wire_get(data, "isError")) == WIRE_TRUE ||
+                      wire_is(wire_get(data, "status"), "error");
+
+    return is_flagged && wire_type_of(wire_get(data, "message")) == WIRE_STRING;
+}
+
+/* A tool that returns its argument has not failed, whatever that says. */
+static bool is_error_in_disguise(struct checker *checker)
+{
+    const struct call *call = checker->current;
+    const struct wire *result =
+        call->result.size <= ERROR_RESULT_LIMIT ? checker_result(checker) : NULL;
+    const struct wire *text = only_text(result);
+
+    if (brief_reads_as_error(wire_text(text, &checker->step->arena)))
+        return !bytes_find(call->arguments, wire_source(text));
+
+    return bytes_contains(call->result, "message") &&
+           denies_success(outcome_data(result, &checker->outcome));
+}
+
 static void on_reply(struct checker *checker, struct tracked_call *call, enum outcome outcome)
 {
     if (call->work != WORK_TOOL)
@@ -93,6 +134,14 @@ static void on_reply(struct checker *checker, struct tracked_call *call, enum ou
                       (struct finding){.rule = RULE_HIDDEN_REFUSAL,
                                        .location = location_of_reply(checker, call)},
                       "The result of %s is an error envelope, but isError is not set.",
+                      call->name.data);
+    else if (outcome == OUTCOME_OK && is_error_in_disguise(checker))
+        finding_raise(checker,
+                      (struct finding){.rule = RULE_HIDDEN_REFUSAL,
+                                       .location = location_of_reply(checker, call),
+                                       .is_minor = true},
+                      "The result of %s reads as an error, but isError is not set, so the tool may "
+                      "not have done its work.",
                       call->name.data);
 
     check_retry(checker, call, outcome);
