@@ -116,10 +116,33 @@ static inline bool is_plain_block(const char *text)
     return !(halves[0] | halves[1]);
 }
 
+/* Text of 4 to 16 bytes fills a block as four quarters that overlap. */
+static inline bool is_short_and_plain(struct bytes text)
+{
+    enum {
+        QUARTER = sizeof(text_block) / 4
+    };
+    size_t last = text.size - QUARTER;
+    size_t second = last < QUARTER ? last : QUARTER;
+    uint32_t quarters[4];
+
+    if (text.size < QUARTER || text.size > sizeof quarters)
+        return false;
+
+    memcpy(&quarters[0], text.data, QUARTER);
+    memcpy(&quarters[1], text.data + second, QUARTER);
+    memcpy(&quarters[2], text.data + last - second, QUARTER);
+    memcpy(&quarters[3], text.data + last, QUARTER);
+    return is_plain_block((const char *)quarters);
+}
+
 size_t escape_json_plain_prefix(struct bytes text)
 {
     const size_t width = sizeof(text_block);
     size_t size = 0;
+
+    if (is_short_and_plain(text))
+        return text.size;
 
     while (size + width <= text.size && is_plain_block(text.data + size))
         size += width;
