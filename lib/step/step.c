@@ -85,27 +85,36 @@ static inline void put_field(struct step *step, struct bytes name, struct bytes 
 
 /* The struct */
 
-/* Lines mostly have their fields in the table's order, so the search starts at `*row`. */
-static void decode_field(struct step *step, const struct field_table *table, size_t *row,
-                         struct bytes name, struct bytes json)
-{
-    for (size_t left = name.size ? table->count : 0; left; left--) {
-        const struct field *field = &table->fields[*row];
+#define EACH_ROW(row, table)                                                                       \
+    for (const struct field *(row) = (table)->fields, *end = (row) + (table)->count; (row) < end;  \
+         (row)++)
 
-        *row = *row + 1 < table->count ? *row + 1 : 0;
-        if (field->name[0] == name.data[0] && bytes_is(name, field->name)) {
-            field_decode(field, step, table->blank, json);
-            return;
-        }
+static inline const struct field *find_row(const struct field *row, const struct field *end,
+                                           struct bytes name)
+{
+    for (char initial = name.data[0]; row < end; row++) {
+        if (row->name[0] == initial && bytes_is(name, row->name))
+            return row;
     }
+    return NULL;
 }
 
-static const struct field_table *begin_struct(struct step *step)
+/* Lines mostly follow the table's order, so this starts at `from`, and returns the next start. */
+static const struct field *decode_field(struct step *step, const struct field_table *table,
+                                        const struct field *from, struct bytes name,
+                                        struct bytes json)
 {
-    const struct field_table *table = field_table_of(step->type);
+    if (!name.size || bytes_is(name, "type"))
+        return from;
 
-    step->typed = memcpy(arena_take(&step->arena, table->size), table->blank, table->size);
-    return table;
+    const struct field *row = find_row(from, table->fields + table->count, name);
+
+    row = row ? row : find_row(table->fields, from, name);
+    if (!row)
+        return from;
+
+    field_decode(row, step, table->blank, json);
+    return row + 1;
 }
 
 /* Making the other form changes nothing that a reader can see, so these two take a const step. */
@@ -113,13 +122,12 @@ static const struct field_table *begin_struct(struct step *step)
 const struct step_head *step_decode(const struct step *step)
 {
     struct step *decoded = (struct step *)step;
-    const struct field_table *table = begin_struct(decoded);
-    size_t row = 0;
+    const struct field_table *table = field_table_of(step->type);
+    const struct field *from = table->fields;
 
-    STEP_EACH_FIELD (field, step) {
-        if (!bytes_is(field->name, "type"))
-            decode_field(decoded, table, &row, field->name, field->json);
-    }
+    decoded->typed = memcpy(arena_take(&decoded->arena, table->size), table->blank, table->size);
+    STEP_EACH_FIELD (field, step)
+        from = decode_field(decoded, table, from, field->name, field->json);
     return step->typed;
 }
 
@@ -127,49 +135,53 @@ void step_spell(const struct step *step)
 {
     struct step *spelt = (struct step *)step;
     const struct field_table *table = field_table_of(step->type);
+    const void *typed = step->typed;
 
     spelt->is_unspelt = false;
     append_field(spelt, BYTES("type"), step_quote(spelt, bytes_of(type_names[step->type])));
 
-    for (const struct field *field = table->fields; field < table->fields + table->count; field++) {
+    EACH_ROW (row, table) {
         /* Most fields of any one step are missing. */
-        if (field_is_bytes(field) && !((struct bytes *)field_member(field, step->typed))->data)
+        if (field_is_bytes(row) ? !((const struct bytes *)field_member(row, typed))->data
+                                : row->kind == FIELD_FLAG && !*(bool *)field_member(row, typed))
             continue;
 
-        struct bytes json = field_spell(field, spelt, table->blank);
+        struct bytes json = field_spell(row, spelt, table->blank);
 
         if (json.data)
-            append_field(spelt, bytes_of(field->name), json);
+            append_field(spelt, bytes_of(row->name), json);
     }
 }
 
 /* Text counts as the same only where it is the same span. */
-static inline bool members_differ(const struct field *field, const void *one, const void *other)
+static inline bool members_differ(const struct field *row, const void *one, const void *other)
 {
-    one = field_member(field, one);
-    other = field_member(field, other);
+    one = field_member(row, one);
+    other = field_member(row, other);
 
-    if (field_is_bytes(field))
+    if (field_is_bytes(row))
         return memcmp(one, other, sizeof(struct bytes)) != 0;
-    if (field->kind == FIELD_INTEGER)
-        return *(const int64_t *)one != *(const int64_t *)other;
-    if (field->kind == FIELD_FLAG)
+    if (row->kind == FIELD_FLAG)
         return *(const bool *)one != *(const bool *)other;
+    if (row->kind == FIELD_INTEGER)
+        return *(const int64_t *)one != *(const int64_t *)other;
     return *(const unsigned *)one != *(const unsigned *)other;
 }
 
-static void update_member(struct step *step, const struct field *field, const void *value)
+static inline void mend_text(struct step *step, struct bytes *text)
 {
-    void *member = field_member(field, step->typed);
-    struct bytes *text = member;
-
-    if (field_is_bytes(field))
-        *text = *(const struct bytes *)value;
-    else
-        memcpy(member, value, field_size(field));
-
-    if (field->kind == FIELD_TEXT && escape_json_plain_prefix(*text) < text->size)
+    if (text->size && escape_json_plain_prefix(*text) < text->size)
         *text = step_unquote(step, step_quote(step, *text));
+}
+
+static void replace_struct(struct step *step, const struct field_table *table, const void *typed)
+{
+    void *own = memmove(step->typed, typed, table->size);
+
+    EACH_ROW (row, table) {
+        if (row->kind == FIELD_TEXT)
+            mend_text(step, field_member(row, own));
+    }
 }
 
 void step_update_typed(struct step *step, const struct step_head *typed)
@@ -177,39 +189,49 @@ void step_update_typed(struct step *step, const struct step_head *typed)
     const struct field_table *table = field_table_of(step->type);
     const struct step_head *own = step_head(step);
 
-    for (const struct field *field = table->fields; field < table->fields + table->count; field++) {
-        if (!members_differ(field, own, typed))
+    if (step->is_unspelt) {
+        replace_struct(step, table, typed);
+        return;
+    }
+
+    EACH_ROW (row, table) {
+        if (!members_differ(row, own, typed))
             continue;
 
-        update_member(step, field, field_member(field, typed));
-        if (!step->is_unspelt)
-            put_field(step, bytes_of(field->name), field_spell(field, step, table->blank));
+        memcpy(field_member(row, own), field_member(row, typed), field_size(row));
+        if (row->kind == FIELD_TEXT)
+            mend_text(step, field_member(row, own));
+        put_field(step, bytes_of(row->name), field_spell(row, step, table->blank));
     }
 }
 
 static const struct field_table *begin_unspelt(struct step *step, enum step_type type)
 {
+    const struct field_table *table = field_table_of(type);
+
     clear_fields(step);
     step->type = type;
     step->is_unspelt = true;
-    return begin_struct(step);
+    step->typed = arena_take(&step->arena, table->size);
+    return table;
 }
 
 void step_begin_typed(struct step *step, enum step_type type, const struct step_head *typed)
 {
-    begin_unspelt(step, type);
-    step_update_typed(step, typed);
+    replace_struct(step, begin_unspelt(step, type), typed);
 }
 
 /* Both forms at once */
 
 static inline void change_field(struct step *step, struct bytes name, struct bytes json)
 {
-    size_t row = 0;
-
     put_field(step, name, json);
-    if (step->typed)
-        decode_field(step, field_table_of(step->type), &row, name, json);
+    if (!step->typed)
+        return;
+
+    const struct field_table *table = field_table_of(step->type);
+
+    decode_field(step, table, table->fields, name, json);
 }
 
 void step_lend(struct step *step, struct bytes name, struct bytes json)
@@ -336,27 +358,27 @@ json_t *step_to_tree(const struct step *step)
  * JSON. An unspelt one has UNSPELT for that number, and the row, size and bytes of each member that
  * is not blank, up to a row that the table does not have.
  */
-struct packing {
+struct size_pair {
     uint32_t first;
     uint32_t second;
 };
 
 #define UNSPELT UINT32_MAX
 
-static inline char *append_packing(char *end, size_t first, size_t second)
+static inline char *append_pair(char *end, size_t first, size_t second)
 {
-    struct packing packing = {(uint32_t)first, (uint32_t)second};
+    struct size_pair pair = {(uint32_t)first, (uint32_t)second};
 
-    return append(end, (struct bytes){(const char *)&packing, sizeof packing});
+    return append(end, (struct bytes){(const char *)&pair, sizeof pair});
 }
 
-static inline struct packing take_packing(struct bytes *rest)
+static inline struct size_pair take_pair(struct bytes *rest)
 {
-    struct packing packing;
+    struct size_pair pair;
 
-    memcpy(&packing, rest->data, sizeof packing);
-    *rest = bytes_from(*rest, sizeof packing);
-    return packing;
+    memcpy(&pair, rest->data, sizeof pair);
+    *rest = bytes_from(*rest, sizeof pair);
+    return pair;
 }
 
 static void pack_struct(struct buffer *out, const struct step *step)
@@ -372,19 +394,20 @@ static void pack_struct(struct buffer *out, const struct step *step)
         const void *member = field_member(field, step->typed);
         struct bytes value = field_is_bytes(field) ? *(const struct bytes *)member
                                                    : (struct bytes){member, field_size(field)};
-        char *end = buffer_reserve(out, sizeof(struct packing) + value.size);
+        char *end = buffer_reserve(out, sizeof(struct size_pair) + value.size);
 
-        out->size = (size_t)(append(append_packing(end, row, value.size), value) - out->data);
+        out->size = (size_t)(append(append_pair(end, row, value.size), value) - out->data);
     }
-    append_packing(buffer_reserve(out, sizeof(struct packing)), table->count, 0);
-    out->size += sizeof(struct packing);
+    append_pair(buffer_reserve(out, sizeof(struct size_pair)), table->count, 0);
+    out->size += sizeof(struct size_pair);
 }
 
 static void unpack_struct(struct step *step, struct bytes *rest)
 {
     const struct field_table *table = begin_unspelt(step, step->type);
 
-    for (struct packing place; (place = take_packing(rest)).first < table->count;) {
+    memcpy(step->typed, table->blank, table->size);
+    for (struct size_pair place; (place = take_pair(rest)).first < table->count;) {
         const struct field *field = &table->fields[place.first];
         void *member = field_member(field, step->typed);
 
@@ -399,13 +422,13 @@ static void unpack_struct(struct step *step, struct bytes *rest)
 void step_pack(struct buffer *out, const struct step *step)
 {
     size_t size = step->is_unspelt ? 0 : step_size(step);
-    char *end = buffer_reserve(out, size + (step->field_count + 1) * sizeof(struct packing));
+    char *end = buffer_reserve(out, size + (step->field_count + 1) * sizeof(struct size_pair));
 
-    end = append_packing(end, step->type, step->is_unspelt ? UNSPELT : step->field_count);
+    end = append_pair(end, step->type, step->is_unspelt ? UNSPELT : step->field_count);
     for (size_t index = 0; index < step->field_count; index++) {
         const struct step_field *field = &step->fields[index];
 
-        end = append_packing(end, field->name.size, field->json.size);
+        end = append_pair(end, field->name.size, field->json.size);
         end = append(append(end, field->name), field->json);
     }
     out->size = (size_t)(end - out->data);
@@ -416,7 +439,7 @@ void step_pack(struct buffer *out, const struct step *step)
 
 void step_unpack(struct step *step, struct bytes *rest)
 {
-    struct packing header = take_packing(rest);
+    struct size_pair header = take_pair(rest);
 
     step_clear(step);
     step->type = (enum step_type)header.first;
@@ -426,7 +449,7 @@ void step_unpack(struct step *step, struct bytes *rest)
     }
 
     while (step->field_count < header.second) {
-        struct packing sizes = take_packing(rest);
+        struct size_pair sizes = take_pair(rest);
 
         append_field(step, (struct bytes){rest->data, sizes.first},
                      (struct bytes){rest->data + sizes.first, sizes.second});
