@@ -1,6 +1,7 @@
 #include "mcpsift/diff.h"
 #include "common/command.h"
 #include "common/versus.h"
+#include "mcpsift/pipeline.h"
 
 int main(int argc, char **argv)
 {

@@ -1,5 +1,6 @@
 #include "mcpsift/graph.h"
 #include "common/command.h"
+#include "mcpsift/pipeline.h"
 
 int main(int argc, char **argv)
 {

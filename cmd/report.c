@@ -1,6 +1,7 @@
 #include "mcpsift/report.h"
 #include "common/command.h"
 #include "common/versus.h"
+#include "mcpsift/pipeline.h"
 
 int main(int argc, char **argv)
 {

@@ -2,7 +2,8 @@
 #ifndef MCPSIFT_DIFF_H
 #define MCPSIFT_DIFF_H
 
-#include "mcpsift/pipeline.h"
+#include "mcpsift/options.h"
+#include "mcpsift/sink.h"
 
 /* A zeroed struct is plain text that shows only the differences. */
 struct diff_options {

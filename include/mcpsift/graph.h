@@ -2,7 +2,8 @@
 #ifndef MCPSIFT_GRAPH_H
 #define MCPSIFT_GRAPH_H
 
-#include "mcpsift/pipeline.h"
+#include "mcpsift/options.h"
+#include "mcpsift/sink.h"
 
 /* What steps have to pass through before they reach the graph. */
 enum {

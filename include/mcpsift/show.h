@@ -2,7 +2,8 @@
 #ifndef MCPSIFT_SHOW_H
 #define MCPSIFT_SHOW_H
 
-#include "mcpsift/pipeline.h"
+#include "mcpsift/options.h"
+#include "mcpsift/sink.h"
 
 /* What steps have to pass through before they are shown. */
 enum {

@@ -26,6 +26,15 @@ struct sink {
     void (*wait)(struct sink *sink);
 };
 
+/* The stages that a tool can ask for, in the order in which they run. */
+enum stage {
+    STAGE_EFFECTS = 1 << 0, /* class, verdict and reason on effects; `context` steps */
+    STAGE_TALLY = 1 << 4,   /* folded effects in bulk, for a tool that at most counts them */
+    STAGE_CAUSES = 1 << 1,  /* `causes` on calls */
+    STAGE_CHECK = 1 << 2,   /* `finding` steps */
+    STAGE_REDACT = 1 << 3,  /* placeholders, unless the options turn it off */
+};
+
 static inline void sink_put(struct sink *sink, struct step *step)
 {
     sink->put(sink, step);

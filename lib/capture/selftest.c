@@ -12,6 +12,7 @@
 #include "capture/process/diagnosis.h"
 #include "capture/process/program.h"
 #include "capture/sandbox/copy.h"
+#include "mcpsift/pipeline.h"
 #include "step/step.h"
 
 #define PLANTED_FILE "made-by-a-child"

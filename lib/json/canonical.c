@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "json/number.h"
-#include "json/quoted.h"
 
 enum {
     FEW_KEYS = 16,
@@ -31,7 +30,7 @@ static int compare_keys(const void *left_item, const void *right_item)
 {
     const struct wire *left = *(const struct wire *const *)left_item;
     const struct wire *right = *(const struct wire *const *)right_item;
-    int order = quoted_compare(left, right);
+    int order = wire_compare(left, right);
 
     return order ? order : (left > right) - (left < right);
 }
@@ -47,7 +46,7 @@ static size_t keys_sort(struct keys *keys, const struct wire *object)
     WIRE_EACH_MEMBER (key, object) {
         size_t place = count++;
 
-        for (; few && place && quoted_compare(keys->items[place - 1], key) > 0; place--)
+        for (; few && place && wire_compare(keys->items[place - 1], key) > 0; place--)
             keys->items[place] = keys->items[place - 1];
         keys->items[place] = key;
     }
@@ -104,7 +103,7 @@ static void put_character(struct output *output, int32_t character)
     } else if (character <= '\\' && short_escapes[character]) {
         size = 2;
         memcpy(text, short_escapes[character], size);
-    } else if (character < ' ' || quoted_is_surrogate(character)) {
+    } else if (character < ' ' || wire_is_surrogate(character)) {
         size = (size_t)snprintf(text, sizeof text, "\\u%04x", (unsigned)character);
     } else {
         size = utf8_encode(text, character);
@@ -120,13 +119,13 @@ static void put_string(struct output *output, const struct wire *string)
     }
 
     put(output, BYTES("\""));
-    for (struct bytes rest = quoted_inside(string); rest.size;) {
+    for (struct bytes rest = wire_inside(string); rest.size;) {
         size_t plain = escape_json_plain_prefix(rest);
 
         put(output, bytes_head(rest, plain));
         rest = bytes_from(rest, plain);
         if (rest.size)
-            put_character(output, quoted_take(&rest));
+            put_character(output, wire_take_character(&rest));
     }
     put(output, BYTES("\""));
 }
@@ -219,7 +218,7 @@ void canonical_write_keys(struct buffer *out, const struct wire *object)
         for (size_t index = 0; index < count; index++) {
             if (index)
                 buffer_add_byte(out, ',');
-            quoted_write_strict(out, keys.items[index]);
+            wire_write_strict(out, keys.items[index]);
         }
         keys_free(&keys);
     }
@@ -253,7 +252,7 @@ static const struct wire *find_repeated_key(const struct wire *object)
     size_t count = keys_sort(&keys, object);
 
     for (size_t index = 1; index < count && !repeated; index++) {
-        if (quoted_compare(keys.items[index - 1], keys.items[index]) == 0)
+        if (wire_compare(keys.items[index - 1], keys.items[index]) == 0)
             repeated = keys.items[index];
     }
 

@@ -3,7 +3,6 @@
 #include "base/digest.h"
 #include "base/escape.h"
 #include "json/number.h"
-#include "json/quoted.h"
 
 /* What makes a value's own text unfit for a step, whatever else it holds. */
 #define UNFIT (WIRE_RESPELT | WIRE_INVISIBLE | WIRE_INVALID_TEXT | WIRE_SPACED)
@@ -59,7 +58,7 @@ static void write_object(struct buffer *out, const struct wire *object)
     WIRE_EACH_MEMBER (key, object) {
         if (key != object + 1)
             buffer_add_byte(out, ',');
-        quoted_write_strict(out, key);
+        wire_write_strict(out, key);
         buffer_add_byte(out, ':');
         if (key + 1 != base64 || !write_base64_summary(out, key + 1))
             write_value(out, key + 1);
@@ -81,7 +80,7 @@ static void write_array(struct buffer *out, const struct wire *array)
 static void write_value(struct buffer *out, const struct wire *value)
 {
     if (value->type == WIRE_STRING)
-        quoted_write_strict(out, value);
+        wire_write_strict(out, value);
     else if (value->type == WIRE_OBJECT)
         write_object(out, value);
     else if (value->type == WIRE_ARRAY)

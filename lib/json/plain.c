@@ -29,7 +29,7 @@ struct masks {
 };
 
 /* What one block hands to the next. */
-struct walk {
+struct skipped {
     const char *text;
     uint64_t carry; /* 1 if the block before ended in the backslash of an escape */
     uint64_t backslashes;
@@ -50,34 +50,34 @@ static inline uint64_t find_escaped(uint64_t backslashes, uint64_t carry)
 }
 
 /* Moves past the ordinary start of a block, and returns whether that was all of it. */
-static inline bool pass_block(struct walk *walk, unsigned width, struct masks masks)
+static inline bool pass_block(struct skipped *skipped, unsigned width, struct masks masks)
 {
-    uint64_t escaped = find_escaped(masks.backslashes, walk->carry);
+    uint64_t escaped = find_escaped(masks.backslashes, skipped->carry);
     uint64_t common = masks.quotes | masks.backslashes | masks.letters;
     uint64_t inside = (UINT64_C(1) << width) - 1;
     uint64_t stops = (masks.quotes & ~escaped) | masks.unusual | (escaped & ~common & inside);
 
     /* A fixed stride lets the processor load the next block before it has judged this one. */
     if (!stops) {
-        *walk = (struct walk){walk->text + width, escaped >> width,
-                              walk->backslashes | masks.backslashes};
+        *skipped = (struct skipped){skipped->text + width, escaped >> width,
+                                    skipped->backslashes | masks.backslashes};
         return true;
     }
 
     unsigned stop = (unsigned)__builtin_ctzll(stops);
 
-    walk->backslashes |= masks.backslashes & ((UINT64_C(1) << stop) - 1);
-    walk->carry = escaped >> stop & 1;
-    walk->text += stop;
+    skipped->backslashes |= masks.backslashes & ((UINT64_C(1) << stop) - 1);
+    skipped->carry = escaped >> stop & 1;
+    skipped->text += stop;
     return false;
 }
 
 /* An escape is passed whole or not at all. */
-static inline const char *end_walk(struct walk walk, bool *escaped)
+static inline const char *end_of_skipped(struct skipped skipped, bool *escaped)
 {
-    if (walk.backslashes)
+    if (skipped.backslashes)
         *escaped = true;
-    return walk.text - walk.carry;
+    return skipped.text - skipped.carry;
 }
 
 static inline uint64_t equal_sse2(__m128i block, char byte)
@@ -87,10 +87,10 @@ static inline uint64_t equal_sse2(__m128i block, char byte)
 
 static const char *skip_with_sse2(const char *text, const char *end, bool *escaped)
 {
-    struct walk walk = {text, 0, 0};
+    struct skipped skipped = {text, 0, 0};
 
-    while (end - walk.text >= 16) {
-        __m128i block = _mm_loadu_si128((const void *)walk.text);
+    while (end - skipped.text >= 16) {
+        __m128i block = _mm_loadu_si128((const void *)skipped.text);
         __m128i raised = _mm_add_epi8(block, _mm_set1_epi8(1)); /* so that DEL turns negative */
         struct masks masks = {
             equal_sse2(block, '"'),
@@ -99,10 +99,10 @@ static const char *skip_with_sse2(const char *text, const char *end, bool *escap
             (uint16_t)_mm_movemask_epi8(_mm_cmpgt_epi8(_mm_set1_epi8(' ' + 1), raised)),
         };
 
-        if (!pass_block(&walk, 16, masks))
-            return end_walk(walk, escaped);
+        if (!pass_block(&skipped, 16, masks))
+            return end_of_skipped(skipped, escaped);
     }
-    return skip_portably(end_walk(walk, escaped), end, escaped);
+    return skip_portably(end_of_skipped(skipped, escaped), end, escaped);
 }
 
 __attribute__((target("avx2"))) static inline uint64_t equal_avx2(__m256i block, char byte)
@@ -113,10 +113,10 @@ __attribute__((target("avx2"))) static inline uint64_t equal_avx2(__m256i block,
 __attribute__((target("avx2"))) static const char *skip_with_avx2(const char *text, const char *end,
                                                                   bool *escaped)
 {
-    struct walk walk = {text, 0, 0};
+    struct skipped skipped = {text, 0, 0};
 
-    while (end - walk.text >= 32) {
-        __m256i block = _mm256_loadu_si256((const void *)walk.text);
+    while (end - skipped.text >= 32) {
+        __m256i block = _mm256_loadu_si256((const void *)skipped.text);
         __m256i raised = _mm256_add_epi8(block, _mm256_set1_epi8(1));
         struct masks masks = {
             equal_avx2(block, '"'),
@@ -125,13 +125,13 @@ __attribute__((target("avx2"))) static const char *skip_with_avx2(const char *te
             (uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi8(_mm256_set1_epi8(' ' + 1), raised)),
         };
 
-        if (!pass_block(&walk, 32, masks))
-            return end_walk(walk, escaped);
+        if (!pass_block(&skipped, 32, masks))
+            return end_of_skipped(skipped, escaped);
     }
 
     /* Code without AVX runs slowly while the upper halves of the registers are in use. */
     _mm256_zeroupper();
-    return skip_with_sse2(end_walk(walk, escaped), end, escaped);
+    return skip_with_sse2(end_of_skipped(skipped, escaped), end, escaped);
 }
 
 plain_skipper *const *plain_skippers(void)

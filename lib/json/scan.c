@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "json/plain.h"
-#include "json/quoted.h"
+#include "json/wire.h"
 
 enum {
     LONG_STRING_SIZE = 64,
@@ -103,7 +103,7 @@ static unsigned scan_escape(struct scan *scan)
             return stop_here(scan);
     }
 
-    bool lone = quoted_is_surrogate(quoted_take(&rest));
+    bool lone = wire_is_surrogate(wire_take_character(&rest));
 
     scan->next = rest.data;
     return WIRE_ESCAPED | WIRE_RESPELT | (lone ? WIRE_LONE_SURROGATE : 0);

@@ -40,15 +40,15 @@ const char *const *contract_fields(enum step_type type)
     }
 }
 
-struct member {
+struct set_member {
     struct digest digest;
     json_t *value;
 };
 
 static int compare_members(const void *left, const void *right)
 {
-    const struct member *first = left;
-    const struct member *second = right;
+    const struct set_member *first = left;
+    const struct set_member *second = right;
 
     if (json_is_string(first->value) != json_is_string(second->value))
         return json_is_string(first->value) ? -1 : 1;
@@ -66,7 +66,7 @@ static void sort_set(json_t *set)
     if (count < 2)
         return;
 
-    struct member *members = memory_new(count * sizeof *members);
+    struct set_member *members = memory_new(count * sizeof *members);
 
     for (size_t index = 0; index < count; index++) {
         members[index].value = json_incref(json_array_get(set, index));

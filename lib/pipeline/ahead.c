@@ -9,7 +9,7 @@
 
 enum {
     WORKER_LIMIT = 4,
-    PARCEL_SIZE = 1 << 20,
+    BATCH_SIZE = 1 << 20,
     STACK_SIZE = 8 << 20,
 
     /* Less input is read within a tenth of a second, and threads would only add to the work. */
@@ -18,14 +18,14 @@ enum {
 };
 
 /* Some steps of one run, packed so that nothing has to be scanned again. */
-struct parcel {
+struct step_batch {
     struct buffer steps;
     bool is_last;
     enum run_result result;
     struct error error;
 };
 
-/* Worker N reads runs N, N + count and so on, and hands over one parcel at a time. */
+/* Worker N reads runs N, N + count and so on, and hands over one batch at a time. */
 struct worker {
     struct sink sink;
     struct ahead *ahead;
@@ -34,13 +34,13 @@ struct worker {
     bool started;
     struct error *error; /* of the run that it is reading */
 
-    struct parcel filling;
-    struct parcel ready;
+    struct step_batch filling;
+    struct step_batch ready;
     bool is_ready;
 };
 
 struct ahead {
-    const struct plan *plan;
+    const struct run_plan *plan;
     const struct input_options *options;
     size_t next_run;
 
@@ -51,13 +51,13 @@ struct ahead {
     struct worker workers[WORKER_LIMIT];
     size_t worker_count;
 
-    struct parcel taken;
+    struct step_batch taken;
     struct step step;
 };
 
-static void swap_parcels(struct parcel *one, struct parcel *other)
+static void swap_batches(struct step_batch *one, struct step_batch *other)
 {
-    struct parcel held = *one;
+    struct step_batch held = *one;
 
     *one = *other;
     *other = held;
@@ -74,7 +74,7 @@ static bool hand_over(struct worker *worker)
 
     bool goes_on = !ahead->stopping;
 
-    swap_parcels(&worker->filling, &worker->ready);
+    swap_batches(&worker->filling, &worker->ready);
     worker->is_ready = true;
     pthread_cond_broadcast(&ahead->changed);
     pthread_mutex_unlock(&ahead->lock);
@@ -90,7 +90,7 @@ static void pack_step(struct sink *sink, struct step *step)
     struct buffer *out = &worker->filling.steps;
 
     step_pack(out, step);
-    if (out->size >= PARCEL_SIZE && !hand_over(worker))
+    if (out->size >= BATCH_SIZE && !hand_over(worker))
         error_set(worker->error, "stopped");
 }
 
@@ -127,20 +127,20 @@ static size_t estimate_size(const char *path)
     return (size_t)status.st_size * (is_compressed ? USUAL_COMPRESSION : 1);
 }
 
-static bool is_worth_threads(const struct plan *plan)
+static bool is_worth_threads(const struct run_plan *plan)
 {
     size_t size = 0;
 
     for (const struct planned_run *run = plan->items; run < plan->items + plan->count; run++) {
-        for (const struct origin *origin = run->items; origin < run->items + run->count; origin++) {
-            for (size_t index = 0; index < origin->files.count && size < WORTHWHILE_SIZE; index++)
-                size += estimate_size(origin->files.items[index]);
+        for (const struct run_part *part = run->items; part < run->items + run->count; part++) {
+            for (size_t index = 0; index < part->files.count && size < WORTHWHILE_SIZE; index++)
+                size += estimate_size(part->files.items[index]);
         }
     }
     return size >= WORTHWHILE_SIZE;
 }
 
-static size_t count_workers(const struct plan *plan)
+static size_t count_workers(const struct run_plan *plan)
 {
     if (plan->count < 2 || !is_worth_threads(plan))
         return 0;
@@ -153,7 +153,7 @@ static size_t count_workers(const struct plan *plan)
     return count < plan->count ? count : plan->count;
 }
 
-struct ahead *ahead_start(const struct plan *plan, const struct input_options *options)
+struct ahead *ahead_start(const struct run_plan *plan, const struct input_options *options)
 {
     struct ahead *ahead = memory_new(sizeof *ahead);
     pthread_attr_t attributes;
@@ -177,13 +177,13 @@ struct ahead *ahead_start(const struct plan *plan, const struct input_options *o
     return ahead;
 }
 
-static void take_parcel(struct ahead *ahead, struct worker *worker)
+static void take_batch(struct ahead *ahead, struct worker *worker)
 {
     pthread_mutex_lock(&ahead->lock);
     while (!worker->is_ready)
         pthread_cond_wait(&ahead->changed, &ahead->lock);
 
-    swap_parcels(&ahead->taken, &worker->ready);
+    swap_batches(&ahead->taken, &worker->ready);
     worker->is_ready = false;
     pthread_cond_broadcast(&ahead->changed);
     pthread_mutex_unlock(&ahead->lock);
@@ -203,7 +203,7 @@ static enum run_result take_from(struct ahead *ahead, struct worker *worker, str
                                  struct error *error)
 {
     do {
-        take_parcel(ahead, worker);
+        take_batch(ahead, worker);
         unpack_steps(ahead, sink);
     } while (!ahead->taken.is_last && !error_is_set(error));
 

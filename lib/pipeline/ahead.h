@@ -10,7 +10,7 @@
 struct ahead;
 
 /* Borrows its arguments. With one run, one processor or little input it starts no thread. */
-struct ahead *ahead_start(const struct plan *plan, const struct input_options *options);
+struct ahead *ahead_start(const struct run_plan *plan, const struct input_options *options);
 
 /* Passes the next run of the plan to `sink`. */
 enum run_result ahead_take(struct ahead *ahead, struct file_sorter *sorter, struct sink *sink,

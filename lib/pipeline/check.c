@@ -6,6 +6,7 @@
 #include "base/terminal.h"
 #include "judge/doubts.h"
 #include "judge/policy.h"
+#include "mcpsift/pipeline.h"
 #include "mcpsift/report.h"
 #include "report/findings.h"
 #include "report/render.h"

@@ -14,7 +14,7 @@ struct unit {
 
     const struct opened_file *first; /* NULL for a run directory with no recording */
     struct bytes path;
-    const struct origin *directory; /* if it is or has joined a run directory */
+    const struct run_part *directory; /* if it is or has joined a run directory */
     bool has_system_log;
     bool has_transcript;
     bool has_whole_machine;
@@ -49,7 +49,7 @@ static bool is_whole_machine(const struct opened_file *file)
 
 static bool is_in_directory(const struct opened_file *file)
 {
-    return file->origin->files.count > 1;
+    return file->part->files.count > 1;
 }
 
 static struct bytes set_prefix(const struct opened_file *file)
@@ -59,12 +59,12 @@ static struct bytes set_prefix(const struct opened_file *file)
 
 static bool belongs_to(const struct opened_file *file, const struct unit *unit)
 {
-    if (file->origin->manifest || unit->directory)
-        return file->origin == unit->directory;
+    if (file->part->manifest || unit->directory)
+        return file->part == unit->directory;
 
     /* Logs of a machine complete each other, as do audit.log and audit.log.1. */
     if (is_whole_machine(file) && unit->has_whole_machine)
-        return file->origin == unit->first->origin ||
+        return file->part == unit->first->part ||
                !(is_in_directory(file) || is_in_directory(unit->first));
 
     return file->set_prefix_size && bytes_equal(set_prefix(file), set_prefix(unit->first));
@@ -97,11 +97,11 @@ static void find_units(struct grouper *grouper, const struct opened_file *files,
     size_t next = 0;
 
     for (size_t index = 0; index < grouper->run->count; index++) {
-        const struct origin *origin = &grouper->run->items[index];
+        const struct run_part *part = &grouper->run->items[index];
 
-        if (origin->manifest)
-            LIST_ADD(grouper, (struct unit){.path = bytes_of(origin->name), .directory = origin});
-        while (next < count && files[next].origin == origin)
+        if (part->manifest)
+            LIST_ADD(grouper, (struct unit){.path = bytes_of(part->name), .directory = part});
+        while (next < count && files[next].part == part)
             add_file(grouper, &files[next++]);
     }
 }
@@ -252,27 +252,28 @@ static struct bytes stem_of(struct bytes path)
     return bytes_cut(&name, '.');
 }
 
-enum naming {
+enum label_source {
     BY_STEM,
     BY_DIRECTORY,
     BY_PATH,
 };
 
-static struct bytes name_by(const struct unit *unit, enum naming naming)
+static struct bytes name_by(const struct unit *unit, enum label_source naming)
 {
-    const struct origin *origin = unit->directory ? unit->directory : unit->first->origin;
-    struct bytes path = unit->directory ? bytes_of(origin->name) : unit->path;
+    const struct run_part *part = unit->directory ? unit->directory : unit->first->part;
+    struct bytes path = unit->directory ? bytes_of(part->name) : unit->path;
 
     if (naming != BY_STEM)
         return naming == BY_DIRECTORY ? path_name(path_parent(path)) : path;
-    if (origin->operand)
-        return path_name(bytes_of(origin->operand));
+    if (part->operand)
+        return path_name(bytes_of(part->operand));
 
-    return unit->directory || origin->files.count > 1 ? path_name(bytes_of(origin->name))
-                                                      : stem_of(path);
+    return unit->directory || part->files.count > 1 ? path_name(bytes_of(part->name))
+                                                    : stem_of(path);
 }
 
-static bool is_distinct(const struct grouper *grouper, const struct unit *unit, enum naming naming)
+static bool is_distinct(const struct grouper *grouper, const struct unit *unit,
+                        enum label_source naming)
 {
     struct bytes name = name_by(unit, naming);
 
@@ -285,7 +286,7 @@ static bool is_distinct(const struct grouper *grouper, const struct unit *unit, 
 
 static void choose_label(struct grouper *grouper, struct unit *unit, struct table *taken)
 {
-    enum naming naming = BY_STEM;
+    enum label_source naming = BY_STEM;
 
     while (naming < BY_PATH &&
            (!is_distinct(grouper, unit, naming) || table_find(taken, name_by(unit, naming))))

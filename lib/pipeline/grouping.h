@@ -10,7 +10,7 @@
 
 struct opened_file {
     struct recording recording;
-    const struct origin *origin;
+    const struct run_part *part;
     size_t set_prefix_size; /* as sniffed */
 };
 

@@ -16,7 +16,7 @@ struct mcpsift_step {
     struct step *step;
 };
 
-struct visit {
+struct visitor_sink {
     struct sink sink;
     mcpsift_visitor *visitor;
     void *context;
@@ -25,7 +25,7 @@ struct visit {
 };
 
 /* An option and where its value goes. */
-struct setting {
+struct library_option {
     const char *name;
     const char **text;
     struct words *words;
@@ -55,7 +55,8 @@ void mcpsift_reader_free(struct mcpsift_reader *reader)
     free(reader);
 }
 
-static bool apply(struct mcpsift_reader *reader, const struct setting *setting, const char *value)
+static bool apply(struct mcpsift_reader *reader, const struct library_option *setting,
+                  const char *value)
 {
     int64_t number;
 
@@ -77,7 +78,7 @@ int mcpsift_reader_set(struct mcpsift_reader *reader, const char *name, const ch
 {
     struct input_options *input = &reader->options.input;
     struct context_options *context = &reader->options.context;
-    const struct setting settings[] = {
+    const struct library_option settings[] = {
         {"from", .text = &input->from},
         {"exe", .text = &input->exe},
         {"clock-offset", .text = &input->clock_offset},
@@ -114,7 +115,7 @@ void mcpsift_reader_add(struct mcpsift_reader *reader, const char *path)
 
 static void visit_step(struct sink *sink, struct step *step)
 {
-    struct visit *visit = (struct visit *)sink;
+    struct visitor_sink *visit = (struct visitor_sink *)sink;
 
     if (visit->stopped || visit->visitor(&(struct mcpsift_step){step}, visit->context) == 0)
         return;
@@ -125,7 +126,7 @@ static void visit_step(struct sink *sink, struct step *step)
 
 int mcpsift_reader_run(struct mcpsift_reader *reader, mcpsift_visitor *visit, void *context)
 {
-    struct visit state = {{.put = visit_step}, visit, context, &reader->error, false};
+    struct visitor_sink state = {{.put = visit_step}, visit, context, &reader->error, false};
 
     reader->error = (struct error){0};
     pipeline_run(&reader->options, &reader->operands, reader->stages, &state.sink, &reader->error);

@@ -9,7 +9,7 @@
 #include "step/step.h"
 
 /* The first sink of every pipeline. It adds what only the plan knows. */
-struct entrance {
+struct first_stage {
     struct sink sink;
     struct progress progress;
     const struct planned_run *run;
@@ -28,26 +28,26 @@ static void extend_field(struct step *run, const char *name, json_t *elements)
     json_decref(earlier);
 }
 
-static void enter_run(const struct entrance *entrance, struct step *run)
+static void enter_run(const struct first_stage *first, struct step *run)
 {
     step_remove(run, "side");
-    if (entrance->run->is_right)
+    if (first->run->is_right)
         step_set_string(run, "side", "right");
 
-    if (entrance->is_first_block) {
-        extend_field(run, "merged", entrance->run->merged);
-        extend_field(run, "skipped", entrance->run->skipped);
-        extend_field(run, "unread", entrance->run->unread);
+    if (first->is_first_block) {
+        extend_field(run, "merged", first->run->merged);
+        extend_field(run, "skipped", first->run->skipped);
+        extend_field(run, "unread", first->run->unread);
     }
 }
 
-static void admit_unread(const struct entrance *entrance, struct step *end)
+static void admit_unread(const struct first_stage *first, struct step *end)
 {
     struct step gap = {0};
     size_t index;
     const json_t *file;
 
-    json_array_foreach (entrance->run->unread, index, file) {
+    json_array_foreach (first->run->unread, index, file) {
         step_begin(&gap, STEP_GAP, step_head(end)->run);
         step_set_string(&gap, "kind", "unseen");
         step_set_text(&gap, "message",
@@ -55,30 +55,30 @@ static void admit_unread(const struct entrance *entrance, struct step *end)
                                    tree_get_text(file, "name").data,
                                    tree_get_text(file, "reason").data));
         step_set_integer(&gap, "count", 1);
-        sink_put(entrance->sink.next, &gap);
+        sink_put(first->sink.next, &gap);
     }
     step_free(&gap);
 }
 
 static void enter(struct sink *sink, struct step *step)
 {
-    struct entrance *entrance = (struct entrance *)sink;
+    struct first_stage *first = (struct first_stage *)sink;
 
     if (step->type == STEP_RUN)
-        enter_run(entrance, step);
+        enter_run(first, step);
 
-    if (step->type == STEP_END && entrance->is_first_block) {
-        admit_unread(entrance, step);
-        entrance->is_first_block = false;
+    if (step->type == STEP_END && first->is_first_block) {
+        admit_unread(first, step);
+        first->is_first_block = false;
     }
 
-    progress_note(&entrance->progress, step);
+    progress_note(&first->progress, step);
     sink_put(sink->next, step);
 }
 
 /* Returns whether anything was recorded. */
-static bool read_runs(const struct plan *plan, const struct input_options *options,
-                      const struct policy *policy, struct entrance *entrance, struct error *error)
+static bool read_runs(const struct run_plan *plan, const struct input_options *options,
+                      const struct policy *policy, struct first_stage *first, struct error *error)
 {
     struct ahead *ahead = ahead_start(plan, options);
     struct file_sorter *sorter = sorter_new(policy);
@@ -86,16 +86,16 @@ static bool read_runs(const struct plan *plan, const struct input_options *optio
 
     /* In a shell pipeline only the tool that reads the files shows progress. */
     if (!options->follow && strcmp(plan->items[0].items[0].name, "-") != 0)
-        entrance->progress = progress_begin(&entrance->sink, plan->count);
+        first->progress = progress_begin(&first->sink, plan->count);
 
     for (size_t index = 0; index < plan->count && !error_is_set(error); index++) {
-        entrance->run = &plan->items[index];
-        entrance->is_first_block = true;
-        entrance->progress.run = index + 1;
-        has_content |= ahead_take(ahead, sorter, &entrance->sink, error) == RUN_RECORDED;
+        first->run = &plan->items[index];
+        first->is_first_block = true;
+        first->progress.run = index + 1;
+        has_content |= ahead_take(ahead, sorter, &first->sink, error) == RUN_RECORDED;
     }
 
-    progress_end(&entrance->progress);
+    progress_end(&first->progress);
     sorter_free(sorter);
     ahead_free(ahead);
     return has_content;
@@ -105,10 +105,10 @@ enum status pipeline_run(const struct options *options, const struct words *oper
                          unsigned stages, struct sink *sink, struct error *error)
 {
     struct policy *policy = stages ? policy_load(options->context.policy, error) : NULL;
-    struct entrance entrance = {
+    struct first_stage first = {
         .sink = {.put = enter, .next = stages_add(options, policy, stages, sink, error)},
     };
-    struct plan plan = {0};
+    struct run_plan plan = {0};
 
     if ((!operands || !operands->count) && isatty(STDIN_FILENO))
         error_set(error, "name a recording, or pipe one in; --help says more");
@@ -118,9 +118,9 @@ enum status pipeline_run(const struct options *options, const struct words *oper
         error_set(error, "--follow reads one run; add --merge if these files make up one");
 
     bool has_content = plan.count && !error_is_set(error) &&
-                       read_runs(&plan, &options->input, policy, &entrance, error);
+                       read_runs(&plan, &options->input, policy, &first, error);
 
-    sink_close(&entrance.sink);
+    sink_close(&first.sink);
     plan_free(&plan);
     policy_free(policy);
 

@@ -15,7 +15,7 @@ enum {
 };
 
 struct planner {
-    struct plan *plan;
+    struct run_plan *plan;
     const struct input_options *options;
     struct error *error;
     bool is_right;
@@ -27,7 +27,7 @@ struct planner {
 };
 
 /* What one directory holds. */
-struct survey {
+struct directory_contents {
     struct words recordings;
     struct words directories;
     struct words unknown; /* they matter only if recordings have names like theirs */
@@ -40,11 +40,11 @@ struct survey {
     struct bytes set_prefix;
 };
 
-static struct origin *add_run(struct planner *planner, const char *name)
+static struct run_part *add_run(struct planner *planner, const char *name)
 {
     struct planned_run run = {.is_right = planner->is_right};
 
-    LIST_ADD(&run, (struct origin){.name = name});
+    LIST_ADD(&run, (struct run_part){.name = name});
     LIST_ADD(planner->plan, run);
     return run.items;
 }
@@ -70,7 +70,7 @@ static void leave_unread(struct planner *planner, const char *path, const char *
 
 /* Run directories */
 
-static bool add_listed_files(struct planner *planner, struct origin *run,
+static bool add_listed_files(struct planner *planner, struct run_part *run,
                              const struct document *manifest, const char *role)
 {
     size_t index;
@@ -98,7 +98,7 @@ static void add_run_directory(struct planner *planner, const char *directory,
                               const struct document *manifest)
 {
     json_t *root = document_root(manifest);
-    struct origin *run = add_run(planner, directory);
+    struct run_part *run = add_run(planner, directory);
 
     run->manifest = json_incref(root);
 
@@ -157,7 +157,8 @@ static bool try_bundle(struct planner *planner, const char *directory)
 
 /* Other directories */
 
-static void count_recording(struct survey *survey, const char *path, const struct sniffed *sniffed)
+static void count_recording(struct directory_contents *survey, const char *path,
+                            const struct sniffed *sniffed)
 {
     struct bytes prefix = {path, sniffed->set_prefix_size};
 
@@ -174,8 +175,8 @@ static void count_recording(struct survey *survey, const char *path, const struc
     survey->set_prefix = prefix;
 }
 
-static void survey_unknown(struct planner *planner, struct survey *survey, struct source *source,
-                           bool is_empty)
+static void survey_unknown(struct planner *planner, struct directory_contents *survey,
+                           struct source *source, bool is_empty)
 {
     const char *path = source_name(source);
     const char *damage = is_empty ? source_finish(source).damage : NULL;
@@ -190,7 +191,8 @@ static void survey_unknown(struct planner *planner, struct survey *survey, struc
         leave_unread(planner, path, "it is damaged, or in no format that mcpsift knows");
 }
 
-static void survey_file(struct planner *planner, struct survey *survey, const char *path)
+static void survey_file(struct planner *planner, struct directory_contents *survey,
+                        const char *path)
 {
     struct source *source = source_open(path, false, planner->error);
 
@@ -224,7 +226,8 @@ static bool is_standard_output(const char *path)
            file.st_dev == output.st_dev && file.st_ino == output.st_ino;
 }
 
-static void survey_directory(struct planner *planner, struct survey *survey, const char *directory)
+static void survey_directory(struct planner *planner, struct directory_contents *survey,
+                             const char *directory)
 {
     struct words names = {0};
 
@@ -248,17 +251,17 @@ static void survey_directory(struct planner *planner, struct survey *survey, con
     free(names.items);
 }
 
-static bool is_one_run(const struct survey *survey)
+static bool is_one_run(const struct directory_contents *survey)
 {
     if (survey->system_logs)
         return survey->system_logs == 1 && (survey->transcripts || survey->set_members > 1);
     return survey->transcripts == 2 && survey->request_halves == 1 && survey->reply_halves == 1;
 }
 
-static void add_recordings(struct planner *planner, const struct survey *survey,
+static void add_recordings(struct planner *planner, const struct directory_contents *survey,
                            const char *directory)
 {
-    struct origin *together = is_one_run(survey) ? add_run(planner, directory) : NULL;
+    struct run_part *together = is_one_run(survey) ? add_run(planner, directory) : NULL;
 
     for (size_t index = 0; index < survey->recordings.count; index++) {
         const char *path = survey->recordings.items[index];
@@ -284,7 +287,7 @@ static bool is_empty_file(const char *path)
 }
 
 /* Beside run1.log and run2.log, run3.log is a run whatever it holds. */
-static void settle_unknown(struct planner *planner, const struct survey *survey)
+static void settle_unknown(struct planner *planner, const struct directory_contents *survey)
 {
     for (size_t index = 0; index < survey->unknown.count; index++) {
         const char *path = survey->unknown.items[index];
@@ -305,7 +308,7 @@ static size_t count_found(const struct planner *planner)
 
 static void add_directory(struct planner *planner, const char *directory, int depth)
 {
-    struct survey survey = {0};
+    struct directory_contents survey = {0};
 
     if (depth > DIRECTORY_DEPTH_LIMIT)
         error_set(planner->error, "%s: directories nest more than %d deep", directory,
@@ -359,7 +362,7 @@ static void move_elements(json_t **to, json_t *from)
 
 static void add_operand(struct planner *planner, const char *operand)
 {
-    struct plan *plan = planner->plan;
+    struct run_plan *plan = planner->plan;
     size_t first = plan->count;
 
     if (strcmp(operand, "-") == 0 || !file_is_directory(operand)) {
@@ -405,7 +408,8 @@ static void run_free(struct planned_run *run)
 }
 
 /* Makes one run of those from `first` on. */
-static void merge_runs(struct plan *plan, size_t first, const char *const *operands, size_t count)
+static void merge_runs(struct run_plan *plan, size_t first, const char *const *operands,
+                       size_t count)
 {
     struct planned_run *merged = &plan->items[first];
 
@@ -435,8 +439,8 @@ static void add_side(struct planner *planner, const char *const *operands, size_
         merge_runs(planner->plan, first, operands, count);
 }
 
-bool plan_make(struct plan *plan, const struct input_options *options, const struct words *operands,
-               struct error *error)
+bool plan_make(struct run_plan *plan, const struct input_options *options,
+               const struct words *operands, struct error *error)
 {
     struct planner planner = {plan, options, error, .skipped = json_array(),
                               .unread = json_array()};
@@ -457,7 +461,7 @@ bool plan_make(struct plan *plan, const struct input_options *options, const str
     return !error_is_set(error);
 }
 
-void plan_free(struct plan *plan)
+void plan_free(struct run_plan *plan)
 {
     for (size_t index = 0; index < plan->count; index++)
         run_free(&plan->items[index]);

@@ -6,7 +6,7 @@
 #include "json/tree.h"
 
 /* What would be a run without --merge: a file, a run directory, or files that plainly make one. */
-struct origin {
+struct run_part {
     const char *name;
     const char *operand; /* if that is a directory with no other run */
     struct words files;
@@ -15,7 +15,7 @@ struct origin {
 };
 
 struct planned_run {
-    struct origin *items;
+    struct run_part *items;
     size_t count;
     size_t capacity;
 
@@ -26,7 +26,7 @@ struct planned_run {
     bool is_right;
 };
 
-struct plan {
+struct run_plan {
     struct planned_run *items;
     size_t count;
     size_t capacity;
@@ -34,8 +34,8 @@ struct plan {
 };
 
 /* Looks into directories, but opens no other operand, since it may be a pipe. */
-bool plan_make(struct plan *plan, const struct input_options *options, const struct words *operands,
-               struct error *error);
-void plan_free(struct plan *plan);
+bool plan_make(struct run_plan *plan, const struct input_options *options,
+               const struct words *operands, struct error *error);
+void plan_free(struct run_plan *plan);
 
 #endif

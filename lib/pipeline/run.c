@@ -52,24 +52,24 @@ static void refuse_unless_recording(struct source *source, const struct sniffed 
         error_set(error, "%s: this is an output of mcpsift, and no recording", name);
 }
 
-static void open_file(struct opened *opened, const struct origin *origin, size_t index,
+static void open_file(struct opened *opened, const struct run_part *part, size_t index,
                       const struct input_options *options, struct sink *sink, struct error *error)
 {
-    struct source *source = source_open(origin->files.items[index], options->follow, error);
+    struct source *source = source_open(part->files.items[index], options->follow, error);
 
     if (!source)
         return;
 
     source_on_wait(source, notice_wait, sink);
 
-    struct sniffed sniffed = sniff_source(source, origin->manifest ? NULL : options->from, error);
-    struct recording recording = {source, sniffed.format, .is_setup = index < origin->setup_count};
+    struct sniffed sniffed = sniff_source(source, part->manifest ? NULL : options->from, error);
+    struct recording recording = {source, sniffed.format, .is_setup = index < part->setup_count};
 
-    LIST_ADD(opened, (struct opened_file){recording, origin, sniffed.set_prefix_size});
+    LIST_ADD(opened, (struct opened_file){recording, part, sniffed.set_prefix_size});
     opened->is_steps |= sniffed.kind == FILE_STEPS;
     opened->has_whole_machine |= sniffed.format && sniffed.format->whole_machine;
 
-    if (!options->from && !origin->manifest)
+    if (!options->from && !part->manifest)
         refuse_unless_recording(source, &sniffed, error);
     if (sniffed.kind == FILE_UNKNOWN)
         sniff_refuse(source_name(source), error);
@@ -78,11 +78,11 @@ static void open_file(struct opened *opened, const struct origin *origin, size_t
 static void open_files(struct opened *opened, const struct planned_run *run,
                        const struct input_options *options, struct sink *sink, struct error *error)
 {
-    for (const struct origin *origin = run->items; origin < run->items + run->count; origin++) {
-        for (size_t index = 0; index < origin->files.count && !error_is_set(error); index++) {
+    for (const struct run_part *part = run->items; part < run->items + run->count; part++) {
+        for (size_t index = 0; index < part->files.count && !error_is_set(error); index++) {
             if (opened->count == FEW_FILES)
                 allow_many_files();
-            open_file(opened, origin, index, options, sink, error);
+            open_file(opened, part, index, options, sink, error);
         }
     }
 
@@ -142,9 +142,9 @@ enum run_result run_read(const struct planned_run *run, const struct input_optio
 enum run_result run_read_ahead(const struct planned_run *run, const struct input_options *options,
                                struct sink *sink, struct error *error)
 {
-    for (const struct origin *origin = run->items; origin < run->items + run->count; origin++) {
-        for (size_t index = 0; index < origin->files.count; index++) {
-            const char *path = origin->files.items[index];
+    for (const struct run_part *part = run->items; part < run->items + run->count; part++) {
+        for (size_t index = 0; index < part->files.count; index++) {
+            const char *path = part->files.items[index];
 
             if (strcmp(path, "-") == 0 || !file_is_regular(path))
                 return RUN_DECLINED;

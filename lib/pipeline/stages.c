@@ -4,7 +4,6 @@
 #include "judge/check.h"
 #include "judge/compare/tally.h"
 #include "judge/effects.h"
-#include "mcpsift/pipeline.h"
 #include "redact/known.h"
 #include "redact/redact.h"
 

@@ -9,7 +9,7 @@ enum {
     TITLE_LINE_LIMIT = 8,
 };
 
-struct stream {
+struct stream_reader {
     struct source *source;
     struct error *error;
     struct wire_scanner scanner;
@@ -44,7 +44,7 @@ bool stream_recognise(struct bytes head)
     return recognised;
 }
 
-static void report(struct stream *stream, uint64_t line, const char *kind, const char *cause)
+static void report(struct stream_reader *stream, uint64_t line, const char *kind, const char *cause)
 {
     const struct gap_event gap = {.kind = kind, .message = bytes_of(cause)};
 
@@ -53,7 +53,7 @@ static void report(struct stream *stream, uint64_t line, const char *kind, const
     stream->is_damaged = true;
 }
 
-static void put_end(struct stream *stream, struct step *end)
+static void put_end(struct stream_reader *stream, struct step *end)
 {
     block_finish(&stream->block);
 
@@ -74,7 +74,7 @@ static void put_end(struct stream *stream, struct step *end)
     block_put(&stream->block, end);
 }
 
-static void end_cut_block(struct stream *stream, uint64_t line)
+static void end_cut_block(struct stream_reader *stream, uint64_t line)
 {
     const char *effects = stream->has_effects ? "partial" : "none";
     json_t *coverage =
@@ -92,7 +92,7 @@ static void end_cut_block(struct stream *stream, uint64_t line)
     json_decref(coverage);
 }
 
-static void begin_block(struct stream *stream, uint64_t line)
+static void begin_block(struct stream_reader *stream, uint64_t line)
 {
     if (stream->inside_block)
         end_cut_block(stream, line);
@@ -103,7 +103,7 @@ static void begin_block(struct stream *stream, uint64_t line)
     stream->is_damaged = stream->has_calls = stream->has_effects = false;
 }
 
-static void begin_headless_block(struct stream *stream, uint64_t line)
+static void begin_headless_block(struct stream_reader *stream, uint64_t line)
 {
     struct step run = {0};
 
@@ -115,7 +115,7 @@ static void begin_headless_block(struct stream *stream, uint64_t line)
     step_free(&run);
 }
 
-static void take_step(struct stream *stream, uint64_t line)
+static void take_step(struct stream_reader *stream, uint64_t line)
 {
     struct step *step = &stream->step;
     int64_t version = step->type == STEP_RUN ? step_integer(step, "version", 1) : 1;
@@ -143,7 +143,7 @@ static void take_step(struct stream *stream, uint64_t line)
 
 bool stream_read(struct source *source, struct sink *sink, struct error *error)
 {
-    struct stream stream = {.source = source, .error = error, .block = {.sink = sink}};
+    struct stream_reader stream = {.source = source, .error = error, .block = {.sink = sink}};
     struct source_line line = {0};
     uint64_t last = 1;
 

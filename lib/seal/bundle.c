@@ -1,5 +1,6 @@
 #include "seal/bundle.h"
 
+#include "mcpsift/pipeline.h"
 #include "report/model.h"
 #include "report/render.h"
 

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "judge/policy.h"
+#include "mcpsift/pipeline.h"
 #include "mcpsift/report.h"
 #include "redact/redact.h"
 #include "step/step.h"

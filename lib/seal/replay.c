@@ -1,6 +1,7 @@
 /* Makes the steps again as `seal` did, and compares each with the next line of the sealed ones. */
 #include <stdlib.h>
 
+#include "mcpsift/pipeline.h"
 #include "seal/essence.h"
 #include "seal/recipe.h"
 #include "seal/verifier.h"

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 #include "base/table.h"
+#include "step/effect.h"
+#include "step/process.h"
 
 enum {
     MEMORY_LIMIT = 12 << 20,
@@ -14,7 +16,7 @@ struct referent {
     bool written;
     struct buffer line; /* empty if it will not be needed */
 
-    /* JSON text of what its effects inherit, or NULL. */
+    /* What its effects inherit, or NULL. */
     char *server;
     char *tool;
 };
@@ -37,7 +39,7 @@ struct picker {
     size_t memory;
     int64_t left_out;
 
-    /* The label of the run's server, as JSON text, until a second server appears. */
+    /* The label of the run's server, until a second server appears. */
     struct buffer only_server;
     bool several_servers;
     bool is_merged;
@@ -68,12 +70,11 @@ static void forget(struct picker *picker, struct table_entry *entry)
 }
 
 static struct reference reference_in(const struct picker *picker, const struct step *step,
-                                     enum step_type type, const char *field)
+                                     enum step_type type, int64_t number)
 {
     bool needs_server = picker->is_merged && type == STEP_PROCESS;
 
-    return (struct reference){type, step_integer(step, field, -1),
-                              needs_server ? table_hash(step_json(step, "server")) : 0};
+    return (struct reference){type, number, needs_server ? table_hash(step_head(step)->server) : 0};
 }
 
 static struct referent *find_referent(const struct picker *picker, struct reference reference)
@@ -81,28 +82,28 @@ static struct referent *find_referent(const struct picker *picker, struct refere
     return table_get(&picker->referents, TABLE_KEY(reference));
 }
 
-/* How other steps refer to this one. The number is negative if they cannot. */
+/* How other steps refer to this one. The number is 0 if they cannot. */
 static struct reference reference_to(const struct picker *picker, const struct step *step)
 {
     if (step->type == STEP_REQUEST || step->type == STEP_CALL)
-        return reference_in(picker, step, STEP_CALL, "call");
+        return reference_in(picker, step, STEP_CALL, step_head(step)->call);
 
     if (step->type == STEP_PROCESS)
-        return reference_in(picker, step, STEP_PROCESS, "pid");
+        return reference_in(picker, step, STEP_PROCESS, step_process(step)->pid);
 
-    return (struct reference){STEP_OTHER, -1};
+    return (struct reference){0};
 }
 
-static char *copy_field(const struct step *step, const char *name)
+static char *copy_text(struct bytes text)
 {
-    return step_has(step, name) ? bytes_duplicate(step_json(step, name)) : NULL;
+    return text.data ? bytes_duplicate(text) : NULL;
 }
 
 static void remember(struct picker *picker, const struct step *step, bool written)
 {
     struct reference reference = reference_to(picker, step);
 
-    if (reference.number < 0)
+    if (reference.number <= 0)
         return;
 
     struct table_entry *earlier = table_find(&picker->referents, TABLE_KEY(reference));
@@ -112,8 +113,8 @@ static void remember(struct picker *picker, const struct step *step, bool writte
         forget(picker, earlier);
 
     referent->written = written;
-    referent->server = copy_field(step, "server");
-    referent->tool = copy_field(step, "tool");
+    referent->server = copy_text(step_head(step)->server);
+    referent->tool = copy_text(step_head(step)->tool);
     if (!written && !picker->by_type && !picker->invert)
         step_write(&referent->line, step);
 
@@ -149,13 +150,13 @@ static void write_referent(struct picker *picker, struct reference reference, un
 /* A line refers only to earlier lines, so what it refers to goes first. */
 static void write_step(struct picker *picker, struct step *step, unsigned depth)
 {
-    if (step->type == STEP_PROCESS)
-        write_referent(picker, reference_in(picker, step, STEP_PROCESS, "parent"), depth + 1);
-    else
-        write_referent(picker, reference_in(picker, step, STEP_PROCESS, "pid"), depth + 1);
+    int64_t pid = step->type == STEP_PROCESS ? step_process(step)->parent : step_effect(step)->pid;
+
+    write_referent(picker, reference_in(picker, step, STEP_PROCESS, pid), depth + 1);
 
     if (step->type != STEP_REQUEST && step->type != STEP_CALL)
-        write_referent(picker, reference_in(picker, step, STEP_CALL, "call"), depth + 1);
+        write_referent(picker, reference_in(picker, step, STEP_CALL, step_head(step)->call),
+                       depth + 1);
 
     sink_put(picker->sink.next, step);
 }
@@ -167,15 +168,15 @@ static struct step *setting_of(struct picker *picker, const struct step *step)
         return NULL;
 
     const struct referent *call =
-        find_referent(picker, reference_in(picker, step, STEP_CALL, "call"));
+        find_referent(picker, reference_in(picker, step, STEP_CALL, step_head(step)->call));
 
     step_begin(&picker->setting, STEP_CALL, BYTES(""));
     if (!picker->several_servers && picker->only_server.size)
-        step_set_json(&picker->setting, "server", buffer_bytes(&picker->only_server));
+        step_set_text(&picker->setting, "server", buffer_bytes(&picker->only_server));
 
     if (call) {
-        step_set_json(&picker->setting, "server", bytes_of(call->server));
-        step_set_json(&picker->setting, "tool", bytes_of(call->tool));
+        step_set_text(&picker->setting, "server", bytes_of(call->server));
+        step_set_text(&picker->setting, "tool", bytes_of(call->tool));
     }
 
     return &picker->setting;
@@ -183,7 +184,7 @@ static struct step *setting_of(struct picker *picker, const struct step *step)
 
 static void note_server(struct picker *picker, const struct step *step)
 {
-    struct bytes label = step_json(step, "server");
+    struct bytes label = step_head(step)->server;
 
     if (!label.data || bytes_equal(label, buffer_bytes(&picker->only_server)))
         return;
@@ -194,6 +195,7 @@ static void note_server(struct picker *picker, const struct step *step)
 
 static bool is_wanted(struct picker *picker, struct step *step)
 {
+    const struct step_head *head = step_head(step);
     const struct referent *first_half = find_referent(picker, reference_to(picker, step));
 
     if (!picker->by_type) {
@@ -213,7 +215,7 @@ static bool is_wanted(struct picker *picker, struct step *step)
 
     if (result == PATTERN_GAVE_UP)
         return error_set(picker->error, "%.*s: the pattern takes too long here; make it simpler",
-                         BYTES_PRINTF(step_text(step, step_has(step, "at") ? "at" : "run")));
+                         BYTES_PRINTF(head->at.data ? head->at : head->run));
 
     return (result == PATTERN_MATCH) != picker->invert;
 }

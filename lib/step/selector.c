@@ -4,10 +4,9 @@
 
 #include "base/memory.h"
 #include "base/spelling.h"
-#include "step/correlation.h"
 #include "step/vocabulary.h"
 
-enum matching {
+enum criterion_kind {
     BY_WORD,
     BY_GLOB,
     BY_CALL,
@@ -17,7 +16,7 @@ enum matching {
 
 struct criterion {
     const char *name;
-    enum matching matching;
+    enum criterion_kind kind;
     const char *const *words;
 };
 
@@ -118,21 +117,21 @@ bool selector_add(struct selector *selector, const char *criterion, struct bytes
         return error_set(error, "steps cannot be selected by \"%s\"", criterion);
 
     const char *const *words = criteria[index].words;
-    enum matching matching = criteria[index].matching;
+    enum criterion_kind kind = criteria[index].kind;
     struct choice choice = {.text = arena_copy(&selector->arena, value)};
 
     if (value.size == 0)
         return error_set(error, "the %s is empty", criterion);
 
-    if (matching == BY_WORD && !bytes_among(value, words))
+    if (kind == BY_WORD && !bytes_among(value, words))
         return error_set(error, "no step has the %s \"%.*s\"; the nearest is \"%s\"", criterion,
                          BYTES_PRINTF(value), spelling_nearest(value, words));
 
-    if (matching == BY_CALL && !(bytes_to_integer(value, &choice.call) && choice.call > 0))
+    if (kind == BY_CALL && !(bytes_to_integer(value, &choice.call) && choice.call > 0))
         return error_set(error, "calls are numbered from 1, so \"%.*s\" is not one",
                          BYTES_PRINTF(value));
 
-    if (matching == BY_PATTERN) {
+    if (kind == BY_PATTERN) {
         choice.pattern = pattern_new(value, PATTERN_UTF8, error);
         if (!choice.pattern)
             return false;
@@ -179,7 +178,7 @@ struct selector *selector_from_document(const struct document *document, const j
     struct document_key keys[COUNT_OF(criteria) + 1] = {0};
 
     for (size_t index = 0; index < COUNT_OF(criteria); index++) {
-        unsigned single = criteria[index].matching == BY_CALL ? DOCUMENT_NUMBER : DOCUMENT_STRING;
+        unsigned single = criteria[index].kind == BY_CALL ? DOCUMENT_NUMBER : DOCUMENT_STRING;
 
         keys[index] = (struct document_key){criteria[index].name, single | DOCUMENT_ARRAY};
     }
@@ -202,6 +201,82 @@ struct selector *selector_from_document(const struct document *document, const j
 
     return selector;
 }
+
+/* The ids that group calls and audit records. They are never evidence of a cause. */
+
+enum {
+    NESTING_LIMIT = 2,
+};
+
+static const char *const id_keys[] = {
+    "correlation_id", "correlationid", "correlation-id", "x-correlation-id", "trace_id", "traceid",
+};
+
+static bool member_holds(struct bytes key, struct bytes value, struct bytes id)
+{
+    /* A W3C traceparent is VERSION-TRACE-PARENT-FLAGS. */
+    if (bytes_is_ignoring_case(key, "traceparent")) {
+        bytes_cut(&value, '-');
+        return bytes_equal(bytes_cut(&value, '-'), id);
+    }
+
+    if (!bytes_equal(value, id))
+        return false;
+
+    for (size_t index = 0; index < COUNT_OF(id_keys); index++) {
+        if (bytes_is_ignoring_case(key, id_keys[index]))
+            return true;
+    }
+
+    return false;
+}
+
+static struct bytes scalar_text(const struct wire *value, struct arena *arena)
+{
+    return wire_type_of(value) == WIRE_NUMBER ? wire_source(value) : wire_text(value, arena);
+}
+
+static bool json_holds(struct bytes name, struct bytes json, struct bytes id, unsigned nesting,
+                       struct arena *arena)
+{
+    /* Most fields can be passed over unscanned. An escape could spell the id in another way. */
+    if (!bytes_find(json, id) && !bytes_contains(json, "\\"))
+        return false;
+
+    struct wire_scanner scanner = {0};
+    const struct wire *root = wire_parse(&scanner, json);
+    bool holds = root && member_holds(name, scalar_text(root, arena), id);
+
+    for (size_t index = 0; root && index < root->extent && !holds; index++) {
+        const struct wire *value = root + index;
+
+        WIRE_EACH_MEMBER (key, value)
+            holds = holds || member_holds(wire_text(key, arena), scalar_text(key + 1, arena), id);
+
+        if (wire_type_of(value) == WIRE_STRING && nesting < NESTING_LIMIT &&
+            (value->data[1] == '{' || value->data[1] == '['))
+            holds = json_holds(BYTES_ABSENT, wire_text(value, arena), id, nesting + 1, arena);
+    }
+
+    wire_scanner_free(&scanner);
+    return holds;
+}
+
+/*
+ * Whether the step has `id` under a key such as `correlation_id` or `X-Correlation-ID`, at any
+ * depth and also in JSON that is itself a string, or as the trace id of its trace context.
+ */
+static bool correlation_holds(struct step *step, struct bytes id)
+{
+    STEP_EACH_FIELD (field, step) {
+        if (json_holds(field->name, field->json, id, 0, &step->arena))
+            return true;
+    }
+
+    return false;
+}
+
+/* Testing */
 
 static bool matches_glob(struct selector *selector, struct bytes glob, struct bytes text)
 {
@@ -247,7 +322,7 @@ static enum pattern_result test_choice(struct selector *selector, const struct c
 {
     bool holds = false;
 
-    switch (criterion->matching) {
+    switch (criterion->kind) {
     case BY_WORD:
         holds = step_is(step, criterion->name, choice->text.data);
         break;

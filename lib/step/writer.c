@@ -6,7 +6,7 @@ enum {
     FLUSH_SIZE = 128 << 10,
 };
 
-struct writer {
+struct step_writer {
     struct sink sink;
     FILE *stream;
     bool eager;
@@ -14,7 +14,7 @@ struct writer {
     struct error *error;
 };
 
-static void flush(struct writer *writer)
+static void flush(struct step_writer *writer)
 {
     file_print(writer->stream, buffer_bytes(&writer->lines), writer->error);
     buffer_clear(&writer->lines);
@@ -22,7 +22,7 @@ static void flush(struct writer *writer)
 
 static void writer_put(struct sink *sink, struct step *step)
 {
-    struct writer *writer = (struct writer *)sink;
+    struct step_writer *writer = (struct step_writer *)sink;
 
     if (step->type == STEP_RUN && step_boolean(step, "follow", false))
         writer->eager = true;
@@ -34,12 +34,12 @@ static void writer_put(struct sink *sink, struct step *step)
 
 static void writer_wait(struct sink *sink)
 {
-    flush((struct writer *)sink);
+    flush((struct step_writer *)sink);
 }
 
 static void writer_close(struct sink *sink)
 {
-    struct writer *writer = (struct writer *)sink;
+    struct step_writer *writer = (struct step_writer *)sink;
 
     flush(writer);
     buffer_free(&writer->lines);
@@ -48,7 +48,7 @@ static void writer_close(struct sink *sink)
 
 struct sink *writer_new(FILE *stream, bool eager, struct error *error)
 {
-    struct writer *writer = memory_new(sizeof *writer);
+    struct step_writer *writer = memory_new(sizeof *writer);
 
     writer->sink = (struct sink){.put = writer_put, .close = writer_close, .wait = writer_wait};
     writer->stream = stream;

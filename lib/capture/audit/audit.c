@@ -4,6 +4,7 @@
 
 #include "capture/process/program.h"
 #include "capture/sandbox/copy.h"
+#include "mcpsift/pipeline.h"
 
 const char *audit_temporary_directory(struct arena *arena, struct error *error)
 {

@@ -16,7 +16,7 @@ struct series {
     struct buffer hashes;
 };
 
-struct tally {
+struct tally_stage {
     struct sink sink;
     struct series series[SERIES_LIMIT];
     size_t count;
@@ -55,7 +55,7 @@ bool tally_take_hash(struct bytes *rest, uint64_t *hash)
     return true;
 }
 
-static void pass_on(struct tally *tally)
+static void pass_on(struct tally_stage *tally)
 {
     for (size_t index = 0; index < tally->count; index++) {
         struct series *series = &tally->series[index];
@@ -81,7 +81,7 @@ static bool continues(const struct effect *first, const struct effect *effect)
            bytes_equal(first->fold, effect->fold);
 }
 
-static struct series *series_of(struct tally *tally, const struct step *step)
+static struct series *series_of(struct tally_stage *tally, const struct step *step)
 {
     for (size_t index = 0; index < tally->count; index++) {
         if (continues(step_effect(&tally->series[index].first), step_effect(step)))
@@ -97,7 +97,7 @@ static struct series *series_of(struct tally *tally, const struct step *step)
 
 static void tally_put(struct sink *sink, struct step *step)
 {
-    struct tally *tally = (struct tally *)sink;
+    struct tally_stage *tally = (struct tally_stage *)sink;
 
     if (!is_only_counted(step_effect(step))) {
         pass_on(tally);
@@ -114,7 +114,7 @@ static void tally_put(struct sink *sink, struct step *step)
 
 static void tally_close(struct sink *sink)
 {
-    struct tally *tally = (struct tally *)sink;
+    struct tally_stage *tally = (struct tally_stage *)sink;
 
     pass_on(tally);
     for (size_t index = 0; index < SERIES_LIMIT; index++) {
@@ -133,7 +133,7 @@ struct sink *tally_stage_new(const struct options *options, const struct policy 
     if (user && json_object_get(document_root(user), "rules"))
         return next;
 
-    struct tally *tally = memory_new(sizeof *tally);
+    struct tally_stage *tally = memory_new(sizeof *tally);
 
     tally->sink = (struct sink){.put = tally_put, .close = tally_close, .next = next};
     return &tally->sink;
