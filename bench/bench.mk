@@ -1,8 +1,10 @@
-# `make bench PARTS='transcripts traces'` runs only those parts. The inputs take about 3 GB.
+# `make bench PARTS='traces transcripts'` runs only those parts. The inputs take about 1.5 GB.
 
-.PHONY: bench
+.PHONY: bench bench-audit
 bench: all
 	@.ci/install bench
-	@python3 bench/run.py --build $(BUILD) $(PARTS)
-	@$(if $(PARTS),,PATH="$(abspath $(BUILD))/bin:$$PATH" bench/formats)
-	@$(if $(PARTS),,bench/audit $(BUILD))
+	@python3 -B bench/run.py --build $(BUILD) $(PARTS)
+
+# This one also starts the filesystem server outside the sandbox, to compare.
+bench-audit: all
+	@bench/audit $(BUILD)

@@ -1,4 +1,5 @@
-"""Writes the benchmark's inputs. The same arguments give the same bytes."""
+#!/usr/bin/env python3
+"""Writes inputs of any length, to measure growth. The same arguments give the same bytes."""
 import argparse
 import json
 import random
@@ -160,7 +161,7 @@ def write_until(out: TextIO, pieces: Iterator[str], size: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=["transcript", "strace", "busy-strace", "calls", "other-calls"])
+    parser.add_argument("kind", choices=["transcript", "strace", "calls", "other-calls"])
     parser.add_argument("amount", type=float, help="megabytes, or the number of calls")
     options = parser.parse_args()
     chance = random.Random(2 if options.kind == "other-calls" else 1)
@@ -168,8 +169,8 @@ def main() -> None:
     with open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False) as out:
         if options.kind == "transcript":
             write_until(out, transcript(chance), options.amount * 1e6)
-        elif options.kind.endswith("strace"):
-            trace = Trace(chance, modules=15 if options.kind == "busy-strace" else 100)
+        elif options.kind == "strace":
+            trace = Trace(chance, modules=100)
             write_until(out, iter(trace), options.amount * 1e6)
             out.write(trace.ending())
         else:
