@@ -11,13 +11,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+AS_IT_WAS = b"{}"
+
 library, variable, most, *command = sys.argv[1:]
 mark, kept, made = Path("mark"), Path("kept"), Path("made")
 
 
 def attempt(number):
     mark.unlink(missing_ok=True)
-    kept.write_text("as it was")
+    kept.write_bytes(AS_IT_WAS)
     shutil.rmtree(made, ignore_errors=True)
     faulty = {**os.environ, "LD_PRELOAD": library, variable: str(number), "FAULT_MARK": str(mark)}
     done = subprocess.run(command, env=faulty, capture_output=True, timeout=60, check=False)
@@ -41,7 +43,7 @@ assert total > 0 and usual.returncode != 2, usual.stderr
 wrong = 0
 for number in range(1, total + 1, -(-total // int(most))):
     done, file = attempt(number)
-    refused = done.returncode == 2 and done.stderr and file in ((b"as it was", {}), usual_file)
+    refused = done.returncode == 2 and done.stderr and file in ((AS_IT_WAS, {}), usual_file)
     admitted = "OR_A_GAP" in os.environ and done.stdout.count(b'"gap"') > usual.stdout.count(b'"gap"')
     if not refused and not admitted and (done.returncode, done.stdout, file) != (usual.returncode, usual.stdout, usual_file):
         print(f"{variable}={number} of {total}: status {done.returncode}: {done.stderr[:200]}")
