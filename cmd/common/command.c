@@ -207,7 +207,7 @@ void command_parse(struct command *command, int argc, char **argv)
     if (command->shared & FLAGS_INPUT)
         signal(SIGPIPE, SIG_DFL);
 
-    memory_adopt_jansson();
+    memory_adopt_libraries();
     memory_keep_freed();
     flags_gather(&flags, command);
     read_words(command, &flags, argc, argv);

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <jansson.h>
+#include <openssl/crypto.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -54,7 +55,19 @@ void memory_keep_freed(void)
 #endif
 }
 
-void memory_adopt_jansson(void)
+static void *resize_for_openssl(void *memory, size_t size, const char *file, int line)
+{
+    (void)file, (void)line;
+    return memory_resize(memory, 1, size);
+}
+
+static void *allocate_for_openssl(size_t size, const char *file, int line)
+{
+    return resize_for_openssl(NULL, size, file, line);
+}
+
+void memory_adopt_libraries(void)
 {
     json_set_alloc_funcs(allocate_for_jansson, free);
+    CRYPTO_set_mem_functions(allocate_for_openssl, resize_for_openssl, NULL);
 }

@@ -15,8 +15,11 @@ void *memory_require(void *memory) __attribute__((returns_nonnull));
 /* Lets a run use the memory of the run before, since fresh pages cost more than reading does. */
 void memory_keep_freed(void);
 
-/* Makes jansson allocate in the same way, so that its constructors need no checks. */
-void memory_adopt_jansson(void);
+/*
+ * Makes jansson and OpenSSL allocate in the same way. jansson's constructors then need no checks,
+ * and OpenSSL can neither crash in its start-up nor call a good signature bad.
+ */
+void memory_adopt_libraries(void);
 
 /* Returns `items` with room for one more than `count`. */
 void *memory_grow(void *items, size_t count, size_t *capacity, size_t size)

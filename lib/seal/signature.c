@@ -12,25 +12,11 @@ enum {
 
 typedef EVP_PKEY *key_reader(BIO *, EVP_PKEY **, pem_password_cb *, void *);
 
-static void *resize_for_openssl(void *memory, size_t size, const char *file, int line)
-{
-    (void)file, (void)line;
-    return memory_resize(memory, 1, size);
-}
-
-static void *allocate_for_openssl(size_t size, const char *file, int line)
-{
-    return resize_for_openssl(NULL, size, file, line);
-}
-
 static EVP_PKEY *load_key(const char *path, key_reader *read_key, const char *advice,
                           struct error *error)
 {
     struct buffer text = {0};
     EVP_PKEY *key = NULL;
-
-    /* Out of memory, OpenSSL would say that a good signature is bad. */
-    CRYPTO_set_mem_functions(allocate_for_openssl, resize_for_openssl, NULL);
 
     if (file_read(path, KEY_FILE_LIMIT, &text, error)) {
         BIO *input = memory_require(BIO_new_mem_buf(buffer_string(&text), (int)text.size));

@@ -70,7 +70,9 @@ ssize_t write(int fd, const void *buf, size_t n)
 /* The C library's own streams do not go through the write above. */
 size_t fwrite(const void *ptr, size_t size, size_t n, FILE *s)
 {
-    if (s != stderr && strikes(&writes_left, ENOSPC))
+    if (s != stderr && strikes(&writes_left, ENOSPC)) {
+        s->_flags |= _IO_ERR_SEEN;
         return 0;
+    }
     return (fwrite_unlocked)(ptr, size, n, s);
 }
