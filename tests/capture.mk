@@ -5,6 +5,12 @@ test-servers: all
 	@tests/optional/servers/install $(BUILD)/servers
 	@SERVERS=$(abspath $(BUILD)/servers) tests/support/run-all $(BUILD)/bin tests/optional/servers.sh
 
+# The official conformance suite, against the client and the fixture. It needs Node 22.
+.PHONY: test-conformance
+test-conformance: all
+	@tests/optional/servers/install $(BUILD)/servers
+	@SERVERS=$(abspath $(BUILD)/servers) tests/support/run-all $(BUILD)/bin tests/optional/conformance.sh
+
 # The one fuzzer that needs the capture archive.
 $(BUILD)/fuzzers/capture: $(call objects,tests/fuzz/capture.c) $(BUILD)/libcapture.a \
 		$(BUILD)/libmcpsift.a

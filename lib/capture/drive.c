@@ -160,8 +160,9 @@ static void note_contract(struct session *session)
     tree_set_text(version, "version", tree_get_text(identity, "version"));
     json_object_set_new(run_section(session->drive->run, "versions"), "server", version);
 
-    session->drive->contract = json_pack("{sO* sO* sO*}", "tools", client->tools, "resources",
-                                         client->resources, "prompts", client->prompts);
+    session->drive->contract =
+        json_pack("{sO* sO* sO* sO*}", "tools", client->tools, "resources", client->resources,
+                  "resourceTemplates", client->templates, "prompts", client->prompts);
 }
 
 static void converse(struct session *session, struct error *error)
@@ -196,6 +197,7 @@ static void disconnect(struct session *session)
     bool over_http = session->drive->plan->url != NULL;
 
     session->server_left_first = session->server && server_has_ended(session->server);
+    client_leave(&session->client);
     if (channel && over_http)
         channel->close(channel);
     if (session->server)

@@ -107,6 +107,8 @@ static struct event describe(struct reader *reader, const struct record *record)
     event.message.server = wire_text(wire_get_any(envelope, server_keys), &reader->arena);
     event.message.connection = find_connection(reader, envelope);
     event.message.transport = value_text(reader, envelope, "transport");
+    bytes_to_integer(wire_source(wire_get(envelope, "exchange")), &event.message.exchange);
+    bytes_to_integer(wire_source(wire_get(envelope, "status")), &event.message.status);
     if (value_is_true(envelope, "redacted"))
         event.message.content = CONTENT_ALTERED;
     return event;
@@ -125,6 +127,10 @@ static bool is_standard_error(const struct wire *envelope)
 static void report_missing(struct reader *reader, const struct record *record, bool is_directed)
 {
     struct bytes text = wire_source(record->value);
+    struct event ending = describe(reader, record);
+
+    if (ending.message.exchange && ending.message.status)
+        reader_emit(reader, &ending);
 
     if (bytes_contains(text, "\"jsonrpc\"") || (is_directed && !wire_get(record->value, "status")))
         records_lose(reader, record->line, "not-understood", text,

@@ -32,6 +32,10 @@ struct message_event {
     struct bytes server;     /* the log's label for the server */
     struct bytes connection; /* ids are paired within it: an HTTP session, say */
     struct bytes transport;  /* "stdio" or "http" */
+
+    /* The log's number for an HTTP exchange. With no `value`, that has ended with this status. */
+    int64_t exchange;
+    int64_t status;
 };
 
 /* A call from a log that holds no messages. */

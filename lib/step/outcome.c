@@ -143,3 +143,21 @@ bool task_expected_silence(const json_t *steps)
     }
     return false;
 }
+
+/* 2025-11-25 nests the task, and the extension to 2026-07-28 marks the result itself. */
+const struct wire *outcome_task_id(const struct wire *result)
+{
+    bool is_task = wire_is(wire_get(result, "resultType"), "task");
+    const struct wire *id = wire_get(is_task ? result : wire_get(result, "task"), "taskId");
+
+    return wire_type_of(id) == WIRE_STRING && !wire_get(result, "content") ? id : NULL;
+}
+
+bool outcome_task_holds_reply(const struct wire *task)
+{
+    const struct wire *status = wire_get(task, "status");
+
+    return wire_get(task, "taskId") &&
+           ((wire_is(status, "completed") && wire_get(task, "result")) ||
+            (wire_is(status, "failed") && wire_get(task, "error")));
+}

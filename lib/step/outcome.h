@@ -20,6 +20,12 @@ const struct wire *outcome_data(const struct wire *result, struct outcome_scratc
 /* The `error` of a result whose data is an error envelope, or NULL. */
 const struct wire *outcome_refusal(const struct wire *result, struct outcome_scratch *scratch);
 
+/* The id of the task that the result hands back in place of an answer, or NULL. */
+const struct wire *outcome_task_id(const struct wire *result);
+
+/* Whether it is the state of a task that has ended, with the call's `result` or `error` in it. */
+bool outcome_task_holds_reply(const struct wire *task);
+
 /* One of ok, tool_error, refused and input_required. */
 enum outcome outcome_of_result(const struct wire *result, struct outcome_scratch *scratch);
 

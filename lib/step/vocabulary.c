@@ -65,10 +65,22 @@ const char *const signal_names[] = {
 };
 
 static const char *const housekeeping_methods[] = {
-    "initialize",       "server/discover",      "ping",
-    "logging/setLevel", "subscriptions/listen", "tools/list",
-    "prompts/list",     "resources/list",       "resources/templates/list",
-    "roots/list",       "tasks/list",           NULL,
+    "initialize",
+    "server/discover",
+    "ping",
+    "logging/setLevel",
+    "subscriptions/listen",
+    "tools/list",
+    "prompts/list",
+    "resources/list",
+    "resources/templates/list",
+    "roots/list",
+    "tasks/list",
+    "tasks/get",
+    "tasks/result",
+    "tasks/update",
+    "tasks/cancel",
+    NULL,
 };
 
 struct sender {

@@ -90,4 +90,17 @@ test_the_official_client_cannot_tell_the_wrapper_is_there() {
     expect_query "[\"$PWD/notes.txt\"]" 'map(select(.op == "read" and .tool).target)' <(mcpsift steps traced)
 }
 
+test_the_official_client_signs_in_through_the_proxy() {
+    serve "$PYTHON" -IS "$DATA/capture/guarded.py"
+    serve mcpsift record -o run --url "$URL" --listen 0
+    node "$SERVERS/sign-in.js" "$URL" >out
+    kill "$STARTED"
+    wait "$STARTED"
+
+    expect_text 'signed in' out
+    expect_equal 'signed in' "$(results run)"
+    expect_status 0 mcpsift check run
+    ! grep -rFf issued.txt run || fail "a token is stored"
+}
+
 run_tests

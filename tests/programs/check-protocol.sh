@@ -301,4 +301,25 @@ test_an_error_that_is_returned_as_a_success_is_a_note() {
     expect_findings ''
 }
 
+test_an_unknown_revision_is_the_servers_fault_unless_the_client_asked_for_it() {
+    handshake 2031-01-01 >in
+    expect_findings 'warning unknown-revision 1'
+
+    { ask initialize '{"protocolVersion":"2031-01-01"}'; answer '{"protocolVersion":"2031-01-01"}'; } >in
+    expect_findings 'note unknown-revision 1'
+}
+
+test_a_call_that_http_turned_down_says_so() {
+    local status
+    for status in '401 note' '404 note' '500 error'; do
+        {
+            handshake
+            begin a | jq -c '.exchange = 7'
+            echo "{\"direction\":\"server\",\"server\":\"desk\",\"exchange\":7,\"status\":${status% *}}"
+        } >in
+        expect_findings "${status#* } tool-roundtrip 2"
+        expect_text "HTTP ${status% *}" out
+    done
+}
+
 run_tests

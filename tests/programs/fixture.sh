@@ -76,7 +76,8 @@ test_http_refuses_what_the_transport_forbids() {
     need_http
     serve mcpsift fixture --http 0
     local ping='{"jsonrpc":"2.0","id":1,"method":"ping"}' hello='{"id":1,"method":"initialize"}'
-    local meta='{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}}'
+    local meta='{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities":{}}}'
 
     expect_equal 200 "$(post "$hello" 'Origin: http://localhost:5173')"
     expect_equal 403 "$(post "$hello" 'Origin: http://elsewhere.invalid')"
@@ -85,6 +86,9 @@ test_http_refuses_what_the_transport_forbids() {
     expect_equal 404 "$(post "$ping" 'Mcp-Session-Id: other')"
     expect_equal 400 "$(post "{\"id\":1,\"method\":\"tools/list\",\"params\":$meta}" \
         'MCP-Protocol-Version: 2026-07-28' 'Mcp-Method: prompts/list')"
+    expect_equal 400 "$(post '{"id":1,"method":"tools/list"}' 'MCP-Protocol-Version: 2026-07-28')"
+    expect_equal 404 "$(post "{\"id\":1,\"method\":\"ping\",\"params\":$meta}" \
+        'MCP-Protocol-Version: 2026-07-28' 'Mcp-Method: ping')"
     expect_equal 400 "$(post 'no JSON')"
     expect_equal 404 "$(URL=${URL}x post "$hello")"
     expect_equal 200 "$(post '{"id":1,"method":"none"}' 'Mcp-Session-Id: fixture-session')"

@@ -108,7 +108,7 @@ test_each_run_has_a_unique_value() {
 test_resources_and_prompts_are_listed_read_and_got() {
     echo '{"steps":[{"read":"fixture://greeting"},{"prompt":"greet"}]}' >task.json
     expect_status 0 record --task task.json -- mcpsift-fixture
-    expect_equal "initialize notifications/initialized tools/list resources/list prompts/list \
+    expect_equal "initialize notifications/initialized tools/list resources/list resources/templates/list prompts/list \
 resources/read prompts/get" "$(methods)"
 }
 
@@ -238,7 +238,7 @@ test_other_clients_configurations_are_read() {
     new_home
     cat >mcp.json <<'END'
 {"context_servers": {"only": {
-  "command": "/usr/bin/mcpsift-record", "envFile": ".env", "headers": null,
+  "command": "/usr/bin/mcpsift-record", "headers": null,
   "args": ["--", "mcpsift-fixture"], /* two
   lines */ "env": {"A": "${userHome}${pathSeparator}${GIVEN} \" ${", "B": true, "C": null, "D": 1.5,
                    "E": "${workspaceFolder}", "GIVEN": "overridden"}}}}
@@ -246,7 +246,6 @@ END
     record --config mcp.json --env GIVEN=x --list >out 2>err
     expect_manifest "{\"GIVEN\":\"x\",\"A\":\"$HOME/x \\\" \${\",\"B\":\"true\",\"D\":\"1.5\",\"E\":\"$PWD\"}" \
         .environment run
-    expect_text '"envFile" is not read' err
 
     echo '{"mcp":{"servers":{"a":{"command":"mcpsift","args":["fixture"]}}}}' >mcp.json
     record --config mcp.json --list >out
@@ -298,7 +297,7 @@ test_only_what_a_server_offers_is_listed() {
     record --protocol handshake --list -- "${MOCK[@]}" prompts >out
     expect_equal 'initialize notifications/initialized prompts/list' "$(methods)"
     record --protocol 2026-07-28 --list -- "${MOCK[@]}" resources >out
-    expect_equal 'server/discover resources/list' "$(methods)"
+    expect_equal 'server/discover resources/list resources/templates/list' "$(methods)"
 }
 
 test_a_server_that_dies_while_it_lists_is_explained() {

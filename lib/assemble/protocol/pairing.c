@@ -1,12 +1,16 @@
 #include "assemble/protocol/pairing.h"
 
+#include <inttypes.h>
+
 #include "assemble/protocol/message.h"
+#include "assemble/protocol/tasks.h"
 #include "base/memory.h"
 #include "json/canonical.h"
 #include "json/payload.h"
 
 enum {
     CANCELLED_LIMIT = 4096,
+    FIRST_REFUSING_STATUS = 300,
 
     /* Two writers that race put a reply a line or two before its request, and no further. */
     EARLY_REPLY_PATIENCE = 4,
@@ -80,15 +84,27 @@ static struct request *find_open(struct pairing *pairing, const struct connectio
                      key_of(pairing, connection, from, id, retyped));
 }
 
-/* The open request that a reply answers. */
+static struct request *find_in_exchange(struct pairing *pairing, const struct event *event)
+{
+    return table_get(&pairing->requests->open_by_exchange, TABLE_KEY(event->message.exchange));
+}
+
+/* The open request that a reply answers. Of several with its id, that is the one it came back on.
+ */
 static struct request *find_answered(struct pairing *pairing, const struct delivery *reply,
                                      bool retyped)
 {
     const struct message *message = &reply->message;
     enum side from = reply->event->message.from;
 
-    if (from != SIDE_UNKNOWN)
-        return find_open(pairing, reply->connection, opposite(from), message->id, retyped);
+    if (from != SIDE_UNKNOWN) {
+        struct request *first =
+            find_open(pairing, reply->connection, opposite(from), message->id, retyped);
+        bool is_shared = first && first->next_with_id != first;
+        struct request *own = is_shared ? find_in_exchange(pairing, reply->event) : NULL;
+
+        return own && own->id_entry == first->id_entry ? own : first;
+    }
 
     struct request *clients =
         find_open(pairing, reply->connection, SIDE_CLIENT, message->id, retyped);
@@ -121,7 +137,8 @@ static void answer(struct pairing *pairing, struct request *request,
     };
 
     event.message.value = delivery->message.value;
-    request_answer(pairing->requests, request, &reply, &event);
+    if (!tasks_take_reply(pairing->requests, request, &reply, &event))
+        request_answer(pairing->requests, request, &reply, &event);
 }
 
 /* Early replies */
@@ -237,12 +254,25 @@ static void enter_id(struct pairing *pairing, struct request *request, const str
     struct bytes key = key_of(pairing, request->connection, request->from, id, false);
     struct table_entry *entry = table_put(&pairing->requests->open_by_id, key);
     struct request *first = entry->value ? entry->value : request;
+    struct request *last = entry->value ? first->previous_with_id : request;
 
-    if (entry->value)
-        first->last_with_id->next_with_id = request;
-    first->last_with_id = request;
+    last->next_with_id = first->previous_with_id = request;
+    request->previous_with_id = last;
+    request->next_with_id = first;
     entry->value = first;
     request->id_entry = entry;
+}
+
+static void enter_exchange(struct pairing *pairing, struct request *request, int64_t exchange)
+{
+    if (!exchange || request->from != SIDE_CLIENT)
+        return;
+
+    struct table_entry *entry =
+        table_put(&pairing->requests->open_by_exchange, TABLE_KEY(exchange));
+
+    request->exchange = exchange;
+    entry->value = entry->value ? entry->value : request;
 }
 
 static void set_batch(struct step *step, const struct delivery *delivery)
@@ -258,9 +288,14 @@ static void take_request(struct pairing *pairing, const struct delivery *deliver
     enum side from = sender_of(pairing, delivery, method);
     bool is_tool_call = bytes_is(method, "tools/call");
 
-    if (bytes_is(method, "initialize"))
+    /* With no session, any number of clients may be speaking, each with ids of its own. */
+    const struct message_event *way = &delivery->event->message;
+    bool shares_ids = !way->exchange || way->connection.size || from != SIDE_CLIENT;
+
+    if (shares_ids && bytes_is(method, "initialize"))
         note_handshake(pairing, delivery);
-    clear_way_for_id(pairing, delivery, from);
+    if (shares_ids)
+        clear_way_for_id(pairing, delivery, from);
 
     struct request *request =
         request_open(pairing->requests, delivery->connection, from, method, delivery->event);
@@ -280,7 +315,9 @@ static void take_request(struct pairing *pairing, const struct delivery *deliver
     if (from == SIDE_SERVER)
         requests_show(pairing->requests, &request->step, message->value);
 
+    tasks_note_request(request, message->params);
     enter_id(pairing, request, message->id);
+    enter_exchange(pairing, request, way->exchange);
     request_enter_flight(pairing->requests, request);
     if (pairing->eager)
         requests_announce(pairing->requests);
@@ -338,6 +375,8 @@ static void take_notification(struct pairing *pairing, const struct delivery *de
 
     if (cancelled)
         cancel(pairing, cancelled, event->when);
+    if (bytes_starts(method, "notifications/tasks"))
+        tasks_take_notice(pairing->requests, delivery->connection, delivery->message.params, event);
 }
 
 /* Replies */
@@ -452,6 +491,19 @@ static void take_one(struct pairing *pairing, struct delivery *delivery, const s
         take_reply(pairing, delivery);
 }
 
+/* No reply follows a refusal. One may follow a success, on another stream. */
+static void end_exchange(struct pairing *pairing, const struct event *event)
+{
+    struct request *request;
+
+    while (event->message.status >= FIRST_REFUSING_STATUS &&
+           (request = find_in_exchange(pairing, event))) {
+        step_set_text(&request->step, "error_type",
+                      arena_printf(&request->step.arena, "HTTP %" PRId64, event->message.status));
+        request_give_up(pairing->requests, request, OUTCOME_UNANSWERED, event->when);
+    }
+}
+
 static struct delivery deliver(struct pairing *pairing, const struct event *event)
 {
     return (struct delivery){
@@ -466,8 +518,10 @@ void pairing_take_message(struct pairing *pairing, const struct event *event)
     struct delivery delivery = deliver(pairing, event);
     const struct wire *value = event->message.value;
 
-    if (!value)
+    if (!value) {
+        end_exchange(pairing, event);
         return;
+    }
 
     if (value->type != WIRE_ARRAY || !value->count) {
         take_one(pairing, &delivery, value);

@@ -144,6 +144,7 @@ struct request *request_open(struct requests *requests, struct connection *conne
         .handshakes = connection->handshakes,
         .from = from,
         .when = event->when,
+        .ending = OUTCOME_UNANSWERED,
     };
 
     block_begin(requests->block, step, STEP_CALL, event->at, event->when);
@@ -191,18 +192,34 @@ void request_leave_flight(struct requests *requests, struct request *request, st
     flights_end(&requests->flights, request->call, when);
 }
 
-/* Requests with one id are answered in order, so the one that leaves is the first of them. */
-static void leave_id(struct requests *requests, struct request *request)
+void request_leave_id(struct requests *requests, struct request *request)
 {
     if (!request->id_entry)
         return;
 
-    if (request->next_with_id) {
-        request->next_with_id->last_with_id = request->last_with_id;
-        request->id_entry->value = request->next_with_id;
-    } else {
+    request->previous_with_id->next_with_id = request->next_with_id;
+    request->next_with_id->previous_with_id = request->previous_with_id;
+
+    if (request->next_with_id == request)
         table_remove(&requests->open_by_id, request->id_entry);
-    }
+    else if (request->id_entry->value == request)
+        request->id_entry->value = request->next_with_id;
+    request->id_entry = NULL;
+}
+
+static void leave_exchange(struct requests *requests, const struct request *request)
+{
+    struct table_entry *entry =
+        request->exchange ? table_find(&requests->open_by_exchange, TABLE_KEY(request->exchange))
+                          : NULL;
+
+    if (!entry || entry->value != request)
+        return;
+
+    if (request->newer && request->newer->exchange == request->exchange)
+        entry->value = request->newer;
+    else
+        table_remove(&requests->open_by_exchange, entry);
 }
 
 static void leave(struct requests *requests, struct request *request)
@@ -216,7 +233,11 @@ static void leave(struct requests *requests, struct request *request)
     *(request->newer ? &request->newer->older : &requests->newest) = request->older;
     requests->open_count--;
     requests->open_size -= request->size;
-    leave_id(requests, request);
+
+    request_leave_id(requests, request);
+    leave_exchange(requests, request);
+    if (request->task_entry)
+        table_remove(&requests->open_by_task, request->task_entry);
 }
 
 static void release(struct requests *requests, struct request *request)
@@ -307,11 +328,13 @@ void request_give_up(struct requests *requests, struct request *request, enum ou
 void requests_finish(struct requests *requests)
 {
     while (requests->oldest)
-        request_give_up(requests, requests->oldest, OUTCOME_UNANSWERED, (struct moment){0});
+        request_give_up(requests, requests->oldest, requests->oldest->ending, (struct moment){0});
     release(requests, NULL);
     table_free(&requests->servers, free);
     table_free(&requests->connections, free);
     table_free(&requests->open_by_id, NULL);
+    table_free(&requests->open_by_exchange, NULL);
+    table_free(&requests->open_by_task, NULL);
     flights_free(&requests->flights);
     step_free(&requests->step);
     step_free(&requests->announcement);

@@ -47,13 +47,19 @@ struct request {
     struct bytes stated_protocol;
     bool has_cursor;
     bool in_flight;
+    int64_t exchange;
 
-    /* Its places among the open requests: by age, and among those with the same id. */
+    /* Set while a task stands in for its reply; `ending` is its outcome if nothing more comes. */
+    struct table_entry *task_entry;
+    enum outcome ending;
+    struct bytes asks_about; /* for a request about a task, that one's key */
+
+    /* Its places among the open requests: by age, and in the ring of those with the same id. */
     struct request *older;
     struct request *newer;
     struct table_entry *id_entry;
     struct request *next_with_id;
-    struct request *last_with_id; /* kept only in the first */
+    struct request *previous_with_id;
 };
 
 /* A zeroed struct with its `block` set is ready. */
@@ -69,6 +75,8 @@ struct requests {
     bool has_shared_connection;
 
     struct table open_by_id;
+    struct table open_by_exchange; /* the first of a batch */
+    struct table open_by_task;
     struct request *oldest;
     struct request *newest;
     struct request *unannounced; /* the oldest that has no `request` line yet */
@@ -95,6 +103,9 @@ struct request *request_open(struct requests *requests, struct connection *conne
 
 /* Once its step has the request's half: counts it as in flight, if it does work. */
 void request_enter_flight(struct requests *requests, struct request *request);
+
+/* No later reply with its id is for it. */
+void request_leave_id(struct requests *requests, struct request *request);
 
 /* No longer counts it as in flight. */
 void request_leave_flight(struct requests *requests, struct request *request, struct moment when);

@@ -21,15 +21,18 @@ struct channel {
     enum channel_news (*receive)(struct channel *channel, struct bytes *text);
 
     void (*close)(struct channel *channel);
+    bool is_http;
 
     /* Set by the client, for a transport that needs them. */
     const char *version; /* the revision that the handshake agreed on */
     const json_t *tools;
     bool awaiting_reply;
 
-    /* Why it last gave CHANNEL_CLOSED, and whether another protocol might fare better. */
+    /* Why it last gave CHANNEL_CLOSED, and whether another protocol or session might fare better.
+     */
     struct error problem;
     bool rejected;
+    bool session_ended;
 };
 
 /* It borrows the descriptors. Closing it records what can still be read from `output`. */

@@ -25,6 +25,9 @@ json_t *client_capabilities(const struct client *client)
         if (json_object_get(client->answers, abilities[index].method))
             json_object_set_new(capabilities, abilities[index].capability, json_object());
     }
+
+    if (client->stateless)
+        json_object_set_new(capabilities, "extensions", json_pack("{s{}}", EXTENSION_TASKS));
     return capabilities;
 }
 
@@ -33,11 +36,30 @@ json_t *client_identity(void)
     return json_pack("{ss ss}", "name", "mcpsift", "version", MCPSIFT_VERSION);
 }
 
+/* A form comes filled in with its defaults, and the user accepts those that they do not change. */
+static void add_defaults(json_t *answer, const json_t *request)
+{
+    const json_t *schema = json_object_get(json_object_get(request, "params"), "requestedSchema");
+    json_t *content = json_object();
+    const char *name;
+    json_t *property;
+
+    json_object_foreach (json_object_get(schema, "properties"), name, property)
+        json_object_set(content, name, json_object_get(property, "default"));
+
+    json_object_update(content, json_object_get(answer, "content"));
+    if (json_object_size(content) && bytes_is(tree_get_text(answer, "action"), "accept"))
+        json_object_set(answer, "content", content);
+    json_decref(content);
+}
+
 json_t *client_answer(const struct client *client, const json_t *request)
 {
     const char *method = tree_get_text(request, "method").data;
+    json_t *answer = method ? json_copy(json_object_get(client->answers, method)) : NULL;
 
-    return method ? json_object_get(client->answers, method) : NULL;
+    add_defaults(answer, request);
+    return answer;
 }
 
 static void send_new(struct client *client, json_t *message)
@@ -53,12 +75,14 @@ static json_t *tree_of(const struct wire *value)
     return value && value->extent <= CLIENT_VALUE_LIMIT ? tree_from_wire_literally(value) : NULL;
 }
 
-static void answer_request(struct client *client, const struct wire *id, const struct wire *method)
+static void answer_request(struct client *client, const struct wire *message)
 {
-    json_t *request = json_pack("{so? so?}", "id", tree_of(id), "method", tree_of(method));
+    json_t *request = json_pack("{so? so? so?}", "id", tree_of(wire_get(message, "id")), "method",
+                                tree_of(wire_get(message, "method")), "params",
+                                tree_of(wire_get(message, "params")));
     json_t *answer = client_answer(client, request);
 
-    send_new(client, answer ? protocol_result(request, json_incref(answer))
+    send_new(client, answer ? protocol_result(request, answer)
                             : protocol_error(request, CODE_METHOD_NOT_FOUND, "Method not found"));
     json_decref(request);
 }
@@ -66,11 +90,18 @@ static void answer_request(struct client *client, const struct wire *id, const s
 static void take_reply(struct client *client, const struct wire *message,
                        struct client_reply *reply)
 {
-    const struct wire *result = wire_get(message, "result");
-    const struct wire *error = wire_get(message, "error");
+    const struct wire *task = wire_get(message, "result");
 
     reply->size = message->size;
     reply->values = message->extent;
+
+    /* A task that has ended holds the reply that its call would have had. */
+    if (client->stateless && outcome_task_holds_reply(task))
+        message = task;
+
+    const struct wire *result = wire_get(message, "result");
+    const struct wire *error = wire_get(message, "error");
+
     if (wire_is_set(error) || !result) {
         reply->outcome = OUTCOME_PROTOCOL_ERROR;
         reply->error = tree_of(error);
@@ -99,9 +130,9 @@ static void take_message(struct client *client, const struct wire *message,
     const struct wire *id = wire_get(message, "id");
 
     if (method && wire_is_set(id))
-        answer_request(client, id, method);
+        answer_request(client, message);
     else if (method)
-        client->tools_changed |= wire_is(method, "notifications/tools/list_changed");
+        client_note_change(client, method);
     else if (reply && reply->outcome == OUTCOME_UNANSWERED && is_last_id(client, id))
         take_reply(client, message, reply);
 }
@@ -163,7 +194,7 @@ static void await_reply(struct client *client, const char *method, struct client
                       client->channel->problem.message);
         else if (gone && news == CHANNEL_SILENT)
             error_set(&reply->silence, "%s got no reply: the server ended", method);
-        else if (moment_steady() > deadline)
+        else if ((reply->timed_out = moment_steady() > deadline))
             error_set(&reply->silence, "%s got no reply within %g s (%s allows more)%s", method,
                       client->timeout,
                       client->has_own_timeout ? "the step's \"timeout\"" : "--timeout",
@@ -173,9 +204,8 @@ static void await_reply(struct client *client, const char *method, struct client
     }
 }
 
-struct client_reply client_request(struct client *client, const char *method, json_t *params)
+json_int_t client_send_request(struct client *client, const char *method, json_t *params)
 {
-    struct client_reply reply = {.outcome = OUTCOME_UNANSWERED};
 
     if (client->stateless) {
         params = params ? params : json_object();
@@ -188,13 +218,41 @@ struct client_reply client_request(struct client *client, const char *method, js
     client->channel->problem = (struct error){0};
     send_new(client, json_pack("{ss sI ss so*}", "jsonrpc", "2.0", "id", ++client->last_id,
                                "method", method, "params", params));
+    return client->last_id;
+}
+
+void client_notify(struct client *client, const char *method, json_t *params)
+{
+    send_new(client,
+             json_pack("{ss ss so*}", "jsonrpc", "2.0", "method", method, "params", params));
+}
+
+/* Listening is what sends it on its way. */
+static void cancel(struct client *client, json_int_t id, const char *reason)
+{
+    client_notify(client, METHOD_CANCELLED,
+                  json_pack("{sI ss}", "requestId", id, "reason", reason));
+    listen_once(client, NULL);
+}
+
+struct client_reply client_exchange(struct client *client, const char *method, json_t *params)
+{
+    struct client_reply reply = {.outcome = OUTCOME_UNANSWERED};
+    json_int_t id = client_send_request(client, method, params);
+
     await_reply(client, method, &reply);
+
+    /* A handshake cannot be cancelled. */
+    if (reply.timed_out && client->greeting)
+        cancel(client, id, REASON_TIMED_OUT);
     return reply;
 }
 
-void client_notify(struct client *client, const char *method)
+void client_leave(struct client *client)
 {
-    send_new(client, json_pack("{ss ss}", "jsonrpc", "2.0", "method", method));
+    if (client->subscription && !server_is_gone(client))
+        cancel(client, client->subscription, "The client is leaving");
+    client->subscription = 0;
 }
 
 static bool may_idle(struct client *client, double deadline)
@@ -225,6 +283,7 @@ void client_free(struct client *client)
     json_decref(client->greeting);
     json_decref(client->tools);
     json_decref(client->resources);
+    json_decref(client->templates);
     json_decref(client->prompts);
     wire_scanner_free(&client->scanner);
     outcome_scratch_free(&client->scratch);

@@ -19,6 +19,7 @@ struct client_reply {
     json_t *error;
     json_t *data;         /* a tool's structured result, if it has one */
     struct error silence; /* why it is unanswered */
+    bool timed_out;
 };
 
 /* Set the first five, zero the rest, and call client_open. */
@@ -34,8 +35,11 @@ struct client {
     json_t *greeting; /* the result of `initialize` or `server/discover` */
     json_t *tools;
     json_t *resources;
+    json_t *templates; /* of resources */
     json_t *prompts;
-    bool tools_changed;
+
+    unsigned changed_lists;  /* a bit for each that the server has said is out of date */
+    json_int_t subscription; /* the id of the request that asks it to say so, or 0 */
 
     json_int_t last_id;
     bool heard_garble;
@@ -46,22 +50,24 @@ struct client {
 /* Greets the server and lists its contract. `protocol` is one of capture_protocols, or NULL. */
 bool client_open(struct client *client, const char *protocol, struct error *problem);
 
-/* Lists the tools again if the server has said that they changed. */
+/* Lists again what the server has said has changed. */
 bool client_refresh(struct client *client, struct error *problem);
+
+/* Lists all of the contract again, whatever the server has said. */
+bool client_list_again(struct client *client, struct error *problem);
+
+/*
+ * Asks until there is a last answer: it supplies the input that the server wants, and sees a task
+ * through. `params` is borrowed. The id of each request with that method is added to `ids`.
+ */
+struct client_reply client_call(struct client *client, const char *method, json_t *params,
+                                json_t *ids);
+
+/* Takes back what the client is still waiting for. The channel stays open. */
+void client_leave(struct client *client);
 
 /* Why no more should be asked of the server, whatever it does; or NULL. */
 const char *client_hindrance(const struct client *client);
-
-/* Takes over `params`, which may be NULL. Free the reply. */
-struct client_reply client_request(struct client *client, const char *method, json_t *params);
-void client_notify(struct client *client, const char *method);
-
-/* What the client would answer to a request that a result holds, or NULL. Borrowed. */
-json_t *client_answer(const struct client *client, const json_t *request);
-
-/* What the client says of itself. New references. */
-json_t *client_capabilities(const struct client *client);
-json_t *client_identity(void);
 
 /* Answers the server for so long, or until it ends or there is a hindrance. */
 void client_idle(struct client *client, double seconds);
@@ -71,5 +77,26 @@ void client_await_quiet(struct client *client, double seconds);
 
 void client_free(struct client *client);
 void reply_free(struct client_reply *reply);
+
+/* What follows is for the client's own files. Each takes over its `params`, which may be NULL. */
+
+/* One request and its reply. It is cancelled if it times out. */
+struct client_reply client_exchange(struct client *client, const char *method, json_t *params);
+
+/* The same, once more in a new session if the server has ended the old one. */
+struct client_reply client_request(struct client *client, const char *method, json_t *params);
+
+/* Returns the request's id, and does not wait. */
+json_int_t client_send_request(struct client *client, const char *method, json_t *params);
+void client_notify(struct client *client, const char *method, json_t *params);
+
+/* What the client answers to a request of the server's, or NULL. New references. */
+json_t *client_answer(const struct client *client, const json_t *request);
+json_t *client_capabilities(const struct client *client);
+json_t *client_identity(void);
+
+/* Lists the contract for the first time, and asks to be told of changes. */
+bool client_list(struct client *client, struct error *problem);
+void client_note_change(struct client *client, const struct wire *method);
 
 #endif

@@ -1,11 +1,11 @@
-/* The start of a conversation: which protocol the server speaks, and what it offers. */
+/* The start of a conversation: which protocol and revision the server speaks. */
 #include "base/utf8.h"
 #include "capture/client/client.h"
 #include "capture/client/protocol.h"
+#include "capture/process/program.h"
 #include "mcpsift/capture.h"
 
 enum {
-    PAGE_LIMIT = 1000,
     QUOTE_SIZE = 200,
 };
 
@@ -13,142 +13,161 @@ const char *const capture_protocols[] = {
     "auto", "handshake", "stateless", PROTOCOL_STATELESS, PROTOCOL_HANDSHAKES, NULL,
 };
 
-static bool take_greeting(struct client *client, const char *method, struct client_reply *reply,
-                          struct error *problem)
-{
-    struct bytes complaint = utf8_head(tree_get_text(reply->error, "message"), QUOTE_SIZE);
+/* Seconds in which a server has to say whether it is stateless. */
+static const double probe_timeout = 5;
 
-    if (reply->outcome == OUTCOME_UNANSWERED)
-        error_set(problem, "%s", reply->silence.message);
-    else if (!reply->result && reply->values > CLIENT_VALUE_LIMIT)
+/* What a greeting came to, if it failed. */
+struct refusal {
+    struct error problem;
+    bool is_answered;    /* the server is there, but will not do it */
+    const char *offered; /* the newest revision that it names and we speak, or NULL */
+};
+
+static const char *newest_offered(const json_t *error)
+{
+    const json_t *offers = json_object_get(json_object_get(error, "data"), "supported");
+
+    for (const char *const *ours = WORDS(PROTOCOL_STATELESS, PROTOCOL_HANDSHAKES); *ours; ours++) {
+        for (size_t index = 0; index < json_array_size(offers); index++) {
+            if (bytes_is(tree_text(json_array_get(offers, index)), *ours))
+                return *ours;
+        }
+    }
+    return NULL;
+}
+
+static bool ask_for_greeting(struct client *client, const char *method, json_t *params,
+                             struct refusal *refusal)
+{
+    json_decref(client->greeting);
+    client->greeting = NULL;
+
+    struct client_reply reply = client_exchange(client, method, params);
+    struct bytes complaint = utf8_head(tree_get_text(reply.error, "message"), QUOTE_SIZE);
+    struct error *problem = &refusal->problem;
+
+    *refusal = (struct refusal){
+        .is_answered = reply.outcome == OUTCOME_PROTOCOL_ERROR || client->channel->rejected,
+        .offered = newest_offered(reply.error),
+    };
+
+    if (reply.outcome == OUTCOME_UNANSWERED)
+        error_set(problem, "%s", reply.silence.message);
+    else if (!reply.result && reply.values > CLIENT_VALUE_LIMIT)
         error_set(problem, "the reply to %s has more than %d values", method, CLIENT_VALUE_LIMIT);
-    else if (!reply->result)
+    else if (!reply.result)
         error_set(problem, "the server refused %s: %.*s", method, BYTES_PRINTF(complaint));
 
-    client->greeting = json_incref(reply->result);
-    reply_free(reply);
+    client->greeting = json_incref(reply.result);
+    reply_free(&reply);
     return client->greeting != NULL;
 }
 
-static bool discover(struct client *client, struct error *problem)
+/* It goes into a header, so the server does not get to choose its text. */
+static const char *agreed_revision(const struct client *client, const char *asked)
 {
-    client->stateless = true;
-    struct client_reply reply = client_request(client, "server/discover", NULL);
-
-    return take_greeting(client, "server/discover", &reply, problem);
+    for (const char *const *ours = protocol_handshakes; *ours; ours++) {
+        if (bytes_is(tree_get_text(client->greeting, "protocolVersion"), *ours))
+            return *ours;
+    }
+    return asked;
 }
 
-/* Sets `refused` if the server is there but will not do it. */
-static bool shake_hands(struct client *client, const char *version, bool *refused,
-                        struct error *problem)
+static bool greet_in(struct client *client, const char *revision, struct refusal *refusal)
 {
-    json_t *params = json_pack("{ss so so}", "protocolVersion", version, "capabilities",
-                               client_capabilities(client), "clientInfo", client_identity());
-    struct client_reply reply = client_request(client, "initialize", params);
+    client->stateless = strcmp(revision, PROTOCOL_STATELESS) == 0;
+    client->channel->version = NULL;
+    if (client->stateless)
+        return ask_for_greeting(client, "server/discover", NULL, refusal);
 
-    *refused = reply.outcome == OUTCOME_PROTOCOL_ERROR || client->channel->rejected;
-    if (!take_greeting(client, "initialize", &reply, problem))
+    json_t *params = json_pack("{ss so so}", "protocolVersion", revision, "capabilities",
+                               client_capabilities(client), "clientInfo", client_identity());
+
+    if (!ask_for_greeting(client, "initialize", params, refusal))
         return false;
 
-    /* It goes into a header, so the server does not get to choose its text. */
-    struct bytes agreed = tree_get_text(client->greeting, "protocolVersion");
-
-    client->channel->version = bytes_among(agreed, protocol_handshakes) ? agreed.data : version;
-    client_notify(client, "notifications/initialized");
+    client->channel->version = agreed_revision(client, revision);
+    client_notify(client, "notifications/initialized", NULL);
     return true;
 }
 
+/* A second try keeps to the protocol or the revision that the user named. NULL if there is none. */
+static const char *second_choice(struct bytes choice, const char *first,
+                                 const struct refusal *refusal)
+{
+    const char *offered = refusal->offered;
+
+    if (bytes_is(choice, "auto"))
+        return offered ? offered : refusal->is_answered ? PROTOCOL_STATELESS : NULL;
+    if (bytes_is(choice, "handshake"))
+        return bytes_among(bytes_of(offered), protocol_handshakes) ? offered : NULL;
+
+    return bytes_is(bytes_of(offered), first) ? offered : NULL;
+}
+
+/* A server that answers every method with an empty result has not said that it is stateless. */
+static bool probe(struct client *client)
+{
+    double timeout = client->timeout;
+    struct refusal refusal;
+
+    client->timeout = timeout < probe_timeout ? timeout : probe_timeout;
+
+    bool is_stateless = greet_in(client, PROTOCOL_STATELESS, &refusal) ||
+                        (bytes_is(bytes_of(refusal.offered), PROTOCOL_STATELESS) &&
+                         greet_in(client, PROTOCOL_STATELESS, &refusal));
+
+    client->timeout = timeout;
+    return is_stateless && json_object_get(client->greeting, "supportedVersions");
+}
+
 /*
- * The handshake is tried first. A probe for the stateless protocol would put a failed call in the
- * recording of every server that lacks it, and some of those die of an unknown first request.
+ * Over HTTP the stateless protocol is tried first, as the specification says. Over stdio the
+ * handshake is, since some servers die of a first request that they do not know.
  */
-static bool greet(struct client *client, const char *protocol, struct error *problem)
+static bool greet(struct client *client, struct bytes choice, struct error *problem)
 {
-    struct bytes choice = bytes_of(protocol ? protocol : "auto");
-    bool automatic = bytes_is(choice, "auto");
-    const char *version =
-        automatic || bytes_is(choice, "handshake") ? PROTOCOL_HANDSHAKE : protocol;
-    struct error first = {0};
-    struct error second = {0};
-    bool refused;
+    const char *revision = bytes_is(choice, "stateless")                     ? PROTOCOL_STATELESS
+                           : bytes_among(choice, WORDS("auto", "handshake")) ? PROTOCOL_HANDSHAKE
+                                                                             : choice.data;
+    struct refusal first;
+    struct refusal second;
 
-    if (bytes_is(choice, "stateless") || bytes_is(choice, PROTOCOL_STATELESS))
-        return discover(client, problem);
-
-    if (shake_hands(client, version, &refused, &first))
+    if (bytes_is(choice, "auto") && client->channel->is_http && probe(client))
         return true;
-    if (!automatic || !refused)
-        return error_set(problem, "%s", first.message);
+    if (greet_in(client, revision, &first))
+        return true;
 
-    return discover(client, &second) ||
-           error_set(problem, "%s; and %s", first.message, second.message);
-}
+    revision = second_choice(choice, revision, &first);
+    if (!revision)
+        return error_set(problem, "%s", first.problem.message);
 
-/* A list that the server refuses is left as far as it got. */
-static bool list(struct client *client, const char *method, const char *key, json_t **items,
-                 struct error *problem)
-{
-    json_t *params = NULL;
-    size_t pages = 0;
-    size_t size = 0;
-    size_t values = 0;
-
-    json_decref(*items);
-    *items = json_array();
-
-    do {
-        struct client_reply reply = client_request(client, method, params);
-        json_t *cursor = json_object_get(reply.result, "nextCursor");
-
-        size += reply.size;
-        values += reply.values;
-        if (reply.outcome == OUTCOME_UNANSWERED)
-            error_set(problem, "%s", reply.silence.message);
-        else if (size > WIRE_SIZE_LIMIT || values > CLIENT_VALUE_LIMIT)
-            error_set(problem, "%s has more than %d MiB or %d values", method,
-                      WIRE_SIZE_LIMIT >> 20, CLIENT_VALUE_LIMIT);
-
-        json_array_extend(*items, json_object_get(reply.result, key));
-        params = json_string_length(cursor) ? json_pack("{sO}", "cursor", cursor) : NULL;
-        reply_free(&reply);
-    } while (params && !error_is_set(problem) && ++pages < PAGE_LIMIT);
-
-    if (params)
-        error_set(problem, "%s has more than %d pages", method, PAGE_LIMIT);
-
-    json_decref(params);
-    return !error_is_set(problem);
-}
-
-static bool list_tools(struct client *client, struct error *problem)
-{
-    client->channel->tools = NULL;
-    bool listed = list(client, "tools/list", "tools", &client->tools, problem);
-
-    client->tools_changed = false;
-    client->channel->tools = client->tools;
-    return listed;
+    return greet_in(client, revision, &second) ||
+           error_set(problem, "%s; and %s", first.problem.message, second.problem.message);
 }
 
 bool client_open(struct client *client, const char *protocol, struct error *problem)
 {
-    if (!greet(client, protocol, problem))
-        return false;
-
-    const json_t *offers = json_object_get(client->greeting, "capabilities");
-    bool has_resources = json_object_get(offers, "resources");
-    bool has_prompts = json_object_get(offers, "prompts");
-
-    /* A server that declares nothing has usually just forgotten to declare its tools. */
-    bool has_tools = json_object_get(offers, "tools") || !(has_resources || has_prompts);
-
-    return (!has_tools || list_tools(client, problem)) &&
-           (!has_resources ||
-            list(client, "resources/list", "resources", &client->resources, problem)) &&
-           (!has_prompts || list(client, "prompts/list", "prompts", &client->prompts, problem));
+    return greet(client, bytes_of(protocol ? protocol : "auto"), problem) &&
+           client_list(client, problem);
 }
 
-bool client_refresh(struct client *client, struct error *problem)
+/* A request that met an ended session was not carried out, so it is safe to send it again. */
+struct client_reply client_request(struct client *client, const char *method, json_t *params)
 {
-    return !client->tools_changed || list_tools(client, problem);
+    struct client_reply reply = client_exchange(client, method, json_incref(params));
+    struct refusal refusal;
+
+    if (reply.outcome != OUTCOME_UNANSWERED || !client->channel->session_ended) {
+        json_decref(params);
+        return reply;
+    }
+
+    if (greet_in(client, client->channel->version, &refusal))
+        return client_exchange(client, method, params);
+
+    reply.silence = (struct error){0};
+    error_set(&reply.silence, "the session ended, and then %s", refusal.problem.message);
+    json_decref(params);
+    return reply;
 }

@@ -19,12 +19,17 @@ enum {
 /* Seconds that a message which needs no reply, or a stream's headers, may hold up the next one. */
 static const double patience = 2;
 
+/* The fewest seconds between two looks at a stream that keeps ending. */
+static const double shortest_pause = 0.05;
+static const double listening_pause = 1;
+
 struct http_channel {
     struct channel channel;
     const struct endpoint *endpoint;
     struct transcript *transcript;
     CURLM *multi;
     struct buffer session;
+    unsigned long exchanges;
 
     /* One of each at a time: a request, another message, and the stream that answers neither. */
     struct transfer *request;
@@ -32,8 +37,10 @@ struct http_channel {
     struct transfer *stream;
 
     json_t *outgoing;
-    double clear_at;  /* when the next may leave, if `notice` or `stream` has no status yet */
-    double resume_at; /* when a request whose stream broke is taken up again */
+    double clear_at;      /* when the next may leave, if `notice` or `stream` has no status yet */
+    double resume_at;     /* when a request whose stream broke is taken up again */
+    double reopen_at;     /* the same for `stream` */
+    json_t *subscription; /* the request that opens `stream`, in the stateless protocol */
     bool request_sent;
     bool wants_stream;
     struct buffer complaint; /* the body of a refusal */
@@ -51,6 +58,13 @@ static bool has_numeric_id(struct bytes text)
     return found;
 }
 
+/* A poll may follow a call that was carried out, so only the call's own status counts. */
+static bool has_ended_session(const struct http_channel *http, const struct transfer *transfer)
+{
+    return transfer->status == 404 && http->session.size && http->channel.version &&
+           !transfer->events.id.size;
+}
+
 static void take_message(struct transfer *transfer, struct bytes text)
 {
     struct http_channel *http = transfer->owner;
@@ -65,11 +79,13 @@ static void take_message(struct transfer *transfer, struct bytes text)
             return;
 
         buffer_set(&http->complaint, utf8_head(bytes_trim(text), QUOTE_SIZE));
-        if (!has_numeric_id(text))
+        if (!has_numeric_id(text) || has_ended_session(http, transfer))
             return;
     }
 
-    transcript_add(http->transcript, SIDE_SERVER, BYTES_ABSENT, text);
+    transcript_add(http->transcript, SIDE_SERVER,
+                   &(struct carrier){.exchange = transfer->number, .status = transfer->status},
+                   text);
     json_array_append_new(http->incoming, json_stringn_nocheck(text.data, text.size));
 }
 
@@ -106,12 +122,13 @@ static void start(struct http_channel *http, struct transfer **slot, const char 
     if (message) {
         words_add(&headers, "Content-Type: " MEDIA_JSON);
         tree_write(&body, message, 0);
-        transcript_add(http->transcript, SIDE_CLIENT, BYTES_ABSENT, buffer_bytes(&body));
+        transcript_add(http->transcript, SIDE_CLIENT,
+                       &(struct carrier){.exchange = ++http->exchanges}, buffer_bytes(&body));
     }
 
     drop(slot);
     *slot = memory_new(sizeof **slot);
-    **slot = (struct transfer){take_message, .owner = http};
+    **slot = (struct transfer){take_message, http, .number = message ? http->exchanges : 0};
     transfer_start(*slot, http->multi,
                    &(struct transfer_request){http->endpoint, method, http->endpoint->url, &headers,
                                               message ? buffer_bytes(&body) : BYTES_ABSENT});
@@ -131,10 +148,68 @@ static bool is_unheard(const struct transfer *transfer)
     return transfer && !transfer->status && !transfer->done;
 }
 
+static bool is_method(const json_t *message, const char *method)
+{
+    return bytes_is(tree_get_text(message, "method"), method);
+}
+
+/* Goes on from the last event. That id and the wait hold until the server sends others. */
+static void resume(struct http_channel *http, struct transfer **slot)
+{
+    struct event_stream *events = &(*slot)->events;
+    struct buffer id = events->id;
+    int64_t retry = events->retry;
+    unsigned long number = (*slot)->number;
+
+    events->id = (struct buffer){0};
+    start(http, slot, "GET", NULL, id.size ? buffer_string(&id) : NULL);
+    (*slot)->events.id = id;
+    (*slot)->events.retry = retry;
+    (*slot)->number = number;
+}
+
+/* Whether the wait that the server asked for is over. `moment` is 0 before the wait and after. */
+static bool has_waited(double *moment, const struct transfer *transfer, double shortest)
+{
+    double asked = (double)transfer->events.retry / 1000;
+
+    if (*moment == 0)
+        *moment = moment_steady() + (asked > shortest ? asked : shortest);
+    if (moment_steady() < *moment)
+        return false;
+
+    *moment = 0;
+    return true;
+}
+
+/* A server that offers no such stream says so with its status, and is not asked again. */
+static void keep_listening(struct http_channel *http)
+{
+    const struct transfer *stream = http->stream;
+
+    if (stream && stream->done && stream->streams && http->channel.version &&
+        has_waited(&http->reopen_at, stream,
+                   stream->events.retry ? shortest_pause : listening_pause))
+        resume(http, &http->stream);
+}
+
+/* The stateless protocol cancels a request by closing its stream, and has no message for that. */
+static void close_cancelled(struct http_channel *http, const json_t *notice)
+{
+    const json_t *id = json_object_get(json_object_get(notice, "params"), "requestId");
+
+    if (json_equal(id, json_object_get(http->subscription, "id"))) {
+        drop(&http->stream);
+    } else {
+        drop(&http->request);
+        http->request_sent = false;
+    }
+}
+
 /* Each message has a connection of its own, so only waiting keeps them in order. */
 static void send_next(struct http_channel *http)
 {
-    const json_t *message = json_array_get(http->outgoing, 0);
+    json_t *message = json_array_get(http->outgoing, 0);
 
     if ((is_unheard(http->notice) || is_unheard(http->stream)) && moment_steady() < http->clear_at)
         return;
@@ -143,17 +218,24 @@ static void send_next(struct http_channel *http)
         start(http, &http->stream, "GET", NULL, NULL);
         http->wants_stream = false;
         http->clear_at = moment_steady() + patience;
+        return;
+    }
+
+    if (is_method(message, METHOD_LISTEN)) {
+        start(http, &http->stream, "POST", message, NULL);
+        http->subscription = json_incref(message);
+        http->clear_at = moment_steady() + patience;
     } else if (is_request(message)) {
         start(http, &http->request, "POST", message, NULL);
         http->request_sent = true;
-        json_array_remove(http->outgoing, 0);
+    } else if (is_method(message, METHOD_CANCELLED) && !http->channel.version) {
+        close_cancelled(http, message);
     } else if (message) {
         start(http, &http->notice, "POST", message, NULL);
-        http->wants_stream =
-            bytes_is(tree_get_text(message, "method"), "notifications/initialized");
+        http->wants_stream = is_method(message, "notifications/initialized");
         http->clear_at = moment_steady() + patience;
-        json_array_remove(http->outgoing, 0);
     }
+    json_array_remove(http->outgoing, 0);
 }
 
 static void queue_message(struct channel *channel, const json_t *message)
@@ -161,27 +243,13 @@ static void queue_message(struct channel *channel, const json_t *message)
     struct http_channel *http = (struct http_channel *)channel;
 
     if (is_request(message)) {
-        http->request_sent = channel->rejected = false;
+        http->request_sent = channel->rejected = channel->session_ended = false;
         http->resume_at = 0;
         buffer_clear(&http->complaint);
     } else if (json_array_size(http->outgoing) >= WAITING_ANSWER_LIMIT) {
         return;
     }
     json_array_append_new(http->outgoing, json_deep_copy(message));
-}
-
-/* A server may end a stream early and expect to be asked for the rest. */
-static void resume(struct http_channel *http)
-{
-    struct event_stream *events = &http->request->events;
-
-    if (http->resume_at == 0)
-        http->resume_at = moment_steady() + (double)events->retry / 1000;
-    if (moment_steady() < http->resume_at)
-        return;
-
-    http->resume_at = 0;
-    start(http, &http->request, "GET", NULL, buffer_string(&events->id));
 }
 
 static void explain_silence(struct http_channel *http)
@@ -191,8 +259,21 @@ static void explain_silence(struct http_channel *http)
     struct bytes location = headers_find(&request->headers, "Location");
     long status = request->status;
 
+    if (status >= 300)
+        transcript_add(http->transcript, SIDE_SERVER,
+                       &(struct carrier){.exchange = request->number, .status = status},
+                       BYTES_ABSENT);
+
     http->channel.rejected = status == 400;
-    if (error_is_set(&request->failure))
+    http->channel.session_ended = has_ended_session(http, request);
+    if (http->channel.session_ended) {
+        buffer_clear(&http->session);
+        drop(&http->stream);
+    }
+
+    if (http->channel.session_ended)
+        error_set(problem, "HTTP 404; the server has ended the session");
+    else if (error_is_set(&request->failure))
         error_set(problem, "%s", request->failure.message);
     else if (status == 401 || status == 403)
         error_set(problem, "HTTP %ld; give the server's credentials with --header", status);
@@ -216,6 +297,7 @@ static enum channel_news receive_message(struct channel *channel, struct bytes *
         json_array_clear(http->incoming);
         http->taken = 0;
         send_next(http);
+        keep_listening(http);
         transfer_advance(http->multi);
     }
 
@@ -226,13 +308,23 @@ static enum channel_news receive_message(struct channel *channel, struct bytes *
 
     if (!channel->awaiting_reply || !http->request_sent || !http->request->done)
         return CHANNEL_SILENT;
-    if (http->request->events.id.size) {
-        resume(http);
+
+    /* A server may end a stream early and expect to be asked for the rest. */
+    if (http->request->events.id.size && http->request->streams && channel->version) {
+        if (has_waited(&http->resume_at, http->request, shortest_pause))
+            resume(http, &http->request);
         return CHANNEL_SILENT;
     }
 
     explain_silence(http);
     return CHANNEL_CLOSED;
+}
+
+static void await_notice(struct http_channel *http)
+{
+    for (double deadline = moment_steady() + patience;
+         is_unheard(http->notice) && moment_steady() < deadline;)
+        transfer_advance(http->multi);
 }
 
 static void close_channel(struct channel *channel)
@@ -242,17 +334,16 @@ static void close_channel(struct channel *channel)
     drop(&http->request);
     drop(&http->stream);
 
+    await_notice(http);
     if (http->session.size) {
-        double deadline = moment_steady() + patience;
-
         start(http, &http->notice, "DELETE", NULL, NULL);
-        while (is_unheard(http->notice) && moment_steady() < deadline)
-            transfer_advance(http->multi);
+        await_notice(http);
     }
 
     drop(&http->notice);
     curl_multi_cleanup(http->multi);
     curl_global_cleanup();
+    json_decref(http->subscription);
     json_decref(http->outgoing);
     json_decref(http->incoming);
     buffer_free(&http->session);
@@ -268,7 +359,8 @@ struct channel *http_channel_new(const struct endpoint *endpoint, struct transcr
 
     struct http_channel *http = memory_new(sizeof *http);
 
-    http->channel = (struct channel){queue_message, receive_message, .close = close_channel};
+    http->channel =
+        (struct channel){queue_message, receive_message, close_channel, .is_http = true};
     http->endpoint = endpoint;
     http->transcript = transcript;
     http->multi = memory_require(curl_multi_init());

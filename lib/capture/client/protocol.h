@@ -13,6 +13,12 @@
 #define META_CAPABILITIES "io.modelcontextprotocol/clientCapabilities"
 #define META_SERVER "io.modelcontextprotocol/serverInfo"
 
+#define EXTENSION_TASKS "io.modelcontextprotocol/tasks"
+
+#define METHOD_CANCELLED "notifications/cancelled"
+#define METHOD_LISTEN "subscriptions/listen"
+#define REASON_TIMED_OUT "Timed out"
+
 #define HEADER_SESSION "Mcp-Session-Id"
 #define HEADER_VERSION "MCP-Protocol-Version"
 #define HEADER_METHOD "Mcp-Method"

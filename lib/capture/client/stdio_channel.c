@@ -50,7 +50,7 @@ static void send_line(struct channel *channel, const json_t *message)
         return;
 
     tree_write(&stdio->outgoing, message, 0);
-    transcript_add(stdio->transcript, SIDE_CLIENT, BYTES_ABSENT,
+    transcript_add(stdio->transcript, SIDE_CLIENT, NULL,
                    bytes_from(buffer_bytes(&stdio->outgoing), start));
     buffer_add_byte(&stdio->outgoing, '\n');
     write_some(stdio);
@@ -68,7 +68,7 @@ static bool take_line(struct stdio_channel *stdio, struct bytes *line)
 
     *line = bytes_between(all.data + stdio->taken, end ? end + 1 : all.data + all.size);
     stdio->searched = stdio->taken += line->size;
-    transcript_add(stdio->transcript, SIDE_SERVER, BYTES_ABSENT, *line);
+    transcript_add(stdio->transcript, SIDE_SERVER, NULL, *line);
     return true;
 }
 

@@ -3,9 +3,14 @@
 #include <ctype.h>
 
 #include "capture/client/protocol.h"
+#include "capture/process/program.h"
 
 #define ENCODED_START "=?base64?"
 #define ENCODED_END "?="
+
+enum {
+    MIRROR_LIMIT = 1000,
+};
 
 static bool is_token(struct bytes text)
 {
@@ -90,6 +95,49 @@ static void add_parameters(struct words *headers, struct arena *arena, const jso
     }
 }
 
+static bool is_new_name(json_t *names, struct bytes name)
+{
+    for (size_t index = 0; index < json_array_size(names); index++) {
+        if (bytes_is_ignoring_case(name, json_string_value(json_array_get(names, index))))
+            return false;
+    }
+    return json_array_size(names) < MIRROR_LIMIT &&
+           json_array_append_new(names, tree_string(name)) == 0;
+}
+
+/* A header may be asked for only by a plain value that is reached through `properties` alone. */
+static bool has_valid_mirrors(json_t *schema, bool is_reachable, json_t *names)
+{
+    const json_t *asked = json_object_get(schema, "x-mcp-header");
+    const char *key;
+    json_t *inner;
+    size_t index;
+
+    bool is_valid = !asked || (is_reachable && is_token(tree_text(asked)) &&
+                               bytes_among(tree_get_text(schema, "type"),
+                                           WORDS("string", "integer", "boolean")) &&
+                               is_new_name(names, tree_text(asked)));
+
+    json_array_foreach (schema, index, inner)
+        is_valid &= has_valid_mirrors(inner, false, names);
+    json_object_foreach (json_object_get(schema, "properties"), key, inner)
+        is_valid &= has_valid_mirrors(inner, is_reachable, names);
+    json_object_foreach (schema, key, inner) {
+        if (strcmp(key, "properties") != 0)
+            is_valid &= has_valid_mirrors(inner, false, names);
+    }
+    return is_valid;
+}
+
+bool headers_can_mirror(const json_t *tool)
+{
+    json_t *names = json_array();
+    bool is_valid = has_valid_mirrors(json_object_get(tool, "inputSchema"), true, names);
+
+    json_decref(names);
+    return is_valid;
+}
+
 void headers_add_mirrors(struct words *headers, struct arena *arena, const json_t *request,
                          const json_t *tools)
 {
@@ -99,7 +147,8 @@ void headers_add_mirrors(struct words *headers, struct arena *arena, const json_
     size_t index;
 
     add_mirror(headers, arena, HEADER_METHOD, json_object_get(request, "method"));
-    add_mirror(headers, arena, HEADER_NAME, name ? name : json_object_get(params, "uri"));
+    for (const char *const *key = WORDS("name", "uri", "taskId"); *key; key++)
+        add_mirror(headers, arena, HEADER_NAME, json_object_get(params, *key));
     if (!bytes_is(tree_get_text(request, "method"), "tools/call"))
         return;
 

@@ -12,6 +12,9 @@ bool header_split(struct bytes line, struct bytes *name, struct bytes *value);
 /* The value of the first header of that name, or an absent span. */
 struct bytes headers_find(const struct words *headers, const char *name);
 
+/* Whether each header that a tool's schema asks for is one that the specification allows. */
+bool headers_can_mirror(const json_t *tool);
+
 /* Adds those that mirror the body of a stateless request, given the tools that were listed. */
 void headers_add_mirrors(struct words *headers, struct arena *arena, const json_t *request,
                          const json_t *tools);

@@ -9,6 +9,7 @@
 #include "capture/client/protocol.h"
 #include "capture/http/headers.h"
 #include "capture/http/listener.h"
+#include "capture/http/sign_in.h"
 #include "capture/http/transfer.h"
 #include "capture/run/credentials.h"
 #include "redact/names.h"
@@ -23,6 +24,8 @@ struct proxy {
     struct url upstream;
     struct transcript *transcript;
     struct scrubber *scrubber;
+    struct sign_in *sign_in;
+    atomic_ulong exchanges;
     atomic_bool stopping;
 };
 
@@ -32,6 +35,8 @@ struct relay {
     struct proxy *proxy;
     struct buffer session;
     int client;
+    bool is_recorded;
+    bool has_answer;
 };
 
 /* These are about one connection. Without Accept-Encoding, replies come in the clear. */
@@ -64,15 +69,27 @@ static bool is_disguised_message(struct bytes text)
 }
 
 /* Other bodies pass through unrecorded. They include the exchange of OAuth tokens. */
-static void record(struct relay *relay, enum side from, struct bytes text)
+static bool is_protocol(struct bytes text)
 {
-    if (bytes_contains(text, "\"jsonrpc\"") || is_disguised_message(text))
-        transcript_add(relay->proxy->transcript, from, buffer_bytes(&relay->session), text);
+    return bytes_contains(text, "\"jsonrpc\"") || is_disguised_message(text);
+}
+
+static void record(struct relay *relay, enum side from, long status, struct bytes text)
+{
+    struct carrier carrier = {buffer_bytes(&relay->session), relay->transfer.number, status};
+
+    transcript_add(relay->proxy->transcript, from, &carrier, text);
 }
 
 static void take_message(struct transfer *transfer, struct bytes text)
 {
-    record(transfer->owner, SIDE_SERVER, text);
+    struct relay *relay = transfer->owner;
+
+    if (!is_protocol(text))
+        return;
+
+    record(relay, SIDE_SERVER, transfer->status, text);
+    relay->has_answer = true;
 }
 
 /* False if nobody is left to relay to. */
@@ -107,6 +124,12 @@ static ssize_t read_body(void *state, uint64_t offset, char *block, size_t room)
 static void free_relay(void *state)
 {
     struct relay *relay = state;
+    long status = relay->transfer.status;
+
+    /* It comes after any message of the response, and so ends a call only if none did. */
+    if (relay->is_recorded && (status != MHD_HTTP_OK || !relay->has_answer))
+        record(relay, SIDE_SERVER, !status && relay->transfer.done ? MHD_HTTP_BAD_GATEWAY : status,
+               BYTES_ABSENT);
 
     transfer_free(&relay->transfer);
     curl_multi_cleanup(relay->transfer.multi);
@@ -133,7 +156,7 @@ static struct relay *start_relay(struct proxy *proxy, struct exchange *exchange)
     struct bytes name;
     struct bytes value;
 
-    relay->transfer = (struct transfer){take_message, relay, .keeps_raw = true};
+    relay->transfer = (struct transfer){take_message, relay, true, .number = ++proxy->exchanges};
     relay->proxy = proxy;
     relay->client = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
                         ->connect_fd;
@@ -148,7 +171,9 @@ static struct relay *start_relay(struct proxy *proxy, struct exchange *exchange)
             credentials_add_header(proxy->scrubber, name, value);
     }
 
-    record(relay, SIDE_CLIENT, buffer_bytes(&exchange->body));
+    relay->is_recorded = is_protocol(buffer_bytes(&exchange->body));
+    if (relay->is_recorded)
+        record(relay, SIDE_CLIENT, 0, buffer_bytes(&exchange->body));
     transfer_start(&relay->transfer, memory_require(curl_multi_init()),
                    &(struct transfer_request){proxy->endpoint,
                                               exchange->method,
@@ -159,7 +184,7 @@ static struct relay *start_relay(struct proxy *proxy, struct exchange *exchange)
     return relay;
 }
 
-static enum MHD_Result answer(void *proxy, struct exchange *exchange)
+static enum MHD_Result relay_exchange(struct proxy *proxy, struct exchange *exchange)
 {
     struct relay *relay = start_relay(proxy, exchange);
     const struct transfer *transfer = &relay->transfer;
@@ -181,10 +206,25 @@ static enum MHD_Result answer(void *proxy, struct exchange *exchange)
         MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_body, relay, free_relay));
 
     for (size_t index = 0; index < transfer->headers.count; index++) {
-        if (is_passed_on(transfer->headers.items[index], &name, &value))
-            MHD_add_response_header(response, arena_copy(&exchange->arena, name).data, value.data);
+        if (!is_passed_on(transfer->headers.items[index], &name, &value))
+            continue;
+
+        bool is_challenge = bytes_is_ignoring_case(name, MHD_HTTP_HEADER_WWW_AUTHENTICATE);
+
+        MHD_add_response_header(response, arena_copy(&exchange->arena, name).data,
+                                is_challenge ? sign_in_challenge(proxy->sign_in, exchange, value)
+                                             : value.data);
     }
     return listener_send(exchange, (unsigned)transfer->status, response);
+}
+
+static enum MHD_Result answer(void *owner, struct exchange *exchange)
+{
+    struct proxy *proxy = owner;
+    enum MHD_Result result;
+
+    return sign_in_answer(proxy->sign_in, exchange, &result) ? result
+                                                             : relay_exchange(proxy, exchange);
 }
 
 struct proxy *proxy_start(const char *port, const struct endpoint *endpoint,
@@ -200,6 +240,7 @@ struct proxy *proxy_start(const char *port, const struct endpoint *endpoint,
     proxy->endpoint = endpoint;
     proxy->transcript = transcript;
     proxy->scrubber = scrubber;
+    proxy->sign_in = sign_in_new(endpoint);
     proxy->upstream = url_split(bytes_of(endpoint->url));
 
     if (!listener_start(&proxy->listener, port, error)) {
@@ -215,6 +256,7 @@ void proxy_stop(struct proxy *proxy)
 {
     proxy->stopping = true;
     listener_stop(&proxy->listener);
+    sign_in_free(proxy->sign_in);
     curl_global_cleanup();
     free(proxy);
 }

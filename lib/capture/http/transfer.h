@@ -16,12 +16,13 @@ struct transfer_request {
     struct bytes body;           /* absent for none */
 };
 
-/* Set the first three and zero the rest. It must not move while it is in use. */
+/* Set the first four and zero the rest. It must not move while it is in use. */
 struct transfer {
     /* Given each event's data, or the whole body when that is no event stream. */
     void (*take)(struct transfer *transfer, struct bytes message);
     void *owner;
     bool keeps_raw;
+    unsigned long number; /* the owner's, for its exchange */
 
     /* The reply so far. `status` is 0 until all the headers have come. */
     long status;

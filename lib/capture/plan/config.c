@@ -1,20 +1,19 @@
-/* A server's entry in a client's configuration file. */
+/* Starts a plan from a server's entry in a configuration file, as its client would. */
 #include <stdlib.h>
 
-#include "base/file.h"
+#include "base/ascii.h"
 #include "base/path.h"
+#include "capture/config/config_file.h"
+#include "capture/config/entries.h"
+#include "capture/config/env_file.h"
 #include "capture/plan/plan.h"
 #include "capture/process/program.h"
 #include "capture/run/credentials.h"
+#include "redact/looks.h"
 #include "redact/suspects.h"
 #include "json/document.h"
 
-enum {
-    CONFIG_SIZE_LIMIT = 64 << 20,
-};
-
 /* What different clients call the same thing. */
-static const char *const servers_keys[] = {"mcpServers", "servers", "context_servers"};
 static const char *const address_keys[] = {"url", "serverUrl", "httpUrl"};
 
 static const struct {
@@ -29,64 +28,12 @@ static const struct {
 
 struct server_entry {
     struct plan *plan;
+    const struct config_file *file;
     const struct document *document;
+    const char *workspace; /* where its client starts it, or NULL */
     json_t *fields;
     struct error *error;
 };
-
-static size_t string_size(struct bytes text)
-{
-    size_t size = 1;
-
-    while (size < text.size && text.data[size] != '"')
-        size += text.data[size] == '\\' ? 2 : 1;
-    return size + 1;
-}
-
-static size_t comment_size(struct bytes text)
-{
-    const char *end = bytes_find(bytes_from(text, 2), BYTES("*/"));
-
-    if (bytes_starts(text, "//"))
-        return bytes_cut(&text, '\n').size;
-
-    return bytes_starts(text, "/*") && end ? (size_t)(end + 2 - text.data) : 0;
-}
-
-/* Editors allow comments and a last comma. Spaces take their place, so lines keep their numbers. */
-static void blank_extensions(struct buffer *text)
-{
-    char *comma = NULL;
-
-    for (size_t index = 0; index < text->size;) {
-        struct bytes rest = bytes_from(buffer_bytes(text), index);
-        size_t comment = *rest.data == '/' ? comment_size(rest) : 0;
-        char byte = *rest.data;
-
-        if (comment) {
-            for (; comment; comment--, index++)
-                text->data[index] = text->data[index] == '\n' ? '\n' : ' ';
-            continue;
-        }
-
-        if (comma && (byte == '}' || byte == ']'))
-            *comma = ' ';
-        if (!strchr(" \t\r\n", byte))
-            comma = byte == ',' ? text->data + index : NULL;
-        index += byte == '"' ? string_size(rest) : 1;
-    }
-}
-
-static const char *workspace_of(struct plan *plan)
-{
-    const char *file = program_path(&plan->arena, plan->origin, plan->options->config);
-    const char *directory = program_parent(&plan->arena, file);
-
-    /* An editor keeps the file in a hidden folder of the workspace. */
-    return bytes_starts(path_name(bytes_of(directory)), ".")
-               ? program_parent(&plan->arena, directory)
-               : directory;
-}
 
 /* VS Code lists its inputs beside the servers. */
 static bool is_password_input(const struct server_entry *entry, const char *name)
@@ -122,7 +69,7 @@ static const char *value_of(const struct server_entry *entry, struct bytes refer
     struct plan *plan = entry->plan;
 
     if (bytes_is(reference, "workspaceFolder"))
-        return workspace_of(plan);
+        return entry->workspace ? entry->workspace : entry->file->folder;
     if (bytes_is(reference, "userHome"))
         return plan->home;
     if (bytes_is(reference, "pathSeparator") || bytes_is(reference, "/"))
@@ -141,6 +88,32 @@ static const char *value_of(const struct server_entry *entry, struct bytes refer
     return !value && bytes_skip(&reference, "-") ? arena_copy(&plan->arena, reference).data : value;
 }
 
+/* Moves `rest` past its next reference, and the text before that to `out`. Absent after the last.
+ */
+static struct bytes take_reference(const struct config_file *file, struct bytes *rest,
+                                   struct buffer *out)
+{
+    while (rest->size) {
+        struct bytes after = bytes_from(*rest, 1);
+        struct bytes name = looks_take_word(after, "_");
+
+        if (file->references != REFERENCES_NONE && bytes_starts(*rest, "${") &&
+            bytes_contains(*rest, "}")) {
+            *rest = bytes_from(after, 1);
+            return bytes_cut(rest, '}');
+        }
+        if (file->references == REFERENCES_BARE && bytes_starts(*rest, "$") && name.size &&
+            !is_digit(*name.data)) {
+            *rest = bytes_from(after, name.size);
+            return name;
+        }
+
+        buffer_add_byte(out, *rest->data);
+        *rest = after;
+    }
+    return BYTES_ABSENT;
+}
+
 /* The text of a value under `key`, with its references filled in. Empty after a mistake. */
 static const char *expand(struct server_entry *entry, const char *key, const json_t *value)
 {
@@ -153,11 +126,7 @@ static const char *expand(struct server_entry *entry, const char *key, const jso
         document_fail(entry->document, entry->fields, key, entry->error, "\"%s\" must hold text",
                       key);
 
-    for (const char *start; (start = bytes_find(rest, BYTES("${"))) && strchr(start, '}');) {
-        buffer_add(&out, bytes_between(rest.data, start));
-        rest = bytes_of(start + strlen("${"));
-
-        struct bytes reference = bytes_cut(&rest, '}');
+    for (struct bytes reference; (reference = take_reference(entry->file, &rest, &out)).data;) {
         const char *filled = value_of(entry, reference);
 
         if (!filled)
@@ -166,7 +135,6 @@ static const char *expand(struct server_entry *entry, const char *key, const jso
                           BYTES_PRINTF(reference));
         buffer_add_string(&out, filled);
     }
-    buffer_add(&out, rest);
 
     const char *text = arena_copy(&entry->plan->arena, buffer_bytes(&out)).data;
 
@@ -179,7 +147,7 @@ static const char *expand_field(struct server_entry *entry, const char *key)
 {
     const json_t *value = json_object_get(entry->fields, key);
 
-    return value ? expand(entry, key, value) : NULL;
+    return value && !json_is_null(value) ? expand(entry, key, value) : NULL;
 }
 
 /* An entry that is already wrapped by `mcpsift record ... --` stands for the server inside. */
@@ -199,6 +167,43 @@ static void unwrap(struct words *command)
     }
 }
 
+/* A path in an entry starts from the workspace, or with a tilde from the home. May be NULL. */
+static const char *expand_path(struct server_entry *entry, const char *key)
+{
+    struct plan *plan = entry->plan;
+    struct bytes path = bytes_of(expand_field(entry, key));
+
+    if (!path.data)
+        return NULL;
+    if (plan->home && (bytes_is(path, "~") || bytes_starts(path, "~/")))
+        return arena_printf(&plan->arena, "%s%s", plan->home, path.data + 1).data;
+
+    return program_path(&plan->arena, entry->workspace ? entry->workspace : plan->origin,
+                        path.data);
+}
+
+/* What the user gave, and what was set before, stays. */
+static void offer_variable(struct server_entry *entry, const char *name, const char *value)
+{
+    struct plan *plan = entry->plan;
+
+    if (!json_object_get(plan->variables, name))
+        plan_set_variable(plan, arena_printf(&plan->arena, "%s=%s", name, value).data, false,
+                          entry->error);
+}
+
+static void apply_env_file(struct server_entry *entry)
+{
+    const char *path = expand_path(entry, "envFile");
+    json_t *variables = path ? env_file_read(path, entry->error) : NULL;
+    const char *name;
+    json_t *value;
+
+    json_object_foreach (variables, name, value)
+        offer_variable(entry, name, json_string_value(value));
+    json_decref(variables);
+}
+
 static void apply_command(struct server_entry *entry)
 {
     struct plan *plan = entry->plan;
@@ -212,15 +217,14 @@ static void apply_command(struct server_entry *entry)
     unwrap(&plan->command);
 
     json_object_foreach (json_object_get(entry->fields, "env"), name, value) {
-        if (json_is_null(value) || json_object_get(plan->variables, name))
-            continue;
-
-        struct bytes setting =
-            arena_printf(&plan->arena, "%s=%s", name, expand(entry, "env", value));
-
-        plan_set_variable(plan, setting.data, false, entry->error);
+        if (!json_is_null(value) && !json_object_get(plan->variables, name))
+            offer_variable(entry, name, expand(entry, "env", value));
     }
-    plan->project = expand_field(entry, "cwd");
+    apply_env_file(entry);
+
+    const char *directory = expand_path(entry, "cwd");
+
+    plan->project = directory ? directory : entry->workspace;
 }
 
 static void apply_address(struct server_entry *entry)
@@ -240,15 +244,6 @@ static void apply_address(struct server_entry *entry)
                   arena_printf(&plan->arena, "%s: %s", name, expand(entry, "headers", value)).data);
 }
 
-static json_t *servers_in(const json_t *root)
-{
-    for (size_t index = 0; index < COUNT_OF(servers_keys); index++) {
-        if (json_object_get(root, servers_keys[index]))
-            return json_object_get(root, servers_keys[index]);
-    }
-    return json_object_get(json_object_get(root, "mcp"), "servers");
-}
-
 /* An entry may have any other key, but a server that silently lacks these is another server. */
 static void check_entry(struct server_entry *entry)
 {
@@ -260,58 +255,44 @@ static void check_entry(struct server_entry *entry)
             document_fail(entry->document, entry->fields, key, entry->error, "\"%s\" must be %s",
                           key, collections[index].description);
     }
-
-    if (json_object_get(entry->fields, "envFile"))
-        plan_tell(entry->plan,
-                  "\"envFile\" is not read; pass its variables with --env or --secret");
 }
 
-static json_t *choose_server(const struct document *document, const char *wanted,
-                             struct error *error)
+/* The file says which of the user's values are secret, whatever they are called. */
+static void hide_marked(struct server_entry *entry)
 {
-    json_t *servers = servers_in(document_root(document));
-    struct buffer names = {0};
-    json_t *chosen = NULL;
-    json_t *server;
-    const char *name;
+    json_t *name;
+    size_t index;
 
-    json_object_foreach (servers, name, server) {
-        buffer_printf(&names, "%s%s", names.size ? ", " : "", name);
-        if (wanted ? strcmp(name, wanted) == 0 : json_object_size(servers) == 1)
-            chosen = server;
+    json_array_foreach (json_object_get(entry->fields, CONFIG_SECRETS), index, name) {
+        if (json_object_get(entry->plan->variables, json_string_value(name)))
+            plan_hide_variable(entry->plan, json_string_value(name));
     }
-
-    if (!json_object_size(servers))
-        error_set(error, "%s has no \"mcpServers\" or \"servers\"", document_name(document));
-    else if (!chosen)
-        error_set(error, "%s: choose with --server from %s", document_name(document),
-                  buffer_string(&names));
-
-    buffer_free(&names);
-    return chosen;
 }
 
 bool plan_apply_config(struct plan *plan, struct error *error)
 {
-    const char *path = plan->options->config;
-    struct buffer text = {0};
-    struct document *document = NULL;
-
-    if (file_read(path, CONFIG_SIZE_LIMIT, &text, error)) {
-        blank_extensions(&text);
-        document = document_parse(path, buffer_bytes(&text), error);
-    }
-
-    json_t *fields = document ? choose_server(document, plan->options->server, error) : NULL;
-    struct server_entry entry = {plan, document, fields, error};
+    const struct capture_options *options = plan->options;
+    const char *project =
+        options->project ? program_real_path(&plan->arena, options->project) : NULL;
+    struct config_file file = {
+        .arena = &plan->arena,
+        .directory = project ? project : plan->origin,
+        .home = plan->home,
+        .given = plan->variables,
+        .wanted = options->server,
+    };
+    json_t *fields =
+        config_file_open(&file, options->config, error) ? config_file_choose(&file, error) : NULL;
+    struct server_entry entry = {plan,   &file, file.document, config_file_workspace(&file, fields),
+                                 fields, error};
 
     check_entry(&entry);
+    hide_marked(&entry);
     if (json_object_get(fields, "command"))
         apply_command(&entry);
-    else if (fields)
+    if (fields && (!json_object_get(fields, "command") || json_object_get(fields, CONFIG_LISTENS)))
         apply_address(&entry);
 
-    document_free(document);
-    buffer_free(&text);
+    config_file_close(&file);
     return !error_is_set(error);
 }

@@ -41,27 +41,37 @@ static void add_on_one_line(struct buffer *out, struct bytes text)
     }
 }
 
-void transcript_add(struct transcript *transcript, enum side from, struct bytes session,
+static void add_carrier(struct buffer *line, const struct carrier *carrier)
+{
+    if (carrier->session.size)
+        buffer_printf(line, ",\"session\":\"%.12s\"", digest_of(carrier->session).hex);
+    if (carrier->exchange)
+        buffer_printf(line, ",\"exchange\":%lu", carrier->exchange);
+    if (carrier->status)
+        buffer_printf(line, ",\"status\":%ld", carrier->status);
+}
+
+void transcript_add(struct transcript *transcript, enum side from, const struct carrier *carrier,
                     struct bytes text)
 {
     struct buffer *line = &transcript->line;
 
     text = bytes_trim(text);
-    if (!transcript->log || !text.size)
+    if (!transcript->log || (!text.size && !(carrier && carrier->status)))
         return;
 
     pthread_mutex_lock(&transcript->lock);
     buffer_clear(line);
     buffer_printf(line, "{\"time\":\"%s\",\"direction\":\"%s\",", clock_timestamp().text,
                   from == SIDE_CLIENT ? "client_to_server" : "server_to_client");
-    buffer_printf(line, "\"server\":\"server\",\"transport\":\"%s\",", transcript->transport);
-    if (session.size)
-        buffer_printf(line, "\"session\":\"%.12s\",", digest_of(session).hex);
+    buffer_printf(line, "\"server\":\"server\",\"transport\":\"%s\"", transcript->transport);
+    if (carrier)
+        add_carrier(line, carrier);
 
-    buffer_add_string(line, "\"message\":");
+    buffer_add_string(line, text.size ? ",\"message\":" : "");
     if (is_message(transcript, text))
         add_on_one_line(line, text);
-    else
+    else if (text.size)
         escape_json(line, bytes_head(text, STRAY_TEXT_LIMIT));
     buffer_add_string(line, "}\n");
 
@@ -82,6 +92,6 @@ void transcript_add_lines(struct transcript *transcript, enum side from, struct 
         return;
 
     for (struct bytes rest = bytes_head(buffer_bytes(pending), whole); rest.size;)
-        transcript_add(transcript, from, BYTES_ABSENT, bytes_cut(&rest, '\n'));
+        transcript_add(transcript, from, NULL, bytes_cut(&rest, '\n'));
     buffer_drop(pending, whole);
 }

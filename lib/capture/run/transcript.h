@@ -20,11 +20,18 @@ struct transcript {
 void transcript_begin(struct transcript *transcript, struct log_file *log, const char *transport);
 void transcript_free(struct transcript *transcript);
 
+/* The HTTP exchange that a message is part of. What is not known is zero. */
+struct carrier {
+    struct bytes session; /* a credential, so only a label made from it is stored */
+    unsigned long exchange;
+    long status;
+};
+
 /*
- * Adds text that was on the wire: as it is if it is JSON, and otherwise as a string. An HTTP
- * session's id is a credential, so only a label made from it is stored. It may be absent.
+ * Adds text that was on the wire: as it is if it is JSON, and otherwise as a string. With no text,
+ * it adds only the exchange's status. `carrier` may be NULL.
  */
-void transcript_add(struct transcript *transcript, enum side from, struct bytes session,
+void transcript_add(struct transcript *transcript, enum side from, const struct carrier *carrier,
                     struct bytes text);
 
 /*

@@ -9,7 +9,6 @@
 
 enum {
     FAILURE_SIZE_LIMIT = 4000,
-    INPUT_ROUND_LIMIT = 10,
     DEFAULT_ATTEMPTS = 30,
     DEFAULT_POLL_SECONDS = 1,
 };
@@ -104,46 +103,6 @@ const char *player_first_writer(const json_t *task, const json_t *tools)
     return NULL;
 }
 
-/* The params of the retry that gives a stateless server what it asked for, or NULL. */
-static json_t *supply_input(const struct client *client, json_t *params, const json_t *result)
-{
-    json_t *responses = json_object();
-    json_t *request;
-    const char *key;
-
-    json_object_foreach (json_object_get(result, "inputRequests"), key, request) {
-        if (json_object_set(responses, key, client_answer(client, request)) != 0) {
-            json_decref(responses);
-            return NULL;
-        }
-    }
-
-    json_t *retry = json_copy(params);
-
-    if (json_object_size(responses))
-        json_object_set(retry, "inputResponses", responses);
-    json_object_set(retry, "requestState", json_object_get(result, "requestState"));
-    json_decref(responses);
-    return retry;
-}
-
-static struct client_reply ask(struct client *client, const json_t *step, json_t *params,
-                               json_t *entry)
-{
-    json_t *next = json_copy(params);
-
-    for (int round = 1;; round++) {
-        struct client_reply reply = client_request(client, task_action(step)->method, next);
-
-        json_array_append_new(json_object_get(entry, "ids"), json_integer(client->last_id));
-        if (reply.outcome != OUTCOME_INPUT_REQUIRED || round == INPUT_ROUND_LIMIT ||
-            !(next = supply_input(client, params, reply.result)))
-            return reply;
-
-        reply_free(&reply);
-    }
-}
-
 /* Where a pointer into a reply is looked up. */
 static json_t *sources_of(const struct client_reply *reply)
 {
@@ -172,7 +131,8 @@ static struct client_reply ask_until(struct client *client, const json_t *step, 
     const json_t *until = json_object_get(step, "until");
 
     for (long attempt = 1;; attempt++) {
-        struct client_reply reply = ask(client, step, params, entry);
+        struct client_reply reply =
+            client_call(client, task_action(step)->method, params, json_object_get(entry, "ids"));
 
         if (!until || is_reached(until, &reply) || !task_expects(step, reply.outcome) ||
             reply.outcome == OUTCOME_UNANSWERED)

@@ -147,6 +147,17 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .next = "Make the sender wait until the handshake is over.",
             .basis = "MCP 2024-11-05 to 2025-11-25, Lifecycle: Initialization",
         },
+    [RULE_UNKNOWN_REVISION] =
+        {
+            .id = "unknown-revision",
+            .group = "Protocol",
+            .level = LEVEL_WARNING,
+            .summary = "The server chose a revision of MCP that is not known",
+            .help = "A client that does not know the revision should disconnect, and these rules "
+                    "may not fit it. It is a note if the client asked for that revision.",
+            .next = "Answer with the revision that the client asks for, or with a published one.",
+            .basis = "MCP 2024-11-05 to 2025-11-25, Lifecycle: Version Negotiation",
+        },
     [RULE_BATCH_FORBIDDEN] =
         {
             .id = "batch-forbidden",

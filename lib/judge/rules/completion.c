@@ -17,7 +17,10 @@ static void write_cause_of_silence(struct checker *checker, const struct tracked
 {
     const char *taken = memo_get(checker, MEMO_TAKEN_INPUT, memo_key(checker, NULL, 0, call->at));
 
-    if (taken)
+    if (bytes_starts(checker->current->error_type, "HTTP "))
+        buffer_printf(&checker->text, " It was turned down with %.*s.",
+                      BYTES_PRINTF(checker->current->error_type));
+    else if (taken)
         buffer_printf(&checker->text, " The child %s. Start it with /dev/null as its input.",
                       taken);
     else if (call->server->completion.asking)
@@ -30,7 +33,11 @@ static void raise_unanswered(struct checker *checker, const struct tracked_call 
 {
     const char *excuse = "";
 
-    if (checker_lost(checker, call->server) >= call->begun)
+    if (bytes_is(checker->current->error_type, "HTTP 401"))
+        excuse = ", since the client had to sign in first";
+    else if (bytes_is(checker->current->error_type, "HTTP 404") && call->server->session)
+        excuse = ", since its session had ended";
+    else if (checker_lost(checker, call->server) >= call->begun)
         excuse = ", but part of the recording after it is missing";
     else if (!call->server->has_spoken && !checker->is_traced && !checker->current->audit.data)
         excuse = ", but the recording holds nothing at all from the server";

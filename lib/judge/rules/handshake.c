@@ -1,7 +1,7 @@
 /*
- * handshake-order. A recording may begin late, or leave out one side or all notifications, so an
- * early request is only noted. It is reported when the message that it should have waited for
- * comes.
+ * handshake-order and unknown-revision. A recording may begin late, or leave out one side or all
+ * notifications, so an early request is only noted. It is reported when the message that it should
+ * have waited for comes.
  */
 #include "judge/rules/checker.h"
 
@@ -10,6 +10,15 @@ enum {
     FIRST_ID_LIMIT = 2,
     EARLY_COUNT_LIMIT = 5,
     EARLY_SECONDS_LIMIT = 5,
+};
+
+enum {
+    REVISION_QUOTE_SIZE = 40,
+};
+
+/* The first was never published, but the SDKs still take it. */
+static const char *const known_revisions[] = {
+    "2024-10-07", "2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28", NULL,
 };
 
 static bool is_initialize(const struct tracked_call *call)
@@ -113,6 +122,25 @@ static void on_request(struct checker *checker, struct tracked_call *call)
     }
 }
 
+static void check_revision(struct checker *checker, const struct tracked_call *initialize)
+{
+    json_t *params = tree_parse(checker->current->params);
+    json_t *result = tree_parse(checker->current->result);
+    struct bytes chosen = tree_get_text(result, "protocolVersion");
+    const struct finding finding = {
+        .rule = RULE_UNKNOWN_REVISION,
+        .location = location_of_request(initialize),
+        .is_minor = bytes_equal(chosen, tree_get_text(params, "protocolVersion")),
+    };
+
+    if (chosen.size && !bytes_among(chosen, known_revisions))
+        finding_raise(checker, finding, "The server chose the unknown revision %.*s.",
+                      BYTES_PRINTF(bytes_head(chosen, REVISION_QUOTE_SIZE)));
+
+    json_decref(params);
+    json_decref(result);
+}
+
 static void on_reply(struct checker *checker, struct tracked_call *call, enum outcome outcome)
 {
     struct tracked_server *server = call->server;
@@ -124,6 +152,7 @@ static void on_reply(struct checker *checker, struct tracked_call *call, enum ou
         raise_early(checker, server, first_early(checker, server), "before initialize was answered",
                     NULL);
 
+    check_revision(checker, call);
     server->handshake.early_count = 0;
     server->handshake.is_open = false;
     server->handshake.is_answered = outcome == OUTCOME_OK || outcome == OUTCOME_ANSWERED;
