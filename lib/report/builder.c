@@ -23,11 +23,11 @@ static void set_number(json_t *object, const char *key, int64_t number)
 }
 
 static void set_place(struct builder *builder, json_t *object, const char *key, size_t run,
-                      struct bytes at)
+                      struct file_line at)
 {
-    tree_set_text(object, key, at);
-    if (at.size)
-        table_put(&builder->shown[run], at);
+    file_line_set(object, key, at);
+    if (at.file)
+        table_put(&builder->shown[run], tree_get_text(object, key));
 }
 
 static json_t *describe_sighting(struct builder *builder, const struct compared *item,

@@ -56,6 +56,7 @@ void comparison_free(struct comparison *comparison)
     names_free(comparison->names);
     incidental_free(comparison->incidental);
     table_free(&comparison->tools, free);
+    table_free(&comparison->files, NULL);
     free(comparison->runs.items);
     free(comparison);
 }
@@ -133,10 +134,15 @@ static void count_blind_runs(struct comparison *comparison)
 
 void comparison_finish(struct comparison *comparison)
 {
-    if (comparison->merger->draft.run)
-        merge_run(comparison->merger);
+    struct merger *merger = comparison->merger;
+
+    /* Memory is at its peak while the last run is merged. */
+    values_close(merger->values);
+    merger->is_last_run = true;
+    if (merger->draft.run)
+        merge_run(merger);
 
     names_align(comparison->names, comparison->runs.count, comparison->options.generalise);
-    merge_aligned_effects(comparison->merger);
+    merge_aligned_effects(merger);
     count_blind_runs(comparison);
 }

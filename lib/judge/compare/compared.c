@@ -1,9 +1,44 @@
 #include "judge/compare/compared.h"
 
+#include "base/ascii.h"
 #include "judge/compare/hosts.h"
 #include "judge/compare/names.h"
 #include "judge/compare/packing.h"
 #include "judge/compare/places.h"
+
+struct file_line comparison_locate(struct comparison *comparison, struct bytes at)
+{
+    struct file_line place = {0};
+    size_t size = at.size;
+    int64_t line;
+
+    while (size && is_digit(at.data[size - 1]))
+        size--;
+
+    if (bytes_ends(bytes_head(at, size), ":") && !bytes_starts(bytes_from(at, size), "0") &&
+        bytes_to_integer(bytes_from(at, size), &line)) {
+        place.line = line;
+        at.size = size - 1;
+    }
+
+    if (at.data)
+        place.file = &table_put(&comparison->files, at)->key;
+    return place;
+}
+
+void file_line_set(json_t *object, const char *key, struct file_line place)
+{
+    struct buffer text = {0};
+
+    if (!place.file)
+        return;
+
+    buffer_add(&text, *place.file);
+    if (place.line)
+        buffer_printf(&text, ":%lld", (long long)place.line);
+    tree_set_text(object, key, buffer_bytes(&text));
+    buffer_free(&text);
+}
 
 bool comparison_has_sides(const struct comparison *comparison)
 {

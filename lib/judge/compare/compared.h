@@ -50,11 +50,17 @@ struct compared_run {
 /* Arguments, an answer or a part of the contract. Values that mean the same are one object. */
 struct compared_value {
     struct bytes json; /* normalised; absent if it was not recorded or not kept */
-    bool abridged;     /* long strings and lists in `json` are cut */
     struct bytes digest;
     int64_t size;
     enum outcome outcome;
+    bool abridged;        /* long strings and lists in `json` are cut */
     struct bytes failure; /* its first line */
+};
+
+/* FILE:LINE, without a copy of the name for each line. A zeroed struct is unknown. */
+struct file_line {
+    const struct bytes *file;
+    int64_t line; /* 0 if `file` is all of it */
 };
 
 /* What one run shows of a thing. A time is NAN and a number 0 where it is unknown. */
@@ -65,8 +71,8 @@ struct sighting {
     int64_t pid;
     double time;
     double duration;
-    struct bytes at;
-    struct bytes reply_at;
+    struct file_line at;
+    struct file_line reply_at;
     const struct compared_value *input;
     const struct compared_value *answer; /* also what the contract says */
     struct bytes arguments; /* of a process, the start of its argv; of an effect, its details */
@@ -83,8 +89,9 @@ enum call_kind {
 
 /* One distinct thing. Text is normalised, and fields that do not apply to its type are zero. */
 struct compared {
-    enum step_type type;
     size_t index; /* in its list */
+    enum step_type type;
+    uint32_t owner; /* stands for a merged server in every run, whatever its label there */
 
     /* The step that stands for it, packed, and the run of that step. */
     struct bytes line;
@@ -92,11 +99,18 @@ struct compared {
 
     /* Where it happened. `call` is NULL outside calls. */
     const struct compared *call;
+    struct bytes server;
     enum phase phase;
 
-    struct bytes server;
-    uint32_t owner;    /* stands for a merged server in every run, whatever its label there */
+    /* Processes. */
+    bool speaks;
+    bool forked; /* it runs its parent's program */
+    const struct compared *parent;
+
     struct bytes name; /* tool, target, program, rule, kind of gap or label of a fold */
+
+    /* Calls and effects: each source that it carries, with its flow. NULL if there is none. */
+    json_t *flows;
 
     /* Calls and notifications. */
     struct bytes method;
@@ -104,23 +118,15 @@ struct compared {
     enum call_kind kind;
     bool repeat; /* the same as the call before it */
 
-    /* Calls and effects: each source that it carries, with its flow. NULL if there is none. */
-    json_t *flows;
-
     /* Effects and folds. A finding that is an error or a warning is also to be reviewed. */
-    enum operation op;
-    enum verdict verdict;
     bool ok;
     bool past_limit;
+    enum operation op;
+    enum verdict verdict;
     struct bytes source;
     struct bytes change; /* what a chmod sets, or what is done where no file is opened */
     struct bytes fold;
     struct bytes example; /* one run's target, if random parts were aligned */
-
-    /* Processes. */
-    const struct compared *parent;
-    bool speaks;
-    bool forked; /* it runs its parent's program */
 
     /* One for each run that has it, in the order of the runs. */
     struct sighting *sightings;
@@ -165,10 +171,16 @@ struct comparison {
 
     struct table tools; /* of struct tool_tally */
 
+    struct table files; /* of each struct file_line */
     struct names *names;
     struct incidental *incidental;
     struct merger *merger;
 };
+
+struct file_line comparison_locate(struct comparison *comparison, struct bytes at);
+
+/* Sets a member to FILE:LINE, unless that is unknown. */
+void file_line_set(json_t *object, const char *key, struct file_line place);
 
 /* Whether there are two sets of runs. */
 bool comparison_has_sides(const struct comparison *comparison);

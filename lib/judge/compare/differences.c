@@ -86,7 +86,7 @@ static json_t *describe_answer(const struct comparison *comparison, const struct
 
     wording_answer(&text, answer);
     wording_set(result, "summary", &text);
-    tree_set_text(result, "at", sighting->reply_at.data ? sighting->reply_at : sighting->at);
+    file_line_set(result, "at", sighting->reply_at.file ? sighting->reply_at : sighting->at);
     if (comparison_has_sides(comparison))
         tree_set_text(result, "side",
                       bytes_of(run_set_names[comparison->runs.items[sighting->run].set]));

@@ -78,20 +78,20 @@ struct bytes draft_pack_step(struct draft *draft, struct step *step, enum phase 
     return arena_copy(&draft->arena, packer_pack(draft->packer, step));
 }
 
-void draft_read_sighting(struct sighting *sighting, const struct step *step)
+void draft_read_sighting(const struct draft *draft, struct sighting *sighting,
+                         const struct step *step)
 {
-    sighting->at = step_head(step)->at;
+    sighting->at = comparison_locate(draft->comparison, step_head(step)->at);
     sighting->call = step_head(step)->call;
     sighting->time = seconds_value(step_head(step)->time);
     sighting->pid = step->type == STEP_EFFECT ? step_effect(step)->pid : step_process(step)->pid;
-    sighting->reply_at = step_call(step)->reply_at;
+    sighting->reply_at = comparison_locate(draft->comparison, step_call(step)->reply_at);
     sighting->duration = seconds_value(step_call(step)->duration);
 }
 
 void draft_keep_step(struct draft *draft, struct compared *item, struct step *step)
 {
-    draft_read_sighting(item->sightings, step);
-    item->sightings->at = arena_copy(&draft->arena, item->sightings->at);
+    draft_read_sighting(draft, item->sightings, step);
     item->server = arena_copy(&draft->arena, step_head(step)->server);
     item->line = draft_pack_step(draft, step, item->phase);
 }

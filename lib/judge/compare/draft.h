@@ -124,8 +124,9 @@ struct compared *draft_add(struct draft *draft, struct compared_list *list, enum
 /* Drops the step's payloads, notes its time for the run, and returns it packed. */
 struct bytes draft_pack_step(struct draft *draft, struct step *step, enum phase phase);
 
-/* Sets where and when from the step, whose text it borrows. */
-void draft_read_sighting(struct sighting *sighting, const struct step *step);
+/* Sets where and when from the step. */
+void draft_read_sighting(const struct draft *draft, struct sighting *sighting,
+                         const struct step *step);
 
 /* Makes `step` the one that stands for `item`. */
 void draft_keep_step(struct draft *draft, struct compared *item, struct step *step);

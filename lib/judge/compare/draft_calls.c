@@ -306,6 +306,6 @@ void draft_expand_call(const struct draft *draft, const struct drafted_call *cal
     };
 
     packed_read(&expanded->step, call->line);
-    draft_read_sighting(&expanded->sighting, &expanded->step);
+    draft_read_sighting(draft, &expanded->sighting, &expanded->step);
     expanded->sighting.call = call->number;
 }

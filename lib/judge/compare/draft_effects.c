@@ -18,6 +18,11 @@ enum {
 
 /* What is counted and not kept: noise, and whatever lies past a limit */
 
+static struct file_line locate(struct draft *draft, const struct step *step)
+{
+    return comparison_locate(draft->comparison, step_head(step)->at);
+}
+
 static void make_place_key(struct draft *draft, const struct compared *within)
 {
     key_begin(&draft->key, STEP_OTHER);
@@ -34,7 +39,7 @@ static struct compared *find_fold(struct draft *draft, const struct compared *wi
 }
 
 static struct compared *put_fold(struct draft *draft, const struct compared *within,
-                                 struct bytes label, struct bytes at)
+                                 struct bytes label, struct file_line at)
 {
     struct compared *fold = find_fold(draft, within, label);
 
@@ -42,7 +47,7 @@ static struct compared *put_fold(struct draft *draft, const struct compared *wit
         fold = draft_add(draft, &draft->folds, STEP_OTHER, label);
         fold->call = within->call;
         fold->phase = within->phase;
-        fold->sightings->at = arena_copy(&draft->arena, at);
+        fold->sightings->at = at;
     }
     return fold;
 }
@@ -60,7 +65,7 @@ static void count_once(struct draft *draft, struct compared *fold, uint64_t hash
 }
 
 /* `hashes` is the tally stage's `folded_targets`, or absent. */
-static void count_folded(struct draft *draft, const struct compared *effect, struct bytes at,
+static void count_folded(struct draft *draft, const struct compared *effect, struct file_line at,
                          struct bytes hashes)
 {
     bool named = find_fold(draft, effect, effect->fold) || has_room_for_label(draft, effect);
@@ -84,7 +89,7 @@ void draft_count_past_limit(struct draft *draft, const struct compared *within, 
     uint64_t hash = table_hash(identity);
     struct bytes label =
         arena_printf(&step->arena, "further %s%s", what, review ? " to review" : "");
-    struct compared *fold = put_fold(draft, within, label, step_head(step)->at);
+    struct compared *fold = put_fold(draft, within, label, locate(draft, step));
 
     fold->past_limit = true;
     fold->verdict = review ? VERDICT_REVIEW : VERDICT_PLAUSIBLE;
@@ -239,7 +244,7 @@ void draft_take_effect(struct draft *draft, struct step *step)
     struct compared effect = describe_effect(draft, step);
 
     if (effect.fold.data) {
-        count_folded(draft, &effect, step_head(step)->at, step_json(step, "folded_targets"));
+        count_folded(draft, &effect, locate(draft, step), step_json(step, "folded_targets"));
         if (!draft->comparison->options.folded_limit)
             return;
     }

@@ -293,6 +293,15 @@ static void compare_call(struct input_search *search, const struct compared *cal
     divergence_free(&divergence);
 }
 
+/* Calls to one tool come in long rows, which can share a string. */
+static void append_label(json_t *labels, struct bytes label)
+{
+    json_t *last = json_array_get(labels, json_array_size(labels) - 1);
+
+    json_array_append_new(labels, bytes_equal(tree_text(last), label) ? json_incref(last)
+                                                                      : tree_string(label));
+}
+
 /* All the calls that only one side makes are one input, the task. */
 static void compare_calls(struct input_search *search)
 {
@@ -309,7 +318,7 @@ static void compare_calls(struct input_search *search)
         if (set == SET_BOTH)
             compare_call(search, call);
         else if (call->from == SIDE_CLIENT && !call->repeat)
-            json_array_append_new(only[set], tree_string(compared_call_label(call)));
+            append_label(only[set], compared_call_label(call));
     }
 
     if (json_array_size(only[SET_LEFT]) || json_array_size(only[SET_RIGHT])) {

@@ -135,11 +135,8 @@ void merge_sighting(struct merger *merger, struct compared *item, const struct c
     if (add_to_last_sighting(&merger->arena, item, &sighting))
         return;
 
-    struct bytes *texts[] = {&sighting.at, &sighting.reply_at, &sighting.arguments,
-                             &sighting.ending};
-
-    for (size_t index = 0; index < COUNT_OF(texts); index++)
-        *texts[index] = arena_copy(&merger->arena, *texts[index]);
+    sighting.arguments = arena_copy(&merger->arena, sighting.arguments);
+    sighting.ending = arena_copy(&merger->arena, sighting.ending);
     append_sighting(item, sighting);
 }
 
@@ -163,10 +160,7 @@ static int compare_runs(const void *left, const void *right)
 
     if (first->run != second->run)
         return first->run < second->run ? -1 : 1;
-    if (first->at.size != second->at.size)
-        return first->at.size < second->at.size ? -1 : 1;
-
-    return bytes_compare(first->at, second->at);
+    return (first->at.line > second->at.line) - (first->at.line < second->at.line);
 }
 
 static void order_sightings(struct merger *merger, struct compared *item)

@@ -7,6 +7,7 @@
 struct merger {
     struct comparison *comparison;
     struct draft draft; /* of the run that is being read */
+    bool is_last_run;
 
     /* What the comparison's things point to. */
     struct arena arena;

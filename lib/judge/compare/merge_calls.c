@@ -154,11 +154,16 @@ static void match_by_position(struct matching *matching, const struct candidate 
 
     uint64_t key = key_of(merger, candidate->call, BY_POSITION);
     struct compared *merged = merger->merged_calls[candidate->call->index];
+    bool has_arguments_key = merged != NULL;
 
-    if (!merged) {
+    if (!merged)
         merged = merge_call(matching, candidate, find_free(merger, key));
+
+    /* The keys are for the runs to come. */
+    if (merger->is_last_run)
+        return;
+    if (!has_arguments_key)
         *hash_map_put(&merger->calls_by_key, candidate->arguments_key) = merged;
-    }
     if (!hash_map_get(&merger->calls_by_key, key))
         *hash_map_put(&merger->calls_by_key, key) = merged;
 }

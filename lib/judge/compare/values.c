@@ -44,13 +44,18 @@ struct values *values_new(bool keep_payloads)
     return values;
 }
 
+void values_close(struct values *values)
+{
+    hash_map_free(&values->meanings);
+    table_free(&values->declarations, NULL);
+}
+
 void values_free(struct values *values)
 {
     if (!values)
         return;
 
-    hash_map_free(&values->meanings);
-    table_free(&values->declarations, NULL);
+    values_close(values);
     arena_free(&values->arena);
     wire_scanner_free(&values->scanner);
     buffer_free(&values->text);

@@ -11,6 +11,9 @@ struct values;
 struct values *values_new(bool keep_payloads);
 void values_free(struct values *values);
 
+/* Frees what is needed only to take more. */
+void values_close(struct values *values);
+
 /* Each returns an object that lasts as long as `values`. Equal meanings give the same object. */
 const struct compared_value *values_take_input(struct values *values, const struct places *places,
                                                struct step *call);

@@ -47,7 +47,7 @@ static json_t *describe_contract(struct builder *builder, const struct compared 
         wording_set(contract, "hints", &builder->text);
 
     tree_set_text(contract, "digest", value->digest);
-    tree_set_text(contract, "at", tool->sightings->at);
+    file_line_set(contract, "at", tool->sightings->at);
     buffer_free(&line);
     json_decref(declared);
     return contract;

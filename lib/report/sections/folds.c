@@ -19,7 +19,7 @@ static json_t *find_fold(struct builder *builder, const struct compared *item, s
     buffer_clear(&builder->text);
     if (!entry->value) {
         entry->value = json_pack("{s:o, s:i}", "label", tree_string(label), "count", 0);
-        tree_set_text(entry->value, "at", item->sightings->at);
+        file_line_set(entry->value, "at", item->sightings->at);
         json_array_append_new(folds, entry->value);
     }
     return entry->value;
@@ -38,7 +38,7 @@ static void list_in_fold(json_t *fold, const struct compared *effect)
                              tree_string(effect->name.data ? effect->name : BYTES("")), "ok",
                              effect->ok, "seen", (json_int_t)effect->seen);
 
-    tree_set_text(item, "at", effect->sightings->at);
+    file_line_set(item, "at", effect->sightings->at);
     if (!json_object_get(fold, "items"))
         json_object_set_new(fold, "items", json_array());
     json_array_append_new(json_object_get(fold, "items"), item);

@@ -111,7 +111,7 @@ static void review_overflow(struct reviewer *reviewer, const struct overflow *ov
     json_t *claim = json_object();
 
     compared_set_stability(claim, seen, runs);
-    tree_set_text(claim, "at", overflow->first->sightings->at);
+    file_line_set(claim, "at", overflow->first->sightings->at);
     buffer_printf(&builder->text, "limit %s", label.data);
 
     json_t *entry = review_begin(reviewer, GRAVITY_WARNING, "limit", &(struct compared){0}, claim);

@@ -172,7 +172,7 @@ static void review_outcome(struct reviewer *reviewer, const struct compared *cal
     wording_set(entry, "reason", &builder->text);
 
     review_set_rule(entry, REPORT_RULE_OUTCOME);
-    tree_set_text(entry, "at", first->reply_at);
+    file_line_set(entry, "at", first->reply_at);
     json_object_set_new(entry, "seen", json_integer((json_int_t)runs));
 }
 
