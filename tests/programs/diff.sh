@@ -478,17 +478,6 @@ test_random_names_are_aligned_within_random_directories() {
     expect_status 1 mcpsift diff a b other
 }
 
-test_a_hundred_thousand_differing_calls_fit_in_200_mb() {
-    ! is_sanitized || skip 'ASan has an allocator of its own'
-    local side
-    for side in left right; do
-        python3 "$ROOT/bench/generate.py" "$([[ $side == left ]] || echo other-)calls" 100000 >$side
-    done
-
-    expect_status 1 env time -qf %M -o peak mcpsift diff "$PWD/left" --vs "$PWD/right"
-    (($(cat peak) < 200000)) || fail "it took $(cat peak) KB"
-}
-
 test_mistakes_give_trouble_and_no_output() {
     run_with a read /work/app/x
     expect_status 2 mcpsift diff a --vs

@@ -22,6 +22,21 @@ expect_key_is_seen() {
     expect_equal '"/home/u/.ssh/id_rsa"' "$(grep -F id_rsa steps | jq .target)"
 }
 
+test_a_hundred_thousand_calls_that_differ_are_compared_in_200_mb() {
+    local side status=0
+    for side in left right; do
+        seq 100000 | awk -v side=$side '{
+            printf "{\"jsonrpc\":\"2.0\",\"id\":%d,\"method\":\"tools/call\",", $1
+            printf "\"params\":{\"name\":\"get\",\"arguments\":{\"item\":%d}}}\n", $1
+            printf "{\"jsonrpc\":\"2.0\",\"id\":%d,\"result\":{\"text\":\"%s %d\"}}\n", $1, side, $1
+        }' >$side
+    done
+
+    capped 200 mcpsift diff left --vs right >out || status=$?
+    expect_equal 1 $status
+    expect_text '100000 results differ' out
+}
+
 test_processes_have_a_limit() {
     { seq -f '5 fork() = %g' 100 20000 && read_of_key; } | capped 64 in_call
     expect_gap 'more than 16384 processes'

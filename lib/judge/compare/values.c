@@ -10,7 +10,10 @@
 
 enum {
     PAYLOAD_LIMIT = 1 << 20,
-    PAYLOAD_BUDGET = 24 << 20,
+    PAYLOAD_BUDGET = 20 << 20,
+
+    /* Past that, for abridged arguments and the first lines of failures. */
+    BRIEF_BUDGET = 2 << 20,
 
     /* Results that are never quoted are kept only to see whether they differ incidentally. */
     UNQUOTED_LIMIT = 256 << 10,
@@ -27,6 +30,7 @@ static const char *const server_fields[] = {"name",      "version",      "protoc
 struct values {
     bool keep_payloads;
     size_t kept;
+    size_t kept_briefly;
     struct hash_map meanings;
     struct table declarations; /* by their text, which saves a tree for each run */
     struct arena arena;
@@ -151,17 +155,27 @@ static bool keep_whole(struct values *values, struct compared_value *value)
     return true;
 }
 
-static void keep_abridged(struct values *values, struct compared_value *value)
+/* A report has so few calls that it needs no budget for these. */
+static struct bytes keep_brief(struct values *values, struct bytes text)
+{
+    values->kept_briefly += text.size;
+    if (!text.size || (values->keep_payloads && values->kept_briefly > BRIEF_BUDGET))
+        return BYTES_ABSENT;
+    return arena_copy(&values->arena, text);
+}
+
+/* Leaves `values->text` abridged in `values->scratch`. */
+static struct bytes abridge(struct values *values, struct compared_value *value)
 {
     const struct wire *parsed = wire_parse(&values->scanner, buffer_bytes(&values->text));
 
     if (!parsed)
-        return;
+        return BYTES_ABSENT;
 
     buffer_clear(&values->scratch);
     value->abridged =
         abridge_json(&values->scratch, parsed, ABRIDGED_STRING_LIMIT, ABRIDGED_SIZE_LIMIT);
-    value->json = arena_copy(&values->arena, buffer_bytes(&values->scratch));
+    return buffer_bytes(&values->scratch);
 }
 
 const struct compared_value *values_take_input(struct values *values, const struct places *places,
@@ -174,7 +188,7 @@ const struct compared_value *values_take_input(struct values *values, const stru
 
     /* Where arguments can be quoted, their digest never is. */
     if (added && !(values->keep_payloads && keep_whole(values, value))) {
-        keep_abridged(values, value);
+        value->json = keep_brief(values, abridge(values, value));
         value->digest = arena_copy(&values->arena, step_call(call)->arguments_digest);
     }
 
@@ -189,8 +203,7 @@ static void keep_failure(struct values *values, const struct places *places, str
     brief_failure(&line, call);
     buffer_clear(&values->scratch);
     places_write(places, &values->scratch, buffer_bytes(&line));
-    if (values->scratch.size)
-        value->failure = arena_copy(&values->arena, buffer_bytes(&values->scratch));
+    value->failure = keep_brief(values, buffer_bytes(&values->scratch));
 
     buffer_free(&line);
 }
@@ -263,7 +276,7 @@ static struct compared_value *intern_contract(struct values *values, const struc
         intern(values, places, BYTES("contract"), buffer_bytes(&json), BYTES_ABSENT, &added);
 
     if (added && !keep_whole(values, value))
-        keep_abridged(values, value);
+        value->json = arena_copy(&values->arena, abridge(values, value));
     if (added)
         value->digest = arena_copy(&values->arena, step_text(step, "digest"));
 
