@@ -1,4 +1,5 @@
 /* The work of the policy tool. It is here because it runs the pipeline. */
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -68,13 +69,24 @@ static json_t *learn_from(const struct options *options, const struct words *ope
     return learned;
 }
 
+/* A policy may be a link to a shared one, or private because its patterns are secrets. */
+static void replace_file(const char *path, struct bytes text, struct error *error)
+{
+    struct stat status;
+    char *real = realpath(path, NULL);
+    bool exists = real && stat(real, &status) == 0;
+
+    file_replace(exists ? real : path, text, exists ? status.st_mode & 0777 : 0644, error);
+    free(real);
+}
+
 static void write_learned(json_t *learned, const char *path, FILE *stream, struct error *error)
 {
     struct buffer text = {0};
 
     learned_policy_write(&text, learned);
     if (path)
-        file_replace(path, buffer_bytes(&text), 0644, error);
+        replace_file(path, buffer_bytes(&text), error);
     else
         file_print(stream, buffer_bytes(&text), error);
     buffer_free(&text);

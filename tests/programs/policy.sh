@@ -263,6 +263,15 @@ test_the_policy_that_is_replaced_is_renewed() {
     expect_equal 2 "$(grep -c 'policy.json:[0-9]*: dropped' err)"
 }
 
+test_renewing_follows_a_link_and_keeps_the_mode() {
+    echo '{}' >shared.json
+    chmod 600 shared.json
+    ln -s shared.json policy.json
+    expect_status 0 mcpsift policy learn -o policy.json "$CLEAN"
+    expect_text baseline shared.json
+    expect_equal shared.json "$(find shared.json -perm 600)"
+}
+
 test_renewing_keeps_the_entries_of_a_tool_that_was_not_exercised() {
     mcpsift policy learn -o policy.json "$CLEAN"
     local of_tools='[.[0].baseline[] | select(.tool)]' before
