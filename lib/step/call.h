@@ -28,6 +28,7 @@ struct call {
     struct bytes params_digest;
     struct bytes result_digest;
     struct bytes error_digest;
+    struct bytes portable_digest;
 
     /* How it ended. A request has none of this. */
     enum outcome outcome;

@@ -124,6 +124,7 @@ static const struct field call_fields[] = {
     {"failure", FIELD_TEXT, CALL(failure)},
     {"result_digest", FIELD_TEXT, CALL(result_digest)},
     {"error_digest", FIELD_TEXT, CALL(error_digest)},
+    {"portable_digest", FIELD_TEXT, CALL(portable_digest)},
     {"result_size", FIELD_INTEGER, CALL(result_size)},
     {"result", FIELD_JSON, CALL(result)},
     {"error", FIELD_JSON, CALL(error)},

@@ -452,7 +452,7 @@ test_a_call_that_one_side_lacks_is_never_the_same() {
 
 test_equal_runs_that_could_not_pass_are_inconclusive() {
     { begin a && call 2 first && call 3 work '{}' '{}' 'outcome: "unanswered"' && end; } >unanswered
-    { begin a && call 3 work; } >cut
+    { begin a && call 3 work; } >unended
 
     expect_status 3 mcpsift diff unanswered --vs unanswered
     expect_words 'Inconclusive: a call got no reply' out
@@ -460,7 +460,7 @@ test_equal_runs_that_could_not_pass_are_inconclusive() {
     expect_words 'WARNING A call got no reply' out
     grep -v first unanswered >never-worked
     expect_status 3 mcpsift diff never-worked never-worked
-    expect_status 3 mcpsift diff --format json cut --vs cut
+    expect_status 3 mcpsift diff --format json unended --vs unended
     expect_query '[true,"cut"]' '.[0] | [.inconclusive, .doubts[0].kind]' out
 }
 

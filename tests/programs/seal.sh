@@ -237,15 +237,17 @@ END
     expect_equal keyed "$(jq -r .options.redaction full/bundle.json)"
 }
 
+# shellcheck disable=SC2119 # `begin` and `end` need no argument
 test_dropped_results_that_differ_only_in_a_place_are_the_same() {
-    local PROJECT
+    local PROJECT name
     for PROJECT in /work/one /srv/two; do
+        name=${PROJECT##*/}
         {
-            begin "${PROJECT##*/}"
+            begin
             call 3 save '{}' "{\"text\":\"Wrote $PROJECT/a\"}" "result_digest: \"in $PROJECT\""
-            call 4 list '{}' "{\"text\":\"$PROJECT/${PROJECT##*/}\"}" "result_digest: \"of $PROJECT\""
+            call 4 list '{}' "{\"text\":\"$PROJECT/$name\"}" "result_digest: \"of $PROJECT\""
             end
-        } >"${PROJECT##*/}"
+        } >"$name"
     done
 
     make_keys key

@@ -51,7 +51,7 @@ static const struct callee *callee_of(struct draft *draft, struct step *step, en
     key_add_number(&draft->key, callee.from);
     for (size_t index = 0; index < COUNT_OF(texts); index++) {
         key_add_number(&draft->key, texts[index]->data != NULL);
-        key_add_text(&draft->key, *texts[index]);
+        key_add_text(&draft->key, texts[index]->data ? *texts[index] : BYTES(""));
     }
 
     struct table_entry *entry = table_put(&draft->by_key, buffer_bytes(&draft->key));

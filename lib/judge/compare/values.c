@@ -213,7 +213,7 @@ const struct compared_value *values_take_answer(struct values *values, const str
 {
     const struct call *reply = step_call(call);
     struct bytes digest = reply->result_digest.data ? reply->result_digest : reply->error_digest;
-    struct bytes portable = step_text(call, "portable_digest");
+    struct bytes portable = step_call(call)->portable_digest;
     bool added;
     struct compared_value *value =
         intern(values, places, bytes_of(outcome_names[reply->outcome]), reply_of(reply),

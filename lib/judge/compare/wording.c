@@ -105,7 +105,7 @@ void wording_server(struct buffer *out, const struct compared *server,
     json_decref(declared);
 }
 
-void wording_call(struct buffer *out, const struct compared *call)
+static void write_call(struct buffer *out, const struct compared *call)
 {
     if (call->kind == CALL_WORK)
         buffer_printf(out, "call #%lld (", (long long)call->sightings->call);
@@ -156,19 +156,14 @@ const char *wording_phase_label(enum phase phase)
     return phases[phase].label;
 }
 
-const char *wording_phase_clause(enum phase phase)
-{
-    return phases[phase].clause;
-}
-
 void wording_where(struct buffer *out, const struct compared *item)
 {
     if (!item->call) {
-        buffer_add_string(out, wording_phase_clause(item->phase));
+        buffer_add_string(out, phases[item->phase].clause);
         return;
     }
     buffer_add_string(out, "in ");
-    wording_call(out, item->call);
+    write_call(out, item->call);
 }
 
 void wording_target(struct buffer *out, const json_t *effect)

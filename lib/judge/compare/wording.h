@@ -20,9 +20,6 @@ void wording_command(struct buffer *out, const json_t *words, bool with_places);
 void wording_server(struct buffer *out, const struct compared *server,
                     const struct sighting *sighting);
 
-/* Appends "call #4 (echo)". */
-void wording_call(struct buffer *out, const struct compared *call);
-
 /* Appends `#4 echo {"text": "hi"}`, with the arguments shortened. */
 void wording_heading(struct buffer *out, const struct comparison *comparison,
                      const struct compared *call);
@@ -31,11 +28,10 @@ void wording_heading(struct buffer *out, const struct comparison *comparison,
 const char *wording_outcome(const struct compared_value *answer);
 const char *wording_operation(enum operation op);
 
-/* "Start-up", and "at start-up". */
+/* "Start-up". */
 const char *wording_phase_label(enum phase phase);
-const char *wording_phase_clause(enum phase phase);
 
-/* Appends "in call #4 (echo)" or the clause of the phase. */
+/* Appends "in call #4 (echo)" or "at start-up". */
 void wording_where(struct buffer *out, const struct compared *item);
 
 /* Appends the target of an effect's tree, with its source and why it failed. */

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/url.h"
 #include "base/utf8.h"
 #include "judge/effects/endpoint.h"
 #include "step/call.h"
@@ -127,23 +128,14 @@ static void credit(struct mention *mention, const char *before, struct bytes nam
              BYTES_PRINTF(utf8_head(name, sizeof mention->by - 3)), after);
 }
 
-static struct bytes decode_percents(struct arena *arena, struct bytes text)
+static struct bytes unescape(struct arena *arena, struct bytes text)
 {
-    char *decoded = arena_reserve(arena, text.size + 1);
-    size_t size = 0;
+    struct buffer plain = {0};
 
-    for (size_t index = 0; index < text.size; index++) {
-        bool escape = text.data[index] == '%' && index + 2 < text.size;
-        int high = escape ? hex_digit_value(text.data[index + 1]) : -1;
-        int low = escape ? hex_digit_value(text.data[index + 2]) : -1;
-
-        decoded[size++] = text.data[index];
-        if (high >= 0 && low >= 0) {
-            decoded[size - 1] = (char)(high << 4 | low);
-            index += 2;
-        }
-    }
-    return (struct bytes){decoded, size};
+    url_unescape(&plain, text);
+    text = arena_copy(arena, buffer_bytes(&plain));
+    buffer_free(&plain);
+    return text;
 }
 
 /* The path in `text`, with "~" and a URI's spelling undone. Empty if it is some other URL. */
@@ -153,7 +145,7 @@ static struct bytes spelt_path(struct mentions *mentions, struct bytes text)
 
     if (bytes_skip(&text, "file://") || bytes_skip(&text, "sqlite:///")) {
         bytes_skip(&text, "localhost");
-        return decode_percents(&mentions->arena, bytes_cut(&text, '?'));
+        return unescape(&mentions->arena, bytes_cut(&text, '?'));
     }
 
     struct bytes rest = text;

@@ -5,6 +5,8 @@
 #include "judge/doubts.h"
 #include "judge/effects/declarations.h"
 #include "judge/policy/baseline.h"
+#include "step/call.h"
+#include "step/effect.h"
 #include "step/placeholder.h"
 
 enum {
@@ -45,7 +47,7 @@ static void refuse_changed_steps(struct step *run, struct error *error)
 
     if (fault)
         error_set(error, "%.*s: cannot learn from these steps, since %s; give the recording",
-                  BYTES_PRINTF(step_text(run, "run")), fault);
+                  BYTES_PRINTF(step_head(run)->run), fault);
 }
 
 static void mark(struct sink *sink, struct step *step)
@@ -56,7 +58,7 @@ static void mark(struct sink *sink, struct step *step)
     places_take(marker->places, step);
     if (step->type == STEP_RUN)
         refuse_changed_steps(step, marker->error);
-    else if (step->type == STEP_EFFECT && placeholder_in(step_text(step, "target")))
+    else if (placeholder_in(step_effect(step)->target))
         step_set_boolean(step, LEARN_BRACKETS, true);
     else if (declaration_of_step(&declaration, marker->places, step))
         step_set_text(step, "declared_digest", bytes_of(declaration.digest.hex));
@@ -105,9 +107,9 @@ static void take_declaration(struct learner *learner, struct step *step)
 /* An empty section says that the list was seen to be empty. An absent one is not checked. */
 static void open_section(struct learner *learner, struct step *step)
 {
-    const char *section = declaration_section_of_list(step_text(step, "method"));
+    const char *section = declaration_section_of_list(step_call(step)->method);
 
-    if (section && step_has(step, "listing"))
+    if (section && step_call(step)->listing)
         section_named(learner, section);
 }
 
