@@ -40,22 +40,6 @@ void reader_free(struct reader *reader)
     free(reader);
 }
 
-struct event reader_event(const struct reader *reader, enum event_kind kind, uint64_t line)
-{
-    struct event event;
-
-    /* An initialiser would zero only the first member of the union. */
-    memset(&event, 0, sizeof event);
-    event.kind = kind;
-    event.at = (struct place){source_name(reader->source), line};
-
-    if (kind == EVENT_MESSAGE)
-        event.message.from = SIDE_UNKNOWN;
-    if (kind == EVENT_CALL)
-        event.call.outcome = OUTCOME_UNKNOWN;
-    return event;
-}
-
 static void emit_gap(struct reader *reader, const struct event *event)
 {
     if (event->gap.payload.data && event->at.line != reader->last_line_not_understood) {

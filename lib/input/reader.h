@@ -63,7 +63,19 @@ bool reader_advance(struct reader *reader);
 void reader_free(struct reader *reader);
 
 /* An event of that kind at that line of the source, for the format to fill in and emit. */
-struct event reader_event(const struct reader *reader, enum event_kind kind, uint64_t line);
+static inline struct event reader_event(const struct reader *reader, enum event_kind kind,
+                                        uint64_t line)
+{
+    struct place at = {source_name(reader->source), line};
+
+    if (kind == EVENT_MESSAGE)
+        return (struct event){kind, at, .message.from = SIDE_UNKNOWN};
+    if (kind == EVENT_CALL)
+        return (struct event){kind, at, .call.outcome = OUTCOME_UNKNOWN};
+
+    /* An initialiser zeroes only the member that it names, and this is the largest. */
+    return (struct event){kind, at, .system = {0}};
+}
 
 static inline void reader_emit(struct reader *reader, const struct event *event)
 {

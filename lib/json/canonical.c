@@ -10,6 +10,7 @@
 enum {
     FEW_KEYS = 16,
     CHUNK_SIZE = 2048,
+    SMALL_PIECE_SIZE = 256,
 };
 
 /* Small pieces gather in `chunk`, since each call to the hasher has its cost. */
@@ -78,10 +79,10 @@ static void flush(struct output *output)
 
 static inline void put(struct output *output, struct bytes piece)
 {
-    if (piece.size > CHUNK_SIZE - output->size)
+    if (piece.size > SMALL_PIECE_SIZE || piece.size > CHUNK_SIZE - output->size)
         flush(output);
 
-    if (piece.size > CHUNK_SIZE) {
+    if (piece.size > SMALL_PIECE_SIZE) {
         deliver(output, piece);
     } else {
         memcpy(output->chunk + output->size, piece.data, piece.size);
@@ -265,7 +266,8 @@ const struct wire *canonical_find_duplicate(const struct wire *value)
     const struct wire *repeated = NULL;
 
     for (size_t index = 0; value && index < value->extent && !repeated; index++) {
-        if (value[index].type == WIRE_OBJECT && may_repeat_a_key(&value[index]))
+        if (value[index].type == WIRE_OBJECT && value[index].count > 1 &&
+            may_repeat_a_key(&value[index]))
             repeated = find_repeated_key(&value[index]);
     }
     return repeated;

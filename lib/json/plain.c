@@ -113,6 +113,9 @@ __attribute__((target("avx2"))) static inline uint64_t equal_avx2(__m256i block,
 __attribute__((target("avx2"))) static const char *skip_with_avx2(const char *text, const char *end,
                                                                   bool *escaped)
 {
+    /* Each letter stands at its low four bits, so only a letter looks itself up. */
+    const __m256i letters = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8(1, 0, 'r', 0, 't', 0, 0, 0, 0, 0, 0, 0, 0, 0, 'n', 0));
     struct skipped skipped = {text, 0, 0};
 
     while (end - skipped.text >= 32) {
@@ -121,7 +124,8 @@ __attribute__((target("avx2"))) static const char *skip_with_avx2(const char *te
         struct masks masks = {
             equal_avx2(block, '"'),
             equal_avx2(block, '\\'),
-            equal_avx2(block, 'n') | equal_avx2(block, 'r') | equal_avx2(block, 't'),
+            (uint32_t)_mm256_movemask_epi8(
+                _mm256_cmpeq_epi8(_mm256_shuffle_epi8(letters, block), block)),
             (uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi8(_mm256_set1_epi8(' ' + 1), raised)),
         };
 

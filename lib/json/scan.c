@@ -132,7 +132,7 @@ static unsigned scan_unusual(struct scan *scan)
     return traits;
 }
 
-static inline unsigned scan_string(struct scan *scan)
+static unsigned scan_any_string(struct scan *scan)
 {
     const char *start = scan->next++;
     unsigned traits = 0;
@@ -155,6 +155,18 @@ static inline unsigned scan_string(struct scan *scan)
     if (scan->next - start > LONG_STRING_SIZE)
         traits |= WIRE_LONG_STRING;
     return add_value(scan, WIRE_STRING, start, traits);
+}
+
+static inline unsigned scan_string(struct scan *scan)
+{
+    const char *start = scan->next;
+    const char *closing = plain_short_end(start + 1, scan->end);
+
+    if (!closing)
+        return scan_any_string(scan);
+
+    scan->next = closing + 1;
+    return add_value(scan, WIRE_STRING, start, 0);
 }
 
 static unsigned scan_literal(struct scan *scan)

@@ -59,7 +59,8 @@ static inline void append_field(struct step *step, struct bytes name, struct byt
     *slot = (uint16_t)step->field_count;
 }
 
-static void drop_field(struct step *step, const struct step_field *dropped)
+__attribute__((noinline)) static void drop_field(struct step *step,
+                                                 const struct step_field *dropped)
 {
     size_t count = step->field_count;
 
@@ -311,9 +312,21 @@ bool step_from_wire(struct step *step, const struct wire *line)
     return type.size && step_has(step, "run");
 }
 
+/* Most names and values are so short that two moves, which may overlap, beat a call. */
 static inline char *append(char *end, struct bytes text)
 {
-    return (char *)memcpy(end, text.data, text.size) + text.size;
+    size_t size = text.size;
+
+    if (size >= 8 && size <= 16) {
+        memcpy(end, text.data, 8);
+        memcpy(end + size - 8, text.data + size - 8, 8);
+    } else if (size >= 4 && size < 8) {
+        memcpy(end, text.data, 4);
+        memcpy(end + size - 4, text.data + size - 4, 4);
+    } else {
+        memcpy(end, text.data, size);
+    }
+    return end + size;
 }
 
 size_t step_size(const struct step *step)

@@ -8,15 +8,18 @@ static const char *const content_names[] = {
     [CONTENT_OMITTED] = "omitted",
 };
 
-static void set_digest(struct step *call, const char *name, const struct wire *value,
+static void set_digest(struct step *call, struct bytes name, const struct wire *value,
                        struct keeping keeping)
 {
     if (!value || keeping.content != CONTENT_WHOLE)
         return;
 
     struct digest digest = canonical_digest(value);
+    char *json = arena_reserve(&call->arena, sizeof digest.hex + 1);
 
-    step_set_text(call, name, (struct bytes){digest.hex, sizeof digest.hex - 1});
+    memcpy(json + 1, digest.hex, sizeof digest.hex);
+    json[0] = json[sizeof digest.hex] = '"';
+    step_lend(call, name, (struct bytes){json, sizeof digest.hex + 1});
 }
 
 static void set_payload(struct step *call, const char *name, const struct wire *value,
@@ -49,7 +52,7 @@ void call_set_arguments(struct step *call, const struct wire *arguments, struct 
         step_set_json(call, "argument_keys", buffer_bytes(&call->scratch));
     }
 
-    set_digest(call, "arguments_digest", arguments, keeping);
+    set_digest(call, BYTES("arguments_digest"), arguments, keeping);
     set_payload(call, "arguments", arguments, keeping);
 }
 
@@ -92,7 +95,7 @@ void call_set_params(struct step *call, bool is_tool_call, const struct wire *pa
         if (!keeping.digests_only)
             set_other_params(call, params);
     } else {
-        set_digest(call, "params_digest", params, keeping);
+        set_digest(call, BYTES("params_digest"), params, keeping);
         set_payload(call, "params", params, keeping);
     }
 
@@ -146,8 +149,8 @@ enum outcome call_set_reply(struct step *call, bool is_tool_call, const struct r
 
     if (outcome_is_failure(outcome) || reply->error_type.size)
         step_set_text(call, "error_type", error_type_of(call, outcome, reply, scratch));
-    set_digest(call, outcome_is_failure(outcome) ? "error_digest" : "result_digest", payload,
-               reply->keeping);
+    set_digest(call, outcome_is_failure(outcome) ? BYTES("error_digest") : BYTES("result_digest"),
+               payload, reply->keeping);
 
     if (payload && reply->keeping.content == CONTENT_WHOLE)
         step_set_integer(call, "result_size", payload->size);

@@ -78,7 +78,7 @@ static void set_fields(struct step *step, const struct mapping *fields, const st
 /* CONTRACT_LIST_KINDS if the statement is no list. */
 static size_t list_kind_of(const struct statement *statement)
 {
-    size_t kind = 0;
+    size_t kind = bytes_ends(statement->method, "/list") ? 0 : CONTRACT_LIST_KINDS;
 
     while (kind < CONTRACT_LIST_KINDS && !bytes_is(statement->method, list_kinds[kind].method))
         kind++;

@@ -13,11 +13,12 @@ enum side message_replier(const struct wire *result)
     return wire_get_any(result, server_result_keys) ? SIDE_SERVER : SIDE_UNKNOWN;
 }
 
-static bool is_key(const struct wire *key, const char *name)
+static inline bool is_key(const struct wire *key, struct bytes name)
 {
     if (key->traits & WIRE_ESCAPED)
-        return wire_is(key, name);
-    return bytes_is((struct bytes){key->data + 1, key->size - 2}, name);
+        return wire_equals(key, name);
+
+    return key->size == name.size + 2 && memcmp(key->data + 1, name.data, name.size) == 0;
 }
 
 /* Returns how many members are none of JSON-RPC's. */
@@ -26,17 +27,17 @@ static size_t take_members(struct message *message, const struct wire **version)
     size_t others = 0;
 
     WIRE_EACH_MEMBER (key, message->value) {
-        if (is_key(key, "jsonrpc"))
+        if (is_key(key, BYTES("jsonrpc")))
             *version = key + 1;
-        else if (is_key(key, "id"))
+        else if (is_key(key, BYTES("id")))
             message->id = key + 1;
-        else if (is_key(key, "method"))
+        else if (is_key(key, BYTES("method")))
             message->method = key + 1;
-        else if (is_key(key, "params"))
+        else if (is_key(key, BYTES("params")))
             message->params = key + 1;
-        else if (is_key(key, "result"))
+        else if (is_key(key, BYTES("result")))
             message->result = key + 1;
-        else if (is_key(key, "error"))
+        else if (is_key(key, BYTES("error")))
             message->error = key + 1;
         else
             others++;
