@@ -41,7 +41,7 @@ struct searcher_pass {
     bool skips_separators;
     uint64_t search;
     struct bytes text;
-    void (*found)(void *owner, const struct sighting *sighting);
+    void (*found)(void *owner, const struct searcher_match *sighting);
     void *owner;
 };
 
@@ -197,12 +197,12 @@ static void widen(const struct searcher_pass *pass, const struct form_piece *pie
 
     known->search = pass->search;
     known->seen_until = end;
-    pass->found(pass->owner, &(struct sighting){{text + start, end - start},
-                                                known->value,
-                                                known->form,
-                                                .offset = first,
-                                                .size = last - first,
-                                                .whole_size = known->text.size});
+    pass->found(pass->owner, &(struct searcher_match){{text + start, end - start},
+                                                      known->value,
+                                                      known->form,
+                                                      .offset = first,
+                                                      .size = last - first,
+                                                      .whole_size = known->text.size});
 }
 
 /* Looks up the pieces of those `sizes` that could end at `end`. */
@@ -254,7 +254,7 @@ static inline bool run_pass(const struct searcher_pass *pass)
 }
 
 bool searcher_find(struct searcher *searcher, struct bytes text,
-                   void (*found)(void *owner, const struct sighting *sighting), void *owner)
+                   void (*found)(void *owner, const struct searcher_match *sighting), void *owner)
 {
     uint64_t search = ++searcher->searches;
     bool is_plain =

@@ -35,7 +35,7 @@ struct searcher {
     size_t unlikely_memory;
 };
 
-struct sighting {
+struct searcher_match {
     struct bytes text; /* with any separators between the digits of an encoded form */
     void *value;       /* as given to searcher_add */
     size_t form;
@@ -60,7 +60,7 @@ static inline bool searcher_is_empty(const struct searcher *searcher)
  * With no callback, it only says whether there is one.
  */
 bool searcher_find(struct searcher *searcher, struct bytes text,
-                   void (*found)(void *owner, const struct sighting *sighting), void *owner);
+                   void (*found)(void *owner, const struct searcher_match *sighting), void *owner);
 
 /* Leaves it empty. */
 void searcher_free(struct searcher *searcher);

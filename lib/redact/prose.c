@@ -179,7 +179,7 @@ static struct bytes with_edges(struct bytes digits, struct bytes text)
                          bytes_end(looks_take_word(after, "+=")));
 }
 
-static bool is_copy(const struct search *search, const struct sighting *sighting)
+static bool is_copy(const struct search *search, const struct searcher_match *sighting)
 {
     struct bytes value = secret_value(sighting->value);
 
@@ -194,7 +194,7 @@ static bool is_copy(const struct search *search, const struct sighting *sighting
     return !search->finder->in_key && looks_apart(search->text, sighting->text);
 }
 
-static void take_sighting(void *owner, const struct sighting *sighting)
+static void take_sighting(void *owner, const struct searcher_match *sighting)
 {
     struct search *search = owner;
     struct bytes place = sighting->text;

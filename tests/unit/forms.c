@@ -15,10 +15,10 @@ enum {
 
 struct found {
     size_t count;
-    struct sighting longest;
+    struct searcher_match longest;
 };
 
-static void take_sighting(void *owner, const struct sighting *sighting)
+static void take_sighting(void *owner, const struct searcher_match *sighting)
 {
     struct found *found = owner;
 

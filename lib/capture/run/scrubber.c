@@ -151,7 +151,7 @@ static bool stands_alone(struct bytes text, struct bytes seen)
 }
 
 /* Replacing what is not the secret would garble the recording, and show a flow that never was. */
-static bool is_copy(struct bytes text, const struct sighting *sighting, struct bytes given)
+static bool is_copy(struct bytes text, const struct searcher_match *sighting, struct bytes given)
 {
     bool is_plain = sighting->form == FORM_PLAIN;
 
@@ -168,7 +168,7 @@ static bool is_copy(struct bytes text, const struct sighting *sighting, struct b
 }
 
 /* Writes the same part of the same form of the stand-in, in the case that the secret was in. */
-static void replace(struct scrubbing *layer, const struct sighting *sighting)
+static void replace(struct scrubbing *layer, const struct searcher_match *sighting)
 {
     const struct guarded_part *part = sighting->value;
     const char *stand_in = part->value->stand_in + (part->text.data - part->value->text.data);
@@ -197,7 +197,7 @@ static void replace(struct scrubbing *layer, const struct sighting *sighting)
     }
 }
 
-static void take_sighting(void *owner, const struct sighting *sighting)
+static void take_sighting(void *owner, const struct searcher_match *sighting)
 {
     struct scrubbing *layer = owner;
     const struct guarded_part *part = sighting->value;
