@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "judge/graph/inference.h"
 #include "judge/graph/parents.h"
-#include "step/call.h"
+#include "step/step.h"
 
 enum {
     PARENTS_LIMIT = 25000,

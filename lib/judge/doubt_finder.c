@@ -3,9 +3,8 @@
 #include "base/memory.h"
 #include "input/formats.h"
 #include "step/brief.h"
-#include "step/call.h"
 #include "step/outcome.h"
-#include "step/process.h"
+#include "step/step.h"
 
 enum {
     DETAIL_LIMIT = 500,
@@ -332,7 +331,7 @@ static void take_process(struct doubt_finder *finder, struct step *step)
 /* A client's log that shortens a long message still shows its call, and quotes no remains. */
 static bool is_shortened_message(const struct step *gap)
 {
-    return step_has(gap, "server") && !step_has(gap, "from") && !step_has(gap, "payload");
+    return step_head(gap)->server.data && !step_has(gap, "from") && !step_has(gap, "payload");
 }
 
 static void take_gap(struct doubt_finder *finder, struct step *gap)
@@ -345,7 +344,7 @@ static void take_gap(struct doubt_finder *finder, struct step *gap)
 
     if (bytes_is(kind, "unchecked") && !step_boolean(gap, "minor", false))
         doubt_finder_note(finder, DOUBT_UNCHECKED, gap);
-    else if (bytes_is(kind, "limit") && step_has(gap, "at"))
+    else if (bytes_is(kind, "limit") && step_head(gap)->at.data)
         doubt_finder_note(finder, DOUBT_UNSEEN, gap);
     else if (bytes_is(kind, "unseen"))
         keep(&finder->blind_spots, describe(finder, gap));

@@ -252,7 +252,7 @@ static void open_block(struct effects_stage *stage, struct step *run)
     close_block(stage);
     stage->state = BLOCK_OPENED;
     stage->redacted = step_has(run, "redaction");
-    buffer_set(&stage->run, step_text(run, "run"));
+    buffer_set(&stage->run, step_head(run)->run);
     expectations_begin(stage->expectations, run);
 
     if (step_has(run, "servers"))

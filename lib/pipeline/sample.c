@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "step/call.h"
+#include "step/step.h"
 
 enum {
     /* A client's transcript may have the calls of many servers before those of the traced one. */

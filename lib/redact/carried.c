@@ -1,9 +1,8 @@
 #include "redact/carried.h"
 
 #include "redact/looks.h"
-#include "step/call.h"
-#include "step/effect.h"
 #include "step/placeholder.h"
+#include "step/step.h"
 
 enum {
     SUSPECT_LIMIT = 10000,

@@ -4,8 +4,8 @@
 #include "redact/looks.h"
 #include "redact/suspects.h"
 #include "step/placeholder.h"
-#include "step/process.h"
 #include "step/servers.h"
+#include "step/step.h"
 #include "json/tree.h"
 
 enum {

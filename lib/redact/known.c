@@ -10,7 +10,7 @@
 #include "redact/parts.h"
 #include "redact/suspects.h"
 #include "step/contents.h"
-#include "step/effect.h"
+#include "step/step.h"
 #include "json/tree.h"
 
 enum {
@@ -355,8 +355,7 @@ void known_admit_forgetting(struct sink *sink, const struct step *end)
 {
     struct step gap = {0};
 
-    step_begin(&gap, STEP_GAP, BYTES(""));
-    step_set_json(&gap, "run", step_json(end, "run"));
+    step_begin(&gap, STEP_GAP, step_head(end)->run);
     step_set_string(&gap, "kind", "limit");
     step_set_string(&gap, "message",
                     "There were more secrets than redaction can remember. Each was replaced where "

@@ -5,8 +5,7 @@
 #include "judge/rules/catalog.h"
 #include "report/page.h"
 #include "step/brief.h"
-#include "step/call.h"
-#include "step/effect.h"
+#include "step/step.h"
 #include "step/vocabulary.h"
 
 enum {

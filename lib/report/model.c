@@ -4,8 +4,7 @@
 #include "judge/graph/summary.h"
 #include "report/evidence.h"
 #include "report/sections.h"
-#include "step/call.h"
-#include "step/effect.h"
+#include "step/step.h"
 
 enum {
     DOCUMENT_VERSION = 1,

@@ -2,7 +2,7 @@
 
 #include "judge/compare/values.h"
 #include "step/brief.h"
-#include "step/call.h"
+#include "step/step.h"
 
 /* A result is often a file's contents. Its digest and the line that says why it failed stay. */
 static void drop_result(struct step *call)

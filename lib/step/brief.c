@@ -1,7 +1,7 @@
 #include "step/brief.h"
 
 #include "base/utf8.h"
-#include "step/call.h"
+#include "step/step.h"
 
 enum {
     LONGEST_STRING = 120,
@@ -39,13 +39,6 @@ void brief_tally(struct buffer *out, size_t count, struct bytes plural)
 
     buffer_printf(out, "%zu ", count);
     buffer_add(out, bytes_head(plural, plural.size - (count == 1 ? ending : 0)));
-}
-
-struct bytes brief_label(struct step *call)
-{
-    struct bytes tool = step_head(call)->tool;
-
-    return tool.size ? tool : step_text(call, "method");
 }
 
 static void add_string(struct buffer *out, const struct wire *string, struct arena *arena)

@@ -19,9 +19,6 @@ void brief_count(struct buffer *out, size_t count, const char *noun);
 /* The same from a plural, such as the label of a fold: "1 vain search", "2 vain searches". */
 void brief_tally(struct buffer *out, size_t count, struct bytes plural);
 
-/* The tool, or else the method, of a step of any type. */
-struct bytes brief_label(struct step *call);
-
 /* A call's arguments or params. A text of several lines may be a file, and is given as its size. */
 void brief_input(struct buffer *out, struct step *call, struct wire_scanner *scanner, size_t limit);
 

@@ -1,8 +1,11 @@
-/* A `call` or `request` step as a struct. step.h says how a step and its struct stay the same. */
+/*
+ * A `call` step as a struct. A `request` is a call that has not ended, and a `notify` one that
+ * expects no reply. step.h says how a step and its struct stay the same.
+ */
 #ifndef STEP_CALL_H
 #define STEP_CALL_H
 
-#include "step/step.h"
+#include "step/head.h"
 
 struct call {
     struct step_head head;
@@ -53,18 +56,21 @@ struct call {
 
 extern const struct call blank_call;
 
-/* Blank for a step of another type. */
-static inline const struct call *step_call(const struct step *step)
+static inline bool step_type_has_call(enum step_type type)
 {
-    bool is_call = step->type == STEP_CALL || step->type == STEP_REQUEST;
-
-    return is_call ? (const struct call *)step_head(step) : &blank_call;
+    return type == STEP_CALL || type == STEP_REQUEST || type == STEP_NOTIFY;
 }
 
 /* Its tool, or else its method. */
 static inline struct bytes call_name(const struct call *call)
 {
     return call->head.tool.size ? call->head.tool : call->method;
+}
+
+static inline int64_t call_id_number(const struct call *call, int64_t otherwise)
+{
+    bytes_to_integer(call->id, &otherwise);
+    return otherwise;
 }
 
 /* The JSON of its arguments, or else of its params. */

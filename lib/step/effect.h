@@ -2,7 +2,7 @@
 #ifndef STEP_EFFECT_H
 #define STEP_EFFECT_H
 
-#include "step/step.h"
+#include "step/head.h"
 
 struct effect {
     struct step_head head;
@@ -57,26 +57,12 @@ struct effect {
     struct bytes policy;
     int64_t policy_line;
     struct bytes note;
+
+    struct bytes folded_targets; /* JSON, from judge/compare/tally.h */
 };
 
 /* An effect with no field. Start from this, since a zero is a word of each enum. */
 extern const struct effect blank_effect;
-
-/* Blank for a step of another type. */
-static inline const struct effect *step_effect(const struct step *step)
-{
-    return step->type == STEP_EFFECT ? (const struct effect *)step_head(step) : &blank_effect;
-}
-
-static inline void step_begin_effect(struct step *step, const struct effect *effect)
-{
-    step_begin_typed(step, STEP_EFFECT, &effect->head);
-}
-
-static inline void step_update_effect(struct step *step, const struct effect *effect)
-{
-    step_update_typed(step, &effect->head);
-}
 
 /* An effect whose result was not recorded may have happened. */
 static inline bool effect_failed(const struct effect *effect)

@@ -2,8 +2,8 @@
 #include <ctype.h>
 
 #include "step/brief.h"
-#include "step/call.h"
 #include "step/outcome.h"
+#include "step/step.h"
 
 enum {
     TEXT_LIMIT = 16 << 10,

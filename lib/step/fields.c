@@ -75,9 +75,10 @@ static const struct field effect_fields[] = {
     {"policy", FIELD_TEXT, EFFECT(policy)},
     {"policy_line", FIELD_INTEGER, EFFECT(policy_line)},
     {"note", FIELD_TEXT, EFFECT(note)},
+    {"folded_targets", FIELD_JSON, EFFECT(folded_targets)},
 };
 
-/* Calls and requests */
+/* Calls, requests and notifications */
 
 const struct call blank_call = {
     .head.phase = PHASE_UNKNOWN,
@@ -124,13 +125,13 @@ static const struct field call_fields[] = {
     {"failure", FIELD_TEXT, CALL(failure)},
     {"result_digest", FIELD_TEXT, CALL(result_digest)},
     {"error_digest", FIELD_TEXT, CALL(error_digest)},
-    {"portable_digest", FIELD_TEXT, CALL(portable_digest)},
     {"result_size", FIELD_INTEGER, CALL(result_size)},
     {"result", FIELD_JSON, CALL(result)},
     {"error", FIELD_JSON, CALL(error)},
     {"carries", FIELD_JSON, CALL(head.carries)},
     {"flows", FIELD_JSON, CALL(head.flows)},
     {"causes", FIELD_JSON, CALL(causes)},
+    {"portable_digest", FIELD_TEXT, CALL(portable_digest)},
 };
 
 /* Processes */
@@ -197,7 +198,7 @@ const struct field_table *field_table_of(enum step_type type)
 
     if (type == STEP_EFFECT)
         return &effect;
-    if (type == STEP_CALL || type == STEP_REQUEST)
+    if (step_type_has_call(type))
         return &call;
     return type == STEP_PROCESS ? &process : &head;
 }

@@ -2,7 +2,9 @@
 #ifndef STEP_FIELDS_H
 #define STEP_FIELDS_H
 
-#include "step/step.h"
+#include "step/head.h"
+
+struct step;
 
 /* The first three are held as bytes. */
 enum field_kind {

@@ -2,8 +2,7 @@
 
 #include "base/memory.h"
 #include "base/table.h"
-#include "step/effect.h"
-#include "step/process.h"
+#include "step/step.h"
 
 enum {
     MEMORY_LIMIT = 12 << 20,

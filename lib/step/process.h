@@ -5,8 +5,9 @@
 #ifndef STEP_PROCESS_H
 #define STEP_PROCESS_H
 
+#include "base/buffer.h"
 #include "base/table.h"
-#include "step/step.h"
+#include "step/head.h"
 
 #define PROCESS_RUNNING INT64_MIN
 
@@ -31,22 +32,6 @@ struct process {
 
 /* A process with no field. Start from this, since a zero status is an end. */
 extern const struct process blank_process;
-
-/* Blank for a step of another type. */
-static inline const struct process *step_process(const struct step *step)
-{
-    return step->type == STEP_PROCESS ? (const struct process *)step_head(step) : &blank_process;
-}
-
-static inline void step_begin_process(struct step *step, const struct process *process)
-{
-    step_begin_typed(step, STEP_PROCESS, &process->head);
-}
-
-static inline void step_update_process(struct step *step, const struct process *process)
-{
-    step_update_typed(step, &process->head);
-}
 
 /* The script of an interpreter, or else the executable. */
 static inline struct bytes process_program(const struct process *process)

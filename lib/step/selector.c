@@ -20,15 +20,11 @@ struct criterion {
     const char *const *words;
 };
 
-static const char *const type_words[] = {
-    "run",    "context", "server", "tool", "prompt",  "resource", "request", "call",
-    "notify", "process", "effect", "gap",  "finding", "end",      NULL,
-};
 static const char *const level_words[] = {"error", "warning", "note", NULL};
 
 /* Cheapest first, since a test stops at the first criterion that fails. */
 static const struct criterion criteria[] = {
-    {"type", BY_WORD, type_words},
+    {"type", BY_WORD, step_type_names + STEP_RUN},
     {"from", BY_WORD, side_names},
     {"outcome", BY_WORD, outcome_names},
     {"op", BY_WORD, operation_names},

@@ -6,30 +6,6 @@
 #include "step/fields.h"
 #include "json/payload.h"
 
-static const char *const type_names[] = {
-    [STEP_OTHER] = "",
-    [STEP_RUN] = "run",
-    [STEP_CONTEXT] = "context",
-    [STEP_SERVER] = "server",
-    [STEP_TOOL] = "tool",
-    [STEP_PROMPT] = "prompt",
-    [STEP_RESOURCE] = "resource",
-    [STEP_REQUEST] = "request",
-    [STEP_CALL] = "call",
-    [STEP_NOTIFY] = "notify",
-    [STEP_PROCESS] = "process",
-    [STEP_EFFECT] = "effect",
-    [STEP_GAP] = "gap",
-    [STEP_FINDING] = "finding",
-    [STEP_END] = "end",
-    NULL,
-};
-
-const char *step_type_name(enum step_type type)
-{
-    return type_names[type];
-}
-
 /* The list */
 
 static void clear_fields(struct step *step)
@@ -139,7 +115,7 @@ void step_spell(const struct step *step)
     const void *typed = step->typed;
 
     spelt->is_unspelt = false;
-    append_field(spelt, BYTES("type"), step_quote(spelt, bytes_of(type_names[step->type])));
+    append_field(spelt, BYTES("type"), step_quote(spelt, bytes_of(step_type_names[step->type])));
 
     EACH_ROW (row, table) {
         /* Most fields of any one step are missing. */
@@ -249,7 +225,7 @@ void step_remove(struct step *step, const char *name)
 
 void step_set_type(struct step *step, enum step_type type)
 {
-    step_set_string(step, "type", type_names[type]);
+    step_set_string(step, "type", step_type_names[type]);
     if (step->typed && field_table_of(type) != field_table_of(step->type))
         step->typed = NULL;
     step->type = type;
@@ -306,9 +282,9 @@ bool step_from_wire(struct step *step, const struct wire *line)
     }
 
     struct bytes type = step_text(step, "type");
-    unsigned known = vocabulary_find(type_names, type);
+    unsigned known = vocabulary_find(step_type_names, type);
 
-    step->type = type_names[known] ? (enum step_type)known : STEP_OTHER;
+    step->type = step_type_names[known] ? (enum step_type)known : STEP_OTHER;
     return type.size && step_has(step, "run");
 }
 

@@ -14,75 +14,15 @@
 #define STEP_STEP_H
 
 #include "mcpsift/sink.h"
-#include "step/vocabulary.h"
+#include "step/call.h"
+#include "step/effect.h"
+#include "step/process.h"
 #include "json/tree.h"
 
 enum {
     STEP_STREAM_VERSION = 1,
     STEP_FIELD_LIMIT = 1000,
     STEP_SLOT_COUNT = 64,
-};
-
-enum step_type {
-    STEP_OTHER, /* a type that this version does not know */
-    STEP_RUN,
-    STEP_CONTEXT,
-    STEP_SERVER,
-    STEP_TOOL,
-    STEP_PROMPT,
-    STEP_RESOURCE,
-    STEP_REQUEST,
-    STEP_CALL,
-    STEP_NOTIFY,
-    STEP_PROCESS,
-    STEP_EFFECT,
-    STEP_GAP,
-    STEP_FINDING,
-    STEP_END,
-};
-
-/* A time or a duration, with every digit that was recorded. */
-struct seconds {
-    struct bytes literal;
-};
-
-/* NAN if it is absent. */
-double seconds_value(struct seconds seconds);
-
-static inline double seconds_or(struct seconds seconds, double otherwise)
-{
-    return seconds.literal.data ? seconds_value(seconds) : otherwise;
-}
-
-/* For a field that says something when it is false, and nothing when it is missing. */
-enum truth {
-    TRUTH_UNSTATED,
-    TRUTH_FALSE,
-    TRUTH_TRUE,
-};
-
-static inline enum truth truth_of(bool value)
-{
-    return value ? TRUTH_TRUE : TRUTH_FALSE;
-}
-
-/* What steps of several types have. Text is absent, and a number is 0, where a step lacks it. */
-struct step_head {
-    struct bytes run;
-    struct bytes at;
-    struct seconds time;
-
-    struct bytes server;
-    struct bytes tool;
-    int64_t call;
-
-    enum phase phase;
-    int64_t after;
-    int64_t during;
-    struct bytes calls; /* JSON */
-
-    struct bytes carries; /* JSON */
-    struct bytes flows;   /* JSON */
 };
 
 struct step_field {
@@ -132,15 +72,30 @@ void step_unpack(struct step *step, struct bytes *rest);
 /* The whole step as an object, a new reference. */
 json_t *step_to_tree(const struct step *step);
 
-const char *step_type_name(enum step_type type);
-
-/* The struct. These are for effect.h and its like, which have them for each type. */
+/* The struct. It lasts as long as what getters return, and shows later changes. */
 
 const struct step_head *step_decode(const struct step *step);
 
 static inline const struct step_head *step_head(const struct step *step)
 {
     return step->typed ? step->typed : step_decode(step);
+}
+
+/* Each gives a blank for a step of another type. */
+
+static inline const struct effect *step_effect(const struct step *step)
+{
+    return step->type == STEP_EFFECT ? (const struct effect *)step_head(step) : &blank_effect;
+}
+
+static inline const struct process *step_process(const struct step *step)
+{
+    return step->type == STEP_PROCESS ? (const struct process *)step_head(step) : &blank_process;
+}
+
+static inline const struct call *step_call(const struct step *step)
+{
+    return step_type_has_call(step->type) ? (const struct call *)step_head(step) : &blank_call;
 }
 
 /*
@@ -151,6 +106,26 @@ static inline const struct step_head *step_head(const struct step *step)
  */
 void step_begin_typed(struct step *step, enum step_type type, const struct step_head *typed);
 void step_update_typed(struct step *step, const struct step_head *typed);
+
+static inline void step_begin_effect(struct step *step, const struct effect *effect)
+{
+    step_begin_typed(step, STEP_EFFECT, &effect->head);
+}
+
+static inline void step_update_effect(struct step *step, const struct effect *effect)
+{
+    step_update_typed(step, &effect->head);
+}
+
+static inline void step_begin_process(struct step *step, const struct process *process)
+{
+    step_begin_typed(step, STEP_PROCESS, &process->head);
+}
+
+static inline void step_update_process(struct step *step, const struct process *process)
+{
+    step_update_typed(step, &process->head);
+}
 
 /* The list */
 
@@ -239,8 +214,6 @@ STEP_INLINE int64_t step_integer(const struct step *step, const char *name, int6
         bytes_to_integer(json, &otherwise);
     return otherwise;
 }
-
-double step_real(const struct step *step, const char *name, double otherwise);
 
 /* The field, scanned. This is much quicker than a tree. */
 const struct wire *step_wire(const struct step *step, const char *name,

@@ -1,11 +1,10 @@
 /* Between the JSON text of a step's field and the value that it stands for. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/escape.h"
 #include "base/moment.h"
 #include "step/fields.h"
-#include "json/number.h"
+#include "step/step.h"
 #include "json/payload.h"
 
 /* A field's text is valid JSON, so a string or number needs no scan to stand as a value. */
@@ -29,14 +28,6 @@ struct bytes step_unquote(struct step *step, struct bytes json)
     if (value.type == WIRE_STRING && !value.traits)
         return (struct bytes){json.data + 1, json.size - 2};
     return wire_text(&value, &step->arena);
-}
-
-double step_real(const struct step *step, const char *name, double otherwise)
-{
-    struct wire value = as_scalar(step_json(step, name));
-
-    wire_real(&value, &otherwise);
-    return otherwise;
 }
 
 const struct wire *step_wire(const struct step *step, const char *name,
@@ -103,11 +94,6 @@ struct seconds step_spell_seconds(struct step *step, int64_t nanoseconds)
             end--;
     }
     return (struct seconds){bytes_between(start, end)};
-}
-
-double seconds_value(struct seconds seconds)
-{
-    return seconds.literal.data ? number_value(seconds.literal) : NAN;
 }
 
 void step_set_seconds(struct step *step, const char *name, int64_t nanoseconds)

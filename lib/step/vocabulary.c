@@ -1,5 +1,24 @@
 #include "step/vocabulary.h"
 
+const char *const step_type_names[] = {
+    [STEP_OTHER] = "",
+    [STEP_RUN] = "run",
+    [STEP_CONTEXT] = "context",
+    [STEP_SERVER] = "server",
+    [STEP_TOOL] = "tool",
+    [STEP_PROMPT] = "prompt",
+    [STEP_RESOURCE] = "resource",
+    [STEP_REQUEST] = "request",
+    [STEP_CALL] = "call",
+    [STEP_NOTIFY] = "notify",
+    [STEP_PROCESS] = "process",
+    [STEP_EFFECT] = "effect",
+    [STEP_GAP] = "gap",
+    [STEP_FINDING] = "finding",
+    [STEP_END] = "end",
+    NULL,
+};
+
 const char *const side_names[] = {"client", "server", NULL};
 
 const char *const outcome_names[] = {
@@ -115,6 +134,15 @@ bool outcome_is_failure(enum outcome outcome)
 {
     return outcome == OUTCOME_TOOL_ERROR || outcome == OUTCOME_PROTOCOL_ERROR ||
            outcome == OUTCOME_REFUSED;
+}
+
+unsigned operations_of(enum aspect aspect)
+{
+    unsigned operations = 0;
+
+    for (unsigned operation = 0; operation < OP_UNKNOWN; operation++)
+        operations |= operation_meanings[operation].aspect == aspect ? 1U << operation : 0;
+    return operations;
 }
 
 bool method_does_work(struct bytes method)

@@ -4,6 +4,24 @@
 
 #include "mcpsift/bytes.h"
 
+enum step_type {
+    STEP_OTHER, /* a type that this version does not know */
+    STEP_RUN,
+    STEP_CONTEXT,
+    STEP_SERVER,
+    STEP_TOOL,
+    STEP_PROMPT,
+    STEP_RESOURCE,
+    STEP_REQUEST,
+    STEP_CALL,
+    STEP_NOTIFY,
+    STEP_PROCESS,
+    STEP_EFFECT,
+    STEP_GAP,
+    STEP_FINDING,
+    STEP_END,
+};
+
 enum side {
     SIDE_CLIENT,
     SIDE_SERVER,
@@ -87,6 +105,7 @@ struct coverage {
 };
 
 /* Each ends with NULL, which is also the name of an UNKNOWN that steps never spell. */
+extern const char *const step_type_names[];
 extern const char *const side_names[];
 extern const char *const outcome_names[];
 extern const char *const operation_names[];
@@ -131,6 +150,9 @@ static inline bool operation_has(enum operation operation, enum operation_trait 
 {
     return operation_meanings[operation].traits & trait;
 }
+
+/* A bit for each op of that aspect. */
+unsigned operations_of(enum aspect aspect);
 
 static inline bool operation_is_network(enum operation operation)
 {

@@ -2,10 +2,8 @@
 #include <math.h>
 
 #include "../support/unit.h"
-#include "step/call.h"
-#include "step/effect.h"
 #include "step/fields.h"
-#include "step/process.h"
+#include "step/step.h"
 
 struct bench {
     struct wire_scanner scanner;
@@ -172,7 +170,7 @@ static struct step *make_line(struct bench *bench, uint64_t *seed, bool is_hosti
     const struct field_table *table = field_table_of(type);
 
     buffer_clear(&bench->line);
-    buffer_printf(&bench->line, "{\"type\":\"%s\"", step_type_name(type));
+    buffer_printf(&bench->line, "{\"type\":\"%s\"", step_type_names[type]);
 
     for (size_t row = 0; row < table->count; row++) {
         const struct field *field = &table->fields[row];

@@ -8,8 +8,7 @@
 
 #include "assemble/system/flows.h"
 #include "assemble/system/log.h"
-#include "step/effect.h"
-#include "step/process.h"
+#include "step/step.h"
 
 /* Where in the conversation something belongs. */
 struct occasion {

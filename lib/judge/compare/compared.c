@@ -282,7 +282,7 @@ json_t *compared_to_tree(const struct comparison *comparison, const struct compa
 {
     json_t *tree = normalised(comparison, item->origin, item->server, packed_to_tree(item->line));
 
-    tree_set_text(tree, "type", bytes_of(step_type_name(item->type)));
+    tree_set_text(tree, "type", bytes_of(step_type_names[item->type]));
 
     if (item->type == STEP_EFFECT) {
         tree_set_text(tree, "target", item->name);

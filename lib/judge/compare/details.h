@@ -8,7 +8,7 @@
 
 #include "judge/compare/divergence.h"
 #include "judge/compare/places.h"
-#include "step/effect.h"
+#include "step/step.h"
 
 /* Appends those of one step. */
 void details_write(struct buffer *out, const struct places *places, const struct compared *effect,

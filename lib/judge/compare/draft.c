@@ -4,9 +4,8 @@
 
 #include "base/memory.h"
 #include "judge/compare/names.h"
-#include "step/call.h"
-#include "step/effect.h"
 #include "step/servers.h"
+#include "step/step.h"
 
 enum {
     SOURCE_LIMIT = 32,

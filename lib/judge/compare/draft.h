@@ -10,7 +10,7 @@
 #include "judge/compare/key.h"
 #include "judge/compare/packing.h"
 #include "judge/compare/values.h"
-#include "step/process.h"
+#include "step/step.h"
 
 /* Each has its own allowance of effects, so that a flood of a cheaper kind cannot use it up. */
 enum priority {

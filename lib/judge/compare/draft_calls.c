@@ -1,7 +1,7 @@
 #include "judge/compare/draft.h"
 
 #include "base/memory.h"
-#include "step/call.h"
+#include "step/step.h"
 
 enum {
     RECENT_LIMIT = 4096,

@@ -244,7 +244,7 @@ void draft_take_effect(struct draft *draft, struct step *step)
     struct compared effect = describe_effect(draft, step);
 
     if (effect.fold.data) {
-        count_folded(draft, &effect, locate(draft, step), step_json(step, "folded_targets"));
+        count_folded(draft, &effect, locate(draft, step), step_effect(step)->folded_targets);
         if (!draft->comparison->options.folded_limit)
             return;
     }

@@ -341,7 +341,7 @@ static void normalise_effect(struct merger *merger, struct compared *effect)
         hosts_write_name(&merger->text, effect->name, merger->comparison->options.generalise);
         effect->name = arena_copy(&merger->draft.arena, buffer_bytes(&merger->text));
         names_note_address(merger->comparison->names, effect->origin, effect->name);
-    } else if ((operation_changes_files(effect->op) || effect->op == OP_LISTEN) &&
+    } else if (operation_has(effect->op, OPERATION_CHANGES) &&
                !is_named_by_arguments(&merger->draft, effect)) {
         names_note_file(merger->comparison->names, effect->origin, effect->name,
                         &merger->draft.run->pids);

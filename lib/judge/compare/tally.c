@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/table.h"
-#include "step/effect.h"
+#include "step/step.h"
 
 enum {
     SERIES_LIMIT = 16,

@@ -5,7 +5,6 @@
 #include "judge/compare/abridge.h"
 #include "judge/contract.h"
 #include "step/brief.h"
-#include "step/call.h"
 #include "json/canonical.h"
 
 enum {

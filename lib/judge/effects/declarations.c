@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 #include "judge/contract.h"
-#include "step/call.h"
+#include "step/step.h"
 
 enum {
     REPORTED_LIMIT = 10000,
@@ -67,7 +67,7 @@ bool declaration_of_step(struct declaration *declaration, const struct places *p
 
     if (step->type != STEP_SERVER) {
         buffer_clear(&text);
-        places_write(places, &text, step_text(step, step_type_name(step->type)));
+        places_write(places, &text, step_text(step, step_type_names[step->type]));
         declaration->name = arena_copy(&step->arena, buffer_bytes(&text));
     }
 
@@ -78,7 +78,7 @@ bool declaration_of_step(struct declaration *declaration, const struct places *p
 
 void declarations_begin(struct declarations *declarations, struct step *run)
 {
-    buffer_set(&declarations->run, step_text(run, "run"));
+    buffer_set(&declarations->run, step_head(run)->run);
     table_free(&declarations->seen, NULL);
     table_free(&declarations->reported, NULL);
     declarations->whole_lists = 0;
@@ -104,7 +104,7 @@ static void report(struct declarations *declarations, enum step_type type, struc
 
     struct bytes subject = type == STEP_SERVER
                                ? BYTES("The text of the server's instructions")
-                               : arena_printf(arena, "The %s \"%.*s\"", step_type_name(type),
+                               : arena_printf(arena, "The %s \"%.*s\"", step_type_names[type],
                                               BYTES_PRINTF(utf8_head(name, NAME_SIZE_LIMIT)));
 
     if (!at.data)

@@ -5,7 +5,7 @@
 #include "judge/compare/places.h"
 #include "judge/effects/declarations.h"
 #include "judge/effects/endpoint.h"
-#include "step/call.h"
+#include "step/step.h"
 
 struct expectations {
     const struct policy *policy;
@@ -50,7 +50,7 @@ void expectations_free(struct expectations *expectations)
 
 void expectations_begin(struct expectations *expectations, struct step *run)
 {
-    buffer_set(&expectations->run, step_text(run, "run"));
+    buffer_set(&expectations->run, step_head(run)->run);
     places_take(expectations->places, run);
     table_free(&expectations->tools, free);
     declarations_begin(&expectations->declarations, run);

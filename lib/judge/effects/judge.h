@@ -5,8 +5,7 @@
 #include "judge/effects/history.h"
 #include "judge/effects/installation.h"
 #include "judge/effects/mentions.h"
-#include "step/effect.h"
-#include "step/process.h"
+#include "step/step.h"
 
 enum {
     EFFECT_CALL_LIMIT = 64,

@@ -7,7 +7,7 @@
 #include "base/url.h"
 #include "base/utf8.h"
 #include "judge/effects/endpoint.h"
-#include "step/call.h"
+#include "step/step.h"
 
 enum {
     HELD_LIMIT = 8 << 20,

@@ -6,9 +6,7 @@
 #include "base/utf8.h"
 #include "judge/compare/hosts.h"
 #include "step/brief.h"
-#include "step/call.h"
-#include "step/effect.h"
-#include "step/process.h"
+#include "step/step.h"
 
 enum {
     INPUT_SIZE = 72,
@@ -171,7 +169,7 @@ static void take_call(struct graph *graph, struct step *step)
     struct graph_call call = {
         .number = recorded->head.call,
         .server = share(intake, utf8_head(recorded->head.server, NAME_SIZE)),
-        .label = share(intake, utf8_head(brief_label(step), NAME_SIZE)),
+        .label = share(intake, utf8_head(call_name(step_call(step)), NAME_SIZE)),
         .outcome = recorded->outcome,
         .input_hash = input_hash(recorded),
         .start = seconds_value(recorded->head.time),

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "step/call.h"
+#include "step/step.h"
 
 enum {
     NAME_SIZE_LIMIT = 200,

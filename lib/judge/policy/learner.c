@@ -5,8 +5,6 @@
 #include "judge/doubts.h"
 #include "judge/effects/declarations.h"
 #include "judge/policy/baseline.h"
-#include "step/call.h"
-#include "step/effect.h"
 #include "step/placeholder.h"
 
 enum {

@@ -9,7 +9,6 @@ enum {
     LEVEL_LIMIT = 9,
     ONE_OR_MORE = DOCUMENT_STRING | DOCUMENT_STRINGS,
     DIGEST_SIZE = 2 * SHA256_DIGEST_LENGTH,
-    NETWORK_OPERATIONS = 1U << OP_CONNECT | 1U << OP_LOOKUP | 1U << OP_LISTEN,
 };
 
 /* Each function that takes one returns false after setting its error. */
@@ -300,7 +299,7 @@ bool policy_read_knowledge(struct policy *policy, const struct document *documen
 static bool check_target(struct policy_reading *reading, const struct policy_entry *entry,
                          struct bytes target)
 {
-    if (entry->operations && !(entry->operations & NETWORK_OPERATIONS))
+    if (entry->operations && !(entry->operations & operations_of(ASPECT_NETWORK)))
         return check_path(reading, entry->object, "target", target);
 
     if (!policy_takes_target(true, target))

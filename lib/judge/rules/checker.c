@@ -2,7 +2,7 @@
 #include "judge/rules/checker.h"
 
 #include "base/memory.h"
-#include "step/process.h"
+#include "step/step.h"
 
 enum {
     SERVER_LIMIT = 5000,
@@ -18,7 +18,7 @@ static const struct rule_group *const groups[] = {
 
 void checker_begin(struct checker *checker, struct step *run)
 {
-    checker->run = arena_copy(&checker->arena, step_text(run, "run"));
+    checker->run = arena_copy(&checker->arena, step_head(run)->run);
     checker->is_followed = step_boolean(run, "follow", false);
     checker->is_picked = step_has(run, "picked");
     checker->is_unordered = step_boolean(run, "unordered", false);
@@ -78,7 +78,7 @@ bool server_is_before(const struct tracked_server *server, const char *revision)
 bool checker_is_stateless(const struct checker *checker, const struct tracked_server *server)
 {
     return server_is_since(server, "2026-07-28") ||
-           bytes_contains(step_json(checker->step, "meta"), "/protocolVersion\"");
+           bytes_contains(checker->current->meta, "/protocolVersion\"");
 }
 
 struct tracked_call *checker_call(const struct checker *checker, int64_t number)
@@ -257,7 +257,7 @@ static void take_protocol(struct checker *checker, struct step *step)
     else if (step->type == STEP_SERVER)
         take_server(server, step);
     else
-        server->has_spoken |= step_is(step, "from", "server");
+        server->has_spoken |= step_call(step)->from == SIDE_SERVER;
 }
 
 static void take_gap(struct checker *checker, struct step *gap)
@@ -272,7 +272,7 @@ static void take_gap(struct checker *checker, struct step *gap)
         return;
 
     /* A line that could not be read may not have shown its label, and gets the default. */
-    bool is_labelled = step_has(gap, "server") && !step_is(gap, "server", "server");
+    bool is_labelled = step_head(gap)->server.data && !bytes_is(step_head(gap)->server, "server");
     struct tracked_server *server = is_labelled ? checker_server(checker) : NULL;
 
     *(server ? &server->lost : &checker->lost) = checker->position;

@@ -13,8 +13,8 @@
 #include "judge/graph/cause.h"
 #include "judge/rules/settings.h"
 #include "judge/schema/store.h"
-#include "step/call.h"
 #include "step/outcome.h"
+#include "step/step.h"
 
 /* What a server has listed of one kind. */
 struct contract_list {

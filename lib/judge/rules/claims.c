@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "judge/rules/writes.h"
-#include "step/effect.h"
+#include "step/step.h"
 
 enum {
     EFFECTS_FOR_CALL = 20,

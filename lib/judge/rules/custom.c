@@ -122,11 +122,11 @@ static void raise_never(struct checker *checker, const struct custom_rule *rule)
         .custom = rule,
         .location = location_of_step(checker),
         .op = op,
-        .target = step_text(step, "target"),
+        .target = step_effect(step)->target,
     };
 
     finding_raise(checker, finding, "The policy forbids this %s%s%.*s%s%.*s.",
-                  step_type_name(step->type == STEP_REQUEST ? STEP_CALL : step->type),
+                  step_type_names[step->type == STEP_REQUEST ? STEP_CALL : step->type],
                   name.size ? ": " : "", BYTES_PRINTF(op), op.size ? " " : "", BYTES_PRINTF(name));
 }
 

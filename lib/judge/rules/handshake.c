@@ -32,7 +32,7 @@ static void note_early(struct checker *checker, const struct tracked_call *call)
 
     if (!server->handshake.early_count++) {
         server->handshake.early_call = call->number;
-        server->handshake.early_id = step_integer(checker->step, "id", 0);
+        server->handshake.early_id = call_id_number(checker->current, 0);
     }
     server->handshake.early_time = call->time;
 }
@@ -160,7 +160,8 @@ static void on_reply(struct checker *checker, struct tracked_call *call, enum ou
 
 static void on_step(struct checker *checker, struct step *step)
 {
-    if (step->type != STEP_NOTIFY || !step_is(step, "method", "notifications/initialized"))
+    if (step->type != STEP_NOTIFY ||
+        !bytes_is(step_call(step)->method, "notifications/initialized"))
         return;
 
     struct tracked_server *server = checker_server(checker);

@@ -78,7 +78,7 @@ static void raise_hit(struct checker *checker, struct finding finding, const str
 static void check_contract_field(struct checker *checker, const char *field)
 {
     struct step *step = checker->step;
-    const char *owner = step_type_name(step->type);
+    const char *owner = step_type_names[step->type];
     struct hit hit;
 
     if (!search(checker, field, &hit))
@@ -133,7 +133,7 @@ static void on_step(struct checker *checker, struct step *step)
 
     if (*fields)
         check_contract_field(checker,
-                             step->type == STEP_SERVER ? "name" : step_type_name(step->type));
+                             step->type == STEP_SERVER ? "name" : step_type_names[step->type]);
 
     for (; *fields; fields++)
         check_contract_field(checker, *fields);

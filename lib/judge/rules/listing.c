@@ -264,9 +264,9 @@ static void on_step(struct checker *checker, struct step *step)
         take_item(checker, &server->prompts, "prompt");
     else if (type == STEP_SERVER)
         take_instructions(checker, server);
-    else if (step_is(step, "method", "notifications/tools/list_changed"))
+    else if (bytes_is(step_call(step)->method, "notifications/tools/list_changed"))
         server->tools.announced = checker->position;
-    else if (step_is(step, "method", "notifications/prompts/list_changed"))
+    else if (bytes_is(step_call(step)->method, "notifications/prompts/list_changed"))
         server->prompts.announced = checker->position;
 }
 

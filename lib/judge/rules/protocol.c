@@ -67,7 +67,7 @@ static void check_batch(struct checker *checker, struct tracked_server *server)
 
     if (server_is_since(server, "2025-06-18") || checker_is_stateless(checker, server)) {
         fault = "which MCP has not allowed since 2025-06-18";
-    } else if (step_is(checker->step, "method", "initialize")) {
+    } else if (bytes_is(checker->current->method, "initialize")) {
         fault = "and it is initialize, which never may be";
     } else if (server_is_before(server, "2025-03-26")) {
         fault = "which MCP 2024-11-05 does not provide for";
@@ -112,14 +112,14 @@ static void on_request(struct checker *checker, struct tracked_call *call)
         server->protocol.is_discovered = true;
 
     if (call->from == SIDE_CLIENT && server->protocol.first_id < 0)
-        server->protocol.first_id = step_integer(checker->step, "id", -1);
+        server->protocol.first_id = call_id_number(checker->current, -1);
 
     check_reused_id(checker, call);
 }
 
 static void on_step(struct checker *checker, struct step *step)
 {
-    if (checker->current->batch || (step->type == STEP_NOTIFY && step_has(step, "batch")))
+    if (checker->current->batch)
         check_batch(checker, checker_server(checker));
 
     for (size_t index = 0; step->type == STEP_GAP && index < COUNT_OF(gap_rules); index++) {

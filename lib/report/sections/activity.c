@@ -95,7 +95,7 @@ static void add_effect(struct builder *builder, const struct compared *effect, s
 /* Only what is the same in every run and has nothing to say may be left to a count. */
 static bool is_plain_read(const struct builder *builder, const struct compared *effect)
 {
-    return (effect->op == OP_READ || effect->op == OP_PROBE) && !effect->flows &&
+    return operation_has(effect->op, OPERATION_ONLY_LOOKS) && !effect->flows &&
            effect->seen == builder->comparison->runs.count;
 }
 

@@ -15,8 +15,7 @@ static enum gravity gravity_of(const struct compared *effect, const json_t *tree
     if (json_is_true(json_object_get(tree, "sensitive")))
         return effect->ok ? GRAVITY_SENSITIVE : GRAVITY_SENSITIVE_TRIED;
 
-    return operation_changes_files(effect->op) || effect->op == OP_LISTEN ? GRAVITY_CHANGE
-                                                                          : GRAVITY_EFFECT;
+    return operation_has(effect->op, OPERATION_CHANGES) ? GRAVITY_CHANGE : GRAVITY_EFFECT;
 }
 
 /* Only what would be the same in another recording, since the fingerprint comes from this. */

@@ -64,9 +64,11 @@ static void add_server(struct timeline_rows *rows, struct step *step)
 
 void row_add_call(struct timeline_rows *rows, struct step *step)
 {
+    struct bytes tool = step_head(step)->tool;
+
     page_printf(&rows->page, STYLE_CYAN, "#%lld ", (long long)step_head(step)->call);
     add_server(rows, step);
-    page_add(&rows->page, STYLE_BOLD, brief_label(step));
+    page_add(&rows->page, STYLE_BOLD, tool.size ? tool : step_call(step)->method);
 }
 
 void row_request(struct timeline_rows *rows, struct step *step)
@@ -268,7 +270,7 @@ void row_server(struct timeline_rows *rows, struct step *step)
 
 void row_contract(struct timeline_rows *rows, struct step *step)
 {
-    const char *kind = step_type_name(step->type);
+    const char *kind = step_type_names[step->type];
     struct bytes description = bytes_trim(step_text(step, "description"));
 
     row_begin(rows, step_head(step)->time, ROW_DETAIL_COLUMN);
@@ -288,8 +290,8 @@ void row_notification(struct timeline_rows *rows, struct step *step)
     page_add(&rows->page, STYLE_PLAIN, BYTES("notify"));
     page_pad(&rows->page, OPERATION_COLUMN, 1);
     add_server(rows, step);
-    page_add(&rows->page, STYLE_PLAIN, step_text(step, "method"));
-    add_between(rows, STYLE_DIM, "  (from the ", step_text(step, "from"), ")");
+    page_add(&rows->page, STYLE_PLAIN, step_call(step)->method);
+    add_between(rows, STYLE_DIM, "  (from the ", bytes_of(side_names[step_call(step)->from]), ")");
     row_end(rows, step_head(step)->at);
 }
 

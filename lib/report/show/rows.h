@@ -3,9 +3,6 @@
 #define REPORT_SHOW_ROWS_H
 
 #include "report/page.h"
-#include "step/call.h"
-#include "step/effect.h"
-#include "step/process.h"
 #include "step/step.h"
 
 enum {

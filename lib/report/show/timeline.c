@@ -362,9 +362,10 @@ static void put(struct sink *sink, struct step *step)
         fold_or_write(timeline, step, "listed resources", row_contract);
         break;
     case STEP_NOTIFY:
-        fold_or_write(timeline, step,
-                      step_is(step, "method", "notifications/cancelled") ? NULL : "notifications",
-                      row_notification);
+        fold_or_write(
+            timeline, step,
+            bytes_is(step_call(step)->method, "notifications/cancelled") ? NULL : "notifications",
+            row_notification);
         break;
     case STEP_GAP:
         fold_or_write(timeline, step, NULL, row_gap);
