@@ -13,7 +13,7 @@ CFLAGS ?= -O2 -g
 
 REQUIRED := jansson libpcre2-8 libcrypto
 FOR_READING := zlib libzstd sqlite3 auparse
-FOR_NETWORK := libcurl libmicrohttpd
+FOR_NETWORK := libcurl libmicrohttpd libssl libbrotlidec
 found = $(foreach name,$(filter-out $(WITHOUT),$1),\
 	$(shell $(PKG_CONFIG) --exists $(name) && echo $(name)))
 READING := $(strip $(call found,$(FOR_READING)))

@@ -19,7 +19,13 @@ int main(int argc, char **argv)
         {"runs", 'n', "COUNT", "how many runs (3)", .number = &options.runs},
         {"vary", 0, "KIND:CHANGE", "compare with runs that differ in one thing",
          .text = &options.vary},
-        {"net", .help = "allow the network", .on = &options.network},
+        {"allow-host", 0, "HOST[:PORT]", "let this host through the stand-in (repeatable)",
+         .words = &options.allowed_hosts},
+        {"replies", 0, "FILE-OR-RUNS", "answer from a HAR file or an audit (repeatable)",
+         .words = &options.replies},
+        {"net", .help = "allow the real network, with no stand-in", .on = &options.network},
+        {"no-net", .help = "have no network at all, so that lookups fail",
+         .on = &options.no_network},
         {"bind", 0, "PATH", "make this visible, read-only (repeatable)", .words = &options.binds},
         {"read-only", .help = "do not let the server change the project", .on = &options.read_only},
         {"no-sandbox", .help = "run with no isolation", .on = &options.no_sandbox},
@@ -48,6 +54,8 @@ int main(int argc, char **argv)
 
     capture_flags_free(&options.capture);
     free(options.binds.items);
+    free(options.allowed_hosts.items);
+    free(options.replies.items);
     free(options.setup_variables.items);
     return command_finish(&command, status);
 }

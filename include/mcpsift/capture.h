@@ -57,6 +57,9 @@ struct audit_options {
 
     bool no_sandbox;
     bool network;
+    bool no_network;
+    struct words allowed_hosts;
+    struct words replies;
     bool read_only;
     struct words binds;
     long memory_limit; /* MiB */

@@ -104,7 +104,7 @@ test_a_daemon_is_followed_reported_and_ended() {
 
 test_a_lookup_shows_its_name_without_a_network() {
     prepare
-    expect_status 1 audit -n 1 --call look_up '{}' "${FIXTURE[@]}"
+    expect_status 1 audit -n 1 --no-net --call look_up '{}' "${FIXTURE[@]}"
     expect_equal '["fixture.invalid"]' "$(effects 'select(.op == "lookup").target' | jq -c unique)"
 }
 
@@ -211,7 +211,7 @@ test_vary_changes_one_thing_and_reports_the_difference() {
 
 test_a_change_that_is_none_is_refused_before_any_run() {
     for change in nonsense argument:missing=1 argument:text argument:1.text=x argument:echo.text=x \
-        variable:UNSET variable:A=1 permission:no-net permission:writable permission:root command: \
+        variable:UNSET variable:A=1 permission:stand-in permission:writable permission:root command: \
         'command:a | b'; do
         expect_status 2 audit --env A=1 --call echo '{"text":"x"}' --vary "$change" -- mcpsift-fixture
         expect_text "--vary ${change%%:*}" err

@@ -71,7 +71,8 @@ test_a_trace_that_lacks_calls_fails_with_their_remedies() {
     need_strace
     need_http
     mkdir tools
-    printf '#!/usr/bin/env bash\nexec %s "${@/,%%network/}"\n' "$(command -v strace)" >tools/strace
+    printf '#!/usr/bin/env bash\nset -- "${@/,?connect/}"\nexec %s "${@/,%%network/}"\n' \
+        "$(command -v strace)" >tools/strace
     chmod +x tools/strace
     PATH=$PWD/tools:$PATH expect_status 1 mcpsift selftest --no-sandbox
     expect_text 'FAIL  stdio network   the fixture has to be allowed sockets' out

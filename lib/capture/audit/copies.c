@@ -94,7 +94,8 @@ bool workspace_copy_folder(struct workspace *workspace, struct error *error)
 static bool is_real(const struct workspace *workspace, const struct permissions *permissions,
                     const struct secret_file *file)
 {
-    return permissions->network || workspace_is_bound(workspace, permissions, file->path);
+    return permissions->network == NETWORK_REAL ||
+           workspace_is_bound(workspace, permissions, file->path);
 }
 
 bool workspace_restore_secrets(struct workspace *workspace, const struct permissions *permissions,

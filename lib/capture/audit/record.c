@@ -59,11 +59,9 @@ static bool open_set(struct audit *audit, const char *prefix, const char *varied
     const struct audit_options *options = audit->options;
     struct set *set = &audit->sets[audit->set_count++];
 
-    *set = (struct set){prefix, varied,
-                        .permissions = {options->network, .read_only = options->read_only}};
-    words_add_from(&set->permissions.binds, &options->binds, 0);
+    *set = (struct set){prefix, .varied = varied};
     if (!plan_open(&set->plan, &options->capture, audit->scrubber, audit->concealer, error) ||
-        !check_options(options, set, error))
+        !permissions_read(&set->permissions, options, error) || !check_options(options, set, error))
         return false;
 
     if (!set->plan.task) {
@@ -71,7 +69,8 @@ static bool open_set(struct audit *audit, const char *prefix, const char *varied
         if (!varied)
             plan_tell(&set->plan, "no tool is called unless you name it: see --list and --call");
     }
-    return !varied || vary_apply(varied, &set->plan, &set->permissions, error);
+    return (!varied || vary_apply(varied, &set->plan, &set->permissions, error)) &&
+           permissions_open(&set->permissions, options, &set->plan, error);
 }
 
 /* Whether a call would be repeated where it can do real harm, without the user's say. */
@@ -80,7 +79,7 @@ static bool needs_consent(const struct audit *audit)
     bool real = audit->options->no_sandbox || !audit->sets[0].plan.command.count;
 
     for (size_t index = 0; index < audit->set_count; index++)
-        real |= audit->sets[index].permissions.network;
+        real |= permissions_have_real_effects(&audit->sets[index].permissions);
     return real && !audit->options->runs;
 }
 
@@ -258,7 +257,7 @@ bool audit_record(const struct audit_options *options, struct audit_runs *runs, 
 
     for (size_t index = 0; index < audit.set_count; index++) {
         plan_close(&audit.sets[index].plan);
-        free(audit.sets[index].permissions.binds.items);
+        permissions_free(&audit.sets[index].permissions);
     }
     json_decref(audit.workspace.decoys);
     concealer_free(audit.concealer);

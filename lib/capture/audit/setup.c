@@ -172,7 +172,7 @@ static bool use_installed(struct workspace *workspace, struct error *error)
 bool workspace_run_setup(struct workspace *workspace, const struct permissions *permissions,
                          struct error *error)
 {
-    struct permissions online = {.network = true, .binds = permissions->binds, .is_setup = true};
+    struct permissions online = {NETWORK_REAL, .binds = permissions->binds, .is_setup = true};
     struct words command = {0};
     struct exposure exposure;
     struct launch launch;

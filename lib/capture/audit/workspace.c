@@ -219,7 +219,7 @@ bool workspace_enclose(struct workspace *workspace, const struct exposure *expos
                        const struct permissions *permissions, struct launch *launch,
                        struct error *error)
 {
-    bool has_decoys = permissions->is_setup || !permissions->network;
+    bool has_decoys = permissions->is_setup || permissions->network != NETWORK_REAL;
     struct words bound = {0};
     struct sandbox sandbox = {
         .exposure = exposure,
@@ -227,7 +227,10 @@ bool workspace_enclose(struct workspace *workspace, const struct exposure *expos
         .home = workspace->home,
         .project = workspace->project,
         .read_only = permissions->read_only,
-        .network = permissions->network,
+        .network = permissions->network == NETWORK_REAL,
+        .trusted =
+            launch->stand_in.network ? buffer_bytes(&permissions->stand_in.trusted) : BYTES_ABSENT,
+        .extended_bundles = &launch->trusted_files,
         .folder = workspace->folder,
         .uncopied = &workspace->uncopied,
         .secret_files = has_decoys ? &workspace->secret_files : NULL,
@@ -236,7 +239,7 @@ bool workspace_enclose(struct workspace *workspace, const struct exposure *expos
         .settings = workspace_path(workspace, "etc"),
     };
 
-    launch->own_network = workspace->bubblewrap && !permissions->network;
+    launch->own_network = workspace->bubblewrap && !sandbox.network;
     if (!workspace->bubblewrap)
         return true;
 
@@ -282,6 +285,8 @@ static void describe(struct workspace *workspace, const struct exposure *exposur
         json_pack("{sb sb sb so so}", "enabled", workspace->bubblewrap != NULL, "network",
                   !launch->own_network, "read_only_project", permissions->read_only, "binds",
                   manifest_words(&permissions->binds), "shown", manifest_words(&exposure->shown)));
+    if (launch->stand_in.network)
+        workspace_describe_stand_in(workspace, permissions, launch);
     json_object_set(launch->description, "setup", workspace->setup);
 
     launch_describe_program(
@@ -318,11 +323,13 @@ bool workspace_open_run(struct workspace *workspace, struct plan *plan,
     workspace_begin_launch(workspace, &exposure, launch);
     words_add_from(&launch->command, &workspace->command, 0);
     launch_set_all(launch, &plan->arena, workspace->variables);
-    if (permissions->network)
+    if (permissions->network == NETWORK_REAL)
         add_authorities(plan, &exposure, launch);
 
     json_object_foreach (plan->variables, name, value)
         launch_set(launch, &plan->arena, name, relocate(workspace, json_string_value(value)));
+    if (workspace->bubblewrap && permissions->network == NETWORK_STAND_IN)
+        workspace_add_stand_in(plan, permissions, launch);
 
     copy_remove(workspace_path(workspace, "now"));
     bool opened = copy_tree(workspace_path(workspace, "start"), workspace_path(workspace, "now"),

@@ -77,6 +77,16 @@ json_t *workspace_decoy_texts(struct workspace *workspace, const struct permissi
 /* Shows what the command needs, and sees through `uv run` and `conda run`. */
 bool workspace_expose_command(struct workspace *workspace, struct error *error);
 
+/* stand_in.c */
+
+/* Gives the launch a stand-in for the network, and the variables that go with one. */
+void workspace_add_stand_in(struct plan *plan, const struct permissions *permissions,
+                            struct launch *launch);
+
+/* Once the launch is enclosed and has its decoys: says so in its description. */
+void workspace_describe_stand_in(const struct workspace *workspace,
+                                 const struct permissions *permissions, struct launch *launch);
+
 /* advice.c */
 
 /* Tells the user of each path in the command and its variables that the server will not see. */

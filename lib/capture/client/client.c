@@ -215,6 +215,9 @@ json_int_t client_send_request(struct client *client, const char *method, json_t
                                       client_capabilities(client)));
     }
 
+    if (client->server)
+        stand_in_serve_named(client->server->stand_in, params);
+
     client->channel->problem = (struct error){0};
     send_new(client, json_pack("{ss sI ss so*}", "jsonrpc", "2.0", "id", ++client->last_id,
                                "method", method, "params", params));

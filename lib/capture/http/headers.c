@@ -34,6 +34,21 @@ bool header_split(struct bytes line, struct bytes *name, struct bytes *value)
            !bytes_contains(line, "\n");
 }
 
+/* These are about one connection. Without Accept-Encoding, replies come in the clear. */
+static const char *const own_headers[] = {
+    "Host",    "Connection", "Keep-Alive",     "Transfer-Encoding", "TE",
+    "Trailer", "Upgrade",    "Content-Length", "Accept-Encoding",   "Expect",
+};
+
+bool header_is_passed_on(struct bytes line, struct bytes *name, struct bytes *value)
+{
+    bool passed = header_split(line, name, value);
+
+    for (size_t index = 0; index < COUNT_OF(own_headers); index++)
+        passed &= !bytes_is_ignoring_case(*name, own_headers[index]);
+    return passed;
+}
+
 struct bytes headers_find(const struct words *headers, const char *name)
 {
     struct bytes found;

@@ -9,6 +9,9 @@
 /* False unless the line has a valid name and a value with no line break. */
 bool header_split(struct bytes line, struct bytes *name, struct bytes *value);
 
+/* The same, and false too for a header that a proxy does not pass on. */
+bool header_is_passed_on(struct bytes line, struct bytes *name, struct bytes *value);
+
 /* The value of the first header of that name, or an absent span. */
 struct bytes headers_find(const struct words *headers, const char *name);
 

@@ -1,5 +1,6 @@
 #include "capture/http/port.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/nsfs.h>
 #include <netinet/in.h>
@@ -12,80 +13,109 @@
 
 #include "capture/process/descriptor.h"
 
-/* A message that carries one descriptor. */
-struct parcel {
+/* A message that carries descriptors, and an errno that is 0 if they are all there. */
+struct socket_message {
     struct msghdr message;
     struct iovec part;
-    char byte;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    int cause;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(PORT_SOCKETS_AT_ONCE * sizeof(int))];
 };
 
-static struct cmsghdr *parcel_prepare(struct parcel *parcel)
+static struct cmsghdr *parcel_prepare(struct socket_message *parcel, size_t count)
 {
-    *parcel = (struct parcel){.part = {&parcel->byte, 1}};
+    *parcel = (struct socket_message){.part = {&parcel->cause, sizeof parcel->cause}};
     parcel->message = (struct msghdr){
         .msg_iov = &parcel->part,
         .msg_iovlen = 1,
         .msg_control = parcel->control,
-        .msg_controllen = sizeof parcel->control,
+        .msg_controllen = CMSG_SPACE(count * sizeof(int)),
     };
     return (struct cmsghdr *)parcel->control;
 }
 
 /* The user who made a namespace may enter it, but only for good, so a child does. */
-static _Noreturn void send_socket_from(int network, int family, int line)
+static _Noreturn void send_sockets_from(int network, int family, int type, size_t count, int line)
 {
-    struct parcel parcel;
-    struct cmsghdr *header = parcel_prepare(&parcel);
+    struct socket_message parcel;
+    struct cmsghdr *header = parcel_prepare(&parcel, count);
+    bool is_whole = setns(ioctl(network, NS_GET_USERNS), CLONE_NEWUSER) == 0 &&
+                    setns(network, CLONE_NEWNET) == 0;
 
-    if (setns(ioctl(network, NS_GET_USERNS), CLONE_NEWUSER) != 0 ||
-        setns(network, CLONE_NEWNET) != 0)
-        _exit(1);
+    *header = (struct cmsghdr){.cmsg_len = CMSG_LEN(count * sizeof(int)),
+                               .cmsg_level = SOL_SOCKET,
+                               .cmsg_type = SCM_RIGHTS};
+    for (size_t index = 0; is_whole && index < count; index++) {
+        int made = socket(family, type, 0);
 
-    int made = socket(family, SOCK_STREAM, 0);
+        memcpy(CMSG_DATA(header) + index * sizeof made, &made, sizeof made);
+        is_whole = made >= 0;
+    }
 
-    header->cmsg_level = SOL_SOCKET;
-    header->cmsg_type = SCM_RIGHTS;
-    header->cmsg_len = CMSG_LEN(sizeof made);
-    memcpy(CMSG_DATA(header), &made, sizeof made);
-    _exit(sendmsg(line, &parcel.message, 0) != 1);
+    if (!is_whole) {
+        parcel.cause = errno;
+        parcel.message.msg_controllen = 0;
+    }
+    _exit(sendmsg(line, &parcel.message, 0) < 0);
 }
 
-static int fetch_socket(int network, int family)
+/* With too few descriptors to spare, only some of them arrive. */
+static bool receive_sockets(int line, int *sockets, size_t count)
 {
-    struct parcel parcel;
-    const struct cmsghdr *header = parcel_prepare(&parcel);
-    int line[2];
-    int made = -1;
+    struct socket_message parcel;
+    const struct cmsghdr *header = parcel_prepare(&parcel, count);
+    size_t arrived = 0;
 
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) != 0)
-        return -1;
+    if (recvmsg(line, &parcel.message, MSG_CMSG_CLOEXEC) > 0 && parcel.message.msg_controllen)
+        arrived = (header->cmsg_len - CMSG_LEN(0)) / sizeof(int);
+
+    memcpy(sockets, CMSG_DATA(header), arrived * sizeof(int));
+    if (arrived == count)
+        return true;
+
+    while (arrived)
+        descriptor_close(&sockets[--arrived]);
+    errno = parcel.cause ? parcel.cause : EMFILE;
+    return false;
+}
+
+bool port_make_sockets(int network, int family, int type, int *sockets, size_t count)
+{
+    int line[2];
+
+    if (network < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) != 0)
+        return false;
 
     pid_t child = fork();
-    if (child == 0)
-        send_socket_from(network, family, line[1]);
 
+    if (child == 0)
+        send_sockets_from(network, family, type, count, line[1]);
     close(line[1]);
-    if (recvmsg(line[0], &parcel.message, MSG_CMSG_CLOEXEC) == 1 && parcel.message.msg_controllen)
-        memcpy(&made, CMSG_DATA(header), sizeof made);
+
+    bool are_made = child > 0 && receive_sockets(line[0], sockets, count);
 
     close(line[0]);
     if (child > 0)
         waitpid(child, NULL, 0);
-    return made;
+    return are_made;
+}
+
+int port_open_network(pid_t resident)
+{
+    char path[64];
+
+    snprintf(path, sizeof path, "/proc/%d/ns/net", resident);
+    return open(path, O_RDONLY | O_CLOEXEC);
 }
 
 int port_open_socket(pid_t resident, int family)
 {
-    char path[64];
-
     if (!resident)
         return socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
-    snprintf(path, sizeof path, "/proc/%d/ns/net", resident);
-    int network = open(path, O_RDONLY | O_CLOEXEC);
-    int made = network >= 0 ? fetch_socket(network, family) : -1;
+    int network = port_open_network(resident);
+    int made = -1;
 
+    port_make_sockets(network, family, SOCK_STREAM, &made, 1);
     descriptor_close(&network);
     return made;
 }

@@ -6,10 +6,20 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+enum {
+    PORT_SOCKETS_AT_ONCE = 64,
+};
+
+/* The network namespace of the process `resident`, or -1. */
+int port_open_network(pid_t resident);
+
 /*
- * A TCP socket in the network of the process `resident`, or in ours if that is 0; or -1. This is
- * the whole bridge into a sandbox: nothing runs inside it, and nothing in it can connect outwards.
+ * Makes sockets in such a namespace. This is the whole bridge into a sandbox: nothing runs inside
+ * it, and nothing in it can connect outwards. False, with errno set and none made, on failure.
  */
+bool port_make_sockets(int network, int family, int type, int *sockets, size_t count);
+
+/* A TCP socket in the network of the process `resident`, or in ours if that is 0; or -1. */
 int port_open_socket(pid_t resident, int family);
 
 /* Whether something there accepts connections, over IPv4 or IPv6. */

@@ -39,21 +39,6 @@ struct relay {
     bool has_answer;
 };
 
-/* These are about one connection. Without Accept-Encoding, replies come in the clear. */
-static const char *const own_headers[] = {
-    "Host",    "Connection", "Keep-Alive",     "Transfer-Encoding", "TE",
-    "Trailer", "Upgrade",    "Content-Length", "Accept-Encoding",   "Expect",
-};
-
-static bool is_passed_on(const char *line, struct bytes *name, struct bytes *value)
-{
-    bool passed = header_split(bytes_of(line), name, value);
-
-    for (size_t index = 0; index < COUNT_OF(own_headers); index++)
-        passed &= !bytes_is_ignoring_case(*name, own_headers[index]);
-    return passed;
-}
-
 /* A client reads a key that is spelt with escapes as it does any other. */
 static bool is_disguised_message(struct bytes text)
 {
@@ -163,7 +148,7 @@ static struct relay *start_relay(struct proxy *proxy, struct exchange *exchange)
     buffer_set(&relay->session, headers_find(&exchange->headers, HEADER_SESSION));
 
     for (size_t index = 0; index < exchange->headers.count; index++) {
-        if (!is_passed_on(exchange->headers.items[index], &name, &value))
+        if (!header_is_passed_on(bytes_of(exchange->headers.items[index]), &name, &value))
             continue;
 
         words_add(&headers, exchange->headers.items[index]);
@@ -206,7 +191,7 @@ static enum MHD_Result relay_exchange(struct proxy *proxy, struct exchange *exch
         MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_body, relay, free_relay));
 
     for (size_t index = 0; index < transfer->headers.count; index++) {
-        if (!is_passed_on(transfer->headers.items[index], &name, &value))
+        if (!header_is_passed_on(bytes_of(transfer->headers.items[index]), &name, &value))
             continue;
 
         bool is_challenge = bytes_is_ignoring_case(name, MHD_HTTP_HEADER_WWW_AUTHENTICATE);

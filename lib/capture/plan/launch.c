@@ -126,6 +126,9 @@ void launch_free(struct launch *launch)
     free(launch->environment.items);
     buffer_free(&launch->bubblewrap_options);
     free(launch->limits.scratch.items);
+    free(launch->trusted_files.items);
+    free(launch->stand_in.followed.items);
+    json_decref(launch->stand_in.settings);
     json_decref(launch->description);
     json_decref(launch->decoy_texts);
     *launch = (struct launch){0};
@@ -140,6 +143,7 @@ struct server_process *launch_start(struct launch *launch, struct server_options
         .limits = launch->limits.disk ? &launch->limits : NULL,
         .bubblewrap = launch->bubblewrap,
         .bubblewrap_options = buffer_bytes(&launch->bubblewrap_options),
+        .stand_in = launch->stand_in.network ? &launch->stand_in : NULL,
     };
 
     options.command = &launch->command;

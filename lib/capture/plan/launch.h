@@ -20,6 +20,10 @@ struct launch {
     bool own_network;
     struct limits limits; /* they apply if `disk` is set */
 
+    /* If its `network` is set; and the files that hold its certificate. */
+    struct stand_in_options stand_in;
+    struct words trusted_files;
+
     /* What the manifest says of it, beyond the above. */
     json_t *description;
 

@@ -95,15 +95,31 @@ static bool switch_to(bool *setting, bool value, struct error *cause)
 static bool vary_permission(struct permissions *permissions, struct bytes change,
                             struct error *cause)
 {
-    if (bytes_is(change, "net") || bytes_is(change, "no-net"))
-        return switch_to(&permissions->network, bytes_is(change, "net"), cause);
+    static const char *const networks[] = {
+        [NETWORK_STAND_IN] = "stand-in", [NETWORK_NONE] = "no-net", [NETWORK_REAL] = "net"};
+    enum network_kind before = permissions->network;
+
+    for (enum network_kind kind = 0; kind < COUNT_OF(networks); kind++) {
+        if (bytes_is(change, networks[kind])) {
+            permissions->network = kind;
+            return kind != before || error_set(cause, NO_CHANGE);
+        }
+    }
     if (bytes_is(change, "read-only") || bytes_is(change, "writable"))
         return switch_to(&permissions->read_only, bytes_is(change, "read-only"), cause);
-    if (!bytes_skip(&change, "bind="))
-        return error_set(cause,
-                         "the permissions are net, no-net, read-only, writable and bind=PATH");
 
-    words_add(&permissions->binds, change.data);
+    bool is_host = bytes_skip(&change, "allow-host=");
+    struct words *list = is_host ? &permissions->allowed_hosts : &permissions->binds;
+
+    if (!is_host && !bytes_skip(&change, "bind="))
+        return error_set(cause, "the permissions are net, no-net, stand-in, allow-host=HOST, "
+                                "read-only, writable and bind=PATH");
+    if (is_host && before != NETWORK_STAND_IN)
+        return error_set(cause, "only the stand-in lets a host through");
+    if (words_have(list, change.data))
+        return error_set(cause, NO_CHANGE);
+
+    words_add(list, change.data);
     return true;
 }
 

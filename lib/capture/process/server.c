@@ -21,11 +21,17 @@ enum {
     KILL_ROUNDS = 50,
 };
 
+/* How long a bubblewrap that has failed may take to end. */
+enum {
+    FAILURE_MILLISECONDS = 1000,
+};
+
 /* What is needed only until the supervisor has its own copy. */
 struct preparation {
     struct arena arena;
     struct words command;
     struct invocation invocation;
+    int options; /* bubblewrap's */
     struct pipe_ends input;
     struct pipe_ends output;
 };
@@ -52,26 +58,39 @@ static void add_strace(struct preparation *preparation, const struct server_opti
     words_add_all(command, WORDS("-o", pipe.data, "--"));
 }
 
+static void pass_descriptor(struct preparation *preparation, const char *option, int descriptor)
+{
+    int number = STANDARD_STREAMS + preparation->invocation.extra_streams++;
+
+    preparation->invocation.streams[number] = descriptor;
+    words_add_all(&preparation->command,
+                  WORDS(option, arena_printf(&preparation->arena, "%d", number).data));
+}
+
 /*
  * The sandbox can read the command line and environment of its process 1, so the options come
  * through a descriptor and the environment is empty.
  */
 static bool add_bubblewrap(struct preparation *preparation, const struct surroundings *surroundings,
-                           struct error *error)
+                           struct server_process *server, struct error *error)
 {
     static const char *const empty[] = {NULL};
-    int file = memfd_create("options", MFD_CLOEXEC);
+    struct invocation *invocation = &preparation->invocation;
+    int file = preparation->options = memfd_create("options", MFD_CLOEXEC);
 
-    preparation->invocation.extra = file;
-    preparation->invocation.environment = empty;
-    preparation->invocation.directory = "/";
+    invocation->environment = empty;
+    invocation->directory = "/";
     if (file < 0 || !descriptor_write(file, surroundings->bubblewrap_options) ||
         lseek(file, 0, SEEK_SET) != 0)
         return error_set_system(error, "cannot pass options to bubblewrap");
+    if (surroundings->stand_in && !pipe_open(&server->gate, error))
+        return false;
 
-    const char *number = arena_printf(&preparation->arena, "%d", file).data;
-
-    words_add_all(&preparation->command, WORDS(surroundings->bubblewrap, "--args", number, "--"));
+    words_add(&preparation->command, surroundings->bubblewrap);
+    pass_descriptor(preparation, "--args", file);
+    if (surroundings->stand_in)
+        pass_descriptor(preparation, "--block-fd", server->gate.reading);
+    words_add(&preparation->command, "--");
     return true;
 }
 
@@ -109,8 +128,8 @@ static bool start_program(struct server_process *server, const struct server_opt
         .invocation = {.environment = surroundings->environment,
                        .directory = surroundings->directory,
                        .old_calls_only = server->traced && options->tracing != TRACING_WRAPPED,
-                       .extra = -1,
                        .inherited_mask = options->wrapped_mask},
+        .options = -1,
         .input = PIPE_CLOSED,
         .output = PIPE_CLOSED,
     };
@@ -118,20 +137,43 @@ static bool start_program(struct server_process *server, const struct server_opt
     if (server->traced)
         add_strace(&preparation, options, server, run);
 
-    bool ready = (!surroundings->bubblewrap || add_bubblewrap(&preparation, surroundings, error)) &&
-                 choose_streams(&preparation, options->streams, server, error) &&
-                 run_write(run, RUN_MANIFEST, run->manifest, error);
+    bool ready =
+        (!surroundings->bubblewrap || add_bubblewrap(&preparation, surroundings, server, error)) &&
+        choose_streams(&preparation, options->streams, server, error) &&
+        run_write(run, RUN_MANIFEST, run->manifest, error);
 
     words_add_from(&preparation.command, options->command, 0);
     preparation.invocation.command = words_list(&preparation.command);
     ready = ready && supervisor_start(&server->supervisor, &preparation.invocation, error);
 
-    descriptor_close(&preparation.invocation.extra);
+    descriptor_close(&preparation.options);
     pipe_close(&preparation.input);
     pipe_close(&preparation.output);
     free(preparation.command.items);
     arena_free(&preparation.arena);
     return ready;
+}
+
+/* bubblewrap's process 1 is in the sandbox's network from its birth, and waits at the gate. */
+static bool start_stand_in(struct server_process *server, const struct stand_in_options *options,
+                           struct run *run, struct error *error)
+{
+    const struct tracer *tracer = &server->pump.tracer;
+    struct error failure = {0};
+
+    while (!tracer->reaper && !server_has_ended(server) && !signals_interrupted())
+        clock_nap(1);
+
+    if (tracer->reaper)
+        server->stand_in = stand_in_start(options, tracer->reaper, run, &failure);
+    if (server->stand_in)
+        return descriptor_write(server->gate.writing, BYTES("\n")) ||
+               error_set_system(error, "cannot let the server start");
+
+    /* If bubblewrap has failed, what it says is the cause. */
+    supervisor_listen(&server->supervisor, FAILURE_MILLISECONDS);
+    return !error_is_set(&failure) || server_has_ended(server) ||
+           error_set(error, "%s", failure.message);
 }
 
 struct server_process *server_start(const struct server_options *options, struct run *run,
@@ -146,13 +188,17 @@ struct server_process *server_start(const struct server_options *options, struct
 
     server->traced = trace != NULL;
     server->input = server->output = -1;
+    server->gate = PIPE_CLOSED;
     server->pump.echoes_errors = options->wrapped_mask != NULL;
     server->pump.tracer.sandboxed = options->surroundings->bubblewrap != NULL;
     if (options->surroundings->limits)
         limit_watch_begin(&server->watch, options->surroundings->limits);
 
     if (piped && start_program(server, options, run, error)) {
-        if (pump_start(&server->pump, error))
+        const struct stand_in_options *stand_in = options->surroundings->stand_in;
+
+        if (pump_start(&server->pump, error) &&
+            (!stand_in || start_stand_in(server, stand_in, run, error)))
             return server;
         supervisor_dismiss(&server->supervisor, false);
     }
@@ -213,6 +259,11 @@ double server_quiet_time(const struct server_process *server)
     return moment_steady() - server->pump.last_activity;
 }
 
+size_t server_requests(const struct server_process *server)
+{
+    return stand_in_requests(server->stand_in);
+}
+
 static bool wait_for_all(struct server_process *server, double seconds)
 {
     double deadline = moment_steady() + seconds;
@@ -231,6 +282,7 @@ static void finish_recording(struct server_process *server)
 {
     const struct tracer *tracer = &server->pump.tracer;
 
+    stand_in_stop(&server->stand_in);
     pump_finish(&server->pump);
     if (tracer->server_started && !tracer->server_ended)
         log_cut(server->pump.trace.log, "strace ended before the server did");
@@ -295,7 +347,9 @@ void server_free(struct server_process *server)
     if (!server)
         return;
 
+    stand_in_stop(&server->stand_in);
     pump_free(&server->pump);
+    pipe_close(&server->gate);
     descriptor_close(&server->input);
     descriptor_close(&server->output);
     free(server);

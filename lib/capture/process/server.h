@@ -5,6 +5,7 @@
 #ifndef CAPTURE_PROCESS_SERVER_H
 #define CAPTURE_PROCESS_SERVER_H
 
+#include "capture/network/stand_in.h"
 #include "capture/process/limits.h"
 #include "capture/process/pump.h"
 #include "capture/process/supervisor.h"
@@ -19,6 +20,7 @@ struct surroundings {
     /* bubblewrap's path, or NULL. Its options, each ending in NUL, then set all else. */
     const char *bubblewrap;
     struct bytes bubblewrap_options;
+    const struct stand_in_options *stand_in; /* NULL for none. It needs bubblewrap and strace. */
 };
 
 enum server_streams {
@@ -43,6 +45,9 @@ struct server_process {
     struct pump pump;
     struct limit_watch watch;
     bool traced;
+
+    struct stand_in *stand_in; /* until the server has been stopped */
+    struct pipe_ends gate;     /* bubblewrap waits there until the stand-in is ready */
 
     /* Our ends, for SERVER_PIPED. */
     int input;
@@ -73,6 +78,9 @@ int server_status(const struct server_process *server);
 
 /* Seconds since the trace last grew. */
 double server_quiet_time(const struct server_process *server);
+
+/* How many HTTP requests the stand-in has answered, while the server runs. */
+size_t server_requests(const struct server_process *server);
 
 /* Closes its input, waits, and then signals until nothing is left. */
 void server_stop(struct server_process *server);

@@ -22,11 +22,11 @@ enum {
     STATUS_NOT_STARTED = 127,
 };
 
-static void disinherit(int kept)
+static void disinherit(int stream_count)
 {
     sigset_t none;
 
-    descriptor_close_from(STDERR_FILENO + 1, kept);
+    closefrom(stream_count);
     syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, NULL);
 
     for (int number = 1; number < NSIG; number++)
@@ -37,16 +37,23 @@ static void disinherit(int kept)
 
 static _Noreturn void become_program(const struct invocation *invocation)
 {
+    int count = STANDARD_STREAMS + invocation->extra_streams;
+    int copies[STREAM_LIMIT];
+
     setsid();
-    for (int stream = 0; stream < 3; stream++)
-        dup2(invocation->streams[stream], stream);
-    if (invocation->extra >= 0)
-        fcntl(invocation->extra, F_SETFD, 0);
+
+    /* One may have the number that another is to get. */
+    for (int stream = 0; stream < count; stream++)
+        copies[stream] = invocation->streams[stream] < count
+                             ? fcntl(invocation->streams[stream], F_DUPFD_CLOEXEC, count)
+                             : invocation->streams[stream];
+    for (int stream = 0; stream < count; stream++)
+        dup2(copies[stream], stream);
 
     if (invocation->inherited_mask)
         sigprocmask(SIG_SETMASK, invocation->inherited_mask, NULL);
     else
-        disinherit(invocation->extra);
+        disinherit(count);
 
     environ = (char **)invocation->environment;
     if (chdir(invocation->directory) == 0 &&
@@ -176,7 +183,7 @@ const char *supervisor_ask(struct arena *arena, const char *const *command)
     struct pipe_ends output = PIPE_CLOSED;
     struct buffer text = {0};
     struct error ignored = {0};
-    struct supervisor supervisor;
+    struct supervisor supervisor = {0};
     const char *answer = NULL;
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     bool piped = pipe_open(&output, &ignored);
@@ -185,7 +192,6 @@ const char *supervisor_ask(struct arena *arena, const char *const *command)
         .environment = (const char *const *)environ,
         .directory = "/",
         .streams = {nothing, output.writing, nothing},
-        .extra = -1,
     };
 
     if (piped && supervisor_start(&supervisor, &invocation, &ignored)) {

@@ -12,17 +12,20 @@
 #include "base/arena.h"
 #include "mcpsift/error.h"
 
+enum {
+    STANDARD_STREAMS = 3,
+    STREAM_LIMIT = 5,
+};
+
 struct invocation {
     const char *const *command;     /* ends with NULL */
     const char *const *environment; /* ends with NULL */
     const char *directory;
     bool old_calls_only; /* see tracer_close_new_calls */
 
-    /* What become descriptors 0, 1 and 2. */
-    int streams[3];
-
-    /* One more descriptor for the program to keep, or -1. */
-    int extra;
+    /* What become descriptors 0, 1 and 2, and so many more after them. */
+    int streams[STREAM_LIMIT];
+    int extra_streams;
 
     /*
      * If set, the program inherits our other descriptors, ignored signals and keyring, and has

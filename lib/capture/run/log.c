@@ -1,5 +1,7 @@
 #include "capture/run/log.h"
 
+#include <unistd.h>
+
 #include "capture/process/descriptor.h"
 
 static void note_failure(struct log_file *log)
@@ -23,6 +25,17 @@ void log_write(struct log_file *log, char *text, size_t size)
         note_failure(log);
 
     log->is_cut = error_is_set(&log->stopped);
+}
+
+void log_take_back(struct log_file *log, size_t size)
+{
+    if (log->is_cut)
+        return;
+
+    log->size -= size;
+    if (ftruncate(log->file, (off_t)log->size) != 0 || lseek(log->file, 0, SEEK_END) < 0)
+        note_failure(log);
+    log->is_cut = log->failed;
 }
 
 void log_cut(struct log_file *log, const char *reason)

@@ -25,6 +25,9 @@ struct log_file {
 /* Takes whole lines, so that no secret is split. It overwrites the secrets in `text`. */
 void log_write(struct log_file *log, char *text, size_t size);
 
+/* Removes the last `size` bytes, unless the log is cut. */
+void log_take_back(struct log_file *log, size_t size);
+
 /* Drops all that follows. The first reason is kept. */
 void log_cut(struct log_file *log, const char *reason);
 

@@ -28,6 +28,7 @@ static const struct {
     [RUN_SETUP] = {"setup.strace", "setup"},
     [RUN_TRACE] = {"trace.strace", "trace"},
     [RUN_TRANSCRIPT] = {"transcript.jsonl", "transcript"},
+    [RUN_HTTP] = {RUN_ARCHIVE, "http"},
     [RUN_STDERR] = {"stderr.txt", "stderr"},
 };
 
@@ -215,7 +216,8 @@ void run_add_known(const struct run *run, const json_t *notes)
 
 bool run_is_cut(const struct run *run)
 {
-    return run->logs[RUN_TRACE].is_cut || run->logs[RUN_TRANSCRIPT].is_cut;
+    return run->logs[RUN_TRACE].is_cut || run->logs[RUN_TRANSCRIPT].is_cut ||
+           run->logs[RUN_HTTP].is_cut;
 }
 
 bool run_check_writes(const struct run *run, struct error *error)

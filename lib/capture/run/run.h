@@ -7,12 +7,14 @@
 
 #define RUN_MANIFEST "manifest.json"
 #define RUN_SECRETS "secrets.json"
+#define RUN_ARCHIVE "http.har"
 #define RUN_DECOYS "decoys.json"
 
 enum run_file {
     RUN_SETUP,
     RUN_TRACE,
     RUN_TRANSCRIPT,
+    RUN_HTTP,
     RUN_STDERR,
     RUN_FILE_COUNT,
 };
@@ -59,7 +61,8 @@ bool run_write(const struct run *run, const char *name, const json_t *value, str
 /* Adds the notes of a step's `secrets` to the run's list of known values. */
 void run_add_known(const struct run *run, const json_t *notes);
 
-/* Whether the trace or the transcript has stopped growing for good. Any thread may ask. */
+/* Whether the trace, the transcript or http.har has stopped growing for good. Any thread may ask.
+ */
 bool run_is_cut(const struct run *run);
 
 /* Once nothing more is being recorded: false if a file could not be written. */

@@ -270,18 +270,35 @@ bool scrubber_apply(struct scrubber *scrubber, char *text, size_t size)
     return is_listed;
 }
 
+/* Replaces the secrets in a copy, of which nothing is listed. Returns whether any value is there.
+ */
+static bool try_on_copy(struct scrubber *scrubber, struct bytes text, struct buffer *copy)
+{
+    buffer_set(copy, text);
+    pthread_mutex_lock(&scrubber->lock);
+
+    bool is_found = replace_all(scrubber, copy->data, copy->size, false);
+
+    pthread_mutex_unlock(&scrubber->lock);
+    return is_found;
+}
+
 bool scrubber_finds(struct scrubber *scrubber, struct bytes text)
 {
     struct buffer copy = {0};
+    bool is_found = try_on_copy(scrubber, text, &copy);
 
-    buffer_set(&copy, text);
-    pthread_mutex_lock(&scrubber->lock);
-
-    bool is_found = replace_all(scrubber, copy.data, copy.size, false);
-
-    pthread_mutex_unlock(&scrubber->lock);
     buffer_free(&copy);
     return is_found;
+}
+
+bool scrubber_replaces(struct scrubber *scrubber, struct bytes text)
+{
+    struct buffer copy = {0};
+    bool is_changed = try_on_copy(scrubber, text, &copy) && !bytes_equal(buffer_bytes(&copy), text);
+
+    buffer_free(&copy);
+    return is_changed;
 }
 
 /* Learning */

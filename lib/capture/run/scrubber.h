@@ -37,6 +37,9 @@ void scrubber_watch(struct scrubber *scrubber, struct bytes name, struct bytes v
 bool scrubber_knows(struct scrubber *scrubber, struct bytes secret);
 bool scrubber_finds(struct scrubber *scrubber, struct bytes text);
 
+/* Whether `text` holds a value that is replaced. */
+bool scrubber_replaces(struct scrubber *scrubber, struct bytes text);
+
 /* Names the file that gets a line for each value as it turns up. NULL for none. */
 void scrubber_list_in(struct scrubber *scrubber, const char *path);
 

@@ -10,6 +10,7 @@
 #include "capture/run/run.h"
 #include "capture/sandbox/decoys.h"
 #include "capture/sandbox/layouts.h"
+#include "capture/sandbox/trust.h"
 
 #define USER_ID "1000"
 #define HOST_NAME "sandbox"
@@ -17,6 +18,8 @@
 /* bubblewrap takes 9,000 arguments. */
 enum {
     DECOY_LIMIT = 1000,
+    BUNDLE_LIMIT = 16, /* under each mount */
+    BUNDLE_SIZE_LIMIT = 4 << 20,
 };
 
 struct mount {
@@ -211,6 +214,47 @@ static void add_exposure(struct mounts *mounts)
     add_decoys(mounts);
 }
 
+/* Mounts over `path` a copy of the bundle `source`, which may be NULL, with our certificate added.
+ */
+static void add_bundle(struct mounts *mounts, const char *source, const char *path)
+{
+    struct words *extended = mounts->sandbox->extended_bundles;
+    const char *name = arena_printf(mounts->arena, "bundle%zu", extended->count).data;
+    struct buffer text = {0};
+    struct error unreadable = {0};
+
+    if (source && file_read(source, BUNDLE_SIZE_LIMIT, &text, &unreadable))
+        buffer_add_byte(&text, '\n');
+    buffer_add(&text, mounts->sandbox->trusted);
+
+    add(mounts, "--ro-bind", make_setting(mounts, name, buffer_bytes(&text)), path);
+    words_add(extended, path);
+    buffer_free(&text);
+}
+
+/* Some programs go by no variable, and a child may be started with none. */
+static void add_trust(struct mounts *mounts)
+{
+    for (size_t index = 0, count = mounts->count; index < count; index++) {
+        const struct mount mount = mounts->items[index];
+        struct words bundles = {0};
+
+        if (mount.source && strcmp(mount.option, "--symlink") != 0)
+            trust_find_bundles(mounts->arena, mount.source, &bundles);
+
+        for (size_t which = 0; which < bundles.count && which < BUNDLE_LIMIT; which++) {
+            const char *source = bundles.items[which];
+            const char *path =
+                arena_printf(mounts->arena, "%s%s", mount.path, source + strlen(mount.source)).data;
+
+            if (mount_of(mounts, path)->order == mount.order)
+                add_bundle(mounts, source, path);
+        }
+        free(bundles.items);
+    }
+    add_bundle(mounts, NULL, TRUST_FILE);
+}
+
 /* bubblewrap would follow a link that a set-up had left where a mount point has to be made. */
 static void check_mount_point(struct mounts *mounts, const struct copied_directory *place,
                               const char *path)
@@ -273,6 +317,8 @@ bool sandbox_write_options(const struct sandbox *sandbox, struct buffer *out, st
     add(&mounts, sandbox->read_only ? "--ro-bind" : "--bind", sandbox->project.source,
         sandbox->project.path);
     add_exposure(&mounts);
+    if (sandbox->trusted.data)
+        add_trust(&mounts);
     write_mounts(&mounts, out, scratch);
 
     /* When root runs the audit, the server owns /proc/sys, and so the kernel's settings. */

@@ -28,7 +28,11 @@ struct sandbox {
     struct copied_directory home;
     struct copied_directory project;
     bool read_only; /* the project */
-    bool network;
+    bool network;   /* this machine's */
+
+    /* The stand-in's certificate, if there is one, and a list for the files that are to hold it. */
+    struct bytes trusted;
+    struct words *extended_bundles;
 
     /* The copy of the server's own folder, if `path` is set, and what in it is shown and not
      * copied. */

@@ -1,0 +1,64 @@
+/*
+ * The addresses and ports at which the stand-in listens, in a sandbox's network. Any thread may add
+ * to them.
+ *
+ * A name gets its address, and that gets its sockets, only when the name is looked up. A socket for
+ * all addresses would answer on the loopback too, and keep the server from its own ports.
+ */
+#ifndef CAPTURE_NETWORK_ADDRESSES_H
+#define CAPTURE_NETWORK_ADDRESSES_H
+
+#include <jansson.h>
+#include <netinet/in.h>
+#include <stdatomic.h>
+
+#include "mcpsift/bytes.h"
+
+union socket_address {
+    struct sockaddr any;
+    struct sockaddr_in four;
+    struct sockaddr_in6 six;
+};
+
+/* It lasts as long as the addresses do. */
+struct served_host {
+    const char *name; /* in lower case, or the address itself */
+    union socket_address address;
+    char address_text[INET6_ADDRSTRLEN];
+    bool has_all_ports;
+    bool is_shared;            /* by the names that came after the limit */
+    atomic_bool has_had_https; /* so some client trusts the authority */
+};
+
+struct served_port {
+    int socket;
+    struct served_host *host;
+    uint16_t port;
+};
+
+struct served_addresses;
+
+/*
+ * Gives the network of the process `resident` the range 198.18.0.0/15. Each socket that listens is
+ * added to the epoll descriptor `events`, with its `struct served_port`. The port `spared` is left
+ * to the server. NULL, with errno set, on failure.
+ */
+struct served_addresses *addresses_open(pid_t resident, int events, uint16_t spared);
+void addresses_free(struct served_addresses *addresses);
+
+/* The address of a name, which listens by the time that this returns. */
+struct in_addr addresses_resolve(struct served_addresses *addresses, const char *name);
+
+/* Serves a host at a port, or at all of them if that is 0. An empty host is any name. */
+void addresses_add(struct served_addresses *addresses, struct bytes host, uint16_t port);
+
+/* A socket for DNS queries to the loopback, or -1 with errno set. */
+int addresses_open_resolver(struct served_addresses *addresses);
+
+/* A new array of the ports that every name is served at. */
+json_t *addresses_ports(struct served_addresses *addresses);
+
+/* Whether it is served without being named. */
+bool addresses_is_usual_port(uint16_t port);
+
+#endif

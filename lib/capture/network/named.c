@@ -1,0 +1,131 @@
+#include "capture/network/named.h"
+
+#include "base/buffer.h"
+#include "base/table.h"
+#include "base/url.h"
+#include "redact/looks.h"
+#include "json/tree.h"
+
+/* A URL on the loopback under such a name is where the server itself means to listen. */
+static const char *const own_address_names[] = {
+    "redirect", "callback", "listen", "bind", "public", "origin", "issuer", NULL,
+};
+
+struct port_search {
+    struct served_addresses *addresses;
+    bool is_in_reply;
+    bool may_be_own; /* the value in hand */
+
+    /* The keys are ports. One that is also given by itself, as in PORT=3000, may be the server's.
+     */
+    struct table bare_ports;
+};
+
+typedef void value_reader(struct port_search *search, const char *name, struct bytes text);
+
+/* What comes before the first colon of "14:30" or "2026-09-21T14:30". */
+static bool is_time(struct bytes host)
+{
+    return looks_has_only(host, DIGITS "-T");
+}
+
+/* The loopback is the server's to use, so only what is plainly another web service is served. */
+static bool is_local_service(const struct port_search *search, const struct url *url)
+{
+    uint16_t port = url_port(url);
+
+    return url_is_web(url) && !search->is_in_reply && !search->may_be_own &&
+           !table_find(&search->bare_ports, TABLE_KEY(port));
+}
+
+/* A URL, or HOST:PORT. FILE:LINE has that form too, and costs only a socket. */
+static void read_word(struct port_search *search, struct bytes word)
+{
+    const char *mark = bytes_find(word, BYTES("://"));
+    struct url url = mark ? url_split(word) : url_split_at_authority(word);
+
+    /* As in jdbc:postgresql://host:5432. */
+    if (mark && !url.host.size)
+        url = url_split_at_authority(bytes_between(mark + strlen("://"), bytes_end(word)));
+
+    bool is_pair = !search->is_in_reply && url_port(&url) && !is_time(url.host);
+
+    if (url.host.size && (url_is_loopback(&url) ? is_local_service(search, &url) : mark || is_pair))
+        addresses_add(search->addresses, url.host, url_port(&url));
+}
+
+static void read_words(struct port_search *search, struct bytes text)
+{
+    while (text.size) {
+        struct bytes word = looks_take_word(text, "-._~:/@[]%+!$*");
+
+        if (bytes_contains(word, ":"))
+            read_word(search, word);
+        text = bytes_from(text, word.size ? word.size : 1);
+    }
+}
+
+static void read_bare_port(struct port_search *search, const char *name, struct bytes text)
+{
+    size_t size = strlen(name);
+    uint16_t port;
+
+    if (size >= strlen("port") && strcasecmp(name + size - strlen("port"), "port") == 0 &&
+        url_read_port(text, &port)) {
+        table_put(&search->bare_ports, TABLE_KEY(port));
+        addresses_add(search->addresses, BYTES(""), port);
+    }
+}
+
+static void read_hosts(struct port_search *search, const char *name, struct bytes text)
+{
+    search->may_be_own = false;
+    for (const char *const *own = own_address_names; *own; own++)
+        search->may_be_own |= strcasestr(name, *own) != NULL;
+
+    if (looks_has_only(text, DIGITS ".") && !bytes_starts(text, "127."))
+        addresses_add(search->addresses, text, 0);
+    else
+        read_words(search, text);
+}
+
+static void read_each(struct port_search *search, const char *name, json_t *value,
+                      value_reader *read)
+{
+    char room[INTEGER_SIZE];
+    const char *key;
+    json_t *inner;
+    size_t index;
+
+    if (json_is_integer(value))
+        read(search, name, integer_spell(room, json_integer_value(value)));
+    else if (json_is_string(value))
+        read(search, name, tree_text(value));
+
+    json_array_foreach (value, index, inner)
+        read_each(search, name, inner, read);
+    json_object_foreach (value, key, inner)
+        read_each(search, key, inner, read);
+}
+
+void named_serve_values(struct served_addresses *addresses, json_t *values)
+{
+    struct port_search search = {addresses};
+
+    read_each(&search, "", values, read_bare_port);
+    read_each(&search, "", values, read_hosts);
+    table_free(&search.bare_ports, NULL);
+}
+
+void named_serve_reply(struct served_addresses *addresses, const struct words *headers,
+                       struct bytes body)
+{
+    struct port_search search = {addresses, .is_in_reply = true};
+
+    if (!addresses)
+        return;
+
+    for (size_t index = 0; headers && index < headers->count; index++)
+        read_words(&search, bytes_of(headers->items[index]));
+    read_words(&search, body);
+}
