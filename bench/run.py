@@ -140,6 +140,10 @@ def growth(bench: Bench) -> None:
     print_growth("`check` on 30,000 calls", bench.tool("check", few), bench.tool("check", many))
     print_growth("`graph` on 30,000 calls", bench.tool("graph", few), bench.tool("graph", many), memory_target=None)
 
+    sides = zip(inputs("calls", 10_000), inputs("other-calls", 10_000))
+    print_growth("`diff --vs` of 10,000 differing calls", *(bench.tool("diff", left, "--vs", right) for left, right in sides),
+                 memory_target=200)
+
     run = bench.recordings.audits()["filesystem"][0]
     print_growth("`diff` of 10 recorded runs", bench.tool("diff", *[run] * 10), bench.tool("diff", *[run] * 100))
 
