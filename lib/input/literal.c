@@ -53,6 +53,22 @@ static char take_escape(const char **cursor, const char *end)
     return (char)value;
 }
 
+/* Text that is not ASCII comes as a run of such escapes, four bytes for each of its own. */
+static bool is_full_octal(const char *at, const char *end)
+{
+    uint32_t word;
+    uint32_t mask;
+    uint32_t wanted;
+
+    if (end - at < 4)
+        return false;
+
+    memcpy(&word, at, sizeof word);
+    memcpy(&mask, "\xFF\xF8\xF8\xF8", sizeof mask);
+    memcpy(&wanted, "\\000", sizeof wanted);
+    return (word & mask) == wanted;
+}
+
 size_t literal_decode(struct bytes content, char *out, size_t limit)
 {
     const char *at = content.data;
@@ -60,18 +76,22 @@ size_t literal_decode(struct bytes content, char *out, size_t limit)
     size_t size = 0;
 
     while (at < end && size < limit) {
-        size_t room = (size_t)(end - at) < limit - size ? (size_t)(end - at) : limit - size;
-        const char *backslash = *at == '\\' ? at : memchr(at, '\\', room);
-        size_t plain = backslash ? (size_t)(backslash - at) : room;
+        if (is_full_octal(at, end)) {
+            out[size++] = (char)((at[1] & 7) << 6 | (at[2] & 7) << 3 | (at[3] & 7));
+            at += 4;
+        } else if (*at == '\\') {
+            if (++at < end)
+                out[size++] = take_escape(&at, end);
+        } else if (end - at > 1 && at[1] == '\\') {
+            out[size++] = *at++;
+        } else {
+            struct bytes rest = bytes_head(bytes_between(at, end), limit - size);
+            struct bytes plain = bytes_cut(&rest, '\\');
 
-        if (plain) {
-            memcpy(out + size, at, plain);
-            size += plain;
-            at += plain;
-        } else if (++at < end) {
-            out[size++] = take_escape(&at, end);
+            memcpy(out + size, at, plain.size);
+            size += plain.size;
+            at += plain.size;
         }
     }
-
     return size;
 }

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define LARGEST_EXACT (INT64_C(1) << 53)
+
 /* 0.DIGITS times ten to the power of `point`. */
 struct decimal {
     char digits[24];
@@ -151,9 +153,15 @@ struct bytes number_respell(struct bytes literal, struct number_text *room)
         memchr(literal.data, 'e', literal.size) || memchr(literal.data, 'E', literal.size);
     struct bytes quick =
         has_point && !has_exponent ? respell_short_fraction(literal) : BYTES_ABSENT;
+    int64_t whole;
 
     if (quick.data)
         return quick;
+
+    /* A double holds these exactly, and generated schemas are full of the largest. */
+    if (bytes_to_integer(literal, &whole) && whole && whole >= -LARGEST_EXACT &&
+        whole <= LARGEST_EXACT)
+        return literal;
 
     double value = number_value(literal);
 

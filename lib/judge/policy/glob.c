@@ -5,6 +5,7 @@
 enum {
     GLOB_END_SIZE = 4,
     GLOB_SIEVE_WORDS = 16,
+    SIEVE_FROM = 3,
     GLOB_BUCKET_COUNT = 32,
     GLOB_TRAIL_DEPTH = 24,
     WILD_SEARCH_LIMIT = 256,
@@ -46,10 +47,10 @@ struct glob_node {
     bool repeats; /* it is some node's `any_depth` */
     bool has_children;
 
-    struct glob_nodes plain;          /* sorted */
-    uint64_t sieve[GLOB_SIEVE_WORDS]; /* a bit for each of those, to spare most searches */
-    struct glob_wilds *inner;         /* with more components after them */
-    struct glob_wilds *last;          /* at the end of a pattern */
+    struct glob_nodes plain;  /* sorted */
+    uint64_t *sieve;          /* if those are many, a bit for each, to spare most searches */
+    struct glob_wilds *inner; /* with more components after them */
+    struct glob_wilds *last;  /* at the end of a pattern */
     struct glob_node *any_depth;
 
     struct glob_value *values;
@@ -213,6 +214,11 @@ static struct glob_node *node_new(struct glob_tree *tree, struct bytes component
     return node;
 }
 
+static void add_to_sieve(struct glob_node *node, struct bytes text)
+{
+    node->sieve[sieve_bit(text) / 64] |= UINT64_C(1) << sieve_bit(text) % 64;
+}
+
 static struct glob_node *add_plain(struct glob_tree *tree, struct glob_node *node,
                                    struct bytes text)
 {
@@ -227,7 +233,14 @@ static struct glob_node *add_plain(struct glob_tree *tree, struct glob_node *nod
     memmove(&node->plain.items[place + 1], &node->plain.items[place],
             (node->plain.count - 1 - place) * sizeof child);
     node->plain.items[place] = child;
-    node->sieve[sieve_bit(text) / 64] |= UINT64_C(1) << sieve_bit(text) % 64;
+
+    if (node->plain.count == SIEVE_FROM) {
+        node->sieve = arena_new(&tree->arena, GLOB_SIEVE_WORDS * sizeof *node->sieve);
+        for (size_t index = 0; index < node->plain.count; index++)
+            add_to_sieve(node, node->plain.items[index]->component);
+    } else if (node->sieve) {
+        add_to_sieve(node, text);
+    }
     return child;
 }
 
@@ -407,7 +420,10 @@ static inline struct glob_node *child_of(const struct glob_node *node, struct by
 {
     size_t place;
 
-    return node->sieve[bit / 64] >> bit % 64 & 1 ? find_plain(node, component, &place) : NULL;
+    if (node->sieve ? !(node->sieve[bit / 64] >> bit % 64 & 1) : !node->plain.count)
+        return NULL;
+
+    return find_plain(node, component, &place);
 }
 
 /* Takes the next component of `path`, and puts the nodes that it leads to after those of `from`. */
