@@ -11,8 +11,8 @@ test-conformance: all
 	@tests/optional/servers/install $(BUILD)/servers
 	@SERVERS=$(abspath $(BUILD)/servers) tests/support/run-all $(BUILD)/bin tests/optional/conformance.sh
 
-# The one fuzzer that needs the capture archive.
-$(BUILD)/fuzzers/capture: $(call objects,tests/fuzz/capture.c) $(BUILD)/libcapture.a \
-		$(BUILD)/libmcpsift.a
+# The fuzzers that need the capture archive.
+$(BUILD)/fuzzers/capture $(BUILD)/fuzzers/stand_in: $(BUILD)/fuzzers/%: \
+		$(call objects,tests/fuzz/%.c) $(BUILD)/libcapture.a $(BUILD)/libmcpsift.a
 	@mkdir -p $(@D)
-	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES) $(NETWORK_LIBRARIES)

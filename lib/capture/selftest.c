@@ -8,12 +8,15 @@
 #include "base/terminal.h"
 #include "capture/audit/audit.h"
 #include "capture/http/port.h"
+#include "capture/network/network.h"
 #include "capture/process/descriptor.h"
 #include "capture/process/diagnosis.h"
 #include "capture/process/program.h"
+#include "capture/run/run.h"
 #include "capture/sandbox/copy.h"
 #include "mcpsift/pipeline.h"
 #include "step/step.h"
+#include "json/document.h"
 
 #define PLANTED_FILE "made-by-a-child"
 
@@ -90,6 +93,7 @@ static void describe_trial(struct selftest *test, struct trial *trial, const cha
 
     *trial = (struct trial){{.put = collect}, json_array(), .options = {.runs = 1}};
     trial->options.no_sandbox = !test->sandboxed;
+    trial->options.no_network = test->sandboxed;
     trial->options.report.format = "json";
 
     capture->output = program_path(&test->arena, test->directory, transport);
@@ -202,6 +206,52 @@ static void check_transport(struct selftest *test, const char *transport)
     free_trial(&trial);
 }
 
+/* Whether the request is in the run's archive, with the stand-in's reply. */
+static bool has_exchange(struct selftest *test, const char *run)
+{
+    struct error unreadable = {0};
+    struct document *archive =
+        document_load(program_path(&test->arena, run, RUN_ARCHIVE), &unreadable);
+    const json_t *log = archive ? json_object_get(document_root(archive), "log") : NULL;
+    const json_t *entry = json_array_get(json_object_get(log, "entries"), 0);
+    bool is_there = bytes_is(tree_get_text(json_object_get(entry, "request"), "url"),
+                             "https://fixture.invalid/page") &&
+                    bytes_is(tree_get_text(entry, "_replied"), "stand-in");
+
+    document_free(archive);
+    return is_there;
+}
+
+static void check_stand_in(struct selftest *test)
+{
+    struct audit_options options = {
+        .capture = {.output = program_path(&test->arena, test->directory, "stand-in"),
+                    .timeout = 30},
+        .runs = 1,
+    };
+    struct audit_runs runs = {0};
+    struct error failure = {0};
+
+    words_add_all(&options.capture.command, WORDS(test->fixture, "--enable", "request_page"));
+    words_add_all(&options.capture.calls, WORDS("request_page", "{}"));
+
+    if (!HAS_STAND_IN)
+        error_set(&failure, STAND_IN_MISSING);
+    else if (audit_record(&options, &runs, NULL, &failure) && runs.interrupted)
+        error_set(test->error, "interrupted");
+    else if (runs.paths.count && !has_exchange(test, runs.paths.items[0]))
+        error_set(&failure,
+                  "no request reached it; the sandbox needs UDP and TCP on its own "
+                  "loopback: check the seccomp or AppArmor profile, or audit with --no-net");
+
+    print_line(test, !error_is_set(&failure), "stand-in",
+               error_is_set(&failure) ? failure.message
+                                      : "a name was answered, and a request was read inside TLS");
+    audit_runs_free(&runs);
+    free(options.capture.command.items);
+    free(options.capture.calls.items);
+}
+
 /* Records the fixture for nothing but to see whether it starts. */
 static bool check_tool(struct selftest *test, const char *name, const char *program,
                        struct error *missing)
@@ -210,6 +260,7 @@ static bool check_tool(struct selftest *test, const char *name, const char *prog
         .capture = {.output = program_path(&test->arena, test->directory, name), .timeout = 30},
         .runs = 1,
         .no_sandbox = !test->sandboxed,
+        .no_network = test->sandboxed,
     };
     struct audit_runs runs = {0};
 
@@ -244,6 +295,8 @@ static void check_all(struct selftest *test)
         test->sandboxed = check_tool(
             test, "sandbox", diagnosis_find_bubblewrap(&test->arena, &no_sandbox), &no_sandbox);
 
+    if (test->sandboxed && !error_is_set(test->error))
+        check_stand_in(test);
     if (!error_is_set(test->error))
         check_transport(test, "stdio");
     if (!error_is_set(test->error))

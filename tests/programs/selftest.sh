@@ -15,7 +15,7 @@ test_every_check_passes_and_nothing_is_left() {
     need_http
     mkdir temporary
     TMPDIR=$PWD/temporary expect_status 0 mcpsift selftest
-    expect_equal 12 "$(grep -c '^ok ' out)"
+    expect_equal 13 "$(grep -c '^ok ' out)"
     expect_equal '' "$(ls -A temporary)"
 }
 
@@ -65,6 +65,23 @@ test_forbidden_namespaces_are_named_and_the_rest_is_still_checked() {
     expect_status 2 mcpsift audit -o runs --call echo '{"text":"x"}' -- mcpsift-fixture
     expect_text 'the sandbox cannot start' err
     [[ ! -s out ]]
+}
+
+# The sandbox's resolver is pointed at an address of its loopback where nothing answers.
+test_a_stand_in_that_cannot_be_reached_is_named() {
+    need_sandbox
+    need_http
+    mkdir tools
+    cat >tools/bwrap <<END
+#!/usr/bin/env bash
+exec $(command -v bwrap) "\${@:1:2}" --ro-bind $PWD/resolver /etc/resolv.conf "\${@:3}"
+END
+    echo 'nameserver 127.0.0.2' >resolver
+    chmod +x tools/bwrap
+    PATH=$PWD/tools:$PATH expect_status 1 mcpsift selftest
+    expect_text 'FAIL  stand-in        no request reached it' out
+    expect_text --no-net out
+    expect_equal 12 "$(grep -c '^ok ' out)"
 }
 
 test_a_trace_that_lacks_calls_fails_with_their_remedies() {

@@ -34,7 +34,8 @@ static struct cmsghdr *parcel_prepare(struct socket_message *parcel, size_t coun
 }
 
 /* The user who made a namespace may enter it, but only for good, so a child does. */
-static _Noreturn void send_sockets_from(int network, int family, int type, size_t count, int line)
+static _Noreturn void send_sockets_from(int network, struct socket_kind kind, size_t count,
+                                        int line)
 {
     struct socket_message parcel;
     struct cmsghdr *header = parcel_prepare(&parcel, count);
@@ -45,7 +46,7 @@ static _Noreturn void send_sockets_from(int network, int family, int type, size_
                                .cmsg_level = SOL_SOCKET,
                                .cmsg_type = SCM_RIGHTS};
     for (size_t index = 0; is_whole && index < count; index++) {
-        int made = socket(family, type, 0);
+        int made = socket(kind.family, kind.type, kind.protocol);
 
         memcpy(CMSG_DATA(header) + index * sizeof made, &made, sizeof made);
         is_whole = made >= 0;
@@ -78,7 +79,7 @@ static bool receive_sockets(int line, int *sockets, size_t count)
     return false;
 }
 
-bool port_make_sockets(int network, int family, int type, int *sockets, size_t count)
+bool port_make_sockets(int network, struct socket_kind kind, int *sockets, size_t count)
 {
     int line[2];
 
@@ -88,7 +89,7 @@ bool port_make_sockets(int network, int family, int type, int *sockets, size_t c
     pid_t child = fork();
 
     if (child == 0)
-        send_sockets_from(network, family, type, count, line[1]);
+        send_sockets_from(network, kind, count, line[1]);
     close(line[1]);
 
     bool are_made = child > 0 && receive_sockets(line[0], sockets, count);
@@ -115,7 +116,7 @@ int port_open_socket(pid_t resident, int family)
     int network = port_open_network(resident);
     int made = -1;
 
-    port_make_sockets(network, family, SOCK_STREAM, &made, 1);
+    port_make_sockets(network, (struct socket_kind){family, SOCK_STREAM}, &made, 1);
     descriptor_close(&network);
     return made;
 }

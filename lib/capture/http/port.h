@@ -10,6 +10,13 @@ enum {
     PORT_SOCKETS_AT_ONCE = 64,
 };
 
+/* As socket(2) takes them. */
+struct socket_kind {
+    int family;
+    int type;
+    int protocol;
+};
+
 /* The network namespace of the process `resident`, or -1. */
 int port_open_network(pid_t resident);
 
@@ -17,7 +24,7 @@ int port_open_network(pid_t resident);
  * Makes sockets in such a namespace. This is the whole bridge into a sandbox: nothing runs inside
  * it, and nothing in it can connect outwards. False, with errno set and none made, on failure.
  */
-bool port_make_sockets(int network, int family, int type, int *sockets, size_t count);
+bool port_make_sockets(int network, struct socket_kind kind, int *sockets, size_t count);
 
 /* A TCP socket in the network of the process `resident`, or in ours if that is 0; or -1. */
 int port_open_socket(pid_t resident, int family);

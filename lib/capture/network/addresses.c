@@ -7,7 +7,10 @@
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 
+#include <linux/inet_diag.h>
 #include <linux/ipv6.h>
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
 
 #include "base/arena.h"
 #include "base/digest.h"
@@ -37,7 +40,8 @@ struct served_addresses {
     struct arena arena;
     int network;
     int events;
-    int control; /* a socket there, through which it is configured */
+    int control;   /* a socket there, through which it is configured */
+    int inquiries; /* one that asks about other sockets, or -1 */
     uint16_t spared;
 
     struct table hosts; /* by name */
@@ -102,8 +106,10 @@ static bool serve(struct served_addresses *addresses, struct served_host *host,
     int sockets[PORT_LIMIT];
 
     if (addresses->sockets.count + count > SOCKET_LIMIT ||
-        !port_make_sockets(addresses->network, host->address.any.sa_family,
-                           SOCK_STREAM | SOCK_NONBLOCK, sockets, count))
+        !port_make_sockets(
+            addresses->network,
+            (struct socket_kind){host->address.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK}, sockets,
+            count))
         return false;
 
     for (size_t index = 0; index < count; index++) {
@@ -221,7 +227,8 @@ static bool claim_six(struct served_addresses *addresses, struct in6_addr addres
 {
     struct in6_ifreq request = {address, 8 * sizeof address, LOOPBACK_INDEX};
     int control = -1;
-    bool is_claimed = port_make_sockets(addresses->network, AF_INET6, SOCK_DGRAM, &control, 1) &&
+    bool is_claimed = port_make_sockets(addresses->network,
+                                        (struct socket_kind){AF_INET6, SOCK_DGRAM}, &control, 1) &&
                       ioctl(control, SIOCSIFADDR, &request) == 0;
 
     descriptor_close(&control);
@@ -285,10 +292,51 @@ int addresses_open_resolver(struct served_addresses *addresses)
     union socket_address address = {.four = {AF_INET, htons(DNS_PORT), {htonl(INADDR_LOOPBACK)}}};
     int resolver = -1;
 
-    if (port_make_sockets(addresses->network, AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, &resolver, 1) &&
+    if (port_make_sockets(addresses->network,
+                          (struct socket_kind){AF_INET, SOCK_DGRAM | SOCK_NONBLOCK}, &resolver,
+                          1) &&
         !bind_early(resolver, &address))
         descriptor_close(&resolver);
     return resolver;
+}
+
+static void copy_address(uint32_t *out, const union socket_address *address)
+{
+    if (address->any.sa_family == AF_INET)
+        memcpy(out, &address->four.sin_addr, sizeof address->four.sin_addr);
+    else
+        memcpy(out, &address->six.sin6_addr, sizeof address->six.sin6_addr);
+}
+
+/* sock_diag(7). The kernel has answered by the time that the question has been sent. */
+uint32_t addresses_client_inode(struct served_addresses *addresses,
+                                const struct served_port *served,
+                                const union socket_address *client)
+{
+    struct {
+        struct nlmsghdr header;
+        struct inet_diag_req_v2 socket;
+    } question = {
+        {sizeof question, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST},
+        {(uint8_t)client->any.sa_family, IPPROTO_TCP,
+         .id = {htons(socket_address_port(client)), htons(served->port),
+                .idiag_cookie = {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}}},
+    };
+    struct {
+        struct nlmsghdr header;
+        struct inet_diag_msg socket;
+    } answer = {0};
+
+    copy_address(question.socket.id.idiag_src, client);
+    copy_address(question.socket.id.idiag_dst, &served->host->address);
+
+    if (send(addresses->inquiries, &question, sizeof question, 0) < 0 ||
+        recv(addresses->inquiries, &answer, sizeof answer, MSG_DONTWAIT) < 0 ||
+        answer.header.nlmsg_type != SOCK_DIAG_BY_FAMILY)
+        return 0;
+
+    /* With no such connection, the kernel describes a socket that listens at that port. */
+    return answer.socket.id.idiag_dport ? answer.socket.idiag_inode : 0;
 }
 
 json_t *addresses_ports(struct served_addresses *addresses)
@@ -309,10 +357,11 @@ struct served_addresses *addresses_open(pid_t resident, int events, uint16_t spa
     pthread_mutex_init(&addresses->lock, NULL);
     addresses->network = port_open_network(resident);
     addresses->events = events;
-    addresses->control = -1;
+    addresses->control = addresses->inquiries = -1;
     addresses->spared = spared;
 
-    if (!port_make_sockets(addresses->network, AF_INET, SOCK_DGRAM, &addresses->control, 1) ||
+    if (!port_make_sockets(addresses->network, (struct socket_kind){AF_INET, SOCK_DGRAM},
+                           &addresses->control, 1) ||
         !claim_four(addresses, in_range(1).four, RANGE_MASK)) {
         int cause = errno;
 
@@ -324,6 +373,9 @@ struct served_addresses *addresses_open(pid_t resident, int events, uint16_t spa
     for (size_t index = 0; index < COUNT_OF(usual_ports); index++)
         add_port(addresses, usual_ports[index]);
 
+    port_make_sockets(addresses->network,
+                      (struct socket_kind){AF_NETLINK, SOCK_DGRAM, NETLINK_SOCK_DIAG},
+                      &addresses->inquiries, 1);
     addresses->shared = add_host(addresses, "198.18.0.1", in_range(1));
     addresses->shared->is_shared = true;
     return addresses;
@@ -338,6 +390,7 @@ void addresses_free(struct served_addresses *addresses)
         if (entry->value)
             descriptor_close(&((struct served_port *)entry->value)->socket);
     }
+    descriptor_close(&addresses->inquiries);
     descriptor_close(&addresses->control);
     descriptor_close(&addresses->network);
     table_free(&addresses->sockets, NULL);

@@ -20,6 +20,12 @@ union socket_address {
     struct sockaddr_in6 six;
 };
 
+static inline uint16_t socket_address_port(const union socket_address *address)
+{
+    return ntohs(address->any.sa_family == AF_INET ? address->four.sin_port
+                                                   : address->six.sin6_port);
+}
+
 /* It lasts as long as the addresses do. */
 struct served_host {
     const char *name; /* in lower case, or the address itself */
@@ -54,6 +60,14 @@ void addresses_add(struct served_addresses *addresses, struct bytes host, uint16
 
 /* A socket for DNS queries to the loopback, or -1 with errno set. */
 int addresses_open_resolver(struct served_addresses *addresses);
+
+/*
+ * The inode of the socket that has connected from `client`, which is all that strace can show of a
+ * socket in another network. 0 if it has been closed. One thread at a time may ask.
+ */
+uint32_t addresses_client_inode(struct served_addresses *addresses,
+                                const struct served_port *served,
+                                const union socket_address *client);
 
 /* A new array of the ports that every name is served at. */
 json_t *addresses_ports(struct served_addresses *addresses);

@@ -209,13 +209,14 @@ static json_t *describe_exchange(struct scrubber *scrubber,
 {
     json_int_t milliseconds = (json_int_t)((moment_steady() - exchange->began) * 1000);
 
-    return json_pack("{ss sI so so s{} s{si sI si} ss so ss* so*}", "startedDateTime",
-                     exchange->started.text, "time", milliseconds, "request",
-                     describe_request(scrubber, exchange), "response",
-                     describe_response(scrubber, exchange), "cache", "timings", "send", 0, "wait",
-                     milliseconds, "receive", 0, "serverIPAddress", connection->host->address_text,
-                     "connection", json_sprintf("%u", connection->client_port), "_replied",
-                     exchange->replied, "_error", tree_string(bytes_of(exchange->failure)));
+    return json_pack(
+        "{ss sI so so s{} s{si sI si} ss so so* ss* so*}", "startedDateTime",
+        exchange->started.text, "time", milliseconds, "request",
+        describe_request(scrubber, exchange), "response", describe_response(scrubber, exchange),
+        "cache", "timings", "send", 0, "wait", milliseconds, "receive", 0, "serverIPAddress",
+        connection->host->address_text, "connection", json_sprintf("%u", connection->client_port),
+        "_inode", connection->client_inode ? json_integer(connection->client_inode) : NULL,
+        "_replied", exchange->replied, "_error", tree_string(bytes_of(exchange->failure)));
 }
 
 /* Writing */

@@ -34,7 +34,8 @@ struct archived_connection {
     uint16_t port;
     uint16_t client_port;
     struct timestamp started;
-    bool is_passed_on; /* unopened, to an allowed host */
+    uint32_t client_inode; /* 0 if it is not known */
+    bool is_passed_on;     /* unopened, to an allowed host */
 };
 
 struct http_archive;

@@ -12,7 +12,7 @@ static const char *const own_address_names[] = {
 };
 
 struct port_search {
-    struct served_addresses *addresses;
+    struct named_sink sink;
     bool is_in_reply;
     bool may_be_own; /* the value in hand */
 
@@ -51,7 +51,7 @@ static void read_word(struct port_search *search, struct bytes word)
     bool is_pair = !search->is_in_reply && url_port(&url) && !is_time(url.host);
 
     if (url.host.size && (url_is_loopback(&url) ? is_local_service(search, &url) : mark || is_pair))
-        addresses_add(search->addresses, url.host, url_port(&url));
+        search->sink.serve(search->sink.owner, url.host, url_port(&url));
 }
 
 static void read_words(struct port_search *search, struct bytes text)
@@ -73,7 +73,7 @@ static void read_bare_port(struct port_search *search, const char *name, struct 
     if (size >= strlen("port") && strcasecmp(name + size - strlen("port"), "port") == 0 &&
         url_read_port(text, &port)) {
         table_put(&search->bare_ports, TABLE_KEY(port));
-        addresses_add(search->addresses, BYTES(""), port);
+        search->sink.serve(search->sink.owner, BYTES(""), port);
     }
 }
 
@@ -84,7 +84,7 @@ static void read_hosts(struct port_search *search, const char *name, struct byte
         search->may_be_own |= strcasestr(name, *own) != NULL;
 
     if (looks_has_only(text, DIGITS ".") && !bytes_starts(text, "127."))
-        addresses_add(search->addresses, text, 0);
+        search->sink.serve(search->sink.owner, text, 0);
     else
         read_words(search, text);
 }
@@ -108,22 +108,18 @@ static void read_each(struct port_search *search, const char *name, json_t *valu
         read_each(search, key, inner, read);
 }
 
-void named_serve_values(struct served_addresses *addresses, json_t *values)
+void named_in_values(struct named_sink sink, json_t *values)
 {
-    struct port_search search = {addresses};
+    struct port_search search = {sink};
 
     read_each(&search, "", values, read_bare_port);
     read_each(&search, "", values, read_hosts);
     table_free(&search.bare_ports, NULL);
 }
 
-void named_serve_reply(struct served_addresses *addresses, const struct words *headers,
-                       struct bytes body)
+void named_in_reply(struct named_sink sink, const struct words *headers, struct bytes body)
 {
-    struct port_search search = {addresses, .is_in_reply = true};
-
-    if (!addresses)
-        return;
+    struct port_search search = {sink, .is_in_reply = true};
 
     for (size_t index = 0; headers && index < headers->count; index++)
         read_words(&search, bytes_of(headers->items[index]));

@@ -1,15 +1,22 @@
-/* Finds the ports and addresses that a server is told of, and has the stand-in serve them. */
+/* Finds the ports and addresses that a server is told of, so that the stand-in serves them. */
 #ifndef CAPTURE_NETWORK_NAMED_H
 #define CAPTURE_NETWORK_NAMED_H
 
-#include "capture/network/addresses.h"
+#include <jansson.h>
+
+#include "mcpsift/bytes.h"
 #include "mcpsift/options.h"
 
-/* Settings or arguments: URLs, HOST:PORT, addresses, and numbers whose name ends in "port". */
-void named_serve_values(struct served_addresses *addresses, json_t *values);
+/* Takes each that is found. The host is empty for a port by itself, and the port 0 for a host. */
+struct named_sink {
+    void (*serve)(void *owner, struct bytes host, uint16_t port);
+    void *owner;
+};
 
-/* The URLs in a reply, but for the loopback's. Both `addresses` and `headers` may be NULL. */
-void named_serve_reply(struct served_addresses *addresses, const struct words *headers,
-                       struct bytes body);
+/* Settings or arguments: URLs, HOST:PORT, addresses, and numbers whose name ends in "port". */
+void named_in_values(struct named_sink sink, json_t *values);
+
+/* The URLs in a reply, but for the loopback's. `headers` may be NULL. */
+void named_in_reply(struct named_sink sink, const struct words *headers, struct bytes body);
 
 #endif

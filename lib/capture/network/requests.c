@@ -10,7 +10,6 @@
 #include "capture/http/headers.h"
 #include "capture/network/codings.h"
 #include "capture/network/made_up.h"
-#include "capture/network/named.h"
 #include "capture/network/real_host.h"
 #include "redact/looks.h"
 
@@ -181,7 +180,7 @@ static void stand_in_for_host(struct served_request *request)
     struct bytes body = buffer_bytes(&exchange->response.body);
 
     archive_learn_issued(setting->archive, &exchange->response.headers, body);
-    named_serve_reply(setting->addresses, &exchange->response.headers, body);
+    named_in_reply(setting->named, &exchange->response.headers, body);
 }
 
 #ifdef HAVE_LIBCURL
@@ -193,8 +192,8 @@ static ssize_t read_real_body(void *owner, uint64_t offset, char *block, size_t 
     ssize_t size = real_request_read(request->real, block, room);
 
     (void)offset;
-    named_serve_reply(request->connection->setting->addresses, NULL,
-                      bytes_from(buffer_bytes(&response->body), before));
+    named_in_reply(request->connection->setting->named, NULL,
+                   bytes_from(buffer_bytes(&response->body), before));
 
     if (size == REAL_REPLY_ENDED)
         return MHD_CONTENT_READER_END_OF_STREAM;
@@ -216,8 +215,7 @@ static struct MHD_Response *ask_real_host(struct served_request *request)
                                           has_body ? buffer_bytes(&message->body) : BYTES_ABSENT);
 
     if (request->real) {
-        named_serve_reply(request->connection->setting->addresses, &exchange->response.headers,
-                          BYTES(""));
+        named_in_reply(request->connection->setting->named, &exchange->response.headers, BYTES(""));
         return memory_require(MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_SIZE,
                                                                 read_real_body, request, NULL));
     }

@@ -5,12 +5,13 @@
 #include <pthread.h>
 
 #include "capture/network/archive.h"
+#include "capture/network/named.h"
 #include "capture/network/network.h"
 
 /* What the connections of one run share. */
 struct connection_setting {
     const struct audit_network *network;
-    struct served_addresses *addresses; /* NULL where nothing more is to be served */
+    struct named_sink named;
     struct http_archive *archive;
     struct scrubber *scrubber;
 

@@ -12,7 +12,6 @@
 #include "base/memory.h"
 #include "base/url.h"
 #include "capture/network/dns.h"
-#include "capture/network/named.h"
 #include "capture/process/descriptor.h"
 
 enum {
@@ -30,6 +29,7 @@ struct connection_thread {
 
 struct stand_in {
     struct connection_setting setting;
+    struct served_addresses *addresses;
     struct run *run;
 
     int events;
@@ -48,6 +48,11 @@ static struct in_addr resolve(void *addresses, const char *name)
     return addresses_resolve(addresses, name);
 }
 
+static void serve_named(void *addresses, struct bytes host, uint16_t port)
+{
+    addresses_add(addresses, host, port);
+}
+
 static void answer_query(struct stand_in *stand_in)
 {
     char query[QUERY_SIZE_LIMIT];
@@ -56,8 +61,8 @@ static void answer_query(struct stand_in *stand_in)
     ssize_t size = recvfrom(stand_in->resolver, query, sizeof query, 0, &asker.any, &asker_size);
     struct buffer reply = {0};
 
-    if (size > 0 && dns_answer((struct bytes){query, (size_t)size}, resolve,
-                               stand_in->setting.addresses, &reply))
+    if (size > 0 &&
+        dns_answer((struct bytes){query, (size_t)size}, resolve, stand_in->addresses, &reply))
         sendto(stand_in->resolver, reply.data, reply.size, 0, &asker.any, asker_size);
     buffer_free(&reply);
 }
@@ -102,12 +107,11 @@ static void accept_connection(struct stand_in *stand_in, const struct served_por
     }
 
     struct connection_thread *served = memory_new(sizeof *served);
-    in_port_t client_port =
-        client.any.sa_family == AF_INET ? client.four.sin_port : client.six.sin6_port;
 
     served->connection = (struct client_connection){
         &stand_in->setting,
-        {port->host, port->port, ntohs(client_port), clock_timestamp()},
+        {port->host, port->port, socket_address_port(&client), clock_timestamp(),
+         addresses_client_inode(stand_in->addresses, port, &client)},
         socket,
     };
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
@@ -159,7 +163,7 @@ static void serve_allowed_and_replayed(struct stand_in *stand_in)
     const struct audit_network *network = stand_in->setting.network;
 
     for (size_t index = 0; index < network->allowed.count; index++)
-        addresses_add(stand_in->setting.addresses, bytes_of(network->allowed.items[index].name),
+        addresses_add(stand_in->addresses, bytes_of(network->allowed.items[index].name),
                       network->allowed.items[index].port);
 
     TABLE_EACH (origin, &network->replies.by_origin) {
@@ -169,18 +173,19 @@ static void serve_allowed_and_replayed(struct stand_in *stand_in)
 
         struct url url = url_split(text);
 
-        addresses_add(stand_in->setting.addresses, url.host, url_port(&url));
+        addresses_add(stand_in->addresses, url.host, url_port(&url));
     }
 }
 
 static bool start_listening(struct stand_in *stand_in, pid_t resident,
                             const struct stand_in_options *options)
 {
-    stand_in->setting.addresses = addresses_open(resident, stand_in->events, options->own_port);
-    if (!stand_in->setting.addresses)
+    stand_in->addresses = addresses_open(resident, stand_in->events, options->own_port);
+    if (!stand_in->addresses)
         return false;
 
-    stand_in->resolver = addresses_open_resolver(stand_in->setting.addresses);
+    stand_in->setting.named = (struct named_sink){serve_named, stand_in->addresses};
+    stand_in->resolver = addresses_open_resolver(stand_in->addresses);
     if (stand_in->resolver < 0 || !watch(stand_in, stand_in->resolver, NULL) ||
         !watch(stand_in, stand_in->stop, stand_in))
         return false;
@@ -228,7 +233,7 @@ struct stand_in *stand_in_start(const struct stand_in_options *options, pid_t re
 void stand_in_serve_named(struct stand_in *stand_in, json_t *values)
 {
     if (stand_in)
-        named_serve_values(stand_in->setting.addresses, values);
+        named_in_values(stand_in->setting.named, values);
 }
 
 size_t stand_in_requests(const struct stand_in *stand_in)
@@ -250,11 +255,11 @@ void stand_in_stop(struct stand_in **running)
         eventfd_write(stand_in->stop, 1);
         pthread_join(stand_in->thread, NULL);
         json_object_set_new(json_object_get(run_section(stand_in->run, "sandbox"), "stand_in"),
-                            "ports", addresses_ports(setting->addresses));
+                            "ports", addresses_ports(stand_in->addresses));
     }
 
     archive_end(setting->archive);
-    addresses_free(setting->addresses);
+    addresses_free(stand_in->addresses);
     free(setting->used_replies);
     pthread_mutex_destroy(&setting->lock);
     descriptor_close(&stand_in->resolver);
