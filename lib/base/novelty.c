@@ -49,6 +49,11 @@ bool novelty_add(struct novelty *novelty, uint64_t hash)
     return true;
 }
 
+bool novelty_has(const struct novelty *novelty, uint64_t hash)
+{
+    return novelty->count && *slot_for(novelty, hash ? hash : 1);
+}
+
 void novelty_free(struct novelty *novelty)
 {
     free(novelty->slots);

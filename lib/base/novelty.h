@@ -18,6 +18,7 @@ struct novelty {
 
 /* Remembers the hash, and returns whether it was new. */
 bool novelty_add(struct novelty *novelty, uint64_t hash);
+bool novelty_has(const struct novelty *novelty, uint64_t hash);
 void novelty_free(struct novelty *novelty);
 
 #endif

@@ -40,6 +40,7 @@ void finder_free(struct finder *finder)
     tokens_free(finder->tokens);
     cues_free(&finder->cues);
     homes_free(&finder->homes);
+    novelty_free(&finder->harmless);
     free(finder->marks.items);
     free(finder);
 }
@@ -236,8 +237,17 @@ void finder_search(struct finder *finder, struct bytes json, unsigned tasks)
     finder->marks.count = 0;
     finder->tasks = worthwhile_tasks(finder, json, tasks);
 
-    const struct wire *value = finder->tasks ? wire_parse(&finder->layers[0].scanner, json) : NULL;
+    /* Every run lists the same tools, and what is new depends on nothing but the text. */
+    bool may_recur = finder->tasks == FIND_NEW;
+    uint64_t hash = may_recur ? table_hash(json) : 0;
+
+    if (!finder->tasks || (may_recur && novelty_has(&finder->harmless, hash)))
+        return;
+
+    const struct wire *value = wire_parse(&finder->layers[0].scanner, json);
 
     if (value)
         search_value(finder, value, (struct setting){.lists_names = true}, 1);
+    if (may_recur && !finder->marks.count)
+        novelty_add(&finder->harmless, hash);
 }

@@ -5,6 +5,7 @@
 #ifndef REDACT_FINDER_H
 #define REDACT_FINDER_H
 
+#include "base/novelty.h"
 #include "redact/homes.h"
 #include "redact/members.h"
 #include "redact/tokens.h"
@@ -30,6 +31,7 @@ struct finder {
     struct vocabulary vocabulary;
     struct tokens *tokens;
 
+    struct novelty harmless; /* values in which FIND_NEW has found nothing */
     unsigned tasks;
     bool in_key;
     struct finder_layer layers[FINDER_LAYER_LIMIT];
