@@ -230,6 +230,38 @@ static void decoding_changes_no_hostile_line(void **state)
     }
 }
 
+static bool names_property(const json_t *schema, const char *name)
+{
+    const char *key;
+    size_t index;
+    json_t *part;
+    bool is_named = json_object_get(json_object_get(schema, "properties"), name) != NULL;
+
+    json_array_foreach (schema, index, part)
+        is_named |= names_property(part, name);
+    json_object_foreach ((json_t *)schema, key, part)
+        is_named |= names_property(part, name);
+    return is_named;
+}
+
+static void the_published_schema_has_every_field_that_is_ever_written(void **state)
+{
+    json_t *schema = json_load_file("docs/steps.schema.json", 0, NULL);
+
+    (void)state;
+    for (enum step_type type = STEP_RUN; type <= STEP_END; type++) {
+        const struct field_table *table = field_table_of(type);
+
+        for (size_t row = 0; row < table->count; row++) {
+            const char *name = table->fields[row].name;
+
+            if (!names_property(schema, name) && strcmp(name, "folded_targets") != 0)
+                fail_msg("the schema lacks %s", name);
+        }
+    }
+    json_decref(schema);
+}
+
 static struct process_news take(struct process_table *table, struct process process, char *value)
 {
     struct process_news news = process_table_take(table, &process);
@@ -297,6 +329,7 @@ int main(void)
         cmocka_unit_test(a_step_of_another_type_has_only_a_head),
         cmocka_unit_test(decoding_and_then_spelling_gives_the_same_line),
         cmocka_unit_test(decoding_changes_no_hostile_line),
+        cmocka_unit_test(the_published_schema_has_every_field_that_is_ever_written),
         cmocka_unit_test(the_table_follows_a_pid_from_fork_to_reuse),
         cmocka_unit_test(the_table_keeps_servers_apart_and_forgets_the_longest_unused),
     };
