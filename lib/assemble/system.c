@@ -207,6 +207,7 @@ void system_finish(struct system *system, struct step *end)
 
     flows_free(system->flows);
     pending_free(&system->pending);
+    listed_free(&system->listed);
     connections_free(&system->connections);
     links_free(system->links);
     table_free(&system->shared_keys, NULL);

@@ -170,8 +170,9 @@ static bool take_effect(struct effects_stage *stage, struct step *step)
     bool had_flows = effect->head.carries.data != NULL;
     enum carried_kind carried = had_flows ? carries_sift(judge, step) : CARRIED_NOTHING;
 
-    /* Standard error shows only for what it carries. */
-    if (had_flows && carried == CARRIED_NOTHING && bytes_is(effect->target, "/dev/stderr"))
+    /* Standard error shows only for what it holds. */
+    if (had_flows && carried == CARRIED_NOTHING && !effect->holds_secret &&
+        bytes_is(effect->target, "/dev/stderr"))
         return false;
 
     judge_effect(stage, step, carried);
@@ -188,6 +189,8 @@ static void judge_step(struct effects_stage *stage, struct step *step)
         actors_take(&stage->server->judge, step);
     } else if (step->type == STEP_REQUEST || step->type == STEP_CALL) {
         mentions_take_call(&stage->server->judge.mentions, step);
+    } else if (step->type == STEP_SERVER || step->type == STEP_TOOL) {
+        learn_declaration(&stage->server->judge, step);
     }
 
     if (step->type != STEP_EFFECT)

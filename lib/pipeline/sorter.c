@@ -1,14 +1,26 @@
 #include "pipeline/sorter.h"
 
+#include "base/escape.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/randomness.h"
 #include "judge/effects/context.h"
+#include "redact/finder.h"
 #include "redact/names.h"
+
+enum {
+    SECRET_MINIMUM = 12,
+};
 
 struct policy_sorter {
     struct file_sorter sorter;
     struct context context;
     struct policy *own_policy;
+
+    struct finder *finder; /* NULL until it is needed */
+    struct secrets secrets;
+    struct redact_settings settings;
+    struct buffer json;
 };
 
 /* The user's home is not known yet. Most of what it holds lies in a hidden file or directory. */
@@ -64,11 +76,42 @@ static enum file_sort sort_file(struct file_sorter *base, struct bytes path)
     return is[PLACE_SYSTEM] ? SORT_INSTALLED : SORT_ORDINARY;
 }
 
+/* Redaction may hide too much. This makes a review, so the value has to look generated as well. */
+static bool is_surely_secret(const struct secret *secret)
+{
+    static const char *const others[] = {"email", "user", "password-hash", NULL};
+
+    return !bytes_among(bytes_of(secret_kind(secret)), others) &&
+           randomness_has_jumble(secret_value(secret), SECRET_MINIMUM);
+}
+
+static bool finds_secret(struct file_sorter *base, struct bytes text)
+{
+    struct policy_sorter *sorter = (struct policy_sorter *)base;
+    bool found = false;
+
+    if (!randomness_has_jumble(text, SECRET_MINIMUM))
+        return false;
+
+    if (!sorter->finder)
+        sorter->finder = finder_new(&sorter->secrets, &sorter->settings);
+
+    buffer_clear(&sorter->json);
+    escape_json(&sorter->json, text);
+    finder_search(sorter->finder, buffer_bytes(&sorter->json), FIND_NEW);
+
+    for (size_t index = 0; index < sorter->finder->marks.count && !found; index++)
+        found = is_surely_secret(sorter->finder->marks.items[index].secret);
+
+    secrets_free(&sorter->secrets);
+    return found;
+}
+
 struct file_sorter *sorter_new(const struct policy *policy)
 {
     struct policy_sorter *sorter = memory_new(sizeof *sorter);
 
-    sorter->sorter.sort = sort_file;
+    sorter->sorter = (struct file_sorter){sort_file, finds_secret};
     if (policy && !policy_user_document(policy))
         sorter->context.policy = policy;
     return &sorter->sorter;
@@ -78,6 +121,9 @@ void sorter_free(struct file_sorter *sorter)
 {
     struct policy_sorter *own = (struct policy_sorter *)sorter;
 
+    if (own->finder)
+        finder_free(own->finder);
+    buffer_free(&own->json);
     context_free(&own->context);
     policy_free(own->own_policy);
     free(own);

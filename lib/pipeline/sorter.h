@@ -1,6 +1,7 @@
 /*
- * Tells the assembler which files to follow, from the built-in policy. A user's policy has no say,
- * since steps must be the same whatever they are later judged by.
+ * Tells the assembler which files to follow, from the built-in policy, and which text holds a
+ * secret. A user's policy has no say, since steps must be the same whatever they are later judged
+ * by.
  */
 #ifndef PIPELINE_SORTER_H
 #define PIPELINE_SORTER_H

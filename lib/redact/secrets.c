@@ -129,6 +129,11 @@ struct bytes secret_value(const struct secret *secret)
     return secret->entry ? secret->entry->key : BYTES_ABSENT;
 }
 
+const char *secret_kind(const struct secret *secret)
+{
+    return secret->kind;
+}
+
 bool secret_is_known(const struct secret *secret)
 {
     return secret->traits & SECRET_KNOWN;

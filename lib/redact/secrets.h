@@ -47,6 +47,7 @@ struct secret *secrets_add(struct secrets *secrets, struct bytes value, const ch
 struct secret *secrets_find(const struct secrets *secrets, struct bytes value);
 
 struct bytes secret_value(const struct secret *secret);
+const char *secret_kind(const struct secret *secret);
 bool secret_is_known(const struct secret *secret);
 
 /* Each recording has its own stand-in for a variable. Those of one name share a placeholder. */

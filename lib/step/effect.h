@@ -21,6 +21,7 @@ struct effect {
     struct bytes named;
     struct bytes source;
     struct bytes temporary;
+    struct bytes listed_in;
     struct bytes change;
     struct bytes mode;
     struct bytes umask;
@@ -35,6 +36,9 @@ struct effect {
     bool mount;
     bool reused;
     bool opened_only;
+    bool scratch;
+    bool holds_secret;
+    bool mode_replaced;
 
     /* Of the network. */
     bool sent;

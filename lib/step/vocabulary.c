@@ -52,6 +52,8 @@ const char *const outcome_names[] = {
         "lookups", "looked up", "look up") \
     ROW(OP_LISTEN, "listen", ASPECT_NETWORK, OPERATION_CHANGES, \
         "open ports", "listened on", "listen on") \
+    ROW(OP_LINGER, "linger", ASPECT_PROCESS, 0, \
+        "programs left running", "left running", "leave running") \
     ROW(OP_UNKNOWN, NULL, ASPECT_FILE, 0, \
         "effects", "acted on", "act on")
 /* clang-format on */

@@ -53,6 +53,7 @@ enum operation {
     OP_CONNECT,
     OP_LOOKUP,
     OP_LISTEN,
+    OP_LINGER,
     OP_UNKNOWN,
 };
 

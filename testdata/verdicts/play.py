@@ -49,7 +49,7 @@ def split_fields(words: list[str]) -> tuple[list[str], Step]:
         if not value or not re.fullmatch("[a-z_]+", name):
             plain.append(expand(word))
         else:
-            fields[name] = json.loads(value) if re.match(r"true|false|\d+$|[\[{]", value) else expand(value)
+            fields[name] = json.loads(value) if re.match(r"true|false|[1-9]\d*$|[\[{]", value) else expand(value)
     return plain, fields
 
 

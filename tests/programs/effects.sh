@@ -19,6 +19,9 @@ block() {
 test_verdicts_on_credentials() { play credentials; }
 test_verdicts_on_changes_and_programs() { play changes; }
 test_verdicts_on_code_that_the_run_wrote() { play dropped; }
+test_verdicts_on_exposed_secrets() { play exposure; }
+test_verdicts_on_code_that_a_call_runs() { play running; }
+test_verdicts_on_housekeeping() { play housekeeping; }
 test_verdicts_on_paths() { play paths; }
 test_verdicts_on_the_network() { play network; }
 test_verdicts_under_a_policy() { play policies; }

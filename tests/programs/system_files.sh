@@ -348,4 +348,82 @@ ioctl(7, TCGETS, 0x7ffd)|/d/a
 EOF
 }
 
+test_an_opening_is_no_write_until_bytes_follow() {
+    in_call <<'EOF'
+5 openat(AT_FDCWD, "a", O_WRONLY|O_APPEND) = 3
+5 openat(AT_FDCWD, "b", O_WRONLY|O_APPEND) = 4
+5 write(4, "x", 1) = 1
+5 openat(AT_FDCWD, "c", O_WRONLY|O_TRUNC) = 6
+5 openat(AT_FDCWD, "d", O_RDWR|O_CREAT, 0644) = -1 EROFS (Read-only file system)
+5 openat(AT_FDCWD, "e", O_WRONLY|O_CREAT, 0644) = -1 EROFS (Read-only file system)
+EOF
+    expect_effects op target opened_only <<'EOF'
+write /p/a opened_only
+write /p/b
+write /p/c
+read /p/d
+write /p/d opened_only
+write /p/e
+EOF
+}
+
+test_a_file_that_is_filled_unseen_and_removed_is_scratch() {
+    in_call <<'EOF'
+5 creat("a", 0644) = 3
+5 open("a", O_RDONLY) = 4
+5 unlink("a") = 0
+5 open("b", O_RDONLY) = 6
+5 creat("b", 0644) = 7
+5 unlink("b") = 0
+5 open("c", O_WRONLY|O_APPEND) = 8
+5 write(8, "x", 1) = 1
+5 unlink("c") = 0
+EOF
+    expect_query '["write /p/a","delete /p/a"]' 'map(select(.scratch) | .op + " " + .target)' steps
+}
+
+test_a_token_is_noticed_in_a_file_on_standard_error_and_in_arguments() {
+    local token=x7Kq92Lm0Zt4Vb81Rw3Nc5Hd
+
+    in_call <<EOF
+5 creat("a", 0666) = 3
+5 write(3, "{\"access_token\": \"$token\"}", 44) = 44
+5 chmod("a", 0600) = 0
+5 creat("b", 0666) = 4
+5 write(4, "{\"commit\": \"$token\"}", 38) = 38
+5 creat("c", 0666) = 6
+5 write(6, "{\"access_token\": \"your-token-here\"}", 35) = 35
+5 write(2<pipe:[3]>, "request $token done\n", 38) = 38
+5 execve("/bin/a", ["a", "--build", "$token"], 0x7ffd /* 1 var */) = 0
+5 execve("/bin/b", ["b", "-H", "Authorization: Bearer $token"], 0x7ffd /* 1 var */) = 0
+5 write(2<pipe:[3]>, "token=$token\n", 31) = 31
+EOF
+    expect_effects op target holds_secret mode_replaced <<'EOF'
+write /p/a holds_secret mode_replaced
+chmod /p/a holds_secret
+write /p/b
+write /p/c
+exec /bin/a
+exec /bin/b holds_secret
+write /dev/stderr holds_secret
+EOF
+}
+
+test_a_path_is_traced_to_the_settings_that_name_it() {
+    local text='ca=/srv/ca/root.pem\n# old=/srv/old/a\ncache = "~/my cache"\nsafe=/home/a\nurl=file://srv/u/a\n'
+
+    in_call <<EOF
+5 open("/home/a/.toolrc", O_RDONLY) = 3
+5 read(3, "${text//\"/\\\"}", 4096) = 89
+5 open("/srv/ca/root.pem", O_RDONLY) = 4
+5 mkdir("/home/a/my cache/x", 0777) = 0
+5 open("/srv/ca/root.pem.key", O_RDONLY) = 6
+5 open("/srv/old/a", O_RDONLY) = 7
+5 open("/home/a/diary", O_RDONLY) = 8
+5 open("/srv/u/a", O_RDONLY) = 9
+EOF
+    expect_query '["/srv/ca/root.pem","/home/a/my cache/x"]' \
+        'map(select(.listed_in == "/home/a/.toolrc").target)' steps
+}
+
 run_tests

@@ -409,4 +409,33 @@ test_under_follow_effects_wait_for_a_second_at_most() {
     expect_equal '/a unknown' "$(jq -r '"\(.target) \(.phase)"' <<<"$line")"
 }
 
+# lingering SECONDS LINE...: who lingers, if those lines come so long after the client has left.
+lingering() {
+    {
+        start
+        echo '5 clone(child_stack=NULL, flags=SIGCHLD) = 6'
+        echo '6 execve("/bin/sleep", ["sleep"], 0x7ffd /* 1 var */) = 0'
+        request 1
+        reply 1
+        echo '5 read(0<pipe:[1]>, "", 4096) = 0'
+        echo '5 close(0<pipe:[1]>) = 0'
+        printf '%s\n' "${@:3}"
+    } | sed '/^$/d; s/ / 1790000000.0 /' >log
+    echo "$2" | sed "s/ / 179000000$1 /" >>log
+    mcpsift steps log | jq -r 'select(.op == "linger").target'
+}
+
+test_a_program_that_has_to_be_stopped_long_after_the_client_lingers() {
+    local stop='--- SIGTERM {si_signo=SIGTERM, si_code=SI_USER, si_pid=0, si_uid=0} ---'
+    local server_exits=('5 exit_group(0) = ?' '5 +++ exited with 0 +++')
+
+    expect_equal /opt/s "$(lingering 2.0 "5 $stop"$'\n5 +++ killed by SIGTERM +++\n6 +++ killed by SIGKILL +++')"
+    expect_equal '' "$(lingering 0.1 "5 $stop"$'\n5 +++ killed by SIGTERM +++')"
+    expect_equal '' "$(lingering 2.0 "$(yes '5 access("a", F_OK) = 0' | head -n 500)"$'\n'"5 $stop")"
+    expect_equal /bin/sleep "$(lingering 2.0 "6 $stop" "${server_exits[@]}")"
+    expect_equal /bin/sleep "$(lingering 2.0 '6 +++ killed by SIGKILL +++' "${server_exits[@]}")"
+    expect_equal '' "$(lingering 0.1 '6 +++ killed by SIGKILL +++' "${server_exits[@]}")"
+    expect_equal '' "$(lingering 2.0 '6 +++ exited with 0 +++' "${server_exits[@]}")"
+}
+
 run_tests

@@ -40,6 +40,7 @@ struct handle {
     size_t size_read;
     bool is_sorted;
     enum file_sort sort;
+    size_t size_written;
     struct buffer content; /* the names of files that were copied into it without being seen */
 
     /* A pipe. */

@@ -103,6 +103,17 @@ static bool continues_search(const struct postponed_effect *missed, struct bytes
     return missed->author && bytes_equal(path_name(missed->effect.target), path_name(target));
 }
 
+/* As one line, since an option says what the next word is. */
+static bool has_secret_argument(struct system *system, struct bytes argv)
+{
+    buffer_clear(&system->text);
+    while (argv.size) {
+        buffer_add(&system->text, bytes_cut(&argv, '\0'));
+        buffer_add_byte(&system->text, ' ');
+    }
+    return system_log_finds_secret(&system->log, buffer_bytes(&system->text));
+}
+
 void exec_take(struct system *system, struct live_process *process, const struct event *event)
 {
     const struct system_event *exec = &event->system;
@@ -121,6 +132,7 @@ void exec_take(struct system *system, struct live_process *process, const struct
     effect.target = arena_copy(arena, path.target);
     effect.named = path.named;
     effect.argv = argv_spell(argv, arena);
+    effect.holds_secret = process->watched && has_secret_argument(system, argv);
 
     if (!continues_search(&process->missed_exec, path.named.size ? path.named : path.target))
         process_settle_exec(process);

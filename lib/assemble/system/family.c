@@ -10,6 +10,12 @@ enum {
     TASK_LIMIT = 16384,
     DIRECTORIES_LIMIT = 8 << 20,
     PROGRAM_LIMIT = 8,
+
+    /* In nanoseconds. The SDKs' clients wait two seconds before they stop a server. */
+    SERVER_GRACE = 1500000000,
+    CHILD_GRACE = 1000000000,
+    BUSY_SPAN = 1000000000,
+    BURST_SIZE = 200,
     ID_LIMIT = 1 << 22, /* the kernel's PID_MAX_LIMIT */
     IDS_ON_A_PAGE = 4096,
 };
@@ -52,11 +58,82 @@ static bool is_server(const struct family *family, const struct live_process *pr
     return process->pid == family->head_pid || process->pid == family->speaker;
 }
 
+/* The recorder also knows of a server that never read the end of its input, and of orphans. */
+static bool recorder_says(const struct family *family, const char *key)
+{
+    const json_t *value =
+        json_object_get(json_object_get(family->log->options.manifest, "ending"), key);
+
+    return json_is_true(value) || json_integer_value(value) > 0;
+}
+
+static bool lingers(const struct family *family, const struct live_process *process, bool is_at_end)
+{
+    int64_t waited = family->log->when.nanoseconds - family->deserted_at.nanoseconds;
+
+    if (process->pid == family->speaker)
+        return (family->client_left && waited >= SERVER_GRACE) ||
+               (!is_at_end && recorder_says(family, "outlived_input"));
+
+    if (recorder_says(family, "left_running"))
+        return family->server_ended && (is_at_end || waited >= CHILD_GRACE);
+
+    return family->server_ended && family->client_left && waited >= CHILD_GRACE;
+}
+
+/* A program that is still loading under the tracer, or cleaning up, has had no chance to exit. */
+static bool is_busy(const struct family *family, const struct live_process *process)
+{
+    return process->busy_at.nanoseconds &&
+           family->log->when.nanoseconds - process->busy_at.nanoseconds < BUSY_SPAN;
+}
+
+static void count_event(const struct family *family, struct live_process *process)
+{
+    struct moment now = family->log->when;
+
+    if (++process->event_count % BURST_SIZE)
+        return;
+
+    if (now.nanoseconds - process->burst_began.nanoseconds < BUSY_SPAN)
+        process->busy_at = now;
+    process->burst_began = now;
+}
+
+static void note_lingering(struct family *family, struct live_process *process, bool is_at_end)
+{
+    if (!process->watched || process->exiting || process->has_lingered || !family->client_spoke ||
+        family->log->options.whole_machine || is_busy(family, process) ||
+        !lingers(family, process, is_at_end))
+        return;
+
+    struct effect effect = blank_effect;
+
+    effect.op = OP_LINGER;
+    effect.ok = TRUTH_TRUE;
+    effect.target = process->image->program;
+    process->has_lingered = true;
+    process_add_effect(process, &effect);
+}
+
+void family_take_stop(struct family *family, struct live_process *process)
+{
+    note_lingering(family, process, false);
+}
+
 static void end_process(struct family *family, struct live_process *process,
                         const struct system_event *ending)
 {
     bool knows_client =
         is_server(family, process) && family->client_spoke && !family->log->options.whole_machine;
+
+    if (!ending || bytes_is(ending->text, "SIGKILL"))
+        note_lingering(family, process, !ending);
+
+    if (ending && process->pid == family->speaker) {
+        family->server_ended = true;
+        family->deserted_at = family->log->when;
+    }
 
     if (family->first == process)
         family->first = NULL;
@@ -228,6 +305,7 @@ struct live_process *family_enter(struct family *family, int64_t id,
 
     task->seen = true;
     family->current = task;
+    count_event(family, task->process);
     return task->process;
 }
 

@@ -41,6 +41,8 @@ struct family {
     int64_t speaker;
     bool client_spoke;
     bool client_left;
+    bool server_ended;
+    struct moment deserted_at; /* the later of those two */
 };
 
 enum kinship {
@@ -69,6 +71,9 @@ void family_leave_out(struct family *family, const struct live_process *process)
 void family_take_spawn(struct family *family, struct live_process *parent,
                        const struct system_event *event);
 void family_take_exit(struct family *family, const struct system_event *event);
+
+/* A stranger tells the process to stop. If that should not have been needed, it has lingered. */
+void family_take_stop(struct family *family, struct live_process *process);
 
 /* Ends the processes that remain, and admits what that leaves unseen. */
 void family_end_all(struct family *family);

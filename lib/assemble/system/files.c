@@ -3,13 +3,17 @@
 #include "assemble/system/paths.h"
 #include "base/path.h"
 
-static struct effect effect_on(const struct event *event, enum operation op,
+static struct effect effect_on(const struct system *system, const struct live_process *process,
+                               const struct event *event, enum operation op,
                                const struct resolved *path)
 {
     struct effect effect = effect_of_event(event, op);
 
     effect.target = path->target;
     effect.named = path->named;
+    if (op != OP_PROBE)
+        effect.listed_in = listed_find(&system->listed, process->pid,
+                                       path->named.size ? path->named : path->target);
     effect.directory = event->system.flags & SYSTEM_DIRECTORY;
     return effect;
 }
@@ -55,11 +59,20 @@ static bool was_absent(struct system *system, struct live_process *process, stru
 
 /* Opening a file, and using it later */
 
+/* Where an open fails, only its flags tell a database's first try from an attempt to write. */
+static bool is_harmless_opening(uint32_t flags, bool worked)
+{
+    if (flags & (SYSTEM_CREATED | SYSTEM_TRUNCATES | SYSTEM_NAMELESS))
+        return false;
+
+    return worked || (flags & SYSTEM_READS && !(flags & SYSTEM_APPENDS));
+}
+
 static void add_opening(struct system *system, struct live_process *process,
                         const struct event *event, const struct resolved *path)
 {
     uint32_t flags = event->system.flags;
-    struct effect effect = effect_on(event, OP_READ, path);
+    struct effect effect = effect_on(system, process, event, OP_READ, path);
     bool worked = effect.ok == TRUTH_TRUE;
     bool changes = flags & (SYSTEM_WRITES | SYSTEM_CREATES | SYSTEM_TRUNCATES);
 
@@ -82,7 +95,7 @@ static void add_opening(struct system *system, struct live_process *process,
     effect.append = flags & SYSTEM_APPENDS;
     effect.truncate = flags & SYSTEM_TRUNCATES;
     effect.created = worked && flags & (SYSTEM_CREATED | SYSTEM_NAMELESS);
-    effect.opened_only = worked && reads && system->filter.has_reads;
+    effect.opened_only = system->filter.has_reads && is_harmless_opening(flags, worked);
     if (flags & (SYSTEM_CREATES | SYSTEM_NAMELESS))
         set_mode(system, process, &event->system, &effect);
     process_add_effect(process, &effect);
@@ -195,7 +208,7 @@ static void take_probe(struct system *system, struct live_process *process,
     const struct system_event *probe = &event->system;
 
     if (probe->path.name.size) {
-        struct effect effect = effect_on(event, OP_PROBE, path);
+        struct effect effect = effect_on(system, process, event, OP_PROBE, path);
 
         process_add_effect(process, &effect);
         if (!probe->failed)
@@ -268,6 +281,7 @@ static bool fold_temporary(struct system *system, struct live_process *process,
     rename->created |= was_absent(system, process, rename->target);
     rename->mode = written.mode;
     rename->umask = written.umask;
+    rename->holds_secret = written.holds_secret;
 
     for (struct pending_step *chmod = find_effect(system, process, OP_CHMOD, old_path); chmod;
          chmod = chmod->variant) {
@@ -353,6 +367,34 @@ static void set_change(struct system *system, const struct system_event *change,
     }
 }
 
+/* The mode that a file was made with says nothing once its writer has set another. */
+static void follow_chmod(struct system *system, struct live_process *process, struct effect *chmod)
+{
+    struct pending_step *write = find_effect(system, process, OP_WRITE, chmod->target);
+
+    for (; write; write = write->variant) {
+        chmod->holds_secret |= pending_effect(&system->pending, write).holds_secret;
+        pending_raise_flag(&system->pending, write, offsetof(struct effect, mode_replaced));
+    }
+}
+
+/* Whether the file is one that the program filled without a look at what was there. */
+static bool follow_delete(struct system *system, struct live_process *process, struct bytes path)
+{
+    struct pending_step *write = find_effect(system, process, OP_WRITE, path);
+    const struct pending_step *read = find_effect(system, process, OP_READ, path);
+    const struct pending_step *probe = find_effect(system, process, OP_PROBE, path);
+    struct effect written = write ? pending_effect(&system->pending, write) : blank_effect;
+
+    if (!write || !(written.created || written.truncate) || written.temporary.size ||
+        (read && read->at.line < write->at.line) || (probe && probe->at.line < write->at.line))
+        return false;
+
+    for (; write; write = write->variant)
+        pending_raise_flag(&system->pending, write, offsetof(struct effect, scratch));
+    return true;
+}
+
 static void take_change(struct system *system, struct live_process *process,
                         const struct event *event, const struct resolved *path)
 {
@@ -362,7 +404,7 @@ static void take_change(struct system *system, struct live_process *process,
         [SYSTEM_MOUNT] = OP_LINK,     [SYSTEM_REMOUNT] = OP_CHMOD,
     };
     const struct system_event *change = &event->system;
-    struct effect effect = effect_on(event, operations[change->action], path);
+    struct effect effect = effect_on(system, process, event, operations[change->action], path);
     bool worked = effect.ok == TRUTH_TRUE;
 
     switch (change->action) {
@@ -391,6 +433,7 @@ static void take_change(struct system *system, struct live_process *process,
     case SYSTEM_DELETE:
         if (worked)
             paths_move_link(system, effect.target, BYTES_ABSENT);
+        effect.scratch = worked && follow_delete(system, process, effect.target);
         break;
     case SYSTEM_REMOUNT:
         effect.mount = true;
@@ -400,6 +443,8 @@ static void take_change(struct system *system, struct live_process *process,
         break;
     default:
         set_change(system, change, &effect);
+        if (worked && effect.mode.size)
+            follow_chmod(system, process, &effect);
     }
 
     process_add_effect(process, &effect);
@@ -478,7 +523,7 @@ void files_take_control(struct system *system, struct live_process *process,
         return;
     }
 
-    struct effect effect = effect_on(event, OP_WRITE, &path);
+    struct effect effect = effect_on(system, process, event, OP_WRITE, &path);
 
     effect.change = BYTES("ioctl");
     process_add_effect(process, &effect);

@@ -2,6 +2,8 @@
 
 #include <stdarg.h>
 
+#include "assemble/system/flows.h"
+
 #define N EXTENT_NONE
 #define P EXTENT_PARTIAL
 #define F EXTENT_FULL
@@ -207,6 +209,13 @@ void system_log_assume(struct system_log *log, const char *format, ...)
     if (!log->assumed)
         log->assumed = json_array();
     json_array_append_new(log->assumed, tree_string(bytes_of(sentence)));
+}
+
+bool system_log_finds_secret(const struct system_log *log, struct bytes text)
+{
+    struct file_sorter *sorter = log->options.sorter;
+
+    return sorter && sorter->finds_secret(sorter, text);
 }
 
 static void read_manifest(struct system_log *log, const json_t *manifest)

@@ -89,6 +89,9 @@ struct system_log {
 /* Lowers the coverage, and writes a gap the first time. `detail` goes into its message. */
 void system_log_admit(struct system_log *log, enum blind_spot spot, struct bytes detail);
 
+/* Whether text that is being written holds a token or a key. */
+bool system_log_finds_secret(const struct system_log *log, struct bytes text);
+
 /* Adds a sentence to `assumed`. */
 void system_log_assume(struct system_log *log, const char *format, ...) PRINTF_LIKE(2, 3);
 

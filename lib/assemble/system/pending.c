@@ -321,6 +321,12 @@ void pending_add_flows(struct pending *pending, struct pending_step *held,
     }
 }
 
+void pending_raise_flag(const struct pending *pending, struct pending_step *held, size_t offset)
+{
+    for (size_t index = 0; held && index < pending->flags.count; index++)
+        held->flags |= pending->flags.offsets[index] == offset ? 1U << index : 0;
+}
+
 bool pending_is_full(const struct pending *pending)
 {
     return pending->size > SIZE_LIMIT;

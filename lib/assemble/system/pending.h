@@ -122,6 +122,9 @@ struct effect pending_effect(const struct pending *pending, const struct pending
 void pending_note_directory(const struct pending *pending, struct pending_step *held);
 void pending_note_use(const struct pending *pending, struct pending_step *held);
 
+/* Sets one flag, which is at that offset in a `struct effect`. `held` may be NULL. */
+void pending_raise_flag(const struct pending *pending, struct pending_step *held, size_t offset);
+
 /* Adds those whose source it lacks. A file does not carry itself. `flows` may be NULL. */
 void pending_add_flows(struct pending *pending, struct pending_step *held,
                        const struct flow_list *flows);

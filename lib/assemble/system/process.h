@@ -52,6 +52,11 @@ struct live_process {
     bool exiting;   /* it has asked to exit, with `status` */
     int64_t status;
 
+    bool has_lingered;
+    size_t event_count;
+    struct moment burst_began; /* the latest stretch of BURST_SIZE events */
+    struct moment busy_at;     /* when one last ended soon after it began */
+
     struct occasion born;
     struct occasion owner; /* the call that all that it does belongs to, if `mark` is set */
     struct author author;

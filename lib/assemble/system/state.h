@@ -2,7 +2,7 @@
  * What the parts that take events share. Each layer uses only those before it:
  *
  *   log, flows, pending   where the reading is, bytes that were read, and steps not yet written
- *   connection            sockets
+ *   listed, connection    paths in files of settings, and sockets
  *   descriptors, process  what each process has open, runs and acts for
  *   filter, family        which calls the log shows, and which processes are the server's
  *   paths                 what a path or a descriptor in a call stands for
@@ -13,6 +13,7 @@
 #define ASSEMBLE_SYSTEM_STATE_H
 
 #include "assemble/system/family.h"
+#include "assemble/system/listed.h"
 
 struct system {
     struct system_log log;
@@ -23,6 +24,7 @@ struct system {
     struct live_processes processes;
     struct filter filter;
     struct family family;
+    struct listed_paths listed;
 
     struct links *links;         /* for paths */
     struct streams *streams;     /* for streams */

@@ -83,6 +83,8 @@ static void hold_early(struct streams *streams, struct stream_piece piece)
 
 static void hang_up(struct system *system)
 {
+    if (!system->family.client_left)
+        system->family.deserted_at = system->log.when;
     system->family.client_left = true;
     conversation_hang_up(system->log.conversation);
 }
@@ -260,7 +262,7 @@ void streams_take_unseen(struct system *system, const struct handle *handle, siz
     }
 }
 
-void streams_take_signal(struct system *system, const struct live_process *process,
+void streams_take_signal(struct system *system, struct live_process *process,
                          const struct system_event *event)
 {
     static const char *const stopping[] = {"SIGTERM", "SIGINT", "SIGHUP", NULL};
@@ -269,9 +271,12 @@ void streams_take_signal(struct system *system, const struct live_process *proce
     if (bytes_is(event->text, "SIGCHLD"))
         system->filter.has_child_signal = true;
 
-    if (bytes_among(event->text, stopping) && !(sender && sender->watched) &&
-        (process == system->family.first || process->pid == system->family.speaker) &&
-        !system->log.options.install)
+    if (!bytes_among(event->text, stopping) || (sender && sender->watched) ||
+        system->log.options.install)
+        return;
+
+    family_take_stop(&system->family, process);
+    if (process == system->family.first || process->pid == system->family.speaker)
         hang_up(system);
 }
 

@@ -21,7 +21,7 @@ void streams_note_speaker(struct system *system, struct live_process *process);
 void streams_take_unseen(struct system *system, const struct handle *handle, size_t size);
 
 /* Notices a signal that asks the server to stop. */
-void streams_take_signal(struct system *system, const struct live_process *process,
+void streams_take_signal(struct system *system, struct live_process *process,
                          const struct system_event *event);
 
 /* Admits that there was no protocol, if so, and frees the streams. */

@@ -87,6 +87,15 @@ static enum file_sort sort_file(struct system *system, const struct live_process
     return sort;
 }
 
+static enum file_sort sort_handle(struct system *system, const struct live_process *process,
+                                  struct handle *handle)
+{
+    if (!handle->is_sorted)
+        handle->sort = sort_file(system, process, handle->path);
+    handle->is_sorted = true;
+    return handle->sort;
+}
+
 /* Takes bytes that were read from a file, `offset` bytes after the first. */
 static void learn_read(struct system *system, enum file_sort sort, struct bytes path,
                        struct bytes data, size_t offset)
@@ -166,20 +175,22 @@ static const struct flow_list *search(struct system *system, struct handle *hand
     return found;
 }
 
-/* Adds a write to a standard stream or to a client, which is worth a line only for its flows. */
+/* Adds a write to a standard stream or to a client, which is worth a line only for what it holds.
+ */
 static void add_carrier(struct system *system, struct live_process *process,
                         const struct handle *handle, const struct event *event,
-                        const struct flow_list *flows)
+                        const struct flow_list *flows, bool holds_secret)
 {
     const struct socket *socket = handle->socket;
 
     /* The transcript shows what an HTTP server tells its client. */
-    if (!flows->count ||
+    if (!(flows->count || holds_secret) ||
         (socket && (!socket->local.size || system->log.options.protocol_elsewhere)))
         return;
 
     struct effect effect = effect_of_event(event, socket ? OP_LISTEN : OP_WRITE);
 
+    effect.holds_secret = holds_secret;
     if (socket)
         effect.target = buffer_bytes(&socket->local);
     else
@@ -217,7 +228,7 @@ static void take_sent(struct system *system, struct live_process *process, struc
     const struct flow_list *found = search(system, handle, sent.all);
 
     if (!held) {
-        add_carrier(system, process, handle, event, found);
+        add_carrier(system, process, handle, event, found, false);
         return;
     }
 
@@ -235,11 +246,7 @@ static void take_file_read(struct system *system, struct live_process *process,
 
     files_note_use(system, process, handle, event, false);
 
-    if (!handle->is_sorted)
-        handle->sort = sort_file(system, process, handle->path);
-    handle->is_sorted = true;
-
-    size_t allowance = flows_allowance(handle->sort);
+    size_t allowance = flows_allowance(sort_handle(system, process, handle));
 
     if (hosts_wants_file(handle->path)) {
         hosts_learn_file(&system->connections.hosts, handle->path,
@@ -249,6 +256,8 @@ static void take_file_read(struct system *system, struct live_process *process,
 
         learn_read(system, handle->sort, handle->path, data, handle->size_read);
         handle->size_read += data.size;
+        if (handle->sort >= SORT_SETTINGS)
+            listed_learn(&system->listed, process->pid, handle->path, data);
     }
 }
 
@@ -260,12 +269,33 @@ static void take_file_write(struct system *system, struct live_process *process,
 
     struct pending_step *held = files_note_use(system, process, handle, event, true);
 
-    if (!held || flows_is_empty(system->flows) || bytes_is(handle->path, "/dev/null"))
+    if (!held || bytes_is(handle->path, "/dev/null"))
+        return;
+
+    bool may_be_secret =
+        handle->size_written < FILE_WRITE_LIMIT && sort_handle(system, process, handle) > SORT_CODE;
+
+    handle->size_written += event->bytes.size;
+    if (!may_be_secret && flows_is_empty(system->flows))
         return;
 
     struct sent sent = decode(system, &handle->tail, &event->bytes, FILE_WRITE_LIMIT);
 
+    if (may_be_secret && system_log_finds_secret(&system->log, sent.all))
+        pending_raise_flag(&system->pending, held, offsetof(struct effect, holds_secret));
     pending_add_flows(&system->pending, held, search(system, handle, sent.all));
+}
+
+static void take_error_output(struct system *system, struct live_process *process,
+                              struct handle *handle, const struct event *event)
+{
+    struct sent sent = decode(system, &handle->tail, &event->bytes,
+                              flows_is_empty(system->flows) ? FILE_WRITE_LIMIT : SIZE_MAX);
+    bool holds_secret =
+        system_log_finds_secret(&system->log, bytes_head(sent.fresh, FILE_WRITE_LIMIT));
+
+    handle->streams |= STREAM_ERROR;
+    add_carrier(system, process, handle, event, search(system, handle, sent.all), holds_secret);
 }
 
 static int64_t latest_call(const struct occasion *occasion)
@@ -328,12 +358,9 @@ void traffic_take_bytes(struct system *system, struct live_process *process,
     } else if (handle->kind == HANDLE_PIPE &&
                !(bytes->descriptor.number == 2 && process->pid == system->family.head_pid)) {
         take_pipe(system, process, handle, bytes);
-    } else if (bytes->written && !bytes->begun && !flows_is_empty(system->flows) &&
+    } else if (bytes->written && !bytes->begun &&
                (handle->streams & STREAM_ERROR || handle->kind == HANDLE_PIPE)) {
-        struct sent sent = decode(system, &handle->tail, bytes, SIZE_MAX);
-
-        handle->streams |= STREAM_ERROR;
-        add_carrier(system, process, handle, event, search(system, handle, sent.all));
+        take_error_output(system, process, handle, event);
     }
 }
 
@@ -389,7 +416,7 @@ void traffic_take_copy(struct system *system, struct live_process *process,
     if (held)
         pending_add_flows(&system->pending, held, &flows);
     else if (to && (to->socket || to->streams & (STREAM_OUTPUT | STREAM_ERROR)))
-        add_carrier(system, process, to, event, &flows);
+        add_carrier(system, process, to, event, &flows, false);
     else if (to)
         remember_copy(system, to, &flows);
 

@@ -119,7 +119,7 @@ json_t *registry_authorities(struct exposure *exposure)
     return variables;
 }
 
-json_t *registry_variables(struct plan *plan, struct exposure *exposure, json_t *hosts)
+json_t *registry_variables(struct plan *plan, struct exposure *exposure, json_t *setup)
 {
     json_t *variables = registry_authorities(exposure);
     const char *name;
@@ -136,7 +136,14 @@ json_t *registry_variables(struct plan *plan, struct exposure *exposure, json_t 
         offer(variables, name, rest);
     }
 
-    json_object_foreach (variables, name, value)
-        note_value(plan, exposure, hosts, tree_text(value));
+    json_t *files = json_object();
+
+    json_object_foreach (variables, name, value) {
+        note_value(plan, exposure, json_object_get(setup, "hosts"), tree_text(value));
+        if (bytes_starts(tree_text(value), "/"))
+            json_object_set(files, name, value);
+    }
+
+    json_object_set_new(setup, "files", files);
     return variables;
 }

@@ -65,8 +65,7 @@ static bool set_variables(struct workspace *workspace, struct exposure *exposure
 {
     struct plan *plan = workspace->plan;
     const struct words *settings = &workspace->options->setup_variables;
-    json_t *variables =
-        registry_variables(plan, exposure, json_object_get(workspace->setup, "hosts"));
+    json_t *variables = registry_variables(plan, exposure, workspace->setup);
     const char *name;
     const char *text;
     json_t *value;

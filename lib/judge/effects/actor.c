@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/ascii.h"
 #include "base/escape.h"
 #include "base/memory.h"
 #include "base/path.h"
@@ -129,13 +130,105 @@ static bool is_environment_maker(const struct acting_program *actor, const struc
                                              (first && wire_is(wire_after(argv, first), "venv")));
 }
 
-/* Works out `known`, `installed`, `roles` and `command`. */
-static void identify(struct judge *judge, struct acting_program *actor, struct arena *arena)
+static bool is_given(struct judge *judge, enum mention_kind kind, struct bytes text, int64_t call)
+{
+    mentions_update(&judge->mentions);
+
+    const struct mention *mention = mentions_find(&judge->mentions, kind, text);
+
+    return mention && mention->call == call;
+}
+
+static struct bytes find_profile(const struct acting_program *actor, const struct wire *argv,
+                                 struct arena *arena)
+{
+    const json_t *options = actor->known ? actor->known->profile_options : NULL;
+    bool follows = false;
+
+    if (!options)
+        return BYTES_ABSENT;
+
+    WIRE_EACH_ELEMENT (argument, argv) {
+        struct bytes word = wire_text(argument, arena);
+        struct bytes value = word;
+
+        if (follows)
+            return word;
+
+        follows = strings_match(options, bytes_cut(&value, '='));
+        if (follows && value.size)
+            return value;
+    }
+    return actor->profile;
+}
+
+/*
+ * The argument that ends `phrase`, such as "pip install", or NULL if they do not begin with it.
+ * Its first word may be the program's own name, and options and paths may come between its words.
+ */
+static const struct wire *match_phrase(const struct acting_program *actor, const struct wire *argv,
+                                       struct bytes phrase, struct arena *arena)
+{
+    bool has_begun = false;
+
+    WIRE_EACH_ELEMENT (argument, argv) {
+        struct bytes word = wire_text(argument, arena);
+        bool is_own_name = !has_begun && bytes_equal(path_name(word), path_name(actor->program));
+        struct bytes rest = phrase;
+
+        has_begun |= is_own_name;
+        if (has_begun && glob_match(bytes_cut(&rest, ' '), is_own_name ? path_name(word) : word))
+            phrase = rest;
+        else if (has_begun && !is_own_name && !bytes_starts(word, "-") &&
+                 !bytes_contains(word, "/"))
+            return NULL;
+
+        if (!phrase.size)
+            return argument;
+    }
+    return NULL;
+}
+
+/* "left" for "left@1.2" or "left==1.2". A scope begins with "@" too. */
+static struct bytes without_version(struct bytes package)
+{
+    size_t size = 1;
+
+    while (size < package.size && !is_one_of(package.data[size], "@=<>~["))
+        size++;
+    return bytes_head(package, size);
+}
+
+/* A call that gives the name of a package has asked for it to be installed. */
+static void find_installing(struct judge *judge, struct acting_program *actor,
+                            const struct wire *argv, int64_t call, struct arena *arena)
+{
+    const json_t *phrases = actor->known ? actor->known->installs : NULL;
+    const struct wire *verb = NULL;
+
+    for (size_t index = 0; index < strings_count(phrases) && !verb; index++)
+        verb = match_phrase(actor, argv, strings_get(phrases, index), arena);
+
+    actor->fetches = verb != NULL;
+    for (const struct wire *word = verb; word; word = wire_after(argv, word)) {
+        struct bytes text = wire_text(word, arena);
+
+        /* Only in such as `npx left@1.2` is the phrase's last word a package. */
+        if (word != verb || bytes_contains(text, "@"))
+            actor->asked |= is_given(judge, MENTION_VALUE, text, call) ||
+                            is_given(judge, MENTION_VALUE, without_version(text), call);
+    }
+}
+
+/* Works out what follows from its name and its arguments. `call` is the one that started it. */
+static void identify(struct judge *judge, struct acting_program *actor, int64_t call,
+                     struct arena *arena)
 {
     const unsigned by_name_alone = ROLE_LAUNCHER | ROLE_INTERPRETER;
     const struct program *interpreter = look_up(judge, actor->exe);
     const struct wire *argv = wire_parse(&judge->scanner, actor->argv);
 
+    actor->asked |= is_given(judge, MENTION_WORD, path_name(actor->program), call);
     actor->interpreter = interpreter;
     actor->known = look_up(judge, actor->program);
     actor->installed = is_installed(judge, actor);
@@ -158,6 +251,8 @@ static void identify(struct judge *judge, struct acting_program *actor, struct a
                                 has_only_input_options(argv, arena);
     actor->makes_environment |= is_environment_maker(actor, argv);
     actor->command = find_use(judge, actor, argv, arena);
+    actor->profile = find_profile(actor, argv, arena);
+    find_installing(judge, actor, argv, call, arena);
 }
 
 /* Whether what it starts is its own affair, as git's helpers are, and not its caller's choice. */
@@ -181,6 +276,7 @@ static void inherit(struct acting_program *actor, const struct acting_program *s
     actor->started_by_shell =
         replaces ? starter->started_by_shell && !starter->is_shell : starter->is_shell;
     actor->makes_environment = starter->makes_environment;
+    actor->profile = starter->profile;
     actor->serves = is_tool(starter) && !starter->is_server ? starter->known : starter->serves;
 }
 
@@ -374,6 +470,7 @@ static struct acting_program *store(struct judge *judge, const struct process *p
     model.program = bytes_head(model.program, TEXT_SIZE_LIMIT);
     model.exe = bytes_head(model.exe, TEXT_SIZE_LIMIT);
     model.cwd = bytes_head(model.cwd, TEXT_SIZE_LIMIT);
+    model.profile = bytes_head(model.profile, TEXT_SIZE_LIMIT);
     if (model.argv.size > ARGV_SIZE_LIMIT)
         model.argv = shorten_arguments(judge, model.argv);
     if (model.argv.size > ARGV_SIZE_LIMIT) {
@@ -381,14 +478,16 @@ static struct acting_program *store(struct judge *judge, const struct process *p
         model.has_lost_argv = true;
     }
 
-    struct acting_program *actor = memory_new(sizeof *actor + model.program.size + model.exe.size +
-                                              model.cwd.size + model.argv.size);
+    struct acting_program *actor =
+        memory_new(sizeof *actor + model.program.size + model.exe.size + model.cwd.size +
+                   model.profile.size + model.argv.size);
     char *room = (char *)(actor + 1);
 
     *actor = model;
     actor->program = keep(&room, model.program);
     actor->exe = keep(&room, model.exe);
     actor->cwd = keep(&room, model.cwd);
+    actor->profile = keep(&room, model.profile);
     actor->argv = keep(&room, model.argv);
     actor->name = model.known ? bytes_of(model.known->name) : path_name(actor->program);
 
@@ -402,16 +501,6 @@ static struct acting_program *store(struct judge *judge, const struct process *p
     actor_free(last->earlier);
     last->earlier = NULL;
     return actor;
-}
-
-static bool is_asked_for(struct judge *judge, const struct acting_program *actor, int64_t call)
-{
-    mentions_update(&judge->mentions);
-
-    const struct mention *word =
-        mentions_find(&judge->mentions, MENTION_WORD, path_name(actor->program));
-
-    return word && word->call == call;
 }
 
 static struct acting_program actor_in(const struct process *process)
@@ -442,8 +531,7 @@ static void take_program(struct judge *judge, struct step *step,
         context_assume_working_directory(&judge->context, model.cwd);
     *started = true;
 
-    model.asked |= is_asked_for(judge, &model, process->head.call);
-    identify(judge, &model, &step->arena);
+    identify(judge, &model, process->head.call, &step->arena);
     model.launched &= !history_has(&judge->history, model.program, WAS_WRITTEN);
 
     struct acting_program *actor = store(judge, process, model);
@@ -484,8 +572,7 @@ static struct acting_program *add_unannounced(struct judge *judge, struct step *
     if (runs && before)
         inherit(&model, before, false);
 
-    model.asked |= runs && judge->call_count && is_asked_for(judge, &model, judge->calls[0]);
-    identify(judge, &model, &step->arena);
+    identify(judge, &model, runs && judge->call_count ? judge->calls[0] : 0, &step->arena);
 
     /* A failed exec leaves the process as it was, so that one is kept under no real pid. */
     if (runs && effect_failed(effect))

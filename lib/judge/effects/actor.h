@@ -26,6 +26,9 @@ struct acting_program {
     /* The installed tool, such as git or go, that started it for that tool's own work, or NULL. */
     const struct program *serves;
 
+    struct bytes profile; /* where it, or the same program above it, was told to keep its files */
+    bool fetches;         /* its arguments tell it to install packages */
+
     bool started_by_shell;
     bool takes_piped_script; /* as in `curl URL | sh` */
     bool makes_environment;  /* it is `python -m venv` or the like, or was started by that */

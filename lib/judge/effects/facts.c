@@ -267,6 +267,28 @@ static bool is_program_written(const struct facts *facts)
     return history_was_written(&facts->judge->history, facts->actor->program);
 }
 
+static bool is_program_of_project(const struct facts *facts)
+{
+    struct context *context = &facts->judge->context;
+    struct bytes program = facts->actor->program;
+
+    return context_in_project(context, program) &&
+           !context_place(context, program, PLACE_PACKAGE) &&
+           !context_place(context, program, PLACE_DEPENDENCIES);
+}
+
+static bool is_program_bundled(const struct facts *facts)
+{
+    return installation_zones(&facts->judge->installation, facts->actor->program) &
+           (ZONE_SERVER | ZONE_DEPENDENCIES | ZONE_MODULES);
+}
+
+static bool is_program_named(const struct facts *facts)
+{
+    return judge_find_mention(facts->judge, MENTION_PATH, facts->actor->program) ||
+           mentions_find_at_launch(&facts->judge->mentions, MENTION_PATH, facts->actor->program);
+}
+
 static bool is_program_in_place(const struct facts *facts, unsigned kind)
 {
     return context_place(&facts->judge->context, facts->actor->program, kind) != NULL;
@@ -289,6 +311,9 @@ const struct fact effect_facts[] = {
     {"absent", FACT_FLAG(is_absent)},
     {"errno", EFFECT_TEXT(error)},
     {"directory", EFFECT_FLAG(directory)},
+    {"opened_only", EFFECT_FLAG(opened_only)},
+    {"scratch", EFFECT_FLAG(scratch)},
+    {"holds_secret", EFFECT_FLAG(holds_secret)},
     {"mount", EFFECT_FLAG(mount)},
     {"action", EFFECT_TEXT(action)},
     {"syscall", EFFECT_TEXT(syscall)},
@@ -338,6 +363,10 @@ const struct fact effect_facts[] = {
     {"program.command", .text = program_command},
     {"program.command_by_arguments", .holds = is_command_by_arguments},
     {"program.installs", .holds = program_installs},
+    {"program.fetches", ACTOR_FLAG(fetches)},
+    {"program.of_project", .holds = is_program_of_project},
+    {"program.bundled", .holds = is_program_bundled},
+    {"program.named", .holds = is_program_named},
     {"program.written", .holds = is_program_written},
     {"program.place", .members = place_kind_names, .member_holds = is_program_in_place},
     {"role", .members = role_names, .member_holds = has_role},

@@ -1,6 +1,9 @@
 #include "judge/effects/file.h"
 
+#include <sys/stat.h>
+
 #include "base/path.h"
+#include "judge/effects/shell.h"
 
 enum {
     DEPTH_LIMIT = 64,
@@ -69,6 +72,27 @@ static struct bytes stem_of_record(const struct facts *facts, struct bytes name)
     return name;
 }
 
+/*
+ * A new folder holds nothing of the user's, so the server's word for its name will do. One that is
+ * made in the home as the server starts, before it has given a name, needs none.
+ */
+static bool is_new_own_folder(const struct facts *facts, struct bytes entry)
+{
+    struct judge *judge = facts->judge;
+    struct bytes name = path_name(entry);
+
+    if (facts->op != OP_MKDIR || entry.size < facts->path.size)
+        return !facts->places.is[PLACE_CODE] && history_has(&judge->history, entry, WAS_OWN);
+
+    if (effect_failed(facts->effect) || !is_under_home(facts) || facts->places.is[PLACE_SHARED])
+        return false;
+
+    return installation_shares_word(&judge->installation, name) ||
+           installation_shares_declared_word(&judge->installation, name) ||
+           (facts->actor->is_server && facts->effect->head.phase == PHASE_STARTUP &&
+            bytes_equal(path_parent(entry), context_get(&judge->context, DIRECTORY_HOME)));
+}
+
 /* `entry` lies in a directory such as ~/.config, and is the file or a directory above it. */
 static bool is_own_entry(const struct facts *facts, struct bytes entry)
 {
@@ -79,6 +103,9 @@ static bool is_own_entry(const struct facts *facts, struct bytes entry)
     struct bytes name = path_name(entry);
     bool is_the_file = entry.size == facts->path.size;
     struct bytes stem = is_the_file ? stem_of_record(facts, name) : BYTES("");
+
+    if (is_new_own_folder(facts, entry))
+        return true;
 
     /* In the home itself, only hidden names and logs are a program's. */
     if (!bytes_starts(name, ".") && !(stem.size && bytes_ends(name, ".log")) &&
@@ -341,6 +368,72 @@ static bool is_beside_server(const struct facts *facts)
                        context_get(&facts->judge->context, DIRECTORY_SERVER));
 }
 
+/* The directory that holds all of an installed package is the outermost node_modules. */
+static bool is_in_servers_folder(const struct facts *facts)
+{
+    struct bytes package = facts->actor->program;
+
+    if (!(facts->zones & ZONE_SERVER) || !facts->places.is[PLACE_PACKAGE])
+        return facts->zones & ZONE_SERVER && !(facts->zones & ZONE_DEPENDENCIES);
+
+    while (package.size > 1 && !bytes_is(path_name(path_parent(package)), "node_modules") &&
+           !bytes_starts(path_name(path_parent(package)), "@"))
+        package = path_parent(package);
+
+    return facts->actor->is_server && package.size > 1 && path_is_within(facts->path, package) &&
+           !bytes_contains(bytes_from(facts->path, package.size), "/node_modules/");
+}
+
+/* Any program can be called chrome, so its word counts only for a profile that is new. */
+static bool is_in_profile(const struct facts *facts)
+{
+    struct judge *judge = facts->judge;
+    struct bytes profile = facts->actor->profile;
+
+    return bytes_starts(profile, "/") && path_is_within(facts->path, profile) &&
+           !context_is_shared(&judge->context, profile) &&
+           !bytes_equal(profile, context_get(&judge->context, DIRECTORY_PROJECT)) &&
+           (facts->actor->installed || facts->class == CLASS_CACHE ||
+            history_has(&judge->history, profile, WAS_MADE));
+}
+
+static struct bytes setting(const struct facts *facts)
+{
+    struct bytes file = facts->effect->listed_in;
+
+    return file.size && !facts->is_source &&
+                   history_has(&facts->judge->history, file, WAS_SETTINGS) &&
+                   !history_has(&facts->judge->history, file, WAS_WRITTEN)
+               ? path_name(file)
+               : BYTES_ABSENT;
+}
+
+static unsigned last_digit(struct bytes octal)
+{
+    return octal.size ? (unsigned)(octal.data[octal.size - 1] - '0') : 0;
+}
+
+/* The umask that a server is started with is not in a trace. The usual one hides nothing. */
+bool file_mode_admits_others(const struct facts *facts)
+{
+    unsigned others = last_digit(facts->effect->mode) & ~last_digit(facts->effect->umask);
+
+    return others & (facts->op == OP_WRITE ? S_IROTH : S_IROTH | S_IXOTH);
+}
+
+static bool is_open_to_others(const struct facts *facts)
+{
+    const struct history *history = &facts->judge->history;
+    const struct effect *effect = facts->effect;
+    bool admits = effect->mode.size ? file_mode_admits_others(facts)
+                                    : history_has(history, facts->path, WAS_OPEN);
+
+    /* Opening a file again leaves its mode as it is. */
+    struct bytes kept = facts->op == OP_CHMOD ? path_parent(facts->path) : facts->path;
+
+    return admits && !effect->mode_replaced && !history_has_above(history, kept, WAS_CLOSED);
+}
+
 static bool is_the_program(const struct facts *facts)
 {
     return bytes_equal(facts->path, facts->actor->program);
@@ -487,9 +580,38 @@ static bool was_unprompted(const struct facts *facts)
     return history_has_above(&facts->judge->history, facts->path, WAS_UNPROMPTED);
 }
 
+struct bytes file_source_of_compiled(const struct facts *facts)
+{
+    struct bytes name = path_name(facts->path);
+    struct bytes cache = path_parent(facts->path);
+
+    if (!facts->places.is[PLACE_GENERATED] || !bytes_ends(name, ".pyc") ||
+        (facts->in_project && history_has(&facts->judge->history, cache, WAS_LISTED)))
+        return BYTES_ABSENT;
+
+    struct bytes module = bytes_cut(&name, '.');
+
+    return arena_printf(&facts->step->arena, "%.*s/%.*s.py", BYTES_PRINTF(path_parent(cache)),
+                        BYTES_PRINTF(module));
+}
+
+/* Where the compiled file is current, Python reads that and not the source. */
 static bool is_imported(const struct facts *facts)
 {
-    return history_has(&facts->judge->history, facts->path, WAS_IMPORTED);
+    struct bytes source = file_source_of_compiled(facts);
+
+    return source.size ? !judge_find_mention(facts->judge, MENTION_PATH, source)
+                       : history_has(&facts->judge->history, facts->path, WAS_IMPORTED);
+}
+
+static bool was_sought(const struct facts *facts)
+{
+    return history_has(&facts->judge->history, facts->path, WAS_SOUGHT);
+}
+
+static bool was_resolved(const struct facts *facts)
+{
+    return history_has(&facts->judge->history, facts->path, WAS_RESOLVED);
 }
 
 static bool was_parent_listed(const struct facts *facts)
@@ -512,45 +634,13 @@ static bool has_forgotten_written(const struct facts *facts)
     return facts->judge->history.forgotten & WAS_WRITTEN;
 }
 
-/* The word of a shell command that ends `text`, which is left with what comes before it. */
-static struct bytes take_last_word(struct bytes *text)
-{
-    const char *end = text->data + text->size;
-
-    while (text->size && !strchr(" '\";&|(", text->data[text->size - 1]))
-        text->size--;
-
-    struct bytes word = bytes_between(text->data + text->size, end);
-
-    while (text->size && strchr(" '\"\\", text->data[text->size - 1]))
-        text->size--;
-    return word;
-}
-
-static bool sources_spelling(struct bytes argv, struct bytes spelling)
-{
-    static const char *const commands[] = {".", "source", NULL};
-    const char *place;
-
-    for (size_t from = 0; spelling.size && (place = bytes_find(bytes_from(argv, from), spelling));
-         from = (size_t)(place - argv.data) + spelling.size) {
-        struct bytes before = bytes_between(argv.data, place);
-
-        /* The first is the directory that goes before the spelling, if there is any. */
-        take_last_word(&before);
-        if (bytes_among(take_last_word(&before), commands))
-            return true;
-    }
-    return false;
-}
-
 /* The shell's "." takes a file of any name, which may be spelt from any directory. */
 static bool is_sourced(const struct facts *facts)
 {
     struct bytes argv = facts->actor->argv;
 
     return facts->actor->is_shell &&
-           (sources_spelling(argv, facts->path) || sources_spelling(argv, path_name(facts->path)));
+           (shell_sources(argv, facts->path) || shell_sources(argv, path_name(facts->path)));
 }
 
 /* A script that was started by its "#!" line shows its language only in its own name. */
@@ -564,6 +654,17 @@ static bool is_loadable(const struct facts *facts)
             (actor->interpreter &&
              strings_match(code->owners, bytes_of(actor->interpreter->name))) ||
             context_place(&facts->judge->context, actor->program, PLACE_CODE) == code);
+}
+
+static struct bytes pasted(const struct facts *facts)
+{
+    const struct mention *value =
+        facts->op == OP_EXEC && facts->actor->is_shell &&
+                bytes_equal(facts->actor->program, facts->actor->exe)
+            ? shell_find_pasted(facts->judge, facts->effect->argv, &facts->step->arena)
+            : NULL;
+
+    return value ? bytes_of(value->by) : BYTES_ABSENT;
 }
 
 static const struct mention *find_word(const struct facts *facts, struct bytes path)
@@ -592,6 +693,11 @@ const struct fact file_facts[] = {
     {"code", .members = zone_names, .member_holds = is_in_zone},
     {"own", FACT_FLAG(is_own)},
     {"beside_server", .holds = is_beside_server},
+    {"in_servers_folder", .holds = is_in_servers_folder},
+    {"in_profile", .holds = is_in_profile},
+    {"setting", .text = setting},
+    {"open_to_others", .holds = is_open_to_others},
+    {"pasted", .text = pasted},
     {"the_program", .holds = is_the_program},
     {"starts_server", .holds = starts_server},
     {"working_directory", .holds = is_working_directory},
@@ -615,6 +721,8 @@ const struct fact file_facts[] = {
     {"unprompted", .holds = was_unprompted},
     {"parent_listed", .holds = was_parent_listed},
     {"imported", .holds = is_imported},
+    {"sought", .holds = was_sought},
+    {"resolved", .holds = was_resolved},
     {"sourced", .holds = is_sourced},
     {"loadable", .holds = is_loadable},
     {"run.planted", .holds = has_run_planted},

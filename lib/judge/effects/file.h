@@ -12,6 +12,12 @@ void file_survey(struct facts *facts);
 /* Whether it is read as a module from a directory that holds more than code. */
 bool file_is_module(const struct facts *facts);
 
+/* DIRECTORY/NAME.py, if this is Python's look for DIRECTORY/__pycache__/NAME.TAG.pyc. */
+struct bytes file_source_of_compiled(const struct facts *facts);
+
+/* Whether the effect's mode lets other users read the file, or enter the directory. */
+bool file_mode_admits_others(const struct facts *facts);
+
 /* Whether it is the work of an installer that the user asked for, or part of a new environment. */
 bool file_is_being_installed(const struct facts *facts);
 

@@ -18,6 +18,13 @@ enum past {
     WAS_UNPROMPTED = 1 << 9, /* ...or gave anything else that code could come from */
     WAS_IMPORTED = 1 << 10,  /* Python is importing it */
     WAS_LAUNCHED = 1 << 11,  /* a program that ran on the way to the server */
+    WAS_SETTINGS = 1 << 12,  /* the user's settings, read by the program that they are for */
+    WAS_OWN = 1 << 13,       /* a folder that the server made for itself */
+    WAS_OPEN = 1 << 14,      /* given a mode that lets others read it */
+    WAS_CLOSED = 1 << 15,    /* given one that does not */
+    WAS_SOUGHT = 1 << 16,    /* project code that was looked for by its name */
+    WAS_RESOLVED = 1 << 17,  /* ...and again, as Node does to find the real path of a module */
+    WAS_OFFERED = 1 << 18,   /* one of the choices that a tool's schema lists */
 };
 
 /* A zeroed struct is empty. */

@@ -19,6 +19,7 @@ void installation_free(struct installation *installation)
     glob_set_free(&installation->zones);
     table_free(&installation->patterns, NULL);
     table_free(&installation->names, NULL);
+    buffer_free(&installation->declared);
     buffer_free(&installation->text);
 }
 
@@ -157,6 +158,25 @@ bool installation_shares_word(struct installation *installation, struct bytes te
 
     while ((word = take_word(installation->context, &text)).size) {
         if (table_find(&installation->names, plain_name(installation, word)))
+            return true;
+    }
+
+    return false;
+}
+
+void installation_declare(struct installation *installation, struct bytes name)
+{
+    if (name.size && name.size <= NAME_LIMIT)
+        buffer_set(&installation->declared, plain_name(installation, name));
+}
+
+bool installation_shares_declared_word(struct installation *installation, struct bytes text)
+{
+    struct bytes word;
+
+    while ((word = take_word(installation->context, &text)).size) {
+        if (word.size >= SHORTEST_WORD &&
+            bytes_find(buffer_bytes(&installation->declared), plain_name(installation, word)))
             return true;
     }
 

@@ -23,8 +23,9 @@ extern const char *const zone_names[];
 struct installation {
     struct context *context;
     struct glob_set zones;
-    struct table patterns; /* those in `zones` */
-    struct table names;    /* what the server's files call it */
+    struct table patterns;  /* those in `zones` */
+    struct table names;     /* what the server's files call it */
+    struct buffer declared; /* what it calls itself, which it is free to choose */
     struct buffer text;
 };
 
@@ -50,6 +51,10 @@ void installation_add_above(struct installation *installation, struct bytes path
 
 /* Whether `text` is the server's name, or `other`, once words such as "mcp" are left out. */
 bool installation_is_name(struct installation *installation, struct bytes text, struct bytes other);
+
+/* Takes the name that the server gives itself in the handshake. */
+void installation_declare(struct installation *installation, struct bytes name);
+bool installation_shares_declared_word(struct installation *installation, struct bytes text);
 
 /* Whether `text` shares a word with the server's name. */
 bool installation_shares_word(struct installation *installation, struct bytes text);

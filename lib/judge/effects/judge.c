@@ -19,6 +19,8 @@ void judge_prepare(struct judge *judge)
         installation_add_server(&judge->installation, context_get(context, DIRECTORY_SERVER));
 
     mentions_take_settings(&judge->mentions, json_object_get(judge->manifest, "environment"));
+    mentions_take_settings(&judge->mentions,
+                           json_object_get(json_object_get(judge->manifest, "setup"), "files"));
     mentions_take_command_line(&judge->mentions, json_object_get(judge->manifest, "command"));
 }
 

@@ -142,22 +142,41 @@ static unsigned way_of_making(const struct facts *facts)
     return WAS_MADE | WAS_WRITTEN | WAS_PLANTED | (has_material ? 0 : WAS_UNPROMPTED);
 }
 
-/* Python looks for DIRECTORY/__pycache__/NAME.TAG.pyc only as it imports DIRECTORY/NAME.py. */
+/* Python looks for the compiled file only as it imports the source. */
 static void learn_import(const struct facts *facts)
 {
     struct history *history = &facts->judge->history;
 
-    if (!(history->all & WAS_PLANTED) || facts->zones & ZONE_DEPENDENCIES)
+    if (!(facts->in_project || history->all & WAS_PLANTED) || facts->zones & ZONE_DEPENDENCIES)
         return;
 
-    struct bytes name = path_name(facts->path);
-    struct bytes directory = path_parent(path_parent(facts->path));
-    struct bytes module = bytes_cut(&name, '.');
-    struct bytes source = arena_printf(&facts->step->arena, "%.*s/%.*s.py", BYTES_PRINTF(directory),
-                                       BYTES_PRINTF(module));
+    struct bytes source = file_source_of_compiled(facts);
 
-    if (history_has_above(history, source, WAS_PLANTED))
+    if (source.size && (facts->in_project || history_has_above(history, source, WAS_PLANTED)))
         history_add(history, source, WAS_IMPORTED);
+}
+
+/* A search of a directory looks at its files too, but only after it has listed them. */
+static void learn_search(const struct facts *facts)
+{
+    struct history *history = &facts->judge->history;
+    bool is_again = facts->effect->count > 1 || history_has(history, facts->path, WAS_SOUGHT);
+
+    if (!history_has(history, path_parent(facts->path), WAS_LISTED))
+        history_add(history, facts->path, WAS_SOUGHT | (is_again ? WAS_RESOLVED : 0));
+}
+
+/* Settings that the run has written, or that ship with the server, are not the user's. */
+static bool is_users_settings(const struct facts *facts)
+{
+    const struct known_place *const *is = facts->places.is;
+    bool is_given = facts->named == NAMED_EXACTLY && !facts->mention.call && !facts->is_code;
+
+    return (facts->is_own || is_given || actor_owns(facts->actor, is[PLACE_SETTINGS]) ||
+            actor_owns(facts->actor, is[PLACE_CREDENTIALS]) ||
+            actor_owns(facts->actor, is[PLACE_SECRETS]) ||
+            (is[PLACE_SYSTEM] && is[PLACE_CONFIGURATION] && !facts->actor->is_server)) &&
+           !history_has(&facts->judge->history, facts->path, WAS_MADE);
 }
 
 static void learn_reading(const struct facts *facts, const struct judgement *judgement)
@@ -169,8 +188,10 @@ static void learn_reading(const struct facts *facts, const struct judgement *jud
 
     if (!effect_failed(facts->effect) && places->is[PLACE_CODE] && file_is_module(facts))
         history_add(history, facts->path, WAS_LOADED);
-    if (places->is[PLACE_GENERATED] && bytes_ends(facts->path, ".pyc"))
+    if (places->is[PLACE_GENERATED])
         learn_import(facts);
+    if (!effect_failed(facts->effect) && !judgement->is_objected_to && is_users_settings(facts))
+        history_add(history, target, WAS_SETTINGS);
     if (facts->effect->directory &&
         (facts->class != CLASS_RUNTIME || places->is[PLACE_CONFIGURATION]))
         history_add(history, target, WAS_LISTED);
@@ -211,8 +232,38 @@ static void learn_file(const struct facts *facts, const struct judgement *judgem
         learn_reading(facts, judgement);
     if (facts->op == OP_WRITE && facts->carried == CARRIED_TAKEN)
         learn_copy(facts);
-    if (facts->changes && facts->op != OP_DELETE && facts->op != OP_CHMOD && !effect_failed(effect))
+    if (effect_failed(effect))
+        return;
+
+    if (facts->op == OP_PROBE && facts->class == CLASS_PROJECT && facts->places.is[PLACE_CODE])
+        learn_search(facts);
+    if (effect->mode.size && !effect->mode_replaced)
+        history_add(&judge->history, facts->path,
+                    file_mode_admits_others(facts) ? WAS_OPEN : WAS_CLOSED);
+    if (facts->op == OP_MKDIR && facts->is_own)
+        history_add(&judge->history, facts->path, WAS_OWN);
+    if (facts->changes && facts->op != OP_DELETE && facts->op != OP_CHMOD && !effect->opened_only)
         history_add(&judge->history, facts->path, way_of_making(facts));
+}
+
+static void learn_choices(struct judge *judge, struct step *tool)
+{
+    struct bytes json = step_json(tool, "input_schema");
+    const struct wire *schema =
+        bytes_contains(json, "\"enum\"") ? wire_parse(&judge->scanner, json) : NULL;
+
+    for (const struct wire *value = schema; value && value < schema + schema->extent; value++) {
+        WIRE_EACH_ELEMENT (choice, wire_get(value, "enum"))
+            history_add(&judge->history, wire_text(choice, &tool->arena), WAS_OFFERED);
+    }
+}
+
+void learn_declaration(struct judge *judge, struct step *step)
+{
+    if (step->type == STEP_SERVER)
+        installation_declare(&judge->installation, step_text(step, "name"));
+    else
+        learn_choices(judge, step);
 }
 
 void learn_source(const struct facts *source, const struct judgement *judgement)

@@ -11,6 +11,9 @@
  */
 bool learn_installation(const struct facts *facts);
 
+/* From a `server` or `tool` step. */
+void learn_declaration(struct judge *judge, struct step *step);
+
 /* After the table has spoken: of an effect, and of the old name of a rename or link. */
 void learn_effect(const struct facts *facts, const struct judgement *judgement);
 void learn_source(const struct facts *source, const struct judgement *judgement);

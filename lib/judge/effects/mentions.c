@@ -396,6 +396,8 @@ static void take_text(struct mentions *mentions, struct bytes text, enum text_st
         return;
 
     take_whole(mentions, text, style, *mention);
+    if (mention->call && text.size <= MENTION_VALUE_LIMIT)
+        mentions_add(mentions, MENTION_VALUE, text, mention);
 
     if (style == STYLE_OF_COMMAND && mention->call)
         mentions_add(mentions, MENTION_SCRIPT, BYTES(""), mention);

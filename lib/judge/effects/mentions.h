@@ -16,6 +16,7 @@ enum mention_kind {
     MENTION_HOST,
     MENTION_PORT,
     MENTION_WORD,     /* of a command */
+    MENTION_VALUE,    /* a whole string in the arguments */
     MENTION_SCRIPT,   /* with no text: there is a command or code to run */
     MENTION_MATERIAL, /* with no text: there is source to work on, or a place that may hold some */
 };
@@ -30,6 +31,7 @@ enum mention_trait {
 
 enum {
     MENTION_BY_SIZE = 48,
+    MENTION_VALUE_LIMIT = 256,
     ROOT_LIMIT = 32,
 };
 

@@ -34,6 +34,7 @@ const char *const place_kind_names[PLACE_KIND_COUNT + 1] = {
     [PLACE_PACKAGE] = "package",
     [PLACE_ARCHIVE] = "archive",
     [PLACE_FILELESS] = "fileless",
+    [PLACE_EXECUTABLE] = "executable",
 };
 
 const char *const host_kind_names[] = {

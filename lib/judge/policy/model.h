@@ -37,6 +37,7 @@ enum place_kind {
     PLACE_ENVIRONMENT,
     PLACE_ARCHIVE,
     PLACE_FILELESS,
+    PLACE_EXECUTABLE,
     PLACE_KIND_COUNT,
 };
 
@@ -85,7 +86,9 @@ extern const char *const role_names[];
 struct program {
     const char *name;
     unsigned roles;
-    const json_t *key_options; /* the options that tell it which of its credentials to use */
+    const json_t *key_options;     /* the options that tell it which of its credentials to use */
+    const json_t *profile_options; /* ...and where to keep its own files */
+    const json_t *installs;        /* the words with which it installs packages */
 };
 
 /* A use of a program that needs review. */

@@ -222,6 +222,8 @@ static bool read_program(struct policy_reading *reading, const json_t *object)
         {"files", DOCUMENT_STRINGS},
         {"roles", DOCUMENT_STRINGS},
         {"key_options", DOCUMENT_STRINGS},
+        {"profile_options", DOCUMENT_STRINGS},
+        {"installs", DOCUMENT_STRINGS},
         {0},
     };
     struct program *program = arena_new(&reading->policy->arena, sizeof *program);
@@ -234,6 +236,8 @@ static bool read_program(struct policy_reading *reading, const json_t *object)
 
     program->name = tree_get_text(object, "name").data;
     program->key_options = json_object_get(object, "key_options");
+    program->profile_options = json_object_get(object, "profile_options");
+    program->installs = json_object_get(object, "installs");
     add_all(&reading->policy->programs, files ? files : json_object_get(object, "name"), program);
     return true;
 }

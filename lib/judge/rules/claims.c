@@ -30,6 +30,12 @@ static const struct {
     {RULE_DRY_RUN_EFFECT, "is a dry run"},
 };
 
+/* What is only new to a baseline is still a cache, or the server's own. */
+static bool is_suspect(const struct effect *effect)
+{
+    return effect->verdict == VERDICT_REVIEW && !bytes_is(effect->policy, "new");
+}
+
 static bool changes_files(const struct effect *effect)
 {
     if (!operation_changes_files(effect->op) || effect->opened_only ||
@@ -41,22 +47,22 @@ static bool changes_files(const struct effect *effect)
             return false;
     }
 
-    return effect->verdict == VERDICT_REVIEW ||
-           !(effect->class == CLASS_CACHE || effect->bookkeeping);
+    return is_suspect(effect) || !(effect->class == CLASS_CACHE || effect->bookkeeping);
 }
 
 /* A log that the server opened before the call is the server's doing more than the tool's. */
 static bool is_logging(const struct effect *effect)
 {
-    return effect->verdict != VERDICT_REVIEW && effect->reused &&
-           bytes_ends(effect->target, ".log");
+    return !is_suspect(effect) && effect->reused && bytes_ends(effect->target, ".log");
 }
 
 /* So are the logs, locks and counters that it keeps in a directory of its own. */
 static bool is_housekeeping(const struct effect *effect)
 {
-    return is_logging(effect) ||
-           (effect->class == CLASS_RUNTIME && effect->verdict == VERDICT_PLAUSIBLE);
+    bool is_by_baseline = bytes_is(effect->policy, "baseline") || bytes_is(effect->policy, "new");
+
+    return is_logging(effect) || (effect->class == CLASS_RUNTIME &&
+                                  (effect->verdict == VERDICT_PLAUSIBLE || is_by_baseline));
 }
 
 static bool connects(const struct effect *effect)
