@@ -53,7 +53,8 @@ int32_t wire_take_character(struct bytes *rest)
     return code_point == UTF8_INVALID ? -first : code_point;
 }
 
-struct bytes wire_take_literal(struct bytes *rest)
+/* Takes the bytes before the next backslash. */
+static struct bytes take_literal(struct bytes *rest)
 {
     const char *backslash = memchr(rest->data, '\\', rest->size);
     struct bytes literal = backslash ? bytes_between(rest->data, backslash) : *rest;
@@ -130,7 +131,7 @@ static bool escaped_equals(struct bytes rest, struct bytes text)
 {
     while (rest.size) {
         char character[4];
-        struct bytes piece = wire_take_literal(&rest);
+        struct bytes piece = take_literal(&rest);
 
         if (!piece.size)
             piece = (struct bytes){character, undo_escape(&rest, character)};
@@ -190,7 +191,7 @@ struct bytes wire_text(const struct wire *value, struct arena *arena)
     size_t size = 0;
 
     while (rest.size) {
-        struct bytes literal = wire_take_literal(&rest);
+        struct bytes literal = take_literal(&rest);
 
         memcpy(text + size, literal.data, literal.size);
         size += literal.size;

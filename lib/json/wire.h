@@ -163,9 +163,6 @@ static inline bool wire_is_surrogate(int32_t character)
  */
 int32_t wire_take_character(struct bytes *rest);
 
-/* Takes the bytes before the next backslash. */
-struct bytes wire_take_literal(struct bytes *rest);
-
 /* Appends the string, with its quotes, as escape_json would write its text. */
 void wire_write_strict(struct buffer *out, const struct wire *string);
 

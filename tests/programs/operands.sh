@@ -129,20 +129,6 @@ test_a_directory_is_a_set_of_runs() {
     expect_query '["runs/README"]' '.[0].skipped' out
 }
 
-test_large_runs_that_are_read_ahead_give_the_same_steps_in_order() {
-    local run
-    for run in 1 2 3; do
-        awk -v run=$run 'BEGIN {
-            for (line = 0; line < 20000; line++)
-                printf "5 unlink(\"/%0300d/%d-\\377\") = 0\n", line, run
-        }' >run$run.strace
-        mcpsift steps run$run.strace
-    done >apart
-    expect_equal 3 "$(grep -c '^{"type":"end"' apart)"
-    expect_status 0 mcpsift steps run[123].strace
-    expect_equal "$(sha256sum <apart)" "$(sha256sum <out)"
-}
-
 test_a_recording_that_cannot_be_read_is_no_pass() {
     local name
     conversation | gzip >whole.gz

@@ -39,13 +39,24 @@ test_the_pipeline_equals_the_direct_command() {
     done
 }
 
+test_a_name_that_is_no_text_is_the_same_in_a_pipe() {
+    printf '5 unlink("/home/ann/%s") = 0\n' '\376' '\377' '\33\n' >odd.strace
+    expect_status 1 mcpsift report --format json odd.strace
+    mcpsift steps odd.strace | mcpsift effects >judged
+    mv out direct
+    expect_status 1 mcpsift report --format json <judged
+    cmp direct out
+}
+
 test_runs_that_are_read_together_come_out_as_if_read_alone() {
     local sample
-    for sample in "${SAMPLES[@]}"; do mcpsift steps "$sample"; done >alone
-    mcpsift steps "${SAMPLES[@]}" >together
+    # Enough for threads to be started.
+    seq -f '{"jsonrpc":"2.0","method":"notifications/progress","params":[%900g]}' 20000 >long
+
+    for sample in "${SAMPLES[@]}" long; do mcpsift steps "$sample"; done >alone
+    mcpsift steps "${SAMPLES[@]}" long >together
     cmp alone together
 
-    seq -f '{"jsonrpc":"2.0","method":"notifications/progress","params":[%g]}' 40000 >long
     expect_status 2 mcpsift steps long missing long long
     mcpsift steps long | cmp - out
 }
