@@ -8,22 +8,20 @@ enum {
     PATIENCE = 1000,
 };
 
-struct held {
-    struct event event;
-    struct arena arena;
-    struct held *next;
-};
-
-struct lane {
+struct joined_log {
     struct event_sink sink;
     struct event_sink *destination;
     struct reader *reader;
-    struct join *join;
     bool is_system_log;
     bool exhausted;
 
-    struct held *first;
-    struct held *last;
+    /* The events of the record that was read last. */
+    struct event *items;
+    size_t count;
+    size_t capacity;
+    size_t passed;
+    struct arena arena;
+
     struct moment latest; /* as printed; an event with no time goes with the one before it */
     size_t number;
     int64_t order;
@@ -34,72 +32,60 @@ struct join {
     struct conversation *conversation;
     struct clocks clocks;
     struct error *error;
-    struct held *spare;
-    struct lane *next; /* whose first event is due */
+    struct joined_log *next; /* whose first event is due */
 
     /* While the logs are read by time, a heap with the earliest first. */
-    struct lane **items;
+    struct joined_log **items;
     size_t count;
     size_t capacity;
 };
 
 static void hold(struct event_sink *sink, const struct event *event)
 {
-    struct lane *lane = (struct lane *)sink;
-    struct held *held = lane->join->spare ? lane->join->spare : memory_new(sizeof *held);
+    struct joined_log *log = (struct joined_log *)sink;
 
-    lane->join->spare = held->next;
-    arena_reset(&held->arena);
-    held->event = *event;
-    held->next = NULL;
-    event_keep(&held->event, &held->arena);
-
-    *(lane->last ? &lane->last->next : &lane->first) = held;
-    lane->last = held;
+    LIST_ADD(log, *event);
+    event_keep(&log->items[log->count - 1], &log->arena);
 }
 
-static bool read_on(struct lane *lane)
+static bool read_on(struct joined_log *log)
 {
-    if (!lane->exhausted)
-        lane->exhausted = !reader_advance(lane->reader);
-    return !lane->exhausted;
+    if (!log->exhausted)
+        log->exhausted = !reader_advance(log->reader);
+    return !log->exhausted;
 }
 
-/* The lane's next event, or NULL. */
-static struct event *head_of(struct lane *lane)
+/* The log's next event, or NULL. */
+static struct event *head_of(struct joined_log *log)
 {
-    while (!lane->first && read_on(lane))
-        continue;
-    return lane->first ? &lane->first->event : NULL;
+    while (log->passed == log->count) {
+        log->passed = log->count = 0;
+        arena_reset(&log->arena);
+        if (!read_on(log) && !log->count)
+            return NULL;
+    }
+    return &log->items[log->passed];
 }
 
-static void pass_head(struct lane *lane)
+static void pass_head(struct joined_log *log)
 {
-    struct held *held = lane->first;
-
-    lane->first = held->next;
-    if (!lane->first)
-        lane->last = NULL;
-    lane->waited = 0;
-
-    lane->destination->put(lane->destination, &held->event);
-    held->next = lane->join->spare;
-    lane->join->spare = held;
+    log->waited = 0;
+    log->destination->put(log->destination, &log->items[log->passed++]);
 }
 
 /* Reads ahead to the first event that is not a gap, passing those on, and returns its time. */
-static struct moment first_time_of(struct lane *lane)
+static struct moment first_time_of(struct joined_log *log)
 {
     const struct event *event;
 
-    while ((event = head_of(lane)) && event->kind == EVENT_GAP && !event->when.clock)
-        pass_head(lane);
+    while ((event = head_of(log)) && event->kind == EVENT_GAP && !event->when.clock)
+        pass_head(log);
     return event ? event->when : (struct moment){0};
 }
 
 /* By time */
 
-static bool is_before(const struct lane *left, const struct lane *right)
+static bool is_before(const struct joined_log *left, const struct joined_log *right)
 {
     return left->order != right->order ? left->order < right->order : left->number < right->number;
 }
@@ -107,7 +93,7 @@ static bool is_before(const struct lane *left, const struct lane *right)
 static void sift_down(struct join *join, size_t count, size_t index)
 {
     for (size_t child; (child = 2 * index + 1) < count; index = child) {
-        struct lane *parent = join->items[index];
+        struct joined_log *parent = join->items[index];
 
         if (child + 1 < count && is_before(join->items[child + 1], join->items[child]))
             child++;
@@ -119,23 +105,23 @@ static void sift_down(struct join *join, size_t count, size_t index)
     }
 }
 
-/* Moves the lane's next event onto the common clock, and finds its place. An ended lane is last. */
-static void schedule(struct join *join, struct lane *lane)
+/* Moves the log's next event onto the common clock, and finds its place. An ended log is last. */
+static void schedule(struct join *join, struct joined_log *log)
 {
-    struct event *event = head_of(lane);
+    struct event *event = head_of(log);
 
     if (!event) {
-        lane->order = INT64_MAX;
+        log->order = INT64_MAX;
         return;
     }
 
     if (event->when.clock)
-        lane->latest = clocks_adjust(&join->clocks, lane->is_system_log, event);
-    lane->order = lane->latest.nanoseconds;
+        log->latest = clocks_adjust(&join->clocks, log->is_system_log, event);
+    log->order = log->latest.nanoseconds;
 
     /* A system event waits for every message that could be within a tick of it. */
-    if (lane->is_system_log)
-        lane->order += clocks_tolerance(&join->clocks);
+    if (log->is_system_log)
+        log->order += clocks_tolerance(&join->clocks);
 }
 
 static void start_by_time(struct join *join)
@@ -157,27 +143,27 @@ static void pass_earliest(struct join *join)
 /* Without times */
 
 /* Lower goes first: what was asked is answered before more is asked. */
-static int urgency_of(struct join *join, struct lane *lane)
+static int urgency_of(struct join *join, struct joined_log *log)
 {
-    const struct event *event = &lane->first->event;
+    const struct event *event = head_of(log);
 
-    if (event->kind != EVENT_MESSAGE || lane->waited++ > PATIENCE)
+    if (event->kind != EVENT_MESSAGE || log->waited++ > PATIENCE)
         return 0;
 
     return (int)conversation_readiness(join->conversation, event);
 }
 
-static struct lane *most_urgent(struct join *join)
+static struct joined_log *most_urgent(struct join *join)
 {
-    struct lane *chosen = NULL;
+    struct joined_log *chosen = NULL;
     int lowest = 0;
 
     for (size_t index = 0; index < join->count; index++) {
-        struct lane *lane = join->items[index];
-        int urgency = head_of(lane) ? urgency_of(join, lane) : -1;
+        struct joined_log *log = join->items[index];
+        int urgency = head_of(log) ? urgency_of(join, log) : -1;
 
         if (urgency >= 0 && (!chosen || urgency < lowest)) {
-            chosen = lane;
+            chosen = log;
             lowest = urgency;
         }
     }
@@ -196,28 +182,27 @@ struct join *join_new(struct conversation *conversation, const int64_t *offset, 
 
 void join_add(struct join *join, struct reader *reader, bool is_system_log)
 {
-    struct lane *lane = memory_new(sizeof *lane);
+    struct joined_log *log = memory_new(sizeof *log);
 
-    *lane = (struct lane){
+    *log = (struct joined_log){
         .sink = {hold},
         .destination = reader->sink,
         .reader = reader,
-        .join = join,
         .is_system_log = is_system_log,
         .number = join->count,
     };
-    reader->sink = &lane->sink;
-    LIST_ADD(join, lane);
+    reader->sink = &log->sink;
+    LIST_ADD(join, log);
 }
 
 void join_start(struct join *join)
 {
     for (size_t index = 0; index < join->count; index++) {
-        struct lane *lane = join->items[index];
-        struct moment first = first_time_of(lane);
+        struct joined_log *log = join->items[index];
+        struct moment first = first_time_of(log);
 
-        if (lane->first)
-            clocks_add_log(&join->clocks, source_name(lane->reader->source), lane->is_system_log,
+        if (head_of(log))
+            clocks_add_log(&join->clocks, source_name(log->reader->source), log->is_system_log,
                            first);
     }
 
@@ -231,7 +216,7 @@ bool join_peek(struct join *join, struct moment *when)
         return false;
 
     join->next = join->clocks.untimed ? most_urgent(join) : join->items[0];
-    if (!join->next || !join->next->first)
+    if (!join->next || !head_of(join->next))
         return false;
 
     *when = join->next->latest;
@@ -261,17 +246,6 @@ void join_run(struct join *join)
         join_pass(join);
 }
 
-static void free_held(struct held *held)
-{
-    while (held) {
-        struct held *next = held->next;
-
-        arena_free(&held->arena);
-        free(held);
-        held = next;
-    }
-}
-
 void join_finish(struct join *join)
 {
     if (!error_is_set(join->error))
@@ -279,11 +253,11 @@ void join_finish(struct join *join)
 
     for (size_t index = 0; index < join->count; index++) {
         join->items[index]->reader->sink = join->items[index]->destination;
-        free_held(join->items[index]->first);
+        free(join->items[index]->items);
+        arena_free(&join->items[index]->arena);
         free(join->items[index]);
     }
 
-    free_held(join->spare);
     free(join->items);
     free(join);
 }

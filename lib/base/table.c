@@ -110,6 +110,13 @@ void *table_remove(struct table *table, struct table_entry *entry)
     return value;
 }
 
+void *table_forget(struct table *table, struct bytes key)
+{
+    struct table_entry *entry = table_find(table, key);
+
+    return entry ? table_remove(table, entry) : NULL;
+}
+
 void table_free(struct table *table, void (*release)(void *value))
 {
     struct table_entry *entry = table->oldest;

@@ -50,6 +50,9 @@ void table_touch(struct table *table, struct table_entry *entry);
 /* Returns the entry's value. */
 void *table_remove(struct table *table, struct table_entry *entry);
 
+/* The same for the entry of a key, if there is one. */
+void *table_forget(struct table *table, struct bytes key);
+
 /* Leaves the table empty. `release` is called on each value, unless it is NULL. */
 void table_free(struct table *table, void (*release)(void *value));
 

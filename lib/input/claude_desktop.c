@@ -2,8 +2,7 @@
  * Claude Desktop's mcp.log and mcp-server-NAME.log. The second also holds the server's standard
  * error, which may lack a newline and so run into the next entry.
  */
-#include <ctype.h>
-
+#include "base/ascii.h"
 #include "base/table.h"
 #include "input/common/head.h"
 #include "input/common/records.h"
@@ -93,19 +92,11 @@ static enum likeness desktop_recognise(struct bytes head)
     return head_has_lines(head, is_desktop_line) ? LIKENESS_CERTAIN : LIKENESS_NONE;
 }
 
-static void forget_handshake(struct desktop_state *state, struct bytes server)
-{
-    struct table_entry *waiting = table_find(&state->handshakes, server);
-
-    if (waiting)
-        table_remove(&state->handshakes, waiting);
-}
-
 /* Some versions log `initialize` twice, though they send it once. */
 static bool is_logged_again(struct desktop_state *state, const struct message_event *message)
 {
     if (!wire_is(wire_get(message->value, "method"), "initialize")) {
-        forget_handshake(state, message->server);
+        table_forget(&state->handshakes, message->server);
         return false;
     }
     if (table_find(&state->handshakes, message->server))
@@ -194,7 +185,7 @@ static bool split_shortened(struct bytes text, struct bytes *start, struct bytes
     const char *words = bytes_find(text, BYTES(" chars truncated]"));
     const char *count = words;
 
-    while (count && count > text.data && isdigit((unsigned char)count[-1]))
+    while (count && count > text.data && is_digit(count[-1]))
         count--;
     if (count == words || !bytes_ends(bytes_between(text.data, count), "["))
         return false;
@@ -254,6 +245,7 @@ static void read_complaint(struct reader *reader, const struct desktop_entry *en
 
 static bool desktop_advance(struct reader *reader)
 {
+    struct desktop_state *state = reader->state;
     struct source_line line;
     struct desktop_entry entry;
 
@@ -271,7 +263,7 @@ static bool desktop_advance(struct reader *reader)
     if (event.message.from != SIDE_UNKNOWN)
         read_message(reader, &event, entry.text);
     else if (bytes_starts(entry.text, "Initializing server"))
-        forget_handshake(reader->state, entry.server);
+        table_forget(&state->handshakes, entry.server);
     else
         read_complaint(reader, &entry, line.number);
     return true;

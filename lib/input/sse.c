@@ -3,10 +3,6 @@
 #include "input/common/head.h"
 #include "input/common/records.h"
 
-struct sse_state {
-    struct event_stream stream;
-};
-
 static bool is_field(struct bytes line)
 {
     return bytes_starts(line, "data:") || bytes_starts(line, "event:");
@@ -37,7 +33,7 @@ static void read_event(struct reader *reader, const struct stream_event *found)
 
 static bool sse_advance(struct reader *reader)
 {
-    struct event_stream *stream = &((struct sse_state *)reader->state)->stream;
+    struct event_stream *stream = reader->state;
     struct bytes window = source_peek(reader->source, 1);
     struct bytes rest = window;
     struct stream_event event;
@@ -54,7 +50,7 @@ static bool sse_advance(struct reader *reader)
 
 static void sse_close(struct reader *reader)
 {
-    event_stream_free(&((struct sse_state *)reader->state)->stream);
+    event_stream_free(reader->state);
 }
 
 const struct format sse_format = {
@@ -62,7 +58,7 @@ const struct format sse_format = {
     .summary = "a raw stream of server-sent events",
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_FULL}},
     .recognise = sse_recognise,
-    .state_size = sizeof(struct sse_state),
+    .state_size = sizeof(struct event_stream),
     .advance = sse_advance,
     .close = sse_close,
 };

@@ -80,20 +80,19 @@ enum system_flag {
     SYSTEM_TWO_WAY = 1 << 14, /* a socket pair */
     SYSTEM_THREAD = 1 << 15,
     SYSTEM_SHARES_DESCRIPTORS = 1 << 16,
-    SYSTEM_SHARES_DIRECTORY = 1 << 17,
-    SYSTEM_UNTRACED = 1 << 18,
-    SYSTEM_NO_RESULT = 1 << 19, /* the log does not show how the call, or the exit, ended */
-    SYSTEM_CUT = 1 << 20,       /* the log shortened `argv` */
-    SYSTEM_IN_ROOT = 1 << 21,   /* `path.name` is under `path.directory` even if it is absolute */
-    SYSTEM_OBSCURE = 1 << 22,   /* a path, an address or the flags are printed only as a number */
-    SYSTEM_HAS_MODE = 1 << 23,
-    SYSTEM_INTRUDES = 1 << 24,  /* it matters even if the target is in the caller's family */
-    SYSTEM_EVERYONE = 1 << 25,  /* the target is every process that the caller may act on */
-    SYSTEM_BY_KEY = 1 << 26,    /* `number` is a key, and 0 is IPC_PRIVATE */
-    SYSTEM_PIDFD_TOO = 1 << 27, /* CLONE_PIDFD */
-    SYSTEM_NETLINK = 1 << 28,
-    SYSTEM_ROUTING = 1 << 29,    /* a netlink socket for interfaces and routes */
-    SYSTEM_DIAGNOSING = 1 << 30, /* one for lists of sockets */
+    SYSTEM_UNTRACED = 1 << 17,
+    SYSTEM_NO_RESULT = 1 << 18, /* the log does not show how the call, or the exit, ended */
+    SYSTEM_CUT = 1 << 19,       /* the log shortened `argv` */
+    SYSTEM_IN_ROOT = 1 << 20,   /* `path.name` is under `path.directory` even if it is absolute */
+    SYSTEM_OBSCURE = 1 << 21,   /* a path, an address or the flags are printed only as a number */
+    SYSTEM_HAS_MODE = 1 << 22,
+    SYSTEM_INTRUDES = 1 << 23,  /* it matters even if the target is in the caller's family */
+    SYSTEM_EVERYONE = 1 << 24,  /* the target is every process that the caller may act on */
+    SYSTEM_BY_KEY = 1 << 25,    /* `number` is a key, and 0 is IPC_PRIVATE */
+    SYSTEM_PIDFD_TOO = 1 << 26, /* CLONE_PIDFD */
+    SYSTEM_NETLINK = 1 << 27,
+    SYSTEM_ROUTING = 1 << 28,    /* a netlink socket for interfaces and routes */
+    SYSTEM_DIAGNOSING = 1 << 29, /* one for lists of sockets */
 };
 
 enum {
@@ -188,9 +187,5 @@ struct bytes_event {
 
 /* Appends at most `limit` of the bytes. It stops at the first literal that the log cut short. */
 void bytes_event_decode(const struct bytes_event *event, size_t limit, struct buffer *out);
-
-/* Makes every span of the event point into `arena`. */
-void system_event_keep(struct system_event *event, struct arena *arena);
-void bytes_event_keep(struct bytes_event *event, struct arena *arena);
 
 #endif

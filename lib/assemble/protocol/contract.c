@@ -75,12 +75,12 @@ static void set_fields(struct step *step, const struct mapping *fields, const st
     }
 }
 
-/* CONTRACT_LIST_KINDS if the statement is no list. */
-static size_t list_kind_of(const struct statement *statement)
+/* CONTRACT_LIST_KINDS if the reply is no list. */
+static size_t list_kind_of(const struct contract_reply *reply)
 {
-    size_t kind = bytes_ends(statement->method, "/list") ? 0 : CONTRACT_LIST_KINDS;
+    size_t kind = bytes_ends(reply->method, "/list") ? 0 : CONTRACT_LIST_KINDS;
 
-    while (kind < CONTRACT_LIST_KINDS && !bytes_is(statement->method, list_kinds[kind].method))
+    while (kind < CONTRACT_LIST_KINDS && !bytes_is(reply->method, list_kinds[kind].method))
         kind++;
     return kind;
 }
@@ -90,24 +90,24 @@ static bool is_entry(const struct list_kind *kind, const struct wire *element)
     return wire_type_of(wire_get(element, kind->fields[0].member)) == WIRE_STRING;
 }
 
-void contract_mark_call(struct contract *contract, const struct statement *statement,
+void contract_mark_call(struct contract *contract, const struct contract_reply *reply,
                         struct step *call)
 {
-    size_t kind = list_kind_of(statement);
+    size_t kind = list_kind_of(reply);
 
     if (kind == CONTRACT_LIST_KINDS)
         return;
 
-    const struct wire *entries = wire_get(statement->result, list_kinds[kind].member);
+    const struct wire *entries = wire_get(reply->result, list_kinds[kind].member);
     int64_t listed = 0;
 
-    if (!statement->has_cursor || !contract->awaits_page[kind]) {
+    if (!reply->has_cursor || !contract->awaits_page[kind]) {
         contract->listings[kind]++;
-        contract->intact[kind] = !statement->has_cursor;
+        contract->intact[kind] = !reply->has_cursor;
     }
-    if (!statement->is_whole || wire_type_of(entries) != WIRE_ARRAY)
+    if (!reply->is_whole || wire_type_of(entries) != WIRE_ARRAY)
         contract->intact[kind] = false;
-    contract->awaits_page[kind] = wire_is_set(wire_get(statement->result, "nextCursor"));
+    contract->awaits_page[kind] = wire_is_set(wire_get(reply->result, "nextCursor"));
 
     WIRE_EACH_ELEMENT (element, entries)
         listed += is_entry(&list_kinds[kind], element);
@@ -118,33 +118,33 @@ void contract_mark_call(struct contract *contract, const struct statement *state
         step_set_boolean(call, "whole", true);
 }
 
-static void begin_line(const struct statement *statement, struct block *block, struct step *step,
+static void begin_line(const struct contract_reply *reply, struct block *block, struct step *step,
                        enum step_type type)
 {
-    block_begin(block, step, type, statement->at, statement->when);
-    step_set_text(step, "server", statement->server);
+    block_begin(block, step, type, reply->at, reply->when);
+    step_set_text(step, "server", reply->server);
 }
 
-static void write_list(const struct contract *contract, const struct statement *statement,
+static void write_list(const struct contract *contract, const struct contract_reply *reply,
                        struct block *block, struct step *step)
 {
-    size_t index = list_kind_of(statement);
+    size_t index = list_kind_of(reply);
 
     if (index == CONTRACT_LIST_KINDS)
         return;
 
     const struct list_kind *kind = &list_kinds[index];
-    const struct wire *entries = wire_get(statement->result, kind->member);
+    const struct wire *entries = wire_get(reply->result, kind->member);
 
     WIRE_EACH_ELEMENT (element, entries) {
         if (!is_entry(kind, element))
             continue;
 
-        begin_line(statement, block, step, kind->type);
+        begin_line(reply, block, step, kind->type);
         set_fields(step, kind->fields, element);
         step_set_integer(step, "listing", contract->listings[index]);
 
-        if (statement->is_whole) {
+        if (reply->is_whole) {
             struct digest digest = canonical_digest(element);
 
             step_set_string(step, "digest", digest.hex);
@@ -156,31 +156,31 @@ static void write_list(const struct contract *contract, const struct statement *
 }
 
 /* Without a handshake, the server's name travels in the _meta of any result. */
-static void write_server(struct contract *contract, const struct statement *statement,
+static void write_server(struct contract *contract, const struct contract_reply *reply,
                          struct block *block, struct step *step)
 {
     bool is_greeting =
-        bytes_is(statement->method, "initialize") || bytes_is(statement->method, "server/discover");
+        bytes_is(reply->method, "initialize") || bytes_is(reply->method, "server/discover");
 
-    if (!is_greeting && (contract->described || !statement->stated_protocol.data))
+    if (!is_greeting && (contract->described || !reply->stated_protocol.data))
         return;
 
-    const struct wire *meta = wire_get(statement->result, "_meta");
+    const struct wire *meta = wire_get(reply->result, "_meta");
 
     contract->described = true;
-    begin_line(statement, block, step, STEP_SERVER);
+    begin_line(reply, block, step, STEP_SERVER);
     set_fields(step, identity_fields, wire_get(meta, "io.modelcontextprotocol/serverInfo"));
-    set_fields(step, identity_fields, wire_get(statement->result, "serverInfo"));
-    step_set_json(step, "protocol", statement->stated_protocol);
-    step_set_text(step, "transport", statement->transport);
+    set_fields(step, identity_fields, wire_get(reply->result, "serverInfo"));
+    step_set_json(step, "protocol", reply->stated_protocol);
+    step_set_text(step, "transport", reply->transport);
     if (is_greeting)
-        set_fields(step, greeting_fields, statement->result);
+        set_fields(step, greeting_fields, reply->result);
     block_put(block, step);
 }
 
-void contract_write(struct contract *contract, const struct statement *statement,
+void contract_write(struct contract *contract, const struct contract_reply *reply,
                     struct block *block, struct step *step)
 {
-    write_server(contract, statement, block, step);
-    write_list(contract, statement, block, step);
+    write_server(contract, reply, block, step);
+    write_list(contract, reply, block, step);
 }

@@ -17,7 +17,7 @@ struct contract {
 };
 
 /* A reply that may say something about the contract. */
-struct statement {
+struct contract_reply {
     struct bytes server;
     struct bytes transport;
     struct bytes method;
@@ -30,11 +30,11 @@ struct statement {
 };
 
 /* Before the call is written: gives a list call its `listing`, `listed` and `whole`. */
-void contract_mark_call(struct contract *contract, const struct statement *statement,
+void contract_mark_call(struct contract *contract, const struct contract_reply *reply,
                         struct step *call);
 
 /* After the call is written: writes the contract's own lines, using `step`. */
-void contract_write(struct contract *contract, const struct statement *statement,
+void contract_write(struct contract *contract, const struct contract_reply *reply,
                     struct block *block, struct step *step);
 
 #endif

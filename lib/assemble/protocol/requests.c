@@ -276,7 +276,7 @@ void request_answer(struct requests *requests, struct request *request, const st
 {
     struct server *server = request->connection->server;
     struct step *call = &request->step;
-    const struct statement statement = {
+    const struct contract_reply described = {
         .server = server->label,
         .transport = event->kind == EVENT_CALL ? event->call.transport : event->message.transport,
         .method = request->method,
@@ -291,19 +291,19 @@ void request_answer(struct requests *requests, struct request *request, const st
         request->from == SIDE_CLIENT && reply->result && reply->keeping.content != CONTENT_OMITTED;
 
     requests_notice_change(requests);
-    request_leave_flight(requests, request, statement.when);
+    request_leave_flight(requests, request, described.when);
     leave(requests, request);
 
-    set_timing(request, event, statement.when);
+    set_timing(request, event, described.when);
     if (speaks_of_contract)
-        contract_mark_call(&server->contract, &statement, call);
+        contract_mark_call(&server->contract, &described, call);
     call_set_reply(call, bytes_is(request->method, "tools/call"), reply, &requests->scratch);
     if (event->kind == EVENT_MESSAGE)
         requests_show(requests, call, event->message.value);
 
     block_put(requests->block, call);
     if (speaks_of_contract)
-        contract_write(&server->contract, &statement, requests->block, &requests->step);
+        contract_write(&server->contract, &described, requests->block, &requests->step);
     release(requests, request);
 }
 

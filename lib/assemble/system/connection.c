@@ -65,10 +65,8 @@ static void hold(struct socket *socket, const struct author *author, const struc
 
 void connection_drop(struct socket *socket)
 {
-    struct table *held = &socket->connections->held;
-
     if (socket->is_held)
-        table_remove(held, table_find(held, TABLE_KEY(socket)));
+        table_forget(&socket->connections->held, TABLE_KEY(socket));
     socket->is_held = false;
 }
 

@@ -140,22 +140,14 @@ static void end_process(struct family *family, struct live_process *process,
     process_end(process, ending, knows_client ? truth_of(family->client_left) : TRUTH_UNSTATED);
 }
 
-static void forget_id(struct table *table, int64_t id)
-{
-    struct table_entry *entry = table_find(table, TABLE_KEY(id));
-
-    if (entry)
-        table_remove(table, entry);
-}
-
 static void remove_task(struct family *family, struct family_task *task,
                         const struct system_event *ending)
 {
     if (task->process->watched)
         remember_id(family, task->id);
 
-    forget_id(&family->tasks, task->id);
-    forget_id(&family->unseen, task->id);
+    table_forget(&family->tasks, TABLE_KEY(task->id));
+    table_forget(&family->unseen, TABLE_KEY(task->id));
     if (family->current == task)
         family->current = NULL;
 
@@ -201,7 +193,7 @@ static struct family_task *rename_unseen(struct family *family, int64_t id)
     struct family_task *task = table_remove(&family->unseen, family->unseen.oldest);
 
     remember_id(family, task->id);
-    forget_id(&family->tasks, task->id);
+    table_forget(&family->tasks, TABLE_KEY(task->id));
     if (task->process->pid == task->id)
         task->process->pid = id;
     task->id = id;
@@ -297,7 +289,7 @@ struct live_process *family_enter(struct family *family, int64_t id,
     if (!task)
         task = add_stranger(family, id, event);
     if (was_made) {
-        forget_id(&family->unseen, id);
+        table_forget(&family->unseen, TABLE_KEY(id));
         family->followed = true;
     }
     if (task->guessed && event && shows_own_process(event))

@@ -1,8 +1,7 @@
 #include "assemble/system/hosts.h"
 
-#include <ctype.h>
-
 #include "assemble/system/packet.h"
+#include "base/ascii.h"
 #include "base/memory.h"
 
 enum {
@@ -28,7 +27,7 @@ bool address_is_loopback(struct bytes address)
 bool address_is_numeric(struct bytes host)
 {
     for (size_t index = 0; index < host.size; index++) {
-        if (!isdigit((unsigned char)host.data[index]) && host.data[index] != '.')
+        if (!is_digit(host.data[index]) && host.data[index] != '.')
             return bytes_contains(host, ":");
     }
 
@@ -38,7 +37,7 @@ bool address_is_numeric(struct bytes host)
 void host_add(struct buffer *out, struct bytes name)
 {
     for (size_t index = 0; index < name.size; index++)
-        buffer_add_byte(out, (char)tolower((unsigned char)name.data[index]));
+        buffer_add_byte(out, to_lower(name.data[index]));
 }
 
 struct bytes host_endpoint(struct arena *arena, struct bytes host, uint16_t port)
@@ -117,7 +116,7 @@ static struct bytes take_word(struct bytes *line)
     size_t size = 0;
 
     *line = bytes_trim(*line);
-    while (size < line->size && !isspace((unsigned char)line->data[size]))
+    while (size < line->size && !is_blank(line->data[size]))
         size++;
 
     struct bytes word = bytes_head(*line, size);

@@ -1,6 +1,6 @@
 #include "input/common/direction.h"
 
-#include <ctype.h>
+#include "base/ascii.h"
 
 /* In lower case and without separators, so that an arrow is only its head. */
 static const char *const *const words[] = {
@@ -25,7 +25,7 @@ static char take_letter(struct bytes *rest)
     if (bytes_skip(rest, "←"))
         return '<';
 
-    char letter = (char)tolower((unsigned char)rest->data[0]);
+    char letter = to_lower(rest->data[0]);
 
     *rest = bytes_from(*rest, 1);
     return letter;

@@ -40,13 +40,13 @@ struct held_span {
 };
 
 /* What is remembered of any span. `call` is empty unless it is of MCP. */
-struct kin {
+struct ancestry {
     struct span_id parent;
     struct span_id call;
 };
 
 /* Left by a span for its twin to find. */
-struct trail {
+struct twin_clue {
     struct span_id trace;
     struct span_id id;
     uint64_t serial;
@@ -59,8 +59,8 @@ struct otlp_state {
     struct otlp_resource *resource;
     struct backlog backlog;
     struct table held; /* by serial number */
-    struct table kin;
-    struct table trails;
+    struct table ancestry;
+    struct table clues;
     uint64_t serial;
     bool any_other_span;
     bool told_of_distance;
@@ -123,8 +123,8 @@ static void *recall(const struct table *table, struct bytes key)
     return table_get(table, TABLE_KEY(hash));
 }
 
-static struct bytes kin_key(struct reader *reader, const struct span_id *trace,
-                            const struct span_id *id)
+static struct bytes ancestry_key(struct reader *reader, const struct span_id *trace,
+                                 const struct span_id *id)
 {
     return arena_printf(&reader->arena, "%s %s", trace->text, id->text);
 }
@@ -133,73 +133,73 @@ static struct bytes kin_key(struct reader *reader, const struct span_id *trace,
 static struct span_id find_calling_ancestor(struct reader *reader, const struct span *span)
 {
     const struct otlp_state *state = reader->state;
-    const struct kin *kin = &(struct kin){.parent = span->parent};
+    const struct ancestry *ancestry = &(struct ancestry){.parent = span->parent};
 
-    for (int step = 0; step < ANCESTOR_LIMIT && kin && kin->parent.text[0]; step++) {
-        kin = recall(&state->kin, kin_key(reader, &span->trace, &kin->parent));
-        if (kin && kin->call.text[0] && strcmp(kin->call.text, span->id.text) != 0)
-            return kin->call;
+    for (int step = 0; step < ANCESTOR_LIMIT && ancestry && ancestry->parent.text[0]; step++) {
+        ancestry = recall(&state->ancestry, ancestry_key(reader, &span->trace, &ancestry->parent));
+        if (ancestry && ancestry->call.text[0] && strcmp(ancestry->call.text, span->id.text) != 0)
+            return ancestry->call;
     }
     return span->parent;
 }
 
 /* What the two spans of a call have in common, from the surest on. */
-enum bond {
-    BOND_PARENT,
-    BOND_TRACE,
-    BOND_SESSION,
-    BOND_COUNT,
+enum twin_link {
+    TWIN_BY_PARENT,
+    TWIN_BY_TRACE,
+    TWIN_BY_SESSION,
+    TWIN_LINK_COUNT,
 };
 
-/* The key under which the span of that side leaves its trail. Absent if it lacks a part. */
-static struct bytes trail_key(struct reader *reader, const struct span *span, enum bond bond,
-                              bool of_receiver)
+/* The key under which the span of that side leaves its clue. Absent if it lacks a part. */
+static struct bytes clue_key(struct reader *reader, const struct span *span, enum twin_link link,
+                             bool of_receiver)
 {
     const struct span_id *sender = span->is_receiver ? &span->parent : &span->id;
-    struct bytes scope = bond == BOND_SESSION ? span->session : bytes_of(span->trace.text);
-    struct bytes id = bond == BOND_PARENT ? bytes_of(sender->text) : span->request_id;
-    struct bytes tool = bond == BOND_PARENT ? BYTES_ABSENT : span->tool;
+    struct bytes scope = link == TWIN_BY_SESSION ? span->session : bytes_of(span->trace.text);
+    struct bytes id = link == TWIN_BY_PARENT ? bytes_of(sender->text) : span->request_id;
+    struct bytes tool = link == TWIN_BY_PARENT ? BYTES_ABSENT : span->tool;
 
     if (!scope.size || !id.size)
         return BYTES_ABSENT;
-    return arena_printf(&reader->arena, "%d %d %.*s %.*s %.*s %.*s", bond, of_receiver,
+    return arena_printf(&reader->arena, "%d %d %.*s %.*s %.*s %.*s", link, of_receiver,
                         BYTES_PRINTF(scope), BYTES_PRINTF(id), BYTES_PRINTF(span->method),
                         BYTES_PRINTF(tool));
 }
 
-static const struct trail *find_trail(struct reader *reader, const struct span *span)
+static const struct twin_clue *find_clue(struct reader *reader, const struct span *span)
 {
     const struct otlp_state *state = reader->state;
 
-    for (enum bond bond = 0; bond < BOND_COUNT; bond++) {
-        struct bytes key = trail_key(reader, span, bond, !span->is_receiver);
-        const struct trail *trail = key.data ? recall(&state->trails, key) : NULL;
+    for (enum twin_link link = 0; link < TWIN_LINK_COUNT; link++) {
+        struct bytes key = clue_key(reader, span, link, !span->is_receiver);
+        const struct twin_clue *clue = key.data ? recall(&state->clues, key) : NULL;
         const struct held_span *other =
-            trail ? table_get(&state->held, TABLE_KEY(trail->serial)) : NULL;
+            clue ? table_get(&state->held, TABLE_KEY(clue->serial)) : NULL;
 
-        if (!trail || (other && (other->twin || other->emitted)))
+        if (!clue || (other && (other->twin || other->emitted)))
             continue;
 
         /* Request ids start again with each connection. */
-        if (bond == BOND_PARENT ||
-            (trail->start <= span->end.nanoseconds && span->start.nanoseconds <= trail->end))
-            return trail;
+        if (link == TWIN_BY_PARENT ||
+            (clue->start <= span->end.nanoseconds && span->start.nanoseconds <= clue->end))
+            return clue;
     }
     return NULL;
 }
 
-static void leave_trails(struct reader *reader, const struct span *span, uint64_t serial)
+static void leave_clues(struct reader *reader, const struct span *span, uint64_t serial)
 {
     struct otlp_state *state = reader->state;
-    struct trail trail = {
+    struct twin_clue clue = {
         span->trace, span->id, serial, span->start.nanoseconds, span->end.nanoseconds,
     };
 
-    for (enum bond bond = 0; bond < BOND_COUNT; bond++) {
-        struct bytes key = trail_key(reader, span, bond, span->is_receiver);
+    for (enum twin_link link = 0; link < TWIN_LINK_COUNT; link++) {
+        struct bytes key = clue_key(reader, span, link, span->is_receiver);
 
         if (key.data)
-            *(struct trail *)remember(&state->trails, key, sizeof trail) = trail;
+            *(struct twin_clue *)remember(&state->clues, key, sizeof clue) = clue;
     }
 }
 
@@ -224,7 +224,7 @@ static void warn_of_distance(struct reader *reader, const struct span *span)
 {
     struct otlp_state *state = reader->state;
 
-    if (state->told_of_distance || state->trails.count < MEMORY_LIMIT ||
+    if (state->told_of_distance || state->clues.count < MEMORY_LIMIT ||
         !backlog_is_late(&state->backlog, span->start))
         return;
 
@@ -235,24 +235,25 @@ static void warn_of_distance(struct reader *reader, const struct span *span)
 }
 
 /* A call goes by its sender's span, unless the receiver's has already left. */
-static void hold_call(struct reader *reader, const struct span *span, struct kin *kin)
+static void hold_call(struct reader *reader, const struct span *span, struct ancestry *ancestry)
 {
     struct otlp_state *state = reader->state;
-    const struct trail *trail = find_trail(reader, span);
-    struct held_span *other = trail ? table_get(&state->held, TABLE_KEY(trail->serial)) : NULL;
+    const struct twin_clue *clue = find_clue(reader, span);
+    struct held_span *other = clue ? table_get(&state->held, TABLE_KEY(clue->serial)) : NULL;
 
-    kin->call = trail && (span->is_receiver || !other) ? trail->id : span->id;
-    if (!trail) {
+    ancestry->call = clue && (span->is_receiver || !other) ? clue->id : span->id;
+    if (!clue) {
         warn_of_distance(reader, span);
-        leave_trails(reader, span, hold(reader, span)->serial);
+        leave_clues(reader, span, hold(reader, span)->serial);
     }
     if (!other)
         return;
 
-    struct kin *others_kin = recall(&state->kin, kin_key(reader, &trail->trace, &trail->id));
+    struct ancestry *others_ancestry =
+        recall(&state->ancestry, ancestry_key(reader, &clue->trace, &clue->id));
 
-    if (others_kin)
-        others_kin->call = kin->call;
+    if (others_ancestry)
+        others_ancestry->call = ancestry->call;
     other->twin = hold(reader, span);
     other->twin->twin = other;
 }
@@ -261,12 +262,13 @@ static void take_span(struct reader *reader, const struct record *record)
 {
     struct otlp_state *state = reader->state;
     struct span span = span_read(reader, record->value);
-    struct kin *kin = remember(&state->kin, kin_key(reader, &span.trace, &span.id), sizeof *kin);
+    struct ancestry *ancestry =
+        remember(&state->ancestry, ancestry_key(reader, &span.trace, &span.id), sizeof *ancestry);
 
     span.line = record->line;
-    *kin = (struct kin){.parent = span.parent};
+    *ancestry = (struct ancestry){.parent = span.parent};
     if (span.method.data)
-        hold_call(reader, &span, kin);
+        hold_call(reader, &span, ancestry);
     else
         state->any_other_span = true;
 }
@@ -306,7 +308,7 @@ static bool release_earliest(struct reader *reader)
 
     if (!held->emitted)
         emit_held(reader, held);
-    table_remove(&state->held, table_find(&state->held, TABLE_KEY(held->serial)));
+    table_forget(&state->held, TABLE_KEY(held->serial));
     held_free(held);
     return true;
 }
@@ -352,8 +354,8 @@ static void otlp_close(struct reader *reader)
     backlog_free(&state->backlog, held_free);
     resource_release(state->resource);
     table_free(&state->held, NULL);
-    table_free(&state->kin, free);
-    table_free(&state->trails, free);
+    table_free(&state->ancestry, free);
+    table_free(&state->clues, free);
 }
 
 const struct format otlp_format = {

@@ -1,7 +1,6 @@
 #include "input/otlp/span.h"
 
-#include <ctype.h>
-
+#include "base/ascii.h"
 #include "base/digest.h"
 #include "base/escape.h"
 #include "input/common/value.h"
@@ -12,7 +11,8 @@ enum {
     STATUS_CODE_ERROR = 2,
 };
 
-const struct wire *span_find_attribute(const struct wire *owner, const char *key)
+/* An attribute's AnyValue, or NULL. */
+static const struct wire *find_attribute(const struct wire *owner, const char *key)
 {
     const struct wire *attributes = wire_get(owner, "attributes");
 
@@ -34,7 +34,7 @@ static struct bytes scalar_text(struct reader *reader, const struct wire *any)
 
 struct bytes span_attribute(struct reader *reader, const struct wire *owner, const char *key)
 {
-    return scalar_text(reader, span_find_attribute(owner, key));
+    return scalar_text(reader, find_attribute(owner, key));
 }
 
 /* Protobuf's own JSON has ids in base64, which at their two sizes ends in padding. */
@@ -53,13 +53,13 @@ static struct bytes as_hex(struct reader *reader, struct bytes id)
     return id;
 }
 
-struct span_id span_read_id(struct reader *reader, const struct wire *owner, const char *key)
+static struct span_id read_id(struct reader *reader, const struct wire *owner, const char *key)
 {
     struct bytes text = bytes_head(as_hex(reader, value_text(reader, owner, key)), SPAN_ID_LIMIT);
     struct span_id id = {0};
 
     for (size_t index = 0; index < text.size; index++)
-        id.text[index] = (char)tolower((unsigned char)text.data[index]);
+        id.text[index] = to_lower(text.data[index]);
 
     /* All zeros is the invalid id. */
     return id.text[strspn(id.text, "0")] ? id : (struct span_id){0};
@@ -77,7 +77,7 @@ static struct bytes find_method(struct reader *reader, const struct wire *record
 {
     struct bytes method = span_attribute(reader, record, "mcp.method.name");
 
-    if (!method.data && span_find_attribute(record, "mcp.server.name"))
+    if (!method.data && find_attribute(record, "mcp.server.name"))
         return span_attribute(reader, record, "rpc.method");
     return method;
 }
@@ -110,9 +110,9 @@ struct span span_read(struct reader *reader, const struct wire *record)
 {
     return (struct span){
         .record = record,
-        .trace = span_read_id(reader, record, "traceId"),
-        .id = span_read_id(reader, record, "spanId"),
-        .parent = span_read_id(reader, record, "parentSpanId"),
+        .trace = read_id(reader, record, "traceId"),
+        .id = read_id(reader, record, "spanId"),
+        .parent = read_id(reader, record, "parentSpanId"),
         .start = read_time(reader, record, "startTimeUnixNano"),
         .end = read_time(reader, record, "endTimeUnixNano"),
         .is_receiver = value_integer(record, "kind", 0) == SPAN_KIND_SERVER ||
@@ -169,9 +169,9 @@ static void write_any(struct buffer *out, const struct wire *any)
 
 static const struct wire *either_attribute(const struct sides *sides, const char *key)
 {
-    const struct wire *any = span_find_attribute(sides->first->record, key);
+    const struct wire *any = find_attribute(sides->first->record, key);
 
-    return any || !sides->twin ? any : span_find_attribute(sides->twin->record, key);
+    return any || !sides->twin ? any : find_attribute(sides->twin->record, key);
 }
 
 static struct bytes either_text(const struct sides *sides, const char *key)
@@ -287,7 +287,7 @@ static const struct wire *read_trace_context(struct reader *reader, const struct
     add_id(&json, "parent_span_id", &span->parent);
 
     WIRE_EACH_ELEMENT (link, links) {
-        struct span_id id = span_read_id(reader, link, "spanId");
+        struct span_id id = read_id(reader, link, "spanId");
 
         if (link == links + 1)
             value_add_json(&json, "span_links", BYTES("["));

@@ -36,12 +36,6 @@ struct span {
 
 struct span span_read(struct reader *reader, const struct wire *record);
 
-/* The id under `key` in a span or a link. */
-struct span_id span_read_id(struct reader *reader, const struct wire *owner, const char *key);
-
-/* An attribute's AnyValue, or NULL. */
-const struct wire *span_find_attribute(const struct wire *owner, const char *key);
-
 /* The text of a string or integer attribute of a span or resource, or absent. */
 struct bytes span_attribute(struct reader *reader, const struct wire *owner, const char *key);
 

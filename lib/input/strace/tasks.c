@@ -17,14 +17,6 @@ static void free_task(void *value)
     free(task);
 }
 
-static void stop_spawning(struct strace_tasks *tasks, struct strace_task *task)
-{
-    struct table_entry *entry = table_find(&tasks->spawning, TABLE_KEY(task->printed));
-
-    if (entry)
-        table_remove(&tasks->spawning, entry);
-}
-
 /* Only now does the log show what the parent calls its child. */
 static void emit_spawned(struct strace_call call, int64_t child)
 {
@@ -58,7 +50,7 @@ void strace_task_resume(struct strace_tasks *tasks, struct strace_task *task,
     if (!task->emitted && call.result.ending != ENDING_RESTARTED)
         strace_call_emit(&call);
     if (call.syscall->action == SYSTEM_SPAWN)
-        stop_spawning(tasks, task);
+        table_forget(&tasks->spawning, TABLE_KEY(task->printed));
     if (call.syscall->action == SYSTEM_SPAWN && task->emitted)
         emit_spawned(call, task->child);
 
@@ -119,7 +111,7 @@ void strace_tasks_remove(struct strace_tasks *tasks, struct strace_task *task)
     if (tasks->current == task)
         tasks->current = NULL;
 
-    free_task(table_remove(&tasks->by_id, table_find(&tasks->by_id, TABLE_KEY(task->printed))));
+    free_task(table_forget(&tasks->by_id, TABLE_KEY(task->printed)));
 }
 
 static struct strace_task *add_task(struct strace_tasks *tasks, int64_t printed, int64_t pid)
@@ -214,7 +206,7 @@ static void emit_spawn_early(struct strace_tasks *tasks, struct strace_line *lin
 
     spawner->emitted = true;
     spawner->child = child;
-    stop_spawning(tasks, spawner);
+    table_forget(&tasks->spawning, TABLE_KEY(spawner->printed));
 }
 
 /* On standard error, lines have ids only while there are several threads. */
@@ -234,10 +226,9 @@ static struct strace_task *find_unprinted(struct strace_tasks *tasks)
 static struct strace_task *name_unprinted(struct strace_tasks *tasks, struct strace_task *task,
                                           int64_t printed)
 {
-    bool spawning = table_find(&tasks->spawning, TABLE_KEY(task->printed));
+    bool spawning = table_forget(&tasks->spawning, TABLE_KEY(task->printed));
 
-    stop_spawning(tasks, task);
-    table_remove(&tasks->by_id, table_find(&tasks->by_id, TABLE_KEY(task->printed)));
+    table_forget(&tasks->by_id, TABLE_KEY(task->printed));
 
     task->printed = printed;
     table_put(&tasks->by_id, TABLE_KEY(printed))->value = task;
