@@ -426,4 +426,11 @@ EOF
         'map(select(.listed_in == "/home/a/.toolrc").target)' steps
 }
 
+test_a_program_shows_where_it_really_is() {
+    in_call <<'EOF'
+5 readlink("/proc/self/exe", "/srv/env/bin/s", 4096) = 14
+EOF
+    expect_effects op target source <<<'probe /proc/self/exe /srv/env/bin/s'
+}
+
 run_tests

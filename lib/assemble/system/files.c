@@ -210,6 +210,11 @@ static void take_probe(struct system *system, struct live_process *process,
     if (probe->path.name.size) {
         struct effect effect = effect_on(system, process, event, OP_PROBE, path);
 
+        /* This is all that shows where a program really is, if a link led to its directory. */
+        if (!probe->failed && bytes_is(path->target, "/proc/self/exe") &&
+            bytes_starts(probe->text, "/") && !bytes_equal(probe->text, process->image->exe))
+            effect.source = bytes_head(probe->text, PATH_LIMIT);
+
         process_add_effect(process, &effect);
         if (!probe->failed)
             paths_learn_link(system, path->target, probe->text, false);

@@ -30,6 +30,21 @@ static void follow_linked_package(const struct facts *facts)
         installation_add_modules(installation, path_parent(facts->path));
 }
 
+/* The loader asks where the program really is, and finds its libraries from there. */
+static void follow_real_program(const struct facts *facts)
+{
+    struct judge *judge = facts->judge;
+    const struct acting_program *actor = facts->actor;
+    struct bytes real = facts->effect->source;
+
+    if (facts->op != OP_PROBE || !real.size || history_was_written(&judge->history, real))
+        return;
+
+    if (actor->launched || actor->installed ||
+        installation_zones(&judge->installation, actor->exe) & ZONE_DEPENDENCIES)
+        installation_add_program(&judge->installation, real, false);
+}
+
 static bool is_installed(const struct facts *facts)
 {
     return facts->places.is[PLACE_SYSTEM] ||
@@ -100,6 +115,7 @@ bool learn_installation(const struct facts *facts)
     if (!effect_failed(facts->effect)) {
         follow_landmark(facts);
         follow_linked_package(facts);
+        follow_real_program(facts);
         follow_python_path(facts);
     }
     return follow_home_search(facts);
