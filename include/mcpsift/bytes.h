@@ -102,8 +102,24 @@ int bytes_compare(struct bytes left, struct bytes right);
 const char *bytes_find(struct bytes span, struct bytes needle);
 bool bytes_contains(struct bytes span, const char *needle);
 
+/* Whether any byte of `span` is in `set`, and whether all are. */
+bool bytes_has_any(struct bytes span, const char *set);
+bool bytes_has_only(struct bytes span, const char *set);
+
 /* Without ASCII white space at either end. */
 struct bytes bytes_trim(struct bytes span);
+
+/* Returns the first `size` bytes, or all that there are, and moves `rest` past them. */
+static inline struct bytes bytes_take(struct bytes *rest, size_t size)
+{
+    struct bytes head = bytes_head(*rest, size);
+
+    *rest = bytes_from(*rest, size);
+    return head;
+}
+
+/* The same for what precedes the first byte of `stops`. */
+struct bytes bytes_take_until(struct bytes *rest, const char *stops);
 
 /* Returns what precedes the first `separator`, or all of it, and moves `rest` past both. */
 static inline struct bytes bytes_cut(struct bytes *rest, char separator)

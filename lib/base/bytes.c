@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "base/ascii.h"
 #include "base/memory.h"
 
 bool bytes_is_ignoring_case(struct bytes span, const char *string)
@@ -39,6 +40,36 @@ const char *bytes_find(struct bytes span, struct bytes needle)
 bool bytes_contains(struct bytes span, const char *needle)
 {
     return bytes_find(span, bytes_of(needle)) != NULL;
+}
+
+bool bytes_has_any(struct bytes span, const char *set)
+{
+    for (size_t index = 0; index < span.size; index++) {
+        if (is_one_of(span.data[index], set))
+            return true;
+    }
+
+    return false;
+}
+
+bool bytes_has_only(struct bytes span, const char *set)
+{
+    for (size_t index = 0; index < span.size; index++) {
+        if (!is_one_of(span.data[index], set))
+            return false;
+    }
+
+    return true;
+}
+
+struct bytes bytes_take_until(struct bytes *rest, const char *stops)
+{
+    size_t size = 0;
+
+    while (size < rest->size && !is_one_of(rest->data[size], stops))
+        size++;
+
+    return bytes_take(rest, size);
 }
 
 struct bytes bytes_trim(struct bytes span)

@@ -2,17 +2,15 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-#include "mcpsift/bytes.h"
 
 void error_format(struct error *message, const char *format, va_list arguments)
 {
-    char *first_line = bytes_duplicate((struct bytes){format, strcspn(format, "\n")});
+    char first_line[sizeof message->message];
     char raw[sizeof message->message];
     va_list again;
 
+    snprintf(first_line, sizeof first_line, "%.*s", (int)strcspn(format, "\n"), format);
     va_copy(again, arguments);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
@@ -21,7 +19,6 @@ void error_format(struct error *message, const char *format, va_list arguments)
     vsnprintf(raw, sizeof raw, format, arguments);
 #pragma GCC diagnostic pop
     va_end(again);
-    free(first_line);
 
     char *out = message->message;
 

@@ -4,6 +4,7 @@
 
 enum {
     FIRST_CAPACITY = 16,
+    SEEN_LIMIT = 1 << 16,
 };
 
 struct hash_slot {
@@ -55,6 +56,22 @@ void **hash_map_put(struct hash_map *map, uint64_t hash)
     map->count += !slot->hash;
     slot->hash = mark_of(hash);
     return &slot->value;
+}
+
+bool hash_map_note(struct hash_map *map, uint64_t hash)
+{
+    if (map->count == SEEN_LIMIT)
+        hash_map_free(map);
+
+    size_t count = map->count;
+
+    hash_map_put(map, hash);
+    return map->count > count;
+}
+
+bool hash_map_has(const struct hash_map *map, uint64_t hash)
+{
+    return map->count && slot_for(map, mark_of(hash))->hash;
 }
 
 void hash_map_free(struct hash_map *map)

@@ -6,6 +6,7 @@
 #ifndef BASE_HASH_MAP_H
 #define BASE_HASH_MAP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,6 +21,13 @@ void *hash_map_get(const struct hash_map *map, uint64_t hash);
 
 /* The place of the hash's value, which is NULL if it is new. It lasts until the next is put. */
 void **hash_map_put(struct hash_map *map, uint64_t hash) __attribute__((returns_nonnull));
+
+/*
+ * For a map that is only a set of what was seen lately. Noting a hash returns whether it was new,
+ * and after 65,536 forgets them all.
+ */
+bool hash_map_note(struct hash_map *map, uint64_t hash);
+bool hash_map_has(const struct hash_map *map, uint64_t hash);
 
 void hash_map_free(struct hash_map *map);
 

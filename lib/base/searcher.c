@@ -24,7 +24,7 @@ struct known_form {
     void *value;
     size_t form;
 
-    /* The end of its last sighting. Nothing before that is compared again in the same search. */
+    /* The end of its last match. Nothing before that is compared again in the same search. */
     uint64_t search;
     size_t seen_until;
 };
@@ -41,7 +41,7 @@ struct searcher_pass {
     bool skips_separators;
     uint64_t search;
     struct bytes text;
-    void (*found)(void *owner, const struct searcher_match *sighting);
+    void (*found)(void *owner, const struct searcher_match *match);
     void *owner;
 };
 
@@ -254,7 +254,7 @@ static inline bool run_pass(const struct searcher_pass *pass)
 }
 
 bool searcher_find(struct searcher *searcher, struct bytes text,
-                   void (*found)(void *owner, const struct searcher_match *sighting), void *owner)
+                   void (*found)(void *owner, const struct searcher_match *match), void *owner)
 {
     uint64_t search = ++searcher->searches;
     bool is_plain =

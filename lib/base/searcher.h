@@ -56,11 +56,11 @@ static inline bool searcher_is_empty(const struct searcher *searcher)
 
 /*
  * Calls `found` for each whole form, and for each part of one with 31 bytes or more within its
- * first 128. Some parts of 16 or more are found too. Sightings may overlap, and have no order.
+ * first 128. Some parts of 16 or more are found too. Matches may overlap, and have no order.
  * With no callback, it only says whether there is one.
  */
 bool searcher_find(struct searcher *searcher, struct bytes text,
-                   void (*found)(void *owner, const struct searcher_match *sighting), void *owner);
+                   void (*found)(void *owner, const struct searcher_match *match), void *owner);
 
 /* Leaves it empty. */
 void searcher_free(struct searcher *searcher);

@@ -4,22 +4,9 @@
 #include "base/encoding.h"
 
 /* Leaves `rest` at the first of `stops`. */
-static struct bytes take_until(struct bytes *rest, const char *stops)
-{
-    size_t size = 0;
-
-    while (size < rest->size && !is_one_of(rest->data[size], stops))
-        size++;
-
-    struct bytes front = bytes_head(*rest, size);
-
-    *rest = bytes_from(*rest, size);
-    return front;
-}
-
 static void take_authority(struct url *url, struct bytes *rest)
 {
-    url->authority = take_until(rest, "/?#\\");
+    url->authority = bytes_take_until(rest, "/?#\\");
     url->address = url->authority;
 
     for (const char *at_sign; (at_sign = bytes_find(url->address, BYTES("@")));) {
@@ -29,7 +16,7 @@ static void take_authority(struct url *url, struct bytes *rest)
 
     struct bytes after = url->address;
 
-    url->host = bytes_skip(&after, "[") ? bytes_cut(&after, ']') : take_until(&after, ":");
+    url->host = bytes_skip(&after, "[") ? bytes_cut(&after, ']') : bytes_take_until(&after, ":");
 
     /* Anything but a colon after the bracket makes a port that is no number. */
     if (bytes_skip(&after, ":") || after.size)
@@ -39,9 +26,9 @@ static void take_authority(struct url *url, struct bytes *rest)
 static void take_path(struct url *url, struct bytes rest)
 {
     rest = rest.data ? rest : BYTES("");
-    url->path = take_until(&rest, "?#");
+    url->path = bytes_take_until(&rest, "?#");
     if (bytes_skip(&rest, "?"))
-        url->query = take_until(&rest, "#");
+        url->query = bytes_take_until(&rest, "#");
     if (bytes_skip(&rest, "#"))
         url->fragment = rest;
 }
@@ -50,7 +37,7 @@ struct url url_split(struct bytes text)
 {
     struct url url = {0};
     struct bytes rest = text;
-    struct bytes scheme = take_until(&rest, ":/?#");
+    struct bytes scheme = bytes_take_until(&rest, ":/?#");
 
     if (scheme.size && bytes_skip(&rest, ":"))
         url.scheme = scheme;

@@ -1,5 +1,5 @@
 /* Kavach's audit records of controlled writes: as JSON, in its database, or in a saved lookup. */
-#include "base/novelty.h"
+#include "base/hash_map.h"
 #include "base/table.h"
 #include "input/common/backlog.h"
 #include "input/common/head.h"
@@ -15,7 +15,7 @@ static const char *const id_keys[] = {"audit_id", "request_id", "idempotency_key
 struct kavach_state {
     struct rows rows;
     struct backlog backlog;
-    struct novelty seen;
+    struct hash_map seen;
 };
 
 static bool is_record(const struct wire *value)
@@ -99,7 +99,8 @@ static void hold_record(struct reader *reader, const struct wire *record, uint64
     struct event event = reader_event(reader, EVENT_CALL, line);
 
     /* Saved lookups may overlap. */
-    if (wire_get(record, "audit_id") && !novelty_add(&state->seen, table_hash(wire_source(record))))
+    if (wire_get(record, "audit_id") &&
+        !hash_map_note(&state->seen, table_hash(wire_source(record))))
         return;
 
     event.when = value_time(reader, wire_get(record, "started_at"), line);
@@ -162,7 +163,7 @@ static void kavach_close(struct reader *reader)
 
     rows_free(&state->rows);
     backlog_free(&state->backlog, kept_event_free);
-    novelty_free(&state->seen);
+    hash_map_free(&state->seen);
 }
 
 const struct format kavach_format = {

@@ -77,10 +77,7 @@ static struct bytes take_word(struct bytes *rest)
     while (size < rest->size && !is_separator(rest->data[size]))
         size++;
 
-    struct bytes word = bytes_head(*rest, size);
-
-    *rest = bytes_from(*rest, size);
-    return word;
+    return bytes_take(rest, size);
 }
 
 static bool is_arrow(struct bytes word)

@@ -96,7 +96,7 @@ static inline struct bytes wire_source(const struct wire *value)
 /* For the loops below: the first entry inside a container of that type, and the one after. */
 static inline const struct wire *wire_first(const struct wire *container, enum wire_type type)
 {
-    return wire_type_of(container) == type && container->count ? container + 1 : NULL;
+    return container && container->type == type && container->count ? container + 1 : NULL;
 }
 
 static inline const struct wire *wire_after(const struct wire *container, const struct wire *value)

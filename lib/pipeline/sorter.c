@@ -40,8 +40,8 @@ static void find_places(struct policy_sorter *sorter, struct bytes path, struct 
 
 static bool is_named_as_secret(struct bytes path)
 {
-    return names_sense(path_name(path), NULL).suspicion ||
-           names_sense(path_name(path_parent(path)), NULL).suspicion >= SUSPECT_UNLESS_PLAIN;
+    return names_secrecy(path_name(path), NULL).suspicion ||
+           names_secrecy(path_name(path_parent(path)), NULL).suspicion >= SUSPECT_UNLESS_PLAIN;
 }
 
 static enum file_sort sort_file(struct file_sorter *base, struct bytes path)
@@ -98,10 +98,11 @@ static bool finds_secret(struct file_sorter *base, struct bytes text)
 
     buffer_clear(&sorter->json);
     escape_json(&sorter->json, text);
-    finder_search(sorter->finder, buffer_bytes(&sorter->json), FIND_NEW);
+    const struct marks *marks =
+        finder_search(sorter->finder, buffer_bytes(&sorter->json), FIND_NEW);
 
-    for (size_t index = 0; index < sorter->finder->marks.count && !found; index++)
-        found = is_surely_secret(sorter->finder->marks.items[index].secret);
+    for (size_t index = 0; index < marks->count && !found; index++)
+        found = is_surely_secret(marks->items[index].secret);
 
     secrets_free(&sorter->secrets);
     return found;

@@ -9,7 +9,7 @@ enum {
     DOMAIN_LIMIT = 255,
 };
 
-static const struct sense password = {SUSPECT_ALWAYS, "password"};
+static const struct secrecy password = {SUSPECT_ALWAYS, "password"};
 
 /*
  * People do not escape passwords, so one may hold "/" or "@". It ends at the last "@" before the
@@ -55,7 +55,7 @@ const char *addresses_mark_url(struct marks *marks, struct bytes text, const cha
     if (at_sign)
         addresses_mark_at_sign(marks, user, at_sign);
     else
-        suspects_mark(marks, text, user, (struct sense){SUSPECT_IF_RANDOM, "token"});
+        suspects_mark(marks, text, user, (struct secrecy){SUSPECT_IF_RANDOM, "token"});
 
     if (!bytes_is(secret, "x-oauth-basic"))
         suspects_mark(marks, text, secret, password);

@@ -1,14 +1,16 @@
 #include "redact/assignments.h"
 
-#include "redact/blocks.h"
-#include "redact/code.h"
-#include "redact/joints.h"
 #include "redact/looks.h"
+#include "redact/names.h"
 #include "redact/suspects.h"
 #include "redact/values.h"
+#include "redact/yaml.h"
 
 enum {
     NAME_REACH = 64,
+    TAG_LIMIT = 256,
+    ATTRIBUTE_LIMIT = 4,
+    OWNER_WORD_LIMIT = 4,
 
     /* A value that is not secret may have another name in it, but is not searched over and over. */
     RESCAN_LIMIT = 128,
@@ -17,10 +19,333 @@ enum {
     TIGHT_PHRASE_WORDS = 4,
 };
 
+/* What stands between a name and its value */
+
+/* The looser it is, the more it could be prose. */
+enum separator {
+    SEPARATOR_NONE,
+    SEPARATOR_ELEMENT, /* <name>value</name> */
+    SEPARATOR_TIGHT,   /* name=value, --name value, ${NAME:-value} */
+    SEPARATOR_COLON,   /* name: value */
+    SEPARATOR_SPACED,  /* name = value */
+    SEPARATOR_PROSE,   /* name is value, name for someone: value, name 'value', setName("value") */
+    SEPARATOR_BLANK,   /* name value, ("name", "value") */
+};
+
+static bool skip_one_of(struct bytes *rest, const char *const *choices)
+{
+    while (*choices && !bytes_skip(rest, *choices))
+        choices++;
+
+    return *choices != NULL;
+}
+
+/* The rest of `<ns:name attribute="x">`, or of a property list's `<key>name</key><string>`. */
+static bool skip_tag(struct bytes before, struct bytes *rest)
+{
+    struct bytes after = bytes_head(*rest, TAG_LIMIT);
+
+    before.size -= looks_take_word_before(before.data, bytes_end(before), ":.").size;
+
+    if (bytes_skip(&after, "</key>")) {
+        looks_skip_any(&after, " \t\r\n");
+        if (!bytes_skip(&after, "<string>"))
+            return false;
+    } else if (!bytes_ends(before, "<") ||
+               !(bytes_starts(after, ">") || bytes_starts(after, " ")) ||
+               !bytes_contains(after, ">") || bytes_contains(bytes_cut(&after, '>'), "value=")) {
+        return false;
+    }
+
+    *rest = bytes_between(after.data, bytes_end(*rest));
+    return true;
+}
+
+/* Those that may stand between type="password" and value="x". */
+static void skip_attributes(struct bytes *rest)
+{
+    for (int count = 0; count < ATTRIBUTE_LIMIT; count++) {
+        struct bytes name = looks_take_word(bytes_head(*rest, NAME_REACH), "-");
+        struct bytes after = bytes_head(bytes_from(*rest, name.size), NAME_REACH);
+
+        if (!name.size || bytes_is_ignoring_case(name, "value") || !bytes_skip(&after, "=\""))
+            return;
+
+        bytes_cut(&after, '"');
+        if (!bytes_skip(&after, " "))
+            return;
+
+        *rest = bytes_between(after.data, bytes_end(*rest));
+    }
+}
+
+/* "name": "API_KEY", "value": "x", and the same in XML and YAML. */
+static void skip_value_label(struct bytes *rest)
+{
+    struct bytes pair = *rest;
+
+    looks_skip_any(&pair, ", \t\r\n\"'");
+    skip_attributes(&pair);
+    if (!bytes_skip(&pair, "value") && !bytes_skip(&pair, "Value"))
+        return;
+
+    looks_skip_any(&pair, "\"'");
+    if (pair.size && is_one_of(pair.data[0], ":="))
+        *rest = pair;
+}
+
+/* After a colon: the type in `key: string = "x"`, or a tag of YAML's. */
+static enum separator take_after_colon(struct bytes *rest)
+{
+    bytes_skip(rest, "** ");
+    looks_skip_any(rest, " \t");
+    bytes_skip(rest, "!!str ");
+
+    struct bytes type = looks_take_word(bytes_head(*rest, NAME_REACH), "_&");
+    struct bytes after = bytes_from(*rest, type.size);
+
+    if (type.size && bytes_skip(&after, " = ") && values_is_quoted(after))
+        *rest = after;
+
+    return SEPARATOR_COLON;
+}
+
+/* After a quoted name: a part of a multipart form, or the next argument of a function. */
+static enum separator take_after_quote(struct bytes *rest)
+{
+    if (bytes_skip(rest, "\r\n\r\n"))
+        return SEPARATOR_PROSE;
+
+    if (!bytes_skip(rest, ","))
+        return SEPARATOR_NONE;
+
+    looks_skip_any(rest, " ");
+    return values_is_quoted(*rest) ? SEPARATOR_BLANK : SEPARATOR_NONE;
+}
+
+static bool skip_verb(struct bytes *rest)
+{
+    static const char *const verbs[] = {"is: ",       "is ", "was ", "set to ",
+                                        "provided: ", "-> ", NULL};
+
+    return skip_one_of(rest, verbs);
+}
+
+/* "for user bob is ", "for bob: " or "(admin): ". */
+static bool skip_owner(struct bytes *rest)
+{
+    struct bytes after = bytes_head(*rest, TAG_LIMIT);
+
+    if (!bytes_skip(&after, "for ") && !bytes_starts(after, "("))
+        return false;
+
+    for (int count = 0; count < OWNER_WORD_LIMIT; count++) {
+        struct bytes word = bytes_cut(&after, ' ');
+
+        if (bytes_has_any(word, "\n"))
+            break;
+
+        if (bytes_ends(word, ":") || skip_verb(&after)) {
+            *rest = bytes_between(after.data, bytes_end(*rest));
+            return true;
+        }
+    }
+
+    return false;
+}
+
+/* After a bare name and a blank. A quoted value may be a default, as in `NAME || "x"`. */
+static enum separator take_after_blank(struct bytes *rest)
+{
+    static const char *const defaults[] = {"|| ", "?? ", "or ", NULL};
+    struct bytes after = *rest;
+
+    skip_one_of(&after, defaults);
+    if (values_is_quoted(after)) {
+        *rest = after;
+        return SEPARATOR_PROSE;
+    }
+
+    return skip_verb(rest) || skip_owner(rest) ? SEPARATOR_PROSE : SEPARATOR_BLANK;
+}
+
+static enum separator take_operator(struct bytes *rest, bool is_spaced)
+{
+    static const char *const operators[] = {":=", "?=", "=>", NULL};
+
+    if (bytes_skip(rest, ":-"))
+        return SEPARATOR_TIGHT;
+
+    if (!is_spaced && !bytes_starts(*rest, "=>") && bytes_skip(rest, "="))
+        return SEPARATOR_TIGHT;
+
+    if (skip_one_of(rest, operators) || bytes_skip(rest, "=")) {
+        looks_skip_any(rest, " \t");
+        return SEPARATOR_SPACED;
+    }
+
+    return bytes_skip(rest, ":") || bytes_skip(rest, "：") ? take_after_colon(rest)
+                                                           : SEPARATOR_NONE;
+}
+
+/* Sets `rest` to what follows the separator after `name`, which is a part of `text`. */
+static enum separator take_separator(struct bytes text, struct bytes name, struct bytes *rest)
+{
+    bool is_option = bytes_starts(name, "-") && !bytes_starts(name, "--no-");
+
+    *rest = bytes_between(bytes_end(name), bytes_end(text));
+    if (skip_tag(looks_line_before(text, name.data, NAME_REACH), rest))
+        return SEPARATOR_ELEMENT;
+
+    if (bytes_starts(name, "set") && bytes_skip(rest, "("))
+        return values_is_quoted(*rest) ? SEPARATOR_PROSE : SEPARATOR_NONE;
+
+    bool is_quoted = looks_skip_any(rest, "\"'`*");
+
+    if (is_quoted)
+        bytes_skip(rest, "]");
+
+    bool is_spaced = looks_skip_any(rest, " \t");
+
+    skip_value_label(rest);
+    if (bytes_starts(*rest, "==") || bytes_starts(*rest, "::"))
+        return SEPARATOR_NONE;
+
+    enum separator separator = take_operator(rest, is_spaced);
+
+    if (separator != SEPARATOR_NONE)
+        return separator;
+
+    if (is_option && (is_quoted ? bytes_skip(rest, ",") : is_spaced)) {
+        looks_skip_any(rest, " \t\r\n");
+        return bytes_starts(*rest, "--") || (is_quoted && !values_is_quoted(*rest))
+                   ? SEPARATOR_NONE
+                   : SEPARATOR_TIGHT;
+    }
+
+    if (is_quoted)
+        return take_after_quote(rest);
+
+    return is_spaced ? take_after_blank(rest) : SEPARATOR_NONE;
+}
+
+/* Source code that stands where a secret could, as in `token = getToken()` */
+
+/* Whether `value` could itself be the name of a secret, such as `userPassword`. */
+static bool is_secret_variable(struct bytes value)
+{
+    return looks_take_word(value, "_.").size == value.size && !bytes_has_any(value, DIGITS) &&
+           names_secrecy(value, NULL).suspicion;
+}
+
+/* `self.a` and `config.db.password` are members, and `one.two.three` is a passphrase. */
+static bool is_known_member(struct bytes value)
+{
+    static const char owners[] = " args argv cfg conf config ctx data env environ import input "
+                                 "opts options os params process props req request self settings "
+                                 "this user var ";
+    struct bytes rest = value;
+    struct bytes owner = bytes_cut(&rest, '.');
+
+    return !bytes_contains(rest, ".") || looks_listed(owner, owners) || is_secret_variable(value) ||
+           bytes_has_any(value, UPPER_CASE "_");
+}
+
+/*
+ * Whether all of `value` is names, members, calls and elements, as no generated password is. After
+ * NAME=, `is_variable`, only code that reads the environment counts.
+ */
+static bool is_well_formed_code(struct bytes value, bool is_variable)
+{
+    size_t depth = 0;
+
+    if (bytes_starts(value, "${") || bytes_starts(value, "$("))
+        return true;
+    if (is_variable)
+        return bytes_contains(value, "env.") || bytes_contains(value, "environ") ||
+               bytes_contains(value, "env(");
+
+    looks_skip_any(&value, "&*!($");
+
+    struct bytes first = looks_take_word(value, "_");
+    struct bytes rest = bytes_from(value, first.size);
+
+    /* A year in brackets is a habit of people, and no argument. */
+    if (!first.size || looks_like_key(first) ||
+        (bytes_skip(&rest, "(") && rest.size == strlen("2026)") && is_digit(*rest.data)))
+        return !value.size || bytes_has_only(value, "{}[]()|>-,;:");
+    if (looks_take_word(value, ".").size == value.size)
+        return looks_plain(value) && is_known_member(value);
+
+    for (size_t index = 0; index < value.size; index++) {
+        char byte = value.data[index];
+
+        depth += is_one_of(byte, "([<{");
+        if (!depth && !is_alphanumeric(byte) && !is_one_of(byte, "_.?!,;:)}|-=>"))
+            return false;
+        depth -= depth && is_one_of(byte, ")]>}");
+    }
+
+    return !looks_like_key(value) && (looks_plain(first) || !bytes_has_any(first, DIGITS));
+}
+
+/* `getToken()` or `form["password"]`, of which only the part before the quote was taken. */
+static bool is_call(struct bytes name, struct bytes word, struct bytes after, bool is_spaced)
+{
+    if (looks_plain(word) || bytes_equal(word, name))
+        return true;
+
+    if (bytes_contains(word, "."))
+        return is_spaced || !looks_like_variable(name);
+
+    return is_spaced && after.size == 1;
+}
+
+/* `options?.token` or `self.value`. In the environment, a dot is only a part of the value. */
+static bool is_member(struct bytes name, struct bytes word, bool is_spaced)
+{
+    if (!is_spaced && looks_like_variable(name))
+        return bytes_contains(word, "env.");
+
+    return bytes_contains(word, "?.") ||
+           (bytes_contains(word, ".") && (looks_plain(word) || is_secret_variable(word)));
+}
+
+/*
+ * Whether the unquoted `value` of `name` is a call, an element or a member. `is_spaced` says that
+ * they are joined as code joins them, and not as NAME=value.
+ */
+static bool is_expression(struct bytes name, struct bytes value, bool is_spaced)
+{
+    bool has_operator = is_spaced && looks_skip_any(&value, "&*!");
+    struct bytes word = looks_take_word(value, "_.?");
+    struct bytes after = bytes_from(value, word.size);
+
+    if (bytes_is(value, "yield*"))
+        return true;
+
+    if (word.size == 0)
+        return is_spaced &&
+               (bytes_starts(after, "(") || looks_take_word(after, "{[|>-").size == after.size);
+
+    if (after.size && is_one_of(after.data[0], "([<{"))
+        return is_call(name, word, after, is_spaced);
+
+    /* The last argument of a call, as in `password=None):`. */
+    if (after.size)
+        return looks_plain(word) && bytes_skip(&after, ")") && !looks_take_word(after, "").size;
+
+    /* `token=token` passes a variable on, but `password=password` is a bad password. */
+    return is_member(name, word, is_spaced) || (has_operator && looks_plain(word)) ||
+           (bytes_equal(word, name) && !bytes_is(word, "password"));
+}
+
+/* The name and its value */
+
 struct assignment {
     struct bytes before; /* on the name's line, as far as NAME_REACH */
     struct bytes name;
-    enum joint joint;
+    enum separator separator;
     bool is_quoted;
     struct bytes value;
     struct bytes rest;
@@ -63,54 +388,54 @@ static bool begins_line(const struct assignment *assignment)
 }
 
 /* "API key" and "seed phrase" are each one name in two words. */
-static struct sense sense_with_word_before(const struct assignment *assignment)
+static struct secrecy secrecy_with_word_before(const struct assignment *assignment)
 {
     struct bytes before = assignment->before;
 
     if (!bytes_ends(before, " ") || !looks_listed(assignment->name, " key phrase "))
-        return (struct sense){0};
+        return (struct secrecy){0};
 
     const char *start = looks_take_word_before(before.data, bytes_end(before) - 1, "").data;
-    struct sense sense = names_sense(bytes_between(start, bytes_end(assignment->name)), NULL);
+    struct secrecy secrecy = names_secrecy(bytes_between(start, bytes_end(assignment->name)), NULL);
 
-    if (sense.suspicion != SUSPECT_ALWAYS)
-        return (struct sense){0};
+    if (secrecy.suspicion != SUSPECT_ALWAYS)
+        return (struct secrecy){0};
 
-    return sense_is(sense, "key") ? sense_at_most(sense, SUSPECT_UNLESS_PLAIN) : sense;
+    return secrecy_is(secrecy, "key") ? secrecy_at_most(secrecy, SUSPECT_UNLESS_PLAIN) : secrecy;
 }
 
-static struct sense sense_of(const struct assignment *assignment, const struct words *user_keys)
+static struct secrecy secrecy_of(const struct assignment *assignment, const struct words *user_keys)
 {
     struct bytes name = assignment->name;
-    struct sense sense =
-        sense_stronger(names_sense(name, user_keys), sense_with_word_before(assignment));
+    struct secrecy secrecy =
+        secrecy_stronger(names_secrecy(name, user_keys), secrecy_with_word_before(assignment));
 
     /* A path such as /etc/passwd, and "PASS: TestName" from a test runner. */
     if (byte_before(assignment) == '/' || (bytes_is(name, "PASS") && *bytes_end(name) == ':'))
-        return (struct sense){0};
+        return (struct secrecy){0};
 
     if (is_one_of(byte_before(assignment), "?&") && *bytes_end(name) == '=') {
         struct bytes last = looks_take_word_before(name.data, bytes_end(name), "");
 
         if (looks_listed(last, " code sig signature "))
-            return (struct sense){SUSPECT_IF_RANDOM, "token"};
-        if (sense.suspicion == SUSPECT_IF_RANDOM_TEXT)
-            sense.suspicion = SUSPECT_IF_RANDOM;
+            return (struct secrecy){SUSPECT_IF_RANDOM, "token"};
+        if (secrecy.suspicion == SUSPECT_IF_RANDOM_TEXT)
+            secrecy.suspicion = SUSPECT_IF_RANDOM;
 
         /* Unlike code, a query has no variables, so a word there is the value itself. */
-        if (sense.suspicion == SUSPECT_UNLESS_PLAIN)
-            sense.suspicion = SUSPECT_UNLESS_COUNT;
+        if (secrecy.suspicion == SUSPECT_UNLESS_PLAIN)
+            secrecy.suspicion = SUSPECT_UNLESS_COUNT;
     }
 
     /* An environment variable is no word of a sentence, so it needs less proof. */
     if (*bytes_end(name) == '=' && looks_like_variable(name)) {
-        if (sense.suspicion == SUSPECT_UNLESS_PLAIN && !sense_is(sense, "password"))
-            sense.suspicion = SUSPECT_ALWAYS;
-        else if (sense.suspicion == SUSPECT_IF_RANDOM && bytes_ends(name, "_KEY"))
-            sense.suspicion = SUSPECT_UNLESS_PLAIN;
+        if (secrecy.suspicion == SUSPECT_UNLESS_PLAIN && !secrecy_is(secrecy, "password"))
+            secrecy.suspicion = SUSPECT_ALWAYS;
+        else if (secrecy.suspicion == SUSPECT_IF_RANDOM && bytes_ends(name, "_KEY"))
+            secrecy.suspicion = SUSPECT_UNLESS_PLAIN;
     }
 
-    return sense;
+    return secrecy;
 }
 
 /* Cookies and the parameters of a Digest header are NAME=VALUE, many to a line. */
@@ -122,15 +447,16 @@ static bool begins_parameters(struct bytes text)
 }
 
 /* A header's value with its scheme. Absent, with `rest` as it was, for any other value. */
-static struct bytes take_header(struct bytes *rest, struct sense sense, char quote)
+static struct bytes take_header(struct bytes *rest, struct secrecy secrecy, char quote)
 {
-    if (sense_is(sense, "cookie"))
+    if (secrecy_is(secrecy, "cookie"))
         return begins_parameters(*rest) ? values_take_line(rest, quote) : BYTES_ABSENT;
 
     struct bytes scheme = looks_take_word(bytes_head(*rest, NAME_REACH), "-");
     struct bytes after = bytes_from(*rest, scheme.size);
 
-    if (sense_is(sense, "password") || !suspects_is_scheme(scheme) || !looks_skip_any(&after, " "))
+    if (secrecy_is(secrecy, "password") || !suspects_is_scheme(scheme) ||
+        !looks_skip_any(&after, " "))
         return BYTES_ABSENT;
 
     if (looks_listed(scheme, " digest oauth aws4-hmac-sha256 ") && begins_parameters(after))
@@ -144,16 +470,16 @@ static struct bytes take_header(struct bytes *rest, struct sense sense, char quo
 static struct bytes take_passphrase(struct assignment *assignment)
 {
     bool is_phrase = names_is_phrase(assignment->name);
-    bool is_tight = assignment->joint == JOINT_TIGHT;
+    bool is_tight = assignment->separator == SEPARATOR_TIGHT;
 
-    if (!is_phrase && (assignment->joint == JOINT_PROSE || !begins_line(assignment) ||
+    if (!is_phrase && (assignment->separator == SEPARATOR_PROSE || !begins_line(assignment) ||
                        looks_listed(assignment->name, " pass pw pwd ")))
         return BYTES_ABSENT;
 
     struct bytes rest = assignment->rest;
     struct bytes phrase = values_take_phrase(&rest, is_tight ? TIGHT_PHRASE_WORDS - is_phrase : 2);
 
-    if (!phrase.data || (is_tight && (looks_has_any(phrase, DIGITS "-") ||
+    if (!phrase.data || (is_tight && (bytes_has_any(phrase, DIGITS "-") ||
                                       !looks_plain(looks_take_word(phrase, "")))))
         return BYTES_ABSENT;
 
@@ -162,61 +488,64 @@ static struct bytes take_passphrase(struct assignment *assignment)
 }
 
 /* A value that may have blanks in it though it has no quotes. Absent for any other. */
-static struct bytes take_long_value(struct assignment *assignment, struct sense sense)
+static struct bytes take_long_value(struct assignment *assignment, struct secrecy secrecy)
 {
     char before = byte_before(assignment);
 
-    if (assignment->is_quoted || assignment->joint == JOINT_BLANK)
+    if (assignment->is_quoted || assignment->separator == SEPARATOR_BLANK)
         return BYTES_ABSENT;
 
-    if (before == ';' && assignment->joint == JOINT_TIGHT && !looks_like_variable(assignment->name))
+    if (before == ';' && assignment->separator == SEPARATOR_TIGHT &&
+        !looks_like_variable(assignment->name))
         return values_take_property(&assignment->rest);
 
-    if (sense_is(sense, "password"))
+    if (secrecy_is(secrecy, "password"))
         return take_passphrase(assignment);
 
     /* In `token = token or other` the first word is no scheme. */
-    if (assignment->joint != JOINT_COLON && sense_is(sense, "token"))
+    if (assignment->separator != SEPARATOR_COLON && secrecy_is(secrecy, "token"))
         return BYTES_ABSENT;
 
-    return take_header(&assignment->rest, sense, (char)(is_one_of(before, "\"'") ? before : '\0'));
+    return take_header(&assignment->rest, secrecy,
+                       (char)(is_one_of(before, "\"'") ? before : '\0'));
 }
 
-static struct sense weigh_blank(const struct assignment *assignment, struct sense sense)
+static struct secrecy weigh_blank(const struct assignment *assignment, struct secrecy secrecy)
 {
     struct bytes name = assignment->name;
 
     /* After "Bearer" itself comes the token, so the space is no sign of prose. */
     if (bytes_is(name, "Bearer") && !bytes_ends(assignment->value, "="))
-        return sense;
+        return secrecy;
 
     /* A line of Redis's settings. */
     if (bytes_is(name, "requirepass") && begins_line(assignment))
-        return sense;
+        return secrecy;
 
     /* ENV NAME value, and getenv("NAME", "default"). */
     if (looks_like_variable(name) && bytes_contains(name, "_") &&
         !looks_like_variable(assignment->value))
-        return sense_at_most(sense,
-                             assignment->is_quoted ? SUSPECT_UNLESS_PLAIN : SUSPECT_IF_RANDOM);
+        return secrecy_at_most(secrecy,
+                               assignment->is_quoted ? SUSPECT_UNLESS_PLAIN : SUSPECT_IF_RANDOM);
 
-    return sense_at_most(sense, sense_is(sense, "password") || sense_is(sense, "authorization")
-                                    ? SUSPECT_IF_RANDOM
-                                    : SUSPECT_IF_RANDOM_TEXT);
+    return secrecy_at_most(secrecy,
+                           secrecy_is(secrecy, "password") || secrecy_is(secrecy, "authorization")
+                               ? SUSPECT_IF_RANDOM
+                               : SUSPECT_IF_RANDOM_TEXT);
 }
 
-static struct sense weigh_prose(const struct assignment *assignment, struct sense sense)
+static struct secrecy weigh_prose(const struct assignment *assignment, struct secrecy secrecy)
 {
     /* In a sentence this is a verb. */
     if (bytes_is_ignoring_case(assignment->name, "pass"))
-        return sense_at_most(sense, SUSPECT_IF_RANDOM_TEXT);
+        return secrecy_at_most(secrecy, SUSPECT_IF_RANDOM_TEXT);
 
     /* As SQL writes it. */
     if (bytes_is(assignment->name, "PASSWORD") && assignment->is_quoted)
-        return sense;
+        return secrecy;
 
-    return sense_at_most(sense,
-                         sense_is(sense, "password") ? SUSPECT_UNLESS_PLAIN : SUSPECT_IF_RANDOM);
+    return secrecy_at_most(secrecy, secrecy_is(secrecy, "password") ? SUSPECT_UNLESS_PLAIN
+                                                                    : SUSPECT_IF_RANDOM);
 }
 
 /* Nothing follows the value but a comment, or the end of the string that it is in. */
@@ -228,52 +557,53 @@ static bool ends_line(const struct assignment *assignment)
     return after.size == 0 || is_one_of(after.data[0], "\r\n\\\"'#");
 }
 
-static bool is_code(const struct assignment *assignment, struct sense sense)
+static bool is_code(const struct assignment *assignment, struct secrecy secrecy)
 {
     struct bytes value = assignment->value;
-    bool is_spaced = assignment->joint != JOINT_TIGHT;
+    bool is_spaced = assignment->separator != SEPARATOR_TIGHT;
 
     /* Markdown quotes code as well as values. */
     if (assignment->is_quoted)
         return value.data[-1] == '`' && bytes_ends(value, "()");
 
     /* `password: SuperSecret` is a setting, and `password: userPassword,` is not. */
-    bool is_setting =
-        sense_is(sense, "password") && assignment->joint == JOINT_COLON && ends_line(assignment);
+    bool is_setting = secrecy_is(secrecy, "password") && assignment->separator == SEPARATOR_COLON &&
+                      ends_line(assignment);
 
-    return code_is_expression(assignment->name, value, is_spaced) ||
-           (is_spaced && !is_setting && code_is_secret_variable(value));
+    return is_expression(assignment->name, value, is_spaced) ||
+           (is_spaced && !is_setting && is_secret_variable(value));
 }
 
 /* "Invalid password: too short" has no secret, and a line that ends with "password: short" has. */
-static struct sense weigh(const struct assignment *assignment, struct sense sense)
+static struct secrecy weigh(const struct assignment *assignment, struct secrecy secrecy)
 {
-    if (is_code(assignment, sense))
-        return (struct sense){0};
+    if (is_code(assignment, secrecy))
+        return (struct secrecy){0};
 
-    if (assignment->joint == JOINT_BLANK)
-        return weigh_blank(assignment, sense);
+    if (assignment->separator == SEPARATOR_BLANK)
+        return weigh_blank(assignment, secrecy);
 
-    if (assignment->joint == JOINT_PROSE)
-        return weigh_prose(assignment, sense);
+    if (assignment->separator == SEPARATOR_PROSE)
+        return weigh_prose(assignment, secrecy);
 
-    if (assignment->joint == JOINT_TIGHT || assignment->is_quoted)
-        return sense;
+    if (assignment->separator == SEPARATOR_TIGHT || assignment->is_quoted)
+        return secrecy;
 
     /* A short name with only a colon after it is a namespace, as in `pw:browser`. */
-    bool is_namespace = sense.suspicion == SUSPECT_UNLESS_COUNT &&
+    bool is_namespace = secrecy.suspicion == SUSPECT_UNLESS_COUNT &&
                         assignment->value.data == bytes_end(assignment->name) + 1;
 
-    return is_namespace || !ends_line(assignment) ? sense_at_most(sense, SUSPECT_UNLESS_PLAIN)
-                                                  : sense;
+    return is_namespace || !ends_line(assignment) ? secrecy_at_most(secrecy, SUSPECT_UNLESS_PLAIN)
+                                                  : secrecy;
 }
 
 /* People choose words as passwords. Under another name, or in indented code, one is a variable. */
-static bool is_guess(const struct assignment *assignment, struct sense sense)
+static bool is_guess(const struct assignment *assignment, struct secrecy secrecy)
 {
-    return !sense_is(sense, "password") ||
-           (assignment->joint == JOINT_COLON && code_is_secret_variable(assignment->value)) ||
-           (assignment->joint == JOINT_SPACED && !assignment->is_quoted && assignment->before.size);
+    return !secrecy_is(secrecy, "password") ||
+           (assignment->separator == SEPARATOR_COLON && is_secret_variable(assignment->value)) ||
+           (assignment->separator == SEPARATOR_SPACED && !assignment->is_quoted &&
+            assignment->before.size);
 }
 
 /*
@@ -281,14 +611,15 @@ static bool is_guess(const struct assignment *assignment, struct sense sense)
  * signs may part it from what follows, so this is marked as well as the shorter reading.
  */
 static void mark_whole_setting(struct marks *marks, struct bytes text,
-                               const struct assignment *assignment, struct sense sense)
+                               const struct assignment *assignment, struct secrecy secrecy)
 {
-    bool is_variable = assignment->joint == JOINT_TIGHT && looks_like_variable(assignment->name) &&
+    bool is_variable = assignment->separator == SEPARATOR_TIGHT &&
+                       looks_like_variable(assignment->name) &&
                        !is_one_of(byte_before(assignment), "?&;,#{");
-    bool is_line = begins_line(assignment) && assignment->joint >= JOINT_TIGHT &&
-                   assignment->joint <= JOINT_SPACED;
+    bool is_line = begins_line(assignment) && assignment->separator >= SEPARATOR_TIGHT &&
+                   assignment->separator <= SEPARATOR_SPACED;
 
-    if (!(is_variable || is_line) || sense.suspicion < SUSPECT_UNLESS_PLAIN ||
+    if (!(is_variable || is_line) || secrecy.suspicion < SUSPECT_UNLESS_PLAIN ||
         values_is_quoted(assignment->rest))
         return;
 
@@ -301,13 +632,13 @@ static void mark_whole_setting(struct marks *marks, struct bytes text,
         whole.value = values_without_closing(whole.value, assignment->before);
     }
 
-    if (!code_is_well_formed(whole.value, is_variable) &&
+    if (!is_well_formed_code(whole.value, is_variable) &&
         looks_take_word(whole.value, "_-").size < whole.value.size)
-        suspects_mark(marks, text, whole.value, sense);
+        suspects_mark(marks, text, whole.value, secrecy);
 }
 
 static bool mark_value(struct marks *marks, struct bytes text, struct assignment *assignment,
-                       struct sense sense)
+                       struct secrecy secrecy)
 {
     assignment->is_quoted = values_is_quoted(assignment->rest);
 
@@ -316,18 +647,20 @@ static bool mark_value(struct marks *marks, struct bytes text, struct assignment
         assignment->rest.data[0] == byte_before(assignment))
         return false;
 
-    assignment->value = assignment->joint == JOINT_ELEMENT ? values_take_content(&assignment->rest)
-                                                           : take_long_value(assignment, sense);
+    assignment->value = assignment->separator == SEPARATOR_ELEMENT
+                            ? values_take_content(&assignment->rest)
+                            : take_long_value(assignment, secrecy);
 
-    if (!assignment->value.data && assignment->joint != JOINT_ELEMENT) {
+    if (!assignment->value.data && assignment->separator != SEPARATOR_ELEMENT) {
         assignment->value = values_take(&assignment->rest);
-        sense = weigh(assignment, sense);
-    } else if (assignment->joint == JOINT_PROSE && !sense_is(sense, "password")) {
-        sense = sense_at_most(sense, SUSPECT_IF_RANDOM);
+        secrecy = weigh(assignment, secrecy);
+    } else if (assignment->separator == SEPARATOR_PROSE && !secrecy_is(secrecy, "password")) {
+        secrecy = secrecy_at_most(secrecy, SUSPECT_IF_RANDOM);
     }
 
-    return is_guess(assignment, sense) ? suspects_mark_guess(marks, text, assignment->value, sense)
-                                       : suspects_mark(marks, text, assignment->value, sense);
+    return is_guess(assignment, secrecy)
+               ? suspects_mark_guess(marks, text, assignment->value, secrecy)
+               : suspects_mark(marks, text, assignment->value, secrecy);
 }
 
 const char *assignments_mark(struct marks *marks, struct bytes text, struct bytes word)
@@ -335,25 +668,25 @@ const char *assignments_mark(struct marks *marks, struct bytes text, struct byte
     struct assignment assignment = {.name = name_around(text, word)};
     const char *name_end = bytes_end(assignment.name);
 
-    assignment.joint = joints_take(text, assignment.name, &assignment.rest);
-    if (assignment.joint == JOINT_NONE || assignment.rest.size == 0)
+    assignment.separator = take_separator(text, assignment.name, &assignment.rest);
+    if (assignment.separator == SEPARATOR_NONE || assignment.rest.size == 0)
         return name_end;
 
     assignment.before = looks_line_before(text, assignment.name.data, NAME_REACH);
 
-    struct sense sense = sense_of(&assignment, &marks->settings->keys);
+    struct secrecy secrecy = secrecy_of(&assignment, &marks->settings->keys);
 
-    if (sense.suspicion == SUSPECT_NEVER ||
-        (assignment.joint == JOINT_COLON &&
-         blocks_mark(marks, text, assignment.before, assignment.rest, sense)))
+    if (secrecy.suspicion == SUSPECT_NEVER ||
+        (assignment.separator == SEPARATOR_COLON &&
+         yaml_mark_block(marks, text, assignment.before, assignment.rest, secrecy)))
         return name_end;
 
-    mark_whole_setting(marks, text, &assignment, sense);
-    if (mark_value(marks, text, &assignment, sense))
+    mark_whole_setting(marks, text, &assignment, secrecy);
+    if (mark_value(marks, text, &assignment, secrecy))
         return bytes_end(assignment.value);
 
     return assignment.value.size > RESCAN_LIMIT && !assignment.is_quoted &&
-                   assignment.joint != JOINT_ELEMENT
+                   assignment.separator != SEPARATOR_ELEMENT
                ? bytes_end(assignment.value) - RESCAN_LIMIT
                : name_end;
 }

@@ -38,24 +38,24 @@ bool carried_take(struct carried *carried, struct step *step)
     return step->type == STEP_CALL && table_find(&carried->suspect_calls, TABLE_KEY(call));
 }
 
-enum carriage carried_in_field(struct step *step, struct bytes name)
+enum carried_as carried_in_field(struct step *step, struct bytes name)
 {
     static const char *const answers[] = {"result", "error", "failure", NULL};
     static const char *const messages[] = {"params", "arguments", "meta", "payload", NULL};
 
     if (step->type == STEP_PROCESS || step->type == STEP_EFFECT) {
         if (bytes_is(name, "argv"))
-            return CARRIAGE_ARGUMENTS;
+            return CARRIED_AS_ARGUMENTS;
 
         /* Any other effect has the bytes in what it wrote, which no step holds. */
-        return bytes_is(name, "target") && step_effect(step)->op == OP_LOOKUP ? CARRIAGE_HOST
-                                                                              : CARRIAGE_NONE;
+        return bytes_is(name, "target") && step_effect(step)->op == OP_LOOKUP ? CARRIED_AS_HOST
+                                                                              : CARRIED_NOWHERE;
     }
 
     /* It is the server that sends the bytes, so what the client asked for stays readable. */
     bool in_answer = step->type == STEP_CALL && step_call(step)->from != SIDE_SERVER;
 
-    return bytes_among(name, in_answer ? answers : messages) ? CARRIAGE_PAYLOAD : CARRIAGE_NONE;
+    return bytes_among(name, in_answer ? answers : messages) ? CARRIED_AS_PAYLOAD : CARRIED_NOWHERE;
 }
 
 static bool is_short_word(struct bytes text)
@@ -151,16 +151,16 @@ static void mark_host(struct marks *marks, const struct wire *target)
 }
 
 void carried_mark(struct carried *carried, struct marks *marks, struct bytes json,
-                  enum carriage carriage)
+                  enum carried_as how)
 {
-    const struct wire *value = carriage ? wire_parse(&carried->scanner, json) : NULL;
+    const struct wire *value = how ? wire_parse(&carried->scanner, json) : NULL;
 
     if (!value)
         return;
 
-    if (carriage == CARRIAGE_PAYLOAD)
+    if (how == CARRIED_AS_PAYLOAD)
         mark_payload(carried, marks, value);
-    else if (carriage == CARRIAGE_ARGUMENTS)
+    else if (how == CARRIED_AS_ARGUMENTS)
         mark_arguments(carried, marks, value);
     else
         mark_host(marks, value);

@@ -8,11 +8,11 @@
 #include "redact/marks.h"
 #include "step/step.h"
 
-enum carriage {
-    CARRIAGE_NONE,
-    CARRIAGE_PAYLOAD,
-    CARRIAGE_ARGUMENTS, /* a process's argv */
-    CARRIAGE_HOST,
+enum carried_as {
+    CARRIED_NOWHERE,
+    CARRIED_AS_PAYLOAD,
+    CARRIED_AS_ARGUMENTS, /* a process's argv */
+    CARRIED_AS_HOST,
 };
 
 /* A zeroed struct is ready. */
@@ -29,11 +29,11 @@ struct carried {
 bool carried_take(struct carried *carried, struct step *step);
 
 /* How the field `name` of a step that carries something may hold it. */
-enum carriage carried_in_field(struct step *step, struct bytes name);
+enum carried_as carried_in_field(struct step *step, struct bytes name);
 
 /* Adds the marks for such a field. */
 void carried_mark(struct carried *carried, struct marks *marks, struct bytes json,
-                  enum carriage carriage);
+                  enum carried_as how);
 
 void carried_free(struct carried *carried);
 

@@ -97,11 +97,11 @@ static void mark_value(struct command_line *line, struct marks *marks, struct by
         struct bytes user = bytes_cut(&value, ':');
 
         if (value.size == 0)
-            suspects_mark(marks, text, user, (struct sense){SUSPECT_IF_RANDOM, "token"});
+            suspects_mark(marks, text, user, (struct secrecy){SUSPECT_IF_RANDOM, "token"});
     }
 
     suspects_mark(marks, text, value, line->next);
-    line->next = (struct sense){0};
+    line->next = (struct secrecy){0};
     line->next_has_user = false;
 }
 
@@ -119,16 +119,16 @@ static void take_option(struct command_line *line, struct marks *marks, struct b
 
     if (program && takes_password(program, option) &&
         program->traits & (value.size ? ATTACHED : SEPARATE)) {
-        line->next = (struct sense){SUSPECT_ALWAYS, "password"};
+        line->next = (struct secrecy){SUSPECT_ALWAYS, "password"};
         line->next_has_user = program->traits & HAS_USER;
         line->program = program->traits & ONCE ? NULL : program;
         if (value.size)
             mark_value(line, marks, text, value);
     } else if (program && bytes_is(word, "-b") && strcmp(program->program, "curl") == 0) {
-        line->next = names_sense(BYTES("cookie"), NULL);
+        line->next = names_secrecy(BYTES("cookie"), NULL);
     } else if (word.size < OPTION_LIMIT && looks_take_word(word, "_-.").size == word.size &&
                !bytes_starts(word, "--no-")) {
-        line->next = names_sense(word, &marks->settings->keys);
+        line->next = names_secrecy(word, &marks->settings->keys);
 
         /* A member called `key` is often an id, and an option of that name seldom. */
         if (line->next.suspicion == SUSPECT_IF_RANDOM_TEXT)
@@ -146,7 +146,7 @@ void commands_take_word(struct command_line *line, struct marks *marks, struct b
         return;
     }
 
-    line->next = (struct sense){0};
+    line->next = (struct secrecy){0};
     line->next_has_user = false;
 
     if (bytes_starts(word, "-") && word.size > 1) {
@@ -189,7 +189,7 @@ void commands_mark_piped(struct marks *marks, struct bytes text, const char *pla
             last = values_take(&rest);
         }
 
-        suspects_mark(marks, text, last, (struct sense){SUSPECT_ALWAYS, "password"});
+        suspects_mark(marks, text, last, (struct secrecy){SUSPECT_ALWAYS, "password"});
         return;
     }
 }
@@ -221,7 +221,7 @@ const char *commands_mark(struct marks *marks, struct bytes text, const char *pl
         /* In -p'SECRET' the option ended at the quote. */
         if (line.program && rest.size && is_one_of(rest.data[0], "'\"") &&
             takes_password(line.program, word)) {
-            line.next = (struct sense){SUSPECT_ALWAYS, "password"};
+            line.next = (struct secrecy){SUSPECT_ALWAYS, "password"};
             line.next_has_user = line.program->traits & HAS_USER;
         }
     }

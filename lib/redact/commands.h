@@ -8,7 +8,7 @@
 /* What the words so far say about the next. A zeroed struct is the start of a command line. */
 struct command_line {
     const struct password_option *program;
-    struct sense next;
+    struct secrecy next;
     bool next_has_user; /* USER:PASSWORD */
 };
 

@@ -169,8 +169,7 @@ static void mark_name(struct marks *marks, struct bytes text, struct bytes home)
         struct bytes before = bytes_between(text.data, place);
 
         rest = bytes_between(place + name.size, bytes_end(text));
-        if ((before.size && is_alphanumeric(place[-1])) ||
-            (rest.size && is_alphanumeric(*rest.data)))
+        if (!looks_apart(text, (struct bytes){place, name.size}))
             continue;
 
         bool in_home = before.size + name.size >= home.size &&

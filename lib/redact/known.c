@@ -1,8 +1,8 @@
 #include "redact/known.h"
 
-#include "base/digest.h"
+#include "base/encoding.h"
+#include "base/hash_map.h"
 #include "base/memory.h"
-#include "base/novelty.h"
 #include "base/path.h"
 #include "base/unescape.h"
 #include "redact/finder.h"
@@ -24,7 +24,7 @@ enum {
     LINE_MINIMUM = 16,
 };
 
-struct origin {
+struct known_origin {
     const char *kind;
     struct bytes source;   /* absent if it is a secret wherever it was read */
     struct bytes stand_in; /* the name that it stands in for */
@@ -40,7 +40,7 @@ struct open_file {
 };
 
 /* All that belongs to one run. */
-struct memory {
+struct known_run {
     bool is_watching;
     struct secrets secrets;
     struct table origins; /* by value */
@@ -57,7 +57,7 @@ struct memory {
 
 struct known_stage {
     struct sink sink;
-    struct memory run;
+    struct known_run run;
     struct redact_settings settings;
     struct finder *finder;
     struct secret_parts parts;
@@ -66,10 +66,11 @@ struct known_stage {
 
 /* Learning */
 
-static void remember(struct known_stage *stage, struct bytes value, const struct origin *model)
+static void remember(struct known_stage *stage, struct bytes value,
+                     const struct known_origin *model)
 {
-    struct memory *run = &stage->run;
-    struct origin *origin = table_get(&run->origins, value);
+    struct known_run *run = &stage->run;
+    struct known_origin *origin = table_get(&run->origins, value);
 
     /* The policy may call either file a file of secrets. */
     if (origin && !bytes_equal(origin->source, model->source) &&
@@ -83,15 +84,15 @@ static void remember(struct known_stage *stage, struct bytes value, const struct
     }
 
     origin = arena_new(&run->arena, sizeof *origin);
-    *origin = (struct origin){model->kind, arena_copy(&run->arena, model->source),
-                              .stand_in = arena_copy(&run->arena, model->stand_in)};
+    *origin = (struct known_origin){model->kind, arena_copy(&run->arena, model->source),
+                                    .stand_in = arena_copy(&run->arena, model->stand_in)};
     table_put(&run->origins, value)->value = origin;
     secrets_add(&run->secrets, value, model->kind, SECRET_SPREADS | SECRET_KNOWN);
 }
 
 /* A key is printed line by line, and its armour is the same for everyone. */
 static void remember_lines(struct known_stage *stage, struct bytes value,
-                           const struct origin *origin)
+                           const struct known_origin *origin)
 {
     if (!bytes_contains(value, "\n") && !bytes_starts(value, "-----")) {
         remember(stage, value, origin);
@@ -108,7 +109,7 @@ static void remember_lines(struct known_stage *stage, struct bytes value,
 
 /* A server repeats a value as it understood it, and not as the file spells it. */
 static void remember_spellings(struct known_stage *stage, struct bytes value,
-                               const struct origin *origin)
+                               const struct known_origin *origin)
 {
     struct buffer *plain = &stage->scratch;
 
@@ -146,8 +147,8 @@ static void search_file(struct known_stage *stage, struct bytes path, struct ope
                 : is_evident || file->is_likely ||
                       (bytes_contains(path, "/.") && stage->run.origins.count < UNLIKELY_LIMIT))
             remember_spellings(stage, part->text,
-                               &(struct origin){part->kind, is_evident ? BYTES_ABSENT : path,
-                                                .is_likely = file->is_likely});
+                               &(struct known_origin){part->kind, is_evident ? BYTES_ABSENT : path,
+                                                      .is_likely = file->is_likely});
     }
 }
 
@@ -200,13 +201,13 @@ static void take_file(struct known_stage *stage, struct step *contents, struct b
 static void take_listed(struct known_stage *stage, const json_t *note)
 {
     struct bytes name = tree_get_text(note, "name");
-    struct sense sense = names_sense(name.data ? name : tree_get_text(note, "kind"), NULL);
+    struct secrecy secrecy = names_secrecy(name.data ? name : tree_get_text(note, "kind"), NULL);
     bool is_stand_in = json_is_true(json_object_get(note, "stand_in"));
 
     remember_spellings(stage, tree_get_text(note, "value"),
-                       &(struct origin){sense.suspicion ? sense.kind : "secret",
-                                        tree_get_text(note, "source"),
-                                        .stand_in = is_stand_in ? name : BYTES_ABSENT});
+                       &(struct known_origin){secrecy.suspicion ? secrecy.kind : "secret",
+                                              tree_get_text(note, "source"),
+                                              .stand_in = is_stand_in ? name : BYTES_ABSENT});
 }
 
 static void take_contents(struct known_stage *stage, struct step *contents)
@@ -224,7 +225,7 @@ static void take_contents(struct known_stage *stage, struct step *contents)
 /* Finding */
 
 /* Where a step has only a part of a value, so does the note. */
-static json_t *describe(const struct mark *mark, const struct origin *origin)
+static json_t *describe(const struct mark *mark, const struct known_origin *origin)
 {
     struct bytes value = secret_value(mark->secret);
     struct bytes found = bytes_between(mark->start, mark->end);
@@ -240,29 +241,28 @@ static json_t *describe(const struct mark *mark, const struct origin *origin)
 /* Adds a note for each value in `json`. With `only_new`, not for one that has had one. */
 static void find(struct known_stage *stage, struct bytes json, bool only_new, json_t **notes)
 {
-    const struct marks *marks = &stage->finder->marks;
-    struct novelty seen = {0};
+    const struct marks *marks = finder_search(stage->finder, json, FIND_KNOWN);
+    struct hash_map seen = {0};
 
-    finder_search(stage->finder, json, FIND_KNOWN);
     for (size_t index = 0; index < marks->count; index++) {
         const struct mark *mark = &marks->items[index];
-        struct origin *origin = table_get(&stage->run.origins, secret_value(mark->secret));
+        struct known_origin *origin = table_get(&stage->run.origins, secret_value(mark->secret));
 
         if (!origin || (only_new && origin->is_told) ||
-            !novelty_add(&seen, table_hash(bytes_between(mark->start, mark->end))))
+            !hash_map_note(&seen, table_hash(bytes_between(mark->start, mark->end))))
             continue;
 
         origin->is_told |= (size_t)(mark->end - mark->start) >= secret_value(mark->secret).size;
         *notes = *notes ? *notes : json_array();
         json_array_append_new(*notes, describe(mark, origin));
     }
-    novelty_free(&seen);
+    hash_map_free(&seen);
 }
 
 /* A value may be in a step before its file is read: an argument, or the manifest's last words. */
 static void look_back(struct known_stage *stage, json_t **notes)
 {
-    struct memory *run = &stage->run;
+    struct known_run *run = &stage->run;
 
     run->values_at_last_look = run->origins.count;
     run->looks_back++;
@@ -279,7 +279,7 @@ static void look_back(struct known_stage *stage, json_t **notes)
     }
 }
 
-static void keep(struct memory *run, bool is_first, struct bytes json)
+static void keep(struct known_run *run, bool is_first, struct bytes json)
 {
     struct buffer *latest = &run->earlier[is_first ? 0 : 2];
 
@@ -325,7 +325,7 @@ static void search_fields(struct known_stage *stage, const struct step *step, js
 
 static void search_step(struct known_stage *stage, struct step *step)
 {
-    struct memory *run = &stage->run;
+    struct known_run *run = &stage->run;
     bool is_last = step->type == STEP_END;
     json_t *notes = NULL;
 
@@ -364,7 +364,7 @@ void known_admit_forgetting(struct sink *sink, const struct step *end)
     step_free(&gap);
 }
 
-static void forget_run(struct memory *run)
+static void forget_run(struct known_run *run)
 {
     secrets_free(&run->secrets);
     table_free(&run->origins, NULL);
@@ -373,7 +373,7 @@ static void forget_run(struct memory *run)
     for (size_t index = 0; index < COUNT_OF(run->earlier); index++)
         buffer_free(&run->earlier[index]);
     json_decref(run->found_late);
-    *run = (struct memory){0};
+    *run = (struct known_run){0};
 }
 
 static void put(struct sink *sink, struct step *step)

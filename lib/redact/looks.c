@@ -9,26 +9,6 @@ enum {
     MIXED_KEY_SIZE = 20,
 };
 
-bool looks_has_any(struct bytes text, const char *set)
-{
-    for (size_t index = 0; index < text.size; index++) {
-        if (is_one_of(text.data[index], set))
-            return true;
-    }
-
-    return false;
-}
-
-bool looks_has_only(struct bytes text, const char *set)
-{
-    for (size_t index = 0; index < text.size; index++) {
-        if (!is_one_of(text.data[index], set))
-            return false;
-    }
-
-    return true;
-}
-
 bool looks_skip_any(struct bytes *rest, const char *set)
 {
     size_t count = 0;
@@ -159,13 +139,13 @@ bool looks_printable(struct bytes text)
 
 bool looks_numeric(struct bytes text)
 {
-    return text.size > 0 && looks_has_only(text, DIGITS);
+    return text.size > 0 && bytes_has_only(text, DIGITS);
 }
 
 bool looks_like_date(struct bytes text)
 {
     return looks_numeric(bytes_head(text, 4)) && bytes_starts(bytes_from(text, 4), "-") &&
-           bytes_starts(bytes_from(text, 7), "-") && looks_has_only(text, DIGITS "-:.+TZ ") &&
+           bytes_starts(bytes_from(text, 7), "-") && bytes_has_only(text, DIGITS "-:.+TZ ") &&
            (text.size == 10 || bytes_starts(bytes_from(text, 13), ":"));
 }
 
@@ -230,7 +210,7 @@ static bool is_key_stretch(struct bytes word)
 
     /* A long stretch of hex digits may happen to spell, or to count. */
     return word.size >= KEY_STRETCH && digits < word.size &&
-           (looks_random(word) || looks_has_only(word, HEX_DIGITS));
+           (looks_random(word) || bytes_has_only(word, HEX_DIGITS));
 }
 
 bool looks_like_key(struct bytes text)
@@ -244,13 +224,13 @@ bool looks_like_key(struct bytes text)
     }
 
     return looks_like_id(text) ||
-           (text.size >= MIXED_KEY_SIZE && looks_has_any(text, LOWER_CASE) &&
-            looks_has_any(text, UPPER_CASE) && looks_take_word(text, "_-+/=").size == text.size &&
+           (text.size >= MIXED_KEY_SIZE && bytes_has_any(text, LOWER_CASE) &&
+            bytes_has_any(text, UPPER_CASE) && looks_take_word(text, "_-+/=").size == text.size &&
             looks_random(text));
 }
 
 bool looks_like_variable_name(struct bytes text)
 {
     return bytes_contains(text, "_") && is_upper(text.data[0]) &&
-           looks_has_only(text, UPPER_CASE DIGITS "_") && !looks_like_key(text);
+           bytes_has_only(text, UPPER_CASE DIGITS "_") && !looks_like_key(text);
 }

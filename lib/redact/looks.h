@@ -5,10 +5,6 @@
 #include "base/ascii.h"
 #include "base/randomness.h"
 
-/* Whether any byte of `text` is in `set`, and whether all are. */
-bool looks_has_any(struct bytes text, const char *set);
-bool looks_has_only(struct bytes text, const char *set);
-
 /* Moves `rest` past the bytes of `set` at its front, but not far. False if there are none. */
 bool looks_skip_any(struct bytes *rest, const char *set);
 

@@ -10,7 +10,7 @@ enum {
 
 struct secret_word {
     const char *word;
-    struct sense sense;
+    struct secrecy secrecy;
     bool glued; /* it also counts at the end of a longer word, as in PGPASSWORD */
 };
 
@@ -184,78 +184,79 @@ static bool is_secret_pair(struct bytes first, struct bytes second)
     return false;
 }
 
-static struct sense qualify(const struct secret_word *entry, struct bytes before)
+static struct secrecy qualify(const struct secret_word *entry, struct bytes before)
 {
-    struct sense sense = entry->sense;
-    bool is_key = sense_is(sense, "key");
+    struct secrecy secrecy = entry->secrecy;
+    bool is_key = secrecy_is(secrecy, "key");
     bool is_token = strcmp(entry->word, "token") == 0;
 
     if (looks_listed(before, verbs))
-        return sense_at_most(sense, SUSPECT_UNLESS_PLAIN);
+        return secrecy_at_most(secrecy, SUSPECT_UNLESS_PLAIN);
 
-    if (sense.suspicion == SUSPECT_ALWAYS)
-        return sense;
+    if (secrecy.suspicion == SUSPECT_ALWAYS)
+        return secrecy;
 
     if (looks_listed(before, harmless))
-        sense.suspicion = SUSPECT_NEVER;
+        secrecy.suspicion = SUSPECT_NEVER;
     else if (((is_key || is_token) && looks_listed(before, guarding)) ||
-             (sense.suspicion == SUSPECT_UNLESS_COUNT && before.size))
-        sense.suspicion = SUSPECT_ALWAYS;
+             (secrecy.suspicion == SUSPECT_UNLESS_COUNT && before.size))
+        secrecy.suspicion = SUSPECT_ALWAYS;
     else if (is_key && before.size == 0)
-        sense.suspicion = SUSPECT_IF_RANDOM_TEXT;
+        secrecy.suspicion = SUSPECT_IF_RANDOM_TEXT;
 
-    return sense;
+    return secrecy;
 }
 
-static struct sense sense_of_words(struct bytes name)
+static struct secrecy sense_of_words(struct bytes name)
 {
-    struct sense sense = {0};
+    struct secrecy secrecy = {0};
     struct bytes before = {0};
 
     for (struct bytes word; (word = name_take_word(&name)).size; before = word) {
         const struct secret_word *entry = find_word(word);
 
         if (entry)
-            sense = qualify(entry, before);
+            secrecy = qualify(entry, before);
         else if (is_secret_pair(before, word))
-            sense = (struct sense){SUSPECT_ALWAYS, "password"};
-        else if (sense.suspicion && looks_listed(word, describing))
-            sense.suspicion = SUSPECT_NEVER;
-        else if (sense.suspicion && !looks_listed(word, neutral))
-            sense = sense_at_most(sense, sense_is(sense, "password") ? SUSPECT_UNLESS_PLAIN
-                                                                     : SUSPECT_IF_RANDOM);
+            secrecy = (struct secrecy){SUSPECT_ALWAYS, "password"};
+        else if (secrecy.suspicion && looks_listed(word, describing))
+            secrecy.suspicion = SUSPECT_NEVER;
+        else if (secrecy.suspicion && !looks_listed(word, neutral))
+            secrecy =
+                secrecy_at_most(secrecy, secrecy_is(secrecy, "password") ? SUSPECT_UNLESS_PLAIN
+                                                                         : SUSPECT_IF_RANDOM);
     }
 
-    return sense;
+    return secrecy;
 }
 
 /* A key can be a sentence, a path, a placeholder or base64, and then it names nothing. */
 static bool can_be_name(struct bytes name)
 {
     return name.size <= NAME_LIMIT && !bytes_starts(name, "/") && !placeholder_at(name).data &&
-           (name.size < BASE64_NAME_MINIMUM || looks_has_any(name, "_-.") || !looks_random(name));
+           (name.size < BASE64_NAME_MINIMUM || bytes_has_any(name, "_-.") || !looks_random(name));
 }
 
-struct sense names_sense(struct bytes name, const struct words *user_keys)
+struct secrecy names_secrecy(struct bytes name, const struct words *user_keys)
 {
     for (size_t index = 0; user_keys && index < user_keys->count; index++) {
         if (bytes_is_ignoring_case(name, user_keys->items[index]))
-            return (struct sense){SUSPECT_ALWAYS, "secret"};
+            return (struct secrecy){SUSPECT_ALWAYS, "secret"};
     }
 
     /* A shell's own variables hold directories. */
     if (!can_be_name(name) || bytes_is(name, "PWD") || bytes_is(name, "OLDPWD"))
-        return (struct sense){0};
+        return (struct secrecy){0};
 
     for (size_t row = 0; row < COUNT_OF(foreign_words); row++) {
         if (bytes_ends(name, foreign_words[row]))
-            return (struct sense){SUSPECT_ALWAYS, "password"};
+            return (struct secrecy){SUSPECT_ALWAYS, "password"};
     }
 
     return sense_of_words(name);
 }
 
-struct sense names_sense_of_control(struct bytes label)
+struct secrecy names_secrecy_of_control(struct bytes label)
 {
     struct bytes name = {0};
     bool is_control = false;
@@ -267,10 +268,10 @@ struct sense names_sense_of_control(struct bytes label)
             name = bytes_between(label.data, bytes_end(word));
     }
 
-    return is_control && name.size ? names_sense(name, NULL) : (struct sense){0};
+    return is_control && name.size ? names_secrecy(name, NULL) : (struct secrecy){0};
 }
 
-struct sense names_inherit(struct sense outer, struct bytes name)
+struct secrecy names_inherit(struct secrecy outer, struct bytes name)
 {
     struct bytes last = {0};
 
@@ -281,9 +282,9 @@ struct sense names_inherit(struct sense outer, struct bytes name)
         last = word;
 
     if (outer.suspicion < SUSPECT_UNLESS_PLAIN || looks_listed(last, describing))
-        return (struct sense){0};
+        return (struct secrecy){0};
 
-    return (struct sense){SUSPECT_UNLESS_PLAIN, outer.kind};
+    return (struct secrecy){SUSPECT_UNLESS_PLAIN, outer.kind};
 }
 
 bool names_is_setting(struct bytes name)

@@ -16,22 +16,23 @@ enum suspicion {
     SUSPECT_ALWAYS,       /* anything but a stand-in, such as `$TOKEN`, `<password>` or `true` */
 };
 
-struct sense {
+/* What a name, or a place, says about a value: how secret it is, and of what kind. */
+struct secrecy {
     enum suspicion suspicion;
     const char *kind;
 };
 
-static inline bool sense_is(struct sense sense, const char *kind)
+static inline bool secrecy_is(struct secrecy secrecy, const char *kind)
 {
-    return sense.suspicion && strcmp(sense.kind, kind) == 0;
+    return secrecy.suspicion && strcmp(secrecy.kind, kind) == 0;
 }
 
-static inline struct sense sense_at_most(struct sense sense, enum suspicion most)
+static inline struct secrecy secrecy_at_most(struct secrecy secrecy, enum suspicion most)
 {
-    return (struct sense){sense.suspicion < most ? sense.suspicion : most, sense.kind};
+    return (struct secrecy){secrecy.suspicion < most ? secrecy.suspicion : most, secrecy.kind};
 }
 
-static inline struct sense sense_stronger(struct sense left, struct sense right)
+static inline struct secrecy secrecy_stronger(struct secrecy left, struct secrecy right)
 {
     return right.suspicion > left.suspicion ? right : left;
 }
@@ -39,13 +40,13 @@ static inline struct sense sense_stronger(struct sense left, struct sense right)
 void names_add_cues(struct cues *cues, const struct words *user_keys);
 
 /* What a key, variable, header or option says about its value. `user_keys` may be NULL. */
-struct sense names_sense(struct bytes name, const struct words *user_keys);
+struct secrecy names_secrecy(struct bytes name, const struct words *user_keys);
 
 /* The same for a label such as "Password field". Nothing unless it ends with a kind of control. */
-struct sense names_sense_of_control(struct bytes label);
+struct secrecy names_secrecy_of_control(struct bytes label);
 
-/* The same for the member `name` of an object whose own name had the sense `outer`. */
-struct sense names_inherit(struct sense outer, struct bytes name);
+/* The same for the member `name` of an object whose own name had the secrecy `outer`. */
+struct secrecy names_inherit(struct secrecy outer, struct bytes name);
 
 /* Whether it says what else its value is, as `DB_HOST`, `logLevel` and `TOKEN_FILE` do. */
 bool names_is_setting(struct bytes name);

@@ -33,8 +33,8 @@ bool part_is_evident(const struct secret_part *part)
 
     return part->is_certain &&
            (strcmp(part->kind, KIND_PRIVATE_KEY) == 0 ||
-            (text.size > SHORT_NUMBER && !looks_has_any(text, " \t\n") &&
-             (looks_has_any(text, DIGITS) ? !looks_has_only(text, DIGITS ".-+:TZ^~<>=")
+            (text.size > SHORT_NUMBER && !bytes_has_any(text, " \t\n") &&
+             (bytes_has_any(text, DIGITS) ? !bytes_has_only(text, DIGITS ".-+:TZ^~<>=")
                                           : looks_like_key(text))));
 }
 
@@ -78,16 +78,12 @@ static void add_login(struct secret_parts *parts, struct bytes name, struct byte
 }
 
 /* The front of `rest`, up to any of `stops`. `rest` moves past the stop too. */
+/* Also moves `rest` past the byte that stopped it. */
 static struct bytes take_until(struct bytes *rest, const char *stops)
 {
-    size_t size = 0;
+    struct bytes front = bytes_take_until(rest, stops);
 
-    while (size < rest->size && !is_one_of(rest->data[size], stops))
-        size++;
-
-    struct bytes front = bytes_head(*rest, size);
-
-    *rest = bytes_from(*rest, size + 1);
+    bytes_take(rest, 1);
     return front;
 }
 
@@ -117,10 +113,10 @@ void parts_of_url(struct secret_parts *parts, struct bytes name, struct bytes ur
     while (rest.size) {
         struct bytes value = take_until(&rest, "&#;");
         struct bytes key = bytes_cut(&value, '=');
-        struct sense sense = names_sense(key, NULL);
+        struct secrecy secrecy = names_secrecy(key, NULL);
 
-        if (sense.suspicion && value.size > SHORT_TOKEN)
-            parts_add(parts, (struct secret_part){key, value, sense.kind, true});
+        if (secrecy.suspicion && value.size > SHORT_TOKEN)
+            parts_add(parts, (struct secret_part){key, value, secrecy.kind, true});
         else if (looks_like_key(value.size ? value : key))
             add_doubtful(parts, name, value.size ? value : key);
     }
@@ -157,7 +153,7 @@ static bool is_made_of_words(struct bytes value)
         return words <= PHRASE_WORDS &&
                (words > 1 || value.size <= SHORT_WORD || suspects_is_common(value));
 
-    return !looks_random(value) || looks_has_any(value, ",;:=/.");
+    return !looks_random(value) || bytes_has_any(value, ",;:=/.");
 }
 
 static bool names_a_host(struct bytes name)
@@ -181,16 +177,16 @@ static bool is_plain_setting(struct bytes name, struct bytes value)
 }
 
 /* A name such as STRIPE_KEY or AUTH leaves room for `basic`, and MAX_TOKENS for a count. */
-static bool fits_name(struct bytes value, struct sense sense)
+static bool fits_name(struct bytes value, struct secrecy secrecy)
 {
-    if (sense.suspicion == SUSPECT_IF_CODE)
+    if (secrecy.suspicion == SUSPECT_IF_CODE)
         return value.size >= SHORT_TOKEN;
-    if (sense_is(sense, "password"))
+    if (secrecy_is(secrecy, "password"))
         return !looks_like_rooted_path(value);
     if (looks_like_path(value))
         return false;
 
-    return sense.suspicion >= SUSPECT_UNLESS_PLAIN || !is_made_of_words(value);
+    return secrecy.suspicion >= SUSPECT_UNLESS_PLAIN || !is_made_of_words(value);
 }
 
 static struct bytes without_scheme(struct bytes value)
@@ -215,7 +211,7 @@ static void add_inner_settings(struct secret_parts *parts, struct bytes value)
 
 void parts_of_variable(struct secret_parts *parts, struct bytes name, struct bytes value)
 {
-    struct sense sense = names_sense(name, NULL);
+    struct secrecy secrecy = names_secrecy(name, NULL);
     size_t count = parts->count;
 
     value = bytes_trim(value);
@@ -231,13 +227,13 @@ void parts_of_variable(struct secret_parts *parts, struct bytes name, struct byt
     } else if (is_one_of(*value.data, "{[") && is_one_of(bytes_end(value)[-1], "}]") &&
                bytes_contains(value, "\"")) {
         parts_of_json(parts, name, value);
-    } else if (is_url(value) && !looks_has_any(value, " \n")) {
+    } else if (is_url(value) && !bytes_has_any(value, " \n")) {
         parts_of_url(parts, name, value);
-    } else if (sense.suspicion && fits_name(value, sense)) {
-        value = sense_is(sense, "password") ? value : without_scheme(value);
-        parts_add(parts, (struct secret_part){name, value, sense.kind, true});
+    } else if (secrecy.suspicion && fits_name(value, secrecy)) {
+        value = secrecy_is(secrecy, "password") ? value : without_scheme(value);
+        parts_add(parts, (struct secret_part){name, value, secrecy.kind, true});
     } else {
-        if (looks_has_any(value, " ;"))
+        if (bytes_has_any(value, " ;"))
             add_inner_settings(parts, value);
         if (parts->count == count && !is_plain_setting(name, value))
             add_doubtful(parts, name, value);
@@ -251,7 +247,7 @@ static bool is_bare_key(struct bytes word)
 {
     return word.size >= KEY_MINIMUM && looks_take_word(word, "_-+=/").size == word.size &&
            !looks_like_path(word) && looks_like_key(word) &&
-           (!bytes_contains(word, "/") || looks_has_any(word, UPPER_CASE));
+           (!bytes_contains(word, "/") || bytes_has_any(word, UPPER_CASE));
 }
 
 static struct bytes without_quotes(struct bytes word)
@@ -265,7 +261,7 @@ static struct bytes without_quotes(struct bytes word)
 
 static void add_option_value(struct secret_parts *parts, struct bytes option, struct bytes value)
 {
-    if (names_sense(option, NULL).suspicion && !looks_like_variable_name(value) &&
+    if (names_secrecy(option, NULL).suspicion && !looks_like_variable_name(value) &&
         !bytes_starts(option, "--no-"))
         parts_of_variable(parts, option, value);
     else if (is_url(value))
@@ -289,10 +285,10 @@ void parts_of_argument(struct secret_parts *parts, struct bytes before, struct b
         parts_of_argument(parts, name, without_quotes(value));
     else if (bytes_starts(word, "--"))
         return;
-    else if (follows_name && names_sense(before, NULL).suspicion && !is_assignment)
+    else if (follows_name && names_secrecy(before, NULL).suspicion && !is_assignment)
         add_option_value(parts, before,
                          suspects_is_scheme(word) ? BYTES("") : without_quotes(word));
-    else if (looks_has_any(word, " \t\n"))
+    else if (bytes_has_any(word, " \t\n"))
         add_inner_settings(parts, word);
     else if (is_assignment && looks_like_variable(name))
         parts_of_variable(parts, name, without_quotes(value));

@@ -15,7 +15,7 @@ enum {
 /* Each line is fields between colons, of which the last is the password. */
 static const char *const login_tables[] = {".pgpass", "pgpass.conf", ".htpasswd", NULL};
 
-struct reading {
+struct file_reading {
     struct secret_parts *parts;
     struct bytes rest;
     /* In YAML, the name whose value is the lines below it, and how far that name is indented. */
@@ -60,14 +60,14 @@ void parts_of_json(struct secret_parts *parts, struct bytes name, struct bytes t
             name = token;
         else if (bytes_is(name, "args") || bytes_is(name, "command"))
             parts_of_argument(parts, before, token);
-        else if (is_string || (looks_numeric(token) && names_sense(name, NULL).suspicion))
+        else if (is_string || (looks_numeric(token) && names_secrecy(name, NULL).suspicion))
             parts_of_variable(parts, name, token);
         before = token;
     }
 }
 
 /* A line with no NAME=VALUE in it: a login of .netrc, a URL, a bare key, or a sentence. */
-static void take_words(struct reading *reading, struct bytes line)
+static void take_words(struct file_reading *reading, struct bytes line)
 {
     for (struct bytes before = {0}; line.size; looks_skip_any(&line, " \t")) {
         struct bytes word = line;
@@ -92,7 +92,7 @@ static struct bytes before_comment(struct bytes value)
 }
 
 /* `value` is the rest of its line. A quoted one may go on over later lines. */
-static void take_value(struct reading *reading, struct bytes name, struct bytes value)
+static void take_value(struct file_reading *reading, struct bytes name, struct bytes value)
 {
     struct bytes ahead = bytes_between(value.data, bytes_end(reading->rest));
     bool is_triple = bytes_skip(&ahead, "\"\"\"") || bytes_skip(&ahead, "'''");
@@ -136,7 +136,7 @@ static struct bytes take_name(struct bytes *line)
 }
 
 /* <name>value</name>, and name="value" within a tag. */
-static void take_markup(struct reading *reading, struct bytes line)
+static void take_markup(struct file_reading *reading, struct bytes line)
 {
     for (struct bytes label = {0}; line.size;) {
         bool is_tag = bytes_skip(&line, "<");
@@ -160,18 +160,18 @@ static void take_markup(struct reading *reading, struct bytes line)
     }
 }
 
-static void take_setting(struct reading *reading, struct bytes line, size_t indent)
+static void take_setting(struct file_reading *reading, struct bytes line, size_t indent)
 {
     struct bytes value = line;
     struct bytes name = take_name(&value);
 
-    if (name.data && looks_has_only(value, "|>+-[{")) {
+    if (name.data && bytes_has_only(value, "|>+-[{")) {
         reading->block_name = name;
         reading->block_indent = indent;
     } else if (name.data) {
         take_value(reading, name, value);
     } else if (reading->block_name.size && indent >= reading->block_indent &&
-               names_sense(reading->block_name, NULL).suspicion &&
+               names_secrecy(reading->block_name, NULL).suspicion &&
                looks_take_word(line, "\"'").size) {
         take_value(reading, reading->block_name, line);
     } else {
@@ -182,7 +182,7 @@ static void take_setting(struct reading *reading, struct bytes line, size_t inde
         reading->block_name = BYTES_ABSENT;
 }
 
-static void take_line(struct reading *reading)
+static void take_line(struct file_reading *reading)
 {
     struct bytes whole = bytes_cut(&reading->rest, '\n');
     struct bytes line = bytes_trim(whole);
@@ -248,7 +248,7 @@ static bool is_one_value(struct bytes text)
 {
     struct bytes rest = text;
 
-    return !looks_has_any(text, "\n \t") && !(take_name(&rest).data && rest.size > 1);
+    return !bytes_has_any(text, "\n \t") && !(take_name(&rest).data && rest.size > 1);
 }
 
 void parts_of_file(struct secret_parts *parts, struct bytes path, struct bytes text)
@@ -260,7 +260,7 @@ void parts_of_file(struct secret_parts *parts, struct bytes path, struct bytes t
     if (!text.size)
         return;
 
-    struct reading reading = {parts, .rest = text};
+    struct file_reading reading = {parts, .rest = text};
 
     if (bytes_is(name, "environ"))
         take_environment(parts, text);

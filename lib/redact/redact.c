@@ -6,17 +6,24 @@
 
 #include "base/memory.h"
 #include "redact/carried.h"
-#include "redact/delay.h"
 #include "redact/finder.h"
 #include "redact/given.h"
 #include "redact/known.h"
 #include "redact/looks.h"
 #include "step/placeholder.h"
+#include "step/step.h"
 
 enum {
+    HELD_SIZE = 8 << 20, /* at least so much is held back, and at most twice that */
     LAST_NOTED_FIELD = 63,
     OWN_WORD_LIMIT = 40,
     QUOTED_DIGEST_SIZE = 2 * SHA256_DIGEST_LENGTH + 2,
+};
+
+/* What the first look at a step found. */
+struct first_look {
+    uint64_t fields; /* a bit for each field that holds a secret; the last stands for all later */
+    bool carries;
 };
 
 struct redactor {
@@ -26,7 +33,11 @@ struct redactor {
     struct finder *finder;
     struct given given;
     struct carried carried;
-    struct delay delay;
+
+    /* The steps that are held back, each as its first look and then its packed form. */
+    struct buffer older;
+    struct buffer newer;
+    struct step unpacked;
 
     /* About the block that is coming in. */
     bool is_live;
@@ -47,7 +58,7 @@ static const struct {
 };
 
 /* Numbers, lists of them and digests are passed over unread. */
-static inline bool may_hold_text(const struct step_field *field, struct notes notes)
+static inline bool may_hold_text(const struct step_field *field, struct first_look look)
 {
     struct bytes json = field->json;
 
@@ -55,7 +66,7 @@ static inline bool may_hold_text(const struct step_field *field, struct notes no
         return json.size != QUOTED_DIGEST_SIZE || !bytes_ends(field->name, "digest");
 
     return json.data[0] == '{' ||
-           (json.data[0] == '[' && (notes.carries || memchr(json.data, '"', json.size)));
+           (json.data[0] == '[' && (look.carries || memchr(json.data, '"', json.size)));
 }
 
 /* Our own words stay, or a server could hide a verdict by calling it a password. */
@@ -68,7 +79,7 @@ static bool is_own_field(const struct step_field *field)
         return true;
 
     return field->json.size <= OWN_WORD_LIMIT && looks_listed(field->name, words) &&
-           !looks_has_any(field->json, DIGITS "@");
+           !bytes_has_any(field->json, DIGITS "@");
 }
 
 /* A server chooses the methods that it sends, so one may be a secret that we know. */
@@ -85,13 +96,14 @@ static uint64_t field_bit(const struct step *step, const struct step_field *fiel
     return UINT64_C(1) << (index < LAST_NOTED_FIELD ? index : LAST_NOTED_FIELD);
 }
 
-static void search_field(struct redactor *redactor, struct step *step,
-                         const struct step_field *field, unsigned tasks, bool carries)
+static struct marks *search_field(struct redactor *redactor, struct step *step,
+                                  const struct step_field *field, unsigned tasks, bool carries)
 {
-    finder_search(redactor->finder, field->json, tasks);
+    struct marks *marks = finder_search(redactor->finder, field->json, tasks);
+
     if (carries)
-        carried_mark(&redactor->carried, &redactor->finder->marks, field->json,
-                     carried_in_field(step, field->name));
+        carried_mark(&redactor->carried, marks, field->json, carried_in_field(step, field->name));
+    return marks;
 }
 
 static void reserve_placeholders(struct redactor *redactor, struct bytes json)
@@ -102,26 +114,25 @@ static void reserve_placeholders(struct redactor *redactor, struct bytes json)
     }
 }
 
-static struct notes learn(struct redactor *redactor, struct step *step)
+static struct first_look learn(struct redactor *redactor, struct step *step)
 {
-    struct notes notes = {.carries = carried_take(&redactor->carried, step)};
+    struct first_look look = {.carries = carried_take(&redactor->carried, step)};
 
     if (step->type == STEP_CONTEXT)
-        homes_learn(&redactor->finder->homes, step_text(step, "home"));
+        homes_learn(finder_homes(redactor->finder), step_text(step, "home"));
 
     STEP_EACH_FIELD (field, step) {
         if (redactor->was_redacted)
             reserve_placeholders(redactor, field->json);
 
-        if (!may_hold_text(field, notes))
+        if (!may_hold_text(field, look))
             continue;
 
-        search_field(redactor, step, field, FIND_NEW, notes.carries);
-        if (redactor->finder->marks.count)
-            notes.fields |= field_bit(step, field);
+        if (search_field(redactor, step, field, FIND_NEW, look.carries)->count)
+            look.fields |= field_bit(step, field);
     }
 
-    return notes;
+    return look;
 }
 
 static void hide_digest(struct redactor *redactor, struct step *step, const char *name)
@@ -147,17 +158,15 @@ static void hide_digests_of(struct redactor *redactor, struct step *step, struct
     }
 }
 
-static void replace(struct redactor *redactor, struct step *step, struct notes notes)
+static void replace(struct redactor *redactor, struct step *step, struct first_look look)
 {
-    struct marks *marks = &redactor->finder->marks;
-
     STEP_EACH_FIELD (field, step) {
-        if (!may_hold_text(field, notes))
+        if (!may_hold_text(field, look))
             continue;
 
-        search_field(redactor, step, field,
-                     notes.fields & field_bit(step, field) ? FIND_NEW | FIND_KNOWN : FIND_KNOWN,
-                     notes.carries);
+        unsigned tasks = look.fields & field_bit(step, field) ? FIND_NEW | FIND_KNOWN : FIND_KNOWN;
+        struct marks *marks = search_field(redactor, step, field, tasks, look.carries);
+
         if (marks->count == 0 || stays(field, marks))
             continue;
 
@@ -168,7 +177,7 @@ static void replace(struct redactor *redactor, struct step *step, struct notes n
     }
 
     /* The payload may have been left out already. */
-    if (notes.carries && step->type == STEP_CALL)
+    if (look.carries && step->type == STEP_CALL)
         hide_digests_of(redactor, step, BYTES("result"));
 }
 
@@ -186,13 +195,11 @@ static void count_block(struct redactor *redactor, struct step *end)
     json_decref(counts);
 }
 
-static void release(void *owner, struct step *step, struct notes notes)
+static void release(struct redactor *redactor, struct step *step, struct first_look look)
 {
-    struct redactor *redactor = owner;
-
-    if (redactor->secrets.by_value.count || redactor->finder->homes.paths.count || notes.carries ||
-        notes.fields)
-        replace(redactor, step, notes);
+    if (redactor->secrets.by_value.count || finder_homes(redactor->finder)->paths.count ||
+        look.carries || look.fields)
+        replace(redactor, step, look);
 
     if (step->type == STEP_RUN && !step_has(step, "redaction"))
         step_set_string(step, "redaction", redactor->secrets.key.data ? "keyed" : "numbered");
@@ -211,6 +218,49 @@ static void release(void *owner, struct step *step, struct notes notes)
     secrets_trim(&redactor->secrets);
 }
 
+static void release_held(struct redactor *redactor, struct buffer *held)
+{
+    for (struct bytes rest = buffer_bytes(held); rest.size;) {
+        struct first_look look;
+
+        memcpy(&look, bytes_take(&rest, sizeof look).data, sizeof look);
+        step_unpack(&redactor->unpacked, &rest);
+        release(redactor, &redactor->unpacked, look);
+    }
+
+    buffer_clear(held);
+}
+
+static void release_all(struct redactor *redactor)
+{
+    release_held(redactor, &redactor->older);
+    release_held(redactor, &redactor->newer);
+}
+
+/* A step that is too large to hold is released at once, after all the others. */
+static void hold(struct redactor *redactor, struct step *step, struct first_look look)
+{
+    size_t size = step_size(step);
+
+    if (size >= HELD_SIZE) {
+        release_all(redactor);
+        release(redactor, step, look);
+        return;
+    }
+
+    if (redactor->newer.size + size >= HELD_SIZE) {
+        release_held(redactor, &redactor->older);
+
+        struct buffer emptied = redactor->older;
+
+        redactor->older = redactor->newer;
+        redactor->newer = emptied;
+    }
+
+    buffer_add(&redactor->newer, (struct bytes){(const char *)&look, sizeof look});
+    step_pack(&redactor->newer, step);
+}
+
 static void redactor_put(struct sink *sink, struct step *step)
 {
     struct redactor *redactor = (struct redactor *)sink;
@@ -218,15 +268,15 @@ static void redactor_put(struct sink *sink, struct step *step)
     if (step->type == STEP_RUN) {
         redactor->is_live = step_boolean(step, "follow", false);
         redactor->was_redacted = step_has(step, "redaction");
-        redactor->finder->homes.knows_user = false;
+        finder_homes(redactor->finder)->knows_user = false;
     }
 
     given_take(&redactor->given, step);
-    delay_add(&redactor->delay, step, learn(redactor, step));
+    hold(redactor, step, learn(redactor, step));
 
     /* Nothing is forgotten before the steps that were held back for it have been searched. */
     if (redactor->is_live || secrets_are_full(&redactor->secrets)) {
-        delay_drain(&redactor->delay);
+        release_all(redactor);
         secrets_make_room(&redactor->secrets);
     }
 }
@@ -235,8 +285,10 @@ static void redactor_close(struct sink *sink)
 {
     struct redactor *redactor = (struct redactor *)sink;
 
-    delay_drain(&redactor->delay);
-    delay_free(&redactor->delay);
+    release_all(redactor);
+    buffer_free(&redactor->older);
+    buffer_free(&redactor->newer);
+    step_free(&redactor->unpacked);
     given_free(&redactor->given);
     carried_free(&redactor->carried);
     finder_free(redactor->finder);
@@ -262,7 +314,6 @@ struct sink *redact_stage_new(const struct options *options, const struct policy
     redactor->finder = finder_new(&redactor->secrets, &redactor->settings);
     redactor->given = (struct given){&redactor->secrets, &redactor->settings, .policy = policy};
     redactor->settings.keeps_people = options->redact.keeps_people;
-    redactor->delay = (struct delay){.release = release, .owner = redactor};
     if (options->redact.key)
         redactor->secrets.key = buffer_bytes(&redactor->settings.key);
 

@@ -48,14 +48,14 @@ static size_t spreading_memory(const struct secrets *secrets)
 }
 
 /* One step can hold more values than there is room for. They share a placeholder. */
-static struct secret *untold(struct secrets *secrets)
+static struct secret *overflow(struct secrets *secrets)
 {
-    if (!secrets->untold) {
-        secrets->untold = memory_new(sizeof *secrets->untold);
-        *secrets->untold = (struct secret){.kind = "secret", .placeholder = "[secret-0]"};
+    if (!secrets->overflow) {
+        secrets->overflow = memory_new(sizeof *secrets->overflow);
+        *secrets->overflow = (struct secret){.kind = "secret", .placeholder = "[secret-0]"};
     }
 
-    return secrets->untold;
+    return secrets->overflow;
 }
 
 static void spread(struct secrets *secrets, struct secret *secret)
@@ -86,7 +86,7 @@ struct secret *secrets_add(struct secrets *secrets, struct bytes value, const ch
 
     if (!secret && secrets->local_memory > 2 * (size_t)LOCAL_LIMIT) {
         secrets->forgot |= (traits & SECRET_SPREADS) != 0;
-        return untold(secrets);
+        return overflow(secrets);
     }
 
     if (!secret) {
@@ -141,7 +141,7 @@ bool secret_is_known(const struct secret *secret)
 
 void secrets_stand_for(struct secrets *secrets, struct secret *secret, struct bytes name)
 {
-    if (secret == secrets->untold || secret->placeholder[0] ||
+    if (secret == secrets->overflow || secret->placeholder[0] ||
         (secrets->stand_ins.count == KNOWN_LIMIT && !table_find(&secrets->stand_ins, name)))
         return;
 
@@ -302,6 +302,6 @@ void secrets_free(struct secrets *secrets)
     searcher_free(&secrets->searcher);
     table_free(&secrets->stand_ins, free);
     free(secrets->known.items);
-    free(secrets->untold);
+    free(secrets->overflow);
     *secrets = (struct secrets){0};
 }

@@ -25,7 +25,7 @@ struct secrets {
     size_t spreading_memory;
     size_t local_memory;
     bool forgot; /* some secret is no longer looked for */
-    struct secret *untold;
+    struct secret *overflow;
 
     struct table kinds;
     uint64_t block;

@@ -1,6 +1,30 @@
 #include "redact/shapes.h"
 
+#include "base/memory.h"
 #include "mcpsift/bytes.h"
+#include "redact/looks.h"
+#include "redact/suspects.h"
+
+enum {
+    SIGNATURE_REACH = 64,
+};
+
+enum caution {
+    ANYWHERE,      /* the prefix is so rare that it may be glued to other text */
+    AT_WORD_START, /* no letter or digit may precede it */
+    IF_RANDOM,     /* ...and the rest must not be made of words, as in "sk-learn-style-estimator" */
+    IF_FILLED_IN,  /* a person chooses it, so it may be a stand-in such as `$PASSWORD` */
+    INSIDE,        /* the prefix is a signature in the middle of the token */
+    NEVER,         /* no token: passed over, so that it is not searched again from within */
+};
+
+/* `rest` is a pattern for what follows the prefix. If it has a group, only that is secret. */
+struct secret_shape {
+    const char *kind;
+    const char *prefix;
+    const char *rest;
+    enum caution caution;
+};
 
 #define ALNUM "[A-Za-z0-9]"
 #define HEX "[0-9a-fA-F]"
@@ -21,7 +45,7 @@
     "(?:(?:\\s|\\\\[nr])*+" BASE64 "{16,}+)++(?:\\n" BASE64 "++)?"
 
 /* Issuers lengthen their tokens, so most sizes are minimums. */
-const struct shape shapes[] = {
+static const struct secret_shape table[] = {
     {"private-key", "BEGIN ", PEM_REST, ANYWHERE},
     {"private-key", "BEGIN ", CUT_PEM_REST, ANYWHERE},
     {"private-key", "Private-Lines: ", "\\d++\\s++((?:" BASE64 "++\\s*+)+?)Private-MAC", ANYWHERE},
@@ -188,4 +212,111 @@ const struct shape shapes[] = {
      IF_FILLED_IN},
 };
 
-const size_t shape_count = COUNT_OF(shapes);
+size_t shapes_prefix_size(struct bytes value)
+{
+    size_t longest = 0;
+
+    for (size_t row = 0; row < COUNT_OF(table); row++) {
+        if (strlen(table[row].prefix) > longest && bytes_starts(value, table[row].prefix))
+            longest = strlen(table[row].prefix);
+    }
+
+    return longest;
+}
+
+/* Matching */
+
+struct shapes {
+    struct pattern *patterns[COUNT_OF(table)];
+};
+
+struct shapes *shapes_new(struct cues *cues)
+{
+    for (size_t row = 0; row < COUNT_OF(table); row++)
+        cues_add(cues, table[row].prefix, CUE_SHAPE, row);
+
+    return memory_new(sizeof(struct shapes));
+}
+
+void shapes_free(struct shapes *shapes)
+{
+    for (size_t row = 0; row < COUNT_OF(table); row++)
+        pattern_free(shapes->patterns[row]);
+
+    free(shapes);
+}
+
+static struct pattern *pattern_of(struct shapes *shapes, size_t row)
+{
+    if (!shapes->patterns[row]) {
+        struct buffer source = {0};
+        struct error error = {0};
+
+        /* Without this, PCRE2 first searches the whole text for a character that a match needs. */
+        buffer_printf(&source, "(*NO_START_OPT)\\G%s", table[row].rest);
+        shapes->patterns[row] = memory_require(pattern_new(buffer_bytes(&source), 0, &error));
+        buffer_free(&source);
+    }
+
+    return shapes->patterns[row];
+}
+
+static void mark_private_key(struct marks *marks, struct bytes text, struct bytes value)
+{
+    const char *start = value.data;
+
+    while (start > text.data && start[-1] == '-')
+        start--;
+
+    /* Every PEM key begins with the same line, so only the lines of its body are looked for again.
+     */
+    unsigned traits = *start == '-' ? SECRET_BY_SHAPE : SECRET_BY_SHAPE | SECRET_SPREADS;
+
+    value = bytes_between(start, bytes_end(value));
+    if (marks_add_new(marks, text, value, "private-key", traits))
+        marks_learn_words(marks, value, "private-key");
+}
+
+static void mark_token(struct marks *marks, struct bytes text, struct bytes value,
+                       const struct secret_shape *shape)
+{
+    if (shape->caution == INSIDE) {
+        struct bytes before = looks_line_before(text, value.data, SIGNATURE_REACH);
+
+        value = bytes_between(looks_take_word_before(before.data, value.data, "_~.-").data,
+                              bytes_end(value));
+    }
+
+    if (shape->caution == IF_FILLED_IN)
+        suspects_mark(marks, text, value, (struct secrecy){SUSPECT_ALWAYS, shape->kind});
+    else if (strcmp(shape->kind, "private-key") == 0)
+        mark_private_key(marks, text, value);
+    else
+        marks_add_new(marks, text, value, shape->kind, SECRET_BY_SHAPE | SECRET_SPREADS);
+}
+
+const char *shapes_mark(struct shapes *shapes, struct marks *marks, struct bytes text,
+                        const struct cue *cue, const char *place)
+{
+    const struct secret_shape *shape = &table[cue->row];
+
+    if (shape->caution != ANYWHERE && shape->caution != INSIDE && place > text.data &&
+        is_alphanumeric(place[-1]) && is_alphanumeric(*place))
+        return place;
+
+    struct pattern *pattern = pattern_of(shapes, cue->row);
+    size_t offset = (size_t)(place - text.data) + cue->text.size;
+    enum pattern_result result = pattern_search(pattern, text, offset);
+
+    if (result == PATTERN_NO_MATCH)
+        return place;
+
+    struct bytes rest =
+        result == PATTERN_MATCH ? pattern_group(pattern, 0) : bytes_from(text, offset);
+    struct bytes group = pattern_group(pattern, 1);
+
+    if (shape->caution != NEVER && (shape->caution != IF_RANDOM || looks_random(rest)))
+        mark_token(marks, text, group.data ? group : bytes_between(place, bytes_end(rest)), shape);
+
+    return bytes_end(rest);
+}

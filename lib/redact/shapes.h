@@ -1,27 +1,21 @@
-/* The table of secrets that fixed text gives away: an issuer's prefix, or the words before them. */
+/* Secrets that fixed text gives away: an issuer's prefix, or the words before them. */
 #ifndef REDACT_SHAPES_H
 #define REDACT_SHAPES_H
 
-#include <stddef.h>
+#include "redact/cues.h"
+#include "redact/marks.h"
 
-enum caution {
-    ANYWHERE,      /* the prefix is so rare that it may be glued to other text */
-    AT_WORD_START, /* no letter or digit may precede it */
-    IF_RANDOM,     /* ...and the rest must not be made of words, as in "sk-learn-style-estimator" */
-    IF_FILLED_IN,  /* a person chooses it, so it may be a stand-in such as `$PASSWORD` */
-    INSIDE,        /* the prefix is a signature in the middle of the token */
-    NEVER,         /* no token: passed over, so that it is not searched again from within */
-};
+/* The patterns, each compiled when its prefix is first seen. */
+struct shapes;
 
-/* `rest` is a pattern for what follows the prefix. If it has a group, only that is secret. */
-struct shape {
-    const char *kind;
-    const char *prefix;
-    const char *rest;
-    enum caution caution;
-};
+struct shapes *shapes_new(struct cues *cues);
+void shapes_free(struct shapes *shapes);
 
-extern const struct shape shapes[];
-extern const size_t shape_count;
+/* Marks the token whose cue is at `place`, if it is one. Returns where the next may begin. */
+const char *shapes_mark(struct shapes *shapes, struct marks *marks, struct bytes text,
+                        const struct cue *cue, const char *place);
+
+/* How much of the front of `value` says only who issued it, as "ghp_" does. */
+size_t shapes_prefix_size(struct bytes value);
 
 #endif

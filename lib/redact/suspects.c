@@ -1,6 +1,6 @@
 #include "redact/suspects.h"
 
-#include "base/digest.h"
+#include "base/encoding.h"
 #include "redact/looks.h"
 #include "step/placeholder.h"
 
@@ -60,7 +60,7 @@ static bool is_expansion(struct bytes value)
         return bytes_starts(value, "{") || bytes_starts(value, "(");
 
     bool is_name = name.size <= SHORT_NAME || looks_plain(name) ||
-                   (bytes_contains(name, "_") && !looks_has_any(name, LOWER_CASE));
+                   (bytes_contains(name, "_") && !bytes_has_any(name, LOWER_CASE));
 
     return is_name && (name.size == value.size || *bytes_end(name) == '/');
 }
@@ -78,19 +78,19 @@ static bool is_template(struct bytes value)
     /* Without quotes, only the first word of `<your key>` is taken. */
     return (first == '<' || (first == '{' && last == '}') || (first == '%' && last == '%')) &&
            (bytes_starts(inside, "{") || (looks_take_word(inside, " _-.").size == inside.size &&
-                                          !looks_random(inside) && !looks_has_any(inside, DIGITS)));
+                                          !looks_random(inside) && !bytes_has_any(inside, DIGITS)));
 }
 
 /* `your-key-here`, or the name of a variable, such as `OPENAI_API_KEY`. */
 static bool is_example(struct bytes value)
 {
     if (looks_like_variable_name(value))
-        return bytes_starts(value, "YOUR_") || names_sense(value, NULL).suspicion;
-    if (!looks_has_any(value, "_-") || !looks_plain(value))
+        return bytes_starts(value, "YOUR_") || names_secrecy(value, NULL).suspicion;
+    if (!bytes_has_any(value, "_-") || !looks_plain(value))
         return false;
 
     return bytes_is_ignoring_case(looks_take_word(value, ""), "your") ||
-           (looks_like_variable(value) && names_sense(value, NULL).suspicion);
+           (looks_like_variable(value) && names_secrecy(value, NULL).suspicion);
 }
 
 bool suspects_is_common(struct bytes value)
@@ -106,7 +106,7 @@ bool suspects_is_stand_in(struct bytes value)
 
 static bool has_blank(struct bytes value)
 {
-    return looks_has_any(value, " \t\r\n");
+    return bytes_has_any(value, " \t\r\n");
 }
 
 static bool is_long_word(struct bytes value)
@@ -137,7 +137,7 @@ static bool fits(struct bytes value, enum suspicion suspicion)
         return value.size >= UNLESS_PLAIN_MINIMUM && !is_url && !looks_like_date(value) &&
                (!looks_plain(value) || is_long_word(value));
     case SUSPECT_UNLESS_COUNT:
-        return value.size >= UNLESS_PLAIN_MINIMUM || !looks_has_only(value, DIGITS ".%/");
+        return value.size >= UNLESS_PLAIN_MINIMUM || !bytes_has_only(value, DIGITS ".%/");
     default:
         return value.size >= ALWAYS_DIGITS || !looks_numeric(value);
     }
@@ -171,48 +171,48 @@ static struct bytes password_after_user(struct bytes value)
 }
 
 static struct mark *mark_value(struct marks *marks, struct bytes text, struct bytes value,
-                               struct sense sense, bool is_guess)
+                               struct secrecy secrecy, bool is_guess)
 {
-    if (sense.suspicion == SUSPECT_NEVER)
+    if (secrecy.suspicion == SUSPECT_NEVER)
         return NULL;
 
     struct bytes rest = value = bytes_trim(value);
     struct bytes scheme = bytes_cut(&rest, ' ');
 
-    if (rest.size && suspects_is_scheme(scheme) && !sense_is(sense, "password")) {
+    if (rest.size && suspects_is_scheme(scheme) && !secrecy_is(secrecy, "password")) {
         value = bytes_trim(rest);
-        if (!has_blank(value) && sense.suspicion == SUSPECT_UNLESS_PLAIN)
-            sense.suspicion = SUSPECT_ALWAYS;
-    } else if (sense_is(sense, "authorization") && (rest = password_after_user(value)).size) {
+        if (!has_blank(value) && secrecy.suspicion == SUSPECT_UNLESS_PLAIN)
+            secrecy.suspicion = SUSPECT_ALWAYS;
+    } else if (secrecy_is(secrecy, "authorization") && (rest = password_after_user(value)).size) {
         value = rest;
-        sense = (struct sense){SUSPECT_ALWAYS, "password"};
+        secrecy = (struct secrecy){SUSPECT_ALWAYS, "password"};
     }
 
-    if (!fits(value, sense.suspicion))
+    if (!fits(value, secrecy.suspicion))
         return NULL;
 
     bool is_common =
         suspects_is_common(value) || (is_guess && value.size < KEY_MINIMUM && looks_plain(value));
     struct mark *mark =
-        marks_add_new(marks, text, value, sense.kind, is_common ? 0 : SECRET_SPREADS);
+        marks_add_new(marks, text, value, secrecy.kind, is_common ? 0 : SECRET_SPREADS);
 
-    if (mark && (has_blank(value) || sense_is(sense, "cookie")))
-        marks_learn_words(marks, value, sense.kind);
+    if (mark && (has_blank(value) || secrecy_is(secrecy, "cookie")))
+        marks_learn_words(marks, value, secrecy.kind);
 
-    if (mark && sense_is(sense, "authorization"))
+    if (mark && secrecy_is(secrecy, "authorization"))
         learn_basic_password(marks, value);
 
     return mark;
 }
 
 struct mark *suspects_mark(struct marks *marks, struct bytes text, struct bytes value,
-                           struct sense sense)
+                           struct secrecy secrecy)
 {
-    return mark_value(marks, text, value, sense, false);
+    return mark_value(marks, text, value, secrecy, false);
 }
 
 struct mark *suspects_mark_guess(struct marks *marks, struct bytes text, struct bytes value,
-                                 struct sense sense)
+                                 struct secrecy secrecy)
 {
-    return mark_value(marks, text, value, sense, true);
+    return mark_value(marks, text, value, secrecy, true);
 }

@@ -5,16 +5,16 @@
 #include "redact/marks.h"
 #include "redact/names.h"
 
-/* Marks `value`, a part of `text`, if it fits the sense. A scheme such as "Bearer" is kept. */
+/* Marks `value`, a part of `text`, if it fits the secrecy. A scheme such as "Bearer" is kept. */
 struct mark *suspects_mark(struct marks *marks, struct bytes text, struct bytes value,
-                           struct sense sense);
+                           struct secrecy secrecy);
 
 /*
  * The same where the text may be code or a manual. An ordinary word then goes only from this
  * place, since one mistake would otherwise take it from the whole report.
  */
 struct mark *suspects_mark_guess(struct marks *marks, struct bytes text, struct bytes value,
-                                 struct sense sense);
+                                 struct secrecy secrecy);
 
 /* What is written in place of a secret, such as `$TOKEN`, `<password>`, `****` or `none`. */
 bool suspects_is_stand_in(struct bytes value);

@@ -57,9 +57,8 @@ static struct bytes take_word(struct bytes *rest)
            (!ends_word(bytes_from(*rest, size)) || is_inner_quote(*rest, size)))
         size++;
 
-    struct bytes word = bytes_head(*rest, size);
+    struct bytes word = bytes_take(rest, size);
 
-    *rest = bytes_from(*rest, size);
     if (placeholder_at(word).data || bytes_starts(word, "$") || bytes_starts(word, "{") ||
         bytes_ends(word, "..."))
         return word;
@@ -125,7 +124,7 @@ struct bytes values_take_to_blank(struct bytes *rest)
 
 struct bytes values_without_closing(struct bytes value, struct bytes before)
 {
-    const char *closing = looks_has_any(before, "([{") ? ".,;:)]}" : ".,;:";
+    const char *closing = bytes_has_any(before, "([{") ? ".,;:)]}" : ".,;:";
 
     while (value.size && is_one_of(bytes_end(value)[-1], closing))
         value.size--;
@@ -135,24 +134,9 @@ struct bytes values_without_closing(struct bytes value, struct bytes before)
 
 struct bytes values_take_line(struct bytes *rest, char quote)
 {
-    size_t size = 0;
+    const char stops[] = {'\r', '\n', '\\', quote, '\0'};
 
-    while (size < rest->size && !is_one_of(rest->data[size], "\r\n\\") &&
-           (!quote || rest->data[size] != quote))
-        size++;
-
-    struct bytes line = bytes_head(*rest, size);
-
-    *rest = bytes_from(*rest, size);
-    return line;
-}
-
-static struct bytes take_head(struct bytes *rest, size_t size)
-{
-    struct bytes head = bytes_head(*rest, size);
-
-    *rest = bytes_from(*rest, size);
-    return head;
+    return bytes_take_until(rest, stops);
 }
 
 struct bytes values_take_phrase(struct bytes *rest, size_t least)
@@ -178,7 +162,7 @@ struct bytes values_take_phrase(struct bytes *rest, size_t least)
             return BYTES_ABSENT;
     }
 
-    return words >= least && !looks_like_prose(phrase) ? take_head(rest, phrase.size)
+    return words >= least && !looks_like_prose(phrase) ? bytes_take(rest, phrase.size)
                                                        : BYTES_ABSENT;
 }
 
@@ -194,13 +178,13 @@ struct bytes values_take_content(struct bytes *rest)
 
     /* The text may be cut inside the value. But in `user:<password>@host` the tag is a stand-in. */
     if (!end && inside.size <= PHRASE_LIMIT && looks_take_word(inside, "").size &&
-        !looks_has_any(inside, " \n"))
+        !bytes_has_any(inside, " \n"))
         end = bytes_end(inside);
     else if (!end || !(is_data || bytes_starts(bytes_between(end, bytes_end(inside)), "</")))
         return BYTES_ABSENT;
 
     *rest = inside;
-    return take_head(rest, (size_t)(end - inside.data));
+    return bytes_take(rest, (size_t)(end - inside.data));
 }
 
 struct bytes values_take_property(struct bytes *rest)
@@ -209,8 +193,8 @@ struct bytes values_take_property(struct bytes *rest)
     bool is_braced = bytes_starts(ahead, "{");
     const char *end = bytes_find(ahead, is_braced ? BYTES("}") : BYTES(";"));
 
-    if (!end || looks_has_any(bytes_between(ahead.data, end), "\"'\\\r\n"))
+    if (!end || bytes_has_any(bytes_between(ahead.data, end), "\"'\\\r\n"))
         return BYTES_ABSENT;
 
-    return take_head(rest, (size_t)(end - ahead.data) + is_braced);
+    return bytes_take(rest, (size_t)(end - ahead.data) + is_braced);
 }

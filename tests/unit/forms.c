@@ -18,18 +18,18 @@ struct found {
     struct searcher_match longest;
 };
 
-static void take_sighting(void *owner, const struct searcher_match *sighting)
+static void take_match(void *owner, const struct searcher_match *match)
 {
     struct found *found = owner;
 
-    if (!found->count++ || sighting->size > found->longest.size)
-        found->longest = *sighting;
+    if (!found->count++ || match->size > found->longest.size)
+        found->longest = *match;
 }
 
 static struct found search(struct searcher *searcher, struct bytes text)
 {
     struct found found = {0};
-    bool is_found = searcher_find(searcher, text, take_sighting, &found);
+    bool is_found = searcher_find(searcher, text, take_match, &found);
 
     assert_int_equal(is_found, searcher_find(searcher, text, NULL, NULL));
     return found;

@@ -18,18 +18,10 @@ enum {
     TLS_SERVER_NAME = 0,
 };
 
-/* Past the end, these give what there is: zero, or a short span. */
-static struct bytes take(struct bytes *rest, size_t size)
-{
-    struct bytes taken = bytes_head(*rest, size);
-
-    *rest = bytes_from(*rest, size);
-    return taken;
-}
-
+/* Past the end, it takes what there is. */
 static size_t take_number(struct bytes *rest, size_t size)
 {
-    struct bytes digits = take(rest, size);
+    struct bytes digits = bytes_take(rest, size);
     size_t number = 0;
 
     for (size_t index = 0; index < digits.size; index++)
@@ -40,7 +32,7 @@ static size_t take_number(struct bytes *rest, size_t size)
 
 static struct bytes take_vector(struct bytes *rest, size_t length_size)
 {
-    return take(rest, take_number(rest, length_size));
+    return bytes_take(rest, take_number(rest, length_size));
 }
 
 static bool is_name_byte(char byte)
@@ -67,7 +59,7 @@ static bool take_question(struct bytes *rest, struct buffer *name)
         size_t size = take_number(rest, 1);
 
         if (!size) {
-            take(rest, 4);
+            bytes_take(rest, 4);
             return true;
         }
         if (size > DNS_LABEL_LIMIT)
@@ -75,7 +67,8 @@ static bool take_question(struct bytes *rest, struct buffer *name)
 
         if (name->size)
             buffer_add_byte(name, '.');
-        for (struct bytes label = take(rest, size); label.size; label = bytes_from(label, 1)) {
+        for (struct bytes label = bytes_take(rest, size); label.size;
+             label = bytes_from(label, 1)) {
             if (is_name_byte(*label.data))
                 buffer_add_byte(name, *label.data);
             else
@@ -89,7 +82,7 @@ static bool take_question(struct bytes *rest, struct buffer *name)
 
 bool packet_dns_query(struct bytes packet, struct buffer *name)
 {
-    struct bytes header = bytes_from(take(&packet, DNS_HEADER_SIZE), 2);
+    struct bytes header = bytes_from(bytes_take(&packet, DNS_HEADER_SIZE), 2);
     size_t flags = take_number(&header, 2);
 
     if (flags & (DNS_REPLY_FLAG | DNS_OPCODE_MASK) || take_number(&header, 2) != 1 ||
@@ -106,18 +99,18 @@ static void skip_name(struct bytes *rest)
     size_t size;
 
     while ((size = take_number(rest, 1)) && size <= DNS_LABEL_LIMIT)
-        take(rest, size);
+        bytes_take(rest, size);
 
     /* The second byte of a pointer. */
     if (size)
-        take(rest, 1);
+        bytes_take(rest, 1);
 }
 
 void packet_dns_reply(struct bytes packet,
                       void (*answer)(void *owner, struct bytes name, struct bytes address),
                       void *owner)
 {
-    struct bytes header = bytes_from(take(&packet, DNS_HEADER_SIZE), 2);
+    struct bytes header = bytes_from(bytes_take(&packet, DNS_HEADER_SIZE), 2);
     bool is_reply = take_number(&header, 2) & DNS_REPLY_FLAG;
     size_t questions = take_number(&header, 2);
     size_t answers = take_number(&header, 2);
@@ -134,7 +127,7 @@ void packet_dns_reply(struct bytes packet,
 
         size_t type = take_number(&packet, 2);
 
-        take(&packet, 6);
+        bytes_take(&packet, 6);
 
         struct bytes data = take_vector(&packet, 2);
 
@@ -189,14 +182,14 @@ struct bytes packet_tls_name(struct bytes data)
     if (take_number(&data, 1) != TLS_HANDSHAKE)
         return BYTES_ABSENT;
 
-    take(&data, 4); /* the record's version and length */
+    bytes_take(&data, 4); /* the record's version and length */
     if (take_number(&data, 1) != TLS_CLIENT_HELLO)
         return BYTES_ABSENT;
 
-    take(&data, 3 + 2 + 32); /* length, version and random */
-    take_vector(&data, 1);   /* session */
-    take_vector(&data, 2);   /* cipher suites */
-    take_vector(&data, 1);   /* compression methods */
+    bytes_take(&data, 3 + 2 + 32); /* length, version and random */
+    take_vector(&data, 1);         /* session */
+    take_vector(&data, 2);         /* cipher suites */
+    take_vector(&data, 1);         /* compression methods */
 
     for (struct bytes extensions = take_vector(&data, 2); extensions.size;) {
         size_t type = take_number(&extensions, 2);
@@ -205,11 +198,11 @@ struct bytes packet_tls_name(struct bytes data)
         if (type != TLS_SERVER_NAME)
             continue;
 
-        take(&extension, 3); /* the list's length and the name's type */
+        bytes_take(&extension, 3); /* the list's length and the name's type */
 
         size_t size = take_number(&extension, 2);
 
-        return extension.size >= size ? if_host(take(&extension, size)) : BYTES_ABSENT;
+        return extension.size >= size ? if_host(bytes_take(&extension, size)) : BYTES_ABSENT;
     }
 
     return BYTES_ABSENT;
@@ -243,7 +236,7 @@ struct bytes packet_proxy_target(struct bytes data, uint16_t *port)
     struct bytes target = bytes_cut(&line, ' ');
 
     /* SOCKS version 5, CONNECT, to a name. */
-    if (bytes_equal(take(&data, 4), BYTES("\5\1\0\3"))) {
+    if (bytes_equal(bytes_take(&data, 4), BYTES("\5\1\0\3"))) {
         struct bytes host = take_vector(&data, 1);
 
         *port = (uint16_t)take_number(&(struct bytes){data.data, data.size}, 2);

@@ -148,7 +148,7 @@ static void advise_on_variable(struct adviser *adviser, const char *name)
     if (launch_get(adviser->launch, bytes_of(name)))
         return;
 
-    if (names_sense(bytes_of(name), &(struct words){0}).kind)
+    if (names_secrecy(bytes_of(name), &(struct words){0}).kind)
         advise(adviser,
                arena_printf(adviser->arena,
                             "%s was not set. Set it to a made-up value, and add --secret %s.", name,

@@ -9,7 +9,7 @@ enum {
     PAGE_LIMIT = 1000,
 };
 
-static const struct contract_list {
+static const struct listing_method {
     const char *capability;
     const char *method;
     const char *key;
@@ -41,14 +41,14 @@ static const json_t *offer_of(const struct client *client, const char *capabilit
 }
 
 /* A server that declares nothing has usually just forgotten to declare its tools. */
-static bool is_offered(const struct client *client, const struct contract_list *list)
+static bool is_offered(const struct client *client, const struct listing_method *list)
 {
     return offer_of(client, list->capability) ||
            (list == lists && !offer_of(client, "resources") && !offer_of(client, "prompts"));
 }
 
 /* An empty cursor is a cursor, but some servers put one on their only page, and send that again. */
-static void fetch_page(struct client *client, const struct contract_list *list,
+static void fetch_page(struct client *client, const struct listing_method *list,
                        struct paging *paging, struct error *problem)
 {
     struct client_reply reply = client_request(
@@ -83,7 +83,7 @@ static void drop_unusable_tools(json_t *tools)
 }
 
 /* A list that the server refuses is left as far as it got. */
-static bool fetch_list(struct client *client, const struct contract_list *list,
+static bool fetch_list(struct client *client, const struct listing_method *list,
                        struct error *problem)
 {
     json_t **items = (json_t **)((char *)client + list->member);

@@ -152,7 +152,7 @@ static struct relay *start_relay(struct proxy *proxy, struct exchange *exchange)
             continue;
 
         words_add(&headers, exchange->headers.items[index]);
-        if (names_sense(name, NULL).suspicion)
+        if (names_secrecy(name, NULL).suspicion)
             credentials_add_header(proxy->scrubber, name, value);
     }
 

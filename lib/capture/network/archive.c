@@ -66,9 +66,8 @@ static bool is_credential(struct http_archive *archive, struct bytes value)
 /* Tells the scrubber of the credentials in `json`, and overwrites those that it has no room for. */
 static void learn(struct http_archive *archive, struct buffer *json)
 {
-    const struct marks *marks = &archive->finder->marks;
+    const struct marks *marks = finder_search(archive->finder, buffer_bytes(json), FIND_NEW);
 
-    finder_search(archive->finder, buffer_bytes(json), FIND_NEW);
     for (size_t index = 0; index < marks->count; index++) {
         const struct mark *mark = &marks->items[index];
         struct bytes value = secret_value(mark->secret);

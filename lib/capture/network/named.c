@@ -26,7 +26,7 @@ typedef void value_reader(struct port_search *search, const char *name, struct b
 /* What comes before the first colon of "14:30" or "2026-09-21T14:30". */
 static bool is_time(struct bytes host)
 {
-    return looks_has_only(host, DIGITS "-T");
+    return bytes_has_only(host, DIGITS "-T");
 }
 
 /* The loopback is the server's to use, so only what is plainly another web service is served. */
@@ -83,7 +83,7 @@ static void read_hosts(struct port_search *search, const char *name, struct byte
     for (const char *const *own = own_address_names; *own; own++)
         search->may_be_own |= strcasestr(name, *own) != NULL;
 
-    if (looks_has_only(text, DIGITS ".") && !bytes_starts(text, "127."))
+    if (bytes_has_only(text, DIGITS ".") && !bytes_starts(text, "127."))
         search->sink.serve(search->sink.owner, text, 0);
     else
         read_words(search, text);

@@ -151,42 +151,41 @@ static bool stands_alone(struct bytes text, struct bytes seen)
 }
 
 /* Replacing what is not the secret would garble the recording, and show a flow that never was. */
-static bool is_copy(struct bytes text, const struct searcher_match *sighting, struct bytes given)
+static bool is_copy(struct bytes text, const struct searcher_match *match, struct bytes given)
 {
-    bool is_plain = sighting->form == FORM_PLAIN;
+    bool is_plain = match->form == FORM_PLAIN;
 
     /* Keys of one issuer begin alike. */
-    if (sighting->size < sighting->whole_size)
-        return 2 * sighting->size >= sighting->whole_size &&
-               (!is_plain || looks_like_key(sighting->text));
+    if (match->size < match->whole_size)
+        return 2 * match->size >= match->whole_size && (!is_plain || looks_like_key(match->text));
     if (!is_plain)
         return true;
     if (given.size < SCRUBBER_TRACKED)
-        return is_verbatim(sighting->text, given) && stands_alone(text, sighting->text);
+        return is_verbatim(match->text, given) && stands_alone(text, match->text);
 
-    return is_verbatim(sighting->text, given) || !looks_plain(given);
+    return is_verbatim(match->text, given) || !looks_plain(given);
 }
 
 /* Writes the same part of the same form of the stand-in, in the case that the secret was in. */
-static void replace(struct scrubbing *layer, const struct searcher_match *sighting)
+static void replace(struct scrubbing *layer, const struct searcher_match *match)
 {
-    const struct guarded_part *part = sighting->value;
+    const struct guarded_part *part = match->value;
     const char *stand_in = part->value->stand_in + (part->text.data - part->value->text.data);
     struct buffer *forms = layer->scrubber->forms;
-    struct bytes seen = sighting->text;
+    struct bytes seen = match->text;
     char *target = result_of(layer) + (seen.data - layer->text.data);
 
-    form_write(&forms[0], sighting->form, part->text);
-    form_write(&forms[1], sighting->form, (struct bytes){stand_in, part->text.size});
+    form_write(&forms[0], match->form, part->text);
+    form_write(&forms[1], match->form, (struct bytes){stand_in, part->text.size});
 
-    const char *before = forms[0].data + sighting->offset;
-    const char *after = forms[1].data + sighting->offset;
-    struct bytes usual = {before, sighting->size};
-    bool is_lowered = looks_has_any(usual, UPPER_CASE) && !looks_has_any(seen, UPPER_CASE);
-    bool is_raised = looks_has_any(usual, LOWER_CASE) && !looks_has_any(seen, LOWER_CASE);
+    const char *before = forms[0].data + match->offset;
+    const char *after = forms[1].data + match->offset;
+    struct bytes usual = {before, match->size};
+    bool is_lowered = bytes_has_any(usual, UPPER_CASE) && !bytes_has_any(seen, UPPER_CASE);
+    bool is_raised = bytes_has_any(usual, LOWER_CASE) && !bytes_has_any(seen, LOWER_CASE);
 
     for (size_t index = 0; index < seen.size; index++) {
-        if (sighting->form != FORM_PLAIN && form_is_separator(seen.data[index]))
+        if (match->form != FORM_PLAIN && form_is_separator(seen.data[index]))
             continue;
 
         char byte = (char)(is_lowered ? to_lower(*after) : is_raised ? to_upper(*after) : *after);
@@ -197,16 +196,15 @@ static void replace(struct scrubbing *layer, const struct searcher_match *sighti
     }
 }
 
-static void take_sighting(void *owner, const struct searcher_match *sighting)
+static void take_match(void *owner, const struct searcher_match *match)
 {
     struct scrubbing *layer = owner;
-    const struct guarded_part *part = sighting->value;
+    const struct guarded_part *part = match->value;
     struct guarded_value *value = part->value;
     struct bytes last = layer->replaced;
 
-    if (!is_copy(layer->text, sighting, part->text) ||
-        (last.size && last.data <= sighting->text.data &&
-         bytes_end(sighting->text) <= bytes_end(last)))
+    if (!is_copy(layer->text, match, part->text) ||
+        (last.size && last.data <= match->text.data && bytes_end(match->text) <= bytes_end(last)))
         return;
 
     if (layer->is_recorded && !value->is_seen && layer->scrubber->list)
@@ -215,8 +213,8 @@ static void take_sighting(void *owner, const struct searcher_match *sighting)
     layer->has_value = true;
 
     if (value->stand_in) {
-        replace(layer, sighting);
-        layer->replaced = sighting->text;
+        replace(layer, match);
+        layer->replaced = match->text;
     }
 }
 
@@ -226,7 +224,7 @@ static void scrub_layer(struct scrubbing *layer, unsigned depth)
 {
     struct buffer plain = {0};
 
-    searcher_find(&layer->scrubber->searcher, layer->text, take_sighting, layer);
+    searcher_find(&layer->scrubber->searcher, layer->text, take_match, layer);
 
     enum escaping escaping =
         depth < ESCAPE_LAYERS ? unescape_outermost(&plain, layer->text) : ESCAPING_NONE;
@@ -345,8 +343,8 @@ static char *invent_stand_in(struct scrubber *scrubber, struct bytes secret)
 /* Whether these letters and digits are too many, and too mixed, to be a word or a number. */
 static bool is_mixed(struct bytes run)
 {
-    return run.size >= SHORTEST_PIECE && !looks_numeric(run) && !looks_has_only(run, UPPER_CASE) &&
-           !looks_has_only(bytes_from(run, 1), LOWER_CASE);
+    return run.size >= SHORTEST_PIECE && !looks_numeric(run) && !bytes_has_only(run, UPPER_CASE) &&
+           !bytes_has_only(bytes_from(run, 1), LOWER_CASE);
 }
 
 static void add_part(struct scrubber *scrubber, struct guarded_value *value, struct bytes text)

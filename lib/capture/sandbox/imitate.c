@@ -19,29 +19,13 @@ enum {
     KEY_LIMIT = 8,
 };
 
-/* How much of the front says only who issued it, as "ghp_" does. */
-static size_t prefix_size(struct bytes value)
-{
-    size_t longest = 0;
-
-    for (size_t row = 0; row < shape_count; row++) {
-        size_t size = strlen(shapes[row].prefix);
-
-        if (size > longest && size + BODY_MINIMUM <= value.size &&
-            bytes_starts(value, shapes[row].prefix))
-            longest = size;
-    }
-
-    return longest;
-}
-
 /* How many bytes at the front are an escape, which has to stay one. */
 static size_t escape_size(struct bytes text)
 {
     if (bytes_starts(text, "\\"))
         return bytes_starts(text, "\\u") ? strlen("\\u0000") : strlen("\\n");
     if (bytes_starts(text, "%") && text.size > 2 &&
-        looks_has_only(bytes_head(bytes_from(text, 1), 2), HEX_DIGITS))
+        bytes_has_only(bytes_head(bytes_from(text, 1), 2), HEX_DIGITS))
         return strlen("%00");
 
     struct bytes entity = looks_take_word(bytes_from(text, 1), "");
@@ -65,8 +49,9 @@ static char another_like(char byte, bool is_hex)
 
 static void add_characters(struct buffer *out, struct bytes value)
 {
-    size_t kept = prefix_size(value);
-    bool is_hex = looks_has_only(bytes_from(value, kept), HEX_DIGITS "-");
+    size_t room = value.size > BODY_MINIMUM ? value.size - BODY_MINIMUM : 0;
+    size_t kept = shapes_prefix_size(bytes_head(value, room));
+    bool is_hex = bytes_has_only(bytes_from(value, kept), HEX_DIGITS "-");
     bool is_uuid = is_hex && value.size == UUID_SIZE && looks_like_id(value);
 
     for (size_t index = 0; index < value.size; index++) {

@@ -111,10 +111,7 @@ static struct bytes take_name(struct bytes *rest)
     while (size < rest->size && is_name(rest->data[size]))
         size++;
 
-    struct bytes name = bytes_head(*rest, size);
-
-    *rest = bytes_from(*rest, size);
-    return name;
+    return bytes_take(rest, size);
 }
 
 static enum line_kind take_kind(struct bytes *rest, struct bytes *name)

@@ -444,7 +444,7 @@ void draft_free(struct draft *draft)
     for (size_t table = 0; table < COUNT_OF(tables); table++)
         table_free(tables[table], NULL);
     process_table_free(&draft->family);
-    novelty_free(&draft->counted);
+    hash_map_free(&draft->counted);
 
     for (size_t index = 0; index < draft->calls.count; index++) {
         if (draft->calls.items[index]->handle)

@@ -6,7 +6,6 @@
 #define JUDGE_COMPARE_DRAFT_H
 
 #include "base/hash_map.h"
-#include "base/novelty.h"
 #include "judge/compare/key.h"
 #include "judge/compare/packing.h"
 #include "judge/compare/values.h"
@@ -79,7 +78,7 @@ struct draft {
     struct hash_map calls_by_number;
     struct table recent_overflow; /* the groups of the latest calls past the limit, by number */
     struct process_table family;
-    struct novelty counted; /* what the folds have counted */
+    struct hash_map counted; /* what the folds have counted */
     struct table counters;
     struct table expectations;  /* the task's steps, by merged server and request id */
     struct table server_labels; /* each with its declaration, if it has one */

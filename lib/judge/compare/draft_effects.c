@@ -61,7 +61,7 @@ static bool has_room_for_label(struct draft *draft, const struct compared *withi
 
 static void count_once(struct draft *draft, struct compared *fold, uint64_t hash)
 {
-    fold->sightings->count += novelty_add(&draft->counted, hash + (uintptr_t)fold);
+    fold->sightings->count += hash_map_note(&draft->counted, hash + (uintptr_t)fold);
 }
 
 /* `hashes` is the tally stage's `folded_targets`, or absent. */

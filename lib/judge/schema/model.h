@@ -118,7 +118,7 @@ enum {
 extern const char *const schema_type_names[];
 
 /* Which elements or members of a value some keyword has evaluated. */
-struct marks {
+struct evaluated {
     bool *seen;
     bool are_uncertain; /* an undecided keyword might have evaluated more */
 };
@@ -152,7 +152,7 @@ struct validation {
 struct visit {
     struct validation *validation;
     const struct wire *value;
-    struct marks *marks; /* NULL when nothing will ask */
+    struct evaluated *marks; /* NULL when nothing will ask */
 };
 
 typedef enum schema_verdict keyword_check(const struct visit *visit, const struct clause *clause);

@@ -97,7 +97,7 @@ static enum schema_verdict check_with_marks(const struct visit *visit, const str
     if (!visit_spend(visit, count / 8))
         return SCHEMA_UNDECIDED;
 
-    struct marks own = {.seen = memory_new(count + 1)};
+    struct evaluated own = {.seen = memory_new(count + 1)};
     enum schema_verdict verdict =
         check_clauses(&(struct visit){visit->validation, visit->value, &own}, node);
 

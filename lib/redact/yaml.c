@@ -1,4 +1,4 @@
-#include "redact/blocks.h"
+#include "redact/yaml.h"
 
 #include "redact/looks.h"
 #include "redact/suspects.h"
@@ -10,13 +10,13 @@ enum {
 
 static const char object_start[] = "apiVersion:";
 
-struct block {
-    struct sense sense;
+struct yaml_block {
+    struct secrecy secrecy;
     bool is_text;    /* it began with | or > */
     bool is_uniform; /* a member's name says nothing about its value */
 };
 
-void blocks_add_cues(struct cues *cues)
+void yaml_add_cues(struct cues *cues)
 {
     cues_add(cues, object_start, CUE_CLUSTER_OBJECT, 0);
 }
@@ -31,39 +31,40 @@ static size_t indent_of(struct bytes text)
     return indent;
 }
 
-static void mark_line(struct marks *marks, struct bytes text, struct bytes line, struct block block)
+static void mark_line(struct marks *marks, struct bytes text, struct bytes line,
+                      struct yaml_block block)
 {
     if (block.is_text) {
         if (!looks_like_prose(line))
-            suspects_mark_guess(marks, text, line, block.sense);
+            suspects_mark_guess(marks, text, line, block.secrecy);
         return;
     }
 
     bool is_item = bytes_skip(&line, "- ");
     struct bytes name = looks_take_word(line, "_-.");
     struct bytes after = bytes_from(line, name.size);
-    struct sense sense = block.sense;
+    struct secrecy secrecy = block.secrecy;
 
     /* A bare line may be Python after `if password:`, and a list of secrets often names them. */
     if (bytes_skip(&after, ": ")) {
         line = bytes_trim(after);
-        sense = block.is_uniform ? sense : names_inherit(sense, name);
-    } else if (!sense_is(sense, "password")) {
-        sense = sense_at_most(sense, SUSPECT_IF_RANDOM_TEXT);
+        secrecy = block.is_uniform ? secrecy : names_inherit(secrecy, name);
+    } else if (!secrecy_is(secrecy, "password")) {
+        secrecy = secrecy_at_most(secrecy, SUSPECT_IF_RANDOM_TEXT);
     } else {
-        sense = sense_at_most(sense, is_item ? SUSPECT_UNLESS_PLAIN : SUSPECT_IF_RANDOM);
+        secrecy = secrecy_at_most(secrecy, is_item ? SUSPECT_UNLESS_PLAIN : SUSPECT_IF_RANDOM);
     }
 
     bool is_quoted = values_is_quoted(line);
     struct bytes value = values_take(&line);
 
-    if (line.size == 0 && (is_quoted || !looks_has_any(value, "(:[<|")))
-        suspects_mark_guess(marks, text, value, sense);
+    if (line.size == 0 && (is_quoted || !bytes_has_any(value, "(:[<|")))
+        suspects_mark_guess(marks, text, value, secrecy);
 }
 
 /* It stops at a line of another depth, so that nested blocks are not read over and over. */
 static void mark_lines(struct marks *marks, struct bytes text, struct bytes rest, size_t outer,
-                       struct block block)
+                       struct yaml_block block)
 {
     size_t indent = indent_of(rest);
 
@@ -80,10 +81,10 @@ static void mark_lines(struct marks *marks, struct bytes text, struct bytes rest
     }
 }
 
-bool blocks_mark(struct marks *marks, struct bytes text, struct bytes before, struct bytes rest,
-                 struct sense sense)
+bool yaml_mark_block(struct marks *marks, struct bytes text, struct bytes before, struct bytes rest,
+                     struct secrecy secrecy)
 {
-    struct block block = {.sense = sense, .is_text = looks_skip_any(&rest, "|>")};
+    struct yaml_block block = {.secrecy = secrecy, .is_text = looks_skip_any(&rest, "|>")};
 
     looks_skip_any(&rest, "+-\r");
     if (!bytes_skip(&rest, "\n"))
@@ -101,7 +102,7 @@ bool blocks_mark(struct marks *marks, struct bytes text, struct bytes before, st
 
 static void mark_data(struct marks *marks, struct bytes text, struct bytes object, const char *key)
 {
-    const struct block block = {{SUSPECT_ALWAYS, "secret"}, .is_uniform = true};
+    const struct yaml_block block = {{SUSPECT_ALWAYS, "secret"}, .is_uniform = true};
     size_t size = strlen(key);
 
     for (const char *place; (place = bytes_find(object, bytes_of(key)));) {
@@ -109,12 +110,12 @@ static void mark_data(struct marks *marks, struct bytes text, struct bytes objec
 
         object = bytes_between(place + size, bytes_end(object));
         bytes_skip(&object, "\r");
-        if (looks_has_only(before, " ") && bytes_skip(&object, "\n"))
+        if (bytes_has_only(before, " ") && bytes_skip(&object, "\n"))
             mark_lines(marks, text, object, before.size, block);
     }
 }
 
-void blocks_mark_cluster_secret(struct marks *marks, struct bytes text, const char *place)
+void yaml_mark_cluster_secret(struct marks *marks, struct bytes text, const char *place)
 {
     struct bytes object = bytes_between(place + strlen(object_start), bytes_end(text));
     const char *next = bytes_find(object, bytes_of(object_start));
