@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Each folder of lib/ uses only those above it in the table of docs/code.md.
+# The shape of lib/. Each folder uses only those above it in the table of docs/code.md.
 # shellcheck source=tests/support/harness.sh
 source "$(dirname "$0")/../support/harness.sh"
 
@@ -19,6 +19,28 @@ test_no_folder_includes_a_later_one() {
 test_a_tool_includes_only_the_headers_that_are_meant_for_it() {
     grep '^#include "' "$ROOT"/cmd/*.c | grep -vE '/mcpsift\.c:|"(mcpsift|common)/' >inward || true
     expect_equal '' "$(cat inward)"
+}
+
+structure() {
+    python3 "$ROOT/tests/support/structure.py" "$@"
+}
+
+test_no_includes_form_a_circle() {
+    expect_equal '' "$(structure circles "$ROOT" 2>&1)"
+}
+
+test_a_tag_has_one_meaning() {
+    expect_equal '' "$(structure tags "$ROOT" 2>&1)"
+}
+
+test_a_circle_through_sources_and_a_second_meaning_are_noticed() {
+    mkdir -p include lib/a
+    printf '#include "a/%s.h"\n' one two >lib/a/one.c
+    printf '#include "a/%s.h"\n' two one >lib/a/two.c
+    printf '#include "a/one.h"\nstatic const struct row {\n' >lib/a/user.c
+    echo 'enum row {' >lib/a/one.h
+    expect_equal 'a/one a/two' "$(structure circles .)"
+    expect_equal 'row: a/one.h a/user.c' "$(structure tags .)"
 }
 
 run_tests
