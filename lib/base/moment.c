@@ -1,4 +1,5 @@
 #include "base/moment.h"
+#include "base/ascii.h"
 
 #include <ctype.h>
 #include <time.h>
@@ -29,18 +30,24 @@ static bool take_field(struct bytes *rest, size_t width, int highest, int *field
 static struct moment take_fraction(struct bytes *rest, int64_t seconds, enum clock_kind clock,
                                    const char *marks)
 {
-    struct moment moment = {seconds * NANOSECONDS_PER_SECOND, NANOSECONDS_PER_SECOND, clock};
+    /* By the number of digits. Every line of a trace has a time, and division is slow. */
+    static const int32_t ticks[] = {1000000000, 100000000, 10000000, 1000000, 100000,
+                                    10000,      1000,      100,      10,      1};
+    struct bytes digits = bytes_from(*rest, 1);
+    int64_t fraction = 0;
+    size_t count = 0;
 
-    if (!starts_with_digit(bytes_from(*rest, 1)) || !rest->data[0] || !strchr(marks, rest->data[0]))
-        return moment;
-
-    for (*rest = bytes_from(*rest, 1); starts_with_digit(*rest); *rest = bytes_from(*rest, 1)) {
-        if (moment.tick > 1) {
-            moment.tick /= 10;
-            moment.nanoseconds += (int64_t)(rest->data[0] - '0') * moment.tick;
+    if (starts_with_digit(digits) && is_one_of(rest->data[0], marks)) {
+        for (; starts_with_digit(digits); digits = bytes_from(digits, 1)) {
+            if (count + 1 < COUNT_OF(ticks)) {
+                fraction = 10 * fraction + (digits.data[0] - '0');
+                count++;
+            }
         }
+        *rest = digits;
     }
-    return moment;
+    return (struct moment){seconds * NANOSECONDS_PER_SECOND + fraction * ticks[count], ticks[count],
+                           clock};
 }
 
 bool moment_take_seconds(struct bytes *rest, enum clock_kind clock, struct moment *moment)
