@@ -76,6 +76,14 @@ static enum file_sort sort_file(struct file_sorter *base, struct bytes path)
     return is[PLACE_SYSTEM] ? SORT_INSTALLED : SORT_ORDINARY;
 }
 
+static bool is_temporary(struct file_sorter *base, struct bytes path)
+{
+    struct path_places places;
+
+    find_places((struct policy_sorter *)base, path, &places);
+    return places.is[PLACE_TEMPORARY];
+}
+
 /* Redaction may hide too much. This makes a review, so the value has to look generated as well. */
 static bool is_surely_secret(const struct secret *secret)
 {
@@ -112,7 +120,7 @@ struct file_sorter *sorter_new(const struct policy *policy)
 {
     struct policy_sorter *sorter = memory_new(sizeof *sorter);
 
-    sorter->sorter = (struct file_sorter){sort_file, finds_secret};
+    sorter->sorter = (struct file_sorter){sort_file, is_temporary, finds_secret};
     if (policy && !policy_user_document(policy))
         sorter->context.policy = policy;
     return &sorter->sorter;

@@ -281,6 +281,7 @@ EOF
 /p/.a.txt.4f2 ["write"]
 /tmp/4f2 ["write"]
 /var/tmp/4f2 ["write"]
+/run/user/1000/4f2 ["write"]
 /h/tmp/4f2 ["write"]
 /p/#12 ["write"]
 /p/#draft ["write","rename"]

@@ -237,7 +237,8 @@ static bool is_nameless(struct bytes path)
 }
 
 /* A name that only stands in for another. Any other file that is renamed mattered as it was. */
-static bool is_temporary_for(struct bytes old_path, struct bytes new_path)
+static bool is_temporary_for(struct file_sorter *sorter, struct bytes old_path,
+                             struct bytes new_path)
 {
     static const char *const marks[] = {"tmp", "temp", "TMP", ".swp", ".part", "goutputstream"};
     struct bytes name = path_name(old_path);
@@ -253,8 +254,8 @@ static bool is_temporary_for(struct bytes old_path, struct bytes new_path)
         (bytes_find(name, path_name(new_path)) || (name.size == 9 && bytes_starts(name, "sed"))))
         return true;
 
-    return is_nameless(old_path) || bytes_starts(old_path, "/tmp/") ||
-           bytes_starts(old_path, "/var/tmp/") || bytes_ends(path_parent(old_path), "/tmp");
+    return is_nameless(old_path) || bytes_is(path_name(path_parent(old_path)), "tmp") ||
+           (sorter && sorter->is_temporary(sorter, old_path));
 }
 
 static void take_over_chmod(struct effect *write, const struct effect *chmod)
@@ -277,7 +278,7 @@ static bool fold_temporary(struct system *system, struct live_process *process,
     struct effect written = write ? pending_effect(pending, write) : blank_effect;
 
     if (!(written.created || written.truncate) || written.temporary.size ||
-        !is_temporary_for(old_path, rename->target))
+        !is_temporary_for(system->log.options.sorter, old_path, rename->target))
         return false;
 
     rename->op = OP_WRITE;

@@ -24,6 +24,7 @@ enum file_sort {
 /* What is known about paths is kept with the policy, in a later layer. */
 struct file_sorter {
     enum file_sort (*sort)(struct file_sorter *sorter, struct bytes path);
+    bool (*is_temporary)(struct file_sorter *sorter, struct bytes path);
     bool (*finds_secret)(struct file_sorter *sorter, struct bytes text);
 };
 
