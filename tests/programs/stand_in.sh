@@ -239,6 +239,29 @@ END
     expect_entries '[null]' ._unopened
 }
 
+test_a_port_that_it_took_from_the_server_is_named_as_the_cause() {
+    prepare_stand_in
+    look -n 1 -- "$PYTHON" -ISc 'import socket; socket.gethostbyname("a.example"); socket.create_server(("", 8080))'
+    expect_manifest true '.ending.advice | any(test("add --no-net"))' runs/run1
+}
+
+test_with_few_descriptors_every_name_is_still_served() {
+    prepare_stand_in
+    ulimit -n 128
+    run_python <<<'print({web(f"http://host{number}.example/") for number in range(40)})'
+    expect_seen "{'{}'}"
+    expect_equal 40 "$(jq '[.log.entries[].request.url | select(test("host"))] | unique | length' runs/run1/http.har)"
+}
+
+test_a_secret_in_a_name_is_not_stored_in_lower_case() {
+    prepare_stand_in
+    API_KEY=Zq$(unique | tr 0-4 G-K)
+    export API_KEY
+    run_python --secret API_KEY <<<'dial(os.environ["API_KEY"] + ".example", 80).sendall(b"GET / HTTP/1.0\r\n\r\n")'
+    expect_entries "[\"http://$(jq -r .API_KEY runs/run1/secrets.json).example/\"]" .request.url
+    expect_no_text "${API_KEY,,}" runs
+}
+
 test_an_archive_that_reaches_its_limit_cuts_the_run() {
     prepare_stand_in
     run_python --size-limit 2 <<<'web("https://a.example/", gzip.compress(b"a" * (3 << 20)))'

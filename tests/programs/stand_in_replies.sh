@@ -85,6 +85,14 @@ END
     expect_entries '[["host","protocol","*1 PING"]]' '[._replied, ._unopened.reason, (._unopened.first_bytes | @base64d)]'
 }
 
+test_so_is_a_websocket() {
+    prepare_stand_in
+    start_service
+    run_python --allow-host "127.0.0.1:$PORT" -e PORT <<<'print(web("http://127.0.0.1:" + os.environ["PORT"] + "/?b", Upgrade="websocket"))'
+    expect_seen 'real b'
+    expect_entries '[["host","upgrade"]]' '[._replied, ._unopened.reason]'
+}
+
 test_a_recording_holds_no_credential_and_replays_without_the_service() {
     prepare_stand_in
     local real own

@@ -23,6 +23,7 @@ static const char *const missing_file_signs[] = {
 static const char *const offline_uv_signs[] = {"network was disabled", "connectivity is disabled",
                                                NULL};
 
+static const char *const taken_port_signs[] = {"EADDRINUSE", "address already in use", NULL};
 static const char *const unset_signs[] = {"not set",  "required", "missing",    "environment",
                                           "KeyError", "must be",  "please set", NULL};
 
@@ -190,6 +191,10 @@ void workspace_advise(void *workspace, const struct launch *launch, const char *
     if (has_sign(failure, offline_uv_signs))
         advise(&adviser, BYTES("A run has no network for uv. Install first, with --setup 'uv sync' "
                                "and the same --directory or --script."));
+
+    if (has_sign(failure, taken_port_signs) && launch->stand_in.network)
+        advise(&adviser, BYTES("The stand-in for the network may have held that port. If the "
+                               "server should listen there, add --no-net."));
 
     if (has_sign(failure, missing_module_signs) && lone && !was_shown(&adviser, lone))
         advise(&adviser, arena_printf(&arena,

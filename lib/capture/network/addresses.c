@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <linux/inet_diag.h>
 #include <linux/ipv6.h>
@@ -28,7 +29,7 @@
 enum {
     HOST_LIMIT = 1024,
     PORT_LIMIT = PORT_SOCKETS_AT_ONCE,
-    SOCKET_LIMIT = 4608,
+    SOCKET_LIMIT = 4096,
     LOOPBACK_INDEX = 1,
     LAST_OCTETS = 254,
 };
@@ -99,13 +100,21 @@ static struct socket_key key_of(const struct served_host *host, uint16_t port)
     return key;
 }
 
+/* Most descriptors are left for connections, and for other runs. */
+static size_t socket_limit(void)
+{
+    size_t share = (size_t)sysconf(_SC_OPEN_MAX) / 4;
+
+    return share < SOCKET_LIMIT ? share : SOCKET_LIMIT;
+}
+
 /* False if there are no sockets to be had. */
 static bool serve(struct served_addresses *addresses, struct served_host *host,
                   const uint16_t *ports, size_t count)
 {
     int sockets[PORT_LIMIT];
 
-    if (addresses->sockets.count + count > SOCKET_LIMIT ||
+    if ((addresses->sockets.count + count > socket_limit() && !host->is_shared) ||
         !port_make_sockets(
             addresses->network,
             (struct socket_kind){host->address.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK}, sockets,

@@ -28,12 +28,12 @@ static inline uint16_t socket_address_port(const union socket_address *address)
 
 /* It lasts as long as the addresses do. */
 struct served_host {
-    const char *name; /* in lower case, or the address itself */
+    const char *name; /* or the address itself */
     union socket_address address;
     char address_text[INET6_ADDRSTRLEN];
     bool has_all_ports;
-    bool is_shared;            /* by the names that came after the limit */
-    atomic_bool has_had_https; /* so some client trusts the authority */
+    bool is_shared; /* by the names that came after the limit */
+    atomic_size_t https_requests;
 };
 
 struct served_port {

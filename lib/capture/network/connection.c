@@ -19,11 +19,14 @@ enum {
 
 /* In seconds. */
 static const double idle_limit = 300;
+static const double refusal_time = 0.5;
 static const double greeting_wait = 1; /* at a port where the protocol may not be HTTP */
 
 struct connection_state {
     struct client_connection *connection;
     struct relay_end client;
+    double began;
+    size_t earlier_requests; /* to that host, over HTTPS */
 
     /* The start of what has come since all was last understood. */
     struct buffer first_bytes;
@@ -127,14 +130,18 @@ static bool has_alert(void)
 }
 
 /*
- * Node and others check a certificate after the handshake, and just hang up. So does a client that
- * opened a spare connection, but that one has had its requests answered on another.
+ * Node and others check a certificate after the handshake, and hang up at once. A spare connection
+ * ends with no request too, but it is kept for a while, or its request went over another.
  */
 static void note_hang_up(struct connection_state *state)
 {
+    size_t requests = state->connection->ends.host->https_requests;
+    bool is_spare = requests > state->earlier_requests ||
+                    (requests && moment_steady() - state->began > refusal_time);
+
     if (has_alert())
         note_unopened(state, UNOPENED_CERTIFICATE);
-    else if (!state->connection->ends.host->has_had_https)
+    else if (!is_spare)
         note_unopened(state, UNOPENED_HANDSHAKE);
 }
 
@@ -162,8 +169,9 @@ static ssize_t open_tls(struct connection_state *state)
 
 void connection_serve(struct client_connection *connection)
 {
-    struct connection_state state = {connection, {connection->socket}};
     struct served_host *host = connection->ends.host;
+    struct connection_state state = {
+        connection, {connection->socket}, moment_steady(), host->https_requests};
 
     if (!host->is_shared)
         connection->allowed =
@@ -174,10 +182,12 @@ void connection_serve(struct client_connection *connection)
     if (size > 0 && *state.first_bytes.data == TLS_HANDSHAKE_RECORD)
         size = open_tls(&state);
 
-    struct bytes first = buffer_bytes(&state.first_bytes);
+    struct bytes first = {buffer_string(&state.first_bytes), state.first_bytes.size};
 
     if (size == RELAY_TIMED_OUT)
         serve_other(&state, UNOPENED_SILENT);
+    else if (connection->allowed && strcasestr(first.data, "\r\nUpgrade: websocket"))
+        serve_other(&state, UNOPENED_UPGRADE);
     else if (size > 0 && may_be_http(first))
         serve_http(&state);
     else if (size > 0)

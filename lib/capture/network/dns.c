@@ -3,7 +3,6 @@
 #include <arpa/nameser.h>
 
 #include "assemble/system/packet.h"
-#include "base/ascii.h"
 
 /* RFC 1035, section 4.1. */
 #define TYPE_A_CLASS_IN "\0\1\0\1"
@@ -59,9 +58,6 @@ bool dns_answer(struct bytes query, struct in_addr (*resolve)(void *owner, const
     buffer_add(reply, question);
 
     if (has_answer) {
-        for (size_t index = 0; index < name.size; index++)
-            name.data[index] = to_lower(name.data[index]);
-
         struct in_addr address = resolve(owner, buffer_string(&name));
 
         buffer_add(reply, BYTES(NAME_OF_THE_QUESTION TYPE_A_CLASS_IN ONE_HOUR "\0\4"));

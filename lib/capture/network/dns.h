@@ -11,7 +11,7 @@ enum {
 };
 
 /*
- * Replaces `reply` with the answer to `query`: what `resolve` gives for the name, in lower case, if
+ * Replaces `reply` with the answer to `query`: what `resolve` gives for the name if
  * an IPv4 address is asked for, and otherwise no record. False if the packet is no query.
  */
 bool dns_answer(struct bytes query, struct in_addr (*resolve)(void *owner, const char *name),

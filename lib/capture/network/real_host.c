@@ -26,6 +26,7 @@ struct real_request {
     /* How much of the transfer's `raw` has been searched, and how much of that has gone on. */
     size_t searched;
     size_t passed;
+    size_t held;
 };
 
 static void ignore_message(struct transfer *transfer, struct bytes message)
@@ -113,15 +114,22 @@ struct real_request *real_request_send(const struct client_connection *connectio
     return request;
 }
 
+static bool hold(struct real_request *request)
+{
+    return setting_hold(request->setting, &request->held,
+                        request->transfer.raw.size + request->exchange->response.body.size);
+}
+
 /* A credential is known only by its surroundings, so a body is held whole, and a stream by lines.
  */
-static size_t size_to_search(const struct transfer *transfer)
+static size_t size_to_search(struct real_request *request)
 {
+    const struct transfer *transfer = &request->transfer;
     struct bytes raw = buffer_bytes(&transfer->raw);
     struct bytes type = headers_find(&transfer->headers, "Content-Type");
     const char *newline = memrchr(raw.data, '\n', raw.size);
 
-    if (transfer->done || raw.size > BODY_LIMIT)
+    if (transfer->done || raw.size > BODY_LIMIT || !hold(request))
         return raw.size;
 
     bool is_stream = bytes_contains(type, "stream") || bytes_contains(type, "ndjson");
@@ -133,12 +141,10 @@ static void keep(struct real_request *request, struct bytes piece)
 {
     struct web_message *response = &request->exchange->response;
 
-    if (response->is_cut)
-        return;
-
     archive_learn_issued(request->setting->archive, NULL, piece);
-    response->is_cut = piece.size > BODY_LIMIT - response->body.size;
-    buffer_add(&response->body, bytes_head(piece, BODY_LIMIT - response->body.size));
+    response->is_cut |= piece.size > BODY_LIMIT - response->body.size || !hold(request);
+    if (!response->is_cut)
+        buffer_add(&response->body, piece);
 }
 
 ssize_t real_request_read(struct real_request *request, char *out, size_t room)
@@ -149,7 +155,7 @@ ssize_t real_request_read(struct real_request *request, char *out, size_t room)
         buffer_drop(&transfer->raw, request->passed);
         request->passed = 0;
 
-        while (!(request->searched = size_to_search(transfer))) {
+        while (!(request->searched = size_to_search(request))) {
             if (!advance(request))
                 return transfer->done && !error_is_set(&transfer->failure) ? REAL_REPLY_ENDED
                                                                            : REAL_REPLY_BROKEN;
@@ -170,6 +176,7 @@ void real_request_free(struct real_request *request)
     if (!request)
         return;
 
+    setting_hold(request->setting, &request->held, 0);
     transfer_free(&request->transfer);
     curl_multi_cleanup(request->transfer.multi);
     curl_slist_free_all(request->route);

@@ -202,7 +202,7 @@ static void read_headers(struct recorded_reply *reply, const struct wire *respon
                   arena_printf(arena, "Content-Type: %.*s", BYTES_PRINTF(media_type)).data);
 }
 
-/* Not what was made up or failed, nor what tells a browser to use its cache. */
+/* Not what was made up, failed or was cut, nor what tells a browser to use its cache. */
 static void add_entry(struct recorded_replies *replies, const struct wire *entry,
                       struct arena *scratch)
 {
@@ -214,7 +214,7 @@ static void add_entry(struct recorded_replies *replies, const struct wire *entry
     wire_integer(wire_get(response, "status"), &status);
     if (!url_is_web(&url) || status < FIRST_FINAL_STATUS || status > LAST_STATUS ||
         status == NOT_MODIFIED || wire_is(wire_get(entry, "_replied"), "stand-in") ||
-        wire_get(entry, "_error"))
+        wire_get(entry, "_error") || wire_get(wire_get(response, "content"), "_cut"))
         return;
 
     struct bytes method = wire_text(wire_get(request, "method"), scratch);

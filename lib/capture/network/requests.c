@@ -15,7 +15,6 @@
 
 enum {
     HEADERS_LIMIT = 256 << 10,
-    HELD_LIMIT = 256 << 20, /* for the bodies of all connections */
     BLOCK_SIZE = 1 << 16,
 
     /* A chunk's size in hex, and two line ends. */
@@ -111,17 +110,12 @@ static void take_head(struct served_request *request, struct MHD_Connection *lin
         MHD_get_connection_info(line, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)->header_size;
 
     if (request->connection->is_tls)
-        request->connection->ends.host->has_had_https = true;
+        request->connection->ends.host->https_requests++;
 }
 
-/* Counts the body against what all may hold. False if that is spent. */
 static bool hold(struct served_request *request, size_t size)
 {
-    atomic_size_t *held = &request->connection->setting->held;
-
-    *held += size - request->held;
-    request->held = size;
-    return *held <= HELD_LIMIT;
+    return setting_hold(request->connection->setting, &request->held, size);
 }
 
 static void take_piece(struct served_request *request, struct bytes piece)

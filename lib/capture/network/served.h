@@ -8,6 +8,10 @@
 #include "capture/network/named.h"
 #include "capture/network/network.h"
 
+enum {
+    HELD_LIMIT = 256 << 20,
+};
+
 /* What the connections of one run share. */
 struct connection_setting {
     const struct audit_network *network;
@@ -25,6 +29,14 @@ struct connection_setting {
     pthread_mutex_t lock;
     bool *used_replies;
 };
+
+/* Changes one body's `share` of that memory to `size`. False if all together take too much. */
+static inline bool setting_hold(struct connection_setting *setting, size_t *share, size_t size)
+{
+    setting->held += size - *share;
+    *share = size;
+    return setting->held <= HELD_LIMIT;
+}
 
 struct client_connection {
     struct connection_setting *setting;

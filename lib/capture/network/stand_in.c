@@ -9,6 +9,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/ascii.h"
 #include "base/memory.h"
 #include "base/url.h"
 #include "capture/network/dns.h"
@@ -43,9 +44,21 @@ struct stand_in {
     size_t connection_count;
 };
 
-static struct in_addr resolve(void *addresses, const char *name)
+/* A name that holds a secret keeps its case, or the secret would be stored in lower case. */
+static struct in_addr resolve(void *owner, const char *asked)
 {
-    return addresses_resolve(addresses, name);
+    struct stand_in *stand_in = owner;
+    char *name = bytes_duplicate(bytes_of(asked));
+
+    if (!scrubber_replaces(stand_in->setting.scrubber, bytes_of(name))) {
+        for (char *next = name; *next; next++)
+            *next = to_lower(*next);
+    }
+
+    struct in_addr address = addresses_resolve(stand_in->addresses, name);
+
+    free(name);
+    return address;
 }
 
 static void serve_named(void *addresses, struct bytes host, uint16_t port)
@@ -61,8 +74,7 @@ static void answer_query(struct stand_in *stand_in)
     ssize_t size = recvfrom(stand_in->resolver, query, sizeof query, 0, &asker.any, &asker_size);
     struct buffer reply = {0};
 
-    if (size > 0 &&
-        dns_answer((struct bytes){query, (size_t)size}, resolve, stand_in->addresses, &reply))
+    if (size > 0 && dns_answer((struct bytes){query, (size_t)size}, resolve, stand_in, &reply))
         sendto(stand_in->resolver, reply.data, reply.size, 0, &asker.any, asker_size);
     buffer_free(&reply);
 }
@@ -94,15 +106,27 @@ static void join_connections(struct stand_in *stand_in, bool waits)
     stand_in->connection_count = kept;
 }
 
+/* Descriptors have run out. While the server lives, one of its connections may yet end. */
+static void wait_or_give_up(struct stand_in *stand_in, const struct served_port *port)
+{
+    struct archived_connection ends = {port->host, port->port, .started = clock_timestamp()};
+
+    if (!stand_in->setting.is_stopping) {
+        clock_nap(1);
+        return;
+    }
+    epoll_ctl(stand_in->events, EPOLL_CTL_DEL, port->socket, NULL);
+    archive_add_unopened(stand_in->setting.archive, &ends, UNOPENED_CONNECTIONS, BYTES(""));
+}
+
 static void accept_connection(struct stand_in *stand_in, const struct served_port *port)
 {
     union socket_address client = {0};
     int socket = accept4(port->socket, &client.any, &(socklen_t){sizeof client},
                          SOCK_NONBLOCK | SOCK_CLOEXEC);
 
-    /* Descriptors may have run out, until a connection ends. */
     if (socket < 0) {
-        clock_nap(1);
+        wait_or_give_up(stand_in, port);
         return;
     }
 
