@@ -11,6 +11,14 @@ test-conformance: all
 	@tests/optional/servers/install $(BUILD)/servers
 	@SERVERS=$(abspath $(BUILD)/servers) tests/support/run-all $(BUILD)/bin tests/optional/conformance.sh
 
+# The stand-in against the HTTPS clients of other runtimes, from conda-forge.
+CLIENTS ?= $(abspath $(BUILD))/clients
+.PHONY: test-clients
+test-clients: all
+	@[ -e $(CLIENTS) ] || micromamba create -qy -p $(CLIENTS) -c conda-forge \
+		go-nocgo deno bun nodejs httpx requests
+	@CLIENTS=$(CLIENTS) tests/support/run-all $(BUILD)/bin tests/optional/clients.sh
+
 # The fuzzers that need the capture archive.
 $(BUILD)/fuzzers/capture $(BUILD)/fuzzers/stand_in: $(BUILD)/fuzzers/%: \
 		$(call objects,tests/fuzz/%.c) $(BUILD)/libcapture.a $(BUILD)/libmcpsift.a
