@@ -3,9 +3,9 @@
 #include "base/memory.h"
 #include "judge/effects/carries.h"
 #include "judge/effects/expectations.h"
-#include "judge/effects/file.h"
 #include "judge/effects/learning.h"
 #include "judge/effects/network.h"
+#include "judge/effects/survey.h"
 #include "judge/effects/verdicts.h"
 #include "step/servers.h"
 
@@ -95,11 +95,11 @@ static void fill_process(const struct context *context, struct step *step)
     step_update_process(step, &process);
 }
 
-static void survey_file(struct facts *facts)
+static void examine_file(struct facts *facts)
 {
     if (learn_installation(facts))
         context_find_places(&facts->judge->context, facts->path, &facts->places);
-    file_survey(facts);
+    survey_file(facts);
 }
 
 /* Moving a file takes it from where it was, and linking to it is a way of reading it. */
@@ -119,7 +119,7 @@ static bool judge_source(const struct facts *facts, struct judgement *judgement)
     facts_begin(&source, judge, step, facts->actor, facts->op == OP_RENAME ? OP_DELETE : OP_READ,
                 origin.size ? origin : path);
     source.is_source = true;
-    survey_file(&source);
+    examine_file(&source);
 
     *judgement = verdicts_decide(judge->context.policy->verdicts, &source);
     learn_source(&source, judgement);
@@ -138,7 +138,7 @@ static void judge_effect(struct effects_stage *stage, struct step *step, enum ca
     judge_turn_to(judge, effect);
     facts_begin(&facts, judge, step, actor_of_effect(judge, step), effect->op, effect->target);
     if (facts.subject == SUBJECT_FILE)
-        survey_file(&facts);
+        examine_file(&facts);
     else if (facts.subject == SUBJECT_HOST)
         network_survey(&facts, &contact);
 

@@ -421,7 +421,7 @@ lingering() {
         echo '5 close(0<pipe:[1]>) = 0'
         printf '%s\n' "${@:3}"
     } | sed '/^$/d; s/ / 1790000000.0 /' >log
-    echo "$2" | sed "s/ / 179000000$1 /" >>log
+    printf '%s\n' "$2" | sed "s/ / 179000000$1 /" >>log
     mcpsift steps log | jq -r 'select(.op == "linger").target'
 }
 

@@ -47,7 +47,8 @@ static void learn_line(struct listed_paths *listed, int64_t reader, struct bytes
             continue;
 
         struct bytes rest = bytes_from(line, start);
-        struct bytes value = bytes_cut(&rest, is_one_of(before, "\"'") ? before : '#');
+        struct bytes value =
+            is_one_of(before, "\"'") ? bytes_cut(&rest, before) : bytes_cut(&rest, '#');
 
         add(listed, reader, file, bytes_trim(value));
         start += value.size;

@@ -1,16 +1,10 @@
-/* The facts about a file: where it lies, who named it, and what the run has done with it. */
+/* The facts about a file that are worked out only when a row asks for them. */
 #ifndef JUDGE_EFFECTS_FILE_H
 #define JUDGE_EFFECTS_FILE_H
 
 #include "judge/effects/facts.h"
 
 extern const struct fact file_facts[];
-
-/* Fills in its zones, its class and who named it. */
-void file_survey(struct facts *facts);
-
-/* Whether it is read as a module from a directory that holds more than code. */
-bool file_is_module(const struct facts *facts);
 
 /* DIRECTORY/NAME.py, if this is Python's look for DIRECTORY/__pycache__/NAME.TAG.pyc. */
 struct bytes file_source_of_compiled(const struct facts *facts);

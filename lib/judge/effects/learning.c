@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "judge/effects/file.h"
 #include "judge/effects/network.h"
+#include "judge/effects/survey.h"
 
 /* pyvenv.cfg, os.py and the like. */
 static void follow_landmark(const struct facts *facts)
@@ -202,7 +203,7 @@ static void learn_reading(const struct facts *facts, const struct judgement *jud
     struct bytes target = facts->effect->target;
     struct bytes origin = facts_origin(facts);
 
-    if (!effect_failed(facts->effect) && places->is[PLACE_CODE] && file_is_module(facts))
+    if (!effect_failed(facts->effect) && places->is[PLACE_CODE] && survey_is_module(facts))
         history_add(history, facts->path, WAS_LOADED);
     if (places->is[PLACE_GENERATED])
         learn_import(facts);

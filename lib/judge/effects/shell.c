@@ -66,8 +66,8 @@ static bool is_plain_word(struct bytes text)
 /* "bin" is in "/usr/bin/wc" by chance, and "notes.txt" is not in "/srv/notes.txt". */
 static bool stands_apart(struct bytes script, size_t start, size_t end)
 {
-    char before = start ? script.data[start - 1] : ' ';
-    char after = end < script.size ? script.data[end] : ' ';
+    char before = *(start ? &script.data[start - 1] : " ");
+    char after = *(end < script.size ? &script.data[end] : " ");
 
     if (is_alphanumeric(before) || is_alphanumeric(after))
         return false;
