@@ -106,6 +106,7 @@ static bool finds_secret(struct file_sorter *base, struct bytes text)
 
     buffer_clear(&sorter->json);
     escape_json(&sorter->json, text);
+
     const struct marks *marks =
         finder_search(sorter->finder, buffer_bytes(&sorter->json), FIND_NEW);
 
