@@ -356,6 +356,7 @@ static void take_notification(struct pairing *pairing, const struct delivery *de
     struct bytes method = wire_text(delivery->message.method, &pairing->arena);
     enum side from =
         event->message.from == SIDE_UNKNOWN ? method_sender(method) : event->message.from;
+    bool is_of_task = bytes_starts(method, "notifications/tasks");
     struct request *cancelled = bytes_is(method, "notifications/cancelled")
                                     ? find_cancelled(pairing, delivery, from)
                                     : NULL;
@@ -375,7 +376,7 @@ static void take_notification(struct pairing *pairing, const struct delivery *de
 
     if (cancelled)
         cancel(pairing, cancelled, event->when);
-    if (bytes_starts(method, "notifications/tasks"))
+    if (is_of_task)
         tasks_take_notice(pairing->requests, delivery->connection, delivery->message.params, event);
 }
 
