@@ -187,7 +187,8 @@ struct checker {
     struct forgotten forgotten;
 
     /* The groups' own state. */
-    size_t listed_items; /* of all servers */
+    size_t listed_items;  /* of all servers */
+    size_t unhashed_size; /* of those that are kept packed */
     struct schema_store schemas;
     struct audit_trail *audit;
     struct watches *watches;

@@ -6,6 +6,7 @@
 
 enum {
     ITEM_LIMIT = 20000,
+    UNHASHED_LIMIT = 1 << 20,
 };
 
 static const struct {
@@ -59,6 +60,7 @@ static void item_free(void *value)
 {
     struct listed_item *item = value;
 
+    buffer_free(&item->unhashed);
     buffer_free(&item->input);
     buffer_free(&item->output);
     free(item);
@@ -70,14 +72,15 @@ static struct bytes item_name(const struct listed_item *item)
 }
 
 /* Updates the hashes, and leaves the names of the fields that differ in the checker's text. */
-static void compare_parts(struct checker *checker, struct listed_item *item)
+static void compare_parts(struct checker *checker, struct listed_item *item,
+                          const struct step *step)
 {
-    const char *const *fields = contract_fields(checker->step->type);
+    const char *const *fields = contract_fields(step->type);
 
     buffer_clear(&checker->text);
 
     for (size_t index = 0; fields[index]; index++) {
-        json_t *value = contract_field(checker->step, fields[index]);
+        json_t *value = contract_field(step, fields[index]);
         uint64_t hash = value ? table_hash(bytes_of(tree_digest(value).hex)) : 0;
 
         if (hash != item->parts[index])
@@ -86,6 +89,28 @@ static void compare_parts(struct checker *checker, struct listed_item *item)
         item->parts[index] = hash;
         json_decref(value);
     }
+}
+
+/* Hashing is slow and few contracts change, so a first declaration is only kept, if there is room.
+ */
+static void find_changes(struct checker *checker, struct listed_item *item)
+{
+    if (!item->digest && checker->unhashed_size + step_size(checker->step) < UNHASHED_LIMIT) {
+        step_pack(&item->unhashed, checker->step);
+        checker->unhashed_size += item->unhashed.size;
+        return;
+    }
+
+    if (item->unhashed.size) {
+        struct bytes packed = buffer_bytes(&item->unhashed);
+        struct step first = {0};
+
+        step_unpack(&first, &packed);
+        compare_parts(checker, item, &first);
+        step_free(&first);
+        buffer_free(&item->unhashed);
+    }
+    compare_parts(checker, item, checker->step);
 }
 
 static void raise_membership(struct checker *checker, const struct contract_list *list,
@@ -177,7 +202,7 @@ static void take_item(struct checker *checker, struct contract_list *list, const
     if (step_has(step, "content")) {
         digest = item->digest;
     } else if (digest != item->digest || !step_has(step, "digest")) {
-        compare_parts(checker, item);
+        find_changes(checker, item);
 
         if (is_known && checker->text.size)
             finding_raise(checker,

@@ -11,6 +11,7 @@ enum {
 struct listed_item {
     uint64_t digest;                      /* a hash of the step's own */
     uint64_t parts[CONTRACT_FIELD_LIMIT]; /* a hash for each of contract_fields */
+    struct buffer unhashed;               /* its first step, packed, until `parts` are needed */
     int64_t listing;                      /* the last that had it */
     bool is_gone;
 
