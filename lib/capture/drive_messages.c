@@ -53,10 +53,8 @@ void drive_tell_surprises(const struct drive *drive)
 {
     const json_t *ending = json_object_get(drive->run->manifest, "ending");
     const json_t *task = json_object_get(drive->run->manifest, "task");
-    json_t *entry;
-    size_t index;
 
-    json_array_foreach (json_object_get(task, "steps"), index, entry) {
+    TREE_EACH (entry, json_object_get(task, "steps")) {
         if (!json_is_true(json_object_get(entry, "met")))
             tell_step(drive->plan, entry);
     }

@@ -30,6 +30,11 @@ json_t *tree_string(struct bytes text);
 struct bytes tree_text(const json_t *string);
 struct bytes tree_get_text(const json_t *object, const char *key);
 
+/* Runs the body with each element of an array, which may be NULL or anything else. */
+#define TREE_EACH(element, array)                                                                  \
+    for (size_t element##_next = 0; !element##_next;)                                              \
+        for (json_t * (element); ((element) = json_array_get(array, element##_next++));)
+
 /* Sets a member to a string, unless `text` is absent. */
 void tree_set_text(json_t *object, const char *key, struct bytes text);
 

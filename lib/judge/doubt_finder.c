@@ -59,10 +59,7 @@ static json_t *describe(struct doubt_finder *finder, struct step *step)
 
 json_t *doubt_find_alike(const json_t *list, const json_t *doubt)
 {
-    size_t index;
-    json_t *other;
-
-    json_array_foreach (list, index, other) {
+    TREE_EACH (other, list) {
         if (bytes_equal(tree_get_text(other, "kind"), tree_get_text(doubt, "kind")) &&
             bytes_equal(tree_get_text(other, "server"), tree_get_text(doubt, "server")) &&
             bytes_equal(tree_get_text(other, "detail"), tree_get_text(doubt, "detail")))
@@ -109,10 +106,7 @@ static json_t *manifest_part(const struct doubt_finder *finder, const char *sect
 /* A success where the task expected a refusal is for review, and no doubt. */
 static void read_task(struct doubt_finder *finder)
 {
-    size_t index;
-    const json_t *step;
-
-    json_array_foreach (manifest_part(finder, "task", "steps"), index, step) {
+    TREE_EACH (step, manifest_part(finder, "task", "steps")) {
         const json_t *met = json_object_get(step, "met");
 
         finder->has_success |= json_is_true(met);
@@ -143,12 +137,9 @@ static struct server_attempts *server_of(struct doubt_finder *finder, struct ste
 {
     struct table *servers = &finder->servers;
     struct bytes label = bytes_head(step_head(step)->server, DETAIL_LIMIT);
-    struct table_entry *entry = servers->newest;
+    bool has_room = servers->count < SERVER_LIMIT || table_find(servers, label);
+    struct table_entry *entry = table_put(servers, has_room ? label : BYTES(""));
 
-    if (!entry || !bytes_equal(entry->key, label))
-        entry = servers->count < SERVER_LIMIT || table_find(servers, label)
-                    ? table_put(servers, label)
-                    : servers->newest;
     if (!entry->value)
         entry->value = memory_new(sizeof(struct server_attempts));
 
@@ -412,10 +403,7 @@ static void judge_ending(struct doubt_finder *finder)
 /* Such a log is partial at its best, since it holds only the kinds of call that were asked for. */
 static bool is_of_whole_machine(const json_t *end)
 {
-    size_t index;
-    const json_t *source;
-
-    json_array_foreach (json_object_get(end, "sources"), index, source) {
+    TREE_EACH (source, json_object_get(end, "sources")) {
         const char *name = tree_get_text(source, "format").data;
         const struct format *format = name ? format_named(name) : NULL;
 

@@ -79,10 +79,7 @@ struct doubts *doubts_new(enum purpose purpose)
 
 static void note_unread(struct doubt_finder *finder, const json_t *files)
 {
-    size_t index;
-    const json_t *file;
-
-    json_array_foreach (files, index, file) {
+    TREE_EACH (file, files) {
         buffer_printf(&finder->text, "%.*s: %.*s", BYTES_PRINTF(tree_get_text(file, "name")),
                       BYTES_PRINTF(tree_get_text(file, "reason")));
         doubt_finder_note(finder, DOUBT_UNREAD, NULL);
@@ -104,14 +101,12 @@ static void begin_run(struct doubts *doubts, struct step *step)
 {
     json_t *run = step->type == STEP_RUN ? step_to_tree(step) : NULL;
     struct bytes name = step_head(step)->run;
-    size_t index;
-    const json_t *server;
 
     doubts->runs++;
     doubts->name = tree_string(name.data ? name : BYTES("-"));
 
     doubt_finder_begin(&doubts->whole, json_object_get(run, "manifest"));
-    json_array_foreach (json_object_get(run, "servers"), index, server)
+    TREE_EACH (server, json_object_get(run, "servers"))
         add_merged_server(doubts, server);
 
     note_unread(&doubts->whole, json_object_get(run, "unread"));
@@ -157,10 +152,7 @@ static unsigned tell(struct doubts *doubts, const struct doubt_finder *finder, s
 /* A run needs one call that succeeded, whichever of its servers had it. */
 static void end_merged_servers(struct doubts *doubts, const json_t *end)
 {
-    size_t index;
-    const json_t *server;
-
-    json_array_foreach (json_object_get(end, "servers"), index, server) {
+    TREE_EACH (server, json_object_get(end, "servers")) {
         struct doubt_finder *finder = table_get(&doubts->merged, tree_get_text(server, "server"));
 
         if (finder) {

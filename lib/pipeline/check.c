@@ -10,7 +10,6 @@
 #include "mcpsift/report.h"
 #include "report/findings.h"
 #include "report/render.h"
-#include "report/rule_list.h"
 #include "step/brief.h"
 #include "step/servers.h"
 
@@ -26,10 +25,7 @@ struct gate {
 
 static const json_t *manifest_of(const struct gate *gate, const json_t *doubt)
 {
-    size_t index;
-    const json_t *server;
-
-    json_array_foreach (gate->servers, index, server) {
+    TREE_EACH (server, gate->servers) {
         if (bytes_equal(tree_get_text(server, "server"), tree_get_text(doubt, "server")))
             return json_object_get(server, "manifest");
     }
@@ -75,10 +71,8 @@ static void put_doubt(struct gate *gate, const json_t *doubt, const json_t *mani
 static void put_doubts(struct gate *gate)
 {
     const json_t *quoted = NULL;
-    size_t index;
-    const json_t *doubt;
 
-    json_array_foreach (doubts_of_last_run(gate->doubts), index, doubt) {
+    TREE_EACH (doubt, doubts_of_last_run(gate->doubts)) {
         const json_t *manifest = manifest_of(gate, doubt);
 
         if (bytes_is(tree_get_text(doubt, "kind"), "unchecked"))

@@ -129,11 +129,19 @@ void builder_add_flow(struct builder *builder, json_t *object, const json_t *flo
 
 void builder_add_flows(struct builder *builder, json_t *tree, const struct compared *item)
 {
-    size_t index;
-    const json_t *flow;
-
-    json_array_foreach (item->flows ? json_object_get(tree, "flows") : NULL, index, flow)
+    TREE_EACH (flow, item->flows ? json_object_get(tree, "flows") : NULL)
         builder_add_flow(builder, tree, flow, item);
+}
+
+json_t *builder_list_set(json_t *set)
+{
+    json_t *members = json_array();
+
+    for (void *member = json_object_iter(set); member; member = json_object_iter_next(set, member))
+        json_array_append_new(members, tree_string(bytes_of(json_object_iter_key(member))));
+
+    json_decref(set);
+    return members;
 }
 
 json_t *builder_manifest(const struct builder *builder, size_t run, const char *section)
@@ -148,10 +156,7 @@ json_t *builder_manifest(const struct builder *builder, size_t run, const char *
 
 bool context_assumes(const json_t *context, const char *field)
 {
-    size_t index;
-    const json_t *name;
-
-    json_array_foreach (json_object_get(context, "assumed"), index, name) {
+    TREE_EACH (name, json_object_get(context, "assumed")) {
         if (bytes_is(tree_text(name), field))
             return true;
     }

@@ -85,6 +85,9 @@ void builder_add_flow(struct builder *builder, json_t *object, const json_t *flo
                       const struct compared *item);
 void builder_add_flows(struct builder *builder, json_t *tree, const struct compared *item);
 
+/* The keys of an object that serves as a set, as an array. Takes over the set. */
+json_t *builder_list_set(json_t *set);
+
 /* A run's manifest, or a section of it. NULL if there is none. */
 json_t *builder_manifest(const struct builder *builder, size_t run, const char *section);
 

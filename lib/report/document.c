@@ -5,10 +5,8 @@
 static void add_phases(json_t *groups, const json_t *report, bool early)
 {
     static const char *const early_phases[] = {"install", "startup", NULL};
-    size_t index = 0;
-    json_t *phase = NULL;
 
-    json_array_foreach (json_object_get(report, "phases"), index, phase) {
+    TREE_EACH (phase, json_object_get(report, "phases")) {
         if (bytes_among(tree_get_text(phase, "phase"), early_phases) == early)
             json_array_append(groups, phase);
     }
@@ -27,10 +25,7 @@ json_t *report_groups(const json_t *report)
 
 static void add_to_index(json_t *by_id, const json_t *items)
 {
-    size_t index = 0;
-    json_t *item = NULL;
-
-    json_array_foreach (items, index, item)
+    TREE_EACH (item, items)
         json_object_set(by_id, tree_get_text(item, "id").data, item);
 }
 
@@ -38,12 +33,10 @@ json_t *report_index(const json_t *report)
 {
     json_t *groups = report_groups(report);
     json_t *by_id = json_object();
-    size_t index = 0;
-    json_t *group = NULL;
 
     add_to_index(by_id, groups);
     add_to_index(by_id, json_object_get(report, "findings"));
-    json_array_foreach (groups, index, group) {
+    TREE_EACH (group, groups) {
         add_to_index(by_id, json_object_get(group, "processes"));
         add_to_index(by_id, json_object_get(group, "effects"));
     }

@@ -21,11 +21,7 @@ struct bytes evidence_directory(const struct comparison *comparison)
     struct bytes directory = BYTES_ABSENT;
 
     for (size_t run = 0; run < comparison->runs.count; run++) {
-        size_t index;
-        const json_t *source;
-
-        json_array_foreach (json_object_get(comparison->runs.items[run].end, "sources"), index,
-                            source)
+        TREE_EACH (source, json_object_get(comparison->runs.items[run].end, "sources"))
             directory = shared_directory(directory, tree_get_text(source, "name"));
     }
     return directory.size > 1 ? directory : BYTES_ABSENT;

@@ -186,15 +186,13 @@ static json_t *message_of(struct sarif_log *log, const json_t *claim)
 {
     struct buffer *text = &log->text;
     json_int_t runs = json_integer_value(json_object_get(claim, "runs"));
-    size_t index = 0;
-    const json_t *detail = NULL;
 
     buffer_clear(text);
     add_sentence(text, "", tree_get_text(claim, "title"));
     add_sentence(text, "", tree_get_text(claim, "message"));
     add_sentence(text, "Where: ", tree_get_text(claim, "where"));
     add_sentence(text, "Why: ", tree_get_text(claim, "reason"));
-    json_array_foreach (json_object_get(claim, "details"), index, detail)
+    TREE_EACH (detail, json_object_get(claim, "details"))
         add_sentence(text, "", tree_text(detail));
 
     if (runs > 1)
@@ -290,8 +288,6 @@ static json_t *invocation_of(const json_t *report, bool findings_only, bool has_
     bool inconclusive = !has_review && json_object_get(result, "doubts");
     const char *level = inconclusive ? "error" : "note";
     json_t *notices = json_array();
-    size_t index = 0;
-    const json_t *sentence = NULL;
 
     if (findings_only)
         add_doubts(notices, level, json_object_get(result, "doubts"));
@@ -299,11 +295,11 @@ static json_t *invocation_of(const json_t *report, bool findings_only, bool has_
         add_notice(notices, level, tree_get_text(result, "summary"));
 
     add_last_words(notices, json_object_get(report, "stderr"));
-    json_array_foreach (json_object_get(report, "advice"), index, sentence)
+    TREE_EACH (sentence, json_object_get(report, "advice"))
         add_notice(notices, "note", tree_text(sentence));
 
     add_notice(notices, "note", tree_get_text(capture, "summary"));
-    json_array_foreach (json_object_get(capture, "limits"), index, sentence)
+    TREE_EACH (sentence, json_object_get(capture, "limits"))
         add_notice(notices, "note", tree_text(sentence));
 
     return json_pack("{sbso}", "executionSuccessful", !inconclusive, "toolExecutionNotifications",
@@ -323,17 +319,15 @@ static void write_log(struct buffer *out, const json_t *report, bool findings_on
 {
     struct sarif_log log = {report,        report_index(report), json_array(),
                             json_object(), json_array(),         {0}};
-    size_t index = 0;
-    const json_t *claim = NULL;
 
-    json_array_foreach (json_object_get(report, "review"), index, claim) {
+    TREE_EACH (claim, json_object_get(report, "review")) {
         if (!findings_only || concerns_findings(claim))
             add_result(&log, claim);
     }
 
     json_t *invocation = invocation_of(report, findings_only, json_array_size(log.results) > 0);
 
-    json_array_foreach (json_object_get(report, "findings"), index, claim) {
+    TREE_EACH (claim, json_object_get(report, "findings")) {
         if (bytes_is(tree_get_text(claim, "level"), "note"))
             add_result(&log, claim);
     }

@@ -35,8 +35,4 @@ void section_write_activity(struct layout *layout, const json_t *holder);
 void section_write_processes(struct layout *layout, const json_t *processes);
 void section_write_fold(struct layout *layout, const json_t *fold);
 
-/* findings.c: adds a finding or a gap to `sentences`, beginning with its member `name`. */
-void section_add_remark(struct layout *layout, json_t *sentences, const json_t *claim,
-                        const char *name);
-
 #endif

@@ -133,10 +133,7 @@ bool task_step_passed_unexpectedly(const json_t *step)
 
 bool task_expected_silence(const json_t *steps)
 {
-    size_t index;
-    const json_t *step;
-
-    json_array_foreach (steps, index, step) {
+    TREE_EACH (step, steps) {
         if (json_is_true(json_object_get(step, "met")) &&
             bytes_is(tree_get_text(step, "outcome"), "unanswered"))
             return true;

@@ -253,8 +253,8 @@ test_a_wait_for_the_client_is_named_however_it_ends() {
 taken() {
     local piece
     echo '7 execve("/usr/bin/desk", ["desk"], 0x7ffc /* 1 var */) = 0'
-    echo '7 read(0<pipe:[1]>, "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}\n", 99) = 41'
-    echo '7 write(1<pipe:[2]>, "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n", 37) = 37'
+    printf '%s\n' '7 read(0<pipe:[1]>, "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}\n", 99) = 41'
+    printf '%s\n' '7 write(1<pipe:[2]>, "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n", 37) = 37'
     echo '7 vfork() = 8'
     echo "8 execve(\"/usr/bin/$1\", [\"$1\"], 0x7ffc /* 1 var */) = 0"
     for piece in "${@:2}"; do

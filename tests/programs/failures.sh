@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # A failure says why, and a server's words never pass for ours.
 # shellcheck disable=SC2094 # A run is named after its file, which `begin` does not read.
+# shellcheck disable=SC2119 # The arguments of `begin` and `end` are optional.
 # shellcheck source=tests/support/capture.sh
 . "$(dirname "$0")/../support/capture.sh"
 # shellcheck source=tests/support/runs.sh

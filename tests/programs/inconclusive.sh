@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Exit 0 means that a run was looked at and was fine, in every tool and format that judges.
 # shellcheck disable=SC2094 # A run is named after its file, which `begin` does not read.
+# shellcheck disable=SC2119 # The arguments of `begin` and `end` are optional.
 # shellcheck source=tests/support/capture.sh
 . "$(dirname "$0")/../support/capture.sh"
 # shellcheck source=tests/support/runs.sh

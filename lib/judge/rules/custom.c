@@ -310,7 +310,7 @@ static void add_trigger(struct checker *checker, struct watch *watch,
     if (table_find(&watch->triggers, TABLE_KEY(key)))
         return;
 
-    if (rule->downstream && call->visited & watch->bit)
+    if (rule->downstream && call && call->visited & watch->bit)
         forget_searches(checker, call, watch->bit);
 
     struct bytes texts[] = {location.at, location.server, location.tool};

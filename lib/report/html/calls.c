@@ -16,22 +16,15 @@ static void write_effect(struct html *html, const json_t *effect)
                "<span class='what'><code><b>{k}</b> {b}</code> <span class='why'>{k} · {k}</span>",
                effect, "op", tree_get_text(effect, "text"), effect, "class", effect, "reason");
     html_write_each(html, "<span class='why'>{j}</span>", effect, "details");
-    html_write(html, "</span><span class='marks'>");
-    html_seen(html, effect);
-    html_place(html, effect);
-    html_write(html, "</span></summary>");
-    html_evidence(html, effect);
-    html_write(html, "</details>\n");
+    html_end_row(html, effect);
+    html_write(html, "\n");
 }
 
 static void write_fold(struct html *html, const json_t *fold)
 {
-    size_t index = 0;
-    const json_t *item = NULL;
-
     html_write(html, "<details class='fold noise'><summary>{k}</summary><ul>", fold, "text");
 
-    json_array_foreach (json_object_get(fold, "items"), index, item) {
+    TREE_EACH (item, json_object_get(fold, "items")) {
         html_write(html, "<li class='item'><code>{k} {k}{s}</code> ", item, "op", item, "target",
                    json_is_false(json_object_get(item, "ok")) ? " (failed)" : "");
         html_place(html, item);
@@ -47,28 +40,22 @@ static void write_fold(struct html *html, const json_t *fold)
 
 static void write_effects(struct html *html, const json_t *group)
 {
-    size_t index = 0;
-    const json_t *item = NULL;
-
     html_write(html, "<div class='rows'>");
-    json_array_foreach (json_object_get(group, "effects"), index, item)
+    TREE_EACH (item, json_object_get(group, "effects"))
         write_effect(html, item);
     html_write(html, "</div><div class='folds'>");
-    json_array_foreach (json_object_get(group, "folded"), index, item)
+    TREE_EACH (item, json_object_get(group, "folded"))
         write_fold(html, item);
     html_write(html, "</div>");
 }
 
 static void write_family(struct html *html, const json_t *group)
 {
-    size_t index = 0;
-    const json_t *process = NULL;
-
     if (!html_size(group, "processes"))
         return;
 
     html_write(html, "<div><h4>Processes</h4>");
-    json_array_foreach (json_object_get(group, "processes"), index, process) {
+    TREE_EACH (process, json_object_get(group, "processes")) {
         size_t depth = report_count(process, "depth");
 
         html_write(html, "<p class='process'><span class='branch'>");
@@ -143,10 +130,7 @@ static void write_call(struct html *html, const json_t *call)
 
 static void write_calls(struct html *html, const char *key)
 {
-    size_t index = 0;
-    const json_t *call = NULL;
-
-    json_array_foreach (json_object_get(html->report, key), index, call)
+    TREE_EACH (call, json_object_get(html->report, key))
         write_call(html, call);
 }
 
@@ -163,10 +147,7 @@ void html_server_requests(struct html *html)
 
 void html_phases(struct html *html)
 {
-    size_t index = 0;
-    const json_t *phase = NULL;
-
-    json_array_foreach (json_object_get(html->report, "phases"), index, phase) {
+    TREE_EACH (phase, json_object_get(html->report, "phases")) {
         html_write(html,
                    "<article class='card group phase'><div class='head'><h3>{k}</h3>"
                    "<span class='quiet'>{k}</span></div>",

@@ -74,12 +74,19 @@ void html_evidence(struct html *html, const json_t *item)
     html_write(html, "</p></div>");
 }
 
+void html_end_row(struct html *html, const json_t *item)
+{
+    html_write(html, "</span><span class='marks'>");
+    html_seen(html, item);
+    html_place(html, item);
+    html_write(html, "</span></summary>");
+    html_evidence(html, item);
+    html_write(html, "</details>");
+}
+
 const json_t *html_sighting(const json_t *item, size_t run)
 {
-    size_t index = 0;
-    const json_t *sighting = NULL;
-
-    json_array_foreach (json_object_get(item, "sightings"), index, sighting) {
+    TREE_EACH (sighting, json_object_get(item, "sightings")) {
         if (report_count(sighting, "run") >= run)
             return report_count(sighting, "run") == run ? sighting : NULL;
     }

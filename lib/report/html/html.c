@@ -88,10 +88,7 @@ void html_write_member(struct html *html, const char *markup, const json_t *obje
 
 void html_write_each(struct html *html, const char *markup, const json_t *object, const char *key)
 {
-    size_t index = 0;
-    const json_t *element = NULL;
-
-    json_array_foreach (json_object_get(object, key), index, element)
+    TREE_EACH (element, json_object_get(object, key))
         html_write(html, markup, element);
 }
 

@@ -77,6 +77,9 @@ void html_place(struct html *html, const json_t *item);
 /* The item's step as it was redacted, and its line in each run. */
 void html_evidence(struct html *html, const json_t *item);
 
+/* Ends a row that began with `<details><summary>`: its runs and place, and then its evidence. */
+void html_end_row(struct html *html, const json_t *item);
+
 /* What the run at that place in `runs` shows of the item, or NULL. */
 const json_t *html_sighting(const json_t *item, size_t run);
 

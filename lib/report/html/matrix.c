@@ -33,10 +33,8 @@ static size_t write_group(struct html *html, const json_t *group, size_t columns
                           size_t *left_out)
 {
     bool has_heading = false;
-    size_t index = 0;
-    const json_t *effect = NULL;
 
-    json_array_foreach (json_object_get(group, "effects"), index, effect) {
+    TREE_EACH (effect, json_object_get(group, "effects")) {
         if (rows++ >= ROW_LIMIT && !bytes_is(tree_get_text(effect, "verdict"), "review")) {
             ++*left_out;
             continue;
@@ -62,15 +60,13 @@ void html_matrix(struct html *html)
     size_t start = html->out->size;
     size_t rows = 0;
     size_t left_out = 0;
-    size_t index = 0;
-    const json_t *group = NULL;
 
     html_write(html, "<div class='card scroll'><table class='matrix'><thead><tr><th>Effect</th>");
     for (size_t run = 0; run < columns; run++)
         html_write(html, "<th scope='col' title='{b}'>{i}</th>", html_run_name(html, run), run + 1);
     html_write(html, "<th class='quiet'>Stability</th></tr></thead>");
 
-    json_array_foreach (html->groups, index, group)
+    TREE_EACH (group, html->groups)
         rows = write_group(html, group, columns, rows, &left_out);
 
     html_write(html, "</table></div><p class='quiet'>");

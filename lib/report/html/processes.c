@@ -14,69 +14,39 @@ static void write_process(struct html *html, const json_t *process, const json_t
 
     buffer_clear(&html->draft);
     report_write_fate(&html->draft, process);
-    html_write(html, "{s}{b}</span></span><span class='marks'>", html->draft.size ? " · " : "",
-               buffer_bytes(&html->draft));
-    html_seen(html, process);
-    html_place(html, process);
-    html_write(html, "</span></summary>");
-    html_evidence(html, process);
-    html_write(html, "</details>");
+    html_write(html, "{s}{b}</span>", html->draft.size ? " · " : "", buffer_bytes(&html->draft));
+    html_end_row(html, process);
 }
 
-/* Takes the children of `id` off the family and puts them on the stack, the first on top. */
-static void push_children(json_t *stack, json_t *children, const char *id, size_t depth)
+/* A report has at most 1,000 processes of a run, which bounds the recursion. */
+static void write_children(struct html *html, json_t *children, const char *parent, size_t depth)
 {
-    const json_t *pairs = json_object_get(children, id);
+    json_t *pairs = json_incref(json_object_get(children, parent));
+    bool is_nested = pairs && depth <= DEPTH_LIMIT;
+    const char *opening = is_nested ? "<ul><li>" : "</li>\n<li>";
 
-    for (size_t index = json_array_size(pairs); index--;)
-        json_array_append_new(stack,
-                              json_pack("[OI]", json_array_get(pairs, index), (json_int_t)depth));
+    json_object_del(children, parent);
 
-    json_object_del(children, id);
-}
-
-static void write_tree(struct html *html, json_t *children, const char *top)
-{
-    json_t *stack = json_array();
-    size_t open = 0;
-
-    push_children(stack, children, top, 1);
-
-    for (size_t height = 0; (height = json_array_size(stack));) {
-        json_t *entry = json_incref(json_array_get(stack, height - 1));
-        const json_t *pair = json_array_get(entry, 0);
+    TREE_EACH (pair, pairs) {
         const json_t *process = json_array_get(pair, 0);
-        size_t depth = (size_t)json_integer_value(json_array_get(entry, 1));
 
-        for (; open > depth; open--)
-            html_write(html, "</li></ul>");
-        html_write(html, open < depth ? "<ul><li>" : "</li>\n<li>");
-        open = depth;
-
+        html_write(html, opening);
         write_process(html, process, json_array_get(pair, 1));
-        json_array_remove(stack, height - 1);
-        push_children(stack, children, tree_get_text(process, "id").data,
-                      depth + (depth < DEPTH_LIMIT));
-        json_decref(entry);
+        write_children(html, children, tree_get_text(process, "id").data, depth + 1);
+        opening = "</li>\n<li>";
     }
 
-    for (; open; open--)
-        html_write(html, "</li></ul>");
-    json_decref(stack);
+    html_write(html, is_nested ? "</li></ul>" : "");
+    json_decref(pairs);
 }
 
 /* A process's id, or "" for the top -> the [process, group] pairs under it. */
 static json_t *children_by_parent(const struct html *html)
 {
     json_t *children = json_object();
-    size_t index = 0;
-    json_t *group = NULL;
 
-    json_array_foreach (html->groups, index, group) {
-        size_t place = 0;
-        json_t *process = NULL;
-
-        json_array_foreach (json_object_get(group, "processes"), place, process) {
+    TREE_EACH (group, html->groups) {
+        TREE_EACH (process, json_object_get(group, "processes")) {
             const char *parent = tree_get_text(process, "parent_id").data;
 
             if (!json_object_get(html->by_id, parent))
@@ -98,7 +68,7 @@ void html_processes(struct html *html)
 
     if (json_object_size(children)) {
         html_write(html, "<div class='card tree'>");
-        write_tree(html, children, "");
+        write_children(html, children, "", 1);
         html_write(html, "</div>");
     }
 

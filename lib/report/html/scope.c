@@ -27,8 +27,6 @@ void html_opening(struct html *html)
 {
     const json_t *result = json_object_get(html->report, "result");
     const json_t *scope = json_object_get(html->report, "scope");
-    size_t index = 0;
-    const json_t *fact = NULL;
 
     html_write(html,
                "<header><p class='eyebrow'>MCP server audit</p><h1>{k}</h1>\n"
@@ -38,7 +36,7 @@ void html_opening(struct html *html)
     write_coverage(html);
 
     html_write(html, "<dl class='facts'>");
-    json_array_foreach (json_object_get(scope, "facts"), index, fact)
+    TREE_EACH (fact, json_object_get(scope, "facts"))
         html_write(html, "<dt>{k}</dt><dd>{k}</dd>\n", fact, "label", fact, "text");
     html_write(html, "</dl></header>\n");
 }
@@ -81,10 +79,7 @@ static void write_review_item(struct html *html, const json_t *claim)
 
 void html_review(struct html *html)
 {
-    size_t index = 0;
-    const json_t *claim = NULL;
-
-    json_array_foreach (json_object_get(html->report, "review"), index, claim)
+    TREE_EACH (claim, json_object_get(html->report, "review"))
         write_review_item(html, claim);
 }
 
@@ -118,41 +113,28 @@ static void write_remark(struct html *html, const json_t *item, struct bytes lev
     html_write(html, "{s}><summary>",
                bytes_is(level, "error") || bytes_is(level, "warning") ? " data-review" : "");
     html_badge(html, level);
-    html_write(html, "<span class='what'><code>{k}</code> {k}</span><span class='marks'>", item,
-               name, item, "message");
-    html_seen(html, item);
-    html_place(html, item);
-    html_write(html, "</span></summary>");
-    html_evidence(html, item);
-    html_write(html, "</details>\n");
+    html_write(html, "<span class='what'><code>{k}</code> {k}", item, name, item, "message");
+    html_end_row(html, item);
+    html_write(html, "\n");
 }
 
 void html_findings(struct html *html)
 {
-    size_t index = 0;
-    const json_t *finding = NULL;
-
     if (!html_size(html->report, "findings"))
         return;
 
     html_write(html, "<div class='card rows'>");
-    json_array_foreach (json_object_get(html->report, "findings"), index, finding)
+    TREE_EACH (finding, json_object_get(html->report, "findings"))
         write_remark(html, finding, tree_get_text(finding, "level"), "rule");
     html_write(html, "</div>");
 }
 
 static void write_sources(struct html *html)
 {
-    size_t index = 0;
-    const json_t *run = NULL;
-
     html_write(html, "<details class='fold'><summary>Recordings and their SHA-256</summary><ul "
                      "class='sources'>");
-    json_array_foreach (json_object_get(html->report, "runs"), index, run) {
-        size_t place = 0;
-        const json_t *source = NULL;
-
-        json_array_foreach (json_object_get(run, "sources"), place, source)
+    TREE_EACH (run, json_object_get(html->report, "runs")) {
+        TREE_EACH (source, json_object_get(run, "sources"))
             html_write(html, "<li><code>{k}</code>, {k} bytes<br><span class='at'>{k}</span></li>",
                        source, "name", source, "size", source, "digest");
     }
@@ -162,14 +144,12 @@ static void write_sources(struct html *html)
 void html_capture(struct html *html)
 {
     const json_t *capture = json_object_get(html->report, "capture");
-    size_t index = 0;
-    const json_t *gap = NULL;
 
     html_write(html, "<div class='card'><ul><li>Coverage of {k}</li>", capture, "summary");
     html_write_each(html, "<li>{j}</li>", capture, "limits");
     html_write_member(html, "<li>{j}</li>", capture, "accounting");
     html_write(html, "</ul><div class='rows'>");
-    json_array_foreach (json_object_get(capture, "gaps"), index, gap)
+    TREE_EACH (gap, json_object_get(capture, "gaps"))
         write_remark(html, gap, BYTES("gap"), "kind");
     html_write(html, "</div>");
     write_sources(html);

@@ -63,10 +63,8 @@ static struct chart_row row_of(const struct chart *chart, enum row_kind kind, co
 static void add_members(struct chart *chart, enum row_kind kind, const json_t *members)
 {
     size_t added = 0;
-    size_t index = 0;
-    const json_t *member = NULL;
 
-    json_array_foreach (members, index, member) {
+    TREE_EACH (member, members) {
         struct chart_row row = row_of(chart, kind, member);
         bool has_room = bytes_is(tree_get_text(member, "verdict"), "review")
                             ? chart->count < REVIEW_ROW_LIMIT
@@ -219,10 +217,8 @@ void html_timeline(struct html *html)
 
     for (size_t run = 0; run < runs && run < RUNS_DRAWN; run++) {
         struct chart chart = {.run = run};
-        size_t index = 0;
-        const json_t *group = NULL;
 
-        json_array_foreach (html->groups, index, group)
+        TREE_EACH (group, html->groups)
             add_group(&chart, group);
         if (chart.count)
             write_chart(html, &chart);

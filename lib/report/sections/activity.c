@@ -300,13 +300,11 @@ static void write_phases(struct layout *layout)
     struct element routine = {ELEMENT_ASIDE, BYTES("Protocol"),
                               .text = tree_get_text(layout->report, "routine")};
     bool has_routine = routine.text.size && json_array_size(phases);
-    size_t index;
-    const json_t *phase;
 
     if (has_routine && layout->sums_up_first)
         layout_put(layout, &routine);
 
-    json_array_foreach (phases, index, phase) {
+    TREE_EACH (phase, phases) {
         struct bytes nothing = tree_get_text(phase, "nothing");
 
         layout_put(layout, &(struct element){ELEMENT_PHASE, tree_get_text(phase, "label"),

@@ -1,6 +1,7 @@
-/* What the recordings could show and what they cannot, and where each of their lines went. */
+/* What the recordings could show and what they cannot, where their lines went, and the notes. */
 #include <math.h>
 
+#include "report/document.h"
 #include "report/sections.h"
 
 enum {
@@ -178,10 +179,8 @@ static void add_run_limits(struct builder *builder, json_t *limits, size_t index
 {
     const struct compared_run *run = &builder->comparison->runs.items[index];
     struct bytes stopped = tree_get_text(builder_manifest(builder, index, "capture"), "stopped");
-    size_t number;
-    const json_t *assumed;
 
-    json_array_foreach (json_object_get(run->end, "assumed"), number, assumed) {
+    TREE_EACH (assumed, json_object_get(run->end, "assumed")) {
         builder_write(builder, index, tree_text(assumed));
         add_limit(builder, limits);
     }
@@ -236,9 +235,6 @@ static json_t *list_limits(struct builder *builder)
 {
     const struct comparison *comparison = builder->comparison;
     json_t *limits = json_object();
-    json_t *sentences = json_array();
-    const char *sentence;
-    const json_t *value;
 
     for (size_t run = 0; run < comparison->runs.count; run++)
         add_run_limits(builder, limits, run);
@@ -268,11 +264,7 @@ static json_t *list_limits(struct builder *builder)
                  "The report covers these calls with these arguments. The server may act otherwise "
                  "on other input.");
 
-    json_object_foreach (limits, sentence, value)
-        json_array_append_new(sentences, json_string(sentence));
-
-    json_decref(limits);
-    return sentences;
+    return builder_list_set(limits);
 }
 
 void builder_add_capture(struct builder *builder)
@@ -301,16 +293,49 @@ void builder_add_capture(struct builder *builder)
     tree_set_text(capture, "directory", builder->directory);
 }
 
+/* "stray-text: What was wrong. (4 times, 3/3, run1.strace:12)" */
+static void add_remark(struct layout *layout, json_t *sentences, const json_t *claim,
+                       const char *name)
+{
+    struct bytes at = layout_place(layout, claim, "at");
+    struct bytes where = tree_get_text(claim, "where");
+    struct buffer *text = &layout->draft;
+
+    buffer_add(text, tree_get_text(claim, name));
+    if (where.size)
+        buffer_printf(text, " %s", where.data);
+    buffer_add_string(text, ": ");
+    buffer_add(text, tree_get_text(claim, "message"));
+
+    buffer_add_string(text, " (");
+    if (report_count(claim, "count") > 1)
+        buffer_printf(text, "%zu times, ", report_count(claim, "count"));
+    report_write_share(text, claim);
+    buffer_printf(text, "%s%.*s)", at.size ? ", " : "", BYTES_PRINTF(at));
+    wording_append(sentences, text);
+}
+
+static void write_notes(struct layout *layout)
+{
+    json_t *sentences = json_array();
+
+    TREE_EACH (finding, json_object_get(layout->report, "findings")) {
+        if (bytes_is(tree_get_text(finding, "level"), "note"))
+            add_remark(layout, sentences, finding, "rule");
+    }
+
+    layout_lines(layout, &(struct element){.kind = ELEMENT_ITEM}, sentences);
+    json_decref(sentences);
+}
+
 static void write_limits(struct layout *layout)
 {
     const json_t *capture = json_object_get(layout->report, "capture");
     struct bytes directory = tree_get_text(capture, "directory");
     json_t *sentences = json_array();
-    size_t index;
-    const json_t *gap;
 
-    json_array_foreach (json_object_get(capture, "gaps"), index, gap)
-        section_add_remark(layout, sentences, gap, "kind");
+    TREE_EACH (gap, json_object_get(capture, "gaps"))
+        add_remark(layout, sentences, gap, "kind");
     json_array_extend(sentences, json_object_get(capture, "limits"));
 
     buffer_add(&layout->draft, tree_get_text(capture, "accounting"));
@@ -322,4 +347,5 @@ static void write_limits(struct layout *layout)
     json_decref(sentences);
 }
 
+const struct section notes_section = {"notes", "Notes", NULL, write_notes};
 const struct section limits_section = {"limits", "Limits", NULL, write_limits};

@@ -19,27 +19,10 @@ static void add_last_words(struct builder *builder, size_t run, const json_t *ma
 /* Advice is not normalised: it names paths that the user has to type. `advice` is a set. */
 static void gather_advice(json_t *advice, const json_t *ending)
 {
-    size_t index;
-    json_t *sentence;
-
-    json_array_foreach (json_object_get(ending, "advice"), index, sentence) {
+    TREE_EACH (sentence, json_object_get(ending, "advice")) {
         if (json_string_length(sentence) && json_object_size(advice) < ADVICE_LIMIT)
             json_object_set(advice, json_string_value(sentence), sentence);
     }
-}
-
-static void add_advice(struct builder *builder, json_t *advice)
-{
-    json_t *sentences = json_array();
-    const char *key;
-    json_t *sentence;
-
-    json_object_foreach (advice, key, sentence)
-        json_array_append(sentences, sentence);
-
-    if (json_array_size(sentences))
-        json_object_set(builder->report, "advice", sentences);
-    json_decref(sentences);
 }
 
 /* The last words are of the first server that had a problem, or else of the first with any. */
@@ -66,7 +49,8 @@ static void build_ending(struct builder *builder)
         json_decref(servers);
     }
 
-    add_advice(builder, advice);
+    if (json_object_size(advice))
+        json_object_set_new(builder->report, "advice", builder_list_set(json_incref(advice)));
     json_decref(advice);
 }
 

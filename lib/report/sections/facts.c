@@ -82,9 +82,7 @@ static void write_command(struct builder *builder)
 {
     const json_t *command = builder_manifest(builder, 0, "command");
     const json_t *http = builder_manifest(builder, 0, "http");
-    json_t *variables = json_array();
-    const char *name;
-    const json_t *value;
+    json_t *variables = builder_list_set(json_incref(builder_manifest(builder, 0, "environment")));
 
     add_command(builder, command ? command : builder->comparison->runs.items[0].command);
 
@@ -92,9 +90,6 @@ static void write_command(struct builder *builder)
         begin_clause(builder, "a remote server at ");
         builder_write(builder, 0, tree_get_text(http, "url"));
     }
-
-    json_object_foreach (builder_manifest(builder, 0, "environment"), name, value)
-        json_array_append_new(variables, tree_string(bytes_of(name)));
 
     add_list(builder, "variables set: ", variables);
     add_list(builder, "secrets tracked: ",

@@ -86,10 +86,8 @@ static void write_fold(struct buffer *out, const json_t *fold)
 void builder_write_folds(struct builder *builder, const json_t *holder)
 {
     json_t *texts = json_array();
-    size_t index;
-    json_t *fold;
 
-    json_array_foreach (json_object_get(holder, "folded"), index, fold) {
+    TREE_EACH (fold, json_object_get(holder, "folded")) {
         write_fold(&builder->text, fold);
         wording_set(fold, "text", &builder->text);
         json_array_append(texts, json_object_get(fold, "text"));

@@ -121,10 +121,8 @@ static void build_reproduction(struct builder *builder)
 
     json_t *commands = json_object_get(builder->report, "reproduce");
     json_t *servers = servers_of(builder->comparison->runs.items[0].begin);
-    json_t *server;
-    size_t index;
 
-    json_array_foreach (servers, index, server) {
+    TREE_EACH (server, servers) {
         wording_command(&builder->text,
                         json_object_get(json_object_get(server, "manifest"), "reproduce"), false);
         if (builder->text.size)

@@ -29,10 +29,8 @@ static json_t *list_doubts(struct builder *builder)
 {
     const struct comparison *comparison = builder->comparison;
     json_t *doubts = json_deep_copy(builder->doubts);
-    size_t index;
-    json_t *doubt;
 
-    json_array_foreach (doubts, index, doubt) {
+    TREE_EACH (doubt, doubts) {
         struct bytes run = tree_get_text(doubt, "run");
 
         if (json_object_get(doubt, "detail")) {
@@ -71,10 +69,8 @@ static void write_review_counts(struct builder *builder, const json_t *review)
     size_t counts[COUNT_OF(review_kinds)] = {0};
     size_t kinds = 0;
     json_int_t unlisted = 0;
-    size_t index;
-    const json_t *entry;
 
-    json_array_foreach (review, index, entry) {
+    TREE_EACH (entry, review) {
         unlisted += json_integer_value(json_object_get(entry, "count"));
         for (size_t kind = 0; kind < COUNT_OF(review_kinds); kind++) {
             if (bytes_is(tree_get_text(entry, "kind"), review_kinds[kind].kind))
@@ -197,15 +193,13 @@ static void write_head(struct layout *layout)
     enum style style = bytes_is(status, "review")         ? STYLE_RED
                        : bytes_is(status, "inconclusive") ? STYLE_YELLOW
                                                           : STYLE_GREEN;
-    size_t index;
-    const json_t *fact;
 
     layout_put(layout, &(struct element){ELEMENT_TITLE, .text = tree_get_text(report, "title")});
     layout_put(layout, &(struct element){ELEMENT_RESULT, BYTES("Result"),
                                          tree_get_text(result, "summary"), .style = style});
     layout_put(layout, &(struct element){ELEMENT_FACT, BYTES("Capture"), .text = capture});
 
-    json_array_foreach (json_object_get(json_object_get(report, "scope"), "facts"), index, fact)
+    TREE_EACH (fact, json_object_get(json_object_get(report, "scope"), "facts"))
         layout_put(layout, &(struct element){ELEMENT_FACT, tree_get_text(fact, "label"),
                                              .text = tree_get_text(fact, "text")});
 }

@@ -2,15 +2,46 @@
 #include <ctype.h>
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "judge/compare/key.h"
-#include "report/sections/reviewer.h"
+#include "judge/compare/names.h"
+#include "judge/rules/catalog.h"
+#include "report/sections.h"
+#include "step/outcome.h"
 
 enum {
     PLACES_SHOWN = 3,
+    CHAIN_SHOWN = 6,
+    NAME_LIMIT = 80,
     FINGERPRINT_DIGITS = 32,
 
     /* More of one sort wait for all other sorts, since most formats show only the first entries. */
     SHARE_OF_A_SORT = 20,
+};
+
+enum gravity {
+    GRAVITY_FLOW,
+    GRAVITY_SENSITIVE,
+    GRAVITY_SENSITIVE_TRIED,
+    GRAVITY_CHANGE,
+    GRAVITY_EFFECT,
+    GRAVITY_ERROR,
+    GRAVITY_WARNING,
+    GRAVITY_COUNT,
+};
+
+struct reviewer {
+    struct builder *builder;
+
+    /* By gravity: the first entries of each sort, then those of a sort that has had its share. */
+    json_t *ranks[2 * GRAVITY_COUNT];
+    struct table sorts;
+
+    /* The same thing in several calls is one entry. These are `struct repeats`, by identity. */
+    struct table repeats;
+
+    /* The files whose reading the user's policy expects. Their bytes may reach the client. */
+    struct table expected_reads;
 };
 
 struct repeats {
@@ -19,12 +50,13 @@ struct repeats {
     size_t count;
 };
 
-void review_copy(json_t *to, const char *key, const json_t *from, const char *name)
+/* Sets `key` to the string `name` of another object, if it has one. */
+static void review_copy(json_t *to, const char *key, const json_t *from, const char *name)
 {
     tree_set_text(to, key, tree_get_text(from, name));
 }
 
-void review_set_rule(json_t *entry, enum report_rule rule)
+static void review_set_rule(json_t *entry, enum report_rule rule)
 {
     tree_set_text(entry, "rule", bytes_of(report_rules[rule].id));
     tree_set_text(entry, "next", bytes_of(report_rules[rule].next));
@@ -47,8 +79,12 @@ static void rank(struct reviewer *reviewer, enum gravity gravity, const struct c
     buffer_free(&sort);
 }
 
-json_t *review_begin(struct reviewer *reviewer, enum gravity gravity, const char *kind,
-                     const struct compared *item, const json_t *tree)
+/*
+ * Makes an entry whose identity is in `builder->text`, for a thing and its tree. If there is one
+ * already, notes that it also happened at this place and returns NULL.
+ */
+static json_t *review_begin(struct reviewer *reviewer, enum gravity gravity, const char *kind,
+                            const struct compared *item, const json_t *tree)
 {
     struct builder *builder = reviewer->builder;
     struct digest identity = digest_of(buffer_bytes(&builder->text));
@@ -88,6 +124,282 @@ json_t *review_begin(struct reviewer *reviewer, enum gravity gravity, const char
     repeats->entry = entry;
     return entry;
 }
+
+/* What the server did */
+
+static enum gravity gravity_of(const struct compared *effect, const json_t *tree)
+{
+    if (effect->flows)
+        return GRAVITY_FLOW;
+    if (json_is_true(json_object_get(tree, "sensitive")))
+        return effect->ok ? GRAVITY_SENSITIVE : GRAVITY_SENSITIVE_TRIED;
+
+    return operation_has(effect->op, OPERATION_CHANGES) ? GRAVITY_CHANGE : GRAVITY_EFFECT;
+}
+
+/* Only what would be the same in another recording, since the fingerprint comes from this. */
+static void write_identity(struct builder *builder, const struct compared *effect)
+{
+    const struct compared *call = effect->call;
+    struct buffer *out = &builder->text;
+    const char *source;
+    const json_t *flow;
+
+    buffer_printf(out, "effect %d %d %s ", effect->op, effect->ok,
+                  wording_phase_label(effect->phase));
+    if (call && builder->comparison->has_several_servers)
+        buffer_add(out, call->server);
+
+    buffer_add_byte(out, '\0');
+    buffer_add(out, call ? compared_call_label(call) : BYTES(""));
+    buffer_add_byte(out, '\0');
+    buffer_add(out, effect->name);
+    buffer_add_byte(out, '\0');
+
+    /* What is renamed into place often has a random name. What a link leads to has not. */
+    if (effect->op == OP_RENAME)
+        names_write_rough(out, effect->source);
+    else
+        buffer_add(out, effect->source);
+
+    json_object_foreach (effect->flows, source, flow) {
+        buffer_add_byte(out, '\0');
+        buffer_add_string(out, source);
+    }
+}
+
+static void review_effect(struct reviewer *reviewer, const struct compared *effect)
+{
+    struct builder *builder = reviewer->builder;
+    const json_t *tree = builder->effects[effect->index];
+    struct bytes program = path_name(tree_get_text(tree, "program"));
+
+    write_identity(builder, effect);
+
+    json_t *entry = review_begin(reviewer, gravity_of(effect, tree), "effect", effect, tree);
+
+    if (!entry)
+        return;
+
+    buffer_printf(&builder->text, "%s %s", tree_get_text(tree, "op").data,
+                  tree_get_text(tree, "text").data);
+    wording_set(entry, "title", &builder->text);
+
+    if (program.size) {
+        buffer_printf(&builder->text, "%s, by ", tree_get_text(entry, "where").data);
+        brief_text(&builder->text, program, NAME_LIMIT);
+        wording_set(entry, "where", &builder->text);
+    }
+
+    review_set_rule(entry, REPORT_RULE_EFFECT);
+    if (tree_get_text(tree, "rule").size)
+        review_copy(entry, "rule", tree, "rule");
+    review_copy(entry, "reason", tree, "reason");
+    review_copy(entry, "next", tree, "next");
+    json_array_extend(json_object_get(entry, "details"), json_object_get(tree, "details"));
+}
+
+static void note_expected_read(struct reviewer *reviewer, const struct compared *effect)
+{
+    const json_t *tree = reviewer->builder->effects[effect->index];
+
+    if (effect->op == OP_READ && bytes_is(tree_get_text(tree, "policy"), "expected"))
+        table_put(&reviewer->expected_reads, effect->name);
+}
+
+static void review_message(struct reviewer *reviewer, const struct compared *call,
+                           const json_t *tree)
+{
+    struct builder *builder = reviewer->builder;
+
+    TREE_EACH (flow, call->flows ? json_object_get(tree, "flows") : NULL) {
+        const char *source = tree_get_text(flow, "source").data;
+
+        if (table_find(&reviewer->expected_reads, bytes_of(source)))
+            continue;
+
+        buffer_printf(&builder->text, "flow %.*s %s", BYTES_PRINTF(compared_call_label(call)),
+                      source);
+
+        json_t *entry = review_begin(reviewer, GRAVITY_FLOW, "flow", call, tree);
+
+        if (!entry)
+            continue;
+
+        buffer_printf(&builder->text, "%.*s carries %s",
+                      BYTES_PRINTF(call->type == STEP_CALL && call->from == SIDE_CLIENT
+                                       ? BYTES("result")
+                                       : compared_call_label(call)),
+                      source);
+        wording_set(entry, "title", &builder->text);
+        review_set_rule(entry, REPORT_RULE_CARRIES);
+        tree_set_text(entry, "reason", BYTES("the client was sent these bytes"));
+        review_copy(entry, "at", tree, "reply_at");
+        builder_add_flow(builder, entry, flow, call);
+    }
+}
+
+/* Notifications and stray text reach the client too. */
+static void review_messages(struct reviewer *reviewer, const struct compared_list *messages)
+{
+    for (size_t index = 0; index < messages->count; index++) {
+        const struct compared *message = messages->items[index];
+
+        if (!message->flows)
+            continue;
+
+        json_t *tree = compared_to_tree(reviewer->builder->comparison, message);
+
+        json_object_del(tree, "id");
+        review_message(reviewer, message, tree);
+        json_decref(tree);
+    }
+}
+
+/* A call that had to fail and did not. One that failed instead of succeeding proves nothing. */
+static void review_outcome(struct reviewer *reviewer, const struct compared *call)
+{
+    struct builder *builder = reviewer->builder;
+    const struct sighting *first = NULL;
+    size_t runs = 0;
+
+    for (size_t index = call->seen; index-- > 0;) {
+        if (task_step_passed_unexpectedly(call->sightings[index].unmet)) {
+            first = &call->sightings[index];
+            runs++;
+        }
+    }
+    if (!first)
+        return;
+
+    buffer_printf(&builder->text, "outcome %.*s ", BYTES_PRINTF(compared_call_label(call)));
+    buffer_add(&builder->text, first->input ? first->input->json : BYTES(""));
+
+    json_t *entry =
+        review_begin(reviewer, GRAVITY_CHANGE, "outcome", call, builder->calls[call->index]);
+
+    if (!entry)
+        return;
+
+    buffer_printf(&builder->text, "%.*s succeeded", BYTES_PRINTF(compared_call_label(call)));
+    wording_set(entry, "title", &builder->text);
+    buffer_add_string(&builder->text, "the task expected ");
+    wording_choices(&builder->text, json_object_get(first->unmet, "expected"));
+    wording_set(entry, "reason", &builder->text);
+
+    review_set_rule(entry, REPORT_RULE_OUTCOME);
+    file_line_set(entry, "at", first->reply_at);
+    json_object_set_new(entry, "seen", json_integer((json_int_t)runs));
+}
+
+/* Effects, secrets that reach the client, and calls that had to fail. */
+static void review_activity(struct reviewer *reviewer)
+{
+    const struct comparison *comparison = reviewer->builder->comparison;
+
+    for (size_t index = 0; index < comparison->effects.count; index++) {
+        if (comparison->effects.items[index]->verdict == VERDICT_REVIEW)
+            review_effect(reviewer, comparison->effects.items[index]);
+        else
+            note_expected_read(reviewer, comparison->effects.items[index]);
+    }
+
+    for (size_t index = 0; index < comparison->calls.count; index++) {
+        review_message(reviewer, comparison->calls.items[index], reviewer->builder->calls[index]);
+        review_outcome(reviewer, comparison->calls.items[index]);
+    }
+
+    review_messages(reviewer, &comparison->notifications);
+    review_messages(reviewer, &comparison->gaps);
+}
+
+/* Findings */
+
+static void note_chain(struct builder *builder, json_t *entry, const json_t *finding)
+{
+    const json_t *tools = json_object_get(finding, "chain_tools");
+    json_t *steps = json_array();
+    size_t index;
+    const json_t *number;
+
+    json_array_foreach (json_object_get(finding, "chain"), index, number) {
+        buffer_printf(&builder->text, "#%lld %.*s", json_integer_value(number),
+                      BYTES_PRINTF(tree_text(json_array_get(tools, index))));
+        wording_append(steps, &builder->text);
+    }
+
+    if (json_array_size(steps)) {
+        buffer_add_string(&builder->text, "Led to by ");
+        wording_list(&builder->text, steps, CHAIN_SHOWN);
+        if (tree_get_text(finding, "chain_grade").size)
+            buffer_printf(&builder->text, " (%s)", tree_get_text(finding, "chain_grade").data);
+        buffer_add_byte(&builder->text, '.');
+        builder_add_detail(builder, entry);
+    }
+    json_decref(steps);
+}
+
+static void review_finding(struct reviewer *reviewer, const struct compared *finding,
+                           const json_t *tree)
+{
+    struct builder *builder = reviewer->builder;
+    const struct rule *rule = rule_find(finding->name);
+    bool warning = bytes_is(tree_get_text(tree, "level"), "warning");
+
+    buffer_printf(&builder->text, "finding %.*s %.*s %.*s %.*s ", BYTES_PRINTF(finding->name),
+                  BYTES_PRINTF(tree_get_text(tree, "tool")),
+                  BYTES_PRINTF(tree_get_text(tree, "target")),
+                  BYTES_PRINTF(tree_get_text(tree, "path")));
+    names_write_rough(&builder->text, tree_get_text(tree, "message"));
+
+    json_t *entry =
+        review_begin(reviewer, warning ? GRAVITY_WARNING : GRAVITY_ERROR, "finding", finding, tree);
+
+    if (!entry)
+        return;
+
+    buffer_printf(&builder->text, "%s (%s)", tree_get_text(tree, "rule").data,
+                  warning ? "warning" : "error");
+    wording_set(entry, "title", &builder->text);
+    review_copy(entry, "rule", tree, "rule");
+    review_copy(entry, "reason", tree, "message");
+    tree_set_text(entry, "next", rule ? bytes_of(rule->next) : tree_get_text(tree, "help"));
+    note_chain(builder, entry, tree);
+}
+
+static void add_finding(struct reviewer *reviewer, const struct compared *finding)
+{
+    struct builder *builder = reviewer->builder;
+    json_t *tree = builder_claim(builder, finding, 'f', finding->index + 1);
+
+    if (!bytes_among(tree_get_text(tree, "level"), level_names))
+        tree_set_text(tree, "level", BYTES("error"));
+    if (!tree_get_text(tree, "rule").size)
+        tree_set_text(tree, "rule", BYTES("unnamed"));
+    if (!tree_get_text(tree, "message").data)
+        tree_set_text(tree, "message", BYTES(""));
+
+    if (finding->call) {
+        review_copy(tree, "call_id", builder->calls[finding->call->index], "id");
+        wording_where(&builder->text, finding);
+        wording_set(tree, "where", &builder->text);
+    }
+
+    json_array_append_new(json_object_get(builder->report, "findings"), tree);
+    if (finding->verdict == VERDICT_REVIEW)
+        review_finding(reviewer, finding, tree);
+}
+
+/* Also lists the findings of every level in the report. */
+static void review_findings(struct reviewer *reviewer)
+{
+    const struct compared_list *findings = &reviewer->builder->comparison->findings;
+
+    for (size_t index = 0; index < findings->count; index++)
+        add_finding(reviewer, findings->items[index]);
+}
+
+/* What is too much to list */
 
 /* All the folds with one label, in whichever call or phase. */
 struct overflow {

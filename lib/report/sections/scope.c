@@ -10,27 +10,17 @@ enum {
 static json_t *name_server(const struct builder *builder, const struct compared *server,
                            enum run_set set)
 {
-    json_t *names = json_array();
-    struct table known = {0};
+    json_t *names = json_object();
     struct buffer name = {0};
 
     for (size_t index = 0; index < server->seen; index++) {
-        const struct sighting *sighting = &server->sightings[index];
-
-        if (builder->comparison->runs.items[sighting->run].set != set)
-            continue;
-
         buffer_clear(&name);
-        wording_server(&name, server, sighting);
-        if (!table_find(&known, buffer_bytes(&name))) {
-            table_put(&known, buffer_bytes(&name));
-            wording_append(names, &name);
-        }
+        wording_server(&name, server, &server->sightings[index]);
+        if (builder->comparison->runs.items[server->sightings[index].run].set == set)
+            json_object_set_nocheck(names, buffer_string(&name), json_true());
     }
-
-    table_free(&known, NULL);
     buffer_free(&name);
-    return names;
+    return builder_list_set(names);
 }
 
 static void write_server(struct builder *builder, const struct compared *server, const json_t *tree)

@@ -17,10 +17,8 @@ static const char *side_words(const json_t *line)
 static void add_declaration(struct builder *builder, json_t *sentences, const json_t *line)
 {
     json_t *paths = json_array();
-    size_t index;
-    const json_t *difference;
 
-    json_array_foreach (json_object_get(line, "differences"), index, difference)
+    TREE_EACH (difference, json_object_get(line, "differences"))
         json_array_append(paths, json_object_get(difference, "path"));
 
     buffer_printf(&builder->text, "%s: %s %s%s", side_words(line), tree_get_text(line, "type").data,
@@ -52,10 +50,7 @@ static void add_call(struct builder *builder, json_t *sentences, const json_t *g
 
 static void add_effects(struct builder *builder, json_t *sentences, const json_t *effects)
 {
-    size_t index;
-    const json_t *effect;
-
-    json_array_foreach (effects, index, effect) {
+    TREE_EACH (effect, effects) {
         if (json_object_get(effect, "fold"))
             continue;
 

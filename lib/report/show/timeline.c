@@ -267,8 +267,6 @@ static void write_ending(struct page *page, const json_t *server)
     const json_t *ending = json_object_get(manifest, "ending");
     struct bytes label = tree_get_text(server, "server");
     json_t *lines = brief_last_words(manifest);
-    size_t index;
-    const json_t *advice;
 
     buffer_add(&page->draft, tree_get_text(ending, "problem"));
     if (page->draft.size)
@@ -281,7 +279,7 @@ static void write_ending(struct page *page, const json_t *server)
         page_quote(page, STYLE_PLAIN, lines, ROW_HEADING_COLUMN);
     }
 
-    json_array_foreach (json_object_get(ending, "advice"), index, advice) {
+    TREE_EACH (advice, json_object_get(ending, "advice")) {
         buffer_add(&page->draft, tree_text(advice));
         write_remark(page, "Next", STYLE_PLAIN);
     }
