@@ -12,6 +12,7 @@ enum {
     EFFECT_LIMIT = 1000,
     FOLDED_LIMIT = 5000,
     GRAPH_LIMIT = 50000,
+    LATE_REPLY_LIMIT = 10000,
     FAILURES_SIZE_LIMIT = 4 << 20,
 };
 
@@ -22,7 +23,8 @@ struct model {
     json_t **document;
     struct doubts *doubts;
 
-    /* See `failures` in builder.h. */
+    /* See builder.h. */
+    struct table late_replies;
     struct table failures;
     size_t failures_size;
 
@@ -74,6 +76,15 @@ static void keep_failure(struct model *model, struct step *call)
     buffer_free(&text);
 }
 
+static void note_late_reply(struct model *model, struct step *gap)
+{
+    struct call_place place = {(int64_t)model->comparison->runs.count - 1,
+                               step_integer(gap, "id", 0)};
+
+    if (model->late_replies.count < LATE_REPLY_LIMIT)
+        table_put(&model->late_replies, TABLE_KEY(place));
+}
+
 static void release_tree(void *tree)
 {
     json_decref(tree);
@@ -94,6 +105,8 @@ static void model_put(struct sink *sink, struct step *step)
 
     if (step->type == STEP_CALL && model->list_folded)
         keep_failure(model, step);
+    if (step->type == STEP_GAP && step_is(step, "kind", "late-reply"))
+        note_late_reply(model, step);
 
     doubts_take(model->doubts, step);
     comparison_take(model->comparison, step);
@@ -130,6 +143,7 @@ static json_t *build(struct model *model)
         .list_folded = model->list_folded,
         .doubts = doubts_finish(model->doubts),
         .failures = &model->failures,
+        .late_replies = &model->late_replies,
         .report = empty_report(),
         .coverage = lowest_coverage(comparison),
         .directory = evidence_directory(comparison),
@@ -177,6 +191,7 @@ static void model_close(struct sink *sink)
     comparison_free(model->comparison);
     doubts_free(model->doubts);
     table_free(&model->failures, release_tree);
+    table_free(&model->late_replies, NULL);
     free(model);
 }
 

@@ -81,6 +81,24 @@ static void add_failure_lines(struct builder *builder, json_t *result,
     buffer_clear(&builder->text);
 }
 
+/* The client stopped waiting, and the recording went on. */
+static bool has_timed_out(const struct sighting *sighting)
+{
+    return bytes_is(tree_get_text(sighting->unmet, "outcome"), "unanswered") && sighting->answer &&
+           sighting->answer->outcome != OUTCOME_UNANSWERED;
+}
+
+/* The reply to a call that the client has cancelled is a gap. */
+static bool came_too_late(const struct builder *builder, const struct sighting *sighting)
+{
+    const json_t *ids = json_object_get(sighting->unmet, "ids");
+    struct call_place place = {(int64_t)sighting->run,
+                               json_integer_value(json_array_get(ids, json_array_size(ids) - 1))};
+
+    return has_timed_out(sighting) && (sighting->answer->outcome != OUTCOME_CANCELLED ||
+                                       table_find(builder->late_replies, TABLE_KEY(place)));
+}
+
 static json_t *describe_result(struct builder *builder, const struct compared *call)
 {
     const struct compared_value *answer = call->sightings->answer;
@@ -99,7 +117,8 @@ static json_t *describe_result(struct builder *builder, const struct compared *c
         buffer_add_string(&builder->text, "not compared, since there are so many calls");
     else if (!builder->text.size && answer &&
              (answer->outcome == OUTCOME_UNANSWERED || answer->outcome == OUTCOME_CANCELLED))
-        buffer_add_string(&builder->text, "no reply seen");
+        buffer_add_string(&builder->text,
+                          came_too_late(builder, call->sightings) ? "not read" : "no reply seen");
     else if (!builder->text.size)
         buffer_add_string(&builder->text, "not in the recording as it was sent");
     wording_set(result, "summary", &builder->text);
@@ -158,26 +177,20 @@ static void note_outcomes(struct builder *builder, json_t *tree, const struct co
     builder_add_detail(builder, tree);
 }
 
-/* The client had given up on it, and the recording went on. */
-static bool came_too_late(const struct sighting *sighting)
-{
-    return bytes_is(tree_get_text(sighting->unmet, "outcome"), "unanswered") && sighting->answer &&
-           sighting->answer->outcome != OUTCOME_UNANSWERED &&
-           sighting->answer->outcome != OUTCOME_CANCELLED;
-}
-
 static void write_surprise(struct builder *builder, const struct sighting *sighting)
 {
     struct buffer *out = &builder->text;
     struct bytes problem = tree_get_text(sighting->unmet, "problem");
 
-    if (came_too_late(sighting)) {
+    if (came_too_late(builder, sighting)) {
         buffer_add_string(out, "The reply came too late");
         if (sighting->duration >= 0) {
             buffer_add_string(out, ", after ");
             brief_seconds(out, sighting->duration);
         }
         buffer_add_string(out, ": the client had timed out.");
+    } else if (has_timed_out(sighting)) {
+        buffer_add_string(out, "The client timed out, and cancelled the call.");
     } else if (problem.size) {
         buffer_add_string(out, "The task's step was not met: ");
         builder_write(builder, sighting->run, problem);
@@ -191,7 +204,7 @@ static void write_surprise(struct builder *builder, const struct sighting *sight
 
 static void note_expectation(struct builder *builder, json_t *tree, const struct compared *call)
 {
-    if (came_too_late(call->sightings))
+    if (came_too_late(builder, call->sightings))
         json_object_set_new(json_object_get(tree, "result"), "late", json_true());
 
     for (size_t index = 0; index < call->seen; index++) {
