@@ -80,7 +80,7 @@ test_remembered_secrets_have_a_limit() {
         echo "5 openat(AT_FDCWD, \"/p/key$number\", O_RDONLY) = 9"
         printf '5 read(9, "%060000d", 60000) = 60000\n' "$number"
     done | capped 64 in_call
-    expect_gap 'more than 2 MB was read from files named like secrets'
+    expect_gap 'more than 2 MB was read from hidden files or files named like secrets'
 }
 
 test_distinct_effects_have_no_limit() {
