@@ -290,7 +290,7 @@ void addresses_add(struct served_addresses *addresses, struct bytes host, uint16
     /* "0.0.0.0" and "::" are where a server listens, and no host. */
     if (!read_address(text, &address))
         add_port(addresses, port);
-    else if (!bytes_starts(host, "0.") && !bytes_is(host, "::"))
+    else if (!bytes_starts(bytes_of(text), "0.") && strcmp(text, "::") != 0)
         add_address(addresses, text, address, port);
 
     pthread_mutex_unlock(&addresses->lock);

@@ -10,7 +10,7 @@
 /* The socket does not block. */
 struct relay_end {
     int socket;
-    SSL *tls; /* or NULL */
+    SSL *tls;    /* or NULL */
     int awaited; /* events for poll */
 };
 
