@@ -276,6 +276,10 @@ test_a_child_that_took_a_request_is_named() {
     mcpsift steps in >out
     expect_query 1 'map(select(.kind == "taken-input")) | length' out
 
+    taken head "$start$rest" '{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":2}}\n' >in
+    expect_status 1 mcpsift check in
+    expect_text "$cause" out
+
     taken desk "$start$rest" >in
     expect_status 1 mcpsift check in
     expect_no_text 'The child' out

@@ -12,10 +12,16 @@ static const struct {
     {"prompts/get", RULE_PROMPT_ROUNDTRIP},
 };
 
+/* What the gap says of the child that read this call's request, or NULL. */
+static const char *taking_of(struct checker *checker, const struct tracked_call *call)
+{
+    return memo_get(checker, MEMO_TAKEN_INPUT, memo_key(checker, NULL, 0, call->at));
+}
+
 /* Appends a sentence on why a call got no reply, if the recording shows that. */
 static void write_cause_of_silence(struct checker *checker, const struct tracked_call *call)
 {
-    const char *taken = memo_get(checker, MEMO_TAKEN_INPUT, memo_key(checker, NULL, 0, call->at));
+    const char *taken = taking_of(checker, call);
 
     if (bytes_starts(checker->current->error_type, "HTTP "))
         buffer_printf(&checker->text, " It was turned down with %.*s.",
@@ -227,7 +233,11 @@ static void on_reply(struct checker *checker, struct tracked_call *call, enum ou
     if (does_work(call) && checker_is_span(checker))
         check_overlap(checker, call, (struct interval){call->time, call->time + duration});
 
-    for (size_t index = 0; outcome == OUTCOME_UNANSWERED && index < COUNT_OF(roundtrips); index++) {
+    /* A cancelled request owes no reply, but one that a child took never reached the server. */
+    bool lacks_reply =
+        outcome == OUTCOME_UNANSWERED || (outcome == OUTCOME_CANCELLED && taking_of(checker, call));
+
+    for (size_t index = 0; lacks_reply && index < COUNT_OF(roundtrips); index++) {
         if (bytes_is(checker->current->method, roundtrips[index].method))
             raise_unanswered(checker, call, roundtrips[index].rule);
     }
