@@ -683,4 +683,20 @@ test_many_runs_are_reproduced_from_their_directory() {
     expect_in_formats 0 text "--merge log audit"
 }
 
+test_much_bookkeeping_is_counted() {
+    local number
+    {
+        begin && call 3 work
+        for number in {1..14}; do effect write "/work/app/.git/objects/$number" 3 'program: "/usr/bin/git"'; done
+        end
+    } >log
+    mcpsift effects log >judged
+    expect_query 14 'map(select(.bookkeeping)) | length' judged
+
+    expect_status 0 mcpsift report log
+    expect_words '4 more bookkeeping changes' out
+    expect_status 0 mcpsift report --all log
+    expect_text .git/objects/14 out
+}
+
 run_tests

@@ -5,7 +5,8 @@
 #include "report/sections.h"
 
 enum {
-    READS_SHOWN = 25, /* in one call or phase */
+    READS_SHOWN = 25,       /* in one call or phase */
+    BOOKKEEPING_SHOWN = 10, /* likewise */
     CANDIDATES_SHOWN = 6,
 };
 
@@ -99,11 +100,24 @@ static bool is_plain_read(const struct builder *builder, const struct compared *
            effect->seen == builder->comparison->runs.count;
 }
 
+/* A browser makes hundreds of such changes in its own profile. */
+static bool is_bookkeeping(const struct builder *builder, const struct compared *effect)
+{
+    json_t *tree = compared_to_tree(builder->comparison, effect);
+    bool is_marked = json_is_true(json_object_get(tree, "bookkeeping"));
+
+    json_decref(tree);
+    return is_marked && !effect->flows && operation_changes_files(effect->op);
+}
+
 static void add_effects(struct builder *builder)
 {
     const struct comparison *comparison = builder->comparison;
     const struct compared_list *effects = &comparison->effects;
-    size_t *reads = memory_new((comparison->calls.count + PHASE_UNKNOWN + 1) * sizeof *reads);
+    struct {
+        size_t reads;
+        size_t bookkeeping;
+    } *counts = memory_new((comparison->calls.count + PHASE_UNKNOWN + 1) * sizeof *counts);
     size_t number = 0;
 
     for (size_t index = 0; index < effects->count; index++) {
@@ -121,12 +135,15 @@ static void add_effects(struct builder *builder)
 
         if (effect->fold.data)
             builder_fold_effect(builder, effect, effect->fold, false);
-        else if (is_plain_read(builder, effect) && ++reads[holder] > READS_SHOWN)
+        else if (is_plain_read(builder, effect) && ++counts[holder].reads > READS_SHOWN)
             builder_fold_effect(builder, effect, BYTES("more reads"), true);
+        else if (is_bookkeeping(builder, effect) &&
+                 ++counts[holder].bookkeeping > BOOKKEEPING_SHOWN)
+            builder_fold_effect(builder, effect, BYTES("more bookkeeping changes"), true);
         else
             add_effect(builder, effect, ++number);
     }
-    free(reads);
+    free(counts);
 }
 
 static void write_nothing(struct builder *builder)
