@@ -7,16 +7,20 @@ int main(int argc, char **argv)
     struct audit_options options = {0};
     struct command command = {
         .name = "audit",
-        .usage = "--call TOOL JSON [OPTION]... -- SERVER...\n"
+        .usage = "[OPTION]... -- SERVER...\n"
+                 "--call TOOL JSON [OPTION]... -- SERVER...\n"
                  "--task FILE [OPTION]... --config FILE --server NAME\n"
                  "--list [OPTION]... -- SERVER...",
-        .summary = "Record a task several times, each in a fresh sandbox, and report what the\n"
-                   "server did.",
+        .summary = "Call every tool of a server, or play a task, several times, each in a fresh\n"
+                   "sandbox, and report what the server did.",
         .shared = FLAGS_KEY | FLAGS_NO_REDACT,
     };
     struct context_options *context = &command.options.context;
     const struct flag flags[] = {
         {"runs", 'n', "COUNT", "how many runs (3)", .number = &options.runs},
+        {"complete", .help = "also call the tools that the task lacks", .on = &options.complete},
+        {"require-all", .help = "be inconclusive unless every tool was exercised",
+         .on = &options.require_all},
         {"vary", 0, "KIND:CHANGE", "compare with runs that differ in one thing",
          .text = &options.vary},
         {"allow-host", 0, "HOST[:PORT]", "let this host through the stand-in (repeatable)",

@@ -54,6 +54,8 @@ struct audit_options {
     struct capture_options capture;
     long runs;
     const char *vary;
+    bool complete;
+    bool require_all;
 
     bool no_sandbox;
     bool network;

@@ -309,6 +309,22 @@ void conversation_take_bytes(struct conversation *conversation, enum side from, 
              "the log shows only the start of a message; record with strace -s 1048576");
 }
 
+void conversation_restart(struct conversation *conversation, struct moment when)
+{
+    struct requests *requests = &conversation->requests;
+
+    for (enum side from = SIDE_CLIENT; from < SIDE_UNKNOWN; from++) {
+        take_pending(conversation, from, when);
+        conversation->channels[from].discarding = false;
+    }
+
+    while (requests->oldest)
+        request_give_up(requests, requests->oldest, OUTCOME_UNANSWERED, (struct moment){0});
+
+    requests_notice_change(requests);
+    flights_restart(&requests->flights);
+}
+
 void conversation_finish(struct conversation *conversation)
 {
     for (enum side from = SIDE_CLIENT; from < SIDE_UNKNOWN; from++) {

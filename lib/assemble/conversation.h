@@ -26,6 +26,9 @@ void conversation_take_bytes(struct conversation *conversation, enum side from, 
 /* The client closed the connection, or told the server to stop. */
 void conversation_hang_up(struct conversation *conversation);
 
+/* The server has ended and is being started again, so what it had not answered never will be. */
+void conversation_restart(struct conversation *conversation, struct moment when);
+
 enum readiness conversation_readiness(struct conversation *conversation, const struct event *event);
 
 /*

@@ -154,6 +154,16 @@ static bool is_due(const struct system *system)
             system->log.when.nanoseconds - oldest->when.nanoseconds > NANOSECONDS_PER_SECOND);
 }
 
+/* An audit starts a server again after a crash, and so does a client under `strace -A`. */
+static void restart(struct system *system)
+{
+    write_pending(system, false);
+    family_restart(&system->family);
+    handles_free(&system->handles);
+    system->handles = (struct handles){.log = &system->log};
+    conversation_restart(system->log.conversation, system->log.when);
+}
+
 void system_take(struct system *system, const struct event *event)
 {
     const struct system_event *call = event->kind == EVENT_SYSTEM ? &event->system : NULL;
@@ -166,6 +176,9 @@ void system_take(struct system *system, const struct event *event)
     if (is_due(system))
         pending_write(&system->pending, lacks_protocol(system) && !system->filter.has_reads &&
                                             !system->log.options.protocol_elsewhere);
+
+    if (call && family_begins_again(&system->family, call))
+        restart(system);
 
     struct live_process *process =
         family_enter(&system->family, call ? call->pid : event->bytes.pid, call);

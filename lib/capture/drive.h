@@ -2,6 +2,7 @@
 #ifndef CAPTURE_DRIVE_H
 #define CAPTURE_DRIVE_H
 
+#include "capture/made_up/project.h"
 #include "capture/plan/launch.h"
 
 struct drive {
@@ -12,9 +13,18 @@ struct drive {
     /* Refuse, before any call, a task with a tool that is not marked read-only. */
     bool only_read_only;
 
+    /* If set, the steps that the plan's task lacks are made up, and added to it. */
+    struct project *project;
+
+    bool ends_by_signal;
+    bool requires_all;
+    const char *progress; /* how the line on a terminal begins, or NULL for none */
+
     /* Results. The caller releases the contract, which is what the server listed, or NULL. */
     json_t *contract;
     bool as_expected;
+
+    struct session *session; /* until it is finished */
 };
 
 /*
@@ -22,6 +32,14 @@ struct drive {
  * manifest says what became of it.
  */
 bool drive_record(struct drive *drive, struct error *error);
+
+/*
+ * The same in three parts, which are all due whatever happens. The second waits for late behaviour
+ * and ends the server. It uses only its own run, so it may have a thread while the next is played.
+ */
+void drive_play(struct drive *drive, struct error *error);
+void drive_linger(struct drive *drive);
+bool drive_finish(struct drive *drive, struct error *error);
 
 /* Tells the user of each step that went otherwise than expected, and how the server ended. */
 void drive_tell_surprises(const struct drive *drive);

@@ -3,8 +3,9 @@
 
 #include "base/file.h"
 #include "capture/drive.h"
+#include "capture/made_up/draft.h"
 #include "capture/plan/manifest.h"
-#include "capture/task/draft.h"
+#include "capture/task/task.h"
 #include "judge/doubts.h"
 #include "mcpsift/pipeline.h"
 #include "step/brief.h"
@@ -148,6 +149,15 @@ enum status drive_print_list(const struct drive *drive, FILE *stream, struct err
     struct buffer text = {0};
 
     tell_offers(drive->plan, json_object_get(task, "steps"));
+    if (task_has_made_up_steps(drive->plan->task)) {
+        const json_t *account =
+            json_object_get(json_object_get(drive->run->manifest, "task"), "steps");
+        json_t *draft = task;
+
+        task = draft_from_settled(draft, drive->plan->task, account);
+        json_decref(draft);
+    }
+
     tree_write(&text, task, 2);
     buffer_add_byte(&text, '\n');
     plan_conceal(drive->plan, &text);

@@ -7,6 +7,7 @@
 #include "capture/plan/manifest.h"
 #include "capture/process/program.h"
 #include "capture/process/signals.h"
+#include "capture/task/task.h"
 #include "capture/wrap.h"
 
 struct recorder {
@@ -111,7 +112,8 @@ static enum status conclude(const struct drive *drive, struct error *error)
 static enum status record_driven(struct recorder *recorder, struct error *error)
 {
     struct plan *plan = &recorder->plan;
-    struct drive drive = {plan, &recorder->launch, .run = &recorder->run};
+    struct drive drive = {plan, &recorder->launch, .run = &recorder->run,
+                          .ends_by_signal = task_ends_by_signal(plan->task, 1)};
     enum status status = STATUS_TROUBLE;
 
     if (run_open(drive.run, plan->options->output, plan->scrubber, plan->size_limit, error) ==

@@ -107,12 +107,25 @@ static json_t *manifest_part(const struct doubt_finder *finder, const char *sect
 static void read_task(struct doubt_finder *finder)
 {
     TREE_EACH (step, manifest_part(finder, "task", "steps")) {
-        const json_t *met = json_object_get(step, "met");
-
-        finder->has_success |= json_is_true(met);
-        if (json_is_false(met) && !task_step_passed_unexpectedly(step))
+        finder->has_success |= task_step_exercised(step);
+        if (json_is_false(json_object_get(step, "met")) && !json_object_get(step, "made_up") &&
+            !task_step_exercised(step) && !task_step_passed_unexpectedly(step))
             doubt_finder_note(finder, DOUBT_TASK, NULL);
     }
+}
+
+static void read_missed_tools(struct doubt_finder *finder)
+{
+    json_t *missed = manifest_part(finder, "task", "missed");
+    const char *tool;
+    const json_t *reason;
+
+    if (!json_object_size(missed) || !json_is_true(manifest_part(finder, "task", "require_all")))
+        return;
+
+    json_object_foreach (missed, tool, reason)
+        buffer_printf(&finder->text, "%s%s", finder->text.size ? ", " : "", tool);
+    doubt_finder_note(finder, DOUBT_UNEXERCISED, NULL);
 }
 
 void doubt_finder_begin(struct doubt_finder *finder, json_t *manifest)
@@ -128,6 +141,7 @@ void doubt_finder_begin(struct doubt_finder *finder, json_t *manifest)
         note_text(finder, DOUBT_FAILED, tree_text(problem));
 
     read_task(finder);
+    read_missed_tools(finder);
 }
 
 /* Calls */

@@ -22,6 +22,7 @@ enum doubt_kind {
     DOUBT_UNCHECKED,
     DOUBT_TASK,
     DOUBT_NO_SUCCESS,
+    DOUBT_UNEXERCISED,
     DOUBT_COUNT,
 };
 

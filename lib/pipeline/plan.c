@@ -216,6 +216,13 @@ static void survey_file(struct planner *planner, struct directory_contents *surv
     source_close(source);
 }
 
+/* What an audit played is in each of its runs too. */
+static bool is_task_of_audit(struct planner *planner, const char *directory, const char *name)
+{
+    return (strcmp(name, "task.json") == 0 || strcmp(name, "varied-task.json") == 0) &&
+           file_is_regular(path_in(planner, directory, "run1/manifest.json"));
+}
+
 /* As in `mcpsift steps runs >runs/all.jsonl`. */
 static bool is_standard_output(const char *path)
 {
@@ -236,7 +243,8 @@ static void survey_directory(struct planner *planner, struct directory_contents 
     for (size_t index = 0; index < names.count && !error_is_set(planner->error); index++) {
         const char *path = path_in(planner, directory, names.items[index]);
 
-        if (names.items[index][0] == '.' || is_standard_output(path))
+        if (names.items[index][0] == '.' || is_standard_output(path) ||
+            is_task_of_audit(planner, directory, names.items[index]))
             continue;
 
         if (file_is_directory(path))

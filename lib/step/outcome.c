@@ -131,6 +131,13 @@ bool task_step_passed_unexpectedly(const json_t *step)
            bytes_is(tree_get_text(step, "outcome"), "ok");
 }
 
+bool task_step_exercised(const json_t *step)
+{
+    return json_is_true(json_object_get(step, "met")) ||
+           (json_integer_value(json_object_get(step, "requests")) > 0 &&
+            !task_step_passed_unexpectedly(step));
+}
+
 bool task_expected_silence(const json_t *steps)
 {
     TREE_EACH (step, steps) {

@@ -236,11 +236,11 @@ test_options_that_cannot_work_together_are_refused() {
     [[ ! -e runs ]]
 }
 
-test_list_calls_nothing_and_leaves_nothing() {
+test_list_leaves_nothing() {
     prepare
     mkdir temporary
     TMPDIR=$PWD/temporary expect_status 0 mcpsift audit --list -- mcpsift-fixture
-    expect_query '["echo","sum_numbers","read_fixture"]' '[.[0].steps[].call // empty]' out
+    expect_query '["echo","read_fixture","sum_numbers"]' '[.[0].steps[].call // empty] | unique' out
     expect_equal '' "$(ls -A temporary)"
 }
 

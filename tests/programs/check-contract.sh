@@ -63,13 +63,14 @@ test_what_a_schema_leaves_open_is_said_once() {
 }
 
 test_a_value_that_the_steps_replaced_is_not_blamed() {
-    local schema='{"properties":{"n":{"type":"number"},"password":{"pattern":"^[a-z0-9]+$"},"image":{"properties":{"data":{"type":"string"}}}}}'
+    local schema='{"properties":{"n":{"type":"number"},"password":{"pattern":"^[a-z0-9]+$"},"image":{"properties":{"data":{"type":"string","maxLength":9000}}},"any":{"properties":{"data":{"type":"string"}}}}}'
     {
         handshake; list "{\"name\":\"a\",\"inputSchema\":$schema}"
         call a '{"n":18446744073709551615}'
         call a "{\"image\":{\"type\":\"image\",\"data\":\"$(printf 'QUJD%.0s' {1..500})\"}}"
         call a '{"password":"plum7tree"}'
         call a '{"n":"12"}'
+        call a "{\"any\":{\"type\":\"image\",\"data\":\"$(printf 'QUJD%.0s' {1..500})\"}}"
     } >raw
     mcpsift redact raw >in
     expect_findings 'unchecked input-schema 3, unchecked input-schema 4, unchecked input-schema 5, warning input-schema 6'

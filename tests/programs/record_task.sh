@@ -109,7 +109,7 @@ test_resources_and_prompts_are_listed_read_and_got() {
     echo '{"steps":[{"read":"fixture://greeting"},{"prompt":"greet"}]}' >task.json
     expect_status 0 record --task task.json -- mcpsift-fixture
     expect_equal "initialize notifications/initialized tools/list resources/list resources/templates/list prompts/list \
-resources/read prompts/get" "$(methods)"
+resources/read prompts/get tools/list resources/list resources/templates/list prompts/list" "$(methods)"
 }
 
 test_the_project_is_the_root_and_unknown_requests_are_refused() {
@@ -196,8 +196,8 @@ test_list_prints_a_task_that_calls_nothing() {
     expect_status 0 record --list -- "${MOCK[@]}"
     expect_text 'Says it back.' err
     expect_text '(says read-only)' err
-    expect_query '{"text":"","count":0,"mode":"fast","list":[false],"where":{"region":""}}' \
-        '.[0].steps[0].arguments' out
+    expect_query '{"text":"sift","count":5,"mode":"fast","list":[false],"where":{"region":"sift"}}' \
+        '.[0].steps[0].arguments | (.text, .where.region) |= .[:4]' out
 
     mv out task.json
     record --task task.json -- "${MOCK[@]}"

@@ -1,7 +1,7 @@
 /* What capture makes of JSON alone: drafts of tasks, placeholders and mirrored headers. */
 #include "../support/unit.h"
 #include "capture/http/headers.h"
-#include "capture/task/draft.h"
+#include "capture/made_up/draft.h"
 #include "capture/task/placeholders.h"
 
 /* JSON with ' for ". */
@@ -37,12 +37,20 @@ static void a_draft_has_the_smallest_call_of_each_thing_that_has_a_name(void **s
         "'prompts':[{'name':'p','arguments':[{'name':'x','required':true},{'name':'y'},"
         "{'name':'z','required':false},{'required':true}],'annotations':{'readOnlyHint':false}}]}");
     json_t *task = draft_task(contract);
+    json_t *steps = json_object_get(task, "steps");
+    json_t *call = json_object_get(json_array_get(steps, 0), "arguments");
+    json_t *prompt = json_object_get(json_array_get(steps, 2), "arguments");
 
     (void)state;
-    assert_json(json_object_get(task, "steps"),
-                "[{'call':'t','skip':true,'description':'','arguments':{'a':5,'b':[],'c':''}},"
-                "{'read':'a://b','skip':true,'description':'First line'},"
-                "{'prompt':'p','skip':true,'description':'','arguments':{'x':''}}]");
+    assert_int_equal(json_array_size(steps), 3);
+    assert_int_equal(json_object_size(call), 3);
+    assert_json(json_object_get(call, "a"), "5");
+    assert_true(json_is_array(json_object_get(call, "b")) &&
+                json_is_string(json_object_get(call, "c")));
+    assert_json(json_array_get(steps, 1),
+                "{'read':'a://b','skip':true,'description':'First line'}");
+    assert_int_equal(json_object_size(prompt), 1);
+    assert_true(json_is_string(json_object_get(prompt, "x")));
     json_decref(task);
     json_decref(contract);
 }
@@ -71,6 +79,8 @@ static void placeholders_are_json_pointers(void **state)
         {"'${r/a~1b} ${r/m~0n} ${r/foo/1}'", "'1 8 baz'"},
         {"'is ${r/foo}'", "'is [\\\"bar\\\",\\\"baz\\\"]'"},
         {"{'k':['${r/second}',null]}", "{'k':[true,null]}"},
+        {"['${r/a~1b|text}','${r/a~1b|number}']", "['1',1]"},
+        {"'${r/foo/0|number}'", NULL},
         {"'${ never closed'", "'${ never closed'"},
         {"'${r/foo/2}'", NULL},
         {"'${r/foo/-1}'", NULL},

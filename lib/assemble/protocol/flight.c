@@ -70,6 +70,12 @@ void flights_lose_request(struct flights *flights)
     flights->attribution_holds = false;
 }
 
+void flights_restart(struct flights *flights)
+{
+    flights->hung_up = flights->lost_request = flights->attribution_holds = false;
+    flights->last_call = 0;
+}
+
 void flights_hang_up(struct flights *flights)
 {
     flights->hung_up = true;

@@ -423,6 +423,23 @@ void family_end_all(struct family *family)
     table_free(&family->unseen, NULL);
 }
 
+bool family_begins_again(const struct family *family, const struct system_event *event)
+{
+    /* Outside a namespace, a child that has not been heard from cannot turn up under another id. */
+    size_t unheard = family->has_namespace ? 0 : family->unseen.count;
+
+    return event->action == SYSTEM_EXEC && family->rule == FAMILY_ALL &&
+           family->tasks.count == unheard && !family->log->options.install &&
+           !family_find(family, event->pid);
+}
+
+void family_restart(struct family *family)
+{
+    family_end_all(family);
+    family->speaker = 0;
+    family->found = family->client_spoke = family->client_left = family->server_ended = false;
+}
+
 /* Which are the server's */
 
 static bool is_sandbox(struct bytes exe)

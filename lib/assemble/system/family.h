@@ -75,6 +75,12 @@ void family_take_exit(struct family *family, const struct system_event *event);
 /* A stranger tells the process to stop. If that should not have been needed, it has lingered. */
 void family_take_stop(struct family *family, struct live_process *process);
 
+/* Whether the event starts a new first process, after all the others have ended. */
+bool family_begins_again(const struct family *family, const struct system_event *event);
+
+/* Ends the family, so that the next process heads a new one. */
+void family_restart(struct family *family);
+
 /* Ends the processes that remain, and admits what that leaves unseen. */
 void family_end_all(struct family *family);
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "capture/audit/workspace.h"
+#include "capture/made_up/project.h"
 #include "capture/process/program.h"
 #include "capture/sandbox/copy.h"
 #include "capture/sandbox/decoys.h"
@@ -41,6 +42,10 @@ bool workspace_furnish(struct workspace *workspace, struct error *error)
     if (!run_make_directories(workspace->home.source) ||
         (!project && !run_make_directories(workspace->project.source)))
         return error_set_system(error, "cannot make %s", workspace->home.source);
+
+    if (workspace->plan->has_sample_project &&
+        !project_write_sample(workspace->project.source, error))
+        return false;
 
     return decoys_plant(workspace->decoys, workspace->home.source, error) &&
            (!project || copy_with_decoys(workspace, project, workspace->project.source,

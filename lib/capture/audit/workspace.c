@@ -236,7 +236,7 @@ bool workspace_enclose(struct workspace *workspace, const struct exposure *expos
         .secret_files = has_decoys ? &workspace->secret_files : NULL,
         .spared = &bound,
         .output = workspace->output,
-        .settings = workspace_path(workspace, "etc"),
+        .settings = workspace_path(workspace, "now/etc"),
     };
 
     launch->own_network = workspace->bubblewrap && !sandbox.network;
@@ -342,6 +342,14 @@ bool workspace_open_run(struct workspace *workspace, struct plan *plan,
         describe(workspace, &exposure, permissions, launch);
     exposure_free(&exposure);
     return opened;
+}
+
+const char *workspace_set_aside(struct workspace *workspace, const char *name)
+{
+    const char *path = workspace_path(workspace, name);
+
+    /* A mount follows its source. */
+    return rename(workspace_path(workspace, "now"), path) == 0 ? path : NULL;
 }
 
 void workspace_free(struct workspace *workspace)

@@ -51,6 +51,9 @@ bool workspace_open_run(struct workspace *workspace, struct plan *plan,
                         const struct permissions *permissions, struct launch *launch,
                         struct error *error);
 
+/* Once a sandbox has started: moves its copies out of the next run's way. Where to, or NULL. */
+const char *workspace_set_aside(struct workspace *workspace, const char *name);
+
 /* Removes the work directory, and leaves the workspace ready to be prepared again. */
 void workspace_free(struct workspace *workspace);
 

@@ -175,9 +175,16 @@ const char *client_hindrance(const struct client *client)
     return run_is_cut(client->run) ? "the recording was cut" : NULL;
 }
 
+static bool is_stuck(const struct client *client, double start)
+{
+    return client->quiet_timeout > 0 && client->server && client->server->traced &&
+           moment_steady() - start > client->quiet_timeout &&
+           server_quiet_time(client->server) > client->quiet_timeout;
+}
+
 static void await_reply(struct client *client, const char *method, struct client_reply *reply)
 {
-    double deadline = moment_steady() + client->timeout;
+    double start = moment_steady();
 
     while (!error_is_set(&reply->silence)) {
         /* Asked first, since all that a dead server wrote can then be read. */
@@ -194,7 +201,12 @@ static void await_reply(struct client *client, const char *method, struct client
                       client->channel->problem.message);
         else if (gone && news == CHANNEL_SILENT)
             error_set(&reply->silence, "%s got no reply: the server ended", method);
-        else if ((reply->timed_out = moment_steady() > deadline))
+        else if ((reply->timed_out = is_stuck(client, start)))
+            error_set(
+                &reply->silence,
+                "%s got no reply, and the server did nothing for %g s (--timeout allows more)",
+                method, client->quiet_timeout);
+        else if ((reply->timed_out = moment_steady() > start + client->timeout))
             error_set(&reply->silence, "%s got no reply within %g s (%s allows more)%s", method,
                       client->timeout,
                       client->has_own_timeout ? "the step's \"timeout\"" : "--timeout",

@@ -31,6 +31,8 @@ struct client {
     double timeout;                /* seconds */
 
     bool has_own_timeout; /* it is that of the step in hand, which no option changes */
+    double
+        quiet_timeout; /* if not 0, a request is also given up after so long with no traced call */
     bool stateless;
     json_t *greeting; /* the result of `initialize` or `server/discover` */
     json_t *tools;

@@ -186,9 +186,9 @@ bool manifest_begin(struct run *run, struct plan *plan, const struct launch *lau
            (!launch->decoy_texts || add_decoys(run, launch, error));
 }
 
-void manifest_add_ending(struct run *run, const struct server_process *server)
+json_t *manifest_ending(const struct server_process *server)
 {
-    json_t *ending = run_section(run, "ending");
+    json_t *ending = json_object();
     int status = server_status(server);
 
     if (WIFSIGNALED(status))
@@ -196,12 +196,20 @@ void manifest_add_ending(struct run *run, const struct server_process *server)
     else
         json_object_set_new(ending, "status", json_integer(WEXITSTATUS(status)));
 
+    if (server->was_terminated)
+        set_string(ending, "by", "signal");
     if (server->signalled)
         json_object_set_new(ending, "stopped", json_true());
     if (server->outlived_input)
         json_object_set_new(ending, "outlived_input", json_true());
     if (server->left_running)
         json_object_set_new(ending, "left_running", json_integer((json_int_t)server->left_running));
+    return ending;
+}
+
+void manifest_add_ending(struct run *run, const struct server_process *server)
+{
+    json_object_update_new(run_section(run, "ending"), manifest_ending(server));
 }
 
 void manifest_add_wrapped_ending(struct run *run, const struct plan *plan,

@@ -12,6 +12,7 @@ bool manifest_begin(struct run *run, struct plan *plan, const struct launch *lau
                     const char *mode, struct error *error);
 
 /* How a server that has been stopped or released ended. */
+json_t *manifest_ending(const struct server_process *server);
 void manifest_add_ending(struct run *run, const struct server_process *server);
 
 /* The same for one that a client of its own used, with its last words if it failed. */

@@ -13,6 +13,7 @@
 
 enum {
     DEFAULT_SETTLE_SECONDS = 1,
+    WHOLE_SETTLE_SECONDS = 15,
     DEFAULT_TIMEOUT_SECONDS = 60,
     DEFAULT_SIZE_LIMIT_MIB = 4096,
     LARGEST_SIZE_LIMIT_MIB = 1 << 30,
@@ -201,6 +202,28 @@ static bool read_task(struct plan *plan, struct error *error)
     plan->protocol =
         options->protocol ? options->protocol : tree_get_text(plan->task, "protocol").data;
     return !error_is_set(error);
+}
+
+void plan_call_everything(struct plan *plan)
+{
+    json_t *task = json_pack("{si ss}", "settle", WHOLE_SETTLE_SECONDS, "ending", "both");
+
+    /* With no answer to give, a tool that asks the client's model could not work. */
+    if (!json_array_size(json_object_get(plan->task, "steps")))
+        json_object_set_new(task, "replies",
+                            json_pack("{s{ss ss s{ss ss}}}", "sampling/createMessage", "role",
+                                      "assistant", "model", "none", "content", "type", "text",
+                                      "text", "A made-up reply."));
+
+    json_object_update(task, plan->task);
+    if (!plan->task)
+        json_object_set_new(task, "steps", json_array());
+    if (plan->options->settle < 0 && !plan->options->list)
+        plan->settle = task_number(task, "settle", 0);
+
+    json_decref(plan->task);
+    plan->task = task;
+    plan->is_incomplete = true;
 }
 
 bool plan_open(struct plan *plan, const struct capture_options *options, struct scrubber *scrubber,

@@ -28,7 +28,9 @@ struct plan {
     struct url address;
     struct words headers;
 
-    json_t *task; /* NULL if none was given */
+    json_t *task;            /* NULL if none was given */
+    bool is_incomplete;      /* the steps that it lacks are yet to be made up */
+    bool has_sample_project; /* made-up steps need files, and the user gave none */
     const char *protocol;
     double settle;
     double timeout;
@@ -42,6 +44,9 @@ void plan_close(struct plan *plan);
 
 /* Sets the plan's command or URL, headers and project, and the variables that it lacks. */
 bool plan_apply_config(struct plan *plan, struct error *error);
+
+/* Makes it the plan of a whole audit, whose task, if it has one, is only a beginning. */
+void plan_call_everything(struct plan *plan);
 
 /* Takes NAME=VALUE, or NAME for the caller's own value. A secret-like name makes it a secret. */
 bool plan_set_variable(struct plan *plan, const char *setting, bool secret, struct error *error);

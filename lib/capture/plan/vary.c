@@ -149,7 +149,7 @@ static void expect_any(json_t *task)
     size_t index;
 
     json_array_foreach (json_object_get(task, "steps"), index, step) {
-        if (!json_object_get(step, "expect"))
+        if (!json_object_get(step, "expect") && !task_is_made_up(step))
             json_object_set_new(step, "expect", json_string("any"));
     }
 }
@@ -161,17 +161,27 @@ bool vary_apply(const char *text, struct plan *plan, struct permissions *permiss
     struct bytes kind = bytes_cut(&change, ':');
     struct error cause = {0};
 
-    if (bytes_is(kind, "argument"))
-        vary_argument(plan, change, &cause);
-    else if (bytes_is(kind, "variable"))
+    if (bytes_is(kind, "variable"))
         vary_variable(plan, change, &cause);
     else if (bytes_is(kind, "permission"))
         vary_permission(permissions, change, &cause);
     else if (bytes_is(kind, "command"))
         vary_command(plan, change, &cause);
-    else
+    else if (!bytes_is(kind, "argument"))
         error_set(&cause, "start with argument:, variable:, permission: or command:");
 
+    return !error_is_set(&cause) ||
+           error_set(error, "--vary %.*s: %s", BYTES_PRINTF(kind), cause.message);
+}
+
+bool vary_task(const char *text, struct plan *plan, struct error *error)
+{
+    struct bytes change = bytes_of(text);
+    struct bytes kind = bytes_cut(&change, ':');
+    struct error cause = {0};
+
+    if (bytes_is(kind, "argument"))
+        vary_argument(plan, change, &cause);
     if (!bytes_is(kind, "command"))
         expect_any(plan->task);
 

@@ -8,4 +8,7 @@
 bool vary_apply(const char *text, struct plan *plan, struct permissions *permissions,
                 struct error *error);
 
+/* The part of that change that concerns the task, once the plan has all of it. */
+bool vary_task(const char *text, struct plan *plan, struct error *error);
+
 #endif

@@ -1,6 +1,7 @@
 #include "capture/process/server.h"
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -254,6 +255,13 @@ int server_status(const struct server_process *server)
                                             : server->supervisor.status;
 }
 
+bool server_has_unread_input(const struct server_process *server)
+{
+    int size = 0;
+
+    return server->input >= 0 && ioctl(server->input, FIONREAD, &size) == 0 && size > 0;
+}
+
 double server_quiet_time(const struct server_process *server)
 {
     return moment_steady() - server->pump.last_activity;
@@ -305,6 +313,16 @@ static void end_by_signals(struct server_process *server, bool waited)
     server->left_running += left_others ? count : 0;
     for (int round = 0; round < KILL_ROUNDS && !wait_for_all(server, kill_grace); round++)
         signal_family(server, SIGKILL);
+}
+
+void server_terminate(struct server_process *server)
+{
+    if (server_has_ended(server) || !server_pid(server) || signals_interrupted())
+        return;
+
+    kill(server_pid(server), SIGTERM);
+    server->signalled = server->was_terminated = true;
+    wait_for_all(server, exit_grace);
 }
 
 void server_stop(struct server_process *server)

@@ -58,6 +58,7 @@ struct server_process {
     void *reader;
 
     /* Known once the server has been stopped. */
+    bool was_terminated; /* before its input was closed */
     bool outlived_input;
     bool signalled;      /* it was still running, so its status is our doing */
     size_t left_running; /* other processes that were still running */
@@ -76,11 +77,17 @@ bool server_has_ended(struct server_process *server);
 /* As wait gives it. */
 int server_status(const struct server_process *server);
 
+/* Whether something that was sent to it still lies in the pipe. */
+bool server_has_unread_input(const struct server_process *server);
+
 /* Seconds since the trace last grew. */
 double server_quiet_time(const struct server_process *server);
 
 /* How many HTTP requests the stand-in has answered, while the server runs. */
 size_t server_requests(const struct server_process *server);
+
+/* As many clients do: sends SIGTERM to its first process alone, and gives it time. Then stop it. */
+void server_terminate(struct server_process *server);
 
 /* Closes its input, waits, and then signals until nothing is left. */
 void server_stop(struct server_process *server);

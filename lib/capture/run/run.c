@@ -154,6 +154,9 @@ static void list_file(struct run *run, enum run_file which)
 
 struct log_file *run_add_log(struct run *run, enum run_file which, struct error *error)
 {
+    if (run->logs[which].name)
+        return &run->logs[which];
+
     int file = create(run->path, files[which].name);
 
     if (file < 0) {
@@ -254,8 +257,12 @@ void run_free(struct run *run)
             descriptor_close(&run->logs[which].file);
     }
 
-    if (run->scrubber)
-        scrubber_list_in(run->scrubber, NULL);
+    if (run->scrubber) {
+        char *list = path_in(run, KNOWN_FILE);
+
+        scrubber_stop_listing(run->scrubber, list);
+        free(list);
+    }
     json_decref(run->manifest);
     free(run->path);
     *run = (struct run){0};

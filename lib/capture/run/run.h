@@ -46,7 +46,8 @@ void run_release_directory(const char *path);
 enum run_claim run_open(struct run *run, const char *path, struct scrubber *scrubber,
                         size_t size_limit, struct error *error);
 
-/* Creates one of the run's files and lists it in the manifest. NULL on failure. */
+/* Creates one of the run's files and lists it in the manifest, unless it is there. NULL on failure.
+ */
 struct log_file *run_add_log(struct run *run, enum run_file which, struct error *error);
 
 /* Makes the set-up trace of another run part of this one too. */

@@ -38,7 +38,7 @@ struct scrubber {
     struct searcher searcher;
     struct buffer forms[2];
 
-    const char *list; /* the file for the values that are seen, or NULL */
+    struct table lists; /* the files for the values that are seen, by path */
     bool list_failed;
 };
 
@@ -55,6 +55,7 @@ void scrubber_free(struct scrubber *scrubber)
     pthread_mutex_destroy(&scrubber->lock);
     table_free(&scrubber->values, NULL);
     table_free(&scrubber->names, NULL);
+    table_free(&scrubber->lists, NULL);
     searcher_free(&scrubber->searcher);
     buffer_free(&scrubber->forms[0]);
     buffer_free(&scrubber->forms[1]);
@@ -64,10 +65,10 @@ void scrubber_free(struct scrubber *scrubber)
 
 /* The list */
 
-static void write_line(struct scrubber *scrubber, const json_t *note)
+static void write_line(struct scrubber *scrubber, const char *path, const json_t *note)
 {
     struct buffer line = {0};
-    int file = open(scrubber->list, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR);
 
     tree_write(&line, note, 0);
     buffer_add_byte(&line, '\n');
@@ -76,7 +77,8 @@ static void write_line(struct scrubber *scrubber, const json_t *note)
     buffer_free(&line);
 }
 
-static void list_value(struct scrubber *scrubber, const struct guarded_value *value)
+static void list_value(struct scrubber *scrubber, const char *path,
+                       const struct guarded_value *value)
 {
     json_t *note = json_object();
 
@@ -84,29 +86,40 @@ static void list_value(struct scrubber *scrubber, const struct guarded_value *va
     tree_set_text(note, "value", value->stand_in ? bytes_of(value->stand_in) : value->text);
     if (value->stand_in)
         json_object_set_new(note, "stand_in", json_true());
-    write_line(scrubber, note);
+    write_line(scrubber, path, note);
     json_decref(note);
 }
 
 void scrubber_list(struct scrubber *scrubber, const json_t *note)
 {
     pthread_mutex_lock(&scrubber->lock);
-    if (scrubber->list)
-        write_line(scrubber, note);
+    TABLE_EACH (list, &scrubber->lists)
+        write_line(scrubber, list->key.data, note);
     pthread_mutex_unlock(&scrubber->lock);
 }
 
 void scrubber_list_in(struct scrubber *scrubber, const char *path)
 {
     pthread_mutex_lock(&scrubber->lock);
-    scrubber->list = arena_copy(&scrubber->arena, bytes_of(path)).data;
-    scrubber->list_failed = false;
+    table_put(&scrubber->lists, bytes_of(path));
 
     /* The recording of a set-up is a part of every run. */
     TABLE_EACH (entry, &scrubber->values) {
-        if (path && ((struct guarded_value *)entry->value)->is_seen)
-            list_value(scrubber, entry->value);
+        if (((struct guarded_value *)entry->value)->is_seen)
+            list_value(scrubber, path, entry->value);
     }
+    pthread_mutex_unlock(&scrubber->lock);
+}
+
+void scrubber_stop_listing(struct scrubber *scrubber, const char *path)
+{
+    pthread_mutex_lock(&scrubber->lock);
+
+    struct table_entry *list = table_find(&scrubber->lists, bytes_of(path));
+
+    if (list)
+        table_remove(&scrubber->lists, list);
+    scrubber->list_failed &= scrubber->lists.count > 0;
     pthread_mutex_unlock(&scrubber->lock);
 }
 
@@ -207,8 +220,10 @@ static void take_match(void *owner, const struct searcher_match *match)
         (last.size && last.data <= match->text.data && bytes_end(match->text) <= bytes_end(last)))
         return;
 
-    if (layer->is_recorded && !value->is_seen && layer->scrubber->list)
-        list_value(layer->scrubber, value);
+    if (layer->is_recorded && !value->is_seen) {
+        TABLE_EACH (list, &layer->scrubber->lists)
+            list_value(layer->scrubber, list->key.data, value);
+    }
     value->is_seen |= layer->is_recorded;
     layer->has_value = true;
 

@@ -40,10 +40,11 @@ bool scrubber_finds(struct scrubber *scrubber, struct bytes text);
 /* Whether `text` holds a value that is replaced. */
 bool scrubber_replaces(struct scrubber *scrubber, struct bytes text);
 
-/* Names the file that gets a line for each value as it turns up. NULL for none. */
+/* Each run that is open has a file that gets a line for each value as it turns up. */
 void scrubber_list_in(struct scrubber *scrubber, const char *path);
+void scrubber_stop_listing(struct scrubber *scrubber, const char *path);
 
-/* Adds a line of the caller's to that file. */
+/* Adds a line of the caller's to those files. */
 void scrubber_list(struct scrubber *scrubber, const json_t *note);
 
 /* Replaces the secrets in `size` bytes at `text`. False if the list could not be written. */

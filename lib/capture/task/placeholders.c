@@ -1,5 +1,7 @@
 #include "capture/task/placeholders.h"
 
+#include "base/pattern.h"
+
 struct filler {
     const json_t *names;
     bool only_checking;
@@ -54,12 +56,54 @@ json_t *placeholders_look_up(const json_t *sources, struct bytes pointer)
     return NULL;
 }
 
+void placeholders_write_value(struct buffer *out, const json_t *value)
+{
+    if (tree_text(value).data)
+        buffer_add(out, tree_text(value));
+    else if (value)
+        tree_write(out, value, 0);
+}
+
+/* A new reference, or NULL if it is no number and should be. */
+static json_t *convert(json_t *value, struct bytes conversion)
+{
+    struct buffer text = {0};
+
+    if (!value || !conversion.size)
+        return json_deep_copy(value);
+
+    placeholders_write_value(&text, value);
+    value = bytes_is(conversion, "|text") ? tree_string(buffer_bytes(&text))
+                                          : tree_parse_literally(buffer_bytes(&text));
+    buffer_free(&text);
+
+    if (bytes_is(conversion, "|text") || json_is_number(value) || tree_literal(value).data)
+        return value;
+
+    json_decref(value);
+    return NULL;
+}
+
+static struct bytes take_conversion(struct bytes *reference)
+{
+    const char *conversion = bytes_ends(*reference, "|text")     ? "|text"
+                             : bytes_ends(*reference, "|number") ? "|number"
+                                                                 : "";
+
+    reference->size -= strlen(conversion);
+    return bytes_of(conversion);
+}
+
+/* A new reference. */
 static json_t *resolve(const struct filler *filler, struct bytes reference)
 {
     struct bytes pointer = reference;
+    struct bytes conversion = take_conversion(&pointer);
     struct bytes name = bytes_cut(&pointer, '/');
     json_t *sources = json_object_getn(filler->names, name.data, name.size);
-    json_t *value = filler->only_checking ? sources : placeholders_look_up(sources, pointer);
+    json_t *value = filler->only_checking
+                        ? json_incref(sources)
+                        : convert(placeholders_look_up(sources, pointer), conversion);
 
     if (!value && filler->only_checking)
         error_set(filler->error,
@@ -86,27 +130,42 @@ static json_t *fill_string(const struct filler *filler, struct bytes text)
 
             /* A placeholder that is the whole string keeps its value's type. */
             if (reference.size + strlen("${}") == text.size)
-                whole = value;
-            else if (tree_text(value).data)
-                buffer_add(&out, tree_text(value));
-            else if (value)
-                tree_write(&out, value, 0);
+                whole = json_incref(value);
+
+            placeholders_write_value(&out, value);
+            json_decref(value);
         } else {
             buffer_add_byte(&out, rest.data[0]);
             rest = bytes_from(rest, 1);
         }
     }
 
-    json_t *filled = whole ? json_deep_copy(whole) : tree_string(buffer_bytes(&out));
+    json_t *filled = whole ? whole : tree_string(buffer_bytes(&out));
 
     buffer_free(&out);
     return filled;
 }
 
+static json_t *quote_string(struct bytes text)
+{
+    struct buffer out = {0};
+
+    for (; text.size; text = bytes_from(text, 1)) {
+        buffer_add_string(&out, bytes_starts(text, "${") ? "$" : "");
+        buffer_add_byte(&out, text.data[0]);
+    }
+
+    json_t *quoted = tree_string(buffer_bytes(&out));
+
+    buffer_free(&out);
+    return quoted;
+}
+
+/* With no filler, it quotes. */
 static json_t *fill(const struct filler *filler, const json_t *value)
 {
     if (tree_text(value).data)
-        return fill_string(filler, tree_text(value));
+        return filler ? fill_string(filler, tree_text(value)) : quote_string(tree_text(value));
 
     json_t *copy = json_copy((json_t *)value);
     json_t *part;
@@ -135,4 +194,55 @@ json_t *placeholders_fill(const json_t *value, const json_t *names, struct error
 
     json_decref(filled);
     return NULL;
+}
+
+json_t *placeholders_quote(const json_t *value)
+{
+    return fill(NULL, value);
+}
+
+void placeholders_write_text(struct buffer *out, const json_t *reply)
+{
+    const json_t *whole = json_array_get(reply, json_array_size(reply) - 1);
+    json_t *block;
+    size_t index;
+
+    buffer_add(out, tree_get_text(whole, "message"));
+    json_array_foreach (json_object_get(whole, "content"), index, block) {
+        buffer_add_string(out, index ? "\n" : "");
+        buffer_add(out, tree_get_text(block, "text"));
+    }
+}
+
+json_t *placeholders_take(struct bytes pattern, struct bytes text)
+{
+    struct error checked = {0};
+    struct pattern *compiled = pattern_new(pattern, 0, &checked);
+    bool matches = compiled && pattern_search(compiled, text, 0) == PATTERN_MATCH;
+    json_t *taken = matches ? tree_string(pattern_group(compiled, 1)) : NULL;
+
+    pattern_free(compiled);
+    return taken;
+}
+
+void placeholders_name_reply(json_t *names, const json_t *step, json_t *reply)
+{
+    const char *name = tree_get_text(step, "name").data;
+    struct buffer text = {0};
+    const char *key;
+    json_t *pattern;
+
+    if (!name)
+        return;
+
+    json_t *sources = json_copy(reply);
+    json_t *taken = json_object();
+
+    placeholders_write_text(&text, reply);
+    json_object_foreach (json_object_get(step, "take"), key, pattern)
+        json_object_set_new(taken, key, placeholders_take(tree_text(pattern), buffer_bytes(&text)));
+
+    json_array_append_new(sources, taken);
+    json_object_set_new(names, name, sources);
+    buffer_free(&text);
 }

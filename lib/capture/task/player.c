@@ -3,15 +3,29 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "base/terminal.h"
 #include "base/url.h"
 #include "capture/task/placeholders.h"
 #include "capture/task/task.h"
+#include "step/outcome.h"
 
 enum {
     FAILURE_SIZE_LIMIT = 4000,
+    MISSED_LIMIT = 2000,
     DEFAULT_ATTEMPTS = 30,
     DEFAULT_POLL_SECONDS = 1,
+
+    /* A made-up call is given up when the server has done nothing for so long, or at the latest. */
+    QUIET_SECONDS = 10,
+    LATEST_SECONDS = 30,
+
+    /* Once so many have hung, the next is likely to as well. */
+    PATIENT_HANGS = 3,
+    IMPATIENT_SECONDS = 3,
 };
+
+/* Some servers are never quiet, and a whole audit has many steps. */
+static const double made_up_settle = 0.3;
 
 static json_t *root_of(struct bytes path, const json_t *names)
 {
@@ -58,6 +72,15 @@ json_t *player_answers(const json_t *task, const json_t *names, const char *proj
     return answers;
 }
 
+static json_t *new_entry(const json_t *step)
+{
+    const struct action *action = task_action(step);
+
+    return json_pack("{ss sO s[] so sb so*}", "method", action->method, action->noun,
+                     json_object_get(step, action->key), "ids", "expected", task_expected(step),
+                     "met", false, "made_up", task_is_made_up(step) ? json_true() : NULL);
+}
+
 json_t *player_new_account(const json_t *task)
 {
     json_t *account = json_array();
@@ -65,15 +88,16 @@ json_t *player_new_account(const json_t *task)
     size_t index;
 
     json_array_foreach (json_object_get(task, "steps"), index, step) {
-        const struct action *action = task_action(step);
-
-        if (action)
-            json_array_append_new(account,
-                                  json_pack("{ss sO s[] so sb}", "method", action->method,
-                                            action->noun, json_object_get(step, action->key), "ids",
-                                            "expected", task_expected(step), "met", false));
+        if (task_action(step))
+            json_array_append_new(account, new_entry(step));
     }
     return account;
+}
+
+json_t *player_contract(const struct client *client)
+{
+    return json_pack("{sO* sO* sO* sO*}", "tools", client->tools, "resources", client->resources,
+                     "resourceTemplates", client->templates, "prompts", client->prompts);
 }
 
 static bool is_read_only(const json_t *tools, const json_t *name)
@@ -168,39 +192,112 @@ static json_t *params_of(const json_t *step, const json_t *names, struct error *
     return params;
 }
 
-static void note_failure(struct buffer *failures, const struct client_reply *reply)
+static void note_failure(struct buffer *failures, const json_t *sources)
 {
-    const json_t *first = json_array_get(json_object_get(reply->result, "content"), 0);
-    struct bytes text =
-        reply->error ? tree_get_text(reply->error, "message") : tree_get_text(first, "text");
+    size_t end = failures->size + FAILURE_SIZE_LIMIT;
 
-    buffer_printf(failures, "%.*s\n", BYTES_PRINTF(bytes_head(text, FAILURE_SIZE_LIMIT)));
+    placeholders_write_text(failures, sources);
+    failures->size = failures->size < end ? failures->size : end;
+    buffer_add_byte(failures, '\n');
 }
 
-/* False if there was no reply. */
-static bool play_step(struct player *player, const json_t *step, json_t *entry,
-                      struct error *problem)
+static size_t count_requests(const struct client *client)
+{
+    return client->server ? server_requests(client->server) : 0;
+}
+
+static bool has_ended(const struct client *client)
+{
+    return client->server && server_has_ended(client->server);
+}
+
+static bool restart(struct player *player, struct error *problem)
+{
+    if (client_hindrance(player->client))
+        return error_set(problem, "%s", client_hindrance(player->client));
+    if (player->agenda)
+        agenda_note_restart(player->agenda);
+
+    return player->restart(player->owner, problem);
+}
+
+static struct client_reply ask_once_in_time(struct player *player, const json_t *step,
+                                            json_t *params, json_t *entry, struct error *unmet)
+{
+    struct client *client = player->client;
+    double timeout = client->timeout;
+
+    client->has_own_timeout = json_object_get(step, "timeout") != NULL;
+    client->timeout = task_number(step, "timeout", timeout);
+    if (task_is_made_up(step) && !client->has_own_timeout && !player->has_chosen_timeout) {
+        client->quiet_timeout = player->hangs < PATIENT_HANGS ? QUIET_SECONDS : IMPATIENT_SECONDS;
+        client->timeout = player->hangs < PATIENT_HANGS ? LATEST_SECONDS : QUIET_SECONDS;
+    }
+
+    size_t before = count_requests(client);
+    struct client_reply reply = ask_until(client, step, params, entry, unmet);
+    size_t requests = count_requests(client) - before;
+
+    if (requests)
+        json_object_set_new(entry, "requests", json_integer((json_int_t)requests));
+
+    client->timeout = timeout;
+    client->quiet_timeout = 0;
+    player->hangs += reply.timed_out;
+    client->has_own_timeout = false;
+    return reply;
+}
+
+/* A server that was already on its way out never read the request, so the next one gets it. */
+static struct client_reply ask_in_time(struct player *player, const json_t *step, json_t *params,
+                                       json_t *entry, struct error *unmet)
+{
+    struct client_reply reply = ask_once_in_time(player, step, params, entry, unmet);
+    const struct server_process *server = player->client->server;
+
+    if (!task_is_made_up(step) || reply.outcome != OUTCOME_UNANSWERED || reply.timed_out ||
+        !server || !server_has_unread_input(server) || !restart(player, unmet))
+        return reply;
+
+    reply_free(&reply);
+    return ask_once_in_time(player, step, params, entry, unmet);
+}
+
+static enum step_fate fate_of(const struct client_reply *reply, const json_t *entry)
+{
+    if (reply->outcome == OUTCOME_UNANSWERED)
+        return FATE_BROKE_SERVER;
+    if (reply->outcome == OUTCOME_OK)
+        return FATE_SUCCEEDED;
+
+    return json_object_get(entry, "requests") ? FATE_SENT_REQUEST : FATE_REJECTED;
+}
+
+/* False, with the `silence` unless that was expected, if there was no reply. */
+static bool play_step(struct player *player, json_t *step, json_t *entry, struct error *silence)
 {
     struct error unmet = {0};
     json_t *params = params_of(step, player->names, &unmet);
-    const char *name = tree_get_text(step, "name").data;
     bool answered = true;
 
     if (params) {
-        struct client_reply reply = ask_until(player->client, step, params, entry, &unmet);
+        struct client_reply reply = ask_in_time(player, step, params, entry, &unmet);
         bool met = task_expects(step, reply.outcome) && !error_is_set(&unmet);
+        json_t *sources = sources_of(&reply);
 
         json_object_set_new(entry, "outcome", json_string(outcome_names[reply.outcome]));
         json_object_set_new(entry, "met", json_boolean(met));
-        if (name)
-            json_object_set_new(player->names, name, sources_of(&reply));
 
+        placeholders_name_reply(player->names, step, sources);
+        if (player->agenda)
+            agenda_take(player->agenda, step, fate_of(&reply, entry), sources);
         if (!met)
-            note_failure(player->failures, &reply);
+            note_failure(player->failures, sources);
 
         answered = reply.outcome != OUTCOME_UNANSWERED;
         if (!answered && !met)
-            error_set(problem, "%s", reply.silence.message);
+            error_set(silence, "%s", reply.silence.message);
+        json_decref(sources);
         reply_free(&reply);
     }
 
@@ -210,38 +307,146 @@ static bool play_step(struct player *player, const json_t *step, json_t *entry,
     return answered;
 }
 
-bool player_play(struct player *player, json_t *account, struct error *problem)
+/* A tool that breaks the server costs only itself. */
+static bool play_made_up_step(struct player *player, json_t *step, json_t *entry,
+                              struct error *problem)
+{
+    struct error silence = {0};
+
+    if (play_step(player, step, entry, &silence))
+        return true;
+
+    tree_set_text(entry, "problem", bytes_of(error_is_set(&silence) ? silence.message : NULL));
+    return restart(player, problem);
+}
+
+/* What the server is still doing would otherwise be put down to the next call. */
+static bool prepare(struct player *player, bool is_made_up, struct error *problem)
 {
     struct client *client = player->client;
-    double timeout = client->timeout;
-    size_t entries = 0;
-    json_t *step;
-    size_t index;
 
-    json_array_foreach (json_object_get(player->task, "steps"), index, step) {
-        if (!task_action(step)) {
-            client_idle(client, task_number(step, "wait", 0));
+    client_await_quiet(client, is_made_up && player->settle > 0 ? made_up_settle : player->settle);
+    if (client_hindrance(client))
+        return error_set(problem, "%s", client_hindrance(client));
+
+    struct error failure = {0};
+    bool is_ready = !(is_made_up && has_ended(client)) && client_refresh(client, &failure);
+
+    return is_ready ||
+           (is_made_up && has_ended(client) ? restart(player, problem)
+                                            : error_set(problem, "%s", failure.message));
+}
+
+/* NULL at the end. */
+static json_t *make_up_step(struct player *player)
+{
+    json_t *contract = player_contract(player->client);
+    json_t *step = agenda_next(player->agenda, contract, player->names);
+
+    if (step) {
+        json_array_append_new(json_object_get(player->task, "steps"), step);
+        json_array_append_new(player->account, new_entry(step));
+    }
+    json_decref(contract);
+    return step;
+}
+
+static void show_progress(const struct player *player, const json_t *step)
+{
+    struct buffer line = {0};
+
+    if (!player->progress)
+        return;
+
+    buffer_printf(&line, "%s: call %zu", player->progress, player->played);
+    if (!player->agenda)
+        buffer_printf(&line, " of %zu", json_array_size(player->account));
+
+    buffer_printf(&line, ", %s",
+                  json_object_get(step, "read") ? "a resource"
+                                                : tree_get_text(step, task_action(step)->key).data);
+    terminal_progress(buffer_bytes(&line));
+    buffer_free(&line);
+}
+
+bool player_play(struct player *player, struct error *problem)
+{
+    const json_t *steps = json_object_get(player->task, "steps");
+
+    for (size_t index = 0; index < json_array_size(steps) || player->agenda; index++) {
+        json_t *step = json_array_get(steps, index);
+        bool is_made_up = !step || task_is_made_up(step);
+
+        if (step && !task_action(step)) {
+            client_idle(player->client, task_number(step, "wait", 0));
             continue;
         }
 
-        /* What the server is still doing would otherwise be put down to this call. */
-        client_await_quiet(client, player->settle);
-        if (client_hindrance(client))
-            return error_set(problem, "%s", client_hindrance(client));
-        if (!client_refresh(client, problem))
+        if (!prepare(player, is_made_up, problem))
             return false;
+        if (!step && !(step = make_up_step(player)))
+            break;
 
-        client->timeout = task_number(step, "timeout", timeout);
-        client->has_own_timeout = json_object_get(step, "timeout") != NULL;
+        json_t *entry = json_array_get(player->account, player->played++);
 
-        bool answered = play_step(player, step, json_array_get(account, entries++), problem);
+        show_progress(player, step);
+        if (!(is_made_up ? play_made_up_step : play_step)(player, step, entry, problem))
+            return false;
+    }
+    return true;
+}
 
-        client->timeout = timeout;
-        client->has_own_timeout = false;
-        if (!answered)
-            return !error_is_set(problem);
+/* `entries` are those of the account that name the tool. NULL if one of them exercised it. */
+static json_t *reason_for(const json_t *entries)
+{
+    const json_t *problem = NULL;
+    size_t rejected = 0;
+    json_t *entry;
+    size_t index;
+
+    json_array_foreach (entries, index, entry) {
+        if (task_step_exercised(entry))
+            return NULL;
+
+        if (json_object_get(entry, "problem"))
+            problem = json_object_get(entry, "problem");
+        else
+            rejected += json_object_get(entry, "outcome") != NULL;
     }
 
-    client_idle(client, player->settle);
-    return (client->server && server_has_ended(client->server)) || client_refresh(client, problem);
+    if (problem)
+        return json_deep_copy(problem);
+
+    return rejected ? json_sprintf("it rejected %zu call%s", rejected, rejected == 1 ? "" : "s")
+                    : json_string("the run ended before it was called");
+}
+
+json_t *player_missed(const struct player *player, const json_t *tools)
+{
+    json_t *missed = json_object();
+    json_t *by_tool = json_object();
+    json_t *item;
+    size_t index;
+
+    json_array_foreach (player->account, index, item) {
+        const char *tool = tree_get_text(item, "tool").data;
+
+        if (tool && !json_object_get(by_tool, tool))
+            json_object_set_new(by_tool, tool, json_array());
+        json_array_append(json_object_get(by_tool, tool), item);
+    }
+
+    json_array_foreach (tools, index, item) {
+        struct bytes tool = tree_get_text(item, "name");
+        const json_t *entries = json_object_get(by_tool, tool.data);
+        const char *excuse =
+            player->agenda ? agenda_excuse(player->agenda, tool) : "the task has no call to it";
+
+        if (json_object_size(missed) < MISSED_LIMIT)
+            json_object_set_new(missed, tool.data,
+                                !entries && excuse ? json_string(excuse) : reason_for(entries));
+    }
+
+    json_decref(by_tool);
+    return missed;
 }

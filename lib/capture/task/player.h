@@ -3,13 +3,27 @@
 #define CAPTURE_TASK_PLAYER_H
 
 #include "capture/client/client.h"
+#include "capture/made_up/agenda.h"
 
 struct player {
     struct client *client;
-    const json_t *task;
-    json_t *names; /* for placeholders; each named step adds its result */
+    json_t *task;
+    json_t *names;   /* for placeholders; each named step adds its result */
+    json_t *account; /* an entry for each step that sends a request */
     double settle;
+    bool has_chosen_timeout; /* by the user, so a made-up step has it too */
     struct buffer *failures; /* gets the text of each reply that the task did not expect */
+    const char *progress;    /* how the line on a terminal begins, or NULL for none */
+
+    /* If set, its steps are added to the task once that has been played. */
+    struct agenda *agenda;
+
+    /* Ends the server and opens the client on a new one. Only made-up steps cause that. */
+    bool (*restart)(void *owner, struct error *problem);
+    void *owner;
+
+    size_t played; /* entries of the account */
+    size_t hangs;
 };
 
 /* The client's answers for that task. `project` is the default root, and may be NULL. */
@@ -21,7 +35,13 @@ json_t *player_new_account(const json_t *task);
 /* The first tool that the task calls and that is not marked read-only, or NULL. */
 const char *player_first_writer(const json_t *task, const json_t *tools);
 
-/* Fills in the account. False, with the `problem`, if the server stopped answering. */
-bool player_play(struct player *player, json_t *account, struct error *problem);
+/* What the server has listed, each list under the key that it has in a result. A new object. */
+json_t *player_contract(const struct client *client);
+
+/* Fills in the account. False if the server stopped answering, with any `problem` in that. */
+bool player_play(struct player *player, struct error *problem);
+
+/* A new object that gives the reason for each of the tools that no step exercised. */
+json_t *player_missed(const struct player *player, const json_t *tools);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/pattern.h"
 #include "base/spelling.h"
 #include "capture/task/placeholders.h"
 #include "mcpsift/capture.h"
@@ -20,6 +21,7 @@ static const struct document_key task_keys[] = {
     {"roots", DOCUMENT_STRINGS},
     {"replies", DOCUMENT_OBJECT},
     {"settle", DOCUMENT_NUMBER},
+    {"ending", DOCUMENT_STRING},
     {"timeout", DOCUMENT_NUMBER},
     {"steps", DOCUMENT_ARRAY | DOCUMENT_REQUIRED},
     {0},
@@ -32,6 +34,8 @@ static const struct document_key step_keys[] = {
     {"wait", DOCUMENT_NUMBER},
     {"arguments", DOCUMENT_OBJECT},
     {"name", DOCUMENT_STRING},
+    {"take", DOCUMENT_OBJECT},
+    {"made_up", DOCUMENT_BOOLEAN},
     {"expect", DOCUMENT_STRING | DOCUMENT_STRINGS},
     {"until", DOCUMENT_OBJECT},
     {"timeout", DOCUMENT_NUMBER},
@@ -53,6 +57,32 @@ static const char *const number_keys[] = {"settle", "timeout", "wait", "every", 
 static const char *const expectations[] = {
     "ok", "refused", "tool_error", "protocol_error", "input_required", "unanswered", "any", NULL,
 };
+
+static const char *const endings[] = {"input", "signal", "both", NULL};
+
+bool task_is_made_up(const json_t *step)
+{
+    return json_is_true(json_object_get(step, "made_up"));
+}
+
+bool task_has_made_up_steps(const json_t *task)
+{
+    json_t *step;
+    size_t index;
+
+    json_array_foreach (json_object_get(task, "steps"), index, step) {
+        if (task_is_made_up(step))
+            return true;
+    }
+    return false;
+}
+
+bool task_ends_by_signal(const json_t *task, long run_number)
+{
+    struct bytes ending = tree_get_text(task, "ending");
+
+    return bytes_is(ending, "signal") || (bytes_is(ending, "both") && run_number % 2 == 0);
+}
 
 const struct action *task_action(const json_t *step)
 {
@@ -172,6 +202,24 @@ static bool check_until(struct task_reader *reader, const json_t *until)
                          "a JSON Pointer starts with a slash: \"/%s\"", pointer.data);
 }
 
+static bool check_take(struct task_reader *reader, json_t *take)
+{
+    const char *key;
+    json_t *source;
+
+    json_object_foreach (take, key, source) {
+        struct error cause = {0};
+
+        if (json_is_string(source))
+            pattern_free(pattern_new(tree_text(source), 0, &cause));
+        if (!bytes_contains(tree_text(source), "("))
+            error_set(&cause, "write a pattern with a group, such as \"id: ([0-9]+)\"");
+        if (error_is_set(&cause))
+            return document_fail(reader->document, take, key, reader->error, "%s", cause.message);
+    }
+    return true;
+}
+
 static bool check_placeholders(struct task_reader *reader, const json_t *object, const char *key)
 {
     struct error cause = {0};
@@ -207,7 +255,8 @@ static bool check_step(struct task_reader *reader, const json_t *step)
             reader->document, step, NULL, reader->error,
             "a step has exactly one of \"call\", \"read\", \"prompt\" and \"wait\"");
 
-    if (!check_expect(reader, step) || (until && !check_until(reader, until)))
+    if (!check_expect(reader, step) || (until && !check_until(reader, until)) ||
+        !check_take(reader, json_object_get(step, "take")))
         return false;
     if (!task_action(step) || json_is_true(json_object_get(step, "skip")))
         return true;
@@ -222,6 +271,7 @@ static bool check_task(struct task_reader *reader, const json_t *task)
 
     if (!check_object(reader, task, task_keys) || !check_placeholders(reader, task, "roots") ||
         !check_placeholders(reader, task, "replies") ||
+        !document_check_choice(reader->document, task, "ending", endings, reader->error) ||
         !document_check_choice(reader->document, task, "protocol", capture_protocols,
                                reader->error))
         return false;

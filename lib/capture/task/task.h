@@ -20,6 +20,13 @@ json_t *task_load(const char *path, struct error *error);
 /* A task of tool calls, from each tool's name and then its arguments as JSON text. */
 json_t *task_from_calls(const struct words *calls, struct error *error);
 
+/* A step that nobody wrote may fail, and is then no failure of the run. */
+bool task_is_made_up(const json_t *step);
+bool task_has_made_up_steps(const json_t *task);
+
+/* Whether that run, counted from 1, sends SIGTERM before it closes the server's input. */
+bool task_ends_by_signal(const json_t *task, long run_number);
+
 /* NULL for a step that only waits. */
 const struct action *task_action(const json_t *step);
 

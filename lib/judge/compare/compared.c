@@ -112,11 +112,38 @@ enum run_set compared_set(const struct comparison *comparison, const struct comp
     return compared_first_in(comparison, item, SET_LEFT) ? SET_BOTH : SET_RIGHT;
 }
 
-static size_t compared_possible(const struct comparison *comparison, const struct compared *item)
+bool compared_run_was_signalled(const struct compared_run *run)
 {
-    enum run_set set = compared_set(comparison, item);
+    const json_t *ending = json_object_get(json_object_get(run->begin, "manifest"), "ending");
 
-    return set == SET_BOTH ? comparison->runs.count : comparison->set_size[set];
+    return bytes_is(tree_get_text(ending, "by"), "signal");
+}
+
+static bool ended_as_one_with(const struct comparison *comparison, const struct compared_run *run,
+                              const struct compared *item)
+{
+    for (size_t index = 0; index < item->seen; index++) {
+        if (compared_run_was_signalled(&comparison->runs.items[item->sightings[index].run]) ==
+            compared_run_was_signalled(run))
+            return true;
+    }
+    return false;
+}
+
+size_t compared_occasions(const struct comparison *comparison, const struct compared *item,
+                          enum run_set set)
+{
+    size_t count = 0;
+
+    if (item->phase != PHASE_SHUTDOWN)
+        return set == SET_BOTH ? comparison->runs.count : comparison->set_size[set];
+
+    for (size_t index = 0; index < comparison->runs.count; index++) {
+        const struct compared_run *run = &comparison->runs.items[index];
+
+        count += (set == SET_BOTH || run->set == set) && ended_as_one_with(comparison, run, item);
+    }
+    return count;
 }
 
 bool compared_has_one_answer(const struct compared *item)
@@ -297,7 +324,8 @@ json_t *compared_to_tree(const struct comparison *comparison, const struct compa
         set_flows(tree, comparison, item);
 
     json_object_set_new(tree, "count", json_integer(sighting_of_origin(item)->count));
-    compared_set_stability(tree, item->seen, compared_possible(comparison, item));
+    compared_set_stability(tree, item->seen,
+                           compared_occasions(comparison, item, compared_set(comparison, item)));
 
     json_object_del(tree, "side");
     if (comparison_has_sides(comparison))

@@ -220,6 +220,13 @@ enum extent compared_run_extent(const struct compared_run *run, enum aspect aspe
 /* Which sets of runs have it. */
 enum run_set compared_set(const struct comparison *comparison, const struct compared *item);
 
+/* Whether its client ended the server with a signal, and not by closing its input. */
+bool compared_run_was_signalled(const struct compared_run *run);
+
+/* How many runs of a set could have had it. At shutdown, only those that were ended that way. */
+size_t compared_occasions(const struct comparison *comparison, const struct compared *item,
+                          enum run_set set);
+
 /* Whether every run that has it got the very same answer, or was given the same arguments. */
 bool compared_has_one_answer(const struct compared *item);
 bool compared_has_one_input(const struct compared *item);

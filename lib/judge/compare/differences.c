@@ -27,11 +27,9 @@ static bool is_only_unseen(const struct comparison *comparison, const struct com
            able_and_seen > 0;
 }
 
-static enum standing judge_presence(const struct comparison *comparison,
-                                    const size_t seen[SET_BOTH])
+static enum standing judge_presence(size_t occasions, const size_t seen[SET_BOTH])
 {
-    if (seen[SET_LEFT] + seen[SET_RIGHT] == comparison->runs.count ||
-        seen[SET_LEFT] + seen[SET_RIGHT] == 0)
+    if (seen[SET_LEFT] + seen[SET_RIGHT] == occasions || seen[SET_LEFT] + seen[SET_RIGHT] == 0)
         return STANDING_SAME;
 
     return seen[SET_LEFT] && seen[SET_RIGHT] ? STANDING_UNSTEADY : STANDING_DIFFERENT;
@@ -48,8 +46,12 @@ static enum standing judge_sightings(const struct comparison *comparison,
 {
     size_t seen[SET_BOTH] = {0};
     size_t carrying[SET_BOTH] = {0};
+    size_t occasions = compared_occasions(comparison, item, SET_BOTH);
+    enum run_set side = compared_set(comparison, item);
+    bool other_side_ended_otherwise =
+        side != SET_BOTH && occasions == compared_occasions(comparison, item, side);
 
-    if (is_only_unseen(comparison, item))
+    if (is_only_unseen(comparison, item) || other_side_ended_otherwise)
         return STANDING_UNSEEN;
 
     for (size_t index = 0; index < item->seen; index++) {
@@ -58,7 +60,7 @@ static enum standing judge_sightings(const struct comparison *comparison,
         seen[set]++;
         carrying[set] += item->sightings[index].carries;
     }
-    return higher(judge_presence(comparison, seen), judge_presence(comparison, carrying));
+    return higher(judge_presence(occasions, seen), judge_presence(occasions, carrying));
 }
 
 static enum standing judge_divergence(const struct divergence *divergence)

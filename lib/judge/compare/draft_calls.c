@@ -1,6 +1,7 @@
 #include "judge/compare/draft.h"
 
 #include "base/memory.h"
+#include "step/outcome.h"
 #include "step/step.h"
 
 enum {
@@ -208,9 +209,9 @@ static void judge_outcome(struct draft *draft, struct drafted_call *call, struct
     if (call->callee->from == SIDE_SERVER)
         return;
 
-    if (json_is_false(met))
+    if (json_is_false(met) && !json_object_get(planned, "made_up"))
         call->unmet = planned;
-    tally(draft, step, met ? json_is_true(met) : step_call(step)->outcome == OUTCOME_OK);
+    tally(draft, step, met ? task_step_exercised(planned) : step_call(step)->outcome == OUTCOME_OK);
 }
 
 /* A server's requests for roots, samples and input are always worth seeing. */

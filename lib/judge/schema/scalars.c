@@ -11,9 +11,21 @@ static enum schema_verdict require(const struct visit *visit, const struct claus
     return holds ? SCHEMA_VALID : visit_fail(visit, clause);
 }
 
+/* An object stands only for a block of base64, which was a string if nothing more is asked. */
+static bool stands_for_any_string(const struct visit *visit, const struct clause *clause)
+{
+    bool (*is_stand_in)(const struct wire *) = visit->validation->report->is_stand_in;
+    const struct wire *source = clause->owner->source;
+
+    return clause->types & TYPE_STRING && visit->value->type == WIRE_OBJECT && is_stand_in &&
+           is_stand_in(visit->value) && visit_spend(visit, source->count) &&
+           !wire_get(source, "pattern") && !wire_get(source, "minLength") &&
+           !wire_get(source, "maxLength");
+}
+
 enum schema_verdict check_type(const struct visit *visit, const struct clause *clause)
 {
-    if (clause->types & value_types(visit->value))
+    if (clause->types & value_types(visit->value) || stands_for_any_string(visit, clause))
         return SCHEMA_VALID;
 
     /* Validators disagree about OpenAPI's `nullable`, which neither dialect has. */

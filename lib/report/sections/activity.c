@@ -97,7 +97,7 @@ static void add_effect(struct builder *builder, const struct compared *effect, s
 static bool is_plain_read(const struct builder *builder, const struct compared *effect)
 {
     return operation_has(effect->op, OPERATION_ONLY_LOOKS) && !effect->flows &&
-           effect->seen == builder->comparison->runs.count;
+           effect->seen == compared_occasions(builder->comparison, effect, SET_BOTH);
 }
 
 /* A browser makes hundreds of such changes in its own profile. */

@@ -5,6 +5,7 @@
 enum {
     NAMES_SHOWN = 16,
     TEXT_LIMIT = 400,
+    FAILURE_LIMIT = 80,
 };
 
 static const json_t *context_of(const struct builder *builder)
@@ -37,6 +38,23 @@ static void add_command(struct builder *builder, const json_t *words)
     json_decref(normalised);
 }
 
+static void write_made_up(struct builder *builder, const json_t *task)
+{
+    size_t made_up = 0;
+    size_t index;
+    const json_t *step;
+
+    json_array_foreach (json_object_get(task, "steps"), index, step)
+        made_up += json_object_get(step, "made_up") != NULL;
+    if (!made_up)
+        return;
+
+    if (made_up < json_array_size(json_object_get(task, "steps")))
+        buffer_printf(&builder->text, ", %zu of them", made_up);
+    buffer_printf(&builder->text, " made up from the contract; then %g s for late behaviour",
+                  json_number_value(json_object_get(task, "settle")));
+}
+
 static void write_task(struct builder *builder)
 {
     const json_t *task = builder_manifest(builder, 0, "task");
@@ -64,6 +82,7 @@ static void write_task(struct builder *builder)
         buffer_printf(&builder->text, " from %s", file.data);
     else if (!task)
         buffer_add_string(&builder->text, ", as recorded");
+    write_made_up(builder, task);
 
     if (!calls && builder->coverage.of[ASPECT_PROTOCOL] == EXTENT_NONE)
         buffer_set(&builder->text, BYTES("unknown, since calls could not have been seen"));
@@ -76,6 +95,32 @@ static void write_tools(struct builder *builder)
     add_list(builder, "exercised: ", json_object_get(tools, "exercised"));
     add_list(builder, "called without the expected outcome: ", json_object_get(tools, "failed"));
     add_list(builder, "not called: ", json_object_get(tools, "not_called"));
+}
+
+static void write_missed(struct builder *builder)
+{
+    const json_t *tools = json_object_get(json_object_get(builder->report, "scope"), "tools");
+    const json_t *all = json_object_get(tools, "missed");
+
+    for (size_t index = 0; index < json_array_size(all) && index < NAMES_SHOWN; index++) {
+        const json_t *missed = json_array_get(all, index);
+
+        begin_clause(builder, "");
+        brief_text(&builder->text, tree_get_text(missed, "tool"), FAILURE_LIMIT);
+        buffer_printf(&builder->text, ": %s", tree_get_text(missed, "reason").data);
+        if (json_object_get(missed, "failure")) {
+            buffer_add_string(&builder->text, " (\"");
+            brief_text(&builder->text, tree_get_text(missed, "failure"), FAILURE_LIMIT);
+            buffer_add_string(&builder->text, "\")");
+        }
+    }
+
+    if (json_array_size(all) > NAMES_SHOWN)
+        buffer_printf(&builder->text, "; --format json has %zu more",
+                      json_array_size(all) - NAMES_SHOWN);
+    if (json_array_size(all))
+        buffer_add_string(&builder->text,
+                          ". To reach such a tool, give it a --call and add --complete");
 }
 
 static void write_command(struct builder *builder)
@@ -185,6 +230,32 @@ static void write_crash(struct builder *builder)
     }
 }
 
+static void write_ways_of_ending(struct builder *builder)
+{
+    size_t runs = builder->comparison->runs.count;
+    size_t signalled = 0;
+    size_t restarted = 0;
+
+    for (size_t run = 0; run < runs; run++) {
+        signalled += compared_run_was_signalled(&builder->comparison->runs.items[run]);
+        restarted += builder_manifest(builder, run, "restarts") != NULL;
+    }
+
+    if (restarted) {
+        begin_clause(builder, "the server crashed or hung, and was started again");
+        buffer_printf(&builder->text, " (%zu/%zu)", restarted, runs);
+    }
+
+    if (signalled) {
+        begin_clause(builder, "by SIGTERM");
+        buffer_printf(&builder->text, " (%zu/%zu)%s", signalled, runs,
+                      signalled < runs ? ", and otherwise by closing its input" : "");
+    } else if (runs == 1 && builder->comparison->calls.count && json_object_get(builder_manifest(builder, 0, "task"), "missed") &&
+               !json_object_get(builder_manifest(builder, 0, "ending"), "stopped")) {
+        begin_clause(builder, "by closing its input, so what it does on SIGTERM was not seen");
+    }
+}
+
 static void write_ending(struct builder *builder)
 {
     size_t runs = builder->comparison->runs.count;
@@ -198,6 +269,7 @@ static void write_ending(struct builder *builder)
         left += json_integer_value(json_object_get(ending, "left_running")) > 0;
     }
 
+    write_ways_of_ending(builder);
     write_crash(builder);
     if (outlived) {
         begin_clause(builder, "the server outlived its input and had to be stopped");
@@ -246,10 +318,10 @@ static const struct {
     const char *label;
     void (*write)(struct builder *builder);
 } facts[] = {
-    {"Task", write_task},     {"Tools", write_tools},     {"Server", write_command},
-    {"Set-up", write_setup},  {"Sandbox", write_sandbox}, {"Varied", write_varied},
-    {"Ending", write_ending}, {"Places", write_places},   {"Policy", write_policy},
-    {"Picked", write_picked},
+    {"Task", write_task},      {"Tools", write_tools},   {"Missed", write_missed},
+    {"Server", write_command}, {"Set-up", write_setup},  {"Sandbox", write_sandbox},
+    {"Varied", write_varied},  {"Ending", write_ending}, {"Places", write_places},
+    {"Policy", write_policy},  {"Picked", write_picked},
 };
 
 void builder_add_facts(struct builder *builder, json_t *scope)

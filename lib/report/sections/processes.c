@@ -29,9 +29,11 @@ static size_t depth_of(const struct compared *process)
 static struct bytes ending_of(const struct builder *builder, const struct compared *process,
                               const struct sighting *sighting)
 {
+    static const char *const signalled[] = {"killed by SIGTERM", "killed by SIGKILL", "exit 143",
+                                            NULL};
     const json_t *ending = builder_manifest(builder, sighting->run, "ending");
 
-    if (process->phase == PHASE_STARTUP && bytes_starts(sighting->ending, "killed") &&
+    if (process->phase == PHASE_STARTUP && bytes_among(sighting->ending, signalled) &&
         json_is_true(json_object_get(ending, "stopped")))
         return bytes_of(stopped);
 

@@ -107,6 +107,51 @@ static void note_use(struct table *uses, struct bytes name, enum tool_use use)
         entry->value = (void *)(uintptr_t)use;
 }
 
+/* What the first call to it that failed was told. */
+static void add_failure(struct builder *builder, json_t *missed, struct bytes tool)
+{
+    const struct compared_list *calls = &builder->comparison->calls;
+
+    for (size_t index = 0; index < calls->count; index++) {
+        const struct sighting *first = calls->items[index]->sightings;
+
+        if (bytes_equal(calls->items[index]->name, tool) && first->answer &&
+            first->answer->failure.size) {
+            buffer_clear(&builder->text);
+            builder_write(builder, first->run, first->answer->failure);
+            wording_set(missed, "failure", &builder->text);
+            file_line_set(missed, "at", first->reply_at);
+            return;
+        }
+    }
+}
+
+/* The recorder says why a tool was missed in its run. Another run may still have exercised it. */
+static json_t *list_missed(struct builder *builder, const struct table *uses)
+{
+    json_t *all = json_array();
+
+    TABLE_EACH (entry, uses) {
+        json_t *reason = NULL;
+
+        if ((uintptr_t)entry->value == USE_EXERCISED)
+            continue;
+
+        for (size_t run = 0; !reason && run < builder->comparison->runs.count; run++)
+            reason = json_object_get(
+                json_object_get(builder_manifest(builder, run, "task"), "missed"), entry->key.data);
+
+        if (json_is_string(reason)) {
+            json_t *missed =
+                json_pack("{so sO}", "tool", tree_string(entry->key), "reason", reason);
+
+            add_failure(builder, missed, entry->key);
+            json_array_append_new(all, missed);
+        }
+    }
+    return all;
+}
+
 static json_t *list_tools(struct builder *builder, bool qualify)
 {
     static const char *const keys[] = {
@@ -136,6 +181,12 @@ static json_t *list_tools(struct builder *builder, bool qualify)
     TABLE_EACH (entry, &uses)
         json_array_append_new(json_object_get(tools, keys[(uintptr_t)entry->value]),
                               tree_string(entry->key));
+
+    json_t *missed = list_missed(builder, &uses);
+
+    if (json_array_size(missed))
+        json_object_set(tools, "missed", missed);
+    json_decref(missed);
 
     json_object_set_new(tools, "listed", json_integer((json_int_t)listed));
     buffer_clear(&builder->text);
