@@ -11,6 +11,12 @@ struct open_recording {
     struct assembler *assembler;
     const struct recording *recording;
     struct reader *reader;
+
+    /* An HTTP log's next event, which waits for the other logs to reach its time. */
+    struct event waiting;
+    struct arena arena;
+    bool is_waiting;
+    bool is_exhausted;
 };
 
 struct assembler {
@@ -27,13 +33,15 @@ struct assembler {
 
     size_t transcripts;
     size_t system_logs;
+    size_t http_logs;
     bool has_events;
 };
 
 bool format_is_system_log(const struct format *format)
 {
-    return format && (format->coverage.of[ASPECT_PROCESS] || format->coverage.of[ASPECT_FILE] ||
-                      format->coverage.of[ASPECT_NETWORK]);
+    return format && !format->is_http_log &&
+           (format->coverage.of[ASPECT_PROCESS] || format->coverage.of[ASPECT_FILE] ||
+            format->coverage.of[ASPECT_NETWORK]);
 }
 
 /* The run step */
@@ -147,7 +155,8 @@ static enum extent extent_of(const struct assembler *assembler, enum aspect aspe
         const struct open_recording *log = &assembler->logs[index];
 
         if (!log->reader || log->recording->is_setup ||
-            format_is_system_log(log->reader->format) == by_transcripts)
+            (format_is_system_log(log->reader->format) || log->reader->format->is_http_log) ==
+                by_transcripts)
             continue;
 
         enum extent own = log->reader->coverage.of[aspect];
@@ -173,7 +182,7 @@ static void write_end(struct assembler *assembler)
     }
 
     step_set_tree(&assembler->end, "coverage", coverage);
-    if (assembler->transcripts && assembler->system_logs)
+    if (assembler->transcripts && assembler->block.has_system_log)
         step_set_boolean(&assembler->end, "joined", true);
     if (!assembler->has_events)
         step_set_boolean(&assembler->end, "empty", true);
@@ -204,6 +213,42 @@ static const struct event *labelled(const struct recording *recording, const str
     return copy;
 }
 
+static void hold_event(struct event_sink *sink, const struct event *event)
+{
+    struct open_recording *log = (struct open_recording *)sink;
+    struct block *block = &log->assembler->block;
+
+    if (event->kind == EVENT_GAP) {
+        block_gap(block, event->at, event->when, &event->gap);
+        coverage_lower(&block->ceiling, ASPECT_NETWORK, EXTENT_PARTIAL);
+        return;
+    }
+
+    arena_reset(&log->arena);
+    log->waiting = *event;
+    event_keep(&log->waiting, &log->arena);
+    log->is_waiting = true;
+}
+
+/* Takes the HTTP requests that began up to that time. A join would copy every event of a trace. */
+static void take_requests(struct assembler *assembler, int64_t until)
+{
+    for (size_t index = 0; index < assembler->assembly->count; index++) {
+        struct open_recording *log = &assembler->logs[index];
+
+        while (log->sink.put == hold_event && log->reader) {
+            while (!log->is_waiting && !log->is_exhausted)
+                log->is_exhausted = !reader_advance(log->reader);
+            if (!log->is_waiting || log->waiting.when.nanoseconds > until)
+                break;
+
+            log->is_waiting = false;
+            assembler->has_events = true;
+            system_take(assembler->system, &log->waiting);
+        }
+    }
+}
+
 static void take_event(struct event_sink *sink, const struct event *event)
 {
     struct open_recording *log = (struct open_recording *)sink;
@@ -217,6 +262,10 @@ static void take_event(struct event_sink *sink, const struct event *event)
         block_gap(&assembler->block, event->at, event->when, &event->gap);
         return;
     }
+
+    /* A request is placed by the writes before it, or else by the calls in flight. */
+    if (assembler->http_logs && event->when.clock == CLOCK_KIND_EPOCH && !log->recording->is_setup)
+        take_requests(assembler, event->when.nanoseconds - 1);
 
     assembler->has_events = true;
     if (event->kind == EVENT_MESSAGE)
@@ -246,12 +295,16 @@ static void open_logs(struct assembler *assembler)
         if (recording->is_setup)
             continue;
 
-        if (format_is_system_log(recording->format))
+        if (recording->format->is_http_log) {
+            log->sink.put = hold_event;
+            assembler->http_logs++;
+        } else if (format_is_system_log(recording->format)) {
             assembler->system_logs++;
-        else
+        } else {
             assembler->transcripts++;
+        }
     }
-    assembler->block.has_system_log = assembler->system_logs > 0;
+    assembler->block.has_system_log = assembler->system_logs || assembler->http_logs;
 }
 
 static void begin_system(struct assembler *assembler, bool install)
@@ -262,6 +315,8 @@ static void begin_system(struct assembler *assembler, bool install)
         .sorter = assembly->sorter,
         .protocol_elsewhere = install || assembler->transcripts,
         .install = install,
+        .has_processes = install || assembler->system_logs,
+        .has_http_log = !install && assembler->http_logs,
         .directory = assembly->directory,
         .manifest = json_object_get(assembly->facts, "manifest"),
     };
@@ -318,7 +373,7 @@ static void join_logs(struct assembler *assembler)
     for (size_t index = 0; index < assembler->assembly->count; index++) {
         const struct open_recording *log = &assembler->logs[index];
 
-        if (log->reader && !log->recording->is_setup)
+        if (log->reader && !log->recording->is_setup && !log->reader->format->is_http_log)
             join_add(assembler->join, log->reader, format_is_system_log(log->recording->format));
     }
 }
@@ -362,7 +417,7 @@ struct join *assembler_start(struct assembler *assembler, bool eager)
         }
     }
 
-    if (assembler->system_logs)
+    if (assembler->block.has_system_log)
         begin_system(assembler, false);
     join_logs(assembler);
     return assembler->join;
@@ -370,9 +425,11 @@ struct join *assembler_start(struct assembler *assembler, bool eager)
 
 bool assembler_finish(struct assembler *assembler)
 {
+    join_finish(assembler->join);
+    take_requests(assembler, INT64_MAX);
+
     bool has_events = assembler->has_events;
 
-    join_finish(assembler->join);
     end_system(assembler);
 
     if (!conversation_has_begun(assembler->conversation))
@@ -380,8 +437,10 @@ bool assembler_finish(struct assembler *assembler)
     conversation_finish(assembler->conversation);
     write_end(assembler);
 
-    for (size_t index = 0; index < assembler->assembly->count; index++)
+    for (size_t index = 0; index < assembler->assembly->count; index++) {
         reader_free(assembler->logs[index].reader);
+        arena_free(&assembler->logs[index].arena);
+    }
     free(assembler->logs);
     step_free(&assembler->end);
     free(assembler);

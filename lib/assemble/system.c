@@ -7,6 +7,7 @@
 #include "assemble/system/paths.h"
 #include "assemble/system/streams.h"
 #include "assemble/system/traffic.h"
+#include "assemble/system/web.h"
 #include "base/memory.h"
 
 enum {
@@ -16,6 +17,7 @@ enum {
 static void write_pending(struct system *system, bool lacks_protocol)
 {
     connections_settle(&system->connections);
+    web_settle(system);
     pending_write(&system->pending, lacks_protocol);
 }
 
@@ -27,6 +29,12 @@ static void before_change(void *owner)
 static void mark_reply(void *owner, struct step *call, const struct wire *reply)
 {
     traffic_mark_message(owner, call, reply);
+    web_take_result(owner, call, reply);
+}
+
+static void note_arguments(void *owner, const struct wire *arguments)
+{
+    web_take_arguments(owner, arguments);
 }
 
 struct system *system_new(struct block *block, struct conversation *conversation,
@@ -45,6 +53,7 @@ struct system *system_new(struct block *block, struct conversation *conversation
         (struct live_processes){log, &system->pending, &system->handles, system->flows};
     system->filter.log = log;
     system->family = (struct family){log, &system->processes, &system->filter};
+    system->web = web_new(options);
     system->links = links_new();
     system->streams = streams_new();
 
@@ -53,8 +62,8 @@ struct system *system_new(struct block *block, struct conversation *conversation
         system->family.first_inner_pid = SANDBOXED_PID;
 
     traffic_begin(system);
-    conversation_observe(conversation,
-                         (struct conversation_observer){before_change, mark_reply, system});
+    conversation_observe(conversation, (struct conversation_observer){before_change, mark_reply,
+                                                                      note_arguments, system});
     return system;
 }
 
@@ -171,6 +180,13 @@ void system_take(struct system *system, const struct event *event)
     system->log.at = event->at;
     system->log.when = event->when;
     arena_reset(&system->log.arena);
+    if (event->kind == EVENT_HTTP) {
+        web_take_logged(system, &event->http);
+        if (pending_is_full(&system->pending))
+            pending_write(&system->pending, false);
+        return;
+    }
+
     filter_observe(&system->filter, event);
 
     if (is_due(system))
@@ -214,7 +230,8 @@ void system_finish(struct system *system, struct step *end)
 
     streams_finish(system);
     family_finish(&system->family, end);
-    filter_finish(&system->filter);
+    if (system->log.options.has_processes)
+        filter_finish(&system->filter);
     system_log_finish(&system->log, end);
     conversation_observe(system->log.conversation, (struct conversation_observer){0});
 
@@ -222,6 +239,7 @@ void system_finish(struct system *system, struct step *end)
     pending_free(&system->pending);
     listed_free(&system->listed);
     connections_free(&system->connections);
+    web_free(system->web);
     links_free(system->links);
     table_free(&system->shared_keys, NULL);
     json_decref(system->decoys);

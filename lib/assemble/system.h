@@ -10,7 +10,7 @@ struct system;
 struct system *system_new(struct block *block, struct conversation *conversation,
                           const struct system_options *options);
 
-/* Takes an EVENT_SYSTEM or an EVENT_BYTES. */
+/* Takes an EVENT_SYSTEM, an EVENT_BYTES or an EVENT_HTTP. */
 void system_take(struct system *system, const struct event *event);
 
 /*

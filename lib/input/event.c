@@ -88,6 +88,15 @@ static void keep_gap(struct gap_event *gap, struct arena *arena)
     gap->id = wire_copy(gap->id, arena);
 }
 
+static void keep_http(struct http_event *http, struct arena *arena)
+{
+    struct bytes *const texts[] = {&http->method, &http->url,     &http->headers, &http->body,
+                                   &http->reply,  &http->replied, &http->address};
+
+    for (size_t index = 0; index < COUNT_OF(texts); index++)
+        *texts[index] = arena_copy(arena, *texts[index]);
+}
+
 void event_keep(struct event *event, struct arena *arena)
 {
     switch (event->kind) {
@@ -102,6 +111,9 @@ void event_keep(struct event *event, struct arena *arena)
         break;
     case EVENT_CALL:
         keep_call(&event->call, arena);
+        break;
+    case EVENT_HTTP:
+        keep_http(&event->http, arena);
         break;
     case EVENT_GAP:
         keep_gap(&event->gap, arena);

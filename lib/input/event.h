@@ -59,6 +59,22 @@ struct call_event {
     int64_t duration;          /* nanoseconds */
 };
 
+/* An HTTP request that the server made, and what it got. Bodies have their encodings undone. */
+struct http_event {
+    struct bytes method;
+    struct bytes url;
+    struct bytes headers; /* "Name: value" on each line */
+    struct bytes body;
+
+    int64_t status;
+    struct bytes reply;
+    struct bytes replied; /* who gave it: "stand-in", "replay" or "host" */
+
+    /* The two ends of its connection. */
+    int64_t client_port;
+    struct bytes address;
+};
+
 /* Something that could not be read or seen. */
 struct gap_event {
     const char *kind; /* a string that lasts for the whole run */
@@ -74,6 +90,7 @@ enum event_kind {
     EVENT_BYTES,
     EVENT_SYSTEM,
     EVENT_CALL,
+    EVENT_HTTP,
     EVENT_GAP,
 };
 
@@ -86,6 +103,7 @@ struct event {
         struct bytes_event bytes;
         struct system_event system;
         struct call_event call;
+        struct http_event http;
         struct gap_event gap;
     };
 };

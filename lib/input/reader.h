@@ -28,6 +28,9 @@ struct format {
     /* Whether the log holds a whole machine's processes and not just the server's. */
     bool whole_machine;
 
+    /* Whether it holds the server's own HTTP requests. Those are placed among the other logs. */
+    bool is_http_log;
+
     /* `head` is the start of the text and may end anywhere. */
     enum likeness (*recognise)(struct bytes head);
 

@@ -84,12 +84,17 @@ static void add_file(struct grouper *grouper, const struct opened_file *file)
     struct unit *unit = &grouper->items[index];
 
     LIST_ADD(unit, *recording);
-    if (!recording->format || recording->is_setup)
+    if (!recording->format || recording->is_setup || recording->format->is_http_log)
         return;
 
     unit->has_whole_machine |= is_whole_machine(file);
     *(format_is_system_log(recording->format) ? &unit->has_system_log : &unit->has_transcript) =
         true;
+}
+
+static bool is_loose_http_log(const struct opened_file *file)
+{
+    return file->recording.format && file->recording.format->is_http_log && !file->part->manifest;
 }
 
 static void find_units(struct grouper *grouper, const struct opened_file *files, size_t count)
@@ -101,8 +106,18 @@ static void find_units(struct grouper *grouper, const struct opened_file *files,
 
         if (part->manifest)
             LIST_ADD(grouper, (struct unit){.path = bytes_of(part->name), .directory = part});
-        while (next < count && files[next].part == part)
-            add_file(grouper, &files[next++]);
+        for (; next < count && files[next].part == part; next++) {
+            if (!is_loose_http_log(&files[next]))
+                add_file(grouper, &files[next]);
+        }
+    }
+
+    /* Nothing in such a log says whose it is, so it goes with the first server. */
+    for (size_t index = 0; index < count; index++) {
+        if (is_loose_http_log(&files[index]) && grouper->count)
+            LIST_ADD(&grouper->items[0], files[index].recording);
+        else if (is_loose_http_log(&files[index]))
+            add_file(grouper, &files[index]);
     }
 }
 

@@ -110,6 +110,7 @@ static void add_run_directory(struct planner *planner, const char *directory,
     run->setup_count = run->files.count;
     add_listed_files(planner, run, manifest, "transcript");
     add_listed_files(planner, run, manifest, "trace");
+    add_listed_files(planner, run, manifest, "http");
 }
 
 /* Other programs use the same names for their files, so one of ours is known by a key. */

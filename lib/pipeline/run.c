@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "input/formats.h"
 #include "pipeline/grouping.h"
 #include "pipeline/other_files.h"
 #include "pipeline/sorter.h"
@@ -75,6 +76,22 @@ static void open_file(struct opened *opened, const struct run_part *part, size_t
         sniff_refuse(source_name(source), error);
 }
 
+/* Beside another log, an archive with no MCP in it holds the requests that the server made. */
+static void tell_archives_apart(struct recording *recording)
+{
+    const char *path = source_name(recording->source);
+    struct buffer text = {0};
+    struct error unreadable = {0};
+
+    if (recording->format == &har_format && file_is_regular(path) &&
+        file_read(path, WIRE_SIZE_LIMIT, &text, &unreadable) &&
+        bytes_contains(buffer_bytes(&text), "\"entries\"") &&
+        !bytes_contains(buffer_bytes(&text), "jsonrpc"))
+        recording->format = &http_format;
+
+    buffer_free(&text);
+}
+
 static void open_files(struct opened *opened, const struct planned_run *run,
                        const struct input_options *options, struct sink *sink, struct error *error)
 {
@@ -85,6 +102,9 @@ static void open_files(struct opened *opened, const struct planned_run *run,
             open_file(opened, part, index, options, sink, error);
         }
     }
+
+    for (size_t index = 0; opened->count > 1 && !options->from && index < opened->count; index++)
+        tell_archives_apart(&opened->items[index].recording);
 
     if (opened->is_steps && (opened->count > 1 || run->count > 1))
         error_set(error,

@@ -49,6 +49,14 @@ struct effect {
     struct bytes resolver;
     struct bytes proxy;
 
+    /* Of a request. All but the first two are JSON. */
+    struct bytes method;
+    struct bytes replied;
+    struct bytes status;
+    struct bytes fields;
+    struct bytes sends;
+    struct bytes unasked; /* each address that nobody gave, under its field's name */
+
     /* What judging adds. */
     enum effect_class class;
     enum verdict verdict;

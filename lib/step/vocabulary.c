@@ -54,6 +54,8 @@ const char *const outcome_names[] = {
         "open ports", "listened on", "listen on") \
     ROW(OP_LINGER, "linger", ASPECT_PROCESS, 0, \
         "programs left running", "left running", "leave running") \
+    ROW(OP_REQUEST, "request", ASPECT_NETWORK, OPERATION_REACHES_OUT, \
+        "requests", "sent a request to", "send a request to") \
     ROW(OP_UNKNOWN, NULL, ASPECT_FILE, 0, \
         "effects", "acted on", "act on")
 /* clang-format on */

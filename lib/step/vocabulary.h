@@ -54,6 +54,7 @@ enum operation {
     OP_LOOKUP,
     OP_LISTEN,
     OP_LINGER,
+    OP_REQUEST,
     OP_UNKNOWN,
 };
 

@@ -315,6 +315,11 @@ static void take_request(struct pairing *pairing, const struct delivery *deliver
     if (from == SIDE_SERVER)
         requests_show(pairing->requests, &request->step, message->value);
 
+    const struct conversation_observer *observer = &pairing->requests->observer;
+
+    if (from == SIDE_CLIENT && observer->after_request)
+        observer->after_request(observer->owner, wire_get(message->params, "arguments"));
+
     tasks_note_request(request, message->params);
     enter_id(pairing, request, message->id);
     enter_exchange(pairing, request, way->exchange);

@@ -9,13 +9,16 @@
 #include "assemble/protocol/contract.h"
 #include "assemble/protocol/flight.h"
 
-/* How the system half hears of the protocol. Either function may be NULL. */
+/* How the system half hears of the protocol. Any function may be NULL. */
 struct conversation_observer {
     /* The calls in flight are about to change, so effects that were held back are due. */
     void (*before_change)(void *owner);
 
     /* The step for a message of the server is about to be written, and may be given more fields. */
     void (*before_reply)(void *owner, struct step *call, const struct wire *reply);
+
+    /* The client has called a tool or a prompt with these arguments. */
+    void (*after_request)(void *owner, const struct wire *arguments);
 
     void *owner;
 };

@@ -26,6 +26,10 @@ struct system_options {
     /* Whether any log of the run could hold protocol. If not, the phase is `unknown`. */
     bool protocol_possible;
 
+    /* Whether there is a log of processes at all, and a log of HTTP requests. */
+    bool has_processes;
+    bool has_http_log;
+
     /* The run directory and its manifest, or NULL. */
     const char *directory;
     const json_t *manifest;

@@ -6,7 +6,7 @@
  *   descriptors, process  what each process has open, runs and acts for
  *   filter, family        which calls the log shows, and which processes are the server's
  *   paths                 what a path or a descriptor in a call stands for
- *   exec, files, streams, network, outside, traffic
+ *   exec, files, streams, network, web, outside, traffic
  *                         one kind of event each
  */
 #ifndef ASSEMBLE_SYSTEM_STATE_H
@@ -26,6 +26,7 @@ struct system {
     struct family family;
     struct listed_paths listed;
 
+    struct web *web;             /* for web */
     struct links *links;         /* for paths */
     struct streams *streams;     /* for streams */
     struct table shared_keys;    /* for outside: each System V object's key, by its kind and id */

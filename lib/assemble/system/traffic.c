@@ -7,6 +7,7 @@
 #include "assemble/system/packet.h"
 #include "assemble/system/paths.h"
 #include "assemble/system/streams.h"
+#include "assemble/system/web.h"
 #include "base/file.h"
 #include "base/memory.h"
 
@@ -225,6 +226,10 @@ static void take_sent(struct system *system, struct live_process *process, struc
                               flows_is_empty(system->flows) ? SETTINGS_LIMIT : SIZE_MAX);
     struct pending_step *held =
         socket->accepted ? NULL : network_send(system, process, socket, event, sent.fresh);
+
+    if (held && held->op == OP_CONNECT && !socket->datagram)
+        web_take_sent(system, process, socket, &event->bytes, sent.fresh);
+
     const struct flow_list *found = search(system, handle, sent.all);
 
     if (!held) {
@@ -351,10 +356,12 @@ void traffic_take_bytes(struct system *system, struct live_process *process,
     if (handle->kind == HANDLE_FILE) {
         (bytes->written ? take_file_write : take_file_read)(system, process, handle, event);
     } else if (handle->kind == HANDLE_SOCKET) {
-        if (bytes->written)
+        if (bytes->written) {
             take_sent(system, process, handle, event);
-        else
+        } else {
             network_receive(system, handle->socket, bytes);
+            web_take_received(system, handle->socket, bytes);
+        }
     } else if (handle->kind == HANDLE_PIPE &&
                !(bytes->descriptor.number == 2 && process->pid == system->family.head_pid)) {
         take_pipe(system, process, handle, bytes);
