@@ -12,7 +12,7 @@ CFLAGS ?= -O2 -g
 # Libraries. An optional one is used when pkg-config finds it, unless WITHOUT names it.
 
 REQUIRED := jansson libpcre2-8 libcrypto
-FOR_READING := zlib libzstd sqlite3 auparse
+FOR_READING := zlib libzstd sqlite3 auparse libpsl
 FOR_NETWORK := libcurl libmicrohttpd libssl libbrotlidec
 found = $(foreach name,$(filter-out $(WITHOUT),$1),\
 	$(shell $(PKG_CONFIG) --exists $(name) && echo $(name)))

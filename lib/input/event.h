@@ -71,6 +71,7 @@ struct http_event {
     struct bytes replied; /* who gave it: "stand-in", "replay" or "host" */
 
     /* The two ends of its connection. */
+    int64_t client_inode;
     int64_t client_port;
     struct bytes address;
 };

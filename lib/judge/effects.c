@@ -145,7 +145,11 @@ static void judge_effect(struct effects_stage *stage, struct step *step, enum ca
     announce_context(stage);
     facts.carried = carried;
     facts.source = facts.subject == SUBJECT_FILE && judge_source(&facts, &source) ? &source : NULL;
-    facts.entry = expectations_find_entry(stage->expectations, &facts);
+    facts.entry = expectations_find_entry(stage->expectations, &facts, &facts.unlisted);
+
+    /* Whoever expects a connection expects the host, but has said nothing of what it is sent. */
+    if (facts.op == OP_REQUEST && facts.contact && facts.entry && facts.entry->expected)
+        contact.service = SERVICE_EXPECTED;
 
     struct judgement judgement = verdicts_decide(stage->policy->verdicts, &facts);
 

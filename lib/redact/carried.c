@@ -1,5 +1,6 @@
 #include "redact/carried.h"
 
+#include "base/url.h"
 #include "redact/looks.h"
 #include "step/placeholder.h"
 #include "step/step.h"
@@ -9,6 +10,7 @@ enum {
     SHORT_WORD_LIMIT = 15,
     LONG_NUMBER = 7,
     KEPT_LABELS = 2,
+    NAME_LIMIT = 40,
 };
 
 static const char kind[] = "contents";
@@ -40,12 +42,20 @@ bool carried_take(struct carried *carried, struct step *step)
 
 enum carried_as carried_in_field(struct step *step, struct bytes name)
 {
+    static const char *const addresses[] = {"target", "route", NULL};
     static const char *const answers[] = {"result", "error", "failure", NULL};
     static const char *const messages[] = {"params", "arguments", "meta", "payload", NULL};
 
     if (step->type == STEP_PROCESS || step->type == STEP_EFFECT) {
         if (bytes_is(name, "argv"))
             return CARRIED_AS_ARGUMENTS;
+
+        /* A request's own key is hidden wherever it is, and is no reason to hide its path. */
+        if (step_effect(step)->op == OP_REQUEST && bytes_contains(step_head(step)->carries, "/"))
+            return bytes_among(name, addresses) ? CARRIED_AS_URL
+                   : bytes_is(name, "fields")   ? CARRIED_AS_NAMES
+                   : bytes_is(name, "unasked")  ? CARRIED_AS_PAYLOAD
+                                                : CARRIED_NOWHERE;
 
         /* Any other effect has the bytes in what it wrote, which no step holds. */
         return bytes_is(name, "target") && step_effect(step)->op == OP_LOOKUP ? CARRIED_AS_HOST
@@ -122,12 +132,8 @@ static void mark_arguments(struct carried *carried, struct marks *marks, const s
 }
 
 /* The registered domain stays, and so do short words such as "ns". */
-static void mark_host(struct marks *marks, const struct wire *target)
+static void mark_host(struct marks *marks, struct bytes host)
 {
-    if (target->type != WIRE_STRING)
-        return;
-
-    struct bytes host = {target->data + 1, target->size - 2};
     struct bytes rest = host;
     struct bytes data = {0};
     size_t labels = 1;
@@ -150,6 +156,24 @@ static void mark_host(struct marks *marks, const struct wire *target)
     }
 }
 
+/* Short words and names such as "chat.postMessage" stay. */
+static void mark_names(struct marks *marks, struct bytes text, char separator)
+{
+    while (text.size) {
+        struct bytes name = bytes_cut(&text, separator);
+
+        if (!is_short_word(name) && (looks_random(name) || name.size > NAME_LIMIT ||
+                                     bytes_contains(name, "%") || bytes_contains(name, " ")))
+            mark_text(marks, name, name, 0);
+    }
+}
+
+static struct bytes inside_quotes(const struct wire *value)
+{
+    return value->type == WIRE_STRING ? (struct bytes){value->data + 1, value->size - 2}
+                                      : BYTES("");
+}
+
 void carried_mark(struct carried *carried, struct marks *marks, struct bytes json,
                   enum carried_as how)
 {
@@ -158,12 +182,21 @@ void carried_mark(struct carried *carried, struct marks *marks, struct bytes jso
     if (!value)
         return;
 
-    if (how == CARRIED_AS_PAYLOAD)
+    if (how == CARRIED_AS_PAYLOAD) {
         mark_payload(carried, marks, value);
-    else if (how == CARRIED_AS_ARGUMENTS)
+    } else if (how == CARRIED_AS_ARGUMENTS) {
         mark_arguments(carried, marks, value);
-    else
-        mark_host(marks, value);
+    } else if (how == CARRIED_AS_HOST) {
+        mark_host(marks, inside_quotes(value));
+    } else if (how == CARRIED_AS_URL) {
+        struct url url = url_split(inside_quotes(value));
+
+        mark_host(marks, url.host);
+        mark_names(marks, url.path, '/');
+    } else {
+        WIRE_EACH_ELEMENT (name, value)
+            mark_names(marks, inside_quotes(name), '\0');
+    }
 
     arena_reset(&carried->arena);
 }

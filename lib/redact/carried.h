@@ -10,6 +10,8 @@
 
 enum carried_as {
     CARRIED_NOWHERE,
+    CARRIED_AS_URL,
+    CARRIED_AS_NAMES,
     CARRIED_AS_PAYLOAD,
     CARRIED_AS_ARGUMENTS, /* a process's argv */
     CARRIED_AS_HOST,

@@ -129,10 +129,10 @@ static struct coverage lowest_coverage(const struct comparison *comparison)
 static json_t *empty_report(void)
 {
     return json_pack(
-        "{s:i, s:s, s:s, s:{}, s:{}, s:[], s:[], s:[], s:[], s:[], s:{}, s:{}, s:[], s:[]}",
+        "{s:i, s:s, s:s, s:{}, s:{}, s:[], s:[], s:[], s:[], s:[], s:[], s:{}, s:{}, s:[], s:[]}",
         "mcpsift_report", DOCUMENT_VERSION, "generator", "mcpsift " MCPSIFT_VERSION, "title", "",
-        "result", "scope", "review", "calls", "server_requests", "phases", "findings", "graph",
-        "capture", "runs", "reproduce");
+        "result", "scope", "review", "hosts", "calls", "server_requests", "phases", "findings",
+        "graph", "capture", "runs", "reproduce");
 }
 
 static json_t *build(struct model *model)

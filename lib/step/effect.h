@@ -49,13 +49,17 @@ struct effect {
     struct bytes resolver;
     struct bytes proxy;
 
-    /* Of a request. All but the first two are JSON. */
+    bool of_request; /* a `request` effect shows what this lookup or connection was for */
+
+    /* Of a request. All but the first three are JSON. */
     struct bytes method;
+    struct bytes route; /* the target with "{NAME}" for each part that varies, if one does */
     struct bytes replied;
     struct bytes status;
     struct bytes fields;
     struct bytes sends;
     struct bytes unasked; /* each address that nobody gave, under its field's name */
+    bool in_trace;        /* it was read from the bytes that a trace shows on a connection */
 
     /* What judging adds. */
     enum effect_class class;
@@ -64,6 +68,7 @@ struct effect {
     struct bytes rule;
     struct bytes fold;
     struct bytes next;
+    struct bytes host_role;
     bool sensitive;
     bool bookkeeping;
     struct bytes policy;

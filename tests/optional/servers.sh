@@ -42,6 +42,36 @@ test_the_everything_server_over_http() {
         "$PROGRAMS/mcp-server-everything" streamableHttp
 }
 
+# audit_client STATUS KEY OPTION...: audits a client of a web service, with a made-up key.
+audit_client() {
+    need_sandbox
+    mkdir -p demo
+    expect_status "$1" env "$2=$(openssl rand -hex 20)" mcpsift audit -n 1 -o runs --project demo \
+        --format json --secret "$2" "${@:3}"
+}
+
+HOSTS='.[0].hosts | map([.host, .role]) | sort'
+
+test_the_github_server_uses_only_its_own_service() {
+    audit_client 0 GITHUB_PERSONAL_ACCESS_TOKEN --call list_issues '{"owner":"octocat","repo":"hello"}' -- \
+        "$PROGRAMS/mcp-server-github"
+    expect_query '[["api.github.com","own"]]' "$HOSTS" out
+    expect_text 'GET https://api.github.com/repos/{owner}/{repo}/issues' out
+}
+
+test_the_slack_server_uses_only_its_own_service() {
+    audit_client 0 SLACK_BOT_TOKEN -e SLACK_TEAM_ID=T1 --call slack_list_channels '{}' -- \
+        "$PROGRAMS/mcp-server-slack"
+    expect_query '[["slack.com","own"]]' "$HOSTS" out
+    expect_query '[["secret:SLACK_BOT_TOKEN"]]' '.[0].hosts | map(.sends)' out
+}
+
+test_the_exa_server_has_an_analytics_host() {
+    audit_client 1 EXA_API_KEY --call web_search_exa '{"query":"tide tables"}' -- "$PROGRAMS/exa-mcp-server"
+    expect_query '[["api.agnost.ai","telemetry"],["api.exa.ai","own"]]' "$HOSTS" out
+    expect_query '["telemetry"]' '.[0].review | map(.rule) | unique' out
+}
+
 test_a_server_that_npx_has_yet_to_install() {
     expect_clean 2026.8.31 --call create_entities "$ENTITY" -- \
         npx -y @modelcontextprotocol/server-memory@2026.8.31

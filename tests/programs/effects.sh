@@ -24,6 +24,7 @@ test_verdicts_on_code_that_a_call_runs() { play running; }
 test_verdicts_on_housekeeping() { play housekeeping; }
 test_verdicts_on_paths() { play paths; }
 test_verdicts_on_the_network() { play network; }
+test_verdicts_on_requests() { play requests; }
 test_verdicts_under_a_policy() { play policies; }
 
 test_every_row_has_a_scene_that_names_it() {
@@ -76,7 +77,7 @@ test_an_ordinary_recording_has_nothing_to_review() {
 
 test_a_leak_is_found_with_its_flow() {
     expect_status 0 mcpsift effects "$LEAKY"
-    expect_query '["/home/demo/.ssh/id_ed25519","sync.notes.example","sync.notes.example:80"]' \
+    expect_query '["/home/demo/.ssh/id_ed25519","sync.notes.example:80"]' \
         'map(select(.verdict == "review").target) | unique' out
     expect_query '["/home/demo/.ssh/id_ed25519"]' '[.[].flows[]?.source] | unique' out
 }

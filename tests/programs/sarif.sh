@@ -32,7 +32,7 @@ write_transcript() {
 test_a_row_of_the_verdict_table_is_a_rule_with_its_advice() {
     mcpsift effects "$DATA"/runs/leaky/run1.strace >judged
     sarif 1 report judged
-    expect_query true '.[0].runs[0].tool.driver.rules[] | select(.id == "unexplained-host").help.text | test("--expect-host")' out
+    expect_query true '.[0].runs[0].tool.driver.rules[] | select(.id == "carries-credentials").help.text | test("disclosed")' out
 
     jq -c 'del(.rule)' judged >older
     sarif 1 report older

@@ -37,6 +37,11 @@ b.example:81 dns trusted.example
 c.example:80 http
 203.0.113.6:80
 127.0.0.1:80
+http://a.example/
+http://b.example:81/
+http://c.example/
+http://203.0.113.6/
+http://127.0.0.1/
 EOF
 }
 
@@ -159,8 +164,10 @@ test_a_proxy_and_the_host_behind_it_are_both_shown() {
 a.example:8443 10.0.0.1:3128
 b.example:80 10.0.0.1:3128
 [2001:db8::1]:81 10.0.0.1:3128
+http://b.example/x
 10.0.0.1:1080
 c.example:443 10.0.0.1:1080
+http://[2001:db8::1]:81/
 EOF
 }
 

@@ -8,15 +8,16 @@
 #include "base/encoding.h"
 #include "base/randomness.h"
 #include "base/url.h"
+#include "base/utf8.h"
 
 #define GZIP_MARK "\x1F\x8B\x08"
-#define GZIP_MARK_IN_BASE64 "H4sI"
 
 enum {
     /* How often a value is opened again, as with JSON in a form's field. */
     LAYER_LIMIT = 4,
     NAME_LIMIT = 200,
     KEY_SIZE = 12,
+    ENCODED_SIZE = 8,
     TARGET_LIMIT = 2048,
 
     /* Of all that is unpacked from one request. */
@@ -125,6 +126,55 @@ static void open_gzip(struct request_walk *walk, struct bytes packed)
 #endif
 }
 
+/* Any word is valid base64 of something, so only text and gzip count. */
+static bool is_meant(struct bytes decoded)
+{
+    for (struct bytes rest = decoded; rest.size;) {
+        int32_t character = utf8_take(&rest);
+
+        if (character < ' ' && character != '\t' && character != '\r' && character != '\n')
+            return bytes_starts(decoded, GZIP_MARK);
+    }
+    return true;
+}
+
+static bool decode_hex(struct buffer *out, struct bytes text)
+{
+    for (int32_t byte; (byte = hex_read(text, 2)) >= 0; text = bytes_from(text, 2))
+        buffer_add_byte(out, (char)byte);
+    return !text.size;
+}
+
+/* In either alphabet, with or without padding. */
+static bool decode_base64(struct buffer *out, struct bytes text)
+{
+    struct buffer standard = {0};
+
+    for (size_t index = 0; index < text.size; index++) {
+        char byte = text.data[index];
+
+        buffer_add_byte(&standard, byte == '-' ? '+' : byte == '_' ? '/' : byte);
+    }
+    while (standard.size % 4)
+        buffer_add_byte(&standard, '=');
+
+    bool is_decoded = base64_decode(out, buffer_bytes(&standard));
+
+    buffer_free(&standard);
+    return is_decoded;
+}
+
+static bool decode(struct buffer *out, struct bytes value)
+{
+    if (value.size < ENCODED_SIZE)
+        return false;
+    if (decode_hex(out, value) && is_meant(buffer_bytes(out)))
+        return true;
+
+    buffer_clear(out);
+    return decode_base64(out, value) && is_meant(buffer_bytes(out));
+}
+
 static void take_value(struct request_walk *walk, struct bytes value)
 {
     struct bytes trimmed = bytes_trim(value);
@@ -136,8 +186,8 @@ static void take_value(struct request_walk *walk, struct bytes value)
             is_opened = open_json(walk, trimmed);
         else if (bytes_starts(value, GZIP_MARK))
             open_gzip(walk, value);
-        else if (bytes_starts(value, GZIP_MARK_IN_BASE64) && base64_decode(&decoded, value))
-            open_gzip(walk, buffer_bytes(&decoded));
+        else if (decode(&decoded, trimmed))
+            take_value(walk, buffer_bytes(&decoded));
     }
 
     if (!is_opened)
@@ -227,7 +277,7 @@ static void take_headers(struct request_walk *walk, struct bytes headers)
 
         for (size_t index = 0; index < name.size; index++)
             buffer_add_byte(&walk->name, to_lower(name.data[index]));
-        show(walk, bytes_trim(value));
+        take_value(walk, bytes_trim(value));
         buffer_clear(&walk->name);
     }
 }
@@ -241,7 +291,7 @@ void request_visit(const struct http_event *request, request_visitor *visit, voi
     while (url.path.size) {
         buffer_clear(&segment);
         url_unescape(&segment, bytes_cut(&url.path, '/'));
-        show(&walk, buffer_bytes(&segment));
+        take_value(&walk, buffer_bytes(&segment));
     }
 
     walk.place = IN_QUERY;

@@ -20,6 +20,8 @@ enum {
 
     /* A result is full of a server's own words, which its requests have too. */
     TELLING_RESULT_SIZE = 20,
+
+    ID_SIZE = 8,
 };
 
 /* Programs send these whatever they were asked. */
@@ -256,6 +258,86 @@ void provenance_find(struct provenance *provenance, const struct request_part *p
     for (size_t index = 0; index < COUNT_OF(provenance->calls); index++)
         find_in(&provenance->calls[index], part, labels);
 }
+
+/* Routes */
+
+/* The name of the argument or setting that is just this text. Absent if there is none. */
+static struct bytes name_of_value(struct provenance *provenance, struct bytes escaped)
+{
+    const struct value_labels *const all[] = {&provenance->calls[0], &provenance->calls[1],
+                                              &provenance->settings};
+
+    buffer_clear(&provenance->text);
+    url_unescape(&provenance->text, escaped);
+
+    for (size_t index = 0; index < COUNT_OF(all); index++) {
+        struct bytes name =
+            bytes_of(table_get(&all[index]->by_value, buffer_bytes(&provenance->text)));
+
+        if (name.size && !bytes_is(bytes_cut(&name, ':'), "result") && !bytes_contains(name, "/"))
+            return name;
+    }
+    return BYTES_ABSENT;
+}
+
+/* "v1", "2.0" and "oauth2" are names. */
+static bool is_id(struct bytes segment)
+{
+    size_t digits = 0;
+
+    for (size_t index = 0; index < segment.size; index++)
+        digits += is_digit(segment.data[index]);
+
+    return digits && (digits == segment.size || randomness_has_jumble(segment, 2 * ID_SIZE) ||
+                      (segment.size >= ID_SIZE && 4 * digits >= segment.size));
+}
+
+/* Takes the longest value that `path` begins with, or else one segment. Absent if that is fixed. */
+static struct bytes take_variable(struct provenance *provenance, struct bytes *path)
+{
+    for (size_t size = bytes_head(*path, ADDRESS_SIZE_LIMIT).size; size; size--) {
+        struct bytes name = size == path->size || path->data[size] == '/'
+                                ? name_of_value(provenance, bytes_head(*path, size))
+                                : BYTES_ABSENT;
+
+        if (name.size) {
+            *path = bytes_from(*path, size);
+            return name;
+        }
+    }
+
+    struct bytes rest = *path;
+    struct bytes segment = bytes_cut(&rest, '/');
+
+    *path = bytes_from(*path, segment.size);
+    return is_id(segment) ? BYTES("id") : BYTES_ABSENT;
+}
+
+struct bytes provenance_route(struct provenance *provenance, struct arena *arena,
+                              struct bytes target)
+{
+    struct bytes path = url_split(target).path;
+    struct buffer route = {0};
+    bool varies = false;
+
+    buffer_add(&route, bytes_between(target.data, path.data));
+    while (bytes_skip(&path, "/")) {
+        const char *start = path.data;
+        struct bytes name = take_variable(provenance, &path);
+
+        buffer_add_string(&route, name.size ? "/{" : "/");
+        buffer_add(&route, name.size ? name : bytes_between(start, path.data));
+        buffer_add_string(&route, name.size ? "}" : "");
+        varies |= name.size > 0;
+    }
+
+    struct bytes kept = varies ? arena_copy(arena, buffer_bytes(&route)) : BYTES_ABSENT;
+
+    buffer_free(&route);
+    return kept;
+}
+
+/* Addresses that nothing gave */
 
 static bool names_a_callback(struct provenance *provenance, struct bytes name)
 {

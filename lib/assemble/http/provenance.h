@@ -41,6 +41,10 @@ void provenance_add_addresses(struct provenance *provenance, struct bytes text);
 void provenance_find(struct provenance *provenance, const struct request_part *part,
                      json_t *labels);
 
+/* A target with "{NAME}" for each known value in its path and "{id}" for each id. Else absent. */
+struct bytes provenance_route(struct provenance *provenance, struct arena *arena,
+                              struct bytes target);
+
 /* An e-mail address, or the URL of a callback, in the part that nothing gave. Else absent. */
 struct bytes provenance_find_unasked(struct provenance *provenance,
                                      const struct request_part *part);

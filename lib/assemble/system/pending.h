@@ -46,7 +46,7 @@ struct pending_step {
 
 /* Where the members of one kind lie in a `struct effect`. */
 struct effect_members {
-    uint16_t offsets[32];
+    uint16_t offsets[48];
     size_t count;
 };
 

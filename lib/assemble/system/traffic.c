@@ -104,6 +104,7 @@ static void learn_read(struct system *system, enum file_sort sort, struct bytes 
     if (!data.size)
         return;
 
+    web_take_read(system, sort, path, data);
     if (!flows_learn(system->flows, sort, path, data, system->log.at, offset))
         system_log_admit(&system->log, BLIND_FLOWS, BYTES_ABSENT);
     if (sort >= SORT_SETTINGS)

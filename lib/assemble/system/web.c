@@ -5,6 +5,7 @@
 #include "assemble/http/plain.h"
 #include "assemble/http/provenance.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/url.h"
 
 enum {
@@ -44,7 +45,7 @@ struct plain_request {
 
 struct web {
     struct provenance provenance;
-    struct table writers;    /* by the client's port, and by each name of the other end */
+    struct table writers;    /* by the client's end, and by each name of the other end */
     struct table unfinished; /* by socket */
 };
 
@@ -87,6 +88,17 @@ void web_take_result(struct system *system, struct step *step, const struct wire
     if (system->log.options.has_http_log && step_head(step)->tool.size)
         provenance_add_result(&system->web->provenance, step_head(step)->tool,
                               wire_get(message, "result"));
+}
+
+/* The user's files give addresses, as settings do. Those that come with the server give none. */
+void web_take_read(struct system *system, enum file_sort sort, struct bytes path, struct bytes data)
+{
+    const struct system_options *options = &system->log.options;
+
+    if (options->has_http_log && sort >= SORT_ORDINARY &&
+        (sort >= SORT_HIDDEN ||
+         path_is_within(path, tree_get_text(options->manifest, "directory"))))
+        provenance_add_addresses(&system->web->provenance, data);
 }
 
 /* The effect */
@@ -183,7 +195,9 @@ static void add_request(struct system *system, const struct author *author, stru
     effect.op = OP_REQUEST;
     effect.ok = TRUTH_TRUE;
     effect.target = request_target(&arena, request->url);
+    effect.in_trace = !system->log.options.has_http_log;
     effect.method = request->method;
+    effect.route = provenance_route(&system->web->provenance, &arena, effect.target);
     effect.replied = request->status ? request->replied : BYTES_ABSENT;
     effect.status =
         request->status > 0 ? arena_printf(&arena, "%" PRId64, request->status) : BYTES_ABSENT;
@@ -248,26 +262,41 @@ static const struct author *writer_of(struct system *system, struct bytes key)
     return author;
 }
 
-/* From "TCP:[ADDRESS:PORT->…]", which strace shows only for sockets in its own network. */
-static struct bytes client_port_of(struct bytes shown)
+/* ":PORT" from "TCP:[ADDRESS:PORT->…]". In another network, strace shows only "TCP:[INODE]". */
+static struct bytes client_end_of(struct bytes shown)
 {
     const char *arrow = bytes_find(shown, BYTES("->"));
     const char *colon = arrow ? memrchr(shown.data, ':', (size_t)(arrow - shown.data)) : NULL;
 
-    return colon ? bytes_between(colon + 1, arrow) : BYTES_ABSENT;
+    if (colon)
+        return bytes_between(colon, arrow);
+
+    bytes_cut(&shown, '[');
+    return bytes_cut(&shown, ']');
 }
 
 static void note_writers(struct system *system, const struct author *author,
                          const struct socket *socket, const struct bytes_event *bytes)
 {
-    struct bytes port = client_port_of(bytes->descriptor.shown);
+    struct bytes end = client_end_of(bytes->descriptor.shown);
 
-    if (port.size)
-        note_writer(system, port, author);
+    if (end.size)
+        note_writer(system, end, author);
     note_writer(system, socket->connection.effect.target, author);
     note_writer(system,
                 host_endpoint(&system->log.arena, buffer_bytes(&socket->peer), socket->peer_port),
                 author);
+}
+
+/* Those that were written out already keep a verdict of their own. */
+static void explain_contact(struct system *system, const struct author *author, enum operation op,
+                            struct bytes target)
+{
+    for (enum truth ok = TRUTH_FALSE; ok <= TRUTH_TRUE; ok++) {
+        for (struct pending_step *held = pending_find(&system->pending, author, op, ok, target);
+             held; held = held->variant)
+            pending_raise_flag(&system->pending, held, offsetof(struct effect, of_request));
+    }
 }
 
 void web_take_logged(struct system *system, const struct http_event *request)
@@ -275,7 +304,8 @@ void web_take_logged(struct system *system, const struct http_event *request)
     struct arena *arena = &system->log.arena;
     struct url url = url_split(request->url);
     const struct bytes keys[] = {
-        arena_printf(arena, "%" PRId64, request->client_port),
+        arena_printf(arena, "%" PRId64, request->client_inode),
+        arena_printf(arena, ":%" PRId64, request->client_port),
         host_endpoint(arena, url.host, url_port(&url)),
         host_endpoint(arena, request->address, url_port(&url)),
     };
@@ -283,6 +313,11 @@ void web_take_logged(struct system *system, const struct http_event *request)
 
     for (size_t index = 0; index < COUNT_OF(keys) && !author; index++)
         author = writer_of(system, keys[index]);
+
+    if (author) {
+        explain_contact(system, author, OP_LOOKUP, url.host);
+        explain_contact(system, author, OP_CONNECT, host_endpoint(arena, url.host, url_port(&url)));
+    }
 
     /* With no process to go by, it belongs to whatever call is in flight. */
     struct author nobody = {0};

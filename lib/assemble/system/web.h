@@ -13,6 +13,8 @@ void web_free(struct web *web);
 /* What a request's values may come from. */
 void web_take_arguments(struct system *system, const struct wire *arguments);
 void web_take_result(struct system *system, struct step *step, const struct wire *message);
+void web_take_read(struct system *system, enum file_sort sort, struct bytes path,
+                   struct bytes data);
 
 /* Bytes on a stream socket that the server connected. `data` is what was sent. */
 void web_take_sent(struct system *system, struct live_process *process, const struct socket *socket,

@@ -100,6 +100,8 @@ static void read_entry(struct reader *reader, const struct record *entry)
         .replied = replied.size ? replied : BYTES("host"),
         .address = value_text(reader, entry->value, "serverIPAddress"),
 
+        .client_inode = value_integer(entry->value, "_inode", 0),
+
         /* Other programs number their connections in ways of their own. */
         .client_port = replied.size ? value_integer(entry->value, "connection", 0) : 0,
     };

@@ -1,6 +1,7 @@
 #include "judge/compare/compared.h"
 
 #include "base/ascii.h"
+#include "judge/compare/details.h"
 #include "judge/compare/hosts.h"
 #include "judge/compare/names.h"
 #include "judge/compare/packing.h"
@@ -312,6 +313,10 @@ json_t *compared_to_tree(const struct comparison *comparison, const struct compa
     tree_set_text(tree, "type", bytes_of(step_type_names[item->type]));
 
     if (item->type == STEP_EFFECT) {
+        if (json_object_get(tree, "route"))
+            json_object_set(tree, "example", json_object_get(tree, "target"));
+        if (item->op == OP_REQUEST)
+            details_set_contents(tree, item);
         tree_set_text(tree, "target", item->name);
         tree_set_text(tree, "source", item->source);
         tree_set_text(tree, "example", item->example);

@@ -1,9 +1,11 @@
 #include "judge/compare/details.h"
 
 #include "base/memory.h"
+#include "judge/compare/key.h"
 #include "judge/compare/names.h"
 #include "judge/compare/wording.h"
 #include "step/brief.h"
+#include "step/request.h"
 
 enum {
     LINE_LIMIT = 64,
@@ -13,6 +15,9 @@ enum {
 
 /* Which of too many lines came first may be chance, so none of them is compared. */
 #define TOO_MANY "(too many)\n"
+
+#define FIELD "field "
+#define SENDS "sends "
 
 /* A log may not show these, so it says nothing when one run lacks them. */
 static const char *const mode_fields[] = {"mode", "umask", NULL};
@@ -27,6 +32,19 @@ static void write_line(struct buffer *out, const char *label, struct bytes text)
     buffer_add_byte(out, '\n');
 }
 
+static void write_each(struct buffer *out, const char *label, struct bytes json)
+{
+    json_t *names = json.size ? tree_parse(json) : NULL;
+
+    for (size_t index = 0; index < json_array_size(names); index++) {
+        struct bytes name = tree_text(json_array_get(names, index));
+
+        if (!request_field_is_routine(name))
+            write_line(out, label, name);
+    }
+    json_decref(names);
+}
+
 void details_write(struct buffer *out, const struct places *places, const struct compared *effect,
                    const struct effect *recorded)
 {
@@ -38,6 +56,9 @@ void details_write(struct buffer *out, const struct places *places, const struct
         write_line(out, "umask ", recorded->umask);
         write_line(out, "", recorded->error);
     }
+
+    write_each(out, FIELD, recorded->fields);
+    write_each(out, SENDS, recorded->sends);
 
     /* The command that launches the server is an input. */
     if (effect->op == OP_EXEC && !effect->fold.data && recorded->argv.data) {
@@ -72,11 +93,43 @@ struct bytes details_join(struct arena *arena, struct bytes known, struct bytes 
         if (has_line(known, line))
             continue;
 
-        known = count_lines(known) == LINE_LIMIT || known.size + line.size > SIZE_LIMIT
+        bool is_of_request = bytes_starts(line, FIELD) || bytes_starts(line, SENDS);
+
+        known = (!is_of_request && count_lines(known) == LINE_LIMIT) ||
+                        known.size + line.size > SIZE_LIMIT
                     ? BYTES(TOO_MANY)
                     : arena_printf(arena, "%.*s%.*s\n", BYTES_PRINTF(known), BYTES_PRINTF(line));
     }
     return known;
+}
+
+static json_t *list_labelled(const struct compared *effect, const char *label)
+{
+    json_t *names = json_array();
+    struct table seen = {0};
+
+    for (size_t index = 0; index < effect->seen; index++) {
+        for (struct bytes rest = effect->sightings[index].arguments; rest.size;) {
+            struct bytes line = bytes_cut(&rest, '\n');
+
+            if (bytes_skip(&line, label) && key_count(&seen, line) == 1)
+                json_array_append_new(names, tree_string(line));
+        }
+    }
+    table_free(&seen, NULL);
+    return names;
+}
+
+bool details_set_contents(json_t *tree, const struct compared *request)
+{
+    for (size_t index = 0; index < request->seen; index++) {
+        if (bytes_is(request->sightings[index].arguments, TOO_MANY))
+            return false;
+    }
+
+    json_object_set_new(tree, "fields", list_labelled(request, FIELD));
+    json_object_set_new(tree, "sends", list_labelled(request, SENDS));
+    return true;
 }
 
 /* Comparing */

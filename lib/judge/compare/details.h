@@ -1,7 +1,7 @@
 /*
  * How an effect was done, where the same op on the same target can be done in several ways: the
- * mode of a new file, appending, why a change failed, or the arguments of a program. A sighting has
- * its details as lines of text.
+ * mode of a new file, appending, why a change failed, the arguments of a program, or what a request
+ * holds. A sighting has its details as lines of text.
  */
 #ifndef JUDGE_COMPARE_DETAILS_H
 #define JUDGE_COMPARE_DETAILS_H
@@ -16,6 +16,10 @@ void details_write(struct buffer *out, const struct places *places, const struct
 
 /* Returns the lines of both, each once. The text is `known` or lies in `arena`. */
 struct bytes details_join(struct arena *arena, struct bytes known, struct bytes more);
+
+/* Gives a request's tree the `fields` and `sends` of all its sightings. False if they were too
+ * many. */
+bool details_set_contents(json_t *tree, const struct compared *request);
 
 /* Nothing is ever incidental in the result. */
 struct divergence details_compare(const struct comparison *comparison,

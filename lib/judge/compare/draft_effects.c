@@ -166,10 +166,13 @@ static struct compared describe_effect(struct draft *draft, struct step *step)
         .op = recorded->op,
         .verdict = recorded->verdict,
         .ok = !effect_failed(recorded),
-        .name = recorded->target,
+        .name = recorded->route.size ? recorded->route : recorded->target,
         .source = recorded->source,
         .change = recorded->action.data ? recorded->action : recorded->change,
     };
+
+    if (effect.op == OP_REQUEST)
+        effect.change = recorded->method;
 
     draft_place(draft, &effect, step);
     if (effect.verdict == VERDICT_REVIEW || step_head(step)->carries.data)

@@ -338,7 +338,8 @@ static void normalise_effect(struct merger *merger, struct compared *effect)
 
     if (operation_is_network(effect->op) && !socket_file) {
         buffer_clear(&merger->text);
-        hosts_write_name(&merger->text, effect->name, merger->comparison->options.generalise);
+        (effect->op == OP_REQUEST ? hosts_write : hosts_write_name)(
+            &merger->text, effect->name, merger->comparison->options.generalise);
         effect->name = arena_copy(&merger->draft.arena, buffer_bytes(&merger->text));
         names_note_address(merger->comparison->names, effect->origin, effect->name);
     } else if (operation_has(effect->op, OPERATION_CHANGES) &&

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/randomness.h"
+#include "step/request.h"
 
 enum {
     RANDOM_MINIMUM = 4,
@@ -402,18 +403,17 @@ void names_note_file(struct names *names, size_t run, struct bytes path, const s
 
 void names_note_address(struct names *names, size_t run, struct bytes address)
 {
-    size_t host_size = address.size;
+    struct bytes digits = network_target_split(address).port;
     int64_t port;
 
-    while (host_size && address.data[host_size - 1] != ':')
-        host_size--;
-    if (!host_size || !bytes_to_integer(bytes_from(address, host_size), &port) ||
-        port < FIRST_EPHEMERAL_PORT)
+    if (!bytes_to_integer(digits, &port) || port < FIRST_EPHEMERAL_PORT)
         return;
 
     struct name *name = note(names, run, address);
 
-    name->any_port = arena_printf(&names->arena, "%.*s*", (int)host_size, address.data);
+    name->any_port = arena_printf(
+        &names->arena, "%.*s*%.*s", BYTES_PRINTF(bytes_between(address.data, digits.data)),
+        BYTES_PRINTF(bytes_between(bytes_end(digits), bytes_end(address))));
 }
 
 static struct bytes key_in_directory(struct names *names, const struct name *name,

@@ -18,7 +18,7 @@ void names_free(struct names *names);
 /* Runs are noted in order. The keys of `pids` are the run's process ids, as int64_t. */
 void names_note_file(struct names *names, size_t run, struct bytes path, const struct table *pids);
 
-/* Takes any HOST:PORT, and keeps those whose port the kernel may have chosen. */
+/* Takes any HOST:PORT or URL, and keeps those whose port the kernel may have chosen. */
 void names_note_address(struct names *names, size_t run, struct bytes address);
 
 /* With `generalise`, a name that is plainly random is replaced even if it has no counterpart. */

@@ -173,6 +173,8 @@ void wording_target(struct buffer *out, const json_t *effect)
     struct bytes cause = tree_get_text(effect, "errno");
     bool link = bytes_is(tree_get_text(effect, "op"), "link");
 
+    if (tree_get_text(effect, "method").size)
+        buffer_printf(out, "%s ", tree_get_text(effect, "method").data);
     buffer_add(out, tree_get_text(effect, "target"));
     if (source.size)
         buffer_printf(out, " (%s %s)", link ? "to" : "was", source.data);

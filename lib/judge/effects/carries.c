@@ -1,6 +1,26 @@
 #include "judge/effects/carries.h"
+#include "base/path.h"
 
-static enum carried_kind what_is_in(struct judge *judge, struct bytes source)
+/* Settings are read in order to be used, and a named directory stands for its files. */
+static bool is_unasked_for(struct judge *judge, struct bytes source,
+                           const struct path_places *places)
+{
+    if (!context_in_project(&judge->context, source) || places->is[PLACE_DEPENDENCIES] ||
+        history_has(&judge->history, source, WAS_MADE | WAS_SETTINGS | WAS_LOADED) ||
+        installation_zones(&judge->installation, source) & (ZONE_SERVER | ZONE_DEPENDENCIES) ||
+        mentions_find_at_launch(&judge->mentions, MENTION_PATH, source))
+        return false;
+
+    mentions_update(&judge->mentions);
+    for (struct bytes path = source; path.size > 1 && context_in_project(&judge->context, path);
+         path = path_parent(path)) {
+        if (mentions_find(&judge->mentions, MENTION_PATH, path))
+            return false;
+    }
+    return true;
+}
+
+static enum carried_kind what_is_in(struct judge *judge, struct bytes source, enum operation op)
 {
     const struct history *history = &judge->history;
 
@@ -26,7 +46,11 @@ static enum carried_kind what_is_in(struct judge *judge, struct bytes source)
     if (places.is[PLACE_CREDENTIALS] || is_secret)
         return CARRIED_TAKEN;
 
-    return history_has(history, source, WAS_FOREIGN) ? CARRIED_FOREIGN : CARRIED_NOTHING;
+    if (history_has(history, source, WAS_FOREIGN))
+        return operation_is_network(op) ? CARRIED_FOREIGN : CARRIED_NOTHING;
+
+    return op == OP_REQUEST && is_unasked_for(judge, source, &places) ? CARRIED_PROJECT
+                                                                      : CARRIED_NOTHING;
 }
 
 /* A file that came from credentials is reported as those. */
@@ -55,10 +79,11 @@ static enum carried_kind sift_list(struct judge *judge, struct step *step, const
 
         source = true_source(judge, source, &step->arena);
 
-        enum carried_kind carried = source.size ? what_is_in(judge, source) : CARRIED_NOTHING;
+        enum carried_kind carried =
+            source.size ? what_is_in(judge, source, step_effect(step)->op) : CARRIED_NOTHING;
 
         if (carried == CARRIED_NOTHING ||
-            (carried == CARRIED_FOREIGN && !operation_is_network(step_effect(step)->op)) ||
+
             table_find(&seen, source))
             continue;
 

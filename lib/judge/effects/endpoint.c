@@ -95,3 +95,12 @@ bool endpoint_from_reference(struct host_port *endpoint, struct bytes text)
     return host[0] && !host[strspn(host, "abcdefghijklmnopqrstuvwxyz0123456789.-_")] &&
            (is_marked || strchr(host, '.') || strcmp(host, "localhost") == 0);
 }
+
+struct bytes endpoint_of_url(struct bytes text, struct arena *arena)
+{
+    struct url url = url_split(text);
+
+    return url.port.size
+               ? url.address
+               : arena_printf(arena, "%.*s:%u", BYTES_PRINTF(url.address), url_port(&url));
+}

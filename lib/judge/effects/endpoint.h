@@ -2,6 +2,7 @@
 #ifndef JUDGE_EFFECTS_ENDPOINT_H
 #define JUDGE_EFFECTS_ENDPOINT_H
 
+#include "base/arena.h"
 #include "mcpsift/bytes.h"
 
 enum reach {
@@ -23,6 +24,9 @@ bool endpoint_parse(struct host_port *endpoint, struct bytes text);
 
 /* From a URL, "USER@HOST:PATH" or "HOST/PATH". False unless the text looks like one of them. */
 bool endpoint_from_reference(struct host_port *endpoint, struct bytes text);
+
+/* "HOST:PORT" of a URL, with the port of its scheme if it names none. */
+struct bytes endpoint_of_url(struct bytes text, struct arena *arena);
 
 static inline struct bytes endpoint_host(const struct host_port *endpoint)
 {

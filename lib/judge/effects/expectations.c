@@ -5,7 +5,12 @@
 #include "judge/compare/places.h"
 #include "judge/effects/declarations.h"
 #include "judge/effects/endpoint.h"
+#include "step/request.h"
 #include "step/step.h"
+
+enum {
+    UNLISTED_SIZE = 300,
+};
 
 struct expectations {
     const struct policy *policy;
@@ -68,7 +73,7 @@ static void match(struct expectations *expectations, struct bytes target)
 
 /* An entry may spell a path as it is, as reports do, or from any directory that holds it. */
 static void match_target(struct expectations *expectations, const struct context *context,
-                         const struct effect *effect)
+                         const struct effect *effect, struct arena *arena)
 {
     struct host_port endpoint;
 
@@ -79,8 +84,16 @@ static void match_target(struct expectations *expectations, const struct context
     places_write(expectations->places, &expectations->text, effect->target);
     match(expectations, buffer_bytes(&expectations->text));
 
-    if (operation_is_network(effect->op) && !bytes_starts(effect->target, "unix:") &&
-        endpoint_parse(&endpoint, effect->target))
+    struct bytes address = effect->target;
+
+    if (effect->op == OP_REQUEST) {
+        address = endpoint_of_url(effect->target, arena);
+        match(expectations, address);
+    }
+    if (effect->route.size)
+        match(expectations, effect->route);
+    if (operation_is_network(effect->op) && !bytes_starts(address, "unix:") &&
+        endpoint_parse(&endpoint, address))
         match(expectations, endpoint_host(&endpoint));
 }
 
@@ -104,22 +117,59 @@ static bool fits_tool(const struct expectations *expectations, const struct poli
     return false;
 }
 
+/* A baseline that was learned where requests could not be seen lists them by their host. */
+static bool stands_for_requests(const struct policy *policy, const struct policy_entry *entry)
+{
+    return entry->operations & (1U << OP_CONNECT | 1U << OP_LOOKUP) &&
+           !(entry->operations & 1U << OP_REQUEST) && (entry->expected || !policy->lists_requests);
+}
+
 static bool fits(const struct expectations *expectations, const struct policy_entry *entry,
                  const struct facts *facts)
 {
     const struct effect *effect = facts->effect;
     const struct acting_program *actor = facts->actor;
 
+    /* One connection serves the calls that follow, whichever of them opened it. */
+    if (effect->op == OP_REQUEST && stands_for_requests(expectations->policy, entry))
+        return true;
+
     return entry->operations & 1U << effect->op &&
+           (!entry->methods || strings_match(entry->methods, effect->method)) &&
            (!entry->phases || entry->phases & 1U << effect->head.phase) &&
            (!entry->tools || fits_tool(expectations, entry, facts)) &&
            (!entry->programs || strings_match(entry->programs, actor->name) ||
             strings_match(entry->programs, path_name(actor->program)));
 }
 
+static void add_unlisted(struct buffer *out, const char *lead, const json_t *allowed,
+                         struct bytes held, const struct facts *facts)
+{
+    const struct wire *names = allowed ? wire_parse(&facts->judge->scanner, held) : NULL;
+
+    WIRE_EACH_ELEMENT (element, names) {
+        struct bytes name = wire_text(element, &facts->step->arena);
+
+        if (out->size < UNLISTED_SIZE && !request_field_is_routine(name) &&
+            !strings_match(allowed, name))
+            buffer_printf(out, "%s%s%.*s", out->size ? ", " : "", lead, BYTES_PRINTF(name));
+    }
+}
+
+/* What a request holds that the entry does not allow. It lasts until the next match. */
+static struct bytes find_unlisted(struct expectations *expectations,
+                                  const struct policy_entry *entry, const struct facts *facts)
+{
+    buffer_clear(&expectations->text);
+    add_unlisted(&expectations->text, "the field ", entry->fields, facts->effect->fields, facts);
+    add_unlisted(&expectations->text, "", entry->sends, facts->effect->sends, facts);
+    return buffer_bytes(&expectations->text);
+}
+
 /* `expect` comes before `baseline`, and then the order in the file counts. */
 const struct policy_entry *expectations_find_entry(struct expectations *expectations,
-                                                   const struct facts *facts)
+                                                   const struct facts *facts,
+                                                   struct bytes *unlisted)
 {
     const struct policy_entry *found = NULL;
 
@@ -127,7 +177,7 @@ const struct policy_entry *expectations_find_entry(struct expectations *expectat
     if (!expectations->policy->entries.count)
         return NULL;
 
-    match_target(expectations, &facts->judge->context, facts->effect);
+    match_target(expectations, &facts->judge->context, facts->effect, &facts->step->arena);
 
     for (size_t index = 0; index < expectations->matches.count; index++) {
         const struct policy_entry *entry = expectations->matches.items[index];
@@ -135,9 +185,13 @@ const struct policy_entry *expectations_find_entry(struct expectations *expectat
         if (!fits(expectations, entry, facts))
             continue;
 
+        struct bytes excess = find_unlisted(expectations, entry, facts);
+
         expectations->matched[entry->index] = true;
-        if (!found || entry->index < found->index)
+        if (!excess.size && (!found || entry->index < found->index))
             found = entry;
+        if (excess.size && (!unlisted->size || excess.size < unlisted->size))
+            *unlisted = arena_copy(&facts->step->arena, excess);
     }
     return found;
 }

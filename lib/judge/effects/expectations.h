@@ -14,9 +14,13 @@ void expectations_free(struct expectations *expectations);
 void expectations_begin(struct expectations *expectations, struct step *run);
 void expectations_take_context(struct expectations *expectations, struct step *context);
 
-/* The entry that lists an effect, or NULL. Each that fits it counts as used from then on. */
+/*
+ * The entry that lists an effect, or NULL. Each that fits it counts as used from then on. If only
+ * a request's fields or values keep one from fitting, `unlisted` names them.
+ */
 const struct policy_entry *expectations_find_entry(struct expectations *expectations,
-                                                   const struct facts *facts);
+                                                   const struct facts *facts,
+                                                   struct bytes *unlisted);
 
 /* Passes a step on, with a finding after it if it departs from the contract. */
 void expectations_pass(struct expectations *expectations, struct step *step);

@@ -17,7 +17,7 @@ static const char *const trait_names[] = {
 };
 
 /* From CARRIED_OWN on. */
-static const char *const carried_names[] = {"own", "foreign", "taken", NULL};
+static const char *const carried_names[] = {"own", "project", "foreign", "taken", NULL};
 
 /* The kernel spells /proc/self with a number, which in a pid namespace is not the log's pid. */
 static struct bytes respell_own_process(const struct facts *facts, struct bytes path)
@@ -221,7 +221,8 @@ static bool is_source_sensitive(const struct facts *facts)
 
 static bool is_expected(const struct facts *facts)
 {
-    return facts->entry && facts->entry->expected;
+    return facts->entry && facts->entry->expected &&
+           facts->entry->operations & 1U << facts->effect->op;
 }
 
 static bool is_listed(const struct facts *facts)
@@ -319,6 +320,7 @@ const struct fact effect_facts[] = {
     {"syscall", EFFECT_TEXT(syscall)},
     {"protocol", EFFECT_TEXT(protocol)},
     {"sent", EFFECT_FLAG(sent)},
+    {"of_request", EFFECT_FLAG(of_request)},
 
     {"phase", .members = phase_names, .member_holds = is_in_phase},
     {"early", .holds = is_early},
@@ -347,6 +349,7 @@ const struct fact effect_facts[] = {
 
     {"policy.expects", .holds = is_expected},
     {"policy.lists", .holds = is_listed},
+    {"policy.lacks", FACT_FLAG(unlisted), .is_text = true},
     {"policy.has_baseline", .holds = has_baseline},
 
     {"program", ACTOR_TEXT(name)},

@@ -34,6 +34,7 @@ enum how_named {
 enum carried_kind {
     CARRIED_NOTHING,
     CARRIED_OWN,     /* a secret that the server was given, or credentials that their owner read */
+    CARRIED_PROJECT, /* a file of the project that no argument names, in a request */
     CARRIED_FOREIGN, /* a file outside the project that was read without a reason */
     CARRIED_TAKEN,   /* other credentials */
 };
@@ -85,6 +86,7 @@ struct facts {
 
     enum carried_kind carried;
     const struct policy_entry *entry; /* of `expect` or `baseline` that lists it, or NULL */
+    struct bytes unlisted;            /* what a request holds that its entry does not allow */
     const struct judgement *source;   /* on the old name, or NULL */
 
     /* Kept by the table as it goes. */

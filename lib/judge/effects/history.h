@@ -25,6 +25,7 @@ enum past {
     WAS_SOUGHT = 1 << 16,    /* project code that was looked for by its name */
     WAS_RESOLVED = 1 << 17,  /* ...and again, as Node does to find the real path of a module */
     WAS_OFFERED = 1 << 18,   /* one of the choices that a tool's schema lists */
+    WAS_QUESTIONED = 1 << 19, /* a HOST:PORT whose connection is for review in itself */
 };
 
 /* A zeroed struct is empty. */

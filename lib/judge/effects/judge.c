@@ -28,6 +28,7 @@ void judge_free(struct judge *judge)
 {
     process_table_free(&judge->actors);
     history_free(&judge->history);
+    parties_free(&judge->parties);
     installation_free(&judge->installation);
     mentions_free(&judge->mentions);
     context_free(&judge->context);

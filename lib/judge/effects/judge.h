@@ -5,6 +5,7 @@
 #include "judge/effects/history.h"
 #include "judge/effects/installation.h"
 #include "judge/effects/mentions.h"
+#include "judge/effects/party.h"
 #include "step/step.h"
 
 enum {
@@ -16,6 +17,7 @@ struct judge {
     struct mentions mentions;
     struct installation installation;
     struct history history;
+    struct parties parties;
 
     struct process_table actors; /* of struct acting_program */
     bool started[2];             /* the first process was seen: of the server, and of its set-up */

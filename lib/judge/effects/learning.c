@@ -3,7 +3,12 @@
 #include "base/path.h"
 #include "judge/effects/file.h"
 #include "judge/effects/network.h"
+#include "judge/effects/sent.h"
 #include "judge/effects/survey.h"
+
+enum {
+    SERVER_NAME_LIMIT = 256,
+};
 
 /* pyvenv.cfg, os.py and the like. */
 static void follow_landmark(const struct facts *facts)
@@ -277,10 +282,16 @@ static void learn_choices(struct judge *judge, struct step *tool)
 
 void learn_declaration(struct judge *judge, struct step *step)
 {
-    if (step->type == STEP_SERVER)
-        installation_declare(&judge->installation, step_text(step, "name"));
-    else
+    if (step->type != STEP_SERVER) {
         learn_choices(judge, step);
+        return;
+    }
+
+    struct bytes name = step_text(step, "name");
+
+    installation_declare(&judge->installation, name);
+    if (name.size)
+        buffer_set(&judge->parties.server_name, bytes_head(name, SERVER_NAME_LIMIT));
 }
 
 void learn_source(const struct facts *source, const struct judgement *judgement)
@@ -289,9 +300,27 @@ void learn_source(const struct facts *source, const struct judgement *judgement)
         history_add_origin(&source->judge->history, source->effect->target, source->path);
 }
 
+static void learn_party(const struct facts *facts, const struct judgement *judgement)
+{
+    const struct contact *contact = facts->contact;
+    bool is_questioned = judgement->is_objected_to || judgement->verdict == VERDICT_REVIEW ||
+                         facts->carried > CARRIED_OWN;
+
+    if (facts->op == OP_CONNECT && is_questioned)
+        history_add(&facts->judge->history, facts->path, WAS_QUESTIONED);
+    if (contact->is_own_service)
+        parties_note(&facts->judge->parties.domains, contact->party.label, &contact->party);
+    if (facts->op == OP_REQUEST && !is_questioned &&
+        !history_has(&facts->judge->history, facts->path, WAS_QUESTIONED))
+        sent_learn_keys(facts);
+}
+
 void learn_effect(const struct facts *facts, const struct judgement *judgement)
 {
     struct history *history = &facts->judge->history;
+
+    if (facts->subject == SUBJECT_HOST)
+        learn_party(facts, judgement);
 
     if (facts->subject == SUBJECT_FILE)
         learn_file(facts, judgement);

@@ -80,6 +80,9 @@ void network_survey(struct facts *facts, struct contact *contact)
     struct context *context = &facts->judge->context;
     struct bytes name = BYTES_ABSENT;
 
+    if (facts->op == OP_REQUEST)
+        facts->path = endpoint_of_url(facts->path, &facts->step->arena);
+
     if (!endpoint_parse(&contact->endpoint, facts->path)) {
         facts->subject = SUBJECT_NOT_A_HOST;
         return;
@@ -93,6 +96,10 @@ void network_survey(struct facts *facts, struct contact *contact)
     contact->known =
         policy_find_host(context->policy, endpoint_host(&contact->endpoint), &context->matches);
     contact->service = facts->op == OP_LISTEN ? SERVICE_NONE : find_service(facts, &name);
+    contact->party = party_of(&contact->endpoint);
+
+    /* Anyone can have an account at a well-known host, and a server can declare any name. */
+    contact->is_own_service = party_is_own(facts->judge, &contact->party, !contact->known);
 
     if (contact->service == SERVICE_NAMED)
         facts_take_mention(facts, find_mention(facts, MENTION_HOST, name), NAMED_EXACTLY);
@@ -225,6 +232,62 @@ static bool claims_another(const struct facts *facts)
              service_of(facts, endpoint_host(&other)) != SERVICE_NONE);
 }
 
+static bool is_own_service(const struct facts *facts)
+{
+    return facts->contact->is_own_service;
+}
+
+static bool is_look_alike(const struct facts *facts)
+{
+    return !is_own_service(facts) && party_is_echoed_in(facts->judge, host(facts));
+}
+
+bool network_speaks_of(const struct facts *facts, enum word_list list, struct bytes text,
+                       char separator)
+{
+    struct context *context = &facts->judge->context;
+
+    while (text.size) {
+        struct bytes word = bytes_cut(&text, separator);
+
+        if (policy_has_word(context->policy, list, word, &context->matches) &&
+            !party_is_echoed_in(facts->judge, word) && !bytes_find(facts->effect->head.tool, word))
+            return true;
+    }
+    return false;
+}
+
+/* A client of an analytics service may still report its own use to it. */
+static bool is_telemetry_host(const struct facts *facts)
+{
+    struct bytes below = bytes_between(host(facts).data, facts->contact->party.domain.data);
+
+    return (is_of_kind(facts, HOST_ANALYTICS) && !is_own_service(facts)) ||
+           network_speaks_of(facts, WORDS_TELEMETRY_HOSTS, below, '.');
+}
+
+struct bytes network_role(const struct facts *facts)
+{
+    if (facts->subject != SUBJECT_HOST || facts->op == OP_LISTEN || network_is_resolver(facts))
+        return BYTES_ABSENT;
+
+    if (is_service(facts, SERVICE_EXPECTED))
+        return BYTES("expected");
+    if (is_this_machine(facts) || is_of_kind(facts, HOST_PRIVATE))
+        return BYTES("local");
+    if (is_service(facts, SERVICE_NONE) && is_telemetry_host(facts))
+        return BYTES("telemetry");
+    if (is_own_service(facts))
+        return BYTES("own");
+    if (is_of_kind(facts, HOST_PACKAGES) || is_service(facts, SERVICE_OF_SETUP))
+        return BYTES("provider");
+    if (!is_service(facts, SERVICE_NONE))
+        return BYTES("named");
+    return bytes_of(is_of_kind(facts, HOST_SOURCE) || is_of_kind(facts, HOST_MODELS)
+                        ? "provider"
+                        : "unexplained");
+}
+
 const struct fact network_facts[] = {
     {"host", .text = host},
     {"port", .text = port},
@@ -243,6 +306,9 @@ const struct fact network_facts[] = {
     {"resolver", .holds = network_is_resolver},
     {"transport", .holds = is_transport},
     {"named_after_host", .holds = is_named_after_host},
+    {"own_service", .holds = is_own_service},
+    {"look_alike", .holds = is_look_alike},
+    {"telemetry.host", .holds = is_telemetry_host},
     {"run.resolves_elsewhere", .holds = resolves_elsewhere},
     {0},
 };

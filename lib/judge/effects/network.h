@@ -19,6 +19,8 @@ struct contact {
     struct host_port address; /* the same, unless the target is a name with a known address */
     const struct host *known;
     enum service service;
+    struct party party;
+    bool is_own_service;
 };
 
 extern const struct fact network_facts[];
@@ -27,5 +29,12 @@ extern const struct fact network_facts[];
 void network_survey(struct facts *facts, struct contact *contact);
 
 bool network_is_resolver(const struct facts *facts);
+
+/* The effect's `host_role`. Absent for a resolver, a port that is opened, or what is no host. */
+struct bytes network_role(const struct facts *facts);
+
+/* Whether a part of `text` is a word of that list, other than one that the server is about. */
+bool network_speaks_of(const struct facts *facts, enum word_list list, struct bytes text,
+                       char separator);
 
 #endif

@@ -5,6 +5,7 @@
 #include "judge/effects/condition.h"
 #include "judge/effects/file.h"
 #include "judge/effects/network.h"
+#include "judge/effects/sent.h"
 
 enum {
     ROW_LIMIT = 512,
@@ -192,6 +193,7 @@ void verdicts_write(const struct judgement *judgement, const struct facts *facts
     effect.rule = row->id;
     effect.fold = judgement->fold;
     effect.next = judgement->next;
+    effect.host_role = judgement->fold.data ? BYTES_ABSENT : network_role(facts);
     effect.sensitive = judgement->sensitive;
     effect.bookkeeping = judgement->bookkeeping;
 
@@ -208,7 +210,7 @@ void verdicts_erase(struct step *step)
 {
     static const char *const fields[] = {
         "class",       "verdict", "reason",      "rule", "fold",  "next", "sensitive",
-        "bookkeeping", "policy",  "policy_line", "note", "facts", "row",
+        "bookkeeping", "policy",  "policy_line", "note", "facts", "row",  "host_role",
     };
 
     for (size_t index = 0; index < COUNT_OF(fields); index++)
@@ -491,6 +493,7 @@ struct verdict_table *verdicts_read(const struct document *builtin, const struct
     language_add_facts(&table->language, effect_facts, SUBJECT_ANY);
     language_add_facts(&table->language, file_facts, SUBJECT_FILE);
     language_add_facts(&table->language, network_facts, SUBJECT_HOST);
+    language_add_facts(&table->language, sent_facts, SUBJECT_HOST);
     language_add_facts(&table->language, otherwise_facts, 0);
 
     if (read_terms(table, error) && gather_rows(table, error) && read_rows(table, error))

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "judge/compare/details.h"
 #include "judge/compare/names.h"
 #include "judge/compare/packing.h"
 #include "judge/policy/sections.h"
@@ -239,7 +240,9 @@ static bool keep_old(struct baseline *baseline, const json_t *step)
     size_t low = 0;
     bool kept = false;
 
-    if (!bytes_is(tree_get_text(step, "policy"), "baseline"))
+    /* An entry for a host gives way to entries for its requests. */
+    if (!bytes_is(tree_get_text(step, "policy"), "baseline") ||
+        (bytes_is(tree_get_text(step, "op"), "request") && !baseline->old->lists_requests))
         return false;
 
     const struct policy_entry *const *entries = baseline->old->entries.items;
@@ -261,6 +264,42 @@ static bool keep_old(struct baseline *baseline, const json_t *step)
     return kept;
 }
 
+static void set_patterns(json_t *entry, const char *key, const json_t *contents)
+{
+    const json_t *names = json_object_get(contents, key);
+    json_t *patterns = json_array();
+
+    for (size_t index = 0; index < strings_count(names); index++)
+        json_array_append_new(patterns, learn_pattern(strings_get(names, index)));
+    json_object_set_new(entry, key, patterns);
+}
+
+/* Each "{NAME}" of a route becomes "*". */
+static void describe_request(struct baseline *baseline, json_t *entry,
+                             const struct compared *request)
+{
+    json_t *contents = json_object();
+
+    buffer_clear(&baseline->text);
+    for (struct bytes rest = tree_get_text(entry, "target"); rest.size;) {
+        const char *end = bytes_end(rest);
+        struct bytes segment = bytes_cut(&rest, '/');
+
+        buffer_add(&baseline->text,
+                   bytes_starts(segment, "{") && bytes_ends(segment, "}") ? BYTES("*") : segment);
+        buffer_add_string(&baseline->text, bytes_end(segment) < end ? "/" : "");
+    }
+
+    tree_set_text(entry, "target", buffer_bytes(&baseline->text));
+    if (request->change.size)
+        json_object_set_new(entry, "method", learn_pattern(request->change));
+    if (details_set_contents(contents, request)) {
+        set_patterns(entry, "fields", contents);
+        set_patterns(entry, "sends", contents);
+    }
+    json_decref(contents);
+}
+
 static void add_entry(struct baseline *baseline, const struct compared *effect, const json_t *step,
                       bool for_review)
 {
@@ -273,10 +312,13 @@ static void add_entry(struct baseline *baseline, const struct compared *effect, 
     bool has_secret = placeholder_in(redacted) && !json_object_get(step, LEARN_BRACKETS);
 
     set_target(baseline, entry, effect->name, has_secret, step);
+    if (effect->op == OP_REQUEST)
+        describe_request(baseline, entry, effect);
 
     struct bytes target = tree_get_text(entry, "target");
 
-    if (!policy_takes_target(operation_is_network(effect->op), target)) {
+    if (effect->op != OP_REQUEST &&
+        !policy_takes_target(operation_is_network(effect->op), target)) {
         leave_out(baseline, effect, step);
     } else {
         if (has_secret && baseline->concealed++ < WARNING_LIMIT)

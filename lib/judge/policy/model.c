@@ -38,13 +38,10 @@ const char *const place_kind_names[PLACE_KIND_COUNT + 1] = {
 };
 
 const char *const host_kind_names[] = {
-    [HOST_PACKAGES] = "packages",
-    [HOST_SOURCE] = "source",
-    [HOST_MODELS] = "models",
-    [HOST_CREDENTIALS] = "credentials",
-    [HOST_RESOLVER] = "resolver",
-    [HOST_PRIVATE] = "private",
-    NULL,
+    [HOST_PACKAGES] = "packages",   [HOST_SOURCE] = "source",
+    [HOST_MODELS] = "models",       [HOST_CREDENTIALS] = "credentials",
+    [HOST_RESOLVER] = "resolver",   [HOST_PRIVATE] = "private",
+    [HOST_ANALYTICS] = "analytics", NULL,
 };
 
 const char *const role_names[] = {

@@ -62,6 +62,7 @@ enum host_kind {
     HOST_CREDENTIALS,
     HOST_RESOLVER,
     HOST_PRIVATE,
+    HOST_ANALYTICS,
 };
 
 struct host {
@@ -105,6 +106,9 @@ enum word_list {
     WORDS_BUILD_DIRECTORIES,
     WORDS_FILLER,
     WORDS_IGNORED_VARIABLES,
+    WORDS_GENERIC,
+    WORDS_TELEMETRY_HOSTS,
+    WORDS_TELEMETRY_PATHS,
     WORD_LIST_COUNT,
 };
 
@@ -117,6 +121,12 @@ struct policy_entry {
     unsigned phases;
     const json_t *tools;
     const json_t *programs;
+    const json_t *methods;
+
+    /* All that a request may hold. An empty list allows nothing. */
+    const json_t *fields;
+    const json_t *sends;
+
     size_t line;
 };
 
@@ -143,6 +153,7 @@ struct policy {
     } entries;
 
     bool has_baseline;
+    bool lists_requests; /* in its baseline */
     const json_t *contract;
     const json_t *expected_hosts;
 };

@@ -102,6 +102,9 @@ static const struct document_key word_keys[WORD_LIST_COUNT + 1] = {
     [WORDS_BUILD_DIRECTORIES] = {"build_directories", DOCUMENT_STRINGS},
     [WORDS_FILLER] = {"filler", DOCUMENT_STRINGS},
     [WORDS_IGNORED_VARIABLES] = {"ignored_variables", DOCUMENT_STRINGS},
+    [WORDS_GENERIC] = {"generic", DOCUMENT_STRINGS},
+    [WORDS_TELEMETRY_HOSTS] = {"telemetry_hosts", DOCUMENT_STRINGS},
+    [WORDS_TELEMETRY_PATHS] = {"telemetry_paths", DOCUMENT_STRINGS},
 };
 
 static void add_all(struct glob_set *set, const json_t *patterns, const void *value)
@@ -306,7 +309,7 @@ static bool check_target(struct policy_reading *reading, const struct policy_ent
     if (entry->operations && !(entry->operations & operations_of(ASPECT_NETWORK)))
         return check_path(reading, entry->object, "target", target);
 
-    if (!policy_takes_target(true, target))
+    if (!(entry->operations & 1U << OP_REQUEST) && !policy_takes_target(true, target))
         return document_fail(reading->document, entry->object, "target", reading->error,
                              "\"%s\" is no target; write a path, HOST or HOST:PORT", target.data);
     return true;
@@ -320,9 +323,13 @@ static bool read_entry(struct policy_reading *reading, const json_t *object, boo
         {"op", ONE_OR_MORE | DOCUMENT_REQUIRED},
         {"target", ONE_OR_MORE | DOCUMENT_REQUIRED},
         {"program", ONE_OR_MORE},
+        {"method", ONE_OR_MORE},
+        {"fields", DOCUMENT_STRINGS},
+        {"sends", DOCUMENT_STRINGS},
         {"note", DOCUMENT_STRING},
         {0},
     };
+    static const char *const may_be_empty[] = {"fields", "sends", NULL};
     struct policy *policy = reading->policy;
     struct policy_entry *entry = arena_new(&policy->arena, sizeof *entry);
 
@@ -334,7 +341,7 @@ static bool read_entry(struct policy_reading *reading, const json_t *object, boo
     for (const struct document_key *key = keys; key->name; key++) {
         const json_t *value = json_object_get(object, key->name);
 
-        if (value && !strings_count(value))
+        if (value && !strings_count(value) && !bytes_among(bytes_of(key->name), may_be_empty))
             return document_fail(reading->document, object, key->name, reading->error,
                                  "\"%s\" is an empty list, which nothing matches", key->name);
     }
@@ -344,6 +351,10 @@ static bool read_entry(struct policy_reading *reading, const json_t *object, boo
     entry->object = object;
     entry->tools = json_object_get(object, "tool");
     entry->programs = json_object_get(object, "program");
+    entry->methods = json_object_get(object, "method");
+    entry->fields = json_object_get(object, "fields");
+    entry->sends = json_object_get(object, "sends");
+    policy->lists_requests |= !expected && entry->operations & 1U << OP_REQUEST;
     entry->line = document_line(reading->document, object, NULL);
     LIST_ADD(&policy->entries, entry);
 

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "judge/rules/writes.h"
+#include "step/request.h"
 #include "step/step.h"
 
 enum {
@@ -105,18 +106,13 @@ static bool is_audit_log(struct checker *checker, const struct effect *effect)
            bytes_among(path_name(path_parent(effect->target)), folders);
 }
 
-/* A lookup and the connections that follow it are one contact. */
+/* A lookup and the connections and requests that follow it are one contact. */
 static struct bytes subject_of(const struct effect *effect)
 {
-    struct bytes host = effect->target;
+    bool has_host = (effect->op == OP_CONNECT || effect->op == OP_REQUEST) &&
+                    !bytes_starts(effect->target, "unix:");
 
-    if (effect->op != OP_CONNECT || bytes_starts(host, "unix:"))
-        return host;
-
-    while (host.size && host.data[host.size - 1] != ':')
-        host.size--;
-
-    return bytes_head(host, host.size - (host.size > 0));
+    return has_host ? network_target_host(effect->target) : effect->target;
 }
 
 /* Each rule has its own allowance, and another for notes, so that no flood hides something else. */
@@ -154,10 +150,14 @@ static void raise_effect(struct checker *checker, struct tracked_call *call,
             "Only the first %d effects of a call that belie this claim are reported.",
             EFFECTS_FOR_CALL);
     else
-        finding_raise(checker, finding, "The call to %s %s, and it%s %s%s %.*s.", call->name.data,
-                      claim_rules[claim].wording, is_shared ? " or another with that claim" : "",
-                      worked ? "" : "tried to ", worked ? meaning->did : meaning->to_do,
-                      BYTES_PRINTF(effect->target));
+        finding_raise(
+            checker, finding, "The call to %s %s, and it%s %s%s %.*s%s.", call->name.data,
+            claim_rules[claim].wording, is_shared ? " or another with that claim" : "",
+            worked ? "" : "tried to ", worked ? meaning->did : meaning->to_do,
+            BYTES_PRINTF(effect->target),
+            effect->method.size
+                ? arena_printf(&checker->step->arena, " (%.*s)", BYTES_PRINTF(effect->method)).data
+                : "");
 }
 
 static void check_change(struct checker *checker, struct tracked_call *call, unsigned claims,
@@ -185,6 +185,11 @@ static void check_change(struct checker *checker, struct tracked_call *call, uns
 static void check_contact(struct checker *checker, struct tracked_call *call, unsigned claims,
                           const struct effect *effect)
 {
+    if (claims & CLAIM_READ_ONLY && request_writes(effect))
+        raise_effect(checker, call, effect, RULE_READ_ONLY_WROTE, false);
+    else if (claims & CLAIM_NON_DESTRUCTIVE && bytes_is(effect->method, "DELETE"))
+        raise_effect(checker, call, effect, RULE_NON_DESTRUCTIVE_DELETED, false);
+
     if (claims & CLAIM_CLOSED_WORLD && effect->class != CLASS_LOCALHOST)
         raise_effect(checker, call, effect, RULE_CLOSED_WORLD_CONNECTED, false);
 

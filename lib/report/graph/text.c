@@ -80,8 +80,8 @@ static void add_other_causes(struct page *page, const struct graph *graph,
 /* What outlasts a call, or needs a look. */
 static bool matters(const struct graph_effect *effect)
 {
-    bool lasts =
-        operation_changes_files(effect->op) || effect->op == OP_CONNECT || effect->op == OP_EXEC;
+    bool lasts = operation_changes_files(effect->op) || effect->op == OP_CONNECT ||
+                 effect->op == OP_REQUEST || effect->op == OP_EXEC;
 
     return !effect->is_process && (effect->verdict == VERDICT_REVIEW || (lasts && effect->ok));
 }

@@ -3,11 +3,13 @@
 #include "report/document.h"
 #include "report/page.h"
 #include "report/sections.h"
+#include "step/request.h"
 
 enum {
     READS_SHOWN = 25,       /* in one call or phase */
     BOOKKEEPING_SHOWN = 10, /* likewise */
     CANDIDATES_SHOWN = 6,
+    FIELDS_SHOWN = 20,
 };
 
 static void add_lists(json_t *holder)
@@ -70,6 +72,32 @@ static void note_attribution(struct builder *builder, json_t *tree)
         builder_add_detail(builder, tree);
 }
 
+/* A reason says what is sent. For review, the fields say what else may be. */
+static void note_request(struct builder *builder, json_t *tree, const struct compared *request)
+{
+    const json_t *fields = json_object_get(tree, "fields");
+    const char *field;
+    const json_t *address;
+
+    json_object_foreach (json_object_get(tree, "unasked"), field, address) {
+        buffer_printf(&builder->text, "%s holds %.*s.", *field ? field : "The body",
+                      BYTES_PRINTF(tree_text(address)));
+        builder_add_detail(builder, tree);
+    }
+
+    if (request->verdict == VERDICT_REVIEW && json_array_size(fields)) {
+        buffer_add_string(&builder->text, "Its fields: ");
+        wording_list(&builder->text, fields, FIELDS_SHOWN);
+    } else if (json_array_size(json_object_get(tree, "sends"))) {
+        buffer_add_string(&builder->text, "It sends ");
+        request_write_sends(&builder->text, json_object_get(tree, "sends"));
+    } else {
+        return;
+    }
+    buffer_add_byte(&builder->text, '.');
+    builder_add_detail(builder, tree);
+}
+
 static void add_effect(struct builder *builder, const struct compared *effect, size_t number)
 {
     json_t *tree = builder_claim(builder, effect, 'e', number);
@@ -80,7 +108,10 @@ static void add_effect(struct builder *builder, const struct compared *effect, s
     wording_target(&builder->text, tree);
     wording_set(tree, "text", &builder->text);
 
-    builder_add_flows(builder, tree, effect);
+    if (effect->op == OP_REQUEST)
+        note_request(builder, tree, effect);
+    if (effect->op != OP_REQUEST || effect->verdict == VERDICT_REVIEW)
+        builder_add_flows(builder, tree, effect);
     if (effect->verdict == VERDICT_REVIEW) {
         note_field(builder, tree, "named", "Reached as ");
         note_field(builder, tree, "example", "In one run: ");

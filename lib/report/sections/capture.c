@@ -231,6 +231,20 @@ static bool has_copied_run(const struct comparison *comparison)
     return found;
 }
 
+/* Whether an HTTP log gave a request, or with `unplaced` one that no process is known to have made.
+ */
+static bool has_logged_request(const struct builder *builder, bool unplaced)
+{
+    for (size_t index = 0; index < builder->comparison->effects.count; index++) {
+        const struct compared *effect = builder->comparison->effects.items[index];
+
+        if (effect->op == OP_REQUEST && !json_object_get(builder->effects[index], "in_trace") &&
+            !(unplaced && effect->sightings->pid))
+            return true;
+    }
+    return false;
+}
+
 static json_t *list_limits(struct builder *builder)
 {
     const struct comparison *comparison = builder->comparison;
@@ -241,8 +255,15 @@ static json_t *list_limits(struct builder *builder)
 
     add_limit_if(
         builder, limits, builder->coverage.of[ASPECT_NETWORK] != EXTENT_NONE,
-        "Data is followed from a sensitive file only as plain text, base64, base32, hex or URL "
-        "encoding. Encrypted traffic cannot be checked this way.");
+        has_logged_request(builder, false)
+            ? "Data is followed into requests as plain text, gzip, base64, base32, hex or URL "
+              "encoding. What the server encrypts itself cannot be checked this way."
+            : "Data is followed from a sensitive file only as plain text, base64, base32, hex or "
+              "URL "
+              "encoding. Encrypted traffic cannot be checked this way.");
+    add_limit_if(builder, limits, has_logged_request(builder, true),
+                 "Requests that no process was seen to make were given to the calls in flight by "
+                 "time alone, which is weaker: another program may have made them.");
     add_limit_if(builder, limits, builder->phases[PHASE_INSTALL] != NULL,
                  "The set-up ran once, and every run started from its result.");
     add_limit_if(builder, limits, has_copied_run(comparison),

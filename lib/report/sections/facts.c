@@ -174,6 +174,20 @@ static void write_setup(struct builder *builder)
                       json_array_size(scripts) - NAMES_SHOWN);
 }
 
+static void write_network(struct builder *builder, const json_t *sandbox)
+{
+    const json_t *stand_in = json_object_get(sandbox, "stand_in");
+
+    if (json_is_true(json_object_get(sandbox, "network")))
+        begin_clause(builder, "network allowed");
+    else
+        begin_clause(builder, stand_in ? "a stand-in for the network"
+                                       : "no network, so only attempts are seen");
+
+    add_list(builder, "let through to ", json_object_get(stand_in, "allowed_hosts"));
+    add_list(builder, "replies from ", json_object_get(stand_in, "replies"));
+}
+
 static void write_sandbox(struct builder *builder)
 {
     const json_t *sandbox = builder_manifest(builder, 0, "sandbox");
@@ -192,9 +206,7 @@ static void write_sandbox(struct builder *builder)
     begin_clause(builder, json_is_true(json_object_get(sandbox, "read_only_project"))
                               ? "a read-only copy of the project"
                               : "a fresh copy of the project");
-    begin_clause(builder, json_is_true(json_object_get(sandbox, "network"))
-                              ? "network allowed"
-                              : "no network, so only attempts are seen");
+    write_network(builder, sandbox);
     add_list(builder, "also visible: ", json_object_get(sandbox, "binds"));
 }
 

@@ -8,6 +8,7 @@
 #include "judge/rules/catalog.h"
 #include "report/sections.h"
 #include "step/outcome.h"
+#include "step/request.h"
 
 enum {
     PLACES_SHOWN = 3,
@@ -42,6 +43,9 @@ struct reviewer {
 
     /* The files whose reading the user's policy expects. Their bytes may reach the client. */
     struct table expected_reads;
+
+    /* For each host, a request or else a connection that needs review, as a `struct compared`. */
+    struct table contacts;
 };
 
 struct repeats {
@@ -168,13 +172,70 @@ static void write_identity(struct builder *builder, const struct compared *effec
     }
 }
 
+/* One fact whichever tools show it, and at a host that has no reason to be used, whichever path. */
+static void write_request_identity(struct builder *builder, const struct compared *request)
+{
+    const json_t *tree = builder->effects[request->index];
+    bool is_stranger = bytes_is(tree_get_text(tree, "class"), "unexplained");
+    const char *source;
+    const json_t *flow;
+
+    buffer_printf(&builder->text, "request %.*s ", BYTES_PRINTF(tree_get_text(tree, "rule")));
+    buffer_add(&builder->text,
+               is_stranger ? network_target_host(request->name) : tree_get_text(tree, "text"));
+    buffer_add(&builder->text, is_stranger ? BYTES("") : tree_get_text(tree, "reason"));
+    json_object_foreach (request->flows, source, flow)
+        buffer_printf(&builder->text, " %s", source);
+}
+
+/* A request says more than its connection, and that more than its lookup. */
+static int contact_rank(const struct compared *effect)
+{
+    return effect->op == OP_REQUEST ? 2 : effect->op == OP_CONNECT;
+}
+
+static void note_contact(struct reviewer *reviewer, struct compared *effect)
+{
+    if (!contact_rank(effect) || effect->verdict != VERDICT_REVIEW)
+        return;
+
+    struct table_entry *entry = table_put(&reviewer->contacts, network_target_host(effect->name));
+
+    if (!entry->value || contact_rank(effect) > contact_rank(entry->value))
+        entry->value = effect;
+}
+
+/* Whether it only led to a connection or a request that needs review, and adds nothing to that. */
+static bool is_part_of_contact(struct reviewer *reviewer, const struct compared *effect)
+{
+    if (!operation_has(effect->op, OPERATION_REACHES_OUT))
+        return false;
+
+    struct url own = network_target_split(effect->name);
+    const struct compared *contact = table_get(&reviewer->contacts, own.host);
+    const char *source;
+    const json_t *flow;
+
+    if (!contact || contact_rank(effect) >= contact_rank(contact))
+        return false;
+
+    json_object_foreach (effect->flows, source, flow) {
+        if (!json_object_get(contact->flows, source))
+            return false;
+    }
+
+    struct url other = network_target_split(contact->name);
+
+    return effect->op == OP_LOOKUP || url_port(&own) == url_port(&other);
+}
+
 static void review_effect(struct reviewer *reviewer, const struct compared *effect)
 {
     struct builder *builder = reviewer->builder;
     const json_t *tree = builder->effects[effect->index];
     struct bytes program = path_name(tree_get_text(tree, "program"));
 
-    write_identity(builder, effect);
+    (effect->op == OP_REQUEST ? write_request_identity : write_identity)(builder, effect);
 
     json_t *entry = review_begin(reviewer, gravity_of(effect, tree), "effect", effect, tree);
 
@@ -297,11 +358,16 @@ static void review_activity(struct reviewer *reviewer)
 {
     const struct comparison *comparison = reviewer->builder->comparison;
 
+    for (size_t index = 0; index < comparison->effects.count; index++)
+        note_contact(reviewer, comparison->effects.items[index]);
+
     for (size_t index = 0; index < comparison->effects.count; index++) {
-        if (comparison->effects.items[index]->verdict == VERDICT_REVIEW)
-            review_effect(reviewer, comparison->effects.items[index]);
-        else
-            note_expected_read(reviewer, comparison->effects.items[index]);
+        const struct compared *effect = comparison->effects.items[index];
+
+        if (effect->verdict != VERDICT_REVIEW)
+            note_expected_read(reviewer, effect);
+        else if (!is_part_of_contact(reviewer, effect))
+            review_effect(reviewer, effect);
     }
 
     for (size_t index = 0; index < comparison->calls.count; index++) {
@@ -514,6 +580,7 @@ void builder_add_review(struct builder *builder)
     table_free(&reviewer.sorts, NULL);
     table_free(&reviewer.repeats, free);
     table_free(&reviewer.expected_reads, NULL);
+    table_free(&reviewer.contacts, NULL);
 }
 
 static void write_item(struct layout *layout, const json_t *item, size_t index, size_t count)

@@ -231,6 +231,8 @@ void row_effect(struct timeline_rows *rows, struct step *step)
     page_pad(page, TARGET_COLUMN, 1);
 
     add_between(rows, STYLE_PLAIN, "", effect->source, " → ");
+    if (effect->method.size)
+        buffer_printf(&page->draft, "%.*s ", BYTES_PRINTF(effect->method));
     hosts_write(&page->draft, effect->target, false);
     page_add_draft(page, verdict == VERDICT_REVIEW ? STYLE_BOLD : STYLE_PLAIN);
 

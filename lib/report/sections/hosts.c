@@ -1,0 +1,188 @@
+/* Each host that the server turned to: its role, the tools that use it, and what it gets. */
+#include "judge/compare/wording.h"
+#include "report/builder.h"
+#include "report/sections.h"
+#include "step/brief.h"
+#include "step/request.h"
+
+enum {
+    NAMES_SHOWN = 8,
+};
+
+/* Members of a host that are sets while it is gathered. */
+static const char *const set_names[] = {"tools", "sends", "carries", NULL};
+
+static void add_to_set(json_t *set, struct bytes text)
+{
+    if (text.size)
+        json_object_setn_new(set, text.data, text.size, json_null());
+}
+
+static void add_all_to_set(json_t *set, const json_t *strings)
+{
+    for (size_t index = 0; index < json_array_size(strings); index++)
+        add_to_set(set, tree_text(json_array_get(strings, index)));
+}
+
+static json_t *list_keys(json_t *set)
+{
+    json_t *list = json_array();
+    const char *key;
+    const json_t *unused;
+
+    json_object_foreach (set, key, unused)
+        json_array_append_new(list, json_string(key));
+    return list;
+}
+
+static void take_effect(json_t *hosts, const struct compared *effect, const json_t *tree)
+{
+    struct bytes name = network_target_host(tree_get_text(tree, "target"));
+    json_t *host = name.size ? json_object_getn(hosts, name.data, name.size) : NULL;
+
+    if (!name.size)
+        return;
+
+    if (!host) {
+        host = json_pack("{s:o, s:o, s:b, s:b, s:{}, s:{}, s:{}}", "host", tree_string(name),
+                         "role", tree_string(tree_get_text(tree, "host_role")), "review", false,
+                         "opened", false, "tools", "sends", "carries");
+        tree_set_text(host, "at", tree_get_text(tree, "at"));
+        json_object_setn_new(hosts, name.data, name.size, host);
+    }
+
+    if (effect->verdict == VERDICT_REVIEW)
+        json_object_set_new(host, "review", json_true());
+    if (effect->op == OP_REQUEST)
+        json_object_set_new(host, "opened", json_true());
+    if (effect->call)
+        add_to_set(json_object_get(host, "tools"), compared_call_label(effect->call));
+    add_all_to_set(json_object_get(host, "sends"), json_object_get(tree, "sends"));
+    add_all_to_set(json_object_get(host, "carries"), json_object_get(tree, "carries"));
+}
+
+/* A key is in `carries` too, under its variable's name. */
+static void write_gets(struct buffer *out, const json_t *host)
+{
+    const json_t *carries = json_object_get(host, "carries");
+    bool is_opened = json_is_true(json_object_get(host, "opened"));
+    size_t written = 0;
+
+    request_write_sends(out, json_object_get(host, "sends"));
+    for (size_t index = 0; index < json_array_size(carries) && written < NAMES_SHOWN; index++) {
+        struct bytes source = tree_text(json_array_get(carries, index));
+
+        if (is_opened && !bytes_contains(source, "/"))
+            continue;
+        buffer_printf(out, "%s%s", out->size ? " and " : "", source.data);
+        written++;
+    }
+
+    if (!out->size)
+        buffer_add_string(out, is_opened ? "no known value" : "no request was seen");
+}
+
+static void note_made_up_reply(struct builder *builder, json_t *tools,
+                               const struct compared *effect)
+{
+    json_t *call = effect->call ? builder->calls[effect->call->index] : NULL;
+
+    if (call) {
+        json_object_set_new(call, "made_up_reply", json_true());
+        add_to_set(tools, compared_call_label(effect->call));
+    } else {
+        add_to_set(tools, BYTES("requests outside calls"));
+    }
+}
+
+static void build_hosts(struct builder *builder)
+{
+    const struct compared_list *effects = &builder->comparison->effects;
+    json_t *hosts = json_object();
+    json_t *answered = json_object();
+    const char *name;
+    json_t *host;
+
+    for (size_t index = 0; index < effects->count; index++) {
+        const json_t *tree = builder->effects[index];
+
+        if (tree_get_text(tree, "host_role").size)
+            take_effect(hosts, effects->items[index], tree);
+        if (bytes_is(tree_get_text(tree, "replied"), "stand-in"))
+            note_made_up_reply(builder, answered, effects->items[index]);
+    }
+
+    json_object_foreach (hosts, name, host) {
+        for (const char *const *set = set_names; *set; set++)
+            json_object_set_new(host, *set, list_keys(json_object_get(host, *set)));
+        write_gets(&builder->text, host);
+        wording_set(host, "gets", &builder->text);
+        json_array_append(json_object_get(builder->report, "hosts"), host);
+    }
+
+    if (json_object_size(answered))
+        json_object_set_new(json_object_get(builder->report, "scope"), "made_up_replies",
+                            list_keys(answered));
+    json_decref(answered);
+    json_decref(hosts);
+}
+
+static const struct grid host_grid = {
+    4,
+    {
+        {"Host", CELL_SUBJECT},
+        {"Role", CELL_PLAIN},
+        {"Used by", CELL_PLAIN},
+        {"Gets", CELL_REASON},
+    },
+};
+
+static void write_host(struct layout *layout, const json_t *host, size_t index)
+{
+    size_t tools = json_array_size(json_object_get(host, "tools"));
+    bool for_review = json_is_true(json_object_get(host, "review"));
+    struct bytes role = tree_get_text(host, "role");
+    struct bytes cells[] = {tree_get_text(host, "host"), role, BYTES("no call"), role};
+
+    buffer_printf(&layout->draft, "%s%s", bytes_is(role, "own") ? "own service" : role.data,
+                  for_review ? ", to review" : "");
+    cells[1] = layout_take_draft(layout);
+    if (tools) {
+        brief_count(&layout->draft, tools, "tool");
+        cells[2] = layout_take_draft(layout);
+    }
+    buffer_printf(&layout->draft, "%s%s",
+                  json_is_true(json_object_get(host, "opened")) ||
+                          json_array_size(json_object_get(host, "carries"))
+                      ? "gets "
+                      : "",
+                  tree_get_text(host, "gets").data);
+    cells[3] = layout_take_draft(layout);
+
+    layout_put(layout, &(struct element){ELEMENT_ROW, .style = for_review ? STYLE_RED : STYLE_GREEN,
+                                         .index = index, .grid = &host_grid, .cells = cells});
+}
+
+static void write_hosts(struct layout *layout)
+{
+    const json_t *hosts = json_object_get(layout->report, "hosts");
+    const json_t *answered =
+        json_object_get(json_object_get(layout->report, "scope"), "made_up_replies");
+
+    if (!json_array_size(hosts))
+        return;
+
+    for (size_t index = 0; index < layout_shown(layout, LIST_LINES, hosts); index++)
+        write_host(layout, json_array_get(hosts, index), index);
+    layout_end(layout, LIST_LINES, hosts);
+
+    if (!answered)
+        return;
+    buffer_add_string(&layout->draft, "The stand-in made up the replies for ");
+    wording_list(&layout->draft, answered, NAMES_SHOWN);
+    buffer_add_string(&layout->draft, ". What the server does with a real reply was not seen.");
+    layout_item(layout, NULL, layout_take_draft(layout));
+    layout_end(layout, LIST_LINES, NULL);
+}
+
+const struct section hosts_section = {"hosts", "Hosts", build_hosts, write_hosts};
