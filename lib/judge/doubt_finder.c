@@ -114,13 +114,24 @@ static void read_task(struct doubt_finder *finder)
     }
 }
 
+static bool exercised_a_tool(const struct doubt_finder *finder)
+{
+    TREE_EACH (step, manifest_part(finder, "task", "steps")) {
+        if (json_object_get(step, "tool") && task_step_exercised(step))
+            return true;
+    }
+    return false;
+}
+
+/* A resource that could be read is no ground for passing a server whose tools all refused. */
 static void read_missed_tools(struct doubt_finder *finder)
 {
     json_t *missed = manifest_part(finder, "task", "missed");
     const char *tool;
     const json_t *reason;
 
-    if (!json_object_size(missed) || !json_is_true(manifest_part(finder, "task", "require_all")))
+    if (!json_object_size(missed) ||
+        (exercised_a_tool(finder) && !json_is_true(manifest_part(finder, "task", "require_all"))))
         return;
 
     json_object_foreach (missed, tool, reason)

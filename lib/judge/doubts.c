@@ -55,8 +55,8 @@ static const struct {
     [DOUBT_NO_SUCCESS] = {"no-success", PURPOSE_REPORT,
                           SILENT | KIND(DOUBT_NO_PROTOCOL) | KIND(DOUBT_TASK),
                           "the recording holds no call that succeeded"},
-    [DOUBT_UNEXERCISED] = {"unexercised", PURPOSE_REPORT, SILENT,
-                           "--require-all was given, and a tool was not exercised"},
+    [DOUBT_UNEXERCISED] = {"unexercised", PURPOSE_REPORT, SILENT | KIND(DOUBT_NO_SUCCESS),
+                           "a tool that had to be exercised was not"},
 };
 
 struct doubts {

@@ -101,6 +101,12 @@ test_require_all_makes_a_missed_tool_inconclusive_also_later() {
     expect_status 3 audit -n 1 --require-all --call list_orders '{}' "${WHOLE[@]}" ids
 }
 
+test_a_resource_alone_does_not_pass_a_server_whose_tools_were_all_missed() {
+    prepare
+    expect_status 3 audit -n 1 "${WHOLE[@]}" library impossible
+    expect_query '["unexercised"]' 'first.result.doubts | map(.kind)' out
+}
+
 test_complete_adds_only_what_the_task_lacks() {
     prepare
     expect_status 0 audit -n 1 --complete --call create_note '{"text":"mine"}' "${WHOLE[@]}" ids

@@ -182,6 +182,7 @@ static void a_complaint_says_what_to_change(void **state)
          .complaint = "Bad unit. Allowed: kg, lb."},
         {ONE("a", "{}"), "{'a':'red'}", .complaint = "Expected 'red' | 'blue'"},
         {ONE("a", "{}"), "{'a':'\\d{4}-\\d\\d-\\d\\d'}", .complaint = "Use YYYY-MM-DD"},
+        {ONE("a", "{}"), "{'a':'get'}", .complaint = "Allowed verbs are get/list."},
         {ONE("file", "{}"), "{'file':'/p'}", .complaint = "ENOTDIR"},
         {"{'properties':{'x':{},'y':{},'z':{}}}", "{'x':'M','y':'M'}",
          .complaint = "Provide x and y, or z"},
@@ -206,6 +207,7 @@ static void ids_come_from_earlier_replies(void **state)
         {ONE("name", "{}"), "{'name':'M'}", "create_order", .reply = both},
         {ONE("query", "{}"), "{'query':'M'}", .reply = both},
         {ONE("id", "{'type':'integer'}"), "{'id':4021}", .reply = "Found 1 (ID: 4021)."},
+        {ONE("id", "{}"), "{'id':'M'}", .reply = "Give an ID, the name will not do."},
         {ONE("thing", "{}"), "{'thing':'fern'}", .reply = "- fern\n- moss"},
         {ONE("pid", "{'type':'integer'}"), "{'pid':\\d{5}}", .reply = "{'processes':[{'pid':2}]}"},
     };

@@ -9,7 +9,7 @@
 #include "json/tree.h"
 
 enum {
-    OPTIONS_TRIED = 2,
+    OPTIONS_TRIED = 4,
     LIST_DISTANCE = 20, /* from the words that announce a list */
     TELLING_SIZE = 4,
 };
@@ -68,14 +68,17 @@ static json_t *listed_options(struct bytes text)
     struct bytes line = bytes_cut(&rest, '\n');
     bool quotes_soon = strcspn(line.data, "\"'`") < LIST_DISTANCE;
     json_t *options = phrase_quotations(line, quotes_soon ? OPTIONS_TRIED : 0);
-    bool has_colon = bytes_contains(bytes_head(line, LIST_DISTANCE), ":");
-    bool is_list = !json_array_size(options) && (has_colon || sign == option_signs);
+    const char *colon = bytes_find(bytes_head(line, LIST_DISTANCE), BYTES(":"));
+    const char *verb = bytes_find(bytes_head(line, LIST_DISTANCE), BYTES(" are "));
+    const char *start = colon ? colon + 1 : verb ? verb + strlen(" are ") : NULL;
+    bool is_list = !json_array_size(options) && (start || sign == option_signs);
+    const char *separator = bytes_contains(line, ",") ? "," : bytes_contains(line, "|") ? "|" : "/";
 
-    if (is_list && has_colon)
-        bytes_cut(&line, ':');
+    if (start)
+        line = bytes_between(start, line.data + line.size);
 
     while (is_list && line.size && json_array_size(options) < OPTIONS_TRIED) {
-        struct bytes item = bytes_cut(&line, ',');
+        struct bytes item = bytes_cut(&line, *separator);
 
         while (item.size && !is_alphanumeric(*item.data))
             item = bytes_from(item, 1);

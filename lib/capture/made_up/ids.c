@@ -156,7 +156,8 @@ static void consider_token(struct id_search *search, struct bytes text, struct b
     struct bytes label = phrase_of(arena, lead);
     bool starts_line = lead.size == before.size;
     bool is_item = search->is_list && starts_line && !label.size;
-    bool is_set_off = lead.size > 1 && !is_letter(lead.data[lead.size - 2]);
+    struct bytes gap = bytes_trim(lead);
+    bool is_set_off = gap.size && is_one_of(gap.data[gap.size - 1], ":=#*`'\"");
     bool is_labelled =
         (word_is_id(phrase_last_word(label)) || word_is_name(phrase_last_word(label))) &&
         (is_set_off || has_digit(token));

@@ -91,6 +91,7 @@ static const struct meaning_row texts[] = {
     {"branch|branch name|base", "branch", {{"{marker}", "main", "HEAD"}}},
     {"repo|repository|remote", NULL, {{"{marker}", "{marker}/{marker}", URL, "${project}"}}},
     {"json", "json string|json object|json encoded", {{"{\"{marker}\":1}", "[]"}}},
+    {"yaml|manifest", NULL, {{"name: {marker}"}}},
     {"base64", "base64", {{"c2lmdCBzYW1wbGU="}}},
     {"html", NULL, {{"<p>{marker}</p>"}}},
     {"id|identifier", NULL, {{"{marker}", "{number}", "{uuid}"}}},

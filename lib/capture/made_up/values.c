@@ -271,13 +271,15 @@ static void offer_suggested(struct value_search *search)
         offer_form(search, tree_text(json_array_get(search->request->suggested, index)));
 }
 
-/* What the description quotes, as in: one of 'kg' or 'lb'. */
-static void offer_quoted(struct value_search *search)
+/* What the description quotes, as in: one of 'kg' or 'lb'. Its paths and URLs lead nowhere. */
+static void offer_quoted(struct value_search *search, bool is_place)
 {
     json_t *examples = phrase_quotations(search->request->description, QUOTED_EXAMPLES);
 
-    for (size_t index = 0; index < json_array_size(examples); index++)
-        offer_literal(search, json_array_get(examples, index));
+    TREE_EACH (example, examples) {
+        if (!is_place || !strpbrk(json_string_value(example), "/.~"))
+            offer_literal(search, example);
+    }
     json_decref(examples);
 }
 
@@ -364,13 +366,12 @@ json_t *value_make_text(const struct materials *materials, const struct value_re
         offer_meaning(&search, &meaning, 0, FORM_LIMIT);
     offer_given(&search);
     if (lists_choices(request) && !meaning.forms[0])
-        offer_quoted(&search);
+        offer_quoted(&search, false);
 
     offer_meaning(&search, &meaning, 0, FORM_LIMIT);
     if (!format.forms[0] && !meaning.is_place)
         offer_marker(&search);
-    if (!meaning.is_place)
-        offer_quoted(&search);
+    offer_quoted(&search, meaning.is_place);
     if (search.pattern)
         offer_sample(&search);
     if (!format.forms[0])
