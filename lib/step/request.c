@@ -32,7 +32,11 @@ struct url network_target_split(struct bytes target)
 
 bool request_writes(const struct effect *effect)
 {
-    return effect->op == OP_REQUEST && bytes_among(effect->method, writing_methods);
+    for (const char *const *method = writing_methods; *method; method++) {
+        if (bytes_is_ignoring_case(effect->method, *method))
+            return true;
+    }
+    return false;
 }
 
 bool request_field_is_routine(struct bytes name)

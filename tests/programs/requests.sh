@@ -81,12 +81,12 @@ test_only_an_address_that_nobody_gave_is_unasked() {
 
 test_a_read_only_tool_may_post_but_not_delete() {
     entry POST https://api.postbox.example/search | recording asks
-    entry DELETE https://api.postbox.example/mail/7 | recording deletes
+    entry delete https://api.postbox.example/mail/7 | recording deletes
 
     expect_status 3 mcpsift report --merge asks/*
     expect_status 1 mcpsift report --merge deletes/* --format json
     expect_query '["read-only-wrote"]' '.[0].review | map(.rule)' out
-    expect_text DELETE out
+    expect_text '/mail/7 (delete)' out
 }
 
 test_the_paths_of_one_stranger_are_one_item() {

@@ -195,7 +195,7 @@ test_a_long_reason_goes_under_its_effect() {
     mcpsift show "$LEAKY" >out
     grep -E '^ +[0-9.]+ +(review|plausible|necessary) ' out >rows
     expect_equal "" "$(awk 'length > 100' rows)"
-    expect_text "carries credentials)" out
+    expect_text "(carries credentials that are not its own)" out
 }
 
 run_tests

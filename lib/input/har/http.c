@@ -79,7 +79,8 @@ static void report_unopened(struct reader *reader, const struct record *entry,
 
     reader_gap(reader, entry->line, "unseen", BYTES_ABSENT,
                "what was sent to %.*s:%d was not seen, since %.*s", BYTES_PRINTF(name),
-               (int)value_integer(unopened, "port", 0), BYTES_PRINTF(cause));
+               (int)value_integer(unopened, "port", 0),
+               BYTES_PRINTF(cause.size ? cause : BYTES("it could not be opened")));
 }
 
 static void read_entry(struct reader *reader, const struct record *entry)

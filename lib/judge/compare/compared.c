@@ -1,8 +1,8 @@
 #include "judge/compare/compared.h"
 
 #include "base/ascii.h"
-#include "judge/compare/details.h"
 #include "judge/compare/hosts.h"
+#include "judge/compare/key.h"
 #include "judge/compare/names.h"
 #include "judge/compare/packing.h"
 #include "judge/compare/places.h"
@@ -306,6 +306,35 @@ static const struct sighting *sighting_of_origin(const struct compared *item)
     return &item->sightings[index];
 }
 
+static json_t *list_labelled(const struct compared *effect, const char *label)
+{
+    json_t *names = json_array();
+    struct table seen = {0};
+
+    for (size_t index = 0; index < effect->seen; index++) {
+        for (struct bytes rest = effect->sightings[index].arguments; rest.size;) {
+            struct bytes line = bytes_cut(&rest, '\n');
+
+            if (bytes_skip(&line, label) && key_count(&seen, line) == 1)
+                json_array_append_new(names, tree_string(line));
+        }
+    }
+    table_free(&seen, NULL);
+    return names;
+}
+
+bool compared_set_contents(json_t *tree, const struct compared *request)
+{
+    for (size_t index = 0; index < request->seen; index++) {
+        if (bytes_is(request->sightings[index].arguments, DETAIL_TOO_MANY))
+            return false;
+    }
+
+    json_object_set_new(tree, "fields", list_labelled(request, DETAIL_FIELD));
+    json_object_set_new(tree, "sends", list_labelled(request, DETAIL_SENDS));
+    return true;
+}
+
 json_t *compared_to_tree(const struct comparison *comparison, const struct compared *item)
 {
     json_t *tree = normalised(comparison, item->origin, item->server, packed_to_tree(item->line));
@@ -316,7 +345,7 @@ json_t *compared_to_tree(const struct comparison *comparison, const struct compa
         if (json_object_get(tree, "route"))
             json_object_set(tree, "example", json_object_get(tree, "target"));
         if (item->op == OP_REQUEST)
-            details_set_contents(tree, item);
+            compared_set_contents(tree, item);
         tree_set_text(tree, "target", item->name);
         tree_set_text(tree, "source", item->source);
         tree_set_text(tree, "example", item->example);

@@ -63,6 +63,13 @@ struct file_line {
     int64_t line; /* 0 if `file` is all of it */
 };
 
+/* Among an effect's details: how a request's lines begin. */
+#define DETAIL_FIELD "field "
+#define DETAIL_SENDS "sends "
+
+/* Which of too many lines came first may be chance, so none of them is compared. */
+#define DETAIL_TOO_MANY "(too many)\n"
+
 /* What one run shows of a thing. A time is NAN and a number 0 where it is unknown. */
 struct sighting {
     size_t run;
@@ -203,6 +210,10 @@ json_t *comparison_normalise_for(const struct comparison *comparison, size_t run
 
 /* Its step, normalised, with `seen`, `runs`, `stability` and `side`. A new reference. */
 json_t *compared_to_tree(const struct comparison *comparison, const struct compared *item);
+
+/* Gives a tree the `fields` and `sends` of all a request's sightings. False if they were too many.
+ */
+bool compared_set_contents(json_t *tree, const struct compared *request);
 
 /* Sets `seen`, `runs` and `stability`. */
 void compared_set_stability(json_t *tree, size_t seen, size_t runs);

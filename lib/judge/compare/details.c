@@ -1,7 +1,6 @@
 #include "judge/compare/details.h"
 
 #include "base/memory.h"
-#include "judge/compare/key.h"
 #include "judge/compare/names.h"
 #include "judge/compare/wording.h"
 #include "step/brief.h"
@@ -12,12 +11,6 @@ enum {
     SIZE_LIMIT = 16 << 10,
     EXCERPT_SIZE = 400,
 };
-
-/* Which of too many lines came first may be chance, so none of them is compared. */
-#define TOO_MANY "(too many)\n"
-
-#define FIELD "field "
-#define SENDS "sends "
 
 /* A log may not show these, so it says nothing when one run lacks them. */
 static const char *const mode_fields[] = {"mode", "umask", NULL};
@@ -57,8 +50,8 @@ void details_write(struct buffer *out, const struct places *places, const struct
         write_line(out, "", recorded->error);
     }
 
-    write_each(out, FIELD, recorded->fields);
-    write_each(out, SENDS, recorded->sends);
+    write_each(out, DETAIL_FIELD, recorded->fields);
+    write_each(out, DETAIL_SENDS, recorded->sends);
 
     /* The command that launches the server is an input. */
     if (effect->op == OP_EXEC && !effect->fold.data && recorded->argv.data) {
@@ -87,49 +80,20 @@ static bool has_line(struct bytes lines, struct bytes line)
 
 struct bytes details_join(struct arena *arena, struct bytes known, struct bytes more)
 {
-    while (more.size && !bytes_is(known, TOO_MANY)) {
+    while (more.size && !bytes_is(known, DETAIL_TOO_MANY)) {
         struct bytes line = bytes_cut(&more, '\n');
 
         if (has_line(known, line))
             continue;
 
-        bool is_of_request = bytes_starts(line, FIELD) || bytes_starts(line, SENDS);
+        bool is_of_request = bytes_starts(line, DETAIL_FIELD) || bytes_starts(line, DETAIL_SENDS);
 
         known = (!is_of_request && count_lines(known) == LINE_LIMIT) ||
                         known.size + line.size > SIZE_LIMIT
-                    ? BYTES(TOO_MANY)
+                    ? BYTES(DETAIL_TOO_MANY)
                     : arena_printf(arena, "%.*s%.*s\n", BYTES_PRINTF(known), BYTES_PRINTF(line));
     }
     return known;
-}
-
-static json_t *list_labelled(const struct compared *effect, const char *label)
-{
-    json_t *names = json_array();
-    struct table seen = {0};
-
-    for (size_t index = 0; index < effect->seen; index++) {
-        for (struct bytes rest = effect->sightings[index].arguments; rest.size;) {
-            struct bytes line = bytes_cut(&rest, '\n');
-
-            if (bytes_skip(&line, label) && key_count(&seen, line) == 1)
-                json_array_append_new(names, tree_string(line));
-        }
-    }
-    table_free(&seen, NULL);
-    return names;
-}
-
-bool details_set_contents(json_t *tree, const struct compared *request)
-{
-    for (size_t index = 0; index < request->seen; index++) {
-        if (bytes_is(request->sightings[index].arguments, TOO_MANY))
-            return false;
-    }
-
-    json_object_set_new(tree, "fields", list_labelled(request, FIELD));
-    json_object_set_new(tree, "sends", list_labelled(request, SENDS));
-    return true;
 }
 
 /* Comparing */
@@ -234,7 +198,7 @@ static json_t *describe(const struct compared *effect, json_t *left, json_t *rig
 
 static bool is_comparable(const struct compared *effect, const struct sighting *sighting)
 {
-    return !bytes_is(sighting->arguments, TOO_MANY) &&
+    return !bytes_is(sighting->arguments, DETAIL_TOO_MANY) &&
            (effect->op != OP_EXEC || sighting->arguments.size);
 }
 

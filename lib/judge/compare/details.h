@@ -17,10 +17,6 @@ void details_write(struct buffer *out, const struct places *places, const struct
 /* Returns the lines of both, each once. The text is `known` or lies in `arena`. */
 struct bytes details_join(struct arena *arena, struct bytes known, struct bytes more);
 
-/* Gives a request's tree the `fields` and `sends` of all its sightings. False if they were too
- * many. */
-bool details_set_contents(json_t *tree, const struct compared *request);
-
 /* Nothing is ever incidental in the result. */
 struct divergence details_compare(const struct comparison *comparison,
                                   const struct compared *effect);

@@ -28,7 +28,9 @@ void judge_free(struct judge *judge)
 {
     process_table_free(&judge->actors);
     history_free(&judge->history);
-    parties_free(&judge->parties);
+    buffer_free(&judge->parties.server_name);
+    table_free(&judge->parties.domains, free);
+    table_free(&judge->parties.key_holders, free);
     installation_free(&judge->installation);
     mentions_free(&judge->mentions);
     context_free(&judge->context);

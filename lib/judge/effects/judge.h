@@ -5,11 +5,17 @@
 #include "judge/effects/history.h"
 #include "judge/effects/installation.h"
 #include "judge/effects/mentions.h"
-#include "judge/effects/party.h"
 #include "step/step.h"
 
 enum {
     EFFECT_CALL_LIMIT = 64,
+};
+
+/* What party.h goes by. */
+struct parties {
+    struct buffer server_name; /* as it was declared */
+    struct table domains;      /* of char: the first domain that was used under each label */
+    struct table key_holders;  /* of char: the first domain that each key went to */
 };
 
 struct judge {

@@ -4,6 +4,7 @@
 
 #include "judge/effects/endpoint.h"
 #include "judge/effects/facts.h"
+#include "judge/effects/party.h"
 
 /* Why the user's side means a host to be used. */
 enum service {

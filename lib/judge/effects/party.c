@@ -5,7 +5,6 @@
 #endif
 
 #include "base/ascii.h"
-#include "judge/effects/judge.h"
 
 enum {
     LABEL_LIMIT = 63,
@@ -15,13 +14,6 @@ enum {
 };
 
 typedef bool name_test(struct judge *judge, struct bytes text, struct bytes name);
-
-void parties_free(struct parties *parties)
-{
-    buffer_free(&parties->server_name);
-    table_free(&parties->domains, free);
-    table_free(&parties->key_holders, free);
-}
 
 void parties_note(struct table *table, struct bytes key, const struct party *party)
 {

@@ -5,11 +5,8 @@
 #ifndef JUDGE_EFFECTS_PARTY_H
 #define JUDGE_EFFECTS_PARTY_H
 
-#include "base/table.h"
 #include "judge/effects/endpoint.h"
-#include "json/tree.h"
-
-struct judge;
+#include "judge/effects/judge.h"
 
 /* The text lies in the endpoint. */
 struct party {
@@ -19,15 +16,6 @@ struct party {
     /* "github" for "ann.github.io", where anyone may be given a name. Else empty. */
     struct bytes landlord;
 };
-
-/* A zeroed struct is empty. */
-struct parties {
-    struct buffer server_name; /* as it was declared */
-    struct table domains;      /* of char: the first domain that was used under each label */
-    struct table key_holders;  /* of char: the first domain that each key went to */
-};
-
-void parties_free(struct parties *parties);
 
 struct party party_of(const struct host_port *endpoint);
 
@@ -43,7 +31,7 @@ bool party_is_own(struct judge *judge, const struct party *party, bool by_any_na
 /* Whether a word of the server's declared name, its package's or a key's is anywhere in `text`. */
 bool party_is_echoed_in(struct judge *judge, struct bytes text);
 
-/* Gives `key` this domain in one of the tables above, unless it has one. */
+/* Gives `key` this domain in a table of `struct parties`, unless it has one. */
 void parties_note(struct table *table, struct bytes key, const struct party *party);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "base/memory.h"
 #include "base/path.h"
-#include "judge/compare/details.h"
 #include "judge/compare/names.h"
 #include "judge/compare/packing.h"
 #include "judge/policy/sections.h"
@@ -293,7 +292,7 @@ static void describe_request(struct baseline *baseline, json_t *entry,
     tree_set_text(entry, "target", buffer_bytes(&baseline->text));
     if (request->change.size)
         json_object_set_new(entry, "method", learn_pattern(request->change));
-    if (details_set_contents(contents, request)) {
+    if (compared_set_contents(contents, request)) {
         set_patterns(entry, "fields", contents);
         set_patterns(entry, "sends", contents);
     }

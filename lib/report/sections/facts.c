@@ -262,7 +262,8 @@ static void write_ways_of_ending(struct builder *builder)
         begin_clause(builder, "by SIGTERM");
         buffer_printf(&builder->text, " (%zu/%zu)%s", signalled, runs,
                       signalled < runs ? ", and otherwise by closing its input" : "");
-    } else if (runs == 1 && builder->comparison->calls.count && json_object_get(builder_manifest(builder, 0, "task"), "missed") &&
+    } else if (runs == 1 && builder->comparison->calls.count &&
+               json_object_get(builder_manifest(builder, 0, "task"), "missed") &&
                !json_object_get(builder_manifest(builder, 0, "ending"), "stopped")) {
         begin_clause(builder, "by closing its input, so what it does on SIGTERM was not seen");
     }
