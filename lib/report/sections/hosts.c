@@ -7,6 +7,7 @@
 
 enum {
     NAMES_SHOWN = 8,
+    GETS_WIDTH = 48,
 };
 
 /* Members of a host that are sets while it is gathered. */
@@ -90,8 +91,6 @@ static void note_made_up_reply(struct builder *builder, json_t *tools,
     if (call) {
         json_object_set_new(call, "made_up_reply", json_true());
         add_to_set(tools, compared_call_label(effect->call));
-    } else {
-        add_to_set(tools, BYTES("requests outside calls"));
     }
 }
 
@@ -100,6 +99,7 @@ static void build_hosts(struct builder *builder)
     const struct compared_list *effects = &builder->comparison->effects;
     json_t *hosts = json_object();
     json_t *answered = json_object();
+    bool has_made_up_reply = false;
     const char *name;
     json_t *host;
 
@@ -108,8 +108,10 @@ static void build_hosts(struct builder *builder)
 
         if (tree_get_text(tree, "host_role").size)
             take_effect(hosts, effects->items[index], tree);
-        if (bytes_is(tree_get_text(tree, "replied"), "stand-in"))
+        if (bytes_is(tree_get_text(tree, "replied"), "stand-in")) {
+            has_made_up_reply = true;
             note_made_up_reply(builder, answered, effects->items[index]);
+        }
     }
 
     json_object_foreach (hosts, name, host) {
@@ -120,7 +122,7 @@ static void build_hosts(struct builder *builder)
         json_array_append(json_object_get(builder->report, "hosts"), host);
     }
 
-    if (json_object_size(answered))
+    if (has_made_up_reply)
         json_object_set_new(json_object_get(builder->report, "scope"), "made_up_replies",
                             list_keys(answered));
     json_decref(answered);
@@ -159,8 +161,16 @@ static void write_host(struct layout *layout, const json_t *host, size_t index)
                   tree_get_text(host, "gets").data);
     cells[3] = layout_take_draft(layout);
 
+    /* A note is wrapped, and a cell is not. */
+    json_t *notes = cells[3].size > GETS_WIDTH ? json_pack("[o]", tree_string(cells[3])) : NULL;
+
+    if (notes)
+        cells[3] = BYTES("");
+
     layout_put(layout, &(struct element){ELEMENT_ROW, .style = for_review ? STYLE_RED : STYLE_GREEN,
-                                         .index = index, .grid = &host_grid, .cells = cells});
+                                         .index = index, .grid = &host_grid, .cells = cells,
+                                         .notes = notes});
+    json_decref(notes);
 }
 
 static void write_hosts(struct layout *layout)
@@ -178,7 +188,8 @@ static void write_hosts(struct layout *layout)
 
     if (!answered)
         return;
-    buffer_add_string(&layout->draft, "The stand-in made up the replies for ");
+    buffer_add_string(&layout->draft, "The stand-in made up the replies");
+    buffer_add_string(&layout->draft, json_array_size(answered) ? " for " : "");
     wording_list(&layout->draft, answered, NAMES_SHOWN);
     buffer_add_string(&layout->draft, ". What the server does with a real reply was not seen.");
     layout_item(layout, NULL, layout_take_draft(layout));

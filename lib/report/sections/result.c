@@ -171,6 +171,8 @@ void builder_add_result(struct builder *builder)
 
     write_doubts(out, doubts);
     write_untested(out, tools, has_review || in_doubt || !tools.exercised);
+    if (json_object_get(json_object_get(builder->report, "scope"), "made_up_replies"))
+        buffer_add_string(out, " The stand-in made up replies to its requests.");
     if (!in_doubt)
         write_weak_capture(builder);
 
