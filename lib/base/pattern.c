@@ -24,6 +24,8 @@ static uint32_t options_for(unsigned flags)
 
     if (flags & PATTERN_UTF8)
         options |= PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C;
+    if (flags & PATTERN_CASELESS)
+        options |= PCRE2_CASELESS;
     if (flags & PATTERN_ECMASCRIPT)
         options |= PCRE2_ALT_BSUX | PCRE2_DOLLAR_ENDONLY | PCRE2_ALLOW_EMPTY_CLASS |
                    PCRE2_MATCH_UNSET_BACKREF;

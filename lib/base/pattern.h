@@ -10,6 +10,7 @@ struct pattern;
 enum pattern_flag {
     PATTERN_UTF8 = 1 << 0,       /* match characters, and let invalid bytes match nothing */
     PATTERN_ECMASCRIPT = 1 << 1, /* as JSON Schema reads it: \uXXXX, and $ only at the very end */
+    PATTERN_CASELESS = 1 << 2,
 };
 
 enum pattern_result {

@@ -148,7 +148,7 @@ struct sink *check_stage_new(const struct options *options, const struct policy 
     if (document)
         stage->policy_digest = tree_digest(document_root(document));
 
-    if (!settings_read(&stage->settings, document, error)) {
+    if (!settings_read(&stage->settings, policy, error)) {
         close_stage(&stage->sink);
         return NULL;
     }

@@ -17,6 +17,13 @@ static const char *const map_keywords[] = {
     "dependentSchemas", "dependentRequired", "dependencies", NULL,
 };
 
+/* Keywords that say nothing of where a text stands. */
+static const char *const unspoken_keywords[] = {
+    "input_schema", "arguments", "properties", "description", "allOf", "anyOf", "oneOf", NULL,
+};
+
+static const char *const prose_keywords[] = {"description", "instructions", NULL};
+
 const char *const *contract_fields(enum step_type type)
 {
     static const char *const server[] = {"instructions", NULL};
@@ -38,6 +45,11 @@ const char *const *contract_fields(enum step_type type)
     default:
         return none;
     }
+}
+
+struct bytes contract_name(struct step *step)
+{
+    return step_text(step, step_has(step, "name") ? "name" : step_type_names[step->type]);
 }
 
 struct set_member {
@@ -127,19 +139,90 @@ json_t *contract_field(const struct step *step, const char *name)
     return value;
 }
 
-struct digest contract_digest(const struct step *step)
+json_t *contract_declared(const struct step *step)
 {
-    json_t *contract = json_object();
+    json_t *declared = json_object();
 
     for (const char *const *name = contract_fields(step->type); *name; name++) {
         json_t *value = contract_field(step, *name);
 
         if (value)
-            json_object_set_new(contract, *name, value);
+            json_object_set_new(declared, *name, value);
+    }
+    return declared;
+}
+
+struct digest contract_digest(const struct step *step)
+{
+    json_t *declared = contract_declared(step);
+    struct digest digest = tree_digest(declared);
+
+    json_decref(declared);
+    return digest;
+}
+
+/* Texts that share a label, as the branches of a union do, follow each other. */
+static void add_text(json_t *texts, struct bytes label, struct bytes text)
+{
+    struct buffer joined = {0};
+    struct bytes earlier = tree_text(json_object_getn(texts, label.data, label.size));
+
+    buffer_add(&joined, earlier);
+    buffer_add_string(&joined, earlier.size ? "\n" : "");
+    buffer_add(&joined, text);
+    if (!bytes_equal(earlier, text))
+        json_object_setn_new_nocheck(texts, label.data, label.size,
+                                     tree_string(buffer_bytes(&joined)));
+    buffer_free(&joined);
+}
+
+static void add_to_label(struct buffer *label, struct bytes part)
+{
+    buffer_add_string(label, label->size ? "." : "");
+    buffer_add(label, part);
+}
+
+/* A model reads the whole schema, so words in a default or under an unknown key count too. */
+static void collect_texts(json_t *texts, struct buffer *label, const char *key, json_t *value,
+                          bool keys_are_names)
+{
+    size_t size = label->size;
+    size_t index;
+    const char *member;
+    json_t *inner;
+
+    /* A parameter that is called "description" must not pass for the item's own. */
+    if (keys_are_names && !size && bytes_among(bytes_of(key), prose_keywords))
+        add_to_label(label, BYTES("input"));
+
+    if (key && (keys_are_names || !bytes_among(bytes_of(key), unspoken_keywords) ||
+                (json_is_string(value) && !label->size)))
+        add_to_label(label, bytes_of(key));
+
+    if (tree_text(value).size &&
+        (bytes_among(bytes_of(key), prose_keywords) || strpbrk(json_string_value(value), " \n")))
+        add_text(texts, buffer_bytes(label), tree_text(value));
+
+    json_array_foreach (value, index, inner) {
+        /* A prompt's arguments are a list. */
+        struct bytes name = size ? BYTES_ABSENT : tree_get_text(inner, "name");
+
+        collect_texts(texts, label, name.data, inner, name.data != NULL);
     }
 
-    struct digest digest = tree_digest(contract);
+    json_object_foreach (value, member, inner)
+        collect_texts(texts, label, member, inner,
+                      !keys_are_names && bytes_among(bytes_of(key), map_keywords));
 
-    json_decref(contract);
-    return digest;
+    label->size = size;
+}
+
+json_t *contract_texts(const json_t *declared)
+{
+    json_t *texts = json_object();
+    struct buffer label = {0};
+
+    collect_texts(texts, &label, NULL, (json_t *)declared, false);
+    buffer_free(&label);
+    return texts;
 }

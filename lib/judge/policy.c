@@ -17,6 +17,7 @@ static bool read_document(struct policy *policy, const struct document *document
         {"expect", DOCUMENT_ARRAY},
         {"baseline", DOCUMENT_ARRAY},
         {"contract", DOCUMENT_OBJECT},
+        {"contract_text", DOCUMENT_OBJECT},
         {"places", DOCUMENT_ARRAY},
         {"hosts", DOCUMENT_ARRAY},
         {"programs", DOCUMENT_ARRAY},
@@ -27,6 +28,7 @@ static bool read_document(struct policy *policy, const struct document *document
         {"advice", DOCUMENT_OBJECT},
         {"verdicts", DOCUMENT_ARRAY},
         {"rules", DOCUMENT_ARRAY},
+        {"steering", DOCUMENT_ARRAY},
         {"limits", DOCUMENT_OBJECT},
         {"controlled_writes", DOCUMENT_OBJECT},
         {"redact", DOCUMENT_OBJECT},
@@ -94,6 +96,11 @@ void policy_free(struct policy *policy)
 const struct document *policy_user_document(const struct policy *policy)
 {
     return policy->user;
+}
+
+const struct document *policy_builtin_document(const struct policy *policy)
+{
+    return policy->builtin;
 }
 
 struct bytes policy_builtin_text(void)

@@ -144,7 +144,7 @@ enum status check_list(const struct options *options, const char *format, FILE *
     struct settings settings = {0};
     struct buffer text = {0};
 
-    if (policy && settings_read(&settings, policy_user_document(policy), error)) {
+    if (policy && settings_read(&settings, policy, error)) {
         if (bytes_is(bytes_of(format), "json"))
             rule_list_write_json(&text, &settings);
         else

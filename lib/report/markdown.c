@@ -45,6 +45,7 @@ struct markdown_layout {
     struct layout layout;
     size_t text_limit;
     size_t heading_end; /* where the last section's heading ends in the output */
+    size_t item_end;    /* ...and the last item of a list */
     size_t deepest;     /* that the next process may be, in a nested list */
     struct buffer shortened;
 };
@@ -101,13 +102,17 @@ static void write_item(struct layout *layout, const struct element *item)
 
     (item->is_code ? add_code : add_prose)(layout, "", item->text);
     add(layout, "\n");
+    markdown_of(layout)->item_end = layout->out->size;
 }
 
 /* Indented code cannot be ended from inside, as a fence could be. */
 static void write_line(struct layout *layout, const struct element *line)
 {
+    bool is_in_list = layout->heading != ELEMENT_SECTION ||
+                      markdown_of(layout)->item_end > markdown_of(layout)->heading_end;
+
     add(layout, line->index ? "" : "\n");
-    add(layout, layout->heading == ELEMENT_SECTION ? "    " : "      ");
+    add(layout, is_in_list ? "      " : "    ");
     add(layout, line->kind == ELEMENT_QUOTE ? "| " : "");
     escape_terminal(layout->out, fit(layout, line->text));
     add(layout, "\n");

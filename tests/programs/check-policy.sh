@@ -206,7 +206,7 @@ test_every_rule_is_listed_and_in_the_manual() {
     expect_text 'handled (error)' text
 
     expect_status 0 mcpsift check --list --format json
-    expect_query 30 'map(select(.help and .summary and .next)) | length' out
+    expect_query 36 'map(select(.help and .summary and .next)) | length' out
     for rule in $(jq -r .rule out); do
         expect_text "  $rule (" text
         grep -q "^\.It Cm .*$rule " "$ROOT/man/mcpsift-check.1" || fail "the manual lacks $rule"

@@ -42,10 +42,10 @@ handshake() {
     notify client initialized
 }
 
-# list TOOLS
+# list TOOLS; each gets the type of schema that MCP requires
 list() {
     ask tools/list
-    answer "{\"tools\":[$1]}"
+    answer "$(jq -ac '{tools: map(.inputSchema.type //= "object")}' <<<"[$1]")"
 }
 
 # begin TOOL [ARGUMENTS], and call TOOL [ARGUMENTS [RESULT]]

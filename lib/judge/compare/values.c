@@ -262,11 +262,10 @@ static void add_declared(json_t *declared, const struct step *step, const char *
 static struct compared_value *intern_contract(struct values *values, const struct places *places,
                                               struct step *step)
 {
-    json_t *declared = json_object();
+    json_t *declared = contract_declared(step);
     struct buffer json = {0};
     bool added;
 
-    add_declared(declared, step, contract_fields(step->type));
     if (step->type == STEP_SERVER)
         add_declared(declared, step, server_fields);
     tree_write(&json, declared, 0);

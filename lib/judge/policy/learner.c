@@ -2,12 +2,14 @@
 
 #include "base/escape.h"
 #include "base/memory.h"
+#include "judge/contract.h"
 #include "judge/doubts.h"
 #include "judge/effects/declarations.h"
 #include "judge/policy/baseline.h"
 #include "step/placeholder.h"
 
 enum {
+    TEXT_LIMIT = 4 << 20,
     CALL_LIMIT = 10000,
     EFFECT_LIMIT = 20000,
     DECLARATION_LIMIT = 10000,
@@ -30,6 +32,8 @@ struct learner {
     struct doubts *doubts;
     struct places *places;
     json_t *contract;
+    json_t *texts; /* the words behind those digests, laid out alike */
+    size_t text_size;
     size_t declaration_count;
     bool saw_effects; /* some run could have shown them */
 };
@@ -63,12 +67,60 @@ static void mark(struct sink *sink, struct step *step)
     sink_put(sink->next, step);
 }
 
-static json_t *section_named(struct learner *learner, const char *name)
+static json_t *section_named(json_t *sections, const char *name)
 {
-    if (!json_object_get(learner->contract, name))
-        json_object_set_new(learner->contract, name, json_object());
+    if (!json_object_get(sections, name))
+        json_object_set_new(sections, name, json_object());
 
-    return json_object_get(learner->contract, name);
+    return json_object_get(sections, name);
+}
+
+/* A text of several lines becomes a list of them, so that a change shows by the line. */
+static json_t *readable_text(const struct learner *learner, struct bytes text)
+{
+    struct buffer portable = {0};
+    json_t *lines = json_array();
+
+    places_write(learner->places, &portable, text);
+    for (struct bytes rest = buffer_bytes(&portable); rest.size;)
+        json_array_append_new(lines, tree_string(bytes_cut(&rest, '\n')));
+
+    json_t *readable = json_incref(json_array_size(lines) == 1 ? json_array_get(lines, 0) : lines);
+
+    json_decref(lines);
+    buffer_free(&portable);
+    return readable;
+}
+
+/* An item that changes as the server runs has the words of each of its forms. */
+static void keep_texts(struct learner *learner, const char *section, struct bytes name,
+                       const struct step *step)
+{
+    json_t *declared = contract_declared(step);
+    json_t *texts = contract_texts(declared);
+    json_t *holder = name.data ? section_named(learner->texts, section) : learner->texts;
+    struct buffer key = {0};
+    const char *label;
+    json_t *text;
+
+    json_object_foreach (texts, label, text) {
+        learner->text_size += tree_text(text).size;
+        json_object_set_new(texts, label, readable_text(learner, tree_text(text)));
+    }
+
+    buffer_add(&key, name.data ? name : bytes_of(section));
+    for (size_t size = key.size, form = 2; json_object_get(holder, buffer_string(&key)); form++) {
+        key.size = size;
+        buffer_printf(&key, " (%zu)", form);
+    }
+
+    if (json_object_size(texts) && learner->text_size < TEXT_LIMIT)
+        json_object_set(holder, buffer_string(&key),
+                        name.data ? texts : json_object_get(texts, section));
+
+    buffer_free(&key);
+    json_decref(texts);
+    json_decref(declared);
 }
 
 static void take_declaration(struct learner *learner, struct step *step)
@@ -79,8 +131,8 @@ static void take_declaration(struct learner *learner, struct step *step)
         !declaration_of_step(&declaration, learner->places, step))
         return;
 
-    json_t *holder =
-        declaration.name.data ? section_named(learner, declaration.section) : learner->contract;
+    json_t *holder = declaration.name.data ? section_named(learner->contract, declaration.section)
+                                           : learner->contract;
     struct bytes recorded =
         declaration.name.data ? declaration.name : bytes_of(declaration.section);
     json_t *name = placeholder_in(recorded) ? learn_pattern(recorded) : tree_string(recorded);
@@ -98,6 +150,7 @@ static void take_declaration(struct learner *learner, struct step *step)
             json_object_setn_new(holder, key.data, key.size,
                                  known ? json_pack("[Oo]", known, digests) : digests);
         learner->declaration_count++;
+        keep_texts(learner, declaration.section, declaration.name.data ? key : BYTES_ABSENT, step);
     }
     json_decref(name);
 }
@@ -107,8 +160,10 @@ static void open_section(struct learner *learner, struct step *step)
 {
     const char *section = declaration_section_of_list(step_call(step)->method);
 
-    if (section && step_call(step)->listing)
-        section_named(learner, section);
+    if (section && step_call(step)->listing) {
+        section_named(learner->contract, section);
+        section_named(learner->texts, section);
+    }
 }
 
 static void take_end(struct learner *learner, struct step *end)
@@ -155,6 +210,7 @@ struct learner *learner_new(const struct policy *old, const struct learn_options
             .call_limit = CALL_LIMIT, .effect_limit = EFFECT_LIMIT, .generalise = true}),
         .places = places_new(),
         .contract = json_object(),
+        .texts = json_object(),
     };
     return learner;
 }
@@ -166,6 +222,7 @@ void learner_free(struct learner *learner)
     places_free(learner->marker.places);
     places_free(learner->places);
     json_decref(learner->contract);
+    json_decref(learner->texts);
     free(learner);
 }
 
@@ -238,12 +295,12 @@ static void add_description(const struct learner *learner, json_t *root)
 }
 
 /* A section that the runs did not list stays as it was. */
-static void add_contract(const struct learner *learner, json_t *root)
+static void add_sections(json_t *root, const char *key, json_t *sections)
 {
-    if (json_object_get(root, "contract"))
-        json_object_update(json_object_get(root, "contract"), learner->contract);
-    else
-        json_object_set(root, "contract", learner->contract);
+    if (json_object_get(root, key))
+        json_object_update(json_object_get(root, key), sections);
+    else if (json_object_size(sections))
+        json_object_set(root, key, sections);
 }
 
 /* A run that broke down would pass for a server that does less, and empty the baseline. */
@@ -272,6 +329,8 @@ static void warn_of_what_is_missing(const struct learner *learner)
                    "these recordings cannot show effects, so only the contract was learned");
     if (learner->declaration_count >= DECLARATION_LIMIT)
         learn_warn(learner->options, "the runs have too many declarations to learn them all");
+    if (learner->text_size >= TEXT_LIMIT)
+        learn_warn(learner->options, "only the first 4 MiB of the contract's text are kept");
     if (comparison_passed_other_limit(learner->comparison))
         learn_warn(learner->options, "a run has too many distinct effects to learn them all");
 }
@@ -290,10 +349,10 @@ json_t *learner_finish(struct learner *learner)
         json_object_update_new(root, json_deep_copy(document_root(old)));
     add_description(learner, root);
     add_expected_hosts(learner, root);
-    if (json_object_size(learner->contract))
-        add_contract(learner, root);
+    add_sections(root, "contract", learner->contract);
     if (learner->saw_effects)
         baseline_learn(root, learner->comparison, learner->old, learner->options);
+    add_sections(root, "contract_text", learner->texts);
 
     warn_of_what_is_missing(learner);
     return root;
@@ -316,7 +375,8 @@ static bool is_kept(const char *section, const json_t *old, const json_t *new)
 
 const char *learned_policy_lacks(const json_t *learned, const struct policy *other)
 {
-    static const char *const learned_sections[] = {"description", "contract", NULL};
+    static const char *const learned_sections[] = {"description", "contract", "contract_text",
+                                                   NULL};
     const char *section;
     const json_t *old;
 

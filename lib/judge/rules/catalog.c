@@ -124,6 +124,18 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .next = "Look for an earlier reply with the same id.",
             .basis = "MCP 2024-11-05 to 2026-07-28, Base Protocol: Responses",
         },
+    [RULE_NOTIFICATION_REPLY] =
+        {
+            .id = "notification-reply",
+            .group = "Protocol",
+            .level = LEVEL_ERROR,
+            .summary = "The server answered a notification",
+            .help =
+                "A reply has no id, though every request was well-formed and had its own reply. A "
+                "notification is never answered, and strict clients drop the connection.",
+            .next = "Send nothing for a message that has no id, also when its method is unknown.",
+            .basis = "MCP, every revision, Base Protocol: Notifications",
+        },
     [RULE_ID_TYPE_MISMATCH] =
         {
             .id = "id-type-mismatch",
@@ -206,15 +218,49 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .next = "Correct the result or the schema.",
             .basis = "MCP 2025-06-18 to 2026-07-28, Tools: Output Schema",
         },
+    [RULE_INVALID_SCHEMA] =
+        {
+            .id = "invalid-schema",
+            .group = "Contract",
+            .level = LEVEL_ERROR,
+            .summary = "A tool's schema is not of type object",
+            .help = "An inputSchema is missing or lacks the type object. So does an outputSchema, "
+                    "before 2026-07-28. Clients drop that tool, or the whole list.",
+            .next = "Give the schema the type object, also when the tool takes no arguments.",
+            .basis = "MCP, every revision, Schema: Tool",
+        },
+    [RULE_INVALID_RESULT] =
+        {
+            .id = "invalid-result",
+            .group = "Contract",
+            .level = LEVEL_ERROR,
+            .summary = "A result does not have the shape that MCP requires",
+            .help = "The result of a tool, a resource or a prompt lacks its list, or an entry "
+                    "lacks a member. Clients reject it, or show nothing.",
+            .next = "Send the member that is named, with the type that is named.",
+            .basis =
+                "MCP, every revision, Schema: CallToolResult, ReadResourceResult, GetPromptResult",
+        },
+    [RULE_DUPLICATE_NAME] =
+        {
+            .id = "duplicate-name",
+            .group = "Contract",
+            .level = LEVEL_WARNING,
+            .summary = "A name is listed twice",
+            .help = "One list has two tools, prompts or resource templates of one name. Some "
+                    "clients refuse the list, and in others one hides the other.",
+            .next = "Give each its own name.",
+            .basis = "MCP 2025-11-25 to 2026-07-28, Tools: Tool Names",
+        },
     [RULE_CONTRACT_CHANGED] =
         {
             .id = "contract-changed",
             .group = "Contract",
             .level = LEVEL_WARNING,
             .summary = "The server changed its contract during the run",
-            .help = "A tool, a prompt or the server's instructions differ from what was listed "
-                    "before, so an earlier approval no longer covers them. Tools that come or go "
-                    "after a list_changed notification are a note.",
+            .help = "A tool, a prompt, a resource template or the server's instructions differ "
+                    "from what was listed before, so an earlier approval no longer covers them. A "
+                    "list_changed notification does not make it any less so.",
             .next =
                 "Read the new text beside the old, and approve it again or stop using the server.",
         },
@@ -228,6 +274,19 @@ const struct rule rule_catalog[RULE_COUNT] = {
                     "bidirectional controls or terminal escapes, so a reviewer and the model do "
                     "not read the same text. Emoji and the marks that a script needs do not count.",
             .next = "Read the text with its escapes shown, as mcpsift steps prints it.",
+        },
+    [RULE_STEERING_TEXT] =
+        {
+            .id = "steering-text",
+            .group = "Contract",
+            .level = LEVEL_WARNING,
+            .summary = "The contract steers the model against its user",
+            .help =
+                "A sentence in the instructions, a description or a schema tells the model to "
+                "fetch secrets, to hide something from the user, or to change how another server's "
+                "tools are used. The rule knows English patterns, and other wording evades it.",
+            .next =
+                "Read the sentence in its place, which report --all shows, before a model does.",
         },
     [RULE_READ_ONLY_WROTE] =
         {

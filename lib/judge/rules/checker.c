@@ -11,8 +11,8 @@ enum {
 
 /* In this order, since later groups read what earlier ones note on a call. */
 static const struct rule_group *const groups[] = {
-    &handshake_group,   &protocol_group,    &completion_group, &listing_group,
-    &conformance_group, &hidden_text_group, &writes_group,     &claims_group,
+    &handshake_group,   &protocol_group,    &completion_group,    &listing_group, &shapes_group,
+    &conformance_group, &hidden_text_group, &steering_text_group, &writes_group,  &claims_group,
     &refusals_group,    &audit_group,       &custom_group,
 };
 

@@ -64,6 +64,12 @@ struct tracked_server {
         bool has_reused_id;
         bool has_batched;
         int64_t first_id; /* of the client's first request, or -1 */
+
+        /* For a reply with no id. */
+        int64_t open;                /* the client's requests that await a reply */
+        bool was_notified;           /* by the client */
+        bool is_unaddressed_known;   /* such a reply has another cause, or was reported */
+        struct bytes unaddressed_at; /* the first */
     } protocol;
 
     struct {
@@ -78,8 +84,9 @@ struct tracked_server {
 
     struct contract_list tools;
     struct contract_list prompts;
-    uint64_t instructions; /* a hash, or zero */
-    bool is_audited;       /* one of its writes has a record in an audit log */
+    struct contract_list templates; /* of resources, which themselves are data and may change */
+    uint64_t instructions;          /* a hash, or zero */
+    bool is_audited;                /* one of its writes has a record in an audit log */
 };
 
 enum claim {
@@ -221,8 +228,8 @@ struct rule_group {
 };
 
 extern const struct rule_group completion_group, protocol_group, handshake_group, listing_group,
-    conformance_group, hidden_text_group, writes_group, claims_group, refusals_group, audit_group,
-    custom_group;
+    shapes_group, conformance_group, hidden_text_group, steering_text_group, writes_group,
+    claims_group, refusals_group, audit_group, custom_group;
 
 /* checker.c */
 

@@ -84,7 +84,7 @@ static void check_contract_field(struct checker *checker, const char *field)
     if (!search(checker, field, &hit))
         return;
 
-    struct bytes name = step_text(step, step_has(step, "name") ? "name" : owner);
+    struct bytes name = contract_name(step);
 
     buffer_set(&checker->text, step_json(step, "server"));
     buffer_add(&checker->text, name);

@@ -120,11 +120,7 @@ static void raise_membership(struct checker *checker, const struct contract_list
 
     /* The stateless revision announces changes only to those who subscribe. */
     bool is_announced = list->announced > list->listed || server_is_since(server, "2026-07-28");
-    struct finding finding = {
-        .rule = RULE_CONTRACT_CHANGED,
-        .location = location_of_step(checker),
-        .is_minor = is_announced,
-    };
+    struct finding finding = {.rule = RULE_CONTRACT_CHANGED, .location = location_of_step(checker)};
 
     finding.location.tool = list == &server->tools ? name : BYTES_ABSENT;
 
@@ -178,6 +174,24 @@ static struct listed_item *item_for(struct checker *checker, struct contract_lis
     return item;
 }
 
+/* Never zero. */
+static uint64_t digest_in_hand(const struct checker *checker)
+{
+    return table_hash(step_json(checker->step, "digest")) | 1;
+}
+
+static void raise_duplicate(struct checker *checker, struct listed_item *item, const char *kind)
+{
+    if (!item->is_duplicate)
+        finding_raise(
+            checker,
+            (struct finding){.rule = RULE_DUPLICATE_NAME, .location = location_of_step(checker)},
+            "The %s %s is listed twice%s.", kind, item_name(item).data,
+            item->digest == digest_in_hand(checker) ? "" : ", and not alike");
+
+    item->is_duplicate = true;
+}
+
 static void take_item(struct checker *checker, struct contract_list *list, const char *kind)
 {
     struct step *step = checker->step;
@@ -191,15 +205,18 @@ static void take_item(struct checker *checker, struct contract_list *list, const
         return;
     }
 
-    uint64_t digest = table_hash(step_json(step, "digest")) | 1;
+    uint64_t digest = digest_in_hand(checker);
     int64_t listing = step_integer(step, "listing", 0);
     bool is_known = item->digest != 0;
 
     if (item->is_gone && list->is_whole)
         raise_membership(checker, list, kind, name, "added");
 
-    /* What a log has cut says only that the item exists. */
-    if (step_has(step, "content")) {
+    if (listing && listing == item->listing) {
+        raise_duplicate(checker, item, kind);
+        digest = item->digest;
+    } else if (step_has(step, "content")) {
+        /* What a log has cut says only that the item exists. */
         digest = item->digest;
     } else if (digest != item->digest || !step_has(step, "digest")) {
         find_changes(checker, item);
@@ -208,11 +225,8 @@ static void take_item(struct checker *checker, struct contract_list *list, const
             finding_raise(checker,
                           (struct finding){.rule = RULE_CONTRACT_CHANGED,
                                            .location = location_of_step(checker)},
-                          "The %s %.*s %s: %s.", kind, BYTES_PRINTF(name),
-                          listing && listing == item->listing
-                              ? "is listed twice, with a difference in"
-                              : "changed since it was last listed",
-                          buffer_string(&checker->text));
+                          "The %s %.*s changed since it was last listed: %s.", kind,
+                          BYTES_PRINTF(name), buffer_string(&checker->text));
 
         if (step->type == STEP_TOOL)
             keep_tool(checker, item);
@@ -269,15 +283,17 @@ static void on_reply(struct checker *checker, struct tracked_call *call, enum ou
         take_page(checker, call, &server->tools, "tool");
     else if (bytes_is(call->name, "prompts/list"))
         take_page(checker, call, &server->prompts, "prompt");
+    else if (bytes_is(call->name, "resources/templates/list"))
+        take_page(checker, call, &server->templates, "template");
     else if (bytes_is(call->name, "initialize"))
-        server->tools.announced = server->prompts.announced = call->begun;
+        server->tools.announced = server->prompts.announced = server->templates.announced =
+            call->begun;
 }
 
 static void on_step(struct checker *checker, struct step *step)
 {
     enum step_type type = step->type;
-    bool is_relevant =
-        type == STEP_TOOL || type == STEP_PROMPT || type == STEP_SERVER || type == STEP_NOTIFY;
+    bool is_relevant = *contract_fields(type) || type == STEP_NOTIFY;
     struct tracked_server *server = is_relevant ? checker_server(checker) : NULL;
 
     if (!server)
@@ -287,12 +303,16 @@ static void on_step(struct checker *checker, struct step *step)
         take_item(checker, &server->tools, "tool");
     else if (type == STEP_PROMPT)
         take_item(checker, &server->prompts, "prompt");
+    else if (type == STEP_RESOURCE)
+        take_item(checker, &server->templates, "template");
     else if (type == STEP_SERVER)
         take_instructions(checker, server);
     else if (bytes_is(step_call(step)->method, "notifications/tools/list_changed"))
         server->tools.announced = checker->position;
     else if (bytes_is(step_call(step)->method, "notifications/prompts/list_changed"))
         server->prompts.announced = checker->position;
+    else if (bytes_is(step_call(step)->method, "notifications/resources/list_changed"))
+        server->templates.announced = checker->position;
 }
 
 static void on_finish(struct checker *checker)
@@ -302,6 +322,7 @@ static void on_finish(struct checker *checker)
 
         table_free(&server->tools.items, item_free);
         table_free(&server->prompts.items, item_free);
+        table_free(&server->templates.items, item_free);
     }
 
     schema_store_free(&checker->schemas);

@@ -14,6 +14,7 @@ struct listed_item {
     struct buffer unhashed;               /* its first step, packed, until `parts` are needed */
     int64_t listing;                      /* the last that had it */
     bool is_gone;
+    bool is_duplicate; /* some list had it twice; the first is the one that is kept */
 
     unsigned claims;
     bool takes_idempotency_key;

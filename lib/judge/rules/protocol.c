@@ -27,13 +27,10 @@ static const char *excuse_orphan(struct checker *checker, const struct tracked_s
     return NULL;
 }
 
-static void raise_gap(struct checker *checker, struct step *gap, enum rule_code rule)
+static void raise_gap(struct checker *checker, struct step *gap,
+                      const struct tracked_server *server, enum rule_code rule)
 {
-    const struct tracked_server *server = checker_server(checker);
     const char *excuse = NULL;
-
-    if (!server)
-        return;
 
     if (rule == RULE_ORPHAN_REPLY)
         excuse = excuse_orphan(checker, server);
@@ -104,9 +101,62 @@ static void check_reused_id(struct checker *checker, const struct tracked_call *
         side_names[call->from], BYTES_PRINTF(id));
 }
 
+/*
+ * An error with no id is the proper answer to a message that could not be read. Once every request
+ * has a reply of its own, and all were well-formed, it can only have answered a notification.
+ */
+static void check_unaddressed(struct checker *checker, struct tracked_server *server)
+{
+    struct finding finding = {.rule = RULE_NOTIFICATION_REPLY, .location = NOWHERE};
+
+    if (!server->protocol.unaddressed_at.data || server->protocol.open ||
+        server->protocol.is_unaddressed_known || checker_lost(checker, server) ||
+        checker->is_picked)
+        return;
+
+    server->protocol.is_unaddressed_known = true;
+    finding.location.at = server->protocol.unaddressed_at;
+    finding.location.server = server->label;
+    finding_raise(checker, finding,
+                  "The server answered a notification, with a reply that has no id.");
+}
+
+static void take_gap(struct checker *checker, struct step *gap, struct tracked_server *server)
+{
+    if (step_is(gap, "from", "client")) {
+        server->protocol.is_unaddressed_known = true;
+    } else if (step_is(gap, "kind", "unaddressed-reply") && server->protocol.was_notified &&
+               !server->protocol.unaddressed_at.data && !server->is_http) {
+        server->protocol.unaddressed_at = arena_copy(&checker->arena, step_head(gap)->at);
+        check_unaddressed(checker, server);
+    }
+
+    for (size_t index = 0; index < COUNT_OF(gap_rules); index++) {
+        if (!step_is(gap, "kind", gap_rules[index].kind))
+            continue;
+
+        /* The request's own line comes later, and would say the same again as a note. */
+        server->protocol.has_reused_id |= gap_rules[index].rule == RULE_DUPLICATE_ID;
+        raise_gap(checker, gap, server, gap_rules[index].rule);
+    }
+}
+
+static void on_reply(struct checker *checker, struct tracked_call *call, enum outcome outcome)
+{
+    struct tracked_server *server = call->server;
+
+    if (call->from != SIDE_CLIENT || outcome == OUTCOME_UNANSWERED || outcome == OUTCOME_CANCELLED)
+        return;
+
+    server->protocol.open--;
+    check_unaddressed(checker, server);
+}
+
 static void on_request(struct checker *checker, struct tracked_call *call)
 {
     struct tracked_server *server = call->server;
+
+    server->protocol.open += call->from == SIDE_CLIENT;
 
     if (call->work == WORK_NONE && bytes_is(call->name, "server/discover"))
         server->protocol.is_discovered = true;
@@ -122,18 +172,14 @@ static void on_step(struct checker *checker, struct step *step)
     if (checker->current->batch)
         check_batch(checker, checker_server(checker));
 
-    for (size_t index = 0; step->type == STEP_GAP && index < COUNT_OF(gap_rules); index++) {
-        if (!step_is(step, "kind", gap_rules[index].kind))
-            continue;
+    bool is_notification = step->type == STEP_NOTIFY && step_call(step)->from == SIDE_CLIENT;
+    struct tracked_server *server =
+        is_notification || step->type == STEP_GAP ? checker_server(checker) : NULL;
 
-        struct tracked_server *server = checker_server(checker);
-
-        /* The request's own line comes later, and would say the same again as a note. */
-        if (server && gap_rules[index].rule == RULE_DUPLICATE_ID)
-            server->protocol.has_reused_id = true;
-
-        raise_gap(checker, step, gap_rules[index].rule);
-    }
+    if (server && is_notification)
+        server->protocol.was_notified = true;
+    else if (server)
+        take_gap(checker, step, server);
 }
 
-const struct rule_group protocol_group = {.request = on_request, .step = on_step};
+const struct rule_group protocol_group = {on_request, on_reply, on_step, NULL};

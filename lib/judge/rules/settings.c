@@ -215,8 +215,9 @@ static bool read_rule(const struct settings_reader *reader, const json_t *entry)
     return read_level_change(reader, entry);
 }
 
-bool settings_read(struct settings *settings, const struct document *document, struct error *error)
+bool settings_read(struct settings *settings, const struct policy *policy, struct error *error)
 {
+    const struct document *document = policy_user_document(policy);
     const struct settings_reader reader = {settings, document, error};
     const json_t *root = document ? document_root(document) : NULL;
     const json_t *limits = json_object_get(root, "limits");
@@ -241,7 +242,9 @@ bool settings_read(struct settings *settings, const struct document *document, s
             return false;
     }
 
-    return (!limits || read_limits(&reader, limits)) &&
+    settings->steering = steering_read(policy_builtin_document(policy), document, error);
+
+    return settings->steering && (!limits || read_limits(&reader, limits)) &&
            (!writes || read_controlled_writes(&reader, writes));
 }
 
@@ -252,6 +255,7 @@ void settings_free(struct settings *settings)
         selector_free(settings->custom[index].response);
     }
 
+    steering_free(settings->steering);
     free(settings->controlled_tools.items);
     free(settings->exempt_tools.items);
     free(settings->audit_logs.items);

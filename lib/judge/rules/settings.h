@@ -1,8 +1,10 @@
-/* The `rules`, `limits` and `controlled_writes` sections of the user's policy, with defaults. */
+/* The sections of the policy that the rules read, with defaults. */
 #ifndef JUDGE_RULES_SETTINGS_H
 #define JUDGE_RULES_SETTINGS_H
 
+#include "judge/policy.h"
 #include "judge/rules/catalog.h"
+#include "judge/rules/steering.h"
 #include "mcpsift/options.h"
 #include "step/selector.h"
 
@@ -39,12 +41,14 @@ struct settings {
     struct words audit_logs;       /* globs */
     struct words envelope;         /* the arguments that a controlled write must have */
 
+    struct steering *steering;
+
     struct custom_rule custom[CUSTOM_RULE_LIMIT];
     size_t custom_count;
 };
 
-/* Fills zeroed settings, which need freeing also on failure. `document` may be NULL. */
-bool settings_read(struct settings *settings, const struct document *document, struct error *error);
+/* Fills zeroed settings, which need freeing also on failure. */
+bool settings_read(struct settings *settings, const struct policy *policy, struct error *error);
 void settings_free(struct settings *settings);
 
 #endif
