@@ -153,7 +153,7 @@ static bool decode_base64(struct buffer *out, struct bytes text)
     for (size_t index = 0; index < text.size; index++) {
         char byte = text.data[index];
 
-        buffer_add_byte(&standard, byte == '-' ? '+' : byte == '_' ? '/' : byte);
+        buffer_add_byte(&standard, (char)(byte == '-' ? '+' : byte == '_' ? '/' : byte));
     }
     while (standard.size % 4)
         buffer_add_byte(&standard, '=');

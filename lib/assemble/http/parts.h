@@ -30,6 +30,6 @@ void request_visit_json(const struct wire *value, request_visitor *visit, void *
 struct bytes request_header(struct bytes headers, const char *name);
 
 /* SCHEME://HOST[:PORT]/PATH, with no login, query or default port. */
-struct bytes request_target(struct arena *arena, struct bytes url);
+struct bytes request_target(struct arena *arena, struct bytes text);
 
 #endif
