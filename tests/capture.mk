@@ -19,6 +19,15 @@ test-clients: all
 		go-nocgo deno bun nodejs httpx requests
 	@CLIENTS=$(CLIENTS) tests/support/run-all $(BUILD)/bin tests/optional/clients.sh
 
+# An exported profile under the real srt, from npm.
+SRT ?= $(abspath $(BUILD))/srt
+.PHONY: test-srt
+test-srt: all
+	@[ -e $(SRT)/tools ] || micromamba create -qy -p $(SRT)/tools -c conda-forge nodejs socat ripgrep
+	@[ -e $(SRT)/node_modules ] || PATH=$(SRT)/tools/bin:$$PATH npm install --prefix $(SRT) \
+		--ignore-scripts --no-audit --no-fund @anthropic-ai/sandbox-runtime@0.0.84
+	@SRT=$(SRT) tests/support/run-all $(BUILD)/bin tests/optional/srt.sh
+
 # The fuzzers that need the capture archive.
 $(BUILD)/fuzzers/capture $(BUILD)/fuzzers/stand_in: $(BUILD)/fuzzers/%: \
 		$(call objects,tests/fuzz/%.c) $(BUILD)/libcapture.a $(BUILD)/libmcpsift.a

@@ -1,4 +1,4 @@
-/* The built-in policy, and policies that are learned from runs or checked for mistakes. */
+/* The built-in policy, policies that are learned or checked, and the profiles of sandboxes. */
 #ifndef MCPSIFT_POLICY_H
 #define MCPSIFT_POLICY_H
 
@@ -7,6 +7,12 @@
 #include "mcpsift/error.h"
 #include "mcpsift/options.h"
 
+/* Who is told of whatever a policy or a profile leaves out. */
+struct warnings {
+    void (*warn)(void *listener, const char *message);
+    void *listener;
+};
+
 struct learn_options {
     /* List effects that need review under `expect`, where they would be left out. */
     bool accept_review;
@@ -14,9 +20,16 @@ struct learn_options {
     /* The file to replace, or NULL for the stream. */
     const char *output;
 
-    /* Told of whatever the policy leaves out. */
-    void (*warn)(void *listener, const char *message);
-    void *listener;
+    struct warnings warnings;
+};
+
+/* Ends with NULL. */
+extern const char *const export_format_names[];
+
+struct export_options {
+    const char *format; /* one of those */
+    const char *output; /* the file to replace, or NULL for the stream */
+    struct warnings warnings;
 };
 
 enum status policy_print_builtin(FILE *stream, struct error *error);
@@ -31,5 +44,12 @@ enum status policy_check_file(const char *path, struct error *error);
  */
 enum status policy_learn(const struct options *options, const struct words *operands,
                          const struct learn_options *learn, FILE *stream, struct error *error);
+
+/*
+ * Writes the narrowest profile that allows what the runs did and that needs no review. Returns
+ * STATUS_INCONCLUSIVE if they could not pass, and then writes nothing if they cannot show effects.
+ */
+enum status policy_export(const struct options *options, const struct words *operands,
+                          const struct export_options *export, FILE *stream, struct error *error);
 
 #endif

@@ -181,6 +181,15 @@ struct bytes tree_get_text(const json_t *object, const char *key)
     return tree_text(json_object_get(object, key));
 }
 
+bool tree_has_element(const json_t *array, const json_t *wanted)
+{
+    TREE_EACH (element, array) {
+        if (json_equal(element, wanted))
+            return true;
+    }
+    return false;
+}
+
 void tree_set_text(json_t *object, const char *key, struct bytes text)
 {
     if (text.data)

@@ -35,6 +35,9 @@ struct bytes tree_get_text(const json_t *object, const char *key);
     for (size_t element##_next = 0; !element##_next;)                                              \
         for (json_t * (element); ((element) = json_array_get(array, element##_next++));)
 
+/* Whether an array holds an equal value. */
+bool tree_has_element(const json_t *array, const json_t *wanted);
+
 /* Sets a member to a string, unless `text` is absent. */
 void tree_set_text(json_t *object, const char *key, struct bytes text);
 

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "judge/check.h"
 #include "judge/policy/learner.h"
+#include "judge/profile/exporter.h"
 #include "mcpsift/pipeline.h"
 #include "mcpsift/policy.h"
 #include "redact/redact.h"
@@ -80,15 +81,20 @@ static void replace_file(const char *path, struct bytes text, struct error *erro
     free(real);
 }
 
+static void write_text(struct bytes text, const char *path, FILE *stream, struct error *error)
+{
+    if (path)
+        replace_file(path, text, error);
+    else
+        file_print(stream, text, error);
+}
+
 static void write_learned(json_t *learned, const char *path, FILE *stream, struct error *error)
 {
     struct buffer text = {0};
 
     learned_policy_write(&text, learned);
-    if (path)
-        replace_file(path, buffer_bytes(&text), error);
-    else
-        file_print(stream, buffer_bytes(&text), error);
+    write_text(buffer_bytes(&text), path, stream, error);
     buffer_free(&text);
 }
 
@@ -116,5 +122,50 @@ enum status policy_learn(const struct options *options, const struct words *oper
 
     json_decref(learned);
     policy_free(replaced);
+    return error_is_set(error) ? STATUS_TROUBLE : status;
+}
+
+/* `learn` takes -o for the policy, so the same option is easily given to `export`. */
+static bool would_replace_policy(const char *path)
+{
+    struct error cause = {0};
+    struct policy *policy = load_replaced(path, &cause);
+    bool is_policy = policy != NULL;
+
+    policy_free(policy);
+    return is_policy;
+}
+
+enum status policy_export(const struct options *options, const struct words *operands,
+                          const struct export_options *export, FILE *stream, struct error *error)
+{
+    if (would_replace_policy(export->output)) {
+        error_set(error, "will not replace %s, which is a policy; give it with --policy",
+                  export->output);
+        return STATUS_TROUBLE;
+    }
+
+    struct policy *policy = policy_load(options->context.policy, error);
+
+    if (!policy)
+        return STATUS_TROUBLE;
+
+    struct exporter *exporter = exporter_new(policy, export, error);
+    struct sink *redactor =
+        redact_stage_new(options, policy, exporter_after_redaction(exporter), error);
+    struct buffer text = {0};
+
+    if (redactor)
+        pipeline_run(options, operands, STAGE_EFFECTS,
+                     exporter_before_redaction(exporter, redactor), error);
+
+    enum status status = error_is_set(error) ? STATUS_TROUBLE : exporter_finish(exporter, &text);
+
+    if (text.size)
+        write_text(buffer_bytes(&text), export->output, stream, error);
+
+    buffer_free(&text);
+    exporter_free(exporter);
+    policy_free(policy);
     return error_is_set(error) ? STATUS_TROUBLE : status;
 }

@@ -40,7 +40,8 @@ static void put_block(struct sink *stage, struct bytes rest)
 static void judge_and_learn(const struct policy *policy, struct bytes steps, struct error *error)
 {
     const struct options options = {.explain = steps.size % 3 == 0};
-    const struct learn_options learn = {.accept_review = steps.size % 2, .warn = ignore_warning};
+    const struct learn_options learn = {.accept_review = steps.size % 2,
+                                        .warnings.warn = ignore_warning};
     struct learner *learner = learner_new(policy, &learn, redact_stage_new, error);
     struct sink *stage = effects_stage_new(&options, policy, learner_sink(learner), error);
     struct buffer text = {0};

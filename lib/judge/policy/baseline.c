@@ -7,6 +7,7 @@
 #include "judge/compare/names.h"
 #include "judge/compare/packing.h"
 #include "judge/policy/sections.h"
+#include "judge/policy/source.h"
 #include "step/placeholder.h"
 
 enum {
@@ -130,17 +131,6 @@ static void condense(json_t *entries)
     tidy(entries);
 }
 
-void learn_warn(const struct learn_options *options, const char *format, ...)
-{
-    struct error warning;
-    va_list arguments;
-
-    va_start(arguments, format);
-    error_format(&warning, format, arguments);
-    va_end(arguments);
-    options->warn(options->listener, warning.message);
-}
-
 json_t *learn_pattern(struct bytes text)
 {
     struct buffer glob = {0};
@@ -214,9 +204,9 @@ static void set_target(struct baseline *baseline, json_t *entry, struct bytes na
 static void leave_out(struct baseline *baseline, const struct compared *effect, const json_t *step)
 {
     if (baseline->left_out++ < WARNING_LIMIT)
-        learn_warn(baseline->options, "%.*s: left out for review: %s %.*s (%.*s)",
-                   BYTES_PRINTF(tree_get_text(step, "at")), operation_names[effect->op],
-                   BYTES_PRINTF(effect->name), BYTES_PRINTF(tree_get_text(step, "reason")));
+        warnings_tell(&baseline->options->warnings, "%.*s: left out for review: %s %.*s (%.*s)",
+                      BYTES_PRINTF(tree_get_text(step, "at")), operation_names[effect->op],
+                      BYTES_PRINTF(effect->name), BYTES_PRINTF(tree_get_text(step, "reason")));
 }
 
 static void expect(struct baseline *baseline, json_t *entry, const json_t *step)
@@ -321,10 +311,11 @@ static void add_entry(struct baseline *baseline, const struct compared *effect, 
         leave_out(baseline, effect, step);
     } else {
         if (has_secret && baseline->concealed++ < WARNING_LIMIT)
-            learn_warn(baseline->options,
-                       "%.*s: wrote * for a secret or a person's name in %.*s; see that the entry "
-                       "is not too wide",
-                       BYTES_PRINTF(tree_get_text(step, "at")), BYTES_PRINTF(target));
+            warnings_tell(
+                &baseline->options->warnings,
+                "%.*s: wrote * for a secret or a person's name in %.*s; see that the entry "
+                "is not too wide",
+                BYTES_PRINTF(tree_get_text(step, "at")), BYTES_PRINTF(target));
         if (for_review)
             expect(baseline, entry, step);
         else
@@ -400,12 +391,13 @@ static void keep_untested(struct baseline *baseline, const struct comparison *co
              bytes_contains(tree_text(entry->tools), "/")))
             json_array_append_new(baseline->entries, json_deep_copy(entry->object));
         else if (dropped++ < WARNING_LIMIT)
-            learn_warn(baseline->options, "%s:%zu: dropped, since no run matches this entry",
-                       document_name(baseline->old->user), entry->line);
+            warnings_tell(&baseline->options->warnings,
+                          "%s:%zu: dropped, since no run matches this entry",
+                          document_name(baseline->old->user), entry->line);
     }
 
     if (dropped > WARNING_LIMIT)
-        learn_warn(baseline->options, "entries dropped: %zu", dropped);
+        warnings_tell(&baseline->options->warnings, "entries dropped: %zu", dropped);
     json_decref(exercised);
 }
 
@@ -432,10 +424,11 @@ void baseline_learn(json_t *root, const struct comparison *comparison, const str
     json_object_set_new(root, "baseline", baseline.entries);
 
     if (baseline.left_out)
-        learn_warn(options,
-                   "effects left out for review: %zu; once they are understood, learn again with "
-                   "--accept-review",
-                   baseline.left_out);
+        warnings_tell(
+            &options->warnings,
+            "effects left out for review: %zu; once they are understood, learn again with "
+            "--accept-review",
+            baseline.left_out);
 
     json_decref(baseline.expected);
     free(baseline.is_kept);

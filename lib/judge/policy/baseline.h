@@ -19,6 +19,4 @@ void baseline_learn(json_t *root, const struct comparison *comparison, const str
 /* A new string: the pattern that matches only `text`, with "*" for each placeholder. */
 json_t *learn_pattern(struct bytes text);
 
-void learn_warn(const struct learn_options *options, const char *format, ...) PRINTF_LIKE(2, 3);
-
 #endif

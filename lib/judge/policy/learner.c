@@ -6,6 +6,7 @@
 #include "judge/doubts.h"
 #include "judge/effects/declarations.h"
 #include "judge/policy/baseline.h"
+#include "judge/policy/source.h"
 #include "step/placeholder.h"
 
 enum {
@@ -38,20 +39,6 @@ struct learner {
     bool saw_effects; /* some run could have shown them */
 };
 
-static void refuse_changed_steps(struct step *run, struct error *error)
-{
-    const char *fault = NULL;
-
-    if (step_has(run, "picked"))
-        fault = "`pick` has left some out";
-    else if (step_has(run, "redaction"))
-        fault = "`redact` has changed their names";
-
-    if (fault)
-        error_set(error, "%.*s: cannot learn from these steps, since %s; give the recording",
-                  BYTES_PRINTF(step_head(run)->run), fault);
-}
-
 static void mark(struct sink *sink, struct step *step)
 {
     struct marker *marker = (struct marker *)sink;
@@ -59,7 +46,7 @@ static void mark(struct sink *sink, struct step *step)
 
     places_take(marker->places, step);
     if (step->type == STEP_RUN)
-        refuse_changed_steps(step, marker->error);
+        refuse_changed_steps(step, "learn", marker->error);
     else if (placeholder_in(step_effect(step)->target))
         step_set_boolean(step, LEARN_BRACKETS, true);
     else if (declaration_of_step(&declaration, marker->places, step))
@@ -168,14 +155,7 @@ static void open_section(struct learner *learner, struct step *step)
 
 static void take_end(struct learner *learner, struct step *end)
 {
-    json_t *coverage = step_tree(end, "coverage");
-
-    for (enum aspect aspect = ASPECT_PROCESS; aspect < ASPECT_COUNT; aspect++) {
-        struct bytes extent = tree_get_text(coverage, aspect_names[aspect]);
-
-        learner->saw_effects |= extent.data && !bytes_is(extent, extent_names[EXTENT_NONE]);
-    }
-    json_decref(coverage);
+    learner->saw_effects |= (aspects_shown(end) & ~(1U << ASPECT_PROTOCOL)) != 0;
 }
 
 static void put(struct sink *sink, struct step *step)
@@ -237,18 +217,6 @@ struct sink *learner_after_redaction(struct learner *learner)
     return &learner->sink;
 }
 
-static bool has_element(const json_t *array, const json_t *wanted)
-{
-    size_t index;
-    const json_t *element;
-
-    json_array_foreach (array, index, element) {
-        if (json_equal(element, wanted))
-            return true;
-    }
-    return false;
-}
-
 /* What the runs were judged with has to hold for the runs to come. */
 static void add_expected_hosts(const struct learner *learner, json_t *root)
 {
@@ -266,7 +234,7 @@ static void add_expected_hosts(const struct learner *learner, json_t *root)
             struct bytes host = strings_get(given, index);
             json_t *pattern = placeholder_in(host) ? learn_pattern(host) : tree_string(host);
 
-            if (!has_element(hosts, pattern))
+            if (!tree_has_element(hosts, pattern))
                 json_array_append(hosts, pattern);
             json_decref(pattern);
         }
@@ -317,7 +285,8 @@ static bool can_learn(struct learner *learner)
     bool can = !reason.size;
 
     if (!can)
-        learn_warn(learner->options, "nothing was learned: %s", buffer_string(&reason));
+        warnings_tell(&learner->options->warnings, "nothing was learned: %s",
+                      buffer_string(&reason));
     buffer_free(&reason);
     return can;
 }
@@ -325,14 +294,17 @@ static bool can_learn(struct learner *learner)
 static void warn_of_what_is_missing(const struct learner *learner)
 {
     if (!learner->saw_effects)
-        learn_warn(learner->options,
-                   "these recordings cannot show effects, so only the contract was learned");
+        warnings_tell(&learner->options->warnings,
+                      "these recordings cannot show effects, so only the contract was learned");
     if (learner->declaration_count >= DECLARATION_LIMIT)
-        learn_warn(learner->options, "the runs have too many declarations to learn them all");
+        warnings_tell(&learner->options->warnings,
+                      "the runs have too many declarations to learn them all");
     if (learner->text_size >= TEXT_LIMIT)
-        learn_warn(learner->options, "only the first 4 MiB of the contract's text are kept");
+        warnings_tell(&learner->options->warnings,
+                      "only the first 4 MiB of the contract's text are kept");
     if (comparison_passed_other_limit(learner->comparison))
-        learn_warn(learner->options, "a run has too many distinct effects to learn them all");
+        warnings_tell(&learner->options->warnings,
+                      "a run has too many distinct effects to learn them all");
 }
 
 json_t *learner_finish(struct learner *learner)
@@ -367,7 +339,7 @@ static bool is_kept(const char *section, const json_t *old, const json_t *new)
     json_array_foreach (old, index, element) {
         bool is_own = strcmp(section, "baseline") != 0 || json_object_get(element, "note");
 
-        if (is_own && !has_element(new, element))
+        if (is_own && !tree_has_element(new, element))
             return false;
     }
     return json_is_array(old) || json_equal(old, new);
