@@ -9,7 +9,7 @@ int main(int argc, char **argv)
         .name = "audit",
         .usage = "[OPTION]... -- SERVER...\n"
                  "--call TOOL JSON [OPTION]... -- SERVER...\n"
-                 "--task FILE [OPTION]... --config FILE --server NAME\n"
+                 "[OPTION]... --config FILE [--server NAME]\n"
                  "--list [OPTION]... -- SERVER...",
         .summary = "Call every tool of a server, or play a task, several times, each in a fresh\n"
                    "sandbox, and report what the server did.",
@@ -54,7 +54,7 @@ int main(int argc, char **argv)
     options.analysis = command.options;
     options.report.color = command_takes_color();
 
-    enum status status = audit_run(&options, stdout, &command.error);
+    enum status status = audit_run_each(&options, stdout, &command.error);
 
     capture_flags_free(&options.capture);
     free(options.binds.items);

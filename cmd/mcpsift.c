@@ -15,6 +15,7 @@ struct tool {
 static const struct tool tools[] = {
     {"audit", "record a server several times in a sandbox, then report"},
     {"report", "print the scoped audit of some runs"},
+    {"summary", "print a row for each of many audits"},
     {"diff", "separate what every run does from what some do; compare two sets"},
     {"check", "apply protocol, contract and policy rules"},
     {"graph", "show causes, blast radius and the critical path"},

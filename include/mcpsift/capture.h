@@ -77,4 +77,10 @@ struct audit_options {
 /* Records the runs and writes their report to `stream`. */
 enum status audit_run(const struct audit_options *given, FILE *stream, struct error *error);
 
+/*
+ * The same, unless the options name a configuration of several servers and none of them. Then it
+ * audits each into a directory of its own, and writes their summary.
+ */
+enum status audit_run_each(const struct audit_options *options, FILE *stream, struct error *error);
+
 #endif

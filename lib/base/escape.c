@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/ascii.h"
 #include "base/utf8.h"
 
 /* The letter of a control character's short escape, which JSON, C and the shell share. */
@@ -168,4 +169,47 @@ void escape_json(struct buffer *out, struct bytes text)
             escape_json_code_point(out, utf8_take(&text));
     }
     buffer_add_byte(out, '"');
+}
+
+/* Spreadsheets in East Asian locales also take the full-width signs. */
+static bool starts_a_formula(struct bytes text)
+{
+    static const char *const signs[] = {"=", "+", "-", "@", "＝", "＋", "－", "＠"};
+
+    for (size_t index = 0; index < COUNT_OF(signs); index++) {
+        if (bytes_starts(text, signs[index]))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * An apostrophe keeps a formula text. A spreadsheet that expects semicolons, or a program that
+ * splits at every comma, ignores the quotes, so a cell may also begin after one of those.
+ */
+void escape_csv(struct buffer *out, struct bytes text)
+{
+    struct buffer visible = {0};
+    bool may_begin_cell = true;
+
+    escape_terminal(&visible, text);
+
+    struct bytes rest = buffer_bytes(&visible);
+    const char *quote = bytes_has_any(rest, "\",;") ? "\"" : "";
+
+    buffer_add_string(out, quote);
+    for (; rest.size; rest = bytes_from(rest, 1)) {
+        char byte = *rest.data;
+
+        if (may_begin_cell && starts_a_formula(rest))
+            buffer_add_byte(out, '\'');
+        if (byte == '"')
+            buffer_add_byte(out, '"');
+
+        buffer_add_byte(out, byte);
+        may_begin_cell = is_one_of(byte, ",;") || (may_begin_cell && is_one_of(byte, " \""));
+    }
+
+    buffer_add_string(out, quote);
+    buffer_free(&visible);
 }

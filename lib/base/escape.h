@@ -10,6 +10,9 @@ void escape_terminal(struct buffer *out, struct bytes text);
 /* One word for a shell, quoted only if need be, and itself safe on a terminal. */
 void escape_shell(struct buffer *out, struct bytes text);
 
+/* One cell of a CSV file, on one line, that no spreadsheet takes for a formula. */
+void escape_csv(struct buffer *out, struct bytes text);
+
 /* A JSON string with its quotes. Invalid bytes become U+FFFD and invisible characters \uXXXX. */
 void escape_json(struct buffer *out, struct bytes text);
 

@@ -163,3 +163,24 @@ bool file_is_same(const char *first, const char *second)
     return stat(first, &left) == 0 && stat(second, &right) == 0 && left.st_dev == right.st_dev &&
            left.st_ino == right.st_ino;
 }
+
+FILE *file_open_temporary(struct error *error)
+{
+    const char *directory = getenv("TMPDIR");
+    struct buffer path = {0};
+
+    buffer_printf(&path, "%s/mcpsift-XXXXXX", directory && *directory ? directory : "/tmp");
+
+    int descriptor = mkstemp(path.data);
+    FILE *file = descriptor >= 0 ? fdopen(descriptor, "w+b") : NULL;
+
+    if (!file)
+        error_set_system(error, "cannot make %s", path.data);
+    if (descriptor >= 0)
+        unlink(path.data);
+    if (descriptor >= 0 && !file)
+        close(descriptor);
+
+    buffer_free(&path);
+    return file;
+}

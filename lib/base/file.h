@@ -22,6 +22,9 @@ struct arena;
 bool file_list(const char *directory, struct arena *arena, struct words *names,
                struct error *error);
 
+/* A file to write and read back, which has no name and goes when it is closed. NULL on failure. */
+FILE *file_open_temporary(struct error *error);
+
 bool file_is_regular(const char *path);
 bool file_is_directory(const char *path);
 

@@ -32,7 +32,7 @@ static const char *const document_names[] = {
 
 /* `check` writes nothing when all is well, and a shell empties a file before any tool writes. */
 static const char *const output_names[] = {
-    "check", "findings", "diff", "graph", "report", "steps", "effects", NULL,
+    "check", "findings", "diff", "graph", "report", "summary", "steps", "effects", NULL,
 };
 
 /* The first JSON value of each output has these keys, and that `type` if one is given. */
@@ -43,6 +43,7 @@ static const struct {
     {NULL, {"mcpsift_report"}},  {NULL, {"mcpsift_policy"}},   {NULL, {"mcpsift_bundle"}},
     {NULL, {"$schema", "runs"}}, {"summary", {"differences"}}, {"graph", {"edges"}},
     {"rule", {"rule"}},          {"finding", {"rule"}},        {"gap", {"rule"}},
+    {NULL, {"mcpsift_summary"}},
 };
 
 /* An archive names its members in plain text, and matters only if one may be a recording. */

@@ -63,7 +63,7 @@ test_the_analysis_tools_link_no_network_library() {
 
 test_a_full_disk_is_trouble() {
     local tool status
-    for tool in steps effects redact show check diff graph report; do
+    for tool in steps effects redact show check diff graph report summary; do
         status=0
         mcpsift "$tool" "$DATA/runs/leaky" >/dev/full 2>err || status=$?
         expect_equal "$tool 2" "$tool $status"

@@ -24,6 +24,7 @@ sweep_every_tool() {
     sweep "$1" mcpsift-diff "$DATA/runs/clean" --vs "$RUN"
     sweep "$1" mcpsift-policy learn -o kept "$DATA/runs/clean/run1.strace"
     sweep "$1" mcpsift-report --format html "$RUN"
+    sweep "$1" mcpsift-summary --format html "$RUN" "$DATA/releases/1.0.0/bundle"
     sweep "$1" mcpsift-report --format sarif "$DATA"/formats/{otlp,codex,claude-code}*
 
     # libauparse hides some of its failures, and the record is then missed.

@@ -58,7 +58,7 @@ analyse() {
     for format in text json sarif; do
         keep mcpsift check --format $format "$@"
     done
-    for tool in show diff graph redact; do
+    for tool in show diff graph redact summary; do
         keep mcpsift $tool "$@" "$@"
     done
     keep mcpsift policy learn "$@"

@@ -24,6 +24,9 @@ enum status audit_report(const struct audit_options *options, const struct audit
 
 void audit_runs_free(struct audit_runs *runs);
 
+/* Claims the given directory, or with NULL a dated one, and returns it; or NULL. */
+const char *audit_claim_output(const char *given, struct arena *arena, struct error *error);
+
 /* A new directory, in the one for temporary files, that only its owner can enter; or NULL. */
 const char *audit_temporary_directory(struct arena *arena, struct error *error);
 

@@ -337,19 +337,19 @@ static const char *claim_dated_directory(struct arena *arena, struct error *erro
     return run_claim_directory(path, error) == RUN_CLAIMED ? path : NULL;
 }
 
-static const char *claim_output(struct audit *audit, struct error *error)
+const char *audit_claim_output(const char *given, struct arena *arena, struct error *error)
 {
-    const char *given = audit->options->capture.output;
-
     if (!given)
-        return claim_dated_directory(&audit->runs->arena, error);
+        return claim_dated_directory(arena, error);
 
     return run_claim_directory(given, error) == RUN_CLAIMED ? given : NULL;
 }
 
 static void record_sets(struct audit *audit, struct error *error)
 {
-    const char *output = find_tools(audit, error) ? claim_output(audit, error) : NULL;
+    const char *given = audit->options->capture.output;
+    const char *output =
+        find_tools(audit, error) ? audit_claim_output(given, &audit->runs->arena, error) : NULL;
 
     if (!output)
         return;

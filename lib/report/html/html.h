@@ -60,6 +60,9 @@ void html_capture(struct html *html);
 /* The same for a section that is laid out in elements. */
 void html_elements(struct html *html, void (*write)(struct layout *layout));
 
+/* All that comes before the contents of the body. */
+void html_head(struct html *html, struct bytes title);
+
 /* The title, the result and the scope. */
 void html_opening(struct html *html);
 

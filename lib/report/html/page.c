@@ -2,6 +2,7 @@
 #include "report/html/html.h"
 #include "report/render.h"
 #include "report/sections.h"
+#include "json/tree.h"
 
 extern const struct bytes embedded_report_css;
 extern const struct bytes embedded_filter_js;
@@ -43,7 +44,7 @@ static void add_hash_source(struct buffer *out, struct bytes text)
 }
 
 /* The policy is a second guard behind escaping: only our own style and script may run. */
-static void write_head(struct html *html)
+void html_head(struct html *html, struct bytes title)
 {
     html_write(html, "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
                      "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; "
@@ -53,8 +54,8 @@ static void write_head(struct html *html)
     add_hash_source(html->out, embedded_filter_js);
     html_write(html,
                "\">\n<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
-               "<link rel='icon' href='data:,'>\n<title>{k}</title>\n<style>",
-               html->report, "title");
+               "<link rel='icon' href='data:,'>\n<title>{b}</title>\n<style>",
+               title);
     buffer_add(html->out, embedded_report_css);
     html_write(html, "</style></head>\n<body>");
 }
@@ -113,7 +114,7 @@ void render_html(struct buffer *out, const json_t *report, const struct report_o
                         .by_id = report_index(report)};
     struct buffer body = {0};
 
-    write_head(&html);
+    html_head(&html, tree_get_text(report, "title"));
     html_opening(&html);
 
     html_write(&html, "<nav><div class='links'>");
