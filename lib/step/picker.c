@@ -31,12 +31,15 @@ struct picker {
     struct selector *selector;
     bool invert;
     bool by_type;
+    bool by_time;
     struct bytes description;
     struct error *error;
 
     struct table referents;
     size_t memory;
     int64_t left_out;
+    bool has_timed;
+    bool has_untimed;
 
     /* The label of the run's server, until a second server appears. */
     struct buffer only_server;
@@ -238,11 +241,19 @@ static void begin_block(struct picker *picker, struct step *run)
     picker->is_merged = step_has(run, "servers");
     picker->memory = 0;
     picker->left_out = 0;
+    picker->has_timed = picker->has_untimed = false;
 }
 
 static void end_block(const struct picker *picker, struct step *end)
 {
     int64_t earlier = step_integer(end, "left_out", 0);
+
+    /* An empty answer would pass for a quiet stretch of time. */
+    if (picker->by_time && picker->has_untimed && !picker->has_timed)
+        error_set(picker->error,
+                  "%.*s: --since and --until need dates and times with a zone, which this "
+                  "recording lacks",
+                  BYTES_PRINTF(step_head(end)->run));
 
     if (earlier < 0 || earlier > INT64_MAX - picker->left_out)
         earlier = 0;
@@ -265,6 +276,8 @@ static void picker_put(struct sink *sink, struct step *step)
     }
 
     note_server(picker, step);
+    if (step->type == STEP_CALL || step->type == STEP_EFFECT)
+        *(step_head(step)->time.literal.data ? &picker->has_timed : &picker->has_untimed) = true;
 
     bool wanted = is_wanted(picker, step);
 
@@ -297,6 +310,7 @@ struct sink *picker_new(struct selector *selector, bool invert, struct bytes des
     picker->selector = selector;
     picker->invert = invert;
     picker->by_type = selector_has(selector, "type");
+    picker->by_time = selector_has(selector, "since") || selector_has(selector, "until");
     picker->description = description;
     picker->error = error;
 

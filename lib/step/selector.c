@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "base/memory.h"
+#include "base/moment.h"
 #include "base/spelling.h"
 #include "step/vocabulary.h"
 
@@ -10,6 +11,8 @@ enum criterion_kind {
     BY_WORD,
     BY_GLOB,
     BY_CALL,
+    BY_SINCE,
+    BY_UNTIL,
     BY_CORRELATION,
     BY_PATTERN,
 };
@@ -33,6 +36,8 @@ static const struct criterion criteria[] = {
     {"verdict", BY_WORD, verdict_names},
     {"level", BY_WORD, level_words},
     {"call", BY_CALL, NULL},
+    {"since", BY_SINCE, NULL},
+    {"until", BY_UNTIL, NULL},
     {"server", BY_GLOB, NULL},
     {"tool", BY_GLOB, NULL},
     {"method", BY_GLOB, NULL},
@@ -46,6 +51,7 @@ static const struct criterion criteria[] = {
 struct choice {
     struct bytes text;
     int64_t call;
+    struct moment when;
     struct pattern *pattern;
 };
 
@@ -104,6 +110,21 @@ bool selector_has(const struct selector *selector, const char *criterion)
     return index < COUNT_OF(criteria) && selector->of[index].count > 0;
 }
 
+/* A time in which the seconds, or all of the day's time, may be missing. */
+static bool parse_time(struct arena *arena, struct bytes text, struct moment *when)
+{
+    const size_t date_size = strlen("2026-09-21");
+    const size_t minute_size = strlen("2026-09-21T14:13");
+    bool is_date = text.size >= date_size && text.data[4] == '-';
+
+    if (is_date && text.size == date_size)
+        text = arena_printf(arena, "%.*sT00:00:00", BYTES_PRINTF(text));
+    else if (is_date && !bytes_starts(bytes_from(text, minute_size), ":"))
+        text = arena_printf(arena, "%.*s:00%.*s", BYTES_PRINTF(bytes_head(text, minute_size)),
+                            BYTES_PRINTF(bytes_from(text, minute_size)));
+    return moment_parse(text, when);
+}
+
 bool selector_add(struct selector *selector, const char *criterion, struct bytes value,
                   struct error *error)
 {
@@ -126,6 +147,12 @@ bool selector_add(struct selector *selector, const char *criterion, struct bytes
     if (kind == BY_CALL && !(bytes_to_integer(value, &choice.call) && choice.call > 0))
         return error_set(error, "calls are numbered from 1, so \"%.*s\" is not one",
                          BYTES_PRINTF(value));
+
+    if ((kind == BY_SINCE || kind == BY_UNTIL) &&
+        !parse_time(&selector->arena, value, &choice.when))
+        return error_set(
+            error, "\"%.*s\" is not a time; write 2026-09-21T14:13:20Z, or seconds since 1970",
+            BYTES_PRINTF(value));
 
     if (kind == BY_PATTERN) {
         choice.pattern = pattern_new(value, PATTERN_UTF8, error);
@@ -302,6 +329,28 @@ static bool belongs_to_call(struct selector *selector, const struct step *step, 
     return step_head(step)->call == call;
 }
 
+static bool read_time(const struct step *step, const char *name, struct moment *when)
+{
+    struct bytes literal = step_json(step, name);
+
+    return literal.data && moment_take_seconds(&literal, CLOCK_KIND_EPOCH, when);
+}
+
+static bool is_since(const struct step *step, struct moment limit)
+{
+    struct moment end;
+
+    return (read_time(step, "reply_time", &end) || read_time(step, "time", &end)) &&
+           end.nanoseconds >= limit.nanoseconds;
+}
+
+static bool is_until(const struct step *step, struct moment limit)
+{
+    struct moment start;
+
+    return read_time(step, "time", &start) && start.nanoseconds <= limit.nanoseconds;
+}
+
 static enum pattern_result search_line(struct selector *selector, struct pattern *pattern,
                                        const struct step *step)
 {
@@ -329,6 +378,12 @@ static enum pattern_result test_choice(struct selector *selector, const struct c
         break;
     case BY_CALL:
         holds = belongs_to_call(selector, step, choice->call);
+        break;
+    case BY_SINCE:
+        holds = is_since(step, choice->when);
+        break;
+    case BY_UNTIL:
+        holds = is_until(step, choice->when);
         break;
     case BY_CORRELATION:
         holds = correlation_holds(step, choice->text);

@@ -6,6 +6,7 @@
  *   type from outcome op phase class verdict level   one of the words that steps use
  *   server tool method target program rule           a name, or a glob as the shell writes it
  *   call          a call's number; also found in `calls`, for an ambiguous effect
+ *   since until   a time that the step, or a call from its request to its reply, reaches
  *   correlation   a `correlation_id` anywhere in the step, or the trace id of its trace context
  *   match         a PCRE2 pattern, tried on the step's line of JSON
  */

@@ -128,4 +128,21 @@ test_a_pattern_that_gives_up_is_an_error() {
     expect_text 'takes too long' err
 }
 
+# The sample's calls begin at 14:13:20.1, :21, :22 and :23 UTC, and the last three take half a second.
+test_since_and_until_keep_the_calls_that_touch_a_stretch_of_time() {
+    mcpsift steps "$DATA/formats/envelope.jsonl" >steps.jsonl
+    picked_calls '[3,4]' --since 2026-09-21T14:13:22.5Z
+    picked_calls '[1,2]' --until 1790000001
+    picked_calls '[3]' --since '2026-09-21 14:13:21.6' --until 2026-09-21T16:13:22.9+02:00
+    picked_calls '[1,2,3,4]' --since 2026-09-21 --until 2026-09-21T14:14Z
+    picked_calls '[1,2]' --invert --since 1790000002000
+}
+
+test_a_bad_time_and_a_recording_without_times_are_errors() {
+    expect_status 2 mcpsift pick --since yesterday "$DATA/formats/envelope.jsonl"
+    expect_text 'is not a time' err
+    expect_status 2 mcpsift pick --until 2026-09-22 "$DATA/formats/vscode.log"
+    expect_text 'which this recording lacks' err
+}
+
 run_tests
