@@ -208,7 +208,7 @@ void system_take(struct system *system, const struct event *event)
     bool starts = call && call->action == SYSTEM_EXEC;
 
     if (!process->watched && !starts)
-        family_leave_out(&system->family, process);
+        family_leave_out(&system->family, process, call);
 
     filter_observe_descriptor(&system->filter, process, event);
     if (call)
@@ -217,7 +217,7 @@ void system_take(struct system *system, const struct event *event)
         traffic_take_bytes(system, process, event);
 
     if (starts && !process->watched)
-        family_leave_out(&system->family, process);
+        family_leave_out(&system->family, process, call);
     handles_unpin(&system->handles);
 }
 

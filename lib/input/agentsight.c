@@ -2,6 +2,10 @@
  * AgentSight's event log, the bare output of its probes, and its audit rows as JSON or in SQLite.
  * `report audit` lists the newest row first, and summaries are logged late, so events are sorted.
  */
+#include <unistd.h>
+
+#include "base/table.h"
+#include "base/utf8.h"
 #include "input/common/backlog.h"
 #include "input/common/head.h"
 #include "input/common/rows.h"
@@ -23,7 +27,8 @@ struct observation {
 struct probe_reading {
     bool has_event;
     enum aspect aspect;
-    const char *loss; /* what the probe admits to have missed, or NULL */
+    const char *loss;    /* what the probe admits to have missed, or NULL */
+    struct bytes unread; /* the kind of an event that steps have no word for */
 };
 
 /* The probes' buffers hold this much of a path. */
@@ -40,6 +45,7 @@ static const struct {
     {"FILE_DELETE", SYSTEM_DELETE, "extra"}, {"FILE_RENAME", SYSTEM_RENAME, "extra"},
     {"DIR_CREATE", SYSTEM_MKDIR, "extra"},   {"NET_CONNECT", SYSTEM_CONNECT, NULL},
     {"NET_BIND", SYSTEM_BIND, NULL},         {"NET_LISTEN", SYSTEM_LISTEN, NULL},
+    {"CHDIR", SYSTEM_CHDIR, "detail"},
 };
 
 static struct probe_reading reading_of(enum aspect aspect)
@@ -137,18 +143,66 @@ static struct probe_reading read_connect(const struct observation *observation,
     return read_address(observation->target, system);
 }
 
+static struct probe_reading unread(struct bytes kind)
+{
+    return (struct probe_reading){.unread = kind.size ? kind : BYTES("unnamed")};
+}
+
+/* Writes are summed up by descriptor, which is named only if it is still open by then. */
+static struct probe_reading read_writes(struct reader *reader, const struct wire *details,
+                                        struct system_event *system)
+{
+    struct bytes target = value_text(reader, details, "detail");
+    int64_t number = value_integer(details, "fd", -1);
+    bool is_unnamed = bytes_starts(target, "fd=");
+
+    if (is_unnamed)
+        bytes_to_integer(bytes_from(target, strlen("fd=")), &number);
+
+    bool is_standard = number == STDOUT_FILENO || number == STDERR_FILENO;
+
+    if (is_unnamed && !is_standard)
+        return (struct probe_reading){.loss = "AgentSight does not name what a process wrote to"};
+    if (!bytes_starts(target, "/") || (is_standard && bytes_starts(target, "/dev/")))
+        return (struct probe_reading){0};
+
+    system->action = SYSTEM_OPEN;
+    system->flags = SYSTEM_WRITES | SYSTEM_NO_RESULT;
+    return read_path(reader, &(struct observation){.target = target}, system, ASPECT_FILE);
+}
+
+/* Some builds log each change by itself. A rename has the new name second. */
+static struct probe_reading read_change(struct reader *reader,
+                                        const struct observation *observation,
+                                        struct system_event *system, enum system_action action)
+{
+    struct probe_reading reading = read_path(reader, observation, system, ASPECT_FILE);
+    struct bytes new_name = value_text(reader, observation->details, "filepath2");
+
+    system->action = action;
+    system->flags = SYSTEM_NO_RESULT;
+    if (new_name.size) {
+        system->source = system->path;
+        system->path.name = new_name;
+    }
+    return reading;
+}
+
 static struct probe_reading read_summary(struct reader *reader,
                                          const struct observation *observation,
                                          struct system_event *system)
 {
     const struct wire *details = observation->details;
+    struct bytes type = value_text(reader, details, "type");
     size_t index = 0;
 
-    while (index < COUNT_OF(summaries) &&
-           !wire_is(wire_get(details, "type"), summaries[index].type))
+    if (bytes_is(type, "WRITE"))
+        return read_writes(reader, details, system);
+
+    while (index < COUNT_OF(summaries) && !bytes_is(type, summaries[index].type))
         index++;
     if (index == COUNT_OF(summaries))
-        return (struct probe_reading){0};
+        return unread(type);
 
     system->action = summaries[index].action;
     system->flags = SYSTEM_NO_RESULT;
@@ -158,7 +212,7 @@ static struct probe_reading read_summary(struct reader *reader,
     struct observation last = {.target = value_text(reader, details, summaries[index].path_key)};
     struct probe_reading reading = read_path(reader, &last, system, ASPECT_FILE);
 
-    if (value_integer(details, "count", 1) > 1)
+    if (value_integer(details, "count", 1) > 1 && system->action != SYSTEM_CHDIR)
         reading.loss = "AgentSight names only the last of several changes in one directory";
     return reading;
 }
@@ -187,7 +241,9 @@ static struct probe_reading read_stdio(struct reader *reader, const struct obser
     int64_t number = value_integer(details, "fd", -1);
     int64_t lost = value_integer(details, "bytes_lost", 0);
 
-    if (!data.size || number < 0 || number > INT32_MAX || lost < 0 || lost > INT32_MAX)
+    if (number < 0 || number > INT32_MAX || lost < 0 || lost > INT32_MAX || (lost && !data.size))
+        return (struct probe_reading){.loss = "a capture of input or output cannot be read"};
+    if (!data.size)
         return (struct probe_reading){0};
 
     event->kind = EVENT_BYTES;
@@ -216,12 +272,18 @@ static struct probe_reading read_system(struct reader *reader,
         return read_exec(reader, observation, system);
     if (bytes_is(action, "connect"))
         return read_connect(observation, system);
+    if (bytes_is(name, "FILE_DELETE"))
+        return read_change(reader, observation, system, SYSTEM_DELETE);
+    if (bytes_is(name, "FILE_RENAME"))
+        return read_change(reader, observation, system, SYSTEM_RENAME);
+    if (bytes_is(name, "FILE_TRUNCATE"))
+        return read_change(reader, observation, system, SYSTEM_TRUNCATE);
     if (bytes_is(name, "SUMMARY"))
         return read_summary(reader, observation, system);
     if (bytes_is(name, "WARNING"))
         return (struct probe_reading){.loss = "AgentSight dropped events because a table was full"};
-    if (!bytes_is(name, "EXIT"))
-        return (struct probe_reading){0};
+    if (!bytes_is(name, "EXIT") && !bytes_is(action, "exit"))
+        return unread(name.size ? name : action);
 
     system->action = SYSTEM_EXIT;
     system->number = value_integer(details, "exit_code", 0);
@@ -258,6 +320,8 @@ static struct probe_reading probe_read(struct reader *reader, const struct obser
 
 enum {
     SORTED_EVENT_LIMIT = 10000,
+    UNREAD_KIND_LIMIT = 64,
+    KIND_SIZE_LIMIT = 64,
 };
 
 /* Streams that tell nothing of files, programs or sockets. */
@@ -270,6 +334,7 @@ struct agentsight_state {
     struct backlog backlog;
     struct coverage seen;
     bool told_of_disorder;
+    struct table unread_kinds;
 };
 
 static bool is_row(const struct wire *record)
@@ -358,6 +423,19 @@ static void hold(struct reader *reader, const struct event *event)
     backlog_hold(&state->backlog, reader, event);
 }
 
+static void report_unread(struct reader *reader, struct bytes kind, uint64_t line)
+{
+    struct table *told = &((struct agentsight_state *)reader->state)->unread_kinds;
+
+    kind = utf8_head(kind, KIND_SIZE_LIMIT);
+    if (told->count == UNREAD_KIND_LIMIT || table_find(told, kind))
+        return;
+
+    table_put(told, kind);
+    reader_gap(reader, line, "unseen", BYTES_ABSENT,
+               "AgentSight's events of the kind \"%.*s\" are not read", BYTES_PRINTF(kind));
+}
+
 static void read_record(struct reader *reader, const struct wire *record, uint64_t line)
 {
     struct agentsight_state *state = reader->state;
@@ -379,6 +457,8 @@ static void read_record(struct reader *reader, const struct wire *record, uint64
 
     if (reading.loss)
         reader_gap(reader, line, "unseen", BYTES_ABSENT, "%s", reading.loss);
+    if (reading.unread.data)
+        report_unread(reader, reading.unread, line);
     if (!reading.has_event)
         return;
     if (observation.pid <= 0) {
@@ -417,7 +497,9 @@ static bool agentsight_advance(struct reader *reader)
     if (!is_record(record.value))
         records_lose(reader, record.line, "not-understood", BYTES_ABSENT,
                      "a record is neither an event nor an audit row");
-    else if (!value_among(wire_get(record.value, "source"), other_sources))
+    else if (value_among(wire_get(record.value, "source"), other_sources))
+        report_unread(reader, value_text(reader, record.value, "source"), record.line);
+    else
         read_record(reader, record.value, record.line);
     return true;
 }
@@ -427,6 +509,7 @@ static void agentsight_close(struct reader *reader)
     struct agentsight_state *state = reader->state;
 
     rows_free(&state->rows);
+    table_free(&state->unread_kinds, NULL);
     backlog_free(&state->backlog, kept_event_free);
 }
 

@@ -162,6 +162,7 @@ struct system_event {
 
     /* From a log that repeats them with each event. `exe` is the program after the event. */
     int64_t parent;
+    int64_t login; /* what a process shares with all that it starts, even a daemon */
     struct bytes exe;
     struct bytes cwd;
 };

@@ -23,9 +23,13 @@ read_probes() {
 }
 
 test_the_event_log() {
-    { cat "$SAMPLES/agentsight.jsonl" && echo '{"timestamp":1,"source":"ssl","pid":700,"comm":"s","data":{"data":"hush"}}'; } >log
+    cp "$SAMPLES/agentsight.jsonl" log
     read_sample
     expect_coverage network none
+
+    echo '{"timestamp":1,"source":"ssl","pid":700,"comm":"s","data":{"data":"hush"}}' >>log
+    read_as agentsight --pid 700
+    expect_steps gap '.message | contains("\"ssl\"")' '[true]'
     expect_no_text hush out
 }
 
@@ -133,12 +137,30 @@ test_odd_addresses_commands_and_captures() {
         {event: "BASH_READLINE"}, {event: "EXEC", filename: "/bin/true"}'
     expect_effects '[]'
     expect_steps process .exe '["/opt/s","/bin/true"]'
-    expect_gaps '["unseen log:3","unseen log:4"]'
+    expect_gaps '["unseen log:3","unseen log:4","unseen log:6","unseen log:7","unseen log:8"]'
 }
 
 test_a_list_of_rows_under_a_key() {
     audit_rows | jq '{rows: .}' >log
     read_sample
+}
+
+test_summed_up_writes_count_if_they_reach_a_file() {
+    read_probes '({detail: "/etc/profile", fd: 1}, {detail: "pipe:[7]", fd: 1}, {detail: "/dev/pts/0", fd: 2},
+        {detail: "fd=1", fd: 1}, {detail: "fd=9", fd: 9} | {event: "SUMMARY", type: "WRITE"} + .)'
+    expect_effects '["write /etc/profile"]'
+    expect_gaps '["unseen log:6"]'
+}
+
+test_changes_that_are_logged_one_by_one() {
+    read_probes '{event: "SUMMARY", type: "CHDIR", detail: "/srv"}, {event: "FILE_DELETE", filepath: "a"},
+        {event: "FILE_RENAME", filepath: "/b", filepath2: "/c"}'
+    expect_effects '["delete /srv/a","rename /c"]'
+}
+
+test_each_kind_that_is_not_read_is_named_once() {
+    read_probes '{event: "SUMMARY", type: "SIGNAL_SEND"}, {event: "NEW_KIND"}, {event: "NEW_KIND"}'
+    expect_steps gap '.message | split("\"")[1]' '["SIGNAL_SEND","NEW_KIND"]'
 }
 
 run_tests

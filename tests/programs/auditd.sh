@@ -230,4 +230,62 @@ test_a_raw_socket_is_a_gap_and_a_cut_address_reaches_nothing() {
     expect_steps gap '.message | test("vsock")' '[true]'
 }
 
+# by PARENT PID [USER]: makes the events on standard input those of that process.
+by() {
+    sed "s/ppid=1 pid=700/ppid=$1 pid=$2 uid=${3:-1000} ses=${3:-1000}/"
+}
+
+opens() {
+    event "$1" 'syscall=257 success=yes exit=3 a0=ffffff9c a2=0' "$(path 0 "$2" NORMAL)"
+}
+
+test_clone_records_keep_a_daemon_in_the_family() {
+    {
+        opens 1 /early | by 700 701
+        event 2 'syscall=58 success=yes exit=701' | by 600 700
+        event 3 'syscall=56 success=yes exit=702 a0=1200011' | by 700 701
+        event 4 'syscall=56 success=yes exit=703 a0=3d0f00' | by 600 700
+        event 5 'syscall=435 success=yes exit=704 a0=7ffc' | by 600 700
+        opens 6 /daemon | by 1 702
+        opens 7 /once-a-thread | by 1 703
+        opens 8 /another-login | by 1 704 33
+    } >log
+    read_log
+    expect_effects '["read /daemon","read /early"]'
+    expect_gaps '[]'
+}
+
+test_without_clone_records_a_detached_process_is_a_gap() {
+    {
+        opens 1 /older | by 1 500
+        opens 2 /own | by 600 700
+        opens 3 /older | by 1 500
+        opens 4 /sibling | by 600 710
+        opens 5 /another-login | by 1 90 33
+    } >log
+    read_log
+    expect_gaps '[]'
+
+    opens 6 /daemon | by 1 702 >>log
+    read_log
+    expect_effects '["read /own"]'
+    expect_text '(pid 702), which is left out but may be a detached process' out
+}
+
+test_operations_on_a_ring_are_effects_and_a_gap() {
+    {
+        event 1 'uring_op=18 success=no exit=-11' "$(path 0 /again UNKNOWN)"
+        event 2 'uring_op=18 success=yes exit=0' "$(path 0 /key NORMAL)"
+        event 3 'uring_op=28 success=yes exit=0' "$(path 0 / PARENT)" "$(path 1 /new CREATE)"
+        event 4 'uring_op=36 success=yes exit=0' "$(path 0 / PARENT)" "$(path 1 /old DELETE)"
+    } | sed 's/=SYSCALL/=URINGOP/' >log
+    read_log
+    expect_effects '["delete /old","read /key","write /new"]'
+    expect_text 'used io_uring' out
+
+    event 1 'uring_op=34 success=yes exit=0' | sed 's/=SYSCALL/=URINGOP/' >log
+    mcpsift steps --pid 700 log >out || true
+    expect_text 'used io_uring' out
+}
+
 run_tests

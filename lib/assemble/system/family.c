@@ -212,6 +212,7 @@ static struct family_task *add_stranger(struct family *family, int64_t id,
             process_new(family->processes, id, family_find(family, parent_id), 0);
 
         process->parent = parent_id;
+        process->is_latecomer = family->found && parent_id;
         return add_task(family, id, process);
     }
 
@@ -259,6 +260,10 @@ static bool is_reused(struct family *family, const struct family_task *task,
 {
     if (!event || !event->parent || event->parent == task->process->parent)
         return false;
+
+    /* An orphan has a new parent too, but keeps its login. */
+    if (!task->seen && event->login && family->head_login)
+        return event->login != family->head_login;
 
     const struct live_process *parent = family_find(family, event->parent);
 
@@ -336,6 +341,11 @@ void family_take_spawn(struct family *family, struct live_process *parent,
     }
 
     if (old && old->process == parent && !old->guessed)
+        return;
+
+    /* Such a log has a call once it has returned, so the child may have come first. */
+    family->has_spawns |= parent->watched;
+    if (family->log->options.whole_machine && (!parent->watched || (old && old->seen)))
         return;
 
     /* The child's step names its parent, which must have one by then. */
@@ -503,6 +513,8 @@ void family_consider(struct family *family, struct live_process *process,
 
     family->found = true;
     family->head_pid = process->pid;
+    family->head_parent = process->parent;
+    family->head_login = event ? event->login : 0;
     buffer_set(&family->head_program, process->image->program);
 
     /* What the sandbox mounted is simply the server's file system. */
@@ -525,9 +537,28 @@ enum kinship family_kinship(const struct family *family, int64_t id)
                : KIN_STRANGER;
 }
 
-void family_leave_out(struct family *family, const struct live_process *process)
+/* An orphan is handed to init or to a subreaper, and a subshell may leave no line of its own. */
+static bool may_be_detached(const struct family *family, const struct live_process *process,
+                            const struct system_event *event)
+{
+    if (!family->found || family->has_spawns || !process->is_latecomer || !event ||
+        event->login != family->head_login)
+        return false;
+
+    return process->parent == 1 || (event->login && process->parent != family->head_parent &&
+                                    !family_find(family, process->parent));
+}
+
+void family_leave_out(struct family *family, const struct live_process *process,
+                      const struct system_event *event)
 {
     struct bytes program = process->image->program;
+
+    if (may_be_detached(family, process, event))
+        system_log_admit(family->log, BLIND_DETACHED,
+                         arena_printf(&family->log->arena, "%.*s (pid %" PRId64 ")",
+                                      BYTES_PRINTF(program.size ? program : BYTES("a program")),
+                                      process->pid));
 
     family->events_left_out++;
     if (!family->found && program.size && family->programs_left_out.count < PROGRAM_LIMIT)

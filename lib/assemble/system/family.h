@@ -32,6 +32,9 @@ struct family {
     bool found;
     bool has_rival;
     int64_t head_pid;
+    int64_t head_parent;
+    int64_t head_login;
+    bool has_spawns; /* the log shows members making their children */
     struct buffer head_program;
     struct table ids; /* a bit for each id that a member has had, in pages */
     uint64_t events_left_out;
@@ -66,7 +69,8 @@ void family_consider(struct family *family, struct live_process *process,
                      const struct system_event *event);
 
 /* Counts an event of another process. */
-void family_leave_out(struct family *family, const struct live_process *process);
+void family_leave_out(struct family *family, const struct live_process *process,
+                      const struct system_event *event);
 
 void family_take_spawn(struct family *family, struct live_process *parent,
                        const struct system_event *event);

@@ -46,6 +46,11 @@ static const struct {
          {{F, P, F, F}},
          "the server used ",
          " on a process that the log does not show, which may be its own or another's"},
+    [BLIND_DETACHED] = {"unseen",
+                        {{F, P, P, P}},
+                        "the log does not show who started ",
+                        ", which is left out but may be a detached process of the server's; for "
+                        "auditd, add clone, clone3, fork and vfork to the rules"},
     [BLIND_UNTRACED] = {"unseen",
                         {{F, P, P, P}},
                         "a child was started with CLONE_UNTRACED, which hides it from strace",

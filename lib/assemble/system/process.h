@@ -52,6 +52,7 @@ struct live_process {
     bool exiting;   /* it has asked to exit, with `status` */
     int64_t status;
 
+    bool is_latecomer; /* a log of a whole machine shows it only after the server */
     bool has_lingered;
     size_t event_count;
     struct moment burst_began; /* the latest stretch of BURST_SIZE events */

@@ -22,7 +22,7 @@ enum {
 };
 
 static const char *const useful_types[] = {
-    "SYSCALL", "EXECVE", "CWD", "PATH", "SOCKADDR", "OPENAT2", NULL,
+    "SYSCALL", "URINGOP", "EXECVE", "CWD", "PATH", "SOCKADDR", "OPENAT2", NULL,
 };
 
 struct gathering {
@@ -92,7 +92,7 @@ static void emit_event(struct reader *reader, const struct gathering *gathering)
     enum aspect aspect;
 
     event.when = gathering->when;
-    if (!fields.call.data || fields.pid <= 0) {
+    if ((!fields.call.data && !fields.is_ring_operation) || fields.pid <= 0) {
         records_lose(reader, gathering->line, "truncated", BYTES_ABSENT,
                      "an audit event has no whole SYSCALL record");
         return;
@@ -142,7 +142,7 @@ static void gather(struct reader *reader, const struct source_line *line,
 {
     struct auditd_state *state = reader->state;
     bool is_useful = bytes_among(record->type, useful_types);
-    bool is_call = bytes_is(record->type, "SYSCALL");
+    bool is_call = bytes_is(record->type, "SYSCALL") || bytes_is(record->type, "URINGOP");
     struct gathering *gathering = table_get(&state->open, record->stamp);
 
     if (!is_useful && !bytes_is(record->type, "PROCTITLE") &&

@@ -1,6 +1,7 @@
 #include "input/auditd/calls.h"
 
 #include <arpa/inet.h>
+#include <fcntl.h>
 #include <sys/socket.h>
 
 #include "input/syscalls/syscalls.h"
@@ -233,6 +234,19 @@ static bool take_numbers(const struct audit_fields *fields, const struct syscall
     return true;
 }
 
+/* The flags of clone3 are behind a pointer. A thread that is taken for a child never shows. */
+static enum audit_reading decode_spawn(const struct audit_fields *fields,
+                                       struct system_event *event)
+{
+    enum {
+        CLONE_FLAG_THREAD = 0x10000
+    };
+    bool is_thread = bytes_is(fields->call, "clone") && fields->arguments[0] & CLONE_FLAG_THREAD;
+
+    event->target = (struct process_id){fields->result, fields->result};
+    return fields->failed || fields->result <= 0 || is_thread ? AUDIT_OF_NO_INTEREST : AUDIT_READ;
+}
+
 static enum audit_reading decode_action(const struct audit_fields *fields,
                                         const struct syscall *call, struct arena *arena,
                                         struct system_event *event, enum aspect *aspect)
@@ -240,6 +254,8 @@ static enum audit_reading decode_action(const struct audit_fields *fields,
     switch (call->action) {
     case SYSTEM_NOTHING:
         return call->facility ? AUDIT_READ : AUDIT_OF_NO_INTEREST;
+    case SYSTEM_SPAWN:
+        return decode_spawn(fields, event);
     case SYSTEM_EXEC:
         return decode_exec(fields, call, arena, event);
     case SYSTEM_EXIT:
@@ -275,8 +291,14 @@ static enum audit_reading decode_action(const struct audit_fields *fields,
     }
 }
 
-enum audit_reading audit_call_decode(const struct audit_fields *fields, struct arena *arena,
-                                     struct system_event *event, enum aspect *aspect)
+/* A service has no session, so its user has to stand for one. */
+static int64_t find_login(const struct audit_fields *fields)
+{
+    return fields->session == UINT32_MAX ? -1 - (fields->user & UINT32_MAX) : fields->session;
+}
+
+static enum audit_reading decode_call(const struct audit_fields *fields, struct arena *arena,
+                                      struct system_event *event, enum aspect *aspect)
 {
     bool is_named = !bytes_starts(fields->call, "unknown") && !bytes_starts(fields->call, "?");
     const struct syscall *row =
@@ -295,6 +317,7 @@ enum audit_reading audit_call_decode(const struct audit_fields *fields, struct a
         .syscall = row->name,
         .pid = fields->pid,
         .parent = fields->parent,
+        .login = find_login(fields),
         .failed = fields->failed,
         .error = fields->error,
         .exe = fields->exe,
@@ -306,4 +329,41 @@ enum audit_reading audit_call_decode(const struct audit_fields *fields, struct a
     return take_numbers(fields, call, arena, event)
                ? decode_action(fields, call, arena, event, aspect)
                : AUDIT_OF_NO_INTEREST;
+}
+
+/* By enum io_uring_op, the calls that do the same with only a path or an address. */
+static const char *const ring_calls[] = {
+    [16] = "connect", [18] = "open",    [28] = "open", [35] = "rename", [36] = "unlink",
+    [37] = "mkdir",   [38] = "symlink", [39] = "link", [56] = "bind",
+};
+
+/* Reads and writes through a ring are never audited, so it is a way to act unseen in any case. */
+static enum audit_reading decode_ring(const struct audit_fields *fields, struct arena *arena,
+                                      struct system_event *event, enum aspect *aspect)
+{
+    struct audit_fields like = *fields;
+    uint64_t operation = (uint64_t)fields->ring_operation;
+
+    /* The kernel tries such an operation again, and logs that too. */
+    if (bytes_is(fields->error, "EAGAIN"))
+        return AUDIT_OF_NO_INTEREST;
+
+    like.call = bytes_of(operation < COUNT_OF(ring_calls) ? ring_calls[operation] : NULL);
+    for (size_t index = 0; index < fields->path_count; index++)
+        like.arguments[1] |= fields->paths[index].is_created ? O_WRONLY : 0;
+
+    if (!like.call.data || decode_call(&like, arena, event, aspect) != AUDIT_READ) {
+        like.call = BYTES("io_uring_enter");
+        return decode_call(&like, arena, event, aspect);
+    }
+
+    event->flags &= ~(uint32_t)SYSTEM_HAS_MODE;
+    event->facility = "io_uring";
+    return AUDIT_READ;
+}
+
+enum audit_reading audit_call_decode(const struct audit_fields *fields, struct arena *arena,
+                                     struct system_event *event, enum aspect *aspect)
+{
+    return (fields->call.data ? decode_call : decode_ring)(fields, arena, event, aspect);
 }

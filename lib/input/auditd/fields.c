@@ -11,6 +11,7 @@
 
 /* Newer than some kernel headers. */
 enum {
+    RECORD_URINGOP = 1336,
     RECORD_OPENAT2 = 1337,
 };
 
@@ -114,6 +115,12 @@ static void read_call_field(struct audit_parser *parser, struct bytes name, cons
         bytes_to_integer(bytes_of(value), &fields->pid);
     } else if (bytes_is(name, "ppid")) {
         bytes_to_integer(bytes_of(value), &fields->parent);
+    } else if (bytes_is(name, "uid")) {
+        bytes_to_integer(bytes_of(value), &fields->user);
+    } else if (bytes_is(name, "ses")) {
+        bytes_to_integer(bytes_of(value), &fields->session);
+    } else if (bytes_is(name, "uring_op")) {
+        fields->is_ring_operation = bytes_to_integer(bytes_of(value), &fields->ring_operation);
     } else if (bytes_is(name, "exe")) {
         fields->exe = decoded(parser, value);
     } else if (name.size == 2 && name.data[0] == 'a' && strchr("0123", name.data[1])) {
@@ -168,7 +175,7 @@ static void read_record(struct audit_parser *parser)
         if (!value)
             continue;
 
-        if (type == AUDIT_SYSCALL) {
+        if (type == AUDIT_SYSCALL || (type == RECORD_URINGOP && !fields->call.data)) {
             read_call_field(parser, name, value);
         } else if (type == AUDIT_EXECVE) {
             read_argument(parser, name, value);

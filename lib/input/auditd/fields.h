@@ -20,6 +20,8 @@ struct audit_path {
 struct audit_fields {
     struct bytes call; /* absent if the event has no SYSCALL record */
     int64_t call_number;
+    bool is_ring_operation; /* there is a URINGOP record, which has no arguments */
+    int64_t ring_operation;
     uint64_t arguments[AUDIT_ARGUMENT_COUNT];
     uint64_t open_flags; /* of openat2, whose arguments do not show them */
     bool has_open_flags;
@@ -30,6 +32,8 @@ struct audit_fields {
 
     int64_t pid;
     int64_t parent;
+    int64_t user;
+    int64_t session; /* 0 if the record does not say */
     struct bytes exe;
     struct bytes cwd;
 
