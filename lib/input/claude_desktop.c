@@ -6,6 +6,7 @@
 #include "base/table.h"
 #include "input/common/head.h"
 #include "input/common/records.h"
+#include "input/common/remark.h"
 #include "input/common/shortened.h"
 #include "input/common/value.h"
 
@@ -79,6 +80,12 @@ static enum side take_sender(struct bytes *text)
     return bytes_skip(text, "Message from server: ") ? SIDE_SERVER : SIDE_UNKNOWN;
 }
 
+/* The client quotes the start of whatever it could not parse on the server's standard output. */
+static struct bytes find_complaint(const struct desktop_entry *entry)
+{
+    return bytes_is(entry->level, "error") ? remark_find_parse_error(entry->text) : BYTES_ABSENT;
+}
+
 static bool is_desktop_line(struct bytes line)
 {
     struct desktop_entry entry;
@@ -87,9 +94,24 @@ static bool is_desktop_line(struct bytes line)
                                          bytes_starts(entry.text, "Initializing server..."));
 }
 
+/* All that an excerpt may have, though another program could write the same. */
+static bool is_desktop_remark(struct bytes line)
+{
+    static const char *const phrases[] = {
+        "Server started and connected", "Server transport closed", "Client transport closed",
+        "Server disconnected",          "Shutting down server",    NULL,
+    };
+    struct desktop_entry entry;
+
+    return parse_entry(line, &entry) && entry.server.data &&
+           (find_complaint(&entry).data || remark_is_among(entry.text, phrases));
+}
+
 static enum likeness desktop_recognise(struct bytes head)
 {
-    return head_has_lines(head, is_desktop_line) ? LIKENESS_CERTAIN : LIKENESS_NONE;
+    if (head_has_lines(head, is_desktop_line))
+        return LIKENESS_CERTAIN;
+    return head_has_lines(head, is_desktop_remark) ? LIKENESS_WEAK : LIKENESS_NONE;
 }
 
 /* Some versions log `initialize` twice, though they send it once. */
@@ -220,29 +242,6 @@ static void read_message(struct reader *reader, struct event *event, struct byte
     }
 }
 
-/* The client quotes the start of whatever it could not parse on the server's standard output. */
-static void read_complaint(struct reader *reader, const struct desktop_entry *entry, uint64_t line)
-{
-    const char *words = bytes_find(entry->text, BYTES(" is not valid JSON"));
-
-    if (!words)
-        words = bytes_find(entry->text, BYTES(" JSON at position "));
-    if (!words || !bytes_is(entry->level, "error"))
-        return;
-
-    struct event event = reader_event(reader, EVENT_GAP, line);
-
-    event.when = entry->when;
-    event.gap = (struct gap_event){
-        .kind = "stray-text",
-        .message = BYTES("the client could not parse a line of the server's standard output"),
-        .payload = bytes_between(entry->text.data, words),
-        .server = entry->server,
-        .from = BYTES("server"),
-    };
-    reader_emit(reader, &event);
-}
-
 static bool desktop_advance(struct reader *reader)
 {
     struct desktop_state *state = reader->state;
@@ -264,8 +263,8 @@ static bool desktop_advance(struct reader *reader)
         read_message(reader, &event, entry.text);
     else if (bytes_starts(entry.text, "Initializing server"))
         table_forget(&state->handshakes, entry.server);
-    else
-        read_complaint(reader, &entry, line.number);
+    else if (find_complaint(&entry).data)
+        remark_emit_stray(reader, &event, find_complaint(&entry));
     return true;
 }
 

@@ -114,13 +114,20 @@ static struct event describe(struct reader *reader, const struct record *record)
     return event;
 }
 
-static bool is_standard_error(const struct wire *envelope)
+static bool is_of_stream(const struct wire *envelope, const char *stream)
 {
     const char *const *key = direction_keys;
 
-    while (*key && !wire_is(wire_get(envelope, *key), "stderr"))
+    while (*key && !wire_is(wire_get(envelope, *key), stream))
         key++;
     return *key != NULL;
+}
+
+static bool is_remark(const struct wire *envelope)
+{
+    static const char *const level_keys[] = {"level", "levelname", "severity", NULL};
+
+    return wire_get_any(envelope, level_keys) && !is_of_stream(envelope, "stdout");
 }
 
 /* A record without a message is the recorder's note, or an HTTP response such as 202. */
@@ -185,8 +192,12 @@ static void read_envelope(struct reader *reader, const struct record *record)
     enum direction direction = find_direction(reader, envelope);
 
     /* The keys of a flat record may be the server's own, so they cannot hide it. */
-    if (!is_flat && is_standard_error(envelope))
+    if (!is_flat && is_of_stream(envelope, "stderr"))
         return;
+
+    /* An application's remark has a level, and its "source" or "type" is no direction. */
+    if (!message && is_remark(envelope))
+        direction = DIRECTION_NONE;
 
     /* Whatever else has a direction crossed the wire too. */
     if (!message && direction != DIRECTION_NONE)

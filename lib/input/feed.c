@@ -129,8 +129,7 @@ struct feed *feed_open_text(struct supply *supply, struct bytes text)
     return feed;
 }
 
-/* For decoders: a zeroed feed of `size` bytes over `inner`. */
-static void *feed_wrap(size_t size, struct feed *inner, struct bytes head)
+void *feed_wrap(size_t size, struct feed *inner, struct bytes head)
 {
     struct feed *feed = memory_new(size);
 
@@ -141,7 +140,7 @@ static void *feed_wrap(size_t size, struct feed *inner, struct bytes head)
     return feed;
 }
 
-static bool feed_refill(struct feed *feed)
+bool feed_refill(struct feed *feed)
 {
     struct buffer *input = &feed->input;
 

@@ -45,6 +45,10 @@ struct feed *feed_open_text(struct supply *supply, struct bytes text);
 struct feed *feed_decompress(struct feed *inner, struct bytes head);
 struct feed *feed_from_utf16(struct feed *inner, struct bytes head);
 
+/* For decoders: a zeroed feed of `size` bytes over `inner`, and a way to add to its `unused`. */
+void *feed_wrap(size_t size, struct feed *inner, struct bytes head);
+bool feed_refill(struct feed *feed);
+
 void feed_close(struct feed *feed);
 
 #endif

@@ -1,4 +1,5 @@
 /* JSON-RPC with nothing around it: lines, pretty-printed values, one array, or LSP framing. */
+#include "input/common/head.h"
 #include "input/reader.h"
 
 enum {
@@ -7,6 +8,8 @@ enum {
 };
 
 struct jsonrpc {
+    bool has_looked;
+    bool is_wire; /* it has a bare message, and does not only quote some */
     bool has_begun;
     bool inside_array; /* the file is one array of messages */
 };
@@ -67,15 +70,27 @@ static bool take_punctuation(struct reader *reader, int next)
     return true;
 }
 
+static void report_remark(struct reader *reader, uint64_t line, struct bytes text)
+{
+    coverage_lower(&reader->coverage, ASPECT_PROTOCOL, EXTENT_PARTIAL);
+    reader_gap(reader, line, "not-understood", text,
+               "this is an application's log of no known form, and not what crossed the wire");
+}
+
 static bool take_value(struct reader *reader, struct event *event)
 {
+    struct jsonrpc *state = reader->state;
     size_t stop;
 
     if (source_scan(reader->source, &reader->scanner, &stop) != WIRE_OK)
         return false;
 
     event->message.value = reader->scanner.values;
-    reader_emit(reader, event);
+    state->is_wire = state->is_wire || reader_is_message(event->message.value);
+    if (state->is_wire)
+        reader_emit(reader, event);
+    else
+        report_remark(reader, event->at.line, wire_source(event->message.value));
     source_consume(reader->source, stop);
     return true;
 }
@@ -96,6 +111,8 @@ static void take_line(struct reader *reader, const struct event *like)
 
     if (line.unended && (bytes_is(line.text, "{") || bytes_is(line.text, "[")))
         report_cut(reader, line.text, "the recording ends inside a message");
+    else if (!state->is_wire)
+        report_remark(reader, line.number, line.text);
     else if (state->has_begun || bytes_contains(line.text, "{\"") ||
              bytes_starts(line.text, "Content-"))
         reader_emit_wire_text(reader, like, line.text);
@@ -104,9 +121,68 @@ static void take_line(struct reader *reader, const struct event *like)
                    "text before the first message: a title, or a banner that the server printed");
 }
 
+/* Whether the text closes more than it opens. Only at its end is it known to be outside a string.
+ */
+static bool is_end_of_value(struct bytes text)
+{
+    int64_t depth = 0;
+    bool in_string = false;
+
+    text = bytes_trim(text);
+    if (!bytes_ends(text, "}") && !bytes_ends(text, "},"))
+        return false;
+
+    for (size_t index = text.size; index--;) {
+        char byte = text.data[index];
+        size_t start = index;
+
+        while (byte == '"' && start && text.data[start - 1] == '\\')
+            start--;
+
+        if (byte == '"' && (index - start) % 2 == 0)
+            in_string = !in_string;
+        else if (!in_string)
+            depth += (byte == '}') - (byte == '{');
+    }
+    return depth > 0;
+}
+
+/* An excerpt may begin inside a message, whose rest goes up to the first line that opens one. */
+static void skip_fragment(struct reader *reader)
+{
+    struct bytes head = source_window(reader->source);
+    const char *next = bytes_find(head, BYTES("\n{"));
+    struct bytes fragment = next ? bytes_between(head.data, next) : BYTES("");
+    size_t stop;
+
+    if (!is_end_of_value(fragment) || (wire_scan(&reader->scanner, fragment, &stop) == WIRE_OK &&
+                                       reader_is_message(reader->scanner.values)))
+        return;
+
+    report_cut(reader, BYTES_ABSENT, "the recording begins inside a message");
+    source_consume(reader->source, fragment.size);
+}
+
+static void look_ahead(struct reader *reader)
+{
+    struct jsonrpc *state = reader->state;
+
+    state->has_looked = true;
+    if (source_skip_space(reader->source) < 0)
+        return;
+
+    skip_fragment(reader);
+    state->is_wire = source_is_followed(reader->source) ||
+                     head_has_records(source_window(reader->source), reader_is_message);
+}
+
 static bool advance(struct reader *reader)
 {
     struct jsonrpc *state = reader->state;
+
+    if (!state->has_looked)
+        look_ahead(reader);
+
     int next = source_skip_space(reader->source);
 
     if (next < 0 && state->inside_array)

@@ -12,6 +12,8 @@ enum {
 };
 
 struct prefixed_state {
+    bool has_begun;
+    bool arrows_show_wire; /* and are not, say, a web framework's marks for its requests */
     struct viewpoint viewpoint;
     struct buffer gathered;
     struct moment last_time_of_day; /* counted from the log's first midnight */
@@ -164,6 +166,12 @@ static bool is_prefixed_message(struct bytes line)
            prefix.direction != DIRECTION_NONE && !bytes_contains(line, "\"");
 }
 
+static bool is_message_after_arrow(struct bytes line)
+{
+    return is_prefixed_message(line) &&
+           parse_prefix(bytes_between(line.data, find_json(line))).has_arrow;
+}
+
 static enum likeness prefixed_recognise(struct bytes head)
 {
     return bytes_contains(head, "\"jsonrpc\"") && head_has_lines(head, is_prefixed_message)
@@ -202,6 +210,7 @@ static struct bytes find_wire_text(struct reader *reader, struct bytes line, str
     const char *json = find_json(line);
 
     *prefix = parse_prefix(json ? bytes_between(line.data, json) : bytes_head(line, PREFIX_LIMIT));
+    prefix->has_arrow &= ((struct prefixed_state *)reader->state)->arrows_show_wire;
 
     struct bytes text = json ? bytes_between(json, end) : BYTES_ABSENT;
 
@@ -222,8 +231,17 @@ static bool prefixed_advance(struct reader *reader)
     struct source_line line;
     struct prefix prefix;
 
+    if (!state->has_begun)
+        state->arrows_show_wire =
+            head_has_lines(source_peek(reader->source, 1), is_message_after_arrow);
+    state->has_begun = true;
+
     if (!reader_next_line(reader, &line))
         return false;
+
+    /* The start of a live log may not have shown it. */
+    if (!state->arrows_show_wire && source_is_followed(reader->source))
+        state->arrows_show_wire = is_message_after_arrow(line.text);
 
     bool holds_protocol = bytes_contains(line.text, "\"jsonrpc\"");
     struct bytes text = find_wire_text(reader, line.text, &prefix);
@@ -242,14 +260,21 @@ static bool prefixed_advance(struct reader *reader)
         event.when = state->last_time_of_day =
             moment_follow_days(state->last_time_of_day, event.when);
 
-    event.message.value = wire_parse(&reader->scanner, text);
-    event.message.from = viewpoint_sender(&state->viewpoint, prefix.direction,
-                                          value_text(reader, event.message.value, "method"));
+    size_t stop;
+    bool is_whole = wire_scan(&reader->scanner, text, &stop) == WIRE_OK;
+    const struct wire *first = is_whole ? reader->scanner.values : NULL;
 
-    if (event.message.value)
+    event.message.value = first;
+    event.message.from =
+        viewpoint_sender(&state->viewpoint, prefix.direction, value_text(reader, first, "method"));
+
+    /* What follows a message on its line is the logger's remark, such as how long it took. */
+    if (reader_is_message(first) && stop == text.size)
         reader_emit(reader, &event);
-    else
+    else if (prefix.has_arrow && !reader_is_message(first))
         reader_emit_wire_text(reader, &event, text);
+    else
+        reader_emit_logged_text(reader, &event, text);
     return true;
 }
 

@@ -112,3 +112,33 @@ void reader_emit_wire_text(struct reader *reader, const struct event *like, stru
             emit_fault(reader, like, &frame);
     }
 }
+
+bool reader_is_message(const struct wire *value)
+{
+    if (wire_type_of(value) == WIRE_ARRAY)
+        value = wire_first(value, WIRE_ARRAY);
+
+    return wire_get(value, "jsonrpc") ||
+           (wire_get(value, "id") &&
+            (wire_get(value, "method") || wire_get(value, "result") || wire_get(value, "error")));
+}
+
+void reader_emit_logged_text(struct reader *reader, const struct event *like, struct bytes text)
+{
+    struct event event = *like;
+    struct frame frame;
+
+    while (text.size) {
+        if (!frame_take(&text, &reader->scanner, &frame))
+            continue;
+
+        event.message.value = frame.value;
+        if (reader_is_message(frame.value)) {
+            reader_emit(reader, &event);
+        } else if (bytes_contains(frame.text, "\"jsonrpc\"")) {
+            coverage_lower(&reader->coverage, ASPECT_PROTOCOL, EXTENT_PARTIAL);
+            reader_gap(reader, like->at.line, "not-understood", frame.text,
+                       "the log quotes a message in part, or in a form that is not known");
+        }
+    }
+}

@@ -101,4 +101,13 @@ bool reader_next_line(struct reader *reader, struct source_line *line);
  */
 void reader_emit_wire_text(struct reader *reader, const struct event *like, struct bytes text);
 
+/*
+ * The same for text in a program's own log, where whatever is no message may be the logger's doing
+ * and is nobody's fault.
+ */
+void reader_emit_logged_text(struct reader *reader, const struct event *like, struct bytes text);
+
+/* Whether the value has the members of a JSON-RPC message, or is a batch that starts with one. */
+bool reader_is_message(const struct wire *value);
+
 #endif

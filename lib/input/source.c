@@ -1,7 +1,7 @@
 #include "input/source.h"
 
 #include "base/memory.h"
-#include "input/feed.h"
+#include "input/excerpt.h"
 
 enum {
     FIRST_READ_SIZE = 16 << 10,
@@ -154,7 +154,13 @@ static void decode_with(struct source *source, struct feed *decoder)
 
     source->feed = decoder;
     source->ended = false;
+    source->start = source->clear = 0;
     buffer_clear(&source->text);
+}
+
+void source_unwrap_excerpt(struct source *source, bool (*is_log_line)(struct bytes line))
+{
+    decode_with(source, excerpt_open(source->feed, source_window(source), is_log_line));
 }
 
 static void prepare(struct source *source)

@@ -43,6 +43,9 @@ bool source_next_line(struct source *source, struct source_line *line);
 /* From here on a carriage return ends a line, as in files from old Macs. */
 void source_end_lines_at_returns(struct source *source);
 
+/* Before anything is consumed: if the window shows a pasted log, leaves out what is around it. */
+void source_unwrap_excerpt(struct source *source, bool (*is_log_line)(struct bytes line));
+
 /* What has been read and not yet consumed. */
 struct bytes source_window(const struct source *source);
 

@@ -27,8 +27,10 @@ static void read_event(struct reader *reader, const struct stream_event *found)
     if (found->too_long)
         records_lose(reader, found->line, "limit", BYTES_ABSENT,
                      "an event is past the limit on a message's size");
-    else if (is_protocol || bytes_is(found->type, "message"))
+    else if (bytes_is(found->type, "message"))
         reader_emit_wire_text(reader, &event, found->data);
+    else if (is_protocol)
+        reader_emit_logged_text(reader, &event, found->data);
 }
 
 static bool sse_advance(struct reader *reader)

@@ -1,6 +1,7 @@
 /* The output channel that VS Code keeps for each MCP server. */
 #include "base/utf8.h"
 #include "input/common/head.h"
+#include "input/common/remark.h"
 #include "input/common/shortened.h"
 #include "input/common/value.h"
 
@@ -13,18 +14,6 @@ struct vscode_state {
     bool any_message;
 };
 
-/* Moves past "TIME [LEVEL] ", which an excerpt may lack. */
-static struct bytes skip_heading(struct bytes line, struct moment *when)
-{
-    static const char *const levels[] = {"[trace]", "[debug]", "[info]", "[warning]", "[error]"};
-
-    moment_take_date_time(&line, when);
-    line = bytes_trim(line);
-    for (size_t index = 0; index < COUNT_OF(levels); index++)
-        bytes_skip(&line, levels[index]);
-    return bytes_trim(line);
-}
-
 static enum side take_sender(struct bytes *text)
 {
     if (bytes_skip(text, "[editor -> server] "))
@@ -34,11 +23,19 @@ static enum side take_sender(struct bytes *text)
 
 static bool is_vscode_line(struct bytes line)
 {
-    struct moment when = {0};
-    struct bytes text = skip_heading(line, &when);
+    static const char *const phrases[] = {
+        "Connection state: ",
+        "[server stderr]",
+        "Failed to parse message: \"",
+        "Waiting for server to respond to `",
+        "Server exited before responding to `",
+        "Starting server from ",
+        NULL,
+    };
+    struct remark remark = remark_parse(line);
 
-    return take_sender(&text) != SIDE_UNKNOWN ||
-           (when.clock == CLOCK_KIND_LOCAL && bytes_starts(text, "Connection state: "));
+    return take_sender(&remark.text) != SIDE_UNKNOWN ||
+           (remark.level.data && remark_is_among(remark.text, phrases));
 }
 
 static enum likeness vscode_recognise(struct bytes head)
@@ -59,19 +56,11 @@ static void read_message(struct reader *reader, struct event *event, struct byte
 
 static void read_complaint(struct reader *reader, const struct event *like, struct bytes quoted)
 {
-    struct event event = reader_event(reader, EVENT_GAP, like->at.line);
     struct bytes text = wire_text(value_parse(reader, quoted), &reader->arena);
 
-    event.when = like->when;
-    event.gap = (struct gap_event){
-        .kind = "stray-text",
-        .message = BYTES("the editor could not parse a line of the server's standard output"),
-        .payload = bytes_trim(text.data ? text : quoted),
-        .server = like->message.server,
-        .from = BYTES("server"),
-    };
-    if (event.gap.payload.size)
-        reader_emit(reader, &event);
+    text = bytes_trim(text.data ? text : quoted);
+    if (text.size)
+        remark_emit_stray(reader, like, text);
 }
 
 static bool vscode_advance(struct reader *reader)
@@ -88,8 +77,10 @@ static bool vscode_advance(struct reader *reader)
     }
 
     struct event event = reader_event(reader, EVENT_MESSAGE, line.number);
-    struct bytes text = skip_heading(line.text, &event.when);
+    struct remark remark = remark_parse(line.text);
+    struct bytes text = remark.text;
 
+    event.when = remark.when;
     event.message.server = state->server.size ? buffer_bytes(&state->server) : BYTES_ABSENT;
     event.message.from = take_sender(&text);
 

@@ -119,6 +119,11 @@ static struct bytes peek_head(struct source *source)
     return source_window(source);
 }
 
+static bool is_log_line(struct bytes line)
+{
+    return format_recognise(line) != NULL;
+}
+
 struct sniffed sniff_source(struct source *source, const char *from, struct error *error)
 {
     const struct format *format = from ? format_named(from) : NULL;
@@ -132,6 +137,9 @@ struct sniffed sniff_source(struct source *source, const char *from, struct erro
     /* Steps may come down a live pipe, so their first line has to be enough. */
     if (!from && stream_recognise(peek_line(source)))
         return (struct sniffed){.kind = FILE_STEPS};
+
+    (from ? peek_line : peek_head)(source);
+    source_unwrap_excerpt(source, is_log_line);
 
     struct bytes head = from ? peek_line(source) : peek_head(source);
 

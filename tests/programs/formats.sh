@@ -3,7 +3,7 @@
 source "$(dirname "$0")/../support/formats.sh"
 
 TRANSCRIPTS=(jsonrpc.jsonl envelope.jsonl prefixed.log claude-desktop.log vscode.log
-    claude-code.jsonl codex.jsonl har.har otlp.json)
+    claude-code.jsonl codex.jsonl har.har otlp.json python-sdk.log)
 JSON_SAMPLES=(envelope.jsonl claude-code.jsonl codex.jsonl har.har otlp.json kavach.json
     auditable.jsonl agentsight.jsonl)
 
@@ -39,7 +39,7 @@ test_every_transcript_gives_the_same_calls() {
 }
 
 test_every_timed_format_gives_the_same_durations() {
-    for sample in "${TRANSCRIPTS[@]:1}" kavach.json auditable.jsonl; do
+    for sample in "${TRANSCRIPTS[@]:1}" kavach.json auditable.jsonl cursor.log mcp-remote.log; do
         expect_status 0 mcpsift steps "$SAMPLES/$sample"
         expect_calls 'select(.tool) | .duration' '[0.5,0.5,0.5]'
     done
@@ -106,7 +106,8 @@ test_numbers_as_strings_or_with_a_point_and_a_markdown_fence_change_nothing() {
 }
 
 test_a_server_cannot_choose_the_format_of_its_transcript() {
-    for sample in "${TRANSCRIPTS[@]:1}" kavach.json auditable.jsonl agentsight.jsonl auditd.log sse.txt; do
+    for sample in "${TRANSCRIPTS[@]:1}" kavach.json auditable.jsonl agentsight.jsonl auditd.log sse.txt \
+        cursor.log mcp-remote.log; do
         { cat "$SAMPLES/jsonrpc.jsonl" && head -n 2 "$SAMPLES/$sample"; } >log
         read_as jsonrpc
     done

@@ -36,6 +36,14 @@ test_only_text_after_an_arrow_was_on_the_wire() {
     expect_steps gap '[.kind, .from, .payload]' '[["stray-text","server","ready"]]'
 }
 
+test_an_applications_own_remarks_blame_nobody() {
+    printf '%s\n' '<-- POST /mcp' "14:13:20 received $(request 1) from 10.0.0.7" \
+        "14:13:20 body: b'$(reply 7 | head -c 25)" "14:13:21 sent $(reply 1) (12 ms)" '--> POST /mcp 200' >log
+    read_as prefixed
+    expect_calls .outcome '["ok"]'
+    expect_gaps '["not-understood log:3"]'
+}
+
 test_pretty_printed_messages_and_batches() {
     {
         echo "--> $(request 1 | jq .)"

@@ -43,6 +43,15 @@ test_a_log_at_the_info_level_says_how_to_get_messages() {
     expect_text "Set Log Level" out
 }
 
+test_an_excerpt_without_messages_is_read() {
+    entry '[warning] Failed to parse message: "ready\n"' >log
+    mcpsift check log >out || true
+    expect_text stdout-pollution out
+
+    entry "[info] Waiting for server to respond to \`initialize\` request..." >log
+    expect_status 3 mcpsift check log
+}
+
 test_a_long_label_is_cut() {
     { entry "[info] Starting server $(printf 'é%.0s' {1..300})" && entry "[debug] [editor -> server] $(request 1)"; } >log
     read_as vscode

@@ -138,12 +138,47 @@ bool tool_uses_take(struct tool_uses *uses, struct reader *reader, struct bytes 
     return true;
 }
 
+struct queued_id {
+    uint64_t queue; /* a hash of its name */
+    int64_t place;
+};
+
+struct bytes tool_uses_id(struct reader *reader, struct bytes queue, int64_t place)
+{
+    struct queued_id id = {table_hash(queue), place};
+
+    return arena_copy(&reader->arena, TABLE_KEY(id));
+}
+
+void tool_uses_queue(struct tool_uses *uses, struct reader *reader, struct bytes queue,
+                     const struct event *event)
+{
+    tool_uses_begin(uses, reader, tool_uses_id(reader, queue, ++uses->queued), event);
+}
+
+int64_t tool_uses_take_first(struct tool_uses *uses, struct reader *reader, struct bytes queue,
+                             struct event *event)
+{
+    uint64_t wanted = table_hash(queue);
+    struct queued_id id;
+
+    TABLE_EACH (entry, &uses->open) {
+        if (entry->key.size != sizeof id)
+            continue;
+
+        memcpy(&id, entry->key.data, sizeof id);
+        if (id.queue == wanted)
+            return tool_uses_take(uses, reader, TABLE_KEY(id), event) ? id.place : 0;
+    }
+    return 0;
+}
+
 void tool_uses_end(struct tool_uses *uses, struct reader *reader, const struct event *event)
 {
     backlog_hold(&uses->ended, reader, event);
 }
 
-static bool drain(struct tool_uses *uses, struct reader *reader)
+bool tool_uses_drain(struct tool_uses *uses, struct reader *reader)
 {
     if (!uses->open.count)
         return backlog_emit(&uses->ended, reader);
@@ -158,7 +193,7 @@ bool tool_uses_advance(struct tool_uses *uses, struct reader *reader,
     struct record record;
 
     if (!records_next(&uses->records, reader, NULL, &record))
-        return drain(uses, reader);
+        return tool_uses_drain(uses, reader);
 
     /* A server's banner may have passed for a session, and must not hide what follows it. */
     if (wire_get(record.value, "jsonrpc"))

@@ -16,6 +16,7 @@ struct tool_uses {
     size_t open_size;
     struct table seen;
     struct backlog ended;
+    int64_t queued;
 };
 
 /* Text that a client writes itself when no reply is coming. A list of them ends with zeros. */
@@ -52,7 +53,19 @@ void tool_uses_begin(struct tool_uses *uses, struct reader *reader, struct bytes
 bool tool_uses_take(struct tool_uses *uses, struct reader *reader, struct bytes id,
                     struct event *event);
 
+/* For a log without ids, whose calls of one kind wait in a queue. A place is more than 0. */
+struct bytes tool_uses_id(struct reader *reader, struct bytes queue, int64_t place);
+void tool_uses_queue(struct tool_uses *uses, struct reader *reader, struct bytes queue,
+                     const struct event *event);
+
+/* Takes out the oldest call of the queue, and returns its place, or 0 if there is none. */
+int64_t tool_uses_take_first(struct tool_uses *uses, struct reader *reader, struct bytes queue,
+                             struct event *event);
+
 void tool_uses_end(struct tool_uses *uses, struct reader *reader, const struct event *event);
+
+/* At the end of the log, emits one of the calls that are left. False if there is none. */
+bool tool_uses_drain(struct tool_uses *uses, struct reader *reader);
 
 /* A format's `advance`. At the end of the log it emits what is left, open calls too. */
 bool tool_uses_advance(struct tool_uses *uses, struct reader *reader,
