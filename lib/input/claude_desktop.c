@@ -248,7 +248,7 @@ static bool desktop_advance(struct reader *reader)
     struct source_line line;
     struct desktop_entry entry;
 
-    if (!reader_next_line(reader, &line))
+    if (!remark_next_line(reader, &line))
         return false;
     if (!parse_entry(line.text, &entry))
         return true;

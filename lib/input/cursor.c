@@ -227,7 +227,7 @@ static bool cursor_advance(struct reader *reader)
     struct cursor_state *state = reader->state;
     struct source_line line;
 
-    if (state->has_finished || !reader_next_line(reader, &line))
+    if (state->has_finished || !remark_next_line(reader, &line))
         return finish(reader);
 
     struct event like = reader_event(reader, EVENT_MESSAGE, line.number);

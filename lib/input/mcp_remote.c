@@ -298,7 +298,7 @@ static bool remote_advance(struct reader *reader)
 
     if (!state->has_begun)
         begin(reader);
-    if (!reader_next_line(reader, &line))
+    if (!remark_next_line(reader, &line))
         return tool_uses_drain(&state->uses, reader);
 
     /* With --debug, standard error has each line twice, and the second has the time. */

@@ -68,7 +68,7 @@ static bool vscode_advance(struct reader *reader)
     struct vscode_state *state = reader->state;
     struct source_line line;
 
-    if (!reader_next_line(reader, &line)) {
+    if (!remark_next_line(reader, &line)) {
         if (!state->any_message)
             reader_gap(reader, 1, "unseen", BYTES_ABSENT,
                        "VS Code logs messages only at the debug level; set that for the server's "

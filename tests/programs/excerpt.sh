@@ -35,6 +35,15 @@ test_every_text_format_can_be_pasted() {
     done
 }
 
+test_colours_and_no_break_spaces_in_a_clients_log_change_nothing() {
+    for sample in cursor mcp-remote python-sdk vscode claude-desktop; do
+        cp "$SAMPLES/$sample.log" log
+        wanted=$(meaning)
+        sed -i '3s/ /\xc2\xa0/; 4s/ /\xc2\xa0 /; 5s/.*/\x1b[1;32m&\x1b[0m/' log
+        expect_equal "$wanted" "$(meaning)"
+    done
+}
+
 test_lines_keep_their_numbers_and_stray_text_in_a_fence_stays_stray() {
     printf '%s\n' "$(request 1)" ready "$(reply 1)" | fenced >log
     read_as jsonrpc

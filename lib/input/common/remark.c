@@ -1,5 +1,39 @@
 #include "input/common/remark.h"
 
+#include "base/ascii.h"
+
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+bool remark_next_line(struct reader *reader, struct source_line *line)
+{
+    if (!reader_next_line(reader, line))
+        return false;
+    if (!bytes_contains(line->text, "\033[") && !bytes_contains(line->text, NO_BREAK_SPACE))
+        return true;
+
+    struct bytes rest = line->text;
+    char *plain = arena_reserve(&reader->arena, rest.size);
+    size_t size = 0;
+    bool in_json = false;
+
+    while (rest.size) {
+        in_json = in_json || bytes_starts(rest, "{\"");
+
+        if (bytes_skip(&rest, "\033[")) {
+            while (rest.size && !is_letter(bytes_take(&rest, 1).data[0]))
+                continue;
+        } else if (!in_json &&
+                   (bytes_skip(&rest, NO_BREAK_SPACE " ") || bytes_skip(&rest, NO_BREAK_SPACE))) {
+            plain[size++] = ' ';
+        } else {
+            plain[size++] = bytes_take(&rest, 1).data[0];
+        }
+    }
+
+    line->text = (struct bytes){plain, size};
+    return true;
+}
+
 struct remark remark_parse(struct bytes line)
 {
     static const char *const levels[] = {"trace", "debug", "info", "warning", "error", NULL};

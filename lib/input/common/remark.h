@@ -11,6 +11,12 @@ struct remark {
     struct bytes text;
 };
 
+/*
+ * The next line, without a terminal's colours, and with plain spaces for the no-break ones that a
+ * web page puts in. JSON is left as it is, but for colours. The text may lie in the reader's arena.
+ */
+bool remark_next_line(struct reader *reader, struct source_line *line);
+
 struct remark remark_parse(struct bytes line);
 
 /* Whether the text starts with one of these phrases, a list that ends with NULL. */

@@ -361,7 +361,7 @@ static bool python_advance(struct reader *reader)
     struct python_state *state = reader->state;
     struct source_line line;
 
-    if (state->has_finished || !reader_next_line(reader, &line))
+    if (state->has_finished || !remark_next_line(reader, &line))
         return finish(reader);
 
     struct event event = reader_event(reader, EVENT_MESSAGE, line.number);
