@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/arena.h"
+#include "base/digest.h"
 
 enum {
     READ_SIZE = 64 << 10,
@@ -139,6 +140,26 @@ bool file_list(const char *directory, struct arena *arena, struct words *names, 
     if (names->count > first)
         qsort(names->items + first, names->count - first, sizeof *names->items, compare_names);
     return true;
+}
+
+bool file_digest(const char *path, struct digest *digest)
+{
+    FILE *file = path && file_is_regular(path) ? fopen(path, "re") : NULL;
+    struct hasher hasher;
+    char block[1 << 15];
+
+    if (!file)
+        return false;
+
+    hasher_begin(&hasher);
+    while (!feof(file) && !ferror(file))
+        hasher_add(&hasher, (struct bytes){block, fread(block, 1, sizeof block, file)});
+    *digest = hasher_end(&hasher);
+
+    bool is_whole = !ferror(file);
+
+    fclose(file);
+    return is_whole;
 }
 
 bool file_is_regular(const char *path)

@@ -25,6 +25,10 @@ bool file_list(const char *directory, struct arena *arena, struct words *names,
 /* A file to write and read back, which has no name and goes when it is closed. NULL on failure. */
 FILE *file_open_temporary(struct error *error);
 
+/* False unless it is a regular file that can be read. `path` may be NULL. */
+struct digest;
+bool file_digest(const char *path, struct digest *digest);
+
 bool file_is_regular(const char *path);
 bool file_is_directory(const char *path);
 

@@ -22,6 +22,45 @@ test_a_manifest_that_does_not_name_the_script_shows_nothing_more() {
     done
 }
 
+test_the_report_says_which_code_ran_and_diff_what_changed() {
+    local server=$PWD/code/node_modules/demo digest
+    prepare
+    mkdir -p "$server" code/node_modules/helper
+    echo '{"name":"demo","version":"1.2.3","bin":"start.sh"}' >"$server/package.json"
+    echo '{"name":"helper","version":"1.0.0"}' >code/node_modules/helper/package.json
+    echo '{"packages":{"node_modules/demo":{"integrity":"sha512-AAAA"}}}' >code/node_modules/.package-lock.json
+    echo "cd '$server' && . ./part.sh && . ../helper/index.sh" >"$server/start.sh"
+    echo : | tee "$server"/{part,unused}.sh >code/node_modules/helper/index.sh
+
+    mkdir code/node_modules/.bin
+    ln -s ../demo/start.sh code/node_modules/.bin/demo.sh
+    look -- sh "$PWD/code/node_modules/.bin/demo.sh"
+    digest=$(cd "$server" && sha256sum part.sh start.sh | sha256sum | cut -c-64)
+    expect_query "[\"demo\",\"1.2.3\",\"sha512-AAAA\",\"$digest\"]" \
+        '.[0].code | [.name, .version, .integrity, .digest]' runs/run1/manifest.json
+    mcpsift report runs/run1 >out || :
+    expect_text "demo 1.2.3 (sha512-AAAA...); 2 files loaded (sha256 ${digest:0:12}); 1 other package" out
+
+    mv runs before
+    echo true >"$server/part.sh"
+    sed -i s/1.0.0/1.1.0/ code/node_modules/helper/package.json
+    look -- sh "$PWD/code/node_modules/.bin/demo.sh"
+    mcpsift diff --format json before/run1 --vs runs/run1 >out || :
+    expect_query '[["server code",["part.sh"],["helper 1.0.0 -> 1.1.0"]]]' \
+        'map(select(.type == "change") | [.what, .files, .dependencies])' out
+}
+
+test_code_in_the_project_is_hashed_as_it_was_before_the_run() {
+    prepare
+    mkdir -p project/server
+    echo '{"name":"own","main":"start.sh"}' >project/server/package.json
+    echo 'echo changed >>server/start.sh; exit' >project/server/start.sh
+
+    look --project project -- sh server/start.sh
+    expect_query "[\"$(sha256sum <project/server/start.sh | cut -c-64)\"]" \
+        '.[0].code.files | map(.digest)' runs/run1/manifest.json
+}
+
 test_a_lone_script_gets_what_it_imports() {
     prepare
     mkdir -p code/parts
@@ -99,7 +138,7 @@ test_the_callers_certificate_authority_comes_with_the_network() {
     look --net -- sh -c 'cat "$NODE_EXTRA_CA_CERTS" >&2'
     expect_equal authority "$(cat seen)"
     look -- sh -c 'echo "${NODE_EXTRA_CA_CERTS-none}" >&2'
-    expect_equal none "$(cat seen)"
+    expect_equal /etc/ssl/stand-in.crt "$(cat seen)"
 }
 
 test_the_advice_for_a_missing_module_works() {

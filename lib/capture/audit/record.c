@@ -198,6 +198,9 @@ static void finish_oldest_run(struct audit *audit, struct error *error)
     }
     terminal_progress(BYTES(""));
 
+    if (!error_is_set(&open->failure) && !is_list && open->launch.strace)
+        workspace_describe_code(&audit->workspace, &open->run, &open->failure);
+
     if (!error_is_set(&open->failure) && (is_list || !drive->as_expected))
         concealer_read(audit->concealer, &open->run);
 

@@ -253,14 +253,17 @@ bool workspace_enclose(struct workspace *workspace, const struct exposure *expos
 }
 
 /* A file in the copies is ours to read only if no link leads out of them. */
-static const char *locate(void *owner, const char *path)
+const char *workspace_locate(void *owner, const char *path)
 {
     const struct workspace *workspace = owner;
     struct arena *arena = &workspace->plan->arena;
-    const struct copied_directory *place =
-        program_is_within(path, workspace->project.path) ? &workspace->project : &workspace->home;
+    bool is_in_project = program_is_within(path, workspace->project.path);
+    const struct copied_directory *place = &(struct copied_directory){
+        is_in_project ? workspace->project.path : workspace->home.path,
+        workspace_path(workspace, is_in_project ? "start/project" : "start/home"),
+    };
 
-    if (place == &workspace->home && exposure_covers(&workspace->exposure, path))
+    if (!is_in_project && exposure_covers(&workspace->exposure, path))
         return path;
     if (!program_is_within(path, place->path))
         return exposure_covers(&workspace->exposure, program_real_path(arena, path)) ? path : NULL;
@@ -292,7 +295,7 @@ static void describe(struct workspace *workspace, const struct exposure *exposur
     launch_describe_program(
         launch, arena,
         strchr(program, '/') ? program_path(arena, workspace->project.path, program) : NULL,
-        &(struct locator){locate, workspace});
+        &(struct locator){workspace_locate, workspace});
 }
 
 /* They are the user's settings as much as an --env is, so the manifest names them. */

@@ -60,6 +60,12 @@ void workspace_free(struct workspace *workspace);
 /* A path in the work directory. */
 const char *workspace_path(const struct workspace *workspace, const char *name);
 
+/* A `struct locator`'s function: the file in the starting state for a path that the server sees. */
+const char *workspace_locate(void *owner, const char *path);
+
+/* code.c: adds `code` to the manifest of a finished run, and saves that again. */
+bool workspace_describe_code(struct workspace *workspace, struct run *run, struct error *error);
+
 /* copies.c */
 
 /* Makes the home and the copy of the project, with decoys for the user's secrets. */

@@ -46,21 +46,10 @@ void launch_set_all(struct launch *launch, struct arena *arena, json_t *variable
 
 static void set_digest(json_t *object, const char *key, const char *path)
 {
-    int file = path && file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    struct buffer block = {0};
-    struct hasher hasher;
-    ssize_t size;
+    struct digest digest;
 
-    hasher_begin(&hasher);
-    while ((size = descriptor_read(file, &block)) > 0) {
-        hasher_add(&hasher, buffer_bytes(&block));
-        buffer_clear(&block);
-    }
-    if (size == 0)
-        tree_set_text(object, key, bytes_of(hasher_end(&hasher).hex));
-
-    descriptor_close(&file);
-    buffer_free(&block);
+    if (file_digest(path, &digest))
+        tree_set_text(object, key, bytes_of(digest.hex));
 }
 
 static const char *locate(const struct locator *locator, const char *path)

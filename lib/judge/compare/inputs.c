@@ -1,6 +1,7 @@
 #include "judge/compare/inputs.h"
 
 #include "base/hash_map.h"
+#include "judge/compare/code.h"
 #include "judge/compare/divergence.h"
 #include "judge/compare/paths.h"
 #include "judge/compare/wording.h"
@@ -12,6 +13,7 @@ struct input_search {
     input_visitor *visit;
     void *context;
     size_t count;
+    json_t *details; /* further members for the next change */
     struct hash_map noted;
     struct buffer text;
 };
@@ -43,6 +45,9 @@ static void add_change(struct input_search *search, json_t *left, json_t *right)
         json_object_set_new(change, "left", left);
     if (right)
         json_object_set_new(change, "right", right);
+
+    if (search->details)
+        json_object_update(change, search->details);
 
     search->count++;
     if (search->visit)
@@ -141,6 +146,14 @@ static json_t *program_of(struct input_search *search, enum run_set set)
     return digest ? digest : setting_of(search, set, "program", "digest");
 }
 
+static json_t *code_of(struct input_search *search, enum run_set set)
+{
+    const json_t *digest =
+        json_object_get(json_object_get(manifest_of(search, set), "code"), "digest");
+
+    return json_sprintf("%.12s", json_is_string(digest) ? json_string_value(digest) : "");
+}
+
 /* A new version comes with a new command and program, and all of that is one input. */
 static void compare_servers(struct input_search *search)
 {
@@ -153,7 +166,12 @@ static void compare_servers(struct input_search *search)
         {"server program digest", program_of},
     };
 
-    for (size_t index = 0; index < COUNT_OF(signs); index++) {
+    size_t count = search->count;
+
+    search->details = code_changes(json_object_get(manifest_of(search, SET_LEFT), "code"),
+                                   json_object_get(manifest_of(search, SET_RIGHT), "code"));
+
+    for (size_t index = 0; index < COUNT_OF(signs) && search->count == count; index++) {
         json_t *left = signs[index].describe(search, SET_LEFT);
         json_t *right = signs[index].describe(search, SET_RIGHT);
 
@@ -161,10 +179,17 @@ static void compare_servers(struct input_search *search)
         if (!left || !right) {
             json_decref(left);
             json_decref(right);
-        } else if (add_if_different(search, signs[index].what, left, right)) {
-            return;
+        } else {
+            add_if_different(search, signs[index].what, left, right);
         }
     }
+
+    if (search->details && search->count == count) {
+        buffer_set(&search->text, BYTES("server code"));
+        add_change(search, code_of(search, SET_LEFT), code_of(search, SET_RIGHT));
+    }
+    json_decref(search->details);
+    search->details = NULL;
 }
 
 static void compare_environments(struct input_search *search)

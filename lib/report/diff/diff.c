@@ -11,6 +11,7 @@
 #include "report/evidence.h"
 
 enum {
+    CODE_CHANGES_SHOWN = 20,
     CALL_LIMIT = 100000,
     EFFECT_LIMIT = 50000,
 
@@ -58,6 +59,15 @@ static void write_input(void *context, const json_t *change)
     paths_describe(&writer->text, change, "what");
     write_labelled(writer->page, writer->inputs++ ? "" : "INPUT", STYLE_PLAIN,
                    buffer_bytes(&writer->text));
+
+    for (const char *const *key = (const char *[]){"files", "dependencies", NULL}; *key; key++) {
+        buffer_clear(&writer->text);
+        buffer_printf(&writer->text, "%s: ", *key);
+        wording_list(&writer->text, json_object_get(change, *key), CODE_CHANGES_SHOWN);
+
+        if (json_array_size(json_object_get(change, *key)))
+            write_labelled(writer->page, "", STYLE_PLAIN, buffer_bytes(&writer->text));
+    }
 }
 
 static void write_head(struct diff_writer *writer, const struct diff_summary *summary)

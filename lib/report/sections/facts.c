@@ -1,5 +1,6 @@
 /* The circumstances of the runs in words. */
 #include "judge/compare/places.h"
+#include "report/document.h"
 #include "report/sections.h"
 
 enum {
@@ -140,6 +141,33 @@ static void write_command(struct builder *builder)
     add_list(builder, "secrets tracked: ",
              json_object_get(builder_manifest(builder, 0, "secrets"), "names"));
     json_decref(variables);
+}
+
+/* A server may call every release 0.0.1, so this goes by what was installed and loaded. */
+static void write_code(struct builder *builder)
+{
+    const json_t *code = builder_manifest(builder, 0, "code");
+    struct bytes name = tree_get_text(code, "name");
+    struct bytes integrity = tree_get_text(code, "integrity");
+    size_t dependencies = json_array_size(json_object_get(code, "dependencies"));
+
+    if (name.size) {
+        brief_text(&builder->text, name, FAILURE_LIMIT);
+        buffer_add_byte(&builder->text, ' ');
+        brief_text(&builder->text, tree_get_text(code, "version"), FAILURE_LIMIT);
+    }
+    if (integrity.size)
+        buffer_printf(&builder->text, " (%.23s...)", integrity.data);
+
+    if (tree_get_text(code, "digest").size) {
+        begin_clause(builder, "");
+        brief_count(&builder->text, report_count(code, "loaded"), "file");
+        buffer_printf(&builder->text, " loaded (sha256 %.12s)", tree_get_text(code, "digest").data);
+    }
+    if (dependencies) {
+        begin_clause(builder, "");
+        brief_count(&builder->text, dependencies, "other package");
+    }
 }
 
 static void write_setup(struct builder *builder)
@@ -331,10 +359,10 @@ static const struct {
     const char *label;
     void (*write)(struct builder *builder);
 } facts[] = {
-    {"Task", write_task},      {"Tools", write_tools},   {"Missed", write_missed},
-    {"Server", write_command}, {"Set-up", write_setup},  {"Sandbox", write_sandbox},
-    {"Varied", write_varied},  {"Ending", write_ending}, {"Places", write_places},
-    {"Policy", write_policy},  {"Picked", write_picked},
+    {"Task", write_task},       {"Tools", write_tools},   {"Missed", write_missed},
+    {"Server", write_command},  {"Code", write_code},     {"Set-up", write_setup},
+    {"Sandbox", write_sandbox}, {"Varied", write_varied}, {"Ending", write_ending},
+    {"Places", write_places},   {"Policy", write_policy}, {"Picked", write_picked},
 };
 
 void builder_add_facts(struct builder *builder, json_t *scope)
@@ -356,6 +384,7 @@ void builder_add_facts(struct builder *builder, json_t *scope)
         json_array_append_new(list, fact);
     }
 
+    json_object_set(scope, "code", builder_manifest(builder, 0, "code"));
     tree_set_text(scope, "task_file", tree_get_text(builder_manifest(builder, 0, "task"), "file"));
     tree_set_text(scope, "policy_file", tree_get_text(context_of(builder), "policy"));
 }
