@@ -8,7 +8,9 @@
 #include "judge/profile/exporter.h"
 #include "mcpsift/pipeline.h"
 #include "mcpsift/policy.h"
+#include "mcpsift/report.h"
 #include "redact/redact.h"
+#include "report/model.h"
 
 enum status policy_print_builtin(FILE *stream, struct error *error)
 {
@@ -151,20 +153,25 @@ enum status policy_export(const struct options *options, const struct words *ope
         return STATUS_TROUBLE;
 
     struct exporter *exporter = exporter_new(policy, export, error);
-    struct sink *redactor =
-        redact_stage_new(options, policy, exporter_after_redaction(exporter), error);
+    json_t *report = NULL;
+    struct sink *last = exporter_after_redaction(exporter, report_model_new(false, &report));
+    struct sink *redactor = redact_stage_new(options, policy, last, error);
     struct buffer text = {0};
 
     if (redactor)
-        pipeline_run(options, operands, STAGE_EFFECTS,
+        pipeline_run(options, operands, REPORT_STAGES & ~STAGE_REDACT,
                      exporter_before_redaction(exporter, redactor), error);
+    else
+        sink_close(last);
 
-    enum status status = error_is_set(error) ? STATUS_TROUBLE : exporter_finish(exporter, &text);
+    enum status status =
+        error_is_set(error) ? STATUS_TROUBLE : exporter_finish(exporter, report, &text);
 
     if (text.size)
         write_text(buffer_bytes(&text), export->output, stream, error);
 
     buffer_free(&text);
+    json_decref(report);
     exporter_free(exporter);
     policy_free(policy);
     return error_is_set(error) ? STATUS_TROUBLE : status;

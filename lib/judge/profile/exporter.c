@@ -7,12 +7,14 @@
 #include "judge/compare/places.h"
 #include "judge/doubts.h"
 #include "judge/policy/source.h"
+#include "judge/profile/acceptance.h"
 #include "judge/profile/files.h"
 #include "judge/profile/formats.h"
 #include "judge/profile/hosts.h"
 
 enum {
     TOOL_LIMIT = 10000,
+    WAITING_LIMIT = 16 << 20,
 };
 
 /* Keeps what redaction would hide, until the redacted step comes. */
@@ -32,9 +34,11 @@ struct exporter {
     size_t runs;
     unsigned shown; /* the aspects that some run could have shown */
     json_t *server_name;
-    struct table tools; /* one that was exercised has a value */
+    struct table tools;    /* one that was exercised has a value */
+    struct buffer waiting; /* packed effects for review, which the policy may turn out to accept */
 
     /* Of the run in hand. */
+    struct places *places;
     struct context context;
     json_t *redacted_context;
     struct file_needs files;
@@ -125,6 +129,38 @@ static void allow(struct exporter *exporter, const struct effect *effect)
         file_needs_allow(&exporter->files, effect);
 }
 
+static void put_off(struct exporter *exporter, struct step *step, const struct effect *restored)
+{
+    struct step copy = {0};
+    struct buffer name = {0};
+
+    places_write_path(exporter->places, &name, step_effect(step)->target);
+    step_copy(&copy, step);
+    step_update_effect(&copy, restored);
+    step_set_text(&copy, "reported_as", buffer_bytes(&name));
+    step_pack(&exporter->waiting, &copy);
+
+    buffer_free(&name);
+    step_free(&copy);
+}
+
+static void settle_waiting(struct exporter *exporter, const json_t *report)
+{
+    struct step step = {0};
+
+    for (struct bytes rest = buffer_bytes(&exporter->waiting); rest.size;) {
+        step_unpack(&step, &rest);
+
+        const struct effect *effect = step_effect(&step);
+
+        if (acceptance_covers(report, effect->op, step_text(&step, "reported_as")))
+            allow(exporter, effect);
+        else
+            refuse(exporter, effect);
+    }
+    step_free(&step);
+}
+
 static void take_effect(struct exporter *exporter, struct step *step)
 {
     struct effect effect = *step_effect(step);
@@ -138,6 +174,8 @@ static void take_effect(struct exporter *exporter, struct step *step)
 
     if (effect.verdict == VERDICT_NECESSARY || effect.verdict == VERDICT_PLAUSIBLE)
         allow(exporter, &effect);
+    else if (exporter->waiting.size < WAITING_LIMIT)
+        put_off(exporter, step, &effect);
     else
         refuse(exporter, &effect);
 }
@@ -171,6 +209,7 @@ static void put(struct sink *sink, struct step *step)
 {
     struct exporter *exporter = (struct exporter *)sink;
 
+    places_take(exporter->places, step);
     doubts_take(exporter->doubts, step);
 
     switch (step->type) {
@@ -198,6 +237,7 @@ static void put(struct sink *sink, struct step *step)
     default:
         break;
     }
+    sink_put(sink->next, step);
 }
 
 struct exporter *exporter_new(const struct policy *policy, const struct export_options *options,
@@ -210,6 +250,7 @@ struct exporter *exporter_new(const struct policy *policy, const struct export_o
         .keeper = {.sink.put = keep, .contexts = json_array(), .error = error},
         .options = options,
         .doubts = doubts_new(PURPOSE_LEARN),
+        .places = places_new(),
         .files = {.profile = &exporter->profile, .context = &exporter->context},
     };
     context_begin(&exporter->context, policy, &(struct context_options){0}, NULL);
@@ -222,6 +263,8 @@ void exporter_free(struct exporter *exporter)
         buffer_free(&exporter->paths[index]);
 
     buffer_free(&exporter->why);
+    buffer_free(&exporter->waiting);
+    places_free(exporter->places);
     file_needs_clear(&exporter->files);
     json_decref(exporter->redacted_context);
     context_free(&exporter->context);
@@ -239,8 +282,9 @@ struct sink *exporter_before_redaction(struct exporter *exporter, struct sink *r
     return &exporter->keeper.sink;
 }
 
-struct sink *exporter_after_redaction(struct exporter *exporter)
+struct sink *exporter_after_redaction(struct exporter *exporter, struct sink *reporter)
 {
+    exporter->sink.next = reporter;
     return &exporter->sink;
 }
 
@@ -261,7 +305,7 @@ static bool tell_doubts(struct exporter *exporter)
     return json_array_size(doubts) || exporter->profile.is_cut;
 }
 
-enum status exporter_finish(struct exporter *exporter, struct buffer *out)
+enum status exporter_finish(struct exporter *exporter, const json_t *report, struct buffer *out)
 {
     const struct profile_format *format = profile_format_named(exporter->options->format);
     struct profile *profile = &exporter->profile;
@@ -281,6 +325,7 @@ enum status exporter_finish(struct exporter *exporter, struct buffer *out)
             profile_remark(profile, REMARK_UNEXERCISED, NULL, tool->key, NULL);
     }
 
+    settle_waiting(exporter, report);
     profile_finish(profile);
     format->write(out, profile);
     profile_tell(profile, &exporter->options->warnings);

@@ -20,12 +20,13 @@ void exporter_free(struct exporter *exporter);
 
 /* Closing them does not free the exporter. */
 struct sink *exporter_before_redaction(struct exporter *exporter, struct sink *redactor);
-struct sink *exporter_after_redaction(struct exporter *exporter);
+struct sink *exporter_after_redaction(struct exporter *exporter, struct sink *reporter);
 
 /*
  * Appends the profile and tells what it leaves out. STATUS_INCONCLUSIVE, after a warning, if the
  * runs are in doubt; `out` then stays empty if they could not have shown what the format limits.
+ * `report` is the document that the reporter made, which says what the policy accepts.
  */
-enum status exporter_finish(struct exporter *exporter, struct buffer *out);
+enum status exporter_finish(struct exporter *exporter, const json_t *report, struct buffer *out);
 
 #endif
