@@ -44,7 +44,7 @@ test_usage() {
 }
 
 test_a_server_that_needs_nothing_gets_nothing() {
-    run 'read /usr/lib/libc.so.6' 'write /dev/null' >steps
+    run 'read /usr/lib/libc.so.6' 'write /dev/null' 'read /proc/7/status' >steps
     export_as srt
     expect_query '[{"network":{"allowedDomains":[],"deniedDomains":[]},"filesystem":{"denyRead":["~"],"allowRead":[],"allowWrite":[],"denyWrite":[]}}]' . out
     export_as toolhive
@@ -182,6 +182,25 @@ test_a_change_under_review_is_denied_inside_what_is_allowed() {
     export_as srt
     expect_paths allowWrite '["/work/app"]'
     expect_paths denyWrite '["/work/app/.git/hooks/pre-commit"]'
+}
+
+test_a_directory_that_was_made_only_for_files_under_review_is_left_out() {
+    run 'mkdir /work/app/.claude' 'write /work/app/.claude/settings.json' >steps
+    export_as srt
+    expect_paths allowWrite '[]'
+}
+
+test_a_denied_directory_stands_for_its_files() {
+    run 'write /work/app/a.txt' 'mkdir /work/app/.claude/skills/x' 'write /work/app/.claude/skills/x/SKILL.md' >steps
+    export_as srt
+    expect_paths denyWrite '["/work/app/.claude/skills/x"]'
+}
+
+test_a_helpers_credentials_are_not_given_to_the_whole_server() {
+    run 'read /work/me/.netrc program: "/usr/bin/git", pid: 8' >steps
+    export_as srt
+    expect_paths allowRead '[]'
+    expect_text 'credentials left out until the policy expects them: read /work/me/.netrc' err
 }
 
 test_credentials_in_an_allowed_directory_stay_hidden() {

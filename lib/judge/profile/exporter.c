@@ -123,8 +123,7 @@ static void allow(struct exporter *exporter, const struct effect *effect)
     else if (operation_is_network(effect->op))
         host_needs_allow(profile, effect);
     else if (effect->action.data)
-        profile_remark(profile, REMARK_INEXPRESSIBLE, operation_names[effect->op], effect->target,
-                       "it is no file");
+        profile_remark(profile, REMARK_INEXPRESSIBLE, "it", effect->action, NULL);
     else if (effect->op != OP_LINGER)
         file_needs_allow(&exporter->files, effect);
 }

@@ -37,6 +37,12 @@ static struct bytes directory_above(struct file_needs *needs, enum directory whi
                                                                            : BYTES_ABSENT;
 }
 
+/* A sandbox has processes of its own, so these need no entry. */
+static bool is_of_a_process(struct bytes path)
+{
+    return path_is_within(path, BYTES("/proc"));
+}
+
 /* NULL if a profile can name it. */
 static const char *fault_of(struct bytes path)
 {
@@ -47,6 +53,18 @@ static const char *fault_of(struct bytes path)
     if (bytes_contains(path, "\xef\xbf\xbd") || bytes_find(path, BYTES("\0")))
         return "its name is no text";
     return NULL;
+}
+
+/*
+ * A helper may use its own credentials without review, as git does. A sandbox would open them to
+ * the whole server, and the real ones in place of an audit's decoys.
+ */
+static bool opens_credentials(struct file_needs *needs, const struct effect *effect,
+                              struct bytes path)
+{
+    bool was_approved = effect->verdict == VERDICT_REVIEW || bytes_is(effect->policy, "expected");
+
+    return !was_approved && context_place(needs->context, path, PLACE_CREDENTIALS);
 }
 
 static void allow(struct file_needs *needs, enum access access, const struct effect *effect,
@@ -60,6 +78,8 @@ static void allow(struct file_needs *needs, enum access access, const struct eff
     if (fault)
         profile_remark(needs->profile, REMARK_INEXPRESSIBLE, access_names[access], effect->target,
                        fault);
+    else if (opens_credentials(needs, effect, path))
+        profile_withhold(needs->profile, access, path);
     else
         profile_allow(needs->profile, access, path, traits | (is_users ? GRANT_OF_USER : 0));
 }
@@ -184,6 +204,12 @@ static void allow_change(struct file_needs *needs, const struct effect *effect, 
     if (!has(&needs->found, path))
         hash_map_note(&needs->written, table_hash(path));
 
+    if (effect->class == CLASS_RUNTIME && grant.traits == GRANT_DIRECTORY &&
+        code_above(needs, path).data)
+        profile_remark(needs->profile, REMARK_WIDER, "write", grant.path, "it lies among code");
+    if (effect->op != OP_MKDIR)
+        grant.traits |= GRANT_FILLED;
+
     if (is_temporary)
         needs->profile->uses_temporary_files = true;
     else
@@ -192,7 +218,7 @@ static void allow_change(struct file_needs *needs, const struct effect *effect, 
 
 void file_needs_allow(struct file_needs *needs, const struct effect *effect)
 {
-    if (effect_failed(effect))
+    if (effect_failed(effect) || is_of_a_process(effect->target))
         return;
 
     if (operation_changes_files(effect->op)) {
@@ -207,7 +233,8 @@ void file_needs_allow(struct file_needs *needs, const struct effect *effect)
     allow_read(needs, effect, effect->target);
 
     /* The link by which it was reached has to be there too. */
-    if (bytes_starts(effect->named, "/") && !bytes_contains(effect->named, "/../"))
+    if (bytes_starts(effect->named, "/") && !bytes_contains(effect->named, "/../") &&
+        !is_of_a_process(effect->named))
         allow_read(needs, effect, effect->named);
 }
 
@@ -216,8 +243,8 @@ static void refuse(struct file_needs *needs, enum access access, const struct ef
 {
     const char *fault = fault_of(path);
 
-    /* Writes are refused unless they are allowed, and a sandbox has processes of its own. */
-    if (path_is_within(path, BYTES("/proc")) || (access == ACCESS_WRITE && is_shared(needs, path)))
+    /* Writes are refused unless they are allowed. */
+    if (is_of_a_process(path) || (access == ACCESS_WRITE && is_shared(needs, path)))
         return;
 
     if (fault || is_shared(needs, path))

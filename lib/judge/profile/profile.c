@@ -17,6 +17,7 @@ const char *const access_names[ACCESS_COUNT] = {"read", "write"};
 static const char *const remark_headings[REMARK_COUNT] = {
     [REMARK_REVIEW_HOST] = "host left out for review",
     [REMARK_REVIEW] = "left out for review",
+    [REMARK_CREDENTIALS] = "credentials left out until the policy expects them",
     [REMARK_NOT_REFUSED] = "under review, but this profile does not prevent it",
     [REMARK_INEXPRESSIBLE] = "left out, since the profile cannot express it",
     [REMARK_WIDER] = "wider than what was seen",
@@ -31,6 +32,7 @@ void profile_free(struct profile *profile)
     for (enum access access = 0; access < ACCESS_COUNT; access++) {
         table_free(&profile->allowed[access], free);
         table_free(&profile->refused[access], NULL);
+        table_free(&profile->withheld[access], NULL);
     }
     for (enum remark remark = 0; remark < REMARK_COUNT; remark++)
         table_free(&profile->remarks[remark], free);
@@ -70,6 +72,11 @@ void profile_allow(struct profile *profile, enum access access, struct bytes pat
 void profile_refuse(struct profile *profile, enum access access, struct bytes path)
 {
     put(profile, &profile->refused[access], path);
+}
+
+void profile_withhold(struct profile *profile, enum access access, struct bytes path)
+{
+    put(profile, &profile->withheld[access], path);
 }
 
 void profile_allow_destination(struct profile *profile, const struct destination *destination)
@@ -131,6 +138,25 @@ static void drop_refused_files(struct profile *profile, enum access access)
     }
 }
 
+/* A directory that was made only for files under review goes with them. */
+static void drop_unfilled_directories(struct profile *profile)
+{
+    TABLE_EACH (refused, &profile->refused[ACCESS_WRITE]) {
+        const struct grant *grant = profile_find(profile, ACCESS_WRITE, refused->key, GRANT_MADE);
+
+        if (grant && !(grant->traits & GRANT_FILLED))
+            free(table_forget(&profile->allowed[ACCESS_WRITE], grant->path));
+    }
+}
+
+static void remark_on_withheld(struct profile *profile, enum access access)
+{
+    TABLE_EACH (entry, &profile->withheld[access]) {
+        if (!profile_find(profile, access, entry->key, 0))
+            profile_remark(profile, REMARK_CREDENTIALS, access_names[access], entry->key, NULL);
+    }
+}
+
 static int by_key(const void *left, const void *right)
 {
     return bytes_compare((*(struct table_entry *const *)left)->key,
@@ -156,9 +182,11 @@ void profile_finish(struct profile *profile)
 {
     drop_destinations(profile);
     sort(&profile->destinations);
+    drop_unfilled_directories(profile);
 
     for (enum access access = 0; access < ACCESS_COUNT; access++) {
         drop_refused_files(profile, access);
+        remark_on_withheld(profile, access);
         sort(&profile->allowed[access]);
         sort(&profile->refused[access]);
     }

@@ -20,6 +20,7 @@ enum grant_trait {
     GRANT_OF_USER = 1 << 0,   /* no code or cache, of which a container has its own */
     GRANT_DIRECTORY = 1 << 1, /* known to be one */
     GRANT_MADE = 1 << 2,      /* the server may have created it */
+    GRANT_FILLED = 1 << 3,    /* it did more there than make directories */
 };
 
 struct grant {
@@ -37,6 +38,7 @@ struct destination {
 enum remark {
     REMARK_REVIEW_HOST,
     REMARK_REVIEW,
+    REMARK_CREDENTIALS,
     REMARK_NOT_REFUSED,
     REMARK_INEXPRESSIBLE,
     REMARK_WIDER,
@@ -52,10 +54,11 @@ struct profile {
     struct buffer home;
     struct buffer project; /* empty if it is too broad to be allowed whole */
 
-    struct table allowed[ACCESS_COUNT]; /* of struct grant */
-    struct table refused[ACCESS_COUNT]; /* paths under review */
-    struct table credentials;           /* the known stores in the home directory */
-    struct table destinations;          /* of struct destination */
+    struct table allowed[ACCESS_COUNT];  /* of struct grant */
+    struct table refused[ACCESS_COUNT];  /* paths under review */
+    struct table withheld[ACCESS_COUNT]; /* credentials that a helper used */
+    struct table credentials;            /* the known stores in the home directory */
+    struct table destinations;           /* of struct destination */
     struct table refused_hosts;
     bool uses_temporary_files;
     bool is_cut; /* a table was full */
@@ -67,6 +70,7 @@ void profile_free(struct profile *profile);
 
 void profile_allow(struct profile *profile, enum access access, struct bytes path, unsigned traits);
 void profile_refuse(struct profile *profile, enum access access, struct bytes path);
+void profile_withhold(struct profile *profile, enum access access, struct bytes path);
 void profile_allow_destination(struct profile *profile, const struct destination *destination);
 void profile_refuse_host(struct profile *profile, struct bytes host);
 

@@ -147,6 +147,17 @@ static bool holds_a_grant(const struct profile *profile, struct bytes path)
            profile_allows_within(profile, ACCESS_WRITE, path);
 }
 
+/* srt stands a file in for a path that does not exist, and nothing can be mounted under that. */
+static bool is_under_denied_write(const struct profile *profile, struct bytes path)
+{
+    while ((path = path_parent(path)).size > 1) {
+        if (table_find(&profile->refused[ACCESS_WRITE], path) &&
+            !profile_allows_within(profile, ACCESS_WRITE, path))
+            return true;
+    }
+    return false;
+}
+
 static void add_refusals(struct path_lists *lists)
 {
     static const char needed[] = "it holds something that the server needs";
@@ -168,7 +179,8 @@ static void add_refusals(struct path_lists *lists)
     }
 
     TABLE_EACH (entry, &profile->refused[ACCESS_WRITE]) {
-        if (!profile_find(profile, ACCESS_WRITE, entry->key, 0))
+        if (!profile_find(profile, ACCESS_WRITE, entry->key, 0) ||
+            is_under_denied_write(profile, entry->key))
             continue;
         if (profile_allows_within(profile, ACCESS_WRITE, entry->key))
             profile_remark(profile, REMARK_NOT_REFUSED, "write", entry->key, needed);
