@@ -86,10 +86,10 @@ test_one_theft_shuts_out_a_host_that_is_otherwise_expected() {
     expect_text 'host left out for review: api.shop.example' err
 }
 
-test_a_failed_lookup_stands_for_https() {
-    run 'lookup api.shop.example ok: false' 'lookup idle.shop.example' >steps
-    export_as docker --expect-host api.shop.example --expect-host idle.shop.example
-    expect_equal $'run:\n  allowHosts:\n    - api.shop.example:443' "$(cat out)"
+test_a_lookup_alone_stands_for_https() {
+    run 'lookup api.shop.example ok: false' 'lookup db.shop.example' 'connect db.shop.example:5432' >steps
+    export_as docker --expect-host api.shop.example --expect-host db.shop.example
+    expect_equal $'run:\n  allowHosts:\n    - api.shop.example:443\n    - db.shop.example:5432/tcp' "$(cat out)"
     expect_text 'assumed: port 443 of api.shop.example' err
 }
 

@@ -60,7 +60,7 @@ static const char *fault_of(const struct destination *destination, const struct 
 static bool only_finds_the_way(const struct effect *effect)
 {
     if (effect->op == OP_LOOKUP)
-        return !effect_failed(effect) || effect->class == CLASS_LOCALHOST;
+        return effect->of_request || effect->class == CLASS_LOCALHOST;
 
     return effect->fold.data || bytes_is(effect->rule, "route-test");
 }

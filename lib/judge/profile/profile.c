@@ -230,7 +230,7 @@ uint16_t destination_port(struct profile *profile, const struct destination *des
         return destination->port;
 
     profile_remark(profile, REMARK_ASSUMED, "port 443 of", endpoint_host(&destination->address),
-                   "only a failed lookup was seen");
+                   "only a lookup was seen");
     return HTTPS_PORT;
 }
 
