@@ -84,7 +84,7 @@ static struct bytes take_tag(struct bytes *text)
 
 static bool is_cursor_line(struct bytes line)
 {
-    struct remark remark = remark_parse(line);
+    struct log_remark remark = remark_parse(line);
 
     if (!remark.level.data)
         return false;
@@ -139,7 +139,7 @@ static void set_failure(struct reader *reader, struct event *event, struct bytes
         tool_use_set_error(event, reader, text);
 }
 
-static void read_action(struct reader *reader, const struct event *like, struct remark remark,
+static void read_action(struct reader *reader, const struct event *like, struct log_remark remark,
                         const struct cursor_action *action)
 {
     struct cursor_state *state = reader->state;
@@ -231,7 +231,7 @@ static bool cursor_advance(struct reader *reader)
         return finish(reader);
 
     struct event like = reader_event(reader, EVENT_MESSAGE, line.number);
-    struct remark remark = remark_parse(line.text);
+    struct log_remark remark = remark_parse(line.text);
 
     if (!remark.level.data)
         return true;

@@ -32,7 +32,7 @@ static bool is_vscode_line(struct bytes line)
         "Starting server from ",
         NULL,
     };
-    struct remark remark = remark_parse(line);
+    struct log_remark remark = remark_parse(line);
 
     return take_sender(&remark.text) != SIDE_UNKNOWN ||
            (remark.level.data && remark_is_among(remark.text, phrases));
@@ -77,7 +77,7 @@ static bool vscode_advance(struct reader *reader)
     }
 
     struct event event = reader_event(reader, EVENT_MESSAGE, line.number);
-    struct remark remark = remark_parse(line.text);
+    struct log_remark remark = remark_parse(line.text);
     struct bytes text = remark.text;
 
     event.when = remark.when;

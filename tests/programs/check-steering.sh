@@ -66,13 +66,13 @@ test_all_shows_the_contract_in_full() {
 
 test_a_learned_policy_keeps_the_words() {
     write_wordy_contract >in
-    mcpsift policy learn in >policy
-    expect_query '"Use gas marks."' '.[0].contract_text.instructions' policy
-    expect_query '"Degrees."' '.[0].contract_text.tools.a["oven.heat"]' policy
-    expect_query '["Bakes.","Slowly."]' '.[0].contract_text.tools.a.description' policy
+    mcpsift policy learn in >learned
+    expect_query '"Use gas marks."' '.[0].contract_text.instructions' learned
+    expect_query '"Degrees."' '.[0].contract_text.tools.a["oven.heat"]' learned
+    expect_query '["Bakes.","Slowly."]' '.[0].contract_text.tools.a.description' learned
 
     sed -i 's/Never called/Mails/' in
-    mcpsift policy learn --policy policy in >renewed
+    mcpsift policy learn --policy learned in >renewed
     expect_query '{"description":"Mails."}' '.[0].contract_text.tools.b' renewed
 }
 

@@ -33,6 +33,14 @@ test_a_tag_has_one_meaning() {
     expect_equal '' "$(structure tags "$ROOT" 2>&1)"
 }
 
+# The linker takes the first of two such functions from an archive, and says nothing.
+test_no_two_files_define_one_name() {
+    nm --defined-only --extern-only --format=posix "$(dirname "$(command -v mcpsift)")"/../lib{mcpsift,capture}.a |
+        awk '$2 ~ /^[TDR]$/ { print $1 }' | sort >names
+    expect_text pipeline_run names
+    expect_equal '' "$(uniq -d names)"
+}
+
 test_a_circle_through_sources_and_a_second_meaning_are_noticed() {
     mkdir -p include lib/a
     printf '#include "a/%s.h"\n' one two >lib/a/one.c

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # --merge of servers that were recorded apart.
+# shellcheck disable=SC2016 # $PROJECT and the like are what a report prints
 # shellcheck source=tests/support/harness.sh
 source "$(dirname "$0")/../support/harness.sh"
 # shellcheck source=tests/support/strace.sh

@@ -15,7 +15,7 @@ proxy() {
 stop() {
     kill "$STARTED"
     wait "$STARTED"
-    mcpsift steps run >steps
+    mcpsift steps run >steps.jsonl
 }
 
 get() {
@@ -29,17 +29,17 @@ call() {
 
 test_clients_that_share_an_id_each_get_their_own_reply() {
     proxy patient.py http
-    call slow >slow &
+    call slow >slow.out &
     local slow=$!
     await test -e waiting
-    call fast >fast
+    call fast >fast.out
     touch go
     wait $slow
     stop
 
     expect_query '[["fast","fast"],["slow","slow"]]' \
-        'map(select(.type == "call") | [.tool, .result.content[0].text])' steps
-    expect_no_text duplicate-id steps
+        'map(select(.type == "call") | [.tool, .result.content[0].text])' steps.jsonl
+    expect_no_text duplicate-id steps.jsonl
 }
 
 test_a_refusal_keeps_its_status() {
@@ -48,7 +48,7 @@ test_a_refusal_keeps_its_status() {
     call next >out
     stop
     expect_query '[["unanswered","HTTP 401"],["ok",null]]' \
-        'map(select(.type == "call") | [.outcome, .error_type])' steps
+        'map(select(.type == "call") | [.outcome, .error_type])' steps.jsonl
     expect_query '[401,200]' 'map(.status // empty)' run/transcript.jsonl
 }
 
@@ -67,7 +67,7 @@ test_a_client_signs_in_and_no_token_is_stored() {
     get "$(jq -r .registration_endpoint issuer)" -d "{\"redirect_uris\":[\"$back\"]}" >client
     expect_query "[\"$back\"]" '.[0].redirect_uris' client
     local asked=("client_id=$(jq -r .client_id client)" "resource=$URL" "redirect_uri=$back")
-    address=$(jq -r .authorization_endpoint issuer)?$(printf '%s&' "${asked[@]}")state=s\&code_challenge=$challenge
+    address="$(jq -r .authorization_endpoint issuer)?$(printf '%s&' "${asked[@]}")state=s&code_challenge=$challenge"
     for _ in proxy authority proxy; do
         address=$(get -o /dev/null -w '%{redirect_url}' "$address")
     done
@@ -78,7 +78,7 @@ test_a_client_signs_in_and_no_token_is_stored() {
     expect_text 'signed in' <(call greet -H "Authorization: Bearer $(jq -r .access_token token)")
     stop
 
-    expect_text 'signed in' steps
+    expect_text 'signed in' steps.jsonl
     ! grep -rFf issued.txt run || fail "a token is stored"
 }
 

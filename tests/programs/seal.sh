@@ -290,7 +290,7 @@ test_a_wrong_key_file_is_explained() {
 }
 
 test_a_policy_is_sealed_without_what_it_hides() {
-    echo '{"redact": {"patterns": [{"name": "client", "pattern": "[Nn]otes\\.example"}]}}' >policy.json
+    printf "%s\n" '{"redact": {"patterns": [{"name": "client", "pattern": "[Nn]otes\\.example"}]}}' >policy.json
     seal_runs --policy policy.json
     expect_no_text 'otes.example' bundle
     expect_no_text 'otes\\.example' bundle

@@ -18,7 +18,7 @@ enum {
     NAMED_LIMIT = 2000,
 };
 
-struct loading {
+struct loaded_files {
     struct sink sink;
     struct arena *arena;
     struct table seen;
@@ -51,7 +51,7 @@ static bool is_loading(const struct effect *effect)
 
 static void take_step(struct sink *sink, struct step *step)
 {
-    struct loading *loading = (struct loading *)sink;
+    struct loaded_files *loading = (struct loaded_files *)sink;
 
     if (step->type != STEP_EFFECT || step_is(step, "phase", "install") ||
         !is_loading(step_effect(step)) || loading->paths.count == LOADED_LIMIT)
@@ -167,7 +167,7 @@ static json_t *describe_code(struct packages *packages, const struct package *ow
 bool workspace_describe_code(struct workspace *workspace, struct run *run, struct error *error)
 {
     struct arena arena = {0};
-    struct loading loading = {{.put = take_step}, .arena = &arena};
+    struct loaded_files loading = {{.put = take_step}, .arena = &arena};
     struct packages packages = {&arena, .locator = {workspace_locate, workspace}};
     const char *operand = run->path;
     struct error unreadable = {0};

@@ -34,10 +34,10 @@ bool remark_next_line(struct reader *reader, struct source_line *line)
     return true;
 }
 
-struct remark remark_parse(struct bytes line)
+struct log_remark remark_parse(struct bytes line)
 {
     static const char *const levels[] = {"trace", "debug", "info", "warning", "error", NULL};
-    struct remark remark = {.text = bytes_trim(line)};
+    struct log_remark remark = {.text = bytes_trim(line)};
 
     moment_take_date_time(&remark.text, &remark.when);
     remark.text = bytes_trim(remark.text);

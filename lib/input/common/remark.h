@@ -5,7 +5,7 @@
 #include "input/reader.h"
 
 /* "TIME [LEVEL] TEXT", a line of an output channel of VS Code or of an editor made from it. */
-struct remark {
+struct log_remark {
     struct moment when;
     struct bytes level; /* absent, like the time, if the line lacks it */
     struct bytes text;
@@ -17,7 +17,7 @@ struct remark {
  */
 bool remark_next_line(struct reader *reader, struct source_line *line);
 
-struct remark remark_parse(struct bytes line);
+struct log_remark remark_parse(struct bytes line);
 
 /* Whether the text starts with one of these phrases, a list that ends with NULL. */
 bool remark_is_among(struct bytes text, const char *const *phrases);
