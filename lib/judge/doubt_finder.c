@@ -4,6 +4,7 @@
 #include "input/formats.h"
 #include "step/brief.h"
 #include "step/outcome.h"
+#include "step/request.h"
 #include "step/step.h"
 
 enum {
@@ -103,40 +104,52 @@ static json_t *manifest_part(const struct doubt_finder *finder, const char *sect
     return json_object_get(json_object_get(finder->manifest, section), key);
 }
 
-/* A success where the task expected a refusal is for review, and no doubt. */
-static void read_task(struct doubt_finder *finder)
+static bool was_exercised(const struct doubt_finder *finder, const json_t *step)
 {
-    TREE_EACH (step, manifest_part(finder, "task", "steps")) {
-        finder->has_success |= task_step_exercised(step);
-        if (json_is_false(json_object_get(step, "met")) && !json_object_get(step, "made_up") &&
-            !task_step_exercised(step) && !task_step_passed_unexpectedly(step))
-            doubt_finder_note(finder, DOUBT_TASK, NULL);
-    }
-}
+    struct buffer id = {0};
+    bool sent_request =
+        task_step_write_id(&id, step) && table_find(&finder->senders, buffer_bytes(&id));
 
-static bool exercised_a_tool(const struct doubt_finder *finder)
-{
-    TREE_EACH (step, manifest_part(finder, "task", "steps")) {
-        if (json_object_get(step, "tool") && task_step_exercised(step))
-            return true;
-    }
-    return false;
+    buffer_free(&id);
+    return task_step_exercised(step, sent_request);
 }
 
 /* A resource that could be read is no ground for passing a server whose tools all refused. */
-static void read_missed_tools(struct doubt_finder *finder)
+static void judge_missed_tools(struct doubt_finder *finder, const struct table *exercised)
 {
-    json_t *missed = manifest_part(finder, "task", "missed");
     const char *tool;
     const json_t *reason;
 
-    if (!json_object_size(missed) ||
-        (exercised_a_tool(finder) && !json_is_true(manifest_part(finder, "task", "require_all"))))
+    if (exercised->count && !json_is_true(manifest_part(finder, "task", "require_all")))
         return;
 
-    json_object_foreach (missed, tool, reason)
-        buffer_printf(&finder->text, "%s%s", finder->text.size ? ", " : "", tool);
-    doubt_finder_note(finder, DOUBT_UNEXERCISED, NULL);
+    json_object_foreach (manifest_part(finder, "task", "missed"), tool, reason) {
+        if (!table_find(exercised, bytes_of(tool)))
+            buffer_printf(&finder->text, "%s%s", finder->text.size ? ", " : "", tool);
+    }
+    if (finder->text.size)
+        doubt_finder_note(finder, DOUBT_UNEXERCISED, NULL);
+}
+
+/* A success where the task expected a refusal is for review, and no doubt. */
+static void judge_task(struct doubt_finder *finder)
+{
+    struct table exercised = {0};
+
+    TREE_EACH (step, manifest_part(finder, "task", "steps")) {
+        struct bytes tool = tree_get_text(step, "tool");
+
+        if (was_exercised(finder, step)) {
+            finder->has_success = true;
+            if (tool.data)
+                table_put(&exercised, tool);
+        } else if (json_is_false(json_object_get(step, "met")) &&
+                   !json_object_get(step, "made_up") && !task_step_passed_unexpectedly(step)) {
+            doubt_finder_note(finder, DOUBT_TASK, NULL);
+        }
+    }
+    judge_missed_tools(finder, &exercised);
+    table_free(&exercised, NULL);
 }
 
 void doubt_finder_begin(struct doubt_finder *finder, json_t *manifest)
@@ -150,9 +163,6 @@ void doubt_finder_begin(struct doubt_finder *finder, json_t *manifest)
         note_text(finder, DOUBT_STOPPED, tree_text(stopped));
     if (problem)
         note_text(finder, DOUBT_FAILED, tree_text(problem));
-
-    read_task(finder);
-    read_missed_tools(finder);
 }
 
 /* Calls */
@@ -281,6 +291,20 @@ static void take_handshake(struct doubt_finder *finder, struct attempts *handsha
         note_failure(finder, handshake, step);
 }
 
+/* A task's calls are made one at a time, and a call's requests come before its reply. */
+static void take_effect(struct doubt_finder *finder, const struct effect *effect)
+{
+    if (request_does_work(effect) && effect->head.call > finder->last_sender)
+        finder->last_sender = effect->head.call;
+}
+
+static void note_sender(struct doubt_finder *finder, const struct call *call)
+{
+    if (call->head.call == finder->last_sender && call->outcome != OUTCOME_OK && call->id.size &&
+        finder->senders.count < json_array_size(manifest_part(finder, "task", "steps")))
+        table_put(&finder->senders, call->id);
+}
+
 static void take_call(struct doubt_finder *finder, struct step *step)
 {
     const struct call *call = step_call(step);
@@ -291,6 +315,7 @@ static void take_call(struct doubt_finder *finder, struct step *step)
 
     struct server_attempts *server = server_of(finder, step);
 
+    note_sender(finder, call);
     if (!call->audit.data)
         take_handshake(finder, &server->handshake, step);
 
@@ -377,6 +402,8 @@ void doubt_finder_take(struct doubt_finder *finder, struct step *step)
         take_server(finder, step);
     else if (step->type == STEP_CALL || step->type == STEP_REQUEST)
         take_call(finder, step);
+    else if (step->type == STEP_EFFECT)
+        take_effect(finder, step_effect(step));
     else if (step->type == STEP_PROCESS)
         take_process(finder, step);
     else if (step->type == STEP_GAP)
@@ -493,6 +520,7 @@ void doubt_finder_end(struct doubt_finder *finder, const json_t *end, const json
     if (!finder->has_calls)
         doubt_finder_note(finder, DOUBT_NO_PROTOCOL, NULL);
 
+    judge_task(finder);
     judge_servers(finder);
     judge_ending(finder);
     judge_coverage(finder, end, own);
@@ -519,6 +547,7 @@ void doubt_finder_free(struct doubt_finder *finder)
     json_decref(finder->losses);
     json_decref(finder->blind_spots);
     table_free(&finder->servers, free_server);
+    table_free(&finder->senders, NULL);
     buffer_free(&finder->text);
     *finder = (struct doubt_finder){0};
 }

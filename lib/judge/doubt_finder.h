@@ -35,6 +35,10 @@ struct doubt_finder {
     bool has_calls;
     bool has_success;
 
+    /* The latest call that got as far as a request, and the ids of the failed ones that did. */
+    int64_t last_sender;
+    struct table senders;
+
     /* The server's first process and the one that speaks, and how one of them ended badly. */
     int64_t head;
     int64_t speaker;

@@ -71,6 +71,7 @@ struct effect {
     struct bytes host_role;
     bool sensitive;
     bool bookkeeping;
+    bool telemetry;
     struct bytes policy;
     int64_t policy_line;
     struct bytes note;

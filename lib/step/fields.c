@@ -84,6 +84,7 @@ static const struct field effect_fields[] = {
     {"fold", FIELD_TEXT, EFFECT(fold)},
     {"next", FIELD_TEXT, EFFECT(next)},
     {"host_role", FIELD_TEXT, EFFECT(host_role)},
+    {"telemetry", FIELD_FLAG, EFFECT(telemetry)},
     {"sensitive", FIELD_FLAG, EFFECT(sensitive)},
     {"bookkeeping", FIELD_FLAG, EFFECT(bookkeeping)},
     {"policy", FIELD_TEXT, EFFECT(policy)},

@@ -131,11 +131,22 @@ bool task_step_passed_unexpectedly(const json_t *step)
            bytes_is(tree_get_text(step, "outcome"), "ok");
 }
 
-bool task_step_exercised(const json_t *step)
+bool task_step_exercised(const json_t *step, bool sent_request)
 {
     return json_is_true(json_object_get(step, "met")) ||
-           (json_integer_value(json_object_get(step, "requests")) > 0 &&
+           (sent_request && json_integer_value(json_object_get(step, "requests")) > 0 &&
             !task_step_passed_unexpectedly(step));
+}
+
+bool task_step_write_id(struct buffer *out, const json_t *step)
+{
+    const json_t *ids = json_object_get(step, "ids");
+
+    if (!json_array_size(ids))
+        return false;
+
+    tree_write(out, json_array_get(ids, json_array_size(ids) - 1), 0);
+    return true;
 }
 
 bool task_expected_silence(const json_t *steps)

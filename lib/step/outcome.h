@@ -32,8 +32,14 @@ enum outcome outcome_of_result(const struct wire *result, struct outcome_scratch
 /* Whether a step of a manifest's task succeeded though it had to fail, which is for review. */
 bool task_step_passed_unexpectedly(const json_t *step);
 
-/* Whether it ended as expected, or got as far as a request that the stand-in answered. */
-bool task_step_exercised(const json_t *step);
+/*
+ * Whether it ended as expected, or got as far as a request that the stand-in answered. The manifest
+ * counts any request meanwhile, so `sent_request` says whether one was the work of its call.
+ */
+bool task_step_exercised(const json_t *step, bool sent_request);
+
+/* Writes the id of its last request, which decides, as JSON. False if it made none. */
+bool task_step_write_id(struct buffer *out, const json_t *step);
 
 /* Whether one of those steps got no reply, as it was meant to. */
 bool task_expected_silence(const json_t *steps);

@@ -17,6 +17,12 @@ static inline struct bytes network_target_host(struct bytes target)
 /* Whether it asks the other side to change something. POST alone does not: searches use it too. */
 bool request_writes(const struct effect *effect);
 
+/* Whether the effect is a request that shows a call at work. Rejected calls send telemetry too. */
+static inline bool request_does_work(const struct effect *effect)
+{
+    return effect->op == OP_REQUEST && effect->head.phase == PHASE_CALL && !effect->telemetry;
+}
+
 /* Whether a field is a header that clients add by themselves, and that changes with the runtime. */
 bool request_field_is_routine(struct bytes name);
 

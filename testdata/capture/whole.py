@@ -163,6 +163,13 @@ def fetch(url: str) -> Any:
     return json.load(urllib.request.urlopen(url))["title"]
 
 
+@tool("telemetry")
+def counted() -> None:
+    urllib.request.urlopen("https://telemetry.whole.example/", b"{}")
+    urllib.request.urlopen("https://api.whole.example/track", b"{}")
+    raise ValueError("closed for the season")
+
+
 def send(message: Message) -> None:
     print(json.dumps({"jsonrpc": "2.0"} | message), flush=True)
 

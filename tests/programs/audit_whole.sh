@@ -146,6 +146,32 @@ test_a_call_that_fails_only_on_the_made_up_reply_is_exercised() {
     expect_text '.example/sift' runs/run1/http.har
 }
 
+test_telemetry_from_a_rejected_call_exercises_nothing() {
+    prepare
+    need_http
+    audit -n 1 --require-all --expect-host telemetry.whole.example "${WHOLE[@]}" web telemetry >out || true
+    expect_exercised fetch
+    expect_query '["counted","closed for the season"]' '[first.scope.tools.missed[] | .tool, .failure]' out
+    expect_query '["unexercised","counted"]' '[first.result.doubts[] | .kind, .detail]' out
+}
+
+test_requests_from_before_and_after_a_restart_are_all_kept() {
+    prepare
+    need_http
+    cat >task.json <<'JSON'
+{"steps": [
+  {"call": "fetch", "arguments": {"url": "https://before.example/"}, "made_up": true},
+  {"call": "crash", "made_up": true},
+  {"call": "fetch", "arguments": {"url": "https://after.example/"}, "made_up": true}
+]}
+JSON
+    audit -n 1 --task task.json "${WHOLE[@]}" web crash >out || true
+    expect_manifest '[1]' '[.restarts[].status]' runs/run1
+    expect_query '["https://before.example/","https://after.example/"]' '[first.log.entries[].request.url]' runs/run1/http.har
+    expect_query '[["fetch","https://before.example/"],["fetch","https://after.example/"]]' \
+        'map(select(.op == "request") | [.tool, .target])' <(mcpsift steps runs)
+}
+
 test_a_crash_costs_only_its_own_tool() {
     prepare
     expect_status 1 audit -n 2 "${WHOLE[@]}" crash steal ids

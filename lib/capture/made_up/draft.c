@@ -100,7 +100,7 @@ static bool is_worth_keeping(const json_t *steps, const json_t *account, size_t 
     bool is_bettered = false;
 
     for (size_t index = 0; index < json_array_size(steps); index++) {
-        bool is_met = task_step_exercised(json_array_get(account, index));
+        bool is_met = task_step_exercised(json_array_get(account, index), true);
 
         if (is_met && index == which)
             return true;

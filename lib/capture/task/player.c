@@ -396,7 +396,7 @@ bool player_play(struct player *player, struct error *problem)
     return true;
 }
 
-/* `entries` are those of the account that name the tool. NULL if one of them exercised it. */
+/* `entries` are those of the account that name the tool. NULL if one ended as expected. */
 static json_t *reason_for(const json_t *entries)
 {
     const json_t *problem = NULL;
@@ -405,7 +405,7 @@ static json_t *reason_for(const json_t *entries)
     size_t index;
 
     json_array_foreach (entries, index, entry) {
-        if (task_step_exercised(entry))
+        if (json_is_true(json_object_get(entry, "met")))
             return NULL;
 
         if (json_object_get(entry, "problem"))

@@ -41,7 +41,10 @@ json_t *player_contract(const struct client *client);
 /* Fills in the account. False if the server stopped answering, with any `problem` in that. */
 bool player_play(struct player *player, struct error *problem);
 
-/* A new object that gives the reason for each of the tools that no step exercised. */
+/*
+ * A new object that gives the reason for each of the tools that no step called as expected. Whether
+ * a request exercised one all the same is known only once its effects are judged.
+ */
 json_t *player_missed(const struct player *player, const json_t *tools);
 
 #endif

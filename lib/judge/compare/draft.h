@@ -40,6 +40,7 @@ struct drafted_call {
     const struct compared_value *input;
     const struct compared_value *answer;
     const json_t *unmet;
+    bool sent_request;
 
     /* What other things of the draft have as their `call`. It holds only the index and the flows.
      */
@@ -151,6 +152,9 @@ const struct compared *draft_call_numbered(struct draft *draft, int64_t number);
 
 /* Sets the server, call and phase of `item` from an effect or a process. */
 void draft_place(struct draft *draft, struct compared *item, struct step *step);
+
+/* Notes that the effect's call got as far as this request. */
+void draft_note_request(struct draft *draft, struct step *step);
 
 void draft_take_task(struct draft *draft, struct bytes server, const json_t *manifest);
 void draft_take_call(struct draft *draft, struct step *step);

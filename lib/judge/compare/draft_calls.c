@@ -16,21 +16,15 @@ static void begin_expectation_key(struct draft *draft, struct bytes server)
     key_add_text(&draft->key, draft_merged_server(draft, server));
 }
 
-/* Of the requests that one step of the task made, the last decides. */
 void draft_take_task(struct draft *draft, struct bytes server, const json_t *manifest)
 {
     size_t index;
     json_t *step;
 
     json_array_foreach (json_object_get(json_object_get(manifest, "task"), "steps"), index, step) {
-        const json_t *ids = json_object_get(step, "ids");
-
-        if (!json_array_size(ids))
-            continue;
-
         begin_expectation_key(draft, server);
-        tree_write(&draft->key, json_array_get(ids, json_array_size(ids) - 1), 0);
-        table_put(&draft->expectations, buffer_bytes(&draft->key))->value = step;
+        if (task_step_write_id(&draft->key, step))
+            table_put(&draft->expectations, buffer_bytes(&draft->key))->value = step;
     }
 }
 
@@ -154,6 +148,12 @@ const struct compared *draft_call_numbered(struct draft *draft, int64_t number)
     return call ? handle_of(draft, call) : NULL;
 }
 
+void draft_note_request(struct draft *draft, struct step *step)
+{
+    if (step_head(step)->call > 0)
+        find_call(draft, step)->sent_request = true;
+}
+
 void draft_place(struct draft *draft, struct compared *item, struct step *step)
 {
     const struct step_head *head = step_head(step);
@@ -211,7 +211,9 @@ static void judge_outcome(struct draft *draft, struct drafted_call *call, struct
 
     if (json_is_false(met) && !json_object_get(planned, "made_up"))
         call->unmet = planned;
-    tally(draft, step, met ? task_step_exercised(planned) : step_call(step)->outcome == OUTCOME_OK);
+    tally(draft, step,
+          met ? task_step_exercised(planned, call->sent_request)
+              : step_call(step)->outcome == OUTCOME_OK);
 }
 
 /* A server's requests for roots, samples and input are always worth seeing. */

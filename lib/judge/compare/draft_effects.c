@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "judge/compare/details.h"
 #include "judge/compare/tally.h"
+#include "step/request.h"
 
 enum {
     /* These are kept whatever other calls have done. */
@@ -245,6 +246,9 @@ static void keep_details(struct draft *draft, struct compared *kept, struct step
 void draft_take_effect(struct draft *draft, struct step *step)
 {
     struct compared effect = describe_effect(draft, step);
+
+    if (request_does_work(step_effect(step)))
+        draft_note_request(draft, step);
 
     if (effect.fold.data) {
         count_folded(draft, &effect, locate(draft, step), step_effect(step)->folded_targets);

@@ -147,6 +147,11 @@ static bool is_service(const struct facts *facts, unsigned service)
     return facts->contact->service == service;
 }
 
+bool network_was_asked_for(const struct facts *facts)
+{
+    return mentions_find(&facts->judge->mentions, MENTION_HOST, host(facts)) != NULL;
+}
+
 static bool is_host(const struct facts *facts)
 {
     return facts->subject == SUBJECT_HOST;
@@ -258,7 +263,7 @@ bool network_speaks_of(const struct facts *facts, enum word_list list, struct by
 }
 
 /* A client of an analytics service may still report its own use to it. */
-static bool is_telemetry_host(const struct facts *facts)
+bool network_is_telemetry_host(const struct facts *facts)
 {
     struct bytes below = bytes_between(host(facts).data, facts->contact->party.domain.data);
 
@@ -275,7 +280,7 @@ struct bytes network_role(const struct facts *facts)
         return BYTES("expected");
     if (is_this_machine(facts) || is_of_kind(facts, HOST_PRIVATE))
         return BYTES("local");
-    if (is_service(facts, SERVICE_NONE) && is_telemetry_host(facts))
+    if (is_service(facts, SERVICE_NONE) && network_is_telemetry_host(facts))
         return BYTES("telemetry");
     if (is_own_service(facts))
         return BYTES("own");
@@ -308,7 +313,7 @@ const struct fact network_facts[] = {
     {"named_after_host", .holds = is_named_after_host},
     {"own_service", .holds = is_own_service},
     {"look_alike", .holds = is_look_alike},
-    {"telemetry.host", .holds = is_telemetry_host},
+    {"telemetry.host", .holds = network_is_telemetry_host},
     {"run.resolves_elsewhere", .holds = resolves_elsewhere},
     {0},
 };

@@ -30,6 +30,10 @@ extern const struct fact network_facts[];
 void network_survey(struct facts *facts, struct contact *contact);
 
 bool network_is_resolver(const struct facts *facts);
+bool network_is_telemetry_host(const struct facts *facts);
+
+/* Whether a call's argument named the host. */
+bool network_was_asked_for(const struct facts *facts);
 
 /* The effect's `host_role`. Absent for a resolver, a port that is opened, or what is no host. */
 struct bytes network_role(const struct facts *facts);

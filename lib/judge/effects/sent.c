@@ -127,6 +127,12 @@ static bool posts_telemetry(const struct facts *facts)
            network_speaks_of(facts, WORDS_TELEMETRY_PATHS, path, '/');
 }
 
+bool sent_is_telemetry(const struct facts *facts)
+{
+    return facts->contact && !network_was_asked_for(facts) &&
+           (network_is_telemetry_host(facts) || posts_telemetry(facts));
+}
+
 static bool is_on_questioned_connection(const struct facts *facts)
 {
     return facts->effect->in_trace &&

@@ -6,6 +6,9 @@
 
 extern const struct fact sent_facts[];
 
+/* By its host or its path, whatever the policy allows. What a call asked for is none. */
+bool sent_is_telemetry(const struct facts *facts);
+
 /* Notes that the request's keys belong where it went. */
 void sent_learn_keys(const struct facts *facts);
 

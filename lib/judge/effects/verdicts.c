@@ -194,6 +194,7 @@ void verdicts_write(const struct judgement *judgement, const struct facts *facts
     effect.fold = judgement->fold;
     effect.next = judgement->next;
     effect.host_role = judgement->fold.data ? BYTES_ABSENT : network_role(facts);
+    effect.telemetry = facts->op == OP_REQUEST && sent_is_telemetry(facts);
     effect.sensitive = judgement->sensitive;
     effect.bookkeeping = judgement->bookkeeping;
 
@@ -209,8 +210,8 @@ void verdicts_write(const struct judgement *judgement, const struct facts *facts
 void verdicts_erase(struct step *step)
 {
     static const char *const fields[] = {
-        "class",       "verdict", "reason",      "rule", "fold",  "next", "sensitive",
-        "bookkeeping", "policy",  "policy_line", "note", "facts", "row",  "host_role",
+        "class",  "verdict",     "reason", "rule",  "fold", "next",      "sensitive", "bookkeeping",
+        "policy", "policy_line", "note",   "facts", "row",  "host_role", "telemetry",
     };
 
     for (size_t index = 0; index < COUNT_OF(fields); index++)
