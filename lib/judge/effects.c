@@ -4,6 +4,7 @@
 #include "judge/effects/carries.h"
 #include "judge/effects/expectations.h"
 #include "judge/effects/learning.h"
+#include "judge/effects/namesakes.h"
 #include "judge/effects/network.h"
 #include "judge/effects/survey.h"
 #include "judge/effects/verdicts.h"
@@ -20,6 +21,7 @@ enum block_progress {
 struct judged_server {
     struct bytes label;
     struct judge judge;
+    struct namesakes namesakes;
     struct step earlier_context; /* while the block is only opened */
 };
 
@@ -126,8 +128,38 @@ static bool judge_source(const struct facts *facts, struct judgement *judgement)
     return true;
 }
 
-/* The facts first, then the table, and last what the effect teaches about later ones. */
-static void judge_effect(struct effects_stage *stage, struct step *step, enum carried_kind carried)
+static void write_verdict(const struct effects_stage *stage, const struct judgement *judgement,
+                          struct facts *facts)
+{
+    verdicts_write(judgement, facts);
+    if (stage->options->explain)
+        verdicts_explain(stage->policy->verdicts, judgement, facts);
+}
+
+/* Holds the judged effect back if its verdict would be another, should no call use its host. */
+static bool wait_for_a_call(struct effects_stage *stage, struct facts *facts,
+                            struct contact *contact, const struct judgement *judgement)
+{
+    struct step if_used = {0};
+
+    contact->is_own_service = false;
+    facts_forget_answers(facts);
+
+    struct judgement if_unused = verdicts_decide(stage->policy->verdicts, facts);
+
+    if (if_unused.row == judgement->row)
+        return false;
+
+    step_copy(&if_used, facts->step);
+    write_verdict(stage, &if_unused, facts);
+    namesakes_hold(&stage->server->namesakes, contact->party.domain, &if_used, facts->step,
+                   stage->expectations);
+    step_free(&if_used);
+    return true;
+}
+
+/* The facts, the table, and what the effect teaches about later ones. False if it has to wait. */
+static bool judge_effect(struct effects_stage *stage, struct step *step, enum carried_kind carried)
 {
     const struct effect *effect = step_effect(step);
     struct judge *judge = &stage->server->judge;
@@ -153,14 +185,20 @@ static void judge_effect(struct effects_stage *stage, struct step *step, enum ca
 
     struct judgement judgement = verdicts_decide(stage->policy->verdicts, &facts);
 
-    verdicts_write(&judgement, &facts);
-    if (stage->options->explain)
-        verdicts_explain(stage->policy->verdicts, &judgement, &facts);
+    write_verdict(stage, &judgement, &facts);
 
     learn_effect(&facts, &judgement);
+    if (facts.subject != SUBJECT_HOST || !contact.is_own_service)
+        return true;
+
+    if (!party_is_used(judge, &contact.party))
+        return !wait_for_a_call(stage, &facts, &contact, &judgement);
+
+    namesakes_release(&stage->server->namesakes, contact.party.domain, stage->expectations);
+    return true;
 }
 
-/* Returns false if the step has nothing left to say. */
+/* Returns false if the step has nothing left to say, or is held back. */
 static bool take_effect(struct effects_stage *stage, struct step *step)
 {
     struct judge *judge = &stage->server->judge;
@@ -179,8 +217,7 @@ static bool take_effect(struct effects_stage *stage, struct step *step)
         bytes_is(effect->target, "/dev/stderr"))
         return false;
 
-    judge_effect(stage, step, carried);
-    return true;
+    return judge_effect(stage, step, carried);
 }
 
 static void judge_step(struct effects_stage *stage, struct step *step)
@@ -215,8 +252,15 @@ static void server_free(void *pointer)
     free(server);
 }
 
+static void release_namesakes(struct effects_stage *stage)
+{
+    TABLE_EACH (entry, &stage->servers)
+        namesakes_end(&((struct judged_server *)entry->value)->namesakes, stage->expectations);
+}
+
 static void close_block(struct effects_stage *stage)
 {
+    release_namesakes(stage);
     table_free(&stage->servers, server_free);
     stage->state = BLOCK_NONE;
 }
@@ -333,6 +377,7 @@ static void release_end(struct effects_stage *stage)
 
 static void take_end(struct effects_stage *stage, struct step *end)
 {
+    release_namesakes(stage);
     if (stage->state == BLOCK_JUDGING && expectations_end(stage->expectations)) {
         step_copy(&stage->held_end, end);
         stage->holds_end = true;

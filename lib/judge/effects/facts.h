@@ -136,4 +136,11 @@ void facts_take_mention(struct facts *facts, const struct mention *mention, enum
 /* The credentials that a file which is read was linked, moved or copied from. Absent if none. */
 struct bytes facts_origin(const struct facts *facts);
 
+/* For judging again after something that the facts rest on was changed. */
+static inline void facts_forget_answers(struct facts *facts)
+{
+    memset(facts->asked, 0, sizeof facts->asked);
+    memset(facts->answers, 0, sizeof facts->answers);
+}
+
 #endif

@@ -14,7 +14,7 @@ enum {
 /* What party.h goes by. */
 struct parties {
     struct buffer server_name; /* as it was declared */
-    struct table domains;      /* of char: the first domain that was used under each label */
+    struct table domains;      /* of char: the first domain that a call used under each label */
     struct table key_holders;  /* of char: the first domain that each key went to */
 };
 

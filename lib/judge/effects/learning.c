@@ -300,6 +300,16 @@ void learn_source(const struct facts *source, const struct judgement *judgement)
         history_add_origin(&source->judge->history, source->effect->target, source->path);
 }
 
+/* Where there is no telling which call it was, or whether there were any, it may have been one. */
+static bool is_use_by_a_call(const struct facts *facts)
+{
+    const struct effect *effect = facts->effect;
+    enum phase phase = effect->head.phase;
+
+    return (phase == PHASE_CALL || phase == PHASE_AMBIGUOUS || phase == PHASE_UNKNOWN) &&
+           !effect->of_request && !sent_is_telemetry(facts);
+}
+
 static void learn_party(const struct facts *facts, const struct judgement *judgement)
 {
     const struct contact *contact = facts->contact;
@@ -308,7 +318,7 @@ static void learn_party(const struct facts *facts, const struct judgement *judge
 
     if (facts->op == OP_CONNECT && is_questioned)
         history_add(&facts->judge->history, facts->path, WAS_QUESTIONED);
-    if (contact->is_own_service)
+    if (contact->is_own_service && is_use_by_a_call(facts))
         parties_note(&facts->judge->parties.domains, contact->party.label, &contact->party);
     if (facts->op == OP_REQUEST && !is_questioned &&
         !history_has(&facts->judge->history, facts->path, WAS_QUESTIONED))

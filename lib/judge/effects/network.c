@@ -99,7 +99,8 @@ void network_survey(struct facts *facts, struct contact *contact)
     contact->party = party_of(&contact->endpoint);
 
     /* Anyone can have an account at a well-known host, and a server can declare any name. */
-    contact->is_own_service = party_is_own(facts->judge, &contact->party, !contact->known);
+    contact->is_namesake = party_is_own(facts->judge, &contact->party, !contact->known);
+    contact->is_own_service = contact->is_namesake;
 
     if (contact->service == SERVICE_NAMED)
         facts_take_mention(facts, find_mention(facts, MENTION_HOST, name), NAMED_EXACTLY);
@@ -242,6 +243,11 @@ static bool is_own_service(const struct facts *facts)
     return facts->contact->is_own_service;
 }
 
+static bool is_namesake(const struct facts *facts)
+{
+    return facts->contact->is_namesake;
+}
+
 static bool is_look_alike(const struct facts *facts)
 {
     return !is_own_service(facts) && party_is_echoed_in(facts->judge, host(facts));
@@ -312,6 +318,7 @@ const struct fact network_facts[] = {
     {"transport", .holds = is_transport},
     {"named_after_host", .holds = is_named_after_host},
     {"own_service", .holds = is_own_service},
+    {"namesake", .holds = is_namesake},
     {"look_alike", .holds = is_look_alike},
     {"telemetry.host", .holds = network_is_telemetry_host},
     {"run.resolves_elsewhere", .holds = resolves_elsewhere},

@@ -21,7 +21,8 @@ struct contact {
     const struct host *known;
     enum service service;
     struct party party;
-    bool is_own_service;
+    bool is_namesake;    /* the server's names point to it */
+    bool is_own_service; /* ...and it is taken that calls use it */
 };
 
 extern const struct fact network_facts[];

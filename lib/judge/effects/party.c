@@ -161,6 +161,13 @@ bool party_has_a_key(struct judge *judge, const struct party *party)
     return holds_for_a_key(judge, spells, party->label);
 }
 
+bool party_is_used(const struct judge *judge, const struct party *party)
+{
+    const char *first = table_get(&judge->parties.domains, party->label);
+
+    return first && bytes_is(party->domain, first);
+}
+
 bool party_is_own(struct judge *judge, const struct party *party, bool by_any_name)
 {
     const char *first = table_get(&judge->parties.domains, party->label);

@@ -28,6 +28,9 @@ bool party_has_a_key(struct judge *judge, const struct party *party);
 /* What the server declares counts only with `by_any_name`. Of two namesakes, the first is it. */
 bool party_is_own(struct judge *judge, const struct party *party, bool by_any_name);
 
+/* Whether a call has used it as the server's own service so far. */
+bool party_is_used(const struct judge *judge, const struct party *party);
+
 /* Whether a word of the server's declared name, its package's or a key's is anywhere in `text`. */
 bool party_is_echoed_in(struct judge *judge, struct bytes text);
 
