@@ -48,6 +48,13 @@ test_an_archive_beside_a_transcript_gives_requests_of_its_calls() {
     expect_text 'by time alone' out
 }
 
+test_a_value_is_found_across_the_segments_of_a_path() {
+    local ARGUMENTS='{"repository":"ann/notes"}'
+    entry GET https://api.postbox.example/repos/ann/notes/files | recording run
+
+    expect_equal '[["argument:repository"]]' "$(requests_of run .sends)"
+}
+
 test_a_value_is_followed_through_encodings() {
     local url=https://api.postbox.example
     {

@@ -288,6 +288,10 @@ void request_visit(const struct http_event *request, request_visitor *visit, voi
     struct url url = url_split(request->url);
     struct buffer segment = {0};
 
+    /* A value such as "owner/name" lies across segments. */
+    url_unescape(&segment, url.path);
+    show(&walk, buffer_bytes(&segment));
+
     while (url.path.size) {
         buffer_clear(&segment);
         url_unescape(&segment, bytes_cut(&url.path, '/'));
