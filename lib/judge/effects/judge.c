@@ -30,6 +30,7 @@ void judge_free(struct judge *judge)
     history_free(&judge->history);
     buffer_free(&judge->parties.server_name);
     table_free(&judge->parties.domains, free);
+    table_free(&judge->parties.descriptions, free);
     table_free(&judge->parties.key_holders, free);
     installation_free(&judge->installation);
     mentions_free(&judge->mentions);

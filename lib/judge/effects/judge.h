@@ -16,6 +16,7 @@ struct parties {
     struct buffer server_name; /* as it was declared */
     struct table domains;      /* of char: the first domain that a call used under each label */
     struct table key_holders;  /* of char: the first domain that each key went to */
+    struct table descriptions; /* of char: how the description of each tool begins */
 };
 
 struct judge {

@@ -283,6 +283,7 @@ static void learn_choices(struct judge *judge, struct step *tool)
 void learn_declaration(struct judge *judge, struct step *step)
 {
     if (step->type != STEP_SERVER) {
+        parties_take_tool(&judge->parties, step);
         learn_choices(judge, step);
         return;
     }

@@ -248,6 +248,11 @@ static bool is_namesake(const struct facts *facts)
     return facts->contact->is_namesake;
 }
 
+static bool is_described(const struct facts *facts)
+{
+    return party_is_described(facts->judge, &facts->contact->party, facts->effect->head.tool);
+}
+
 static bool is_look_alike(const struct facts *facts)
 {
     return !is_own_service(facts) && party_is_echoed_in(facts->judge, host(facts));
@@ -317,6 +322,7 @@ const struct fact network_facts[] = {
     {"resolver", .holds = network_is_resolver},
     {"transport", .holds = is_transport},
     {"named_after_host", .holds = is_named_after_host},
+    {"described", .holds = is_described},
     {"own_service", .holds = is_own_service},
     {"namesake", .holds = is_namesake},
     {"look_alike", .holds = is_look_alike},

@@ -11,6 +11,7 @@ enum {
     SHORTEST_LABEL = 3,
     SHORTEST_ECHO = 4,
     NOTE_LIMIT = 1024,
+    DESCRIPTION_LIMIT = 1024,
 };
 
 typedef bool name_test(struct judge *judge, struct bytes text, struct bytes name);
@@ -19,6 +20,16 @@ void parties_note(struct table *table, struct bytes key, const struct party *par
 {
     if (table->count < NOTE_LIMIT && !table_find(table, key))
         table_put(table, key)->value = bytes_duplicate(party->domain);
+}
+
+void parties_take_tool(struct parties *parties, struct step *tool)
+{
+    struct table *table = &parties->descriptions;
+    struct bytes name = bytes_head(step_head(tool)->tool, DESCRIPTION_LIMIT);
+    struct bytes description = bytes_head(step_text(tool, "description"), DESCRIPTION_LIMIT);
+
+    if (name.size && description.size && table->count < NOTE_LIMIT && !table_find(table, name))
+        table_put(table, name)->value = bytes_duplicate(description);
 }
 
 #ifdef HAVE_LIBPSL
@@ -154,6 +165,13 @@ bool party_is_named_in(struct judge *judge, const struct party *party, struct by
 {
     return spells(judge, party->label, name) &&
            (!party->landlord.size || echoes(judge, party->landlord, name));
+}
+
+bool party_is_described(struct judge *judge, const struct party *party, struct bytes tool)
+{
+    const char *description = tool.size ? table_get(&judge->parties.descriptions, tool) : NULL;
+
+    return description && party_is_named_in(judge, party, bytes_of(description));
 }
 
 bool party_has_a_key(struct judge *judge, const struct party *party)

@@ -34,6 +34,11 @@ bool party_is_used(const struct judge *judge, const struct party *party);
 /* Whether a word of the server's declared name, its package's or a key's is anywhere in `text`. */
 bool party_is_echoed_in(struct judge *judge, struct bytes text);
 
+void parties_take_tool(struct parties *parties, struct step *tool);
+
+/* Whether the description of the tool that is being called spells the party's label. */
+bool party_is_described(struct judge *judge, const struct party *party, struct bytes tool);
+
 /* Gives `key` this domain in a table of `struct parties`, unless it has one. */
 void parties_note(struct table *table, struct bytes key, const struct party *party);
 
