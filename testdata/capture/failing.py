@@ -22,7 +22,7 @@ def answer(method: str) -> Message:
     if method in REFUSED.get(HABIT, []):
         return {"error": {"code": -32603, "message": "not configured"}}
     if method == "tools/list":
-        tool = {"name": "work", "description": "Works.\r::error::planted", "inputSchema": {}}
+        tool = {"name": "work", "description": "Works.\r::error::planted", "inputSchema": {"type": "object"}}
         return {"result": {"tools": [] if HABIT == "lists-nothing" else [tool]}}
     if method == "initialize":
         return {"result": {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}}}
