@@ -15,6 +15,7 @@ static bool read_document(struct policy *policy, const struct document *document
         {"description", DOCUMENT_STRING},
         {"expect_hosts", DOCUMENT_STRINGS},
         {"expect", DOCUMENT_ARRAY},
+        {"accept", DOCUMENT_ARRAY},
         {"baseline", DOCUMENT_ARRAY},
         {"contract", DOCUMENT_OBJECT},
         {"contract_text", DOCUMENT_OBJECT},

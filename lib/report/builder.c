@@ -133,6 +133,18 @@ void builder_add_flows(struct builder *builder, json_t *tree, const struct compa
         builder_add_flow(builder, tree, flow, item);
 }
 
+void builder_add_to_set(json_t *set, struct bytes text)
+{
+    if (text.size)
+        json_object_setn_new_nocheck(set, text.data, text.size, json_null());
+}
+
+void builder_add_all_to_set(json_t *set, const json_t *strings)
+{
+    TREE_EACH (string, strings)
+        builder_add_to_set(set, tree_text(string));
+}
+
 json_t *builder_list_set(json_t *set)
 {
     json_t *members = json_array();

@@ -41,7 +41,7 @@ struct builder {
     struct buffer text;
 };
 
-/* The parts that depend on each other, each in sections/, in the order in which they run. */
+/* The parts that depend on each other, in sections/ and review/, in the order in which they run. */
 void builder_add_scope(struct builder *builder);
 void builder_add_calls(struct builder *builder);
 void builder_add_activity(struct builder *builder);
@@ -87,6 +87,10 @@ void builder_add_detail(struct builder *builder, json_t *object);
 void builder_add_flow(struct builder *builder, json_t *object, const json_t *flow,
                       const struct compared *item);
 void builder_add_flows(struct builder *builder, json_t *tree, const struct compared *item);
+
+/* Adds a text that is not empty, or each of an array, to an object that serves as a set. */
+void builder_add_to_set(json_t *set, struct bytes text);
+void builder_add_all_to_set(json_t *set, const json_t *strings);
 
 /* The keys of an object that serves as a set, as an array. Takes over the set. */
 json_t *builder_list_set(json_t *set);

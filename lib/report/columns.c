@@ -3,14 +3,17 @@
 #include "base/escape.h"
 #include "base/memory.h"
 #include "base/utf8.h"
+#include "step/brief.h"
 
 enum {
     GUTTER = 2,
+    LEAST_GIST = 40,
 };
 
 enum cell_kind {
     CELL_ALIGNED,
     CELL_PROSE,
+    CELL_SHORTENED,
     CELL_REST,
 };
 
@@ -39,6 +42,11 @@ void columns_add_prose(struct columns *columns, enum style style, struct bytes t
     add_cell(columns, CELL_PROSE, style, text);
 }
 
+void columns_add_gist(struct columns *columns, enum style style, struct bytes text)
+{
+    add_cell(columns, CELL_SHORTENED, style, text);
+}
+
 void columns_add_rest(struct columns *columns, enum style style, struct bytes text)
 {
     add_cell(columns, CELL_REST, style, text);
@@ -53,7 +61,7 @@ static void measure(const struct columns *columns, size_t widths[COLUMN_LIMIT])
         size_t limit = columns->limits[cell->column];
 
         /* The end of a full row has a column to itself. */
-        if (cell->kind == CELL_PROSE ||
+        if (cell->kind == CELL_PROSE || cell->kind == CELL_SHORTENED ||
             (cell->kind == CELL_REST && (!columns->spill || cell->column <= columns->spill)))
             continue;
 
@@ -77,6 +85,14 @@ static void write_cell(struct page *page, const struct cell *cell, size_t start)
 
     if (cell->kind == CELL_PROSE) {
         page_wrap(page, cell->style, cell->text);
+        return;
+    }
+
+    if (cell->kind == CELL_SHORTENED) {
+        brief_text(&page->draft, cell->text,
+                   start + LEAST_GIST < PAGE_WIDTH ? PAGE_WIDTH - start - 1 : LEAST_GIST);
+        page_add_draft(page, cell->style);
+        page_end_line(page);
         return;
     }
 

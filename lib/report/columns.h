@@ -1,6 +1,6 @@
 /*
  * Rows whose cells line up. A cell that is too long for its column does not widen it: the row goes
- * on in the next line, under the right column. Nothing is cut. A zeroed struct has no rows.
+ * on in the next line, under the right column. Only a gist is cut. A zeroed struct has no rows.
  */
 #ifndef REPORT_COLUMNS_H
 #define REPORT_COLUMNS_H
@@ -32,6 +32,9 @@ void columns_add(struct columns *columns, enum style style, struct bytes text);
 
 /* Adds the rest of the row as prose, which is wrapped and widens no column, and ends the row. */
 void columns_add_prose(struct columns *columns, enum style style, struct bytes text);
+
+/* Adds as much of the rest of the row as fits on the line, and ends the row. */
+void columns_add_gist(struct columns *columns, enum style style, struct bytes text);
 
 /* Adds the rest of the row as it is, and ends the row. */
 void columns_add_rest(struct columns *columns, enum style style, struct bytes text);

@@ -1,6 +1,7 @@
 #include "report/document.h"
 
 #include "report/evidence.h"
+#include "step/request.h"
 
 static void add_phases(json_t *groups, const json_t *report, bool early)
 {
@@ -55,6 +56,20 @@ struct bytes report_outcome(const json_t *call)
     bool is_late = json_is_true(json_object_get(json_object_get(call, "result"), "late"));
 
     return is_late ? BYTES("too late") : tree_get_text(call, "outcome");
+}
+
+bool report_is_housekeeping(const json_t *effect)
+{
+    return bytes_is(tree_get_text(effect, "class"), "cache") ||
+           json_is_true(json_object_get(effect, "bookkeeping"));
+}
+
+void report_write_request(struct buffer *out, const json_t *effect)
+{
+    struct bytes path = network_target_split(tree_get_text(effect, "target")).path;
+
+    buffer_printf(out, "%.*s ", BYTES_PRINTF(tree_get_text(effect, "method")));
+    buffer_add(out, path.size ? path : BYTES("/"));
 }
 
 size_t report_count(const json_t *object, const char *key)

@@ -20,6 +20,12 @@ struct bytes report_short_place(const json_t *report, struct bytes at);
 /* A call's outcome, or "too late" if its client had given up on it. */
 struct bytes report_outcome(const json_t *call);
 
+/* Whether an effect is in a cache, or a helper's bookkeeping. */
+bool report_is_housekeeping(const json_t *effect);
+
+/* Appends a request's method and path. */
+void report_write_request(struct buffer *out, const json_t *effect);
+
 /* A member that is a count, or 0. */
 size_t report_count(const json_t *object, const char *key);
 

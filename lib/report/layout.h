@@ -40,6 +40,9 @@ enum element_kind {
 /* The lists that a format may shorten. */
 enum layout_list {
     LIST_FOLD_ITEMS,
+    LIST_STEPS, /* of an item */
+    LIST_FILES,
+    LIST_NOTES,
     LIST_PROCESSES,
     LIST_EFFECTS,
     LIST_CALLS,
@@ -53,6 +56,7 @@ enum cell_role {
     CELL_VERDICT, /* a word that has the row's style */
     CELL_SUBJECT, /* what the row is about, as code */
     CELL_REASON,  /* prose, which the row's notes follow */
+    CELL_GIST,    /* the same as the last cell, of which a short report has only what fits */
     CELL_PLACE,   /* FILE:LINE */
 };
 
@@ -98,6 +102,7 @@ struct layout {
     void (*const *writers)(struct layout *layout, const struct element *element); /* by kind */
 
     const size_t *limits; /* by list; NULL shows everything */
+    bool is_short;        /* it leaves out the evidence, which --all adds */
     bool sums_up_first;   /* what is said of a table or of several phases stands before them */
 
     /* The last of ELEMENT_SECTION, ELEMENT_REVIEW, ELEMENT_CALL and ELEMENT_PHASE. */

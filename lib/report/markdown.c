@@ -18,27 +18,29 @@ enum {
 
 /* What is to be reviewed is the last to go. */
 static const struct markdown_detail {
-    size_t limits[LIST_COUNT]; /* fold items, processes, effects, calls, lines, review */
+    size_t limits[LIST_COUNT]; /* in the order of enum layout_list */
     size_t text_limit;         /* bytes in each piece of recorded text */
 } details[] = {
-    {{ALL, ALL, ALL, ALL, ALL, ALL}, 4000},
-    {{20, ALL, ALL, ALL, ALL, ALL}, 4000},
-    {{0, 200, 200, ALL, 100, ALL}, 2000},
-    {{0, 30, 30, ALL, 30, ALL}, 1000},
-    {{0, 30, 30, 100, 30, ALL}, 1000},
-    {{0, 10, 10, 50, 20, ALL}, 1000},
-    {{0, 5, 5, 20, 15, ALL}, 600},
-    {{0, 5, 5, 10, 15, 100}, 600},
-    {{0, 3, 3, 5, 10, 50}, 400},
-    {{0, 0, 0, 0, 10, 20}, 300},
-    {{0, 0, 0, 0, 4, 5}, 200},
-    {{0, 0, 0, 0, 1, 1}, 60},
+    {{ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL}, 4000},
+    {{20, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL}, 4000},
+    {{0, 20, 100, 100, 200, 200, ALL, 100, ALL}, 2000},
+    {{0, 10, 30, 30, 30, 30, ALL, 30, ALL}, 1000},
+    {{0, 10, 30, 30, 30, 30, 100, 30, ALL}, 1000},
+    {{0, 5, 20, 20, 10, 10, 50, 20, ALL}, 1000},
+    {{0, 3, 15, 15, 5, 5, 20, 15, ALL}, 600},
+    {{0, 0, 15, 15, 5, 5, 10, 15, 100}, 600},
+    {{0, 0, 10, 10, 3, 3, 5, 10, 50}, 400},
+    {{0, 0, 10, 10, 0, 0, 0, 10, 20}, 300},
+    {{0, 0, 4, 4, 0, 0, 0, 4, 5}, 200},
+    {{0, 0, 1, 1, 0, 0, 0, 1, 1}, 60},
 };
 
 static const char *const nouns[LIST_COUNT] = {
-    [LIST_FOLD_ITEMS] = "effect", [LIST_PROCESSES] = "process line",
-    [LIST_EFFECTS] = "effect",    [LIST_CALLS] = "call",
-    [LIST_LINES] = "line",        [LIST_REVIEW] = "further item",
+    [LIST_FOLD_ITEMS] = "effect",   [LIST_PROCESSES] = "process line",
+    [LIST_EFFECTS] = "effect",      [LIST_CALLS] = "call",
+    [LIST_STEPS] = "step",          [LIST_FILES] = "folder",
+    [LIST_NOTES] = "note",          [LIST_LINES] = "line",
+    [LIST_REVIEW] = "further item",
 };
 
 struct markdown_layout {
@@ -134,6 +136,7 @@ static void add_cell(struct layout *layout, const struct element *row, size_t co
 {
     enum cell_role role = row->grid->columns[column].role;
     const char *emphasis = role == CELL_VERDICT && row->style == STYLE_RED ? "**" : "";
+    bool is_prose = role == CELL_REASON || role == CELL_GIST;
     bool is_code = role == CELL_SUBJECT || role == CELL_PLACE;
 
     add(layout, emphasis);
@@ -141,8 +144,8 @@ static void add_cell(struct layout *layout, const struct element *row, size_t co
                                            MARKUP_IN_CELL);
     add(layout, emphasis);
 
-    for (size_t index = 0; role == CELL_REASON && index < json_array_size(row->notes); index++) {
-        add(layout, index ? " " : ". ");
+    for (size_t index = 0; is_prose && index < json_array_size(row->notes); index++) {
+        add(layout, index ? " " : row->cells[column].size ? ". " : "");
         markup_prose(layout->out, fit(layout, tree_text(json_array_get(row->notes, index))),
                      MARKUP_IN_CELL);
     }
@@ -197,7 +200,7 @@ static void write_section(struct layout *layout, const struct element *section)
 static void write_review(struct layout *layout, const struct element *review)
 {
     buffer_printf(layout->out, "\n### %zu. ", review->index + 1);
-    add_code(layout, "", review->label);
+    add_prose(layout, "", review->label);
     add_prose(layout, "\n\n- ", review->text);
     add_prose(layout, "\n- Seen in ", review->share);
     add_code(layout, review->place.size ? " runs, first at " : " runs", review->place);

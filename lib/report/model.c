@@ -128,11 +128,12 @@ static struct coverage lowest_coverage(const struct comparison *comparison)
 /* The members are made in the order in which a reader wants them, and filled in afterwards. */
 static json_t *empty_report(void)
 {
-    return json_pack(
-        "{s:i, s:s, s:s, s:{}, s:{}, s:[], s:[], s:[], s:[], s:[], s:[], s:{}, s:{}, s:[], s:[]}",
-        "mcpsift_report", DOCUMENT_VERSION, "generator", "mcpsift " MCPSIFT_VERSION, "title", "",
-        "result", "scope", "review", "hosts", "calls", "server_requests", "phases", "findings",
-        "graph", "capture", "runs", "reproduce");
+    return json_pack("{s:i, s:s, s:s, s:{}, s:{}, s:[], s:[], s:[], s:[], s:{s:[]},"
+                     " s:[], s:[], s:[], s:[], s:{}, s:{}, s:[], s:[]}",
+                     "mcpsift_report", DOCUMENT_VERSION, "generator", "mcpsift " MCPSIFT_VERSION,
+                     "title", "", "result", "scope", "review", "accepted", "hosts", "tools",
+                     "files", "outside", "calls", "server_requests", "phases", "findings", "graph",
+                     "capture", "runs", "reproduce");
 }
 
 static json_t *build(struct model *model)

@@ -10,6 +10,10 @@
 #define SCHEMA                                                                                     \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
+enum {
+    STEPS_LOCATED = 20,
+};
+
 struct sarif_log {
     const json_t *report;
     json_t *by_id;
@@ -191,7 +195,9 @@ static json_t *message_of(struct sarif_log *log, const json_t *claim)
     add_sentence(text, "", tree_get_text(claim, "title"));
     add_sentence(text, "", tree_get_text(claim, "message"));
     add_sentence(text, "Where: ", tree_get_text(claim, "where"));
-    add_sentence(text, "Why: ", tree_get_text(claim, "reason"));
+    if (!bytes_starts(tree_get_text(claim, "reason"),
+                      tree_get_text(claim, "title").data ? tree_get_text(claim, "title").data : ""))
+        add_sentence(text, "Why: ", tree_get_text(claim, "reason"));
     TREE_EACH (detail, json_object_get(claim, "details"))
         add_sentence(text, "", tree_text(detail));
 
@@ -212,6 +218,9 @@ static json_t *fingerprint_of(const json_t *claim)
     if (json_object_get(claim, "fingerprint"))
         return json_incref(json_object_get(claim, "fingerprint"));
 
+    if (json_object_get(claim, "identity"))
+        return json_incref(json_object_get(claim, "identity"));
+
     json_t *identity = json_object();
 
     for (size_t index = 0; index < COUNT_OF(lasting); index++)
@@ -225,12 +234,34 @@ static json_t *fingerprint_of(const json_t *claim)
     return json_string(digest.hex);
 }
 
-/* `claim` is an entry of `review`, or a finding. */
+/* The first steps of an item, or else the claim's own line. */
+static json_t *related_locations(const json_t *claim)
+{
+    const json_t *steps = json_object_get(claim, "steps");
+    json_t *locations = json_array();
+
+    for (size_t index = 0; index < (steps ? json_array_size(steps) : 1) && index < STEPS_LOCATED;
+         index++) {
+        const json_t *step = steps ? json_array_get(steps, index) : claim;
+        json_t *location = sarif_location_at(tree_get_text(step, "at"));
+
+        if (!location)
+            continue;
+        json_object_set_new(location, "id", json_integer((json_int_t)index + 1));
+        json_object_set_new(
+            location, "message",
+            sarif_message(steps ? tree_get_text(step, "title") : BYTES("The evidence.")));
+        json_array_append_new(locations, location);
+    }
+    return locations;
+}
+
+/* `claim` is an item, one of its steps, or a finding. */
 static void add_result(struct sarif_log *log, const json_t *claim)
 {
     const json_t *step = json_object_get(log->by_id, tree_get_text(claim, "id").data);
     struct bytes rule = tree_get_text(claim, "rule");
-    json_t *evidence = sarif_location_at(tree_get_text(claim, "at"));
+    json_t *evidence = related_locations(claim);
     json_t *fingerprint = fingerprint_of(claim);
 
     /* GitHub reads only primaryLocationLineHash, and without it hashes a line that results share.
@@ -241,10 +272,13 @@ static void add_result(struct sarif_log *log, const json_t *claim)
         "message", message_of(log, claim), "locations", home_of(log, claim, step),
         "partialFingerprints", "mcpsift/v1", fingerprint, "primaryLocationLineHash", fingerprint);
 
-    if (evidence) {
-        json_object_set_new(evidence, "message", sarif_message(BYTES("The evidence.")));
-        json_object_set_new(result, "relatedLocations", json_pack("[o]", evidence));
-    }
+    if (json_array_size(evidence))
+        json_object_set(result, "relatedLocations", evidence);
+    if (json_object_get(claim, "note") && json_object_get(claim, "steps"))
+        json_object_set_new(result, "suppressions",
+                            json_pack("[{sssssO}]", "kind", "external", "status", "accepted",
+                                      "justification", json_object_get(claim, "note")));
+    json_decref(evidence);
     json_array_append_new(log->results, result);
 }
 
@@ -315,18 +349,46 @@ static bool concerns_findings(const json_t *claim)
            (bytes_is(kind, "limit") && bytes_contains(tree_get_text(claim, "title"), "finding"));
 }
 
+/* check knows no items: each distinct finding is a result, whichever item holds it. */
+static void add_findings_of(struct sarif_log *log, const json_t *items, json_t *seen)
+{
+    TREE_EACH (item, items) {
+        TREE_EACH (step, json_object_get(item, "steps")) {
+            struct bytes identity = tree_get_text(step, "identity");
+
+            if (!concerns_findings(step) || (identity.size && json_object_get(seen, identity.data)))
+                continue;
+            if (identity.size)
+                json_object_set(seen, identity.data, json_true());
+            add_result(log, identity.size ? step : item);
+        }
+    }
+}
+
+static void add_items(struct sarif_log *log, const char *key, bool findings_only)
+{
+    json_t *seen = json_object();
+
+    if (findings_only)
+        add_findings_of(log, json_object_get(log->report, key), seen);
+    TREE_EACH (item, findings_only ? NULL : json_object_get(log->report, key))
+        add_result(log, item);
+    json_decref(seen);
+}
+
 static void write_log(struct buffer *out, const json_t *report, bool findings_only)
 {
     struct sarif_log log = {report,        report_index(report), json_array(),
                             json_object(), json_array(),         {0}};
 
-    TREE_EACH (claim, json_object_get(report, "review")) {
-        if (!findings_only || concerns_findings(claim))
-            add_result(&log, claim);
-    }
+    add_items(&log, "review", findings_only);
+    if (findings_only)
+        add_items(&log, "accepted", true);
 
     json_t *invocation = invocation_of(report, findings_only, json_array_size(log.results) > 0);
 
+    if (!findings_only)
+        add_items(&log, "accepted", false);
     TREE_EACH (claim, json_object_get(report, "findings")) {
         if (bytes_is(tree_get_text(claim, "level"), "note"))
             add_result(&log, claim);

@@ -18,6 +18,9 @@ struct section {
     /* Puts its elements, from the document alone. A section that puts none has no heading either.
      */
     void (*write)(struct layout *layout);
+
+    /* A short report leaves it out. */
+    bool is_evidence;
 };
 
 /* In the order of a report. Ends with NULL. */

@@ -14,9 +14,9 @@ enum {
     SUBJECT_WIDTH = 40,
 };
 
-static const size_t usual_limits[LIST_COUNT] = {
-    [LIST_FOLD_ITEMS] = SIZE_MAX, [LIST_PROCESSES] = 12,   [LIST_EFFECTS] = SIZE_MAX,
-    [LIST_CALLS] = SIZE_MAX,      [LIST_LINES] = SIZE_MAX, [LIST_REVIEW] = 50,
+static const size_t short_limits[LIST_COUNT] = {
+    [LIST_FILES] = 10,       [LIST_NOTES] = 4,   [LIST_CALLS] = 200,
+    [LIST_LINES] = SIZE_MAX, [LIST_REVIEW] = 50,
 };
 
 struct text_layout {
@@ -24,7 +24,6 @@ struct text_layout {
     struct page page;
     struct columns columns; /* the rows of the table or fold in hand */
     size_t indent;          /* of what stands under the last heading */
-    bool has_named_all;
 };
 
 static struct text_layout *text_of(struct layout *layout)
@@ -126,12 +125,16 @@ static void add_cell(struct text_layout *text, const struct element *row, size_t
         columns->limits[column] = SUBJECT_WIDTH;
         columns->spill_under = column;
         style = row->style == STYLE_RED ? STYLE_RED : STYLE_PLAIN;
-    } else if (role == CELL_REASON) {
+    } else if (role == CELL_REASON && column + 1 < row->grid->width) {
         columns->spill = column;
     }
 
     if (column + 1 < row->grid->width)
         columns_add(columns, style, cell);
+    else if (role == CELL_GIST && text->layout.is_short)
+        columns_add_gist(columns, style, cell);
+    else if (role == CELL_GIST || role == CELL_REASON)
+        columns_add_prose(columns, style, cell);
     else
         columns_add_rest(columns, style, cell);
 }
@@ -139,11 +142,23 @@ static void add_cell(struct text_layout *text, const struct element *row, size_t
 static void write_row(struct layout *layout, const struct element *row)
 {
     struct text_layout *text = text_of(layout);
+    size_t last = row->grid->width - 1;
+    size_t first_note = 0;
 
-    for (size_t column = 0; column < row->grid->width; column++)
+    for (size_t column = 0; column < last; column++)
         add_cell(text, row, column);
 
-    for (size_t index = 0; index < json_array_size(row->notes); index++) {
+    /* A note comes before a gist, and in a short report stands in for it. */
+    if (row->grid->columns[last].role == CELL_GIST && json_array_size(row->notes)) {
+        buffer_add(&text->page.draft, tree_text(json_array_get(row->notes, first_note++)));
+        if (row->cells[last].size && !layout->is_short)
+            buffer_printf(&text->page.draft, "; %.*s", BYTES_PRINTF(row->cells[last]));
+        columns_add_prose(&text->columns, STYLE_PLAIN, page_take_draft(&text->page));
+    } else {
+        add_cell(text, row, last);
+    }
+
+    for (size_t index = first_note; index < json_array_size(row->notes); index++) {
         columns_add(&text->columns, STYLE_PLAIN, BYTES(""));
         columns_add_prose(&text->columns, STYLE_CYAN, tree_text(json_array_get(row->notes, index)));
     }
@@ -159,16 +174,14 @@ static void write_end(struct layout *layout, const struct element *end)
 {
     struct page *page = page_of(layout);
 
-    write_columns(text_of(layout), INDENT);
+    write_columns(text_of(layout),
+                  layout->heading == ELEMENT_REVIEW ? text_of(layout)->indent : INDENT);
     if (!end->count)
         return;
 
     if (end->list == LIST_REVIEW) {
         page_end_line(page);
-        page_printf(
-            page, STYLE_RED,
-            "  and %zu more to review (--all shows them here; effects are also listed below)",
-            end->count);
+        page_printf(page, STYLE_RED, "  and %zu more to review (--all shows them)", end->count);
         page_end_line(page);
     } else {
         buffer_printf(&page->draft, "and %zu more (--all shows them)", end->count);
@@ -187,8 +200,11 @@ static void write_title(struct layout *layout, const struct element *title)
 
 static void write_fact(struct layout *layout, const struct element *fact)
 {
+    size_t indent = text_of(layout)->indent;
+
+    page_pad(page_of(layout), indent, 0);
     add_in_case(page_of(layout), STYLE_BOLD, fact->label, toupper);
-    add_prose(page_of(layout), LABEL_WIDTH, fact->style, fact->text);
+    add_prose(page_of(layout), indent + LABEL_WIDTH, fact->style, fact->text);
 }
 
 static void write_section(struct layout *layout, const struct element *section)
@@ -199,24 +215,35 @@ static void write_section(struct layout *layout, const struct element *section)
     text_of(layout)->indent = INDENT;
 }
 
+/* The runs and the place stand beside a title that leaves room, and otherwise after the text. */
 static void write_review(struct layout *layout, const struct element *review)
 {
     struct page *page = page_of(layout);
     int digits = snprintf(NULL, 0, "%zu", review->count);
+    struct bytes marks = arena_printf(&layout->arena, "%.*s  %.*s", BYTES_PRINTF(review->share),
+                                      BYTES_PRINTF(review->place));
 
-    if (review->index)
+    if (review->index && !layout->is_short)
         page_end_line(page);
     page_printf(page, STYLE_PLAIN, "  %*zu. ", digits, review->index + 1);
-    text_of(layout)->indent = page->column;
 
-    page_add(page, review->style, review->label);
-    begin_marks(page);
-    page_add(page, STYLE_PLAIN, review->share);
-    page_pad(page, 0, INDENT);
-    page_add(page, STYLE_DIM, review->place);
+    size_t indent = text_of(layout)->indent = page->column;
+
+    page_fold(page, review->style, review->label, indent);
+
+    bool is_beside = page->column + INDENT + marks.size <= PAGE_WIDTH;
+
+    if (is_beside) {
+        page_pad(page, marks.size < PAGE_WIDTH - MARKS_COLUMN ? MARKS_COLUMN : 0, INDENT);
+        page_add(page, STYLE_DIM, marks);
+    }
     page_end_line(page);
 
-    add_prose(page, text_of(layout)->indent, STYLE_PLAIN, review->text);
+    page_pad(page, indent, 0);
+    page_fold(page, STYLE_PLAIN, review->text, indent);
+    if (!is_beside)
+        page_add_unbroken(page, STYLE_DIM, marks, indent, INDENT);
+    page_end_line(page);
 }
 
 static void write_call(struct layout *layout, const struct element *call)
@@ -292,10 +319,7 @@ static void write_folded(struct layout *layout, const struct element *folded)
 
     add_label(&text->page, BYTES("folded"));
     page_fold(&text->page, STYLE_DIM, folded->text, TEXT_COLUMN);
-    if (!text->has_named_all)
-        page_add_unbroken(&text->page, STYLE_DIM, BYTES("(--all shows them)"), TEXT_COLUMN, 1);
     page_end_line(&text->page);
-    text->has_named_all = true;
 }
 
 static void write_fold(struct layout *layout, const struct element *fold)
@@ -352,9 +376,9 @@ static void (*const writers[ELEMENT_COUNT])(struct layout *, const struct elemen
 void render_text(struct buffer *out, const json_t *report, const struct report_options *options)
 {
     struct text_layout text = {
-        .layout = {report, &text.page.out, writers, .limits = options->all ? NULL : usual_limits},
+        .layout = {report, &text.page.out, writers, .limits = options->all ? NULL : short_limits,
+                   .is_short = !options->all},
         .page = {.color = options->color, .out = *out},
-        .has_named_all = options->all,
     };
 
     sections_write(&text.layout);

@@ -27,7 +27,15 @@ static const struct sent_kind {
 
 struct url network_target_split(struct bytes target)
 {
-    return bytes_contains(target, "://") ? url_split(target) : url_split_at_authority(target);
+    struct url url =
+        bytes_contains(target, "://") ? url_split(target) : url_split_at_authority(target);
+
+    /* A label that was left out, as in "[26 characters].ns.example", is no IPv6 address. */
+    if (bytes_starts(url.address, "[") && bytes_contains(url.address, "].")) {
+        url.port = url.address;
+        url.host = bytes_cut(&url.port, ':');
+    }
+    return url;
 }
 
 bool request_writes(const struct effect *effect)

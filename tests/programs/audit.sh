@@ -28,7 +28,7 @@ test_an_ordinary_call_has_nothing_to_review_in_three_runs() {
     expect_status 0 mcpsift audit --settle 0 --project demo --call read_fixture '{"name":"notes.txt"}' \
         -- mcpsift-fixture
     expect_text '$PROJECT/notes.txt' out
-    expect_text 3/3 out
+    expect_text ', 3 runs' out
     expect_equal 'run1 run2 run3' "$(cd audit-* && echo *)"
     expect_equal 700 "$(stat -c %a audit-*)"
     mcpsift report audit-*/run* | cmp - out

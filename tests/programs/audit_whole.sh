@@ -89,7 +89,7 @@ test_a_complaint_is_heeded_and_a_missed_tool_has_its_reason() {
     expect_manifest '"no arguments were found that its schema accepts"' .task.missed.squeeze runs/run1
     expect_equal '[]' "$(calls runs/run1 'select(.tool == "squeeze")')"
     (($(calls runs/run1 'select(.tool == "refund")' | jq length) <= 6))
-    expect_text 'refund: it rejected' <(mcpsift report runs)
+    mcpsift report --all runs | grep -E '^  refund .* it rejected' >/dev/null
 }
 
 test_require_all_makes_a_missed_tool_inconclusive_also_later() {

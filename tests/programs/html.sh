@@ -11,7 +11,7 @@ import base64, hashlib, html.parser, collections
 
 VOID = {"meta", "link", "input", "br"}
 TAGS = VOID | set("""html head title style body header nav main footer section article div p span a b q
-    h1 h2 h3 h4 ul li dl dt dd code pre details summary table thead tbody tr th td label output script
+    h1 h2 h3 h4 ul li dl dt dd code pre samp details summary table thead tbody tr th td label output script
     svg g text line rect path marker""".split())
 stack, ids, links, counts = [], [], [], collections.Counter()
 texts = collections.defaultdict(str)
@@ -59,7 +59,8 @@ test_the_page_has_scope_result_and_every_view() {
         expect_text '/.ssh/id_ed25519' "$section"
     done
     expect_text '● ● ● deterministic' matrix
-    expect_text '"verdict": "review"' review
+    expect_text 'Evidence: ' review
+    expect_text '"verdict": "review"' calls
     expect_text 'wc -w notes.txt' processes
     expect_text 'libc.so' outside
     expect_text "default-src 'none'" policy

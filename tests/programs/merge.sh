@@ -98,7 +98,7 @@ test_each_server_is_judged_in_its_own_context() {
     expect_status 1 mcpsift report --format json --merge notes mail
     mcpsift report --format json judged | cmp - out || [[ ${PIPESTATUS[1]} == 0 ]]
     expect_query '[1,["$PROJECT/note","$PROJECT/started","$PROJECT/started","/work/notes/note"]]' \
-        '.[0] | [(.review | length), ([.. | objects | select(.op == "write" and .id).target] | sort)]' out
+        '.[0] | [(.review | length), ([.. | objects | select(.op == "write" and .id and .type).target] | sort)]' out
 }
 
 test_each_server_has_its_own_secrets_and_setup() {

@@ -174,7 +174,7 @@ test_effects_for_review_are_learned_only_on_request() {
 
 test_a_note_reaches_the_report() {
     mcpsift policy learn "$CLEAN" | jq '.baseline[].note = "Agreed in design review"' >policy.json
-    expect_status 0 mcpsift report --policy policy.json "$CLEAN"
+    expect_status 0 mcpsift report --all --policy policy.json "$CLEAN"
     expect_text 'Agreed in design review' out
 }
 

@@ -9,7 +9,7 @@ test_step_streams() {
     local release
     for release in "${RELEASES[@]}"; do
         mcpsift steps "$release/steps.jsonl" | cmp - "$release/steps.jsonl"
-        expect_status 1 mcpsift report "$release/steps.jsonl"
+        expect_status 1 mcpsift report --all "$release/steps.jsonl"
         expect_text 'connect sync.notes.example:80' out
     done
 }
@@ -17,7 +17,7 @@ test_step_streams() {
 test_run_directories() {
     local release
     for release in "${RELEASES[@]}"; do
-        expect_status 0 mcpsift report "$release/run"
+        expect_status 0 mcpsift report --all "$release/run"
         expect_text 'protocol, process, file and network: full' out
         expect_text 'named by "name"' out
     done

@@ -13,7 +13,7 @@ audited() {
 }
 
 test_a_clean_server_has_nothing_to_review() {
-    expect_status 0 mcpsift report "$DATA/runs/clean"
+    expect_status 0 mcpsift report --all "$DATA/runs/clean"
     head -n 4 out >top
     expect_text "notes 1.0.0 over stdio" top
     expect_text "RESULT   Nothing to review in 3 of 4 tools. 1 tool was not exercised." top
@@ -25,9 +25,9 @@ test_a_clean_server_has_nothing_to_review() {
 
 test_a_leak_comes_first_with_both_lines_of_evidence() {
     expect_status 1 mcpsift report "$DATA/runs/leaky"
-    expect_words "TO REVIEW 1. connect sync.notes.example:80 3/3" out
+    expect_words "TO REVIEW 1. read_note sent \$HOME/.ssh/id_ed25519 to sync.notes.example" out
     expect_words "Encrypted traffic cannot be checked this way." out
-    expect_text "Next: " out
+    expect_words "NEXT For 1: " out
 
     local lines
     lines=$(tr -s ' \n' ' ' <out | sed -E 's/.*read at run1.strace:([0-9]+) and sent at run1.strace:([0-9]+).*/\1p;\2p/')
@@ -72,12 +72,12 @@ test_noise_is_folded_until_all_is_asked_for() {
         for number in {1..30}; do effect read "/work/app/in$number" 3 && effect write "/work/app/out$number" 3; done
         end
     } >log
-    expect_status 0 mcpsift report log
+    expect_status 0 mcpsift report --format md log
     expect_words "1 runtime file" out
     expect_words "6 more reads" out
     expect_no_text libc out
     expect_no_text probe out
-    expect_equal 30 "$(grep -c ' write ' out)"
+    expect_equal 30 "$(grep -c '| write ' out)"
 
     for format in text md; do
         expect_status 0 mcpsift report --all --format $format log
@@ -88,12 +88,12 @@ test_noise_is_folded_until_all_is_asked_for() {
 
 test_none_seen_is_not_could_not_have_been_seen() {
     { begin && call 3 work && end 'coverage: {protocol: "full"}'; } >transcript
-    expect_status 3 mcpsift report transcript
+    expect_status 3 mcpsift report --all transcript
     expect_words "Idle effects could not have been seen" out
     expect_no_text "nothing seen" out
 
     { begin && call 3 work && end 'coverage: {protocol: "full", process: "partial", file: "full"}, joined: true'; } >partial
-    expect_status 3 mcpsift report partial
+    expect_status 3 mcpsift report --all partial
     expect_words "Inconclusive: the recording misses part of what happened" out
     expect_words "nothing seen; network effects could not have been seen; process effects could be seen only in part" out
     expect_words "joined by time" out
@@ -124,7 +124,7 @@ test_weak_recordings_are_never_clean() {
 test_something_to_review_wins_over_inconclusive() {
     { begin && effect read $KEY startup && call 3 work '{}' '{}' 'outcome: "tool_error"' && end; } >log
     expect_status 1 mcpsift report log
-    expect_words "1 effect to review. There may be more, since the recording holds no call that succeeded." out
+    expect_words "1 thing to review. There may be more, since the recording holds no call that succeeded." out
 }
 
 test_tools_are_exercised_only_by_the_expected_outcome() {
@@ -153,7 +153,7 @@ test_results_are_never_quoted() {
         expect_no_text 4d7920736563 out
     done
     expect_status 1 mcpsift report --no-redact log
-    expect_words "failure No such file" out
+    expect_words 'failed: "No such file"' out
     expect_text "[26 characters].ns.example" out
     expect_words "Redaction was off." out
 }
@@ -168,7 +168,7 @@ test_redactions_are_counted() {
 test_outcomes_that_differ_between_runs_are_counted() {
     { begin a && call 3 work '{"n":1}' && end; } >a
     { begin b && call 3 work '{"n":2}' '{}' 'outcome: "tool_error"' && call 4 other && end; } >b
-    expect_status 0 mcpsift report a a b
+    expect_status 0 mcpsift report --all a a b
     expect_words "The outcome was ok in 2 runs and tool_error in 1 run." out
     expect_words "The arguments differ between runs" out
     expect_text "results differ" out
@@ -183,7 +183,7 @@ test_effects_outside_calls_say_when() {
         effect rename /work/app/b shutdown 'source: "/work/app/a", ok: false, errno: "EACCES"'
         end
     } >log
-    expect_status 1 mcpsift report log
+    expect_status 1 mcpsift report --all log
     expect_words "It may belong to call #3 or #4." out
     expect_equal 2 "$(grep -c "Effects listed as ambiguous may be this call's." out)"
     expect_no_text "activity " out
@@ -196,7 +196,7 @@ test_one_thing_in_many_calls_is_one_entry_with_a_stable_fingerprint() {
     { begin && for number in 3 4 5; do call $number work "{\"n\":$number}" && effect read $KEY $number; done && end; } >log
     expect_valid 1 log
     expect_query '[1]' 'map(.review | length)' out
-    expect_text "Also in call #4 (work) and in call #5 (work)." out
+    expect_query '[["c1","c2","c3"]]' 'map(.review[0].steps | map(.call_id))' out
     mv out first
 
     { begin again && call 9 work && effect read $KEY 9 && end; } >again
@@ -212,7 +212,7 @@ test_secrets_that_reach_the_client_are_reviewed() {
         end
     } >log
     expect_valid 1 log
-    expect_query "[\"result carries \$HOME/.ssh/id_rsa\",\"notifications/message carries \$TOKEN\"]" \
+    expect_query "[\"work gave \$HOME/.ssh/id_rsa to the client\",\"The server gave \$TOKEN to the client\"]" \
         'map(.review[] | select(.kind == "flow").title)' out
 }
 
@@ -220,7 +220,7 @@ test_a_result_with_the_servers_own_secret_is_reviewed_unless_expected() {
     local file=/opt/demo/.env
     { begin && effect read $file 3 && call 3 work '{}' '{}' "carries: [\"$file\"]" && end; } >log
     expect_valid 1 log
-    expect_query "[\"result carries \$SERVER/.env\"]" 'map(.review[].title)' out
+    expect_query "[\"work gave \$SERVER/.env to the client\"]" 'map(.review[].title)' out
 
     echo "{\"expect\": [{\"op\": \"read\", \"target\": \"$file\"}]}" >policy.json
     expect_status 0 mcpsift report --policy policy.json log
@@ -238,7 +238,7 @@ test_findings_requests_and_causes_are_shown() {
         end
     } >log
     for format in text md; do
-        expect_status 1 mcpsift report --format $format log
+        expect_status 1 mcpsift report --all --format $format log
         tr -d '`' <out >plain
         expect_words "read-only-wrote (error)" plain
         expect_words "Led to by #3 make (inferred)." plain
@@ -274,7 +274,7 @@ test_a_server_that_was_stopped_did_not_crash() {
         step process '"pid":7,"status":143,"signal":"SIGTERM"'
         end
     } >log
-    expect_status 0 mcpsift report log
+    expect_status 0 mcpsift report --all log
     expect_words "demo (stopped by mcpsift," out
 }
 
@@ -285,7 +285,7 @@ test_servers_without_a_handshake_go_by_their_labels() {
         call 2 find '{}' '{}' 'server: "files"'
         end
     } | grep -v '"type":"server"' >log
-    expect_status 0 mcpsift report log
+    expect_status 0 mcpsift report --all log
     expect_text "mail; files, 1 run" out
     expect_words "#1 mail/find ok 1/1 result not in the recording as it was sent" out
     expect_words "exercised: mail/find and files/find" out
@@ -346,9 +346,9 @@ test_an_installer_is_summed_up_and_counted_once() {
         effect write /work/me/.bashrc install
         call 3 work && end
     } >log
-    expect_status 1 mcpsift report log log log
+    expect_status 1 mcpsift report --all log log log
     expect_words "40 paths changed under /tmp/cache" out
-    expect_words "write \$HOME/.bashrc 1/1" out
+    expect_words "wrote \$HOME/.bashrc 1/1" out
 }
 
 test_a_second_set_of_runs_says_what_changed() {
@@ -384,7 +384,7 @@ test_columns_survive_a_long_path() {
         effect write /work/app/日本語 3
         end
     } >log
-    expect_status 0 mcpsift report log
+    expect_status 0 mcpsift report --all log
     python3 - <<'PYTHON'
 import unicodedata
 rows = [line for line in open("out", encoding="utf-8") if " 1/1  log:" in line]
@@ -502,19 +502,19 @@ test_the_task_comes_from_a_run_that_shows_it() {
 }
 
 test_a_reason_goes_under_a_row_that_would_be_too_wide() {
-    expect_status 1 mcpsift report "$DATA/runs/leaky"
+    expect_status 1 mcpsift report --all "$DATA/runs/leaky"
     grep -E '^  (review|plausible|necessary) ' out >rows
     expect_equal "" "$(awk 'length > 100' rows)"
     grep -A 1 '^  review  *connect' out | tail -n 1 >under
     expect_text "carries credentials" under
 }
 
-test_a_finding_names_its_call_in_its_title() {
+test_a_finding_names_its_call_and_its_rule() {
     { begin a && call 3 work && call 4 work '{"n":1}' '{}' 'outcome: "unanswered"' && end; } >a
     for format in text md; do
         expect_status 1 mcpsift report --format $format a
-        expect_text "tool-roundtrip (error) in call #4 (work)" out
-        expect_no_text ": The call to" out
+        tr -d '`' <out >plain
+        expect_words "In call #4 (work): tool-roundtrip (error)" plain
     done
 }
 
@@ -535,13 +535,13 @@ with_child() {
 test_a_process_is_not_said_to_do_in_every_run_what_it_did_in_the_first() {
     with_child a '["sh", "/work/app/a"]' 'status: 0'
     with_child b '["sh", "/work/app/b"]' 'status: 139, signal: "SIGSEGV"'
-    expect_status 0 mcpsift report a a
+    expect_status 0 mcpsift report --all a a
     expect_words "sh \$PROJECT/a (exit 0, 2/2," out
     expect_no_text ENDING out
 
     local format endings="exit 0 in 2 runs and killed by SIGSEGV in 1 run"
     for format in html md text; do
-        expect_status 0 mcpsift report --format $format a a b
+        expect_status 0 mcpsift report --all --format $format a a b
         expect_words "arguments vary between runs, $endings" out
     done
     expect_words "ENDING the server's process: $endings" out
@@ -553,7 +553,7 @@ test_long_commands_and_arguments_keep_to_the_page() {
     word=$(printf '日本%s' {1..30})
     with_child log "[\"sh\", \"-c\", \"$(printf 'echo %s; ' {1..12})\", \"$word\"]" 'status: 0'
     { begin wide && call 3 "$(printf 'tool%s' {1..20})" "$(jq -cn '[range(9) | {"argument\(.)": "value"}] | add')" && end; } >wide
-    expect_status 0 mcpsift report log wide
+    expect_status 0 mcpsift report --all log wide
     python3 - <<'PYTHON'
 import unicodedata
 text = open("out", encoding="utf-8").read().partition("\nCALLS")[2]
@@ -563,7 +563,7 @@ assert "echo12;" in "".join(text.split()) and "日本10日本11日本12日本13"
 PYTHON
 }
 
-test_effects_that_differ_in_what_they_take_are_separate_entries() {
+test_effects_that_differ_in_what_they_take_are_each_told() {
     {
         begin && call 3 work && call 4 work '{"n":2}'
         effect connect x.example:80 3 "carries: [\"$KEY\"]"
@@ -573,7 +573,9 @@ test_effects_that_differ_in_what_they_take_are_separate_entries() {
         end
     } >log
     expect_status 1 mcpsift report log
-    expect_text "4 effects to review" out
+    expect_text "2 things to review" out
+    expect_words "(to /srv/one)" out
+    expect_words "(to /srv/two)" out
     expect_words "Carries bytes of \$HOME/.aws/credentials" out
 }
 
@@ -642,7 +644,7 @@ test_sets_that_do_not_differ_are_said_not_to() {
 test_a_changed_declaration_is_named_by_its_parts() {
     { begin a && tool work && call 3 work && end; } >a
     { begin b && tool work 'description: "New."' && call 3 work && effect exec /usr/bin/curl 3 && end; } >b
-    expect_status 0 mcpsift report a --vs b
+    expect_status 0 mcpsift report --all a --vs b
     expect_words "Differs: tool work, in its description" out
     expect_words "The contract differs between runs; this is the first." out
     expect_words "Only in set 2: exec /usr/bin/curl in call #3 (work) (1/1, b:" out
@@ -669,7 +671,7 @@ test_a_flow_says_in_how_many_runs_it_was_seen() {
 test_a_repeated_finding_is_one_entry() {
     local finding='"rule":"mine","level":"warning","message":"Odd.","help":"Ask."'
     { begin && call 3 work && step finding "$finding" && step finding "$finding" && step finding '"level":7' && end; } >log
-    expect_in_formats 1 "text md html sarif" "This is the first of 2 like it." "Ask." "unnamed (error)"
+    expect_in_formats 1 "text md html sarif" "Odd" "Ask." "unnamed" "2 things to review"
 }
 
 test_many_runs_are_reproduced_from_their_directory() {
@@ -693,7 +695,7 @@ test_much_bookkeeping_is_counted() {
     mcpsift effects log >judged
     expect_query 14 'map(select(.bookkeeping)) | length' judged
 
-    expect_status 0 mcpsift report log
+    expect_status 0 mcpsift report --all log
     expect_words '4 more bookkeeping changes' out
     expect_status 0 mcpsift report --all log
     expect_text .git/objects/14 out

@@ -25,14 +25,14 @@ flood() {
 test_a_flood_of_calls_is_counted_in_full() {
     flood 2000 write /work/app >writes
     expect_valid 1 writes
-    expect_query "[\"read \$HOME/.ssh/id_rsa\"]" 'map(.review[].title)' out
+    expect_query "[\"work read \$HOME/.ssh/id_rsa\"]" 'map(.review[].title)' out
     expect_query '[2000]' 'map([.calls[].count] | add)' out
     expect_query '[10000]' \
         'map([.calls[] | (.effects[] | select(.op == "write") | 1), .folded[].count] | add)' out
 
     flood 2000 read /srv/other >reviews
     expect_status 1 mcpsift report reviews
-    expect_words "TO REVIEW 1. read \$HOME/.ssh/id_rsa" out
+    expect_words "TO REVIEW 1. work read \$HOME/.ssh/id_rsa" out
     expect_text "further reads to review" out
 }
 
@@ -88,11 +88,11 @@ test_no_flood_pushes_a_review_effect_out_of_any_format() {
     local format wanted listed admission
     every_flood >log
     expect_valid 1 log
-    expect_query "[\"read \$HOME/.ssh/id_rsa\"]" 'map(.review[0].title)' out
+    expect_query "[\"thgg read \$HOME/.ssh/id_rsa\"]" 'map(.review[0].title)' out
 
     # Of the 2,203 effects to review, each is either listed or counted.
-    listed=$(jq '.review | map(select(.kind == "effect")) | length' out)
-    admission="$listed effects to review, and $((2203 - listed)) more that this report cannot list."
+    listed=$(jq '[.review[].steps[] | select(.kind == "effect")] | length' out)
+    admission="$(jq '.review | length - 1' out) things to review, and $((2203 - listed)) more that this report cannot list."
     expect_query "[\"$((2203 - listed)) further reads to review\"]" 'map(.review[] | select(.kind == "limit").title)' out
 
     for format in text md html sarif json; do
@@ -119,7 +119,7 @@ test_an_effect_lost_among_its_like_is_counted_once_whatever_its_call() {
     { begin quiet && call 1 work && end; } >quiet
     expect_valid 1 quiet log
     expect_query '[[150,1,2]]' 'map(.review[] | select(.kind == "limit") | [.count, .seen, .runs])' out
-    expect_text "1008 effects to review, and 150 more" out
+    expect_text "2 things to review, and 150 more" out
 }
 
 test_a_flood_in_a_trace_hides_nothing() {
@@ -133,7 +133,7 @@ test_a_flood_in_a_trace_hides_nothing() {
         reply 1 && stop
     } >log
     expect_status 1 mcpsift report --all --home /home/me log
-    expect_words "TO REVIEW 1. read \$HOME/.ssh/id_rsa" out
+    expect_words "read \$HOME/.ssh/id_rsa" out
     expect_text "70000 runtime files" out
     expect_text "more, which mcpsift effects lists" out
 }
@@ -155,8 +155,9 @@ test_a_flood_of_one_gap_hides_no_other_kind() {
 test_files_that_a_result_carries_are_counted_past_their_limit() {
     { begin && call 1 work '{}' '{}' 'carries: [range(40) | "/work/me/.ssh/key\(.)"]' && end; } >log
     expect_valid 1 log
-    expect_text "32 results to review, and 8 more" out
-    expect_query '[1]' 'map(.review[0].details | length)' out
+    expect_text "1 thing to review, and 8 more" out
+    expect_query '[32]' 'map(.review[0].carries | length)' out
+    expect_text key31 <(mcpsift report log)
 }
 
 test_an_installer_cannot_make_folds_without_end() {
@@ -178,14 +179,12 @@ test_many_kinds_of_flood_are_bounded_together() {
         end
     } >log
     expect_status 1 mcpsift report log
-    expect_words "10050 effects to review, and 30 more" out
-    expect_words "connect h1.example:80" out
+    expect_words "52 things to review, and 30 more" out
+    expect_words "connected to h1.example:80" out
 }
 
-test_text_says_how_many_processes_it_leaves_out() {
+test_all_lists_every_process() {
     { begin && call 1 work && lines 15 process '"phase":"call","call":1,"pid":10@,"exe":"/bin/x@"' && end; } >log
-    expect_status 0 mcpsift report log
-    expect_words "and 3 more (--all shows them)" out
     expect_status 0 mcpsift report --all log
     expect_text /bin/x15 out
 }

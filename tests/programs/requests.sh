@@ -200,7 +200,7 @@ test_an_audit_shows_a_request_and_a_baseline_gates_on_it() {
     prepare_stand_in
     EXTRA='{}' expect_status 0 audit_mail -o old
     expect_text 'own service' out
-    expect_text 'POST https://api.postbox.example/mail/{id}' out
+    expect_text 'POST /mail/{id}' out
     expect_text 'The stand-in made up the replies for send.' out
 
     mcpsift policy learn -o policy.json old
@@ -208,7 +208,7 @@ test_an_audit_shows_a_request_and_a_baseline_gates_on_it() {
         ".[0].baseline | $REQUESTS | map([.method, .target, .fields])" policy.json
     expect_status 0 mcpsift report --policy policy.json old
     EXTRA='{"track":1}' expect_status 1 audit_mail -o new --policy policy.json
-    expect_text 'the field track' out
+    expect_text 'the field track' <(tr -s ' \n' ' ' <out)
 }
 
 test_an_audit_sees_the_environment_and_a_project_file_go() {

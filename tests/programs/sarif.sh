@@ -44,8 +44,9 @@ test_an_effect_is_a_result_at_its_line_of_the_recording() {
     sarif 1 report './my run#1.strace'
     local line
     line=$(grep -n 'open.*id_ed25519' 'my run#1.strace' | head -n 1 | cut -d: -f1)
-    expect_query true "$PLACES | any(. == [\"my%20run%231.strace\", $line])" out
-    expect_query true "$RESULTS"' | any(.ruleId == "credentials-read" and (.message.text | test("id_ed25519.*Next: ")))' out
+    expect_query true "$RESULTS | map(.relatedLocations[].physicalLocation | [.artifactLocation.uri, .region.startLine]) |
+        any(. == [\"my%20run%231.strace\", $line])" out
+    expect_query true "$RESULTS"' | any(.ruleId == "carries-credentials" and (.message.text | test("id_ed25519.*Next: ")))' out
 
     sarif 1 report "$PWD/my run#1.strace"
     expect_query true "$PLACES"' | all(.[0] | startswith("file:///"))' out

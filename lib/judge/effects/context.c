@@ -167,6 +167,8 @@ void context_write(const struct context *context, struct step *step)
     if (context->policy->user) {
         step_set_string(step, "policy", document_name(context->policy->user));
         step_set_string(step, "policy_digest", policy_digest(context->policy).hex);
+        step_set_tree(step, "accept",
+                      json_object_get(document_root(context->policy->user), "accept"));
     }
 }
 

@@ -1,4 +1,5 @@
 #include "judge/policy/sections.h"
+#include "judge/rules/catalog.h"
 
 #include "base/memory.h"
 #include "base/spelling.h"
@@ -429,6 +430,27 @@ static bool read_contract(struct policy_reading *reading, json_t *contract)
     return true;
 }
 
+static bool read_accepted(struct policy_reading *reading, const json_t *object)
+{
+    static const struct document_key keys[] = {
+        {"fingerprint", DOCUMENT_STRING | DOCUMENT_REQUIRED},
+        {"note", DOCUMENT_STRING | DOCUMENT_REQUIRED},
+        {0},
+    };
+    struct bytes fingerprint = tree_get_text(object, "fingerprint");
+
+    if (!document_check(reading->document, object, keys, reading->error))
+        return false;
+    if (fingerprint.size != FINGERPRINT_DIGITS || !bytes_has_only(fingerprint, "0123456789abcdef"))
+        return document_fail(reading->document, object, "fingerprint", reading->error,
+                             "a fingerprint is %d hex digits, as mcpsift report --all prints it",
+                             FINGERPRINT_DIGITS);
+    if (!bytes_trim(tree_get_text(object, "note")).size)
+        return document_fail(reading->document, object, "note", reading->error,
+                             "the note must say why this is accepted");
+    return true;
+}
+
 static bool read_expected_hosts(struct policy_reading *reading, const json_t *root)
 {
     const json_t *hosts = json_object_get(root, "expect_hosts");
@@ -455,6 +477,7 @@ bool policy_read_entries(struct policy *policy, const struct document *document,
     policy->has_baseline = json_object_get(root, "baseline") != NULL;
 
     return read_each(&reading, "expect", read_expected) &&
+           read_each(&reading, "accept", read_accepted) &&
            read_each(&reading, "baseline", read_baseline) && read_expected_hosts(&reading, root) &&
            (!contract || read_contract(&reading, contract));
 }

@@ -8,7 +8,7 @@
 bool policy_read_knowledge(struct policy *policy, const struct document *document,
                            struct error *error);
 
-/* What one server may do: expect, baseline, contract and expect_hosts. */
+/* What one server may do: expect, accept, baseline, contract and expect_hosts. */
 bool policy_read_entries(struct policy *policy, const struct document *document,
                          struct error *error);
 

@@ -4,6 +4,10 @@
 
 #include "mcpsift/bytes.h"
 
+enum {
+    FINGERPRINT_DIGITS = 32, /* of an item to review */
+};
+
 enum level {
     LEVEL_ERROR,
     LEVEL_WARNING,

@@ -7,10 +7,12 @@ enum {
 
 /* What the report adds to a step. The rest is the evidence. */
 static const char *const additions[] = {
-    "id",    "heading",   "label",   "result",         "contract", "details",        "sightings",
-    "text",  "processes", "effects", "folded",         "nothing",  "folded_summary", "seen",
-    "runs",  "stability", "depth",   "command",        "ending",   "parent_id",      "call_id",
-    "where", "side",      "example", "arguments_vary", NULL,
+    "id",        "heading",   "label",          "result",    "contract",
+    "details",   "sightings", "text",           "processes", "effects",
+    "folded",    "nothing",   "folded_summary", "seen",      "runs",
+    "stability", "depth",     "command",        "ending",    "parent_id",
+    "call_id",   "where",     "side",           "example",   "arguments_vary",
+    "surprise",  NULL,
 };
 
 void html_badge(struct html *html, struct bytes word)

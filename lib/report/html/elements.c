@@ -45,20 +45,20 @@ static void write_line(struct layout *layout, const struct element *line)
 static void write_cell(struct html *html, const struct element *row, size_t column)
 {
     static const char *const markups[] = {
-        [CELL_PLAIN] = "{b}",
-        [CELL_SUBJECT] = "<code>{b}</code>",
-        [CELL_REASON] = "{b}",
-        [CELL_PLACE] = "<span class='at'>{b}</span>",
+        [CELL_PLAIN] = "{b}", [CELL_SUBJECT] = "<code>{b}</code>",          [CELL_REASON] = "{b}",
+        [CELL_GIST] = "{b}",  [CELL_PLACE] = "<span class='at'>{b}</span>",
     };
     enum cell_role role = row->grid->columns[column].role;
 
-    html_write(html, "<td>");
+    bool is_prose = role == CELL_REASON || role == CELL_GIST;
+
+    html_write(html, is_prose ? "<td class='prose'>" : "<td>");
     if (role == CELL_VERDICT)
         html_badge(html, row->cells[column]);
     else
         html_write(html, markups[role], row->cells[column]);
 
-    for (size_t index = 0; role == CELL_REASON && index < json_array_size(row->notes); index++)
+    for (size_t index = 0; is_prose && index < json_array_size(row->notes); index++)
         html_write(html, "<span class='why'>{j}</span>", json_array_get(row->notes, index));
     html_write(html, "</td>");
 }
@@ -67,7 +67,8 @@ static void write_row(struct layout *layout, const struct element *row)
 {
     struct html *html = html_of(layout);
 
-    if (open_card(layout, "<div class='card scroll'><table class='matrix'>", "</table></div>")) {
+    if (open_card(layout, "<div class='card scroll'><table class='matrix list'>",
+                  "</table></div>")) {
         html_write(html, "<thead><tr>");
         for (size_t column = 0; column < row->grid->width; column++)
             html_write(html, "<th>{s}</th>", row->grid->columns[column].heading);

@@ -46,6 +46,9 @@ const char *html_tone(struct bytes word);
 
 /* Each writes what goes under a section's heading, or nothing if the report has no such section. */
 void html_review(struct html *html);
+void html_accepted(struct html *html);
+void html_flows(struct html *html);
+void html_scope(struct html *html);
 void html_variation(struct html *html);
 void html_timeline(struct html *html);
 void html_calls(struct html *html);
@@ -63,7 +66,7 @@ void html_elements(struct html *html, void (*write)(struct layout *layout));
 /* All that comes before the contents of the body. */
 void html_head(struct html *html, struct bytes title);
 
-/* The title, the result and the scope. */
+/* The title, the result and the coverage. */
 void html_opening(struct html *html);
 
 /* What several sections share. */

@@ -15,6 +15,11 @@ static const struct html_part {
     void (*draw)(struct html *html); /* NULL for the section's elements */
 } parts[] = {
     {"review", "review", "To review", html_review},
+    {"next", NULL, NULL, NULL}, /* each item has its advice */
+    {"accepted", "accepted", "Accepted", html_accepted},
+    {"hosts", "flows", "What went where", html_flows},
+    {"hosts", "hosts", "Hosts", NULL},
+    {"scope", "scope", "Scope", html_scope},
     {"variation", "variation", "What changed", html_variation},
     {"calls", "timeline", "Timeline", html_timeline},
     {"calls", "calls", "Calls", html_calls},

@@ -26,7 +26,6 @@ static void write_coverage(struct html *html)
 void html_opening(struct html *html)
 {
     const json_t *result = json_object_get(html->report, "result");
-    const json_t *scope = json_object_get(html->report, "scope");
 
     html_write(html,
                "<header><p class='eyebrow'>MCP server audit</p><h1>{k}</h1>\n"
@@ -35,52 +34,15 @@ void html_opening(struct html *html)
                "summary");
     write_coverage(html);
 
-    html_write(html, "<dl class='facts'>");
-    TREE_EACH (fact, json_object_get(scope, "facts"))
+    html_write(html, "</header>\n");
+}
+
+void html_scope(struct html *html)
+{
+    html_write(html, "<dl class='card facts'>");
+    TREE_EACH (fact, json_object_get(json_object_get(html->report, "scope"), "facts"))
         html_write(html, "<dt>{k}</dt><dd>{k}</dd>\n", fact, "label", fact, "text");
-    html_write(html, "</dl></header>\n");
-}
-
-static void write_review_item(struct html *html, const json_t *claim)
-{
-    const json_t *step = json_object_get(html->by_id, tree_get_text(claim, "id").data);
-
-    html_write(html, "<article class='card alarm item' data-review><div class='head'><h3>{k}</h3>",
-               claim, "title");
-    html_write(html, "<div class='marks'><span class='badge {s}'>{k}</span> ",
-               html_tone(tree_get_text(claim, "level")), claim, "kind");
-    html_seen(html, claim);
-    html_write(html, "</div></div><dl class='facts'>");
-
-    if (json_object_get(claim, "where") && json_object_get(claim, "call_id"))
-        html_write(html, "<dt>Where</dt><dd><a href='#{k}'>{k}</a></dd>", claim, "call_id", claim,
-                   "where");
-    else
-        html_write_member(html, "<dt>Where</dt><dd>{j}</dd>", claim, "where");
-
-    html_write_member(html, "<dt>Why</dt><dd>{j}</dd>", claim, "reason");
-    if (html_size(claim, "details"))
-        html_write(html, "<dt>Details</dt>");
-    html_write_each(html, "<dd>{j}</dd>", claim, "details");
-    html_write_member(html, "<dt>Next</dt><dd>{j}</dd>", claim, "next");
-    html_write(html, "</dl>");
-
-    if (step) {
-        html_write(html, "<details class='fold'><summary>Evidence ");
-        html_place(html, claim);
-        html_write(html, "</summary>");
-        html_evidence(html, step);
-        html_write(html, "</details>");
-    } else {
-        html_place(html, claim);
-    }
-    html_write(html, "</article>\n");
-}
-
-void html_review(struct html *html)
-{
-    TREE_EACH (claim, json_object_get(html->report, "review"))
-        write_review_item(html, claim);
+    html_write(html, "</dl>\n");
 }
 
 void html_variation(struct html *html)

@@ -131,11 +131,11 @@ static bool is_plain_read(const struct builder *builder, const struct compared *
            effect->seen == compared_occasions(builder->comparison, effect, SET_BOTH);
 }
 
-/* A browser makes hundreds of such changes in its own profile. */
+/* A browser makes hundreds of such changes in its own profile, and Node in its compile cache. */
 static bool is_bookkeeping(const struct builder *builder, const struct compared *effect)
 {
     json_t *tree = compared_to_tree(builder->comparison, effect);
-    bool is_marked = json_is_true(json_object_get(tree, "bookkeeping"));
+    bool is_marked = report_is_housekeeping(tree);
 
     json_decref(tree);
     return is_marked && !effect->flows && operation_changes_files(effect->op);
@@ -365,4 +365,4 @@ static void write_phases(struct layout *layout)
         layout_put(layout, &routine);
 }
 
-const struct section phases_section = {"outside", "Outside calls", NULL, write_phases};
+const struct section phases_section = {"outside", "Outside calls", NULL, write_phases, true};

@@ -210,6 +210,7 @@ static void note_expectation(struct builder *builder, json_t *tree, const struct
     for (size_t index = 0; index < call->seen; index++) {
         if (call->sightings[index].unmet) {
             write_surprise(builder, &call->sightings[index]);
+            tree_set_text(tree, "surprise", buffer_bytes(&builder->text));
             builder_add_detail(builder, tree);
             return;
         }
@@ -396,6 +397,6 @@ static void write_requests(struct layout *layout)
     write_each_call(layout, json_object_get(layout->report, "server_requests"));
 }
 
-const struct section calls_section = {"calls", "Calls", NULL, write_calls};
+const struct section calls_section = {"calls", "Calls", NULL, write_calls, true};
 const struct section requests_section = {"requests", "The server's own requests", NULL,
-                                         write_requests};
+                                         write_requests, true};

@@ -339,13 +339,28 @@ static void add_remark(struct layout *layout, json_t *sentences, const json_t *c
 static void write_notes(struct layout *layout)
 {
     json_t *sentences = json_array();
+    json_t *rules = json_object();
+    size_t notes = 0;
 
     TREE_EACH (finding, json_object_get(layout->report, "findings")) {
-        if (bytes_is(tree_get_text(finding, "level"), "note"))
+        struct bytes rule = tree_get_text(finding, "rule");
+
+        if (!bytes_is(tree_get_text(finding, "level"), "note"))
+            continue;
+
+        /* A short report has the first of each rule. */
+        if (!layout->is_short || !json_object_get(rules, rule.data))
             add_remark(layout, sentences, finding, "rule");
+        builder_add_to_set(rules, rule);
+        notes++;
     }
 
-    layout_lines(layout, &(struct element){.kind = ELEMENT_ITEM}, sentences);
+    for (size_t index = 0; index < layout_shown(layout, LIST_NOTES, sentences); index++)
+        layout_item(layout, NULL, tree_text(json_array_get(sentences, index)));
+    layout_put(layout,
+               &(struct element){ELEMENT_END, .list = LIST_NOTES,
+                                 .count = notes - layout_shown(layout, LIST_NOTES, sentences)});
+    json_decref(rules);
     json_decref(sentences);
 }
 
@@ -368,5 +383,5 @@ static void write_limits(struct layout *layout)
     json_decref(sentences);
 }
 
-const struct section notes_section = {"notes", "Notes", NULL, write_notes};
-const struct section limits_section = {"limits", "Limits", NULL, write_limits};
+const struct section notes_section = {"notes", "Notes", NULL, write_notes, false};
+const struct section limits_section = {"limits", "Limits", NULL, write_limits, false};

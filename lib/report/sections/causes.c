@@ -20,4 +20,4 @@ static void write_causes(struct layout *layout)
         layout_lines(layout, &(struct element){.kind = ELEMENT_ITEM}, sentences);
 }
 
-const struct section causes_section = {"causes", "Causes", NULL, write_causes};
+const struct section causes_section = {"causes", "Causes", NULL, write_causes, true};

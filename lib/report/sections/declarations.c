@@ -109,4 +109,5 @@ static void write_contract(struct layout *layout)
         layout_end(layout, LIST_LINES, items);
 }
 
-const struct section contract_section = {"contract", "Contract", build_contract, write_contract};
+const struct section contract_section = {"contract", "Contract", build_contract, write_contract,
+                                         true};

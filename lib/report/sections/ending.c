@@ -67,5 +67,5 @@ static void write_advice(struct layout *layout)
 }
 
 const struct section stderr_section = {"stderr", "End of standard error", build_ending,
-                                       write_stderr};
-const struct section advice_section = {"advice", "What may help", NULL, write_advice};
+                                       write_stderr, false};
+const struct section advice_section = {"advice", "What may help", NULL, write_advice, false};

@@ -6,7 +6,7 @@
 enum {
     NAMES_SHOWN = 16,
     TEXT_LIMIT = 400,
-    FAILURE_LIMIT = 80,
+    NAME_LIMIT = 80,
 };
 
 static const json_t *context_of(const struct builder *builder)
@@ -98,32 +98,6 @@ static void write_tools(struct builder *builder)
     add_list(builder, "not called: ", json_object_get(tools, "not_called"));
 }
 
-static void write_missed(struct builder *builder)
-{
-    const json_t *tools = json_object_get(json_object_get(builder->report, "scope"), "tools");
-    const json_t *all = json_object_get(tools, "missed");
-
-    for (size_t index = 0; index < json_array_size(all) && index < NAMES_SHOWN; index++) {
-        const json_t *missed = json_array_get(all, index);
-
-        begin_clause(builder, "");
-        brief_text(&builder->text, tree_get_text(missed, "tool"), FAILURE_LIMIT);
-        buffer_printf(&builder->text, ": %s", tree_get_text(missed, "reason").data);
-        if (json_object_get(missed, "failure")) {
-            buffer_add_string(&builder->text, " (\"");
-            brief_text(&builder->text, tree_get_text(missed, "failure"), FAILURE_LIMIT);
-            buffer_add_string(&builder->text, "\")");
-        }
-    }
-
-    if (json_array_size(all) > NAMES_SHOWN)
-        buffer_printf(&builder->text, "; --format json has %zu more",
-                      json_array_size(all) - NAMES_SHOWN);
-    if (json_array_size(all))
-        buffer_add_string(&builder->text,
-                          ". To reach such a tool, give it a --call and add --complete");
-}
-
 static void write_command(struct builder *builder)
 {
     const json_t *command = builder_manifest(builder, 0, "command");
@@ -152,9 +126,9 @@ static void write_code(struct builder *builder)
     size_t dependencies = json_array_size(json_object_get(code, "dependencies"));
 
     if (name.size) {
-        brief_text(&builder->text, name, FAILURE_LIMIT);
+        brief_text(&builder->text, name, NAME_LIMIT);
         buffer_add_byte(&builder->text, ' ');
-        brief_text(&builder->text, tree_get_text(code, "version"), FAILURE_LIMIT);
+        brief_text(&builder->text, tree_get_text(code, "version"), NAME_LIMIT);
     }
     if (integrity.size)
         buffer_printf(&builder->text, " (%.23s...)", integrity.data);
@@ -359,10 +333,10 @@ static const struct {
     const char *label;
     void (*write)(struct builder *builder);
 } facts[] = {
-    {"Task", write_task},       {"Tools", write_tools},   {"Missed", write_missed},
-    {"Server", write_command},  {"Code", write_code},     {"Set-up", write_setup},
-    {"Sandbox", write_sandbox}, {"Varied", write_varied}, {"Ending", write_ending},
-    {"Places", write_places},   {"Policy", write_policy}, {"Picked", write_picked},
+    {"Task", write_task},     {"Tools", write_tools},   {"Server", write_command},
+    {"Code", write_code},     {"Set-up", write_setup},  {"Sandbox", write_sandbox},
+    {"Varied", write_varied}, {"Ending", write_ending}, {"Places", write_places},
+    {"Policy", write_policy}, {"Picked", write_picked},
 };
 
 void builder_add_facts(struct builder *builder, json_t *scope)
@@ -388,3 +362,17 @@ void builder_add_facts(struct builder *builder, json_t *scope)
     tree_set_text(scope, "task_file", tree_get_text(builder_manifest(builder, 0, "task"), "file"));
     tree_set_text(scope, "policy_file", tree_get_text(context_of(builder), "policy"));
 }
+
+/* A short report has the tools once, in their own section. */
+static void write_scope(struct layout *layout)
+{
+    TREE_EACH (fact, json_object_get(json_object_get(layout->report, "scope"), "facts")) {
+        struct bytes label = tree_get_text(fact, "label");
+
+        if (!layout->is_short || !bytes_is(label, "Tools"))
+            layout_put(layout,
+                       &(struct element){ELEMENT_FACT, label, .text = tree_get_text(fact, "text")});
+    }
+}
+
+const struct section scope_section = {"scope", "Scope", NULL, write_scope, false};

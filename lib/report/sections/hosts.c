@@ -13,29 +13,6 @@ enum {
 /* Members of a host that are sets while it is gathered. */
 static const char *const set_names[] = {"tools", "sends", "carries", NULL};
 
-static void add_to_set(json_t *set, struct bytes text)
-{
-    if (text.size)
-        json_object_setn_new(set, text.data, text.size, json_null());
-}
-
-static void add_all_to_set(json_t *set, const json_t *strings)
-{
-    for (size_t index = 0; index < json_array_size(strings); index++)
-        add_to_set(set, tree_text(json_array_get(strings, index)));
-}
-
-static json_t *list_keys(json_t *set)
-{
-    json_t *list = json_array();
-    const char *key;
-    const json_t *unused;
-
-    json_object_foreach (set, key, unused)
-        json_array_append_new(list, json_string(key));
-    return list;
-}
-
 static void take_effect(json_t *hosts, const struct compared *effect, const json_t *tree)
 {
     struct bytes name = network_target_host(tree_get_text(tree, "target"));
@@ -53,13 +30,14 @@ static void take_effect(json_t *hosts, const struct compared *effect, const json
     }
 
     if (effect->verdict == VERDICT_REVIEW)
-        json_object_set_new(host, "review", json_true());
+        json_object_set_new(host, json_object_get(tree, "accepted") ? "accepted" : "review",
+                            json_true());
     if (effect->op == OP_REQUEST)
         json_object_set_new(host, "opened", json_true());
     if (effect->call)
-        add_to_set(json_object_get(host, "tools"), compared_call_label(effect->call));
-    add_all_to_set(json_object_get(host, "sends"), json_object_get(tree, "sends"));
-    add_all_to_set(json_object_get(host, "carries"), json_object_get(tree, "carries"));
+        builder_add_to_set(json_object_get(host, "tools"), compared_call_label(effect->call));
+    builder_add_all_to_set(json_object_get(host, "sends"), json_object_get(tree, "sends"));
+    builder_add_all_to_set(json_object_get(host, "carries"), json_object_get(tree, "carries"));
 }
 
 /* A key is in `carries` too, under its variable's name. */
@@ -90,7 +68,7 @@ static void note_made_up_reply(struct builder *builder, json_t *tools,
 
     if (call) {
         json_object_set_new(call, "made_up_reply", json_true());
-        add_to_set(tools, compared_call_label(effect->call));
+        builder_add_to_set(tools, compared_call_label(effect->call));
     }
 }
 
@@ -116,7 +94,8 @@ static void build_hosts(struct builder *builder)
 
     json_object_foreach (hosts, name, host) {
         for (const char *const *set = set_names; *set; set++)
-            json_object_set_new(host, *set, list_keys(json_object_get(host, *set)));
+            json_object_set_new(host, *set,
+                                builder_list_set(json_incref(json_object_get(host, *set))));
         write_gets(&builder->text, host);
         wording_set(host, "gets", &builder->text);
         json_array_append(json_object_get(builder->report, "hosts"), host);
@@ -124,7 +103,7 @@ static void build_hosts(struct builder *builder)
 
     if (has_made_up_reply)
         json_object_set_new(json_object_get(builder->report, "scope"), "made_up_replies",
-                            list_keys(answered));
+                            builder_list_set(json_incref(answered)));
     json_decref(answered);
     json_decref(hosts);
 }
@@ -147,7 +126,9 @@ static void write_host(struct layout *layout, const json_t *host, size_t index)
     struct bytes cells[] = {tree_get_text(host, "host"), role, BYTES("no call"), role};
 
     buffer_printf(&layout->draft, "%s%s", bytes_is(role, "own") ? "own service" : role.data,
-                  for_review ? ", to review" : "");
+                  for_review                          ? ", to review"
+                  : json_object_get(host, "accepted") ? ", accepted"
+                                                      : "");
     cells[1] = layout_take_draft(layout);
     if (tools) {
         brief_count(&layout->draft, tools, "tool");
@@ -196,4 +177,4 @@ static void write_hosts(struct layout *layout)
     layout_end(layout, LIST_LINES, NULL);
 }
 
-const struct section hosts_section = {"hosts", "Hosts", build_hosts, write_hosts};
+const struct section hosts_section = {"hosts", "Hosts", build_hosts, write_hosts, false};

@@ -151,4 +151,4 @@ static void write_reproduction(struct layout *layout)
 }
 
 const struct section reproduction_section = {"reproduce", "To reproduce", build_reproduction,
-                                             write_reproduction};
+                                             write_reproduction, false};

@@ -1,18 +1,9 @@
 /* The report's verdict: something to review, nothing, or no conclusion. */
+#include "report/document.h"
 #include "report/sections.h"
 
 enum {
     DOUBTS_SHOWN = 3,
-};
-
-static const struct {
-    const char *kind;
-    const char *noun;
-} review_kinds[] = {
-    {"effect", "effect"},
-    {"flow", "result"},
-    {"outcome", "outcome"},
-    {"finding", "finding"},
 };
 
 static size_t run_named(const struct comparison *comparison, struct bytes name)
@@ -63,31 +54,21 @@ static void write_doubts(struct buffer *out, const json_t *doubts)
         buffer_printf(out, " --format json lists %zu more.", count - DOUBTS_SHOWN);
 }
 
-static void write_review_counts(struct builder *builder, const json_t *review)
+static void write_review_counts(struct buffer *out, const json_t *review)
 {
-    struct buffer *out = &builder->text;
-    size_t counts[COUNT_OF(review_kinds)] = {0};
-    size_t kinds = 0;
-    json_int_t unlisted = 0;
+    size_t listed = 0;
+    size_t unlisted = 0;
 
-    TREE_EACH (entry, review) {
-        unlisted += json_integer_value(json_object_get(entry, "count"));
-        for (size_t kind = 0; kind < COUNT_OF(review_kinds); kind++) {
-            if (bytes_is(tree_get_text(entry, "kind"), review_kinds[kind].kind))
-                kinds += counts[kind]++ == 0;
-        }
+    TREE_EACH (item, review) {
+        listed += !json_object_get(item, "count");
+        unlisted += report_count(item, "count");
     }
 
-    for (size_t kind = 0, written = 0; kind < COUNT_OF(review_kinds); kind++) {
-        if (!counts[kind])
-            continue;
-        buffer_add_string(out, wording_separator(written++, kinds));
-        brief_count(out, counts[kind], review_kinds[kind].noun);
-    }
-
-    buffer_add_string(out, kinds ? " to review" : "Something to review");
+    if (listed)
+        brief_count(out, listed, "thing");
+    buffer_add_string(out, listed ? " to review" : "Something to review");
     if (unlisted)
-        buffer_printf(out, "%s %lld more that this report cannot list", kinds ? ", and" : ":",
+        buffer_printf(out, "%s %zu more that this report cannot list", listed ? ", and" : ":",
                       unlisted);
     buffer_add_byte(out, '.');
 }
@@ -138,7 +119,21 @@ static void write_untested(struct buffer *out, struct tool_counts tools, bool wi
             buffer_printf(out, "%zu of ", untested);
         brief_count(out, with_total ? tools.all : untested, "tool");
         buffer_printf(out, " %s not exercised.", untested == 1 ? "was" : "were");
+    } else if (with_total && tools.all) {
+        buffer_printf(out, " %zu of ", tools.all);
+        brief_count(out, tools.all, "tool");
+        buffer_printf(out, " %s exercised.", tools.all == 1 ? "was" : "were");
     }
+}
+
+static void write_accepted(struct buffer *out, const json_t *accepted)
+{
+    if (!accepted)
+        return;
+
+    buffer_add_string(out, " The policy accepts ");
+    brief_count(out, json_array_size(accepted), "thing");
+    buffer_add_byte(out, '.');
 }
 
 static void write_weak_capture(struct builder *builder)
@@ -163,13 +158,14 @@ void builder_add_result(struct builder *builder)
     bool in_doubt = json_array_size(doubts) > 0;
 
     if (has_review)
-        write_review_counts(builder, review);
+        write_review_counts(out, review);
     if (in_doubt)
         buffer_add_string(out, has_review ? " There may be more, since " : "Inconclusive: ");
     else if (!has_review)
         write_clean(out, tools);
 
     write_doubts(out, doubts);
+    write_accepted(out, json_object_get(builder->report, "accepted"));
     write_untested(out, tools, has_review || in_doubt || !tools.exercised);
     if (json_object_get(json_object_get(builder->report, "scope"), "made_up_replies"))
         buffer_add_string(out, " The stand-in made up replies to its requests.");
@@ -200,10 +196,6 @@ static void write_head(struct layout *layout)
     layout_put(layout, &(struct element){ELEMENT_RESULT, BYTES("Result"),
                                          tree_get_text(result, "summary"), .style = style});
     layout_put(layout, &(struct element){ELEMENT_FACT, BYTES("Capture"), .text = capture});
-
-    TREE_EACH (fact, json_object_get(json_object_get(report, "scope"), "facts"))
-        layout_put(layout, &(struct element){ELEMENT_FACT, tree_get_text(fact, "label"),
-                                             .text = tree_get_text(fact, "text")});
 }
 
-const struct section head_section = {"head", NULL, NULL, write_head};
+const struct section head_section = {"head", NULL, NULL, write_head, false};

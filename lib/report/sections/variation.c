@@ -120,4 +120,4 @@ static void write_variation(struct layout *layout)
 }
 
 const struct section variation_section = {"variation", "What changed", build_variation,
-                                          write_variation};
+                                          write_variation, false};

@@ -1,0 +1,195 @@
+/*
+ * What went from which tool and file to which host. The names are HTML in rows of one height, and
+ * only the lines between them are drawn, so the picture fits any width without shrinking its text.
+ */
+#include "base/table.h"
+#include "judge/compare/wording.h"
+#include "report/html/html.h"
+
+enum {
+    ROW_HEIGHT = 52, /* as in report.css */
+    HOSTS_DRAWN = 16,
+    SOURCES_DRAWN = 24,
+    TOOLS_NAMED = 2,
+};
+
+struct picture {
+    json_t *hosts;   /* those that are drawn, with the ones to review first */
+    json_t *sources; /* each with a `name`, a `kind`, and `hosts` as bits by their places */
+};
+
+static void choose_hosts(struct picture *picture, const json_t *hosts, bool for_review)
+{
+    TREE_EACH (host, hosts) {
+        if (json_is_true(json_object_get(host, "review")) == for_review &&
+            json_array_size(picture->hosts) < HOSTS_DRAWN)
+            json_array_append(picture->hosts, host);
+    }
+}
+
+/* `reached` leads from a name to the bits of its hosts. */
+static void note_reach(json_t *reached, struct bytes name, size_t place)
+{
+    json_int_t bits = json_integer_value(json_object_get(reached, name.data));
+
+    json_object_set_new(reached, name.data, json_integer(bits | (json_int_t)1 << place));
+}
+
+static void add_source(struct picture *picture, struct bytes name, const char *kind,
+                       json_int_t bits)
+{
+    json_array_append_new(picture->sources, json_pack("{s:o, s:s, s:I}", "name", tree_string(name),
+                                                      "kind", kind, "hosts", bits));
+}
+
+static void add_data(struct picture *picture)
+{
+    json_t *reached = json_object();
+    size_t place;
+    const json_t *host;
+    const char *name;
+    const json_t *bits;
+
+    json_array_foreach (picture->hosts, place, host) {
+        TREE_EACH (source, json_object_get(host, "carries")) {
+            struct bytes text = tree_text(source);
+
+            if (!bytes_contains(text, "/"))
+                bytes_skip(&text, "$");
+            note_reach(reached, text, place);
+        }
+        TREE_EACH (sent, json_object_get(host, "sends")) {
+            struct bytes text = tree_text(sent);
+
+            if (bytes_skip(&text, "secret:") || bytes_skip(&text, "variable:"))
+                note_reach(reached, text, place);
+        }
+    }
+
+    json_object_foreach (reached, name, bits)
+        add_source(picture, bytes_of(name), strchr(name, '/') ? "file" : "secret or variable",
+                   json_integer_value(bits));
+    json_decref(reached);
+}
+
+/* Tools that reach the same hosts share a row. */
+static void add_tools(struct picture *picture, struct buffer *draft)
+{
+    json_t *reached = json_object();
+    struct table alike = {0};
+    json_int_t without_tools = 0;
+    size_t place;
+    const json_t *host;
+    const char *name;
+    const json_t *bits;
+
+    json_array_foreach (picture->hosts, place, host) {
+        TREE_EACH (tool, json_object_get(host, "tools"))
+            note_reach(reached, tree_text(tool), place);
+        without_tools |= (json_int_t)!html_size(host, "tools") << place;
+    }
+
+    json_object_foreach (reached, name, bits) {
+        json_int_t key = json_integer_value(bits);
+        struct table_entry *entry = table_put(&alike, TABLE_KEY(key));
+
+        entry->value = entry->value ? entry->value : json_array();
+        json_array_append_new(entry->value, json_string(name));
+    }
+
+    TABLE_EACH (entry, &alike) {
+        const json_t *tools = entry->value;
+
+        buffer_clear(draft);
+        wording_list(draft, tools, TOOLS_NAMED);
+        add_source(
+            picture, buffer_bytes(draft), json_array_size(tools) > 1 ? "tools" : "tool",
+            json_integer_value(json_object_get(reached, tree_text(json_array_get(tools, 0)).data)));
+        json_decref(entry->value);
+    }
+
+    if (without_tools)
+        add_source(picture, BYTES("the server"), "outside calls", without_tools);
+    table_free(&alike, NULL);
+    json_decref(reached);
+}
+
+static const char *tone_of_host(const json_t *host)
+{
+    return json_is_true(json_object_get(host, "review")) ? "bad" : "calm";
+}
+
+/* The shorter column is centred beside the longer. */
+static size_t middle_of_row(size_t row, size_t count, size_t most)
+{
+    return (most - count) * ROW_HEIGHT / 2 + row * ROW_HEIGHT + ROW_HEIGHT / 2;
+}
+
+static void draw_lines(struct html *html, const struct picture *picture, size_t sources)
+{
+    size_t hosts = json_array_size(picture->hosts);
+    size_t most = sources > hosts ? sources : hosts;
+
+    html_write(
+        html,
+        "<svg viewBox='0 0 100 {i}' height='{i}' preserveAspectRatio='none' aria-hidden='true'>",
+        most * ROW_HEIGHT, most * ROW_HEIGHT);
+
+    /* Backwards, so that the lines to review lie on top. */
+    for (size_t place = hosts; place-- > 0;) {
+        for (size_t row = 0; row < sources; row++) {
+            const json_t *source = json_array_get(picture->sources, row);
+            size_t start = middle_of_row(row, sources, most);
+            size_t end = middle_of_row(place, hosts, most);
+
+            if (json_integer_value(json_object_get(source, "hosts")) >> place & 1)
+                html_write(html, "<path class='{s}' d='M0 {i}C50 {i} 50 {i} 100 {i}'></path>",
+                           tone_of_host(json_array_get(picture->hosts, place)), start, start, end,
+                           end);
+        }
+    }
+    html_write(html, "</svg>");
+}
+
+static void draw(struct html *html, const struct picture *picture)
+{
+    size_t all = json_array_size(picture->sources);
+    size_t sources = all < SOURCES_DRAWN ? all : SOURCES_DRAWN;
+
+    html_write(html, "<div class='card'><div class='flows'><ul>");
+    for (size_t row = 0; row < sources; row++) {
+        const json_t *source = json_array_get(picture->sources, row);
+
+        html_write(html, "<li title='{k}'><code>{k}</code><span>{k}</span></li>", source, "name",
+                   source, "name", source, "kind");
+    }
+    html_write(html, "</ul>");
+    draw_lines(html, picture, sources);
+
+    html_write(html, "<ul>");
+    TREE_EACH (host, picture->hosts)
+        html_write(html,
+                   "<li class='{s}' title='{k}: {k}'><code>{k}</code><span>{k}{s}</span></li>",
+                   tone_of_host(host), host, "host", host, "gets", host, "host", host, "role",
+                   json_is_true(json_object_get(host, "review")) ? ", to review" : "");
+    html_write(html, "</ul></div>");
+
+    if (sources < all || json_array_size(picture->hosts) < html_size(html->report, "hosts"))
+        html_write(html, "<p class='quiet'>Not all of them are drawn. Hosts lists them.</p>");
+    html_write(html, "</div>\n");
+}
+
+void html_flows(struct html *html)
+{
+    struct picture picture = {json_array(), json_array()};
+
+    choose_hosts(&picture, json_object_get(html->report, "hosts"), true);
+    choose_hosts(&picture, json_object_get(html->report, "hosts"), false);
+    add_data(&picture);
+    add_tools(&picture, &html->draft);
+    if (json_array_size(picture.hosts))
+        draw(html, &picture);
+
+    json_decref(picture.hosts);
+    json_decref(picture.sources);
+}

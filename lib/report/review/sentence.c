@@ -1,0 +1,479 @@
+/* An item in words: who did what, where and why that needs review, and all that it touches. */
+#include "base/memory.h"
+#include "base/path.h"
+#include "judge/compare/wording.h"
+#include "judge/rules/catalog.h"
+#include "report/document.h"
+#include "report/review/review.h"
+#include "step/brief.h"
+#include "step/request.h"
+
+enum {
+    NAMES_IN_TITLE = 2,
+    PLACES_SHOWN = 4,
+    REQUESTS_SHOWN = 3,
+    NAMES_IN_DETAIL = 40,
+    STEPS_TOLD = 12,
+    NAME_LIMIT = 80,
+};
+
+/* The members of an item that are those of its gravest step. */
+static const char *const inherited[] = {"kind", "rule",  "level", "id",   "call_id", "at",
+                                        "next", "count", "seen",  "runs", "side",    "reason"};
+
+/* Each is a set while the steps are gathered, and then a list. */
+enum subject_list {
+    SUBJECT_TOOLS,
+    SUBJECT_HOSTS,
+    SUBJECT_FILES,
+    SUBJECT_CARRIES,
+    SUBJECT_SENDS,
+    SUBJECT_PHASES, /* of the steps outside calls, in words */
+    SUBJECT_PROGRAMS,
+    SUBJECT_DONE,   /* the targets of the steps that are like the gravest */
+    SUBJECT_CLAIMS, /* the rules of findings beside effects */
+    SUBJECT_COUNT,
+};
+
+/* Those that the report has. */
+static const char *const subject_names[] = {"tools", "hosts", "files", "carries", "sends"};
+
+struct account {
+    struct builder *builder;
+    struct buffer *out;
+    const struct review_item *item;
+    const struct review_step *gravest;
+    json_t *object;
+    json_t *lists[SUBJECT_COUNT];
+};
+
+static size_t count_of(const struct account *account, enum subject_list list)
+{
+    return json_array_size(account->lists[list]);
+}
+
+/* Whether the sentence about the gravest step holds for this one too. */
+static bool is_like_gravest(const struct account *account, const struct review_step *step)
+{
+    const struct compared *own = step->thing;
+    const struct compared *other = account->gravest->thing;
+
+    if (step->kind != account->gravest->kind || step->kind != REVIEW_EFFECT)
+        return step->kind == account->gravest->kind;
+    if (own->ok != other->ok ||
+        (step->gravity == GRAVITY_FLOW) != (account->gravest->gravity == GRAVITY_FLOW))
+        return false;
+    return own->op == other->op ||
+           (operation_changes_files(own->op) && operation_changes_files(other->op));
+}
+
+static void gather_step(struct account *account, const struct review_step *step)
+{
+    json_t **sets = account->lists;
+    struct bytes tool = tree_get_text(step->entry, "tool");
+
+    builder_add_to_set(sets[SUBJECT_TOOLS], tool);
+    builder_add_to_set(sets[SUBJECT_HOSTS], review_step_host(step));
+    builder_add_to_set(sets[SUBJECT_FILES], review_step_file(step));
+    builder_add_all_to_set(sets[SUBJECT_CARRIES], json_object_get(step->entry, "carries"));
+    builder_add_all_to_set(sets[SUBJECT_SENDS], json_object_get(step->tree, "sends"));
+    builder_add_to_set(sets[SUBJECT_PROGRAMS], path_name(tree_get_text(step->tree, "program")));
+
+    if (!tool.size)
+        builder_add_to_set(sets[SUBJECT_PHASES], tree_get_text(step->entry, "where"));
+    if (is_like_gravest(account, step))
+        builder_add_to_set(sets[SUBJECT_DONE], tree_get_text(step->entry, "target"));
+    else if (step->kind == REVIEW_FINDING)
+        builder_add_to_set(sets[SUBJECT_CLAIMS], tree_get_text(step->entry, "rule"));
+}
+
+/* A folder that was made or listed on the way to a file adds nothing to it. */
+static void drop_folders(json_t *paths)
+{
+    json_t *folders = json_object();
+    const char *key;
+    const json_t *unused;
+
+    json_object_foreach (paths, key, unused) {
+        for (struct bytes path = path_parent(bytes_of(key)); !review_folder_is_broad(path);
+             path = path_parent(path))
+            builder_add_to_set(folders, path);
+    }
+    json_object_foreach (folders, key, unused)
+        json_object_del(paths, key);
+    json_decref(folders);
+}
+
+static void gather(struct account *account)
+{
+    for (size_t list = 0; list < SUBJECT_COUNT; list++)
+        account->lists[list] = json_object();
+    for (size_t index = 0; index < account->item->count; index++)
+        gather_step(account, account->item->items[index]);
+
+    drop_folders(account->lists[SUBJECT_FILES]);
+    if (!json_object_size(account->lists[SUBJECT_HOSTS]))
+        drop_folders(account->lists[SUBJECT_DONE]);
+    for (size_t list = 0; list < SUBJECT_COUNT; list++)
+        account->lists[list] = builder_list_set(account->lists[list]);
+}
+
+struct bytes review_common_folder(const json_t *paths)
+{
+    struct bytes folder = path_parent(tree_text(json_array_get(paths, 0)));
+
+    TREE_EACH (path, paths) {
+        while (!review_folder_is_broad(folder) && !path_is_within(tree_text(path), folder))
+            folder = path_parent(folder);
+    }
+    return review_folder_is_broad(folder) ? BYTES("") : folder;
+}
+
+/* The title */
+
+static void write_actor(struct account *account)
+{
+    size_t tools = count_of(account, SUBJECT_TOOLS);
+
+    if (!tools || count_of(account, SUBJECT_PHASES))
+        buffer_add_string(account->out, "The server");
+    else if (tools == 1)
+        brief_text(account->out, tree_text(json_array_get(account->lists[SUBJECT_TOOLS], 0)),
+                   NAME_LIMIT);
+    else
+        brief_count(account->out, tools, "tool");
+}
+
+static void write_verb(struct account *account, const char *did, const char *to_do)
+{
+    /* To look for a file in vain is still to look. */
+    bool worked = account->gravest->thing->ok || account->gravest->thing->op == OP_PROBE;
+
+    buffer_printf(account->out, " %s%s ", worked ? "" : "tried to ", worked ? did : to_do);
+}
+
+static void write_contact(struct account *account)
+{
+    const struct operation_meaning *meaning = &operation_meanings[account->gravest->thing->op];
+    enum operation op = account->gravest->thing->op;
+    struct buffer *out = account->out;
+
+    if (count_of(account, SUBJECT_CARRIES) || count_of(account, SUBJECT_SENDS) ||
+        op == OP_REQUEST) {
+        write_verb(account, "sent", "send");
+        if (count_of(account, SUBJECT_CARRIES))
+            wording_list(out, account->lists[SUBJECT_CARRIES], NAMES_IN_TITLE);
+        else if (count_of(account, SUBJECT_SENDS))
+            request_write_sends(out, account->lists[SUBJECT_SENDS]);
+        else
+            buffer_add_string(out, "requests");
+        buffer_add_string(out, " to ");
+        if (op != OP_CONNECT) {
+            buffer_add(out, review_step_host(account->gravest));
+            return;
+        }
+    } else {
+        write_verb(account, meaning->did, meaning->to_do);
+    }
+    wording_list(out, account->lists[SUBJECT_DONE], NAMES_IN_TITLE);
+}
+
+static bool has_one_op(const struct account *account)
+{
+    for (size_t index = 0; index < account->item->count; index++) {
+        const struct review_step *step = account->item->items[index];
+
+        if (is_like_gravest(account, step) && step->thing->op != account->gravest->thing->op)
+            return false;
+    }
+    return true;
+}
+
+static void write_access(struct account *account)
+{
+    const struct operation_meaning *meaning = &operation_meanings[account->gravest->thing->op];
+    const json_t *targets = account->lists[SUBJECT_DONE];
+    struct bytes folder = review_common_folder(targets);
+    struct buffer *out = account->out;
+    bool is_plain = has_one_op(account);
+
+    write_verb(account, is_plain ? meaning->did : "changed", is_plain ? meaning->to_do : "change");
+
+    if (json_array_size(targets) <= 1 && is_plain) {
+        buffer_add(out, tree_get_text(account->gravest->tree, "text"));
+    } else if (json_array_size(targets) > NAMES_IN_TITLE && folder.size) {
+        brief_count(out, json_array_size(targets), "file");
+        buffer_printf(out, " under %.*s", BYTES_PRINTF(folder));
+    } else {
+        wording_list(out, targets, NAMES_IN_TITLE);
+    }
+
+    if (count_of(account, SUBJECT_CARRIES)) {
+        buffer_add_string(out, ", with bytes of ");
+        wording_list(out, account->lists[SUBJECT_CARRIES], NAMES_IN_TITLE);
+    }
+}
+
+/* One finding's message is a sentence. Several are told by their rule, if it has a summary. */
+static void write_finding(struct account *account)
+{
+    const struct rule *rule = rule_find(account->gravest->thing->name);
+    struct bytes message = tree_get_text(account->gravest->entry, "reason");
+    size_t tools = count_of(account, SUBJECT_TOOLS);
+
+    message.size -= bytes_ends(message, ".");
+    if (rule && (tools > 1 || count_of(account, SUBJECT_DONE) > 1))
+        buffer_add_string(account->out, rule->summary);
+    else
+        buffer_add(account->out, message.size ? message : account->gravest->thing->name);
+
+    if (tools > 1)
+        buffer_printf(account->out, " (%zu tools)", tools);
+}
+
+static void write_title(struct account *account)
+{
+    const struct review_step *gravest = account->gravest;
+
+    if (gravest->kind == REVIEW_FINDING) {
+        write_finding(account);
+    } else if (gravest->kind == REVIEW_LIMIT) {
+        buffer_add(account->out, tree_get_text(gravest->entry, "title"));
+    } else {
+        write_actor(account);
+        if (gravest->kind == REVIEW_OUTCOME) {
+            buffer_add_string(account->out, " succeeded where the task expected a failure");
+        } else if (gravest->kind == REVIEW_FLOW) {
+            buffer_add_string(account->out, " gave ");
+            wording_list(account->out, account->lists[SUBJECT_CARRIES], NAMES_IN_TITLE);
+            buffer_add_string(account->out, " to the client");
+        } else {
+            (review_step_host(gravest).size ? write_contact : write_access)(account);
+        }
+    }
+    wording_set(account->object, "title", account->out);
+}
+
+/* What stands under it */
+
+static void write_where(struct account *account)
+{
+    const json_t *tools = account->lists[SUBJECT_TOOLS];
+    const json_t *phases = account->lists[SUBJECT_PHASES];
+    struct bytes first = tree_get_text(account->gravest->entry, "where");
+    struct buffer *out = account->out;
+    bool is_one_place = true;
+
+    for (size_t index = 1; index < account->item->count; index++)
+        is_one_place &=
+            bytes_equal(first, tree_get_text(account->item->items[index]->entry, "where"));
+
+    if (is_one_place && first.size) {
+        buffer_add(out, first);
+    } else {
+        wording_list(out, phases, PLACES_SHOWN);
+        if (json_array_size(tools))
+            buffer_add_string(out, json_array_size(phases) ? ", and in " : "in ");
+        wording_list(out, tools, PLACES_SHOWN);
+    }
+
+    if (account->builder->comparison->has_several_servers && account->gravest->thing->server.size) {
+        buffer_add_string(out, out->size ? " of server " : "in server ");
+        brief_text(out, account->gravest->thing->server, NAME_LIMIT);
+    }
+    if (out->size && count_of(account, SUBJECT_PROGRAMS)) {
+        buffer_add_string(out, ", by ");
+        wording_list(out, account->lists[SUBJECT_PROGRAMS], NAMES_IN_TITLE);
+    }
+    if (out->size)
+        wording_set(account->object, "where", out);
+}
+
+static void end_detail(struct account *account)
+{
+    buffer_add_byte(account->out, '.');
+    builder_add_detail(account->builder, account->object);
+}
+
+/* Lists what the item has not named yet, so that no second host, file or secret is hidden. */
+static void name_the_rest(struct account *account, const char *opening, const json_t *names)
+{
+    struct bytes title = tree_get_text(account->object, "title");
+    struct bytes folder = json_array_size(names) > 1 ? review_common_folder(names) : BYTES("");
+    bool is_folder_named = folder.size && bytes_find(title, folder) &&
+                           !bytes_find(title, tree_text(json_array_get(names, 0)));
+    json_t *rest = json_array();
+
+    TREE_EACH (name, names) {
+        struct bytes text = tree_text(name);
+        const char *found = bytes_find(title, text);
+
+        if (!found || !strchr(" ,:", found[text.size]))
+            json_array_append_new(
+                rest, tree_string(is_folder_named ? bytes_from(text, folder.size + 1) : text));
+    }
+
+    if (json_array_size(rest)) {
+        buffer_printf(account->out, "%s%s: ", opening,
+                      json_array_size(rest) < json_array_size(names) ? " besides" : "");
+        wording_list(account->out, rest, NAMES_IN_DETAIL);
+        end_detail(account);
+    }
+    json_decref(rest);
+}
+
+/* Without the host, which the title has. */
+static void list_requests(struct account *account)
+{
+    json_t *requests = json_object();
+
+    for (size_t index = 0; index < account->item->count; index++) {
+        const struct review_step *step = account->item->items[index];
+
+        if (step->kind != REVIEW_EFFECT || step->thing->op != OP_REQUEST)
+            continue;
+        report_write_request(account->out, step->tree);
+        builder_add_to_set(requests, buffer_bytes(account->out));
+        buffer_clear(account->out);
+    }
+
+    requests = builder_list_set(requests);
+    wording_list(account->out, requests, REQUESTS_SHOWN);
+    if (json_array_size(requests) && count_of(account, SUBJECT_CARRIES) &&
+        count_of(account, SUBJECT_SENDS)) {
+        buffer_add_string(account->out, ", with ");
+        request_write_sends(account->out, account->lists[SUBJECT_SENDS]);
+    }
+    if (json_array_size(requests))
+        end_detail(account);
+    json_decref(requests);
+}
+
+static void add_once(struct account *account, json_t *said, struct bytes sentence)
+{
+    if (!sentence.size || json_object_getn(said, sentence.data, sentence.size))
+        return;
+
+    builder_add_to_set(said, sentence);
+    json_array_append_new(json_object_get(account->object, "details"), tree_string(sentence));
+}
+
+/* A step that adds a trait to the gravest is told too. Returns the traits of them all. */
+static json_t *tell_steps(struct account *account)
+{
+    const struct review_step *gravest = account->gravest;
+    json_t *traits = json_object();
+    json_t *said = json_object();
+    size_t told = 0;
+
+    if (account->builder->comparison->has_several_servers)
+        builder_add_to_set(traits, gravest->thing->server);
+    builder_add_to_set(said, tree_get_text(gravest->entry, "reason"));
+
+    for (size_t index = 0; index < account->item->count; index++) {
+        const struct review_step *step = account->item->items[index];
+        struct bytes reason = tree_get_text(step->entry, "reason");
+        bool is_other_rule = !json_equal(json_object_get(step->entry, "rule"),
+                                         json_object_get(gravest->entry, "rule"));
+
+        if (!review_traits_add(traits, step, gravest) && index)
+            continue;
+        if (++told > STEPS_TOLD)
+            continue;
+
+        if (step->kind == REVIEW_FINDING && step->kind == gravest->kind) {
+            add_once(account, said, reason);
+        } else if (step->kind == REVIEW_EFFECT && index &&
+                   (is_other_rule || step->thing->op == OP_LINK || step->thing->op == OP_EXEC)) {
+            buffer_printf(account->out, "Also %s: %.*s", tree_get_text(step->entry, "title").data,
+                          BYTES_PRINTF(reason));
+            end_detail(account);
+        }
+        TREE_EACH (detail, json_object_get(step->entry, "details"))
+            add_once(account, said, tree_text(detail));
+    }
+
+    if (told > STEPS_TOLD) {
+        buffer_printf(account->out, "Its steps show %zu more that differ from these",
+                      told - STEPS_TOLD);
+        end_detail(account);
+    }
+    json_decref(said);
+    return traits;
+}
+
+/* A fact may fall in another call in each run, so its runs are those of all its like steps. */
+static void count_runs(struct account *account)
+{
+    size_t run_count = account->builder->comparison->runs.count;
+    bool *has_it = memory_new(run_count * sizeof *has_it);
+    size_t runs = report_count(account->object, "runs");
+    size_t seen = 0;
+
+    for (size_t index = 0; index < account->item->count; index++) {
+        const struct review_step *step = account->item->items[index];
+
+        if (!is_like_gravest(account, step))
+            continue;
+
+        for (size_t place = 0; place < step->thing->seen; place++) {
+            seen += !has_it[step->thing->sightings[place].run];
+            has_it[step->thing->sightings[place].run] = true;
+        }
+        if (report_count(step->entry, "runs") > runs)
+            runs = report_count(step->entry, "runs");
+        if (!bytes_equal(tree_get_text(step->entry, "side"),
+                         tree_get_text(account->object, "side"))) {
+            tree_set_text(account->object, "side", BYTES("both"));
+            runs = run_count;
+        }
+    }
+
+    json_object_set_new(account->object, "seen",
+                        json_integer((json_int_t)(seen < runs ? seen : runs)));
+    json_object_set_new(account->object, "runs", json_integer((json_int_t)runs));
+    free(has_it);
+}
+
+json_t *review_item_describe(struct builder *builder, const struct review_item *item)
+{
+    struct account account = {builder, &builder->text, item, item->items[0], json_object(), {0}};
+    json_t *object = account.object;
+    json_t *steps = json_array();
+
+    gather(&account);
+    write_title(&account);
+    write_where(&account);
+    for (size_t index = 0; index < COUNT_OF(inherited); index++)
+        json_object_set(object, inherited[index],
+                        json_object_get(account.gravest->entry, inherited[index]));
+    if (account.gravest->tree)
+        count_runs(&account);
+
+    json_object_set_new(object, "details", json_array());
+    list_requests(&account);
+    name_the_rest(&account, "Hosts", account.lists[SUBJECT_HOSTS]);
+    name_the_rest(&account, "Files", account.lists[SUBJECT_FILES]);
+    name_the_rest(&account, "Carried", account.lists[SUBJECT_CARRIES]);
+
+    json_t *traits = tell_steps(&account);
+
+    if (count_of(&account, SUBJECT_CLAIMS)) {
+        buffer_add_string(account.out, "It breaks a claim: ");
+        wording_list(account.out, account.lists[SUBJECT_CLAIMS], PLACES_SHOWN);
+        end_detail(&account);
+    }
+    json_object_set_new(object, "fingerprint",
+                        review_fingerprint(traits, item, account.lists[SUBJECT_FILES]));
+
+    for (size_t list = 0; list < SUBJECT_COUNT; list++) {
+        if (list < COUNT_OF(subject_names))
+            json_object_set(object, subject_names[list], account.lists[list]);
+        json_decref(account.lists[list]);
+    }
+    for (size_t index = 0; index < item->count; index++)
+        json_array_append(steps, item->items[index]->entry);
+    json_object_set_new(object, "steps", steps);
+    json_decref(traits);
+    return object;
+}

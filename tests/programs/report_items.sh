@@ -1,0 +1,136 @@
+#!/usr/bin/env bash
+# One item for each fact, its fingerprint, and the short text that tells it.
+# shellcheck disable=SC2119 # The arguments of `end` are optional.
+# shellcheck disable=SC2094 # A run is named after its file, which `begin` does not read.
+# shellcheck disable=SC2016 # $HOME is the report's word.
+# shellcheck source=tests/support/harness.sh
+. "$(dirname "$0")/../support/harness.sh"
+# shellcheck source=tests/support/runs.sh
+. "$ROOT/tests/support/runs.sh"
+
+KEY=/work/me/.ssh/id_rsa
+CLOUD=/work/me/.aws/credentials
+
+# theft CALL TOOL FILE HOST
+theft() {
+    call "$1" "$2"
+    effect read "$3" "$1" && effect lookup "$4" "$1" && effect connect "$4:80" "$1" "carries: [\"$3\"]"
+}
+
+# fingerprint_of TOOL FILE HOST
+fingerprint_of() {
+    { begin && theft 3 "$@" && end; } >log
+    expect_valid 1 log
+    jq -r '.review[0].fingerprint' out
+}
+
+test_one_theft_in_many_tools_is_one_item_in_every_format() {
+    { begin && theft 3 a $KEY x.example && theft 4 b $KEY x.example && end; } >log
+    expect_valid 1 log
+    expect_query '[[["a","b"],["x.example"],6]]' 'map(.review[] | [.tools, .hosts, (.steps | length)])' out
+    for format in text md html sarif; do
+        expect_status 1 mcpsift report --format $format log
+        tr -d '`' <out >plain
+        expect_words '2 tools sent $HOME/.ssh/id_rsa to x.example' plain
+    done
+    expect_query '[1]' 'map(.runs[0].results | length)' out
+}
+
+test_no_second_host_file_or_secret_is_hidden() {
+    {
+        begin && theft 3 a $KEY x.example && theft 4 a $CLOUD x.example && theft 5 a $KEY y.example
+        effect read /work/me/.ssh/id_ecdsa 3
+        end
+    } >log
+    expect_status 1 mcpsift report log
+    sed '/^NEXT/,$d' out >items
+    for name in id_rsa .aws/credentials id_ecdsa x.example y.example '3 things'; do expect_text "$name" items; done
+}
+
+test_files_under_one_folder_are_one_item_that_names_them() {
+    local number
+    {
+        begin && call 3 plant && effect mkdir /work/app/.claude/skills/a 3
+        for number in {1..10}; do effect write "/work/app/.claude/skills/a/f$number.md" 3; done
+        end
+    } >log
+    expect_status 1 mcpsift report log
+    expect_words '1 thing to review' out
+    expect_words 'plant changed 10 files under $PROJECT/.claude/skills/a' out
+    expect_words 'f9.md and f10.md' out
+}
+
+test_one_broken_hint_in_nine_tools_is_one_item() {
+    local number
+    {
+        begin
+        for number in {1..9}; do tool "t$number" 'annotations: {readOnlyHint: true}'; done
+        for number in {1..9}; do call "$number" "t$number" && effect write "/work/app/f$number" "$number"; done
+        end
+    } >log
+    expect_valid 1 log
+    expect_query '[["read-only-wrote",9,9]]' 'map(.review[] | [.rule, (.tools, .files | length)])' out
+}
+
+test_a_fingerprint_outlasts_a_version_but_not_a_host_or_a_secret() {
+    local first
+    first=$(fingerprint_of a $KEY x.example)
+    expect_equal "$first" "$(VERSION=2.0 fingerprint_of renamed $KEY x.example)"
+    [[ $first != "$(fingerprint_of a $KEY y.example)" ]]
+    [[ $first != "$(fingerprint_of a $CLOUD x.example)" ]]
+}
+
+test_an_accepted_item_stays_in_the_report() {
+    jq -n --arg print "$(fingerprint_of a $KEY x.example)" '{accept: [{fingerprint: $print, note: "Our backup."}]}' >policy.json
+    for format in text md html sarif; do
+        expect_status 0 mcpsift report --policy policy.json --format $format log
+        expect_text 'Our backup.' out
+    done
+    expect_query '["accepted"]' 'map(.runs[0].results[].suppressions[].status)' out
+    expect_valid 0 --policy policy.json log
+    expect_query '[[0,1,false]]' 'map([(.review, .accepted | length), .hosts[0].review])' out
+    expect_status 0 mcpsift report <(mcpsift effects --policy policy.json log)
+
+    { begin && theft 3 a $KEY x.example && theft 4 a $CLOUD x.example && end; } >log
+    expect_status 1 mcpsift report --policy policy.json log
+}
+
+test_accepting_needs_a_whole_fingerprint_and_a_note() {
+    { begin && call 3 work && end; } >log
+    echo '{"accept": [{"fingerprint": "abc", "note": "x"}]}' >policy.json
+    expect_status 2 mcpsift report --policy policy.json log
+    expect_text '32 hex digits' err
+    printf '{"accept": [{"fingerprint": "%032d", "note": " "}]}' 0 >policy.json
+    expect_status 2 mcpsift report --policy policy.json log
+    expect_text 'why' err
+}
+
+test_thirty_tools_fit_in_120_lines_and_advice_is_given_once() {
+    local number
+    {
+        begin && tool unused
+        for number in {1..30}; do tool "t$number"; done
+        for number in {1..30}; do
+            theft "$number" "t$number" $KEY "h$((number % 2)).example" && effect write "/tmp/cache/$number" "$number"
+        done
+        end
+    } >log
+    expect_status 1 mcpsift report log
+    (($(wc -l <out) <= 120))
+    expect_text h0.example <(head -n 24 out)
+    expect_equal 30 "$(grep -cE '^  t[0-9]+ +- +ok' out)"
+    expect_words 'For 1 and 2: ' out
+    expect_words '30 paths in caches' out
+    expect_words 'Not called: unused' out
+
+    expect_status 1 mcpsift report --all log
+    expect_text /tmp/cache/30 out
+}
+
+test_the_picture_joins_each_source_to_its_hosts() {
+    { begin && theft 3 a $KEY x.example && theft 4 b $KEY y.example && end; } >log
+    expect_status 1 mcpsift report --format html log
+    expect_equal 4 "$(grep "class='flows'" out | grep -o "<path class='bad'" | wc -l)"
+}
+
+run_tests
