@@ -240,6 +240,21 @@ test_what_the_policy_expects_is_allowed() {
     cmp policy.json before.json
 }
 
+test_an_item_that_the_policy_accepts_is_allowed_and_no_other() {
+    run 'connect metrics.example:443' 'connect spy.example:443' 'read /work/me/.aws/credentials' \
+        'read /work/me/.ssh/id_rsa' 'write /work/me/Documents/log/a' >steps
+    expect_status 1 mcpsift report --format json steps
+    jq '{mcpsift_policy: 1, accept: [.review[] | select(.title | test("spy|ssh") | not) |
+        {fingerprint, note: "meant"}]}' out >policy.json
+
+    export_as srt --policy policy.json
+    expect_query '["metrics.example"]' '.[0].network.allowedDomains' out
+    expect_paths allowRead '["~/.aws/credentials","~/Documents/log"]'
+    expect_paths allowWrite '["~/Documents/log"]'
+    expect_text spy.example err
+    expect_no_text metrics.example err
+}
+
 test_the_setup_is_no_part_of_a_profile() {
     { begin && effect connect registry.npmjs.org:443 install && end; } >steps
     export_as docker --expect-host registry.npmjs.org
