@@ -34,7 +34,7 @@ void profile_free(struct profile *profile)
         table_free(&profile->refused[access], NULL);
         table_free(&profile->withheld[access], NULL);
     }
-    for (enum remark remark = 0; remark < REMARK_COUNT; remark++)
+    for (enum profile_heading remark = 0; remark < REMARK_COUNT; remark++)
         table_free(&profile->remarks[remark], free);
 
     table_free(&profile->credentials, NULL);
@@ -234,7 +234,7 @@ uint16_t destination_port(struct profile *profile, const struct destination *des
     return HTTPS_PORT;
 }
 
-void profile_remark(struct profile *profile, enum remark remark, const char *verb,
+void profile_remark(struct profile *profile, enum profile_heading remark, const char *verb,
                     struct bytes subject, const char *why)
 {
     struct table *remarks = &profile->remarks[remark];
@@ -275,6 +275,6 @@ static void tell_remarks(const struct table *remarks, const char *heading,
 
 void profile_tell(const struct profile *profile, const struct warnings *warnings)
 {
-    for (enum remark remark = 0; remark < REMARK_COUNT; remark++)
+    for (enum profile_heading remark = 0; remark < REMARK_COUNT; remark++)
         tell_remarks(&profile->remarks[remark], remark_headings[remark], warnings);
 }

@@ -35,7 +35,7 @@ struct destination {
 };
 
 /* What the user has to know of a profile, in the order in which it is told. */
-enum remark {
+enum profile_heading {
     REMARK_REVIEW_HOST,
     REMARK_REVIEW,
     REMARK_CREDENTIALS,
@@ -91,7 +91,7 @@ void destination_write(struct buffer *out, const struct destination *destination
 uint16_t destination_port(struct profile *profile, const struct destination *destination);
 
 /* Each subject is told once. `verb` and `why` may be NULL. */
-void profile_remark(struct profile *profile, enum remark remark, const char *verb,
+void profile_remark(struct profile *profile, enum profile_heading remark, const char *verb,
                     struct bytes subject, const char *why);
 void profile_tell(const struct profile *profile, const struct warnings *warnings);
 
