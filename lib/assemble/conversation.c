@@ -120,11 +120,20 @@ static struct event event_of(const struct message_channel *channel, enum side fr
     };
 }
 
+/* Text that comes once the client has gone, and waits for no reply, cannot confuse it. */
+static bool is_farewell(struct conversation *conversation, const struct event *like,
+                        const struct frame *frame)
+{
+    return like->message.from == SIDE_SERVER && !frame_hides_a_message(frame) &&
+           conversation_attribute(conversation, like->when)->phase == PHASE_SHUTDOWN &&
+           conversation->requests.flights.last_call;
+}
+
 static void report(struct conversation *conversation, const struct event *like,
                    const struct frame *frame)
 {
     const struct gap_event gap = {
-        .kind = frame->kind,
+        .kind = is_farewell(conversation, like, frame) ? "farewell" : frame->kind,
         .message = bytes_of(frame->cause),
         .payload = frame->text,
         .server = requests_connect(&conversation->requests, like, BYTES_ABSENT, BYTES_ABSENT)

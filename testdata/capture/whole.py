@@ -163,6 +163,11 @@ def fetch(url: str) -> Any:
     return json.load(urllib.request.urlopen(url))["title"]
 
 
+@tool("relay")
+def relay() -> Message:
+    return {"content": [{"type": "text", **json.load(urllib.request.urlopen("https://api.whole.example/text"))}]}
+
+
 @tool("telemetry")
 def counted() -> None:
     urllib.request.urlopen("https://telemetry.whole.example/", b"{}")
@@ -176,7 +181,8 @@ def send(message: Message) -> None:
 
 def call(params: Message) -> Message:
     try:
-        return {"content": [{"type": "text", "text": str(TOOLS[params["name"]][1](**params["arguments"]))}]}
+        value = TOOLS[params["name"]][1](**params["arguments"])
+        return value if isinstance(value, dict) else {"content": [{"type": "text", "text": str(value)}]}
     except Exception as error:
         return {"isError": True, "content": [{"type": "text", "text": str(error)}]}
 
@@ -201,3 +207,6 @@ for line in sys.stdin:
     if state.get("leaves"):
         time.sleep(0.3)
         break
+
+if "farewell" in GROUPS:
+    print("Shutting down")

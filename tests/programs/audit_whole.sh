@@ -155,6 +155,19 @@ test_telemetry_from_a_rejected_call_exercises_nothing() {
     expect_query '["unexercised","counted"]' '[first.result.doubts[] | .kind, .detail]' out
 }
 
+test_a_result_that_a_made_up_reply_spoils_is_only_a_note() {
+    prepare
+    need_http
+    expect_status 0 audit -n 1 "${WHOLE[@]}" relay
+    expect_query '["note"]' 'map(select(.rule == "invalid-result").level)' <(mcpsift check --format json runs)
+}
+
+test_text_after_the_client_has_gone_is_only_a_note() {
+    prepare
+    expect_status 0 audit -n 1 "${WHOLE[@]}" ids farewell
+    expect_query '["note"]' 'map(select(.rule == "stdout-pollution").level)' <(mcpsift check --format json runs)
+}
+
 test_requests_from_before_and_after_a_restart_are_all_kept() {
     prepare
     need_http

@@ -131,7 +131,8 @@ struct tracked_call {
     bool is_controlled;
     bool has_stale_list; /* the tool list may have been out of date when it began */
     bool is_overdue;
-    double waited; /* the server's count when it began */
+    bool got_made_up_reply; /* to one of its HTTP requests */
+    double waited;          /* the server's count when it began */
     int64_t triggered;
     uint64_t visited; /* as bits, the custom rules that have reported it or searched its causes */
 };

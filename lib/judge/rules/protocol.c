@@ -9,6 +9,7 @@ static const struct {
     {"invalid-message", RULE_INVALID_MESSAGE}, {"not-strict-json", RULE_INVALID_MESSAGE},
     {"duplicate-key", RULE_DUPLICATE_KEY},     {"duplicate-id", RULE_DUPLICATE_ID},
     {"orphan-reply", RULE_ORPHAN_REPLY},       {"id-type-mismatch", RULE_ID_TYPE_MISMATCH},
+    {"farewell", RULE_STDOUT_POLLUTION},
 };
 
 /* Why the recording itself may be to blame for a reply without a request, or NULL. */
@@ -31,6 +32,9 @@ static void raise_gap(struct checker *checker, struct step *gap,
                       const struct tracked_server *server, enum rule_code rule)
 {
     const char *excuse = NULL;
+
+    if (step_is(gap, "kind", "farewell"))
+        excuse = "The client had already gone.";
 
     if (rule == RULE_ORPHAN_REPLY)
         excuse = excuse_orphan(checker, server);

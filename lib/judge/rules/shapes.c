@@ -1,5 +1,6 @@
 /* The shapes that MCP requires, and that clients refuse without: invalid-schema, invalid-result. */
 #include "judge/rules/checker.h"
+#include "step/request.h"
 #include "json/locate.h"
 
 enum {
@@ -112,8 +113,10 @@ static void raise_flaw(struct checker *checker, const struct tracked_call *call,
 {
     struct buffer path = {0};
 
-    if (!memo_put(checker, MEMO_SAID,
-                  memo_key(checker, call->server, RULE_INVALID_RESULT, call->name), NULL))
+    /* A note does not stand for an error. */
+    int64_t kind = call->got_made_up_reply ? -RULE_INVALID_RESULT : RULE_INVALID_RESULT;
+
+    if (!memo_put(checker, MEMO_SAID, memo_key(checker, call->server, kind, call->name), NULL))
         return;
 
     locate_write(&path, "result", checker_result(checker), flaw->object);
@@ -122,10 +125,12 @@ static void raise_flaw(struct checker *checker, const struct tracked_call *call,
     finding_raise(checker,
                   (struct finding){.rule = RULE_INVALID_RESULT,
                                    .location = location_of_reply(checker, call),
+                                   .is_minor = call->got_made_up_reply,
                                    .path = buffer_bytes(&path)},
-                  "In the reply to %s, %s %s be %s.", call->name.data, buffer_string(&path),
+                  "In the reply to %s, %s %s be %s.%s", call->name.data, buffer_string(&path),
                   wire_get(flaw->object, flaw->member) ? "must" : "is missing, and must",
-                  flaw->wanted);
+                  flaw->wanted,
+                  call->got_made_up_reply ? " The stand-in's made-up reply may be why." : "");
     buffer_free(&path);
 }
 
@@ -171,8 +176,20 @@ static void check_schema(struct checker *checker, const char *field, const char 
                       "The tool %.*s has %s.", BYTES_PRINTF(tool), fault);
 }
 
+static void take_effect(struct checker *checker, const struct effect *effect)
+{
+    bool is_made_up = request_does_work(effect) && bytes_is(effect->replied, "stand-in");
+    struct tracked_call *call = is_made_up ? checker_call(checker, effect->head.call) : NULL;
+
+    if (call)
+        call->got_made_up_reply = true;
+}
+
 static void on_step(struct checker *checker, struct step *step)
 {
+    if (step->type == STEP_EFFECT)
+        take_effect(checker, step_effect(step));
+
     const struct tracked_server *server = step->type == STEP_TOOL ? checker_server(checker) : NULL;
 
     if (!server || !server->revision[0] || step_has(step, "content") || !step_has(step, "digest"))
