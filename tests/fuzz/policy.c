@@ -42,15 +42,28 @@ static void judge_and_learn(const struct policy *policy, struct bytes steps, str
     const struct options options = {.explain = steps.size % 3 == 0};
     const struct learn_options learn = {.accept_review = steps.size % 2,
                                         .warnings.warn = ignore_warning};
-    struct learner *learner = learner_new(policy, &learn, redact_stage_new, error);
-    struct sink *stage = effects_stage_new(&options, policy, learner_sink(learner), error);
+    struct learner *learner = learner_new(policy, &learn, error);
+    struct sink *redactor =
+        redact_stage_new(&options, policy, learner_after_redaction(learner), error);
+
+    if (!redactor) {
+        learner_free(learner);
+        return;
+    }
+
+    struct sink *stage =
+        effects_stage_new(&options, policy, learner_before_redaction(learner, redactor), error);
     struct buffer text = {0};
 
     put_block(stage, steps);
     sink_close(stage);
 
+    json_t *root = error_is_set(error) ? NULL : learner_finish(learner);
+
     /* Whatever was recorded, what is learned from it can be read back. */
-    if (learner_write(learner, &text)) {
+    if (root) {
+        learned_policy_write(&text, root);
+
         struct document *document = document_parse("learned", buffer_bytes(&text), error);
         struct policy *learned = document ? policy_new(document, error) : NULL;
 
@@ -61,6 +74,7 @@ static void judge_and_learn(const struct policy *policy, struct bytes steps, str
         policy_free(learned);
     }
 
+    json_decref(root);
     buffer_free(&text);
     learner_free(learner);
 }

@@ -104,7 +104,7 @@ test_a_daemon_is_followed_reported_and_ended() {
 
 test_a_lookup_shows_its_name_without_a_network() {
     prepare
-    expect_status 1 audit -n 1 --no-net --call look_up '{}' "${FIXTURE[@]}"
+    expect_status 0 audit -n 1 --no-net --call look_up '{}' "${FIXTURE[@]}"
     expect_equal '["fixture.invalid"]' "$(effects 'select(.op == "lookup").target' | jq -c unique)"
 }
 
