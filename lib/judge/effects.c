@@ -188,7 +188,7 @@ static bool judge_effect(struct effects_stage *stage, struct step *step, enum ca
     write_verdict(stage, &judgement, &facts);
 
     learn_effect(&facts, &judgement);
-    if (facts.subject != SUBJECT_HOST || !contact.is_own_service)
+    if (!facts.contact || !facts.contact->is_own_service)
         return true;
 
     if (!party_is_used(judge, &contact.party))
