@@ -138,6 +138,7 @@ correcthor|DB_PASSWORD=correcthorse\\n
 aws_secret_access_key = other|[default]\\naws_secret_access_key = $KEY\\n
 https://packages.registry.example/some/long/path|registry=https://packages.registry.example/some/long/path\\nx=$KEY
 /home/someone/projects/application/configuration|PWD=/home/someone/projects/application/configuration\\0A=b
+/tmp/tmp.q7Hn2Vx9Tb4Lm8/shop/a.txt|A=b\\0PWD=/tmp/tmp.q7Hn2Vx9Tb4Lm8/shop\\0B=c
 -----BEGIN A VERY LONG KIND OF ARMOURED TEXT BLOCK-----|-----BEGIN A VERY LONG KIND OF ARMOURED TEXT BLOCK-----\\n$KEY
 getFileByName 2026-12-25T12:00:00Z|t=2026-12-25T12:00:00Z getFileByName\\nx=$KEY
 EOF

@@ -245,14 +245,38 @@ static bool is_place(struct bytes word)
            (bytes_contains(word, "://") && !bytes_contains(word, "@"));
 }
 
-static bool is_boilerplate(struct bytes file, const char *at)
+/* What the file has from the start of the line that holds `at`. */
+static struct bytes from_line_of(struct bytes file, const char *at)
 {
     const char *start = at;
 
     while (start > file.data && at - start < LINE_REACH && !is_line_end(start[-1]))
         start--;
 
-    struct bytes line = bytes_between(start, file.data + file.size);
+    return bytes_between(start, file.data + file.size);
+}
+
+/* Whether it is all within a setting such as PWD=/tmp/x7Kq2, whose random name is no secret. */
+static bool is_in_directory_setting(struct bytes file, struct bytes shared)
+{
+    static const char *const endings[] = {"DIR", "HOME", "PATH", "ROOT", NULL};
+    struct bytes value = from_line_of(file, shared.data);
+    struct bytes name = bytes_take_until(&value, "=\r\n");
+    bool names_directory = bytes_is(name, "PWD") || bytes_is(name, "OLDPWD");
+
+    for (const char *const *ending = endings; *ending; ending++)
+        names_directory |= bytes_ends(name, *ending);
+
+    for (size_t index = 0; index + 1 < shared.size; index++) {
+        if (is_line_end(shared.data[index]))
+            return false;
+    }
+    return names_directory && bytes_starts(value, "=/");
+}
+
+static bool is_boilerplate(struct bytes file, const char *at)
+{
+    struct bytes line = from_line_of(file, at);
 
     return bytes_starts(line, "-----") || bytes_starts(line, "#");
 }
@@ -291,7 +315,9 @@ static size_t own_size(struct bytes file, struct bytes shared)
 /* `shared` is a part of `file`. */
 static bool is_distinctive(struct bytes file, struct bytes shared)
 {
-    if (randomness_has_jumble(shared, RANDOM_SIZE) || has_secret_value(file, shared))
+    if (randomness_has_jumble(shared, RANDOM_SIZE) && !is_in_directory_setting(file, shared))
+        return true;
+    if (has_secret_value(file, shared))
         return true;
 
     if (shared.size < WHOLE_FILE_SIZE)
