@@ -60,6 +60,12 @@ test_files_under_one_folder_are_one_item_that_names_them() {
     expect_words 'f9.md and f10.md' out
 }
 
+test_the_title_names_the_file_and_not_the_folder_listed_before_it() {
+    { begin && call 3 work && effect read /work/me/.aws 3 && effect read $CLOUD 3 && end; } >log
+    expect_valid 1 log
+    expect_query '["work read $HOME/.aws/credentials"]' 'map(.review[].title)' out
+}
+
 test_one_broken_hint_in_nine_tools_is_one_item() {
     local number
     {

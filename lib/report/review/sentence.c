@@ -197,9 +197,13 @@ static void write_access(struct account *account)
     struct buffer *out = account->out;
     bool is_plain = has_one_op(account);
 
+    /* The gravest step may be the listing of a folder on the way to the file. */
+    bool is_gravest_named =
+        bytes_equal(tree_text(json_array_get(targets, 0)), review_step_file(account->gravest));
+
     write_verb(account, is_plain ? meaning->did : "changed", is_plain ? meaning->to_do : "change");
 
-    if (json_array_size(targets) <= 1 && is_plain) {
+    if (json_array_size(targets) <= 1 && is_plain && is_gravest_named) {
         buffer_add(out, tree_get_text(account->gravest->tree, "text"));
     } else if (json_array_size(targets) > NAMES_IN_TITLE && folder.size) {
         brief_count(out, json_array_size(targets), "file");
