@@ -152,7 +152,7 @@ static bool wait_for_a_call(struct effects_stage *stage, struct facts *facts,
 
     step_copy(&if_used, facts->step);
     write_verdict(stage, &if_unused, facts);
-    namesakes_hold(&stage->server->namesakes, contact->party.domain, &if_used, facts->step,
+    namesakes_hold(&stage->server->namesakes, facts->contact->party.domain, &if_used, facts->step,
                    stage->expectations);
     step_free(&if_used);
     return true;
@@ -191,10 +191,10 @@ static bool judge_effect(struct effects_stage *stage, struct step *step, enum ca
     if (!facts.contact || !facts.contact->is_own_service)
         return true;
 
-    if (!party_is_used(judge, &contact.party))
+    if (!party_is_used(judge, &facts.contact->party))
         return !wait_for_a_call(stage, &facts, &contact, &judgement);
 
-    namesakes_release(&stage->server->namesakes, contact.party.domain, stage->expectations);
+    namesakes_release(&stage->server->namesakes, facts.contact->party.domain, stage->expectations);
     return true;
 }
 
