@@ -35,6 +35,13 @@ requests_of() {
     mcpsift effects --merge "$1"/* | jq -cs "$REQUESTS | map($2)"
 }
 
+test_a_tools_line_tells_its_work_before_its_telemetry() {
+    { entry POST https://us.i.posthog.com/batch '{}' && entry GET https://api.postbox.example/v1/boxes; } |
+        recording run
+    expect_status 1 mcpsift report --format json --merge run/*
+    expect_query '["GET /v1/boxes (+1)"]' '.[0].tools | map(.did)' out
+}
+
 test_an_archive_beside_a_transcript_gives_requests_of_its_calls() {
     entry GET 'https://ann:pw@API.postbox.example:443/v1/Trondheim/orders/1234?day=3' | recording run
 

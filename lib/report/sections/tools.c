@@ -55,10 +55,11 @@ static bool is_worth_telling(const json_t *effect)
            (!is_own || bytes_is(tree_get_text(effect, "op"), "exec"));
 }
 
-/* Each distinct target of one op, with the first effect that has it. */
+/* Each distinct target of one op, with the first effect that has it. Telemetry comes last. */
 static json_t *gather_targets(struct builder *builder, const json_t *holders, enum operation op)
 {
-    json_t *targets = json_object();
+    json_t *work = json_object();
+    json_t *telemetry = json_object();
 
     TREE_EACH (holder, holders) {
         TREE_EACH (effect, json_object_get(holder, "effects")) {
@@ -68,6 +69,10 @@ static json_t *gather_targets(struct builder *builder, const json_t *holders, en
                 !is_worth_telling(effect))
                 continue;
 
+            bool is_telemetry = bytes_is(tree_get_text(effect, "host_role"), "telemetry");
+            json_t *targets = is_telemetry ? telemetry : work;
+
+            buffer_add_string(&builder->text, is_telemetry && op == OP_REQUEST ? "telemetry " : "");
             if (op == OP_REQUEST)
                 report_write_request(&builder->text, effect);
             else
@@ -80,7 +85,9 @@ static json_t *gather_targets(struct builder *builder, const json_t *holders, en
             buffer_clear(&builder->text);
         }
     }
-    return targets;
+
+    json_object_update_new(work, telemetry);
+    return work;
 }
 
 /* "GET /v1/forecast; wrote $PROJECT/a and 2 more". */
@@ -206,6 +213,7 @@ static void note_calls(struct builder *builder, struct table *uses)
         if (comparison->has_several_servers)
             buffer_printf(&builder->text, "%.*s/", BYTES_PRINTF(call->server));
         buffer_add(&builder->text, compared_call_label(call));
+        buffer_add_string(&builder->text, call->from == SIDE_SERVER ? " (by the server)" : "");
         json_array_append(use_of(uses, buffer_bytes(&builder->text))->holders,
                           builder->calls[index]);
         buffer_clear(&builder->text);
