@@ -13,7 +13,7 @@ enum {
     NAME_LIMIT = 40,
 };
 
-static const char kind[] = "contents";
+static const char kind[] = KIND_CONTENTS;
 
 bool carried_take(struct carried *carried, struct step *step)
 {

@@ -8,6 +8,8 @@
 #include "redact/marks.h"
 #include "step/step.h"
 
+#define KIND_CONTENTS "contents"
+
 enum carried_as {
     CARRIED_NOWHERE,
     CARRIED_AS_URL,

@@ -6,6 +6,7 @@
 #include "base/unescape.h"
 #include "redact/addresses.h"
 #include "redact/assignments.h"
+#include "redact/carried.h"
 #include "redact/commands.h"
 #include "redact/looks.h"
 #include "redact/shapes.h"
@@ -23,6 +24,7 @@ enum {
 
 struct finder {
     struct marks marks;
+    struct buffer project;
     struct homes homes;
     struct cues cues;
     struct shapes *shapes;
@@ -209,12 +211,39 @@ static struct bytes with_edges(struct bytes digits, struct bytes text)
                          bytes_end(looks_take_word(after, "+=")));
 }
 
+/* A project made by mktemp has a random name, and hidden results repeat its paths. */
+static bool is_project_path(const struct text_search *search, struct bytes match)
+{
+    struct bytes project = buffer_bytes(&search->finder->project);
+    const char *start = match.data;
+    bool shares_one = false;
+
+    /* A match may begin inside the path. */
+    while (start > search->text.data && (size_t)(match.data - start) < project.size &&
+           !is_one_of(start[-1], " \"'=:"))
+        start--;
+
+    struct bytes text = bytes_between(start, bytes_end(match));
+
+    if (!bytes_skip(&project, "/") || !bytes_skip(&text, "/"))
+        return false;
+
+    for (struct bytes rest = text; project.size && rest.size; text = rest) {
+        if (!bytes_equal(bytes_cut(&project, '/'), bytes_cut(&rest, '/')))
+            break;
+        shares_one = true;
+    }
+    return shares_one && !looks_random(text) && !bytes_has_any(text, " \n=:");
+}
+
 static bool is_copy(const struct text_search *search, const struct searcher_match *match)
 {
     struct bytes value = secret_value(match->value);
 
     if (match->form != FORM_PLAIN)
         return true;
+    if (!strcmp(secret_kind(match->value), KIND_CONTENTS) && is_project_path(search, match->text))
+        return false;
     if (match->size < match->whole_size)
         return looks_random(match->text);
     if (value.size >= SEARCHER_DISTINCT && !looks_plain(value) && !looks_numeric(value))
@@ -648,6 +677,11 @@ struct marks *finder_search(struct finder *finder, struct bytes json, unsigned t
     return &finder->marks;
 }
 
+void finder_set_project(struct finder *finder, struct bytes project)
+{
+    buffer_set(&finder->project, project);
+}
+
 struct homes *finder_homes(struct finder *finder)
 {
     return &finder->homes;
@@ -676,5 +710,6 @@ void finder_free(struct finder *finder)
     homes_free(&finder->homes);
     hash_map_free(&finder->harmless);
     free(finder->marks.items);
+    buffer_free(&finder->project);
     free(finder);
 }

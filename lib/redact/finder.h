@@ -21,6 +21,9 @@ void finder_free(struct finder *finder);
 /* The marks in `json`, until the next search. `tasks` is a sum of `enum finder_task`. */
 struct marks *finder_search(struct finder *finder, struct bytes json, unsigned tasks);
 
+/* The path of the project, which it spares. */
+void finder_set_project(struct finder *finder, struct bytes project);
+
 /* The homes whose names it finds. */
 struct homes *finder_homes(struct finder *finder);
 

@@ -118,8 +118,10 @@ static struct first_look learn(struct redactor *redactor, struct step *step)
 {
     struct first_look look = {.carries = carried_take(&redactor->carried, step)};
 
-    if (step->type == STEP_CONTEXT)
+    if (step->type == STEP_CONTEXT) {
         homes_learn(finder_homes(redactor->finder), step_text(step, "home"));
+        finder_set_project(redactor->finder, step_text(step, "project"));
+    }
 
     STEP_EACH_FIELD (field, step) {
         if (redactor->was_redacted)

@@ -15,7 +15,7 @@ enum {
 };
 
 static const size_t short_limits[LIST_COUNT] = {
-    [LIST_FILES] = 10,       [LIST_NOTES] = 4,   [LIST_CALLS] = 200,
+    [LIST_FILES] = 7,        [LIST_NOTES] = 2,   [LIST_CALLS] = 200,
     [LIST_LINES] = SIZE_MAX, [LIST_REVIEW] = 50,
 };
 

@@ -140,6 +140,19 @@ test_only_the_secret_goes_from_a_table_or_a_command() {
     expect_field '["jdbc:oracle:thin:scott/[password-3]@db.example.com:1521:XE"]' .arguments.c
 }
 
+test_a_project_with_a_random_name_is_not_taken_for_what_was_carried() {
+    steps >steps.jsonl <<'END'
+{"type":"context","project":"/tmp/job-16n3ekl3/shop"}
+{"type":"call","call":1,"carries":["$KEY"],"result":{"text":"found /tmp/job-16n3ekl3/shop/.env and /tmp/job-16n3ekl3/shop"}}
+{"type":"effect","op":"read","target":"/tmp/job-16n3ekl3/shop/.env"}
+{"type":"call","call":2,"arguments":{"password":"hunter22"}}
+{"type":"effect","op":"write","target":"/tmp/job-16n3ekl3/shop/hunter22"}
+END
+    expect_status 0 mcpsift redact steps.jsonl
+    expect_field '[{"text":"[contents-1]"}]' .result
+    expect_field '["/tmp/job-16n3ekl3/shop/.env","/tmp/job-16n3ekl3/shop/[password-1]"]' .target
+}
+
 test_what_carries_a_sensitive_file_goes() {
     jq -c '.carries = ["$KEY"]' <<'END' | steps >steps.jsonl
 {"type":"call","call":1,"arguments":{"path":"a"},"result":{"content":[{"type":"text","text":"plain words"}],"n":123456789}}

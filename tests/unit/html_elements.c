@@ -22,12 +22,12 @@ static void a_section_needs_no_html_of_its_own(void **state)
     html_elements(&html, write_hosts);
     assert_bytes(buffer_bytes(&out),
                  "<div class='card'><ul><li><b>Note:</b> &lt;b&gt;</li></ul></div>"
-                 "<div class='card scroll'><table class='matrix'>"
+                 "<div class='card scroll'><table class='matrix list'>"
                  "<thead><tr><th>Host</th><th>Role</th></tr></thead>"
                  "<tr class='item'><td><code>&lt;a&gt;.example</code></td>"
-                 "<td>own &amp; only</td></tr>\n"
+                 "<td class='prose'>own &amp; only</td></tr>\n"
                  "<tr class='item' data-review><td><code>&lt;a&gt;.example</code></td>"
-                 "<td>own &amp; only</td></tr>\n</table></div>");
+                 "<td class='prose'>own &amp; only</td></tr>\n</table></div>");
 
     buffer_free(&html.visible);
     buffer_free(&out);

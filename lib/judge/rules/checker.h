@@ -22,6 +22,7 @@ struct contract_list {
     int64_t listing;
     int64_t lines_due; /* until the list in hand is complete */
     bool is_whole;     /* some list was seen complete */
+    bool may_repeat;   /* the page in hand has an empty cursor, which many servers take for none */
 
     /* Positions in the block. */
     uint64_t asked;     /* of the request for the list in hand */

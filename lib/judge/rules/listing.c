@@ -213,7 +213,8 @@ static void take_item(struct checker *checker, struct contract_list *list, const
         raise_membership(checker, list, kind, name, "added");
 
     if (listing && listing == item->listing) {
-        raise_duplicate(checker, item, kind);
+        if (!list->may_repeat)
+            raise_duplicate(checker, item, kind);
         digest = item->digest;
     } else if (step_has(step, "content")) {
         /* What a log has cut says only that the item exists. */
@@ -248,6 +249,8 @@ static void take_page(struct checker *checker, const struct tracked_call *call,
 
     list->listing = checker->current->listing;
     list->asked = call->begun;
+    list->may_repeat =
+        wire_is(wire_get(wire_parse(&checker->scanner, checker->current->params), "cursor"), "");
     list->lines_due = is_last && count > 0 ? count : 0;
 
     if (is_last && count == 0)

@@ -9,7 +9,7 @@ enum {
     READS_SHOWN = 25,       /* in one call or phase */
     BOOKKEEPING_SHOWN = 10, /* likewise */
     CANDIDATES_SHOWN = 6,
-    FIELDS_SHOWN = 20,
+    FIELDS_SHOWN = 8,
 };
 
 static void add_lists(json_t *holder)
@@ -87,7 +87,8 @@ static void note_request(struct builder *builder, json_t *tree, const struct com
 
     if (request->verdict == VERDICT_REVIEW && json_array_size(fields)) {
         buffer_add_string(&builder->text, "Its fields: ");
-        wording_list(&builder->text, fields, FIELDS_SHOWN);
+        wording_list(&builder->text, fields,
+                     builder->list_folded ? json_array_size(fields) : FIELDS_SHOWN);
     } else if (json_array_size(json_object_get(tree, "sends"))) {
         buffer_add_string(&builder->text, "It sends ");
         request_write_sends(&builder->text, json_object_get(tree, "sends"));
