@@ -273,7 +273,7 @@ static enum audit_reading decode_action(const struct audit_fields *fields,
             return AUDIT_OF_NO_INTEREST;
         event->action = SYSTEM_CONNECT;
         event->flags = SYSTEM_DATAGRAM;
-        /* fall through */
+        __attribute__((fallthrough));
     case SYSTEM_CONNECT:
     case SYSTEM_BIND:
     case SYSTEM_LISTEN:
