@@ -18,7 +18,8 @@ static void write_coverage(struct html *html)
         unsigned place = vocabulary_find(extent_names, extent);
 
         html_write(html, "<li class='{s}'><span>{s}</span> <b>{s}</b></li>", html_tone(extent),
-                   aspect_names[aspect], extent_phrases[place]);
+                   aspect_names[aspect],
+                   extent_phrases[place <= EXTENT_FULL ? place : EXTENT_NONE]);
     }
     html_write(html, "</ul>\n");
 }
