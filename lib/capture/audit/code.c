@@ -42,7 +42,7 @@ static struct bytes source_of(struct arena *arena, struct bytes path)
 /* A digest would let a short secret be guessed, so no file that may hold one is taken. */
 static bool is_loading(const struct effect *effect)
 {
-    return (effect->op == OP_READ || effect->op == OP_EXEC) && effect->ok != TRUTH_FALSE &&
+    return (effect->op == OP_READ || effect->op == OP_EXEC) && !effect_failed(effect) &&
            effect->class == CLASS_RUNTIME && effect->verdict != VERDICT_REVIEW &&
            !effect->directory && !effect->holds_secret && !effect->sensitive &&
            (!path_is_settings(effect->target) ||

@@ -152,10 +152,7 @@ static struct bytes take_run(struct bytes *rest, bool of_space)
     while (size < rest->size && is_blank(rest->data[size]) == of_space)
         size++;
 
-    struct bytes run = {rest->data, size};
-
-    *rest = bytes_from(*rest, size);
-    return run;
+    return bytes_take(rest, size);
 }
 
 static void take_sentence(struct buffer *sentence, struct bytes *rest)
