@@ -36,7 +36,10 @@ static const struct {
 
 static char take_byte(struct bytes *rest)
 {
-    char byte = rest->size ? rest->data[0] : '\0';
+    if (rest->size == 0)
+        return '\0';
+
+    char byte = rest->data[0];
 
     *rest = bytes_from(*rest, 1);
     return byte;
