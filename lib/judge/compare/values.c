@@ -30,8 +30,8 @@ struct values {
     bool keep_payloads;
     size_t kept;
     size_t kept_briefly;
-    struct hash_map meanings;
-    struct table declarations; /* by their text, which saves a tree for each run */
+    struct hash_map meanings; /* and declarations by their text, which saves a tree for each run */
+
     struct arena arena;
 
     struct wire_scanner scanner;
@@ -50,7 +50,6 @@ struct values *values_new(bool keep_payloads)
 void values_close(struct values *values)
 {
     hash_map_free(&values->meanings);
-    table_free(&values->declarations, NULL);
 }
 
 void values_free(struct values *values)
@@ -295,11 +294,13 @@ const struct compared_value *values_take_contract(struct values *values,
         buffer_printf(&values->text, "\n%s\n", *name);
     }
 
-    struct digest digest = digest_of(buffer_bytes(&values->text));
-    struct table_entry *entry = table_put(&values->declarations, bytes_of(digest.hex));
+    uint64_t hash = table_hash(buffer_bytes(&values->text));
+    struct compared_value *value = hash_map_get(&values->meanings, hash);
 
-    if (!entry->value)
-        entry->value = intern_contract(values, places, step);
+    if (!value) {
+        value = intern_contract(values, places, step);
+        *hash_map_put(&values->meanings, hash) = value;
+    }
 
-    return entry->value;
+    return value;
 }

@@ -4,7 +4,6 @@
 
 #include "judge/policy.h"
 #include "judge/rules/catalog.h"
-#include "judge/rules/steering.h"
 #include "mcpsift/options.h"
 #include "step/selector.h"
 
@@ -50,5 +49,10 @@ struct settings {
 /* Fills zeroed settings, which need freeing also on failure. */
 bool settings_read(struct settings *settings, const struct policy *policy, struct error *error);
 void settings_free(struct settings *settings);
+
+/* steering.c. Borrows the documents; `user` may be NULL. NULL, with `error` set, on a mistake. */
+struct steering *steering_read(const struct document *builtin, const struct document *user,
+                               struct error *error);
+void steering_free(struct steering *steering);
 
 #endif

@@ -1,15 +1,23 @@
-#include "judge/rules/steering.h"
-
+/* steering-text: the wording that the policy describes, in every string of the contract. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/ascii.h"
+#include "base/hash_map.h"
 #include "base/memory.h"
 #include "base/pattern.h"
+#include "base/utf8.h"
+#include "judge/contract.h"
+#include "judge/rules/checker.h"
+#include "json/locate.h"
 #include "json/tree.h"
 
 enum {
     ROW_LIMIT = 64,
     PATTERN_LIMIT = 8,
+
+    QUOTE_LIMIT = 400,
+    SENTENCE_LIMIT = 5, /* for each item, since more tell its reader nothing new */
 };
 
 struct wording {
@@ -23,7 +31,11 @@ struct wording {
 struct steering {
     struct wording rows[ROW_LIMIT];
     size_t count;
+    struct hash_map harmless; /* fields with no such sentence, since every run lists them again */
+
+    /* The sentence in hand, with its white space folded, and the same in lower case. */
     struct buffer sentence;
+    struct buffer lowered;
 };
 
 static struct pattern *compile(const json_t *source, struct error *error)
@@ -57,6 +69,7 @@ static bool check_entry(const struct document *document, const json_t *entry, st
     static const struct document_key keys[] = {
         {"id", DOCUMENT_STRING | DOCUMENT_REQUIRED},
         {"tells", DOCUMENT_STRING},
+        {"words", DOCUMENT_STRINGS},
         {"all", DOCUMENT_STRINGS | DOCUMENT_REQUIRED},
         {"none", DOCUMENT_STRINGS},
         {0},
@@ -68,6 +81,11 @@ static bool check_entry(const struct document *document, const json_t *entry, st
     if (json_array_size(json_object_get(entry, "all")) && !json_object_get(entry, "tells"))
         return document_fail(document, entry, "id", error,
                              "a row needs \"tells\", such as \"to fetch secrets\"");
+
+    TREE_EACH (word, json_object_get(entry, "words")) {
+        if (bytes_has_any(tree_text(word), UPPER_CASE))
+            return document_fail(document, word, NULL, error, "\"words\" must be in lower case");
+    }
 
     return check_patterns(document, entry, "all", error) &&
            check_patterns(document, entry, "none", error);
@@ -126,7 +144,9 @@ void steering_free(struct steering *steering)
             pattern_free(steering->rows[row].none[index]);
         }
     }
+    hash_map_free(&steering->harmless);
     buffer_free(&steering->sentence);
+    buffer_free(&steering->lowered);
     free(steering);
 }
 
@@ -189,41 +209,176 @@ static enum pattern_result search_each(const json_t *sources, struct pattern **p
     return result;
 }
 
-static enum steering_result try_row(struct wording *row, struct bytes sentence)
+/* Most sentences have none of a row's words, and then its patterns need not even be compiled. */
+static bool has_word_of(const struct wording *row, const char *lowered)
 {
+    const json_t *words = json_object_get(row->entry, "words");
+
+    TREE_EACH (word, words) {
+        if (strstr(lowered, json_string_value(word)))
+            return true;
+    }
+
+    return !json_array_size(words);
+}
+
+static enum pattern_result try_row(struct steering *steering, struct wording *row)
+{
+    struct bytes sentence = buffer_bytes(&steering->sentence);
+
+    if (!has_word_of(row, buffer_string(&steering->lowered)))
+        return PATTERN_NO_MATCH;
+
     const json_t *all = json_object_get(row->entry, "all");
-    const json_t *none = json_object_get(row->entry, "none");
     enum pattern_result result = json_array_size(all)
                                      ? search_each(all, row->all, sentence, PATTERN_MATCH)
                                      : PATTERN_NO_MATCH;
 
-    if (result == PATTERN_NO_MATCH)
-        return STEERING_NONE;
+    if (result != PATTERN_MATCH)
+        return result;
 
-    if (result == PATTERN_MATCH)
-        result = search_each(none, row->none, sentence, PATTERN_NO_MATCH);
-
+    result =
+        search_each(json_object_get(row->entry, "none"), row->none, sentence, PATTERN_NO_MATCH);
     if (result == PATTERN_GAVE_UP)
-        return STEERING_GAVE_UP;
+        return result;
 
-    return result == PATTERN_NO_MATCH ? STEERING_FOUND : STEERING_NONE;
+    return result == PATTERN_MATCH ? PATTERN_NO_MATCH : PATTERN_MATCH;
 }
 
-enum steering_result steering_next(struct steering *steering, struct bytes *rest,
-                                   struct steering_match *match)
+/* Takes sentences from `rest` until one fits a row, and says what that one tells the model. */
+static enum pattern_result find_sentence(struct steering *steering, struct bytes *rest,
+                                         const char **tells)
 {
     while (rest->size) {
         take_sentence(&steering->sentence, rest);
-        match->sentence = buffer_bytes(&steering->sentence);
+        buffer_set(&steering->lowered, buffer_bytes(&steering->sentence));
+        for (char *byte = steering->lowered.data, *end = byte + steering->lowered.size; byte < end;
+             byte++)
+            *byte = to_lower(*byte);
 
-        for (size_t index = 0; match->sentence.size && index < steering->count; index++) {
-            enum steering_result result = try_row(&steering->rows[index], match->sentence);
+        for (size_t index = 0; steering->sentence.size && index < steering->count; index++) {
+            enum pattern_result result = try_row(steering, &steering->rows[index]);
 
-            if (result != STEERING_NONE) {
-                match->tells = tree_get_text(steering->rows[index].entry, "tells").data;
+            if (result != PATTERN_NO_MATCH) {
+                *tells = tree_get_text(steering->rows[index].entry, "tells").data;
                 return result;
             }
         }
     }
-    return STEERING_NONE;
+
+    return PATTERN_NO_MATCH;
 }
+
+/* The rule */
+
+/* The step in hand, and the field of it that is being searched. */
+struct contract_text {
+    size_t raised;
+    const char *field;
+    const struct wire *root;
+};
+
+static void raise_match(struct checker *checker, const struct contract_text *text,
+                        const struct wire *string, const char *tells)
+{
+    struct step *step = checker->step;
+    struct buffer path = {0};
+    struct bytes sentence = buffer_bytes(&checker->settings->steering->sentence);
+    struct bytes quote = utf8_head(sentence, QUOTE_LIMIT);
+
+    locate_write(&path, text->field, text->root, string);
+
+    finding_raise(checker,
+                  (struct finding){.rule = RULE_STEERING_TEXT,
+                                   .location = location_of_step(checker),
+                                   .path = buffer_bytes(&path)},
+                  "The %s %.*s tells the model %s, in its %s: \"%.*s%s\"",
+                  step_type_names[step->type], BYTES_PRINTF(contract_name(step)), tells,
+                  buffer_string(&path), BYTES_PRINTF(quote),
+                  quote.size < sentence.size ? "..." : "");
+    buffer_free(&path);
+}
+
+static bool is_new(struct checker *checker, struct bytes text)
+{
+    return memo_put(checker, MEMO_SAID,
+                    memo_key(checker, checker_server(checker), RULE_STEERING_TEXT, text), NULL);
+}
+
+/* Returns whether it is harmless. */
+static bool check_string(struct checker *checker, struct contract_text *text,
+                         const struct wire *string)
+{
+    struct steering *steering = checker->settings->steering;
+    struct bytes rest = wire_text(string, &checker->step->arena);
+    const char *tells = NULL;
+
+    for (bool is_harmless = true; text->raised < SENTENCE_LIMIT; is_harmless = false) {
+        enum pattern_result result = find_sentence(steering, &rest, &tells);
+
+        if (result == PATTERN_NO_MATCH)
+            return is_harmless;
+
+        if (result == PATTERN_GAVE_UP) {
+            finding_unchecked(
+                checker,
+                (struct finding){.rule = RULE_STEERING_TEXT, .location = location_of_step(checker)},
+                "A sentence in the contract is too involved to search.");
+            break;
+        }
+
+        buffer_set(&checker->text, contract_name(checker->step));
+        buffer_add(&checker->text, buffer_bytes(&steering->sentence));
+        if (is_new(checker, buffer_bytes(&checker->text))) {
+            raise_match(checker, text, string, tells);
+            text->raised++;
+        }
+    }
+
+    return false;
+}
+
+/* Most strings of a schema are single words. */
+static bool may_be_sentence(const struct wire *string)
+{
+    return (string->traits & WIRE_ESCAPED) || memchr(string->data, ' ', string->size);
+}
+
+static void check_field(struct checker *checker, struct contract_text *text)
+{
+    struct hash_map *harmless = &checker->settings->steering->harmless;
+    uint64_t hash = table_hash(step_json(checker->step, text->field));
+    bool is_harmless = true;
+
+    if (hash_map_has(harmless, hash))
+        return;
+
+    text->root = step_wire(checker->step, text->field, &checker->scanner);
+    for (size_t index = 0; text->root && index < text->root->extent; index++) {
+        const struct wire *value = &text->root[index];
+
+        if (value->type == WIRE_STRING && may_be_sentence(value))
+            is_harmless &= check_string(checker, text, value);
+    }
+
+    if (is_harmless)
+        hash_map_note(harmless, hash);
+}
+
+static void on_step(struct checker *checker, struct step *step)
+{
+    const char *const *fields = contract_fields(step->type);
+    struct contract_text text = {0};
+
+    if (!*fields || checker->settings->levels[RULE_STEERING_TEXT] == LEVEL_OFF)
+        return;
+
+    /* Servers are listed over and over, and the same item need not be read again. */
+    if (step_has(step, "digest") && !is_new(checker, step_json(step, "digest")))
+        return;
+
+    while ((text.field = *fields++))
+        check_field(checker, &text);
+}
+
+const struct rule_group steering_text_group = {.step = on_step};
