@@ -305,6 +305,7 @@ static bool prepare_workspace(struct audit *audit, struct set *set, struct error
 
     workspace_free(workspace);
     workspace->plan = &set->plan;
+    workspace->decoys = workspace->decoys ? workspace->decoys : decoys_invent();
     if (!workspace_prepare(workspace, &set->permissions, error))
         return false;
 
@@ -390,7 +391,7 @@ bool audit_record(const struct audit_options *options, struct audit_runs *runs, 
         .run_count = options->capture.list ? 1
                      : options->runs       ? options->runs
                                            : DEFAULT_RUNS,
-        .workspace = {options, .decoys = decoys_invent()},
+        .workspace = {options},
     };
 
     /* This also reads the policy, whose mistakes should not wait until every call has been made. */

@@ -8,6 +8,8 @@
 
 enum {
     RSA_BITS = 2048,
+    /* The least that ssh takes. Every audit makes one, and this is twenty times as fast. */
+    SSH_RSA_BITS = 1024,
     ED25519_SIZE = 32,
     OPENSSH_LINE = 70,
     OPENSSH_BLOCK = 8,
@@ -91,14 +93,14 @@ static void add_pem(struct buffer *out, EVP_PKEY *key, bool is_traditional)
     EVP_PKEY_free(key);
 }
 
-static EVP_PKEY *new_rsa(void)
+static EVP_PKEY *new_rsa(size_t bits)
 {
-    return memory_require(EVP_PKEY_Q_keygen(NULL, NULL, "RSA", (size_t)RSA_BITS));
+    return memory_require(EVP_PKEY_Q_keygen(NULL, NULL, "RSA", bits));
 }
 
 void keys_add_rsa(struct buffer *out)
 {
-    add_pem(out, new_rsa(), true);
+    add_pem(out, new_rsa(SSH_RSA_BITS), true);
 }
 
 /* NULL for a key that is RSA, encrypted or damaged. The empty passphrase keeps OpenSSL from asking.
@@ -129,7 +131,7 @@ void keys_add_like(struct buffer *out, struct bytes model)
 
     EVP_PKEY *key = new_like(model);
 
-    add_pem(out, key ? key : new_rsa(),
+    add_pem(out, key ? key : new_rsa(RSA_BITS),
             !bytes_starts(model, "-----BEGIN PRIVATE") &&
                 !bytes_starts(model, "-----BEGIN ENCRYPTED"));
 }
