@@ -162,7 +162,7 @@ END
 test_many_connections_are_served_at_once() {
     prepare_stand_in
     run_python <<'END'
-lines = [dial("a.example", 80) for _ in range(300)]
+lines = dial_many("a.example", 300)
 for line in lines:
     line.sendall(b"GET / HTTP/1.1\r\nHost: a\r\n")
 for line in reversed(lines):
@@ -176,7 +176,7 @@ test_connections_past_the_limit_are_gaps() {
     prepare_stand_in
     (($(ulimit -Hn) > 4096)) || skip 'too few descriptors'
     run_python <<'END'
-lines = [dial("a.example", 80) for _ in range(1026)]
+lines = dial_many("a.example", 1026)
 assert lines[-1].recv(1) == b""
 END
     expect_entries '["connections","connections"]' ._unopened.reason
@@ -216,7 +216,7 @@ send(dial("protocol.example", 5432), b"\0\0\0\x08\x04\xd2\x16\x2f")
 assert dial("silent.example", 5432).recv(1) == b""
 web("https://upgrade.example/", Upgrade="websocket")
 web("https://encoding.example/", b"abc", Content_Encoding="snappy")
-web("https://size.example/", gzip.compress(b"a" * (33 << 20)), Content_Encoding="gzip")
+web("https://size.example/", gzip.compress(b"!" * (33 << 20), 1), Content_Encoding="gzip")
 send(dial("protocol.example", 80), b"GET / HTTP/1.1\r\nHost: a\r\n\r\nno request at all")
 send(dial("protocol.example", 80), b"GET / HTTP/1.1\r\nHost: " + b"a" * 300_000 + b"\r\n\r\n")
 END

@@ -15,21 +15,30 @@ kernel_calls() {
     done | sed -nE 's/^#define __NR_([a-z0-9_]+) .*/\1/p' | grep -vxE 'syscalls|arch_specific_syscall' | sort -u
 }
 
-is_unknown() {
-    in_call <<<"$(printf '5 %s() = 0\n' "$@")"
-    grep -q 'does not know' steps
+# in_calls: reads lines of "NAME|CALL". Each call gets a log of that name, and all the steps are left
+# in the file `steps`. One process reads them all, since there are hundreds.
+in_calls() {
+    local before after name call logs=()
+    before=$(start && request 1) after=$(reply 1 && stop)
+    mkdir -p logs
+    while IFS='|' read -r name call; do
+        printf '%s\n5 %b\n%s\n' "$before" "$call" "$after" >"logs/$name"
+        logs+=("logs/$name")
+    done
+    mcpsift steps "${logs[@]}" >steps
+}
+
+# names_with_gap TEXT: those whose steps have such a gap, one to a line.
+names_with_gap() {
+    jq -r --arg text "$1" 'select(.type == "gap" and (.message | contains($text))).run | ltrimstr("logs/")' steps | uniq
 }
 
 test_every_call_in_the_kernels_headers_is_accounted_for() {
-    local name unknown=
     kernel_calls >names
     (($(wc -l <names) > 300)) || fail 'the headers were not found'
-    is_unknown no_such_call || fail 'an unknown call leaves no gap'
-
-    while read -r name; do
-        ! is_unknown "$name" || unknown+=" $name"
-    done <names
-    [[ -z $unknown ]] || fail "add to lib/input/syscalls:$unknown"
+    sed 's/.*/&|&() = 0/' names - <<<no_such_call | in_calls
+    names_with_gap 'does not know' >unknown
+    [[ $(<unknown) == no_such_call ]] || fail 'only no_such_call should be unknown to lib/input/syscalls:' "$(<unknown)"
 }
 
 test_a_call_that_strace_prints_as_a_number_is_as_harmless_as_by_name() {
@@ -37,23 +46,21 @@ test_a_call_that_strace_prints_as_a_number_is_as_harmless_as_by_name() {
     cc -E -dM -include asm/unistd.h - </dev/null | sed -nE 's/^#define __NR_([a-z0-9_]+) ([0-9]+)$/\1 \2/p' >numbers
     while read -r name number; do
         ((number >= 424)) || continue
-        in_call <<<"$(printf '5 syscall_%#x(0x1, 0x2) = 0' "$number")"
-        if grep -qE "[\" ]${name}[\" ]" "$ROOT/lib/input/syscalls/harmless.c"; then
-            expect_no_gaps
-        elif [[ $name != syscalls ]]; then
-            expect_gap 'too old to name'
-        fi
-    done <numbers
+        [[ $name != syscalls ]] || continue
+        printf '%s|syscall_%#x(0x1, 0x2) = 0\n' "$name" "$number"
+        grep -qE "[\" ]${name}[\" ]" "$ROOT/lib/input/syscalls/harmless.c" || echo "$name" >>unseen
+    done <numbers | in_calls
+    names_with_gap '' | diff -u unseen -
+    names_with_gap 'too old to name' | diff -u unseen -
 }
 
 # expect_each FIELD...: reads lines of "WANTED|CALL", where WANTED is the call's only effect.
 expect_each() {
-    local wanted call
-    while IFS='|' read -r wanted call; do
-        in_call <<<"5 $call"
-        expect_effects "$@" <<<"$wanted" || fail "for $call"
-        expect_coverage full full full full
-    done
+    cat >cases
+    awk '{ sub(/^[^|]*/, NR); print }' cases | in_calls
+    cut -d '|' -f 1 cases | expect_effects "$@"
+    expect_query true 'map(select(.type == "effect" and .phase != "startup").run) | length == (unique | length)' steps
+    expect_query '["full"]' 'map(select(.type == "end").coverage | .protocol, .process, .file, .network) | unique' steps
 }
 
 test_a_file_is_changed_through_any_descriptor() {
@@ -206,12 +213,7 @@ EOF
 }
 
 test_what_cannot_be_followed_lowers_the_coverage() {
-    local gap lines
-    while IFS='|' read -r gap lines; do
-        printf '%b\n' "$lines" | in_call
-        expect_gap "$gap"
-        expect_query true '.[-1].coverage | any(.[]; . == "partial")' steps
-    done <<'EOF'
+    cat >cases <<'EOF'
 used bpf|5 bpf(BPF_PROG_LOAD, {prog_type=BPF_PROG_TYPE_KPROBE}, 144) = 3
 used fanotify|5 fanotify_init(FAN_CLASS_CONTENT, O_RDWR) = 3
 used ptrace|5 ptrace(PTRACE_SEIZE, 99, NULL, 0) = 0
@@ -229,6 +231,14 @@ netlink|5 socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE) = 3\n5 sendto(3, [{nlmsg_l
 netlink|5 socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE) = 3\n5 sendto(3, [{nlmsg_len=20, nlmsg_type=0x14 /* NLMSG_??? */, nlmsg_flags=0}], 20, 0, NULL, 0) = 20
 netlink|5 socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE) = 3\n5 write(3, "\\20\\0\\0\\0\\21\\0\\1\\0\\0\\0\\0\\0\\0\\0\\0\\0", 16) = 16
 EOF
+    awk '{ sub(/^[^|]*\|5 /, NR "|"); print }' cases | in_calls
+    jq -r 'select(.type == "gap") | "\(.run) \(.message)"' steps >gaps
+
+    local gap number=0
+    while IFS='|' read -r gap _; do
+        grep -q "^logs/$((++number)) .*$gap" gaps || fail "case $number lacks the gap: $gap" "$(<gaps)"
+    done <cases
+    expect_query true 'map(select(.type == "end").coverage) | all(any(.[]; . == "partial"))' steps
 }
 
 test_questions_and_a_programs_own_settings_leave_nothing() {

@@ -18,6 +18,13 @@ def web(url, body=None, **headers):
 def dial(host, port):
     return socket.create_connection((host, port))
 
+def dial_many(host, count):
+    address = socket.gethostbyname(host), 80
+    lines = [socket.socket() for _ in range(count)]
+    for line in lines:
+        line.connect(address)
+    return lines
+
 def dial_tls(host, *protocols):
     context = ssl.create_default_context()
     context.set_alpn_protocols(protocols or ["http/1.1"])
