@@ -434,4 +434,17 @@ EOF
     expect_effects op target source <<<'probe /proc/self/exe /srv/env/bin/s'
 }
 
+test_a_readlink_that_finds_no_link_has_found_the_path() {
+    in_call <<'EOF'
+5 readlink("/p/a", 0x7ffd, 1023) = -1 EINVAL (Invalid argument)
+5 readlink("/p/b", 0x7ffd, 1023) = -1 ENOENT (No such file or directory)
+5 access("/p/c", 0x40) = -1 EINVAL (Invalid argument)
+EOF
+    expect_effects op target ok errno <<'EOF'
+probe /p/a ok
+probe /p/b not-ok ENOENT
+probe /p/c not-ok EINVAL
+EOF
+}
+
 run_tests

@@ -215,6 +215,13 @@ static void take_probe(struct system *system, struct live_process *process,
             bytes_starts(probe->text, "/") && !bytes_equal(probe->text, process->image->exe))
             effect.source = bytes_head(probe->text, PATH_LIMIT);
 
+        /* readlink gives this error for a path that is there, and is no link. */
+        if (bytes_is(effect.error, "EINVAL") &&
+            bytes_starts(bytes_of(probe->syscall), "readlink")) {
+            effect.ok = TRUTH_TRUE;
+            effect.error = BYTES_ABSENT;
+        }
+
         process_add_effect(process, &effect);
         if (!probe->failed)
             paths_learn_link(system, path->target, probe->text, false);
