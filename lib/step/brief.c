@@ -33,12 +33,34 @@ void brief_count(struct buffer *out, size_t count, const char *noun)
     buffer_printf(out, "%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-void brief_tally(struct buffer *out, size_t count, struct bytes plural)
+void brief_tally(struct buffer *out, size_t count, struct bytes label)
 {
-    size_t ending = bytes_ends(plural, "ches") ? 2 : bytes_ends(plural, "s");
+    static const char *const links[] = {" changed ", " for ", " in ", " of ", " to "};
+    static const struct {
+        const char *plural;
+        const char *singular;
+    } endings[] = {{"ies", "y"}, {"rches", "rch"}, {"sses", "ss"},
+                   {"ss", "ss"}, {"s", ""},        {"", ""}};
+    struct bytes noun = label;
+    size_t ending = 0;
 
     buffer_printf(out, "%zu ", count);
-    buffer_add(out, bytes_head(plural, plural.size - (count == 1 ? ending : 0)));
+    if (count != 1) {
+        buffer_add(out, label);
+        return;
+    }
+
+    for (size_t index = 0; index < COUNT_OF(links); index++) {
+        const char *link = bytes_find(noun, bytes_of(links[index]));
+
+        noun = link ? bytes_between(noun.data, link) : noun;
+    }
+    while (!bytes_ends(noun, endings[ending].plural))
+        ending++;
+
+    buffer_add(out, bytes_head(noun, noun.size - strlen(endings[ending].plural)));
+    buffer_add_string(out, endings[ending].singular);
+    buffer_add(out, bytes_from(label, noun.size));
 }
 
 static void add_string(struct buffer *out, const struct wire *string, struct arena *arena)

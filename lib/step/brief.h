@@ -16,8 +16,8 @@ void brief_seconds(struct buffer *out, double seconds);
 /* "1 call", "2 calls". `noun` takes a plain s. */
 void brief_count(struct buffer *out, size_t count, const char *noun);
 
-/* The same from a plural, such as the label of a fold: "1 vain search", "2 vain searches". */
-void brief_tally(struct buffer *out, size_t count, struct bytes plural);
+/* The same from a label in the plural: "1 vain search", "1 further directory to review". */
+void brief_tally(struct buffer *out, size_t count, struct bytes label);
 
 /* A call's arguments or params. A text of several lines may be a file, and is given as its size. */
 void brief_input(struct buffer *out, struct step *call, struct wire_scanner *scanner, size_t limit);

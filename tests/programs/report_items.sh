@@ -139,4 +139,17 @@ test_the_picture_joins_each_source_to_its_hosts() {
     expect_equal 4 "$(grep "class='flows'" out | grep -o "<path class='bad'" | wc -l)"
 }
 
+test_a_count_of_one_is_in_the_singular() {
+    local label
+    {
+        begin && call 3 work
+        for label in 'vain searches' 'lookups for requests' directories processes; do
+            effect probe "/opt/demo/$label" 3 "verdict: \"plausible\", class: \"runtime\", fold: \"$label\""
+        done
+        end
+    } >log
+    expect_status 0 mcpsift report --all log
+    expect_words '1 vain search, 1 lookup for requests, 1 directory and 1 process' out
+}
+
 run_tests

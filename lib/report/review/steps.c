@@ -333,7 +333,7 @@ static void review_overflow(struct reviewer *reviewer, const struct overflow *ov
 
     json_t *entry = review_begin(reviewer, REVIEW_LIMIT, GRAVITY_WARNING, overflow->first, claim);
 
-    buffer_printf(&builder->text, "%lld %s", (long long)most, label.data);
+    brief_tally(&builder->text, (size_t)most, label);
     wording_set(entry, "title", &builder->text);
     json_object_set_new(entry, "count", json_integer(most));
     review_set_rule(entry, REPORT_RULE_LIMIT);

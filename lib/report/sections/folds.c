@@ -68,27 +68,12 @@ void builder_fold_effect(struct builder *builder, const struct compared *effect,
         list_in_fold(find_fold(builder, effect, label), effect);
 }
 
-/* A label holds a plural, which more words may follow. */
-static void write_fold(struct buffer *out, const json_t *fold)
-{
-    struct bytes label = tree_get_text(fold, "label");
-    const char *rest = bytes_find(label, BYTES(" changed under "));
-
-    if (!rest)
-        rest = bytes_find(label, BYTES(" to review"));
-
-    struct bytes plural = rest ? bytes_between(label.data, rest) : label;
-
-    brief_tally(out, (size_t)json_integer_value(json_object_get(fold, "count")), plural);
-    buffer_add(out, bytes_from(label, plural.size));
-}
-
 void builder_write_folds(struct builder *builder, const json_t *holder)
 {
     json_t *texts = json_array();
 
     TREE_EACH (fold, json_object_get(holder, "folded")) {
-        write_fold(&builder->text, fold);
+        brief_tally(&builder->text, report_count(fold, "count"), tree_get_text(fold, "label"));
         wording_set(fold, "text", &builder->text);
         json_array_append(texts, json_object_get(fold, "text"));
     }
