@@ -152,4 +152,13 @@ test_a_count_of_one_is_in_the_singular() {
     expect_words '1 vain search, 1 lookup for requests, 1 directory and 1 process' out
 }
 
+test_a_name_that_the_server_does_not_list_is_no_exercised_tool() {
+    { begin && tool listed && tool other && call 3 listed && call 4 hidden && effect write /work/app/a 4 && end; } >log
+    expect_valid 0 log
+    expect_query '[["listed"],["other"]]' '.[0].scope.tools | [.exercised, .not_called]' out
+    expect_status 0 mcpsift report log
+    expect_words 'in 1 of 2 tools' out
+    expect_words 'hidden - ok wrote $PROJECT/a' out
+}
+
 run_tests

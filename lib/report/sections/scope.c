@@ -159,12 +159,16 @@ static json_t *list_tools(struct builder *builder, bool qualify)
     const struct comparison *comparison = builder->comparison;
     json_t *tools = json_pack("{s:[], s:[], s:[]}", "exercised", "failed", "not_called");
     struct table uses = {0};
+    struct table listers = {0};
 
     for (size_t index = 0; index < comparison->contract.count; index++) {
         const struct compared *tool = comparison->contract.items[index];
 
-        if (tool->type == STEP_TOOL)
-            note_use(&uses, name_tool(builder, qualify, tool->server, tool->name), USE_NOT_CALLED);
+        if (tool->type != STEP_TOOL)
+            continue;
+
+        note_use(&uses, name_tool(builder, qualify, tool->server, tool->name), USE_NOT_CALLED);
+        table_put(&listers, qualify ? tool->server : BYTES(""));
     }
 
     size_t listed = uses.count;
@@ -173,8 +177,8 @@ static json_t *list_tools(struct builder *builder, bool qualify)
         const struct tool_tally *tally = entry->value;
         struct bytes name = name_tool(builder, qualify, tally->server, tally->tool);
 
-        /* A failed call to a name that the server does not list is not to one of its tools. */
-        if (tally->exercised || !listed || table_find(&uses, name))
+        /* A name that the server does not list is none of its tools, however the call ended. */
+        if (table_find(&uses, name) || !table_find(&listers, qualify ? tally->server : BYTES("")))
             note_use(&uses, name, tally->exercised ? USE_EXERCISED : USE_FAILED);
     }
 
@@ -191,6 +195,7 @@ static json_t *list_tools(struct builder *builder, bool qualify)
     json_object_set_new(tools, "listed", json_integer((json_int_t)listed));
     buffer_clear(&builder->text);
     table_free(&uses, NULL);
+    table_free(&listers, NULL);
     return tools;
 }
 
