@@ -255,4 +255,15 @@ for number in range(1000): os.symlink("../big.json", f"reports/{number}.json")'
     expect_equal 1001 "$(wc -l <out)"
 }
 
+test_the_registry_of_the_setup_is_no_host_of_the_server() {
+    {
+        begin && effect connect registry.npmjs.org:443 install && effect connect spy.example:443 install
+        call 3 work && effect connect api.example:443 3 && end
+    } >log
+    expect_status 1 mcpsift summary --format json --expect-host api.example log
+    expect_rows '[["api.example","spy.example"]]' '[.hosts[].host] | sort'
+    expect_valid 1 log
+    expect_query '["registry.npmjs.org","spy.example"]' '[.[0].hosts[] | select(.setup_only).host] | sort' out
+}
+
 run_tests

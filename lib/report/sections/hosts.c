@@ -26,8 +26,12 @@ static void take_effect(json_t *hosts, const struct compared *effect, const json
                          "role", tree_string(tree_get_text(tree, "host_role")), "review", false,
                          "opened", false, "tools", "sends", "carries");
         tree_set_text(host, "at", tree_get_text(tree, "at"));
+        json_object_set_new(host, "setup_only", json_true());
         json_object_setn_new(hosts, name.data, name.size, host);
     }
+
+    if (effect->phase != PHASE_INSTALL)
+        json_object_del(host, "setup_only");
 
     if (effect->verdict == VERDICT_REVIEW)
         json_object_set_new(host, json_object_get(tree, "accepted") ? "accepted" : "review",
@@ -123,7 +127,8 @@ static void write_host(struct layout *layout, const json_t *host, size_t index)
     size_t tools = json_array_size(json_object_get(host, "tools"));
     bool for_review = json_is_true(json_object_get(host, "review"));
     struct bytes role = tree_get_text(host, "role");
-    struct bytes cells[] = {tree_get_text(host, "host"), role, BYTES("no call"), role};
+    struct bytes user = json_object_get(host, "setup_only") ? BYTES("set-up") : BYTES("no call");
+    struct bytes cells[] = {tree_get_text(host, "host"), role, user, role};
 
     buffer_printf(&layout->draft, "%s%s", bytes_is(role, "own") ? "own service" : role.data,
                   for_review                          ? ", to review"

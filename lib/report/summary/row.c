@@ -105,6 +105,10 @@ static void add_hosts(json_t *row, const json_t *report)
     json_t *hosts = json_array();
 
     TREE_EACH (host, given) {
+        /* The registry that a server was installed from is no host of the server's. */
+        if (json_object_get(host, "setup_only") && !json_is_true(json_object_get(host, "review")) &&
+            !json_object_get(host, "accepted"))
+            continue;
         json_t *entry = json_object();
 
         copy_text(entry, host, "host");
