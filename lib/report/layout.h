@@ -103,7 +103,8 @@ struct layout {
 
     const size_t *limits; /* by list; NULL shows everything */
     bool is_short;        /* it leaves out the evidence, which --all adds */
-    bool sums_up_first;   /* what is said of a table or of several phases stands before them */
+    bool has_contract;
+    bool sums_up_first; /* what is said of a table or of several phases stands before them */
 
     /* The last of ELEMENT_SECTION, ELEMENT_REVIEW, ELEMENT_CALL and ELEMENT_PHASE. */
     enum element_kind heading;

@@ -312,7 +312,8 @@ void render_markdown(struct buffer *out, const json_t *report, const struct repo
 
     for (size_t index = 0; index < COUNT_OF(details); index++) {
         struct markdown_layout markdown = {
-            .layout = {report, out, writers, details[index].limits, .sums_up_first = true},
+            .layout = {report, out, writers, details[index].limits, .has_contract = options->all,
+                       .sums_up_first = true},
             .text_limit = details[index].text_limit,
         };
 

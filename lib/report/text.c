@@ -377,7 +377,7 @@ void render_text(struct buffer *out, const json_t *report, const struct report_o
 {
     struct text_layout text = {
         .layout = {report, &text.page.out, writers, .limits = options->all ? NULL : short_limits,
-                   .is_short = !options->all},
+                   .is_short = !options->all, .has_contract = true},
         .page = {.color = options->color, .out = *out},
     };
 

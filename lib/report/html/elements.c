@@ -94,7 +94,8 @@ static void (*const writers[ELEMENT_COUNT])(struct layout *, const struct elemen
 
 void html_elements(struct html *html, void (*write)(struct layout *layout))
 {
-    struct html_layout own = {{html->report, html->out, .writers = writers}, html, ""};
+    struct html_layout own = {
+        {html->report, html->out, .writers = writers, .has_contract = true}, html, ""};
 
     write(&own.layout);
     write_end(&own.layout, NULL);

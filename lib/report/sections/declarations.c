@@ -38,9 +38,6 @@ static void build_contract(struct builder *builder)
 {
     const struct compared_list *contract = &builder->comparison->contract;
 
-    if (!builder->list_folded)
-        return;
-
     json_t *items = json_array();
 
     for (size_t index = 0; index < contract->count; index++) {
@@ -100,7 +97,7 @@ static void write_item(struct layout *layout, const json_t *item)
 
 static void write_contract(struct layout *layout)
 {
-    const json_t *items = json_object_get(layout->report, "contract");
+    const json_t *items = layout->has_contract ? json_object_get(layout->report, "contract") : NULL;
 
     for (size_t index = 0; index < layout_shown(layout, LIST_LINES, items); index++)
         write_item(layout, json_array_get(items, index));

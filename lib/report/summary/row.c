@@ -165,7 +165,7 @@ static void add_contract_item(json_t *row, const json_t *item)
     }
 }
 
-/* A report that was made without --all describes only the tools that were called. */
+/* A report of version 1.0.0 describes only the tools that were called. */
 static void add_texts(json_t *row, const json_t *report)
 {
     const json_t *contract = json_object_get(report, "contract");

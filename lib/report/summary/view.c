@@ -209,7 +209,7 @@ static void put_limits(struct view *view)
 
     buffer_add_string(&view->page->draft, "In ");
     brief_count(&view->page->draft, view->roster->lacking_contract, "report");
-    buffer_add_string(&view->page->draft, " made without --all, only the opening words of called "
+    buffer_add_string(&view->page->draft, " with no contract, only the opening words of called "
                                           "tools were searched for the tools of other servers.");
     put_remark(view, NULL);
 }
