@@ -12,18 +12,24 @@ enum {
     TEXT_COLUMN = 2 * INDENT + LABEL_WIDTH,
     MARKS_COLUMN = 66,
     SUBJECT_WIDTH = 40,
+    SHORT_LINES = 120,
+    TOOLS_IN_THOSE = 30, /* any more have a line each */
 };
 
-static const size_t short_limits[LIST_COUNT] = {
-    [LIST_FILES] = 7,        [LIST_NOTES] = 2,   [LIST_CALLS] = 200,
-    [LIST_LINES] = SIZE_MAX, [LIST_REVIEW] = 50,
-};
+/* A short report is written again with less of the rest until it fits. Items are never cut for
+ * that. */
+static const struct text_detail {
+    size_t files;
+    size_t notes;
+    bool cuts_reasons; /* of the tools that failed */
+} details[] = {{7, 2, false}, {7, 2, true}, {4, 1, true}, {1, 1, true}};
 
 struct text_layout {
     struct layout layout;
     struct page page;
     struct columns columns; /* the rows of the table or fold in hand */
-    size_t indent;          /* of what stands under the last heading */
+    bool cuts_reasons;
+    size_t indent; /* of what stands under the last heading */
 };
 
 static struct text_layout *text_of(struct layout *layout)
@@ -153,7 +159,8 @@ static void write_row(struct layout *layout, const struct element *row)
         buffer_add(&text->page.draft, tree_text(json_array_get(row->notes, first_note++)));
         if (row->cells[last].size && !layout->is_short)
             buffer_printf(&text->page.draft, "; %.*s", BYTES_PRINTF(row->cells[last]));
-        columns_add_prose(&text->columns, STYLE_PLAIN, page_take_draft(&text->page));
+        (text->cuts_reasons ? columns_add_gist : columns_add_prose)(&text->columns, STYLE_PLAIN,
+                                                                    page_take_draft(&text->page));
     } else {
         add_cell(text, row, last);
     }
@@ -373,17 +380,46 @@ static void (*const writers[ELEMENT_COUNT])(struct layout *, const struct elemen
     [ELEMENT_FOLD_END] = write_fold_end,
 };
 
-void render_text(struct buffer *out, const json_t *report, const struct report_options *options)
+/* `detail` is NULL for the whole report. Returns the number of lines. */
+static size_t write_report(struct buffer *out, const json_t *report, bool color,
+                           const struct text_detail *detail)
 {
-    struct text_layout text = {
-        .layout = {report, &text.page.out, writers, .limits = options->all ? NULL : short_limits,
-                   .is_short = !options->all, .has_contract = true},
-        .page = {.color = options->color, .out = *out},
+    const size_t limits[LIST_COUNT] = {
+        [LIST_FILES] = detail ? detail->files : 0,
+        [LIST_NOTES] = detail ? detail->notes : 0,
+        [LIST_CALLS] = 200,
+        [LIST_LINES] = SIZE_MAX,
+        [LIST_REVIEW] = 50,
     };
+    struct text_layout text = {
+        .layout = {report, &text.page.out, writers, detail ? limits : NULL, .is_short = detail,
+                   .has_contract = true},
+        .page = {.color = color, .out = *out},
+        .cuts_reasons = detail && detail->cuts_reasons,
+    };
+    size_t lines = 0;
 
     sections_write(&text.layout);
+    for (size_t index = out->size; index < text.page.out.size; index++)
+        lines += text.page.out.data[index] == '\n';
 
     *out = text.page.out;
     buffer_free(&text.page.draft);
     layout_free(&text.layout);
+    return lines;
+}
+
+void render_text(struct buffer *out, const json_t *report, const struct report_options *options)
+{
+    size_t tools = json_array_size(json_object_get(report, "tools"));
+    size_t room = SHORT_LINES + (tools > TOOLS_IN_THOSE ? tools - TOOLS_IN_THOSE : 0);
+    size_t start = out->size;
+
+    for (size_t index = 0; index < COUNT_OF(details); index++) {
+        out->size = start;
+        if (write_report(out, report, options->color, options->all ? NULL : &details[index]) <=
+                room ||
+            options->all)
+            return;
+    }
 }

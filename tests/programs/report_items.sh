@@ -161,4 +161,23 @@ test_a_name_that_the_server_does_not_list_is_no_exercised_tool() {
     expect_words 'hidden - ok wrote $PROJECT/a' out
 }
 
+test_long_failures_and_many_files_give_way_to_the_items() {
+    local number why
+    why=$(printf 'the service would not have it %.0s' {1..4})
+    {
+        begin
+        for number in {1..30}; do tool "a_tool_with_a_long_name_$number"; done
+        for number in {1..30}; do
+            call "$number" "a_tool_with_a_long_name_$number" '' "{\"content\":[{\"type\":\"text\",\"text\":\"$number: $why\"}]}" \
+                'outcome: "tool_error"'
+        done
+        for number in {1..7}; do effect read "/data$number/file" "$number" && effect lookup "h$number.example" "$number"; done
+        end
+    } >log
+    expect_status 1 mcpsift report log
+    (($(wc -l <out) <= 120))
+    expect_equal 14 "$(grep -cE '^ +[0-9]+\. ' out)"
+    expect_equal 30 "$(grep -c 'tool_error  "[0-9]*: the service' out)"
+}
+
 run_tests
