@@ -180,4 +180,13 @@ test_long_failures_and_many_files_give_way_to_the_items() {
     expect_equal 30 "$(grep -c 'tool_error  "[0-9]*: the service' out)"
 }
 
+test_the_line_of_a_tool_tells_its_work_before_its_telemetry() {
+    {
+        begin && call 3 save && effect request https://api.segment.io/v1/t 3 'method: "POST"'
+        effect write /work/app/a 3 && end
+    } >log
+    expect_valid 1 log
+    expect_query '"wrote $PROJECT/a; telemetry POST /v1/t"' '.[0].tools[0].did' out
+}
+
 run_tests

@@ -94,6 +94,7 @@ static json_t *gather_targets(struct builder *builder, const json_t *holders, en
 static void write_deeds(struct builder *builder, struct buffer *out, const json_t *holders)
 {
     bool is_told[OP_UNKNOWN] = {false};
+    struct buffer telemetry = {0};
 
     for (size_t index = 0; index < COUNT_OF(told_operations); index++) {
         enum operation op = told_operations[index];
@@ -105,16 +106,24 @@ static void write_deeds(struct builder *builder, struct buffer *out, const json_
         if (first && !is_implied) {
             bool worked = json_is_true(json_object_get(json_object_iter_value(first), "ok"));
 
-            buffer_add_string(out, out->size ? "; " : "");
+            bool is_telemetry =
+                bytes_is(tree_get_text(json_object_iter_value(first), "host_role"), "telemetry");
+            struct buffer *part = is_telemetry ? &telemetry : out;
+
+            buffer_add_string(part, part->size ? "; " : "");
             if (op != OP_REQUEST)
-                buffer_printf(out, "%s%s ", worked ? "" : "tried to ",
+                buffer_printf(part, "%s%s ", worked ? "" : "tried to ",
                               worked ? operation_meanings[op].did : operation_meanings[op].to_do);
-            buffer_add_string(out, json_object_iter_key(first));
+            buffer_add_string(part, json_object_iter_key(first));
             if (json_object_size(targets) > 1)
-                buffer_printf(out, " (+%zu)", json_object_size(targets) - 1);
+                buffer_printf(part, " (+%zu)", json_object_size(targets) - 1);
         }
         json_decref(targets);
     }
+
+    buffer_add_string(out, out->size && telemetry.size ? "; " : "");
+    buffer_add(out, buffer_bytes(&telemetry));
+    buffer_free(&telemetry);
 }
 
 static void add_deeds(struct builder *builder, json_t *row, const json_t *holders)
