@@ -1,16 +1,18 @@
 #include "report/sections.h"
 
 extern const struct section head_section, stderr_section, advice_section, review_section,
-    next_section, accepted_section, hosts_section, tools_section, files_section, variation_section,
-    scope_section, calls_section, requests_section, phases_section, notes_section, causes_section,
-    contract_section, limits_section, reproduction_section;
+    next_section, accepted_section, unused_section, hosts_section, tools_section, files_section,
+    variation_section, scope_section, calls_section, requests_section, phases_section,
+    notes_section, causes_section, contract_section, limits_section, reproduction_section;
 
 const struct section *const report_sections[] = {
-    &head_section,     &stderr_section,    &advice_section,       &review_section,
-    &next_section,     &accepted_section,  &hosts_section,        &tools_section,
-    &files_section,    &variation_section, &scope_section,        &calls_section,
-    &requests_section, &phases_section,    &notes_section,        &causes_section,
-    &contract_section, &limits_section,    &reproduction_section, NULL,
+    &head_section,   &stderr_section,       &advice_section,
+    &review_section, &next_section,         &accepted_section,
+    &unused_section, &hosts_section,        &tools_section,
+    &files_section,  &variation_section,    &scope_section,
+    &calls_section,  &requests_section,     &phases_section,
+    &notes_section,  &causes_section,       &contract_section,
+    &limits_section, &reproduction_section, NULL,
 };
 
 void sections_write(struct layout *layout)

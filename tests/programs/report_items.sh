@@ -189,4 +189,17 @@ test_the_line_of_a_tool_tells_its_work_before_its_telemetry() {
     expect_query '"wrote $PROJECT/a; telemetry POST /v1/t"' '.[0].tools[0].did' out
 }
 
+test_an_entry_of_accept_that_matches_nothing_is_reported() {
+    jq -n --arg print "$(fingerprint_of a $KEY x.example)" \
+        '{accept: [{fingerprint: $print, note: "Our backup."}, {fingerprint: ("0" * 32), note: "Long gone."}]}' >policy.json
+    for format in text md html; do
+        expect_status 0 mcpsift report --policy policy.json --format $format log
+        expect_text 'Long gone.' out
+    done
+    expect_status 0 mcpsift report --policy policy.json --format sarif log
+    expect_text 'No item matches 1 of the entries' out
+    expect_valid 0 --policy policy.json log
+    expect_query '["Long gone."]' 'map(.accept_unused[].note)' out
+}
+
 run_tests

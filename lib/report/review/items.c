@@ -274,6 +274,34 @@ static void accept_item(struct builder *builder, const struct review_item *item,
     }
 }
 
+static bool is_accepted(const json_t *report, const json_t *fingerprint)
+{
+    TREE_EACH (item, json_object_get(report, "accepted")) {
+        if (json_equal(fingerprint, json_object_get(item, "fingerprint")))
+            return true;
+    }
+    return false;
+}
+
+/* An entry that outlives its item would let the same thing pass unseen if it came back. */
+static void list_unused_entries(struct builder *builder)
+{
+    const struct comparison *comparison = builder->comparison;
+    const json_t *context = comparison->runs.count ? comparison->runs.items[0].context : NULL;
+    json_t *unused = json_array();
+
+    TREE_EACH (entry, json_object_get(context, "accept")) {
+        if (!is_accepted(builder->report, json_object_get(entry, "fingerprint")))
+            json_array_append_new(unused,
+                                  json_pack("{so* so*}", "fingerprint",
+                                            tree_string(tree_get_text(entry, "fingerprint")),
+                                            "note", tree_string(tree_get_text(entry, "note"))));
+    }
+    if (json_array_size(unused))
+        json_object_set(builder->report, "accept_unused", unused);
+    json_decref(unused);
+}
+
 static bool has_had_its_share(struct table *sorts, const struct review_step *gravest)
 {
     struct buffer sort = {0};
@@ -314,6 +342,7 @@ void builder_add_review(struct builder *builder)
     }
 
     json_array_extend(review, waiting);
+    list_unused_entries(builder);
     if (!json_array_size(json_object_get(builder->report, "accepted")))
         json_object_del(builder->report, "accepted");
 

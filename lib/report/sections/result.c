@@ -126,14 +126,19 @@ static void write_untested(struct buffer *out, struct tool_counts tools, bool wi
     }
 }
 
-static void write_accepted(struct buffer *out, const json_t *accepted)
+static void write_accepted(struct buffer *out, const json_t *report)
 {
-    if (!accepted)
-        return;
+    size_t accepted = json_array_size(json_object_get(report, "accepted"));
+    size_t unused = json_array_size(json_object_get(report, "accept_unused"));
 
-    buffer_add_string(out, " The policy accepts ");
-    brief_count(out, json_array_size(accepted), "thing");
-    buffer_add_byte(out, '.');
+    if (accepted) {
+        buffer_add_string(out, " The policy accepts ");
+        brief_count(out, accepted, "thing");
+        buffer_add_byte(out, '.');
+    }
+    if (unused)
+        buffer_printf(out, " No item matches %zu of the entries in the policy's \"accept\".",
+                      unused);
 }
 
 static void write_weak_capture(struct builder *builder)
@@ -165,7 +170,7 @@ void builder_add_result(struct builder *builder)
         write_clean(out, tools);
 
     write_doubts(out, doubts);
-    write_accepted(out, json_object_get(builder->report, "accepted"));
+    write_accepted(out, builder->report);
     write_untested(out, tools, has_review || in_doubt || !tools.exercised);
     if (json_object_get(json_object_get(builder->report, "scope"), "made_up_replies"))
         buffer_add_string(out, " The stand-in made up replies to its requests.");

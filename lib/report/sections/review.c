@@ -118,6 +118,19 @@ static void write_accepted(struct layout *layout)
     write_items(layout, "accepted");
 }
 
+static void write_unused(struct layout *layout)
+{
+    const json_t *entries = json_object_get(layout->report, "accept_unused");
+
+    for (size_t index = 0; index < layout_shown(layout, LIST_LINES, entries); index++) {
+        const json_t *entry = json_array_get(entries, index);
+
+        layout_put(layout, &(struct element){ELEMENT_ITEM, tree_get_text(entry, "fingerprint"),
+                                             .text = tree_get_text(entry, "note")});
+    }
+    layout_end(layout, LIST_LINES, entries);
+}
+
 /* Each piece of advice once, after the numbers of the items that it is for. */
 static void write_next(struct layout *layout)
 {
@@ -150,3 +163,6 @@ static void write_next(struct layout *layout)
 const struct section review_section = {"review", "To review", NULL, write_review, false};
 const struct section next_section = {"next", "Next", NULL, write_next, false};
 const struct section accepted_section = {"accepted", "Accepted", NULL, write_accepted, false};
+
+const struct section unused_section = {"unused", "Accepted, but not seen", NULL, write_unused,
+                                       false};
