@@ -8,7 +8,9 @@
 #include "judge/policy.h"
 #include "mcpsift/pipeline.h"
 #include "mcpsift/report.h"
+#include "report/document.h"
 #include "report/findings.h"
+#include "report/model.h"
 #include "report/render.h"
 #include "step/brief.h"
 #include "step/servers.h"
@@ -21,6 +23,12 @@ struct gate {
     json_t *servers; /* of the run in hand */
     bool has_failed;
     struct step reason;
+
+    /* A policy accepts items, so if it has any the report is built too, from the first step on. */
+    size_t steps;
+    struct step copy;
+    struct sink *reporter;
+    json_t *report;
 };
 
 static const json_t *manifest_of(const struct gate *gate, const json_t *doubt)
@@ -83,9 +91,40 @@ static void put_doubts(struct gate *gate)
     }
 }
 
+/* The context, which has the policy's `accept`, follows the `run`. */
+static void feed_reporter(struct gate *gate, struct step *step)
+{
+    if (++gate->steps == 1)
+        step_copy(&gate->copy, step);
+
+    if (gate->steps == 2 && step->type == STEP_CONTEXT && step_has(step, "accept")) {
+        gate->reporter = report_model_for_check(&gate->report);
+        sink_put(gate->reporter, &gate->copy);
+    }
+    if (gate->reporter) {
+        step_copy(&gate->copy, step);
+        sink_put(gate->reporter, &gate->copy);
+    }
+}
+
+static bool accepts_findings(struct gate *gate)
+{
+    if (gate->reporter)
+        sink_close(gate->reporter);
+
+    bool accepts =
+        json_object_get(gate->report, "accepted") && !report_has_open_findings(gate->report);
+
+    json_decref(gate->report);
+    step_free(&gate->copy);
+    return accepts;
+}
+
 static void gate_put(struct sink *sink, struct step *step)
 {
     struct gate *gate = (struct gate *)sink;
+
+    feed_reporter(gate, step);
 
     gate->has_failed |= step->type == STEP_FINDING && !step_is(step, "level", "note");
     doubts_take(gate->doubts, step);
@@ -126,7 +165,13 @@ enum status check_run(const struct options *options, const char *format,
     unsigned stages = REPORT_STAGES | (bytes_is(bytes_of(format), "steps") ? 0U : STAGE_TALLY);
     enum status status = pipeline_run(options, operands, stages, &gate.sink, error);
 
-    if (status != STATUS_TROUBLE && gate.has_failed)
+    bool is_accepted = accepts_findings(&gate) && gate.has_failed;
+
+    if (status != STATUS_TROUBLE && is_accepted && bytes_is(bytes_of(format), "text") &&
+        !file_print(out, BYTES("The policy accepts every error and warning.\n"), error))
+        status = STATUS_TROUBLE;
+
+    if (status != STATUS_TROUBLE && gate.has_failed && !is_accepted)
         status = STATUS_REVIEW;
     else if (status != STATUS_TROUBLE && json_array_size(doubts_finish(gate.doubts)))
         status = STATUS_INCONCLUSIVE;

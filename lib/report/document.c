@@ -64,6 +64,25 @@ bool report_is_housekeeping(const json_t *effect)
            json_is_true(json_object_get(effect, "bookkeeping"));
 }
 
+bool report_concerns_findings(const json_t *step)
+{
+    struct bytes kind = tree_get_text(step, "kind");
+
+    return bytes_is(kind, "finding") ||
+           (bytes_is(kind, "limit") && bytes_contains(tree_get_text(step, "title"), "finding"));
+}
+
+bool report_has_open_findings(const json_t *report)
+{
+    TREE_EACH (item, json_object_get(report, "review")) {
+        TREE_EACH (step, json_object_get(item, "steps")) {
+            if (report_concerns_findings(step))
+                return true;
+        }
+    }
+    return false;
+}
+
 void report_write_request(struct buffer *out, const json_t *effect)
 {
     struct bytes path = network_target_split(tree_get_text(effect, "target")).path;

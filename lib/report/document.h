@@ -23,6 +23,12 @@ struct bytes report_outcome(const json_t *call);
 /* Whether an effect is in a cache, or a helper's bookkeeping. */
 bool report_is_housekeeping(const json_t *effect);
 
+/* Whether a step of an item is a finding, or the count of those that were too many to list. */
+bool report_concerns_findings(const json_t *step);
+
+/* Whether an item to review holds such a step. An accepted item is none. */
+bool report_has_open_findings(const json_t *report);
+
 /* Appends a request's method and path. */
 void report_write_request(struct buffer *out, const json_t *effect);
 

@@ -256,8 +256,8 @@ static json_t *related_locations(const json_t *claim)
     return locations;
 }
 
-/* `claim` is an item, one of its steps, or a finding. */
-static void add_result(struct sarif_log *log, const json_t *claim)
+/* `claim` is an item, one of that item's steps, or a finding that is in no item. */
+static void add_result(struct sarif_log *log, const json_t *claim, const json_t *item)
 {
     const json_t *step = json_object_get(log->by_id, tree_get_text(claim, "id").data);
     struct bytes rule = tree_get_text(claim, "rule");
@@ -274,10 +274,10 @@ static void add_result(struct sarif_log *log, const json_t *claim)
 
     if (json_array_size(evidence))
         json_object_set(result, "relatedLocations", evidence);
-    if (json_object_get(claim, "note") && json_object_get(claim, "steps"))
+    if (json_object_get(item, "note"))
         json_object_set_new(result, "suppressions",
                             json_pack("[{sssssO}]", "kind", "external", "status", "accepted",
-                                      "justification", json_object_get(claim, "note")));
+                                      "justification", json_object_get(item, "note")));
     json_decref(evidence);
     json_array_append_new(log->results, result);
 }
@@ -340,28 +340,19 @@ static json_t *invocation_of(const json_t *report, bool findings_only, bool has_
                      notices);
 }
 
-/* A finding, or the count of those that were too many to list. */
-static bool concerns_findings(const json_t *claim)
-{
-    struct bytes kind = tree_get_text(claim, "kind");
-
-    return bytes_is(kind, "finding") ||
-           (bytes_is(kind, "limit") && bytes_contains(tree_get_text(claim, "title"), "finding"));
-}
-
 /* check knows no items: each distinct finding is a result, whichever item holds it. */
-static void add_findings_of(struct sarif_log *log, const json_t *items, json_t *seen)
+static void add_findings_of(struct sarif_log *log, const json_t *item, json_t *seen)
 {
-    TREE_EACH (item, items) {
-        TREE_EACH (step, json_object_get(item, "steps")) {
-            struct bytes identity = tree_get_text(step, "identity");
+    TREE_EACH (step, json_object_get(item, "steps")) {
+        struct bytes identity = tree_get_text(step, "identity");
 
-            if (!concerns_findings(step) || (identity.size && json_object_get(seen, identity.data)))
-                continue;
-            if (identity.size)
-                json_object_set(seen, identity.data, json_true());
-            add_result(log, identity.size ? step : item);
-        }
+        if (!report_concerns_findings(step) ||
+            (identity.size && json_object_get(seen, identity.data)))
+            continue;
+
+        if (identity.size)
+            json_object_set(seen, identity.data, json_true());
+        add_result(log, identity.size ? step : item, item);
     }
 }
 
@@ -369,10 +360,12 @@ static void add_items(struct sarif_log *log, const char *key, bool findings_only
 {
     json_t *seen = json_object();
 
-    if (findings_only)
-        add_findings_of(log, json_object_get(log->report, key), seen);
-    TREE_EACH (item, findings_only ? NULL : json_object_get(log->report, key))
-        add_result(log, item);
+    TREE_EACH (item, json_object_get(log->report, key)) {
+        if (findings_only)
+            add_findings_of(log, item, seen);
+        else
+            add_result(log, item, item);
+    }
     json_decref(seen);
 }
 
@@ -382,16 +375,13 @@ static void write_log(struct buffer *out, const json_t *report, bool findings_on
                             json_object(), json_array(),         {0}};
 
     add_items(&log, "review", findings_only);
-    if (findings_only)
-        add_items(&log, "accepted", true);
 
     json_t *invocation = invocation_of(report, findings_only, json_array_size(log.results) > 0);
 
-    if (!findings_only)
-        add_items(&log, "accepted", false);
+    add_items(&log, "accepted", findings_only);
     TREE_EACH (claim, json_object_get(report, "findings")) {
         if (bytes_is(tree_get_text(claim, "level"), "note"))
-            add_result(&log, claim);
+            add_result(&log, claim, NULL);
     }
 
     json_t *driver = json_pack("{sssssssO}", "name", "mcpsift", "version", MCPSIFT_VERSION,

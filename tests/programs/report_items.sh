@@ -202,4 +202,22 @@ test_an_entry_of_accept_that_matches_nothing_is_reported() {
     expect_query '["Long gone."]' 'map(.accept_unused[].note)' out
 }
 
+test_check_passes_the_findings_of_an_accepted_item_and_no_others() {
+    writer() { tool "$1" 'annotations: {readOnlyHint: true}' && call "$2" "$1" && effect write "$3" "$2"; }
+    { begin && writer a 3 /work/app/a && end; } >log
+    expect_status 1 mcpsift check log
+    expect_valid 1 log
+    jq '{accept: [.review[] | {fingerprint, note: "Its index."}]}' out >policy.json
+
+    expect_status 0 mcpsift check --policy policy.json log
+    expect_text read-only-wrote out
+    expect_text 'The policy accepts every error and warning.' out
+    expect_status 0 mcpsift check --policy policy.json --format sarif log
+    expect_query '["Its index."]' 'map(.runs[0].results[].suppressions[].justification)' out
+
+    { begin && writer a 3 /work/app/a && writer b 4 /work/app/.git/hooks/pre-commit && end; } >log
+    expect_status 1 mcpsift check --policy policy.json log
+    expect_no_text 'The policy accepts' out
+}
+
 run_tests
