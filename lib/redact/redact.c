@@ -52,6 +52,7 @@ static const struct {
     const char *payloads[3];
 } digest_fields[] = {
     {"arguments_digest", {"arguments"}},
+    {"params_digest", {"params"}},
     {"result_digest", {"result"}},
     {"error_digest", {"result", "error"}},
     {"digest", {NULL}}, /* of a whole line of the contract */

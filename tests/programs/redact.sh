@@ -69,6 +69,14 @@ test_only_the_digest_of_a_payload_with_a_secret_goes() {
     expect_field "$(jq -cs 'map(.result_digest // empty)' plain)" .result_digest
 }
 
+test_the_digest_of_params_with_a_secret_goes() {
+    expect_status 0 mcpsift redact <<'END'
+{"jsonrpc":"2.0","id":1,"method":"prompts/get","params":{"name":"a","arguments":{"password":"abc"}}}
+{"jsonrpc":"2.0","id":1,"result":{"messages":[]}}
+END
+    expect_field '["[digest-1]"]' .params_digest
+}
+
 test_a_key_gives_the_hmac_of_the_value() {
     local key=0123456789abcdef0123456789abcdef code
     code=$(printf abc | openssl dgst -sha256 -hmac "$key" -r | cut -c 1-12)
