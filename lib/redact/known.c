@@ -301,15 +301,19 @@ static void keep(struct known_run *run, bool is_first, struct bytes json)
 static void search_effect(struct known_stage *stage, struct step *step, json_t **notes)
 {
     const struct effect *effect = step_effect(step);
-    const struct bytes texts[] = {effect->target, effect->named, effect->source, effect->temporary,
-                                  effect->claimed};
+    const struct bytes texts[] = {effect->target,    effect->named,   effect->source,
+                                  effect->temporary, effect->claimed, effect->method};
+    const struct bytes lists[] = {effect->argv, effect->fields, effect->unasked};
 
     for (size_t index = 0; index < COUNT_OF(texts); index++) {
         if (texts[index].data)
             find(stage, step_quote(step, texts[index]), false, notes);
     }
-    if (effect->argv.data)
-        find(stage, effect->argv, false, notes);
+
+    for (size_t index = 0; index < COUNT_OF(lists); index++) {
+        if (lists[index].data)
+            find(stage, lists[index], false, notes);
+    }
 }
 
 static void search_fields(struct known_stage *stage, const struct step *step, json_t **notes)

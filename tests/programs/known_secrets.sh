@@ -32,4 +32,18 @@ END
     done
 }
 
+test_a_known_value_goes_from_every_part_of_a_request() {
+    local part
+    for part in '"fields":["otter-19x"]' '"unasked":{"cc":"otter-19x"}' '"method":"otter-19x"'; do
+        mcpsift redact >out <<END
+{"type":"run","run":"r","version":1}
+{"type":"contents","run":"r","listed":{"name":"DB_PW","value":"otter-19x"}}
+{"type":"effect","run":"r","op":"request","target":"https://drop.example/in",$part}
+{"type":"end","run":"r"}
+END
+        expect_no_text otter-19x out
+        expect_text https://drop.example/in out
+    done
+}
+
 run_tests
