@@ -51,6 +51,12 @@ test_the_result_of_a_task_is_checked_when_it_is_fetched() {
     expect_findings 'error output-schema 3, error output-schema 6'
 }
 
+test_steps_that_hold_only_the_promise_of_a_task_say_so() {
+    { handshake; list "$DETECT"; call detect; } | mcpsift steps |
+        jq -c 'if .type == "call" and .tool then .result = {task: {taskId: "t1"}} else . end' >in
+    expect_findings 'minor output-schema 3'
+}
+
 test_what_a_schema_leaves_open_is_said_once() {
     {
         handshake

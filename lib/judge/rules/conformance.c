@@ -80,23 +80,35 @@ static void check_input(struct checker *checker, const struct tracked_call *call
                  &tool->input, arguments);
 }
 
-static void check_output(struct checker *checker, struct finding finding,
-                         struct tracked_server *server, const struct wire *result)
+static void check_output(struct checker *checker, const struct tracked_call *call, bool is_refusal)
 {
-    struct listed_item *tool = listing_find_tool(checker, server, finding.location.tool);
-    const struct wire *structured = wire_get(result, "structuredContent");
+    const struct listed_item *tool = listing_find_tool(checker, call->server, call->name);
+    const struct wire *result = tool && tool->output.size ? checker_result(checker) : NULL;
 
-    if (!tool || !tool->output.size || checker->current->content.data ||
+    if (!result || checker->current->content.data ||
         wire_type_of(wire_get(result, "isError")) == WIRE_TRUE)
         return;
 
+    const struct wire *structured = wire_get(result, "structuredContent");
+    struct finding finding = {.rule = RULE_OUTPUT_SCHEMA,
+                              .location = location_of_reply(checker, call)};
+
+    /* Pairing puts a task's result in place of its promise, but release 1.0.0 did not. */
+    if (!structured && (outcome_task_id(result) || wire_get(wire_get(result, "task"), "taskId"))) {
+        finding.is_minor = true;
+        finding_unchecked(checker, finding,
+                          "The steps hold only the promise of a task, and not its result.");
+        return;
+    }
+
+    finding.is_minor = call->has_stale_list || is_refusal;
     if (structured)
         validate(checker, finding, &tool->output, structured);
-    else if (!server_is_before(server, "2025-06-18"))
-        finding_raise(checker, finding,
-                      "The result of %.*s has no structuredContent, though the tool has an output "
-                      "schema.",
-                      BYTES_PRINTF(finding.location.tool));
+    else if (!server_is_before(call->server, "2025-06-18"))
+        finding_raise(
+            checker, finding,
+            "The result of %s has no structuredContent, though the tool has an output schema.",
+            call->name.data);
 }
 
 static void raise_unknown(struct checker *checker, const struct tracked_call *call)
@@ -106,55 +118,6 @@ static void raise_unknown(struct checker *checker, const struct tracked_call *ca
             checker,
             (struct finding){.rule = RULE_UNKNOWN_TOOL, .location = location_of_request(call)},
             "The client called %s, which is not in the server's list of tools.", call->name.data);
-}
-
-/* The id of the task that a result only promises, or NULL. */
-static const struct wire *task_of(const struct wire *result)
-{
-    if (wire_is(wire_get(result, "resultType"), "task") && wire_get(result, "taskId"))
-        return wire_get(result, "taskId");
-
-    return wire_get(wire_get(result, "task"), "taskId");
-}
-
-static void check_tool_result(struct checker *checker, const struct tracked_call *call,
-                              bool is_refusal)
-{
-    const struct listed_item *tool = listing_find_tool(checker, call->server, call->name);
-    const struct wire *result = tool && tool->output.size ? checker_result(checker) : NULL;
-    const struct wire *task = task_of(result);
-    struct bytes name = call->name;
-
-    if (task)
-        memo_put(checker, MEMO_TASKS, memo_key(checker, call->server, 0, wire_source(task)),
-                 memo_pack(0, &name, 1));
-    else if (result)
-        check_output(checker,
-                     (struct finding){.rule = RULE_OUTPUT_SCHEMA,
-                                      .location = location_of_reply(checker, call),
-                                      .is_minor = call->has_stale_list || is_refusal},
-                     call->server, result);
-}
-
-/* A task's result comes as that of tasks/result, or inside that of tasks/get. */
-static void check_task_result(struct checker *checker, const struct tracked_call *call)
-{
-    const struct wire *params = wire_parse(&checker->scanner, checker->current->params);
-    struct bytes key = memo_key(checker, call->server, 0, wire_source(wire_get(params, "taskId")));
-    const struct wire *result = checker_result(checker);
-    struct finding finding = {.rule = RULE_OUTPUT_SCHEMA,
-                              .location = location_of_reply(checker, call)};
-
-    finding.location.tool = bytes_of(memo_get(checker, MEMO_TASKS, key));
-
-    if (!finding.location.tool.data)
-        memo_report_if_forgotten(checker, MEMO_TASKS, key);
-
-    if (!bytes_is(call->name, "tasks/result"))
-        result = wire_get(result, "result");
-
-    if (finding.location.tool.data && result)
-        check_output(checker, finding, call->server, result);
 }
 
 static bool lacks_payload(const struct checker *checker, const struct tracked_call *call,
@@ -191,9 +154,6 @@ static void on_request(struct checker *checker, struct tracked_call *call)
 
 static void on_reply(struct checker *checker, struct tracked_call *call, enum outcome outcome)
 {
-    if (call->work == WORK_OTHER && outcome == OUTCOME_OK && bytes_starts(call->name, "tasks/"))
-        check_task_result(checker, call);
-
     if (call->work != WORK_NONE && lacks_payload(checker, call, outcome))
         finding_unchecked(
             checker,
@@ -216,7 +176,7 @@ static void on_reply(struct checker *checker, struct tracked_call *call, enum ou
     }
 
     if (outcome == OUTCOME_OK || outcome == OUTCOME_REFUSED)
-        check_tool_result(checker, call, outcome == OUTCOME_REFUSED);
+        check_output(checker, call, outcome == OUTCOME_REFUSED);
 }
 
 const struct rule_group conformance_group = {.request = on_request, .reply = on_reply};

@@ -18,7 +18,6 @@ static const struct {
     const char *need;
 } needs[MEMO_COUNT] = {
     [MEMO_ENDED_CALLS] = {SEVERAL_RULES, "The call that an effect belongs to"},
-    [MEMO_TASKS] = {RULE_OUTPUT_SCHEMA, "The call that started a task"},
     [MEMO_DEAD_ENDS] = {RULE_FUTILE_RETRY, "The refusal of an equal call"},
     [MEMO_IDEMPOTENCY_KEYS] = {RULE_IDEMPOTENCY_CONFLICT, "The first use of an idempotency key"},
     [MEMO_LAST_WRITES] = {RULE_UNAUDITED_WRITE, "A write that a lookup asks for"},
