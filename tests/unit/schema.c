@@ -5,8 +5,8 @@
 
 #include <cmocka.h>
 
+#include "judge/schema/model.h"
 #include "judge/schema/schema.h"
-#include "judge/schema/uri.h"
 
 #define DRAFT_07 "'$schema':'http://json-schema.org/draft-07/schema#',"
 

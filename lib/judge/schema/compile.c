@@ -251,8 +251,7 @@ struct node *node_compile(struct schema *schema, const struct wire *source,
         if (!take_clause(schema, clause))
             clause->flaw = "has a value that this dialect does not allow";
 
-        if (bytes_starts(bytes_of(clause->keyword->name), "unevaluated"))
-            node->wants_marks = true;
+        node->wants_marks |= clause->keyword->check == check_unevaluated;
     }
 
     return node;

@@ -155,7 +155,16 @@ struct visit {
     struct evaluated *marks; /* NULL when nothing will ask */
 };
 
+/* An element or member of the visited value. */
+struct schema_part {
+    const struct wire *key; /* NULL in an array */
+    const struct wire *value;
+    size_t place;
+};
+
 typedef enum schema_verdict keyword_check(const struct visit *visit, const struct clause *clause);
+typedef enum schema_verdict part_check(const struct visit *visit, const struct clause *clause,
+                                       struct schema_part part);
 
 struct keyword {
     const char *name;
@@ -164,6 +173,7 @@ struct keyword {
     unsigned types;        /* the values that it applies to */
     keyword_check *check;  /* NULL if it only annotates, or a sibling reads it */
     const char *complaint; /* a trailing space asks for the keyword's value after it */
+    part_check *each;      /* in place of `check`, for each element or member */
 };
 
 /* keywords.c: NULL if the dialect has no such keyword. */
@@ -179,6 +189,9 @@ struct resource *resource_new(struct schema *schema, struct bytes uri, const str
                               enum schema_dialect dialect);
 void node_identify(struct schema *schema, struct node *node);
 void references_resolve(struct schema *schema);
+
+/* Replaces `out` with `reference` as seen from `base` (RFC 3986, 5.2). Neither has a fragment. */
+void uri_resolve(struct buffer *out, struct bytes base, struct bytes reference);
 
 /* expression.c: NULL past the limit on their number. */
 struct expression *expression_intern(struct schema *schema, struct bytes source);
@@ -201,29 +214,18 @@ bool visit_spend(const struct visit *visit, size_t cost);
 struct bytes visit_text(const struct visit *visit, const struct wire *string);
 unsigned value_types(const struct wire *value);
 
-/* explain.c: fills in the report's path and reason. */
-void fault_explain(const struct fault *fault, const struct wire *root,
-                   struct schema_report *report);
-
 /* The verdict of two that must both hold. */
 static inline enum schema_verdict verdict_both(enum schema_verdict left, enum schema_verdict right)
 {
     return left == SCHEMA_INVALID || right == SCHEMA_VALID ? left : right;
 }
 
-/* scalars.c */
-keyword_check check_type, check_among, check_multiple_of, check_minimum, check_maximum,
-    check_exclusive_minimum, check_exclusive_maximum, check_min_size, check_max_size, check_pattern;
+/* parts.c */
+enum schema_verdict visit_each_part(const struct visit *visit, const struct clause *clause,
+                                    part_check *check);
 
-/* arrays.c */
-keyword_check check_prefix_items, check_items, check_additional_items, check_contains,
-    check_unique_items, check_unevaluated_items;
-
-/* objects.c */
-keyword_check check_properties, check_pattern_properties, check_additional_properties,
-    check_property_names, check_required, check_dependencies, check_unevaluated_properties;
-
-/* logic.c */
-keyword_check check_reference, check_all_of, check_any_of, check_one_of, check_not, check_if;
+keyword_check check_contains, check_unique_items, check_required, check_unevaluated;
+part_check check_prefix_item, check_item, check_additional_item, check_property,
+    check_pattern_property, check_additional_property, check_property_name, check_dependency;
 
 #endif
