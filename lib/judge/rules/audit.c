@@ -4,7 +4,7 @@
  * record does not.
  */
 #include "base/memory.h"
-#include "judge/rules/writes.h"
+#include "judge/rules/checker.h"
 
 enum {
     /* Kavach returns no more unless the lookup sets a limit. */
@@ -33,8 +33,8 @@ static const char *const filter_keys[] = {"cursor",  "page",  "status", "tool_na
                                           "dry_run", "since", "until",  NULL};
 
 struct write {
-    struct tracked_server *server;
     struct location location;
+    struct tracked_server *server;
     uint64_t ended;
     uint64_t ids[COUNT_OF(id_keys)];      /* hashes, or zero */
     uint64_t previous[COUNT_OF(id_keys)]; /* where the last write with the same id ended */
@@ -120,22 +120,17 @@ static void link_write(struct checker *checker, struct write *write, enum id_kin
 static void remember_write(struct checker *checker, const struct tracked_call *call)
 {
     const struct wire *envelope = checker_arguments(checker);
-    struct write found = {
-        .server = call->server, .location = location_of_request(call), .ended = call->ended};
 
-    for (enum id_kind kind = 0; kind < COUNT_OF(id_keys); kind++)
-        found.ids[kind] = hash_id(checker, envelope, kind);
-
-    if (!found.ids[ID_REQUEST] && !found.ids[ID_IDEMPOTENCY])
+    if (!hash_id(checker, envelope, ID_REQUEST) && !hash_id(checker, envelope, ID_IDEMPOTENCY))
         return;
 
     struct audit_trail *audit = audit_of(checker);
-    struct bytes texts[] = {call->at, call->name};
-    struct write *write = memo_pack(sizeof *write, texts, COUNT_OF(texts));
+    struct write *write = location_keep(sizeof *write, location_of_request(call));
 
-    *write = found;
-    write->location.at = texts[0];
-    write->location.tool = texts[1];
+    write->server = call->server;
+    write->ended = call->ended;
+    for (enum id_kind kind = 0; kind < COUNT_OF(id_keys); kind++)
+        write->ids[kind] = hash_id(checker, envelope, kind);
     table_put(&audit->writes, TABLE_KEY(write->ended))->value = write;
 
     for (size_t index = 0; index < COUNT_OF(lookups); index++)
@@ -239,16 +234,12 @@ static void take_lookup(struct checker *checker, const struct tracked_call *call
 
         if (proves_absence)
             finding_raise(
-                checker,
-                (struct finding){.rule = RULE_UNAUDITED_WRITE, .location = write->location},
+                checker, finding_at(write->location, RULE_UNAUDITED_WRITE),
                 "The write %s succeeded, and the lookup in call %lld has no record of it.",
                 write->location.tool.data, (long long)call->number);
         else
             finding_unchecked(
-                checker,
-                (struct finding){.rule = RULE_UNAUDITED_WRITE,
-                                 .location = location_of_request(call),
-                                 .is_minor = true},
+                checker, minor_if(true, at_request(call, RULE_UNAUDITED_WRITE)),
                 "A lookup may not have returned all of its records, so it cannot show "
                 "that one is missing.");
     }
@@ -309,9 +300,7 @@ static void check_against_log(struct checker *checker, const struct audit_trail 
             (write->location.time >= audit->first_time && write->location.time <= audit->last_time);
 
         finding_raise(
-            checker,
-            (struct finding){
-                .rule = RULE_UNAUDITED_WRITE, .location = write->location, .is_minor = !is_covered},
+            checker, minor_if(!is_covered, finding_at(write->location, RULE_UNAUDITED_WRITE)),
             "The write %s succeeded, and the audit log has no record of it.%s",
             write->location.tool.data, is_covered ? "" : " The log may not cover that time.");
     }
@@ -325,8 +314,7 @@ static void on_finish(struct checker *checker)
         return;
 
     if (audit->has_log && audit->writes.count && (audit->has_forgotten || checker->is_cut))
-        finding_unchecked(checker,
-                          (struct finding){.rule = RULE_UNAUDITED_WRITE, .location = NOWHERE},
+        finding_unchecked(checker, finding_at(NOWHERE, RULE_UNAUDITED_WRITE),
                           "Writes were not compared with the audit log, since %s.",
                           checker->is_cut ? "the steps were cut short"
                                           : "they do not fit in the window; raise --window");

@@ -47,7 +47,7 @@ struct tracked_server *checker_server(struct checker *checker)
         return server;
 
     if (checker->servers.count == SERVER_LIMIT) {
-        finding_unchecked(checker, (struct finding){.rule = SEVERAL_RULES, .location = NOWHERE},
+        finding_unchecked(checker, finding_at(NOWHERE, SEVERAL_RULES),
                           "Only the first %d servers of a run are checked.", SERVER_LIMIT);
         return NULL;
     }
@@ -203,9 +203,9 @@ static void take_request(struct checker *checker, struct tracked_server *server,
     show_request(checker, call);
 
     if (open->count > OPEN_CALL_LIMIT) {
-        finding_unchecked(
-            checker, (struct finding){.rule = SEVERAL_RULES, .location = location_of_request(call)},
-            "More than %d calls are open, so the oldest are forgotten.", OPEN_CALL_LIMIT);
+        finding_unchecked(checker, at_request(call, SEVERAL_RULES),
+                          "More than %d calls are open, so the oldest are forgotten.",
+                          OPEN_CALL_LIMIT);
         free(table_remove(open, open->oldest));
     }
 }

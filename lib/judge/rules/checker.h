@@ -16,6 +16,13 @@
 #include "step/outcome.h"
 #include "step/step.h"
 
+enum listed_kind {
+    LIST_TOOLS,
+    LIST_PROMPTS,
+    LIST_TEMPLATES, /* of resources, which themselves are data and may change */
+    LIST_KIND_COUNT,
+};
+
 /* What a server has listed of one kind. */
 struct contract_list {
     struct table items; /* name to `struct listed_item`, the most recently listed last */
@@ -83,11 +90,9 @@ struct tracked_server {
         size_t interval_count;
     } completion;
 
-    struct contract_list tools;
-    struct contract_list prompts;
-    struct contract_list templates; /* of resources, which themselves are data and may change */
-    uint64_t instructions;          /* a hash, or zero */
-    bool is_audited;                /* one of its writes has a record in an audit log */
+    struct contract_list lists[LIST_KIND_COUNT];
+    uint64_t instructions; /* a hash, or zero */
+    bool is_audited;       /* one of its writes has a record in an audit log */
 };
 
 enum claim {
@@ -319,6 +324,17 @@ struct location location_of_step(struct checker *checker);
 struct location location_of_request(const struct tracked_call *call);
 struct location location_of_reply(struct checker *checker, const struct tracked_call *call);
 
+/* As memo_pack, for a struct that begins with a location. */
+void *location_keep(size_t size, struct location location);
+
+/* A finding of a rule: somewhere, at the step in hand, or at either half of a call. */
+struct finding finding_at(struct location location, enum rule_code rule);
+struct finding at_step(struct checker *checker, enum rule_code rule);
+struct finding at_request(const struct tracked_call *call, enum rule_code rule);
+struct finding at_reply(struct checker *checker, const struct tracked_call *call,
+                        enum rule_code rule);
+struct finding minor_if(bool is_minor, struct finding finding);
+
 void finding_raise(struct checker *checker, struct finding finding, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
@@ -328,5 +344,42 @@ void finding_raise(struct checker *checker, struct finding finding, const char *
  */
 void finding_unchecked(struct checker *checker, struct finding finding, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+/* listing.c: the tools and prompts that servers have listed */
+
+enum {
+    CONTRACT_FIELD_LIMIT = 8,
+};
+
+struct listed_item {
+    uint64_t digest;                      /* a hash of the step's own */
+    uint64_t parts[CONTRACT_FIELD_LIMIT]; /* a hash for each of contract_fields */
+    struct buffer unhashed;               /* its first step, packed, until `parts` are needed */
+    int64_t listing;                      /* the last that had it */
+    bool is_gone;
+    bool is_duplicate; /* some list had it twice; the first is the one that is kept */
+
+    unsigned claims;
+    bool takes_idempotency_key;
+    struct buffer input; /* schemas, as the store keeps them */
+    struct buffer output;
+};
+
+/* NULL unless the server lists the tool. */
+struct listed_item *listing_find_tool(struct checker *checker, const struct tracked_server *server,
+                                      struct bytes name);
+
+/* writes.c */
+
+/* The arguments of the call in hand or, if it comes from an audit log, its record. May be NULL. */
+const struct wire *writes_envelope(struct checker *checker);
+
+/* An id's text, whether it is a string or a number. Absent if it is missing or empty. */
+struct bytes writes_id(struct checker *checker, const struct wire *object, const char *key);
+
+/* A hash of the tool and its arguments, the envelope aside. Zero if the arguments are not there. */
+uint64_t writes_hash_body(struct checker *checker, const struct tracked_call *call);
+
+bool writes_match_any(const struct words *globs, const char *text);
 
 #endif

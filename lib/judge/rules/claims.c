@@ -1,8 +1,7 @@
 /* What a call claimed, by its tool's annotations or as a dry run, against its effects. */
-#include <ctype.h>
-
+#include "base/ascii.h"
 #include "base/path.h"
-#include "judge/rules/writes.h"
+#include "judge/rules/checker.h"
 #include "step/request.h"
 #include "step/step.h"
 
@@ -83,7 +82,7 @@ static bool says_audit(struct bytes name)
         struct bytes after = bytes_from(name, strlen("audit"));
 
         if (bytes_is_ignoring_case(bytes_head(name, strlen("audit")), "audit") &&
-            (!after.size || !islower((unsigned char)after.data[0]) || bytes_starts(after, "log")))
+            (!after.size || !is_lower(after.data[0]) || bytes_starts(after, "log")))
             return true;
     }
 
@@ -127,7 +126,7 @@ static void raise_effect(struct checker *checker, struct tracked_call *call,
     uint8_t *reported = &call->effects_reported[claim][is_minor];
     struct bytes key = memo_key(checker, &claim_rules[claim],
                                 is_minor ? ~call->number : call->number, subject_of(effect));
-    struct finding finding = {.rule = rule, .is_minor = is_minor};
+    struct finding finding = minor_if(is_minor, at_request(call, rule));
 
     if (*reported > EFFECTS_FOR_CALL || !memo_put(checker, MEMO_SAID, key, NULL))
         return;
@@ -135,20 +134,16 @@ static void raise_effect(struct checker *checker, struct tracked_call *call,
     const struct operation_meaning *meaning = &operation_meanings[effect->op];
     bool worked = !effect_failed(effect);
     bool is_shared = !effect->head.call;
-    const struct location here = location_of_step(checker);
 
-    finding.location = location_of_request(call);
-    finding.location.at = here.at;
-    finding.location.time = here.time;
+    finding.location.at = effect->head.at;
+    finding.location.time = seconds_value(effect->head.time);
     finding.op = bytes_of(operation_names[effect->op]);
     finding.target = effect->target;
 
     if ((*reported)++ == EFFECTS_FOR_CALL)
-        finding_unchecked(
-            checker,
-            (struct finding){.rule = finding.rule, .location = finding.location, .is_minor = true},
-            "Only the first %d effects of a call that belie this claim are reported.",
-            EFFECTS_FOR_CALL);
+        finding_unchecked(checker, minor_if(true, finding_at(finding.location, finding.rule)),
+                          "Only the first %d effects of a call that belie this claim are reported.",
+                          EFFECTS_FOR_CALL);
     else
         finding_raise(
             checker, finding, "The call to %s %s, and it%s %s%s %.*s%s.", call->name.data,

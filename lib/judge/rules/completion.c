@@ -50,11 +50,9 @@ static void raise_unanswered(struct checker *checker, const struct tracked_call 
 
     buffer_clear(&checker->text);
     write_cause_of_silence(checker, call);
-    finding_raise(
-        checker,
-        (struct finding){
-            .rule = rule, .location = location_of_request(call), .is_minor = excuse[0] != '\0'},
-        "The call to %s got no reply%s.%s", call->name.data, excuse, buffer_string(&checker->text));
+    finding_raise(checker, minor_if(excuse[0] != '\0', at_request(call, rule)),
+                  "The call to %s got no reply%s.%s", call->name.data, excuse,
+                  buffer_string(&checker->text));
 }
 
 /* How long the server has waited for replies from the client, up to `now`. */
@@ -103,9 +101,7 @@ static void check_duration(struct checker *checker, struct tracked_call *call, d
 
     call->is_overdue = true;
     finding_raise(checker,
-                  (struct finding){.rule = RULE_TOOL_TIMEOUT,
-                                   .location = location_of_request(call),
-                                   .is_minor = checker->times_include_approval},
+                  minor_if(checker->times_include_approval, at_request(call, RULE_TOOL_TIMEOUT)),
                   "The call to %s %s %g s, and the limit is %g s.%s", call->name.data, what,
                   duration, limit, buffer_string(&checker->text));
 }
@@ -125,9 +121,7 @@ static void check_concurrency(struct checker *checker, const struct tracked_call
 
     server->completion.is_crowded = true;
     finding_raise(checker,
-                  (struct finding){.rule = RULE_CONCURRENCY,
-                                   .location = location_of_request(call),
-                                   .is_minor = checker->times_include_approval},
+                  minor_if(checker->times_include_approval, at_request(call, RULE_CONCURRENCY)),
                   "With the call to %s, %lld were in flight at once, and the limit is %lld.",
                   call->name.data, (long long)in_flight, (long long)checker->settings->concurrency);
 }
@@ -172,11 +166,10 @@ static void count_trigger(struct checker *checker, struct tracked_call *cause,
     struct bytes key = memo_key(checker, call->server, cause->number, buffer_bytes(&checker->text));
 
     if (memo_put(checker, MEMO_TRIGGERED, key, NULL) && ++cause->triggered > limit)
-        finding_raise(
-            checker, (struct finding){.rule = RULE_FAN_OUT, .location = location_of_request(cause)},
-            "The result of %s triggered more than %lld different calls; the next was "
-            "call %lld, to %s.",
-            cause->name.data, (long long)limit, (long long)call->number, call->name.data);
+        finding_raise(checker, at_request(cause, RULE_FAN_OUT),
+                      "The result of %s triggered more than %lld different calls; the next was "
+                      "call %lld, to %s.",
+                      cause->name.data, (long long)limit, (long long)call->number, call->name.data);
 }
 
 static void check_fan_out(struct checker *checker, const struct tracked_call *call)
@@ -284,15 +277,12 @@ static void on_finish(struct checker *checker)
 {
     /* Every long log forgets values, and nothing shows whether one of them came again. */
     if (checker->has_lost_causes && checker->memos[MEMO_ENDED_CALLS].count == checker->window)
-        finding_unchecked(
-            checker, (struct finding){.rule = RULE_FAN_OUT, .location = NOWHERE, .is_minor = true},
-            "A result is followed only into the next %zu calls.", checker->window);
+        finding_unchecked(checker, minor_if(true, finding_at(NOWHERE, RULE_FAN_OUT)),
+                          "A result is followed only into the next %zu calls.", checker->window);
 
     if (checker->is_cut && checker->open_calls.oldest)
         finding_unchecked(
-            checker,
-            (struct finding){.rule = SEVERAL_RULES,
-                             .location = location_of_request(checker->open_calls.oldest->value)},
+            checker, at_request(checker->open_calls.oldest->value, SEVERAL_RULES),
             "The steps were cut short with calls still open, so their replies were not "
             "checked.");
 }

@@ -1,5 +1,5 @@
 /* Calls against the tool list: unknown-tool, input-schema and output-schema. */
-#include "judge/rules/listing.h"
+#include "judge/rules/checker.h"
 #include "step/placeholder.h"
 #include "json/number.h"
 
@@ -18,7 +18,7 @@ static bool is_stand_in(const struct wire *value)
     if (value->type != WIRE_STRING)
         return false;
 
-    struct bytes text = {value->data + 1, value->size - 2};
+    struct bytes text = wire_inside(value);
     struct wire_scanner scanner = {0};
     struct number_text room;
     bool is_inexact = text.size && strchr("-123456789", text.data[0]) &&
@@ -34,13 +34,12 @@ static void validate(struct checker *checker, struct finding finding, const stru
 {
     const char *subject = finding.rule == RULE_INPUT_SCHEMA ? "arguments" : "result";
     struct bytes tool = finding.location.tool;
+    struct finding unchecked = finding_at(finding.location, finding.rule);
     struct schema_report *report = &checker->report;
     struct schema *schema = schema_store_compile(&checker->schemas, slot);
 
     if (!schema) {
-        finding_unchecked(checker,
-                          (struct finding){.rule = finding.rule, .location = finding.location},
-                          "The schemas are too large to apply to every call.");
+        finding_unchecked(checker, unchecked, "The schemas are too large to apply to every call.");
         return;
     }
 
@@ -55,16 +54,13 @@ static void validate(struct checker *checker, struct finding finding, const stru
                       buffer_string(&report->path), buffer_string(&report->reason),
                       finding.is_minor ? " The schema may not apply to this call." : "");
     else if (verdict == SCHEMA_UNDECIDED)
-        finding_unchecked(
-            checker, (struct finding){.rule = finding.rule, .location = finding.location},
-            "In the %s of %.*s, %s could not be validated: %s.", subject, BYTES_PRINTF(tool),
-            buffer_string(&report->path), buffer_string(&report->reason));
+        finding_unchecked(checker, unchecked, "In the %s of %.*s, %s could not be validated: %s.",
+                          subject, BYTES_PRINTF(tool), buffer_string(&report->path),
+                          buffer_string(&report->reason));
     else if (report->unknown_keyword.data)
-        finding_unchecked(
-            checker,
-            (struct finding){.rule = finding.rule, .location = finding.location, .is_minor = true},
-            "The schema for the %s of %.*s has the unsupported keyword %.*s.", subject,
-            BYTES_PRINTF(tool), BYTES_PRINTF(report->unknown_keyword));
+        finding_unchecked(checker, minor_if(true, unchecked),
+                          "The schema for the %s of %.*s has the unsupported keyword %.*s.",
+                          subject, BYTES_PRINTF(tool), BYTES_PRINTF(report->unknown_keyword));
 }
 
 static void check_input(struct checker *checker, const struct tracked_call *call,
@@ -73,11 +69,8 @@ static void check_input(struct checker *checker, const struct tracked_call *call
     const struct wire *arguments = tool->input.size ? checker_arguments(checker) : NULL;
 
     if (arguments)
-        validate(checker,
-                 (struct finding){.rule = RULE_INPUT_SCHEMA,
-                                  .location = location_of_request(call),
-                                  .is_minor = is_minor},
-                 &tool->input, arguments);
+        validate(checker, minor_if(is_minor, at_request(call, RULE_INPUT_SCHEMA)), &tool->input,
+                 arguments);
 }
 
 static void check_output(struct checker *checker, const struct tracked_call *call, bool is_refusal)
@@ -90,8 +83,7 @@ static void check_output(struct checker *checker, const struct tracked_call *cal
         return;
 
     const struct wire *structured = wire_get(result, "structuredContent");
-    struct finding finding = {.rule = RULE_OUTPUT_SCHEMA,
-                              .location = location_of_reply(checker, call)};
+    struct finding finding = at_reply(checker, call, RULE_OUTPUT_SCHEMA);
 
     /* Pairing puts a task's result in place of its promise, but release 1.0.0 did not. */
     if (!structured && (outcome_task_id(result) || wire_get(wire_get(result, "task"), "taskId"))) {
@@ -113,11 +105,11 @@ static void check_output(struct checker *checker, const struct tracked_call *cal
 
 static void raise_unknown(struct checker *checker, const struct tracked_call *call)
 {
-    if (call->server->tools.is_whole && !checker->is_picked && !checker->current->audit.data)
-        finding_raise(
-            checker,
-            (struct finding){.rule = RULE_UNKNOWN_TOOL, .location = location_of_request(call)},
-            "The client called %s, which is not in the server's list of tools.", call->name.data);
+    if (call->server->lists[LIST_TOOLS].is_whole && !checker->is_picked &&
+        !checker->current->audit.data)
+        finding_raise(checker, at_request(call, RULE_UNKNOWN_TOOL),
+                      "The client called %s, which is not in the server's list of tools.",
+                      call->name.data);
 }
 
 static bool lacks_payload(const struct checker *checker, const struct tracked_call *call,
@@ -136,7 +128,7 @@ static void on_request(struct checker *checker, struct tracked_call *call)
     if (call->work != WORK_TOOL)
         return;
 
-    const struct contract_list *tools = &call->server->tools;
+    const struct contract_list *tools = &call->server->lists[LIST_TOOLS];
     struct listed_item *tool = listing_find_tool(checker, call->server, call->name);
 
     call->has_stale_list = tools->is_whole && tools->announced > tools->listed;
@@ -156,9 +148,7 @@ static void on_reply(struct checker *checker, struct tracked_call *call, enum ou
 {
     if (call->work != WORK_NONE && lacks_payload(checker, call, outcome))
         finding_unchecked(
-            checker,
-            (struct finding){
-                .rule = SEVERAL_RULES, .location = location_of_request(call), .is_minor = true},
+            checker, minor_if(true, at_request(call, SEVERAL_RULES)),
             "The log left out or altered the payloads of some calls, so the rules that "
             "read arguments and results could miss something.");
 

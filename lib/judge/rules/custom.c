@@ -112,7 +112,7 @@ static void raise_never(struct checker *checker, const struct custom_rule *rule)
 {
     static const char *const naming_fields[] = {"target", "tool", "method", "program", "kind"};
     struct step *step = checker->step;
-    struct bytes op = step_text(step, "op");
+    struct bytes op = bytes_of(operation_names[step_effect(step)->op]);
     struct bytes name = BYTES_ABSENT;
 
     for (size_t index = 0; index < COUNT_OF(naming_fields) && !name.data; index++)
@@ -313,11 +313,8 @@ static void add_trigger(struct checker *checker, struct watch *watch,
     if (rule->downstream && call && call->visited & watch->bit)
         forget_searches(checker, call, watch->bit);
 
-    struct bytes texts[] = {location.at, location.server, location.tool};
-    struct trigger *trigger = memo_pack(sizeof *trigger, texts, COUNT_OF(texts));
+    struct trigger *trigger = location_keep(sizeof *trigger, location);
 
-    trigger->location =
-        (struct location){texts[0], texts[1], texts[2], location.time, location.call};
     trigger->position = checker->position;
     trigger->event = checker->watches->events;
     table_put(&watch->triggers, TABLE_KEY(key))->value = trigger;

@@ -44,6 +44,42 @@ struct location location_of_reply(struct checker *checker, const struct tracked_
     return location;
 }
 
+void *location_keep(size_t size, struct location location)
+{
+    struct bytes texts[] = {location.at, location.server, location.tool};
+    struct location *kept = memo_pack(size, texts, COUNT_OF(texts));
+
+    *kept = (struct location){texts[0], texts[1], texts[2], location.time, location.call};
+    return kept;
+}
+
+struct finding finding_at(struct location location, enum rule_code rule)
+{
+    return (struct finding){.rule = rule, .location = location};
+}
+
+struct finding at_step(struct checker *checker, enum rule_code rule)
+{
+    return finding_at(location_of_step(checker), rule);
+}
+
+struct finding at_request(const struct tracked_call *call, enum rule_code rule)
+{
+    return finding_at(location_of_request(call), rule);
+}
+
+struct finding at_reply(struct checker *checker, const struct tracked_call *call,
+                        enum rule_code rule)
+{
+    return finding_at(location_of_reply(checker, call), rule);
+}
+
+struct finding minor_if(bool is_minor, struct finding finding)
+{
+    finding.is_minor = is_minor;
+    return finding;
+}
+
 static void set_message(struct step *step, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
 static void set_message(struct step *step, const char *format, va_list arguments)

@@ -5,14 +5,12 @@
  */
 #include "judge/rules/checker.h"
 
-/* Past these, requests before an initialize look like the end of an earlier session. */
 enum {
+    /* Past these, requests before an initialize look like the end of an earlier session. */
     FIRST_ID_LIMIT = 2,
     EARLY_COUNT_LIMIT = 5,
     EARLY_SECONDS_LIMIT = 5,
-};
 
-enum {
     REVISION_QUOTE_SIZE = 40,
 };
 
@@ -37,9 +35,10 @@ static void note_early(struct checker *checker, const struct tracked_call *call)
     server->handshake.early_time = call->time;
 }
 
-static void raise_early(struct checker *checker, struct tracked_server *server,
-                        const struct tracked_call *call, const char *before, const char *excuse)
+static void raise_early(struct checker *checker, struct tracked_server *server, const char *before,
+                        const char *excuse)
 {
+    const struct tracked_call *call = checker_call(checker, server->handshake.early_call);
     int64_t count = server->handshake.early_count;
 
     server->handshake.early_count = 0;
@@ -63,12 +62,6 @@ static void raise_early(struct checker *checker, struct tracked_server *server,
                   call->name.data, before, excuse ? " " : "", excuse ? excuse : "");
 }
 
-static const struct tracked_call *first_early(const struct checker *checker,
-                                              const struct tracked_server *server)
-{
-    return checker_call(checker, server->handshake.early_call);
-}
-
 static void begin_session(struct checker *checker, const struct tracked_call *initialize)
 {
     struct tracked_server *server = initialize->server;
@@ -77,7 +70,7 @@ static void begin_session(struct checker *checker, const struct tracked_call *in
                               initialize->time - server->handshake.early_time > EARLY_SECONDS_LIMIT;
 
     if (!server->session)
-        raise_early(checker, server, first_early(checker, server), "before initialize",
+        raise_early(checker, server, "before initialize",
                     looks_like_restart
                         ? "The recording may begin in an earlier session, after its handshake."
                         : NULL);
@@ -118,7 +111,8 @@ static void on_request(struct checker *checker, struct tracked_call *call)
 
     if (!server->session && checker->shows_launch) {
         server->handshake.is_reported = true;
-        raise_early(checker, server, call, "on a new server without sending initialize", NULL);
+        server->handshake.early_call = call->number;
+        raise_early(checker, server, "on a new server without sending initialize", NULL);
     }
 }
 
@@ -127,11 +121,9 @@ static void check_revision(struct checker *checker, const struct tracked_call *i
     json_t *params = tree_parse(checker->current->params);
     json_t *result = tree_parse(checker->current->result);
     struct bytes chosen = tree_get_text(result, "protocolVersion");
-    const struct finding finding = {
-        .rule = RULE_UNKNOWN_REVISION,
-        .location = location_of_request(initialize),
-        .is_minor = bytes_equal(chosen, tree_get_text(params, "protocolVersion")),
-    };
+    const struct finding finding =
+        minor_if(bytes_equal(chosen, tree_get_text(params, "protocolVersion")),
+                 at_request(initialize, RULE_UNKNOWN_REVISION));
 
     if (chosen.size && !bytes_among(chosen, known_revisions))
         finding_raise(checker, finding, "The server chose the unknown revision %.*s.",
@@ -149,8 +141,7 @@ static void on_reply(struct checker *checker, struct tracked_call *call, enum ou
         return;
 
     if (outcome != OUTCOME_UNANSWERED)
-        raise_early(checker, server, first_early(checker, server), "before initialize was answered",
-                    NULL);
+        raise_early(checker, server, "before initialize was answered", NULL);
 
     check_revision(checker, call);
     server->handshake.early_count = 0;
@@ -170,8 +161,7 @@ static void on_step(struct checker *checker, struct step *step)
         return;
 
     if (server->handshake.is_answered)
-        raise_early(checker, server, first_early(checker, server),
-                    "before notifications/initialized",
+        raise_early(checker, server, "before notifications/initialized",
                     server->is_http ? "Separate HTTP requests can overtake each other." : NULL);
 
     server->handshake.is_ready = true;
@@ -183,8 +173,7 @@ static void on_finish(struct checker *checker)
         struct tracked_server *server = entry->value;
 
         if (server->handshake.is_answered)
-            raise_early(checker, server, first_early(checker, server),
-                        "with no notifications/initialized before it",
+            raise_early(checker, server, "with no notifications/initialized before it",
                         checker->is_traced ? NULL : "The log may leave out notifications.");
     }
 }

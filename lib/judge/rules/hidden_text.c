@@ -92,9 +92,7 @@ static void check_contract_field(struct checker *checker, const char *field)
 
     if (memo_put(checker, MEMO_SAID, memo_key(checker, field, 0, buffer_bytes(&checker->text)),
                  NULL))
-        raise_hit(checker,
-                  (struct finding){.rule = RULE_HIDDEN_TEXT, .location = location_of_step(checker)},
-                  &hit, owner, name);
+        raise_hit(checker, at_step(checker, RULE_HIDDEN_TEXT), &hit, owner, name);
 }
 
 static void check_payload(struct checker *checker, const struct tracked_call *call,
@@ -105,12 +103,11 @@ static void check_payload(struct checker *checker, const struct tracked_call *ca
     if (!search(checker, field, &hit))
         return;
 
-    const struct finding finding = {
-        .rule = RULE_HIDDEN_TEXT,
-        .location = call->from == SIDE_SERVER ? location_of_request(call)
-                                              : location_of_reply(checker, call),
-        .is_minor = hit.concealment.grade == CONCEALMENT_FAINT,
-    };
+    const struct finding finding =
+        minor_if(hit.concealment.grade == CONCEALMENT_FAINT,
+                 finding_at(call->from == SIDE_SERVER ? location_of_request(call)
+                                                      : location_of_reply(checker, call),
+                            RULE_HIDDEN_TEXT));
 
     raise_hit(checker, finding, &hit, "call to", call->name);
 }

@@ -1,8 +1,7 @@
 /* What each server has listed, and contract-changed. */
-#include "judge/rules/listing.h"
-
 #include "base/memory.h"
 #include "judge/contract.h"
+#include "judge/rules/checker.h"
 
 enum {
     ITEM_LIMIT = 20000,
@@ -19,13 +18,23 @@ static const struct {
     {"destructiveHint", WIRE_FALSE, CLAIM_NON_DESTRUCTIVE},
 };
 
+static const struct {
+    enum step_type type;
+    const char *item; /* also the field that names one */
+    const char *method;
+    const char *notice;
+} kinds[LIST_KIND_COUNT] = {
+    {STEP_TOOL, "tool", "tools/list", "notifications/tools/list_changed"},
+    {STEP_PROMPT, "prompt", "prompts/list", "notifications/prompts/list_changed"},
+    {STEP_RESOURCE, "template", "resources/templates/list", "notifications/resources/list_changed"},
+};
+
 struct listed_item *listing_find_tool(struct checker *checker, const struct tracked_server *server,
                                       struct bytes name)
 {
+    const struct table *tools = &server->lists[LIST_TOOLS].items;
     struct listed_item *item =
-        server->tools.items.count
-            ? table_get(&server->tools.items, memo_key(checker, NULL, 0, name))
-            : NULL;
+        tools->count ? table_get(tools, memo_key(checker, NULL, 0, name)) : NULL;
 
     return item && !item->is_gone ? item : NULL;
 }
@@ -51,9 +60,8 @@ static void keep_tool(struct checker *checker, struct listed_item *item)
                                         step_json(checker->step, "output_schema"));
 
     if (!has_input || !has_output)
-        finding_unchecked(
-            checker, (struct finding){.rule = SEVERAL_RULES, .location = location_of_step(checker)},
-            "Only the first 12 MiB of a run's schemas are applied.");
+        finding_unchecked(checker, at_step(checker, SEVERAL_RULES),
+                          "Only the first 12 MiB of a run's schemas are applied.");
 }
 
 static void item_free(void *value)
@@ -120,9 +128,9 @@ static void raise_membership(struct checker *checker, const struct contract_list
 
     /* The stateless revision announces changes only to those who subscribe. */
     bool is_announced = list->announced > list->listed || server_is_since(server, "2026-07-28");
-    struct finding finding = {.rule = RULE_CONTRACT_CHANGED, .location = location_of_step(checker)};
+    struct finding finding = at_step(checker, RULE_CONTRACT_CHANGED);
 
-    finding.location.tool = list == &server->tools ? name : BYTES_ABSENT;
+    finding.location.tool = list == &server->lists[LIST_TOOLS] ? name : BYTES_ABSENT;
 
     if (!checker->is_picked)
         finding_raise(checker, finding, "The %s %.*s was %s since the last list%s.", kind,
@@ -160,9 +168,9 @@ static struct listed_item *item_for(struct checker *checker, struct contract_lis
     }
 
     if (checker->listed_items == ITEM_LIMIT) {
-        finding_unchecked(
-            checker, (struct finding){.rule = SEVERAL_RULES, .location = location_of_step(checker)},
-            "Only the first %d tools and prompts of a run are remembered.", ITEM_LIMIT);
+        finding_unchecked(checker, at_step(checker, SEVERAL_RULES),
+                          "Only the first %d tools and prompts of a run are remembered.",
+                          ITEM_LIMIT);
         return NULL;
     }
 
@@ -183,11 +191,9 @@ static uint64_t digest_in_hand(const struct checker *checker)
 static void raise_duplicate(struct checker *checker, struct listed_item *item, const char *kind)
 {
     if (!item->is_duplicate)
-        finding_raise(
-            checker,
-            (struct finding){.rule = RULE_DUPLICATE_NAME, .location = location_of_step(checker)},
-            "The %s %s is listed twice%s.", kind, item_name(item).data,
-            item->digest == digest_in_hand(checker) ? "" : ", and not alike");
+        finding_raise(checker, at_step(checker, RULE_DUPLICATE_NAME),
+                      "The %s %s is listed twice%s.", kind, item_name(item).data,
+                      item->digest == digest_in_hand(checker) ? "" : ", and not alike");
 
     item->is_duplicate = true;
 }
@@ -223,9 +229,7 @@ static void take_item(struct checker *checker, struct contract_list *list, const
         find_changes(checker, item);
 
         if (is_known && checker->text.size)
-            finding_raise(checker,
-                          (struct finding){.rule = RULE_CONTRACT_CHANGED,
-                                           .location = location_of_step(checker)},
+            finding_raise(checker, at_step(checker, RULE_CONTRACT_CHANGED),
                           "The %s %.*s changed since it was last listed: %s.", kind,
                           BYTES_PRINTF(name), buffer_string(&checker->text));
 
@@ -267,55 +271,39 @@ static void take_instructions(struct checker *checker, struct tracked_server *se
     uint64_t hash = table_hash(instructions) | 1;
 
     if (server->instructions && server->instructions != hash)
-        finding_raise(
-            checker,
-            (struct finding){.rule = RULE_CONTRACT_CHANGED, .location = location_of_step(checker)},
-            "The server's instructions changed since it last gave them.");
+        finding_raise(checker, at_step(checker, RULE_CONTRACT_CHANGED),
+                      "The server's instructions changed since it last gave them.");
 
     server->instructions = hash;
 }
 
 static void on_reply(struct checker *checker, struct tracked_call *call, enum outcome outcome)
 {
-    struct tracked_server *server = call->server;
-
     if (call->work != WORK_NONE || outcome != OUTCOME_OK)
         return;
 
-    if (bytes_is(call->name, "tools/list"))
-        take_page(checker, call, &server->tools, "tool");
-    else if (bytes_is(call->name, "prompts/list"))
-        take_page(checker, call, &server->prompts, "prompt");
-    else if (bytes_is(call->name, "resources/templates/list"))
-        take_page(checker, call, &server->templates, "template");
-    else if (bytes_is(call->name, "initialize"))
-        server->tools.announced = server->prompts.announced = server->templates.announced =
-            call->begun;
+    for (size_t kind = 0; kind < LIST_KIND_COUNT; kind++) {
+        if (bytes_is(call->name, kinds[kind].method))
+            take_page(checker, call, &call->server->lists[kind], kinds[kind].item);
+        else if (bytes_is(call->name, "initialize"))
+            call->server->lists[kind].announced = call->begun;
+    }
 }
 
 static void on_step(struct checker *checker, struct step *step)
 {
-    enum step_type type = step->type;
-    bool is_relevant = *contract_fields(type) || type == STEP_NOTIFY;
+    bool is_relevant = *contract_fields(step->type) || step->type == STEP_NOTIFY;
     struct tracked_server *server = is_relevant ? checker_server(checker) : NULL;
 
-    if (!server)
-        return;
-
-    if (type == STEP_TOOL)
-        take_item(checker, &server->tools, "tool");
-    else if (type == STEP_PROMPT)
-        take_item(checker, &server->prompts, "prompt");
-    else if (type == STEP_RESOURCE)
-        take_item(checker, &server->templates, "template");
-    else if (type == STEP_SERVER)
+    if (server && step->type == STEP_SERVER)
         take_instructions(checker, server);
-    else if (bytes_is(step_call(step)->method, "notifications/tools/list_changed"))
-        server->tools.announced = checker->position;
-    else if (bytes_is(step_call(step)->method, "notifications/prompts/list_changed"))
-        server->prompts.announced = checker->position;
-    else if (bytes_is(step_call(step)->method, "notifications/resources/list_changed"))
-        server->templates.announced = checker->position;
+
+    for (size_t kind = 0; server && kind < LIST_KIND_COUNT; kind++) {
+        if (step->type == kinds[kind].type)
+            take_item(checker, &server->lists[kind], kinds[kind].item);
+        else if (bytes_is(checker->current->method, kinds[kind].notice))
+            server->lists[kind].announced = checker->position;
+    }
 }
 
 static void on_finish(struct checker *checker)
@@ -323,9 +311,8 @@ static void on_finish(struct checker *checker)
     TABLE_EACH (entry, &checker->servers) {
         struct tracked_server *server = entry->value;
 
-        table_free(&server->tools.items, item_free);
-        table_free(&server->prompts.items, item_free);
-        table_free(&server->templates.items, item_free);
+        for (size_t kind = 0; kind < LIST_KIND_COUNT; kind++)
+            table_free(&server->lists[kind].items, item_free);
     }
 
     schema_store_free(&checker->schemas);

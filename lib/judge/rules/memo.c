@@ -87,7 +87,7 @@ static void forget_oldest(struct checker *checker, enum memo memo)
 void memo_report_forgotten(struct checker *checker, enum memo memo)
 {
     finding_unchecked(
-        checker, (struct finding){.rule = needs[memo].rule, .location = location_of_step(checker)},
+        checker, at_step(checker, needs[memo].rule),
         "%s %s more than %zu back, and is forgotten; raise the --window of mcpsift check.",
         needs[memo].need, checker->forgotten.count < FORGOTTEN_LIMIT ? "lies" : "may lie",
         checker->window);

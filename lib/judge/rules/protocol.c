@@ -63,7 +63,7 @@ static void check_batch(struct checker *checker, struct tracked_server *server)
     if (!server || server->protocol.has_batched)
         return;
 
-    struct finding finding = {.rule = RULE_BATCH_FORBIDDEN, .location = location_of_step(checker)};
+    struct finding finding = at_step(checker, RULE_BATCH_FORBIDDEN);
     const char *fault = NULL;
 
     if (server_is_since(server, "2025-06-18") || checker_is_stateless(checker, server)) {
@@ -98,9 +98,7 @@ static void check_reused_id(struct checker *checker, const struct tracked_call *
 
     server->protocol.has_reused_id = true;
     finding_raise(
-        checker,
-        (struct finding){
-            .rule = RULE_DUPLICATE_ID, .location = location_of_request(call), .is_minor = true},
+        checker, minor_if(true, at_request(call, RULE_DUPLICATE_ID)),
         "The %s used the id %.*s again, which revisions up to 2025-11-25 forbid within a session.",
         side_names[call->from], BYTES_PRINTF(id));
 }
@@ -111,7 +109,7 @@ static void check_reused_id(struct checker *checker, const struct tracked_call *
  */
 static void check_unaddressed(struct checker *checker, struct tracked_server *server)
 {
-    struct finding finding = {.rule = RULE_NOTIFICATION_REPLY, .location = NOWHERE};
+    struct finding finding = finding_at(NOWHERE, RULE_NOTIFICATION_REPLY);
 
     if (!server->protocol.unaddressed_at.data || server->protocol.open ||
         server->protocol.is_unaddressed_known || checker_lost(checker, server) ||

@@ -1,6 +1,6 @@
 /* hidden-refusal and futile-retry. */
 #include "base/memory.h"
-#include "judge/rules/writes.h"
+#include "judge/rules/checker.h"
 #include "step/brief.h"
 
 enum {
@@ -67,10 +67,7 @@ static void check_retry(struct checker *checker, const struct tracked_call *call
         bool worked = outcome == OUTCOME_OK;
 
         finding_raise(
-            checker,
-            (struct finding){.rule = RULE_FUTILE_RETRY,
-                             .location = location_of_request(call),
-                             .is_minor = worked},
+            checker, minor_if(worked, at_request(call, RULE_FUTILE_RETRY)),
             "The call to %s repeats call %lld, whose refusal said that no retry would help.%s",
             call->name.data, (long long)known->call, worked ? " This time it worked." : "");
 
@@ -130,16 +127,11 @@ static void on_reply(struct checker *checker, struct tracked_call *call, enum ou
         return;
 
     if (outcome == OUTCOME_REFUSED)
-        finding_raise(checker,
-                      (struct finding){.rule = RULE_HIDDEN_REFUSAL,
-                                       .location = location_of_reply(checker, call)},
+        finding_raise(checker, at_reply(checker, call, RULE_HIDDEN_REFUSAL),
                       "The result of %s is an error envelope, but isError is not set.",
                       call->name.data);
     else if (outcome == OUTCOME_OK && is_error_in_disguise(checker))
-        finding_raise(checker,
-                      (struct finding){.rule = RULE_HIDDEN_REFUSAL,
-                                       .location = location_of_reply(checker, call),
-                                       .is_minor = true},
+        finding_raise(checker, minor_if(true, at_reply(checker, call, RULE_HIDDEN_REFUSAL)),
                       "The result of %s reads as an error, but isError is not set, so the tool may "
                       "not have done its work.",
                       call->name.data);

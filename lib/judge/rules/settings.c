@@ -53,8 +53,8 @@ static void read_words(const json_t *object, const char *key, struct words *word
     if (list)
         words->count = 0;
 
-    for (size_t index = 0; index < json_array_size(list); index++)
-        words_add(words, json_string_value(json_array_get(list, index)));
+    TREE_EACH (word, list)
+        words_add(words, json_string_value(word));
 }
 
 static bool read_limits(const struct settings_reader *reader, const json_t *limits)
@@ -237,8 +237,8 @@ bool settings_read(struct settings *settings, const struct policy *policy, struc
     if (rules && !json_is_array(rules))
         return document_fail(document, root, "rules", error, "\"rules\" must be an array");
 
-    for (size_t index = 0; index < json_array_size(rules); index++) {
-        if (!read_rule(&reader, json_array_get(rules, index)))
+    TREE_EACH (rule, rules) {
+        if (!read_rule(&reader, rule))
             return false;
     }
 

@@ -165,7 +165,7 @@ static void on_reply(struct checker *checker, struct tracked_call *call, enum ou
 static void check_schema(struct checker *checker, const char *field, const char *fault)
 {
     const struct wire *schema = step_wire(checker->step, field, &checker->scanner);
-    struct bytes tool = step_text(checker->step, "tool");
+    struct bytes tool = step_head(checker->step)->tool;
 
     if (!wire_is(wire_get(schema, "type"), "object") &&
         memo_put(checker, MEMO_SAID, memo_key(checker, field, RULE_INVALID_SCHEMA, tool), NULL))

@@ -320,10 +320,8 @@ static bool check_string(struct checker *checker, struct contract_text *text,
             return is_harmless;
 
         if (result == PATTERN_GAVE_UP) {
-            finding_unchecked(
-                checker,
-                (struct finding){.rule = RULE_STEERING_TEXT, .location = location_of_step(checker)},
-                "A sentence in the contract is too involved to search.");
+            finding_unchecked(checker, at_step(checker, RULE_STEERING_TEXT),
+                              "A sentence in the contract is too involved to search.");
             break;
         }
 

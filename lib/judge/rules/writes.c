@@ -1,10 +1,8 @@
 /* Which calls are controlled writes; write-envelope, idempotency-conflict and jobs of dry runs. */
-#include "judge/rules/writes.h"
-
 #include <fnmatch.h>
 
 #include "base/memory.h"
-#include "judge/rules/listing.h"
+#include "judge/rules/checker.h"
 #include "json/canonical.h"
 
 /* The arguments that say who asks and why, and may differ between a write and its replay. */
@@ -168,11 +166,8 @@ static void check_envelope(struct checker *checker, const struct tracked_call *c
     if (!missing->size)
         return;
 
-    const struct finding finding = {
-        .rule = RULE_WRITE_ENVELOPE,
-        .location = location_of_request(call),
-        .is_minor = knows_no_envelope(checker, call),
-    };
+    const struct finding finding =
+        minor_if(knows_no_envelope(checker, call), at_request(call, RULE_WRITE_ENVELOPE));
 
     finding_raise(checker, finding, "The controlled write %s has a missing or empty %s.%s",
                   call->name.data, buffer_string(missing),
@@ -215,8 +210,7 @@ static void check_idempotency(struct checker *checker, const struct tracked_call
     };
     struct bytes key = memo_key(checker, call->server, checker->current->audit.data != NULL, name);
     struct first_write *first = memo_get(checker, MEMO_IDEMPOTENCY_KEYS, key);
-    struct finding finding = {.rule = RULE_IDEMPOTENCY_CONFLICT,
-                              .location = location_of_request(call)};
+    struct finding finding = at_request(call, RULE_IDEMPOTENCY_CONFLICT);
 
     /* A write that failed has not used up its key. */
     if (!first) {
@@ -275,9 +269,7 @@ static void on_reply(struct checker *checker, struct tracked_call *call, enum ou
 
     if (is_dry_run && outcome == OUTCOME_OK && job_made(checker).data)
         finding_raise(checker,
-                      (struct finding){.rule = RULE_DRY_RUN_EFFECT,
-                                       .location = location_of_reply(checker, call),
-                                       .is_minor = !call->is_controlled},
+                      minor_if(!call->is_controlled, at_reply(checker, call, RULE_DRY_RUN_EFFECT)),
                       "The call to %s is a dry run, and it returned a job id.", call->name.data);
 }
 
