@@ -14,7 +14,6 @@ enum {
 struct causes_stage {
     struct sink sink;
     int64_t window;
-    struct wire_scanner scanner;
     struct buffer json;
     struct causes causes;
 
@@ -51,7 +50,7 @@ static void take_contract(struct causes_stage *stage, const struct step *step)
     };
 
     for (size_t index = 0; index < COUNT_OF(fields); index++)
-        inference_take_contract(stage->inference, step_wire(step, fields[index], &stage->scanner));
+        inference_take_contract(stage->inference, step_wire(step, fields[index]));
 }
 
 /* The handshake and the lists are the contract, and an audit record only describes a call. */
@@ -75,7 +74,7 @@ static void find_causes(struct causes_stage *stage, struct step *step)
         inference_take_use(stage->inference,
                            (struct payload_context){.call = call->head.call,
                                                     .time = seconds_or(call->head.time, 0)},
-                           wire_parse(&stage->scanner, call_input(call)), causes);
+                           step_scan(step, call_input(call)), causes);
 
     stage->partial |= causes->overflowed;
     buffer_clear(&stage->json);
@@ -91,8 +90,7 @@ static void take_reply(struct causes_stage *stage, struct step *step)
     if (!from_server && !carries_data(call))
         return;
 
-    const struct wire *reply =
-        wire_parse(&stage->scanner, call->result.data ? call->result : call->error);
+    const struct wire *reply = step_scan(step, call->result.data ? call->result : call->error);
     struct payload_context context = {.call = call->head.call};
 
     parents_take_result(&stage->parents, step, reply);
@@ -201,7 +199,6 @@ static void close_stage(struct sink *sink)
     struct causes_stage *stage = (struct causes_stage *)sink;
 
     end_block(stage);
-    wire_scanner_free(&stage->scanner);
     buffer_free(&stage->json);
     free(stage);
 }

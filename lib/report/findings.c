@@ -56,9 +56,6 @@ struct findings_text {
     size_t calls;
     size_t unchecked_runs[UNCHECKED_COUNT];
     struct block_facts block;
-
-    struct wire_scanner numbers;
-    struct wire_scanner names;
 };
 
 bool findings_include(struct step *step)
@@ -71,8 +68,8 @@ bool findings_include(struct step *step)
 static void add_chain(struct findings_text *text, struct step *step)
 {
     struct page *page = &text->page;
-    const struct wire *numbers = step_wire(step, "chain", &text->numbers);
-    const struct wire *names = step_wire(step, "chain_tools", &text->names);
+    const struct wire *numbers = step_wire(step, "chain");
+    const struct wire *names = step_wire(step, "chain_tools");
     const struct wire *name = wire_first(names, WIRE_ARRAY);
     size_t place = 0;
 
@@ -181,7 +178,7 @@ static void print_finding(struct findings_text *text, struct step *step)
 
 static void end_block(struct findings_text *text, struct step *end)
 {
-    const struct wire *coverage = step_wire(end, "coverage", &text->numbers);
+    const struct wire *coverage = step_wire(end, "coverage");
     const struct block_facts *block = &text->block;
     size_t *unchecked = text->unchecked_runs;
     bool is_partial = false;
@@ -275,8 +272,6 @@ static void close_text(struct sink *sink)
         print_summary(text);
 
     page_finish(&text->page);
-    wire_scanner_free(&text->numbers);
-    wire_scanner_free(&text->names);
     free(text);
 }
 

@@ -111,9 +111,9 @@ static void add_value(struct buffer *out, const struct wire *value, struct arena
     }
 }
 
-void brief_input(struct buffer *out, struct step *call, struct wire_scanner *scanner, size_t limit)
+void brief_input(struct buffer *out, struct step *call, size_t limit)
 {
-    const struct wire *input = wire_parse(scanner, call_input(step_call(call)));
+    const struct wire *input = step_scan(call, call_input(step_call(call)));
     size_t start = out->size;
 
     add_value(out, input, &call->arena, start + limit);

@@ -20,7 +20,7 @@ void brief_count(struct buffer *out, size_t count, const char *noun);
 void brief_tally(struct buffer *out, size_t count, struct bytes label);
 
 /* A call's arguments or params. A text of several lines may be a file, and is given as its size. */
-void brief_input(struct buffer *out, struct step *call, struct wire_scanner *scanner, size_t limit);
+void brief_input(struct buffer *out, struct step *call, size_t limit);
 
 /* failure.c */
 

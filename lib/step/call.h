@@ -15,7 +15,7 @@ struct call {
     int64_t in_flight;
     struct bytes content; /* absent if the payloads are as they were sent */
 
-    /* JSON, for wire_parse. */
+    /* JSON, for step_scan. */
     struct bytes id;
     struct bytes meta;
     struct bytes arguments;

@@ -51,7 +51,6 @@ static const char *const message_keys[] = {"message", "error",  "detail", "detai
 /* Finding the text */
 
 struct failure_reader {
-    struct wire_scanner scanner;
     struct outcome_scratch scratch;
     struct arena *arena;
     struct buffer text;
@@ -116,17 +115,16 @@ static struct buffer text_of(struct step *step, bool whole)
     if (call->failure.data) {
         add_text(&reader, call->failure);
     } else if (call->error.data) {
-        const struct wire *error = wire_parse(&reader.scanner, call->error);
+        const struct wire *error = step_scan(step, call->error);
 
         add_value(&reader, wire_type_of(error) == WIRE_OBJECT ? wire_get(error, "message") : error,
                   whole);
         add_value(&reader, wire_get(error, "data"), whole);
     } else if (call->result.data) {
-        read_result(&reader, wire_parse(&reader.scanner, call->result), whole);
+        read_result(&reader, step_scan(step, call->result), whole);
     }
 
     outcome_scratch_free(&reader.scratch);
-    wire_scanner_free(&reader.scanner);
     return reader.text;
 }
 

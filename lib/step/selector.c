@@ -66,7 +66,6 @@ struct selector {
     struct arena arena;
 
     struct buffer text;
-    struct wire_scanner scanner;
 };
 
 struct selector *selector_new(void)
@@ -89,7 +88,6 @@ void selector_free(struct selector *selector)
 
     arena_free(&selector->arena);
     buffer_free(&selector->text);
-    wire_scanner_free(&selector->scanner);
     free(selector);
 }
 
@@ -315,9 +313,9 @@ static bool matches_glob(struct selector *selector, struct bytes glob, struct by
            fnmatch(glob.data, buffer_string(&selector->text), 0) == 0;
 }
 
-static bool belongs_to_call(struct selector *selector, const struct step *step, int64_t call)
+static bool belongs_to_call(const struct step *step, int64_t call)
 {
-    const struct wire *calls = wire_parse(&selector->scanner, step_head(step)->calls);
+    const struct wire *calls = step_scan(step, step_head(step)->calls);
 
     WIRE_EACH_ELEMENT (element, calls) {
         int64_t number;
@@ -377,7 +375,7 @@ static enum pattern_result test_choice(struct selector *selector, const struct c
         holds = matches_glob(selector, choice->text, step_text(step, criterion->name));
         break;
     case BY_CALL:
-        holds = belongs_to_call(selector, step, choice->call);
+        holds = belongs_to_call(step, choice->call);
         break;
     case BY_SINCE:
         holds = is_since(step, choice->when);

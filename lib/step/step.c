@@ -21,6 +21,7 @@ void step_clear(struct step *step)
     clear_fields(step);
     step->typed = NULL;
     step->is_unspelt = false;
+    step->scanned = NULL;
     arena_reset(&step->arena);
 }
 
@@ -243,6 +244,7 @@ void step_free(struct step *step)
     free(step->fields);
     arena_free(&step->arena);
     buffer_free(&step->scratch);
+    wire_scanner_free(&step->scanner);
     *step = (struct step){0};
 }
 
@@ -331,14 +333,13 @@ void step_write(struct buffer *out, const struct step *step)
 
 json_t *step_to_tree(const struct step *step)
 {
-    struct wire_scanner scanner = {0};
+    struct wire_scanner *scanner = (struct wire_scanner *)&step->scanner;
     json_t *object = json_object();
 
     STEP_EACH_FIELD (field, step)
         json_object_setn_new_nocheck(object, field->name.data, field->name.size,
-                                     tree_from_wire(wire_parse(&scanner, field->json)));
+                                     tree_from_wire(wire_parse(scanner, field->json)));
 
-    wire_scanner_free(&scanner);
     return object;
 }
 

@@ -43,6 +43,9 @@ struct step {
     uint16_t slots[STEP_SLOT_COUNT]; /* the last field whose name falls there, counting from 1 */
     struct arena arena;              /* also free for a stage's own short-lived text */
     struct buffer scratch;
+
+    struct wire_scanner scanner;
+    struct scanned_field *scanned; /* a list, in the arena */
 };
 
 /* Empties the step and sets `type` and `run`. */
@@ -215,9 +218,13 @@ STEP_INLINE int64_t step_integer(const struct step *step, const char *name, int6
     return otherwise;
 }
 
-/* The field, scanned. This is much quicker than a tree. */
-const struct wire *step_wire(const struct step *step, const char *name,
-                             struct wire_scanner *scanner);
+/* The JSON of a field or member, scanned once for all the stages that ask. NULL if it is absent. */
+const struct wire *step_scan(const struct step *step, struct bytes json);
+
+STEP_INLINE const struct wire *step_wire(const struct step *step, const char *name)
+{
+    return step_scan(step, step_json(step, name));
+}
 
 /* A new reference. */
 json_t *step_tree(const struct step *step, const char *name);

@@ -30,10 +30,32 @@ struct bytes step_unquote(struct step *step, struct bytes json)
     return wire_text(&value, &step->arena);
 }
 
-const struct wire *step_wire(const struct step *step, const char *name,
-                             struct wire_scanner *scanner)
+struct scanned_field {
+    struct scanned_field *next;
+    struct wire values[];
+};
+
+/* A field's text never changes where it lies, so its place tells which scan is its own. */
+const struct wire *step_scan(const struct step *step, struct bytes json)
 {
-    return wire_parse(scanner, step_json(step, name));
+    struct step *keeper = (struct step *)step;
+
+    for (const struct scanned_field *field = step->scanned; field; field = field->next) {
+        if (field->values->data == json.data && field->values->size == json.size)
+            return field->values;
+    }
+
+    const struct wire *value = wire_parse(&keeper->scanner, json);
+
+    if (!value)
+        return NULL;
+
+    size_t size = value->extent * sizeof *value;
+    struct scanned_field *field = arena_take(&keeper->arena, sizeof *field + size);
+
+    field->next = step->scanned;
+    keeper->scanned = field;
+    return memcpy(field->values, value, size);
 }
 
 json_t *step_tree(const struct step *step, const char *name)

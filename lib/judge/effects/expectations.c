@@ -145,7 +145,7 @@ static bool fits(const struct expectations *expectations, const struct policy_en
 static void add_unlisted(struct buffer *out, const char *lead, const json_t *allowed,
                          struct bytes held, const struct facts *facts)
 {
-    const struct wire *names = allowed ? wire_parse(&facts->judge->scanner, held) : NULL;
+    const struct wire *names = allowed ? step_scan(facts->step, held) : NULL;
 
     WIRE_EACH_ELEMENT (element, names) {
         struct bytes name = wire_text(element, &facts->step->arena);

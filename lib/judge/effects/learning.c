@@ -230,7 +230,7 @@ static void learn_reading(const struct facts *facts, const struct judgement *jud
 static void learn_copy(const struct facts *facts)
 {
     const struct effect *effect = facts->effect;
-    const struct wire *flows = wire_parse(&facts->judge->scanner, effect->head.flows);
+    const struct wire *flows = step_scan(facts->step, effect->head.flows);
     struct arena *arena = &facts->step->arena;
 
     WIRE_EACH_ELEMENT (flow, flows) {

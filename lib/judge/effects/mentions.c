@@ -474,7 +474,7 @@ static void take_value(struct mentions *mentions, const struct wire *value, enum
 /* The client's answer to roots/list. */
 static void take_listed_roots(struct mentions *mentions, struct step *step)
 {
-    const struct wire *result = wire_parse(&mentions->scanner, step_call(step)->result);
+    const struct wire *result = step_scan(step, step_call(step)->result);
     struct mention mention = {.by = "the client's roots"};
 
     WIRE_EACH_ELEMENT (root, wire_get(result, "roots")) {

@@ -9,7 +9,7 @@ typedef bool sent_test(const struct facts *facts, struct bytes name);
 /* The first name in `sends` with that prefix for which the test holds. Absent if there is none. */
 static struct bytes find_sent(const struct facts *facts, const char *prefix, sent_test *test)
 {
-    const struct wire *sends = wire_parse(&facts->judge->scanner, facts->effect->sends);
+    const struct wire *sends = step_scan(facts->step, facts->effect->sends);
 
     WIRE_EACH_ELEMENT (item, sends) {
         struct bytes name = wire_text(item, &facts->step->arena);
@@ -108,7 +108,7 @@ void sent_learn_keys(const struct facts *facts)
 
 static struct bytes unasked(const struct facts *facts)
 {
-    const struct wire *addresses = wire_parse(&facts->judge->scanner, facts->effect->unasked);
+    const struct wire *addresses = step_scan(facts->step, facts->effect->unasked);
 
     WIRE_EACH_MEMBER (key, addresses) {
         struct bytes field = wire_text(key, &facts->step->arena);

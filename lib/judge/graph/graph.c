@@ -178,7 +178,7 @@ static void take_call(struct graph *graph, struct step *step)
     };
 
     buffer_clear(&intake->text);
-    brief_input(&intake->text, step, &intake->scanner, INPUT_SIZE);
+    brief_input(&intake->text, step, INPUT_SIZE);
     call.input = keep(intake, buffer_bytes(&intake->text));
     call.at = keep(intake, recorded->head.at);
 

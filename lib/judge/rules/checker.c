@@ -88,17 +88,6 @@ struct tracked_call *checker_call(const struct checker *checker, int64_t number)
     return call ? call : memo_get(checker, MEMO_ENDED_CALLS, TABLE_KEY(number));
 }
 
-static const struct wire *scan_once(struct checker *checker, struct scanned *field,
-                                    struct bytes json)
-{
-    if (field->position != checker->position) {
-        field->position = checker->position;
-        field->value = wire_parse(&field->scanner, json);
-    }
-
-    return field->value;
-}
-
 /* An audit record has only a summary, and a digest is made only of what the log kept whole. */
 bool checker_knows_arguments(const struct checker *checker)
 {
@@ -117,8 +106,7 @@ const struct wire *checker_arguments(struct checker *checker)
     if (!checker_knows_arguments(checker))
         return NULL;
 
-    return scan_once(checker, &checker->arguments,
-                     json.data && !bytes_is(json, "null") ? json : BYTES("{}"));
+    return step_scan(checker->step, json.data && !bytes_is(json, "null") ? json : BYTES("{}"));
 }
 
 bool checker_is_span(const struct checker *checker)
@@ -130,7 +118,7 @@ bool checker_is_span(const struct checker *checker)
 
 const struct wire *checker_result(struct checker *checker)
 {
-    return scan_once(checker, &checker->result, checker->current->result);
+    return step_scan(checker->step, checker->current->result);
 }
 
 /* `room` has space for all that are taken. Only earlier calls count, so there are no cycles. */
@@ -324,8 +312,6 @@ void checker_free(struct checker *checker)
     free(checker->forgotten.slots);
     table_free(&checker->open_calls, free);
     table_free(&checker->servers, free);
-    wire_scanner_free(&checker->arguments.scanner);
-    wire_scanner_free(&checker->result.scanner);
     wire_scanner_free(&checker->scanner);
     outcome_scratch_free(&checker->outcome);
     schema_report_free(&checker->report);

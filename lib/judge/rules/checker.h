@@ -165,13 +165,6 @@ struct forgotten {
     size_t count;
 };
 
-/* A field of the step in hand, scanned when it is first asked for. */
-struct scanned {
-    struct wire_scanner scanner;
-    const struct wire *value;
-    uint64_t position;
-};
-
 struct checker {
     const struct settings *settings;
     size_t window;
@@ -210,8 +203,6 @@ struct checker {
     struct buffer found;
 
     /* Room that is used again. */
-    struct scanned arguments;
-    struct scanned result;
     struct wire_scanner scanner;
     struct outcome_scratch outcome;
     struct schema_report report;

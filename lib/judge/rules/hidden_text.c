@@ -21,7 +21,7 @@ static bool search(struct checker *checker, const char *field, struct hit *hit)
     if (!concealment_is_possible(step_json(checker->step, field)))
         return false;
 
-    const struct wire *root = step_wire(checker->step, field, &checker->scanner);
+    const struct wire *root = step_wire(checker->step, field);
     struct arena arena = {0};
 
     *hit = (struct hit){.field = field, .root = root};

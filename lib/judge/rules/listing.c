@@ -41,7 +41,7 @@ struct listed_item *listing_find_tool(struct checker *checker, const struct trac
 
 static void keep_tool(struct checker *checker, struct listed_item *item)
 {
-    const struct wire *annotations = step_wire(checker->step, "annotations", &checker->scanner);
+    const struct wire *annotations = step_wire(checker->step, "annotations");
 
     item->claims = 0;
     for (size_t index = 0; index < COUNT_OF(claim_annotations); index++) {
@@ -50,7 +50,7 @@ static void keep_tool(struct checker *checker, struct listed_item *item)
             item->claims |= claim_annotations[index].claim;
     }
 
-    const struct wire *input = step_wire(checker->step, "input_schema", &checker->scanner);
+    const struct wire *input = step_wire(checker->step, "input_schema");
 
     item->takes_idempotency_key = wire_get(wire_get(input, "properties"), "idempotency_key");
 

@@ -164,7 +164,7 @@ static void on_reply(struct checker *checker, struct tracked_call *call, enum ou
 
 static void check_schema(struct checker *checker, const char *field, const char *fault)
 {
-    const struct wire *schema = step_wire(checker->step, field, &checker->scanner);
+    const struct wire *schema = step_wire(checker->step, field);
     struct bytes tool = step_head(checker->step)->tool;
 
     if (!wire_is(wire_get(schema, "type"), "object") &&
@@ -200,7 +200,7 @@ static void on_step(struct checker *checker, struct step *step)
                                                 : "no inputSchema");
 
     if (server_is_before(server, "2026-07-28") &&
-        wire_is_set(step_wire(step, "output_schema", &checker->scanner)))
+        wire_is_set(step_wire(step, "output_schema")))
         check_schema(checker, "output_schema", "an outputSchema without \"type\": \"object\"");
 }
 

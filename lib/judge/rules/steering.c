@@ -351,7 +351,7 @@ static void check_field(struct checker *checker, struct contract_text *text)
     if (hash_map_has(harmless, hash))
         return;
 
-    text->root = step_wire(checker->step, text->field, &checker->scanner);
+    text->root = step_wire(checker->step, text->field);
     for (size_t index = 0; text->root && index < text->root->extent; index++) {
         const struct wire *value = &text->root[index];
 

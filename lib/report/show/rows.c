@@ -82,7 +82,7 @@ void row_request(struct timeline_rows *rows, struct step *step)
         page_add(&rows->page, STYLE_YELLOW, BYTES(" (audit record)"));
 
     buffer_add_byte(&rows->page.draft, ' ');
-    brief_input(&rows->page.draft, step, &rows->scanner, INPUT_SIZE);
+    brief_input(&rows->page.draft, step, INPUT_SIZE);
     page_add_draft(&rows->page, STYLE_PLAIN);
     row_end(rows, step_head(step)->at);
 }
@@ -328,7 +328,7 @@ void row_finding(struct timeline_rows *rows, struct step *step)
 
 void row_coverage(struct timeline_rows *rows, struct step *end)
 {
-    const struct wire *coverage = step_wire(end, "coverage", &rows->scanner);
+    const struct wire *coverage = step_wire(end, "coverage");
 
     page_add(&rows->page, STYLE_BOLD, BYTES("Capture"));
     page_pad(&rows->page, ROW_HEADING_COLUMN, 1);

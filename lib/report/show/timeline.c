@@ -230,7 +230,7 @@ static void write_remark(struct page *page, const char *label, enum style style)
 static void begin_run(struct timeline *timeline, struct step *step)
 {
     struct page *page = &timeline->rows.page;
-    const struct wire *picks = step_wire(step, "picked", &timeline->rows.scanner);
+    const struct wire *picks = step_wire(step, "picked");
 
     if (timeline->runs++)
         page_end_line(page);
