@@ -1,10 +1,19 @@
 #include "judge/policy.h"
 
+#include <pthread.h>
+
 #include "base/memory.h"
 #include "judge/effects/verdicts.h"
 #include "judge/policy/sections.h"
 
 extern const struct bytes embedded_builtin_policy_json;
+
+static struct document *builtin;
+
+static void parse_builtin(void)
+{
+    builtin = document_parse("the built-in policy", policy_builtin_text(), &(struct error){0});
+}
 
 static bool read_document(struct policy *policy, const struct document *document,
                           struct error *error)
@@ -52,11 +61,10 @@ struct policy *policy_new(struct document *user, struct error *error)
     struct policy *policy = memory_new(sizeof *policy);
 
     policy->user = user;
-    policy->builtin = document_parse("the built-in policy", policy_builtin_text(), error);
 
-    if (policy->builtin && read_document(policy, policy->builtin, error) &&
+    if (read_document(policy, policy_builtin_document(), error) &&
         (!user || read_document(policy, user, error)))
-        policy->verdicts = verdicts_read(policy->builtin, user, error);
+        policy->verdicts = verdicts_read(policy_builtin_document(), user, error);
 
     if (policy->verdicts)
         return policy;
@@ -89,7 +97,6 @@ void policy_free(struct policy *policy)
     free(policy->installation_parts.items);
     free(policy->entries.items);
     arena_free(&policy->arena);
-    document_free(policy->builtin);
     document_free(policy->user);
     free(policy);
 }
@@ -99,9 +106,12 @@ const struct document *policy_user_document(const struct policy *policy)
     return policy->user;
 }
 
-const struct document *policy_builtin_document(const struct policy *policy)
+const struct document *policy_builtin_document(void)
 {
-    return policy->builtin;
+    static pthread_once_t parsed = PTHREAD_ONCE_INIT;
+
+    pthread_once(&parsed, parse_builtin);
+    return builtin;
 }
 
 struct bytes policy_builtin_text(void)

@@ -20,7 +20,8 @@ void policy_free(struct policy *policy);
 /* The user's file, or NULL. `check` and `redact` read and check their own sections of it. */
 const struct document *policy_user_document(const struct policy *policy);
 
-const struct document *policy_builtin_document(const struct policy *policy);
+/* Every policy and thread shares it, until the process ends. */
+const struct document *policy_builtin_document(void);
 
 /* The built-in policy as it was written. */
 struct bytes policy_builtin_text(void);

@@ -131,7 +131,6 @@ struct policy_entry {
 };
 
 struct policy {
-    struct document *builtin;
     struct document *user;
     struct arena arena;
 

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "judge/compare/names.h"
+#include "judge/policy.h"
 #include "step/placeholder.h"
 
 /* A runtime loads other files from these as its input changes, so they are allowed whole. */
@@ -296,7 +297,7 @@ void file_needs_take_context(struct file_needs *needs)
 
     table_free(&profile->credentials, NULL);
     if (profile->home.size) {
-        add_credentials(profile, needs->context->policy->builtin);
+        add_credentials(profile, policy_builtin_document());
         add_credentials(profile, needs->context->policy->user);
     }
 }

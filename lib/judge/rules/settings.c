@@ -242,7 +242,7 @@ bool settings_read(struct settings *settings, const struct policy *policy, struc
             return false;
     }
 
-    settings->steering = steering_read(policy_builtin_document(policy), document, error);
+    settings->steering = steering_read(policy_builtin_document(), document, error);
 
     return settings->steering && (!limits || read_limits(&reader, limits)) &&
            (!writes || read_controlled_writes(&reader, writes));
