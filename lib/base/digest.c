@@ -10,13 +10,23 @@ void hasher_add(struct hasher *hasher, struct bytes span)
     SHA256_Update(&hasher->context, span.data, span.size);
 }
 
+static char hex_digit_of(unsigned char half)
+{
+    return (char)(half + (half < 10 ? '0' : 'a' - 10));
+}
+
 struct digest hasher_end(struct hasher *hasher)
 {
     unsigned char sum[SHA256_DIGEST_LENGTH];
-    struct digest digest = {{0}};
+    struct digest digest;
 
     SHA256_Final(sum, &hasher->context);
-    hex_spell(digest.hex, (struct bytes){(const char *)sum, sizeof sum});
+    /* With a fixed count and no table, the compiler spells 16 bytes at a time. */
+    for (size_t index = 0; index < sizeof sum; index++) {
+        digest.hex[2 * index] = hex_digit_of(sum[index] >> 4);
+        digest.hex[2 * index + 1] = hex_digit_of(sum[index] & 15);
+    }
+    digest.hex[2 * sizeof sum] = '\0';
     return digest;
 }
 

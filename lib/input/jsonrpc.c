@@ -8,6 +8,7 @@ enum {
 };
 
 struct jsonrpc {
+    struct event event; /* used again for each message */
     bool has_looked;
     bool is_wire; /* it has a bare message, and does not only quote some */
     bool has_begun;
@@ -168,6 +169,7 @@ static void look_ahead(struct reader *reader)
     struct jsonrpc *state = reader->state;
 
     state->has_looked = true;
+    state->event = reader_event(reader, EVENT_MESSAGE, 0);
     if (source_skip_space(reader->source) < 0)
         return;
 
@@ -193,13 +195,13 @@ static bool advance(struct reader *reader)
     if (next != '{' && take_punctuation(reader, next))
         return true;
 
-    struct event event = reader_event(reader, EVENT_MESSAGE, source_line_number(reader->source));
     bool may_be_value = next == '{' || (next == '[' && opens_objects(reader->source));
 
-    if (may_be_value && take_value(reader, &event))
+    state->event.at.line = source_line_number(reader->source);
+    if (may_be_value && take_value(reader, &state->event))
         state->has_begun = true;
     else
-        take_line(reader, &event);
+        take_line(reader, &state->event);
     return true;
 }
 

@@ -270,7 +270,7 @@ int source_skip_space(struct source *source)
         struct bytes window = source_window(source);
         size_t size = 0;
 
-        while (size < window.size && window.data[size] && strchr(" \n\r\t", window.data[size]))
+        while (size < window.size && wire_is_space(window.data[size]))
             size++;
 
         source_consume(source, size);
@@ -291,8 +291,24 @@ static bool read_on(struct source *source)
     return source_peek(source, 2 * size + 1).size > size;
 }
 
+/* Most values are a message without white space, whose line then need not be searched. */
+static bool scan_compact(struct source *source, struct wire_scanner *scanner, size_t *stop)
+{
+    if (wire_scan(scanner, source_window(source), stop) != WIRE_OK ||
+        scanner->values->type == WIRE_NUMBER)
+        return false;
+
+    if (!(scanner->values->traits & WIRE_SPACED) && *stop == scanner->values->size &&
+        source->clear < *stop)
+        source->clear = *stop;
+    return true;
+}
+
 enum wire_status source_scan(struct source *source, struct wire_scanner *scanner, size_t *stop)
 {
+    if (scan_compact(source, scanner, stop))
+        return WIRE_OK;
+
     while (!source->supply.follow && source_window(source).size < SCAN_AHEAD_SIZE &&
            !find_newline(source) && source_fill(source))
         continue;

@@ -112,12 +112,8 @@ static void put_character(struct output *output, int32_t character)
     put(output, (struct bytes){text, size});
 }
 
-static void put_string(struct output *output, const struct wire *string)
+static void put_respelt(struct output *output, const struct wire *string)
 {
-    if (!(string->traits & (WIRE_RESPELT | WIRE_INVALID_TEXT))) {
-        put(output, wire_source(string));
-        return;
-    }
 
     put(output, BYTES("\""));
     for (struct bytes rest = wire_inside(string); rest.size;) {
@@ -131,7 +127,7 @@ static void put_string(struct output *output, const struct wire *string)
     put(output, BYTES("\""));
 }
 
-static void put_value(struct output *output, const struct wire *value);
+static inline void put_value(struct output *output, const struct wire *value);
 
 static void put_array(struct output *output, const struct wire *array)
 {
@@ -153,7 +149,7 @@ static void put_object(struct output *output, const struct wire *object)
     for (size_t index = 0; index < count; index++) {
         if (index)
             put(output, BYTES(","));
-        put_string(output, keys.items[index]);
+        put_value(output, keys.items[index]);
         put(output, BYTES(":"));
         put_value(output, keys.items[index] + 1);
     }
@@ -169,18 +165,25 @@ static void put_long_number(struct output *output, const struct wire *number)
     put(output, spelling.data ? spelling : wire_source(number));
 }
 
-static void put_value(struct output *output, const struct wire *value)
+/* Whether it is surely written in the form. Nothing so small has two keys to put in order. */
+static inline bool is_canonical(const struct wire *value)
 {
-    if (value->type == WIRE_STRING)
-        put_string(output, value);
+    return value->extent < 5 &&
+           !(value->traits & (WIRE_RESPELT | WIRE_INVALID_TEXT | WIRE_LONG_NUMBER | WIRE_SPACED));
+}
+
+static inline void put_value(struct output *output, const struct wire *value)
+{
+    if (is_canonical(value))
+        put(output, wire_source(value));
     else if (value->type == WIRE_OBJECT)
         put_object(output, value);
     else if (value->type == WIRE_ARRAY)
         put_array(output, value);
-    else if (value->traits & WIRE_LONG_NUMBER)
-        put_long_number(output, value);
+    else if (value->type == WIRE_STRING)
+        put_respelt(output, value);
     else
-        put(output, wire_source(value));
+        put_long_number(output, value);
 }
 
 static void put_whole(struct output *output, struct buffer *buffer, const struct wire *value)
@@ -227,25 +230,6 @@ void canonical_write_keys(struct buffer *out, const struct wire *object)
     buffer_add_byte(out, ']');
 }
 
-/* Without escapes, equal keys share their size and their ends, which is quicker to test than to
- * sort. */
-static bool may_repeat_a_key(const struct wire *object)
-{
-    uint64_t seen[4] = {0};
-
-    WIRE_EACH_MEMBER (key, object) {
-        unsigned mark = (key->size * 37 + (unsigned char)key->data[1] * 5U +
-                         (unsigned char)key->data[key->size - 2]) %
-                        256;
-        uint64_t bit = UINT64_C(1) << mark % 64;
-
-        if (key->traits & WIRE_ESCAPED || seen[mark / 64] & bit)
-            return true;
-        seen[mark / 64] |= bit;
-    }
-    return false;
-}
-
 static const struct wire *find_repeated_key(const struct wire *object)
 {
     const struct wire *repeated = NULL;
@@ -265,9 +249,11 @@ const struct wire *canonical_find_duplicate(const struct wire *value)
 {
     const struct wire *repeated = NULL;
 
-    for (size_t index = 0; value && index < value->extent && !repeated; index++) {
-        if (value[index].type == WIRE_OBJECT && value[index].count > 1 &&
-            may_repeat_a_key(&value[index]))
+    if (!value || !(value->traits & WIRE_SIMILAR_KEYS))
+        return NULL;
+
+    for (size_t index = 0; index < value->extent && !repeated; index++) {
+        if (value[index].type == WIRE_OBJECT && value[index].traits & WIRE_SIMILAR_KEYS)
             repeated = find_repeated_key(&value[index]);
     }
     return repeated;

@@ -18,7 +18,8 @@ static bool is_inexact_number(const struct wire *value)
 /* The member that holds base64, in MCP's image, audio and blob blocks. */
 static const struct wire *base64_member(const struct wire *object)
 {
-    if (object->type != WIRE_OBJECT || !(object->traits & WIRE_LONG_STRING))
+    /* Each kind has a member that says so beside the data. */
+    if (object->count < 2 || !(object->traits & WIRE_LONG_STRING))
         return NULL;
 
     const struct wire *type = wire_get(object, "type");
@@ -99,7 +100,8 @@ static bool is_fit(const struct wire *value)
         return true;
 
     for (size_t index = 0; index < value->extent; index++) {
-        if (is_inexact_number(&value[index]) || base64_member(&value[index]))
+        if (value[index].type == WIRE_OBJECT ? base64_member(&value[index]) != NULL
+                                             : is_inexact_number(&value[index]))
             return false;
     }
     return true;

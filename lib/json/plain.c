@@ -54,13 +54,14 @@ static inline bool pass_block(struct skipped *skipped, unsigned width, struct ma
 {
     uint64_t escaped = find_escaped(masks.backslashes, skipped->carry);
     uint64_t common = masks.quotes | masks.backslashes | masks.letters;
-    uint64_t inside = (UINT64_C(1) << width) - 1;
+    uint64_t inside = UINT64_MAX >> (64 - width);
     uint64_t stops = (masks.quotes & ~escaped) | masks.unusual | (escaped & ~common & inside);
 
     /* A fixed stride lets the processor load the next block before it has judged this one. */
     if (!stops) {
-        *skipped = (struct skipped){skipped->text + width, escaped >> width,
-                                    skipped->backslashes | masks.backslashes};
+        *skipped =
+            (struct skipped){skipped->text + width, (masks.backslashes & ~escaped) >> (width - 1),
+                             skipped->backslashes | masks.backslashes};
         return true;
     }
 
@@ -105,31 +106,47 @@ static const char *skip_with_sse2(const char *text, const char *end, bool *escap
     return skip_portably(end_of_skipped(skipped, escaped), end, escaped);
 }
 
-__attribute__((target("avx2"))) static inline uint64_t equal_avx2(__m256i block, char byte)
+#define WITH_AVX2 __attribute__((target("avx2")))
+
+WITH_AVX2 static inline uint64_t bits_of(__m256i low, __m256i high)
 {
-    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(block, _mm256_set1_epi8(byte)));
+    return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
 }
 
-__attribute__((target("avx2"))) static const char *skip_with_avx2(const char *text, const char *end,
-                                                                  bool *escaped)
+WITH_AVX2 static inline __m256i equal_avx2(__m256i half, char byte)
 {
-    /* Each letter stands at its low four bits, so only a letter looks itself up. */
+    return _mm256_cmpeq_epi8(half, _mm256_set1_epi8(byte));
+}
+
+/* Each letter stands at its low four bits, so only a letter looks itself up. */
+WITH_AVX2 static inline __m256i letters_avx2(__m256i half)
+{
     const __m256i letters = _mm256_broadcastsi128_si256(
         _mm_setr_epi8(1, 0, 'r', 0, 't', 0, 0, 0, 0, 0, 0, 0, 0, 0, 'n', 0));
+
+    return _mm256_cmpeq_epi8(_mm256_shuffle_epi8(letters, half), half);
+}
+
+WITH_AVX2 static inline __m256i unusual_avx2(__m256i half)
+{
+    return _mm256_cmpgt_epi8(_mm256_set1_epi8(' ' + 1), _mm256_add_epi8(half, _mm256_set1_epi8(1)));
+}
+
+WITH_AVX2 static const char *skip_with_avx2(const char *text, const char *end, bool *escaped)
+{
     struct skipped skipped = {text, 0, 0};
 
-    while (end - skipped.text >= 32) {
-        __m256i block = _mm256_loadu_si256((const void *)skipped.text);
-        __m256i raised = _mm256_add_epi8(block, _mm256_set1_epi8(1));
+    while (end - skipped.text >= 64) {
+        __m256i low = _mm256_loadu_si256((const void *)skipped.text);
+        __m256i high = _mm256_loadu_si256((const void *)(skipped.text + 32));
         struct masks masks = {
-            equal_avx2(block, '"'),
-            equal_avx2(block, '\\'),
-            (uint32_t)_mm256_movemask_epi8(
-                _mm256_cmpeq_epi8(_mm256_shuffle_epi8(letters, block), block)),
-            (uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi8(_mm256_set1_epi8(' ' + 1), raised)),
+            bits_of(equal_avx2(low, '"'), equal_avx2(high, '"')),
+            bits_of(equal_avx2(low, '\\'), equal_avx2(high, '\\')),
+            bits_of(letters_avx2(low), letters_avx2(high)),
+            bits_of(unusual_avx2(low), unusual_avx2(high)),
         };
 
-        if (!pass_block(&skipped, 32, masks))
+        if (!pass_block(&skipped, 64, masks))
             return end_of_skipped(skipped, escaped);
     }
 

@@ -52,17 +52,11 @@ static inline bool take(struct scan *scan, char byte)
     return true;
 }
 
-static inline bool is_space(char byte)
-{
-    return (unsigned char)byte <= ' ' &&
-           (byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t');
-}
-
 static inline unsigned scan_space(struct scan *scan)
 {
     unsigned traits = 0;
 
-    for (; scan->next < scan->end && is_space(*scan->next); scan->next++)
+    for (; scan->next < scan->end && wire_is_space(*scan->next); scan->next++)
         traits = WIRE_SPACED;
     return traits;
 }
@@ -229,15 +223,27 @@ static unsigned scan_number(struct scan *scan)
     return add_value(scan, WIRE_NUMBER, start, is_long ? WIRE_LONG_NUMBER : 0);
 }
 
-static inline unsigned scan_member(struct scan *scan)
+/* Without escapes, equal keys share their size and their ends. `seen` has a bit for each mix. */
+static inline unsigned note_key(const char *start, const char *end, uint64_t *seen)
+{
+    size_t mix = (size_t)(end - start) * 37 + (unsigned char)start[1] * 5U + (unsigned char)end[-2];
+    uint64_t before = *seen;
+
+    *seen |= UINT64_C(1) << mix % 64;
+    return *seen == before ? WIRE_SIMILAR_KEYS : 0;
+}
+
+static inline unsigned scan_member(struct scan *scan, uint64_t *keys)
 {
     if (scan->next == scan->end || *scan->next != '"')
         return stop_here(scan);
 
+    const char *key = scan->next;
     unsigned traits = scan_string(scan);
 
     if (scan->status != WIRE_OK)
         return 0;
+    traits |= traits & WIRE_ESCAPED ? WIRE_SIMILAR_KEYS : note_key(key, scan->next, keys);
 
     traits |= scan_space(scan);
     if (!take(scan, ':'))
@@ -251,6 +257,7 @@ static unsigned scan_container(struct scan *scan, enum wire_type type, char clos
 {
     size_t index = scan->scanner->count;
     uint32_t count = 0;
+    uint64_t keys = 0;
 
     add_value(scan, type, scan->next, 0);
     scan->next++;
@@ -264,7 +271,7 @@ static unsigned scan_container(struct scan *scan, enum wire_type type, char clos
             return stop_here(scan);
 
         traits |= scan_space(scan);
-        traits |= type == WIRE_OBJECT ? scan_member(scan) : scan_value(scan);
+        traits |= type == WIRE_OBJECT ? scan_member(scan, &keys) : scan_value(scan);
         if (scan->status == WIRE_OK)
             traits |= scan_space(scan);
     }

@@ -159,8 +159,11 @@ const struct wire *wire_member(const struct wire *object, struct bytes key)
     const struct wire *found = NULL;
 
     WIRE_EACH_MEMBER (candidate, object) {
-        if (string_equals(candidate, key))
-            found = candidate + 1;
+        if (!string_equals(candidate, key))
+            continue;
+        found = candidate + 1;
+        if (!(object->traits & WIRE_SIMILAR_KEYS))
+            break;
     }
     return found;
 }

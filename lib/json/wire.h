@@ -40,6 +40,7 @@ enum wire_trait {
     WIRE_SPACED = 1 << 7,         /* white space between tokens */
     WIRE_LONG_STRING = 1 << 8,    /* long enough to be a base64 block */
     WIRE_NOT_ASCII = 1 << 9,
+    WIRE_SIMILAR_KEYS = 1 << 10, /* without this, no object has a key twice */
 };
 
 /* A container is followed by its contents: elements, or each key and then its value. */
@@ -76,6 +77,12 @@ enum wire_status wire_scan(struct wire_scanner *scanner, struct bytes text, size
 const struct wire *wire_parse(struct wire_scanner *scanner, struct bytes text);
 
 void wire_scanner_free(struct wire_scanner *scanner);
+
+static inline bool wire_is_space(char byte)
+{
+    return (unsigned char)byte <= ' ' &&
+           (byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t');
+}
 
 static inline enum wire_type wire_type_of(const struct wire *value)
 {

@@ -162,10 +162,13 @@ bool task_expected_silence(const json_t *steps)
 /* 2025-11-25 nests the task, and the extension to 2026-07-28 marks the result itself. */
 const struct wire *outcome_task_id(const struct wire *result)
 {
+    if (wire_get(result, "content"))
+        return NULL;
+
     bool is_task = wire_is(wire_get(result, "resultType"), "task");
     const struct wire *id = wire_get(is_task ? result : wire_get(result, "task"), "taskId");
 
-    return wire_type_of(id) == WIRE_STRING && !wire_get(result, "content") ? id : NULL;
+    return wire_type_of(id) == WIRE_STRING ? id : NULL;
 }
 
 bool outcome_task_holds_reply(const struct wire *task)

@@ -201,7 +201,7 @@ void step_begin_typed(struct step *step, enum step_type type, const struct step_
 
 /* Both forms at once */
 
-static inline void change_field(struct step *step, struct bytes name, struct bytes json)
+void step_change(struct step *step, struct bytes name, struct bytes json)
 {
     put_field(step, name, json);
     if (!step->typed)
@@ -212,16 +212,10 @@ static inline void change_field(struct step *step, struct bytes name, struct byt
     decode_field(step, table, table->fields, name, json);
 }
 
-void step_lend(struct step *step, struct bytes name, struct bytes json)
-{
-    if (json.data)
-        change_field(step, name, json);
-}
-
 void step_remove(struct step *step, const char *name)
 {
     if (step_has(step, name))
-        change_field(step, bytes_of(name), BYTES_ABSENT);
+        step_change(step, bytes_of(name), BYTES_ABSENT);
 }
 
 void step_set_type(struct step *step, enum step_type type)

@@ -17,6 +17,7 @@
 #include "step/call.h"
 #include "step/effect.h"
 #include "step/process.h"
+#include "json/payload.h"
 #include "json/tree.h"
 
 enum {
@@ -234,14 +235,40 @@ json_t *step_tree(const struct step *step, const char *name);
  * and needs no escaping. An absent or NULL value changes nothing, since unknown fields are absent.
  */
 void step_set_seconds(struct step *step, const char *name, int64_t nanoseconds);
-void step_set_json(struct step *step, const char *name, struct bytes json);
 void step_set_tree(struct step *step, const char *name, const json_t *value);
 
-/* A recorded value, in the form that json/payload.h describes. */
-void step_set_payload(struct step *step, const char *name, const struct wire *value);
+/* For the setters below. Absent JSON removes the field. */
+void step_change(struct step *step, struct bytes name, struct bytes json);
 
 /* Without a copy: `name` and `json` must outlast the step's use. */
-void step_lend(struct step *step, struct bytes name, struct bytes json);
+STEP_INLINE void step_lend(struct step *step, struct bytes name, struct bytes json)
+{
+    uint16_t *slot = &step->slots[step_slot(name)];
+
+    if (!json.data)
+        return;
+
+    /* Most fields are new to a step that is still being built. */
+    if (*slot || step->typed || step->field_count == step->field_capacity ||
+        step->field_count >= STEP_FIELD_LIMIT) {
+        step_change(step, name, json);
+        return;
+    }
+    step->fields[step->field_count++] = (struct step_field){name, json, 0};
+    *slot = (uint16_t)step->field_count;
+}
+
+STEP_INLINE void step_set_json(struct step *step, const char *name, struct bytes json)
+{
+    step_lend(step, bytes_of(name), arena_copy(&step->arena, json));
+}
+
+/* A recorded value, in the form that json/payload.h describes. */
+STEP_INLINE void step_set_payload(struct step *step, const char *name, const struct wire *value)
+{
+    if (value)
+        step_set_json(step, name, payload_text(value, &step->scratch));
+}
 
 /* Each returns JSON that lies in the step. */
 struct bytes step_quote(struct step *step, struct bytes text);

@@ -63,11 +63,6 @@ json_t *step_tree(const struct step *step, const char *name)
     return tree_parse(step_json(step, name));
 }
 
-void step_set_json(struct step *step, const char *name, struct bytes json)
-{
-    step_lend(step, bytes_of(name), arena_copy(&step->arena, json));
-}
-
 struct bytes step_quote(struct step *step, struct bytes text)
 {
     if (escape_json_plain_prefix(text) == text.size) {
@@ -131,11 +126,6 @@ void step_set_tree(struct step *step, const char *name, const json_t *value)
     buffer_clear(&step->scratch);
     tree_write(&step->scratch, value, 0);
     step_set_json(step, name, buffer_bytes(&step->scratch));
-}
-
-void step_set_payload(struct step *step, const char *name, const struct wire *value)
-{
-    step_set_json(step, name, payload_text(value, &step->scratch));
 }
 
 /* Members of a struct */

@@ -8,8 +8,8 @@ static const char *const content_names[] = {
     [CONTENT_OMITTED] = "omitted",
 };
 
-static void set_digest(struct step *call, struct bytes name, const struct wire *value,
-                       struct keeping keeping)
+static inline void set_digest(struct step *call, struct bytes name, const struct wire *value,
+                              struct keeping keeping)
 {
     if (!value || keeping.content != CONTENT_WHOLE)
         return;
@@ -22,8 +22,8 @@ static void set_digest(struct step *call, struct bytes name, const struct wire *
     step_lend(call, name, (struct bytes){json, sizeof digest.hex + 1});
 }
 
-static void set_payload(struct step *call, const char *name, const struct wire *value,
-                        struct keeping keeping)
+static inline void set_payload(struct step *call, const char *name, const struct wire *value,
+                               struct keeping keeping)
 {
     if (!keeping.digests_only)
         step_set_payload(call, name, value);
@@ -89,10 +89,12 @@ void call_set_params(struct step *call, bool is_tool_call, const struct wire *pa
     if (is_tool_call) {
         const struct wire *name = wire_get(params, "name");
 
+        const struct wire *arguments = wire_get(params, "arguments");
+
         if (wire_type_of(name) == WIRE_STRING)
             step_set_payload(call, "tool", name);
-        call_set_arguments(call, wire_get(params, "arguments"), keeping);
-        if (!keeping.digests_only)
+        call_set_arguments(call, arguments, keeping);
+        if (!keeping.digests_only && !(name && arguments && params->count == 2))
             set_other_params(call, params);
     } else {
         set_digest(call, BYTES("params_digest"), params, keeping);

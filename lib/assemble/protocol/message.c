@@ -81,19 +81,21 @@ static const char *classify_reply(struct message *message)
     return message->result && !wire_is_set(message->id) ? "a result has no id" : NULL;
 }
 
-struct message message_parse(const struct wire *value)
+void message_parse(struct message *message, const struct wire *value)
 {
-    struct message message = {.kind = MESSAGE_BROKEN, .value = value};
     const struct wire *version = NULL;
-    size_t others = take_members(&message, &version);
-    bool has_shape = message.method ||
-                     (message.id && (message.result || wire_type_of(message.error) == WIRE_OBJECT));
 
-    if (!version && (others || !has_shape))
-        return (struct message){.kind = MESSAGE_FOREIGN, .value = value};
+    *message = (struct message){.kind = MESSAGE_BROKEN, .value = value};
 
-    message.fault = message.method ? classify_request(&message) : classify_reply(&message);
-    if (!message.fault && !wire_is(version, "2.0"))
-        message.fault = "a message lacks \"jsonrpc\": \"2.0\"";
-    return message;
+    size_t others = take_members(message, &version);
+    bool is_reply = message->id && (message->result || wire_type_of(message->error) == WIRE_OBJECT);
+
+    if (!version && (others || !(message->method || is_reply))) {
+        *message = (struct message){.kind = MESSAGE_FOREIGN, .value = value};
+        return;
+    }
+
+    message->fault = message->method ? classify_request(message) : classify_reply(message);
+    if (!message->fault && !wire_is(version, "2.0"))
+        message->fault = "a message lacks \"jsonrpc\": \"2.0\"";
 }

@@ -25,7 +25,7 @@ struct message {
     const struct wire *error;
 };
 
-struct message message_parse(const struct wire *value);
+void message_parse(struct message *message, const struct wire *value);
 
 /* Which side gives a result of this shape, or SIDE_UNKNOWN. */
 enum side message_replier(const struct wire *result);

@@ -62,10 +62,13 @@ static struct bytes key_of(struct pairing *pairing, const struct connection *con
 {
     struct buffer *key = &pairing->key;
 
-    buffer_set(key, TABLE_KEY(connection->number));
+    buffer_clear(key);
+    buffer_add(key, TABLE_KEY(connection->number));
     buffer_add_byte(key, (char)from);
 
-    if (!retyped) {
+    if (!retyped && wire_type_of(id) < WIRE_ARRAY && !(id && id->traits)) {
+        buffer_add(key, wire_source(id));
+    } else if (!retyped) {
         canonical_write(key, id);
     } else if (wire_type_of(id) == WIRE_STRING) {
         buffer_add(key, (struct bytes){id->data + 1, id->size - 2});
@@ -128,17 +131,16 @@ static struct request *find_answered(struct pairing *pairing, const struct deliv
 static void answer(struct pairing *pairing, struct request *request,
                    const struct delivery *delivery)
 {
-    struct event event = *delivery->event;
+    const struct event *event = delivery->event;
     const struct reply reply = {
         .result = delivery->message.result,
         .error = delivery->message.error,
         .outcome = OUTCOME_UNKNOWN,
-        .keeping = {event.message.content, pairing->requests->block->digests_only},
+        .keeping = {event->message.content, pairing->requests->block->digests_only},
     };
 
-    event.message.value = delivery->message.value;
-    if (!tasks_take_reply(pairing->requests, request, &reply, &event))
-        request_answer(pairing->requests, request, &reply, &event);
+    if (!tasks_take_reply(pairing->requests, request, &reply, event))
+        request_answer(pairing->requests, request, &reply, event);
 }
 
 /* Early replies */
@@ -153,12 +155,11 @@ static void hold_early(struct pairing *pairing, const struct delivery *reply)
     struct early_reply *early = memory_new(sizeof *early);
 
     early->event = *reply->event;
-    early->event.message.value = reply->message.value;
     event_keep(&early->event, &early->arena);
 
     early->delivery = *reply;
     early->delivery.event = &early->event;
-    early->delivery.message = message_parse(early->event.message.value);
+    message_parse(&early->delivery.message, early->event.message.value);
     early->expires = pairing->messages + EARLY_REPLY_PATIENCE;
     pairing->early[pairing->early_count++] = early;
 }
@@ -309,8 +310,9 @@ static void take_request(struct pairing *pairing, const struct delivery *deliver
     call_set_params(&request->step, is_tool_call, message->params, keeping);
 
     request->has_cursor = !is_tool_call && wire_is_set(wire_get(message->params, "cursor"));
-    request->stated_protocol =
-        arena_copy(&request->step.arena, payload_text(protocol, &request->step.scratch));
+    if (protocol)
+        request->stated_protocol =
+            arena_copy(&request->step.arena, payload_text(protocol, &request->step.scratch));
 
     if (from == SIDE_SERVER)
         requests_show(pairing->requests, &request->step, message->value);
@@ -470,7 +472,9 @@ static void report_oddities(struct pairing *pairing, const struct delivery *deli
 
 static void take_one(struct pairing *pairing, struct delivery *delivery, const struct wire *value)
 {
-    enum message_kind kind = (delivery->message = message_parse(value)).kind;
+    message_parse(&delivery->message, value);
+
+    enum message_kind kind = delivery->message.kind;
 
     if (kind < MESSAGE_REQUEST && !pairing->in_wire_order)
         block_count_not_understood(pairing->requests->block, delivery->event->at);
@@ -534,9 +538,14 @@ void pairing_take_message(struct pairing *pairing, const struct event *event)
         return;
     }
 
+    struct event single = *event;
+
+    delivery.event = &single;
     delivery.batch = ++pairing->batches;
-    WIRE_EACH_ELEMENT (element, value)
+    WIRE_EACH_ELEMENT (element, value) {
+        single.message.value = element;
         take_one(pairing, &delivery, element);
+    }
 }
 
 enum readiness pairing_readiness(struct pairing *pairing, const struct event *event)
@@ -544,7 +553,7 @@ enum readiness pairing_readiness(struct pairing *pairing, const struct event *ev
     struct delivery delivery = deliver(pairing, event);
     const struct wire *first = wire_first(event->message.value, WIRE_ARRAY);
 
-    delivery.message = message_parse(first ? first : event->message.value);
+    message_parse(&delivery.message, first ? first : event->message.value);
     if (delivery.message.kind == MESSAGE_REPLY)
         return find_answered(pairing, &delivery, false) || find_answered(pairing, &delivery, true)
                    ? READINESS_AWAITED

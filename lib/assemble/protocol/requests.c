@@ -67,18 +67,20 @@ struct connection *requests_connect(struct requests *requests, const struct even
                                     struct bytes server, struct bytes name)
 {
     struct bytes label = server.size ? server : BYTES("server");
-    struct bytes key = key_of(requests, label, name);
-    struct table_entry *entry = requests->last_connection;
+    struct table_entry *entry;
     bool is_full = requests->connections.count >= CONNECTION_LIMIT ||
                    requests->connections_size > NAMES_SIZE_LIMIT;
 
-    if (!entry || !bytes_equal(entry->key, key))
-        entry = table_find(&requests->connections, key);
+    if (!server.size && !name.size && requests->unnamed)
+        return requests->unnamed;
+
+    entry = table_find(&requests->connections, key_of(requests, label, name));
     if (!entry)
         entry = is_full ? share_connection(requests, event, label)
                         : add_connection(requests, label, name);
 
-    requests->last_connection = entry;
+    if (!server.size && !name.size && !is_full)
+        requests->unnamed = entry->value;
     return entry->value;
 }
 
@@ -137,15 +139,13 @@ struct request *request_open(struct requests *requests, struct connection *conne
     struct step *step = &request->step;
 
     requests->spare = NULL;
-    *request = (struct request){
-        .step = *step,
-        .call = ++*requests->block->calls,
-        .connection = connection,
-        .handshakes = connection->handshakes,
-        .from = from,
-        .when = event->when,
-        .ending = OUTCOME_UNANSWERED,
-    };
+    memset(request, 0, offsetof(struct request, step));
+    request->call = ++*requests->block->calls;
+    request->connection = connection;
+    request->handshakes = connection->handshakes;
+    request->from = from;
+    request->when = event->when;
+    request->ending = OUTCOME_UNANSWERED;
 
     block_begin(requests->block, step, STEP_CALL, event->at, event->when);
     step_set_integer(step, "call", request->call);

@@ -39,7 +39,6 @@ struct connection {
 
 /* A request that has no reply yet. */
 struct request {
-    struct step step;
     size_t size; /* of the step with the request's half */
     int64_t call;
     struct connection *connection;
@@ -63,6 +62,8 @@ struct request {
     struct table_entry *id_entry;
     struct request *next_with_id;
     struct request *previous_with_id;
+
+    struct step step; /* last, since it alone is kept when the struct is used again */
 };
 
 /* A zeroed struct with its `block` set is ready. */
@@ -73,7 +74,7 @@ struct requests {
 
     struct table servers;
     struct table connections;
-    struct table_entry *last_connection;
+    struct connection *unnamed; /* most logs have only this one */
     size_t connections_size;
     bool has_shared_connection;
 
