@@ -1,7 +1,6 @@
-#include "redact/addresses.h"
-
 #include "redact/looks.h"
 #include "redact/suspects.h"
+#include "redact/syntax.h"
 
 enum {
     USER_INFO_LIMIT = 2048,
@@ -66,13 +65,12 @@ const char *addresses_mark_url(struct marks *marks, struct bytes text, const cha
 /* Letters with accents take two bytes. Scripts that take three are written without spaces. */
 static struct bytes local_part_before(struct bytes text, const char *at_sign)
 {
-    size_t offset = (size_t)(at_sign - text.data);
-    const char *limit = at_sign - (offset < LOCAL_PART_LIMIT ? offset : LOCAL_PART_LIMIT);
-    const char *start = looks_take_word_before(limit, at_sign, "._+-").data;
+    const char *limit = looks_before(text, at_sign, LOCAL_PART_LIMIT).data;
+    const char *start = looks_last_word(bytes_between(limit, at_sign), "._+-").data;
 
     while (start - limit >= 2 && (((unsigned char)start[-2] & 0xE0) == 0xC0 ||
                                   (start[-1] == '\'' && is_letter(start[-2]) && start < at_sign)))
-        start = looks_take_word_before(limit, start - 2, "._+-").data;
+        start = looks_last_word(bytes_between(limit, start - 2), "._+-").data;
 
     /* The n of an escaped line end is left for the layer in which that is undone. */
     if (start < at_sign && start > text.data && start[-1] == '\\' && is_one_of(*start, "nrtu"))
@@ -93,7 +91,7 @@ static struct bytes domain_after(struct bytes text, const char *at_sign)
     while (domain.size && !is_alphanumeric(domain.data[domain.size - 1]))
         domain.size--;
 
-    struct bytes top = looks_take_word_before(domain.data, bytes_end(domain), "-");
+    struct bytes top = looks_last_word(domain, "-");
     struct bytes rest = domain;
 
     bytes_skip(&rest, "v");
@@ -110,9 +108,8 @@ static struct bytes domain_after(struct bytes text, const char *at_sign)
 /* USER:PASSWORD@tcp(HOST), as Go's MySQL driver writes it. */
 static void mark_driver_password(struct marks *marks, struct bytes text, const char *at_sign)
 {
-    size_t offset = (size_t)(at_sign - text.data);
-    const char *limit = at_sign - (offset < LOCAL_PART_LIMIT ? offset : LOCAL_PART_LIMIT);
-    struct bytes secret = looks_take_word_before(limit, at_sign, "!#$%&*+-./?@^_~");
+    struct bytes secret =
+        looks_last_word(looks_before(text, at_sign, LOCAL_PART_LIMIT), "!#$%&*+-./?@^_~");
 
     if (secret.data > text.data && secret.data[-1] == ':')
         suspects_mark(marks, text, secret, password);

@@ -1,233 +1,15 @@
-#include "redact/assignments.h"
-
 #include "redact/looks.h"
 #include "redact/names.h"
 #include "redact/suspects.h"
-#include "redact/values.h"
-#include "redact/yaml.h"
+#include "redact/syntax.h"
 
 enum {
-    NAME_REACH = 64,
-    TAG_LIMIT = 256,
-    ATTRIBUTE_LIMIT = 4,
-    OWNER_WORD_LIMIT = 4,
-
     /* A value that is not secret may have another name in it, but is not searched over and over. */
     RESCAN_LIMIT = 128,
 
     /* After NAME=x, fewer words than this are taken for a command. */
     TIGHT_PHRASE_WORDS = 4,
 };
-
-/* What stands between a name and its value */
-
-/* The looser it is, the more it could be prose. */
-enum separator {
-    SEPARATOR_NONE,
-    SEPARATOR_ELEMENT, /* <name>value</name> */
-    SEPARATOR_TIGHT,   /* name=value, --name value, ${NAME:-value} */
-    SEPARATOR_COLON,   /* name: value */
-    SEPARATOR_SPACED,  /* name = value */
-    SEPARATOR_PROSE,   /* name is value, name for someone: value, name 'value', setName("value") */
-    SEPARATOR_BLANK,   /* name value, ("name", "value") */
-};
-
-static bool skip_one_of(struct bytes *rest, const char *const *choices)
-{
-    while (*choices && !bytes_skip(rest, *choices))
-        choices++;
-
-    return *choices != NULL;
-}
-
-/* The rest of `<ns:name attribute="x">`, or of a property list's `<key>name</key><string>`. */
-static bool skip_tag(struct bytes before, struct bytes *rest)
-{
-    struct bytes after = bytes_head(*rest, TAG_LIMIT);
-
-    before.size -= looks_take_word_before(before.data, bytes_end(before), ":.").size;
-
-    if (bytes_skip(&after, "</key>")) {
-        looks_skip_any(&after, " \t\r\n");
-        if (!bytes_skip(&after, "<string>"))
-            return false;
-    } else if (!bytes_ends(before, "<") ||
-               !(bytes_starts(after, ">") || bytes_starts(after, " ")) ||
-               !bytes_contains(after, ">") || bytes_contains(bytes_cut(&after, '>'), "value=")) {
-        return false;
-    }
-
-    *rest = bytes_between(after.data, bytes_end(*rest));
-    return true;
-}
-
-/* Those that may stand between type="password" and value="x". */
-static void skip_attributes(struct bytes *rest)
-{
-    for (int count = 0; count < ATTRIBUTE_LIMIT; count++) {
-        struct bytes name = looks_take_word(bytes_head(*rest, NAME_REACH), "-");
-        struct bytes after = bytes_head(bytes_from(*rest, name.size), NAME_REACH);
-
-        if (!name.size || bytes_is_ignoring_case(name, "value") || !bytes_skip(&after, "=\""))
-            return;
-
-        bytes_cut(&after, '"');
-        if (!bytes_skip(&after, " "))
-            return;
-
-        *rest = bytes_between(after.data, bytes_end(*rest));
-    }
-}
-
-/* "name": "API_KEY", "value": "x", and the same in XML and YAML. */
-static void skip_value_label(struct bytes *rest)
-{
-    struct bytes pair = *rest;
-
-    looks_skip_any(&pair, ", \t\r\n\"'");
-    skip_attributes(&pair);
-    if (!bytes_skip(&pair, "value") && !bytes_skip(&pair, "Value"))
-        return;
-
-    looks_skip_any(&pair, "\"'");
-    if (pair.size && is_one_of(pair.data[0], ":="))
-        *rest = pair;
-}
-
-/* After a colon: the type in `key: string = "x"`, or a tag of YAML's. */
-static enum separator take_after_colon(struct bytes *rest)
-{
-    bytes_skip(rest, "** ");
-    looks_skip_any(rest, " \t");
-    bytes_skip(rest, "!!str ");
-
-    struct bytes type = looks_take_word(bytes_head(*rest, NAME_REACH), "_&");
-    struct bytes after = bytes_from(*rest, type.size);
-
-    if (type.size && bytes_skip(&after, " = ") && values_is_quoted(after))
-        *rest = after;
-
-    return SEPARATOR_COLON;
-}
-
-/* After a quoted name: a part of a multipart form, or the next argument of a function. */
-static enum separator take_after_quote(struct bytes *rest)
-{
-    if (bytes_skip(rest, "\r\n\r\n"))
-        return SEPARATOR_PROSE;
-
-    if (!bytes_skip(rest, ","))
-        return SEPARATOR_NONE;
-
-    looks_skip_any(rest, " ");
-    return values_is_quoted(*rest) ? SEPARATOR_BLANK : SEPARATOR_NONE;
-}
-
-static bool skip_verb(struct bytes *rest)
-{
-    static const char *const verbs[] = {"is: ",       "is ", "was ", "set to ",
-                                        "provided: ", "-> ", NULL};
-
-    return skip_one_of(rest, verbs);
-}
-
-/* "for user bob is ", "for bob: " or "(admin): ". */
-static bool skip_owner(struct bytes *rest)
-{
-    struct bytes after = bytes_head(*rest, TAG_LIMIT);
-
-    if (!bytes_skip(&after, "for ") && !bytes_starts(after, "("))
-        return false;
-
-    for (int count = 0; count < OWNER_WORD_LIMIT; count++) {
-        struct bytes word = bytes_cut(&after, ' ');
-
-        if (bytes_has_any(word, "\n"))
-            break;
-
-        if (bytes_ends(word, ":") || skip_verb(&after)) {
-            *rest = bytes_between(after.data, bytes_end(*rest));
-            return true;
-        }
-    }
-
-    return false;
-}
-
-/* After a bare name and a blank. A quoted value may be a default, as in `NAME || "x"`. */
-static enum separator take_after_blank(struct bytes *rest)
-{
-    static const char *const defaults[] = {"|| ", "?? ", "or ", NULL};
-    struct bytes after = *rest;
-
-    skip_one_of(&after, defaults);
-    if (values_is_quoted(after)) {
-        *rest = after;
-        return SEPARATOR_PROSE;
-    }
-
-    return skip_verb(rest) || skip_owner(rest) ? SEPARATOR_PROSE : SEPARATOR_BLANK;
-}
-
-static enum separator take_operator(struct bytes *rest, bool is_spaced)
-{
-    static const char *const operators[] = {":=", "?=", "=>", NULL};
-
-    if (bytes_skip(rest, ":-"))
-        return SEPARATOR_TIGHT;
-
-    if (!is_spaced && !bytes_starts(*rest, "=>") && bytes_skip(rest, "="))
-        return SEPARATOR_TIGHT;
-
-    if (skip_one_of(rest, operators) || bytes_skip(rest, "=")) {
-        looks_skip_any(rest, " \t");
-        return SEPARATOR_SPACED;
-    }
-
-    return bytes_skip(rest, ":") || bytes_skip(rest, "：") ? take_after_colon(rest)
-                                                           : SEPARATOR_NONE;
-}
-
-/* Sets `rest` to what follows the separator after `name`, which is a part of `text`. */
-static enum separator take_separator(struct bytes text, struct bytes name, struct bytes *rest)
-{
-    bool is_option = bytes_starts(name, "-") && !bytes_starts(name, "--no-");
-
-    *rest = bytes_between(bytes_end(name), bytes_end(text));
-    if (skip_tag(looks_line_before(text, name.data, NAME_REACH), rest))
-        return SEPARATOR_ELEMENT;
-
-    if (bytes_starts(name, "set") && bytes_skip(rest, "("))
-        return values_is_quoted(*rest) ? SEPARATOR_PROSE : SEPARATOR_NONE;
-
-    bool is_quoted = looks_skip_any(rest, "\"'`*");
-
-    if (is_quoted)
-        bytes_skip(rest, "]");
-
-    bool is_spaced = looks_skip_any(rest, " \t");
-
-    skip_value_label(rest);
-    if (bytes_starts(*rest, "==") || bytes_starts(*rest, "::"))
-        return SEPARATOR_NONE;
-
-    enum separator separator = take_operator(rest, is_spaced);
-
-    if (separator != SEPARATOR_NONE)
-        return separator;
-
-    if (is_option && (is_quoted ? bytes_skip(rest, ",") : is_spaced)) {
-        looks_skip_any(rest, " \t\r\n");
-        return bytes_starts(*rest, "--") || (is_quoted && !values_is_quoted(*rest))
-                   ? SEPARATOR_NONE
-                   : SEPARATOR_TIGHT;
-    }
-
-    if (is_quoted)
-        return take_after_quote(rest);
-
-    return is_spaced ? take_after_blank(rest) : SEPARATOR_NONE;
-}
 
 /* Source code that stands where a secret could, as in `token = getToken()` */
 
@@ -351,15 +133,6 @@ struct assignment {
     struct bytes rest;
 };
 
-/* These are secret only in a URL's query: a signed link, and an OAuth authorization code. */
-static const char *const query_cues[] = {"sig=", "signature=", "code="};
-
-void assignments_add_cues(struct cues *cues)
-{
-    for (size_t row = 0; row < COUNT_OF(query_cues); row++)
-        cues_add(cues, query_cues[row], CUE_NAME, row);
-}
-
 static struct bytes name_around(struct bytes text, struct bytes word)
 {
     /* A cue that is too short or too common by itself includes the byte after the name. */
@@ -369,7 +142,7 @@ static struct bytes name_around(struct bytes text, struct bytes word)
     struct bytes before = looks_line_before(text, word.data, NAME_REACH);
     struct bytes after = bytes_head(bytes_between(bytes_end(word), bytes_end(text)), NAME_REACH);
 
-    return bytes_between(looks_take_word_before(before.data, word.data, "_-").data,
+    return bytes_between(looks_last_word(before, "_-").data,
                          bytes_end(looks_take_word(after, "_-")));
 }
 
@@ -395,7 +168,7 @@ static struct secrecy secrecy_with_word_before(const struct assignment *assignme
     if (!bytes_ends(before, " ") || !looks_listed(assignment->name, " key phrase "))
         return (struct secrecy){0};
 
-    const char *start = looks_take_word_before(before.data, bytes_end(before) - 1, "").data;
+    const char *start = looks_last_word(bytes_head(before, before.size - 1), "").data;
     struct secrecy secrecy = names_secrecy(bytes_between(start, bytes_end(assignment->name)), NULL);
 
     if (secrecy.suspicion != SUSPECT_ALWAYS)
@@ -415,7 +188,7 @@ static struct secrecy secrecy_of(const struct assignment *assignment, const stru
         return (struct secrecy){0};
 
     if (is_one_of(byte_before(assignment), "?&") && *bytes_end(name) == '=') {
-        struct bytes last = looks_take_word_before(name.data, bytes_end(name), "");
+        struct bytes last = looks_last_word(name, "");
 
         if (looks_listed(last, " code sig signature "))
             return (struct secrecy){SUSPECT_IF_RANDOM, "token"};
@@ -668,7 +441,7 @@ const char *assignments_mark(struct marks *marks, struct bytes text, struct byte
     struct assignment assignment = {.name = name_around(text, word)};
     const char *name_end = bytes_end(assignment.name);
 
-    assignment.separator = take_separator(text, assignment.name, &assignment.rest);
+    assignment.separator = values_take_separator(text, assignment.name, &assignment.rest);
     if (assignment.separator == SEPARATOR_NONE || assignment.rest.size == 0)
         return name_end;
 

@@ -1,6 +1,7 @@
 #include "redact/carried.h"
 
 #include "base/url.h"
+#include "redact/finder.h"
 #include "redact/looks.h"
 #include "step/placeholder.h"
 #include "step/step.h"
@@ -92,8 +93,7 @@ static void mark_text(struct marks *marks, struct bytes place, struct bytes text
 static void mark_scalar(struct carried *carried, struct marks *marks, const struct wire *value)
 {
     if (value->type == WIRE_STRING)
-        mark_text(marks, (struct bytes){value->data + 1, value->size - 2},
-                  wire_text(value, &carried->arena), 0);
+        mark_text(marks, wire_inside(value), wire_text(value, &carried->arena), 0);
     else if (value->type == WIRE_NUMBER && value->size >= LONG_NUMBER)
         mark_text(marks, wire_source(value), wire_source(value), 1);
 }
@@ -166,12 +166,6 @@ static void mark_names(struct marks *marks, struct bytes text, char separator)
                                      bytes_contains(name, "%") || bytes_contains(name, " ")))
             mark_text(marks, name, name, 0);
     }
-}
-
-static struct bytes inside_quotes(const struct wire *value)
-{
-    return value->type == WIRE_STRING ? (struct bytes){value->data + 1, value->size - 2}
-                                      : BYTES("");
 }
 
 void carried_mark(struct carried *carried, struct marks *marks, struct bytes json,

@@ -1,9 +1,7 @@
-#include "redact/commands.h"
-
 #include "base/path.h"
 #include "redact/looks.h"
 #include "redact/suspects.h"
-#include "redact/values.h"
+#include "redact/syntax.h"
 
 enum {
     OPTION_LIMIT = 64,
@@ -55,14 +53,8 @@ static const struct password_option table[] = {
     {"login", " -p ", SEPARATE},
 };
 
-/* A command with one of these reads a secret from its standard input. */
-static const char *const readers[] = {"--password-stdin", "--with-token", "chpasswd", "sudo -S"};
-
 void commands_add_cues(struct cues *cues)
 {
-    for (size_t row = 0; row < COUNT_OF(readers); row++)
-        cues_add(cues, readers[row], CUE_PIPE, row);
-
     for (size_t row = 0; row < COUNT_OF(table); row++)
         cues_add(cues, table[row].program, CUE_COMMAND, row);
 }
@@ -89,6 +81,12 @@ static bool takes_password(const struct password_option *program, struct bytes o
     return false;
 }
 
+static void expect_password(struct command_line *line)
+{
+    line->next = (struct secrecy){SUSPECT_ALWAYS, "password"};
+    line->next_has_user = line->program->traits & HAS_USER;
+}
+
 static void mark_value(struct command_line *line, struct marks *marks, struct bytes text,
                        struct bytes value)
 {
@@ -101,8 +99,7 @@ static void mark_value(struct command_line *line, struct marks *marks, struct by
     }
 
     suspects_mark(marks, text, value, line->next);
-    line->next = (struct secrecy){0};
-    line->next_has_user = false;
+    *line = (struct command_line){.program = line->program};
 }
 
 static void take_option(struct command_line *line, struct marks *marks, struct bytes text,
@@ -119,8 +116,7 @@ static void take_option(struct command_line *line, struct marks *marks, struct b
 
     if (program && takes_password(program, option) &&
         program->traits & (value.size ? ATTACHED : SEPARATE)) {
-        line->next = (struct secrecy){SUSPECT_ALWAYS, "password"};
-        line->next_has_user = program->traits & HAS_USER;
+        expect_password(line);
         line->program = program->traits & ONCE ? NULL : program;
         if (value.size)
             mark_value(line, marks, text, value);
@@ -146,8 +142,7 @@ void commands_take_word(struct command_line *line, struct marks *marks, struct b
         return;
     }
 
-    line->next = (struct secrecy){0};
-    line->next_has_user = false;
+    *line = (struct command_line){.program = line->program};
 
     if (bytes_starts(word, "-") && word.size > 1) {
         take_option(line, marks, text, word);
@@ -168,7 +163,7 @@ static void skip_to_word(struct bytes *rest)
 
 void commands_mark_piped(struct marks *marks, struct bytes text, const char *place)
 {
-    const char *limit = place - text.data > PIPE_REACH ? place - PIPE_REACH : text.data;
+    const char *limit = looks_before(text, place, PIPE_REACH).data;
     const char *bar = place;
 
     while (bar > limit && !is_one_of(*bar, "|;\n"))
@@ -220,9 +215,7 @@ const char *commands_mark(struct marks *marks, struct bytes text, const char *pl
 
         /* In -p'SECRET' the option ended at the quote. */
         if (line.program && rest.size && is_one_of(rest.data[0], "'\"") &&
-            takes_password(line.program, word)) {
-            line.next = (struct secrecy){SUSPECT_ALWAYS, "password"};
-            line.next_has_user = line.program->traits & HAS_USER;
-        }
+            takes_password(line.program, word))
+            expect_password(&line);
     }
 }

@@ -1,7 +1,7 @@
 #include "redact/cues.h"
 
+#include "base/ascii.h"
 #include "base/memory.h"
-#include "redact/looks.h"
 
 enum {
     STRIDE = 4,

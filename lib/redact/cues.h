@@ -16,7 +16,7 @@ enum cue_kind {
     CUE_SHAPE,   /* the prefix of a token */
     CUE_NAME,    /* a word of a name; any case, and no lower-case letter may follow */
     CUE_COMMAND, /* a program that takes a password after a short option */
-    CUE_PIPE,    /* a sign that a program reads a secret from a pipe */
+    CUE_PIPE,    /* a sign that a program reads a secret from its standard input */
     CUE_INSERT,
     CUE_CLUSTER_OBJECT,
     CUE_URL,

@@ -1,345 +1,19 @@
 #include "redact/finder.h"
 
-#include "base/encoding.h"
 #include "base/hash_map.h"
 #include "base/memory.h"
 #include "base/unescape.h"
-#include "redact/addresses.h"
-#include "redact/assignments.h"
-#include "redact/carried.h"
-#include "redact/commands.h"
 #include "redact/looks.h"
 #include "redact/shapes.h"
 #include "redact/suspects.h"
-#include "redact/tables.h"
-#include "redact/yaml.h"
+#include "redact/syntax.h"
 #include "json/wire.h"
 
 enum {
-    LAYER_LIMIT = 12,
-    BASE64_MINIMUM = 16,
-    EDGE_SIZE = 3,
-    CUTS_LIMIT = 64,
+    /* An object of such a size, as a tool in a list is, is remembered if it is harmless. */
+    RECURRING_MINIMUM = 256,
+    RECURRING_LIMIT = 16 << 10,
 };
-
-struct finder {
-    struct marks marks;
-    struct buffer project;
-    struct homes homes;
-    struct cues cues;
-    struct shapes *shapes;
-
-    struct hash_map harmless; /* values in which FIND_NEW has found nothing */
-    unsigned tasks;
-    bool in_key;
-    struct finder_layer {
-        struct buffer text;
-        struct wire_scanner scanner;
-    } layers[LAYER_LIMIT];
-};
-
-/* Adds the marks in text that was decoded at `depth`, for the search that is under way. */
-static void search_layers(struct finder *finder, struct bytes text, unsigned depth);
-
-/* Text that has no structure: each cue goes to the code that knows what follows */
-
-struct text_search {
-    struct finder *finder;
-    struct bytes text;
-    unsigned depth;
-
-    /* For each kind of cue, where the last one's text ended. This keeps the search linear. */
-    const char *resume[CUE_KIND_COUNT];
-    const char *last_shape;
-    const char *table_end;
-};
-
-static void add_cues(struct cues *cues, const struct redact_settings *settings)
-{
-    names_add_cues(cues, &settings->keys);
-    assignments_add_cues(cues);
-    yaml_add_cues(cues);
-    tables_add_cues(cues);
-    commands_add_cues(cues);
-    homes_add_cues(cues);
-
-    cues_add(cues, "://", CUE_URL, 0);
-    cues_add(cues, "eyJ", CUE_BASE64, 0);
-    cues_add(cues, "ewog", CUE_BASE64, 0);
-    cues_add(cues, "ZXlK", CUE_BASE64, 0);
-    cues_add(cues, "LS0tLS1CRUdJTi", CUE_BASE64, 0);
-
-    /* An at sign and a slash, as a URL writes them. */
-    cues_add(cues, "%40", CUE_OTHER, 0);
-    cues_add(cues, "%2F", CUE_OTHER, 0);
-    cues_add(cues, "%2f", CUE_OTHER, 0);
-
-    /* A JSON Web Key, and escapes of JSON that could hide a cue. */
-    cues_add(cues, "kty", CUE_OTHER, 0);
-    cues_add(cues, "\\u00", CUE_OTHER, 0);
-    cues_add(cues, ":\\/", CUE_OTHER, 0);
-}
-
-/* Takes either alphabet, padded or not. A last character that spells no byte is dropped. */
-static bool decode_base64(struct buffer *out, struct bytes text)
-{
-    struct buffer standard = {0};
-
-    for (size_t index = 0; index < text.size - (text.size % 4 == 1); index++) {
-        char byte = text.data[index];
-
-        buffer_add_byte(&standard, (char)(byte == '-' ? '+' : byte == '_' ? '/' : byte));
-    }
-
-    while (standard.size % 4)
-        buffer_add_byte(&standard, '=');
-
-    buffer_clear(out);
-
-    bool decoded = base64_decode(out, buffer_bytes(&standard));
-
-    buffer_free(&standard);
-    return decoded;
-}
-
-/* Base64 that holds a secret goes whole, since its parts cannot be replaced one by one. */
-static const char *search_base64(struct text_search *search, const char *place)
-{
-    struct finder *finder = search->finder;
-    struct bytes rest = bytes_between(place, bytes_end(search->text));
-    struct bytes run = looks_take_word(rest, "+/_-");
-    size_t first = finder->marks.count;
-
-    /* The parts of a JWT are marked already. */
-    if (first && finder->marks.items[first - 1].start <= place &&
-        place < finder->marks.items[first - 1].end)
-        return bytes_end(run);
-
-    if (run.size < BASE64_MINIMUM || search->depth == LAYER_LIMIT ||
-        !decode_base64(&finder->layers[search->depth].text, run))
-        return bytes_end(run);
-
-    search_layers(finder, buffer_bytes(&finder->layers[search->depth].text), search->depth + 1);
-    if (finder->marks.count == first)
-        return bytes_end(run);
-
-    while (run.size < rest.size && rest.data[run.size] == '=')
-        run.size++;
-
-    finder->marks.count = first;
-    marks_add_new(&finder->marks, search->text, run, "secret", SECRET_SPREADS);
-    return bytes_end(run);
-}
-
-static void take_home(struct text_search *search, struct bytes cue)
-{
-    struct finder *finder = search->finder;
-    struct bytes name = homes_mark(&finder->marks, search->text, cue);
-
-    /* A step that is looked at again may be of an earlier run. */
-    if (!(finder->tasks & FIND_KNOWN))
-        homes_assume(&finder->homes, name);
-}
-
-static void take_cue(void *owner, const struct cue *cue, const char *place)
-{
-    struct text_search *search = owner;
-    struct marks *marks = &search->finder->marks;
-    struct bytes text = search->text;
-    struct bytes word = {place, cue->text.size};
-    const char **resume = search->resume;
-    const char *end = place;
-
-    /* Several shapes can share a prefix, as a key's id and the secret that follows it do. */
-    if (place < resume[cue->kind] && !(cue->kind == CUE_SHAPE && place == search->last_shape))
-        return;
-
-    switch (cue->kind) {
-    case CUE_SHAPE:
-        search->last_shape = place;
-        end = shapes_mark(search->finder->shapes, marks, text, cue, place);
-
-        /* What precedes this at sign is a password, and no address. */
-        if (end > place && end[-1] == '@')
-            resume[CUE_AT_SIGN] = end;
-        break;
-    case CUE_NAME:
-        if (place >= search->table_end)
-            search->table_end = tables_mark(marks, text, place);
-        end = assignments_mark(marks, text, word);
-        break;
-    case CUE_INSERT:
-        end = tables_mark_insert(marks, text, word);
-        break;
-    case CUE_CLUSTER_OBJECT:
-        yaml_mark_cluster_secret(marks, text, place);
-        break;
-    case CUE_COMMAND:
-        end = commands_mark(marks, text, place);
-        break;
-    case CUE_PIPE:
-        commands_mark_piped(marks, text, place);
-        break;
-    case CUE_URL:
-        end = resume[CUE_AT_SIGN] = addresses_mark_url(marks, text, place);
-        break;
-    case CUE_AT_SIGN:
-        end = addresses_mark_at_sign(marks, text, place);
-        break;
-    case CUE_HOME:
-        take_home(search, word);
-        break;
-    case CUE_BASE64:
-        end = search_base64(search, place);
-        break;
-    default:
-        break;
-    }
-
-    if (end > resume[cue->kind])
-        resume[cue->kind] = end;
-}
-
-/* The digits at either edge hold some bits of the secret too. */
-static struct bytes with_edges(struct bytes digits, struct bytes text)
-{
-    size_t offset = (size_t)(digits.data - text.data);
-    const char *limit = digits.data - (offset < EDGE_SIZE ? offset : EDGE_SIZE);
-    struct bytes after = bytes_head(bytes_between(bytes_end(digits), bytes_end(text)), EDGE_SIZE);
-
-    return bytes_between(looks_take_word_before(limit, digits.data, "+").data,
-                         bytes_end(looks_take_word(after, "+=")));
-}
-
-/* A project made by mktemp has a random name, and hidden results repeat its paths. */
-static bool is_project_path(const struct text_search *search, struct bytes match)
-{
-    struct bytes project = buffer_bytes(&search->finder->project);
-    const char *start = match.data;
-    bool shares_one = false;
-
-    /* A match may begin inside the path. */
-    while (start > search->text.data && (size_t)(match.data - start) < project.size &&
-           !is_one_of(start[-1], " \"'=:"))
-        start--;
-
-    struct bytes text = bytes_between(start, bytes_end(match));
-
-    if (!bytes_skip(&project, "/") || !bytes_skip(&text, "/"))
-        return false;
-
-    for (struct bytes rest = text; project.size && rest.size; text = rest) {
-        if (!bytes_equal(bytes_cut(&project, '/'), bytes_cut(&rest, '/')))
-            break;
-        shares_one = true;
-    }
-    return shares_one && !looks_random(text) && !bytes_has_any(text, " \n=:");
-}
-
-static bool is_copy(const struct text_search *search, const struct searcher_match *match)
-{
-    struct bytes value = secret_value(match->value);
-
-    if (match->form != FORM_PLAIN)
-        return true;
-    if (!strcmp(secret_kind(match->value), KIND_CONTENTS) && is_project_path(search, match->text))
-        return false;
-    if (match->size < match->whole_size)
-        return looks_random(match->text);
-    if (value.size >= SEARCHER_DISTINCT && !looks_plain(value) && !looks_numeric(value))
-        return true;
-
-    /* An ordinary word that someone chose as a password is still not the key of the same name. */
-    return !search->finder->in_key && looks_apart(search->text, match->text);
-}
-
-static void take_match(void *owner, const struct searcher_match *match)
-{
-    struct text_search *search = owner;
-    struct bytes place = match->text;
-
-    if (is_copy(search, match))
-        marks_add(&search->finder->marks, search->text,
-                  form_has_edges(match->form) ? with_edges(place, search->text) : place,
-                  match->value);
-}
-
-/* The first ellipsis, of one character or three, or NULL. */
-static const char *next_cut(struct bytes text)
-{
-    const char *dots = bytes_find(text, BYTES("..."));
-    const char *sign = bytes_find(dots ? bytes_between(text.data, dots) : text, BYTES("…"));
-
-    return sign ? sign : dots;
-}
-
-/* Messages, ours and a server's, shorten what they quote, and may stop inside a secret. */
-static void search_cuts(struct marks *marks, struct bytes text)
-{
-    struct bytes rest = text;
-    const char *cut;
-    size_t size;
-
-    for (int count = 0; count < CUTS_LIMIT && (cut = next_cut(rest)); count++) {
-        struct secret *secret =
-            secrets_find_cut(marks->secrets, bytes_between(text.data, cut), &size);
-
-        if (secret && (cut - size == text.data || !is_alphanumeric(*(cut - size - 1))))
-            marks_add(marks, text, (struct bytes){cut - size, size}, secret);
-        rest = bytes_between(cut + strlen("..."), bytes_end(text));
-    }
-}
-
-static void search_user_pattern(struct marks *marks, struct bytes text,
-                                const struct user_pattern *user)
-{
-    for (size_t offset = 0; offset < text.size;) {
-        enum pattern_result result = pattern_search(user->pattern, text, offset);
-
-        /* Text that could not be searched is not known to be harmless. */
-        if (result == PATTERN_GAVE_UP)
-            marks_add_new(marks, text, bytes_from(text, offset), user->kind, 0);
-
-        struct bytes match = pattern_group(user->pattern, 0);
-        struct bytes group = pattern_group(user->pattern, 1);
-
-        if (!match.data)
-            return;
-
-        marks_add_new(marks, text, group.data ? group : match, user->kind,
-                      SECRET_BY_SHAPE | SECRET_SPREADS);
-
-        size_t end = (size_t)(bytes_end(match) - text.data);
-
-        offset = end > offset ? end : offset + 1;
-    }
-}
-
-/* Adds to the finder's marks. Layers from `depth` on are free to use. */
-static void search_text(struct finder *finder, struct bytes text, unsigned depth)
-{
-    struct text_search search = {
-        .finder = finder, .text = text, .depth = depth, .table_end = text.data};
-    const struct user_patterns *patterns = &finder->marks.settings->patterns;
-
-    if (finder->tasks & FIND_KNOWN) {
-        searcher_find(&finder->marks.secrets->searcher, text, take_match, &search);
-        homes_mark_learned(&finder->homes, &finder->marks, text);
-        if (finder->marks.secrets->known.count)
-            search_cuts(&finder->marks, text);
-    }
-
-    if (!(finder->tasks & FIND_NEW))
-        return;
-
-    for (size_t kind = 0; kind < CUE_KIND_COUNT; kind++)
-        search.resume[kind] = text.data;
-
-    for (size_t index = 0; index < patterns->count; index++)
-        search_user_pattern(&finder->marks, text, &patterns->items[index]);
-
-    cues_find(&finder->cues, text, take_cue, &search);
-}
 
 /* What a JSON value's name, and the members and elements beside it, say about it */
 
@@ -352,13 +26,6 @@ struct siblings {
     bool is_cluster_secret;
     const struct wire *headings; /* of rows in another member, or NULL */
 };
-
-/* A string as it is written, or nothing for another value. */
-static struct bytes inside_quotes(const struct wire *value)
-{
-    return wire_type_of(value) == WIRE_STRING ? (struct bytes){value->data + 1, value->size - 2}
-                                              : BYTES("");
-}
 
 /* Under one of these a sibling names the `value`, as in HAR headers and Kubernetes variables. */
 static const char *const naming_keys[] = {"name",  "key",      "Name",    "Key",   "header",
@@ -469,10 +136,10 @@ struct around_value {
 static void search_value(struct finder *finder, const struct wire *value,
                          struct around_value around, unsigned depth);
 
-static void search_layers(struct finder *finder, struct bytes text, unsigned depth)
+void finder_search_layers(struct finder *finder, struct bytes text, unsigned depth)
 {
-    if (depth == LAYER_LIMIT) {
-        search_text(finder, text, depth);
+    if (depth == FINDER_LAYER_LIMIT) {
+        finder_search_text(finder, text, depth);
         return;
     }
 
@@ -489,13 +156,13 @@ static void search_layers(struct finder *finder, struct bytes text, unsigned dep
     enum escaping escaping = unescape_outermost(&layer->text, text);
 
     /* Base64 is opened in the last layer only, or its own layers would multiply with these. */
-    search_text(finder, text, escaping ? LAYER_LIMIT : depth);
+    finder_search_text(finder, text, escaping ? FINDER_LAYER_LIMIT : depth);
     if (!escaping)
         return;
 
     size_t first = finder->marks.count;
 
-    search_layers(finder, buffer_bytes(&layer->text), depth + 1);
+    finder_search_layers(finder, buffer_bytes(&layer->text), depth + 1);
     marks_move_out(&finder->marks, first, buffer_bytes(&layer->text), text, escaping);
 }
 
@@ -508,11 +175,11 @@ static void search_string(struct finder *finder, const struct wire *string,
     struct bytes text = written;
     size_t first = marks->count;
 
-    if (depth < LAYER_LIMIT && string->traits & WIRE_ESCAPED &&
+    if (depth < FINDER_LAYER_LIMIT && string->traits & WIRE_ESCAPED &&
         unescape_layer(&finder->layers[depth].text, written, ESCAPING_BACKSLASH))
         text = buffer_bytes(&finder->layers[depth++].text);
 
-    search_layers(finder, text, depth);
+    finder_search_layers(finder, text, depth);
 
     if (finder->tasks & FIND_NEW) {
         suspects_mark(marks, text, text, around.secrecy);
@@ -623,19 +290,6 @@ static void search_number(struct finder *finder, struct bytes number, struct sec
         mark->quoting = 1;
 }
 
-static void search_value(struct finder *finder, const struct wire *value,
-                         struct around_value around, unsigned depth)
-{
-    if (value->type == WIRE_STRING)
-        search_string(finder, value, around, depth);
-    else if (value->type == WIRE_ARRAY)
-        search_array(finder, value, around, depth);
-    else if (value->type == WIRE_OBJECT)
-        search_object(finder, value, around.secrecy, depth);
-    else if (value->type == WIRE_NUMBER)
-        search_number(finder, wire_source(value), around.secrecy);
-}
-
 /* The tasks that could find something, judged from the JSON as it is written. */
 static unsigned worthwhile_tasks(const struct finder *finder, struct bytes json, unsigned tasks)
 {
@@ -650,9 +304,47 @@ static unsigned worthwhile_tasks(const struct finder *finder, struct bytes json,
 
     bool may_hide = !searcher_is_empty(searcher) &&
                     (memchr(json.data, '\\', json.size) || memchr(json.data, '%', json.size) ||
-                     memchr(json.data, '&', json.size) || next_cut(json));
+                     memchr(json.data, '&', json.size) || finder_next_cut(json));
 
     return may_hide || searcher_find(searcher, json, NULL, NULL) ? tasks : 0;
+}
+
+/* One address in a list of tools would otherwise have all of it searched twice in every run. */
+static void search_recurring(struct finder *finder, const struct wire *object, unsigned depth)
+{
+    unsigned tasks = finder->tasks;
+    uint64_t hash = table_hash(wire_source(object)) + depth;
+    size_t events = finder->marks.count + finder->decodings;
+
+    if (hash_map_has(&finder->harmless, hash))
+        finder->tasks = worthwhile_tasks(finder, wire_source(object), tasks & FIND_KNOWN);
+
+    finder->in_recurring = true;
+    if (finder->tasks)
+        search_object(finder, object, (struct secrecy){0}, depth);
+    finder->in_recurring = false;
+    finder->tasks = tasks;
+
+    /* Only a search for what is new opens base64, in which a secret may become known later. */
+    if (finder->marks.count + finder->decodings == events)
+        hash_map_note(&finder->harmless, hash);
+}
+
+static void search_value(struct finder *finder, const struct wire *value,
+                         struct around_value around, unsigned depth)
+{
+    if (value->type == WIRE_OBJECT && value->size >= RECURRING_MINIMUM &&
+        value->size <= RECURRING_LIMIT && finder->tasks & FIND_NEW && !around.secrecy.suspicion &&
+        !finder->in_recurring)
+        search_recurring(finder, value, depth);
+    else if (value->type == WIRE_STRING)
+        search_string(finder, value, around, depth);
+    else if (value->type == WIRE_ARRAY)
+        search_array(finder, value, around, depth);
+    else if (value->type == WIRE_OBJECT)
+        search_object(finder, value, around.secrecy, depth);
+    else if (value->type == WIRE_NUMBER)
+        search_number(finder, wire_source(value), around.secrecy);
 }
 
 struct marks *finder_search(struct finder *finder, struct bytes json, unsigned tasks)
@@ -677,30 +369,20 @@ struct marks *finder_search(struct finder *finder, struct bytes json, unsigned t
     return &finder->marks;
 }
 
-void finder_set_project(struct finder *finder, struct bytes project)
-{
-    buffer_set(&finder->project, project);
-}
-
-struct homes *finder_homes(struct finder *finder)
-{
-    return &finder->homes;
-}
-
 struct finder *finder_new(struct secrets *secrets, const struct redact_settings *settings)
 {
     struct finder *finder = memory_new(sizeof *finder);
 
     finder->marks = (struct marks){.secrets = secrets, .settings = settings};
     finder->shapes = shapes_new(&finder->cues);
-    add_cues(&finder->cues, settings);
+    finder_add_cues(finder);
 
     return finder;
 }
 
 void finder_free(struct finder *finder)
 {
-    for (size_t depth = 0; depth < LAYER_LIMIT; depth++) {
+    for (size_t depth = 0; depth < FINDER_LAYER_LIMIT; depth++) {
         buffer_free(&finder->layers[depth].text);
         wire_scanner_free(&finder->layers[depth].scanner);
     }

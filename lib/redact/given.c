@@ -1,7 +1,6 @@
 #include "redact/given.h"
 
 #include "base/unescape.h"
-#include "redact/looks.h"
 #include "redact/suspects.h"
 #include "step/placeholder.h"
 #include "step/servers.h"
@@ -43,22 +42,11 @@ static void learn_parts(struct given *given)
 
 static void take_command(struct given *given, const json_t *words)
 {
-    struct bytes before = {0};
-    const json_t *word;
-    size_t index;
+    for (size_t index = 1; index < json_array_size(words); index++)
+        parts_of_argument(&given->parts, tree_text(json_array_get(words, index - 1)),
+                          tree_text(json_array_get(words, index)));
 
-    json_array_foreach (words, index, word) {
-        if (index)
-            parts_of_argument(&given->parts, before, tree_text(word));
-        before = tree_text(word);
-    }
     learn_parts(given);
-}
-
-static void keep_name(struct given *given, struct bytes name)
-{
-    if (given->settings->names.count < NAME_LIMIT)
-        table_put(&given->settings->names, name);
 }
 
 static void take_manifest(struct given *given, const json_t *manifest)
@@ -66,11 +54,12 @@ static void take_manifest(struct given *given, const json_t *manifest)
     struct bytes varied = tree_get_text(manifest, "varied");
     const char *name;
     json_t *value;
-    size_t index;
 
-    json_array_foreach (json_object_get(json_object_get(manifest, "secrets"), "names"), index,
-                        value)
-        keep_name(given, tree_text(value));
+    TREE_EACH (given_name, json_object_get(json_object_get(manifest, "secrets"), "names")) {
+        if (given->settings->names.count < NAME_LIMIT)
+            table_put(&given->settings->names, tree_text(given_name));
+    }
+
     json_object_foreach (json_object_get(manifest, "environment"), name, value)
         parts_of_variable(&given->parts, bytes_of(name), tree_text(value));
 
@@ -94,12 +83,10 @@ static void take_run(struct given *given, struct step *step)
 {
     json_t *run = step_to_tree(step);
     json_t *servers = servers_of(run);
-    json_t *server;
-    size_t index;
 
     secrets_begin_run(given->secrets);
     set_context(given, json_object_get(json_object_get(run, "manifest"), "context"));
-    json_array_foreach (servers, index, server)
+    TREE_EACH (server, servers)
         take_manifest(given, json_object_get(server, "manifest"));
 
     json_decref(servers);
@@ -134,8 +121,6 @@ void given_take(struct given *given, struct step *step)
 {
     const struct process *process = step_process(step);
     json_t *tree = NULL;
-    json_t *note;
-    size_t index;
 
     if (step->type == STEP_RUN)
         take_run(given, step);
@@ -149,7 +134,7 @@ void given_take(struct given *given, struct step *step)
         return;
 
     tree = step_tree(step, "secrets");
-    json_array_foreach (tree, index, note)
+    TREE_EACH (note, tree)
         take_note(given, note);
     json_decref(tree);
     step_remove(step, "secrets");

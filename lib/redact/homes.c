@@ -24,16 +24,9 @@ static const char impersonal[] =
 /* What may precede /home or /Users in a path that still leads to the homes. */
 static const char *const mounts[] = {"/var", "/usr", "/export", "/root", "/c", "/Data", "-I", "-L"};
 
-void homes_add_cues(struct cues *cues)
-{
-    cues_add(cues, "/home", CUE_HOME, 0);
-    cues_add(cues, "/Users", CUE_HOME, 0);
-    cues_add(cues, "\\Users", CUE_HOME, 0);
-}
-
 static bool is_personal(struct bytes name)
 {
-    struct bytes ending = looks_take_word_before(name.data, bytes_end(name), "");
+    struct bytes ending = looks_last_word(name, "");
 
     return name.size > 0 && name.size <= NAME_LIMIT && name.data[0] != '.' &&
            !looks_listed(name, impersonal) && !placeholder_in(name) &&
@@ -153,8 +146,8 @@ bool homes_are_named_in(const struct homes *homes, struct bytes text)
 /* As in /tmp/pytest-of-NAME, ~NAME or USER=NAME. */
 static bool stands_in_path(struct bytes before)
 {
-    const char *limit = bytes_end(before) - (before.size < PATH_REACH ? before.size : PATH_REACH);
-    struct bytes word = looks_take_word_before(limit, bytes_end(before), "._-/\\");
+    struct bytes word =
+        looks_last_word(looks_before(before, bytes_end(before), PATH_REACH), "._-/\\");
 
     return bytes_contains(word, "/") || bytes_contains(word, "\\") || bytes_ends(before, "~") ||
            bytes_ends(before, "USER=") || bytes_ends(before, "LOGNAME=");

@@ -5,15 +5,12 @@
 #ifndef REDACT_HOMES_H
 #define REDACT_HOMES_H
 
-#include "redact/cues.h"
 #include "redact/marks.h"
 
 struct homes {
     struct table paths; /* each value is where the name begins in its key */
     bool knows_user;    /* of the run that is coming in */
 };
-
-void homes_add_cues(struct cues *cues);
 
 /* Marks the name after the cue, as in /home/NAME or C:\Users\NAME, and returns it or nothing. */
 struct bytes homes_mark(struct marks *marks, struct bytes text, struct bytes cue);

@@ -41,14 +41,15 @@ struct bytes looks_take_word(struct bytes text, const char *extra)
     return bytes_head(text, size);
 }
 
-struct bytes looks_take_word_before(const char *limit, const char *end, const char *extra)
+struct bytes looks_last_word(struct bytes text, const char *extra)
 {
-    const char *start = end;
+    size_t start = text.size;
 
-    while (start > limit && (is_alphanumeric(start[-1]) || is_one_of(start[-1], extra)))
+    while (start &&
+           (is_alphanumeric(text.data[start - 1]) || is_one_of(text.data[start - 1], extra)))
         start--;
 
-    return bytes_between(start, end);
+    return bytes_from(text, start);
 }
 
 bool looks_apart(struct bytes text, struct bytes word)

@@ -8,14 +8,20 @@
 /* Moves `rest` past the bytes of `set` at its front, but not far. False if there are none. */
 bool looks_skip_any(struct bytes *rest, const char *set);
 
-/* What precedes `place` in `text`, back to the start of its line but at most `reach` bytes. */
+/* What precedes `place` in `text`, but at most `reach` bytes. */
+static inline struct bytes looks_before(struct bytes text, const char *place, size_t reach)
+{
+    return bytes_between((size_t)(place - text.data) > reach ? place - reach : text.data, place);
+}
+
+/* The same, and only back to the start of its line. */
 struct bytes looks_line_before(struct bytes text, const char *place, size_t reach);
 
 /* The front of `text` that is letters, digits and bytes of `extra`. */
 struct bytes looks_take_word(struct bytes text, const char *extra);
 
-/* The same, going back from `end` and no further than `limit`. */
-struct bytes looks_take_word_before(const char *limit, const char *end, const char *extra);
+/* The same at its end. */
+struct bytes looks_last_word(struct bytes text, const char *extra);
 
 /* Whether no letter or digit touches `word`, which is a part of `text`. */
 bool looks_apart(struct bytes text, struct bytes word);

@@ -79,7 +79,8 @@ static int compare_marks(const void *left_pointer, const void *right_pointer)
     return (left->order < right->order) - (left->order > right->order);
 }
 
-void marks_settle(struct marks *marks, size_t first)
+/* Sorts the marks from `first` on, and makes one of those that overlap. The longest names it. */
+static void marks_settle(struct marks *marks, size_t first)
 {
     if (marks->count - first < 2)
         return;

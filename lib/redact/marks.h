@@ -39,9 +39,6 @@ struct mark *marks_add_new(struct marks *marks, struct bytes text, struct bytes 
 /* Remembers the random words in a longer secret, since each may turn up alone. */
 void marks_learn_words(struct marks *marks, struct bytes value, const char *kind);
 
-/* Sorts the marks from `first` on, and makes one of those that overlap. The longest names it. */
-void marks_settle(struct marks *marks, size_t first);
-
 /* Moves the marks from `first` on from `plain`, which was made of `text`, into `text`. */
 void marks_move_out(struct marks *marks, size_t first, struct bytes plain, struct bytes text,
                     enum escaping escaping);

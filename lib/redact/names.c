@@ -112,10 +112,9 @@ static const char neutral[] = " b base confirm confirmation data dev hash hex li
 static const char describing[] =
     " account age alg algorithm arn at attempts command count created date description digest dir "
     "domain email enabled encoding encryption endpoint enum env error exp expires expiry field "
-    "file "
-    "filename fingerprint format hasher header hint host hostname id ids in input issuer kind "
-    "label "
-    "length limit login max message method min mode name names param path pattern policy port "
+    "file filename fingerprint format hasher header hint host hostname id ids in input issuer kind "
+    "label length limit login max message method min mode name names param path pattern policy "
+    "port "
     "prefix prompt provider ref regex region required role rule rules schema scheme scope scopes "
     "size source status stdin store time timeout timestamp title ttl type uri url user username "
     "var version ";
@@ -271,17 +270,22 @@ struct secrecy names_secrecy_of_control(struct bytes label)
     return is_control && name.size ? names_secrecy(name, NULL) : (struct secrecy){0};
 }
 
-struct secrecy names_inherit(struct secrecy outer, struct bytes name)
+struct bytes names_last_word(struct bytes name)
 {
     struct bytes last = {0};
-
-    if (outer.suspicion == SUSPECT_NEVER || looks_listed(name, holding))
-        return outer;
 
     for (struct bytes word; (word = name_take_word(&name)).size;)
         last = word;
 
-    if (outer.suspicion < SUSPECT_UNLESS_PLAIN || looks_listed(last, describing))
+    return last;
+}
+
+struct secrecy names_inherit(struct secrecy outer, struct bytes name)
+{
+    if (outer.suspicion == SUSPECT_NEVER || looks_listed(name, holding))
+        return outer;
+
+    if (outer.suspicion < SUSPECT_UNLESS_PLAIN || looks_listed(names_last_word(name), describing))
         return (struct secrecy){0};
 
     return (struct secrecy){SUSPECT_UNLESS_PLAIN, outer.kind};
@@ -289,10 +293,7 @@ struct secrecy names_inherit(struct secrecy outer, struct bytes name)
 
 bool names_is_setting(struct bytes name)
 {
-    struct bytes last = {0};
-
-    for (struct bytes word; (word = name_take_word(&name)).size;)
-        last = word;
+    struct bytes last = names_last_word(name);
 
     return looks_listed(last, describing) || looks_listed(last, setting_words);
 }

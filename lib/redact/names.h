@@ -48,6 +48,8 @@ struct secrecy names_secrecy_of_control(struct bytes label);
 /* The same for the member `name` of an object whose own name had the secrecy `outer`. */
 struct secrecy names_inherit(struct secrecy outer, struct bytes name);
 
+struct bytes names_last_word(struct bytes name);
+
 /* Whether it says what else its value is, as `DB_HOST`, `logLevel` and `TOKEN_FILE` do. */
 bool names_is_setting(struct bytes name);
 

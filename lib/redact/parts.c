@@ -1,10 +1,10 @@
 #include "redact/parts.h"
 
 #include "base/memory.h"
-#include "redact/addresses.h"
 #include "redact/looks.h"
 #include "redact/names.h"
 #include "redact/suspects.h"
+#include "redact/syntax.h"
 
 enum {
     /* Up to these sizes, a token, a number or a word is taken for a setting. */
@@ -16,7 +16,7 @@ enum {
     SCHEME_REACH = 32,
 };
 
-void parts_add(struct secret_parts *parts, struct secret_part part)
+static void parts_add(struct secret_parts *parts, struct secret_part part)
 {
     if (part.text.size && !suspects_is_stand_in(part.text))
         LIST_ADD(parts, part);
@@ -78,7 +78,6 @@ static void add_login(struct secret_parts *parts, struct bytes name, struct byte
 }
 
 /* The front of `rest`, up to any of `stops`. `rest` moves past the stop too. */
-/* Also moves `rest` past the byte that stopped it. */
 static struct bytes take_until(struct bytes *rest, const char *stops)
 {
     struct bytes front = bytes_take_until(rest, stops);
@@ -158,12 +157,8 @@ static bool is_made_of_words(struct bytes value)
 
 static bool names_a_host(struct bytes name)
 {
-    struct bytes last = {0};
-
-    for (struct bytes word; (word = name_take_word(&name)).size;)
-        last = word;
-
-    return looks_listed(last, " addr address domain endpoint host hostname hosts proxy server ");
+    return looks_listed(names_last_word(name),
+                        " addr address domain endpoint host hostname hosts proxy server ");
 }
 
 static bool is_plain_setting(struct bytes name, struct bytes value)

@@ -46,7 +46,4 @@ struct bytes parts_private_key(struct bytes text);
 /* Whether it is a secret in any file, and not only in a file of secrets. */
 bool part_is_evident(const struct secret_part *part);
 
-/* For the files above. */
-void parts_add(struct secret_parts *parts, struct secret_part part);
-
 #endif

@@ -70,9 +70,9 @@ void parts_of_json(struct secret_parts *parts, struct bytes name, struct bytes t
 static void take_words(struct file_reading *reading, struct bytes line)
 {
     for (struct bytes before = {0}; line.size; looks_skip_any(&line, " \t")) {
-        struct bytes word = line;
+        struct bytes word = bytes_head(line, 0);
 
-        for (word.size = 0; word.size < line.size && !is_blank(line.data[word.size]);)
+        while (word.size < line.size && !is_blank(line.data[word.size]))
             word.size++;
         line = bytes_from(line, word.size ? word.size : 1);
 
@@ -132,7 +132,7 @@ static struct bytes take_name(struct bytes *line)
         return BYTES_ABSENT;
 
     *line = bytes_trim(bytes_from(rest, 1));
-    return looks_take_word_before(name.data, bytes_end(name), "_-.");
+    return looks_last_word(name, "_-.");
 }
 
 /* <name>value</name>, and name="value" within a tag. */

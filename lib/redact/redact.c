@@ -120,8 +120,8 @@ static struct first_look learn(struct redactor *redactor, struct step *step)
     struct first_look look = {.carries = carried_take(&redactor->carried, step)};
 
     if (step->type == STEP_CONTEXT) {
-        homes_learn(finder_homes(redactor->finder), step_text(step, "home"));
-        finder_set_project(redactor->finder, step_text(step, "project"));
+        homes_learn(&redactor->finder->homes, step_text(step, "home"));
+        buffer_set(&redactor->finder->project, step_text(step, "project"));
     }
 
     STEP_EACH_FIELD (field, step) {
@@ -200,8 +200,8 @@ static void count_block(struct redactor *redactor, struct step *end)
 
 static void release(struct redactor *redactor, struct step *step, struct first_look look)
 {
-    if (redactor->secrets.by_value.count || finder_homes(redactor->finder)->paths.count ||
-        look.carries || look.fields)
+    if (redactor->secrets.by_value.count || redactor->finder->homes.paths.count || look.carries ||
+        look.fields)
         replace(redactor, step, look);
 
     if (step->type == STEP_RUN && !step_has(step, "redaction"))
@@ -271,7 +271,7 @@ static void redactor_put(struct sink *sink, struct step *step)
     if (step->type == STEP_RUN) {
         redactor->is_live = step_boolean(step, "follow", false);
         redactor->was_redacted = step_has(step, "redaction");
-        finder_homes(redactor->finder)->knows_user = false;
+        redactor->finder->homes.knows_user = false;
     }
 
     given_take(&redactor->given, step);

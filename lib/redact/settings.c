@@ -72,18 +72,16 @@ static bool load_pattern(struct redact_settings *settings, const struct document
 static bool load_section(struct redact_settings *settings, const struct document *policy,
                          const json_t *section, struct error *error)
 {
-    size_t index;
-    const json_t *entry;
 
     if (!document_check(policy, section, section_keys, error))
         return false;
 
-    json_array_foreach (json_object_get(section, "patterns"), index, entry) {
+    TREE_EACH (entry, json_object_get(section, "patterns")) {
         if (!load_pattern(settings, policy, entry, error))
             return false;
     }
 
-    json_array_foreach (json_object_get(section, "keep"), index, entry) {
+    TREE_EACH (entry, json_object_get(section, "keep")) {
         struct pattern *pattern = compile(policy, entry, true, error);
 
         if (!pattern)
@@ -91,8 +89,9 @@ static bool load_section(struct redact_settings *settings, const struct document
         LIST_ADD(&settings->keep, (struct user_pattern){NULL, pattern});
     }
 
-    json_array_foreach (json_object_get(section, "keys"), index, entry) {
-        if (strlen(json_string_value(entry)) < CUE_MINIMUM || index == NAME_COUNT_LIMIT)
+    TREE_EACH (entry, json_object_get(section, "keys")) {
+        if (strlen(json_string_value(entry)) < CUE_MINIMUM ||
+            settings->keys.count == NAME_COUNT_LIMIT)
             return document_fail(policy, entry, NULL, error,
                                  "\"keys\" takes up to %d names of at least %d characters",
                                  NAME_COUNT_LIMIT, CUE_MINIMUM);

@@ -283,8 +283,7 @@ static void mark_token(struct marks *marks, struct bytes text, struct bytes valu
     if (shape->caution == INSIDE) {
         struct bytes before = looks_line_before(text, value.data, SIGNATURE_REACH);
 
-        value = bytes_between(looks_take_word_before(before.data, value.data, "_~.-").data,
-                              bytes_end(value));
+        value = bytes_between(looks_last_word(before, "_~.-").data, bytes_end(value));
     }
 
     if (shape->caution == IF_FILLED_IN)

@@ -1,8 +1,7 @@
-#include "redact/tables.h"
-
 #include "mcpsift/bytes.h"
 #include "redact/looks.h"
 #include "redact/suspects.h"
+#include "redact/syntax.h"
 
 enum {
     HEADING_LIMIT = 64,
@@ -401,12 +400,6 @@ const char *tables_mark(struct marks *marks, struct bytes text, const char *plac
 
 static const char blanks[] = " \t\r\n";
 
-void tables_add_cues(struct cues *cues)
-{
-    cues_add(cues, "VALUES", CUE_INSERT, 0);
-    cues_add(cues, "values", CUE_INSERT, 0);
-}
-
 /* The names in the parentheses with which `before` ends. */
 static void read_columns(struct bytes before, const struct words *user_keys,
                          struct secret_columns *columns)
@@ -417,8 +410,7 @@ static void read_columns(struct bytes before, const struct words *user_keys,
     if (!bytes_ends(before, ")"))
         return;
 
-    struct bytes names =
-        looks_take_word_before(before.data, bytes_end(before) - 1, "_,\"`[]\\ \t\r\n");
+    struct bytes names = looks_last_word(bytes_head(before, before.size - 1), "_,\"`[]\\ \t\r\n");
 
     while (names.size) {
         struct bytes name = bytes_cut(&names, ',');

@@ -1,8 +1,6 @@
-#include "redact/yaml.h"
-
 #include "redact/looks.h"
 #include "redact/suspects.h"
-#include "redact/values.h"
+#include "redact/syntax.h"
 
 enum {
     INDENT_LIMIT = 64,
@@ -15,11 +13,6 @@ struct yaml_block {
     bool is_text;    /* it began with | or > */
     bool is_uniform; /* a member's name says nothing about its value */
 };
-
-void yaml_add_cues(struct cues *cues)
-{
-    cues_add(cues, object_start, CUE_CLUSTER_OBJECT, 0);
-}
 
 static size_t indent_of(struct bytes text)
 {

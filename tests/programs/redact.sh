@@ -37,6 +37,17 @@ test_every_ordinary_value_stays() {
     expect_query '{}' 'last.redacted' out
 }
 
+test_an_object_that_was_harmless_once_is_not_trusted() {
+    local filler
+    filler=$(printf 'word %.0s' {1..60})
+    {
+        call "{\"to\":\"ann@example.org\",\"a\":{\"value\":\"otter-19x\",\"note\":\"$filler\"}}"
+        call "{\"password\":{\"value\":\"otter-19x\",\"note\":\"$filler\"}}"
+    } >calls.jsonl
+    expect_status 0 mcpsift redact calls.jsonl
+    expect_field '["[password-1]","[password-1]"]' '(.arguments | (.a // .password).value)'
+}
+
 test_equal_secrets_share_a_placeholder_across_runs() {
     call '{"password":"first-1","pin":4711,"again":"is first-1"}' >one.jsonl
     call '{"password":"second-2","old":"first-1"}' >two.jsonl

@@ -130,7 +130,7 @@ static bool follows_keyword(struct bytes text, const char *quote)
     while (before.size && is_one_of(bytes_end(before)[-1], " \t("))
         before.size--;
 
-    return looks_listed(looks_take_word_before(before.data, bytes_end(before), "_"),
+    return looks_listed(looks_last_word(before, "_"),
                         " from import include require require_once require_relative source ");
 }
 

@@ -1,7 +1,6 @@
 /* Keeps track of a block's servers and calls, and shows each step to every group of rules. */
 #include "judge/rules/checker.h"
 
-#include "base/memory.h"
 #include "step/step.h"
 
 enum {

@@ -1,7 +1,6 @@
 /* Findings, and gaps for what could not be checked, as steps. */
 #include <stdarg.h>
 
-#include "base/escape.h"
 #include "base/memory.h"
 #include "judge/rules/checker.h"
 

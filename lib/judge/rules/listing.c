@@ -1,5 +1,4 @@
 /* What each server has listed, and contract-changed. */
-#include "base/memory.h"
 #include "judge/contract.h"
 #include "judge/rules/checker.h"
 

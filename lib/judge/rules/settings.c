@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/memory.h"
 #include "base/spelling.h"
 #include "step/vocabulary.h"
 
