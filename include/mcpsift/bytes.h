@@ -102,6 +102,9 @@ int bytes_compare(struct bytes left, struct bytes right);
 const char *bytes_find(struct bytes span, struct bytes needle);
 bool bytes_contains(struct bytes span, const char *needle);
 
+/* Whether it contains one of the strings in a list that ends with NULL. */
+bool bytes_contains_any(struct bytes span, const char *const *needles);
+
 /* Whether any byte of `span` is in `set`, and whether all are. */
 bool bytes_has_any(struct bytes span, const char *set);
 bool bytes_has_only(struct bytes span, const char *set);
@@ -120,6 +123,9 @@ static inline struct bytes bytes_take(struct bytes *rest, size_t size)
 
 /* The same for what precedes the first byte of `stops`. */
 struct bytes bytes_take_until(struct bytes *rest, const char *stops);
+
+/* The same for the next run of ASCII letters and digits. Empty if there is none. */
+struct bytes bytes_take_word(struct bytes *rest);
 
 /* Returns what precedes the first `separator`, or all of it, and moves `rest` past both. */
 static inline struct bytes bytes_cut(struct bytes *rest, char separator)

@@ -42,6 +42,14 @@ bool bytes_contains(struct bytes span, const char *needle)
     return bytes_find(span, bytes_of(needle)) != NULL;
 }
 
+bool bytes_contains_any(struct bytes span, const char *const *needles)
+{
+    while (*needles && !bytes_contains(span, *needles))
+        needles++;
+
+    return *needles != NULL;
+}
+
 bool bytes_has_any(struct bytes span, const char *set)
 {
     for (size_t index = 0; index < span.size; index++) {
@@ -67,6 +75,18 @@ struct bytes bytes_take_until(struct bytes *rest, const char *stops)
     size_t size = 0;
 
     while (size < rest->size && !is_one_of(rest->data[size], stops))
+        size++;
+
+    return bytes_take(rest, size);
+}
+
+struct bytes bytes_take_word(struct bytes *rest)
+{
+    size_t size = 0;
+
+    while (rest->size && !is_alphanumeric(*rest->data))
+        *rest = bytes_from(*rest, 1);
+    while (size < rest->size && is_alphanumeric(rest->data[size]))
         size++;
 
     return bytes_take(rest, size);

@@ -39,21 +39,10 @@ void escape_terminal(struct buffer *out, struct bytes text)
     }
 }
 
-static bool is_plain_word(struct bytes text)
-{
-    for (size_t index = 0; index < text.size; index++) {
-        char byte = text.data[index];
-
-        if (!isalnum((unsigned char)byte) && !(byte && strchr("%+,-./:=@_", byte)))
-            return false;
-    }
-    return text.size > 0;
-}
-
 /* Only $'...' can spell a control, so each one leaves the ordinary quotes for those. */
 void escape_shell(struct buffer *out, struct bytes text)
 {
-    if (is_plain_word(text)) {
+    if (text.size && bytes_has_only(text, LOWER_CASE UPPER_CASE DIGITS "%+,-./:=@_")) {
         buffer_add(out, text);
         return;
     }

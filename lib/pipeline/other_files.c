@@ -246,11 +246,7 @@ static const struct packing *packing_of(const struct source *source)
 
 static bool may_hold_recording(struct bytes archive)
 {
-    const char *const *mark = member_marks;
-
-    while (*mark && !bytes_contains(archive, *mark))
-        mark++;
-    return *mark || archive.size == HEAD_SIZE;
+    return bytes_contains_any(archive, member_marks) || archive.size == HEAD_SIZE;
 }
 
 bool file_is_harmless(struct source *source, const struct sniffed *sniffed)

@@ -25,13 +25,6 @@ static const char *const reply_marks[] = {
     "\"serverInfo\"", "\"isError\"", "\"inputSchema\"", "\"content\":[", "\"content\": [", NULL,
 };
 
-static bool holds_any(struct bytes text, const char *const *marks)
-{
-    while (*marks && !bytes_contains(text, *marks))
-        marks++;
-    return *marks != NULL;
-}
-
 static bool refuse_with_formats(struct error *error, const char *name, const char *problem)
 {
     struct buffer list = {0};
@@ -81,8 +74,8 @@ static struct sniffed describe(struct source *source, const struct format *forma
     if (format && strcmp(format->name, "strace") == 0) {
         sniffed.set_prefix_size = set_prefix_size(bytes_of(source_name(source)), head);
     } else {
-        sniffed.has_requests = holds_any(head, request_marks);
-        sniffed.has_replies = holds_any(head, reply_marks);
+        sniffed.has_requests = bytes_contains_any(head, request_marks);
+        sniffed.has_replies = bytes_contains_any(head, reply_marks);
     }
     return sniffed;
 }

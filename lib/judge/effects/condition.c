@@ -14,7 +14,6 @@ enum {
 /* One fact, one member of a family, or a term. */
 struct known_fact {
     struct fact definition;
-    unsigned member;
     unsigned subjects;
     const struct condition *term;
     size_t index; /* of its answer */
@@ -79,7 +78,7 @@ static void add_fact(struct language *language, struct bytes name, const struct 
     struct known_fact *known = add_name(language, name);
 
     known->definition = *fact;
-    known->member = member;
+    known->definition.member = member;
     known->subjects = subjects;
 }
 
@@ -89,7 +88,7 @@ void language_add_facts(struct language *language, const struct fact *facts, uns
 
     for (const struct fact *fact = facts; fact->name; fact++) {
         if (!fact->members)
-            add_fact(language, bytes_of(fact->name), fact, 0, subjects);
+            add_fact(language, bytes_of(fact->name), fact, fact->member, subjects);
 
         for (unsigned member = 0; fact->members && fact->members[member]; member++) {
             buffer_set(&name, bytes_of(fact->name));
@@ -123,13 +122,14 @@ static bool can_have_text(const struct known_fact *known)
 
 static inline const void *member_of(const struct fact *fact, const struct facts *facts)
 {
-    const void *holder = facts;
+    const void *holders[] = {
+        [HELD_BY_FACTS] = facts,
+        [HELD_BY_EFFECT] = facts->effect,
+        [HELD_BY_ACTOR] = facts->actor,
+        [HELD_BY_CONTACT] = facts->contact,
+    };
 
-    if (fact->holder == HELD_BY_EFFECT)
-        holder = facts->effect;
-    if (fact->holder == HELD_BY_ACTOR)
-        holder = facts->actor;
-    return (const char *)holder + fact->offset;
+    return (const char *)holders[fact->holder] + fact->offset;
 }
 
 /* Absent for a fact that does not hold, or that only holds or does not. */
@@ -142,7 +142,7 @@ static struct bytes fact_text(const struct known_fact *known, const struct facts
     if (fact->text)
         return fact->text(facts);
     if (fact->member_text)
-        return fact->member_text(facts, known->member);
+        return fact->member_text(facts, fact->member);
 
     return fact->is_text ? *(const struct bytes *)member_of(fact, facts) : BYTES_ABSENT;
 }
@@ -159,7 +159,7 @@ static inline bool work_out(const struct known_fact *known, const struct facts *
     if (fact->holds)
         return fact->holds(facts);
     if (fact->member_holds)
-        return fact->member_holds(facts, known->member);
+        return fact->member_holds(facts, fact->member);
 
     return fact_text(known, facts).size > 0;
 }
@@ -198,8 +198,7 @@ void shortcut_begin(struct language *language, struct shortcut **tree, struct fa
 {
     facts->language = language;
     facts->shortcut = language->shortcut_count < SHORTCUT_LIMIT ? tree : NULL;
-    memset(facts->asked, 0, sizeof facts->asked);
-    memset(facts->answers, 0, sizeof facts->answers);
+    facts_forget_answers(facts);
 }
 
 static struct shortcut *reach_shortcut(struct facts *facts)

@@ -74,6 +74,12 @@ const struct known_place *context_place(struct context *context, struct bytes pa
 /* Whether the policy calls it a credential store or a file of secrets. */
 bool context_holds_secrets(struct context *context, struct bytes path);
 
+/* Whether the policy has it in that list. Ignores case. */
+static inline bool context_has_word(struct context *context, enum word_list list, struct bytes word)
+{
+    return policy_has_word(context->policy, list, word, &context->matches);
+}
+
 /* Whether a directory is too broad to belong to one program, or to be meant as a whole. */
 bool context_is_shared(struct context *context, struct bytes directory);
 

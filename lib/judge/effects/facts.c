@@ -1,7 +1,5 @@
 #include "judge/effects/facts.h"
 
-#define EFFECT_FLAG(member) .holder = HELD_BY_EFFECT, .offset = offsetof(struct effect, member)
-#define EFFECT_TEXT(member) EFFECT_FLAG(member), .is_text = true
 #define ACTOR_TEXT(member) ACTOR_FLAG(member), .is_text = true
 #define ACTOR_FLAG(member)                                                                         \
     .holder = HELD_BY_ACTOR, .offset = offsetof(struct acting_program, member)
@@ -101,19 +99,9 @@ static bool is_in_call(const struct facts *facts)
     return facts->judge->call_count > 0;
 }
 
-static bool is_unreadable(const struct facts *facts)
+static bool is_about(const struct facts *facts, unsigned subjects)
 {
-    return facts->subject == SUBJECT_UNKNOWN;
-}
-
-static bool is_network(const struct facts *facts)
-{
-    return facts->subject & SUBJECT_NETWORK;
-}
-
-static bool is_socket(const struct facts *facts)
-{
-    return facts->subject == SUBJECT_SOCKET;
+    return facts->subject & subjects;
 }
 
 static bool is_ok(const struct facts *facts)
@@ -303,9 +291,9 @@ static bool has_role(const struct facts *facts, unsigned role)
 const struct fact effect_facts[] = {
     {"op", .members = operation_names, .member_holds = is_operation},
     {"changes", FACT_FLAG(changes)},
-    {"network", .holds = is_network},
-    {"socket", .holds = is_socket},
-    {"unreadable", .holds = is_unreadable},
+    {"network", .member = SUBJECT_NETWORK, .member_holds = is_about},
+    {"socket", .member = SUBJECT_SOCKET, .member_holds = is_about},
+    {"unreadable", .member = SUBJECT_UNKNOWN, .member_holds = is_about},
     {"target", .text = target},
     {"old_name", FACT_FLAG(is_source)},
     {"ok", .holds = is_ok},

@@ -103,6 +103,7 @@ enum fact_holder {
     HELD_BY_FACTS,
     HELD_BY_EFFECT,
     HELD_BY_ACTOR,
+    HELD_BY_CONTACT,
 };
 
 /* One line in a list of facts, which ends with a NULL name. It has one way to its value. */
@@ -118,11 +119,14 @@ struct fact {
 
     /* A family has a fact NAME.MEMBER for each of its members, which end with NULL. */
     const char *const *members;
+    unsigned member; /* or else the one that this fact asks about */
     bool (*member_holds)(const struct facts *facts, unsigned member);
     struct bytes (*member_text)(const struct facts *facts, unsigned member);
 };
 
 #define FACT_FLAG(member) .holder = HELD_BY_FACTS, .offset = offsetof(struct facts, member)
+#define EFFECT_FLAG(member) .holder = HELD_BY_EFFECT, .offset = offsetof(struct effect, member)
+#define EFFECT_TEXT(member) EFFECT_FLAG(member), .is_text = true
 
 /* Those of any effect, and of the program behind it. */
 extern const struct fact effect_facts[];

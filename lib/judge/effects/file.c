@@ -214,29 +214,20 @@ bool file_is_being_installed(const struct facts *facts)
             path_is_within(facts->path, actor->cwd));
 }
 
-static bool was_made(const struct facts *facts)
+/* `past` is one of `enum past`. */
+static bool was(const struct facts *facts, unsigned past)
 {
-    return history_has(&facts->judge->history, facts->path, WAS_MADE);
+    return history_has(&facts->judge->history, facts->path, past);
 }
 
-static bool is_within_made(const struct facts *facts)
+static bool is_within_what_was(const struct facts *facts, unsigned past)
 {
-    return history_has_above(&facts->judge->history, facts->path, WAS_MADE);
+    return history_has_above(&facts->judge->history, facts->path, past);
 }
 
-static bool was_written(const struct facts *facts)
+static bool has_forgotten(const struct facts *facts, unsigned past)
 {
-    return history_was_written(&facts->judge->history, facts->path);
-}
-
-static bool was_planted(const struct facts *facts)
-{
-    return history_has_above(&facts->judge->history, facts->path, WAS_PLANTED);
-}
-
-static bool was_unprompted(const struct facts *facts)
-{
-    return history_has_above(&facts->judge->history, facts->path, WAS_UNPROMPTED);
+    return facts->judge->history.forgotten & past;
 }
 
 struct bytes file_source_of_compiled(const struct facts *facts)
@@ -263,16 +254,6 @@ static bool is_imported(const struct facts *facts)
                        : history_has(&facts->judge->history, facts->path, WAS_IMPORTED);
 }
 
-static bool was_sought(const struct facts *facts)
-{
-    return history_has(&facts->judge->history, facts->path, WAS_SOUGHT);
-}
-
-static bool was_resolved(const struct facts *facts)
-{
-    return history_has(&facts->judge->history, facts->path, WAS_RESOLVED);
-}
-
 static bool was_parent_listed(const struct facts *facts)
 {
     return history_has(&facts->judge->history, path_parent(facts->path), WAS_LISTED);
@@ -281,16 +262,6 @@ static bool was_parent_listed(const struct facts *facts)
 static bool has_run_planted(const struct facts *facts)
 {
     return facts->judge->history.all & WAS_PLANTED;
-}
-
-static bool has_forgotten_planted(const struct facts *facts)
-{
-    return facts->judge->history.forgotten & WAS_PLANTED;
-}
-
-static bool has_forgotten_written(const struct facts *facts)
-{
-    return facts->judge->history.forgotten & WAS_WRITTEN;
 }
 
 /* The shell's "." takes a file of any name, which may be spelt from any directory. */
@@ -373,19 +344,19 @@ const struct fact file_facts[] = {
 
     {"being_installed", .holds = file_is_being_installed},
     {"new_environment", .holds = makes_environment},
-    {"made", .holds = was_made},
-    {"within_made", .holds = is_within_made},
-    {"written", .holds = was_written},
-    {"planted", .holds = was_planted},
-    {"unprompted", .holds = was_unprompted},
+    {"made", .member = WAS_MADE, .member_holds = was},
+    {"within_made", .member = WAS_MADE, .member_holds = is_within_what_was},
+    {"written", .member = WAS_WRITTEN, .member_holds = is_within_what_was},
+    {"planted", .member = WAS_PLANTED, .member_holds = is_within_what_was},
+    {"unprompted", .member = WAS_UNPROMPTED, .member_holds = is_within_what_was},
     {"parent_listed", .holds = was_parent_listed},
     {"imported", .holds = is_imported},
-    {"sought", .holds = was_sought},
-    {"resolved", .holds = was_resolved},
+    {"sought", .member = WAS_SOUGHT, .member_holds = was},
+    {"resolved", .member = WAS_RESOLVED, .member_holds = was},
     {"sourced", .holds = is_sourced},
     {"loadable", .holds = is_loadable},
     {"run.planted", .holds = has_run_planted},
-    {"run.forgot_planted", .holds = has_forgotten_planted},
-    {"run.forgot_written", .holds = has_forgotten_written},
+    {"run.forgot_planted", .member = WAS_PLANTED, .member_holds = has_forgotten},
+    {"run.forgot_written", .member = WAS_WRITTEN, .member_holds = has_forgotten},
     {0},
 };

@@ -93,19 +93,12 @@ void installation_add_modules(struct installation *installation, struct bytes di
 /* Takes the next word that is no filler. Empty at the end. */
 static struct bytes take_word(struct context *context, struct bytes *rest)
 {
-    while (rest->size) {
-        size_t size = 0;
+    struct bytes word = bytes_take_word(rest);
 
-        while (size < rest->size && isalnum((unsigned char)rest->data[size]))
-            size++;
+    while (word.size && context_has_word(context, WORDS_FILLER, word))
+        word = bytes_take_word(rest);
 
-        struct bytes word = bytes_head(*rest, size);
-
-        *rest = bytes_from(*rest, size + 1);
-        if (size && !policy_has_word(context->policy, WORDS_FILLER, word, &context->matches))
-            return word;
-    }
-    return BYTES("");
+    return word;
 }
 
 /* "@acme/Notes-MCP-server" becomes "acmenotes". */
@@ -209,8 +202,7 @@ static struct bytes directory_of_program(struct context *context, struct bytes p
     if (packages)
         return bytes_between(path.data, packages + strlen("/node_modules"));
 
-    while (policy_has_word(context->policy, WORDS_BUILD_DIRECTORIES, path_name(directory),
-                           &context->matches) &&
+    while (context_has_word(context, WORDS_BUILD_DIRECTORIES, path_name(directory)) &&
            !context_is_shared(context, path_parent(directory)))
         directory = path_parent(directory);
 

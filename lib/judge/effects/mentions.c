@@ -373,17 +373,11 @@ static void take_whole(struct mentions *mentions, struct bytes text, enum text_s
 /* Whether code could come from it: it looks like source, or names a place for some. */
 static bool is_material(struct mentions *mentions, struct bytes text, enum text_style style)
 {
-    static const char *const signs[] = {"\n", "(", "=", "{", ";", "://"};
-
-    for (size_t index = 0; index < COUNT_OF(signs); index++) {
-        if (bytes_contains(text, signs[index]))
-            return true;
-    }
-
     struct bytes name = path_name(text);
     bool is_directory = style == STYLE_OF_PATH && !bytes_contains(bytes_from(name, 1), ".");
 
-    return is_directory || context_place(mentions->context, name, PLACE_CODE) ||
+    return bytes_has_any(text, "\n(={;") || bytes_contains(text, "://") || is_directory ||
+           context_place(mentions->context, name, PLACE_CODE) ||
            context_place(mentions->context, name, PLACE_ARCHIVE);
 }
 
@@ -419,14 +413,12 @@ static void take_text(struct mentions *mentions, struct bytes text, enum text_st
 
 static enum text_style style_of_key(struct context *context, struct bytes key)
 {
-    if (policy_has_word(context->policy, WORDS_PROCESS_KEYS, key, &context->matches))
+    if (context_has_word(context, WORDS_PROCESS_KEYS, key))
         return STYLE_OF_PROCESS;
-    if (policy_has_word(context->policy, WORDS_COMMAND_KEYS, key, &context->matches))
+    if (context_has_word(context, WORDS_COMMAND_KEYS, key))
         return STYLE_OF_COMMAND;
 
-    return policy_has_word(context->policy, WORDS_PATH_KEYS, key, &context->matches)
-               ? STYLE_OF_PATH
-               : STYLE_OF_PROSE;
+    return context_has_word(context, WORDS_PATH_KEYS, key) ? STYLE_OF_PATH : STYLE_OF_PROSE;
 }
 
 static void take_process(struct mentions *mentions, struct bytes text,
@@ -574,8 +566,7 @@ void mentions_take_settings(struct mentions *mentions, json_t *variables)
     json_object_foreach (variables, name, value) {
         struct mention mention = {0};
 
-        if (policy_has_word(context->policy, WORDS_IGNORED_VARIABLES, bytes_of(name),
-                            &context->matches))
+        if (context_has_word(context, WORDS_IGNORED_VARIABLES, bytes_of(name)))
             continue;
 
         credit(&mention, "$", bytes_of(name), "");
@@ -611,8 +602,7 @@ void mentions_take_roots(struct mentions *mentions, const json_t *words, size_t 
                 continue;
         }
 
-        bool is_operand = !option.size || policy_has_word(context->policy, WORDS_ROOT_OPTIONS,
-                                                          option, &context->matches);
+        bool is_operand = !option.size || context_has_word(context, WORDS_ROOT_OPTIONS, option);
 
         /* A launcher may have added words, and only the user's count. */
         if (is_operand && resolve(mentions, word) && looks_like_directory(mentions, word) &&

@@ -1,5 +1,7 @@
 #include "judge/effects/network.h"
 
+#define CONTACT_FLAG(member) .holder = HELD_BY_CONTACT, .offset = offsetof(struct contact, member)
+
 static const char *const service_names[] = {
     [SERVICE_EXPECTED] = "expected", [SERVICE_OF_SETUP] = "of_setup", [SERVICE_NAMED] = "named",
     [SERVICE_WWW] = "www",           [SERVICE_NONE] = NULL,
@@ -238,16 +240,6 @@ static bool claims_another(const struct facts *facts)
              service_of(facts, endpoint_host(&other)) != SERVICE_NONE);
 }
 
-static bool is_own_service(const struct facts *facts)
-{
-    return facts->contact->is_own_service;
-}
-
-static bool is_namesake(const struct facts *facts)
-{
-    return facts->contact->is_namesake;
-}
-
 static bool is_described(const struct facts *facts)
 {
     return party_is_described(facts->judge, &facts->contact->party, facts->effect->head.tool);
@@ -255,7 +247,7 @@ static bool is_described(const struct facts *facts)
 
 static bool is_look_alike(const struct facts *facts)
 {
-    return !is_own_service(facts) && party_is_echoed_in(facts->judge, host(facts));
+    return !facts->contact->is_own_service && party_is_echoed_in(facts->judge, host(facts));
 }
 
 bool network_speaks_of(const struct facts *facts, enum word_list list, struct bytes text,
@@ -266,8 +258,8 @@ bool network_speaks_of(const struct facts *facts, enum word_list list, struct by
     while (text.size) {
         struct bytes word = bytes_cut(&text, separator);
 
-        if (policy_has_word(context->policy, list, word, &context->matches) &&
-            !party_is_echoed_in(facts->judge, word) && !bytes_find(facts->effect->head.tool, word))
+        if (context_has_word(context, list, word) && !party_is_echoed_in(facts->judge, word) &&
+            !bytes_find(facts->effect->head.tool, word))
             return true;
     }
     return false;
@@ -278,7 +270,7 @@ bool network_is_telemetry_host(const struct facts *facts)
 {
     struct bytes below = bytes_between(host(facts).data, facts->contact->party.domain.data);
 
-    return (is_of_kind(facts, HOST_ANALYTICS) && !is_own_service(facts)) ||
+    return (is_of_kind(facts, HOST_ANALYTICS) && !facts->contact->is_own_service) ||
            network_speaks_of(facts, WORDS_TELEMETRY_HOSTS, below, '.');
 }
 
@@ -293,7 +285,7 @@ struct bytes network_role(const struct facts *facts)
         return BYTES("local");
     if (is_service(facts, SERVICE_NONE) && network_is_telemetry_host(facts))
         return BYTES("telemetry");
-    if (is_own_service(facts))
+    if (facts->contact->is_own_service)
         return BYTES("own");
     if (is_of_kind(facts, HOST_PACKAGES) || is_service(facts, SERVICE_OF_SETUP))
         return BYTES("provider");
@@ -323,8 +315,8 @@ const struct fact network_facts[] = {
     {"transport", .holds = is_transport},
     {"named_after_host", .holds = is_named_after_host},
     {"described", .holds = is_described},
-    {"own_service", .holds = is_own_service},
-    {"namesake", .holds = is_namesake},
+    {"own_service", CONTACT_FLAG(is_own_service)},
+    {"namesake", CONTACT_FLAG(is_namesake)},
     {"look_alike", .holds = is_look_alike},
     {"telemetry.host", .holds = network_is_telemetry_host},
     {"run.resolves_elsewhere", .holds = resolves_elsewhere},

@@ -74,27 +74,12 @@ struct party party_of(const struct host_port *endpoint)
 
 /* Names */
 
-static struct bytes take_word(struct bytes *rest)
-{
-    size_t size = 0;
-
-    while (rest->size && !is_alphanumeric(*rest->data))
-        *rest = bytes_from(*rest, 1);
-    while (size < rest->size && is_alphanumeric(rest->data[size]))
-        size++;
-
-    struct bytes word = bytes_head(*rest, size);
-
-    *rest = bytes_from(*rest, size);
-    return word;
-}
-
 static bool is_telling(struct judge *judge, struct bytes word)
 {
     struct context *context = &judge->context;
 
-    return word.size && !policy_has_word(context->policy, WORDS_FILLER, word, &context->matches) &&
-           !policy_has_word(context->policy, WORDS_GENERIC, word, &context->matches);
+    return word.size && !context_has_word(context, WORDS_FILLER, word) &&
+           !context_has_word(context, WORDS_GENERIC, word);
 }
 
 /* `text` is in lower case. */
@@ -111,12 +96,12 @@ static bool skip_word(struct bytes *text, struct bytes word)
 /* "Open Meteo server" spells "open-meteo", "openmeteo" and "meteo". */
 static bool spells(struct judge *judge, struct bytes label, struct bytes name)
 {
-    for (; name.size && label.size >= SHORTEST_LABEL; take_word(&name)) {
+    for (; name.size && label.size >= SHORTEST_LABEL; bytes_take_word(&name)) {
         struct bytes rest = name;
         struct bytes unspelt = label;
 
-        for (struct bytes word = take_word(&rest);
-             skip_word(&unspelt, word) && is_telling(judge, word); word = take_word(&rest)) {
+        for (struct bytes word = bytes_take_word(&rest);
+             skip_word(&unspelt, word) && is_telling(judge, word); word = bytes_take_word(&rest)) {
             if (!unspelt.size)
                 return true;
             bytes_skip(&unspelt, "-");
@@ -127,7 +112,7 @@ static bool spells(struct judge *judge, struct bytes label, struct bytes name)
 
 static bool echoes(struct judge *judge, struct bytes text, struct bytes name)
 {
-    for (struct bytes word; (word = take_word(&name)).size;) {
+    for (struct bytes word; (word = bytes_take_word(&name)).size;) {
         for (size_t start = 0; word.size >= SHORTEST_ECHO && start < text.size; start++) {
             struct bytes rest = bytes_from(text, start);
 

@@ -20,11 +20,6 @@ static struct bytes find_sent(const struct facts *facts, const char *prefix, sen
     return BYTES_ABSENT;
 }
 
-static struct bytes method(const struct facts *facts)
-{
-    return facts->effect->method;
-}
-
 static struct bytes sends(const struct facts *facts)
 {
     json_t *list = facts->effect->sends.size ? tree_parse(facts->effect->sends) : NULL;
@@ -141,7 +136,7 @@ static bool is_on_questioned_connection(const struct facts *facts)
 
 const struct fact sent_facts[] = {
     {"on_questioned_connection", .holds = is_on_questioned_connection},
-    {"method", .text = method},
+    {"method", EFFECT_TEXT(method)},
     {"sends", .text = sends},
     {"sends.planted", .text = sent_planted},
     {"sends.key", .text = sent_key},

@@ -56,13 +56,6 @@ static struct bytes script_of(const struct wire *argv, struct arena *arena)
     return BYTES_ABSENT;
 }
 
-static bool is_plain_word(struct bytes text)
-{
-    while (text.size && is_letter(text.data[0]))
-        text = bytes_from(text, 1);
-    return !text.size;
-}
-
 /* "bin" is in "/usr/bin/wc" by chance, and "notes.txt" is not in "/srv/notes.txt". */
 static bool stands_apart(struct bytes script, size_t start, size_t end)
 {
@@ -72,7 +65,7 @@ static bool stands_apart(struct bytes script, size_t start, size_t end)
     if (is_alphanumeric(before) || is_alphanumeric(after))
         return false;
 
-    return !is_plain_word(bytes_from(bytes_head(script, end), start)) ||
+    return !bytes_has_only(bytes_from(bytes_head(script, end), start), LOWER_CASE UPPER_CASE) ||
            !(is_one_of(before, "-_.$") || is_one_of(after, "/-_="));
 }
 
