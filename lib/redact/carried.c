@@ -14,6 +14,15 @@ enum {
     NAME_LIMIT = 40,
 };
 
+enum carried_as {
+    CARRIED_NOWHERE,
+    CARRIED_AS_URL,
+    CARRIED_AS_NAMES,
+    CARRIED_AS_PAYLOAD,
+    CARRIED_AS_ARGUMENTS, /* a process's argv */
+    CARRIED_AS_HOST,
+};
+
 static const char kind[] = KIND_CONTENTS;
 
 bool carried_take(struct carried *carried, struct step *step)
@@ -41,7 +50,8 @@ bool carried_take(struct carried *carried, struct step *step)
     return step->type == STEP_CALL && table_find(&carried->suspect_calls, TABLE_KEY(call));
 }
 
-enum carried_as carried_in_field(struct step *step, struct bytes name)
+/* How the field `name` of a step that carries something may hold it. */
+static enum carried_as carried_in_field(struct step *step, struct bytes name)
 {
     static const char *const addresses[] = {"target", "route", NULL};
     static const char *const answers[] = {"result", "error", "failure", NULL};
@@ -90,44 +100,44 @@ static void mark_text(struct marks *marks, struct bytes place, struct bytes text
     marks_learn_words(marks, text, kind);
 }
 
-static void mark_scalar(struct carried *carried, struct marks *marks, const struct wire *value)
+static void mark_scalar(struct step *step, struct marks *marks, const struct wire *value)
 {
     if (value->type == WIRE_STRING)
-        mark_text(marks, wire_inside(value), wire_text(value, &carried->arena), 0);
+        mark_text(marks, wire_inside(value), wire_text(value, &step->arena), 0);
     else if (value->type == WIRE_NUMBER && value->size >= LONG_NUMBER)
         mark_text(marks, wire_source(value), wire_source(value), 1);
 }
 
 /* The shape of the payload stays: its ordinary keys, and the types of its blocks. */
-static void mark_payload(struct carried *carried, struct marks *marks, const struct wire *value)
+static void mark_payload(struct step *step, struct marks *marks, const struct wire *value)
 {
-    mark_scalar(carried, marks, value);
+    mark_scalar(step, marks, value);
 
     WIRE_EACH_ELEMENT (element, value)
-        mark_payload(carried, marks, element);
+        mark_payload(step, marks, element);
 
     WIRE_EACH_MEMBER (key, value) {
-        struct bytes name = wire_text(key, &carried->arena);
+        struct bytes name = wire_text(key, &step->arena);
 
         if (looks_random(name) || bytes_contains(name, " "))
-            mark_scalar(carried, marks, key);
+            mark_scalar(step, marks, key);
 
         if (!(bytes_is(name, "type") || bytes_is(name, "role")) || (key + 1)->type != WIRE_STRING ||
-            !looks_listed(wire_text(key + 1, &carried->arena),
+            !looks_listed(wire_text(key + 1, &step->arena),
                           " assistant audio base64 image resource resource_link text user "))
-            mark_payload(carried, marks, key + 1);
+            mark_payload(step, marks, key + 1);
     }
 }
 
 /* The program, its options and short words such as subcommands stay. */
-static void mark_arguments(struct carried *carried, struct marks *marks, const struct wire *argv)
+static void mark_arguments(struct step *step, struct marks *marks, const struct wire *argv)
 {
     WIRE_EACH_ELEMENT (argument, argv) {
-        struct bytes text = wire_text(argument, &carried->arena);
+        struct bytes text = wire_text(argument, &step->arena);
         bool is_word = text.data && is_short_word(text) && !bytes_contains(text, " ");
 
         if (argument != argv + 1 && !is_word && !looks_like_path(text))
-            mark_payload(carried, marks, argument);
+            mark_payload(step, marks, argument);
     }
 }
 
@@ -168,18 +178,18 @@ static void mark_names(struct marks *marks, struct bytes text, char separator)
     }
 }
 
-void carried_mark(struct carried *carried, struct marks *marks, struct bytes json,
-                  enum carried_as how)
+void carried_mark(struct marks *marks, struct step *step, const struct step_field *field)
 {
-    const struct wire *value = how ? wire_parse(&carried->scanner, json) : NULL;
+    enum carried_as how = carried_in_field(step, field->name);
+    const struct wire *value = how ? step_scan(step, field->json) : NULL;
 
     if (!value)
         return;
 
     if (how == CARRIED_AS_PAYLOAD) {
-        mark_payload(carried, marks, value);
+        mark_payload(step, marks, value);
     } else if (how == CARRIED_AS_ARGUMENTS) {
-        mark_arguments(carried, marks, value);
+        mark_arguments(step, marks, value);
     } else if (how == CARRIED_AS_HOST) {
         mark_host(marks, inside_quotes(value));
     } else if (how == CARRIED_AS_URL) {
@@ -191,13 +201,4 @@ void carried_mark(struct carried *carried, struct marks *marks, struct bytes jso
         WIRE_EACH_ELEMENT (name, value)
             mark_names(marks, inside_quotes(name), '\0');
     }
-
-    arena_reset(&carried->arena);
-}
-
-void carried_free(struct carried *carried)
-{
-    table_free(&carried->suspect_calls, NULL);
-    wire_scanner_free(&carried->scanner);
-    arena_free(&carried->arena);
 }

@@ -10,35 +10,17 @@
 
 #define KIND_CONTENTS "contents"
 
-enum carried_as {
-    CARRIED_NOWHERE,
-    CARRIED_AS_URL,
-    CARRIED_AS_NAMES,
-    CARRIED_AS_PAYLOAD,
-    CARRIED_AS_ARGUMENTS, /* a process's argv */
-    CARRIED_AS_HOST,
-};
-
-/* A zeroed struct is ready. */
+/* A zeroed struct is ready, and its owner frees the table. */
 struct carried {
     /* In a run joined from two logs: calls that read a sensitive file, with no bytes to follow. */
     bool lacks_buffers;
     struct table suspect_calls;
-
-    struct wire_scanner scanner;
-    struct arena arena;
 };
 
 /* Takes each step in order, and says whether it carries anything. */
 bool carried_take(struct carried *carried, struct step *step);
 
-/* How the field `name` of a step that carries something may hold it. */
-enum carried_as carried_in_field(struct step *step, struct bytes name);
-
-/* Adds the marks for such a field. */
-void carried_mark(struct carried *carried, struct marks *marks, struct bytes json,
-                  enum carried_as how);
-
-void carried_free(struct carried *carried);
+/* Adds the marks for one field of a step that does. */
+void carried_mark(struct marks *marks, struct step *step, const struct step_field *field);
 
 #endif

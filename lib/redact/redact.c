@@ -103,7 +103,7 @@ static struct marks *search_field(struct redactor *redactor, struct step *step,
     struct marks *marks = finder_search(redactor->finder, field->json, tasks);
 
     if (carries)
-        carried_mark(&redactor->carried, marks, field->json, carried_in_field(step, field->name));
+        carried_mark(marks, step, field);
     return marks;
 }
 
@@ -293,7 +293,7 @@ static void redactor_close(struct sink *sink)
     buffer_free(&redactor->newer);
     step_free(&redactor->unpacked);
     given_free(&redactor->given);
-    carried_free(&redactor->carried);
+    table_free(&redactor->carried.suspect_calls, NULL);
     finder_free(redactor->finder);
     secrets_free(&redactor->secrets);
     redact_settings_free(&redactor->settings);

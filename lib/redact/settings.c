@@ -72,7 +72,6 @@ static bool load_pattern(struct redact_settings *settings, const struct document
 static bool load_section(struct redact_settings *settings, const struct document *policy,
                          const json_t *section, struct error *error)
 {
-
     if (!document_check(policy, section, section_keys, error))
         return false;
 

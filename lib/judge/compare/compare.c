@@ -13,7 +13,9 @@ struct comparison *comparison_new(const struct comparison_options *options)
     comparison->options = *options;
     comparison->names = names_new();
     comparison->incidental = incidental_new(comparison->names);
-    comparison->merger = merger_new(comparison);
+    comparison->merger = memory_new(sizeof(struct merger));
+    comparison->merger->comparison = comparison;
+    comparison->merger->values = values_new(options->keep_payloads);
     return comparison;
 }
 
@@ -37,6 +39,20 @@ static void free_run(struct compared_run *run)
     json_decref(run->labels);
     places_free(run->places);
     table_free(&run->pids, NULL);
+}
+
+static void merger_free(struct merger *merger)
+{
+    draft_free(&merger->draft);
+    arena_free(&merger->arena);
+    packer_free(&merger->packer);
+    values_free(merger->values);
+    table_free(&merger->by_key, NULL);
+    hash_map_free(&merger->calls_by_key);
+    table_free(&merger->owners, NULL);
+    buffer_free(&merger->key);
+    buffer_free(&merger->text);
+    free(merger);
 }
 
 void comparison_free(struct comparison *comparison)

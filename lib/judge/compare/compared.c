@@ -71,10 +71,7 @@ bool compared_run_is_whole(const struct compared_run *run)
 
 json_t *compared_run_manifest(const struct compared_run *run, struct bytes server)
 {
-    size_t index;
-    const json_t *merged;
-
-    json_array_foreach (json_object_get(run->begin, "servers"), index, merged) {
+    TREE_EACH (merged, json_object_get(run->begin, "servers")) {
         if (bytes_equal(tree_get_text(merged, "server"), server))
             return json_object_get(merged, "manifest");
     }

@@ -1,6 +1,5 @@
 #include "judge/compare/details.h"
 
-#include "base/memory.h"
 #include "judge/compare/names.h"
 #include "judge/compare/wording.h"
 #include "step/brief.h"
@@ -29,11 +28,9 @@ static void write_each(struct buffer *out, const char *label, struct bytes json)
 {
     json_t *names = json.size ? tree_parse(json) : NULL;
 
-    for (size_t index = 0; index < json_array_size(names); index++) {
-        struct bytes name = tree_text(json_array_get(names, index));
-
-        if (!request_field_is_routine(name))
-            write_line(out, label, name);
+    TREE_EACH (name, names) {
+        if (!request_field_is_routine(tree_text(name)))
+            write_line(out, label, tree_text(name));
     }
     json_decref(names);
 }

@@ -3,15 +3,11 @@
 #include "judge/compare/details.h"
 #include "judge/compare/wording.h"
 
-static enum aspect aspect_of(const struct compared *item)
-{
-    return item->type == STEP_EFFECT ? operation_meanings[item->op].aspect : ASPECT_PROTOCOL;
-}
-
 /* Whether its absence is no evidence: the runs without it could not show it. */
 static bool is_only_unseen(const struct comparison *comparison, const struct compared *item)
 {
-    enum aspect aspect = aspect_of(item);
+    enum aspect aspect =
+        item->type == STEP_EFFECT ? operation_meanings[item->op].aspect : ASPECT_PROTOCOL;
     const size_t *blind = comparison->blind[aspect];
     size_t able_and_seen = 0;
 
@@ -207,10 +203,8 @@ static struct rating rate_call(const struct comparison *comparison, const struct
 static bool is_only_renamed(const struct compared *item, const json_t *paths)
 {
     static const char *const names[] = {"name", "version", NULL};
-    size_t index;
-    const json_t *difference;
 
-    json_array_foreach (paths, index, difference) {
+    TREE_EACH (difference, paths) {
         if (!bytes_among(tree_get_text(difference, "path"), names))
             return false;
     }

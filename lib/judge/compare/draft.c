@@ -124,14 +124,12 @@ void draft_keep_flows(struct draft *draft, struct compared *item, struct step *s
 
     json_t *carries = tree_parse(step_head(step)->carries);
     json_t *flows = tree_parse(step_head(step)->flows);
-    size_t index;
-    json_t *value;
 
-    json_array_foreach (flows, index, value) {
+    TREE_EACH (value, flows) {
         if (tree_get_text(value, "source").data)
             keep_flow(draft, item, step, tree_get_text(value, "source"), value);
     }
-    json_array_foreach (carries, index, value) {
+    TREE_EACH (value, carries) {
         if (json_is_string(value))
             keep_flow(draft, item, step, tree_text(value), json_null());
     }
@@ -363,10 +361,8 @@ static void take_note(struct draft *draft, struct compared_list *list, struct st
 static void take_servers(struct draft *draft, const json_t *run)
 {
     json_t *servers = servers_of(run);
-    size_t index;
-    const json_t *server;
 
-    json_array_foreach (servers, index, server) {
+    TREE_EACH (server, servers) {
         struct bytes label = tree_get_text(server, "server");
 
         if (server != run && label.size)

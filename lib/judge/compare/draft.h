@@ -153,9 +153,6 @@ const struct compared *draft_call_numbered(struct draft *draft, int64_t number);
 /* Sets the server, call and phase of `item` from an effect or a process. */
 void draft_place(struct draft *draft, struct compared *item, struct step *step);
 
-/* Notes that the effect's call got as far as this request. */
-void draft_note_request(struct draft *draft, struct step *step);
-
 void draft_take_task(struct draft *draft, struct bytes server, const json_t *manifest);
 void draft_take_call(struct draft *draft, struct step *step);
 void draft_take_effect(struct draft *draft, struct step *step);

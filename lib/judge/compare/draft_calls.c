@@ -1,7 +1,7 @@
-#include "judge/compare/draft.h"
-
 #include "base/memory.h"
+#include "judge/compare/draft.h"
 #include "step/outcome.h"
+#include "step/request.h"
 #include "step/step.h"
 
 enum {
@@ -18,10 +18,7 @@ static void begin_expectation_key(struct draft *draft, struct bytes server)
 
 void draft_take_task(struct draft *draft, struct bytes server, const json_t *manifest)
 {
-    size_t index;
-    json_t *step;
-
-    json_array_foreach (json_object_get(json_object_get(manifest, "task"), "steps"), index, step) {
+    TREE_EACH (step, json_object_get(json_object_get(manifest, "task"), "steps")) {
         begin_expectation_key(draft, server);
         if (task_step_write_id(&draft->key, step))
             table_put(&draft->expectations, buffer_bytes(&draft->key))->value = step;
@@ -99,13 +96,6 @@ static struct drafted_call *find_group(struct draft *draft, struct step *step, e
     return group->value;
 }
 
-static void remember_group(struct draft *draft, int64_t number, struct drafted_call *group)
-{
-    table_put(&draft->recent_overflow, TABLE_KEY(number))->value = group;
-    if (draft->recent_overflow.count > RECENT_LIMIT)
-        table_remove(&draft->recent_overflow, draft->recent_overflow.oldest);
-}
-
 /* The call that the step names, made now if this is the first step to name it. */
 static struct drafted_call *find_call(struct draft *draft, struct step *step)
 {
@@ -121,7 +111,10 @@ static struct drafted_call *find_call(struct draft *draft, struct step *step)
     if (draft->calls_by_number.count >= draft->comparison->options.call_limit) {
         call = find_group(draft, step, CALL_OVERFLOW, NULL);
         if (step->type != STEP_CALL)
-            remember_group(draft, number, call);
+            table_put(&draft->recent_overflow, TABLE_KEY(number))->value = call;
+        if (draft->recent_overflow.count > RECENT_LIMIT)
+            table_remove(&draft->recent_overflow, draft->recent_overflow.oldest);
+
         return call;
     }
 
@@ -148,12 +141,6 @@ const struct compared *draft_call_numbered(struct draft *draft, int64_t number)
     return call ? handle_of(draft, call) : NULL;
 }
 
-void draft_note_request(struct draft *draft, struct step *step)
-{
-    if (step_head(step)->call > 0)
-        find_call(draft, step)->sent_request = true;
-}
-
 void draft_place(struct draft *draft, struct compared *item, struct step *step)
 {
     const struct step_head *head = step_head(step);
@@ -163,8 +150,13 @@ void draft_place(struct draft *draft, struct compared *item, struct step *step)
 
     if (head->phase == PHASE_CALL || head->phase == PHASE_UNKNOWN)
         item->phase = head->call > 0 ? PHASE_CALL : PHASE_UNKNOWN;
-    if (item->phase == PHASE_CALL)
-        item->call = handle_of(draft, find_call(draft, step));
+    if (item->phase != PHASE_CALL)
+        return;
+
+    struct drafted_call *call = find_call(draft, step);
+
+    call->sent_request |= request_does_work(step_effect(step));
+    item->call = handle_of(draft, call);
 }
 
 static void tally(struct draft *draft, struct step *step, bool exercised)

@@ -1,9 +1,7 @@
-#include "judge/compare/draft.h"
-
 #include "base/path.h"
 #include "judge/compare/details.h"
+#include "judge/compare/draft.h"
 #include "judge/compare/tally.h"
-#include "step/request.h"
 
 enum {
     /* These are kept whatever other calls have done. */
@@ -136,7 +134,7 @@ static struct bytes top_directory(struct bytes path)
     while (names-- && rest.size) {
         struct bytes name = bytes_cut(&rest, '/');
 
-        top = bytes_between(path.data, name.data + name.size);
+        top = bytes_between(path.data, bytes_end(name));
     }
     return top.size ? top : path;
 }
@@ -246,9 +244,6 @@ static void keep_details(struct draft *draft, struct compared *kept, struct step
 void draft_take_effect(struct draft *draft, struct step *step)
 {
     struct compared effect = describe_effect(draft, step);
-
-    if (request_does_work(step_effect(step)))
-        draft_note_request(draft, step);
 
     if (effect.fold.data) {
         count_folded(draft, &effect, locate(draft, step), step_effect(step)->folded_targets);

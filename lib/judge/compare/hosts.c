@@ -1,7 +1,6 @@
 #include "judge/compare/hosts.h"
 
-#include <ctype.h>
-
+#include "base/ascii.h"
 #include "base/randomness.h"
 
 enum {
@@ -13,12 +12,8 @@ enum {
 /* Hex, a long row with no hyphen, or digits and capitals strewn among the letters. */
 static bool is_random_word(struct bytes word)
 {
-    size_t hex_digits = 0;
-
-    for (size_t index = 0; index < word.size; index++)
-        hex_digits += isxdigit((unsigned char)word.data[index]) != 0;
-
-    return (hex_digits == word.size && word.size >= HEX_MINIMUM) || word.size >= UNBROKEN_MINIMUM ||
+    return (word.size >= HEX_MINIMUM && bytes_has_only(word, HEX_DIGITS)) ||
+           word.size >= UNBROKEN_MINIMUM ||
            (word.size >= MIXED_MINIMUM && randomness_of(word) == RANDOMNESS_JUMBLE);
 }
 
@@ -67,7 +62,7 @@ void hosts_write_name(struct buffer *out, struct bytes host, bool as_glob)
 
 static bool is_host_byte(char byte)
 {
-    return isalnum((unsigned char)byte) || (byte && strchr(".-_[]", byte));
+    return is_alphanumeric(byte) || is_one_of(byte, ".-_[]");
 }
 
 /* After one slash it is the name of a file, and after two the host of a URL. */

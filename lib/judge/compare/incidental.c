@@ -1,8 +1,8 @@
 #include "judge/compare/incidental.h"
 
-#include <ctype.h>
 #include <math.h>
 
+#include "base/ascii.h"
 #include "base/memory.h"
 #include "base/moment.h"
 #include "base/pattern.h"
@@ -109,10 +109,10 @@ static bool continues_word(struct bytes text, size_t place)
     char byte = text.data[place];
 
     if (byte == '.')
-        return place && place + 1 < text.size && isdigit((unsigned char)text.data[place - 1]) &&
-               isdigit((unsigned char)text.data[place + 1]);
+        return place && place + 1 < text.size && is_digit(text.data[place - 1]) &&
+               is_digit(text.data[place + 1]);
 
-    return isalnum((unsigned char)byte) || byte == '_' || byte == '-';
+    return is_alphanumeric(byte) || byte == '_' || byte == '-';
 }
 
 /* "16:23", as ls prints it, at the front of `text`: its seconds since midnight, or else NAN. */
@@ -121,7 +121,7 @@ static double minute_at(struct bytes text)
     int64_t hour, minute;
 
     if (text.size < MINUTE_SIZE || text.data[2] != ':' ||
-        (text.size > MINUTE_SIZE && isdigit((unsigned char)text.data[MINUTE_SIZE])) ||
+        (text.size > MINUTE_SIZE && is_digit(text.data[MINUTE_SIZE])) ||
         !bytes_to_integer(bytes_head(text, 2), &hour) ||
         !bytes_to_integer(bytes_from(bytes_head(text, MINUTE_SIZE), 3), &minute))
         return NAN;
@@ -136,9 +136,8 @@ static void advance(struct word_cursor *cursor)
     size_t size = 0;
 
     cursor->moment = (struct moment){0};
-    if (isdigit((unsigned char)start.data[0]) &&
-        (moment_take_date_time(&cursor->rest, &cursor->moment) ||
-         moment_take_time_of_day(&cursor->rest, &cursor->moment))) {
+    if (is_digit(start.data[0]) && (moment_take_date_time(&cursor->rest, &cursor->moment) ||
+                                    moment_take_time_of_day(&cursor->rest, &cursor->moment))) {
         cursor->word = bytes_head(start, start.size - cursor->rest.size);
         return;
     }

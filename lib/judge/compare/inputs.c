@@ -1,10 +1,10 @@
 #include "judge/compare/inputs.h"
 
 #include "base/hash_map.h"
-#include "judge/compare/code.h"
 #include "judge/compare/divergence.h"
 #include "judge/compare/paths.h"
 #include "judge/compare/wording.h"
+#include "json/tree.h"
 
 struct input_search {
     const struct comparison *comparison;
@@ -32,6 +32,108 @@ static const struct {
     {"http", "headers", "HTTP headers"},
 };
 
+/* How the `code` of two manifests differs */
+
+static const struct code_list {
+    const char *key;
+    const char *name; /* the member that an entry is known by */
+} lists[] = {
+    {"files", "path"},
+    {"dependencies", "name"},
+};
+
+/* Each name with its entries, since a package can be installed in several versions. */
+static json_t *index_list(const json_t *code, const struct code_list *list)
+{
+    json_t *by_name = json_object();
+
+    TREE_EACH (entry, json_object_get(code, list->key)) {
+        const char *name = json_string_value(json_object_get(entry, list->name));
+
+        if (name && !json_object_get(by_name, name))
+            json_object_set_new(by_name, name, json_array());
+        if (name)
+            json_array_append(json_object_get(by_name, name), (json_t *)entry);
+    }
+    return by_name;
+}
+
+/* The first of `entries` that `others` lack. */
+static const json_t *find_unshared(const json_t *entries, const json_t *others)
+{
+    TREE_EACH (entry, entries) {
+        if (!tree_has_element(others, entry))
+            return entry;
+    }
+
+    return NULL;
+}
+
+static json_t *describe_change(const char *name, const json_t *before, const json_t *after)
+{
+    const char *old = json_string_value(json_object_get(before, "version"));
+    const char *now = json_string_value(json_object_get(after, "version"));
+
+    return old && now && strcmp(old, now) != 0 ? json_sprintf("%s %s -> %s", name, old, now)
+                                               : json_string(name);
+}
+
+/* Returns whether something that both sides loaded differs. */
+static bool compare_list(json_t *phrases, json_t *left, json_t *right)
+{
+    const char *name;
+    const json_t *entries;
+
+    json_object_foreach (left, name, entries) {
+        const json_t *before = find_unshared(entries, json_object_get(right, name));
+        const json_t *after = find_unshared(json_object_get(right, name), entries);
+
+        if (before && after)
+            json_array_append_new(phrases, describe_change(name, before, after));
+    }
+
+    bool differs = json_array_size(phrases);
+
+    json_object_foreach (right, name, entries) {
+        if (!json_object_get(left, name))
+            json_array_append_new(phrases, json_sprintf("%s (newly loaded)", name));
+    }
+    json_object_foreach (left, name, entries) {
+        if (!json_object_get(right, name))
+            json_array_append_new(phrases, json_sprintf("%s (no longer loaded)", name));
+    }
+    return differs;
+}
+
+/*
+ * A new object with a list of phrases for each of `lists`, or NULL if the code is not known to
+ * differ. What only one side loaded does not show that, since a task decides what is loaded.
+ */
+static json_t *code_changes(const json_t *left, const json_t *right)
+{
+    json_t *changes = json_object();
+    bool differs = false;
+
+    for (const struct code_list *list = lists; list < lists + COUNT_OF(lists); list++) {
+        json_t *before = index_list(left, list);
+        json_t *after = index_list(right, list);
+        json_t *phrases = json_array();
+
+        differs |= compare_list(phrases, before, after);
+        json_object_set_new(changes, list->key, phrases);
+        json_decref(before);
+        json_decref(after);
+    }
+
+    if (differs)
+        return changes;
+
+    json_decref(changes);
+    return NULL;
+}
+
+/* The search */
+
 /* Takes the references to `left` and `right`. `what` is in `search->text`. */
 static void add_change(struct input_search *search, json_t *left, json_t *right)
 {
@@ -41,13 +143,8 @@ static void add_change(struct input_search *search, json_t *left, json_t *right)
         buffer_printf(&search->text, " of %s", search->servers[SET_LEFT].data);
 
     wording_set(change, "what", &search->text);
-    if (left)
-        json_object_set_new(change, "left", left);
-    if (right)
-        json_object_set_new(change, "right", right);
-
-    if (search->details)
-        json_object_update(change, search->details);
+    json_object_update_new(change, json_pack("{s:o* s:o*}", "left", left, "right", right));
+    json_object_update(change, search->details);
 
     search->count++;
     if (search->visit)
@@ -55,17 +152,23 @@ static void add_change(struct input_search *search, json_t *left, json_t *right)
     json_decref(change);
 }
 
-static bool add_if_different(struct input_search *search, const char *what, json_t *left,
+static void add_difference(struct input_search *search, const json_t *sides)
+{
+    add_change(search, json_incref(json_object_get(sides, "left")),
+               json_incref(json_object_get(sides, "right")));
+}
+
+static void add_if_different(struct input_search *search, const char *what, json_t *left,
                              json_t *right)
 {
     if (left == right || json_equal(left, right)) {
         json_decref(left);
         json_decref(right);
-        return false;
+        return;
     }
+
     buffer_set(&search->text, bytes_of(what));
     add_change(search, left, right);
-    return true;
 }
 
 static const struct compared_run *run_of(const struct input_search *search, enum run_set set)
@@ -204,13 +307,12 @@ static void compare_environments(struct input_search *search)
         if (!environments[set])
             environments[set] = json_object();
     }
-    paths_compare(found, environments[SET_LEFT], environments[SET_RIGHT]);
+    paths_walk("", environments[SET_LEFT], environments[SET_RIGHT], NULL, found);
 
     json_object_foreach (found, name, sides) {
         buffer_clear(&search->text);
         buffer_printf(&search->text, "variable %s", name);
-        add_change(search, json_incref(json_object_get(sides, "left")),
-                   json_incref(json_object_get(sides, "right")));
+        add_difference(search, sides);
     }
 
     json_decref(environments[SET_LEFT]);
@@ -295,20 +397,17 @@ static void compare_call(struct input_search *search, const struct compared *cal
 
     struct divergence divergence = divergence_find(
         search->comparison, call, call->from == SIDE_SERVER ? PART_ANSWER : PART_INPUT);
-    size_t index;
-    json_t *difference;
 
     /* A reply is a result, which only a diff may quote. */
     if (call->from == SIDE_SERVER && !search->comparison->options.keep_payloads)
         json_array_clear(divergence.paths);
 
-    json_array_foreach (divergence.paths, index, difference) {
+    TREE_EACH (difference, divergence.paths) {
         if (!is_new_change(search, difference))
             continue;
 
         name_input(search, call, tree_get_text(difference, "path"));
-        add_change(search, json_incref(json_object_get(difference, "left")),
-                   json_incref(json_object_get(difference, "right")));
+        add_difference(search, difference);
     }
 
     if (divergence.differs && !json_array_size(divergence.paths)) {

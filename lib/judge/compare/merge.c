@@ -10,29 +10,6 @@ enum {
     ARGUMENTS_SEARCHED = 4096, /* bytes at each end */
 };
 
-struct merger *merger_new(struct comparison *comparison)
-{
-    struct merger *merger = memory_new(sizeof *merger);
-
-    merger->comparison = comparison;
-    merger->values = values_new(comparison->options.keep_payloads);
-    return merger;
-}
-
-void merger_free(struct merger *merger)
-{
-    draft_free(&merger->draft);
-    arena_free(&merger->arena);
-    packer_free(&merger->packer);
-    values_free(merger->values);
-    table_free(&merger->by_key, NULL);
-    hash_map_free(&merger->calls_by_key);
-    table_free(&merger->owners, NULL);
-    buffer_free(&merger->key);
-    buffer_free(&merger->text);
-    free(merger);
-}
-
 /* One thing, as it gathers what each run shows of it */
 
 /* What the call of a thing of the draft became, or NULL if it is in none. */

@@ -29,9 +29,6 @@ struct merger {
     struct buffer text;
 };
 
-struct merger *merger_new(struct comparison *comparison);
-void merger_free(struct merger *merger);
-
 /* Empties the draft into the comparison. */
 void merge_run(struct merger *merger);
 

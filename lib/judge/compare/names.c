@@ -1,7 +1,6 @@
 #include "judge/compare/names.h"
 
-#include <ctype.h>
-
+#include "base/ascii.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/pattern.h"
@@ -61,7 +60,7 @@ struct name {
 
 /* The names that share a directory and a pattern. */
 struct name_family {
-    struct presence presence;
+    size_t runs; /* that have a member */
     struct bytes pattern;
 
     /* The most names that one run has, lookalikes included, and how many runs have that many. */
@@ -95,6 +94,17 @@ struct names {
 
 /* The shape of one name: which parts are fixed, judged by the names of all runs */
 
+/* The value under `key`, which is a new zeroed one if there was none. */
+static void *find_or_add(struct names *names, struct table *table, struct bytes key, size_t size)
+{
+    struct table_entry *entry = table_put(table, key);
+
+    if (!entry->value)
+        entry->value = arena_new(&names->arena, size);
+
+    return entry->value;
+}
+
 static void note_presence(struct presence *presence, size_t run)
 {
     presence->runs += !presence->count || presence->last_run != run;
@@ -104,7 +114,7 @@ static void note_presence(struct presence *presence, size_t run)
 
 static bool is_word_byte(char byte)
 {
-    return isalnum((unsigned char)byte) || byte == '_';
+    return is_alphanumeric(byte) || byte == '_';
 }
 
 struct bytes names_take_word(struct bytes *rest)
@@ -114,26 +124,18 @@ struct bytes names_take_word(struct bytes *rest)
     while (size < rest->size && is_word_byte(rest->data[size]))
         size++;
 
-    struct bytes word = bytes_head(*rest, size ? size : 1);
-
-    *rest = bytes_from(*rest, word.size);
-    return word;
+    return bytes_take(rest, size ? size : 1);
 }
 
 static bool has_digit(struct bytes word)
 {
-    for (size_t index = 0; index < word.size; index++) {
-        if (isdigit((unsigned char)word.data[index]))
-            return true;
-    }
-    return false;
+    return bytes_has_any(word, DIGITS);
 }
 
 /* Two hex digits, as in the directories by which git and many caches sort their digests. */
 static bool is_shard(struct bytes name)
 {
-    return name.size == 2 && isxdigit((unsigned char)name.data[0]) &&
-           isxdigit((unsigned char)name.data[1]);
+    return name.size == 2 && bytes_has_only(name, HEX_DIGITS);
 }
 
 /* What the kernel calls a file that was opened with O_TMPFILE. */
@@ -163,7 +165,7 @@ static struct bytes without_dates(struct names *names, struct bytes name)
 
         buffer_add(&names->undated, bytes_between(name.data, date.data));
         buffer_add_byte(&names->undated, '*');
-        name = bytes_between(date.data + date.size, name.data + name.size);
+        name = bytes_between(bytes_end(date), bytes_end(name));
     }
     buffer_add(&names->undated, name);
     return buffer_bytes(&names->undated);
@@ -174,7 +176,7 @@ static size_t longest_prefix(struct bytes word)
 {
     size_t size = 0;
 
-    while (size < word.size && size < PREFIX_LIMIT && !isdigit((unsigned char)word.data[size]))
+    while (size < word.size && size < PREFIX_LIMIT && !is_digit(word.data[size]))
         size++;
 
     return size;
@@ -183,12 +185,7 @@ static size_t longest_prefix(struct bytes word)
 static struct name_word *note_word(struct names *names, struct table *table, struct bytes text,
                                    size_t run)
 {
-    struct table_entry *entry = table_put(table, text);
-
-    if (!entry->value)
-        entry->value = arena_new(&names->arena, sizeof(struct name_word));
-
-    struct name_word *word = entry->value;
+    struct name_word *word = find_or_add(names, table, text, sizeof *word);
 
     note_presence(&word->presence, run);
     return word;
@@ -226,9 +223,8 @@ static struct bytes fixed_prefix(const struct names *names, struct bytes word, s
     for (; size + 1 < word.size; size++) {
         const struct name_word *longer = table_get(&names->prefixes, bytes_head(word, size + 1));
 
-        if (!longer || longer->presence.runs < stem->presence.runs)
-            break;
-        if (longer->presence.count < stem->presence.count)
+        if (!longer || longer->presence.runs < stem->presence.runs ||
+            longer->presence.count < stem->presence.count)
             break;
     }
 
@@ -324,6 +320,20 @@ struct names *names_new(void)
     return memory_new(sizeof(struct names));
 }
 
+static void forget_families(struct names *names)
+{
+    TABLE_EACH (entry, &names->names) {
+        struct name *name = entry->value;
+
+        name->family = name->lookalike = NULL;
+    }
+
+    table_free(&names->families, NULL);
+    table_free(&names->skeletons, NULL);
+    table_free(&names->shares, NULL);
+    table_free(&names->aligned, NULL);
+}
+
 void names_free(struct names *names)
 {
     pattern_free(names->dates);
@@ -332,11 +342,8 @@ void names_free(struct names *names)
     buffer_free(&names->undated);
     buffer_free(&names->pattern);
     buffer_free(&names->skeleton);
+    forget_families(names);
     table_free(&names->names, NULL);
-    table_free(&names->families, NULL);
-    table_free(&names->skeletons, NULL);
-    table_free(&names->shares, NULL);
-    table_free(&names->aligned, NULL);
     buffer_free(&names->key);
     arena_free(&names->arena);
     free(names);
@@ -376,13 +383,10 @@ static void write_rough_directory(struct buffer *out, struct bytes path)
 
 static struct name *note(struct names *names, size_t run, struct bytes text)
 {
-    struct table_entry *entry = table_put(&names->names, text);
-    struct name *name = entry->value;
+    struct name *name = find_or_add(names, &names->names, text, sizeof *name);
 
-    if (!name) {
-        name = entry->value = arena_new(&names->arena, sizeof *name);
+    if (!name->presence.count)
         name->first_run = run;
-    }
     note_presence(&name->presence, run);
     return name;
 }
@@ -428,11 +432,8 @@ static struct bytes key_in_directory(struct names *names, const struct name *nam
 static struct share *share_of(struct names *names, const struct name_family *family, size_t run)
 {
     const uintptr_t key[] = {(uintptr_t)family, run};
-    struct table_entry *entry = table_put(&names->shares, TABLE_KEY(key));
 
-    if (!entry->value)
-        entry->value = arena_new(&names->arena, sizeof(struct share));
-    return entry->value;
+    return find_or_add(names, &names->shares, TABLE_KEY(key), sizeof(struct share));
 }
 
 static void tally(struct names *names, struct name_family *family, size_t run)
@@ -451,8 +452,7 @@ static void join(struct names *names, struct name *name, struct name_family *fam
     struct share *share = share_of(names, family, name->first_run);
 
     name->family = family;
-    family->presence.count++;
-    family->presence.runs += !share->has_member;
+    family->runs += !share->has_member;
     share->has_member = true;
 }
 
@@ -467,14 +467,11 @@ static void join_by_pattern(struct names *names, struct bytes text, struct name 
         return;
     name->plainly_random = shape.plainly_random;
 
-    struct table_entry *entry =
-        table_put(&names->families, key_in_directory(names, name, shape.pattern));
-    struct name_family *family = entry->value;
+    struct name_family *family = find_or_add(
+        names, &names->families, key_in_directory(names, name, shape.pattern), sizeof *family);
 
-    if (!family) {
-        family = entry->value = arena_new(&names->arena, sizeof *family);
+    if (!family->pattern.data)
         family->pattern = arena_copy(&names->arena, shape.pattern);
-    }
     tally(names, family, name->first_run);
     join(names, name, family);
 
@@ -534,8 +531,7 @@ static void form_families(struct names *names, size_t run_count, bool generalise
     TABLE_EACH (entry, &names->names) {
         struct name *name = entry->value;
 
-        if (name->family &&
-            (name->family->presence.runs > 1 || (generalise && name->plainly_random)))
+        if (name->family && (name->family->runs > 1 || (generalise && name->plainly_random)))
             table_put(&names->aligned, entry->key)->value = name;
     }
 }
@@ -561,20 +557,6 @@ static bool update_directories(struct names *names)
 
     buffer_free(&aligned);
     return changed;
-}
-
-static void forget_families(struct names *names)
-{
-    TABLE_EACH (entry, &names->names) {
-        struct name *name = entry->value;
-
-        name->family = name->lookalike = NULL;
-    }
-
-    table_free(&names->families, NULL);
-    table_free(&names->skeletons, NULL);
-    table_free(&names->shares, NULL);
-    table_free(&names->aligned, NULL);
 }
 
 /* Names in random directories are neighbours only once those directories are aligned. */
@@ -604,10 +586,7 @@ static struct bytes take_piece(struct bytes *rest, const char *separators)
     while (size < rest->size && !strchr(separators, rest->data[size]))
         size++;
 
-    struct bytes piece = bytes_head(*rest, size ? size : 1);
-
-    *rest = bytes_from(*rest, piece.size);
-    return piece;
+    return bytes_take(rest, size ? size : 1);
 }
 
 void names_write(const struct names *names, struct buffer *out, struct bytes text)

@@ -1,7 +1,6 @@
 #include "judge/compare/paths.h"
 
-#include <ctype.h>
-
+#include "base/ascii.h"
 #include "base/escape.h"
 #include "base/table.h"
 #include "base/utf8.h"
@@ -66,7 +65,7 @@ static json_t *excerpt(const json_t *value, const json_t *other)
 static void note_difference(struct pair_walk *walk, const json_t *left, const json_t *right)
 {
     struct path_difference difference = {walk->place, walk->key, left, right};
-    json_t *found = walk->sort(walk->context, &difference);
+    json_t *found = walk->sort ? walk->sort(walk->context, &difference) : walk->context;
 
     if (!found || json_object_size(found) >= PATH_LIMIT ||
         json_object_get(found, buffer_string(&walk->path)))
@@ -79,15 +78,6 @@ static void note_difference(struct pair_walk *walk, const json_t *left, const js
     if (right)
         json_object_set_new(sides, "right", excerpt(right, left));
     json_object_set_new(found, buffer_string(&walk->path), sides);
-}
-
-static bool is_identifier(struct bytes key)
-{
-    for (size_t index = 0; index < key.size; index++) {
-        if (!isalnum((unsigned char)key.data[index]) && key.data[index] != '_')
-            return false;
-    }
-    return key.size;
 }
 
 static void compare_values(struct pair_walk *walk, json_t *left, json_t *right);
@@ -108,7 +98,8 @@ static void compare_member(struct pair_walk *walk, struct bytes key, json_t *lef
     size_t mark = walk->path.size;
     struct bytes outer_key = walk->key;
 
-    if (key.size <= STRING_LIMIT && is_identifier(key)) {
+    if (key.size && key.size <= STRING_LIMIT &&
+        bytes_has_only(key, LOWER_CASE UPPER_CASE DIGITS "_")) {
         buffer_add_string(&walk->path, mark ? "." : "");
         buffer_add(&walk->path, key);
     } else {
@@ -206,26 +197,12 @@ void paths_walk(const char *root, json_t *left, json_t *right, path_sorter *sort
     buffer_free(&walk.path);
 }
 
-static json_t *keep_all(void *found, const struct path_difference *difference)
-{
-    (void)difference;
-    return found;
-}
-
-void paths_compare(json_t *found, json_t *left, json_t *right)
-{
-    paths_walk("", left, right, keep_all, found);
-}
-
 static void describe_side(struct buffer *out, const json_t *value)
 {
-    struct buffer text = {0};
-
     if (value)
-        tree_write(&text, value, 0);
-
-    buffer_add(out, value ? buffer_bytes(&text) : BYTES("(absent)"));
-    buffer_free(&text);
+        tree_write(out, value, 0);
+    else
+        buffer_add_string(out, "(absent)");
 }
 
 void paths_describe(struct buffer *out, const json_t *difference, const char *name_key)

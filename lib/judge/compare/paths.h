@@ -19,11 +19,9 @@ typedef json_t *path_sorter(void *context, const struct path_difference *differe
 /*
  * Shows every difference to `sort`. It is noted as a member {"left", "right"} under a path such as
  * $.content[0].text, up to a limit for each object. Long values are cut to the part that differs.
+ * If `sort` is NULL, they are all noted in `context`.
  */
 void paths_walk(const char *root, json_t *left, json_t *right, path_sorter *sort, void *context);
-
-/* The same with no root, noting them all in `found`. */
-void paths_compare(json_t *found, json_t *left, json_t *right);
 
 /* Appends `NAME: "left" -> "right"` for such a member, to which `name_key` has been added. */
 void paths_describe(struct buffer *out, const json_t *difference, const char *name_key);

@@ -1,7 +1,6 @@
 #include "judge/compare/places.h"
 
-#include <ctype.h>
-
+#include "base/ascii.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/table.h"
@@ -65,13 +64,11 @@ static void take_servers(struct places *places, const struct step *step)
 {
     json_t *run = step_to_tree(step);
     json_t *servers = servers_of(run);
-    size_t index;
-    const json_t *server;
 
     table_free(&places->servers, release);
     buffer_clear(&places->unique);
 
-    json_array_foreach (servers, index, server) {
+    TREE_EACH (server, servers) {
         struct bytes label = server == run ? BYTES_ABSENT : tree_get_text(server, "server");
         struct bytes unique = tree_get_text(json_object_get(server, "manifest"), "unique");
         struct table_entry *entry = label.size ? table_put(&places->servers, label) : NULL;
@@ -140,8 +137,7 @@ const struct places *places_of(const struct places *places, struct bytes server)
 
 static bool is_name_byte(char byte)
 {
-    return isalnum((unsigned char)byte) || (unsigned char)byte >= 0x80 ||
-           (byte && strchr("._-+~@", byte));
+    return is_alphanumeric(byte) || (unsigned char)byte >= 0x80 || is_one_of(byte, "._-+~@");
 }
 
 /* A full stop with no more of a name after it ends a sentence. */
@@ -228,7 +224,7 @@ static void add_without_unique(const struct places *places, struct buffer *out, 
     while (unique.size && (found = bytes_find(text, unique))) {
         buffer_add(out, bytes_between(text.data, found));
         buffer_add_string(out, "$UNIQUE");
-        text = bytes_between(found + unique.size, text.data + text.size);
+        text = bytes_between(found + unique.size, bytes_end(text));
     }
     buffer_add(out, text);
 }
@@ -241,7 +237,7 @@ void places_write(const struct places *places, struct buffer *out, struct bytes 
     places = places->current;
     while (rest.size && (slash = memchr(rest.data, '/', rest.size))) {
         add_without_unique(places, out, bytes_between(rest.data, slash));
-        rest = bytes_between(slash, text.data + text.size);
+        rest = bytes_between(slash, bytes_end(text));
 
         if (!starts_path(text, slash) || !take_place(places, out, &rest, false)) {
             buffer_add_byte(out, '/');

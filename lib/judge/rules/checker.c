@@ -149,7 +149,7 @@ static struct tracked_call *call_new(struct checker *checker, struct tracked_ser
     struct bytes tool = current->head.tool;
     bool is_tool = bytes_is(method, "tools/call") && tool.data;
     struct bytes texts[] = {is_tool ? tool : method.data ? method : BYTES(""), current->head.at};
-    const struct wire *causes = wire_parse(&checker->scanner, current->causes);
+    const struct wire *causes = step_scan(checker->step, current->causes);
     size_t cause_room = !causes ? 0 : causes->count < CAUSE_LIMIT ? causes->count : CAUSE_LIMIT;
     struct tracked_call *call =
         memo_pack(sizeof *call + cause_room * sizeof(int64_t), texts, COUNT_OF(texts));
@@ -311,7 +311,6 @@ void checker_free(struct checker *checker)
     free(checker->forgotten.slots);
     table_free(&checker->open_calls, free);
     table_free(&checker->servers, free);
-    wire_scanner_free(&checker->scanner);
     outcome_scratch_free(&checker->outcome);
     schema_report_free(&checker->report);
     step_free(&checker->finding);

@@ -203,7 +203,6 @@ struct checker {
     struct buffer found;
 
     /* Room that is used again. */
-    struct wire_scanner scanner;
     struct outcome_scratch outcome;
     struct schema_report report;
     struct step finding;

@@ -206,7 +206,7 @@ static struct tracked_call *find_claimant(struct checker *checker, const struct 
         return first;
     }
 
-    const struct wire *numbers = wire_parse(&checker->scanner, head->calls);
+    const struct wire *numbers = step_scan(checker->step, head->calls);
 
     *claims = ~0U;
 

@@ -253,7 +253,7 @@ static void take_page(struct checker *checker, const struct tracked_call *call,
     list->listing = checker->current->listing;
     list->asked = call->begun;
     list->may_repeat =
-        wire_is(wire_get(wire_parse(&checker->scanner, checker->current->params), "cursor"), "");
+        wire_is(wire_get(step_scan(checker->step, checker->current->params), "cursor"), "");
     list->lines_due = is_last && count > 0 ? count : 0;
 
     if (is_last && count == 0)

@@ -38,7 +38,7 @@ static bool forbids_retry(struct checker *checker, enum outcome outcome)
     if (!outcome_is_failure(outcome) || !bytes_contains(reply, "retry_with"))
         return false;
 
-    const struct wire *value = wire_parse(&checker->scanner, reply);
+    const struct wire *value = step_scan(checker->step, reply);
     const struct wire *data = outcome == OUTCOME_PROTOCOL_ERROR
                                   ? wire_get(value, "data")
                                   : outcome_data(value, &checker->outcome);

@@ -34,7 +34,7 @@ bool writes_match_any(const struct words *globs, const char *text)
 
 const struct wire *writes_envelope(struct checker *checker)
 {
-    return checker->current->audit.data ? wire_parse(&checker->scanner, checker->current->audit)
+    return checker->current->audit.data ? step_scan(checker->step, checker->current->audit)
                                         : checker_arguments(checker);
 }
 
@@ -107,7 +107,7 @@ static bool has_argument(struct checker *checker, const char *name)
     if (envelope)
         return wire_get(envelope, name);
 
-    const struct wire *keys = wire_parse(&checker->scanner, checker->current->argument_keys);
+    const struct wire *keys = step_scan(checker->step, checker->current->argument_keys);
 
     WIRE_EACH_ELEMENT (key, keys) {
         if (wire_is(key, name))
@@ -188,7 +188,7 @@ static struct bytes job_made(struct checker *checker)
     const struct wire *job = wire_get(data, "job");
     const struct wire *id = wire_get_any(job ? job : data, job_keys);
     struct bytes text = id_text(checker, id ? id : wire_get(job, "id"));
-    const struct wire *arguments = wire_parse(&checker->scanner, checker->current->arguments);
+    const struct wire *arguments = step_scan(checker->step, checker->current->arguments);
 
     return bytes_equal(text, id_text(checker, wire_get_any(arguments, job_keys))) ? BYTES_ABSENT
                                                                                   : text;
