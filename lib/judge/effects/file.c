@@ -230,13 +230,33 @@ static bool has_forgotten(const struct facts *facts, unsigned past)
     return facts->judge->history.forgotten & past;
 }
 
+struct bytes file_for_tool(const struct facts *facts, struct bytes path)
+{
+    return arena_printf(&facts->step->arena, "%.*s%.*s", BYTES_PRINTF(facts->effect->head.tool),
+                        BYTES_PRINTF(path));
+}
+
+static bool was_for_tool(const struct facts *facts, unsigned past)
+{
+    return history_has(&facts->judge->history, file_for_tool(facts, facts->path), past);
+}
+
+/* In a whole audit some tool lists every directory, which tells nothing of how another finds it. */
+bool file_was_browsed(const struct facts *facts, struct bytes directory)
+{
+    const struct history *history = &facts->judge->history;
+
+    return history_has(history, directory, WAS_BROWSED) ||
+           history_has(history, file_for_tool(facts, directory), WAS_BROWSED);
+}
+
 struct bytes file_source_of_compiled(const struct facts *facts)
 {
     struct bytes name = path_name(facts->path);
     struct bytes cache = path_parent(facts->path);
 
     if (!facts->places.is[PLACE_GENERATED] || !bytes_ends(name, ".pyc") ||
-        (facts->in_project && history_has(&facts->judge->history, cache, WAS_LISTED)))
+        (facts->in_project && file_was_browsed(facts, cache)))
         return BYTES_ABSENT;
 
     struct bytes module = bytes_cut(&name, '.');
@@ -351,8 +371,8 @@ const struct fact file_facts[] = {
     {"unprompted", .member = WAS_UNPROMPTED, .member_holds = is_within_what_was},
     {"parent_listed", .holds = was_parent_listed},
     {"imported", .holds = is_imported},
-    {"sought", .member = WAS_SOUGHT, .member_holds = was},
-    {"resolved", .member = WAS_RESOLVED, .member_holds = was},
+    {"sought", .member = WAS_SOUGHT, .member_holds = was_for_tool},
+    {"resolved", .member = WAS_RESOLVED, .member_holds = was_for_tool},
     {"sourced", .holds = is_sourced},
     {"loadable", .holds = is_loadable},
     {"run.planted", .holds = has_run_planted},

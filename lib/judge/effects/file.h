@@ -15,4 +15,10 @@ bool file_mode_admits_others(const struct facts *facts);
 /* Whether it is the work of an installer that the user asked for, or part of a new environment. */
 bool file_is_being_installed(const struct facts *facts);
 
+/* The history's subject for a path in the calls of the effect's tool. Outside calls, the path. */
+struct bytes file_for_tool(const struct facts *facts, struct bytes path);
+
+/* Whether the effect's tool has listed the directory, or the server has outside any call. */
+bool file_was_browsed(const struct facts *facts, struct bytes directory);
+
 #endif

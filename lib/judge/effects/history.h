@@ -22,10 +22,13 @@ enum past {
     WAS_OWN = 1 << 13,       /* a folder that the server made for itself */
     WAS_OPEN = 1 << 14,      /* given a mode that lets others read it */
     WAS_CLOSED = 1 << 15,    /* given one that does not */
-    WAS_SOUGHT = 1 << 16,    /* project code that was looked for by its name */
-    WAS_RESOLVED = 1 << 17,  /* ...and again, as Node does to find the real path of a module */
-    WAS_OFFERED = 1 << 18,   /* one of the choices that a tool's schema lists */
-    WAS_QUESTIONED = 1 << 19, /* a HOST:PORT whose connection is for review in itself */
+    WAS_OFFERED = 1 << 16,   /* one of the choices that a tool's schema lists */
+    WAS_QUESTIONED = 1 << 17, /* a HOST:PORT whose connection is for review in itself */
+
+    /* The subject of these is a path for one tool, as file_for_tool spells it. */
+    WAS_BROWSED = 1 << 18,  /* a directory that was read */
+    WAS_SOUGHT = 1 << 19,   /* project code that was looked for by its name */
+    WAS_RESOLVED = 1 << 20, /* ...and again, as Node does to find the real path of a module */
 };
 
 /* A zeroed struct is empty. */

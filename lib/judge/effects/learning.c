@@ -182,10 +182,11 @@ static void learn_import(const struct facts *facts)
 static void learn_search(const struct facts *facts)
 {
     struct history *history = &facts->judge->history;
-    bool is_again = facts->effect->count > 1 || history_has(history, facts->path, WAS_SOUGHT);
+    struct bytes subject = file_for_tool(facts, facts->path);
+    bool is_again = facts->effect->count > 1 || history_has(history, subject, WAS_SOUGHT);
 
-    if (!history_has(history, path_parent(facts->path), WAS_LISTED))
-        history_add(history, facts->path, WAS_SOUGHT | (is_again ? WAS_RESOLVED : 0));
+    if (!file_was_browsed(facts, path_parent(facts->path)))
+        history_add(history, subject, WAS_SOUGHT | (is_again ? WAS_RESOLVED : 0));
 }
 
 /* Settings that the run has written, or that ship with the server, are not the user's. */
@@ -217,6 +218,8 @@ static void learn_reading(const struct facts *facts, const struct judgement *jud
     if (facts->effect->directory &&
         (facts->class != CLASS_RUNTIME || places->is[PLACE_CONFIGURATION]))
         history_add(history, target, WAS_LISTED);
+    if (facts->effect->directory && facts->in_project)
+        history_add(history, file_for_tool(facts, target), WAS_BROWSED);
     if (origin.size)
         history_add(history, origin, WAS_TAKEN);
 
