@@ -19,6 +19,9 @@ enum {
     NUMBER_LIMIT = 999999999,
     KIND_LIMIT = 1000,
     KNOWN_LIMIT = 1000,
+    /* Besides those of the run that is coming in, since steps of earlier runs are still held back.
+     */
+    EARLIER_KNOWN_LIMIT = 250,
     /* From here on, a part of a secret is found as such. */
     CUT_LIMIT = 32,
 };
@@ -109,7 +112,7 @@ struct secret *secrets_add(struct secrets *secrets, struct bytes value, const ch
         value.size >= (traits & SECRET_KNOWN ? SEARCHER_SHORTEST : SEARCHER_DISTINCT))
         spread(secrets, secret);
     if (traits & ~secret->traits & SECRET_KNOWN && secret->traits & SECRET_SPREADS &&
-        secrets->known.count < KNOWN_LIMIT) {
+        secrets->known.count < KNOWN_LIMIT + EARLIER_KNOWN_LIMIT) {
         secret->traits |= SECRET_KNOWN;
         LIST_ADD(&secrets->known, secret);
     }
@@ -170,8 +173,17 @@ struct secret *secrets_find_cut(const struct secrets *secrets, struct bytes text
 
 void secrets_begin_run(struct secrets *secrets)
 {
-    while (secrets->known.count)
-        secrets->known.items[--secrets->known.count]->traits &= ~(unsigned)SECRET_KNOWN;
+    if (secrets->known.count <= EARLIER_KNOWN_LIMIT)
+        return;
+
+    struct secret **items = secrets->known.items;
+    size_t excess = secrets->known.count - EARLIER_KNOWN_LIMIT;
+
+    for (size_t index = 0; index < excess; index++)
+        items[index]->traits &= ~(unsigned)SECRET_KNOWN;
+
+    memmove(items, items + excess, EARLIER_KNOWN_LIMIT * sizeof(struct secret *));
+    secrets->known.count = EARLIER_KNOWN_LIMIT;
 }
 
 static struct kind *kind_named(struct secrets *secrets, struct bytes name)

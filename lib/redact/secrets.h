@@ -30,7 +30,7 @@ struct secrets {
     struct table kinds;
     uint64_t block;
 
-    /* Those of the run that is coming in, and the placeholders of stand-ins by their names. */
+    /* Those of the latest runs, and the placeholders of stand-ins by their names. */
     struct {
         struct secret **items;
         size_t count;
@@ -56,7 +56,7 @@ void secrets_stand_for(struct secrets *secrets, struct secret *secret, struct by
 /* The known secret whose first bytes end `text`, which was cut there. `size` is how many. */
 struct secret *secrets_find_cut(const struct secrets *secrets, struct bytes text, size_t *size);
 
-/* Lets the known secrets of earlier runs be forgotten like any other. */
+/* Lets all but the latest known secrets of earlier runs be forgotten like any other. */
 void secrets_begin_run(struct secrets *secrets);
 
 /* Numbers the secret if this is its first use, and counts it for the current block. */

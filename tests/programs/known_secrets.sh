@@ -46,4 +46,17 @@ END
     done
 }
 
+test_a_secret_stays_known_when_another_run_follows() {
+    mcpsift redact >out <<'END'
+{"type":"run","run":"a","version":1}
+{"type":"gap","run":"a","message":"bad otter-19x-ri...","secrets":[{"value":"otter-19x-river"},{"value":"riverotter"}]}
+{"type":"notify","run":"a","method":"riverotter"}
+{"type":"end","run":"a"}
+{"type":"run","run":"b","version":1}
+{"type":"end","run":"b"}
+END
+    expect_no_text otter out
+    expect_text 'bad [secret-1]...' out
+}
+
 run_tests
