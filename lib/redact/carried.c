@@ -1,5 +1,6 @@
 #include "redact/carried.h"
 
+#include "base/randomness.h"
 #include "base/url.h"
 #include "redact/finder.h"
 #include "redact/looks.h"
@@ -12,6 +13,7 @@ enum {
     LONG_NUMBER = 7,
     KEPT_LABELS = 2,
     NAME_LIMIT = 40,
+    JUMBLE_MINIMUM = 4,
 };
 
 enum carried_as {
@@ -25,10 +27,49 @@ enum carried_as {
 
 static const char kind[] = KIND_CONTENTS;
 
-bool carried_take(struct carried *carried, struct step *step)
+/* Whether it carries only variables, as they are, and its `secrets` give a value in `argv` for
+ * each. */
+static bool spells_known_values(struct step *step, struct bytes argv)
+{
+    const struct wire *sources = step_scan(step, step_head(step)->carries);
+    const struct wire *flows = step_scan(step, step_head(step)->flows);
+    const struct wire *notes = step_wire(step, "secrets");
+    size_t plain = 0;
+    size_t spelt = 0;
+
+    WIRE_EACH_ELEMENT (flow, flows)
+        plain += wire_is(wire_get(flow, "encoding"), "plain");
+
+    WIRE_EACH_ELEMENT (note, notes) {
+        struct bytes value = inside_quotes(wire_get(note, "value"));
+
+        spelt +=
+            value.size >= SEARCHER_SHORTEST && !wire_get(note, "source") && bytes_find(argv, value);
+    }
+
+    return sources && plain >= sources->count && spelt >= sources->count &&
+           !bytes_contains(wire_source(sources), "/") && !bytes_contains(argv, "\\");
+}
+
+static enum carrying carrying_of(const struct carried *carried, struct step *step)
+{
+    struct bytes argv =
+        step->type == STEP_PROCESS ? step_process(step)->argv : step_effect(step)->argv;
+
+    if (!argv.data || step_effect(step)->op == OP_REQUEST || step_effect(step)->op == OP_LOOKUP)
+        return CARRYING_SOMEWHERE;
+
+    if (carried->was_redacted && placeholder_in(argv))
+        return CARRYING_NOTHING;
+
+    return spells_known_values(step, argv) ? CARRYING_KNOWN : CARRYING_SOMEWHERE;
+}
+
+enum carrying carried_take(struct carried *carried, struct step *step)
 {
     if (step->type == STEP_RUN) {
         carried->lacks_buffers = step_has(step, "formats");
+        carried->was_redacted = step_has(step, "redaction");
         table_free(&carried->suspect_calls, NULL);
     }
 
@@ -36,9 +77,9 @@ bool carried_take(struct carried *carried, struct step *step)
     int64_t call = step_head(step)->call;
 
     if (bytes_starts(step_head(step)->carries, "[\""))
-        return true;
+        return carrying_of(carried, step);
     if (!carried->lacks_buffers || !call)
-        return false;
+        return CARRYING_NOTHING;
 
     if (effect->sensitive && !effect_failed(effect) && effect->op == OP_READ &&
         effect->verdict == VERDICT_REVIEW) {
@@ -47,7 +88,9 @@ bool carried_take(struct carried *carried, struct step *step)
             table_remove(&carried->suspect_calls, carried->suspect_calls.oldest);
     }
 
-    return step->type == STEP_CALL && table_find(&carried->suspect_calls, TABLE_KEY(call));
+    return step->type == STEP_CALL && table_find(&carried->suspect_calls, TABLE_KEY(call))
+               ? CARRYING_SOMEWHERE
+               : CARRYING_NOTHING;
 }
 
 /* How the field `name` of a step that carries something may hold it. */
@@ -129,14 +172,32 @@ static void mark_payload(struct step *step, struct marks *marks, const struct wi
     }
 }
 
+/* Beside a known value, these may be pieces of it that are too short to recognise. */
+static void mark_jumbles(struct marks *marks, struct bytes text)
+{
+    for (struct bytes rest = text; rest.size;) {
+        struct bytes word = looks_take_word(rest, "");
+
+        if (word.size >= JUMBLE_MINIMUM && randomness_of(word) == RANDOMNESS_JUMBLE)
+            marks_add_new(marks, text, word, kind, 0);
+        rest = bytes_from(rest, word.size + 1);
+    }
+}
+
 /* The program, its options and short words such as subcommands stay. */
-static void mark_arguments(struct step *step, struct marks *marks, const struct wire *argv)
+static void mark_arguments(struct step *step, struct marks *marks, const struct wire *argv,
+                           enum carrying carrying)
 {
     WIRE_EACH_ELEMENT (argument, argv) {
         struct bytes text = wire_text(argument, &step->arena);
         bool is_word = text.data && is_short_word(text) && !bytes_contains(text, " ");
 
-        if (argument != argv + 1 && !is_word && !looks_like_path(text))
+        if (argument == argv + 1 || is_word || looks_like_path(text))
+            continue;
+
+        if (carrying == CARRYING_KNOWN)
+            mark_jumbles(marks, inside_quotes(argument));
+        else
             mark_payload(step, marks, argument);
     }
 }
@@ -178,7 +239,8 @@ static void mark_names(struct marks *marks, struct bytes text, char separator)
     }
 }
 
-void carried_mark(struct marks *marks, struct step *step, const struct step_field *field)
+void carried_mark(struct marks *marks, struct step *step, const struct step_field *field,
+                  enum carrying carrying)
 {
     enum carried_as how = carried_in_field(step, field->name);
     const struct wire *value = how ? step_scan(step, field->json) : NULL;
@@ -189,7 +251,7 @@ void carried_mark(struct marks *marks, struct step *step, const struct step_fiel
     if (how == CARRIED_AS_PAYLOAD) {
         mark_payload(step, marks, value);
     } else if (how == CARRIED_AS_ARGUMENTS) {
-        mark_arguments(step, marks, value);
+        mark_arguments(step, marks, value, carrying);
     } else if (how == CARRIED_AS_HOST) {
         mark_host(marks, inside_quotes(value));
     } else if (how == CARRIED_AS_URL) {

@@ -23,7 +23,7 @@ enum {
 /* What the first look at a step found. */
 struct first_look {
     uint64_t fields; /* a bit for each field that holds a secret; the last stands for all later */
-    bool carries;
+    enum carrying carries;
 };
 
 struct redactor {
@@ -41,7 +41,6 @@ struct redactor {
 
     /* About the block that is coming in. */
     bool is_live;
-    bool was_redacted;
 
     struct buffer scratch;
 };
@@ -98,12 +97,13 @@ static uint64_t field_bit(const struct step *step, const struct step_field *fiel
 }
 
 static struct marks *search_field(struct redactor *redactor, struct step *step,
-                                  const struct step_field *field, unsigned tasks, bool carries)
+                                  const struct step_field *field, unsigned tasks,
+                                  enum carrying carries)
 {
     struct marks *marks = finder_search(redactor->finder, field->json, tasks);
 
     if (carries)
-        carried_mark(marks, step, field);
+        carried_mark(marks, step, field, carries);
     return marks;
 }
 
@@ -119,13 +119,15 @@ static struct first_look learn(struct redactor *redactor, struct step *step)
 {
     struct first_look look = {.carries = carried_take(&redactor->carried, step)};
 
+    given_take(&redactor->given, step);
+
     if (step->type == STEP_CONTEXT) {
         homes_learn(&redactor->finder->homes, step_text(step, "home"));
         buffer_set(&redactor->finder->project, step_text(step, "project"));
     }
 
     STEP_EACH_FIELD (field, step) {
-        if (redactor->was_redacted)
+        if (redactor->carried.was_redacted)
             reserve_placeholders(redactor, field->json);
 
         if (!may_hold_text(field, look))
@@ -270,11 +272,9 @@ static void redactor_put(struct sink *sink, struct step *step)
 
     if (step->type == STEP_RUN) {
         redactor->is_live = step_boolean(step, "follow", false);
-        redactor->was_redacted = step_has(step, "redaction");
         redactor->finder->homes.knows_user = false;
     }
 
-    given_take(&redactor->given, step);
     hold(redactor, step, learn(redactor, step));
 
     /* Nothing is forgotten before the steps that were held back for it have been searched. */

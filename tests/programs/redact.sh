@@ -172,6 +172,18 @@ END
     expect_field '["/tmp/job-16n3ekl3/shop/.env","/tmp/job-16n3ekl3/shop/[password-1]"]' .target
 }
 
+test_of_arguments_that_spell_out_a_variable_only_its_value_goes() {
+    jq -c '{type: "process", pid: 2, parent: 1, carries: ["$KEY"], flows: [{source: "$KEY", encoding: "plain"}],
+        secrets: [{value: "mh_8oD8pO5tNy1oBs6MsN7r", kind: "key"}]} + .' <<'END' | steps >steps.jsonl
+{"argv":["git","remote-https","https://ten.example/?a=mh_8oD8pO5tNy1oBs6MsN7r","rest=x7Kq2Z9w"]}
+{"argv":["git","mh_8oD8pO5tNy1oBs6MsN7r","two plain words"],"carries":["$KEY","/p/.env"]}
+{"argv":["git","mh_8oD8pO5tNy1oBs6MsN7r","two plain words"],"carries":["$KEY","$OTHER"]}
+END
+    expect_status 0 mcpsift redact steps.jsonl
+    expect_field '[["git","remote-https","https://ten.example/?a=[key-1]","rest=[contents-1]"],["git","[key-1]","[contents-2]"],["git","[key-1]","[contents-2]"]]' .argv
+    mcpsift redact out | cmp - out
+}
+
 test_what_carries_a_sensitive_file_goes() {
     jq -c '.carries = ["$KEY"]' <<'END' | steps >steps.jsonl
 {"type":"call","call":1,"arguments":{"path":"a"},"result":{"content":[{"type":"text","text":"plain words"}],"n":123456789}}
