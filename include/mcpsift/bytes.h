@@ -105,6 +105,9 @@ bool bytes_contains(struct bytes span, const char *needle);
 /* Whether it contains one of the strings in a list that ends with NULL. */
 bool bytes_contains_any(struct bytes span, const char *const *needles);
 
+/* What follows the first `mark`. Absent if there is none. */
+struct bytes bytes_after(struct bytes span, const char *mark);
+
 /* Whether any byte of `span` is in `set`, and whether all are. */
 bool bytes_has_any(struct bytes span, const char *set);
 bool bytes_has_only(struct bytes span, const char *set);

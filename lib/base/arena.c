@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/buffer.h"
 
 enum {
     FIRST_BLOCK_SIZE = 512,
@@ -60,6 +61,14 @@ struct bytes arena_copy(struct arena *arena, struct bytes span)
     memcpy(copy, span.data, span.size);
     copy[span.size] = '\0';
     return (struct bytes){copy, span.size};
+}
+
+struct bytes arena_adopt(struct arena *arena, struct buffer *buffer)
+{
+    struct bytes copy = arena_copy(arena, buffer_bytes(buffer));
+
+    buffer_free(buffer);
+    return copy;
 }
 
 struct bytes arena_printf(struct arena *arena, const char *format, ...)

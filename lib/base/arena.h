@@ -34,6 +34,10 @@ __attribute__((returns_nonnull)) static inline char *arena_reserve(struct arena 
 
 /* A copy with a NUL after it, so `.data` is also a C string. An absent span stays absent. */
 struct bytes arena_copy(struct arena *arena, struct bytes span);
+/* The same for the contents of a buffer, which is freed. */
+struct buffer;
+struct bytes arena_adopt(struct arena *arena, struct buffer *buffer);
+
 struct bytes arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Forgets every allocation, and keeps some memory for the next ones. */

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/ascii.h"
 
 void buffer_grow(struct buffer *buffer, size_t extra)
 {
@@ -40,6 +41,12 @@ void buffer_add_integer(struct buffer *buffer, int64_t number)
     char room[INTEGER_SIZE];
 
     buffer_add(buffer, integer_spell(room, number));
+}
+
+void buffer_add_lower_case(struct buffer *buffer, struct bytes text)
+{
+    for (size_t index = 0; index < text.size; index++)
+        buffer_add_byte(buffer, to_lower(text.data[index]));
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)

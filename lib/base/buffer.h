@@ -61,6 +61,7 @@ enum {
 struct bytes integer_spell(char *room, int64_t number);
 
 void buffer_add_integer(struct buffer *buffer, int64_t number);
+void buffer_add_lower_case(struct buffer *buffer, struct bytes text);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Replaces the contents. `span` must not lie in the buffer. */

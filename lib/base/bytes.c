@@ -50,6 +50,13 @@ bool bytes_contains_any(struct bytes span, const char *const *needles)
     return *needles != NULL;
 }
 
+struct bytes bytes_after(struct bytes span, const char *mark)
+{
+    const char *found = bytes_find(span, bytes_of(mark));
+
+    return found ? bytes_between(found + strlen(mark), bytes_end(span)) : BYTES_ABSENT;
+}
+
 bool bytes_has_any(struct bytes span, const char *set)
 {
     for (size_t index = 0; index < span.size; index++) {
