@@ -4,6 +4,7 @@
 #include "assemble/known.h"
 #include "assemble/system.h"
 #include "base/memory.h"
+#include "input/formats.h"
 
 /* One recording as it is being read. */
 struct open_recording {
@@ -78,16 +79,16 @@ static void set_options(struct step *run, const struct input_options *options)
 static void write_run(struct assembler *assembler)
 {
     const struct assembly *assembly = assembler->assembly;
-    json_t *formats = list_formats(assembly);
+    json_t *names = list_formats(assembly);
     struct step run = {0};
     const char *name;
     json_t *fact;
 
     step_begin(&run, STEP_RUN, assembler->block.run);
     step_set_integer(&run, "version", STEP_STREAM_VERSION);
-    step_set_tree(&run, "format", json_array_get(formats, 0));
-    if (json_array_size(formats) > 1)
-        step_set_tree(&run, "formats", formats);
+    step_set_tree(&run, "format", json_array_get(names, 0));
+    if (json_array_size(names) > 1)
+        step_set_tree(&run, "formats", names);
 
     set_options(&run, assembly->options);
     json_object_foreach ((json_t *)assembly->facts, name, fact)
@@ -95,7 +96,7 @@ static void write_run(struct assembler *assembler)
 
     block_put(&assembler->block, &run);
     step_free(&run);
-    json_decref(formats);
+    json_decref(names);
 }
 
 /* The end step */

@@ -2,6 +2,7 @@
 
 #include "assemble/clocks.h"
 #include "base/memory.h"
+#include "input/formats.h"
 
 enum {
     /* How many messages of the other log may pass while a reply waits for its request. */

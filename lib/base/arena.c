@@ -4,8 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/memory.h"
 #include "base/buffer.h"
+#include "base/memory.h"
 
 enum {
     FIRST_BLOCK_SIZE = 512,

@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/memory.h"
 #include "base/ascii.h"
+#include "base/memory.h"
 
 void buffer_grow(struct buffer *buffer, size_t extra)
 {

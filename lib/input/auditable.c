@@ -1,6 +1,5 @@
 /* The `tool_call` steps of the auditable library, which hold digests and no payloads. */
 #include "input/common/head.h"
-#include "input/common/records.h"
 #include "input/common/value.h"
 
 static const char *const digest_keys[] = {
@@ -76,24 +75,13 @@ static void emit_step(struct reader *reader, const struct wire *step, uint64_t l
     reader_emit(reader, &event);
 }
 
-static bool auditable_advance(struct reader *reader)
+static void take_step(struct reader *reader, const struct record *record)
 {
-    struct record record;
-
-    if (!records_next(reader->state, reader, &plan, &record))
-        return false;
-
-    if (record.kind == RECORD_ITEM && !is_step(record.value))
-        records_lose(reader, record.line, "not-understood", wire_source(record.value),
-                     "a step lacks kind or node_attrs");
-    else if (wire_is(wire_get(record.value, "kind"), "tool_call"))
-        emit_step(reader, record.value, record.line);
-    return true;
-}
-
-static void auditable_close(struct reader *reader)
-{
-    records_free(reader->state);
+    if (!is_step(record->value))
+        reader_lose(reader, record->line, "not-understood", wire_source(record->value),
+                    "a step lacks kind or node_attrs");
+    else if (wire_is(wire_get(record->value, "kind"), "tool_call"))
+        emit_step(reader, record->value, record->line);
 }
 
 const struct format auditable_format = {
@@ -101,7 +89,6 @@ const struct format auditable_format = {
     .summary = "the auditable library's steps, as JSON",
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_PARTIAL}},
     .recognise = auditable_recognise,
-    .state_size = sizeof(struct records),
-    .advance = auditable_advance,
-    .close = auditable_close,
+    .take_record = take_step,
+    .plan = &plan,
 };

@@ -57,7 +57,6 @@ static enum likeness code_recognise(struct bytes head)
 
 static void read_use(struct reader *reader, struct event event, const struct wire *block)
 {
-    struct tool_uses *uses = reader->state;
     struct bytes id = value_text(reader, block, "id");
     struct bytes name = value_text(reader, block, "name");
 
@@ -72,11 +71,11 @@ static void read_use(struct reader *reader, struct event event, const struct wir
     struct bytes sighting =
         arena_printf(&reader->arena, "%" PRId64 " %.*s", event.when.nanoseconds, BYTES_PRINTF(id));
 
-    if (event.when.clock != CLOCK_KIND_NONE && tool_uses_recall(uses, sighting))
+    if (event.when.clock != CLOCK_KIND_NONE && tool_uses_recall(reader, sighting))
         return;
 
-    tool_uses_remember(uses, sighting);
-    tool_uses_begin(uses, reader, id, &event);
+    tool_uses_remember(reader, sighting);
+    tool_uses_begin(reader, id, &event);
 }
 
 /* Images are rewritten for the model. In MCP's own shape, steps know their data for base64. */
@@ -147,7 +146,7 @@ static void read_result(struct reader *reader, const struct wire *block, struct 
 {
     struct event event;
 
-    if (!tool_uses_take(reader->state, reader, value_text(reader, block, "tool_use_id"), &event))
+    if (!tool_uses_take(reader, value_text(reader, block, "tool_use_id"), &event))
         return;
 
     struct bytes text = value_text(reader, block, "content");
@@ -162,7 +161,7 @@ static void read_result(struct reader *reader, const struct wire *block, struct 
 
     if (!is_explained)
         event.call.result = build_result(reader, block, remarks.structured);
-    tool_uses_end(reader->state, reader, &event);
+    reader_hold(reader, &event);
 }
 
 static struct remarks find_remarks(const struct wire *turn)
@@ -180,6 +179,9 @@ static struct remarks find_remarks(const struct wire *turn)
 static void read_record(struct reader *reader, const struct record *record)
 {
     const struct wire *turn = record->value;
+
+    if (!tool_uses_accept(reader, record))
+        return;
 
     /* A subagent's turns appear in its parent's file as progress. */
     if (wire_is(wire_get(turn, "type"), "progress"))
@@ -199,22 +201,10 @@ static void read_record(struct reader *reader, const struct record *record)
     }
 }
 
-static bool code_advance(struct reader *reader)
-{
-    return tool_uses_advance(reader->state, reader, read_record);
-}
-
-static void code_close(struct reader *reader)
-{
-    tool_uses_free(reader->state);
-}
-
 const struct format claude_code_format = {
     .name = "claude-code",
     .summary = "a Claude Code session file",
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_PARTIAL}},
     .recognise = code_recognise,
-    .state_size = sizeof(struct tool_uses),
-    .advance = code_advance,
-    .close = code_close,
+    .take_record = read_record,
 };

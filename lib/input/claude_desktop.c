@@ -5,9 +5,7 @@
 #include "base/ascii.h"
 #include "base/table.h"
 #include "input/common/head.h"
-#include "input/common/records.h"
 #include "input/common/remark.h"
-#include "input/common/shortened.h"
 #include "input/common/value.h"
 
 enum {
@@ -15,11 +13,6 @@ enum {
 };
 
 static const char *const levels[] = {"info", "error", "warn", "warning", "debug", NULL};
-
-struct desktop_state {
-    struct table handshakes; /* the servers whose `initialize` awaits its reply */
-    bool told_of_summaries;
-};
 
 /* TIME [SERVER] [LEVEL] TEXT, with the brackets in either order. */
 struct desktop_entry {
@@ -115,24 +108,18 @@ static enum likeness desktop_recognise(struct bytes head)
 }
 
 /* Some versions log `initialize` twice, though they send it once. */
-static bool is_logged_again(struct desktop_state *state, const struct message_event *message)
-{
-    if (!wire_is(wire_get(message->value, "method"), "initialize")) {
-        table_forget(&state->handshakes, message->server);
-        return false;
-    }
-    if (table_find(&state->handshakes, message->server))
-        return true;
-
-    if (state->handshakes.count < HANDSHAKE_LIMIT)
-        table_put(&state->handshakes, message->server);
-    return false;
-}
-
 static void emit_message(struct reader *reader, const struct event *event)
 {
-    if (!is_logged_again(reader->state, &event->message))
-        reader_emit(reader, event);
+    struct table *handshakes = reader->state;
+
+    if (!wire_is(wire_get(event->message.value, "method"), "initialize"))
+        table_forget(handshakes, event->message.server);
+    else if (table_find(handshakes, event->message.server))
+        return;
+    else if (handshakes->count < HANDSHAKE_LIMIT)
+        table_put(handshakes, event->message.server);
+
+    reader_emit(reader, event);
 }
 
 /* Takes NAME=VALUE, where the value is JSON or a bare word, and returns the value as JSON. */
@@ -182,21 +169,17 @@ static const struct wire *parse_summary(struct reader *reader, struct bytes text
 
 static void read_summary(struct reader *reader, struct event *event, struct bytes text)
 {
-    struct desktop_state *state = reader->state;
-
     event->message.value = parse_summary(reader, text);
     event->message.content = CONTENT_OMITTED;
     if (!event->message.value) {
-        records_lose(reader, event->at.line, "not-understood", text,
-                     "a message is neither JSON nor a summary of a known form");
+        reader_lose(reader, event->at.line, "not-understood", text,
+                    "a message is neither JSON nor a summary of a known form");
         return;
     }
 
-    if (!state->told_of_summaries)
-        reader_gap(reader, event->at.line, "unseen", BYTES_ABSENT,
-                   "this version of Claude Desktop logs no tool names, arguments or results; to "
-                   "record them, put `mcpsift record -o DIR --` before the server's command");
-    state->told_of_summaries = true;
+    reader_gap_once(reader, event->at.line, "unseen",
+                    "this version of Claude Desktop logs no tool names, arguments or results; to "
+                    "record them, put `mcpsift record -o DIR --` before the server's command");
     coverage_lower(&reader->coverage, ASPECT_PROTOCOL, EXTENT_PARTIAL);
     emit_message(reader, event);
 }
@@ -232,45 +215,38 @@ static void read_message(struct reader *reader, struct event *event, struct byte
     if (!bytes_starts(text, "{") && !bytes_starts(text, "[")) {
         read_summary(reader, event, text);
     } else if (split_shortened(text, &start, &end)) {
-        shortened_emit(reader, event, start, end);
+        remark_emit_shortened(reader, event, start, end);
     } else if (wire_scan(&reader->scanner, text, &stop) == WIRE_OK) {
         event->message.value = reader->scanner.values;
         emit_message(reader, event);
     } else {
         /* The client parsed the message before it logged it, so the fault is the log's. */
-        shortened_emit(reader, event, text, BYTES_ABSENT);
+        remark_emit_shortened(reader, event, text, BYTES_ABSENT);
     }
 }
 
-static bool desktop_advance(struct reader *reader)
+static void take_line(struct reader *reader, struct event *event, struct bytes line)
 {
-    struct desktop_state *state = reader->state;
-    struct source_line line;
     struct desktop_entry entry;
 
-    if (!remark_next_line(reader, &line))
-        return false;
-    if (!parse_entry(line.text, &entry))
-        return true;
+    if (!parse_entry(line, &entry))
+        return;
 
-    struct event event = reader_event(reader, EVENT_MESSAGE, line.number);
+    event->when = entry.when;
+    event->message.server = entry.server;
+    event->message.from = take_sender(&entry.text);
 
-    event.when = entry.when;
-    event.message.server = entry.server;
-    event.message.from = take_sender(&entry.text);
-
-    if (event.message.from != SIDE_UNKNOWN)
-        read_message(reader, &event, entry.text);
+    if (event->message.from != SIDE_UNKNOWN)
+        read_message(reader, event, entry.text);
     else if (bytes_starts(entry.text, "Initializing server"))
-        table_forget(&state->handshakes, entry.server);
+        table_forget(reader->state, entry.server);
     else if (find_complaint(&entry).data)
-        remark_emit_stray(reader, &event, find_complaint(&entry));
-    return true;
+        remark_emit_stray(reader, event, find_complaint(&entry));
 }
 
 static void desktop_close(struct reader *reader)
 {
-    table_free(&((struct desktop_state *)reader->state)->handshakes, NULL);
+    table_free(reader->state, NULL);
 }
 
 const struct format claude_desktop_format = {
@@ -278,7 +254,7 @@ const struct format claude_desktop_format = {
     .summary = "Claude Desktop's mcp.log and mcp-server-NAME.log",
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_FULL}},
     .recognise = desktop_recognise,
-    .state_size = sizeof(struct desktop_state),
-    .advance = desktop_advance,
+    .state_size = sizeof(struct table), /* the servers whose `initialize` awaits its reply */
+    .take_line = take_line,
     .close = desktop_close,
 };

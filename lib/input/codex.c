@@ -59,11 +59,6 @@ enum {
     LABEL_SIZE_LIMIT = 256,
 };
 
-struct codex_state {
-    struct tool_uses uses;
-    struct table labels; /* each server's true name, by its spelling for the model */
-};
-
 static bool is_codex_record(const struct wire *record)
 {
     const struct wire *type = wire_get(record, "type");
@@ -87,7 +82,6 @@ static enum likeness codex_recognise(struct bytes head)
 
 static void read_function_call(struct reader *reader, struct event *event, const struct wire *call)
 {
-    struct codex_state *state = reader->state;
     struct bytes name = value_text(reader, call, "name");
     struct bytes space = value_text(reader, call, "namespace");
     const char *separator = bytes_ends(space, "__") ? "" : "__";
@@ -98,30 +92,29 @@ static void read_function_call(struct reader *reader, struct event *event, const
     if (!tool_use_set_name(event, name))
         return;
 
-    const char *label = table_get(&state->labels, event->call.server);
+    const char *label = table_get(reader->state, event->call.server);
 
     if (label)
         event->call.server = bytes_of(label);
     event->call.id = wire_get(call, "call_id");
     event->call.arguments = value_unwrap(reader, wire_get(call, "arguments"));
-    tool_uses_begin(&state->uses, reader, value_text(reader, call, "call_id"), event);
+    tool_uses_begin(reader, value_text(reader, call, "call_id"), event);
 }
 
 /* The output is text for the model, which does not say whether the call failed. */
 static void read_function_output(struct reader *reader, struct moment when,
                                  const struct wire *output)
 {
-    struct codex_state *state = reader->state;
     struct event event;
 
-    if (!tool_uses_take(&state->uses, reader, value_text(reader, output, "call_id"), &event))
+    if (!tool_uses_take(reader, value_text(reader, output, "call_id"), &event))
         return;
 
     event.call.outcome = OUTCOME_ANSWERED;
     event.call.content = CONTENT_OMITTED;
     event.call.ended = when;
     tool_use_explain(&event, value_text(reader, output, "output"), own_outputs);
-    tool_uses_end(&state->uses, reader, &event);
+    reader_hold(reader, &event);
 }
 
 /* The server's own message could pass for one of Codex's, so it is looked for first. */
@@ -193,22 +186,21 @@ static void read_times(struct event *event, const struct wire *duration, struct 
 /* A call may end twice: as an event and as an item. */
 static bool has_ended_otherwise(struct reader *reader, struct bytes id, bool as_event)
 {
-    struct codex_state *state = reader->state;
     struct bytes own = arena_printf(&reader->arena, "%d%.*s", as_event, BYTES_PRINTF(id));
     struct bytes other = arena_printf(&reader->arena, "%d%.*s", !as_event, BYTES_PRINTF(id));
 
-    tool_uses_remember(&state->uses, own);
-    return tool_uses_recall(&state->uses, other);
+    tool_uses_remember(reader, own);
+    return tool_uses_recall(reader, other);
 }
 
 /* So that a call which never ends is still counted with its server's others. */
-static void learn_label(struct codex_state *state, struct bytes spelling, struct bytes label)
+static void learn_label(struct table *labels, struct bytes spelling, struct bytes label)
 {
     if (!spelling.size || spelling.size + label.size > LABEL_SIZE_LIMIT ||
-        state->labels.count == LABEL_LIMIT || table_find(&state->labels, spelling))
+        labels->count == LABEL_LIMIT || table_find(labels, spelling))
         return;
 
-    table_put(&state->labels, spelling)->value = bytes_duplicate(label);
+    table_put(labels, spelling)->value = bytes_duplicate(label);
 }
 
 /* False for a listing of resources. Codex logs its own tools for those as if a server had them. */
@@ -241,12 +233,11 @@ static void read_mcp_call(struct reader *reader, struct event *event, const stru
                           bool ends)
 {
     static const char *const id_keys[] = {"call_id", "id", NULL};
-    struct codex_state *state = reader->state;
     const struct wire *invocation = wire_get(item, "invocation");
     const struct wire *id = wire_get_any(item, id_keys);
     struct bytes key = wire_text(id, &reader->arena);
     struct moment when = event->when;
-    bool begun = tool_uses_take(&state->uses, reader, key, event);
+    bool begun = tool_uses_take(reader, key, event);
 
     if (ends && has_ended_otherwise(reader, key, invocation != NULL) && !begun)
         return;
@@ -256,7 +247,7 @@ static void read_mcp_call(struct reader *reader, struct event *event, const stru
 
     event->call.id = id;
     if (!ends) {
-        tool_uses_begin(&state->uses, reader, key, event);
+        tool_uses_begin(reader, key, event);
         return;
     }
 
@@ -264,12 +255,16 @@ static void read_mcp_call(struct reader *reader, struct event *event, const stru
     read_times(event, wire_get(item, "duration"), when);
     if (!begun && !event->call.has_duration)
         event->call.ended = (struct moment){0};
-    tool_uses_end(&state->uses, reader, event);
+    reader_hold(reader, event);
 }
 
 static void read_record(struct reader *reader, const struct record *record)
 {
     static const char *const payload_keys[] = {"payload", "msg", NULL};
+
+    if (!tool_uses_accept(reader, record))
+        return;
+
     struct moment when = value_time(reader, wire_get(record->value, "timestamp"), record->line);
     struct event event = tool_use_event(reader, record->line, when);
     const struct wire *wrapped = wire_get_any(record->value, payload_keys);
@@ -288,19 +283,9 @@ static void read_record(struct reader *reader, const struct record *record)
         read_mcp_call(reader, &event, item ? item : payload, ends);
 }
 
-static bool codex_advance(struct reader *reader)
-{
-    struct codex_state *state = reader->state;
-
-    return tool_uses_advance(&state->uses, reader, read_record);
-}
-
 static void codex_close(struct reader *reader)
 {
-    struct codex_state *state = reader->state;
-
-    tool_uses_free(&state->uses);
-    table_free(&state->labels, free);
+    table_free(reader->state, free);
 }
 
 const struct format codex_format = {
@@ -308,7 +293,7 @@ const struct format codex_format = {
     .summary = "a Codex rollout",
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_PARTIAL}},
     .recognise = codex_recognise,
-    .state_size = sizeof(struct codex_state),
-    .advance = codex_advance,
+    .state_size = sizeof(struct table), /* each server's true name, by its spelling for the model */
+    .take_record = read_record,
     .close = codex_close,
 };

@@ -12,10 +12,8 @@ enum {
 };
 
 struct cursor_state {
-    struct tool_uses uses;
     bool any_call;
     bool is_stdio;
-    bool has_finished;
 };
 
 /* Each phrase is followed by the name of what was asked for. */
@@ -158,12 +156,12 @@ static void read_action(struct reader *reader, const struct event *like, struct 
 
     if (begins) {
         state->any_call = true;
-        tool_uses_queue(&state->uses, reader, queue, &event);
+        tool_uses_queue(reader, queue, &event);
         return;
     }
 
     /* An excerpt may lack the beginning. Later on, such a failure is the server's own remark. */
-    if (tool_uses_take_first(&state->uses, reader, queue, &event))
+    if (tool_uses_take_first(reader, queue, &event))
         event.call.ended = like->when;
     else if (is_failure && state->any_call)
         return;
@@ -172,24 +170,22 @@ static void read_action(struct reader *reader, const struct event *like, struct 
     event.call.outcome = OUTCOME_ANSWERED;
     if (is_failure)
         set_failure(reader, &event, remark.text);
-    tool_uses_end(&state->uses, reader, &event);
+    reader_hold(reader, &event);
 }
 
 /* At the debug level, these follow the line that begins the call. */
 static void read_arguments(struct reader *reader, struct bytes text)
 {
-    struct tool_uses *uses = &((struct cursor_state *)reader->state)->uses;
     const struct wire *arguments = value_parse(reader, text);
-    struct bytes id = uses->open.count ? uses->open.newest->key : BYTES_ABSENT;
+    struct bytes id = tool_uses_newest_id(reader);
     struct event event;
 
-    id = arena_copy(&reader->arena, id);
-    if (!arguments || !id.data || !tool_uses_take(uses, reader, id, &event))
+    if (!arguments || !id.data || !tool_uses_take(reader, id, &event))
         return;
 
     if (event.call.tool.data)
         event.call.arguments = arguments;
-    tool_uses_begin(uses, reader, id, &event);
+    tool_uses_begin(reader, id, &event);
 }
 
 /* "Client error: " is also what a remote server's bad reply gives. */
@@ -210,52 +206,36 @@ static void read_complaint(struct reader *reader, const struct event *like, stru
                    "Cursor reports trouble with the connection, or with what came over it");
 }
 
-static bool finish(struct reader *reader)
+static void take_line(struct reader *reader, struct event *like, struct bytes line)
 {
     struct cursor_state *state = reader->state;
-
-    if (!state->has_finished)
-        reader_gap(reader, 1, "unseen", BYTES_ABSENT,
-                   "Cursor logs no results, so a tool's own error cannot be seen; to record them, "
-                   "put `mcpsift record -o DIR --` before the server's command");
-    state->has_finished = true;
-    return tool_uses_drain(&state->uses, reader);
-}
-
-static bool cursor_advance(struct reader *reader)
-{
-    struct cursor_state *state = reader->state;
-    struct source_line line;
-
-    if (state->has_finished || !remark_next_line(reader, &line))
-        return finish(reader);
-
-    struct event like = reader_event(reader, EVENT_MESSAGE, line.number);
-    struct log_remark remark = remark_parse(line.text);
+    struct log_remark remark = remark_parse(line);
 
     if (!remark.level.data)
-        return true;
+        return;
 
     if (bytes_is(remark.level, "debug") && bytes_skip(&remark.text, "Tool arguments: ")) {
         read_arguments(reader, remark.text);
-        return true;
+        return;
     }
 
-    like.when = remark.when;
-    like.message.server = take_tag(&remark.text);
+    like->when = remark.when;
+    like->message.server = take_tag(&remark.text);
     if (bytes_is(remark.level, "error"))
-        read_complaint(reader, &like, remark.text);
+        read_complaint(reader, like, remark.text);
     else
         state->is_stdio |= bytes_contains(remark.text, " stdio ");
 
     for (size_t index = 0; index < COUNT_OF(actions); index++)
-        read_action(reader, &like, remark, &actions[index]);
-    return true;
+        read_action(reader, like, remark, &actions[index]);
 }
 
-static void cursor_close(struct reader *reader)
+static bool finish(struct reader *reader)
 {
-    tool_uses_free(&((struct cursor_state *)reader->state)->uses);
+    reader_gap(reader, 1, "unseen", BYTES_ABSENT,
+               "Cursor logs no results, so a tool's own error cannot be seen; to record them, "
+               "put `mcpsift record -o DIR --` before the server's command");
+    return false;
 }
 
 const struct format cursor_format = {
@@ -264,6 +244,6 @@ const struct format cursor_format = {
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_PARTIAL}},
     .recognise = cursor_recognise,
     .state_size = sizeof(struct cursor_state),
-    .advance = cursor_advance,
-    .close = cursor_close,
+    .take_line = take_line,
+    .finish = finish,
 };

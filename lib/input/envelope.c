@@ -1,9 +1,7 @@
 /* JSON-RPC inside records that add a time and a direction, as proxies and recorders write it. */
-#include "input/common/backlog.h"
 #include "input/common/direction.h"
 #include "input/common/head.h"
-#include "input/common/records.h"
-#include "input/common/shortened.h"
+#include "input/common/remark.h"
 #include "input/common/value.h"
 
 /* In each list, the earlier key wins. */
@@ -24,12 +22,6 @@ static const char *const server_keys[] = {
 static const char *const session_keys[] = {"session", "session_id", "sessionId", NULL};
 static const char *const connection_keys[] = {"connection", "conn_id", "connection_id", NULL};
 static const char *const list_keys[] = {"messages", "frames", "events", "records", "entries", NULL};
-
-struct envelope_state {
-    struct records records;
-    struct viewpoint viewpoint;
-    struct backlog replies; /* logged with their requests, and so before their time */
-};
 
 static bool is_protocol(const struct wire *value)
 {
@@ -140,32 +132,31 @@ static void report_missing(struct reader *reader, const struct record *record, b
         reader_emit(reader, &ending);
 
     if (bytes_contains(text, "\"jsonrpc\"") || (is_directed && !wire_get(record->value, "status")))
-        records_lose(reader, record->line, "not-understood", text,
-                     "a record has no message under a known key");
+        reader_lose(reader, record->line, "not-understood", text,
+                    "a record has no message under a known key");
 }
 
 static void emit_message(struct reader *reader, const struct event *event,
                          const struct wire *envelope)
 {
-    struct envelope_state *state = reader->state;
     struct bytes text = wire_text(event->message.value, &reader->arena);
 
-    while (backlog_reaches(&state->replies, event->when))
-        backlog_emit(&state->replies, reader);
+    /* Those that are held are replies, which were logged with their requests. */
+    while (backlog_reaches(&reader->backlog, event->when))
+        reader_emit_held(reader);
 
     if (!text.data)
         reader_emit(reader, event);
     else if (value_is_true(envelope, "truncated"))
-        shortened_emit(reader, event, text, BYTES_ABSENT);
+        remark_emit_shortened(reader, event, text, BYTES_ABSENT);
     else
-        reader_emit_wire_text(reader, event, text);
+        reader_emit_text(reader, event, text, TEXT_FROM_WIRE);
 }
 
 /* MCP Inspector, for one, keeps a reply in its request's record, with the milliseconds it took. */
 static void hold_reply(struct reader *reader, const struct event *request,
                        const struct wire *envelope)
 {
-    struct envelope_state *state = reader->state;
     bool is_inspectors = wire_is(wire_get(envelope, "direction"), "request");
     const struct wire *duration = wire_get(envelope, is_inspectors ? "duration" : "duration_ms");
     struct event reply = *request;
@@ -180,12 +171,11 @@ static void hold_reply(struct reader *reader, const struct event *request,
         reply.when = moment_shift(request->when, elapsed);
     if (request->message.from != SIDE_UNKNOWN)
         reply.message.from = request->message.from == SIDE_CLIENT ? SIDE_SERVER : SIDE_CLIENT;
-    backlog_hold(&state->replies, reader, &reply);
+    reader_hold(reader, &reply);
 }
 
 static void read_envelope(struct reader *reader, const struct record *record)
 {
-    struct envelope_state *state = reader->state;
     const struct wire *envelope = record->value;
     bool is_flat = wire_get(envelope, "jsonrpc") != NULL;
     const struct wire *message = is_flat ? envelope : find_message(envelope);
@@ -210,32 +200,11 @@ static void read_envelope(struct reader *reader, const struct record *record)
     struct event event = describe(reader, record);
 
     event.message.value = value_unwrap(reader, message);
-    event.message.from = viewpoint_sender(&state->viewpoint, direction,
+    event.message.from = viewpoint_sender(reader->state, direction,
                                           value_text(reader, event.message.value, "method"));
     emit_message(reader, &event, envelope);
     if (!is_flat)
         hold_reply(reader, &event, envelope);
-}
-
-static bool envelope_advance(struct reader *reader)
-{
-    struct envelope_state *state = reader->state;
-    struct record record;
-
-    if (!records_next(&state->records, reader, &plan, &record))
-        return backlog_emit(&state->replies, reader);
-
-    if (record.kind == RECORD_ITEM)
-        read_envelope(reader, &record);
-    return true;
-}
-
-static void envelope_close(struct reader *reader)
-{
-    struct envelope_state *state = reader->state;
-
-    records_free(&state->records);
-    backlog_free(&state->replies, kept_event_free);
 }
 
 const struct format envelope_format = {
@@ -243,7 +212,7 @@ const struct format envelope_format = {
     .summary = "JSON-RPC in {time, direction, server, message} records",
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_FULL}},
     .recognise = envelope_recognise,
-    .state_size = sizeof(struct envelope_state),
-    .advance = envelope_advance,
-    .close = envelope_close,
+    .state_size = sizeof(struct viewpoint),
+    .take_record = read_envelope,
+    .plan = &plan,
 };

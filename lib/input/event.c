@@ -1,5 +1,6 @@
 #include "input/event.h"
 
+#include "base/memory.h"
 #include "input/literal.h"
 
 void bytes_event_decode(const struct bytes_event *event, size_t limit, struct buffer *out)
@@ -27,96 +28,62 @@ void bytes_event_decode(const struct bytes_event *event, size_t limit, struct bu
     }
 }
 
-static void keep_all(struct bytes *const *spans, size_t count, struct arena *arena)
+#define AT(member) offsetof(struct event, member)
+
+/* Where each kind of event points to text, and to scanned values. Each list ends with 0. */
+static const struct {
+    uint16_t texts[15];
+    uint16_t values[6];
+} borrowings[] = {
+    [EVENT_MESSAGE] = {{AT(message.server), AT(message.connection), AT(message.transport)},
+                       {AT(message.value)}},
+    [EVENT_BYTES] = {{AT(bytes.descriptor.shown), AT(bytes.peer.host), AT(bytes.error),
+                      AT(bytes.printed)}},
+    [EVENT_SYSTEM] = {{AT(system.error), AT(system.path.directory.shown), AT(system.path.name),
+                       AT(system.source.directory.shown), AT(system.source.name),
+                       AT(system.descriptor.shown), AT(system.result.shown),
+                       AT(system.address.host), AT(system.text), AT(system.argv),
+                       AT(system.environment), AT(system.exe), AT(system.cwd), AT(system.signal)}},
+    [EVENT_CALL] = {{AT(call.server), AT(call.transport), AT(call.method), AT(call.tool),
+                     AT(call.error_type)},
+                    {AT(call.id), AT(call.arguments), AT(call.result), AT(call.error),
+                     AT(call.fields)}},
+    [EVENT_HTTP] = {{AT(http.method), AT(http.url), AT(http.headers), AT(http.body), AT(http.reply),
+                     AT(http.replied), AT(http.address)}},
+    [EVENT_GAP] = {{AT(gap.message), AT(gap.payload), AT(gap.server), AT(gap.from)}, {AT(gap.id)}},
+};
+
+size_t event_keep(struct event *event, struct arena *arena)
 {
-    for (size_t index = 0; index < count; index++)
-        *spans[index] = arena_copy(arena, *spans[index]);
-}
+    size_t size = 0;
 
-static void keep_system(struct system_event *event, struct arena *arena)
-{
-    struct bytes *const spans[] = {
-        &event->error,        &event->path.directory.shown,
-        &event->path.name,    &event->source.directory.shown,
-        &event->source.name,  &event->descriptor.shown,
-        &event->result.shown, &event->address.host,
-        &event->text,         &event->argv,
-        &event->environment,  &event->exe,
-        &event->cwd,          &event->signal,
-    };
+    for (const uint16_t *offset = borrowings[event->kind].texts; *offset; offset++) {
+        struct bytes *text = (void *)((char *)event + *offset);
 
-    keep_all(spans, COUNT_OF(spans), arena);
-}
-
-static void keep_bytes(struct bytes_event *event, struct arena *arena)
-{
-    struct bytes *const spans[] = {&event->descriptor.shown, &event->peer.host, &event->error,
-                                   &event->printed};
-
-    keep_all(spans, COUNT_OF(spans), arena);
-}
-
-static void keep_message(struct message_event *message, struct arena *arena)
-{
-    message->value = wire_copy(message->value, arena);
-    message->server = arena_copy(arena, message->server);
-    message->connection = arena_copy(arena, message->connection);
-    message->transport = arena_copy(arena, message->transport);
-}
-
-static void keep_call(struct call_event *call, struct arena *arena)
-{
-    call->server = arena_copy(arena, call->server);
-    call->transport = arena_copy(arena, call->transport);
-    call->method = arena_copy(arena, call->method);
-    call->tool = arena_copy(arena, call->tool);
-    call->error_type = arena_copy(arena, call->error_type);
-
-    call->id = wire_copy(call->id, arena);
-    call->arguments = wire_copy(call->arguments, arena);
-    call->result = wire_copy(call->result, arena);
-    call->error = wire_copy(call->error, arena);
-    call->fields = wire_copy(call->fields, arena);
-}
-
-static void keep_gap(struct gap_event *gap, struct arena *arena)
-{
-    gap->message = arena_copy(arena, gap->message);
-    gap->payload = arena_copy(arena, gap->payload);
-    gap->server = arena_copy(arena, gap->server);
-    gap->from = arena_copy(arena, gap->from);
-    gap->id = wire_copy(gap->id, arena);
-}
-
-static void keep_http(struct http_event *http, struct arena *arena)
-{
-    struct bytes *const texts[] = {&http->method, &http->url,     &http->headers, &http->body,
-                                   &http->reply,  &http->replied, &http->address};
-
-    for (size_t index = 0; index < COUNT_OF(texts); index++)
-        *texts[index] = arena_copy(arena, *texts[index]);
-}
-
-void event_keep(struct event *event, struct arena *arena)
-{
-    switch (event->kind) {
-    case EVENT_MESSAGE:
-        keep_message(&event->message, arena);
-        break;
-    case EVENT_BYTES:
-        keep_bytes(&event->bytes, arena);
-        break;
-    case EVENT_SYSTEM:
-        keep_system(&event->system, arena);
-        break;
-    case EVENT_CALL:
-        keep_call(&event->call, arena);
-        break;
-    case EVENT_HTTP:
-        keep_http(&event->http, arena);
-        break;
-    case EVENT_GAP:
-        keep_gap(&event->gap, arena);
-        break;
+        *text = arena_copy(arena, *text);
+        size += text->size;
     }
+
+    for (const uint16_t *offset = borrowings[event->kind].values; *offset; offset++) {
+        const struct wire **value = (void *)((char *)event + *offset);
+
+        *value = wire_copy(*value, arena);
+        size += *value ? (*value)->size + (*value)->extent * sizeof **value : 0;
+    }
+    return size;
+}
+
+struct kept_event *kept_event_new(const struct event *event)
+{
+    struct kept_event *kept = memory_new(sizeof *kept);
+
+    kept->event = *event;
+    kept->size = event_keep(&kept->event, &kept->arena);
+    return kept;
+}
+
+void kept_event_free(void *kept)
+{
+    arena_free(&((struct kept_event *)kept)->arena);
+    free(kept);
 }

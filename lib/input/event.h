@@ -113,7 +113,17 @@ struct event_sink {
     void (*put)(struct event_sink *sink, const struct event *event);
 };
 
-/* Makes all that the event points to lie in `arena`, for a receiver that holds it back. */
-void event_keep(struct event *event, struct arena *arena);
+/* Copies all that the event points to into `arena`, and returns the size of that. */
+size_t event_keep(struct event *event, struct arena *arena);
+
+/* An event with its own copy of all that it points to. */
+struct kept_event {
+    struct event event;
+    struct arena arena;
+    size_t size; /* of that copy */
+};
+
+struct kept_event *kept_event_new(const struct event *event);
+void kept_event_free(void *kept);
 
 #endif

@@ -9,8 +9,7 @@ enum {
 
 struct jsonrpc {
     struct event event; /* used again for each message */
-    bool has_looked;
-    bool is_wire; /* it has a bare message, and does not only quote some */
+    bool is_wire;       /* it has a bare message, and does not only quote some */
     bool has_begun;
     bool inside_array; /* the file is one array of messages */
 };
@@ -116,7 +115,7 @@ static void take_line(struct reader *reader, const struct event *like)
         report_remark(reader, line.number, line.text);
     else if (state->has_begun || bytes_contains(line.text, "{\"") ||
              bytes_starts(line.text, "Content-"))
-        reader_emit_wire_text(reader, like, line.text);
+        reader_emit_text(reader, like, line.text, TEXT_FROM_WIRE);
     else
         reader_gap(reader, line.number, "preamble", line.text,
                    "text before the first message: a title, or a banner that the server printed");
@@ -168,7 +167,6 @@ static void look_ahead(struct reader *reader)
 {
     struct jsonrpc *state = reader->state;
 
-    state->has_looked = true;
     state->event = reader_event(reader, EVENT_MESSAGE, 0);
     if (source_skip_space(reader->source) < 0)
         return;
@@ -181,10 +179,6 @@ static void look_ahead(struct reader *reader)
 static bool advance(struct reader *reader)
 {
     struct jsonrpc *state = reader->state;
-
-    if (!state->has_looked)
-        look_ahead(reader);
-
     int next = source_skip_space(reader->source);
 
     if (next < 0 && state->inside_array)
@@ -211,5 +205,6 @@ const struct format jsonrpc_format = {
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_FULL}},
     .recognise = recognise,
     .state_size = sizeof(struct jsonrpc),
+    .begin = look_ahead,
     .advance = advance,
 };

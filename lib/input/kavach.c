@@ -1,9 +1,8 @@
 /* Kavach's audit records of controlled writes: as JSON, in its database, or in a saved lookup. */
 #include "base/hash_map.h"
 #include "base/table.h"
-#include "input/common/backlog.h"
+#include "input/common/database.h"
 #include "input/common/head.h"
-#include "input/common/rows.h"
 #include "input/common/value.h"
 
 /* From a JSON-RPC reply down to the records. The first that a value has is followed. */
@@ -11,12 +10,6 @@ static const char *const wrapper_keys[] = {
     "records", "result", "structuredContent", "data", "content", "text", NULL,
 };
 static const char *const id_keys[] = {"audit_id", "request_id", "idempotency_key", NULL};
-
-struct kavach_state {
-    struct rows rows;
-    struct backlog backlog;
-    struct hash_map seen;
-};
 
 static bool is_record(const struct wire *value)
 {
@@ -41,8 +34,9 @@ static bool holds_records(const struct wire *value)
                                 bytes_contains(wire_source(value), "\\\"tool_name\\\""));
 }
 
-static const struct rows_plan plan = {
-    .json = {.lists = (const char *const[]){"records", NULL}, .is_document = is_page},
+static const struct records_plan plan = {
+    .lists = (const char *const[]){"records", NULL},
+    .is_document = is_page,
     .table = "mcp_execution_audit",
     .time_column = "started_at",
 };
@@ -50,7 +44,7 @@ static const struct rows_plan plan = {
 static enum likeness kavach_recognise(struct bytes head)
 {
     /* The schema of a large database may lie beyond the head. */
-    if (rows_in_database(head))
+    if (database_begins(head))
         return bytes_contains(head, plan.table) ? LIKENESS_CERTAIN : LIKENESS_WEAK;
 
     /* A lookup among other messages is a call of that transcript. */
@@ -95,12 +89,11 @@ static const struct wire *audit_field(struct reader *reader, const struct wire *
 
 static void hold_record(struct reader *reader, const struct wire *record, uint64_t line)
 {
-    struct kavach_state *state = reader->state;
     struct event event = reader_event(reader, EVENT_CALL, line);
 
     /* Saved lookups may overlap. */
     if (wire_get(record, "audit_id") &&
-        !hash_map_note(&state->seen, table_hash(wire_source(record))))
+        !hash_map_note(reader->state, table_hash(wire_source(record))))
         return;
 
     event.when = value_time(reader, wire_get(record, "started_at"), line);
@@ -118,7 +111,7 @@ static void hold_record(struct reader *reader, const struct wire *record, uint64
     };
     event.call.has_duration = value_duration(wire_get(record, "duration_ms"),
                                              NANOSECONDS_PER_MILLISECOND, &event.call.duration);
-    backlog_hold(&state->backlog, reader, &event);
+    reader_hold(reader, &event);
 }
 
 /* False if `value` is neither a record nor a wrapper of records. */
@@ -143,27 +136,16 @@ static bool hold_records(struct reader *reader, const struct wire *value, uint64
     return all;
 }
 
-static bool kavach_advance(struct reader *reader)
+static void take_record(struct reader *reader, const struct record *record)
 {
-    struct kavach_state *state = reader->state;
-    struct record record;
-
-    if (!rows_next(&state->rows, reader, &plan, &record))
-        return !error_is_set(reader->error) && backlog_emit(&state->backlog, reader);
-
-    if (!hold_records(reader, record.value, record.line, 0))
-        records_lose(reader, record.line, "not-understood", wire_source(record.value),
-                     "an audit record lacks tool_name, status or an id");
-    return true;
+    if (!hold_records(reader, record->value, record->line, 0))
+        reader_lose(reader, record->line, "not-understood", wire_source(record->value),
+                    "an audit record lacks tool_name, status or an id");
 }
 
 static void kavach_close(struct reader *reader)
 {
-    struct kavach_state *state = reader->state;
-
-    rows_free(&state->rows);
-    backlog_free(&state->backlog, kept_event_free);
-    hash_map_free(&state->seen);
+    hash_map_free(reader->state);
 }
 
 const struct format kavach_format = {
@@ -171,7 +153,8 @@ const struct format kavach_format = {
     .summary = "Kavach's MCP audit records, as JSON or SQLite",
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_PARTIAL}},
     .recognise = kavach_recognise,
-    .state_size = sizeof(struct kavach_state),
-    .advance = kavach_advance,
+    .state_size = sizeof(struct hash_map), /* the records that have been seen */
+    .take_record = take_record,
+    .plan = &plan,
     .close = kavach_close,
 };

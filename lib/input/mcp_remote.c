@@ -9,7 +9,6 @@
 #include "base/url.h"
 #include "input/common/head.h"
 #include "input/common/remark.h"
-#include "input/common/shortened.h"
 #include "input/common/tool_uses.h"
 #include "input/common/value.h"
 
@@ -41,9 +40,7 @@ struct remote_process {
 };
 
 struct remote_state {
-    struct tool_uses uses;
     struct table relays;
-    bool has_begun;
     bool has_details;
     bool has_times;
 };
@@ -152,8 +149,8 @@ static void read_details(struct reader *reader, struct event *event, struct byte
     struct buffer json = {0};
 
     if (!method && !wire_get(details, "id")) {
-        records_lose(reader, event->at.line, "not-understood", text,
-                     "the details of a message are cut, or have neither a method nor an id");
+        reader_lose(reader, event->at.line, "not-understood", text,
+                    "the details of a message are cut, or have neither a method nor an id");
         return;
     }
 
@@ -166,7 +163,7 @@ static void read_details(struct reader *reader, struct event *event, struct byte
 
     /* Only the first 500 characters of the params are logged, and none of the server's. */
     if (params.data && !wire_parse(&reader->scanner, params)) {
-        shortened_emit(reader, event, buffer_bytes(&json), BYTES_ABSENT);
+        remark_emit_shortened(reader, event, buffer_bytes(&json), BYTES_ABSENT);
         buffer_free(&json);
         return;
     }
@@ -188,7 +185,6 @@ static struct bytes queue_of(struct reader *reader, const struct event *like, en
 static void read_request(struct reader *reader, struct remote_process *relay,
                          const struct event *like, struct bytes method)
 {
-    struct remote_state *state = reader->state;
     enum side asker = like->message.from;
     struct numbering *numbering = &relay->of[asker == SIDE_SERVER];
     struct event event = tool_use_event(reader, like->at.line, like->when);
@@ -200,8 +196,8 @@ static void read_request(struct reader *reader, struct remote_process *relay,
     event.call.content = CONTENT_OMITTED;
 
     numbering->open++;
-    tool_uses_begin(&state->uses, reader,
-                    tool_uses_id(reader, queue_of(reader, like, asker), ++numbering->sent), &event);
+    tool_uses_begin(reader, tool_uses_id(reader, queue_of(reader, like, asker), ++numbering->sent),
+                    &event);
 }
 
 /* The place among its side's requests of the one that this id answers, or 0. */
@@ -217,16 +213,15 @@ static int64_t expected_place(const struct numbering *numbering, struct bytes id
 static void read_reply(struct reader *reader, struct remote_process *relay,
                        const struct event *like, struct bytes id)
 {
-    struct tool_uses *uses = &((struct remote_state *)reader->state)->uses;
     enum side asker = like->message.from == SIDE_CLIENT ? SIDE_SERVER : SIDE_CLIENT;
     struct numbering *numbering = &relay->of[asker == SIDE_SERVER];
     struct bytes queue = queue_of(reader, like, asker);
     struct event event;
     int64_t number;
 
-    if (!tool_uses_take(uses, reader, tool_uses_id(reader, queue, expected_place(numbering, id)),
+    if (!tool_uses_take(reader, tool_uses_id(reader, queue, expected_place(numbering, id)),
                         &event)) {
-        int64_t place = tool_uses_take_first(uses, reader, queue, &event);
+        int64_t place = tool_uses_take_first(reader, queue, &event);
 
         if (!place)
             return;
@@ -242,7 +237,7 @@ static void read_reply(struct reader *reader, struct remote_process *relay,
     event.call.id = numbering->has_offset ? value_parse(reader, id) : NULL;
     event.call.outcome = OUTCOME_ANSWERED;
     event.call.ended = like->when;
-    tool_uses_end(uses, reader, &event);
+    reader_hold(reader, &event);
 }
 
 static void read_summary(struct reader *reader, struct remote_process *relay,
@@ -267,7 +262,6 @@ static void begin(struct reader *reader)
     struct remote_state *state = reader->state;
     struct bytes head = source_peek(reader->source, 1);
 
-    state->has_begun = true;
     state->has_details = head_has_lines(head, is_details_line);
     state->has_times = head_has_lines(head, is_timed_line);
 
@@ -281,55 +275,43 @@ static void begin(struct reader *reader)
 /* The rest of the URL may hold a key. */
 static void note_host(struct remote_process *relay, struct bytes text)
 {
-    const struct bytes words = BYTES("Connecting to remote server: ");
-    const char *start = bytes_find(text, words);
+    struct bytes url = bytes_after(text, "Connecting to remote server: ");
 
-    if (start)
-        snprintf(
-            relay->host, sizeof relay->host, "%.*s",
-            BYTES_PRINTF(url_split(bytes_between(start + words.size, bytes_end(text))).address));
+    snprintf(relay->host, sizeof relay->host, "%.*s", BYTES_PRINTF(url_split(url).address));
 }
 
-static bool remote_advance(struct reader *reader)
+static void take_line(struct reader *reader, struct event *event, struct bytes line)
 {
     struct remote_state *state = reader->state;
-    struct source_line line;
     struct remote_entry entry;
 
-    if (!state->has_begun)
-        begin(reader);
-    if (!remark_next_line(reader, &line))
-        return tool_uses_drain(&state->uses, reader);
-
     /* With --debug, standard error has each line twice, and the second has the time. */
-    if (!parse_entry(line.text, &entry) || (state->has_times && !is_timed_line(line.text)))
-        return true;
+    if (!parse_entry(line, &entry) || (state->has_times && !entry.when.clock))
+        return;
 
     struct remote_process *relay = find_relay(state, entry.pid);
-    struct event event = reader_event(reader, EVENT_MESSAGE, line.number);
-
-    event.when = entry.when;
-    event.message.server = *relay->host ? bytes_of(relay->host) : BYTES_ABSENT;
-    event.message.connection = entry.pid;
-    event.message.transport = BYTES("http");
-    event.message.from =
+    enum side from =
         state->has_details ? take_details_sender(&entry.text) : take_summary_sender(&entry.text);
 
-    if (event.message.from == SIDE_UNKNOWN && !*relay->host)
+    event->when = entry.when;
+    event->message = (struct message_event){
+        .from = from,
+        .server = *relay->host ? bytes_of(relay->host) : BYTES_ABSENT,
+        .connection = entry.pid,
+        .transport = BYTES("http"),
+    };
+
+    if (from != SIDE_UNKNOWN && state->has_details)
+        read_details(reader, event, entry.text);
+    else if (from != SIDE_UNKNOWN)
+        read_summary(reader, relay, event, entry.text);
+    else if (!*relay->host)
         note_host(relay, entry.text);
-    else if (event.message.from != SIDE_UNKNOWN && state->has_details)
-        read_details(reader, &event, entry.text);
-    else if (event.message.from != SIDE_UNKNOWN)
-        read_summary(reader, relay, &event, entry.text);
-    return true;
 }
 
 static void remote_close(struct reader *reader)
 {
-    struct remote_state *state = reader->state;
-
-    tool_uses_free(&state->uses);
-    table_free(&state->relays, free);
+    table_free(&((struct remote_state *)reader->state)->relays, free);
 }
 
 const struct format mcp_remote_format = {
@@ -338,6 +320,7 @@ const struct format mcp_remote_format = {
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_PARTIAL}},
     .recognise = remote_recognise,
     .state_size = sizeof(struct remote_state),
-    .advance = remote_advance,
+    .begin = begin,
+    .take_line = take_line,
     .close = remote_close,
 };

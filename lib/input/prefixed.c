@@ -3,7 +3,6 @@
 
 #include "input/common/direction.h"
 #include "input/common/head.h"
-#include "input/common/records.h"
 #include "input/common/value.h"
 
 #define COLOUR_RESET "\033[0m"
@@ -12,7 +11,6 @@ enum {
 };
 
 struct prefixed_state {
-    bool has_begun;
     bool arrows_show_wire; /* and are not, say, a web framework's marks for its requests */
     struct viewpoint viewpoint;
     struct buffer gathered;
@@ -225,16 +223,17 @@ static struct bytes find_wire_text(struct reader *reader, struct bytes line, str
     return prefix->has_arrow || bytes_contains(text, "\"jsonrpc\"") ? text : BYTES_ABSENT;
 }
 
+static void begin(struct reader *reader)
+{
+    ((struct prefixed_state *)reader->state)->arrows_show_wire =
+        head_has_lines(source_peek(reader->source, 1), is_message_after_arrow);
+}
+
 static bool prefixed_advance(struct reader *reader)
 {
     struct prefixed_state *state = reader->state;
     struct source_line line;
     struct prefix prefix;
-
-    if (!state->has_begun)
-        state->arrows_show_wire =
-            head_has_lines(source_peek(reader->source, 1), is_message_after_arrow);
-    state->has_begun = true;
 
     if (!reader_next_line(reader, &line))
         return false;
@@ -248,8 +247,8 @@ static bool prefixed_advance(struct reader *reader)
 
     if (!text.size) {
         if (holds_protocol)
-            records_lose(reader, line.number, "not-understood", BYTES_ABSENT,
-                         "a line has JSON-RPC, but not at the end of a short prefix");
+            reader_lose(reader, line.number, "not-understood", BYTES_ABSENT,
+                        "a line has JSON-RPC, but not at the end of a short prefix");
         return true;
     }
 
@@ -269,12 +268,12 @@ static bool prefixed_advance(struct reader *reader)
         viewpoint_sender(&state->viewpoint, prefix.direction, value_text(reader, first, "method"));
 
     /* What follows a message on its line is the logger's remark, such as how long it took. */
+    bool is_all_wire = prefix.has_arrow && !reader_is_message(first);
+
     if (reader_is_message(first) && stop == text.size)
         reader_emit(reader, &event);
-    else if (prefix.has_arrow && !reader_is_message(first))
-        reader_emit_wire_text(reader, &event, text);
     else
-        reader_emit_logged_text(reader, &event, text);
+        reader_emit_text(reader, &event, text, is_all_wire ? TEXT_FROM_WIRE : TEXT_FROM_LOG);
     return true;
 }
 
@@ -289,6 +288,7 @@ const struct format prefixed_format = {
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_FULL}},
     .recognise = prefixed_recognise,
     .state_size = sizeof(struct prefixed_state),
+    .begin = begin,
     .advance = prefixed_advance,
     .close = prefixed_close,
 };

@@ -4,49 +4,39 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "json/frame.h"
 
-struct reader *reader_new(const struct format *format, struct source *source,
-                          struct event_sink *sink, struct error *error)
-{
-    struct reader *reader = memory_new(sizeof *reader);
+enum {
+    QUOTED_SIZE = 200,
+};
 
-    reader->format = format;
-    reader->source = source;
-    reader->sink = sink;
-    reader->error = error;
-    reader->state = memory_new(format->state_size);
-    reader->coverage = format->coverage;
-    return reader;
+bool reader_emit_held(struct reader *reader)
+{
+    struct kept_event *kept = backlog_take(&reader->backlog);
+
+    if (!kept)
+        return false;
+
+    reader_emit(reader, &kept->event);
+    kept_event_free(kept);
+    return true;
 }
 
-bool reader_advance(struct reader *reader)
+void reader_hold(struct reader *reader, const struct event *event)
 {
-    arena_reset(&reader->arena);
-    return !error_is_set(reader->error) && reader->format->advance(reader);
+    struct kept_event *kept = kept_event_new(event);
+
+    backlog_add(&reader->backlog, event->when, kept, kept->size);
+    while (backlog_is_due(&reader->backlog, source_is_followed(reader->source)))
+        reader_emit_held(reader);
 }
 
-void reader_free(struct reader *reader)
+/* One line may hold many records. */
+static void count_not_understood(struct reader *reader, uint64_t line)
 {
-    if (!reader)
-        return;
-
-    if (reader->format->close)
-        reader->format->close(reader);
-
-    wire_scanner_free(&reader->scanner);
-    arena_free(&reader->arena);
-    free(reader->state);
-    free(reader);
-}
-
-static void emit_gap(struct reader *reader, const struct event *event)
-{
-    if (event->gap.payload.data && event->at.line != reader->last_line_not_understood) {
-        reader->lines_not_understood++;
-        reader->last_line_not_understood = event->at.line;
-    }
-    reader_emit(reader, event);
+    reader->lines_not_understood += line != reader->last_line_not_understood;
+    reader->last_line_not_understood = line;
 }
 
 void reader_gap(struct reader *reader, uint64_t line, const char *kind, struct bytes payload,
@@ -61,7 +51,32 @@ void reader_gap(struct reader *reader, uint64_t line, const char *kind, struct b
     va_end(arguments);
 
     event.gap = (struct gap_event){.kind = kind, .message = bytes_of(message), .payload = payload};
-    emit_gap(reader, &event);
+    if (payload.data)
+        count_not_understood(reader, line);
+    reader_emit(reader, &event);
+}
+
+void reader_gap_once(struct reader *reader, uint64_t line, const char *kind, const char *message)
+{
+    if (table_find(&reader->told, bytes_of(message)))
+        return;
+
+    table_put(&reader->told, bytes_of(message));
+    reader_gap(reader, line, kind, BYTES_ABSENT, "%s", message);
+}
+
+void reader_gap_at(struct reader *reader, const struct event *like, struct gap_event gap)
+{
+    gap.server = like->message.server;
+    reader_emit(reader, &(struct event){EVENT_GAP, like->at, like->when, .gap = gap});
+}
+
+void reader_lose(struct reader *reader, uint64_t line, const char *kind, struct bytes text,
+                 const char *why)
+{
+    coverage_lower_all(&reader->coverage);
+    count_not_understood(reader, line);
+    reader_gap(reader, line, kind, text.data ? utf8_head(text, QUOTED_SIZE) : text, "%s", why);
 }
 
 bool reader_next_line(struct reader *reader, struct source_line *line)
@@ -80,37 +95,13 @@ bool reader_next_line(struct reader *reader, struct source_line *line)
 
 static void emit_fault(struct reader *reader, const struct event *like, const struct frame *frame)
 {
-    struct event event = reader_event(reader, EVENT_GAP, like->at.line);
-
     if (frame_hides_a_message(frame))
         coverage_lower(&reader->coverage, ASPECT_PROTOCOL, EXTENT_PARTIAL);
 
-    event.when = like->when;
-    event.gap = (struct gap_event){
-        .kind = frame->kind,
-        .message = bytes_of(frame->cause),
-        .payload = frame->text,
-        .server = like->message.server,
-        .from = bytes_of(side_names[like->message.from]),
-    };
-    emit_gap(reader, &event);
-}
-
-void reader_emit_wire_text(struct reader *reader, const struct event *like, struct bytes text)
-{
-    struct event event = *like;
-    struct frame frame;
-
-    while (text.size) {
-        if (!frame_take(&text, &reader->scanner, &frame))
-            continue;
-
-        event.message.value = frame.value;
-        if (frame.value)
-            reader_emit(reader, &event);
-        else
-            emit_fault(reader, like, &frame);
-    }
+    count_not_understood(reader, like->at.line);
+    reader_gap_at(reader, like,
+                  (struct gap_event){frame->kind, bytes_of(frame->cause), frame->text,
+                                     .from = bytes_of(side_names[like->message.from])});
 }
 
 bool reader_is_message(const struct wire *value)
@@ -123,7 +114,8 @@ bool reader_is_message(const struct wire *value)
             (wire_get(value, "method") || wire_get(value, "result") || wire_get(value, "error")));
 }
 
-void reader_emit_logged_text(struct reader *reader, const struct event *like, struct bytes text)
+void reader_emit_text(struct reader *reader, const struct event *like, struct bytes text,
+                      enum text_origin origin)
 {
     struct event event = *like;
     struct frame frame;
@@ -133,8 +125,10 @@ void reader_emit_logged_text(struct reader *reader, const struct event *like, st
             continue;
 
         event.message.value = frame.value;
-        if (reader_is_message(frame.value)) {
+        if (frame.value && (origin == TEXT_FROM_WIRE || reader_is_message(frame.value))) {
             reader_emit(reader, &event);
+        } else if (origin == TEXT_FROM_WIRE) {
+            emit_fault(reader, like, &frame);
         } else if (bytes_contains(frame.text, "\"jsonrpc\"")) {
             coverage_lower(&reader->coverage, ASPECT_PROTOCOL, EXTENT_PARTIAL);
             reader_gap(reader, like->at.line, "not-understood", frame.text,

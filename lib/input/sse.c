@@ -1,7 +1,7 @@
 /* A raw stream of server-sent events, as curl prints it. It has only the server's half. */
 #include "input/common/event_stream.h"
 #include "input/common/head.h"
-#include "input/common/records.h"
+#include "input/reader.h"
 
 static bool is_field(struct bytes line)
 {
@@ -25,12 +25,12 @@ static void read_event(struct reader *reader, const struct stream_event *found)
 
     /* Other lines are HTTP headers or plain JSON replies. An `endpoint` holds a session's id. */
     if (found->too_long)
-        records_lose(reader, found->line, "limit", BYTES_ABSENT,
-                     "an event is past the limit on a message's size");
+        reader_lose(reader, found->line, "limit", BYTES_ABSENT,
+                    "an event is past the limit on a message's size");
     else if (bytes_is(found->type, "message"))
-        reader_emit_wire_text(reader, &event, found->data);
+        reader_emit_text(reader, &event, found->data, TEXT_FROM_WIRE);
     else if (is_protocol)
-        reader_emit_logged_text(reader, &event, found->data);
+        reader_emit_text(reader, &event, found->data, TEXT_FROM_LOG);
 }
 
 static bool sse_advance(struct reader *reader)

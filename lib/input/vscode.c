@@ -2,7 +2,6 @@
 #include "base/utf8.h"
 #include "input/common/head.h"
 #include "input/common/remark.h"
-#include "input/common/shortened.h"
 #include "input/common/value.h"
 
 enum {
@@ -43,17 +42,6 @@ static enum likeness vscode_recognise(struct bytes head)
     return head_has_lines(head, is_vscode_line) ? LIKENESS_CERTAIN : LIKENESS_NONE;
 }
 
-static void read_message(struct reader *reader, struct event *event, struct bytes text)
-{
-    event->message.value = wire_parse(&reader->scanner, text);
-
-    /* The editor parsed the message before it logged it, so any fault is the log's. */
-    if (event->message.value)
-        reader_emit(reader, event);
-    else
-        shortened_emit(reader, event, text, BYTES_ABSENT);
-}
-
 static void read_complaint(struct reader *reader, const struct event *like, struct bytes quoted)
 {
     struct bytes text = wire_text(value_parse(reader, quoted), &reader->arena);
@@ -63,36 +51,39 @@ static void read_complaint(struct reader *reader, const struct event *like, stru
         remark_emit_stray(reader, like, text);
 }
 
-static bool vscode_advance(struct reader *reader)
+static void take_line(struct reader *reader, struct event *event, struct bytes line)
 {
     struct vscode_state *state = reader->state;
-    struct source_line line;
-
-    if (!remark_next_line(reader, &line)) {
-        if (!state->any_message)
-            reader_gap(reader, 1, "unseen", BYTES_ABSENT,
-                       "VS Code logs messages only at the debug level; set that for the server's "
-                       "output channel with \"Developer: Set Log Level\", and run the task again");
-        return false;
-    }
-
-    struct event event = reader_event(reader, EVENT_MESSAGE, line.number);
-    struct log_remark remark = remark_parse(line.text);
+    struct log_remark remark = remark_parse(line);
     struct bytes text = remark.text;
 
-    event.when = remark.when;
-    event.message.server = state->server.size ? buffer_bytes(&state->server) : BYTES_ABSENT;
-    event.message.from = take_sender(&text);
+    event->when = remark.when;
+    event->message.server = state->server.size ? buffer_bytes(&state->server) : BYTES_ABSENT;
+    event->message.from = take_sender(&text);
 
-    if (event.message.from != SIDE_UNKNOWN) {
+    if (event->message.from != SIDE_UNKNOWN) {
         state->any_message = true;
-        read_message(reader, &event, text);
+        event->message.value = wire_parse(&reader->scanner, text);
+
+        /* The editor parsed the message before it logged it, so any fault is the log's. */
+        if (event->message.value)
+            reader_emit(reader, event);
+        else
+            remark_emit_shortened(reader, event, text, BYTES_ABSENT);
     } else if (bytes_skip(&text, "Failed to parse message: ")) {
-        read_complaint(reader, &event, text);
+        read_complaint(reader, event, text);
     } else if (bytes_skip(&text, "Starting server ") && !bytes_ends(text, " extension host")) {
         buffer_set(&state->server, utf8_head(text, LABEL_SIZE_LIMIT));
     }
-    return true;
+}
+
+static bool finish(struct reader *reader)
+{
+    if (!((struct vscode_state *)reader->state)->any_message)
+        reader_gap(reader, 1, "unseen", BYTES_ABSENT,
+                   "VS Code logs messages only at the debug level; set that for the server's "
+                   "output channel with \"Developer: Set Log Level\", and run the task again");
+    return false;
 }
 
 static void vscode_close(struct reader *reader)
@@ -106,6 +97,7 @@ const struct format vscode_format = {
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_FULL}},
     .recognise = vscode_recognise,
     .state_size = sizeof(struct vscode_state),
-    .advance = vscode_advance,
+    .take_line = take_line,
+    .finish = finish,
     .close = vscode_close,
 };

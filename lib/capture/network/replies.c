@@ -8,6 +8,7 @@
 #include "capture/http/headers.h"
 #include "capture/run/run.h"
 #include "input/common/records.h"
+#include "input/formats.h"
 #include "redact/looks.h"
 
 enum {
@@ -243,26 +244,21 @@ static void ignore_gap(struct event_sink *sink, const struct event *event)
 /* As in analysis, a file may be compressed, and one that is cut gives the entries that it has. */
 static void load_file(struct recorded_replies *replies, const char *path, struct error *error)
 {
-    const struct records_plan plan = {
-        .lists = (const char *const[]){"entries", NULL},
-        .through = (const char *const[]){"log", NULL},
-        .confidential = true,
-    };
     struct event_sink sink = {ignore_gap};
     struct reader reader = {.source = source_open(path, false, error), &sink, error};
-    struct records records = {0};
     struct record record;
 
     if (!reader.source)
         return;
 
-    while (records_next(&records, &reader, &plan, &record)) {
-        if (record.kind == RECORD_ITEM)
-            add_entry(replies, record.value, &reader.arena);
+    struct records *records = records_new(&reader, &har_plan);
+
+    while (records_next(records, &record)) {
+        add_entry(replies, record.value, &reader.arena);
         arena_reset(&reader.arena);
     }
 
-    records_free(&records);
+    records_free(records);
     wire_scanner_free(&reader.scanner);
     arena_free(&reader.arena);
     source_close(reader.source);

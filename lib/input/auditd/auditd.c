@@ -9,7 +9,6 @@
 #include "base/table.h"
 #include "input/auditd/calls.h"
 #include "input/common/head.h"
-#include "input/common/records.h"
 
 enum {
     OPEN_EVENT_LIMIT = 256,
@@ -38,7 +37,6 @@ struct auditd_state {
     struct audit_parser *parser;
     struct table open; /* by stamp */
     size_t gathered_size;
-    struct coverage seen;
     bool any_record;
 };
 
@@ -93,39 +91,27 @@ static void emit_event(struct reader *reader, const struct gathering *gathering)
 
     event.when = gathering->when;
     if ((!fields.call.data && !fields.is_ring_operation) || fields.pid <= 0) {
-        records_lose(reader, gathering->line, "truncated", BYTES_ABSENT,
-                     "an audit event has no whole SYSCALL record");
+        reader_lose(reader, gathering->line, "truncated", BYTES_ABSENT,
+                    "an audit event has no whole SYSCALL record");
         return;
     }
 
     switch (audit_call_decode(&fields, &reader->arena, &event.system, &aspect)) {
     case AUDIT_READ:
-        state->seen.of[aspect] = EXTENT_PARTIAL;
+        reader->coverage.of[aspect] = EXTENT_PARTIAL;
         reader_emit(reader, &event);
         break;
     case AUDIT_INCOMPLETE:
-        records_lose(reader, gathering->line, "unseen", BYTES_ABSENT,
-                     "an audit event lacks the PATH or SOCKADDR record that names its target");
+        reader_lose(reader, gathering->line, "unseen", BYTES_ABSENT,
+                    "an audit event lacks the PATH or SOCKADDR record that names its target");
         break;
     case AUDIT_UNKNOWN:
-        records_lose(reader, gathering->line, "unseen", BYTES_ABSENT,
-                     "this version of libauparse does not know an event's system call");
+        reader_lose(reader, gathering->line, "unseen", BYTES_ABSENT,
+                    "this version of libauparse does not know an event's system call");
         break;
     case AUDIT_OF_NO_INTEREST:
         break;
     }
-}
-
-static void emit_oldest(struct reader *reader)
-{
-    struct auditd_state *state = reader->state;
-    struct gathering *gathering = table_remove(&state->open, state->open.oldest);
-
-    /* An event of another kind, such as a login, may end with a title too. */
-    if (gathering->lines.size)
-        emit_event(reader, gathering);
-    state->gathered_size -= gathering->lines.size;
-    gathering_free(gathering);
 }
 
 static bool oldest_is_due(const struct auditd_state *state)
@@ -156,8 +142,8 @@ static void gather(struct reader *reader, const struct source_line *line,
 
     gathering->record_count += is_useful;
     if (is_useful && gathering->record_count > RECORD_COUNT_LIMIT) {
-        records_lose(reader, line->number, "limit", BYTES_ABSENT,
-                     "an audit event has more than 2,048 records; the rest are skipped");
+        reader_lose(reader, line->number, "limit", BYTES_ABSENT,
+                    "an audit event has more than 2,048 records; the rest are skipped");
         return;
     }
 
@@ -199,8 +185,8 @@ static bool take_line(struct reader *reader, struct source_line *line)
         if (bytes_starts(line->text, "----") || bytes_starts(line->text, "time->"))
             return true;
         if (state->any_record)
-            records_lose(reader, line->number, "not-understood", line->text,
-                         "a line is not an audit record");
+            reader_lose(reader, line->number, "not-understood", line->text,
+                        "a line is not an audit record");
         else
             reader->lines_not_understood++;
         return true;
@@ -217,41 +203,43 @@ static bool take_line(struct reader *reader, struct source_line *line)
 
     state->any_record = true;
     if (!is_raw || is_damaged(line->text, &record))
-        records_lose(reader, line->number, "not-understood", line->text,
-                     "an audit record is damaged");
+        reader_lose(reader, line->number, "not-understood", line->text,
+                    "an audit record is damaged");
     else
         gather(reader, line, &record, when);
     return true;
 }
 
-/* The log does not record its rules, so only the kinds of call that appear are known to count. */
-static bool finish(struct reader *reader)
+/* False if no event is open. */
+static bool emit_oldest(struct reader *reader)
 {
     struct auditd_state *state = reader->state;
 
-    if (state->open.count) {
-        emit_oldest(reader);
-        return true;
-    }
+    if (!state->open.count)
+        return false;
 
-    for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        coverage_lower(&reader->coverage, aspect, state->seen.of[aspect]);
-    return false;
+    struct gathering *gathering = table_remove(&state->open, state->open.oldest);
+
+    /* An event of another kind, such as a login, may end with a title too. */
+    if (gathering->lines.size)
+        emit_event(reader, gathering);
+    state->gathered_size -= gathering->lines.size;
+    gathering_free(gathering);
+    return true;
+}
+
+static void begin(struct reader *reader)
+{
+    ((struct auditd_state *)reader->state)->parser = audit_parser_new(reader);
 }
 
 static bool auditd_advance(struct reader *reader)
 {
-    struct auditd_state *state = reader->state;
     struct source_line line;
 
-    if (!state->parser && !(state->parser = audit_parser_new(reader)))
-        return false;
-
-    if (!oldest_is_due(state))
-        return reader_next_line(reader, &line) ? take_line(reader, &line) : finish(reader);
-
-    emit_oldest(reader);
-    return true;
+    if (oldest_is_due(reader->state))
+        return emit_oldest(reader);
+    return reader_next_line(reader, &line) && take_line(reader, &line);
 }
 
 static void auditd_close(struct reader *reader)
@@ -273,6 +261,8 @@ const struct format auditd_format = {
     .whole_machine = true,
     .recognise = auditd_recognise,
     .state_size = sizeof(struct auditd_state),
+    .begin = begin,
     .advance = auditd_advance,
+    .finish = emit_oldest,
     .close = auditd_close,
 };

@@ -7,6 +7,7 @@
 #include <linux/audit.h>
 #include <pthread.h>
 
+#include "base/encoding.h"
 #include "base/memory.h"
 
 /* Newer than some kernel headers. */
@@ -72,14 +73,8 @@ static void decode(struct buffer *out, struct bytes value)
         return;
     }
 
-    for (size_t index = 0; index + 1 < value.size; index += 2) {
-        int high = hex_digit_value(value.data[index]);
-        int low = hex_digit_value(value.data[index + 1]);
-
-        if (high < 0 || low < 0)
-            return;
-        buffer_add_byte(out, (char)(high << 4 | low));
-    }
+    for (int32_t byte; (byte = hex_read(bytes_take(&value, 2), 2)) >= 0;)
+        buffer_add_byte(out, (char)byte);
 }
 
 /* Absent for "(null)". */

@@ -1,6 +1,8 @@
 #include "input/common/remark.h"
 
 #include "base/ascii.h"
+#include "input/common/mend.h"
+#include "input/common/value.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -70,15 +72,93 @@ struct bytes remark_find_parse_error(struct bytes text)
 
 void remark_emit_stray(struct reader *reader, const struct event *like, struct bytes payload)
 {
-    struct event event = reader_event(reader, EVENT_GAP, like->at.line);
+    const struct bytes message =
+        BYTES("the client could not parse a line of the server's standard output");
 
-    event.when = like->when;
-    event.gap = (struct gap_event){
-        .kind = "stray-text",
-        .message = BYTES("the client could not parse a line of the server's standard output"),
-        .payload = payload,
-        .server = like->message.server,
-        .from = BYTES("server"),
+    reader_gap_at(reader, like,
+                  (struct gap_event){"stray-text", message, payload, .from = BYTES("server")});
+}
+
+/* Messages that a log kept only the ends of */
+
+/* The id, if it is among the members that close the message, as in `,"id":7,"jsonrpc":"2.0"}`. */
+static const struct wire *closing_id(struct reader *reader, struct bytes end)
+{
+    enum {
+        LONGEST_CLOSING = 160
     };
+    struct bytes closing =
+        bytes_from(end, end.size > LONGEST_CLOSING ? end.size - LONGEST_CLOSING : 0);
+
+    for (const char *key; (key = bytes_find(closing, BYTES("\"id\":")));) {
+        closing = bytes_between(key, closing.data + closing.size);
+
+        struct bytes members = arena_printf(&reader->arena, "{%.*s", BYTES_PRINTF(closing));
+        const struct wire *id = wire_get(value_parse(reader, members), "id");
+
+        if (id)
+            return id;
+        closing = bytes_from(closing, 1);
+    }
+    return NULL;
+}
+
+static const struct wire *flagged_as_error(struct reader *reader, const struct wire *result)
+{
+    struct bytes members = bytes_head(wire_source(result), result->size - 1);
+    struct buffer json = {0};
+
+    if (result->count)
+        buffer_add(&json, members);
+    value_add_json(&json, "isError", BYTES("true"));
+    return value_close(reader, &json);
+}
+
+/* The start of the message, closed, with the id and the error flag from its end. */
+static const struct wire *rebuild(struct reader *reader, struct bytes start, struct bytes end)
+{
+    static const char *const kept_keys[] = {"method", "params", "error", NULL};
+    struct buffer json = {0};
+
+    mend_cut_json(&json, start);
+
+    const struct wire *mended = value_adopt(reader, &json);
+    const struct wire *id = wire_get(mended, "id");
+    const struct wire *result = wire_get(mended, "result");
+
+    if (!id)
+        id = closing_id(reader, end);
+    if (!wire_get(mended, "method") && !(id && (result || wire_get(mended, "error"))))
+        return NULL;
+
+    /* Inside a string the quotes would be escaped. */
+    if (wire_type_of(result) == WIRE_OBJECT && bytes_contains(end, "\"isError\":true"))
+        result = flagged_as_error(reader, result);
+
+    value_add_text(&json, "jsonrpc", BYTES("2.0"));
+    value_add_json(&json, "id", wire_source(id));
+    value_add_json(&json, "result", wire_source(result));
+    for (const char *const *key = kept_keys; *key; key++)
+        value_add_json(&json, *key, wire_source(wire_get(mended, *key)));
+    return value_close(reader, &json);
+}
+
+void remark_emit_shortened(struct reader *reader, const struct event *like, struct bytes start,
+                           struct bytes end)
+{
+    const struct bytes notice =
+        BYTES("the log shortened a message, so only its start is known and it has no digest");
+    struct event event = *like;
+
+    event.message.value = rebuild(reader, start, end);
+    event.message.content = CONTENT_ALTERED;
+    if (!event.message.value) {
+        reader_lose(reader, like->at.line, "truncated", start,
+                    "the log shortened a message, and too little of it is left to read");
+        return;
+    }
+
+    coverage_lower(&reader->coverage, ASPECT_PROTOCOL, EXTENT_PARTIAL);
+    reader_gap_at(reader, like, (struct gap_event){"truncated", notice});
     reader_emit(reader, &event);
 }

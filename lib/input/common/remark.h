@@ -1,4 +1,4 @@
-/* What a client says in its own log, as opposed to what it quotes from the wire. */
+/* What a client says in its own log, and what it leaves of the messages that it quotes. */
 #ifndef INPUT_COMMON_REMARK_H
 #define INPUT_COMMON_REMARK_H
 
@@ -30,5 +30,12 @@ struct bytes remark_find_parse_error(struct bytes text);
  * `like` is a message event with the place, the time and the server.
  */
 void remark_emit_stray(struct reader *reader, const struct event *like, struct bytes payload);
+
+/*
+ * Emits a gap, and what can be saved of a message from its `start` and its `end`, which may be
+ * absent. `like` is a message event that lacks only its value.
+ */
+void remark_emit_shortened(struct reader *reader, const struct event *like, struct bytes start,
+                           struct bytes end);
 
 #endif

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "base/memory.h"
 #include "input/common/value.h"
 
 enum {
@@ -11,6 +12,18 @@ enum {
     OPEN_SIZE_LIMIT = 16 << 20,
     SEEN_LIMIT = 4096,
 };
+
+struct tool_uses {
+    struct table open; /* of struct kept_event */
+    size_t open_size;
+    struct table seen;
+    int64_t queued;
+};
+
+struct tool_uses *tool_uses_new(void)
+{
+    return memory_new(sizeof(struct tool_uses));
+}
 
 struct event tool_use_event(const struct reader *reader, uint64_t line, struct moment when)
 {
@@ -71,66 +84,64 @@ void tool_use_set_error(struct event *event, struct reader *reader, struct bytes
     event->call.outcome = OUTCOME_PROTOCOL_ERROR;
 }
 
-void tool_uses_remember(struct tool_uses *uses, struct bytes key)
+void tool_uses_remember(struct reader *reader, struct bytes key)
 {
     uint64_t hash = table_hash(key);
 
-    table_put(&uses->seen, TABLE_KEY(hash));
-    if (uses->seen.count > SEEN_LIMIT)
-        table_remove(&uses->seen, uses->seen.oldest);
+    table_put(&reader->uses->seen, TABLE_KEY(hash));
+    if (reader->uses->seen.count > SEEN_LIMIT)
+        table_remove(&reader->uses->seen, reader->uses->seen.oldest);
 }
 
-bool tool_uses_recall(const struct tool_uses *uses, struct bytes key)
+bool tool_uses_recall(struct reader *reader, struct bytes key)
 {
     uint64_t hash = table_hash(key);
 
-    return table_find(&uses->seen, TABLE_KEY(hash)) != NULL;
+    return table_find(&reader->uses->seen, TABLE_KEY(hash)) != NULL;
 }
 
-static struct kept_event *remove_open(struct tool_uses *uses, struct table_entry *entry)
+static struct kept_event *remove_open(struct reader *reader, struct table_entry *entry)
 {
-    struct kept_event *kept = table_remove(&uses->open, entry);
+    struct kept_event *kept = table_remove(&reader->uses->open, entry);
 
-    uses->open_size -= kept->size;
+    reader->uses->open_size -= kept->size;
     return kept;
 }
 
-static void abandon(struct tool_uses *uses, struct reader *reader, struct table_entry *entry)
+static void abandon(struct reader *reader, struct table_entry *entry)
 {
-    struct kept_event *kept = remove_open(uses, entry);
+    struct kept_event *kept = remove_open(reader, entry);
 
-    tool_uses_end(uses, reader, &kept->event);
+    reader_hold(reader, &kept->event);
     kept_event_free(kept);
 }
 
-void tool_uses_begin(struct tool_uses *uses, struct reader *reader, struct bytes id,
-                     const struct event *event)
+void tool_uses_begin(struct reader *reader, struct bytes id, const struct event *event)
 {
-    struct table_entry *same_id = table_find(&uses->open, id);
+    struct table_entry *same_id = table_find(&reader->uses->open, id);
     struct kept_event *kept = kept_event_new(event);
 
     if (same_id)
-        abandon(uses, reader, same_id);
+        abandon(reader, same_id);
 
-    while (uses->open.count >= OPEN_LIMIT || uses->open_size > OPEN_SIZE_LIMIT) {
+    while (reader->uses->open.count >= OPEN_LIMIT || reader->uses->open_size > OPEN_SIZE_LIMIT) {
         reader_gap(reader, event->at.line, "limit", BYTES_ABSENT,
                    "too many calls are open at once; the oldest is taken to be unanswered");
-        abandon(uses, reader, uses->open.oldest);
+        abandon(reader, reader->uses->open.oldest);
     }
 
-    table_put(&uses->open, id)->value = kept;
-    uses->open_size += kept->size;
+    table_put(&reader->uses->open, id)->value = kept;
+    reader->uses->open_size += kept->size;
 }
 
-bool tool_uses_take(struct tool_uses *uses, struct reader *reader, struct bytes id,
-                    struct event *event)
+bool tool_uses_take(struct reader *reader, struct bytes id, struct event *event)
 {
-    struct table_entry *entry = table_find(&uses->open, id);
+    struct table_entry *entry = table_find(&reader->uses->open, id);
 
     if (!entry)
         return false;
 
-    struct kept_event *kept = remove_open(uses, entry);
+    struct kept_event *kept = remove_open(reader, entry);
 
     *event = kept->event;
     event_keep(event, &reader->arena);
@@ -150,64 +161,57 @@ struct bytes tool_uses_id(struct reader *reader, struct bytes queue, int64_t pla
     return arena_copy(&reader->arena, TABLE_KEY(id));
 }
 
-void tool_uses_queue(struct tool_uses *uses, struct reader *reader, struct bytes queue,
-                     const struct event *event)
+void tool_uses_queue(struct reader *reader, struct bytes queue, const struct event *event)
 {
-    tool_uses_begin(uses, reader, tool_uses_id(reader, queue, ++uses->queued), event);
+    tool_uses_begin(reader, tool_uses_id(reader, queue, ++reader->uses->queued), event);
 }
 
-int64_t tool_uses_take_first(struct tool_uses *uses, struct reader *reader, struct bytes queue,
-                             struct event *event)
+int64_t tool_uses_take_first(struct reader *reader, struct bytes queue, struct event *event)
 {
     uint64_t wanted = table_hash(queue);
     struct queued_id id;
 
-    TABLE_EACH (entry, &uses->open) {
+    TABLE_EACH (entry, &reader->uses->open) {
         if (entry->key.size != sizeof id)
             continue;
 
         memcpy(&id, entry->key.data, sizeof id);
         if (id.queue == wanted)
-            return tool_uses_take(uses, reader, TABLE_KEY(id), event) ? id.place : 0;
+            return tool_uses_take(reader, TABLE_KEY(id), event) ? id.place : 0;
     }
     return 0;
 }
 
-void tool_uses_end(struct tool_uses *uses, struct reader *reader, const struct event *event)
+struct bytes tool_uses_newest_id(struct reader *reader)
 {
-    backlog_hold(&uses->ended, reader, event);
+    const struct table_entry *newest = reader->uses->open.newest;
+
+    return newest ? arena_copy(&reader->arena, newest->key) : BYTES_ABSENT;
 }
 
-bool tool_uses_drain(struct tool_uses *uses, struct reader *reader)
+bool tool_uses_abandon_oldest(struct reader *reader)
 {
-    if (!uses->open.count)
-        return backlog_emit(&uses->ended, reader);
+    if (!reader->uses->open.count)
+        return false;
 
-    abandon(uses, reader, uses->open.oldest);
+    abandon(reader, reader->uses->open.oldest);
     return true;
 }
 
-bool tool_uses_advance(struct tool_uses *uses, struct reader *reader,
-                       void (*read_record)(struct reader *reader, const struct record *record))
+/* A server's banner may have passed for a session, and must not hide what follows it. */
+bool tool_uses_accept(struct reader *reader, const struct record *record)
 {
-    struct record record;
+    if (!wire_get(record->value, "jsonrpc"))
+        return true;
 
-    if (!records_next(&uses->records, reader, NULL, &record))
-        return tool_uses_drain(uses, reader);
-
-    /* A server's banner may have passed for a session, and must not hide what follows it. */
-    if (wire_get(record.value, "jsonrpc"))
-        records_lose(reader, record.line, "not-understood", wire_source(record.value),
-                     "a session file holds no bare messages; try --from jsonrpc");
-    else
-        read_record(reader, &record);
-    return true;
+    reader_lose(reader, record->line, "not-understood", wire_source(record->value),
+                "a session file holds no bare messages; try --from jsonrpc");
+    return false;
 }
 
 void tool_uses_free(struct tool_uses *uses)
 {
-    records_free(&uses->records);
     table_free(&uses->open, kept_event_free);
     table_free(&uses->seen, NULL);
-    backlog_free(&uses->ended, kept_event_free);
+    free(uses);
 }

@@ -1,23 +1,17 @@
 /*
  * The tool calls in an agent's session file, which logs a model's request and its result as
- * separate records under one id. They leave as finished calls, in the order in which they began. A
- * zeroed struct is ready.
+ * separate records under one id. A reader keeps the open ones here, and gives each
+ * to reader_hold when it has ended, so that they leave in the order in which they began.
  */
 #ifndef INPUT_COMMON_TOOL_USES_H
 #define INPUT_COMMON_TOOL_USES_H
 
 #include "base/table.h"
-#include "input/common/backlog.h"
-#include "input/common/records.h"
+#include "input/reader.h"
 
-struct tool_uses {
-    struct records records;
-    struct table open;
-    size_t open_size;
-    struct table seen;
-    struct backlog ended;
-    int64_t queued;
-};
+/* For `reader->uses`. */
+struct tool_uses *tool_uses_new(void);
+void tool_uses_free(struct tool_uses *uses);
 
 /* Text that a client writes itself when no reply is coming. A list of them ends with zeros. */
 struct own_result {
@@ -43,34 +37,28 @@ bool tool_use_explain(struct event *event, struct bytes text, const struct own_r
 void tool_use_set_error(struct event *event, struct reader *reader, struct bytes message);
 
 /* A set of the most recent keys, for telling that a record repeats another. */
-void tool_uses_remember(struct tool_uses *uses, struct bytes key);
-bool tool_uses_recall(const struct tool_uses *uses, struct bytes key);
+void tool_uses_remember(struct reader *reader, struct bytes key);
+bool tool_uses_recall(struct reader *reader, struct bytes key);
 
-void tool_uses_begin(struct tool_uses *uses, struct reader *reader, struct bytes id,
-                     const struct event *event);
+void tool_uses_begin(struct reader *reader, struct bytes id, const struct event *event);
 
 /* Takes out the call that began under `id`, with its parts in the reader's arena. */
-bool tool_uses_take(struct tool_uses *uses, struct reader *reader, struct bytes id,
-                    struct event *event);
+bool tool_uses_take(struct reader *reader, struct bytes id, struct event *event);
 
 /* For a log without ids, whose calls of one kind wait in a queue. A place is more than 0. */
 struct bytes tool_uses_id(struct reader *reader, struct bytes queue, int64_t place);
-void tool_uses_queue(struct tool_uses *uses, struct reader *reader, struct bytes queue,
-                     const struct event *event);
+void tool_uses_queue(struct reader *reader, struct bytes queue, const struct event *event);
 
 /* Takes out the oldest call of the queue, and returns its place, or 0 if there is none. */
-int64_t tool_uses_take_first(struct tool_uses *uses, struct reader *reader, struct bytes queue,
-                             struct event *event);
+int64_t tool_uses_take_first(struct reader *reader, struct bytes queue, struct event *event);
 
-void tool_uses_end(struct tool_uses *uses, struct reader *reader, const struct event *event);
+/* The id of the newest call that is open, in the reader's arena. Absent if there is none. */
+struct bytes tool_uses_newest_id(struct reader *reader);
 
-/* At the end of the log, emits one of the calls that are left. False if there is none. */
-bool tool_uses_drain(struct tool_uses *uses, struct reader *reader);
+/* Ends the oldest call as unanswered. False if there is none. */
+bool tool_uses_abandon_oldest(struct reader *reader);
 
-/* A format's `advance`. At the end of the log it emits what is left, open calls too. */
-bool tool_uses_advance(struct tool_uses *uses, struct reader *reader,
-                       void (*read_record)(struct reader *reader, const struct record *record));
-
-void tool_uses_free(struct tool_uses *uses);
+/* Whether the record can be of a session file. Reports it if not. */
+bool tool_uses_accept(struct reader *reader, const struct record *record);
 
 #endif

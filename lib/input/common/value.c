@@ -21,15 +21,11 @@ bool value_is_true(const struct wire *object, const char *key)
 /* Protobuf's JSON writes numbers as strings, and so do some exports. */
 static bool read_number(const struct wire *value, double *number)
 {
-    struct bytes source = wire_source(value);
-
     if (wire_type_of(value) != WIRE_STRING)
         return wire_real(value, number);
 
     struct wire_scanner scanner = {0};
-    bool found = wire_real(
-        wire_parse(&scanner, bytes_between(source.data + 1, source.data + source.size - 1)),
-        number);
+    bool found = wire_real(wire_parse(&scanner, wire_inside(value)), number);
 
     wire_scanner_free(&scanner);
     return found;
@@ -109,10 +105,7 @@ const struct wire *value_parse(struct reader *reader, struct bytes text)
 
 const struct wire *value_adopt(struct reader *reader, struct buffer *json)
 {
-    struct bytes text = arena_copy(&reader->arena, buffer_bytes(json));
-
-    buffer_free(json);
-    return value_parse(reader, text);
+    return value_parse(reader, arena_adopt(&reader->arena, json));
 }
 
 const struct wire *value_unwrap(struct reader *reader, const struct wire *value)
@@ -136,13 +129,8 @@ const struct wire *value_error(struct reader *reader, int64_t code, struct bytes
 
 const struct wire *value_printed_error(struct reader *reader, struct bytes text, const char *lead)
 {
-    const char *start = bytes_find(text, bytes_of(lead));
+    struct bytes rest = bytes_after(text, lead);
     int64_t code;
-
-    if (!start)
-        return NULL;
-
-    struct bytes rest = bytes_between(start + strlen(lead), text.data + text.size);
 
     if (!bytes_take_integer(&rest, &code) || !bytes_skip(&rest, ": "))
         return NULL;

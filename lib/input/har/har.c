@@ -6,30 +6,38 @@
 
 #include "input/common/event_stream.h"
 #include "input/common/head.h"
-#include "input/common/records.h"
 #include "input/common/value.h"
-#include "input/har/endpoints.h"
 #include "input/har/order.h"
 
-/* What the entries so far add up to. A zeroed struct is ready. */
-struct traffic {
-    struct order order;
-    struct endpoints endpoints;
+#include "base/digest.h"
+#include "base/encoding.h"
+#include "base/url.h"
+#include "input/formats.h"
+
+/* What the entries so far add up to. */
+struct har_state {
+    struct untimed_messages untimed;
+    struct table labels; /* of endpoints, by the digest of host and path */
+    struct table hosts;  /* how many endpoints each has */
+    struct arena arena;
 
     /* In HTTP+SSE a request is only accepted, and a stream in another entry has the reply. */
     uint64_t first_accepted; /* its line, or 0 */
     bool any_stream_read;
     bool any_stream_empty;
+    bool has_ended;
 };
 
 enum {
+    ENDPOINT_LIMIT = 4096,
+    HOST_SIZE_LIMIT = 260,
     STATUS_OK = 200,
     STATUS_FIRST_REDIRECT = 300,
     STATUS_FIRST_FAILURE = 400,
 };
 
 struct har_exchange {
-    struct traffic *traffic;
+    struct har_state *state;
     struct reader *reader;
     uint64_t line;
     struct url url;
@@ -48,9 +56,57 @@ struct har_exchange {
     bool is_aborted; /* by the client, before any response */
 };
 
-static struct bytes keep_digest(struct reader *reader, struct digest digest)
+/* Names for servers and sessions */
+
+static struct bytes digest_pair(struct reader *reader, struct bytes first, struct bytes second)
 {
+    struct hasher hasher;
+
+    hasher_begin(&hasher);
+    hasher_add(&hasher, first);
+    hasher_add(&hasher, BYTES("\n"));
+    hasher_add(&hasher, second);
+
+    struct digest digest = hasher_end(&hasher);
+
     return arena_copy(&reader->arena, bytes_of(digest.hex));
+}
+
+/* The host, and for its further paths HOST#2 and so on. Absent if there is no host. */
+static struct bytes label_of(struct reader *reader, struct url url)
+{
+    struct har_state *state = reader->state;
+    struct bytes host = bytes_head(url.address, HOST_SIZE_LIMIT);
+
+    bytes_skip(&url.path, "/");
+    url.path.size -= bytes_ends(url.path, "/");
+
+    struct bytes key = digest_pair(reader, host, url.path);
+    struct bytes *label = table_get(&state->labels, key);
+
+    if (label || !host.size)
+        return label ? *label : BYTES_ABSENT;
+    if (state->labels.count == ENDPOINT_LIMIT)
+        return url.host;
+
+    struct table_entry *entry = table_put(&state->hosts, host);
+    size_t *count = entry->value ? entry->value : arena_new(&state->arena, sizeof *count);
+
+    entry->value = count;
+    label = table_put(&state->labels, key)->value = arena_new(&state->arena, sizeof *label);
+    *label =
+        ++*count == 1 ? entry->key : arena_printf(&state->arena, "%s#%zu", entry->key.data, *count);
+    return *label;
+}
+
+/* One client's messages are told from another's by a session header, or by an id in the query. */
+static void name_endpoint(struct har_exchange *exchange)
+{
+    if (exchange->connection.data)
+        return;
+
+    exchange->label = label_of(exchange->reader, exchange->url);
+    exchange->connection = digest_pair(exchange->reader, exchange->session, exchange->url.query);
 }
 
 static struct bytes find_session(struct reader *reader, const struct wire *half)
@@ -59,26 +115,18 @@ static struct bytes find_session(struct reader *reader, const struct wire *half)
 
     WIRE_EACH_ELEMENT (header, headers) {
         if (bytes_is_ignoring_case(value_text(reader, header, "name"), "mcp-session-id"))
-            return keep_digest(reader, digest_of(value_text(reader, header, "value")));
+            return digest_pair(reader, value_text(reader, header, "value"), BYTES(""));
     }
     return BYTES_ABSENT;
 }
 
-static void name_endpoint(struct har_exchange *exchange)
-{
-    if (exchange->connection.data)
-        return;
-
-    exchange->label = endpoints_label(&exchange->traffic->endpoints, exchange->url);
-    exchange->connection =
-        keep_digest(exchange->reader, endpoints_connection(exchange->url, exchange->session));
-}
+/* An entry */
 
 /* One gap for an entry is enough, since none can quote it. */
 static void report_loss(struct har_exchange *exchange, const char *kind, const char *why)
 {
     if (!exchange->any_loss)
-        records_lose(exchange->reader, exchange->line, kind, BYTES_ABSENT, why);
+        reader_lose(exchange->reader, exchange->line, kind, BYTES_ABSENT, why);
     exchange->any_loss = true;
 }
 
@@ -145,14 +193,14 @@ static void hold_posted(struct har_exchange *exchange)
 {
     struct event event = message_event(exchange, SIDE_CLIENT, exchange->posted, exchange->started);
 
-    order_hold(&exchange->traffic->order, exchange->reader, &event, event.when);
+    order_hold(&exchange->state->untimed, exchange->reader, &event, event.when);
 }
 
 /* Most archives time only the ends of a response, and a reply to the request itself came last. */
 static void hold_received(struct har_exchange *exchange, const struct wire *value,
                           struct moment when)
 {
-    struct order *order = &exchange->traffic->order;
+    struct untimed_messages *untimed = &exchange->state->untimed;
 
     if (!when.clock && exchange->posted && !wire_get(first_message(value), "method"))
         when = exchange->ended;
@@ -164,9 +212,9 @@ static void hold_received(struct har_exchange *exchange, const struct wire *valu
     exchange->any_received = true;
 
     if (when.clock || exchange->posted)
-        order_hold(order, exchange->reader, &event, when.clock ? when : exchange->started);
+        order_hold(untimed, exchange->reader, &event, when.clock ? when : exchange->started);
     else
-        order_hold_untimed(order, exchange->reader, &event, exchange->ended);
+        order_hold_untimed(untimed, exchange->reader, &event, exchange->ended);
 }
 
 static void read_event(struct har_exchange *exchange, struct bytes type, struct bytes data,
@@ -184,7 +232,7 @@ static void read_event(struct har_exchange *exchange, struct bytes type, struct 
         if (!exchange->url.address.data)
             exchange->url.address = address;
         exchange->connection = BYTES_ABSENT;
-        exchange->traffic->any_stream_read = true;
+        exchange->state->any_stream_read = true;
     } else if (exchange->posted && !has_failed(exchange) && bytes_trim(data).size &&
                (!type.data || bytes_is(type, "message"))) {
         report_foreign(exchange);
@@ -250,7 +298,7 @@ static void hold_failed_call(struct har_exchange *exchange, const struct wire *e
         event.call.error_type =
             exchange->status > 0 ? arena_printf(&reader->arena, "HTTP %" PRId64, exchange->status)
                                  : BYTES("no HTTP response");
-    order_hold(&exchange->traffic->order, reader, &event, event.when);
+    order_hold(&exchange->state->untimed, reader, &event, event.when);
 }
 
 static void hold_answered_call(struct har_exchange *exchange)
@@ -260,7 +308,7 @@ static void hold_answered_call(struct har_exchange *exchange)
     event.call.content = CONTENT_OMITTED;
     report_loss(exchange, "unseen",
                 "the archive lacks the body of a response; save it again with content");
-    order_hold(&exchange->traffic->order, exchange->reader, &event, event.when);
+    order_hold(&exchange->state->untimed, exchange->reader, &event, event.when);
 }
 
 struct body {
@@ -288,7 +336,7 @@ static struct body find_body(struct har_exchange *exchange, const struct wire *r
 static void read_unanswered(struct har_exchange *exchange, struct body body,
                             const struct wire *refusal)
 {
-    struct traffic *traffic = exchange->traffic;
+    struct har_state *state = exchange->state;
 
     if (has_failed(exchange)) {
         hold_failed_call(exchange, wire_get(refusal, "error"));
@@ -296,8 +344,7 @@ static void read_unanswered(struct har_exchange *exchange, struct body body,
     }
 
     if (exchange->status != STATUS_OK) {
-        traffic->first_accepted =
-            traffic->first_accepted ? traffic->first_accepted : exchange->line;
+        state->first_accepted = state->first_accepted ? state->first_accepted : exchange->line;
     } else if (body.text.size) {
         if (!body.is_stream)
             report_foreign(exchange);
@@ -316,7 +363,7 @@ static void read_unanswered(struct har_exchange *exchange, struct body body,
 static void note_empty_stream(struct har_exchange *exchange, struct body body)
 {
     if (!exchange->session.data)
-        exchange->traffic->any_stream_empty = true;
+        exchange->state->any_stream_empty = true;
     else if (body.size)
         report_loss(exchange, "unseen", "the archive lacks what the server sent on a stream");
 }
@@ -357,13 +404,12 @@ static bool was_aborted(const struct wire *response)
            value_among(wire_get_any(response, keys), causes);
 }
 
-/* Holds the entry's messages in `traffic->order`. */
-static void read_entry(struct traffic *traffic, struct reader *reader, const struct record *entry)
+static void read_entry(struct reader *reader, const struct record *entry)
 {
     const struct wire *request = wire_get(entry->value, "request");
     const struct wire *response = wire_get(entry->value, "response");
     struct har_exchange exchange = {
-        .traffic = traffic,
+        .state = reader->state,
         .reader = reader,
         .line = entry->line,
         .url = url_split(value_text(reader, request, "url")),
@@ -389,16 +435,10 @@ static void read_entry(struct traffic *traffic, struct reader *reader, const str
 
 /* The archive */
 
-static const struct records_plan plan = {
+const struct records_plan har_plan = {
     .lists = (const char *const[]){"entries", NULL},
     .through = (const char *const[]){"log", NULL},
     .confidential = true,
-};
-
-struct har_state {
-    struct records records;
-    struct traffic traffic;
-    bool finishing;
 };
 
 static bool is_archive(const struct wire *first)
@@ -413,48 +453,36 @@ static enum likeness har_recognise(struct bytes head)
     return head_opens_with(head, is_archive) ? LIKENESS_CERTAIN : LIKENESS_NONE;
 }
 
-static void report_absences(struct reader *reader, const struct traffic *traffic)
+static void report_absences(struct reader *reader, const struct har_state *state)
 {
-    if (!traffic->order.timed.added && !traffic->order.untimed.count)
+    if (!reader->backlog.added && !state->untimed.by_partner.count)
         reader_gap(reader, 1, "unseen", BYTES_ABSENT,
                    "no entry has JSON-RPC in a body; save the archive with content");
 
-    if (traffic->first_accepted && (traffic->any_stream_empty || !traffic->any_stream_read))
-        records_lose(reader, traffic->first_accepted, "unseen", BYTES_ABSENT,
-                     "the archive lacks the event stream that answers requests, so an unanswered "
-                     "call may have had a reply; Chromium keeps it only \"with sensitive data\"");
+    if (state->first_accepted && (state->any_stream_empty || !state->any_stream_read))
+        reader_lose(reader, state->first_accepted, "unseen", BYTES_ABSENT,
+                    "the archive lacks the event stream that answers requests, so an unanswered "
+                    "call may have had a reply; Chromium keeps it only \"with sensitive data\"");
 }
 
 static bool finish(struct reader *reader)
 {
     struct har_state *state = reader->state;
 
-    if (!state->finishing)
-        report_absences(reader, &state->traffic);
-    state->finishing = true;
-    return order_emit(&state->traffic.order, reader);
-}
-
-static bool har_advance(struct reader *reader)
-{
-    struct har_state *state = reader->state;
-    struct record record;
-
-    if (!records_next(&state->records, reader, &plan, &record))
-        return finish(reader);
-
-    if (record.kind == RECORD_ITEM)
-        read_entry(&state->traffic, reader, &record);
-    return true;
+    if (!state->has_ended)
+        report_absences(reader, state);
+    state->has_ended = true;
+    return order_emit(&state->untimed, reader);
 }
 
 static void har_close(struct reader *reader)
 {
     struct har_state *state = reader->state;
 
-    records_free(&state->records);
-    order_free(&state->traffic.order);
-    endpoints_free(&state->traffic.endpoints);
+    table_free(&state->untimed.by_partner, kept_event_free);
+    table_free(&state->labels, NULL);
+    table_free(&state->hosts, NULL);
+    arena_free(&state->arena);
 }
 
 const struct format har_format = {
@@ -463,6 +491,8 @@ const struct format har_format = {
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_FULL}},
     .recognise = har_recognise,
     .state_size = sizeof(struct har_state),
-    .advance = har_advance,
+    .take_record = read_entry,
+    .plan = &har_plan,
+    .finish = finish,
     .close = har_close,
 };

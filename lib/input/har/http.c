@@ -1,14 +1,8 @@
 /* An HTTP archive of the requests that a server made: the stand-in's, a proxy's or a browser's. */
 #include "base/encoding.h"
 #include "input/common/head.h"
-#include "input/common/records.h"
 #include "input/common/value.h"
-
-static const struct records_plan plan = {
-    .lists = (const char *const[]){"entries", NULL},
-    .through = (const char *const[]){"log", NULL},
-    .confidential = true,
-};
+#include "input/formats.h"
 
 static const char *const encoding_keys[] = {"encoding", "_encoding", NULL};
 
@@ -20,14 +14,6 @@ static bool is_ours(const struct wire *first)
 static enum likeness http_recognise(struct bytes head)
 {
     return head_opens_with(head, is_ours) ? LIKENESS_CERTAIN : LIKENESS_NONE;
-}
-
-static struct bytes adopt(struct reader *reader, struct buffer *text)
-{
-    struct bytes kept = arena_copy(&reader->arena, buffer_bytes(text));
-
-    buffer_free(text);
-    return kept;
 }
 
 /* HTTP/2 puts the parts of the URL among the headers, each after a colon. */
@@ -43,7 +29,7 @@ static struct bytes headers_of(struct reader *reader, const struct wire *request
         if (!bytes_starts(name, ":"))
             buffer_printf(&lines, "%.*s: %.*s\n", BYTES_PRINTF(name), BYTES_PRINTF(value));
     }
-    return adopt(reader, &lines);
+    return arena_adopt(&reader->arena, &lines);
 }
 
 /* A browser may list a form's fields in place of its text. */
@@ -58,7 +44,7 @@ static struct bytes body_of(struct reader *reader, const struct wire *body)
 
         if (!is_encoded || !base64_decode(&made, text))
             buffer_set(&made, text);
-        return adopt(reader, &made);
+        return arena_adopt(&reader->arena, &made);
     }
 
     WIRE_EACH_ELEMENT (field, fields) {
@@ -68,7 +54,7 @@ static struct bytes body_of(struct reader *reader, const struct wire *body)
         buffer_printf(&made, "%s%.*s=%.*s", made.size ? "&" : "", BYTES_PRINTF(name),
                       BYTES_PRINTF(value));
     }
-    return adopt(reader, &made);
+    return arena_adopt(&reader->arena, &made);
 }
 
 static void report_unopened(struct reader *reader, const struct record *entry,
@@ -114,29 +100,18 @@ static void read_entry(struct reader *reader, const struct record *entry)
     if (event.http.method.size && event.http.url.size)
         reader_emit(reader, &event);
     else
-        records_lose(reader, entry->line, "not-understood", BYTES_ABSENT,
-                     "an entry has no method or no URL");
+        reader_lose(reader, entry->line, "not-understood", BYTES_ABSENT,
+                    "an entry has no method or no URL");
 }
 
-static bool http_advance(struct reader *reader)
+static void take_entry(struct reader *reader, const struct record *entry)
 {
-    struct record record;
-
-    if (!records_next(reader->state, reader, &plan, &record))
-        return false;
-
-    const struct wire *unopened = wire_get(record.value, "_unopened");
+    const struct wire *unopened = wire_get(entry->value, "_unopened");
 
     if (unopened)
-        report_unopened(reader, &record, unopened);
-    else if (record.kind == RECORD_ITEM)
-        read_entry(reader, &record);
-    return true;
-}
-
-static void http_close(struct reader *reader)
-{
-    records_free(reader->state);
+        report_unopened(reader, entry, unopened);
+    else
+        read_entry(reader, entry);
 }
 
 const struct format http_format = {
@@ -145,7 +120,6 @@ const struct format http_format = {
     .coverage = {{[ASPECT_NETWORK] = EXTENT_PARTIAL}},
     .is_http_log = true,
     .recognise = http_recognise,
-    .state_size = sizeof(struct records),
-    .advance = http_advance,
-    .close = http_close,
+    .take_record = take_entry,
+    .plan = &har_plan,
 };

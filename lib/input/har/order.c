@@ -23,76 +23,72 @@ static struct bytes pair_key(struct reader *reader, const struct message_event *
                         BYTES_PRINTF(id));
 }
 
-static void emit_untimed(struct order *order, struct reader *reader, struct table_entry *entry)
+static void emit_untimed(struct untimed_messages *untimed, struct reader *reader,
+                         struct table_entry *entry)
 {
-    struct kept_event *kept = table_remove(&order->untimed, entry);
+    struct kept_event *kept = table_remove(&untimed->by_partner, entry);
 
-    order->untimed_size -= kept->size;
+    untimed->size -= kept->size;
     reader_emit(reader, &kept->event);
     kept_event_free(kept);
 }
 
-static void emit_with_partner(struct order *order, struct reader *reader, const struct event *event)
+static void emit_with_partner(struct untimed_messages *untimed, struct reader *reader,
+                              const struct event *event)
 {
-    bool may_have_one =
-        order->untimed.count && event->kind == EVENT_MESSAGE && event->message.from == SIDE_CLIENT;
+    bool may_have_one = untimed->by_partner.count && event->kind == EVENT_MESSAGE &&
+                        event->message.from == SIDE_CLIENT;
     struct table_entry *partner =
-        may_have_one ? table_find(&order->untimed, pair_key(reader, &event->message)) : NULL;
+        may_have_one ? table_find(&untimed->by_partner, pair_key(reader, &event->message)) : NULL;
     bool goes_first = !partner || is_request(&event->message);
 
     if (goes_first)
         reader_emit(reader, event);
     if (partner)
-        emit_untimed(order, reader, partner);
+        emit_untimed(untimed, reader, partner);
     if (!goes_first)
         reader_emit(reader, event);
 }
 
-bool order_emit(struct order *order, struct reader *reader)
+bool order_emit(struct untimed_messages *untimed, struct reader *reader)
 {
-    struct kept_event *kept = backlog_take(&order->timed);
+    struct kept_event *kept = backlog_take(&reader->backlog);
 
     if (kept) {
-        emit_with_partner(order, reader, &kept->event);
+        emit_with_partner(untimed, reader, &kept->event);
         kept_event_free(kept);
         return true;
     }
-    if (!order->untimed.count)
+    if (!untimed->by_partner.count)
         return false;
 
-    emit_untimed(order, reader, order->untimed.oldest);
+    emit_untimed(untimed, reader, untimed->by_partner.oldest);
     return true;
 }
 
-void order_hold(struct order *order, struct reader *reader, const struct event *event,
+void order_hold(struct untimed_messages *untimed, struct reader *reader, const struct event *event,
                 struct moment place)
 {
     struct kept_event *kept = kept_event_new(event);
 
-    backlog_add(&order->timed, place, kept, kept->size);
-    while (backlog_is_due(&order->timed, reader))
-        order_emit(order, reader);
+    backlog_add(&reader->backlog, place, kept, kept->size);
+    while (backlog_is_due(&reader->backlog, source_is_followed(reader->source)))
+        order_emit(untimed, reader);
 }
 
-void order_hold_untimed(struct order *order, struct reader *reader, const struct event *event,
-                        struct moment latest)
+void order_hold_untimed(struct untimed_messages *untimed, struct reader *reader,
+                        const struct event *event, struct moment latest)
 {
     struct bytes key = pair_key(reader, &event->message);
 
-    if (!key.data || table_find(&order->untimed, key) || order->untimed.count == UNTIMED_LIMIT ||
-        order->untimed_size > UNTIMED_SIZE_LIMIT) {
-        order_hold(order, reader, event, latest);
+    if (!key.data || table_find(&untimed->by_partner, key) ||
+        untimed->by_partner.count == UNTIMED_LIMIT || untimed->size > UNTIMED_SIZE_LIMIT) {
+        order_hold(untimed, reader, event, latest);
         return;
     }
 
     struct kept_event *kept = kept_event_new(event);
 
-    table_put(&order->untimed, key)->value = kept;
-    order->untimed_size += kept->size;
-}
-
-void order_free(struct order *order)
-{
-    backlog_free(&order->timed, kept_event_free);
-    table_free(&order->untimed, kept_event_free);
+    table_put(&untimed->by_partner, key)->value = kept;
+    untimed->size += kept->size;
 }

@@ -5,9 +5,7 @@
  */
 #include "base/memory.h"
 #include "base/table.h"
-#include "input/common/backlog.h"
 #include "input/common/head.h"
-#include "input/common/records.h"
 #include "input/common/value.h"
 #include "input/otlp/span.h"
 
@@ -55,7 +53,6 @@ struct twin_clue {
 };
 
 struct otlp_state {
-    struct records records;
     struct otlp_resource *resource;
     struct backlog backlog;
     struct table held; /* by serial number */
@@ -63,7 +60,6 @@ struct otlp_state {
     struct table clues;
     uint64_t serial;
     bool any_other_span;
-    bool told_of_distance;
 };
 
 static bool is_export(const struct wire *first)
@@ -224,14 +220,11 @@ static void warn_of_distance(struct reader *reader, const struct span *span)
 {
     struct otlp_state *state = reader->state;
 
-    if (state->told_of_distance || state->clues.count < MEMORY_LIMIT ||
-        !backlog_is_late(&state->backlog, span->start))
-        return;
-
-    state->told_of_distance = true;
-    reader_gap(reader, span->line, "limit", BYTES_ABSENT,
-               "spans are too far out of order to pair, so a call may be counted twice; export "
-               "a shorter time, or one service");
+    if (state->clues.count >= MEMORY_LIMIT && backlog_is_late(&state->backlog, span->start))
+        reader_gap_once(
+            reader, span->line, "limit",
+            "spans are too far out of order to pair, so a call may be counted twice; export "
+            "a shorter time, or one service");
 }
 
 /* A call goes by its sender's span, unless the receiver's has already left. */
@@ -323,34 +316,29 @@ static bool finish(struct reader *reader)
     return release_earliest(reader);
 }
 
-static bool otlp_advance(struct reader *reader)
+static void take_record(struct reader *reader, const struct record *record)
 {
     struct otlp_state *state = reader->state;
-    struct record record;
 
-    if (backlog_is_due(&state->backlog, reader))
-        return release_earliest(reader);
-    if (!records_next(&state->records, reader, &plan, &record))
-        return finish(reader);
-
-    if (!state->resource || strcmp(record.key, "resourceSpans") == 0)
+    if (!state->resource || strcmp(record->key, "resourceSpans") == 0)
         begin_resource(state);
 
-    if (record.kind == RECORD_ITEM) {
-        take_span(reader, &record);
-    } else if (record.kind == RECORD_MEMBER) {
-        struct bytes service = span_attribute(reader, record.value, "service.name");
+    if (strcmp(record->key, "resource") == 0) {
+        struct bytes service = span_attribute(reader, record->value, "service.name");
 
         buffer_set(&state->resource->service, bytes_head(service, SERVICE_SIZE_LIMIT));
+    } else if (record->value) {
+        take_span(reader, record);
     }
-    return true;
+
+    while (backlog_is_due(&state->backlog, source_is_followed(reader->source)))
+        release_earliest(reader);
 }
 
 static void otlp_close(struct reader *reader)
 {
     struct otlp_state *state = reader->state;
 
-    records_free(&state->records);
     backlog_free(&state->backlog, held_free);
     resource_release(state->resource);
     table_free(&state->held, NULL);
@@ -364,6 +352,8 @@ const struct format otlp_format = {
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_PARTIAL}},
     .recognise = otlp_recognise,
     .state_size = sizeof(struct otlp_state),
-    .advance = otlp_advance,
+    .take_record = take_record,
+    .plan = &plan,
+    .finish = finish,
     .close = otlp_close,
 };

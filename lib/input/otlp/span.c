@@ -43,14 +43,10 @@ static struct bytes as_hex(struct reader *reader, struct bytes id)
     struct buffer raw = {0};
     struct buffer hex = {0};
 
-    if (bytes_ends(id, "=") && base64_decode(&raw, id)) {
+    if (bytes_ends(id, "=") && base64_decode(&raw, id))
         hex_encode(&hex, buffer_bytes(&raw));
-        id = arena_copy(&reader->arena, buffer_bytes(&hex));
-    }
-
     buffer_free(&raw);
-    buffer_free(&hex);
-    return id;
+    return hex.data ? arena_adopt(&reader->arena, &hex) : id;
 }
 
 static struct span_id read_id(struct reader *reader, const struct wire *owner, const char *key)

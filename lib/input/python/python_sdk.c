@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "input/common/head.h"
 #include "input/common/remark.h"
-#include "input/common/shortened.h"
 #include "input/common/tool_uses.h"
 #include "input/common/value.h"
 #include "input/python/repr.h"
@@ -92,13 +91,10 @@ struct python_state {
     enum side logger;
     bool has_models; /* the server's chunks repeat them */
     struct table open_ids;
-    bool told_of_sessions;
 
     /* For a server that logs no requests. */
-    struct tool_uses uses;
     int64_t running;
     bool overlapped;
-    bool has_finished;
 };
 
 /* Where the model of a message begins, inside the wrappers that differ by version, or NULL. */
@@ -174,12 +170,6 @@ static struct moment find_time(struct bytes line)
 
 /* Whole messages */
 
-static struct bytes id_key(struct reader *reader, enum side asker, struct bytes id)
-{
-    return arena_printf(&reader->arena, "%d %.*s", asker,
-                        BYTES_PRINTF(bytes_head(id, ID_SIZE_LIMIT)));
-}
-
 /* Sessions share the log unmarked, so an id that is in use again is another session's. */
 static struct bytes find_connection(struct reader *reader, const struct event *event)
 {
@@ -188,7 +178,8 @@ static struct bytes find_connection(struct reader *reader, const struct event *e
     const struct wire *method = wire_get(event->message.value, "method");
     struct bytes id = wire_source(wire_get(event->message.value, "id"));
     bool is_clients = (event->message.from == SIDE_CLIENT) == (method != NULL);
-    struct bytes key = id_key(reader, is_clients ? SIDE_CLIENT : SIDE_SERVER, id);
+    struct bytes key = arena_printf(&reader->arena, "%d %.*s", is_clients,
+                                    BYTES_PRINTF(bytes_head(id, ID_SIZE_LIMIT)));
     struct id_turns *turns = table_get(open_ids, key);
 
     if (!id.data || (!turns && !method))
@@ -205,11 +196,12 @@ static struct bytes find_connection(struct reader *reader, const struct event *e
 
     if (turns->answered == turns->sent)
         free(table_forget(open_ids, key));
-    if (turn && !state->told_of_sessions)
-        reader_gap(reader, event->at.line, "unseen", BYTES_ABSENT,
-                   "several sessions share this log, so replies with one id pair in order");
-    state->told_of_sessions |= turn > 0;
-    return turn ? arena_printf(&reader->arena, "%" PRId64, turn) : BYTES_ABSENT;
+    if (!turn)
+        return BYTES_ABSENT;
+
+    reader_gap_once(reader, event->at.line, "unseen",
+                    "several sessions share this log, so replies with one id pair in order");
+    return arena_printf(&reader->arena, "%" PRId64, turn);
 }
 
 /* A client logs no reply that comes as plain JSON, which shows first in its handshake. */
@@ -241,7 +233,7 @@ static void read_dispatch(struct reader *reader, const struct event *like, struc
     }
 
     state->overlapped = state->running++ > 0;
-    tool_uses_queue(&state->uses, reader, BYTES("running"), &event);
+    tool_uses_queue(reader, BYTES("running"), &event);
 }
 
 /* The reply itself comes later if at all, and is known to be a call's only if that ran alone. */
@@ -251,32 +243,31 @@ static void read_response(struct reader *reader, const struct event *like)
     struct event event;
     struct event earlier;
 
-    if (!tool_uses_take_first(&state->uses, reader, BYTES("running"), &event))
+    if (!tool_uses_take_first(reader, BYTES("running"), &event))
         return;
 
-    bool follows_another = tool_uses_take(&state->uses, reader, BYTES("sent"), &earlier);
+    bool follows_another = tool_uses_take(reader, BYTES("sent"), &earlier);
 
     if (follows_another)
-        tool_uses_end(&state->uses, reader, &earlier);
+        reader_hold(reader, &earlier);
 
     state->running--;
     event.call.outcome = OUTCOME_ANSWERED;
     event.call.ended = state->overlapped ? (struct moment){0} : like->when;
     if (state->overlapped || follows_another)
-        tool_uses_end(&state->uses, reader, &event);
+        reader_hold(reader, &event);
     else
-        tool_uses_begin(&state->uses, reader, BYTES("sent"), &event);
+        tool_uses_begin(reader, BYTES("sent"), &event);
 }
 
 static void read_lone_reply(struct reader *reader, const struct event *reply)
 {
-    struct tool_uses *uses = &((struct python_state *)reader->state)->uses;
     const struct wire *message = reply->message.value;
     struct event event = tool_use_event(reader, reply->at.line, reply->when);
 
     if (wire_get(wire_get(message, "result"), "serverInfo"))
         event.call.method = BYTES("initialize");
-    else if (wire_get(message, "method") || !tool_uses_take(uses, reader, BYTES("sent"), &event))
+    else if (wire_get(message, "method") || !tool_uses_take(reader, BYTES("sent"), &event))
         return;
 
     event.call.id = wire_get(message, "id");
@@ -284,7 +275,7 @@ static void read_lone_reply(struct reader *reader, const struct event *reply)
     event.call.error = wire_get(message, "error");
     event.call.content = reply->message.content;
     event.call.outcome = OUTCOME_UNKNOWN;
-    tool_uses_end(uses, reader, &event);
+    reader_hold(reader, &event);
 }
 
 /* The log */
@@ -297,7 +288,7 @@ static void read_message(struct reader *reader, struct event *event)
 
     event->message.value = value_parse(reader, text);
     if (!event->message.value) {
-        shortened_emit(reader, event, text, BYTES_ABSENT);
+        remark_emit_shortened(reader, event, text, BYTES_ABSENT);
     } else if (state->has_requests) {
         event->message.connection = find_connection(reader, event);
         reader_emit(reader, event);
@@ -342,56 +333,46 @@ static void read_remark(struct reader *reader, struct event *event,
     }
 }
 
-static bool finish(struct reader *reader)
+static void take_line(struct reader *reader, struct event *event, struct bytes line)
 {
     struct python_state *state = reader->state;
-
-    if (!state->has_finished && !state->has_requests) {
-        coverage_lower(&reader->coverage, ASPECT_PROTOCOL, EXTENT_PARTIAL);
-        reader_gap(reader, 1, "unseen", BYTES_ABSENT,
-                   "the Python SDK logs requests only at the level DEBUG, in an HTTP client or an "
-                   "HTTP+SSE server; `mcpsift record` has them all");
-    }
-    state->has_finished = true;
-    return tool_uses_drain(&state->uses, reader);
-}
-
-static bool python_advance(struct reader *reader)
-{
-    struct python_state *state = reader->state;
-    struct source_line line;
-
-    if (state->has_finished || !remark_next_line(reader, &line))
-        return finish(reader);
-
-    struct event event = reader_event(reader, EVENT_MESSAGE, line.number);
-    bool is_wrapped = wrapped_take(reader->source, line.text, &state->unwrapped);
-    struct bytes whole = is_wrapped ? buffer_bytes(&state->unwrapped) : line.text;
+    bool is_wrapped = wrapped_take(reader->source, line, &state->unwrapped);
+    struct bytes whole = is_wrapped ? buffer_bytes(&state->unwrapped) : line;
     struct bytes text = whole;
     const struct python_phrase *phrase = take_phrase(&text);
 
     if (!phrase || phrase->meaning == PYTHON_NOTHING)
-        return true;
+        return;
 
-    event.when = find_time(bytes_between(whole.data, text.data));
+    event->when = find_time(bytes_between(whole.data, text.data));
     if (phrase->meaning == PYTHON_UNPARSED) {
-        remark_emit_stray(reader, &event, BYTES_ABSENT);
-        return true;
+        remark_emit_stray(reader, event, BYTES_ABSENT);
+        return;
     }
-    if (state->has_requests && phrase->logger != state->logger)
-        return true;
 
+    if (state->has_requests && phrase->logger != state->logger)
+        return;
     if (phrase->meaning == PYTHON_BODY ||
         (phrase->meaning == PYTHON_MODEL && phrase->logger == SIDE_CLIENT)) {
         state->has_requests = true;
         state->logger = phrase->logger;
     }
 
-    event.message.from = phrase->from;
-    event.message.transport = BYTES("http");
-    event.message.content = is_wrapped ? CONTENT_ALTERED : CONTENT_WHOLE;
-    read_remark(reader, &event, phrase, text);
-    return true;
+    event->message.from = phrase->from;
+    event->message.transport = BYTES("http");
+    event->message.content = is_wrapped ? CONTENT_ALTERED : CONTENT_WHOLE;
+    read_remark(reader, event, phrase, text);
+}
+
+static bool finish(struct reader *reader)
+{
+    if (!((struct python_state *)reader->state)->has_requests) {
+        coverage_lower(&reader->coverage, ASPECT_PROTOCOL, EXTENT_PARTIAL);
+        reader_gap(reader, 1, "unseen", BYTES_ABSENT,
+                   "the Python SDK logs requests only at the level DEBUG, in an HTTP client or an "
+                   "HTTP+SSE server; `mcpsift record` has them all");
+    }
+    return false;
 }
 
 static void python_close(struct reader *reader)
@@ -401,7 +382,6 @@ static void python_close(struct reader *reader)
     buffer_free(&state->unwrapped);
     buffer_free(&state->json);
     table_free(&state->open_ids, free);
-    tool_uses_free(&state->uses);
 }
 
 const struct format python_sdk_format = {
@@ -410,6 +390,7 @@ const struct format python_sdk_format = {
     .coverage = {{[ASPECT_PROTOCOL] = EXTENT_FULL}},
     .recognise = python_recognise,
     .state_size = sizeof(struct python_state),
-    .advance = python_advance,
+    .take_line = take_line,
+    .finish = finish,
     .close = python_close,
 };

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/ascii.h"
 #include "input/literal.h"
 
 /* The ">" that closes what -y printed from `start` on, or `end`. */
@@ -90,8 +91,7 @@ static struct bytes without_name(struct bytes text)
 {
     size_t size = 0;
 
-    while (size < text.size &&
-           ((text.data[size] >= 'a' && text.data[size] <= 'z') || text.data[size] == '_'))
+    while (size < text.size && (is_lower(text.data[size]) || text.data[size] == '_'))
         size++;
 
     return size && size < text.size && text.data[size] == '=' ? bytes_from(text, size + 1) : text;
@@ -284,8 +284,7 @@ uint32_t argument_flags(struct bytes text)
     for (size_t at = 0; at < text.size; at++) {
         size_t start = at;
 
-        while (at < text.size &&
-               ((text.data[at] >= 'A' && text.data[at] <= 'Z') || text.data[at] == '_'))
+        while (at < text.size && (is_upper(text.data[at]) || text.data[at] == '_'))
             at++;
         if (at > start)
             flags |= constant_flags((struct bytes){text.data + start, at - start});
@@ -331,35 +330,18 @@ enum address_family argument_family(struct bytes text)
     return text.size ? ADDRESS_RAW : ADDRESS_NONE;
 }
 
-/* The first string literal after `mark`. */
-static struct bytes string_after(struct bytes text, const char *mark, struct arena *arena)
-{
-    const char *found = bytes_find(text, bytes_of(mark));
-    struct bytes rest = found ? bytes_between(found, text.data + text.size) : BYTES_ABSENT;
-    const char *quote = rest.size ? memchr(rest.data, '"', rest.size) : NULL;
-
-    rest = quote ? bytes_between(quote, text.data + text.size) : BYTES_ABSENT;
-    return argument_take_string(&rest, arena);
-}
-
-static uint16_t port_of(struct bytes structure)
-{
-    const char *found = bytes_find(structure, BYTES("htons("));
-    struct bytes rest =
-        found ? bytes_between(found, structure.data + structure.size) : BYTES_ABSENT;
-    int64_t port = 0;
-
-    bytes_cut(&rest, '(');
-    return bytes_take_integer(&rest, &port) ? (uint16_t)port : 0;
-}
-
 struct address argument_address(struct bytes structure, struct arena *arena)
 {
     struct address address = {.family = argument_family(argument_member(structure, "sa_family="))};
 
     if (address.family == ADDRESS_INTERNET) {
-        address.port = port_of(structure);
-        address.host = string_after(structure, "inet_", arena);
+        struct bytes port = bytes_after(structure, "htons(");
+        struct bytes host = bytes_after(structure, "inet_");
+        int64_t number;
+
+        bytes_take_until(&host, "\"");
+        address.port = bytes_take_integer(&port, &number) ? (uint16_t)number : 0;
+        address.host = argument_take_string(&host, arena);
     } else if (address.family == ADDRESS_UNIX) {
         struct bytes path = argument_member(structure, "sun_path=");
         bool abstract = bytes_skip(&path, "@");

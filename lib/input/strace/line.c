@@ -1,12 +1,9 @@
 #include "input/strace/line.h"
 
+#include "base/ascii.h"
+
 /* A bare number at least this large is a time, since no process id is. */
 #define EARLIEST_EPOCH INT64_C(100000000)
-
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
 
 static bool is_name(char byte)
 {
@@ -148,15 +145,12 @@ void strace_line_parse(struct bytes text, struct strace_line *line)
     line->body = line->kind == LINE_SIGNAL ? bytes_from(text, strlen("--- ")) : text;
 }
 
-static bool drop_suffix(struct bytes *text, const char *suffix)
+static inline bool drop_suffix(struct bytes *text, const char *suffix)
 {
-    size_t size = strlen(suffix);
+    bool has_it = bytes_ends(*text, suffix);
 
-    if (text->size < size || memcmp(text->data + text->size - size, suffix, size) != 0)
-        return false;
-
-    text->size -= size;
-    return true;
+    text->size -= has_it ? strlen(suffix) : 0;
+    return has_it;
 }
 
 /* The offset of the last `byte` before `end`, or 0. */

@@ -65,16 +65,12 @@ void strace_task_abandon(struct strace_tasks *tasks, struct strace_task *task)
     strace_task_resume(tasks, task, &(struct strace_call){.result.ending = ENDING_UNKNOWN});
 }
 
-static void admit_limit(struct strace_tasks *tasks)
+static void admit_limit(struct reader *reader)
 {
-    if (tasks->past_limit)
-        return;
-
-    tasks->past_limit = true;
-    coverage_lower_all(&tasks->reader->coverage);
-    reader_gap(tasks->reader, source_line_number(tasks->reader->source), "limit", BYTES_ABSENT,
-               "more than %d threads, or %d MB of unfinished calls; some results are missing",
-               TASK_LIMIT, HELD_LIMIT >> 20);
+    coverage_lower_all(&reader->coverage);
+    reader_gap_once(
+        reader, source_line_number(reader->source), "limit",
+        "more than 32768 threads, or 32 MB of unfinished calls; some results are missing");
 }
 
 void strace_task_suspend(struct strace_tasks *tasks, struct strace_task *task,
@@ -100,7 +96,7 @@ void strace_task_suspend(struct strace_tasks *tasks, struct strace_task *task,
     }
 
     if (tasks->held_size > HELD_LIMIT) {
-        admit_limit(tasks);
+        admit_limit(tasks->reader);
         strace_task_abandon(tasks, task);
     }
 }
@@ -121,7 +117,7 @@ static struct strace_task *add_task(struct strace_tasks *tasks, int64_t printed,
 
     if (oldest) {
         if (oldest->call.syscall)
-            admit_limit(tasks);
+            admit_limit(tasks->reader);
         strace_tasks_remove(tasks, oldest);
     }
 

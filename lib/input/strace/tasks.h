@@ -31,7 +31,6 @@ struct strace_tasks {
     size_t held_size;
     size_t lookahead_credit;
     struct buffer line;
-    bool past_limit;
 };
 
 /* The thread that a line belongs to. May move `line->body` to a copy, in order to read ahead. */

@@ -2,10 +2,10 @@
  * A bounded buffer that gives things back in order of time, for logs that are written as calls
  * end. Of equal times, the first in is the first out. A zeroed struct is empty.
  */
-#ifndef INPUT_COMMON_BACKLOG_H
-#define INPUT_COMMON_BACKLOG_H
+#ifndef INPUT_BACKLOG_H
+#define INPUT_BACKLOG_H
 
-#include "input/reader.h"
+#include "base/moment.h"
 
 enum {
     BACKLOG_COUNT_LIMIT = 4096,
@@ -27,7 +27,7 @@ struct backlog {
 void backlog_add(struct backlog *backlog, struct moment when, void *thing, size_t size);
 
 /* Whether something is due: the buffer is past a limit, or the log is being followed. */
-bool backlog_is_due(const struct backlog *backlog, const struct reader *reader);
+bool backlog_is_due(const struct backlog *backlog, bool is_live);
 
 /* Whether something later than `when` has already been taken. */
 bool backlog_is_late(const struct backlog *backlog, struct moment when);
@@ -39,21 +39,5 @@ bool backlog_reaches(const struct backlog *backlog, struct moment when);
 void *backlog_take(struct backlog *backlog);
 
 void backlog_free(struct backlog *backlog, void (*release)(void *thing));
-
-/* An event with its own copy of all that it points to. */
-struct kept_event {
-    struct event event;
-    struct arena arena;
-    size_t size;
-};
-
-struct kept_event *kept_event_new(const struct event *event);
-void kept_event_free(void *kept);
-
-/* For a backlog of kept events: holds a copy, and emits those that are due. */
-void backlog_hold(struct backlog *backlog, struct reader *reader, const struct event *event);
-
-/* Emits the earliest event. False if there is none. */
-bool backlog_emit(struct backlog *backlog, struct reader *reader);
 
 #endif

@@ -1,4 +1,4 @@
-#include "input/common/backlog.h"
+#include "input/backlog.h"
 
 #include "base/memory.h"
 
@@ -30,13 +30,11 @@ void backlog_add(struct backlog *backlog, struct moment when, void *thing, size_
     backlog->size += size;
 }
 
-bool backlog_is_due(const struct backlog *backlog, const struct reader *reader)
+bool backlog_is_due(const struct backlog *backlog, bool is_live)
 {
     size_t count_limit = backlog->count_limit ? backlog->count_limit : BACKLOG_COUNT_LIMIT;
 
-    if (source_is_followed(reader->source))
-        count_limit = 0;
-    return backlog->count > count_limit || backlog->size > BACKLOG_SIZE_LIMIT;
+    return backlog->count > (is_live ? 0 : count_limit) || backlog->size > BACKLOG_SIZE_LIMIT;
 }
 
 bool backlog_is_late(const struct backlog *backlog, struct moment when)
@@ -81,66 +79,4 @@ void backlog_free(struct backlog *backlog, void (*release)(void *thing))
 
     free(backlog->items);
     *backlog = (struct backlog){0};
-}
-
-static size_t value_size(const struct wire *value)
-{
-    return value ? value->size + value->extent * sizeof *value : 0;
-}
-
-/* Of the parts that a log can make large. No gap is ever held. */
-static size_t event_size(const struct event *event)
-{
-    const struct message_event *message = &event->message;
-    const struct call_event *call = &event->call;
-    const struct system_event *system = &event->system;
-
-    if (event->kind == EVENT_MESSAGE)
-        return value_size(message->value) + message->server.size + message->connection.size +
-               message->transport.size;
-    if (event->kind == EVENT_CALL)
-        return value_size(call->id) + value_size(call->arguments) + value_size(call->result) +
-               value_size(call->error) + value_size(call->fields) + call->server.size +
-               call->method.size + call->tool.size + call->error_type.size;
-    if (event->kind == EVENT_SYSTEM)
-        return system->path.name.size + system->argv.size + system->address.host.size +
-               system->cwd.size;
-    return event->bytes.printed.size + event->bytes.descriptor.shown.size;
-}
-
-struct kept_event *kept_event_new(const struct event *event)
-{
-    struct kept_event *kept = memory_new(sizeof *kept);
-
-    kept->event = *event;
-    kept->size = event_size(event);
-    event_keep(&kept->event, &kept->arena);
-    return kept;
-}
-
-void kept_event_free(void *kept)
-{
-    arena_free(&((struct kept_event *)kept)->arena);
-    free(kept);
-}
-
-void backlog_hold(struct backlog *backlog, struct reader *reader, const struct event *event)
-{
-    struct kept_event *kept = kept_event_new(event);
-
-    backlog_add(backlog, event->when, kept, kept->size);
-    while (backlog_is_due(backlog, reader))
-        backlog_emit(backlog, reader);
-}
-
-bool backlog_emit(struct backlog *backlog, struct reader *reader)
-{
-    struct kept_event *kept = backlog_take(backlog);
-
-    if (!kept)
-        return false;
-
-    reader_emit(reader, &kept->event);
-    kept_event_free(kept);
-    return true;
 }

@@ -1,4 +1,4 @@
-#include "input/common/rows.h"
+#include "input/common/database.h"
 
 #ifdef HAVE_SQLITE3
 
@@ -12,6 +12,7 @@
 #define COPY_SIZE_LIMIT (INT64_C(16) << 30)
 
 struct database {
+    struct reader *reader;
     sqlite3 *connection;
     sqlite3_stmt *query;
 };
@@ -28,7 +29,7 @@ static bool is_plain_database(const char *path)
     size_t size = fread(head, 1, sizeof head, file);
 
     fclose(file);
-    return rows_in_database((struct bytes){head, size});
+    return database_begins((struct bytes){head, size});
 }
 
 static bool copy_source(struct reader *reader, FILE *copy)
@@ -74,17 +75,14 @@ static const char *uri_of(struct reader *reader, const char *path)
         buffer_printf(&uri, "%%%02X", (unsigned char)*byte);
     buffer_add_string(&uri, has_log ? "?mode=ro" : "?immutable=1");
 
-    struct bytes kept = arena_copy(&reader->arena, buffer_bytes(&uri));
-
-    buffer_free(&uri);
-    return kept.data;
+    return arena_adopt(&reader->arena, &uri).data;
 }
 
-static bool prepare(struct database *database, const char *path, struct reader *reader,
-                    const char *table, const char *time_column)
+static bool prepare(struct database *database, const char *path, const struct records_plan *plan)
 {
+    struct reader *reader = database->reader;
     const char *query = arena_printf(&reader->arena, "SELECT rowid, * FROM %s ORDER BY %s, rowid",
-                                     table, time_column)
+                                     plan->table, plan->time_column)
                             .data;
     int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
 
@@ -104,7 +102,7 @@ static bool prepare(struct database *database, const char *path, struct reader *
                      sqlite3_errmsg(database->connection));
 }
 
-static void database_close(struct database *database)
+void database_close(struct database *database)
 {
     if (!database)
         return;
@@ -114,22 +112,21 @@ static void database_close(struct database *database)
     free(database);
 }
 
-/* NULL, with the reader's error set, if there is no such table. */
-static struct database *database_open(struct reader *reader, const char *table,
-                                      const char *time_column)
+struct database *database_open(struct reader *reader, const struct records_plan *plan)
 {
     struct database *database = memory_new(sizeof *database);
     const char *path = source_name(reader->source);
     bool opened;
 
+    database->reader = reader;
     if (is_plain_database(path)) {
-        opened = prepare(database, path, reader, table, time_column);
+        opened = prepare(database, path, plan);
     } else {
         const char *directory = getenv("TMPDIR");
         char *copy = bytes_duplicate(
             arena_printf(&reader->arena, "%s/mcpsift-XXXXXX", directory ? directory : "/tmp"));
 
-        opened = make_copy(reader, copy) && prepare(database, copy, reader, table, time_column);
+        opened = make_copy(reader, copy) && prepare(database, copy, plan);
         unlink(copy);
         free(copy);
     }
@@ -160,11 +157,9 @@ static void add_column(struct buffer *json, struct reader *reader, sqlite3_stmt 
         value_add_text(json, name.data, text);
 }
 
-static bool database_next(struct database *database, struct reader *reader, struct record *record)
+bool database_next(struct database *database, struct record *record)
 {
-    if (!database->query)
-        return false;
-
+    struct reader *reader = database->reader;
     int status = sqlite3_step(database->query);
     struct buffer json = {0};
 
@@ -177,77 +172,42 @@ static bool database_next(struct database *database, struct reader *reader, stru
 
         int64_t rowid = sqlite3_column_int64(database->query, 0);
 
-        *record = (struct record){RECORD_ITEM, "", value_close(reader, &json), (uint64_t)rowid};
+        *record = (struct record){"", value_close(reader, &json), (uint64_t)rowid};
         return true;
     }
 
     if (status != SQLITE_DONE)
-        return error_set(reader->error, "%s: cannot read the database: %s",
-                         source_name(reader->source), sqlite3_errmsg(database->connection));
-
-    /* A finished query would otherwise start again. */
-    sqlite3_finalize(database->query);
-    database->query = NULL;
+        error_set(reader->error, "%s: cannot read the database: %s", source_name(reader->source),
+                  sqlite3_errmsg(database->connection));
     return false;
 }
 
 #else
 
-static struct database *database_open(struct reader *reader, const char *table,
-                                      const char *time_column)
+struct database *database_open(struct reader *reader, const struct records_plan *plan)
 {
-    (void)table;
-    (void)time_column;
+    (void)plan;
     error_set(reader->error,
               "%s: this build cannot read SQLite databases; install libsqlite3-dev and build again",
               source_name(reader->source));
     return NULL;
 }
 
-static bool database_next(struct database *database, struct reader *reader, struct record *record)
+bool database_next(struct database *database, struct record *record)
 {
     (void)database;
-    (void)reader;
     (void)record;
     return false;
 }
 
-static void database_close(struct database *database)
+void database_close(struct database *database)
 {
     (void)database;
 }
 
 #endif
 
-#define DATABASE_MARK BYTES("SQLite format 3\0")
-
-bool rows_in_database(struct bytes head)
+bool database_begins(struct bytes head)
 {
     return bytes_equal(bytes_head(head, DATABASE_MARK.size), DATABASE_MARK);
-}
-
-bool rows_next(struct rows *rows, struct reader *reader, const struct rows_plan *plan,
-               struct record *record)
-{
-    if (!rows->begun && rows_in_database(source_peek(reader->source, DATABASE_MARK.size))) {
-        rows->database = database_open(reader, plan->table, plan->time_column);
-        if (!rows->database)
-            return false;
-    }
-    rows->begun = true;
-
-    if (rows->database)
-        return database_next(rows->database, reader, record);
-
-    while (records_next(&rows->records, reader, &plan->json, record)) {
-        if (record->kind == RECORD_ITEM)
-            return true;
-    }
-    return false;
-}
-
-void rows_free(struct rows *rows)
-{
-    records_free(&rows->records);
-    database_close(rows->database);
 }
