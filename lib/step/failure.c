@@ -231,6 +231,47 @@ static struct bytes after_preamble(struct bytes text)
     return start;
 }
 
+/* Zod, which most servers for Node check with, gives a list of faults with the path of each. */
+static void add_fault(struct buffer *reason, const struct wire *fault, struct arena *arena)
+{
+    const struct wire *path = wire_get(fault, "path");
+
+    WIRE_EACH_ELEMENT (part, path) {
+        buffer_add(reason, part->type == WIRE_STRING ? wire_text(part, arena) : wire_source(part));
+        buffer_add_string(reason, wire_after(path, part) ? "." : ": ");
+    }
+    buffer_add(reason, wire_text(message_in(fault), arena));
+}
+
+/* For text that goes on with an error in JSON, over many lines. False if it does not. */
+static bool add_laid_out_error(struct buffer *reason, struct bytes text, struct arena *arena)
+{
+    struct bytes rest = text;
+    struct bytes line = bytes_trim(bytes_cut(&rest, '\n'));
+    struct wire_scanner scanner = {0};
+    size_t stop;
+
+    if (!bytes_ends(line, "[") && !bytes_ends(line, "{"))
+        return false;
+
+    struct bytes json = bytes_between(bytes_end(line) - 1, bytes_end(text));
+    bool is_error = wire_scan(&scanner, json, &stop) == WIRE_OK && message_in(scanner.values);
+
+    if (is_error) {
+        buffer_add(reason, bytes_head(line, line.size - 1));
+        if (scanner.values->type == WIRE_OBJECT)
+            add_fault(reason, scanner.values, arena);
+
+        WIRE_EACH_ELEMENT (fault, scanner.values) {
+            add_fault(reason, fault, arena);
+            buffer_add_string(reason, wire_after(scanner.values, fault) ? "; " : "");
+        }
+    }
+
+    wire_scanner_free(&scanner);
+    return is_error;
+}
+
 /* What follows the reason is left out, since it may be a file's contents. */
 static void join_lines(struct buffer *reason, struct bytes text)
 {
@@ -262,7 +303,7 @@ void brief_failure(struct buffer *out, struct step *call)
     struct bytes all = buffer_bytes(&text);
 
     /* A reason that was kept in place of its payload is ready as it is. */
-    if (!step_call(call)->failure.data)
+    if (!step_call(call)->failure.data && !add_laid_out_error(&reason, all, &call->arena))
         join_lines(&reason, after_preamble(all));
     if (!reason.size)
         buffer_add(&reason, bytes_cut(&all, '\n'));

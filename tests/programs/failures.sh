@@ -35,6 +35,9 @@ test_the_reason_is_the_meaningful_part_of_an_error() {
     expect_reason 'TypeError: x is null' 'TypeError: x is null\n    at f (/a.js:1:2)'
     expect_reason '1 validation error for Args city Field required' '1 validation error for Args\ncity\n  Field required'
     expect_reason 'no such plan' '{\"status\":404,\"error\":{\"message\":\"no such plan\"}}'
+    expect_reason 'Error: note.0: Required; Too long' \
+        'Error: [\n {\n  \"code\": \"invalid_type\",\n  \"path\": [\"note\", 0],\n  \"message\": \"Required\"\n },\n {\"message\": \"Too long\"}\n]'
+    expect_reason 'The API said: no such plan' 'The API said: {\n  \"status\": 404,\n  \"message\": \"no such plan\"\n}'
     expect_reason 'Error' 'Error'
 }
 
