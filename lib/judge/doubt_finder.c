@@ -13,16 +13,14 @@ enum {
     SERVER_LIMIT = 5000,
 };
 
-/* A server need not know templates, even if it has resources. */
 static const struct {
     const char *method;
     const char *capability;
-    bool is_optional;
 } lists[] = {
-    {"tools/list", "tools", false},
-    {"prompts/list", "prompts", false},
-    {"resources/list", "resources", false},
-    {"resources/templates/list", "resources", true},
+    {"tools/list", "tools"},
+    {"prompts/list", "prompts"},
+    {"resources/list", "resources"},
+    {"resources/templates/list", "resources"},
 };
 
 /* A failure that a later success makes good. Calls are numbered in the order of their requests. */
@@ -240,15 +238,18 @@ static void note_failure(struct doubt_finder *finder, struct attempts *attempts,
     attempts->last_failure = number_of(step_call(step));
 }
 
-/* Clients ask for lists that a server never declared, and servers forget to declare their tools. */
+/*
+ * Clients ask for lists that a server never declared, and servers forget to declare their tools.
+ * Many declare prompts or resources and have no method to list any, which hides nothing.
+ */
 static bool owes_list(const struct server_attempts *server, size_t list, const struct call *call)
 {
-    bool is_unknown_method = bytes_is(call->error_type, "-32601");
+    bool is_declared = json_object_get(server->capabilities, lists[list].capability);
+    bool is_of_tools = bytes_is(call->method, "tools/list");
 
-    if (json_object_get(server->capabilities, lists[list].capability))
-        return !is_unknown_method || !lists[list].is_optional;
-
-    return !is_unknown_method && (!server->capabilities || bytes_is(call->method, "tools/list"));
+    if (bytes_is(call->error_type, "-32601"))
+        return is_declared && is_of_tools;
+    return is_declared || is_of_tools || !server->capabilities;
 }
 
 /* Some SDKs write null for an empty list, which is only suspect for tools. */

@@ -72,6 +72,23 @@ test_a_failed_list_does_not_pass_unless_a_later_one_worked() {
     expect_status 0 mcpsift report log
 }
 
+test_a_declared_list_that_has_no_method_hides_nothing_unless_it_is_of_tools() {
+    lacks() {
+        begin
+        step server '"server":"server","capabilities":{"tools":{},"resources":{}}'
+        step call "\"call\":1,\"server\":\"server\",\"method\":\"$1\"" "outcome: \"protocol_error\", error_type: \"$2\""
+        call 3 work
+        end
+    }
+
+    lacks resources/list -32601 >log
+    expect_status 0 mcpsift report log
+    lacks resources/list -32603 >log
+    expect_doubt list log
+    lacks tools/list -32601 >log
+    expect_doubt list log
+}
+
 test_a_server_that_ended_before_its_client_does_not_pass() {
     record quits 60
     expect_doubt failed run
