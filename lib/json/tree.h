@@ -35,6 +35,14 @@ struct bytes tree_get_text(const json_t *object, const char *key);
     for (size_t element##_next = 0; !element##_next;)                                              \
         for (json_t * (element); ((element) = json_array_get(array, element##_next++));)
 
+/* The same with each key of an object, and its value. The body must not remove it, or break. */
+#define TREE_EACH_MEMBER(key, value, object)                                                       \
+    for (const char *(key) = json_object_iter_key(json_object_iter((json_t *)(object))); (key);)   \
+        for (json_t * (value);                                                                     \
+             (key) && ((value) = json_object_iter_value(json_object_key_to_iter(key)));            \
+             (key) = json_object_iter_key(                                                         \
+                 json_object_iter_next((json_t *)(object), json_object_key_to_iter(key))))
+
 /* Whether an array holds an equal value. */
 bool tree_has_element(const json_t *array, const json_t *wanted);
 

@@ -2,15 +2,13 @@
 
 #include <math.h>
 
-#include "report/evidence.h"
-
 /* The report sets these only where they apply, and a stream may hold fields of the same names. */
 static const char *const own_fields[] = {
     "details",        "call_id", "parent_id",      "contract", "nothing",
     "folded_summary", "ending",  "arguments_vary", "where",    "fingerprint",
 };
 
-static void set_seconds(json_t *object, const char *key, double seconds)
+void builder_set_seconds(json_t *object, const char *key, double seconds)
 {
     if (isfinite(seconds * 1e6))
         json_object_set_new(object, key, json_real(round(seconds * 1e6) / 1e6));
@@ -40,8 +38,8 @@ static json_t *describe_sighting(struct builder *builder, const struct compared 
     set_place(builder, object, "at", sighting->run, sighting->at);
     set_place(builder, object, "reply_at", sighting->run, sighting->reply_at);
     if (item->phase != PHASE_INSTALL)
-        set_seconds(object, "offset", sighting->time - run->first_time);
-    set_seconds(object, "duration", sighting->duration);
+        builder_set_seconds(object, "offset", sighting->time - run->first_time);
+    builder_set_seconds(object, "duration", sighting->duration);
     set_number(object, "call", sighting->call);
     set_number(object, "pid", sighting->pid);
 
@@ -81,48 +79,37 @@ json_t *builder_claim(struct builder *builder, const struct compared *item, char
     return tree;
 }
 
-void builder_add_detail(struct builder *builder, json_t *object)
+json_t *builder_details(json_t *object)
 {
     if (!json_object_get(object, "details"))
         json_object_set_new(object, "details", json_array());
 
-    wording_append(json_object_get(object, "details"), &builder->text);
+    return json_object_get(object, "details");
 }
 
-static void write_flow(struct builder *builder, const json_t *flow, bool in_result)
+void builder_add_detail(struct builder *builder, json_t *object)
 {
-    struct bytes source = tree_get_text(flow, "source");
-    struct bytes encoding = tree_get_text(flow, "encoding");
-    struct bytes read_at = tree_get_text(flow, "read_at");
-    struct bytes sent_at = tree_get_text(flow, "sent_at");
-
-    buffer_printf(&builder->text, "%s bytes of %s", in_result ? "The result carries" : "Carries",
-                  source.data);
-    if (encoding.size && !bytes_is(encoding, "plain"))
-        buffer_printf(&builder->text, " in %s encoding", encoding.data);
-
-    if (read_at.size) {
-        buffer_add_string(&builder->text, ", read at ");
-        builder_write_place(builder, read_at);
-    }
-    if (sent_at.size) {
-        buffer_add_string(&builder->text, read_at.size ? " and sent at " : ", sent at ");
-        builder_write_place(builder, sent_at);
-    }
+    wording_append(builder_details(object), &builder->text);
 }
 
 void builder_add_flow(struct builder *builder, json_t *object, const json_t *flow,
                       const struct compared *item)
 {
+    bool in_result = item->type == STEP_CALL && item->from == SIDE_CLIENT;
+    struct bytes encoding = tree_get_text(flow, "encoding");
+    struct bytes read_at = evidence_shorten(builder->directory, tree_get_text(flow, "read_at"));
+    struct bytes sent_at = evidence_shorten(builder->directory, tree_get_text(flow, "sent_at"));
     size_t carrying = 0;
 
     for (size_t index = 0; index < item->seen; index++)
         carrying += item->sightings[index].carries;
 
-    write_flow(builder, flow, item->type == STEP_CALL && item->from == SIDE_CLIENT);
+    say(&builder->text, "{} bytes of {}{ in % encoding}{, read at %}",
+        in_result ? "The result carries" : "Carries", member(flow, "source"),
+        bytes_is(encoding, "plain") ? BYTES("") : encoding, read_at);
+    say(&builder->text, read_at.size ? "{ and sent at %}" : "{, sent at %}", sent_at);
     if (carrying < item->seen)
-        buffer_printf(&builder->text, " (in %zu of these %zu runs)", carrying, item->seen);
-
+        say(&builder->text, " (in {} of these {} runs)", carrying, item->seen);
     buffer_add_byte(&builder->text, '.');
     builder_add_detail(builder, object);
 }
@@ -131,29 +118,6 @@ void builder_add_flows(struct builder *builder, json_t *tree, const struct compa
 {
     TREE_EACH (flow, item->flows ? json_object_get(tree, "flows") : NULL)
         builder_add_flow(builder, tree, flow, item);
-}
-
-void builder_add_to_set(json_t *set, struct bytes text)
-{
-    if (text.size)
-        json_object_setn_new_nocheck(set, text.data, text.size, json_null());
-}
-
-void builder_add_all_to_set(json_t *set, const json_t *strings)
-{
-    TREE_EACH (string, strings)
-        builder_add_to_set(set, tree_text(string));
-}
-
-json_t *builder_list_set(json_t *set)
-{
-    json_t *members = json_array();
-
-    for (void *member = json_object_iter(set); member; member = json_object_iter_next(set, member))
-        json_array_append_new(members, tree_string(bytes_of(json_object_iter_key(member))));
-
-    json_decref(set);
-    return members;
 }
 
 json_t *builder_manifest(const struct builder *builder, size_t run, const char *section)
@@ -180,29 +144,17 @@ void builder_write(struct builder *builder, size_t run, struct bytes text)
     comparison_normalise(builder->comparison, run, &builder->text, text);
 }
 
-void builder_write_place(struct builder *builder, struct bytes at)
+void builder_write_aspects(struct builder *builder, enum aspect first, enum extent extent,
+                           const char *ending)
 {
-    buffer_add(&builder->text, evidence_shorten(builder->directory, at));
-}
+    json_t *names = json_array();
 
-bool builder_sees_effects(const struct builder *builder)
-{
-    const enum extent *of = builder->coverage.of;
-
-    return of[ASPECT_PROCESS] || of[ASPECT_FILE] || of[ASPECT_NETWORK];
-}
-
-size_t builder_write_aspects(struct builder *builder, enum aspect first, enum extent extent)
-{
-    size_t count = 0;
-
-    for (size_t aspect = first; aspect < ASPECT_COUNT; aspect++)
-        count += builder->coverage.of[aspect] == extent;
-
-    for (size_t aspect = first, written = 0; aspect < ASPECT_COUNT; aspect++) {
+    for (size_t aspect = first; aspect < ASPECT_COUNT; aspect++) {
         if (builder->coverage.of[aspect] == extent)
-            buffer_printf(&builder->text, "%s%s", wording_separator(written++, count),
-                          aspect_names[aspect]);
+            json_array_append_new(names, json_string(aspect_names[aspect]));
     }
-    return count;
+    if (json_array_size(names))
+        say(&builder->text, "{}{}{}", builder->text.size ? "; " : "", listed(names, ASPECT_COUNT),
+            ending);
+    json_decref(names);
 }

@@ -4,6 +4,7 @@
 
 #include "judge/compare/wording.h"
 #include "judge/doubts.h"
+#include "report/document.h"
 #include "step/brief.h"
 
 struct call_place {
@@ -55,15 +56,9 @@ void builder_add_facts(struct builder *builder, json_t *scope);
 /* activity.c: the "processes", "effects" or "folded" of the call or phase in which a thing lies. */
 json_t *builder_list_for(struct builder *builder, const struct compared *item, const char *key);
 
-/* folds.c */
-void builder_add_folds(struct builder *builder);
-
-/* Lists an effect under the fold with this label, and with `counts` also adds it to the count. */
-void builder_fold_effect(struct builder *builder, const struct compared *effect, struct bytes label,
-                         bool counts);
-
-/* Gives each fold of a call or phase its `text`, and appends them all in words. */
-void builder_write_folds(struct builder *builder, const json_t *holder);
+/* causes.c: finishes a run's graph, and gives the document's `graph`. A new reference. */
+struct graph;
+json_t *builder_summarise_graph(struct graph *graph);
 
 /* processes.c */
 void builder_add_processes(struct builder *builder);
@@ -80,20 +75,15 @@ void builder_write_endings(struct builder *builder, const struct compared *proce
 json_t *builder_claim(struct builder *builder, const struct compared *item, char letter,
                       size_t number);
 
-/* Moves `builder->text` to the end of the object's `details`. */
+/* Each adds a sentence to the object's `details`. The second moves `builder->text` there. */
+#define say_detail(object, ...) say_among(builder_details(object), __VA_ARGS__)
 void builder_add_detail(struct builder *builder, json_t *object);
+json_t *builder_details(json_t *object);
 
 /* Adds a detail to `object` for one of the `flows` of a thing's tree, or to the tree for each. */
 void builder_add_flow(struct builder *builder, json_t *object, const json_t *flow,
                       const struct compared *item);
 void builder_add_flows(struct builder *builder, json_t *tree, const struct compared *item);
-
-/* Adds a text that is not empty, or each of an array, to an object that serves as a set. */
-void builder_add_to_set(json_t *set, struct bytes text);
-void builder_add_all_to_set(json_t *set, const json_t *strings);
-
-/* The keys of an object that serves as a set, as an array. Takes over the set. */
-json_t *builder_list_set(json_t *set);
 
 /* A run's manifest, or a section of it. NULL if there is none. */
 json_t *builder_manifest(const struct builder *builder, size_t run, const char *section);
@@ -104,13 +94,11 @@ bool context_assumes(const json_t *context, const char *field);
 /* Appends recorded text of one run to `builder->text`, normalised. */
 void builder_write(struct builder *builder, size_t run, struct bytes text);
 
-/* Appends FILE:LINE, or a run's name, without the directory that all recordings share. */
-void builder_write_place(struct builder *builder, struct bytes at);
+/* Adds those of the aspects from `first` on whose coverage is `extent`, if any, as a clause. */
+void builder_write_aspects(struct builder *builder, enum aspect first, enum extent extent,
+                           const char *ending);
 
-/* Whether any kind of effect could have been seen. */
-bool builder_sees_effects(const struct builder *builder);
-
-/* Appends the aspects from `first` on whose coverage is `extent`, and returns how many. */
-size_t builder_write_aspects(struct builder *builder, enum aspect first, enum extent extent);
+/* Sets a member to a number of seconds, unless that is unknown. */
+void builder_set_seconds(json_t *object, const char *key, double seconds);
 
 #endif

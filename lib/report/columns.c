@@ -10,46 +10,18 @@ enum {
     LEAST_GIST = 40,
 };
 
-enum cell_kind {
-    CELL_ALIGNED,
-    CELL_PROSE,
-    CELL_SHORTENED,
-    CELL_REST,
-};
-
 struct cell {
-    enum cell_kind kind;
+    enum cell_fit fit;
     enum style style;
     size_t column;
     struct bytes text;
 };
 
-static void add_cell(struct columns *columns, enum cell_kind kind, enum style style,
-                     struct bytes text)
+void columns_add(struct columns *columns, enum cell_fit fit, enum style style, struct bytes text)
 {
     LIST_ADD(columns,
-             (struct cell){kind, style, columns->column, arena_copy(&columns->arena, text)});
-    columns->column = kind == CELL_ALIGNED ? columns->column + 1 : 0;
-}
-
-void columns_add(struct columns *columns, enum style style, struct bytes text)
-{
-    add_cell(columns, CELL_ALIGNED, style, text);
-}
-
-void columns_add_prose(struct columns *columns, enum style style, struct bytes text)
-{
-    add_cell(columns, CELL_PROSE, style, text);
-}
-
-void columns_add_gist(struct columns *columns, enum style style, struct bytes text)
-{
-    add_cell(columns, CELL_SHORTENED, style, text);
-}
-
-void columns_add_rest(struct columns *columns, enum style style, struct bytes text)
-{
-    add_cell(columns, CELL_REST, style, text);
+             (struct cell){fit, style, columns->column, arena_copy(&columns->arena, text)});
+    columns->column = fit == FIT_COLUMN ? columns->column + 1 : 0;
 }
 
 static void measure(const struct columns *columns, size_t widths[COLUMN_LIMIT])
@@ -61,8 +33,8 @@ static void measure(const struct columns *columns, size_t widths[COLUMN_LIMIT])
         size_t limit = columns->limits[cell->column];
 
         /* The end of a full row has a column to itself. */
-        if (cell->kind == CELL_PROSE || cell->kind == CELL_SHORTENED ||
-            (cell->kind == CELL_REST && (!columns->spill || cell->column <= columns->spill)))
+        if (cell->fit == FIT_WRAPPED || cell->fit == FIT_CUT ||
+            (cell->fit == FIT_WHOLE && (!columns->spill || cell->column <= columns->spill)))
             continue;
 
         buffer_clear(&escaped);
@@ -78,27 +50,20 @@ static void measure(const struct columns *columns, size_t widths[COLUMN_LIMIT])
 
 static void write_cell(struct page *page, const struct cell *cell, size_t start)
 {
+    size_t room = start + LEAST_GIST < PAGE_WIDTH ? PAGE_WIDTH - start - 1 : LEAST_GIST;
+
     if (cell->text.size && cell->column && page->column + GUTTER > start && page->column)
         page_end_line(page);
     if (cell->text.size)
         page_pad(page, start, 0);
 
-    if (cell->kind == CELL_PROSE) {
+    if (cell->fit == FIT_WRAPPED)
         page_wrap(page, cell->style, cell->text);
-        return;
-    }
-
-    if (cell->kind == CELL_SHORTENED) {
-        brief_text(&page->draft, cell->text,
-                   start + LEAST_GIST < PAGE_WIDTH ? PAGE_WIDTH - start - 1 : LEAST_GIST);
-        page_add_draft(page, cell->style);
-        page_end_line(page);
-        return;
-    }
-
-    page_add(page, cell->style, cell->text);
-    if (cell->kind == CELL_REST)
-        page_end_line(page);
+    else if (cell->fit == FIT_COLUMN)
+        page_add(page, cell->style, cell->text);
+    else
+        page_line(page, cell->style, "{}",
+                  shortened(cell->text, cell->fit == FIT_CUT ? room : SIZE_MAX));
 }
 
 /* Fills in `starts` after the first, and returns whether the spill column had to leave the rows. */
@@ -133,13 +98,13 @@ void columns_write(struct columns *columns, struct page *page, size_t indent)
     for (size_t index = 0; index < columns->count; index++) {
         const struct cell *cell = &columns->items[index];
 
-        if (spills && cell->column == columns->spill && cell->kind == CELL_ALIGNED) {
-            held = (struct cell){CELL_PROSE, STYLE_DIM, columns->spill_under, cell->text};
+        if (spills && cell->column == columns->spill && cell->fit == FIT_COLUMN) {
+            held = (struct cell){FIT_WRAPPED, STYLE_DIM, columns->spill_under, cell->text};
             continue;
         }
 
         write_cell(page, cell, starts[cell->column]);
-        if (cell->kind != CELL_ALIGNED && held.text.size) {
+        if (cell->fit != FIT_COLUMN && held.text.size) {
             write_cell(page, &held, starts[held.column]);
             held = (struct cell){0};
         }

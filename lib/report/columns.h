@@ -1,6 +1,6 @@
 /*
  * Rows whose cells line up. A cell that is too long for its column does not widen it: the row goes
- * on in the next line, under the right column. Only a gist is cut. A zeroed struct has no rows.
+ * on in the next line, under the right column. A zeroed struct has no rows.
  */
 #ifndef REPORT_COLUMNS_H
 #define REPORT_COLUMNS_H
@@ -27,17 +27,16 @@ struct columns {
     struct arena arena;
 };
 
+/* All but the first take the rest of the row, and end it. */
+enum cell_fit {
+    FIT_COLUMN,
+    FIT_WRAPPED, /* prose, which widens no column */
+    FIT_CUT,     /* as much as fits on the line */
+    FIT_WHOLE,
+};
+
 /* Adds the next cell of the row. The text is recorded text. */
-void columns_add(struct columns *columns, enum style style, struct bytes text);
-
-/* Adds the rest of the row as prose, which is wrapped and widens no column, and ends the row. */
-void columns_add_prose(struct columns *columns, enum style style, struct bytes text);
-
-/* Adds as much of the rest of the row as fits on the line, and ends the row. */
-void columns_add_gist(struct columns *columns, enum style style, struct bytes text);
-
-/* Adds the rest of the row as it is, and ends the row. */
-void columns_add_rest(struct columns *columns, enum style style, struct bytes text);
+void columns_add(struct columns *columns, enum cell_fit fit, enum style style, struct bytes text);
 
 /* Writes the rows at an indent and forgets them. */
 void columns_write(struct columns *columns, struct page *page, size_t indent);

@@ -1,6 +1,6 @@
 #include "report/document.h"
 
-#include "report/evidence.h"
+#include "judge/compare/compared.h"
 #include "step/request.h"
 
 static void add_phases(json_t *groups, const json_t *report, bool early)
@@ -85,10 +85,9 @@ bool report_has_open_findings(const json_t *report)
 
 void report_write_request(struct buffer *out, const json_t *effect)
 {
-    struct bytes path = network_target_split(tree_get_text(effect, "target")).path;
+    struct url url = network_target_split(tree_get_text(effect, "target"));
 
-    buffer_printf(out, "%.*s ", BYTES_PRINTF(tree_get_text(effect, "method")));
-    buffer_add(out, path.size ? path : BYTES("/"));
+    say(out, "{} {}", member(effect, "method"), url_web_path(&url));
 }
 
 size_t report_count(const json_t *object, const char *key)
@@ -98,30 +97,104 @@ size_t report_count(const json_t *object, const char *key)
     return count > 0 ? (size_t)count : 0;
 }
 
+size_t report_size(const json_t *object, const char *key)
+{
+    return json_array_size(json_object_get(object, key));
+}
+
+bool report_is(const json_t *object, const char *key, const char *text)
+{
+    return bytes_is(tree_get_text(object, key), text);
+}
+
+bool report_flag(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
 void report_write_share(struct buffer *out, const json_t *claim)
 {
-    struct bytes side = tree_get_text(claim, "side");
-
-    buffer_printf(out, "%lld/%lld", json_integer_value(json_object_get(claim, "seen")),
-                  json_integer_value(json_object_get(claim, "runs")));
-    if (side.size && !bytes_is(side, "both"))
-        buffer_add_string(out, bytes_is(side, "left") ? " of set 1" : " of set 2");
+    say(out, "{}/{}", report_count(claim, "seen"), report_count(claim, "runs"));
+    if (tree_get_text(claim, "side").size && !report_is(claim, "side", "both"))
+        say(out, " of set {}", report_is(claim, "side", "left") ? 1 : 2);
 }
 
 void report_write_fate(struct buffer *out, const json_t *process)
 {
-    struct bytes ending = tree_get_text(process, "ending");
-
-    if (json_is_true(json_object_get(process, "arguments_vary")))
-        buffer_printf(out, "arguments vary between runs%s", ending.size ? ", " : "");
-    buffer_add(out, ending);
+    say(out, report_flag(process, "arguments_vary") ? "arguments vary between runs{, %}" : "{}",
+        member(process, "ending"));
 }
 
 void report_write_unlisted(struct buffer *out, const json_t *fold)
 {
-    json_int_t unlisted = json_integer_value(json_object_get(fold, "count")) -
-                          (json_int_t)json_array_size(json_object_get(fold, "items"));
+    if (report_count(fold, "count") > report_size(fold, "items"))
+        say(out, "and {} more, which mcpsift effects lists",
+            report_count(fold, "count") - report_size(fold, "items"));
+}
 
-    if (unlisted > 0)
-        buffer_printf(out, "and %lld more, which mcpsift effects lists", unlisted);
+void report_write_sentence(struct buffer *out, const char *opening, struct bytes sentence)
+{
+    if (sentence.size)
+        say(out, "{}{}{}{}", out->size ? " " : "", opening, sentence,
+            bytes_ends(sentence, ".") ? "" : ".");
+}
+
+void set_add(json_t *set, struct bytes text)
+{
+    if (text.size)
+        json_object_setn_new_nocheck(set, text.data, text.size, json_null());
+}
+
+void set_add_all(json_t *set, const json_t *strings)
+{
+    TREE_EACH (string, strings)
+        set_add(set, tree_text(string));
+}
+
+json_t *set_to_list(json_t *set)
+{
+    json_t *list = json_array();
+
+    TREE_EACH_MEMBER (text, unused, set)
+        json_array_append_new(list, tree_string(bytes_of(text)));
+    json_decref(set);
+    return list;
+}
+
+void set_finish(json_t *object, const char *key)
+{
+    json_object_set_new(object, key, set_to_list(json_incref(json_object_get(object, key))));
+}
+
+static struct bytes shared_directory(struct bytes directory, struct bytes name)
+{
+    size_t size = 0;
+
+    if (!directory.data)
+        directory = name;
+
+    for (size_t index = 0; index < directory.size && index < name.size; index++) {
+        if (directory.data[index] != name.data[index])
+            break;
+        if (name.data[index] == '/')
+            size = index + 1;
+    }
+    return bytes_head(directory, size);
+}
+
+struct bytes evidence_directory(const struct comparison *comparison)
+{
+    struct bytes directory = BYTES_ABSENT;
+
+    for (size_t run = 0; run < comparison->runs.count; run++) {
+        TREE_EACH (source, json_object_get(comparison->runs.items[run].end, "sources"))
+            directory = shared_directory(directory, tree_get_text(source, "name"));
+    }
+    return directory.size > 1 ? directory : BYTES_ABSENT;
+}
+
+struct bytes evidence_shorten(struct bytes directory, struct bytes at)
+{
+    return bytes_equal(bytes_head(at, directory.size), directory) ? bytes_from(at, directory.size)
+                                                                  : at;
 }

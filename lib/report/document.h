@@ -1,8 +1,9 @@
-/* Reading a report's document, for the formats. */
+/* Reading a report's document, and the plain things that it is made of. */
 #ifndef REPORT_DOCUMENT_H
 #define REPORT_DOCUMENT_H
 
 #include "base/buffer.h"
+#include "report/template.h"
 #include "json/tree.h"
 
 /* What a variation with no consequences says. */
@@ -15,7 +16,12 @@ json_t *report_groups(const json_t *report);
 json_t *report_index(const json_t *report);
 
 /* FILE:LINE without the directory that all of the report's recordings share. */
+struct bytes evidence_shorten(struct bytes directory, struct bytes at);
 struct bytes report_short_place(const json_t *report, struct bytes at);
+
+/* That directory, with its slash. Absent if there is none. */
+struct comparison;
+struct bytes evidence_directory(const struct comparison *comparison);
 
 /* A call's outcome, or "too late" if its client had given up on it. */
 struct bytes report_outcome(const json_t *call);
@@ -34,6 +40,22 @@ void report_write_request(struct buffer *out, const json_t *effect);
 
 /* A member that is a count, or 0. */
 size_t report_count(const json_t *object, const char *key);
+
+/* How many elements a member has, whether it is this text, and whether it is true. */
+size_t report_size(const json_t *object, const char *key);
+bool report_is(const json_t *object, const char *key, const char *text);
+bool report_flag(const json_t *object, const char *key);
+
+/* An object serves as a set of texts, in the order in which they came. None is empty. */
+void set_add(json_t *set, struct bytes text);
+void set_add_all(json_t *set, const json_t *strings);
+
+/* The first takes over a set and gives an array. The second does that to a member. */
+json_t *set_to_list(json_t *set);
+void set_finish(json_t *object, const char *key);
+
+/* Appends a sentence after a space, and with a full stop, unless it is empty. */
+void report_write_sentence(struct buffer *out, const char *opening, struct bytes sentence);
 
 /* Appends "2/3", with the set of runs if only one set has it. */
 void report_write_share(struct buffer *out, const json_t *claim);

@@ -80,18 +80,17 @@ static void add_chain(struct findings_text *text, struct step *step)
 
     WIRE_EACH_ELEMENT (number, numbers) {
         if (place == 0 || place + NEAREST_LINKS >= numbers->count) {
-            buffer_add(&page->draft, wire_text(name, &step->arena));
-            buffer_printf(&page->draft, " (call %.*s) -> ", BYTES_PRINTF(wire_source(number)));
+            say(&page->draft, "{} (call {}) -> ", wire_text(name, &step->arena),
+                wire_source(number));
         } else if (place == 1) {
-            buffer_printf(&page->draft, "%u more -> ", numbers->count - 1 - NEAREST_LINKS);
+            say(&page->draft, "{} more -> ", numbers->count - 1 - NEAREST_LINKS);
         }
 
         name = name ? wire_after(names, name) : NULL;
         place++;
     }
 
-    buffer_add_string(&page->draft, "this call, ");
-    buffer_add(&page->draft, step_text(step, "chain_grade"));
+    say(&page->draft, "this call, {}", step_text(step, "chain_grade"));
     page_pad(page, MARGIN, 0);
     page_add_draft(page, STYLE_PLAIN);
     page_end_line(page);
@@ -101,7 +100,6 @@ static void add_chain(struct findings_text *text, struct step *step)
 static void add_heading(struct page *page, struct step *step, struct bytes level, enum style style)
 {
     const struct step_head *head = step_head(step);
-    struct bytes server = head->server;
     struct bytes name = step_text(step, step_has(step, "doubt") ? "doubt" : "rule");
     int64_t count = step_integer(step, "count", 1);
 
@@ -111,15 +109,13 @@ static void add_heading(struct page *page, struct step *step, struct bytes level
     page_add(page, STYLE_PLAIN, name.data ? BYTES(": ") : BYTES(""));
     page_add(page, STYLE_BOLD, name);
 
-    if (server.size && !bytes_is(server, "server")) {
-        page_add(page, STYLE_PLAIN, BYTES(", server "));
-        page_add(page, STYLE_PLAIN, server);
-    }
+    if (!bytes_is(head->server, "server"))
+        page_say(page, STYLE_PLAIN, "{, server %}", head->server);
 
     if (head->call > 0)
-        page_printf(page, STYLE_PLAIN, ", call %lld", (long long)head->call);
+        page_say(page, STYLE_PLAIN, ", call {}", head->call);
     if (count > 1)
-        page_printf(page, STYLE_PLAIN, ", %lld times", (long long)count);
+        page_say(page, STYLE_PLAIN, ", {} times", count);
 
     page_end_line(page);
 }
@@ -145,8 +141,8 @@ static void add_last_words(struct page *page, struct step *gap)
         add_sentence(page, "", BYTES("The server's standard error ends:"));
     page_quote(page, STYLE_PLAIN, lines, MARGIN);
 
-    for (size_t index = 0; index < json_array_size(advice); index++)
-        add_sentence(page, "Next: ", tree_text(json_array_get(advice, index)));
+    TREE_EACH (sentence, advice)
+        add_sentence(page, "Next: ", tree_text(sentence));
 
     json_decref(lines);
     json_decref(advice);
@@ -227,12 +223,6 @@ static void put(struct sink *sink, struct step *step)
     }
 }
 
-static void add_count(struct buffer *out, size_t count, const char *noun, const char *after)
-{
-    brief_count(out, count, noun);
-    buffer_add_string(out, after);
-}
-
 static void print_summary(struct findings_text *text)
 {
     struct buffer *out = &text->page.out;
@@ -240,27 +230,22 @@ static void print_summary(struct findings_text *text)
 
     if (levels[LEVEL_ERROR] + levels[LEVEL_WARNING] + levels[LEVEL_NOTE] + text->gaps)
         buffer_add_byte(out, '\n');
-
-    add_count(out, levels[LEVEL_ERROR], "error", ", ");
-    add_count(out, levels[LEVEL_WARNING], "warning", " and ");
-    add_count(out, levels[LEVEL_NOTE], "note", " in ");
-    add_count(out, text->calls, "call", " of ");
-    add_count(out, text->runs, "run", ".\n");
+    say(out, "{}, {} and {} in {} of {}.\n", counted(levels[LEVEL_ERROR], "error"),
+        counted(levels[LEVEL_WARNING], "warning"), counted(levels[LEVEL_NOTE], "note"),
+        counted(text->calls, "call"), counted(text->runs, "run"));
 
     for (size_t part = 0; part < UNCHECKED_COUNT; part++) {
-        if (!text->unchecked_runs[part])
-            continue;
+        size_t runs = text->unchecked_runs[part];
 
-        buffer_add_string(out, "Not checked");
-        if (text->unchecked_runs[part] < text->runs)
-            buffer_printf(out, " in %zu of them", text->unchecked_runs[part]);
-        buffer_printf(out, ": %s.\n", unchecked_parts[part]);
+        if (runs && runs < text->runs)
+            say(out, "Not checked in {} of them: {}.\n", runs, unchecked_parts[part]);
+        else if (runs)
+            say(out, "Not checked: {}.\n", unchecked_parts[part]);
     }
 
-    if (text->inconclusive_runs && !levels[LEVEL_ERROR] && !levels[LEVEL_WARNING]) {
-        buffer_add_string(out, "Inconclusive: ");
-        add_count(out, text->inconclusive_runs, "run", " cannot pass, as is said above.\n");
-    }
+    if (text->inconclusive_runs && !levels[LEVEL_ERROR] && !levels[LEVEL_WARNING])
+        say(out, "Inconclusive: {} cannot pass, as is said above.\n",
+            counted(text->inconclusive_runs, "run"));
 }
 
 static void close_text(struct sink *sink)
@@ -350,11 +335,10 @@ void rule_list_write_text(struct buffer *out, const struct settings *settings, b
 
         buffer_add_string(out, "\n  ");
         terminal_add(out, color, STYLE_BOLD, bytes_of(rule.id));
-        buffer_printf(out, " (%s)", level_word(rule.level));
+        say(out, " ({})", level_word(rule.level));
 
         buffer_clear(&paragraph);
-        buffer_printf(&paragraph, "%s. %s %s", rule.summary, rule.help ? rule.help : "",
-                      rule.next ? rule.next : "");
+        say(&paragraph, "{}. {} {}", rule.summary, rule.help, rule.next);
         add_wrapped(out, buffer_bytes(&paragraph));
         add_wrapped(out, bytes_of(rule.basis));
         buffer_add_byte(out, '\n');
@@ -367,16 +351,10 @@ void rule_list_write_json(struct buffer *out, const struct settings *settings)
 {
     for (size_t place = 0; place < RULE_COUNT + settings->custom_count; place++) {
         struct rule rule = rule_at(settings, place);
-        json_t *line = json_object();
-
-        tree_set_text(line, "type", BYTES("rule"));
-        tree_set_text(line, "rule", bytes_of(rule.id));
-        tree_set_text(line, "group", bytes_of(rule.group));
-        tree_set_text(line, "level", bytes_of(level_word(rule.level)));
-        tree_set_text(line, "summary", bytes_of(rule.summary));
-        tree_set_text(line, "help", bytes_of(rule.help));
-        tree_set_text(line, "next", bytes_of(rule.next));
-        tree_set_text(line, "basis", bytes_of(rule.basis));
+        json_t *line =
+            json_pack("{ss ss ss ss ss ss* ss* ss*}", "type", "rule", "rule", rule.id, "group",
+                      rule.group, "level", level_word(rule.level), "summary", rule.summary, "help",
+                      rule.help, "next", rule.next, "basis", rule.basis);
 
         tree_write(out, line, 0);
         buffer_add_byte(out, '\n');

@@ -34,6 +34,14 @@ void layout_end(struct layout *layout, enum layout_list list, const json_t *arra
     layout_put(layout, &(struct element){ELEMENT_END, .list = list, .count = left_out});
 }
 
+void layout_each(struct layout *layout, enum layout_list list, const json_t *array,
+                 void (*write)(struct layout *layout, const json_t *item, size_t index))
+{
+    for (size_t index = 0; index < layout_shown(layout, list, array); index++)
+        write(layout, json_array_get(array, index), index);
+    layout_end(layout, list, array);
+}
+
 void layout_item(struct layout *layout, const char *label, struct bytes text)
 {
     if (text.size)

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/terminal.h"
+#include "report/document.h"
 #include "json/tree.h"
 
 /* Each with the members of an element that it uses. */
@@ -124,14 +125,19 @@ void layout_put(struct layout *layout, const struct element *element);
 size_t layout_shown(const struct layout *layout, enum layout_list list, const json_t *array);
 void layout_end(struct layout *layout, enum layout_list list, const json_t *array);
 
+/* Writes each of those, and then their end. */
+void layout_each(struct layout *layout, enum layout_list list, const json_t *array,
+                 void (*write)(struct layout *layout, const json_t *item, size_t index));
+
 /* An item, unless the text is empty. `label` may be NULL. */
 void layout_item(struct layout *layout, const char *label, struct bytes text);
 
 /* An element like `model` for each string of the array, and their end. */
 void layout_lines(struct layout *layout, const struct element *model, const json_t *strings);
 
-/* Empties the draft. The text lasts as long as the layout. */
+/* Each empties the draft, the second after adding to it. The text lasts as long as the layout. */
 struct bytes layout_take_draft(struct layout *layout);
+#define layout_text(layout, ...) (say(&(layout)->draft, __VA_ARGS__), layout_take_draft(layout))
 
 /* A claim's "2/3", and its FILE:LINE under that key. */
 struct bytes layout_share(struct layout *layout, const json_t *claim);

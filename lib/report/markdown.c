@@ -49,7 +49,6 @@ struct markdown_layout {
     size_t heading_end; /* where the last section's heading ends in the output */
     size_t item_end;    /* ...and the last item of a list */
     size_t deepest;     /* that the next process may be, in a nested list */
-    struct buffer shortened;
 };
 
 static struct markdown_layout *markdown_of(struct layout *layout)
@@ -63,19 +62,11 @@ static void add(struct layout *layout, const char *markup)
     buffer_add_string(layout->out, markup);
 }
 
-/* The result lasts until the next call. */
-static struct bytes shorten(struct layout *layout, struct bytes text, size_t limit)
-{
-    struct markdown_layout *markdown = markdown_of(layout);
-
-    buffer_clear(&markdown->shortened);
-    brief_text(&markdown->shortened, text, limit);
-    return buffer_bytes(&markdown->shortened);
-}
-
 static struct bytes fit(struct layout *layout, struct bytes text)
 {
-    return shorten(layout, text, markdown_of(layout)->text_limit);
+    size_t limit = markdown_of(layout)->text_limit;
+
+    return text.size <= limit ? text : layout_text(layout, "{}", shortened(text, limit));
 }
 
 static void add_prose(struct layout *layout, const char *before, struct bytes text)
@@ -124,7 +115,7 @@ static void add_table_head(struct layout *layout, const struct grid *grid)
 {
     add(layout, "\n|");
     for (size_t column = 0; column < grid->width; column++)
-        buffer_printf(layout->out, " %s |", grid->columns[column].heading);
+        say(layout->out, " {} |", grid->columns[column].heading);
 
     add(layout, "\n|");
     for (size_t column = 0; column < grid->width; column++)
@@ -165,12 +156,9 @@ static void write_row(struct layout *layout, const struct element *row)
 
 static void write_end(struct layout *layout, const struct element *end)
 {
-    if (!end->count)
-        return;
-
-    add(layout, "\n*Left out to fit: ");
-    brief_count(layout->out, end->count, nouns[end->list]);
-    add(layout, ". The HTML and JSON reports list them.*\n");
+    if (end->count)
+        say(layout->out, "\n*Left out to fit: {}. The HTML and JSON reports list them.*\n",
+            counted(end->count, nouns[end->list]));
 }
 
 /* Headings */
@@ -186,7 +174,8 @@ static void write_result(struct layout *layout, const struct element *result)
 {
     add_prose(layout, "\n**", result->label);
     add(layout, ":** ");
-    markup_prose(layout->out, shorten(layout, result->text, RESULT_LIMIT), MARKUP_IN_LINE);
+    markup_prose(layout->out, layout_text(layout, "{}", shortened(result->text, RESULT_LIMIT)),
+                 MARKUP_IN_LINE);
     add(layout, "\n\n");
 }
 
@@ -199,7 +188,7 @@ static void write_section(struct layout *layout, const struct element *section)
 
 static void write_review(struct layout *layout, const struct element *review)
 {
-    buffer_printf(layout->out, "\n### %zu. ", review->index + 1);
+    say(layout->out, "\n### {}. ", review->index + 1);
     add_prose(layout, "", review->label);
     add_prose(layout, "\n\n- ", review->text);
     add_prose(layout, "\n- Seen in ", review->share);
@@ -211,7 +200,7 @@ static void write_call(struct layout *layout, const struct element *call)
 {
     add_code(layout, "\n### ", call->label);
     if (call->count > 1)
-        buffer_printf(layout->out, " (%zu times)", call->count);
+        say(layout->out, " ({} times)", call->count);
     add(layout, "\n\n");
 }
 
@@ -233,10 +222,9 @@ static void write_aside(struct layout *layout, const struct element *aside)
 
 static void write_reply(struct layout *layout, const struct element *reply)
 {
-    buffer_printf(&layout->draft, "%.*s, %.*s%s%.*s; %.*s", BYTES_PRINTF(reply->outcome),
-                  BYTES_PRINTF(reply->share), reply->agreement.size ? ", " : "",
-                  BYTES_PRINTF(reply->agreement), BYTES_PRINTF(reply->text));
-    add_prose(layout, "- Result: ", layout_take_draft(layout));
+    add_prose(layout, "- Result: ",
+              layout_text(layout, "{}, {}{, %}; {}", reply->outcome, reply->share, reply->agreement,
+                          reply->text));
     add_code(layout, reply->place.size ? " at " : "", reply->place);
     add(layout, "\n");
 }
@@ -319,7 +307,6 @@ void render_markdown(struct buffer *out, const json_t *report, const struct repo
 
         out->size = start;
         sections_write(&markdown.layout);
-        buffer_free(&markdown.shortened);
         layout_free(&markdown.layout);
 
         if (out->size - start <= limit)

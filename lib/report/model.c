@@ -1,8 +1,8 @@
 #include "report/model.h"
 
 #include "base/memory.h"
-#include "judge/graph/summary.h"
-#include "report/evidence.h"
+#include "judge/compare/compare.h"
+#include "judge/graph/graph.h"
 #include "report/sections.h"
 #include "step/step.h"
 
@@ -39,7 +39,7 @@ static void finish_graph(struct model *model)
     if (!model->graph)
         return;
 
-    model->graph_summary = graph_summary(model->graph);
+    model->graph_summary = builder_summarise_graph(model->graph);
     if (model->graph_size > GRAPH_LIMIT)
         json_array_append_new(json_object_get(model->graph_summary, "sentences"),
                               json_sprintf("This covers the first %d calls, processes and effects. "

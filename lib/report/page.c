@@ -57,19 +57,6 @@ void page_add(struct page *page, enum style style, struct bytes text)
     }
 }
 
-void page_printf(struct page *page, enum style style, const char *format, ...)
-{
-    va_list arguments;
-    char *text = NULL;
-
-    va_start(arguments, format);
-    int size = vasprintf(&text, format, arguments);
-    va_end(arguments);
-
-    page_add(page, style, bytes_of(memory_require(size < 0 ? NULL : text)));
-    free(text);
-}
-
 struct bytes page_take_draft(struct page *page)
 {
     struct bytes text = buffer_bytes(&page->draft);
@@ -152,11 +139,10 @@ void page_wrap(struct page *page, enum style style, struct bytes text)
 
 void page_quote(struct page *page, enum style style, const json_t *lines, size_t margin)
 {
-    for (size_t index = 0; index < json_array_size(lines); index++) {
+    TREE_EACH (line, lines) {
         page_pad(page, margin, 0);
         page_add(page, STYLE_DIM, BYTES("| "));
-        page_add(page, style, tree_text(json_array_get(lines, index)));
-        page_end_line(page);
+        page_line(page, style, "{}", line);
     }
 }
 

@@ -3,6 +3,7 @@
 #define REPORT_PAGE_H
 
 #include "base/terminal.h"
+#include "report/template.h"
 #include "step/vocabulary.h"
 #include "json/tree.h"
 
@@ -17,9 +18,13 @@ struct page {
     size_t column;
 };
 
-/* These escape their text. */
+/* All text is escaped. */
 void page_add(struct page *page, enum style style, struct bytes text);
-void page_printf(struct page *page, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Each fills a pattern, by way of the draft: to add it, to end the line with it, and to wrap it. */
+#define page_say(page, style, ...) (say(&(page)->draft, __VA_ARGS__), page_add_draft(page, style))
+#define page_line(page, style, ...) (page_say(page, style, __VA_ARGS__), page_end_line(page))
+#define page_prose(page, style, ...)                                                               \
+    (say(&(page)->draft, __VA_ARGS__), page_wrap_draft(page, style))
 
 /* Adds prose, broken between words into lines that start at the current column. Ends the line. */
 void page_wrap(struct page *page, enum style style, struct bytes text);

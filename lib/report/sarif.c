@@ -102,7 +102,7 @@ static struct rule rule_of(const json_t *claim, const json_t *step)
     struct bytes help = tree_get_text(step, "help");
     struct rule rule = report_rules[REPORT_RULE_EFFECT];
 
-    if (bytes_is(tree_get_text(claim, "kind"), "effect")) {
+    if (report_is(claim, "kind", "effect")) {
         rule.id = id.data;
         rule.next = json_object_get(claim, "next") ? tree_get_text(claim, "next").data : rule.next;
         return rule;
@@ -128,11 +128,7 @@ static json_t *sarif_rule(struct rule rule)
 {
     struct buffer text = {0};
 
-    buffer_add_string(&text, rule.help);
-    if (rule.next)
-        buffer_printf(&text, " %s", rule.next);
-    if (rule.basis)
-        buffer_printf(&text, " Basis: %s.", rule.basis);
+    say(&text, "{}{ %}{ Basis: %.}", rule.help, rule.next, rule.basis);
 
     json_t *descriptor = json_pack(
         "{sssososos{ss}s{s[s]}}", "id", rule.id, "shortDescription",
@@ -175,37 +171,24 @@ static json_t *home_of(const struct sarif_log *log, const json_t *claim, const j
     return evidence ? evidence : sarif_location(tree_get_text(run, "name"), 1);
 }
 
-static void add_sentence(struct buffer *text, const char *label, struct bytes sentence)
-{
-    if (!sentence.size)
-        return;
-
-    buffer_printf(text, "%s%s", text->size ? " " : "", label);
-    buffer_add(text, sentence);
-    if (!bytes_ends(sentence, "."))
-        buffer_add_byte(text, '.');
-}
-
 static json_t *message_of(struct sarif_log *log, const json_t *claim)
 {
     struct buffer *text = &log->text;
-    json_int_t runs = json_integer_value(json_object_get(claim, "runs"));
+    struct bytes title = tree_get_text(claim, "title");
+    struct bytes reason = tree_get_text(claim, "reason");
 
     buffer_clear(text);
-    add_sentence(text, "", tree_get_text(claim, "title"));
-    add_sentence(text, "", tree_get_text(claim, "message"));
-    add_sentence(text, "Where: ", tree_get_text(claim, "where"));
-    if (!bytes_starts(tree_get_text(claim, "reason"),
-                      tree_get_text(claim, "title").data ? tree_get_text(claim, "title").data : ""))
-        add_sentence(text, "Why: ", tree_get_text(claim, "reason"));
+    report_write_sentence(text, "", title);
+    report_write_sentence(text, "", tree_get_text(claim, "message"));
+    report_write_sentence(text, "Where: ", tree_get_text(claim, "where"));
+    if (!bytes_equal(bytes_head(reason, title.size), title))
+        report_write_sentence(text, "Why: ", reason);
     TREE_EACH (detail, json_object_get(claim, "details"))
-        add_sentence(text, "", tree_text(detail));
+        report_write_sentence(text, "", tree_text(detail));
 
-    if (runs > 1)
-        buffer_printf(text, " Seen in %lld of %lld runs.",
-                      (long long)json_integer_value(json_object_get(claim, "seen")),
-                      (long long)runs);
-    add_sentence(text, "Next: ", tree_get_text(claim, "next"));
+    if (report_count(claim, "runs") > 1)
+        say(text, " Seen in {} of {} runs.", member(claim, "seen"), member(claim, "runs"));
+    report_write_sentence(text, "Next: ", tree_get_text(claim, "next"));
     return sarif_message(buffer_bytes(text));
 }
 
@@ -306,9 +289,9 @@ static void add_doubts(json_t *notices, const char *level, const json_t *doubts)
 {
     struct buffer text = {0};
 
-    for (size_t index = 0; index < json_array_size(doubts); index++) {
+    TREE_EACH (doubt, doubts) {
         buffer_clear(&text);
-        add_sentence(&text, "Inconclusive: ", tree_get_text(json_array_get(doubts, index), "text"));
+        report_write_sentence(&text, "Inconclusive: ", tree_get_text(doubt, "text"));
         add_notice(notices, level, buffer_bytes(&text));
     }
     buffer_free(&text);
@@ -380,7 +363,7 @@ static void write_log(struct buffer *out, const json_t *report, bool findings_on
 
     add_items(&log, "accepted", findings_only);
     TREE_EACH (claim, json_object_get(report, "findings")) {
-        if (bytes_is(tree_get_text(claim, "level"), "note"))
+        if (report_is(claim, "level", "note"))
             add_result(&log, claim, NULL);
     }
 

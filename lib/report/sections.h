@@ -34,8 +34,7 @@ void sections_write(struct layout *layout);
 /* activity.c: the processes, effects and folds of a call or a phase. */
 void section_write_activity(struct layout *layout, const json_t *holder);
 
-/* processes.c, folds.c */
+/* processes.c */
 void section_write_processes(struct layout *layout, const json_t *processes);
-void section_write_fold(struct layout *layout, const json_t *fold);
 
 #endif

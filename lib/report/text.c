@@ -42,11 +42,6 @@ static struct page *page_of(struct layout *layout)
     return &text_of(layout)->page;
 }
 
-static bool is_in_call_or_phase(const struct layout *layout)
-{
-    return layout->heading == ELEMENT_CALL || layout->heading == ELEMENT_PHASE;
-}
-
 static void add_in_case(struct page *page, enum style style, struct bytes text, int (*change)(int))
 {
     for (size_t index = 0; index < text.size; index++)
@@ -86,17 +81,13 @@ static void write_item(struct layout *layout, const struct element *item)
     struct page *page = page_of(layout);
     bool is_under_review = layout->heading == ELEMENT_REVIEW;
 
-    if (is_in_call_or_phase(layout))
+    if (layout->heading == ELEMENT_CALL || layout->heading == ELEMENT_PHASE) {
         add_label(page, item->label);
-    else if (item->label.size) {
-        page_pad(page, text_of(layout)->indent, 0);
-        page_printf(page, is_under_review ? STYLE_BOLD : STYLE_PLAIN,
-                    "%.*s: ", BYTES_PRINTF(item->label));
     } else {
         page_pad(page, text_of(layout)->indent, 0);
-        page_add(page, STYLE_PLAIN, bytes_of(is_under_review ? "" : "- "));
+        page_say(page, is_under_review ? STYLE_BOLD : STYLE_PLAIN, "{%: }{}", item->label,
+                 item->label.size || is_under_review ? "" : "- ");
     }
-
     page_wrap(page, item->style, item->text);
 }
 
@@ -136,13 +127,11 @@ static void add_cell(struct text_layout *text, const struct element *row, size_t
     }
 
     if (column + 1 < row->grid->width)
-        columns_add(columns, style, cell);
-    else if (role == CELL_GIST && text->layout.is_short)
-        columns_add_gist(columns, style, cell);
-    else if (role == CELL_GIST || role == CELL_REASON)
-        columns_add_prose(columns, style, cell);
+        columns_add(columns, FIT_COLUMN, style, cell);
+    else if (role == CELL_GIST)
+        columns_add(columns, text->layout.is_short ? FIT_CUT : FIT_WRAPPED, style, cell);
     else
-        columns_add_rest(columns, style, cell);
+        columns_add(columns, role == CELL_REASON ? FIT_WRAPPED : FIT_WHOLE, style, cell);
 }
 
 static void write_row(struct layout *layout, const struct element *row)
@@ -156,18 +145,18 @@ static void write_row(struct layout *layout, const struct element *row)
 
     /* A note comes before a gist, and in a short report stands in for it. */
     if (row->grid->columns[last].role == CELL_GIST && json_array_size(row->notes)) {
-        buffer_add(&text->page.draft, tree_text(json_array_get(row->notes, first_note++)));
-        if (row->cells[last].size && !layout->is_short)
-            buffer_printf(&text->page.draft, "; %.*s", BYTES_PRINTF(row->cells[last]));
-        (text->cuts_reasons ? columns_add_gist : columns_add_prose)(&text->columns, STYLE_PLAIN,
-                                                                    page_take_draft(&text->page));
+        columns_add(&text->columns, text->cuts_reasons ? FIT_CUT : FIT_WRAPPED, STYLE_PLAIN,
+                    layout_text(layout, "{}{; %}", json_array_get(row->notes, 0),
+                                layout->is_short ? BYTES("") : row->cells[last]));
+        first_note = 1;
     } else {
         add_cell(text, row, last);
     }
 
     for (size_t index = first_note; index < json_array_size(row->notes); index++) {
-        columns_add(&text->columns, STYLE_PLAIN, BYTES(""));
-        columns_add_prose(&text->columns, STYLE_CYAN, tree_text(json_array_get(row->notes, index)));
+        columns_add(&text->columns, FIT_COLUMN, STYLE_PLAIN, BYTES(""));
+        columns_add(&text->columns, FIT_WRAPPED, STYLE_CYAN,
+                    tree_text(json_array_get(row->notes, index)));
     }
 }
 
@@ -188,11 +177,10 @@ static void write_end(struct layout *layout, const struct element *end)
 
     if (end->list == LIST_REVIEW) {
         page_end_line(page);
-        page_printf(page, STYLE_RED, "  and %zu more to review (--all shows them)", end->count);
-        page_end_line(page);
+        page_line(page, STYLE_RED, "  and {} more to review (--all shows them)", end->count);
     } else {
-        buffer_printf(&page->draft, "and %zu more (--all shows them)", end->count);
-        add_prose(page, text_of(layout)->indent, STYLE_DIM, page_take_draft(page));
+        page_pad(page, text_of(layout)->indent, 0);
+        page_prose(page, STYLE_DIM, "and {} more (--all shows them)", end->count);
     }
 }
 
@@ -227,12 +215,12 @@ static void write_review(struct layout *layout, const struct element *review)
 {
     struct page *page = page_of(layout);
     int digits = snprintf(NULL, 0, "%zu", review->count);
-    struct bytes marks = arena_printf(&layout->arena, "%.*s  %.*s", BYTES_PRINTF(review->share),
-                                      BYTES_PRINTF(review->place));
+    struct bytes marks = layout_text(layout, "{}  {}", review->share, review->place);
 
     if (review->index && !layout->is_short)
         page_end_line(page);
-    page_printf(page, STYLE_PLAIN, "  %*zu. ", digits, review->index + 1);
+    page_add(page, STYLE_PLAIN,
+             arena_printf(&layout->arena, "  %*zu. ", digits, review->index + 1));
 
     size_t indent = text_of(layout)->indent = page->column;
 
@@ -259,10 +247,8 @@ static void write_call(struct layout *layout, const struct element *call)
 
     page_end_line(page);
     page_fold(page, STYLE_BOLD, call->label, 2 * INDENT);
-    if (call->count > 1) {
-        buffer_printf(&page->draft, "(%zu times)", call->count);
-        page_add_unbroken(page, STYLE_PLAIN, page_take_draft(page), 0, 1);
-    }
+    if (call->count > 1)
+        page_add_unbroken(page, STYLE_PLAIN, layout_text(layout, "({} times)", call->count), 0, 1);
 
     begin_marks(page);
     page_add(page, page_outcome_style(vocabulary_find(outcome_names, call->outcome)),
@@ -291,13 +277,8 @@ static void write_phase(struct layout *layout, const struct element *phase)
 
 static void write_reply(struct layout *layout, const struct element *reply)
 {
-    struct page *page = page_of(layout);
-
-    add_label(page, BYTES("result"));
-    buffer_add(&page->draft, reply->text);
-    if (reply->place.size)
-        buffer_printf(&page->draft, " (%.*s)", BYTES_PRINTF(reply->place));
-    page_wrap_draft(page, STYLE_PLAIN);
+    add_label(page_of(layout), BYTES("result"));
+    page_prose(page_of(layout), STYLE_PLAIN, "{}{ (%)}", reply->text, reply->place);
 }
 
 static void write_process(struct layout *layout, const struct element *process)
@@ -312,8 +293,7 @@ static void write_process(struct layout *layout, const struct element *process)
     page_pad(page, start, 0);
     page_fold(page, STYLE_PLAIN, process->label, margin);
 
-    buffer_printf(&page->draft, "(%.*s, %.*s)", BYTES_PRINTF(process->text),
-                  BYTES_PRINTF(process->place));
+    say(&page->draft, "({}, {})", process->text, process->place);
     if (page->column + INDENT + page->draft.size > PAGE_WIDTH)
         page_end_line(page);
     page_pad(page, page->column ? 0 : margin, INDENT);
@@ -331,10 +311,7 @@ static void write_folded(struct layout *layout, const struct element *folded)
 
 static void write_fold(struct layout *layout, const struct element *fold)
 {
-    struct page *page = page_of(layout);
-
-    buffer_printf(&page->draft, "%.*s:", BYTES_PRINTF(fold->label));
-    add_prose(page, TEXT_COLUMN, STYLE_DIM, page_take_draft(page));
+    add_prose(page_of(layout), TEXT_COLUMN, STYLE_DIM, layout_text(layout, "{}:", fold->label));
     text_of(layout)->columns.limits[1] = 2 * (size_t)SUBJECT_WIDTH;
 }
 
@@ -342,13 +319,11 @@ static void write_fold_item(struct layout *layout, const struct element *item)
 {
     struct text_layout *text = text_of(layout);
 
-    buffer_add(&text->page.draft, item->text);
-    buffer_add_string(&text->page.draft, item->has_failed ? " (failed)" : "");
-
-    columns_add(&text->columns, STYLE_PLAIN, item->label);
-    columns_add(&text->columns, STYLE_PLAIN, page_take_draft(&text->page));
-    columns_add(&text->columns, STYLE_PLAIN, item->share);
-    columns_add_rest(&text->columns, STYLE_DIM, item->place);
+    columns_add(&text->columns, FIT_COLUMN, STYLE_PLAIN, item->label);
+    columns_add(&text->columns, FIT_COLUMN, STYLE_PLAIN,
+                layout_text(layout, item->has_failed ? "{} (failed)" : "{}", item->text));
+    columns_add(&text->columns, FIT_COLUMN, STYLE_PLAIN, item->share);
+    columns_add(&text->columns, FIT_WHOLE, STYLE_DIM, item->place);
 }
 
 static void write_fold_end(struct layout *layout, const struct element *end)
@@ -411,7 +386,7 @@ static size_t write_report(struct buffer *out, const json_t *report, bool color,
 
 void render_text(struct buffer *out, const json_t *report, const struct report_options *options)
 {
-    size_t tools = json_array_size(json_object_get(report, "tools"));
+    size_t tools = report_size(report, "tools");
     size_t room = SHORT_LINES + (tools > TOOLS_IN_THOSE ? tools - TOOLS_IN_THOSE : 0);
     size_t start = out->size;
 

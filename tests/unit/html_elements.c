@@ -29,7 +29,6 @@ static void a_section_needs_no_html_of_its_own(void **state)
                  "<tr class='item' data-review><td><code>&lt;a&gt;.example</code></td>"
                  "<td class='prose'>own &amp; only</td></tr>\n</table></div>");
 
-    buffer_free(&html.visible);
     buffer_free(&out);
 }
 

@@ -19,6 +19,16 @@ enum grade visits_grade(const struct visits *visits)
     return grade;
 }
 
+enum grade graph_grade(const struct graph *graph)
+{
+    enum grade grade = GRADE_OBSERVED;
+
+    for (size_t index = 0; index < graph->edges.count; index++)
+        grade = weaker(grade, graph->edges.items[index].grade);
+
+    return grade;
+}
+
 /* The edges that lead on from a call, in the direction of a walk. */
 static size_t onward_count(const struct graph *graph, size_t call, bool upstream)
 {
@@ -157,31 +167,23 @@ static struct leg extended(struct leg leg, const struct graph_call *call,
 /* Lists the chain that ends in `last`, from its start. */
 static struct visits list_chain(const struct leg *legs, size_t last)
 {
-    struct visits visits = {0};
+    size_t count = 1;
 
-    for (size_t call = last;; call = legs[call].edge->from) {
-        LIST_ADD(&visits, (struct graph_visit){
-                              .call = (uint32_t)call, .edge = legs[call].edge, .last = true});
-        if (!legs[call].edge)
-            break;
+    for (size_t call = last; legs[call].edge; call = legs[call].edge->from)
+        count++;
+
+    struct visits visits = {memory_new(count * sizeof *visits.items), count, count};
+
+    for (size_t call = last; count--;) {
+        const struct graph_edge *edge = legs[call].edge;
+
+        visits.items[count] = (struct graph_visit){edge, (uint32_t)call, (uint32_t)count,
+                                                   edge ? edge->grade : GRADE_OBSERVED, true};
+        call = edge ? edge->from : call;
     }
-
-    for (size_t low = 0, high = visits.count - 1; low < high; low++, high--) {
-        struct graph_visit held = visits.items[low];
-
-        visits.items[low] = visits.items[high];
-        visits.items[high] = held;
-    }
-
-    enum grade grade = GRADE_OBSERVED;
-
-    for (size_t index = 0; index < visits.count; index++) {
-        struct graph_visit *visit = &visits.items[index];
-
-        visit->depth = (uint32_t)index;
-        visit->grade = grade = visit->edge ? weaker(grade, visit->edge->grade) : grade;
-    }
-
+    for (size_t index = 1; index < visits.count; index++)
+        visits.items[index].grade =
+            weaker(visits.items[index].grade, visits.items[index - 1].grade);
     return visits;
 }
 
@@ -236,24 +238,6 @@ double graph_length(const struct graph *graph)
 
 /* Failed calls */
 
-static const struct {
-    const char *name;
-    const char *sentence;
-} blames[] = {
-    [BLAME_UNKNOWN] = {"unknown",
-                       "No other call tells bad data from bad processing. To find out, "
-                       "give the same value to another tool, or other input to this one."},
-    [BLAME_NOTHING] = {"none", "This call did not fail."},
-    [BLAME_STATE] = {"state", "The same call succeeded at another time, which points to state or "
-                              "timing and not to its input."},
-    [BLAME_PROCESSING] = {"processing", "Other calls succeeded on what it was given, which points "
-                                        "to bad processing rather than bad data."},
-    [BLAME_UNTRIED] = {"unknown", "Other calls succeeded on part of what it was given. The rest "
-                                  "was not tried elsewhere, so it could be data or processing."},
-    [BLAME_DATA] = {"data", "Another tool failed on the same value, or this one succeeded on "
-                            "others, which points to bad data rather than bad processing."},
-};
-
 /* Adds a chain's failures as a group. `chain` starts at its root. */
 static void add_group(struct failure_groups *groups, const struct graph *graph,
                       const struct graph_visit *chain, size_t count)
@@ -267,8 +251,7 @@ static void add_group(struct failure_groups *groups, const struct graph *graph,
 
         LIST_ADD(&groups->failures, chain[index]);
         group.failures.count++;
-        if (chain[index].grade < group.grade)
-            group.grade = chain[index].grade;
+        group.grade = weaker(group.grade, chain[index].grade);
     }
 
     if (group.failures.count > (size_t)graph_call_failed(&graph->calls.items[group.root]))
@@ -339,8 +322,8 @@ static bool shares_value(const struct graph *graph, const struct graph_call *cal
     return shares;
 }
 
-static enum blame blame_of(const struct diagnosis *found, const struct graph_call *call,
-                           const struct table *given)
+static struct blame blame_of(const struct diagnosis *found, const struct graph_call *call,
+                             const struct table *given)
 {
     bool has_untried = false;
 
@@ -348,15 +331,25 @@ static enum blame blame_of(const struct diagnosis *found, const struct graph_cal
         has_untried = has_untried || !entry->value;
 
     if (!graph_call_failed(call))
-        return BLAME_NOTHING;
+        return (struct blame){"none", "This call did not fail."};
     if (found->same_call.succeeded)
-        return BLAME_STATE;
-    if (!has_untried)
-        return given->count ? BLAME_PROCESSING : BLAME_UNKNOWN;
-    if (found->same_value.failed || found->same_tool.succeeded)
-        return BLAME_DATA;
+        return (struct blame){"state", "The same call succeeded at another time, which points to "
+                                       "state or timing and not to its input."};
+    if (given->count && !has_untried)
+        return (struct blame){"processing", "Other calls succeeded on what it was given, which "
+                                            "points to bad processing rather than bad data."};
+    if (has_untried && (found->same_value.failed || found->same_tool.succeeded))
+        return (struct blame){"data",
+                              "Another tool failed on the same value, or this one succeeded on "
+                              "others, which points to bad data rather than bad processing."};
+    if (has_untried && found->same_value.succeeded)
+        return (struct blame){"unknown",
+                              "Other calls succeeded on part of what it was given. The rest was "
+                              "not tried elsewhere, so it could be data or processing."};
 
-    return found->same_value.succeeded ? BLAME_UNTRIED : BLAME_UNKNOWN;
+    return (struct blame){"unknown",
+                          "No other call tells bad data from bad processing. To find out, give the "
+                          "same value to another tool, or other input to this one."};
 }
 
 struct diagnosis graph_diagnose(const struct graph *graph, size_t call)
@@ -392,8 +385,6 @@ struct diagnosis graph_diagnose(const struct graph *graph, size_t call)
     }
 
     found.blame = blame_of(&found, subject, &given);
-    found.name = blames[found.blame].name;
-    found.sentence = blames[found.blame].sentence;
     table_free(&given, NULL);
     return found;
 }

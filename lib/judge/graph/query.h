@@ -38,7 +38,8 @@ struct visits graph_critical_path(const struct graph *graph, double *seconds);
 /* From the first request to the last reply, or the sum of durations if there are no times. */
 double graph_length(const struct graph *graph);
 
-/* The weakest grade that any of the visits rests on. */
+/* The weakest grade of any edge, and that any of the visits rests on. */
+enum grade graph_grade(const struct graph *graph);
 enum grade visits_grade(const struct visits *visits);
 
 /* The failed calls that one call is the root of. */
@@ -68,22 +69,17 @@ struct outcome_counts {
     int64_t example_failure;
 };
 
-enum blame {
-    BLAME_UNKNOWN,
-    BLAME_NOTHING, /* the call did not fail */
-    BLAME_STATE,
-    BLAME_PROCESSING,
-    BLAME_UNTRIED, /* some of what it was given worked elsewhere, and the rest is untried */
-    BLAME_DATA,
+/* What a failure points to, in a word and in a sentence. */
+struct blame {
+    const char *name;
+    const char *sentence;
 };
 
 struct diagnosis {
     struct outcome_counts same_call;  /* the same tool with the same arguments */
     struct outcome_counts same_value; /* any other call that was given a value that this one was */
     struct outcome_counts same_tool;  /* the same tool with other input */
-    enum blame blame;
-    const char *name; /* of the blame, in a word */
-    const char *sentence;
+    struct blame blame;
 };
 
 struct diagnosis graph_diagnose(const struct graph *graph, size_t call);

@@ -8,7 +8,7 @@
 #include "judge/doubts.h"
 #include "report/columns.h"
 #include "report/diff/outline.h"
-#include "report/evidence.h"
+#include "report/document.h"
 
 enum {
     CODE_CHANGES_SHOWN = 20,
@@ -38,7 +38,6 @@ struct diff_writer {
     struct page *page;
     struct bytes directory;
     struct columns columns;
-    struct buffer text;
     size_t inputs;                 /* written so far */
     bool has_begun[OUTLINE_GROUP]; /* the sections that come before the groups */
 };
@@ -54,19 +53,17 @@ static void write_labelled(struct page *page, const char *label, enum style styl
 static void write_input(void *context, const json_t *change)
 {
     struct diff_writer *writer = context;
+    struct page *page = writer->page;
 
-    buffer_clear(&writer->text);
-    paths_describe(&writer->text, change, "what");
-    write_labelled(writer->page, writer->inputs++ ? "" : "INPUT", STYLE_PLAIN,
-                   buffer_bytes(&writer->text));
+    paths_describe(&page->draft, change, "what");
+    write_labelled(page, writer->inputs++ ? "" : "INPUT", STYLE_PLAIN, page_take_draft(page));
 
     for (const char *const *key = (const char *[]){"files", "dependencies", NULL}; *key; key++) {
-        buffer_clear(&writer->text);
-        buffer_printf(&writer->text, "%s: ", *key);
-        wording_list(&writer->text, json_object_get(change, *key), CODE_CHANGES_SHOWN);
-
-        if (json_array_size(json_object_get(change, *key)))
-            write_labelled(writer->page, "", STYLE_PLAIN, buffer_bytes(&writer->text));
+        if (report_size(change, *key)) {
+            page_pad(page, LABEL_WIDTH, 0);
+            page_prose(page, STYLE_PLAIN, "{}: {}", *key,
+                       listed(json_object_get(change, *key), CODE_CHANGES_SHOWN));
+        }
     }
 }
 
@@ -105,26 +102,24 @@ static void add_row(struct diff_writer *writer, struct bytes mark, struct bytes 
                        : bytes_is(mark, "-") ? STYLE_RED
                                              : STYLE_YELLOW;
 
-    columns_add(columns, style, mark);
-    columns_add(columns, STYLE_PLAIN, kind);
-    columns_add(columns, STYLE_PLAIN, text);
-    columns_add(columns, bytes_is(word, "review") ? STYLE_RED : STYLE_PLAIN, word);
+    columns_add(columns, FIT_COLUMN, style, mark);
+    columns_add(columns, FIT_COLUMN, STYLE_PLAIN, kind);
+    columns_add(columns, FIT_COLUMN, STYLE_PLAIN, text);
+    columns_add(columns, FIT_COLUMN, bytes_is(word, "review") ? STYLE_RED : STYLE_PLAIN, word);
 
-    buffer_printf(&writer->page->draft, "%lld/%lld",
-                  json_integer_value(json_object_get(line, "seen")),
-                  json_integer_value(json_object_get(line, "runs")));
-    columns_add(columns, STYLE_PLAIN, page_take_draft(writer->page));
-    columns_add(columns, STYLE_PLAIN, tree_get_text(line, "stability"));
-    columns_add_rest(columns, STYLE_DIM,
-                     evidence_shorten(writer->directory, tree_get_text(line, "at")));
+    say(&writer->page->draft, "{}/{}", member(line, "seen"), member(line, "runs"));
+    columns_add(columns, FIT_COLUMN, STYLE_PLAIN, page_take_draft(writer->page));
+    columns_add(columns, FIT_COLUMN, STYLE_PLAIN, tree_get_text(line, "stability"));
+    columns_add(columns, FIT_WHOLE, STYLE_DIM,
+                evidence_shorten(writer->directory, tree_get_text(line, "at")));
 }
 
 /* A line of prose under the row before it, from the page's draft. */
 static void add_remark(struct diff_writer *writer)
 {
-    columns_add(&writer->columns, STYLE_PLAIN, BYTES(""));
-    columns_add(&writer->columns, STYLE_PLAIN, BYTES(""));
-    columns_add_prose(&writer->columns, STYLE_CYAN, page_take_draft(writer->page));
+    columns_add(&writer->columns, FIT_COLUMN, STYLE_PLAIN, BYTES(""));
+    columns_add(&writer->columns, FIT_COLUMN, STYLE_PLAIN, BYTES(""));
+    columns_add(&writer->columns, FIT_WRAPPED, STYLE_CYAN, page_take_draft(writer->page));
 }
 
 static void add_paths(struct diff_writer *writer, const char *opening, const json_t *paths)
@@ -137,8 +132,7 @@ static void add_paths(struct diff_writer *writer, const char *opening, const jso
         add_remark(writer);
     }
     if (count > PATHS_SHOWN) {
-        buffer_printf(&writer->page->draft, "and %zu more (--format json lists them)",
-                      count - PATHS_SHOWN);
+        say(&writer->page->draft, "and {} more (--format json lists them)", count - PATHS_SHOWN);
         add_remark(writer);
     }
 }
@@ -148,8 +142,7 @@ static void add_carries(struct diff_writer *writer, const json_t *line)
     if (!json_object_get(line, "carries"))
         return;
 
-    buffer_add_string(&writer->page->draft, "carries ");
-    wording_list(&writer->page->draft, json_object_get(line, "carries"), PATHS_SHOWN);
+    say(&writer->page->draft, "carries {}", listed(json_object_get(line, "carries"), PATHS_SHOWN));
     add_remark(writer);
 }
 
@@ -182,8 +175,7 @@ static void add_results(struct diff_writer *writer, const json_t *call)
                 tree_get_text(result, "outcome"), result);
     }
     if (json_array_size(results) > PATHS_SHOWN) {
-        buffer_printf(&writer->page->draft, "%zu different results in all",
-                      json_array_size(results));
+        say(&writer->page->draft, "{} different results in all", json_array_size(results));
         add_remark(writer);
     }
     add_paths(writer, "", json_object_get(call, "differences"));
@@ -191,9 +183,9 @@ static void add_results(struct diff_writer *writer, const json_t *call)
 
 static void add_call(struct diff_writer *writer, const json_t *call)
 {
-    bool new_result = json_is_true(json_object_get(call, "result_differs"));
+    bool new_result = report_flag(call, "result_differs");
     bool in_all = json_equal(json_object_get(call, "seen"), json_object_get(call, "runs")) &&
-                  bytes_is(tree_get_text(call, "mark"), "~");
+                  report_is(call, "mark", "~");
     bool new_arguments =
         json_object_get(call, "argument_differences") && !json_object_get(call, "side");
 
@@ -251,7 +243,6 @@ static void write_text(struct page *page, const struct diff_summary *summary)
     write_head(&writer, summary);
     diff_outline_visit(summary, take_line, &writer);
     columns_write(&writer.columns, page, INDENT);
-    buffer_free(&writer.text);
 }
 
 /* JSON Lines */

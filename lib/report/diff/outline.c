@@ -6,6 +6,7 @@
 #include "judge/compare/inputs.h"
 #include "judge/compare/wording.h"
 #include "judge/doubts.h"
+#include "report/document.h"
 #include "step/brief.h"
 
 /* The summary */
@@ -49,49 +50,39 @@ static enum standing *rate_each(const struct comparison *comparison,
     return standings;
 }
 
-static size_t write_counts(struct buffer *out, const size_t numbers[TOPIC_COUNT])
+/* "2 calls" and "1 effect", as a new array. Adds their sum to `total`. */
+static json_t *list_counts(const size_t numbers[TOPIC_COUNT], size_t *total)
 {
-    size_t kinds = 0;
-    size_t total = 0;
+    json_t *counts = json_array();
 
-    for (size_t topic = 0; topic < TOPIC_COUNT; topic++)
-        kinds += numbers[topic] > 0;
-
-    for (size_t topic = 0, written = 0; topic < TOPIC_COUNT; topic++) {
-        if (!numbers[topic])
-            continue;
-        buffer_add_string(out, wording_separator(written++, kinds));
-        brief_count(out, numbers[topic], topic_nouns[topic]);
-        total += numbers[topic];
+    for (size_t topic = 0; topic < TOPIC_COUNT; topic++) {
+        if (numbers[topic])
+            say_among(counts, "{}", counted(numbers[topic], topic_nouns[topic]));
+        *total += numbers[topic];
     }
-    return total;
+    return counts;
 }
 
 static void write_sameness(struct diff_summary *summary, const struct diff_counts *counts,
                            const char *opening)
 {
     struct buffer *out = &summary->result;
-    struct buffer listed = {0};
-    size_t same[TOPIC_COUNT] = {0};
-
-    same[TOPIC_CALL] = counts->same[TOPIC_CALL];
-    same[TOPIC_EFFECT] = counts->same[TOPIC_EFFECT];
-
-    size_t total = write_counts(&listed, same);
+    const size_t same[TOPIC_COUNT] = {
+        [TOPIC_CALL] = counts->same[TOPIC_CALL], [TOPIC_EFFECT] = counts->same[TOPIC_EFFECT]};
+    size_t total = 0;
+    json_t *list = list_counts(same, &total);
 
     if (total)
-        buffer_printf(out, " %s%s %s the same in every run.", opening, buffer_string(&listed),
-                      total == 1 ? "is" : "are");
-    if (counts->alike) {
-        buffer_add_byte(out, ' ');
-        brief_count(out, counts->alike, "call");
-        buffer_printf(out, " %s only in times or ids%s.", counts->alike == 1 ? "varies" : "vary",
-                      summary->least > STANDING_ALIKE ? " (--all shows them)" : "");
-    }
+        say(out, " {}{} {} the same in every run.", opening, listed(list, TOPIC_COUNT),
+            total == 1 ? "is" : "are");
+    if (counts->alike)
+        say(out, " {} {} only in times or ids{}.", counted(counts->alike, "call"),
+            counts->alike == 1 ? "varies" : "vary",
+            summary->least > STANDING_ALIKE ? " (--all shows them)" : "");
     if (counts->unsteady)
-        buffer_printf(out, " %zu more %s from run to run, whichever the side.", counts->unsteady,
-                      counts->unsteady == 1 ? "varies" : "vary");
-    buffer_free(&listed);
+        say(out, " {} more {} from run to run, whichever the side.", counts->unsteady,
+            counts->unsteady == 1 ? "varies" : "vary");
+    json_decref(list);
 }
 
 static const char *scope_of_sameness(const struct comparison *comparison)
@@ -122,12 +113,10 @@ static const char *weakness_of(const struct comparison *comparison,
 static bool break_down_alike(const struct comparison *comparison, const json_t *doubts)
 {
     static const char *const breakdowns[] = {"died", "unanswered", NULL};
-    size_t index;
-    const json_t *doubt;
 
-    json_array_foreach (doubts, index, doubt) {
+    TREE_EACH (doubt, doubts) {
         if (!bytes_among(tree_get_text(doubt, "kind"), breakdowns) ||
-            (size_t)json_integer_value(json_object_get(doubt, "seen")) < comparison->runs.count)
+            report_count(doubt, "seen") < comparison->runs.count)
             return false;
     }
 
@@ -147,7 +136,7 @@ static bool write_no_difference(struct diff_summary *summary, const struct diff_
     struct buffer *out = &summary->result;
 
     if (!weakness && (!json_array_size(doubts) || break_down_alike(comparison, doubts))) {
-        buffer_printf(out, "No difference%s.", scope_of_sameness(comparison));
+        say(out, "No difference{}.", scope_of_sameness(comparison));
         return false;
     }
 
@@ -164,31 +153,28 @@ static void summarise(struct diff_summary *summary, const struct diff_counts *co
                       const json_t *doubts)
 {
     struct buffer *out = &summary->result;
-    struct buffer listed = {0};
-    size_t total = write_counts(&listed, counts->different);
+    size_t total = 0;
+    json_t *list = list_counts(counts->different, &total);
+    struct piece things = total ? listed(list, TOPIC_COUNT) : PIECE("nothing seen changed");
     const char *verb = total == 1 ? "differs" : "differ";
 
     summary->differences = counts->inputs + total;
     summary->status = STATUS_REVIEW;
 
-    if (counts->inputs) {
-        brief_count(out, counts->inputs, "input");
-        buffer_printf(out, " changed, and %s with %s.",
-                      total ? buffer_string(&listed) : "nothing seen changed",
-                      counts->inputs == 1 ? "it" : "them");
-    } else if (!total) {
+    if (counts->inputs)
+        say(out, "{} changed, and {} with {}.", counted(counts->inputs, "input"), things,
+            counts->inputs == 1 ? "it" : "them");
+    else if (!total)
         summary->status =
             write_no_difference(summary, counts, doubts) ? STATUS_INCONCLUSIVE : STATUS_CLEAN;
-    } else if (comparison_has_sides(summary->comparison)) {
-        buffer_printf(out, "%s %s, though no input was seen to change.", buffer_string(&listed),
-                      verb);
-    } else {
-        buffer_printf(out, "%s %s between the runs.", buffer_string(&listed), verb);
-    }
+    else if (comparison_has_sides(summary->comparison))
+        say(out, "{} {}, though no input was seen to change.", things, verb);
+    else
+        say(out, "{} {} between the runs.", things, verb);
 
     if (summary->comparison->runs.count > 1)
         write_sameness(summary, counts, total ? "Apart from that, " : "");
-    buffer_free(&listed);
+    json_decref(list);
 }
 
 /* The result of an inconclusive diff has the first. */
@@ -218,8 +204,8 @@ static void write_title(struct buffer *out, const struct comparison *comparison)
     }
 
     if (comparison_has_sides(comparison)) {
-        brief_count(out, comparison->set_size[SET_LEFT], "run");
-        buffer_printf(out, " (-) against %zu (+)", comparison->set_size[SET_RIGHT]);
+        say(out, "{} (-) against {} (+)", counted(comparison->set_size[SET_LEFT], "run"),
+            comparison->set_size[SET_RIGHT]);
     } else {
         brief_count(out, comparison->runs.count, "run");
     }
@@ -421,40 +407,4 @@ void diff_outline_visit(const struct diff_summary *summary, outline_visitor *vis
     show_novelties(&outliner);
     show_groups(&outliner);
     buffer_free(&outliner.text);
-}
-
-static void collect_change(void *outline, const json_t *change)
-{
-    json_array_append(json_object_get(outline, "changes"), (json_t *)change);
-}
-
-static void collect(void *outline, enum outline_part part, json_t *line)
-{
-    json_t *groups = json_object_get(outline, "groups");
-
-    if (part == OUTLINE_DECLARATION) {
-        json_array_append(json_object_get(outline, "contract"), line);
-    } else if (part == OUTLINE_GROUP) {
-        json_object_set_new(line, "effects", json_array());
-        json_array_append(groups, line);
-    } else if (part == OUTLINE_EFFECT) {
-        json_t *group = json_array_get(groups, json_array_size(groups) - 1);
-
-        json_array_append(json_object_get(group, "effects"), line);
-    }
-}
-
-json_t *diff_outline_build(const struct comparison *comparison, enum standing least)
-{
-    struct diff_summary summary;
-
-    diff_summary_build(&summary, comparison, NULL, least);
-
-    json_t *outline = json_pack("{s:[], s:O, s:[], s:[]}", "changes", "warnings", summary.warnings,
-                                "contract", "groups");
-
-    inputs_visit(comparison, collect_change, outline);
-    diff_outline_visit(&summary, collect, outline);
-    diff_summary_free(&summary);
-    return outline;
 }

@@ -44,8 +44,4 @@ typedef void outline_visitor(void *context, enum outline_part part, json_t *line
 
 void diff_outline_visit(const struct diff_summary *summary, outline_visitor *visit, void *context);
 
-/* All of it in a new object: `changes`, `warnings`, `contract`, and `groups` with their `effects`.
- */
-json_t *diff_outline_build(const struct comparison *comparison, enum standing least);
-
 #endif

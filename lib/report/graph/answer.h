@@ -32,6 +32,9 @@ struct answer {
 /* Whether an edge belongs in a drawing or a listing of the answer. */
 bool answer_has_edge(const struct answer *answer, const struct graph_edge *edge);
 
+/* Appends a sentence or two on how much of the run the edges cover, or why there are none. */
+void graph_describe(struct buffer *out, const struct graph *graph);
+
 /* Each has a row in sink.c. */
 void answer_as_text(struct page *page, const struct answer *answer);
 void answer_as_json(struct page *page, const struct answer *answer);

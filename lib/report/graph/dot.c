@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "base/escape.h"
-#include "judge/graph/summary.h"
 #include "report/graph/answer.h"
 #include "step/brief.h"
 
@@ -45,27 +44,24 @@ static void add_call(struct page *page, const struct answer *answer, size_t plac
     const struct graph_call *call = &answer->graph->calls.items[place];
     struct buffer *out = &page->out;
 
-    buffer_printf(out, "  call%lld [label=\"#%lld ", (long long)call->number,
-                  (long long)call->number);
+    say(out, "  call{} [label=\"#{} ", call->number, call->number);
     if (answer->graph->server_count > 1) {
         escape_dot(out, bytes_of(call->server), LABEL_SIZE);
         buffer_add_string(out, ": ");
     }
     escape_dot(out, bytes_of(call->label), LABEL_SIZE);
 
-    buffer_printf(out, "\\n%s",
-                  call->outcome == OUTCOME_UNKNOWN ? "" : outcome_names[call->outcome]);
+    say(out, "\\n{}", call->outcome == OUTCOME_UNKNOWN ? "" : outcome_names[call->outcome]);
     if (!isnan(call->duration)) {
-        buffer_add_string(out, " in ");
-        brief_seconds(out, call->duration);
+        say(out, " in {}", lasting(call->duration));
     }
     if (*call->failure) {
         buffer_add_string(out, "\\n");
         escape_dot(out, bytes_of(call->failure), LABEL_SIZE);
     }
 
-    buffer_printf(out, "\", %s%s];", graph_call_failed(call) ? ALARM : CALM,
-                  place == answer->subject ? ", penwidth=2.5" : "");
+    say(out, "\", {}{}];", graph_call_failed(call) ? ALARM : CALM,
+        place == answer->subject ? ", penwidth=2.5" : "");
     page_end_line(page);
 }
 
@@ -79,19 +75,18 @@ static void add_effect(struct page *page, const struct graph_effect *effect,
     const struct graph_effect *process = table_get(processes, TABLE_KEY(owner));
     struct buffer *out = &page->out;
 
-    buffer_printf(out, "  deed%u [label=\"", effect->serial);
+    say(out, "  deed{} [label=\"", effect->serial);
     if (!effect->is_process && effect->op != OP_UNKNOWN)
-        buffer_printf(out, "%s ", operation_names[effect->op]);
+        say(out, "{} ", operation_names[effect->op]);
     escape_dot(out, bytes_of(effect->target), LABEL_SIZE);
-    buffer_printf(out, "%s\", shape=%s, style=filled, fontsize=9, %s];\n",
-                  effect->ok ? "" : " (failed)", effect->is_process ? "ellipse" : "note",
-                  effect->verdict == VERDICT_REVIEW ? ALARM : CALM);
+    say(out, "{}\", shape={}, style=filled, fontsize=9, {}];\n", effect->ok ? "" : " (failed)",
+        effect->is_process ? "ellipse" : "note", effect->verdict == VERDICT_REVIEW ? ALARM : CALM);
 
     if (process)
-        buffer_printf(out, "  deed%u -> deed%u [style=bold];", process->serial, effect->serial);
+        say(out, "  deed{} -> deed{} [style=bold];", process->serial, effect->serial);
     else
-        buffer_printf(out, "  call%lld -> deed%u [style=dotted, arrowhead=none];",
-                      (long long)effect->call, effect->serial);
+        say(out, "  call{} -> deed{} [style=dotted, arrowhead=none];", effect->call,
+            effect->serial);
     page_end_line(page);
 
     if (effect->is_process)
@@ -114,10 +109,10 @@ static void add_effects(struct page *page, const struct graph *graph, const stru
     if (effects > EFFECTS_DRAWN) {
         long long number = call->number;
 
-        buffer_printf(&page->out,
-                      "  more%lld [label=\"and %zu more\", shape=plaintext, style=\"\"];\n"
-                      "  call%lld -> more%lld [style=dotted, arrowhead=none];",
-                      number, effects - EFFECTS_DRAWN, number, number);
+        say(&page->out,
+            "  more{} [label=\"and {} more\", shape=plaintext, style=\"\"];\n  call{} -> more{} "
+            "[style=dotted, arrowhead=none];",
+            number, effects - EFFECTS_DRAWN, number, number);
         page_end_line(page);
     }
     table_free(&processes, NULL);
@@ -125,9 +120,8 @@ static void add_effects(struct page *page, const struct graph *graph, const stru
 
 static void add_edge(struct page *page, const struct graph_edge *edge)
 {
-    buffer_printf(&page->out, "  call%lld -> call%lld [style=%s, label=\"%s\", tooltip=\"",
-                  (long long)edge->from_number, (long long)edge->to_number,
-                  edge_styles[edge->grade], grade_names[edge->grade]);
+    say(&page->out, "  call{} -> call{} [style={}, label=\"{}\", tooltip=\"", edge->from_number,
+        edge->to_number, edge_styles[edge->grade], grade_names[edge->grade]);
     escape_dot(&page->out, bytes_of(edge->evidence), EVIDENCE_SIZE);
     buffer_add_string(&page->out, "\"];");
     page_end_line(page);
@@ -143,7 +137,7 @@ static void add_caption(struct page *page, const struct graph *graph)
     for (struct bytes rest = buffer_bytes(&page->draft); rest.size;) {
         struct bytes sentence = bytes_trim(bytes_cut(&rest, '.'));
 
-        buffer_printf(&page->out, "\\n%.*s.", BYTES_PRINTF(sentence));
+        say(&page->out, "\\n{}.", sentence);
     }
 
     buffer_clear(&page->draft);

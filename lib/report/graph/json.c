@@ -1,6 +1,5 @@
 #include <math.h>
 
-#include "judge/graph/summary.h"
 #include "report/graph/answer.h"
 
 /* Lines are built as steps are, which is much quicker than a tree for each. */
@@ -166,8 +165,8 @@ static void write_root_causes(struct lines *lines, const struct answer *answer)
     set_tree(line, "same_call", counts_of(answer->diagnosis.same_call));
     set_tree(line, "same_value", counts_of(answer->diagnosis.same_value));
     set_tree(line, "same_tool", counts_of(answer->diagnosis.same_tool));
-    step_set_string(line, "blame", answer->diagnosis.name);
-    step_set_string(line, "message", answer->diagnosis.sentence);
+    step_set_string(line, "blame", answer->diagnosis.blame.name);
+    step_set_string(line, "message", answer->diagnosis.blame.sentence);
     if (causes.count)
         step_set_string(line, "grade", grade_names[visits_grade(&answer->visits)]);
     finish(lines);

@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "base/path.h"
-#include "judge/graph/summary.h"
 #include "report/graph/answer.h"
 #include "step/brief.h"
 
@@ -10,6 +9,59 @@ enum {
     EFFECTS_SHOWN = 5,
     OTHER_CAUSES_SHOWN = 8,
 };
+
+static const char *why_no_edges(const struct graph *graph)
+{
+    if (graph->weak_edges)
+        return "every edge is weaker than --min-grade";
+    if (graph->calls.count < 2)
+        return graph->calls.count ? "there is only one call" : "there is no call that does work";
+    if (!graph->has_payloads)
+        return "the steps hold no results to find values in, and no call declares a parent";
+
+    return "no distinctive value passed from a result to a later call, and no call declares a "
+           "parent";
+}
+
+static void describe_edges(struct buffer *out, const struct graph *graph)
+{
+    size_t counts[GRADE_OBSERVED + 1] = {0};
+    const char *separator = " (";
+
+    for (size_t index = 0; index < graph->edges.count; index++)
+        counts[graph->edges.items[index].grade]++;
+
+    brief_count(out, graph->edges.count, "edge");
+    for (size_t grade = COUNT_OF(counts); grade--;) {
+        if (counts[grade]) {
+            say(out, "{}{} {}", separator, counts[grade], grade_names[grade]);
+            separator = ", ";
+        }
+    }
+
+    say(out, ") link{} {} of {} calls{ on % servers}.", graph->edges.count == 1 ? "s" : "",
+        graph->linked_calls, graph->calls.count,
+        graph->server_count > 1 ? PIECE(graph->server_count) : NOTHING);
+    if (graph->weak_edges)
+        say(out, " --min-grade left out {}.", counted(graph->weak_edges, "edge"));
+}
+
+void graph_describe(struct buffer *out, const struct graph *graph)
+{
+    if (graph->edges.count)
+        describe_edges(out, graph);
+    else
+        say(out,
+            "Causal coverage is zero: {}. Chains, root causes and the critical path are withheld, "
+            "since order in time is no evidence.",
+            why_no_edges(graph));
+
+    if (graph->partial)
+        buffer_add_string(out, " Some values were past the window or a limit, so edges may be "
+                               "missing or wrong.");
+    if (graph->picked)
+        buffer_add_string(out, " These are picked steps, so edges may be missing or wrong.");
+}
 
 static void add_heading(struct page *page, const char *heading)
 {
@@ -20,9 +72,9 @@ static void add_heading(struct page *page, const char *heading)
 
 static void add_name(struct page *page, const struct graph *graph, const struct graph_call *call)
 {
-    page_printf(page, STYLE_CYAN, "#%lld ", (long long)call->number);
+    page_say(page, STYLE_CYAN, "#{} ", call->number);
     if (graph->server_count > 1)
-        page_printf(page, STYLE_PLAIN, "%s: ", call->server);
+        page_say(page, STYLE_PLAIN, "{}: ", call->server);
     page_add(page, STYLE_BOLD, bytes_of(call->label));
 }
 
@@ -36,14 +88,12 @@ static void add_place(struct page *page, const char *at)
 static void add_call(struct page *page, const struct graph *graph, const struct graph_call *call)
 {
     add_name(page, graph, call);
-    page_printf(page, STYLE_PLAIN, " %s", call->input);
+    page_say(page, STYLE_PLAIN, " {}", call->input);
     page_pad(page, OUTCOME_COLUMN, 2);
     page_add(page, page_outcome_style(call->outcome), bytes_of(outcome_names[call->outcome]));
 
     if (!isnan(call->duration)) {
-        buffer_add_string(&page->draft, " in ");
-        brief_seconds(&page->draft, call->duration);
-        page_add_draft(page, STYLE_PLAIN);
+        page_say(page, STYLE_PLAIN, " in {}", lasting(call->duration));
     }
     add_place(page, call->at);
 }
@@ -56,9 +106,8 @@ static void begin_note(struct page *page, const struct page_branches *branches, 
 
 static void add_edge(struct page *page, const struct graph_edge *edge)
 {
-    page_printf(page, STYLE_DIM, "#%lld → #%lld %s: %s", (long long)edge->from_number,
-                (long long)edge->to_number, grade_names[edge->grade], edge->evidence);
-    page_end_line(page);
+    page_line(page, STYLE_DIM, "#{} → #{} {}: {}", edge->from_number, edge->to_number,
+              grade_names[edge->grade], edge->evidence);
 }
 
 static void add_other_causes(struct page *page, const struct graph *graph,
@@ -68,12 +117,12 @@ static void add_other_causes(struct page *page, const struct graph *graph,
     for (size_t index = 1; index < call->causes.count && index <= OTHER_CAUSES_SHOWN; index++) {
         const struct graph_edge *edge = &graph->edges.items[call->causes.first + index];
 
-        page_printf(page, STYLE_DIM, "%s #%lld (%s)", index > 1 ? "," : "",
-                    (long long)edge->from_number, grade_names[edge->grade]);
+        page_say(page, STYLE_DIM, "{} #{} ({})", index > 1 ? "," : "", edge->from_number,
+                 grade_names[edge->grade]);
     }
 
     if (call->causes.count > OTHER_CAUSES_SHOWN + 1)
-        page_printf(page, STYLE_DIM, " and %u more", call->causes.count - OTHER_CAUSES_SHOWN - 1);
+        page_say(page, STYLE_DIM, " and {} more", call->causes.count - OTHER_CAUSES_SHOWN - 1);
     page_end_line(page);
 }
 
@@ -99,18 +148,15 @@ static void add_effects(struct page *page, const struct graph *graph, const stru
             continue;
 
         begin_note(page, branches, has_children);
-        page_printf(page, review ? STYLE_RED : STYLE_PLAIN, "%s %s%s%s",
-                    effect->op == OP_UNKNOWN ? "?" : operation_names[effect->op], effect->target,
-                    effect->ok ? "" : " (failed)", review ? " (review)" : "");
+        page_say(page, review ? STYLE_RED : STYLE_PLAIN, "{} {}{}{}",
+                 effect->op == OP_UNKNOWN ? "?" : operation_names[effect->op], effect->target,
+                 effect->ok ? "" : " (failed)", review ? " (review)" : "");
         add_place(page, effect->at);
     }
 
     if (count > EFFECTS_SHOWN) {
         begin_note(page, branches, has_children);
-        buffer_add_string(&page->draft, "and ");
-        brief_count(&page->draft, count - EFFECTS_SHOWN, "more effect");
-        page_add_draft(page, STYLE_DIM);
-        page_end_line(page);
+        page_line(page, STYLE_DIM, "and {}", counted(count - EFFECTS_SHOWN, "more effect"));
     }
 }
 
@@ -166,11 +212,8 @@ static void add_group(struct page *page, const struct answer *answer,
     const struct graph *graph = answer->graph;
 
     add_name(page, graph, &graph->calls.items[group->root]);
-    buffer_add_string(&page->draft, " is the root of ");
-    brief_count(&page->draft, group->failures.count, "failure");
-    buffer_printf(&page->draft, " (%s)", grade_names[group->grade]);
-    page_add_draft(page, STYLE_PLAIN);
-    page_end_line(page);
+    page_line(page, STYLE_PLAIN, " is the root of {} ({})",
+              counted(group->failures.count, "failure"), grade_names[group->grade]);
 
     for (size_t index = 0; index < group->failures.count; index++) {
         const struct graph_visit *visit =
@@ -180,10 +223,9 @@ static void add_group(struct page *page, const struct answer *answer,
         page_pad(page, 0, 4);
         add_name(page, graph, call);
         if (visit->edge && visit->edge->from != group->root)
-            page_printf(page, STYLE_PLAIN, ", through #%lld", (long long)visit->edge->from_number);
-        page_printf(page, STYLE_RED, "  %s",
-                    *call->failure ? call->failure : outcome_names[call->outcome]);
-        page_end_line(page);
+            page_say(page, STYLE_PLAIN, ", through #{}", visit->edge->from_number);
+        page_line(page, STYLE_RED, "  {}",
+                  *call->failure ? call->failure : outcome_names[call->outcome]);
     }
 }
 
@@ -200,9 +242,8 @@ static void add_overview(struct page *page, const struct answer *answer)
         add_group(page, answer, &groups->items[index]);
 
     if (groups->unexplained) {
-        brief_count(&page->draft, groups->unexplained, "failure");
-        buffer_add_string(&page->draft, " with no known cause");
-        page_wrap_draft(page, STYLE_PLAIN);
+        page_prose(page, STYLE_PLAIN, "{} with no known cause",
+                   counted(groups->unexplained, "failure"));
     }
 }
 
@@ -212,11 +253,11 @@ static void add_counts(struct page *page, const char *label, struct outcome_coun
     page_pad(page, 36, 2);
 
     if (counts.succeeded)
-        page_printf(page, STYLE_GREEN, "%zu succeeded (%s#%lld)  ", counts.succeeded,
-                    counts.succeeded > 1 ? "first " : "", (long long)counts.example_success);
+        page_say(page, STYLE_GREEN, "{} succeeded ({}#{})  ", counts.succeeded,
+                 counts.succeeded > 1 ? "first " : "", counts.example_success);
     if (counts.failed)
-        page_printf(page, STYLE_RED, "%zu failed (%s#%lld)", counts.failed,
-                    counts.failed > 1 ? "first " : "", (long long)counts.example_failure);
+        page_say(page, STYLE_RED, "{} failed ({}#{})", counts.failed,
+                 counts.failed > 1 ? "first " : "", counts.example_failure);
     if (!counts.succeeded && !counts.failed)
         page_add(page, STYLE_DIM, BYTES("none"));
     page_end_line(page);
@@ -233,7 +274,7 @@ static void add_root_causes(struct page *page, const struct answer *answer)
 
         if (!graph_main_cause(answer->graph, visit->call)) {
             add_name(page, answer->graph, &answer->graph->calls.items[visit->call]);
-            page_printf(page, STYLE_PLAIN, " (%s)", grade_names[visit->grade]);
+            page_say(page, STYLE_PLAIN, " ({})", grade_names[visit->grade]);
             add_place(page, answer->graph->calls.items[visit->call].at);
         }
     }
@@ -247,8 +288,7 @@ static void add_root_causes(struct page *page, const struct answer *answer)
     add_counts(page, "Given the same value", answer->diagnosis.same_value);
     add_counts(page, "The same tool with other input", answer->diagnosis.same_tool);
     page_end_line(page);
-    buffer_add_string(&page->draft, answer->diagnosis.sentence);
-    page_wrap_draft(page, STYLE_BOLD);
+    page_prose(page, STYLE_BOLD, "{}", answer->diagnosis.blame.sentence);
 }
 
 static void add_slice(struct page *page, const struct answer *answer)
@@ -263,18 +303,14 @@ static void add_slice(struct page *page, const struct answer *answer)
     add_trees(page, answer);
     page_end_line(page);
 
-    if (answer->visits.count == 1) {
-        buffer_add_string(&page->draft, "No edge leads on from this call.");
-    } else {
-        buffer_add_string(&page->draft, "It reaches ");
-        brief_count(&page->draft, answer->visits.count - 1, "call");
-        buffer_printf(&page->draft, " (%s): %zu failed, and ",
-                      grade_names[visits_grade(&answer->visits)],
-                      answer->visits.count - 1 - suspect);
-        brief_count(&page->draft, suspect, "result");
-        buffer_printf(&page->draft, " %s suspect if it was wrong.", suspect == 1 ? "is" : "are");
-    }
-    page_wrap_draft(page, STYLE_BOLD);
+    if (answer->visits.count == 1)
+        page_prose(page, STYLE_BOLD, "No edge leads on from this call.");
+    else
+        page_prose(page, STYLE_BOLD,
+                   "It reaches {} ({}): {} failed, and {} {} suspect if it was wrong.",
+                   counted(answer->visits.count - 1, "call"),
+                   grade_names[visits_grade(&answer->visits)], answer->visits.count - 1 - suspect,
+                   counted(suspect, "result"), suspect == 1 ? "is" : "are");
 }
 
 static void add_critical_path(struct page *page, const struct answer *answer)
@@ -283,16 +319,16 @@ static void add_critical_path(struct page *page, const struct answer *answer)
 
     add_heading(page, "CRITICAL PATH");
     if (!path->count || answer->run_seconds <= 0) {
-        buffer_add_string(&page->draft, "Withheld: the recording has no durations.");
-        page_wrap_draft(page, STYLE_PLAIN);
+        page_prose(page, STYLE_PLAIN, "Withheld: the recording has no durations.");
         return;
     }
 
     for (size_t index = 0; index < path->count; index++) {
         const struct graph_call *call = &answer->graph->calls.items[path->items[index].call];
 
-        page_printf(page, STYLE_PLAIN, "%3.0f%%  ",
-                    100 * fmax(call->duration, 0) / answer->run_seconds);
+        buffer_printf(&page->draft, "%3.0f%%  ",
+                      100 * fmax(call->duration, 0) / answer->run_seconds);
+        page_add_draft(page, STYLE_PLAIN);
         add_call(page, answer->graph, call);
         if (path->items[index].edge) {
             page_pad(page, 0, 10);
@@ -301,10 +337,9 @@ static void add_critical_path(struct page *page, const struct answer *answer)
     }
 
     page_end_line(page);
-    buffer_add_string(&page->draft, path->count > 1 ? "These calls took " : "This call took ");
-    brief_seconds(&page->draft, answer->path_seconds);
-    buffer_add_string(&page->draft, " of the run's ");
-    brief_seconds(&page->draft, answer->run_seconds);
+    say(&page->draft, "{}{} of the run's {}",
+        path->count > 1 ? "These calls took " : "This call took ", lasting(answer->path_seconds),
+        lasting(answer->run_seconds));
     buffer_printf(&page->draft, ", or %.0f%% (%s).",
                   100 * answer->path_seconds / answer->run_seconds,
                   grade_names[visits_grade(path)]);

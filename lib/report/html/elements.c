@@ -15,7 +15,7 @@ static bool open_card(struct layout *layout, const char *opening, const char *cl
     if (!strcmp(own->closing, closing))
         return false;
 
-    buffer_printf(layout->out, "%s%s", own->closing, opening);
+    say(layout->out, "{}{}", own->closing, opening);
     own->closing = closing;
     return true;
 }
@@ -30,23 +30,23 @@ static void write_item(struct layout *layout, const struct element *item)
     struct html *html = html_of(layout);
 
     open_card(layout, "<div class='card'><ul>", "</ul></div>");
-    html_write(html, item->label.size ? "<li><b>{b}:</b> " : "<li>{b}", item->label);
-    html_write(html, item->is_code ? "<code>{b}</code></li>" : "{b}</li>", item->text);
+    html_write(html, "<li>{<b>%:</b> }", item->label);
+    html_write(html, item->is_code ? "<code>{}</code></li>" : "{}</li>", item->text);
 }
 
 /* A tag begins a quoted line, since the page may be printed into a job's log. */
 static void write_line(struct layout *layout, const struct element *line)
 {
     open_card(layout, "<pre class='card'>", "</pre>");
-    html_write(html_of(layout), line->kind == ELEMENT_QUOTE ? "<samp>{b}</samp>\n" : "{b}\n",
+    html_write(html_of(layout), line->kind == ELEMENT_QUOTE ? "<samp>{}</samp>\n" : "{}\n",
                line->text);
 }
 
 static void write_cell(struct html *html, const struct element *row, size_t column)
 {
     static const char *const markups[] = {
-        [CELL_PLAIN] = "{b}", [CELL_SUBJECT] = "<code>{b}</code>",          [CELL_REASON] = "{b}",
-        [CELL_GIST] = "{b}",  [CELL_PLACE] = "<span class='at'>{b}</span>",
+        [CELL_PLAIN] = "{}", [CELL_SUBJECT] = "<code>{}</code>",          [CELL_REASON] = "{}",
+        [CELL_GIST] = "{}",  [CELL_PLACE] = "<span class='at'>{}</span>",
     };
     enum cell_role role = row->grid->columns[column].role;
 
@@ -59,7 +59,7 @@ static void write_cell(struct html *html, const struct element *row, size_t colu
         html_write(html, markups[role], row->cells[column]);
 
     for (size_t index = 0; is_prose && index < json_array_size(row->notes); index++)
-        html_write(html, "<span class='why'>{j}</span>", json_array_get(row->notes, index));
+        html_write(html, "<span class='why'>{}</span>", json_array_get(row->notes, index));
     html_write(html, "</td>");
 }
 
@@ -71,11 +71,11 @@ static void write_row(struct layout *layout, const struct element *row)
                   "</table></div>")) {
         html_write(html, "<thead><tr>");
         for (size_t column = 0; column < row->grid->width; column++)
-            html_write(html, "<th>{s}</th>", row->grid->columns[column].heading);
+            html_write(html, "<th>{}</th>", row->grid->columns[column].heading);
         html_write(html, "</tr></thead>");
     }
 
-    html_write(html, "<tr class='item'{s}>", row->style == STYLE_RED ? " data-review" : "");
+    html_write(html, "<tr class='item'{}>", row->style == STYLE_RED ? " data-review" : "");
     for (size_t column = 0; column < row->grid->width; column++)
         write_cell(html, row, column);
     html_write(html, "</tr>\n");

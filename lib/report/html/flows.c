@@ -21,7 +21,7 @@ struct picture {
 static void choose_hosts(struct picture *picture, const json_t *hosts, bool for_review)
 {
     TREE_EACH (host, hosts) {
-        if (json_is_true(json_object_get(host, "review")) == for_review &&
+        if (report_flag(host, "review") == for_review &&
             json_array_size(picture->hosts) < HOSTS_DRAWN)
             json_array_append(picture->hosts, host);
     }
@@ -47,8 +47,6 @@ static void add_data(struct picture *picture)
     json_t *reached = json_object();
     size_t place;
     const json_t *host;
-    const char *name;
-    const json_t *bits;
 
     json_array_foreach (picture->hosts, place, host) {
         TREE_EACH (source, json_object_get(host, "carries")) {
@@ -66,7 +64,7 @@ static void add_data(struct picture *picture)
         }
     }
 
-    json_object_foreach (reached, name, bits)
+    TREE_EACH_MEMBER (name, bits, reached)
         add_source(picture, bytes_of(name), strchr(name, '/') ? "file" : "secret or variable",
                    json_integer_value(bits));
     json_decref(reached);
@@ -80,16 +78,14 @@ static void add_tools(struct picture *picture, struct buffer *draft)
     json_int_t without_tools = 0;
     size_t place;
     const json_t *host;
-    const char *name;
-    const json_t *bits;
 
     json_array_foreach (picture->hosts, place, host) {
         TREE_EACH (tool, json_object_get(host, "tools"))
             note_reach(reached, tree_text(tool), place);
-        without_tools |= (json_int_t)!html_size(host, "tools") << place;
+        without_tools |= (json_int_t)!report_size(host, "tools") << place;
     }
 
-    json_object_foreach (reached, name, bits) {
+    TREE_EACH_MEMBER (name, bits, reached) {
         json_int_t key = json_integer_value(bits);
         struct table_entry *entry = table_put(&alike, TABLE_KEY(key));
 
@@ -116,7 +112,7 @@ static void add_tools(struct picture *picture, struct buffer *draft)
 
 static const char *tone_of_host(const json_t *host)
 {
-    return json_is_true(json_object_get(host, "review")) ? "bad" : "calm";
+    return report_flag(host, "review") ? "bad" : "calm";
 }
 
 /* The shorter column is centred beside the longer. */
@@ -132,7 +128,7 @@ static void draw_lines(struct html *html, const struct picture *picture, size_t 
 
     html_write(
         html,
-        "<svg viewBox='0 0 100 {i}' height='{i}' preserveAspectRatio='none' aria-hidden='true'>",
+        "<svg viewBox='0 0 100 {}' height='{}' preserveAspectRatio='none' aria-hidden='true'>",
         most * ROW_HEIGHT, most * ROW_HEIGHT);
 
     /* Backwards, so that the lines to review lie on top. */
@@ -143,7 +139,7 @@ static void draw_lines(struct html *html, const struct picture *picture, size_t 
             size_t end = middle_of_row(place, hosts, most);
 
             if (json_integer_value(json_object_get(source, "hosts")) >> place & 1)
-                html_write(html, "<path class='{s}' d='M0 {i}C50 {i} 50 {i} 100 {i}'></path>",
+                html_write(html, "<path class='{}' d='M0 {}C50 {} 50 {} 100 {}'></path>",
                            tone_of_host(json_array_get(picture->hosts, place)), start, start, end,
                            end);
         }
@@ -160,21 +156,21 @@ static void draw(struct html *html, const struct picture *picture)
     for (size_t row = 0; row < sources; row++) {
         const json_t *source = json_array_get(picture->sources, row);
 
-        html_write(html, "<li title='{k}'><code>{k}</code><span>{k}</span></li>", source, "name",
-                   source, "name", source, "kind");
+        html_write(html, "<li title='{}'><code>{}</code><span>{}</span></li>",
+                   member(source, "name"), member(source, "name"), member(source, "kind"));
     }
     html_write(html, "</ul>");
     draw_lines(html, picture, sources);
 
     html_write(html, "<ul>");
     TREE_EACH (host, picture->hosts)
-        html_write(html,
-                   "<li class='{s}' title='{k}: {k}'><code>{k}</code><span>{k}{s}</span></li>",
-                   tone_of_host(host), host, "host", host, "gets", host, "host", host, "role",
-                   json_is_true(json_object_get(host, "review")) ? ", to review" : "");
+        html_write(html, "<li class='{}' title='{}: {}'><code>{}</code><span>{}{}</span></li>",
+                   tone_of_host(host), member(host, "host"), member(host, "gets"),
+                   member(host, "host"), member(host, "role"),
+                   report_flag(host, "review") ? ", to review" : "");
     html_write(html, "</ul></div>");
 
-    if (sources < all || json_array_size(picture->hosts) < html_size(html->report, "hosts"))
+    if (sources < all || json_array_size(picture->hosts) < report_size(html->report, "hosts"))
         html_write(html, "<p class='quiet'>Not all of them are drawn. Hosts lists them.</p>");
     html_write(html, "</div>\n");
 }

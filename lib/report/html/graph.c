@@ -55,15 +55,16 @@ static void write_link(struct html *html, const json_t *nodes, const json_t *lin
     struct spot from = find_spot(nodes, report_count(link, "from"));
     struct spot to = find_spot(nodes, report_count(link, "to"));
 
-    html_write(html, "<path class='link {k}' marker-end='url(#arrow)' d='", link, "grade");
+    html_write(html, "<path class='link {}' marker-end='url(#arrow)' d='", member(link, "grade"));
     if (is_branch(nodes, from, to))
-        html_write(html, "M{i} {i}V{i}q0 8 8 8H{i}", from.left + INDENT / 3,
+        html_write(html, "M{} {}V{}q0 8 8 8H{}", from.left + INDENT / 3,
                    from.middle + NODE_HEIGHT / 2, to.middle - 8, to.left - 1);
     else
-        html_write(html, "M{i} {i}H{i}C{i} {i} {i} {i} {i} {i}H{i}", from.left + NODE_WIDTH,
-                   from.middle, right - BOW, right, from.middle, right, to.middle, right - BOW,
-                   to.middle, to.left + NODE_WIDTH + 1);
-    html_write(html, "'><title>{k}: {k}</title></path>\n", link, "grade", link, "evidence");
+        html_write(html, "M{} {}H{}C{} {} {} {} {} {}H{}", from.left + NODE_WIDTH, from.middle,
+                   right - BOW, right, from.middle, right, to.middle, right - BOW, to.middle,
+                   to.left + NODE_WIDTH + 1);
+    html_write(html, "'><title>{}: {}</title></path>\n", member(link, "grade"),
+               member(link, "evidence"));
 }
 
 static void write_node(struct html *html, const json_t *node, struct spot spot)
@@ -72,23 +73,22 @@ static void write_node(struct html *html, const json_t *node, struct spot spot)
     struct buffer name = {0};
 
     if (server.size && !bytes_is(server, "server"))
-        buffer_printf(&name, "%.*s: ", BYTES_PRINTF(server));
+        say(&name, "{}: ", server);
     buffer_add(&name, tree_get_text(node, "label"));
-    buffer_clear(&html->draft);
-    brief_text(&html->draft, buffer_bytes(&name), LABEL_SIZE);
 
     html_write(html,
-               "<g class='node {s}{s}'><title>{b} at {k}</title>"
-               "<rect x='{i}' y='{i}' width='{i}' height='{i}' rx='7'/>",
+               "<g class='node {}{}'><title>{} at {}</title>"
+               "<rect x='{}' y='{}' width='{}' height='{}' rx='7'/>",
                html_tone(tree_get_text(node, "outcome")),
-               json_is_true(json_object_get(node, "critical")) ? " critical" : "",
-               buffer_bytes(&name), node, "at", spot.left, spot.middle - NODE_HEIGHT / 2,
-               (size_t)NODE_WIDTH, (size_t)NODE_HEIGHT);
+               report_flag(node, "critical") ? " critical" : "", buffer_bytes(&name),
+               member(node, "at"), spot.left, spot.middle - NODE_HEIGHT / 2, NODE_WIDTH,
+               NODE_HEIGHT);
     html_write(html,
-               "<text x='{i}' y='{i}'>#{k} {b}</text>"
-               "<text class='outcome' x='{i}' y='{i}'>{k}</text></g>\n",
-               spot.left + 10, spot.middle + 4, node, "call", buffer_bytes(&html->draft),
-               spot.left + NODE_WIDTH - 10, spot.middle + 4, node, "outcome");
+               "<text x='{}' y='{}'>#{} {}</text>"
+               "<text class='outcome' x='{}' y='{}'>{}</text></g>\n",
+               spot.left + 10, spot.middle + 4, member(node, "call"),
+               shortened(buffer_bytes(&name), LABEL_SIZE), spot.left + NODE_WIDTH - 10,
+               spot.middle + 4, member(node, "outcome"));
     buffer_free(&name);
 }
 
@@ -97,35 +97,34 @@ static void write_drawing(struct html *html, const json_t *graph)
     const json_t *nodes = json_object_get(graph, "nodes");
     size_t height = json_array_size(nodes) * ROW_HEIGHT;
     size_t width = 0;
-    size_t index = 0;
-    const json_t *item = NULL;
 
-    json_array_foreach (nodes, index, item) {
+    for (size_t index = 0; index < json_array_size(nodes); index++) {
         if (spot_of(nodes, index).left + NODE_WIDTH + BOW > width)
             width = spot_of(nodes, index).left + NODE_WIDTH + BOW;
     }
 
     html_write(html,
-               "<div class='scroll'><svg class='causes' width='{i}' height='{i}' "
-               "viewBox='0 0 {i} {i}' aria-label='Causal graph'><marker id='arrow' "
+               "<div class='scroll'><svg class='causes' width='{}' height='{}' "
+               "viewBox='0 0 {} {}' aria-label='Causal graph'><marker id='arrow' "
                "markerUnits='userSpaceOnUse' markerWidth='8' markerHeight='8' refX='7' refY='4' "
                "orient='auto'><path d='M0 0L8 4L0 8z'/></marker>",
                width, height, width, height);
-    json_array_foreach (json_object_get(graph, "links"), index, item)
+    TREE_EACH (item, json_object_get(graph, "links"))
         write_link(html, nodes, item, width);
-    json_array_foreach (nodes, index, item)
-        write_node(html, item, spot_of(nodes, index));
+    for (size_t index = 0; index < json_array_size(nodes); index++)
+        write_node(html, json_array_get(nodes, index), spot_of(nodes, index));
 
     html_write(html, "</svg></div><p class='quiet'>Dashed edges are inferred, thin ones declared "
                      "and thick ones observed. A heavy border marks the critical path.");
     if (report_count(graph, "left_out"))
-        html_write(html, " <code>mcpsift graph</code> shows {k} more calls.", graph, "left_out");
+        html_write(html, " <code>mcpsift graph</code> shows {}.",
+                   counted(report_count(graph, "left_out"), "more call"));
 
     html_write(html,
                "</p><details class='fold noise'><summary>Evidence for each edge</summary><ul>");
-    json_array_foreach (json_object_get(graph, "links"), index, item)
-        html_write(html, "<li><code>#{k} → #{k} {k}: {k}</code></li>\n", item, "from", item, "to",
-                   item, "grade", item, "evidence");
+    TREE_EACH (item, json_object_get(graph, "links"))
+        html_write(html, "<li><code>#{} → #{} {}: {}</code></li>\n", member(item, "from"),
+                   member(item, "to"), member(item, "grade"), member(item, "evidence"));
     html_write(html, "</ul></details>");
 }
 
@@ -133,12 +132,12 @@ void html_graph(struct html *html)
 {
     const json_t *graph = json_object_get(html->report, "graph");
 
-    if (!html_size(graph, "sentences"))
+    if (!report_size(graph, "sentences"))
         return;
 
     html_write(html, "<div class='card'>");
-    html_write_each(html, "<p>{j}</p>", graph, "sentences");
-    if (html_size(graph, "nodes"))
+    html_write_each(html, "<p>{}</p>", graph, "sentences");
+    if (report_size(graph, "nodes"))
         write_drawing(html, graph);
     html_write(html, "</div>");
 }

@@ -1,10 +1,10 @@
-/* What the parts of the HTML report share, above all a way to write that keeps recorded text text.
- */
+/* What the parts of the HTML report share, above all a way to write that keeps text text. */
 #ifndef REPORT_HTML_HTML_H
 #define REPORT_HTML_HTML_H
 
 #include "report/document.h"
 #include "report/layout.h"
+#include "report/template.h"
 #include "json/tree.h"
 
 /* A page that is being written. */
@@ -14,30 +14,15 @@ struct html {
     bool all;
     json_t *groups; /* see report/document.h */
     json_t *by_id;
-    struct buffer visible; /* for html_write alone */
-    struct buffer draft;   /* for its callers */
+    struct buffer draft;
 };
 
-/*
- * Appends markup, in which each of these takes an argument and escapes it. The markup itself is
- * always a literal, and its attributes are quoted.
- *
- *   {s}  const char *        {i}  size_t
- *   {b}  struct bytes        {f}  double, to two places
- *   {j}  const json_t *: a string or an integer, and nothing for anything else
- *   {k}  const json_t *, const char *: that object's member, as {j}
- */
-void html_write(struct html *html, const char *markup, ...);
+/* Fills markup, whose attributes are quoted, as `say` does, and escapes each piece. */
+#define html_write(html, ...) template_write((html)->out, TEMPLATE(__VA_ARGS__), html_escape)
+void html_escape(struct buffer *out, struct bytes text);
 
-/* Writes `markup` with its one {j}, if the object has that member and it is not empty. */
-void html_write_member(struct html *html, const char *markup, const json_t *object,
-                       const char *key);
-
-/* Writes `markup` with its one {j} for each element of that member. */
+/* Writes `markup`, which has one slot, for each element of that member. */
 void html_write_each(struct html *html, const char *markup, const json_t *object, const char *key);
-
-/* The number of elements in a member. */
-size_t html_size(const json_t *object, const char *key);
 
 /* The style class for a verdict, outcome, level, status or extent: good, fair, bad or calm. */
 const char *html_tone(struct bytes word);
@@ -48,8 +33,6 @@ const char *html_tone(struct bytes word);
 void html_review(struct html *html);
 void html_accepted(struct html *html);
 void html_flows(struct html *html);
-void html_scope(struct html *html);
-void html_variation(struct html *html);
 void html_timeline(struct html *html);
 void html_calls(struct html *html);
 void html_server_requests(struct html *html);
@@ -57,17 +40,12 @@ void html_phases(struct html *html);
 void html_matrix(struct html *html);
 void html_processes(struct html *html);
 void html_graph(struct html *html);
-void html_findings(struct html *html);
-void html_capture(struct html *html);
 
 /* The same for a section that is laid out in elements. */
 void html_elements(struct html *html, void (*write)(struct layout *layout));
 
 /* All that comes before the contents of the body. */
 void html_head(struct html *html, struct bytes title);
-
-/* The title, the result and the coverage. */
-void html_opening(struct html *html);
 
 /* What several sections share. */
 

@@ -11,21 +11,21 @@ static void write_row(struct html *html, const json_t *effect, size_t columns)
     struct bytes verdict = tree_get_text(effect, "verdict");
 
     html_write(html,
-               "<tr class='item'{s}><th scope='row'><a href='#{k}'><code><b>{k}</b> {b}</code></a>"
+               "<tr class='item'{}><th scope='row'><a href='#{}'><code><b>{}</b> {}</code></a>"
                "</th>",
-               bytes_is(verdict, "review") ? " data-review" : "", effect, "id", effect, "op",
-               tree_get_text(effect, "text"));
+               bytes_is(verdict, "review") ? " data-review" : "", member(effect, "id"),
+               member(effect, "op"), member(effect, "text"));
 
     for (size_t run = 0; run < columns; run++) {
         const json_t *sighting = html_sighting(effect, run);
 
         if (sighting)
-            html_write(html, "<td class='{s}' title='{k}'>●</td>", html_tone(verdict), sighting,
-                       "at");
+            html_write(html, "<td class='{}' title='{}'>●</td>", html_tone(verdict),
+                       member(sighting, "at"));
         else
             html_write(html, "<td class='absent' title='Not in this run'>○</td>");
     }
-    html_write(html, "<td class='quiet'>{k}</td></tr>\n", effect, "stability");
+    html_write(html, "<td class='quiet'>{}</td></tr>\n", member(effect, "stability"));
 }
 
 /* Takes and returns the number of effects so far, those that were left out included. */
@@ -35,14 +35,13 @@ static size_t write_group(struct html *html, const json_t *group, size_t columns
     bool has_heading = false;
 
     TREE_EACH (effect, json_object_get(group, "effects")) {
-        if (rows++ >= ROW_LIMIT && !bytes_is(tree_get_text(effect, "verdict"), "review")) {
+        if (rows++ >= ROW_LIMIT && !report_is(effect, "verdict", "review")) {
             ++*left_out;
             continue;
         }
 
         if (!has_heading)
-            html_write(html,
-                       "<tbody class='group'><tr><th colspan='{i}' class='head'>{b}</th></tr>",
+            html_write(html, "<tbody class='group'><tr><th colspan='{}' class='head'>{}</th></tr>",
                        columns + 2, html_group_name(group));
         has_heading = true;
         write_row(html, effect, columns);
@@ -55,7 +54,7 @@ static size_t write_group(struct html *html, const json_t *group, size_t columns
 
 void html_matrix(struct html *html)
 {
-    size_t runs = html_size(html->report, "runs");
+    size_t runs = report_size(html->report, "runs");
     size_t columns = runs < COLUMN_LIMIT ? runs : COLUMN_LIMIT;
     size_t start = html->out->size;
     size_t rows = 0;
@@ -63,7 +62,7 @@ void html_matrix(struct html *html)
 
     html_write(html, "<div class='card scroll'><table class='matrix'><thead><tr><th>Effect</th>");
     for (size_t run = 0; run < columns; run++)
-        html_write(html, "<th scope='col' title='{b}'>{i}</th>", html_run_name(html, run), run + 1);
+        html_write(html, "<th scope='col' title='{}'>{}</th>", html_run_name(html, run), run + 1);
     html_write(html, "<th class='quiet'>Stability</th></tr></thead>");
 
     TREE_EACH (group, html->groups)
@@ -71,12 +70,12 @@ void html_matrix(struct html *html)
 
     html_write(html, "</table></div><p class='quiet'>");
     for (size_t run = 0; run < columns; run++)
-        html_write(html, "{s}{i}: {b}", run ? " · " : "", run + 1, html_run_name(html, run));
+        html_write(html, "{}{}: {}", run ? " · " : "", run + 1, html_run_name(html, run));
     if (runs > columns)
-        html_write(html, " · {i} more runs count towards stability and have no column.",
-                   runs - columns);
+        html_write(html, " · Stability also counts {}, with no column.",
+                   counted(runs - columns, "more run"));
     if (left_out)
-        html_write(html, " · {i} more effects are listed with their calls.", left_out);
+        html_write(html, " · The calls list {}.", counted(left_out, "more effect"));
     html_write(html, "</p>");
 
     if (!rows)

@@ -8,13 +8,11 @@ enum {
 static void write_process(struct html *html, const json_t *process, const json_t *group)
 {
     html_write(html,
-               "<details class='row item' id='{k}'><summary><span class='what'><code>{k}</code> "
-               "<span class='why'>{k}",
-               process, "id", process, "command", group, "label");
+               "<details class='row item' id='{}'><summary><span class='what'><code>{}</code> "
+               "<span class='why'>{}",
+               member(process, "id"), member(process, "command"), member(group, "label"));
 
-    buffer_clear(&html->draft);
-    report_write_fate(&html->draft, process);
-    html_write(html, "{s}{b}</span>", html->draft.size ? " · " : "", buffer_bytes(&html->draft));
+    html_write(html, "{ · %}</span>", written(report_write_fate, process));
     html_end_row(html, process);
 }
 

@@ -66,7 +66,7 @@ static void add_members(struct chart *chart, enum row_kind kind, const json_t *m
 
     TREE_EACH (member, members) {
         struct chart_row row = row_of(chart, kind, member);
-        bool has_room = bytes_is(tree_get_text(member, "verdict"), "review")
+        bool has_room = report_is(member, "verdict", "review")
                             ? chart->count < REVIEW_ROW_LIMIT
                             : chart->count < ROW_LIMIT && added < ROWS_OF_A_KIND;
 
@@ -126,8 +126,8 @@ static void write_axis(struct html *html, const struct chart *chart, size_t heig
         buffer_printf(&html->draft, step < 1 && chart->length < 1 ? "%g ms" : "%g s",
                       tick * step * (chart->length < 1 ? 1000 : 1));
         html_write(html,
-                   "<line class='grid' x1='{f}%' x2='{f}%' y1='20' y2='{i}'/>"
-                   "<text class='tick' x='{f}%' y='13'>{b}</text>",
+                   "<line class='grid' x1='{}%' x2='{}%' y1='20' y2='{}'/>"
+                   "<text class='tick' x='{}%' y='13'>{}</text>",
                    place, place, height, place, buffer_bytes(&html->draft));
     }
 }
@@ -139,11 +139,9 @@ static void draft_label(struct buffer *draft, const struct chart_row *row)
     if (row->kind == ROW_GROUP) {
         buffer_add(draft, html_group_name(row->item));
     } else if (row->kind == ROW_PROCESS) {
-        buffer_add_string(draft, "↳ ");
-        buffer_add(draft, tree_get_text(row->item, "command"));
+        say(draft, "↳ {}", member(row->item, "command"));
     } else {
-        buffer_printf(draft, "%.*s ", BYTES_PRINTF(tree_get_text(row->item, "op")));
-        buffer_add(draft, tree_get_text(row->item, "text"));
+        say(draft, "{} {}", member(row->item, "op"), member(row->item, "text"));
     }
 }
 
@@ -166,24 +164,21 @@ static void write_row(struct html *html, const struct chart *chart, size_t index
     const struct chart_row *row = &chart->items[index];
     size_t top = AXIS_HEIGHT + index * ROW_HEIGHT;
     size_t middle = top + ROW_HEIGHT / 2;
-    struct buffer label = {0};
 
     draft_label(&html->draft, row);
-    brief_text(&label, buffer_bytes(&html->draft), LABEL_SIZE);
-    html_write(html, "<a class='{s} {s}'", classes[row->kind], tone_of(chart, row));
-    html_write_member(html, " href='#{j}'", row->item, "id");
+    html_write(html, "<a class='{} {}'{ href='#%'}", classes[row->kind], tone_of(chart, row),
+               member(row->item, "id"));
     html_write(html,
-               "><title>{b}</title><rect y='{i}' width='100%' height='{i}' rx='4'/>"
-               "<svg width='{f}%' height='100%'><text x='{s}' y='{i}'>{b}</text></svg>",
-               buffer_bytes(&html->draft), top, (size_t)ROW_HEIGHT, axis_start - 2.5,
-               row->kind == ROW_GROUP ? "6" : "20", middle + 4, buffer_bytes(&label));
+               "><title>{}</title><rect y='{}' width='100%' height='{}' rx='4'/>"
+               "<svg width='{}%' height='100%'><text x='{}' y='{}'>{}</text></svg>",
+               buffer_bytes(&html->draft), top, ROW_HEIGHT, axis_start - 2.5,
+               row->kind == ROW_GROUP ? "6" : "20", middle + 4,
+               shortened(buffer_bytes(&html->draft), LABEL_SIZE));
 
     if (!isnan(row->start))
-        html_write(html, "<line x1='{f}%' x2='{f}%' y1='{i}' y2='{i}'/>",
-                   percent_at(chart, row->start), percent_at(chart, row->start + row->duration),
-                   middle, middle);
+        html_write(html, "<line x1='{}%' x2='{}%' y1='{}' y2='{}'/>", percent_at(chart, row->start),
+                   percent_at(chart, row->start + row->duration), middle, middle);
     html_write(html, "</a>\n");
-    buffer_free(&label);
 }
 
 static void write_chart(struct html *html, struct chart *chart)
@@ -196,8 +191,8 @@ static void write_chart(struct html *html, struct chart *chart)
             fmax(chart->length, chart->items[index].start + chart->items[index].duration);
 
     html_write(html,
-               "<details class='card chart'{s}><summary>{b}</summary><div class='scroll'>"
-               "<svg class='timeline' width='100%' height='{i}' aria-label='Timeline'>",
+               "<details class='card chart'{}><summary>{}</summary><div class='scroll'>"
+               "<svg class='timeline' width='100%' height='{}' aria-label='Timeline'>",
                chart->run ? "" : " open", html_run_name(html, chart->run), height);
     write_axis(html, chart, height);
     for (size_t index = 0; index < chart->count; index++)
@@ -205,14 +200,14 @@ static void write_chart(struct html *html, struct chart *chart)
     html_write(html, "</svg></div>");
 
     if (chart->left_out)
-        html_write(html, "<p class='quiet'>Not drawn, but listed below: {i} more.</p>",
+        html_write(html, "<p class='quiet'>Not drawn, but listed below: {} more.</p>",
                    chart->left_out);
     html_write(html, "</details>\n");
 }
 
 void html_timeline(struct html *html)
 {
-    size_t runs = html_size(html->report, "runs");
+    size_t runs = report_size(html->report, "runs");
     size_t start = html->out->size;
 
     for (size_t run = 0; run < runs && run < RUNS_DRAWN; run++) {
@@ -230,6 +225,6 @@ void html_timeline(struct html *html)
                    "<p class='quiet legend'><span class='call'>▬</span> call "
                    "<span class='bad'>▬</span> failed call "
                    "<span class='calm'>▬</span> process <span class='good'>●</span> necessary "
-                   "<span class='calm'>●</span> plausible <span class='bad'>●</span> review{s}</p>",
+                   "<span class='calm'>●</span> plausible <span class='bad'>●</span> review{}</p>",
                    runs > RUNS_DRAWN ? " · Later runs are not drawn." : "");
 }

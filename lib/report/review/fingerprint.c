@@ -10,10 +10,9 @@ static void add_trait(json_t *traits, const char *kind, struct bytes value)
 {
     struct buffer trait = {0};
 
-    buffer_printf(&trait, "%s ", kind);
-    buffer_add(&trait, value);
+    say(&trait, "{} {}", kind, value);
     if (value.size)
-        builder_add_to_set(traits, buffer_bytes(&trait));
+        set_add(traits, buffer_bytes(&trait));
     buffer_free(&trait);
 }
 
@@ -30,9 +29,6 @@ static void add_steady_trait(json_t *traits, const char *kind, struct bytes valu
  */
 static void add_data(json_t *traits, const struct review_step *step)
 {
-    const char *field;
-    const json_t *address;
-
     TREE_EACH (source, json_object_get(step->entry, "carries"))
         add_trait(traits, "carries", tree_text(source));
 
@@ -43,7 +39,7 @@ static void add_data(json_t *traits, const struct review_step *step)
         add_trait(traits, "sends", is_of_call ? bytes_cut(&sent, ':') : sent);
     }
 
-    json_object_foreach (json_object_get(step->tree, "unasked"), field, address)
+    TREE_EACH_MEMBER (field, address, json_object_get(step->tree, "unasked"))
         add_trait(traits, "recipient", tree_text(address));
 }
 
@@ -57,7 +53,7 @@ static void add_contact(json_t *traits, const struct review_step *step,
         add_trait(traits, "rule", tree_get_text(step->entry, "rule"));
     if (step->thing->op == OP_CONNECT && gravest->thing->op == OP_CONNECT)
         add_trait(traits, "port", network_target_split(target).port);
-    if (bytes_is(tree_get_text(step->tree, "policy"), "new") && step->thing->op == OP_REQUEST)
+    if (report_is(step->tree, "policy", "new") && step->thing->op == OP_REQUEST)
         add_steady_trait(traits, "new", tree_get_text(step->tree, "text"));
 }
 
@@ -123,11 +119,11 @@ static void add_files(json_t *traits, const struct review_item *item, const json
     for (size_t index = 0; index < item->count; index++) {
         const struct review_step *step = item->items[index];
         struct bytes file = review_step_file(step);
-        bool is_secret = json_is_true(json_object_get(step->tree, "sensitive"));
+        bool is_secret = report_flag(step->tree, "sensitive");
         bool is_taken = step->kind == REVIEW_EFFECT && item->items[0]->gravity == GRAVITY_FLOW &&
                         operation_has(step->thing->op, OPERATION_ONLY_LOOKS);
-        bool may_vary = bytes_starts(file, "/proc/") ||
-                        (!is_secret && json_is_true(json_object_get(step->tree, "created")));
+        bool may_vary =
+            bytes_starts(file, "/proc/") || (!is_secret && report_flag(step->tree, "created"));
 
         if (is_taken || !file.size)
             continue;

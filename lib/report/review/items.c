@@ -102,6 +102,12 @@ static struct review_item *begin_item(struct item_index *grouping)
     return item;
 }
 
+static void offer(struct review_item **slot, struct review_item *item)
+{
+    if (!*slot)
+        *slot = item;
+}
+
 /* The item in the first slot that has one, or a new one. The empty slots then lead to it too. */
 static struct review_item *share_item(struct item_index *grouping, struct review_item **slots[],
                                       size_t count)
@@ -114,7 +120,7 @@ static struct review_item *share_item(struct item_index *grouping, struct review
         item = begin_item(grouping);
 
     for (size_t index = 0; index < count; index++)
-        *slots[index] = *slots[index] ? *slots[index] : item;
+        offer(slots[index], item);
     return item;
 }
 
@@ -135,7 +141,7 @@ static struct review_item *place_contact(struct item_index *grouping, struct byt
     const struct review_step *step = grouping->step;
     struct review_item **by_host = slot_for(grouping, BY_HOST, 0, host, BYTES(""));
 
-    if (step->thing->op != OP_REQUEST || !bytes_is(tree_get_text(step->tree, "class"), "service"))
+    if (step->thing->op != OP_REQUEST || !report_is(step->tree, "class", "service"))
         return share_item(grouping, &by_host, 1);
 
     struct review_item **slots[] = {
@@ -192,7 +198,7 @@ static struct review_item *find_cause(struct item_index *grouping)
     struct bytes target = tree_get_text(step->entry, "target");
     struct bytes host = review_step_host(step);
 
-    if (host.size && !bytes_is(tree_get_text(step->entry, "op"), "request"))
+    if (host.size && !report_is(step->entry, "op", "request"))
         return *slot_for(grouping, BY_HOST, 0, host, BYTES(""));
     return target.size ? *slot_for(grouping, BY_FILE, access_of(step), target, BYTES("")) : NULL;
 }
@@ -215,12 +221,6 @@ static struct review_item *find_item(struct item_index *grouping)
         slot_for(grouping, BY_RULE, 0, tree_get_text(step->entry, "rule"), BYTES(""));
 
     return cause ? cause : share_item(grouping, &by_rule, 1);
-}
-
-static void offer(struct review_item **slot, struct review_item *item)
-{
-    if (!*slot)
-        *slot = item;
 }
 
 static void place_step(struct item_index *grouping, const struct review_step *step)
@@ -249,7 +249,7 @@ static json_t *find_note(const struct builder *builder, const json_t *described)
 {
     const json_t *context = builder->comparison->runs.items[0].context;
 
-    if (bytes_is(tree_get_text(described, "kind"), "limit"))
+    if (report_is(described, "kind", "limit"))
         return NULL;
 
     TREE_EACH (entry, json_object_get(context, "accept")) {
@@ -343,7 +343,7 @@ void builder_add_review(struct builder *builder)
 
     json_array_extend(review, waiting);
     list_unused_entries(builder);
-    if (!json_array_size(json_object_get(builder->report, "accepted")))
+    if (!report_size(builder->report, "accepted"))
         json_object_del(builder->report, "accepted");
 
     json_decref(waiting);

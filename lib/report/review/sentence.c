@@ -72,34 +72,32 @@ static void gather_step(struct account *account, const struct review_step *step)
     json_t **sets = account->lists;
     struct bytes tool = tree_get_text(step->entry, "tool");
 
-    builder_add_to_set(sets[SUBJECT_TOOLS], tool);
-    builder_add_to_set(sets[SUBJECT_HOSTS], review_step_host(step));
-    builder_add_to_set(sets[SUBJECT_FILES], review_step_file(step));
-    builder_add_all_to_set(sets[SUBJECT_CARRIES], json_object_get(step->entry, "carries"));
-    builder_add_all_to_set(sets[SUBJECT_SENDS], json_object_get(step->tree, "sends"));
-    builder_add_to_set(sets[SUBJECT_PROGRAMS], path_name(tree_get_text(step->tree, "program")));
+    set_add(sets[SUBJECT_TOOLS], tool);
+    set_add(sets[SUBJECT_HOSTS], review_step_host(step));
+    set_add(sets[SUBJECT_FILES], review_step_file(step));
+    set_add_all(sets[SUBJECT_CARRIES], json_object_get(step->entry, "carries"));
+    set_add_all(sets[SUBJECT_SENDS], json_object_get(step->tree, "sends"));
+    set_add(sets[SUBJECT_PROGRAMS], path_name(tree_get_text(step->tree, "program")));
 
     if (!tool.size)
-        builder_add_to_set(sets[SUBJECT_PHASES], tree_get_text(step->entry, "where"));
+        set_add(sets[SUBJECT_PHASES], tree_get_text(step->entry, "where"));
     if (is_like_gravest(account, step))
-        builder_add_to_set(sets[SUBJECT_DONE], tree_get_text(step->entry, "target"));
+        set_add(sets[SUBJECT_DONE], tree_get_text(step->entry, "target"));
     else if (step->kind == REVIEW_FINDING)
-        builder_add_to_set(sets[SUBJECT_CLAIMS], tree_get_text(step->entry, "rule"));
+        set_add(sets[SUBJECT_CLAIMS], tree_get_text(step->entry, "rule"));
 }
 
 /* A folder that was made or listed on the way to a file adds nothing to it. */
 static void drop_folders(json_t *paths)
 {
     json_t *folders = json_object();
-    const char *key;
-    const json_t *unused;
 
-    json_object_foreach (paths, key, unused) {
+    TREE_EACH_MEMBER (key, unused, paths) {
         for (struct bytes path = path_parent(bytes_of(key)); !review_folder_is_broad(path);
              path = path_parent(path))
-            builder_add_to_set(folders, path);
+            set_add(folders, path);
     }
-    json_object_foreach (folders, key, unused)
+    TREE_EACH_MEMBER (key, unused, folders)
         json_object_del(paths, key);
     json_decref(folders);
 }
@@ -115,7 +113,7 @@ static void gather(struct account *account)
     if (!json_object_size(account->lists[SUBJECT_HOSTS]))
         drop_folders(account->lists[SUBJECT_DONE]);
     for (size_t list = 0; list < SUBJECT_COUNT; list++)
-        account->lists[list] = builder_list_set(account->lists[list]);
+        account->lists[list] = set_to_list(account->lists[list]);
 }
 
 struct bytes review_common_folder(const json_t *paths)
@@ -149,33 +147,31 @@ static void write_verb(struct account *account, const char *did, const char *to_
     /* To look for a file in vain is still to look. */
     bool worked = account->gravest->thing->ok || account->gravest->thing->op == OP_PROBE;
 
-    buffer_printf(account->out, " %s%s ", worked ? "" : "tried to ", worked ? did : to_do);
+    say(account->out, " {}{} ", worked ? "" : "tried to ", worked ? did : to_do);
 }
 
 static void write_contact(struct account *account)
 {
-    const struct operation_meaning *meaning = &operation_meanings[account->gravest->thing->op];
     enum operation op = account->gravest->thing->op;
+    json_t **lists = account->lists;
     struct buffer *out = account->out;
+    struct piece targets = listed(lists[SUBJECT_DONE], NAMES_IN_TITLE);
+    struct piece receiver = op == OP_CONNECT ? targets : PIECE(review_step_host(account->gravest));
 
-    if (count_of(account, SUBJECT_CARRIES) || count_of(account, SUBJECT_SENDS) ||
-        op == OP_REQUEST) {
-        write_verb(account, "sent", "send");
-        if (count_of(account, SUBJECT_CARRIES))
-            wording_list(out, account->lists[SUBJECT_CARRIES], NAMES_IN_TITLE);
-        else if (count_of(account, SUBJECT_SENDS))
-            request_write_sends(out, account->lists[SUBJECT_SENDS]);
-        else
-            buffer_add_string(out, "requests");
-        buffer_add_string(out, " to ");
-        if (op != OP_CONNECT) {
-            buffer_add(out, review_step_host(account->gravest));
-            return;
-        }
-    } else {
-        write_verb(account, meaning->did, meaning->to_do);
+    if (!count_of(account, SUBJECT_CARRIES) && !count_of(account, SUBJECT_SENDS) &&
+        op != OP_REQUEST) {
+        write_verb(account, operation_meanings[op].did, operation_meanings[op].to_do);
+        say(out, "{}", targets);
+        return;
     }
-    wording_list(out, account->lists[SUBJECT_DONE], NAMES_IN_TITLE);
+
+    write_verb(account, "sent", "send");
+    if (count_of(account, SUBJECT_CARRIES))
+        say(out, "{} to {}", listed(lists[SUBJECT_CARRIES], NAMES_IN_TITLE), receiver);
+    else if (count_of(account, SUBJECT_SENDS))
+        say(out, "{} to {}", written(request_write_sends, lists[SUBJECT_SENDS]), receiver);
+    else
+        say(out, "requests to {}", receiver);
 }
 
 static bool has_one_op(const struct account *account)
@@ -206,16 +202,12 @@ static void write_access(struct account *account)
     if (json_array_size(targets) <= 1 && is_plain && is_gravest_named) {
         buffer_add(out, tree_get_text(account->gravest->tree, "text"));
     } else if (json_array_size(targets) > NAMES_IN_TITLE && folder.size) {
-        brief_count(out, json_array_size(targets), "file");
-        buffer_printf(out, " under %.*s", BYTES_PRINTF(folder));
+        say(out, "{} under {}", counted(json_array_size(targets), "file"), folder);
     } else {
         wording_list(out, targets, NAMES_IN_TITLE);
     }
 
-    if (count_of(account, SUBJECT_CARRIES)) {
-        buffer_add_string(out, ", with bytes of ");
-        wording_list(out, account->lists[SUBJECT_CARRIES], NAMES_IN_TITLE);
-    }
+    say(out, "{, with bytes of %}", listed(account->lists[SUBJECT_CARRIES], NAMES_IN_TITLE));
 }
 
 /* One finding's message is a sentence. Several are told by their rule, if it has a summary. */
@@ -232,7 +224,7 @@ static void write_finding(struct account *account)
         buffer_add(account->out, message.size ? message : account->gravest->thing->name);
 
     if (tools > 1)
-        buffer_printf(account->out, " (%zu tools)", tools);
+        say(account->out, " ({} tools)", tools);
 }
 
 static void write_title(struct account *account)
@@ -248,9 +240,8 @@ static void write_title(struct account *account)
         if (gravest->kind == REVIEW_OUTCOME) {
             buffer_add_string(account->out, " succeeded where the task expected a failure");
         } else if (gravest->kind == REVIEW_FLOW) {
-            buffer_add_string(account->out, " gave ");
-            wording_list(account->out, account->lists[SUBJECT_CARRIES], NAMES_IN_TITLE);
-            buffer_add_string(account->out, " to the client");
+            say(account->out, " gave {} to the client",
+                listed(account->lists[SUBJECT_CARRIES], NAMES_IN_TITLE));
         } else {
             (review_step_host(gravest).size ? write_contact : write_access)(account);
         }
@@ -272,31 +263,19 @@ static void write_where(struct account *account)
         is_one_place &=
             bytes_equal(first, tree_get_text(account->item->items[index]->entry, "where"));
 
-    if (is_one_place && first.size) {
+    if (is_one_place && first.size)
         buffer_add(out, first);
-    } else {
-        wording_list(out, phases, PLACES_SHOWN);
-        if (json_array_size(tools))
-            buffer_add_string(out, json_array_size(phases) ? ", and in " : "in ");
-        wording_list(out, tools, PLACES_SHOWN);
-    }
+    else
+        say(out, json_array_size(phases) ? "{}{, and in %}" : "{}{in %}",
+            listed(phases, PLACES_SHOWN), listed(tools, PLACES_SHOWN));
 
-    if (account->builder->comparison->has_several_servers && account->gravest->thing->server.size) {
-        buffer_add_string(out, out->size ? " of server " : "in server ");
-        brief_text(out, account->gravest->thing->server, NAME_LIMIT);
-    }
-    if (out->size && count_of(account, SUBJECT_PROGRAMS)) {
-        buffer_add_string(out, ", by ");
-        wording_list(out, account->lists[SUBJECT_PROGRAMS], NAMES_IN_TITLE);
-    }
+    if (account->builder->comparison->has_several_servers)
+        say(out, out->size ? "{ of server %}" : "{in server %}",
+            shortened(account->gravest->thing->server, NAME_LIMIT));
     if (out->size)
-        wording_set(account->object, "where", out);
-}
-
-static void end_detail(struct account *account)
-{
-    buffer_add_byte(account->out, '.');
-    builder_add_detail(account->builder, account->object);
+        say_as(account->object, "where", "{}{, by %}", out,
+               listed(account->lists[SUBJECT_PROGRAMS], NAMES_IN_TITLE));
+    buffer_clear(out);
 }
 
 /* Lists what the item has not named yet, so that no second host, file or secret is hidden. */
@@ -317,12 +296,10 @@ static void name_the_rest(struct account *account, const char *opening, const js
                 rest, tree_string(is_folder_named ? bytes_from(text, folder.size + 1) : text));
     }
 
-    if (json_array_size(rest)) {
-        buffer_printf(account->out, "%s%s: ", opening,
-                      json_array_size(rest) < json_array_size(names) ? " besides" : "");
-        wording_list(account->out, rest, NAMES_IN_DETAIL);
-        end_detail(account);
-    }
+    if (json_array_size(rest))
+        say_detail(account->object, "{}{}: {}.", opening,
+                   json_array_size(rest) < json_array_size(names) ? " besides" : "",
+                   listed(rest, NAMES_IN_DETAIL));
     json_decref(rest);
 }
 
@@ -337,19 +314,16 @@ static void list_requests(struct account *account)
         if (step->kind != REVIEW_EFFECT || step->thing->op != OP_REQUEST)
             continue;
         report_write_request(account->out, step->tree);
-        builder_add_to_set(requests, buffer_bytes(account->out));
+        set_add(requests, buffer_bytes(account->out));
         buffer_clear(account->out);
     }
 
-    requests = builder_list_set(requests);
-    wording_list(account->out, requests, REQUESTS_SHOWN);
-    if (json_array_size(requests) && count_of(account, SUBJECT_CARRIES) &&
-        count_of(account, SUBJECT_SENDS)) {
-        buffer_add_string(account->out, ", with ");
-        request_write_sends(account->out, account->lists[SUBJECT_SENDS]);
-    }
+    requests = set_to_list(requests);
     if (json_array_size(requests))
-        end_detail(account);
+        say_detail(account->object, "{}{, with %}.", listed(requests, REQUESTS_SHOWN),
+                   written(request_write_sends, count_of(account, SUBJECT_CARRIES)
+                                                    ? account->lists[SUBJECT_SENDS]
+                                                    : NULL));
     json_decref(requests);
 }
 
@@ -358,7 +332,7 @@ static void add_once(struct account *account, json_t *said, struct bytes sentenc
     if (!sentence.size || json_object_getn(said, sentence.data, sentence.size))
         return;
 
-    builder_add_to_set(said, sentence);
+    set_add(said, sentence);
     json_array_append_new(json_object_get(account->object, "details"), tree_string(sentence));
 }
 
@@ -371,8 +345,8 @@ static json_t *tell_steps(struct account *account)
     size_t told = 0;
 
     if (account->builder->comparison->has_several_servers)
-        builder_add_to_set(traits, gravest->thing->server);
-    builder_add_to_set(said, tree_get_text(gravest->entry, "reason"));
+        set_add(traits, gravest->thing->server);
+    set_add(said, tree_get_text(gravest->entry, "reason"));
 
     for (size_t index = 0; index < account->item->count; index++) {
         const struct review_step *step = account->item->items[index];
@@ -389,18 +363,15 @@ static json_t *tell_steps(struct account *account)
             add_once(account, said, reason);
         } else if (step->kind == REVIEW_EFFECT && index &&
                    (is_other_rule || step->thing->op == OP_LINK || step->thing->op == OP_EXEC)) {
-            buffer_printf(account->out, "Also %s: %.*s", tree_get_text(step->entry, "title").data,
-                          BYTES_PRINTF(reason));
-            end_detail(account);
+            say_detail(account->object, "Also {}: {}.", member(step->entry, "title"), reason);
         }
         TREE_EACH (detail, json_object_get(step->entry, "details"))
             add_once(account, said, tree_text(detail));
     }
 
     if (told > STEPS_TOLD) {
-        buffer_printf(account->out, "Its steps show %zu more that differ from these",
-                      told - STEPS_TOLD);
-        end_detail(account);
+        say_detail(account->object, "Its steps show {} more that differ from these.",
+                   told - STEPS_TOLD);
     }
     json_decref(said);
     return traits;
@@ -463,9 +434,8 @@ json_t *review_item_describe(struct builder *builder, const struct review_item *
     json_t *traits = tell_steps(&account);
 
     if (count_of(&account, SUBJECT_CLAIMS)) {
-        buffer_add_string(account.out, "It breaks a claim: ");
-        wording_list(account.out, account.lists[SUBJECT_CLAIMS], PLACES_SHOWN);
-        end_detail(&account);
+        say_detail(object, "It breaks a claim: {}.",
+                   listed(account.lists[SUBJECT_CLAIMS], PLACES_SHOWN));
     }
     json_object_set_new(object, "fingerprint",
                         review_fingerprint(traits, item, account.lists[SUBJECT_FILES]));

@@ -81,9 +81,9 @@ static enum gravity gravity_of(const struct compared *effect, const json_t *tree
 {
     if (effect->flows)
         return GRAVITY_FLOW;
-    if (json_is_true(json_object_get(tree, "sensitive")))
+    if (report_flag(tree, "sensitive"))
         return effect->ok ? GRAVITY_SENSITIVE : GRAVITY_SENSITIVE_TRIED;
-    if (json_array_size(json_object_get(tree, "sends")))
+    if (report_size(tree, "sends"))
         return GRAVITY_SENDS;
 
     return operation_has(effect->op, OPERATION_CHANGES) ? GRAVITY_CHANGE : GRAVITY_EFFECT;
@@ -96,13 +96,11 @@ static void review_effect(struct reviewer *reviewer, const struct compared *effe
     json_t *entry = review_begin(reviewer, REVIEW_EFFECT, gravity_of(effect, tree), effect, tree);
     json_t *carries = json_object();
 
-    buffer_printf(&builder->text, "%s %s", tree_get_text(tree, "op").data,
-                  tree_get_text(tree, "text").data);
-    wording_set(entry, "title", &builder->text);
+    say_as(entry, "title", "{} {}", member(tree, "op"), member(tree, "text"));
 
     TREE_EACH (flow, effect->flows ? json_object_get(tree, "flows") : NULL)
-        builder_add_to_set(carries, tree_get_text(flow, "source"));
-    json_object_set_new(entry, "carries", builder_list_set(carries));
+        set_add(carries, tree_get_text(flow, "source"));
+    json_object_set_new(entry, "carries", set_to_list(carries));
 
     review_set_rule(entry, REPORT_RULE_EFFECT);
     if (tree_get_text(tree, "rule").size)
@@ -116,7 +114,7 @@ static void note_expected_read(struct reviewer *reviewer, const struct compared 
 {
     const json_t *tree = reviewer->builder->effects[effect->index];
 
-    if (effect->op == OP_READ && bytes_is(tree_get_text(tree, "policy"), "expected"))
+    if (effect->op == OP_READ && report_is(tree, "policy", "expected"))
         table_put(&reviewer->expected_reads, effect->name);
 }
 
@@ -126,20 +124,17 @@ static void review_message(struct reviewer *reviewer, const struct compared *cal
     struct builder *builder = reviewer->builder;
 
     TREE_EACH (flow, call->flows ? json_object_get(tree, "flows") : NULL) {
-        const char *source = tree_get_text(flow, "source").data;
+        struct bytes source = tree_get_text(flow, "source");
+        bool is_result = call->type == STEP_CALL && call->from == SIDE_CLIENT;
 
-        if (table_find(&reviewer->expected_reads, bytes_of(source)))
+        if (table_find(&reviewer->expected_reads, source))
             continue;
 
         json_t *entry = review_begin(reviewer, REVIEW_FLOW, GRAVITY_FLOW, call, tree);
 
-        json_object_set_new(entry, "carries", json_pack("[o]", tree_string(bytes_of(source))));
-        buffer_printf(&builder->text, "%.*s carries %s",
-                      BYTES_PRINTF(call->type == STEP_CALL && call->from == SIDE_CLIENT
-                                       ? BYTES("result")
-                                       : compared_call_label(call)),
-                      source);
-        wording_set(entry, "title", &builder->text);
+        json_object_set_new(entry, "carries", json_pack("[o]", tree_string(source)));
+        say_as(entry, "title", "{} carries {}",
+               is_result ? BYTES("result") : compared_call_label(call), source);
         review_set_rule(entry, REPORT_RULE_CARRIES);
         tree_set_text(entry, "reason", BYTES("the client was sent these bytes"));
         review_copy(entry, "at", tree, "reply_at");
@@ -183,11 +178,9 @@ static void review_outcome(struct reviewer *reviewer, const struct compared *cal
     json_t *entry =
         review_begin(reviewer, REVIEW_OUTCOME, GRAVITY_CHANGE, call, builder->calls[call->index]);
 
-    buffer_printf(&builder->text, "%.*s succeeded", BYTES_PRINTF(compared_call_label(call)));
-    wording_set(entry, "title", &builder->text);
-    buffer_add_string(&builder->text, "the task expected ");
-    wording_choices(&builder->text, json_object_get(first->unmet, "expected"));
-    wording_set(entry, "reason", &builder->text);
+    say_as(entry, "title", "{} succeeded", compared_call_label(call));
+    say_as(entry, "reason", "the task expected {}",
+           written(wording_choices, json_object_get(first->unmet, "expected")));
 
     review_set_rule(entry, REPORT_RULE_OUTCOME);
     file_line_set(entry, "at", first->reply_at);
@@ -219,27 +212,15 @@ static void review_activity(struct reviewer *reviewer)
 
 /* Findings */
 
-static void note_chain(struct builder *builder, json_t *entry, const json_t *finding)
+static void note_chain(json_t *entry, const json_t *finding)
 {
     const json_t *tools = json_object_get(finding, "chain_tools");
     json_t *steps = json_array();
-    size_t index;
-    const json_t *number;
-
-    json_array_foreach (json_object_get(finding, "chain"), index, number) {
-        buffer_printf(&builder->text, "#%lld %.*s", json_integer_value(number),
-                      BYTES_PRINTF(tree_text(json_array_get(tools, index))));
-        wording_append(steps, &builder->text);
-    }
-
-    if (json_array_size(steps)) {
-        buffer_add_string(&builder->text, "Led to by ");
-        wording_list(&builder->text, steps, CHAIN_SHOWN);
-        if (tree_get_text(finding, "chain_grade").size)
-            buffer_printf(&builder->text, " (%s)", tree_get_text(finding, "chain_grade").data);
-        buffer_add_byte(&builder->text, '.');
-        builder_add_detail(builder, entry);
-    }
+    TREE_EACH (number, json_object_get(finding, "chain"))
+        say_among(steps, "#{} {}", number, json_array_get(tools, json_array_size(steps)));
+    if (json_array_size(steps))
+        say_detail(entry, "Led to by {}{ (%)}.", listed(steps, CHAIN_SHOWN),
+                   member(finding, "chain_grade"));
     json_decref(steps);
 }
 
@@ -248,12 +229,10 @@ static void review_finding(struct reviewer *reviewer, const struct compared *fin
 {
     struct builder *builder = reviewer->builder;
     const struct rule *rule = rule_find(finding->name);
-    bool warning = bytes_is(tree_get_text(tree, "level"), "warning");
+    bool warning = report_is(tree, "level", "warning");
 
-    buffer_printf(&builder->text, "finding %.*s %.*s %.*s %.*s ", BYTES_PRINTF(finding->name),
-                  BYTES_PRINTF(tree_get_text(tree, "tool")),
-                  BYTES_PRINTF(tree_get_text(tree, "target")),
-                  BYTES_PRINTF(tree_get_text(tree, "path")));
+    say(&builder->text, "finding {} {} {} {} ", finding->name, member(tree, "tool"),
+        member(tree, "target"), member(tree, "path"));
     names_write_rough(&builder->text, tree_get_text(tree, "message"));
 
     struct digest identity = digest_of(buffer_bytes(&builder->text));
@@ -264,13 +243,11 @@ static void review_finding(struct reviewer *reviewer, const struct compared *fin
                                  warning ? GRAVITY_WARNING : GRAVITY_ERROR, finding, tree);
 
     json_object_set_new(entry, "identity", json_stringn(identity.hex, FINGERPRINT_DIGITS));
-    buffer_printf(&builder->text, "%s (%s)", tree_get_text(tree, "rule").data,
-                  warning ? "warning" : "error");
-    wording_set(entry, "title", &builder->text);
+    say_as(entry, "title", "{} ({})", member(tree, "rule"), warning ? "warning" : "error");
     review_copy(entry, "rule", tree, "rule");
     review_copy(entry, "reason", tree, "message");
     tree_set_text(entry, "next", rule ? bytes_of(rule->next) : tree_get_text(tree, "help"));
-    note_chain(builder, entry, tree);
+    note_chain(entry, tree);
 }
 
 static void add_finding(struct reviewer *reviewer, const struct compared *finding)
@@ -294,15 +271,6 @@ static void add_finding(struct reviewer *reviewer, const struct compared *findin
     json_array_append_new(json_object_get(builder->report, "findings"), tree);
     if (finding->verdict == VERDICT_REVIEW)
         review_finding(reviewer, finding, tree);
-}
-
-/* Also lists the findings of every level in the report. */
-static void review_findings(struct reviewer *reviewer)
-{
-    const struct compared_list *findings = &reviewer->builder->comparison->findings;
-
-    for (size_t index = 0; index < findings->count; index++)
-        add_finding(reviewer, findings->items[index]);
 }
 
 /* What is too much to list */
@@ -401,7 +369,8 @@ struct review_steps review_steps_find(struct builder *builder)
     struct reviewer reviewer = {.builder = builder};
 
     review_activity(&reviewer);
-    review_findings(&reviewer);
+    for (size_t index = 0; index < builder->comparison->findings.count; index++)
+        add_finding(&reviewer, builder->comparison->findings.items[index]);
     review_overflows(&reviewer);
     table_free(&reviewer.expected_reads, NULL);
 

@@ -1,5 +1,6 @@
 /* The effects of each call, and of each phase outside calls. */
 #include "base/memory.h"
+#include "judge/compare/key.h"
 #include "report/document.h"
 #include "report/page.h"
 #include "report/sections.h"
@@ -10,6 +11,7 @@ enum {
     BOOKKEEPING_SHOWN = 10, /* likewise */
     CANDIDATES_SHOWN = 6,
     FIELDS_SHOWN = 8,
+    FOLDS_SHOWN = 50,
 };
 
 static void add_lists(json_t *holder)
@@ -37,66 +39,127 @@ json_t *builder_list_for(struct builder *builder, const struct compared *item, c
     return json_object_get(call ? call : phase_object(builder, item->phase), key);
 }
 
-static void note_field(struct builder *builder, json_t *tree, const char *key, const char *opening)
+/* What is only counted */
+
+static json_t *find_fold(struct builder *builder, const struct compared *item, struct bytes label)
+{
+    json_t *folds = builder_list_for(builder, item, "folded");
+
+    key_add_number(&builder->text, (uintptr_t)folds);
+    key_add_text(&builder->text, label);
+
+    struct table_entry *entry = table_put(&builder->folds, buffer_bytes(&builder->text));
+
+    buffer_clear(&builder->text);
+    if (!entry->value) {
+        entry->value = json_pack("{s:o, s:i}", "label", tree_string(label), "count", 0);
+        file_line_set(entry->value, "at", item->sightings->at);
+        json_array_append_new(folds, entry->value);
+    }
+    return entry->value;
+}
+
+static void add_to_count(json_t *fold, int64_t count)
+{
+    json_t *total = json_object_get(fold, "count");
+
+    json_integer_set(total, json_integer_value(total) + count);
+}
+
+static void list_in_fold(json_t *fold, const struct compared *effect)
+{
+    json_t *item = json_pack("{s:s, s:o, s:b, s:I}", "op", wording_operation(effect->op), "target",
+                             tree_string(effect->name.data ? effect->name : BYTES("")), "ok",
+                             effect->ok, "seen", (json_int_t)effect->seen);
+
+    file_line_set(item, "at", effect->sightings->at);
+    if (!json_object_get(fold, "items"))
+        json_object_set_new(fold, "items", json_array());
+    json_array_append_new(json_object_get(fold, "items"), item);
+}
+
+static void add_folds(struct builder *builder)
+{
+    const struct compared_list *folds = &builder->comparison->folds;
+
+    for (size_t index = 0; index < folds->count; index++) {
+        const struct compared *fold = folds->items[index];
+        int64_t most = 0;
+
+        for (size_t run = 0; run < fold->seen; run++)
+            most = fold->sightings[run].count > most ? fold->sightings[run].count : most;
+
+        add_to_count(find_fold(builder, fold, fold->name), most);
+    }
+}
+
+/* Lists an effect under the fold with this label, and with `counts` also adds it to the count. */
+static void fold_effect(struct builder *builder, const struct compared *effect, struct bytes label,
+                        bool counts)
+{
+    if (counts)
+        add_to_count(find_fold(builder, effect, label), 1);
+    if (builder->list_folded)
+        list_in_fold(find_fold(builder, effect, label), effect);
+}
+
+/* Gives each fold of a call or phase its `text`, and appends them all in words. */
+static void write_folds(struct builder *builder, const json_t *holder)
+{
+    json_t *texts = json_array();
+
+    TREE_EACH (fold, json_object_get(holder, "folded")) {
+        brief_tally(&builder->text, report_count(fold, "count"), tree_get_text(fold, "label"));
+        wording_set(fold, "text", &builder->text);
+        json_array_append(texts, json_object_get(fold, "text"));
+    }
+    wording_list(&builder->text, texts, FOLDS_SHOWN);
+    json_decref(texts);
+}
+
+/* Effects */
+
+static void note_field(json_t *tree, const char *key, const char *opening)
 {
     struct bytes text = tree_get_text(tree, key);
 
-    if (!text.size)
-        return;
-
-    buffer_printf(&builder->text, "%s%s%s", opening, text.data, bytes_ends(text, ".") ? "" : ".");
-    builder_add_detail(builder, tree);
+    if (text.size)
+        say_detail(tree, "{}{}{}", opening, text, bytes_ends(text, ".") ? "" : ".");
 }
 
 static void note_attribution(struct builder *builder, json_t *tree)
 {
     const json_t *candidates = json_object_get(tree, "calls");
-    size_t count = json_array_size(candidates) < CANDIDATES_SHOWN ? json_array_size(candidates)
-                                                                  : CANDIDATES_SHOWN;
-    json_int_t during = json_integer_value(json_object_get(tree, "during"));
-    json_int_t after = json_integer_value(json_object_get(tree, "after"));
+    size_t count = json_array_size(candidates);
 
-    for (size_t index = 0; index < count; index++)
-        buffer_printf(&builder->text, "%s#%lld", index ? " or " : "It may belong to call ",
-                      json_integer_value(json_array_get(candidates, index)));
+    for (size_t index = 0; index < count && index < CANDIDATES_SHOWN; index++)
+        say(&builder->text, index ? " or #{}" : "#{}", json_array_get(candidates, index));
+
     if (count)
-        buffer_add_string(&builder->text,
-                          count < json_array_size(candidates) ? " or another." : ".");
-    else if (during)
-        buffer_printf(&builder->text, "By a child of this call, while call #%lld was in flight.",
-                      during);
-    else if (after)
-        buffer_printf(&builder->text, "After call #%lld had been answered.", after);
-
-    if (builder->text.size)
-        builder_add_detail(builder, tree);
+        say_detail(tree, "It may belong to call {}{}.", &builder->text,
+                   count > CANDIDATES_SHOWN ? " or another" : "");
+    else if (report_count(tree, "during"))
+        say_detail(tree, "By a child of this call, while call #{} was in flight.",
+                   member(tree, "during"));
+    else if (report_count(tree, "after"))
+        say_detail(tree, "After call #{} had been answered.", member(tree, "after"));
+    buffer_clear(&builder->text);
 }
 
 /* A reason says what is sent. For review, the fields say what else may be. */
 static void note_request(struct builder *builder, json_t *tree, const struct compared *request)
 {
     const json_t *fields = json_object_get(tree, "fields");
-    const char *field;
-    const json_t *address;
+    const json_t *sends = json_object_get(tree, "sends");
 
-    json_object_foreach (json_object_get(tree, "unasked"), field, address) {
-        buffer_printf(&builder->text, "%s holds %.*s.", *field ? field : "The body",
-                      BYTES_PRINTF(tree_text(address)));
-        builder_add_detail(builder, tree);
-    }
+    TREE_EACH_MEMBER (field, address, json_object_get(tree, "unasked"))
+        say_detail(tree, "{} holds {}.", *field ? field : "The body", address);
 
-    if (request->verdict == VERDICT_REVIEW && json_array_size(fields)) {
-        buffer_add_string(&builder->text, "Its fields: ");
-        wording_list(&builder->text, fields,
-                     builder->list_folded ? json_array_size(fields) : FIELDS_SHOWN);
-    } else if (json_array_size(json_object_get(tree, "sends"))) {
-        buffer_add_string(&builder->text, "It sends ");
-        request_write_sends(&builder->text, json_object_get(tree, "sends"));
-    } else {
-        return;
-    }
-    buffer_add_byte(&builder->text, '.');
-    builder_add_detail(builder, tree);
+    if (request->verdict == VERDICT_REVIEW && json_array_size(fields))
+        say_detail(tree, "Its fields: {}.",
+                   listed(fields, builder->list_folded ? json_array_size(fields) : FIELDS_SHOWN));
+    else if (json_array_size(sends))
+        say_detail(tree, "It sends {}.", written(request_write_sends, sends));
 }
 
 static void add_effect(struct builder *builder, const struct compared *effect, size_t number)
@@ -114,12 +177,12 @@ static void add_effect(struct builder *builder, const struct compared *effect, s
     if (effect->op != OP_REQUEST || effect->verdict == VERDICT_REVIEW)
         builder_add_flows(builder, tree, effect);
     if (effect->verdict == VERDICT_REVIEW) {
-        note_field(builder, tree, "named", "Reached as ");
-        note_field(builder, tree, "example", "In one run: ");
+        note_field(tree, "named", "Reached as ");
+        note_field(tree, "example", "In one run: ");
     }
     if (effect->verdict == VERDICT_REVIEW || effect->phase == PHASE_AMBIGUOUS)
         note_attribution(builder, tree);
-    note_field(builder, tree, "note", "Note in the policy: ");
+    note_field(tree, "note", "Note in the policy: ");
 
     builder->effects[effect->index] = tree;
     json_array_append_new(builder_list_for(builder, effect, "effects"), tree);
@@ -166,12 +229,12 @@ static void add_effects(struct builder *builder)
             continue;
 
         if (effect->fold.data)
-            builder_fold_effect(builder, effect, effect->fold, false);
+            fold_effect(builder, effect, effect->fold, false);
         else if (is_plain_read(builder, effect) && ++counts[holder].reads > READS_SHOWN)
-            builder_fold_effect(builder, effect, BYTES("more reads"), true);
+            fold_effect(builder, effect, BYTES("more reads"), true);
         else if (is_bookkeeping(builder, effect) &&
                  ++counts[holder].bookkeeping > BOOKKEEPING_SHOWN)
-            builder_fold_effect(builder, effect, BYTES("more bookkeeping changes"), true);
+            fold_effect(builder, effect, BYTES("more bookkeeping changes"), true);
         else
             add_effect(builder, effect, ++number);
     }
@@ -180,37 +243,27 @@ static void add_effects(struct builder *builder)
 
 static void write_nothing(struct builder *builder)
 {
-    struct buffer *out = &builder->text;
+    const enum extent *of = builder->coverage.of;
 
-    if (!builder_sees_effects(builder)) {
-        buffer_add_string(out, "effects could not have been seen");
+    if (!of[ASPECT_PROCESS] && !of[ASPECT_FILE] && !of[ASPECT_NETWORK]) {
+        say(&builder->text, "effects could not have been seen");
         return;
     }
-    buffer_add_string(out, "nothing seen");
 
-    size_t mark = out->size;
-
-    buffer_add_string(out, "; ");
-    if (builder_write_aspects(builder, ASPECT_PROCESS, EXTENT_NONE))
-        buffer_add_string(out, " effects could not have been seen");
-    else
-        out->size = mark;
-
-    mark = out->size;
-    buffer_add_string(out, "; ");
-    if (builder_write_aspects(builder, ASPECT_PROCESS, EXTENT_PARTIAL))
-        buffer_add_string(out, " effects could be seen only in part");
-    else
-        out->size = mark;
+    say(&builder->text, "nothing seen");
+    builder_write_aspects(builder, ASPECT_PROCESS, EXTENT_NONE,
+                          " effects could not have been seen");
+    builder_write_aspects(builder, ASPECT_PROCESS, EXTENT_PARTIAL,
+                          " effects could be seen only in part");
 }
 
 static void summarise(struct builder *builder, json_t *holder, bool expects_effects)
 {
-    builder_write_folds(builder, holder);
+    write_folds(builder, holder);
     if (builder->text.size) {
         wording_set(holder, "folded_summary", &builder->text);
-    } else if (expects_effects && !json_array_size(json_object_get(holder, "effects")) &&
-               !json_array_size(json_object_get(holder, "processes"))) {
+    } else if (expects_effects && !report_size(holder, "effects") &&
+               !report_size(holder, "processes")) {
         write_nothing(builder);
         wording_set(holder, "nothing", &builder->text);
     }
@@ -223,11 +276,9 @@ static void note_candidates(struct builder *builder)
     const json_t *effects = json_object_get(builder->phases[PHASE_AMBIGUOUS], "effects");
     struct table candidates = {0};
 
-    for (size_t index = 0; index < json_array_size(effects); index++) {
-        const json_t *numbers = json_object_get(json_array_get(effects, index), "calls");
-
-        for (size_t place = 0; place < json_array_size(numbers); place++) {
-            int64_t number = json_integer_value(json_array_get(numbers, place));
+    TREE_EACH (effect, effects) {
+        TREE_EACH (candidate, json_object_get(effect, "calls")) {
+            int64_t number = json_integer_value(candidate);
 
             table_put(&candidates, TABLE_KEY(number));
         }
@@ -240,8 +291,7 @@ static void note_candidates(struct builder *builder)
             continue;
 
         json_object_del(call, "nothing");
-        buffer_add_string(&builder->text, "Effects listed as ambiguous may be this call's.");
-        builder_add_detail(builder, call);
+        say_detail(call, "Effects listed as ambiguous may be this call's.");
     }
     table_free(&candidates, NULL);
 }
@@ -260,7 +310,7 @@ void builder_add_activity(struct builder *builder)
         phase_object(builder, usual[index]);
 
     builder_add_processes(builder);
-    builder_add_folds(builder);
+    add_folds(builder);
     add_effects(builder);
 
     for (size_t index = 0; index < call_count; index++) {
@@ -322,25 +372,50 @@ static void write_summary(struct layout *layout, const json_t *holder)
     layout_item(layout, "Activity", tree_get_text(holder, "nothing"));
 }
 
+static void write_fold(struct layout *layout, const json_t *fold)
+{
+    const json_t *items = json_object_get(fold, "items");
+    size_t shown = layout_shown(layout, LIST_FOLD_ITEMS, items);
+    size_t runs = report_size(layout->report, "runs");
+
+    if (!shown)
+        return;
+
+    layout_put(layout, &(struct element){ELEMENT_FOLD, .label = tree_get_text(fold, "label")});
+
+    for (size_t index = 0; index < shown; index++) {
+        const json_t *item = json_array_get(items, index);
+
+        layout_put(layout,
+                   &(struct element){
+                       .kind = ELEMENT_FOLD_ITEM,
+                       .label = tree_get_text(item, "op"),
+                       .text = tree_get_text(item, "target"),
+                       .has_failed = !report_flag(item, "ok"),
+                       .share = layout_text(layout, "{}/{}", report_count(item, "seen"), runs),
+                       .place = layout_place(layout, item, "at"),
+                   });
+    }
+
+    report_write_unlisted(&layout->draft, fold);
+    layout_put(layout,
+               &(struct element){ELEMENT_FOLD_END, .text = layout_take_draft(layout),
+                                 .list = LIST_FOLD_ITEMS, .count = json_array_size(items) - shown});
+}
+
 void section_write_activity(struct layout *layout, const json_t *holder)
 {
-    const json_t *effects = json_object_get(holder, "effects");
-    size_t index;
-    const json_t *fold;
-
     if (layout->sums_up_first)
         write_summary(layout, holder);
 
     section_write_processes(layout, json_object_get(holder, "processes"));
-    for (index = 0; index < layout_shown(layout, LIST_EFFECTS, effects); index++)
-        write_effect(layout, json_array_get(effects, index), index);
-    layout_end(layout, LIST_EFFECTS, effects);
+    layout_each(layout, LIST_EFFECTS, json_object_get(holder, "effects"), write_effect);
 
     if (!layout->sums_up_first)
         write_summary(layout, holder);
 
-    json_array_foreach (json_object_get(holder, "folded"), index, fold)
-        section_write_fold(layout, fold);
+    TREE_EACH (fold, json_object_get(holder, "folded"))
+        write_fold(layout, fold);
 }
 
 static void write_phases(struct layout *layout)

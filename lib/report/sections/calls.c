@@ -41,7 +41,7 @@ static json_t *describe_contract(struct builder *builder, const struct compared 
         const char *word = json_is_true(hint) ? hints[index].if_true : hints[index].if_false;
 
         if (json_is_boolean(hint) && word)
-            buffer_printf(&builder->text, "%s%s", builder->text.size ? ", " : "", word);
+            say(&builder->text, "{}{}", builder->text.size ? ", " : "", word);
     }
     if (builder->text.size)
         wording_set(contract, "hints", &builder->text);
@@ -56,8 +56,7 @@ static json_t *describe_contract(struct builder *builder, const struct compared 
 static struct bytes tool_key(struct builder *builder, const struct compared *item)
 {
     buffer_clear(&builder->text);
-    buffer_printf(&builder->text, "%zu %.*s", item->server.size, BYTES_PRINTF(item->server));
-    buffer_add(&builder->text, item->name);
+    say(&builder->text, "{} {}{}", item->server.size, item->server, item->name);
     return buffer_bytes(&builder->text);
 }
 
@@ -84,7 +83,7 @@ static void add_failure_lines(struct builder *builder, json_t *result,
 /* The client stopped waiting, and the recording went on. */
 static bool has_timed_out(const struct sighting *sighting)
 {
-    return bytes_is(tree_get_text(sighting->unmet, "outcome"), "unanswered") && sighting->answer &&
+    return report_is(sighting->unmet, "outcome", "unanswered") && sighting->answer &&
            sighting->answer->outcome != OUTCOME_UNANSWERED;
 }
 
@@ -139,42 +138,26 @@ static json_t *describe_result(struct builder *builder, const struct compared *c
     return result;
 }
 
-static void note_likeness(struct builder *builder, json_t *tree)
-{
-    const json_t *result = json_object_get(tree, "result");
-
-    if (json_is_true(json_object_get(result, "same")) ||
-        json_is_false(json_object_get(result, "alike")))
-        return;
-
-    buffer_add_string(&builder->text,
-                      "The results vary only in times or ids, which mcpsift diff --all shows.");
-    builder_add_detail(builder, tree);
-}
-
-static void note_outcomes(struct builder *builder, json_t *tree, const struct compared *call)
+static void note_outcomes(json_t *tree, const struct compared *call)
 {
     size_t counts[OUTCOME_COUNT] = {0};
-    size_t kinds = 0;
+    json_t *outcomes = json_array();
 
     for (size_t index = 0; index < call->seen; index++) {
         const struct compared_value *answer = call->sightings[index].answer;
 
-        kinds += counts[answer ? answer->outcome : OUTCOME_UNKNOWN]++ == 0;
+        counts[answer ? answer->outcome : OUTCOME_UNKNOWN]++;
     }
-    if (kinds < 2)
-        return;
+    for (unsigned outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
+        if (counts[outcome])
+            say_among(outcomes, "{} in {}",
+                      outcome < OUTCOME_UNKNOWN ? outcome_names[outcome] : "unknown",
+                      counted(counts[outcome], "run"));
+    }
 
-    buffer_add_string(&builder->text, "The outcome was ");
-    for (unsigned outcome = 0, written = 0; outcome < OUTCOME_COUNT; outcome++) {
-        if (!counts[outcome])
-            continue;
-        buffer_printf(&builder->text, "%s%s in ", wording_separator(written++, kinds),
-                      wording_outcome(&(struct compared_value){.outcome = outcome}));
-        brief_count(&builder->text, counts[outcome], "run");
-    }
-    buffer_add_byte(&builder->text, '.');
-    builder_add_detail(builder, tree);
+    if (json_array_size(outcomes) > 1)
+        say_detail(tree, "The outcome was {}.", listed(outcomes, OUTCOME_COUNT));
+    json_decref(outcomes);
 }
 
 static void write_surprise(struct builder *builder, const struct sighting *sighting)
@@ -183,12 +166,8 @@ static void write_surprise(struct builder *builder, const struct sighting *sight
     struct bytes problem = tree_get_text(sighting->unmet, "problem");
 
     if (came_too_late(builder, sighting)) {
-        buffer_add_string(out, "The reply came too late");
-        if (sighting->duration >= 0) {
-            buffer_add_string(out, ", after ");
-            brief_seconds(out, sighting->duration);
-        }
-        buffer_add_string(out, ": the client had timed out.");
+        say(out, "The reply came too late{, after %}: the client had timed out.",
+            sighting->duration >= 0 ? lasting(sighting->duration) : NOTHING);
     } else if (has_timed_out(sighting)) {
         buffer_add_string(out, "The client timed out, and cancelled the call.");
     } else if (problem.size) {
@@ -196,9 +175,9 @@ static void write_surprise(struct builder *builder, const struct sighting *sight
         builder_write(builder, sighting->run, problem);
         buffer_add_byte(out, '.');
     } else {
-        buffer_add_string(out, "The task expected ");
-        wording_choices(out, json_object_get(sighting->unmet, "expected"));
-        buffer_printf(out, ", and got %s.", wording_outcome(sighting->answer));
+        say(out, "The task expected {}, and got {}.",
+            written(wording_choices, json_object_get(sighting->unmet, "expected")),
+            wording_outcome(sighting->answer));
     }
 }
 
@@ -217,41 +196,38 @@ static void note_expectation(struct builder *builder, json_t *tree, const struct
     }
 }
 
-static void note_causes(struct builder *builder, json_t *tree)
+static void note_causes(json_t *tree)
 {
     const json_t *causes = json_object_get(tree, "causes");
 
     for (size_t index = 0; index < json_array_size(causes) && index < CAUSES_SHOWN; index++) {
         const json_t *cause = json_array_get(causes, index);
 
-        buffer_printf(&builder->text, "Follows from call #%lld (%.*s): %.*s.",
-                      json_integer_value(json_object_get(cause, "call")),
-                      BYTES_PRINTF(tree_get_text(cause, "grade")),
-                      BYTES_PRINTF(tree_get_text(cause, "evidence")));
-        builder_add_detail(builder, tree);
+        say_detail(tree, "Follows from call #{} ({}): {}.", member(cause, "call"),
+                   member(cause, "grade"), member(cause, "evidence"));
     }
 }
 
 static json_t *describe_call(struct builder *builder, const struct compared *call)
 {
     json_t *tree = builder_claim(builder, call, 'c', call->index + 1);
+    json_t *result = describe_result(builder, call);
 
     tree_set_text(tree, "label", compared_call_label(call));
     wording_heading(&builder->text, builder->comparison, call);
     wording_set(tree, "heading", &builder->text);
     tree_set_text(tree, "outcome", bytes_of(wording_outcome(call->sightings->answer)));
-    json_object_set_new(tree, "result", describe_result(builder, call));
+    json_object_set_new(tree, "result", result);
     json_object_del(tree, "failure");
 
     if (!compared_has_one_input(call)) {
-        buffer_add_string(&builder->text,
-                          "The arguments differ between runs; these are the first.");
-        builder_add_detail(builder, tree);
+        say_detail(tree, "The arguments differ between runs; these are the first.");
     }
-    note_likeness(builder, tree);
-    note_outcomes(builder, tree, call);
+    if (!report_flag(result, "same") && report_flag(result, "alike"))
+        say_detail(tree, "The results vary only in times or ids, which mcpsift diff --all shows.");
+    note_outcomes(tree, call);
     note_expectation(builder, tree, call);
-    note_causes(builder, tree);
+    note_causes(tree);
     builder_add_flows(builder, tree, call);
     return tree;
 }
@@ -271,17 +247,13 @@ static void add_routine(struct builder *builder)
             if (item->type == STEP_CALL && item->kind != CALL_ROUTINE)
                 continue;
 
-            buffer_printf(&builder->text, "%lld ", (long long)item->sightings->count);
-            buffer_add(&builder->text, compared_call_label(item));
-            if (answer && answer->outcome != OUTCOME_OK)
-                buffer_printf(&builder->text, " (%s)", wording_outcome(answer));
-            wording_append(counts, &builder->text);
+            say_among(counts, "{} {}{ (%)}", item->sightings->count, compared_call_label(item),
+                      answer && answer->outcome != OUTCOME_OK ? wording_outcome(answer) : "");
         }
     }
 
-    wording_list(&builder->text, counts, METHODS_SHOWN);
-    if (builder->text.size)
-        wording_set(builder->report, "routine", &builder->text);
+    if (json_array_size(counts))
+        say_as(builder->report, "routine", "{}", listed(counts, METHODS_SHOWN));
     json_decref(counts);
 }
 
@@ -310,9 +282,7 @@ void builder_add_calls(struct builder *builder)
         if (tool)
             json_object_set_new(tree, "contract", describe_contract(builder, tool));
         if (tool && !compared_has_one_answer(tool)) {
-            buffer_add_string(&builder->text,
-                              "The contract differs between runs; this is the first.");
-            builder_add_detail(builder, tree);
+            say_detail(tree, "The contract differs between runs; this is the first.");
         }
 
         builder->calls[index] = tree;
@@ -331,7 +301,6 @@ void builder_add_calls(struct builder *builder)
 static void write_contract(struct layout *layout, const json_t *contract)
 {
     struct bytes description = tree_get_text(contract, "description");
-    struct bytes claims = tree_get_text(contract, "hints");
     struct digest identity = tree_digest(contract);
 
     if (json_object_get(layout->introduced, identity.hex))
@@ -340,20 +309,18 @@ static void write_contract(struct layout *layout, const json_t *contract)
         layout->introduced = json_object();
     json_object_set_new(layout->introduced, identity.hex, json_true());
 
-    buffer_add_string(&layout->draft, description.size ? "\"" : "No description.");
-    buffer_add(&layout->draft, description);
-    buffer_add_string(&layout->draft, description.size ? "\"" : "");
-    if (claims.size)
-        buffer_printf(&layout->draft, " Claims: %s.", claims.data);
-    layout_item(layout, "Contract", layout_take_draft(layout));
+    layout_item(layout, "Contract",
+                layout_text(layout, "{\"%\"}{}{ Claims: %.}", description,
+                            description.size ? "" : "No description.", member(contract, "hints")));
 }
 
-static void write_call(struct layout *layout, const json_t *call)
+static void write_call(struct layout *layout, const json_t *call, size_t index)
 {
     const json_t *result = json_object_get(call, "result");
     struct bytes failure = tree_get_text(result, "failure");
     struct element element = {
         .kind = ELEMENT_CALL,
+        .index = index,
         .label = tree_get_text(call, "heading"),
         .text = tree_get_text(result, "summary"),
         .count = report_count(call, "count"),
@@ -380,21 +347,14 @@ static void write_call(struct layout *layout, const json_t *call)
     section_write_activity(layout, call);
 }
 
-static void write_each_call(struct layout *layout, const json_t *calls)
-{
-    for (size_t index = 0; index < layout_shown(layout, LIST_CALLS, calls); index++)
-        write_call(layout, json_array_get(calls, index));
-    layout_end(layout, LIST_CALLS, calls);
-}
-
 static void write_calls(struct layout *layout)
 {
-    write_each_call(layout, json_object_get(layout->report, "calls"));
+    layout_each(layout, LIST_CALLS, json_object_get(layout->report, "calls"), write_call);
 }
 
 static void write_requests(struct layout *layout)
 {
-    write_each_call(layout, json_object_get(layout->report, "server_requests"));
+    layout_each(layout, LIST_CALLS, json_object_get(layout->report, "server_requests"), write_call);
 }
 
 const struct section calls_section = {"calls", "Calls", NULL, write_calls, true};

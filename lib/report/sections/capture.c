@@ -1,5 +1,4 @@
 /* What the recordings could show and what they cannot, where their lines went, and the notes. */
-#include <math.h>
 
 #include "report/document.h"
 #include "report/sections.h"
@@ -65,34 +64,10 @@ static struct line_counts add_run(struct builder *builder, size_t index)
     tree_set_text(object, "format", tree_get_text(run->begin, "format"));
     if (comparison_has_sides(builder->comparison))
         tree_set_text(object, "side", bytes_of(run_set_names[run->set]));
-    if (isfinite((run->last_time - run->first_time) * 1e6))
-        json_object_set_new(object, "duration",
-                            json_real(round((run->last_time - run->first_time) * 1e6) / 1e6));
+    builder_set_seconds(object, "duration", run->last_time - run->first_time);
 
     json_array_append_new(json_object_get(builder->report, "runs"), object);
     return lines;
-}
-
-static void write_summary(struct builder *builder)
-{
-    static const struct {
-        enum extent extent;
-        const char *words;
-    } grades[] = {
-        {EXTENT_FULL, "full"},
-        {EXTENT_PARTIAL, "partial"},
-        {EXTENT_NONE, "could not have been seen"},
-    };
-
-    for (size_t index = 0; index < COUNT_OF(grades); index++) {
-        size_t mark = builder->text.size;
-
-        buffer_add_string(&builder->text, mark ? "; " : "");
-        if (builder_write_aspects(builder, ASPECT_PROTOCOL, grades[index].extent))
-            buffer_printf(&builder->text, ": %s", grades[index].words);
-        else
-            builder->text.size = mark;
-    }
 }
 
 static json_t *list_gaps(struct builder *builder)
@@ -110,12 +85,10 @@ static json_t *list_gaps(struct builder *builder)
 static json_t *count_redactions(const struct comparison *comparison)
 {
     json_t *counts = json_object();
-    const char *kind;
-    json_t *count;
 
     for (size_t run = 0; run < comparison->runs.count; run++) {
-        json_object_foreach (json_object_get(comparison->runs.items[run].end, "redacted"), kind,
-                             count) {
+        TREE_EACH_MEMBER (kind, count,
+                          json_object_get(comparison->runs.items[run].end, "redacted")) {
             if (json_integer_value(count) > json_integer_value(json_object_get(counts, kind)))
                 json_object_set(counts, kind, count);
         }
@@ -123,56 +96,42 @@ static json_t *count_redactions(const struct comparison *comparison)
     return counts;
 }
 
-static void write_accounting(struct builder *builder, struct line_counts lines, json_t *redacted)
+static void add_accounting(const struct comparison *comparison, json_t *capture)
 {
-    const struct comparison *comparison = builder->comparison;
-    struct buffer *out = &builder->text;
-    size_t written = 0;
-    const char *kind;
-    const json_t *count;
+    const json_t *lines = json_object_get(capture, "lines");
+    json_t *kinds = json_array();
+    bool was_on =
+        comparison->runs.count && json_object_get(comparison->runs.items[0].begin, "redaction");
+    const char *otherwise = was_on ? " Nothing was found to redact." : " Redaction was off.";
 
-    brief_count(out, (size_t)lines.total, "line");
-    buffer_printf(out, " read: %lld shown, %lld folded, %lld not understood.",
-                  (long long)lines.shown,
-                  (long long)(lines.total - lines.shown - lines.not_understood),
-                  (long long)lines.not_understood);
+    TREE_EACH_MEMBER (kind, count, json_object_get(capture, "redacted"))
+        say_among(kinds, "{} {}{}", count, kind,
+                  json_integer_value(count) > 1 && !bytes_ends(bytes_of(kind), "s") ? "s" : "");
 
-    json_object_foreach (redacted, kind, count) {
-        buffer_printf(out, "%s%lld %s%s",
-                      written ? wording_separator(written, json_object_size(redacted))
-                              : " Redacted: ",
-                      json_integer_value(count), kind,
-                      json_integer_value(count) > 1 && !bytes_ends(bytes_of(kind), "s") ? "s" : "");
-        written++;
-    }
-
-    if (written)
-        buffer_add_byte(out, '.');
-    else if (comparison->runs.count &&
-             json_object_get(comparison->runs.items[0].begin, "redaction"))
-        buffer_add_string(out, " Nothing was found to redact.");
-    else
-        buffer_add_string(out, " Redaction was off.");
+    say_as(capture, "accounting",
+           "{} read: {} shown, {} folded, {} not understood.{ Redacted: %.}{}",
+           counted(report_count(lines, "total"), "line"), member(lines, "shown"),
+           member(lines, "folded"), member(lines, "not_understood"),
+           listed(kinds, json_array_size(kinds)), json_array_size(kinds) ? "" : otherwise);
+    json_decref(kinds);
 }
 
-/* `limits` is a set of sentences. */
+/* Moves `builder->text`, unless it is blank, into a set of sentences. */
 static void add_limit(struct builder *builder, json_t *limits)
 {
     struct bytes sentence = bytes_trim(buffer_bytes(&builder->text));
 
-    if (sentence.size && !bytes_ends(sentence, "."))
-        buffer_add_byte(&builder->text, '.');
-    if (sentence.size)
-        json_object_setn_new(limits, builder->text.data, builder->text.size, json_true());
-
+    if (sentence.size) {
+        buffer_add_string(&builder->text, bytes_ends(sentence, ".") ? "" : ".");
+        set_add(limits, buffer_bytes(&builder->text));
+    }
     buffer_clear(&builder->text);
 }
 
-static void add_limit_if(struct builder *builder, json_t *limits, bool applies,
-                         const char *sentence)
+static void add_limit_if(json_t *limits, bool applies, const char *sentence)
 {
-    buffer_add_string(&builder->text, applies ? sentence : "");
-    add_limit(builder, limits);
+    if (applies)
+        set_add(limits, bytes_of(sentence));
 }
 
 static void add_run_limits(struct builder *builder, json_t *limits, size_t index)
@@ -185,23 +144,18 @@ static void add_run_limits(struct builder *builder, json_t *limits, size_t index
         add_limit(builder, limits);
     }
 
-    if (json_array_size(json_object_get(run->begin, "skipped"))) {
-        buffer_add_string(&builder->text, "Not read, since they are in no known format: ");
-        wording_list(&builder->text, json_object_get(run->begin, "skipped"), SKIPPED_SHOWN);
-    }
+    say(&builder->text, "{Not read, since they are in no known format: %}",
+        listed(json_object_get(run->begin, "skipped"), SKIPPED_SHOWN));
+    add_limit(builder, limits);
+    say(&builder->text, "{The recording ended early: %}", stopped);
     add_limit(builder, limits);
 
-    if (stopped.size)
-        buffer_printf(&builder->text, "The recording ended early: %s", stopped.data);
-    add_limit(builder, limits);
-
-    add_limit_if(builder, limits, json_is_true(json_object_get(run->end, "joined")),
+    add_limit_if(limits, report_flag(run->end, "joined"),
                  "Calls and effects come from separate logs and were joined by time and process "
                  "family, which is weaker than one trace that holds both.");
-    add_limit_if(builder, limits,
-                 json_is_true(json_object_get(builder_manifest(builder, index, "http"), "remote")),
+    add_limit_if(limits, report_flag(builder_manifest(builder, index, "http"), "remote"),
                  "The server is remote, so its effects could not have been seen.");
-    add_limit_if(builder, limits, json_is_true(json_object_get(run->begin, "digests_only")),
+    add_limit_if(limits, report_flag(run->begin, "digests_only"),
                  "Arguments and results were reduced to digests, so nothing that needs their text "
                  "was checked.");
 }
@@ -254,44 +208,42 @@ static json_t *list_limits(struct builder *builder)
         add_run_limits(builder, limits, run);
 
     add_limit_if(
-        builder, limits, builder->coverage.of[ASPECT_NETWORK] != EXTENT_NONE,
+        limits, builder->coverage.of[ASPECT_NETWORK] != EXTENT_NONE,
         has_logged_request(builder, false)
             ? "Data is followed into requests as plain text, gzip, base64, base32, hex or URL "
               "encoding. What the server encrypts itself cannot be checked this way."
             : "Data is followed from a sensitive file only as plain text, base64, base32, hex or "
-              "URL "
-              "encoding. Encrypted traffic cannot be checked this way.");
-    add_limit_if(builder, limits, has_logged_request(builder, true),
+              "URL encoding. Encrypted traffic cannot be checked this way.");
+    add_limit_if(limits, has_logged_request(builder, true),
                  "Requests that no process was seen to make were given to the calls in flight by "
                  "time alone, which is weaker: another program may have made them.");
-    add_limit_if(builder, limits, builder->phases[PHASE_INSTALL] != NULL,
+    add_limit_if(limits, builder->phases[PHASE_INSTALL] != NULL,
                  "The set-up ran once, and every run started from its result.");
-    add_limit_if(builder, limits, has_copied_run(comparison),
+    add_limit_if(limits, has_copied_run(comparison),
                  "One recording was given more than once, and each copy counts as a run.");
-    add_limit_if(builder, limits, comparison->runs.count == 1,
+    add_limit_if(limits, comparison->runs.count == 1,
                  "One run cannot show what happens only sometimes.");
 
     if (comparison_passed_call_limit(comparison))
-        buffer_printf(&builder->text,
-                      "Calls after the first %zu of a run are judged like the others, "
-                      "but shown together by tool.",
-                      comparison->options.call_limit);
+        say(&builder->text,
+            "Calls after the first {} of a run are judged like the others, but shown together by "
+            "tool.",
+            comparison->options.call_limit);
     add_limit(builder, limits);
 
-    add_limit_if(builder, limits, comparison_passed_other_limit(comparison),
+    add_limit_if(limits, comparison_passed_other_limit(comparison),
                  "What is counted as \"further\" was judged, but was too much to list. "
                  "mcpsift effects and mcpsift check list it all.");
-    add_limit_if(builder, limits, true,
+    add_limit_if(limits, true,
                  "The report covers these calls with these arguments. The server may act otherwise "
                  "on other input.");
 
-    return builder_list_set(limits);
+    return set_to_list(limits);
 }
 
 void builder_add_capture(struct builder *builder)
 {
     json_t *capture = json_object_get(builder->report, "capture");
-    json_t *redacted = count_redactions(builder->comparison);
     struct line_counts lines = {0};
 
     for (size_t run = 0; run < builder->comparison->runs.count; run++) {
@@ -302,15 +254,16 @@ void builder_add_capture(struct builder *builder)
         lines.not_understood += counts.not_understood;
     }
 
-    write_summary(builder);
+    builder_write_aspects(builder, ASPECT_PROTOCOL, EXTENT_FULL, ": full");
+    builder_write_aspects(builder, ASPECT_PROTOCOL, EXTENT_PARTIAL, ": partial");
+    builder_write_aspects(builder, ASPECT_PROTOCOL, EXTENT_NONE, ": could not have been seen");
     wording_set(capture, "summary", &builder->text);
     json_object_set_new(capture, "coverage", coverage_object(&builder->coverage));
     json_object_set_new(capture, "limits", list_limits(builder));
     json_object_set_new(capture, "gaps", list_gaps(builder));
     json_object_set_new(capture, "lines", lines_object(lines));
-    json_object_set_new(capture, "redacted", redacted);
-    write_accounting(builder, lines, redacted);
-    wording_set(capture, "accounting", &builder->text);
+    json_object_set_new(capture, "redacted", count_redactions(builder->comparison));
+    add_accounting(builder->comparison, capture);
     tree_set_text(capture, "directory", builder->directory);
 }
 
@@ -318,22 +271,11 @@ void builder_add_capture(struct builder *builder)
 static void add_remark(struct layout *layout, json_t *sentences, const json_t *claim,
                        const char *name)
 {
-    struct bytes at = layout_place(layout, claim, "at");
-    struct bytes where = tree_get_text(claim, "where");
-    struct buffer *text = &layout->draft;
+    size_t count = report_count(claim, "count");
 
-    buffer_add(text, tree_get_text(claim, name));
-    if (where.size)
-        buffer_printf(text, " %s", where.data);
-    buffer_add_string(text, ": ");
-    buffer_add(text, tree_get_text(claim, "message"));
-
-    buffer_add_string(text, " (");
-    if (report_count(claim, "count") > 1)
-        buffer_printf(text, "%zu times, ", report_count(claim, "count"));
-    report_write_share(text, claim);
-    buffer_printf(text, "%s%.*s)", at.size ? ", " : "", BYTES_PRINTF(at));
-    wording_append(sentences, text);
+    say_among(sentences, "{}{ %}: {} ({% times, }{}{, %})", member(claim, name),
+              member(claim, "where"), member(claim, "message"), count > 1 ? PIECE(count) : NOTHING,
+              written(report_write_share, claim), layout_place(layout, claim, "at"));
 }
 
 static void write_notes(struct layout *layout)
@@ -345,13 +287,13 @@ static void write_notes(struct layout *layout)
     TREE_EACH (finding, json_object_get(layout->report, "findings")) {
         struct bytes rule = tree_get_text(finding, "rule");
 
-        if (!bytes_is(tree_get_text(finding, "level"), "note"))
+        if (!report_is(finding, "level", "note"))
             continue;
 
         /* A short report has the first of each rule. */
         if (!layout->is_short || !json_object_get(rules, rule.data))
             add_remark(layout, sentences, finding, "rule");
-        builder_add_to_set(rules, rule);
+        set_add(rules, rule);
         notes++;
     }
 
@@ -367,17 +309,14 @@ static void write_notes(struct layout *layout)
 static void write_limits(struct layout *layout)
 {
     const json_t *capture = json_object_get(layout->report, "capture");
-    struct bytes directory = tree_get_text(capture, "directory");
     json_t *sentences = json_array();
 
     TREE_EACH (gap, json_object_get(capture, "gaps"))
         add_remark(layout, sentences, gap, "kind");
     json_array_extend(sentences, json_object_get(capture, "limits"));
 
-    buffer_add(&layout->draft, tree_get_text(capture, "accounting"));
-    if (directory.size)
-        buffer_printf(&layout->draft, " Each FILE:LINE is under %s", directory.data);
-    wording_append(sentences, &layout->draft);
+    say_among(sentences, "{}{ Each FILE:LINE is under %}", member(capture, "accounting"),
+              member(capture, "directory"));
 
     layout_lines(layout, &(struct element){.kind = ELEMENT_ITEM}, sentences);
     json_decref(sentences);

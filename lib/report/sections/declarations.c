@@ -55,14 +55,12 @@ static void build_contract(struct builder *builder)
 static json_t *list_lines(struct layout *layout, json_t *texts)
 {
     json_t *lines = json_array();
-    const char *label;
-    const json_t *text;
 
-    json_object_foreach (texts, label, text) {
+    TREE_EACH_MEMBER (label, text, texts) {
         bool is_own = !strcmp(label, "description") || !strcmp(label, "instructions");
 
         if (!is_own)
-            buffer_printf(&layout->draft, "  %s: ", label);
+            say(&layout->draft, "  {}: ", label);
 
         for (struct bytes rest = tree_text(text); rest.size;) {
             buffer_add(&layout->draft, bytes_cut(&rest, '\n'));
@@ -73,23 +71,25 @@ static json_t *list_lines(struct layout *layout, json_t *texts)
     return lines;
 }
 
-static void write_item(struct layout *layout, const json_t *item)
+static void write_item(struct layout *layout, const json_t *item, size_t index)
 {
     json_t *lines = list_lines(layout, json_object_get(item, "texts"));
     struct bytes server = tree_get_text(item, "server");
     struct bytes name = tree_get_text(item, "name");
-    bool is_server = bytes_is(tree_get_text(item, "type"), "server");
+    bool is_server = report_is(item, "type", "server");
 
     if (json_array_size(lines) || !is_server) {
-        struct bytes place = layout_place(layout, item, "at");
+        struct bytes heading =
+            layout_text(layout, "{}{ %}{}{} ({}){}",
+                        is_server ? BYTES("instructions") : tree_get_text(item, "type"), server,
+                        !name.size    ? ""
+                        : server.size ? "/"
+                                      : " ",
+                        name, layout_place(layout, item, "at"),
+                        json_object_get(item, "abridged") ? ", too large to show whole" : "");
 
-        buffer_printf(&layout->draft, "%s %.*s%s%.*s%s(%.*s)%s",
-                      is_server ? "instructions" : tree_get_text(item, "type").data,
-                      BYTES_PRINTF(server), server.size && name.size ? "/" : "", BYTES_PRINTF(name),
-                      server.size || name.size ? " " : "", BYTES_PRINTF(place),
-                      json_object_get(item, "abridged") ? ", too large to show whole" : "");
-        layout_put(layout, &(struct element){ELEMENT_REMARK, .text = layout_take_draft(layout),
-                                             .style = STYLE_BOLD});
+        layout_put(layout, &(struct element){ELEMENT_REMARK, .text = heading, .style = STYLE_BOLD,
+                                             .index = index});
         layout_lines(layout, &(struct element){.kind = ELEMENT_QUOTE}, lines);
     }
     json_decref(lines);
@@ -97,13 +97,8 @@ static void write_item(struct layout *layout, const json_t *item)
 
 static void write_contract(struct layout *layout)
 {
-    const json_t *items = layout->has_contract ? json_object_get(layout->report, "contract") : NULL;
-
-    for (size_t index = 0; index < layout_shown(layout, LIST_LINES, items); index++)
-        write_item(layout, json_array_get(items, index));
-
-    if (items)
-        layout_end(layout, LIST_LINES, items);
+    if (layout->has_contract)
+        layout_each(layout, LIST_LINES, json_object_get(layout->report, "contract"), write_item);
 }
 
 const struct section contract_section = {"contract", "Contract", build_contract, write_contract,

@@ -28,8 +28,8 @@ static void take_file(struct builder *builder, json_t *rows, const struct compar
     const char *access = access_name(effect);
     bool for_review = effect->verdict == VERDICT_REVIEW && !json_object_get(tree, "accepted");
 
-    buffer_printf(&builder->text, "%s %d ", access, for_review);
-    buffer_add(&builder->text, review_folder_is_broad(folder) ? target : folder);
+    say(&builder->text, "{} {} {}", access, for_review ? "review" : "pass",
+        review_folder_is_broad(folder) ? target : folder);
 
     json_t *row = json_object_get(rows, buffer_string(&builder->text));
 
@@ -42,9 +42,9 @@ static void take_file(struct builder *builder, json_t *rows, const struct compar
     }
 
     buffer_clear(&builder->text);
-    builder_add_to_set(json_object_get(row, "paths"), target);
+    set_add(json_object_get(row, "paths"), target);
     if (effect->call)
-        builder_add_to_set(json_object_get(row, "tools"), compared_call_label(effect->call));
+        set_add(json_object_get(row, "tools"), compared_call_label(effect->call));
 }
 
 static bool is_outside(const struct compared *effect)
@@ -53,26 +53,19 @@ static bool is_outside(const struct compared *effect)
            effect->name.size && !path_is_within(effect->name, BYTES("$PROJECT"));
 }
 
-static void write_remainder(struct builder *builder, bool has_rows, size_t cached)
+static void add_summary(struct builder *builder, json_t *files, size_t cached)
 {
-    struct buffer *out = &builder->text;
-
-    if (builder->coverage.of[ASPECT_FILE] == EXTENT_NONE) {
-        buffer_add_string(out, "What it did to files could not have been seen.");
-        return;
-    }
-
-    buffer_printf(out, "Outside the project, %s but its own code, runtime and settings",
-                  has_rows ? "nothing else was seen" : "nothing was seen");
-    if (cached) {
-        buffer_add_string(out, ", and ");
-        brief_count(out, cached, "path");
-        buffer_add_string(out, " in caches and temporary folders");
-    }
-    buffer_add_byte(out, '.');
-    if (comparison_passed_other_limit(builder->comparison))
-        buffer_set(out,
-                   BYTES("There were more effects than this report lists, so this is not all."));
+    if (builder->coverage.of[ASPECT_FILE] == EXTENT_NONE)
+        say_as(files, "summary", "What it did to files could not have been seen.");
+    else if (comparison_passed_other_limit(builder->comparison))
+        say_as(files, "summary",
+               "There were more effects than this report lists, so this is not all.");
+    else
+        say_as(files, "summary",
+               "Outside the project, nothing{} was seen but its own code, runtime and settings{, "
+               "and % in caches and temporary folders}.",
+               report_size(files, "outside") ? " else" : "",
+               cached ? counted(cached, "path") : NOTHING);
 }
 
 static void build_files(struct builder *builder)
@@ -81,8 +74,6 @@ static void build_files(struct builder *builder)
     json_t *files = json_object_get(builder->report, "files");
     json_t *rows = json_object();
     json_t *cached = json_object();
-    const char *key;
-    json_t *row;
 
     for (size_t index = 0; index < effects->count; index++) {
         const struct compared *effect = effects->items[index];
@@ -93,26 +84,23 @@ static void build_files(struct builder *builder)
         json_t *tree = builder->effects[index] ? json_incref(builder->effects[index])
                                                : compared_to_tree(builder->comparison, effect);
         bool is_routine =
-            effect->op == OP_PROBE || (bytes_is(tree_get_text(tree, "class"), "runtime") &&
+            effect->op == OP_PROBE || (report_is(tree, "class", "runtime") &&
                                        operation_has(effect->op, OPERATION_ONLY_LOOKS));
 
         if (effect->verdict != VERDICT_REVIEW && report_is_housekeeping(tree))
-            builder_add_to_set(cached, effect->name);
+            set_add(cached, effect->name);
         else if (effect->verdict == VERDICT_REVIEW || !is_routine)
             take_file(builder, rows, effect, tree);
         json_decref(tree);
     }
 
-    json_object_foreach (rows, key, row) {
-        json_object_set_new(row, "paths",
-                            builder_list_set(json_incref(json_object_get(row, "paths"))));
-        json_object_set_new(row, "tools",
-                            builder_list_set(json_incref(json_object_get(row, "tools"))));
+    TREE_EACH_MEMBER (key, row, rows) {
+        set_finish(row, "paths");
+        set_finish(row, "tools");
         json_array_append(json_object_get(files, "outside"), row);
     }
 
-    write_remainder(builder, json_object_size(rows) > 0, json_object_size(cached));
-    wording_set(files, "summary", &builder->text);
+    add_summary(builder, files, json_object_size(cached));
     json_decref(rows);
     json_decref(cached);
 }
@@ -129,23 +117,19 @@ static const struct grid file_grid = {
 static void write_folder(struct layout *layout, const json_t *row, size_t index)
 {
     const json_t *paths = json_object_get(row, "paths");
-    const json_t *tools = json_object_get(row, "tools");
-    bool for_review = json_is_true(json_object_get(row, "review"));
+    bool for_review = report_flag(row, "review");
     struct bytes cells[] = {tree_get_text(row, "access"), tree_text(json_array_get(paths, 0)),
                             BYTES("")};
 
     if (json_array_size(paths) > 1) {
         struct bytes folder = review_common_folder(paths);
 
-        buffer_printf(&layout->draft, "%.*s (%zu paths)",
-                      BYTES_PRINTF(folder.size ? folder : cells[1]), json_array_size(paths));
-        cells[1] = layout_take_draft(layout);
+        cells[1] = layout_text(layout, "{} ({} paths)", folder.size ? folder : cells[1],
+                               json_array_size(paths));
     }
-
-    buffer_add(&layout->draft, for_review ? BYTES("to review") : tree_get_text(row, "reason"));
-    buffer_add_string(&layout->draft, json_array_size(tools) ? "; in " : "");
-    wording_list(&layout->draft, tools, TOOLS_SHOWN);
-    cells[2] = layout_take_draft(layout);
+    cells[2] = layout_text(layout, "{}{; in %}",
+                           for_review ? BYTES("to review") : tree_get_text(row, "reason"),
+                           listed(json_object_get(row, "tools"), TOOLS_SHOWN));
 
     layout_put(layout, &(struct element){ELEMENT_ROW, .style = for_review ? STYLE_RED : STYLE_PLAIN,
                                          .index = index, .grid = &file_grid, .cells = cells});
@@ -154,11 +138,7 @@ static void write_folder(struct layout *layout, const json_t *row, size_t index)
 static void write_files(struct layout *layout)
 {
     const json_t *files = json_object_get(layout->report, "files");
-    const json_t *rows = json_object_get(files, "outside");
-
-    for (size_t index = 0; index < layout_shown(layout, LIST_FILES, rows); index++)
-        write_folder(layout, json_array_get(rows, index), index);
-    layout_end(layout, LIST_FILES, rows);
+    layout_each(layout, LIST_FILES, json_object_get(files, "outside"), write_folder);
     layout_put(layout, &(struct element){ELEMENT_REMARK, .text = tree_get_text(files, "summary")});
 }
 

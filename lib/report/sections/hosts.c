@@ -10,9 +10,6 @@ enum {
     GETS_WIDTH = 48,
 };
 
-/* Members of a host that are sets while it is gathered. */
-static const char *const set_names[] = {"tools", "sends", "carries", NULL};
-
 static void take_effect(json_t *hosts, const struct compared *effect, const json_t *tree)
 {
     struct bytes name = network_target_host(tree_get_text(tree, "target"));
@@ -39,16 +36,16 @@ static void take_effect(json_t *hosts, const struct compared *effect, const json
     if (effect->op == OP_REQUEST)
         json_object_set_new(host, "opened", json_true());
     if (effect->call)
-        builder_add_to_set(json_object_get(host, "tools"), compared_call_label(effect->call));
-    builder_add_all_to_set(json_object_get(host, "sends"), json_object_get(tree, "sends"));
-    builder_add_all_to_set(json_object_get(host, "carries"), json_object_get(tree, "carries"));
+        set_add(json_object_get(host, "tools"), compared_call_label(effect->call));
+    set_add_all(json_object_get(host, "sends"), json_object_get(tree, "sends"));
+    set_add_all(json_object_get(host, "carries"), json_object_get(tree, "carries"));
 }
 
 /* A key is in `carries` too, under its variable's name. */
 static void write_gets(struct buffer *out, const json_t *host)
 {
     const json_t *carries = json_object_get(host, "carries");
-    bool is_opened = json_is_true(json_object_get(host, "opened"));
+    bool is_opened = report_flag(host, "opened");
     size_t written = 0;
 
     request_write_sends(out, json_object_get(host, "sends"));
@@ -57,7 +54,7 @@ static void write_gets(struct buffer *out, const json_t *host)
 
         if (is_opened && !bytes_contains(source, "/"))
             continue;
-        buffer_printf(out, "%s%s", out->size ? " and " : "", source.data);
+        say(out, "{}{}", out->size ? " and " : "", source);
         written++;
     }
 
@@ -72,7 +69,7 @@ static void note_made_up_reply(struct builder *builder, json_t *tools,
 
     if (call) {
         json_object_set_new(call, "made_up_reply", json_true());
-        builder_add_to_set(tools, compared_call_label(effect->call));
+        set_add(tools, compared_call_label(effect->call));
     }
 }
 
@@ -82,24 +79,22 @@ static void build_hosts(struct builder *builder)
     json_t *hosts = json_object();
     json_t *answered = json_object();
     bool has_made_up_reply = false;
-    const char *name;
-    json_t *host;
 
     for (size_t index = 0; index < effects->count; index++) {
         const json_t *tree = builder->effects[index];
 
         if (tree_get_text(tree, "host_role").size)
             take_effect(hosts, effects->items[index], tree);
-        if (bytes_is(tree_get_text(tree, "replied"), "stand-in")) {
+        if (report_is(tree, "replied", "stand-in")) {
             has_made_up_reply = true;
             note_made_up_reply(builder, answered, effects->items[index]);
         }
     }
 
-    json_object_foreach (hosts, name, host) {
-        for (const char *const *set = set_names; *set; set++)
-            json_object_set_new(host, *set,
-                                builder_list_set(json_incref(json_object_get(host, *set))));
+    TREE_EACH_MEMBER (name, host, hosts) {
+        set_finish(host, "tools");
+        set_finish(host, "sends");
+        set_finish(host, "carries");
         write_gets(&builder->text, host);
         wording_set(host, "gets", &builder->text);
         json_array_append(json_object_get(builder->report, "hosts"), host);
@@ -107,7 +102,7 @@ static void build_hosts(struct builder *builder)
 
     if (has_made_up_reply)
         json_object_set_new(json_object_get(builder->report, "scope"), "made_up_replies",
-                            builder_list_set(json_incref(answered)));
+                            set_to_list(json_incref(answered)));
     json_decref(answered);
     json_decref(hosts);
 }
@@ -124,28 +119,20 @@ static const struct grid host_grid = {
 
 static void write_host(struct layout *layout, const json_t *host, size_t index)
 {
-    size_t tools = json_array_size(json_object_get(host, "tools"));
-    bool for_review = json_is_true(json_object_get(host, "review"));
-    struct bytes role = tree_get_text(host, "role");
-    struct bytes user = json_object_get(host, "setup_only") ? BYTES("set-up") : BYTES("no call");
-    struct bytes cells[] = {tree_get_text(host, "host"), role, user, role};
-
-    buffer_printf(&layout->draft, "%s%s", bytes_is(role, "own") ? "own service" : role.data,
-                  for_review                          ? ", to review"
-                  : json_object_get(host, "accepted") ? ", accepted"
-                                                      : "");
-    cells[1] = layout_take_draft(layout);
-    if (tools) {
-        brief_count(&layout->draft, tools, "tool");
-        cells[2] = layout_take_draft(layout);
-    }
-    buffer_printf(&layout->draft, "%s%s",
-                  json_is_true(json_object_get(host, "opened")) ||
-                          json_array_size(json_object_get(host, "carries"))
-                      ? "gets "
-                      : "",
-                  tree_get_text(host, "gets").data);
-    cells[3] = layout_take_draft(layout);
+    size_t tools = report_size(host, "tools");
+    bool for_review = report_flag(host, "review");
+    bool gets = report_flag(host, "opened") || report_size(host, "carries");
+    const char *standing = for_review                      ? "to review"
+                           : report_flag(host, "accepted") ? "accepted"
+                                                           : "";
+    const char *user = report_flag(host, "setup_only") ? "set-up" : "no call";
+    struct bytes cells[] = {
+        tree_get_text(host, "host"),
+        layout_text(layout, "{}{}{, %}", member(host, "role"),
+                    report_is(host, "role", "own") ? " service" : "", standing),
+        tools ? layout_text(layout, "{}", counted(tools, "tool")) : bytes_of(user),
+        layout_text(layout, gets ? "gets {}" : "{}", member(host, "gets")),
+    };
 
     /* A note is wrapped, and a cell is not. */
     json_t *notes = cells[3].size > GETS_WIDTH ? json_pack("[o]", tree_string(cells[3])) : NULL;
@@ -165,21 +152,13 @@ static void write_hosts(struct layout *layout)
     const json_t *answered =
         json_object_get(json_object_get(layout->report, "scope"), "made_up_replies");
 
-    if (!json_array_size(hosts))
-        return;
-
-    for (size_t index = 0; index < layout_shown(layout, LIST_LINES, hosts); index++)
-        write_host(layout, json_array_get(hosts, index), index);
-    layout_end(layout, LIST_LINES, hosts);
-
-    if (!answered)
-        return;
-    buffer_add_string(&layout->draft, "The stand-in made up the replies");
-    buffer_add_string(&layout->draft, json_array_size(answered) ? " for " : "");
-    wording_list(&layout->draft, answered, NAMES_SHOWN);
-    buffer_add_string(&layout->draft, ". What the server does with a real reply was not seen.");
-    layout_item(layout, NULL, layout_take_draft(layout));
-    layout_end(layout, LIST_LINES, NULL);
+    layout_each(layout, LIST_LINES, hosts, write_host);
+    if (answered && json_array_size(hosts))
+        layout_item(layout, NULL,
+                    layout_text(layout,
+                                "The stand-in made up the replies{ for %}. What the server does "
+                                "with a real reply was not seen.",
+                                listed(answered, NAMES_SHOWN)));
 }
 
 const struct section hosts_section = {"hosts", "Hosts", build_hosts, write_hosts, false};

@@ -34,7 +34,7 @@ static struct bytes ending_of(const struct builder *builder, const struct compar
     const json_t *ending = builder_manifest(builder, sighting->run, "ending");
 
     if (process->phase == PHASE_STARTUP && bytes_among(sighting->ending, signalled) &&
-        json_is_true(json_object_get(ending, "stopped")))
+        report_flag(ending, "stopped"))
         return bytes_of(stopped);
 
     return sighting->ending;
@@ -60,11 +60,11 @@ void builder_write_endings(struct builder *builder, const struct compared *proce
         key_count(&endings, ending_of(builder, process, &process->sightings[index]));
 
     TABLE_EACH (entry, &endings) {
-        buffer_add_string(&builder->text, wording_separator(written++, endings.count));
-        brief_text(&builder->text, entry->key, ENDING_LIMIT);
+        say(&builder->text, "{}{}", wording_separator(written++, endings.count),
+            shortened(entry->key, ENDING_LIMIT));
         if (endings.count > 1) {
-            buffer_add_string(&builder->text, entry->key.size ? " in " : "no end seen in ");
-            brief_count(&builder->text, (uintptr_t)entry->value, "run");
+            say(&builder->text, "{}{}", entry->key.size ? " in " : "no end seen in ",
+                counted((uintptr_t)entry->value, "run"));
         }
     }
     table_free(&endings, NULL);
@@ -97,11 +97,8 @@ static void add_process(struct builder *builder, const struct compared *process)
     struct buffer command = {0};
 
     wording_command(&command, json_object_get(tree, "argv"), true);
-    if (json_is_true(json_object_get(tree, "forked")))
-        buffer_add_string(&builder->text, "a fork of ");
-    brief_text(&builder->text, command.size ? buffer_bytes(&command) : process->name,
-               COMMAND_LIMIT);
-    wording_set(tree, "command", &builder->text);
+    say_as(tree, "command", report_flag(tree, "forked") ? "a fork of {}" : "{}",
+           shortened(command.size ? buffer_bytes(&command) : process->name, COMMAND_LIMIT));
 
     if (process->parent)
         json_object_set_new(tree, "parent_id", json_sprintf("p%zu", process->parent->index + 1));
@@ -151,23 +148,21 @@ void builder_add_processes(struct builder *builder)
     free(ordered);
 }
 
+static void write_process(struct layout *layout, const json_t *process, size_t index)
+{
+    layout_put(layout,
+               &(struct element){
+                   .kind = ELEMENT_PROCESS,
+                   .label = tree_get_text(process, "command"),
+                   .text = layout_text(layout, "{%, }{}", written(report_write_fate, process),
+                                       written(report_write_share, process)),
+                   .index = index,
+                   .count = report_count(process, "depth"),
+                   .place = layout_place(layout, process, "at"),
+               });
+}
+
 void section_write_processes(struct layout *layout, const json_t *processes)
 {
-    for (size_t index = 0; index < layout_shown(layout, LIST_PROCESSES, processes); index++) {
-        const json_t *process = json_array_get(processes, index);
-
-        report_write_fate(&layout->draft, process);
-        buffer_add_string(&layout->draft, layout->draft.size ? ", " : "");
-        report_write_share(&layout->draft, process);
-
-        layout_put(layout, &(struct element){
-                               .kind = ELEMENT_PROCESS,
-                               .label = tree_get_text(process, "command"),
-                               .text = layout_take_draft(layout),
-                               .index = index,
-                               .count = report_count(process, "depth"),
-                               .place = layout_place(layout, process, "at"),
-                           });
-    }
-    layout_end(layout, LIST_PROCESSES, processes);
+    layout_each(layout, LIST_PROCESSES, processes, write_process);
 }

@@ -11,7 +11,7 @@ enum {
 
 static void write_option(struct builder *builder, const char *option, struct bytes value)
 {
-    buffer_printf(&builder->text, " %s ", option);
+    say(&builder->text, " {} ", option);
     escape_shell(&builder->text, value);
 }
 
@@ -19,10 +19,8 @@ static void write_context_options(struct builder *builder)
 {
     const json_t *context = builder->comparison->runs.items[0].context;
     const json_t *recorded = builder_manifest(builder, 0, "context");
-    size_t index;
-    const json_t *host;
 
-    for (index = 0; index < NAMED_PLACE_COUNT; index++) {
+    for (size_t index = 0; index < NAMED_PLACE_COUNT; index++) {
         const char *field = named_places[index].field;
         const json_t *directory = json_object_get(context, field);
 
@@ -32,15 +30,15 @@ static void write_context_options(struct builder *builder)
 
         /* A redacted directory is left for the reader to fill in. */
         if (placeholder_in(tree_text(directory)))
-            buffer_printf(&builder->text, " %s \"%s\"", named_places[index].option,
-                          named_places[index].variable);
+            say(&builder->text, " {} \"{}\"", named_places[index].option,
+                named_places[index].variable);
         else
             write_option(builder, named_places[index].option, tree_text(directory));
     }
 
     if (!json_equal(json_object_get(context, "expect_hosts"),
                     json_object_get(recorded, "expect_hosts"))) {
-        json_array_foreach (json_object_get(context, "expect_hosts"), index, host)
+        TREE_EACH (host, json_object_get(context, "expect_hosts"))
             write_option(builder, "--expect-host", tree_text(host));
     }
     if (json_object_get(context, "policy"))

@@ -1,9 +1,11 @@
-/* The report's verdict: something to review, nothing, or no conclusion. */
+/* The head of a report: its result, a failed server's last words, and what the recorder advises. */
 #include "report/document.h"
 #include "report/sections.h"
+#include "step/servers.h"
 
 enum {
     DOUBTS_SHOWN = 3,
+    ADVICE_LIMIT = 10,
 };
 
 static size_t run_named(const struct comparison *comparison, struct bytes name)
@@ -29,13 +31,12 @@ static json_t *list_doubts(struct builder *builder)
             wording_set(doubt, "detail", &builder->text);
         }
 
-        json_t *shortened = json_copy(doubt);
+        json_t *brief = json_copy(doubt);
 
-        builder_write_place(builder, run);
-        wording_set(shortened, "run", &builder->text);
-        doubt_write_among(&builder->text, shortened, comparison->runs.count);
+        say_as(brief, "run", "{}", evidence_shorten(builder->directory, run));
+        doubt_write_among(&builder->text, brief, comparison->runs.count);
         wording_set(doubt, "text", &builder->text);
-        json_decref(shortened);
+        json_decref(brief);
     }
     return doubts;
 }
@@ -45,13 +46,11 @@ static void write_doubts(struct buffer *out, const json_t *doubts)
     size_t count = json_array_size(doubts);
 
     for (size_t index = 0; index < count && index < DOUBTS_SHOWN; index++) {
-        buffer_add_string(out, index ? " Also, " : "");
-        buffer_add(out, tree_get_text(json_array_get(doubts, index), "text"));
-        buffer_add_byte(out, '.');
+        say(out, "{}{}.", index ? " Also, " : "", member(json_array_get(doubts, index), "text"));
     }
 
     if (count > DOUBTS_SHOWN)
-        buffer_printf(out, " --format json lists %zu more.", count - DOUBTS_SHOWN);
+        say(out, " --format json lists {} more.", count - DOUBTS_SHOWN);
 }
 
 static void write_review_counts(struct buffer *out, const json_t *review)
@@ -68,77 +67,54 @@ static void write_review_counts(struct buffer *out, const json_t *review)
         brief_count(out, listed, "thing");
     buffer_add_string(out, listed ? " to review" : "Something to review");
     if (unlisted)
-        buffer_printf(out, "%s %zu more that this report cannot list", listed ? ", and" : ":",
-                      unlisted);
+        say(out, "{} {} more that this report cannot list", listed ? ", and" : ":", unlisted);
     buffer_add_byte(out, '.');
 }
 
-struct tool_counts {
-    size_t exercised;
-    size_t all;
-    bool listed;
-};
-
-static struct tool_counts count_tools(const struct builder *builder)
+static size_t count_tools(const json_t *tools)
 {
-    const json_t *tools = json_object_get(json_object_get(builder->report, "scope"), "tools");
-    size_t exercised = json_array_size(json_object_get(tools, "exercised"));
-
-    return (struct tool_counts){
-        .exercised = exercised,
-        .all = exercised + json_array_size(json_object_get(tools, "failed")) +
-               json_array_size(json_object_get(tools, "not_called")),
-        .listed = json_integer_value(json_object_get(tools, "listed")) > 0,
-    };
+    return report_size(tools, "exercised") + report_size(tools, "failed") +
+           report_size(tools, "not_called");
 }
 
-static void write_clean(struct buffer *out, struct tool_counts tools)
+static void write_clean(struct buffer *out, const json_t *tools)
 {
-    buffer_add_string(out, "Nothing to review in ");
-    if (!tools.exercised) {
-        buffer_add_string(out, "these calls.");
-        return;
-    }
+    size_t exercised = report_size(tools, "exercised");
 
-    if (tools.listed)
-        buffer_printf(out, "%zu of ", tools.exercised);
-    brief_count(out, tools.listed ? tools.all : tools.exercised, "tool");
-    buffer_add_byte(out, '.');
+    if (!exercised)
+        say(out, "Nothing to review in these calls.");
+    else if (report_count(tools, "listed"))
+        say(out, "Nothing to review in {} of {}.", exercised, counted(count_tools(tools), "tool"));
+    else
+        say(out, "Nothing to review in {}.", counted(exercised, "tool"));
 }
 
-static void write_untested(struct buffer *out, struct tool_counts tools, bool with_total)
+static void write_untested(struct buffer *out, const json_t *tools, bool with_total)
 {
-    size_t untested = tools.all - tools.exercised;
+    size_t all = count_tools(tools);
+    size_t untested = all - report_size(tools, "exercised");
+    size_t told = untested ? untested : all;
+    const char *verb = told == 1 ? "was" : "were";
 
-    if (!tools.listed && tools.all) {
-        buffer_add_string(out,
-                          " The recording holds no list of tools, so the server may have more.");
-    } else if (untested) {
-        buffer_add_byte(out, ' ');
-        if (with_total)
-            buffer_printf(out, "%zu of ", untested);
-        brief_count(out, with_total ? tools.all : untested, "tool");
-        buffer_printf(out, " %s not exercised.", untested == 1 ? "was" : "were");
-    } else if (with_total && tools.all) {
-        buffer_printf(out, " %zu of ", tools.all);
-        brief_count(out, tools.all, "tool");
-        buffer_printf(out, " %s exercised.", tools.all == 1 ? "was" : "were");
-    }
+    if (!report_count(tools, "listed") && all)
+        say(out, " The recording holds no list of tools, so the server may have more.");
+    else if (with_total && all)
+        say(out, " {} of {} {}{} exercised.", told, counted(all, "tool"), verb,
+            untested ? " not" : "");
+    else if (untested)
+        say(out, " {} {} not exercised.", counted(untested, "tool"), verb);
 }
 
 static void write_accepted(struct buffer *out, const json_t *report)
 {
-    size_t accepted = json_array_size(json_object_get(report, "accepted"));
-    size_t unused = json_array_size(json_object_get(report, "accept_unused"));
+    size_t accepted = report_size(report, "accepted");
+    size_t unused = report_size(report, "accept_unused");
 
     if (accepted) {
-        buffer_add_string(out, " The policy accepts ");
-        brief_count(out, accepted, "thing");
-        buffer_add_byte(out, '.');
+        say(out, " The policy accepts {}.", counted(accepted, "thing"));
     }
     if (unused)
-        buffer_printf(out, " No item matches %zu of the entries in the policy's \"accept\".",
-                      unused);
+        say(out, " No item matches {} of the entries in the policy's \"accept\".", unused);
 }
 
 static void write_weak_capture(struct builder *builder)
@@ -156,7 +132,7 @@ void builder_add_result(struct builder *builder)
 {
     const json_t *review = json_object_get(builder->report, "review");
     json_t *result = json_object_get(builder->report, "result");
-    struct tool_counts tools = count_tools(builder);
+    const json_t *tools = json_object_get(json_object_get(builder->report, "scope"), "tools");
     struct buffer *out = &builder->text;
     bool has_review = json_array_size(review) > 0;
     json_t *doubts = list_doubts(builder);
@@ -171,7 +147,7 @@ void builder_add_result(struct builder *builder)
 
     write_doubts(out, doubts);
     write_accepted(out, builder->report);
-    write_untested(out, tools, has_review || in_doubt || !tools.exercised);
+    write_untested(out, tools, has_review || in_doubt || !report_size(tools, "exercised"));
     if (json_object_get(json_object_get(builder->report, "scope"), "made_up_replies"))
         buffer_add_string(out, " The stand-in made up replies to its requests.");
     if (!in_doubt)
@@ -204,3 +180,69 @@ static void write_head(struct layout *layout)
 }
 
 const struct section head_section = {"head", NULL, NULL, write_head, false};
+
+/* How a server failed */
+
+static void add_last_words(struct builder *builder, size_t run, const json_t *manifest)
+{
+    json_t *lines = brief_last_words(manifest);
+
+    if (json_array_size(lines))
+        json_object_set_new(builder->report, "stderr",
+                            comparison_normalise_tree(builder->comparison, run, lines));
+    json_decref(lines);
+}
+
+/* Advice is not normalised: it names paths that the user has to type. `advice` is a set. */
+static void gather_advice(json_t *advice, const json_t *ending)
+{
+    TREE_EACH (sentence, json_object_get(ending, "advice")) {
+        if (json_object_size(advice) < ADVICE_LIMIT)
+            set_add(advice, tree_text(sentence));
+    }
+}
+
+/* The last words are of the first server that had a problem, or else of the first with any. */
+static void build_ending(struct builder *builder)
+{
+    json_t *advice = json_object();
+    bool has_problem = false;
+
+    for (size_t run = 0; run < builder->comparison->runs.count; run++) {
+        json_t *servers = servers_of(builder->comparison->runs.items[run].begin);
+
+        TREE_EACH (server, servers) {
+            const json_t *manifest = json_object_get(server, "manifest");
+            const json_t *ending = json_object_get(manifest, "ending");
+            bool is_first_problem = !has_problem && json_object_get(ending, "problem") &&
+                                    json_object_get(ending, "stderr_tail");
+
+            if (is_first_problem || !json_object_get(builder->report, "stderr"))
+                add_last_words(builder, run, manifest);
+
+            has_problem |= is_first_problem;
+            gather_advice(advice, ending);
+        }
+        json_decref(servers);
+    }
+
+    if (json_object_size(advice))
+        json_object_set_new(builder->report, "advice", set_to_list(json_incref(advice)));
+    json_decref(advice);
+}
+
+static void write_stderr(struct layout *layout)
+{
+    layout_lines(layout, &(struct element){.kind = ELEMENT_QUOTE},
+                 json_object_get(layout->report, "stderr"));
+}
+
+static void write_advice(struct layout *layout)
+{
+    layout_lines(layout, &(struct element){ELEMENT_ITEM, .label = BYTES("Next")},
+                 json_object_get(layout->report, "advice"));
+}
+
+const struct section stderr_section = {"stderr", "End of standard error", build_ending,
+                                       write_stderr, false};
+const struct section advice_section = {"advice", "What may help", NULL, write_advice, false};

@@ -19,56 +19,40 @@ static const struct grid step_grid = {
     },
 };
 
-static void add_sentence(struct buffer *draft, struct bytes sentence)
-{
-    if (!sentence.size)
-        return;
-
-    buffer_add_string(draft, draft->size ? " " : "");
-    buffer_add(draft, sentence);
-    buffer_add_string(draft, bytes_ends(sentence, ".") ? "" : ".");
-}
-
 /* "In call #3 (read): SSH keys." An item of findings has their rule, since its title says the rest.
  */
 static void write_reason(struct buffer *draft, const json_t *claim, bool is_item)
 {
     struct bytes where = tree_get_text(claim, "where");
     struct bytes reason = tree_get_text(claim, "reason");
-    bool is_finding = bytes_is(tree_get_text(claim, "kind"), "finding");
+    bool is_finding = report_is(claim, "kind", "finding");
 
     if (where.size)
         buffer_printf(draft, "%c%s%s", toupper((unsigned char)where.data[0]), where.data + 1,
                       reason.size || is_finding ? ": " : "");
     if (is_finding && is_item)
-        buffer_printf(draft, "%s (%s)", tree_get_text(claim, "rule").data,
-                      tree_get_text(claim, "level").data);
+        say(draft, "{} ({})", member(claim, "rule"), member(claim, "level"));
     else
         buffer_add(draft, reason);
     if (draft->size && !bytes_ends(buffer_bytes(draft), "."))
         buffer_add_byte(draft, '.');
 }
 
-static void write_steps(struct layout *layout, const json_t *steps)
+static void write_step(struct layout *layout, const json_t *step, size_t index)
 {
-    for (size_t index = 0; index < layout_shown(layout, LIST_STEPS, steps); index++) {
-        const json_t *step = json_array_get(steps, index);
+    write_reason(&layout->draft, step, false);
 
-        write_reason(&layout->draft, step, false);
+    struct bytes reason = layout_take_draft(layout);
+    const struct bytes cells[] = {tree_get_text(step, "title"), reason, layout_share(layout, step),
+                                  layout_place(layout, step, "at")};
 
-        struct bytes reason = layout_take_draft(layout);
-        const struct bytes cells[] = {tree_get_text(step, "title"), reason,
-                                      layout_share(layout, step), layout_place(layout, step, "at")};
-
-        layout_put(layout, &(struct element){ELEMENT_ROW, .index = index, .grid = &step_grid,
-                                             .cells = cells});
-    }
-    layout_end(layout, LIST_STEPS, steps);
+    layout_put(layout,
+               &(struct element){ELEMENT_ROW, .index = index, .grid = &step_grid, .cells = cells});
 }
 
 static void write_item(struct layout *layout, const json_t *item, size_t index, size_t count)
 {
-    bool is_error = bytes_is(tree_get_text(item, "level"), "error");
+    bool is_error = report_is(item, "level", "error");
     const json_t *details = json_object_get(item, "details");
     struct element element = {
         .kind = ELEMENT_REVIEW,
@@ -84,7 +68,7 @@ static void write_item(struct layout *layout, const json_t *item, size_t index, 
 
     write_reason(&layout->draft, item, true);
     TREE_EACH (detail, layout->is_short ? details : NULL)
-        add_sentence(&layout->draft, tree_text(detail));
+        report_write_sentence(&layout->draft, "", tree_text(detail));
     element.text = layout_take_draft(layout);
 
     layout_put(layout, &element);
@@ -95,7 +79,7 @@ static void write_item(struct layout *layout, const json_t *item, size_t index, 
     layout_lines(layout, &(struct element){.kind = ELEMENT_ITEM}, details);
     layout_put(layout, &(struct element){ELEMENT_ITEM, BYTES("Fingerprint"),
                                          tree_get_text(item, "fingerprint"), .is_code = true});
-    write_steps(layout, json_object_get(item, "steps"));
+    layout_each(layout, LIST_STEPS, json_object_get(item, "steps"), write_step);
 }
 
 static void write_items(struct layout *layout, const char *key)
@@ -118,17 +102,15 @@ static void write_accepted(struct layout *layout)
     write_items(layout, "accepted");
 }
 
+static void write_entry(struct layout *layout, const json_t *entry, size_t index)
+{
+    layout_put(layout, &(struct element){ELEMENT_ITEM, tree_get_text(entry, "fingerprint"),
+                                         tree_get_text(entry, "note"), .index = index});
+}
+
 static void write_unused(struct layout *layout)
 {
-    const json_t *entries = json_object_get(layout->report, "accept_unused");
-
-    for (size_t index = 0; index < layout_shown(layout, LIST_LINES, entries); index++) {
-        const json_t *entry = json_array_get(entries, index);
-
-        layout_put(layout, &(struct element){ELEMENT_ITEM, tree_get_text(entry, "fingerprint"),
-                                             .text = tree_get_text(entry, "note")});
-    }
-    layout_end(layout, LIST_LINES, entries);
+    layout_each(layout, LIST_LINES, json_object_get(layout->report, "accept_unused"), write_entry);
 }
 
 /* Each piece of advice once, after the numbers of the items that it is for. */
@@ -136,8 +118,6 @@ static void write_next(struct layout *layout)
 {
     const json_t *review = json_object_get(layout->report, "review");
     json_t *numbers = json_object();
-    const char *advice;
-    json_t *list;
 
     for (size_t index = 0; index < layout_shown(layout, LIST_REVIEW, review); index++) {
         struct bytes next = tree_get_text(json_array_get(review, index), "next");
@@ -149,10 +129,9 @@ static void write_next(struct layout *layout)
                                   json_sprintf("%zu", index + 1));
     }
 
-    json_object_foreach (numbers, advice, list) {
-        buffer_add_string(&layout->draft, "For ");
-        wording_list(&layout->draft, list, NUMBERS_SHOWN);
-        layout_item(layout, layout_take_draft(layout).data, bytes_of(advice));
+    TREE_EACH_MEMBER (advice, list, numbers) {
+        layout_item(layout, layout_text(layout, "For {}", listed(list, NUMBERS_SHOWN)).data,
+                    bytes_of(advice));
     }
     if (json_array_size(review) && layout->is_short)
         layout_item(layout, "To accept one",

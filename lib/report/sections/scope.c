@@ -17,35 +17,23 @@ static json_t *name_server(const struct builder *builder, const struct compared 
         buffer_clear(&name);
         wording_server(&name, server, &server->sightings[index]);
         if (builder->comparison->runs.items[server->sightings[index].run].set == set)
-            json_object_set_nocheck(names, buffer_string(&name), json_true());
+            set_add(names, buffer_bytes(&name));
     }
     buffer_free(&name);
-    return builder_list_set(names);
+    return set_to_list(names);
 }
 
 static void write_server(struct builder *builder, const struct compared *server, const json_t *tree)
 {
     json_t *left = name_server(builder, server, SET_LEFT);
     json_t *right = name_server(builder, server, SET_RIGHT);
-    struct bytes transport = tree_get_text(tree, "transport");
-    struct bytes protocol = tree_get_text(tree, "protocol");
     struct buffer *out = &builder->text;
 
     wording_list(out, left, SERVERS_IN_TITLE);
-    if (json_array_size(right) && !json_equal(left, right)) {
-        buffer_add_string(out, json_array_size(left) ? " against " : "");
-        wording_list(out, right, SERVERS_IN_TITLE);
-    }
-
-    if (transport.size) {
-        buffer_add_string(out, " over ");
-        brief_text(out, transport, WORD_LIMIT);
-    }
-    if (protocol.size) {
-        buffer_add_string(out, " (MCP ");
-        brief_text(out, protocol, WORD_LIMIT);
-        buffer_add_byte(out, ')');
-    }
+    if (!json_equal(left, right))
+        say(out, json_array_size(left) ? "{ against %}" : "{}", listed(right, SERVERS_IN_TITLE));
+    say(out, "{ over %}{ (MCP %)}", shortened(tree_get_text(tree, "transport"), WORD_LIMIT),
+        shortened(tree_get_text(tree, "protocol"), WORD_LIMIT));
     json_decref(left);
     json_decref(right);
 }
@@ -74,10 +62,9 @@ static json_t *list_servers(struct builder *builder)
     if (!json_array_size(servers))
         buffer_add_string(&builder->text, "An unnamed server");
     if (json_array_size(servers) > SERVERS_IN_TITLE)
-        buffer_printf(&builder->text, " and %zu more", json_array_size(servers) - SERVERS_IN_TITLE);
+        say(&builder->text, " and {} more", json_array_size(servers) - SERVERS_IN_TITLE);
 
-    buffer_add_string(&builder->text, ", ");
-    brief_count(&builder->text, comparison->runs.count, "run");
+    say(&builder->text, ", {}", counted(comparison->runs.count, "run"));
     wording_set(builder->report, "title", &builder->text);
     return servers;
 }
@@ -88,7 +75,7 @@ static struct bytes name_tool(struct builder *builder, bool qualify, struct byte
 {
     buffer_clear(&builder->text);
     if (qualify)
-        buffer_printf(&builder->text, "%.*s/", BYTES_PRINTF(server));
+        say(&builder->text, "{}/", server);
     buffer_add(&builder->text, tool);
     return buffer_bytes(&builder->text);
 }

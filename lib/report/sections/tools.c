@@ -47,12 +47,11 @@ static struct tool_calls *use_of(struct table *uses, struct bytes name)
 /* What a server does with its own files is in the section on files. */
 static bool is_worth_telling(const json_t *effect)
 {
-    bool is_own = bytes_is(tree_get_text(effect, "class"), "runtime");
+    bool is_own = report_is(effect, "class", "runtime");
 
-    if (bytes_is(tree_get_text(effect, "verdict"), "review"))
+    if (report_is(effect, "verdict", "review"))
         return true;
-    return !report_is_housekeeping(effect) &&
-           (!is_own || bytes_is(tree_get_text(effect, "op"), "exec"));
+    return !report_is_housekeeping(effect) && (!is_own || report_is(effect, "op", "exec"));
 }
 
 /* Each distinct target of one op, with the first effect that has it. Telemetry comes last. */
@@ -69,7 +68,7 @@ static json_t *gather_targets(struct builder *builder, const json_t *holders, en
                 !is_worth_telling(effect))
                 continue;
 
-            bool is_telemetry = bytes_is(tree_get_text(effect, "host_role"), "telemetry");
+            bool is_telemetry = report_is(effect, "host_role", "telemetry");
             json_t *targets = is_telemetry ? telemetry : work;
 
             buffer_add_string(&builder->text, is_telemetry && op == OP_REQUEST ? "telemetry " : "");
@@ -90,9 +89,10 @@ static json_t *gather_targets(struct builder *builder, const json_t *holders, en
     return work;
 }
 
-/* "GET /v1/forecast; wrote $PROJECT/a and 2 more". */
-static void write_deeds(struct builder *builder, struct buffer *out, const json_t *holders)
+/* "GET /v1/forecast; wrote $PROJECT/a (+2)". */
+static void add_deeds(struct builder *builder, json_t *row, const json_t *holders)
 {
+    struct buffer work = {0};
     bool is_told[OP_UNKNOWN] = {false};
     struct buffer telemetry = {0};
 
@@ -104,36 +104,26 @@ static void write_deeds(struct builder *builder, struct buffer *out, const json_
 
         is_told[op] = first || is_implied;
         if (first && !is_implied) {
-            bool worked = json_is_true(json_object_get(json_object_iter_value(first), "ok"));
+            bool worked = report_flag(json_object_iter_value(first), "ok");
 
-            bool is_telemetry =
-                bytes_is(tree_get_text(json_object_iter_value(first), "host_role"), "telemetry");
-            struct buffer *part = is_telemetry ? &telemetry : out;
+            bool is_telemetry = report_is(json_object_iter_value(first), "host_role", "telemetry");
+            struct buffer *part = is_telemetry ? &telemetry : &work;
 
             buffer_add_string(part, part->size ? "; " : "");
             if (op != OP_REQUEST)
-                buffer_printf(part, "%s%s ", worked ? "" : "tried to ",
-                              worked ? operation_meanings[op].did : operation_meanings[op].to_do);
+                say(part, "{}{} ", worked ? "" : "tried to ",
+                    worked ? operation_meanings[op].did : operation_meanings[op].to_do);
             buffer_add_string(part, json_object_iter_key(first));
             if (json_object_size(targets) > 1)
-                buffer_printf(part, " (+%zu)", json_object_size(targets) - 1);
+                say(part, " (+{})", json_object_size(targets) - 1);
         }
         json_decref(targets);
     }
 
-    buffer_add_string(out, out->size && telemetry.size ? "; " : "");
-    buffer_add(out, buffer_bytes(&telemetry));
+    if (work.size || telemetry.size)
+        say_as(row, "did", work.size ? "{}{; %}" : "{}{}", &work, &telemetry);
+    buffer_free(&work);
     buffer_free(&telemetry);
-}
-
-static void add_deeds(struct builder *builder, json_t *row, const json_t *holders)
-{
-    struct buffer deeds = {0};
-
-    write_deeds(builder, &deeds, holders);
-    if (deeds.size)
-        wording_set(row, "did", &deeds);
-    buffer_free(&deeds);
 }
 
 /* A call that succeeded stands for the tool, or else one that got as far as the stand-in. */
@@ -171,12 +161,12 @@ static json_t *list_surprises(struct builder *builder, const json_t *calls, cons
 
         buffer_add(text, tree_get_text(call, "surprise"));
         if (call != best && failure.size && (text->size || tells_failures))
-            buffer_printf(text, "%sOne call failed: \"%s\"", text->size ? " " : "", failure.data);
+            say(text, "{}One call failed: \"{}\"", text->size ? " " : "", failure);
         if (json_object_size(surprises) < SURPRISES_SHOWN)
-            builder_add_to_set(surprises, buffer_bytes(text));
+            set_add(surprises, buffer_bytes(text));
         buffer_clear(text);
     }
-    return builder_list_set(surprises);
+    return set_to_list(surprises);
 }
 
 static void add_outcome(struct builder *builder, json_t *row, const struct tool_calls *use)
@@ -220,9 +210,9 @@ static void note_calls(struct builder *builder, struct table *uses)
         if (!builder->calls[index])
             continue;
         if (comparison->has_several_servers)
-            buffer_printf(&builder->text, "%.*s/", BYTES_PRINTF(call->server));
-        buffer_add(&builder->text, compared_call_label(call));
-        buffer_add_string(&builder->text, call->from == SIDE_SERVER ? " (by the server)" : "");
+            say(&builder->text, "{}/", call->server);
+        say(&builder->text, "{}{}", compared_call_label(call),
+            call->from == SIDE_SERVER ? " (by the server)" : "");
         json_array_append(use_of(uses, buffer_bytes(&builder->text))->holders,
                           builder->calls[index]);
         buffer_clear(&builder->text);
@@ -298,15 +288,13 @@ static void add_failure(struct layout *layout, json_t *notes, const json_t *row,
     struct bytes missed = tree_get_text(row, "missed");
 
     if (missed.size && (!failure.size || !layout->is_short))
-        buffer_printf(&layout->draft, "%s%s", missed.data, failure.size ? ": " : "");
+        say(&layout->draft, "{}{}", missed, failure.size ? ": " : "");
 
     if (first) {
-        buffer_printf(&layout->draft, "fails as %s does", tree_text(first).data);
+        say(&layout->draft, "fails as {} does", tree_text(first).data);
     } else if (failure.size) {
         json_object_set(said, failure.data, json_object_get(row, "name"));
-        buffer_add_byte(&layout->draft, '"');
-        brief_text(&layout->draft, failure, FAILURE_LIMIT);
-        buffer_add_byte(&layout->draft, '"');
+        say(&layout->draft, "\"{}\"", shortened(failure, FAILURE_LIMIT));
     }
 
     if (layout->draft.size)

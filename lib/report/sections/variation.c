@@ -1,8 +1,15 @@
 /* What changed between two sets of runs. Results are named, never quoted. */
+#include "judge/compare/inputs.h"
 #include "judge/compare/paths.h"
 #include "report/diff/outline.h"
 #include "report/document.h"
 #include "report/sections.h"
+
+struct variation {
+    struct builder *builder;
+    json_t *changes;
+    json_t *sentences;
+};
 
 static const char *side_words(const json_t *line)
 {
@@ -14,55 +21,54 @@ static const char *side_words(const json_t *line)
     return bytes_is(side, "left") ? "Only in set 1" : "Only in set 2";
 }
 
-static void add_declaration(struct builder *builder, json_t *sentences, const json_t *line)
+static void add_change(void *context, const json_t *change)
+{
+    struct variation *variation = context;
+
+    paths_describe(&variation->builder->text, change, "what");
+    wording_append(variation->changes, &variation->builder->text);
+}
+
+static void add_declaration(json_t *sentences, const json_t *line)
 {
     json_t *paths = json_array();
 
     TREE_EACH (difference, json_object_get(line, "differences"))
         json_array_append(paths, json_object_get(difference, "path"));
-
-    buffer_printf(&builder->text, "%s: %s %s%s", side_words(line), tree_get_text(line, "type").data,
-                  tree_get_text(line, "text").data, json_array_size(paths) ? ", in its " : "");
-    wording_list(&builder->text, paths, 4);
-    wording_append(sentences, &builder->text);
+    say_among(sentences, "{}: {} {}{, in its %}", side_words(line), member(line, "type"),
+              member(line, "text"), listed(paths, 4));
     json_decref(paths);
 }
 
-static void add_call(struct builder *builder, json_t *sentences, const json_t *group)
+static void add_call(json_t *sentences, const json_t *group)
 {
     const json_t *call = json_object_get(group, "call");
     const json_t *results = json_object_get(call, "results");
     struct bytes before = tree_get_text(json_array_get(results, 0), "outcome");
     struct bytes after =
         tree_get_text(json_array_get(results, json_array_size(results) - 1), "outcome");
-    bool in_both = bytes_is(tree_get_text(call, "side"), "both");
+    bool in_both = report_is(call, "side", "both");
 
-    if (!call || (in_both && !json_is_true(json_object_get(call, "result_differs"))))
-        return;
-
-    buffer_printf(&builder->text, "%s: %s%s", side_words(call), in_both ? "the result of " : "",
-                  tree_get_text(group, "heading").data);
-    if (!bytes_equal(before, after))
-        buffer_printf(&builder->text, ", from %.*s to %.*s", BYTES_PRINTF(before),
-                      BYTES_PRINTF(after));
-    wording_append(sentences, &builder->text);
+    if (bytes_equal(before, after))
+        before = after = BYTES("");
+    if (call && (!in_both || report_flag(call, "result_differs")))
+        say_among(sentences, "{}: {}{}{, from %}{ to %}", side_words(call),
+                  in_both ? "the result of " : "", member(group, "heading"), before, after);
 }
 
-static void add_effects(struct builder *builder, json_t *sentences, const json_t *effects)
+static void add_consequence(void *context, enum outline_part part, json_t *line)
 {
-    TREE_EACH (effect, effects) {
-        if (json_object_get(effect, "fold"))
-            continue;
+    struct variation *variation = context;
+    struct bytes at = evidence_shorten(variation->builder->directory, tree_get_text(line, "at"));
 
-        buffer_printf(&builder->text, "%s: %.*s %s %s (%lld/%lld, ", side_words(effect),
-                      BYTES_PRINTF(tree_get_text(effect, "op")), tree_get_text(effect, "text").data,
-                      tree_get_text(effect, "where").data,
-                      json_integer_value(json_object_get(effect, "seen")),
-                      json_integer_value(json_object_get(effect, "runs")));
-        builder_write_place(builder, tree_get_text(effect, "at"));
-        buffer_add_byte(&builder->text, ')');
-        wording_append(sentences, &builder->text);
-    }
+    if (part == OUTLINE_DECLARATION)
+        add_declaration(variation->sentences, line);
+    else if (part == OUTLINE_GROUP)
+        add_call(variation->sentences, line);
+    else if (part == OUTLINE_EFFECT && !json_object_get(line, "fold"))
+        say_among(variation->sentences, "{}: {} {} {} ({}/{}, {})", side_words(line),
+                  member(line, "op"), member(line, "text"), member(line, "where"),
+                  member(line, "seen"), member(line, "runs"), at);
 }
 
 static void build_variation(struct builder *builder)
@@ -70,33 +76,22 @@ static void build_variation(struct builder *builder)
     if (!comparison_has_sides(builder->comparison))
         return;
 
-    json_t *outline = diff_outline_build(builder->comparison, STANDING_DIFFERENT);
-    json_t *changes = json_array();
-    json_t *sentences = json_array();
-    json_t *variation = json_pack("{s:o, s:o}", "changes", changes, "consequences", sentences);
-    size_t index;
-    const json_t *item;
+    struct variation variation = {builder, json_array(), json_array()};
+    json_t *tree =
+        json_pack("{so so}", "changes", variation.changes, "consequences", variation.sentences);
+    struct diff_summary summary;
 
-    json_array_foreach (json_object_get(outline, "changes"), index, item) {
-        paths_describe(&builder->text, item, "what");
-        wording_append(changes, &builder->text);
-    }
+    diff_summary_build(&summary, builder->comparison, NULL, STANDING_DIFFERENT);
+    inputs_visit(builder->comparison, add_change, &variation);
+    diff_outline_visit(&summary, add_consequence, &variation);
 
-    json_array_foreach (json_object_get(outline, "warnings"), index, item)
-        buffer_printf(&builder->text, "%s%s", index ? " " : "", tree_text(item).data);
+    TREE_EACH (warning, summary.warnings)
+        say(&builder->text, builder->text.size ? " {}" : "{}", warning);
     if (builder->text.size)
-        wording_set(variation, "warning", &builder->text);
+        wording_set(tree, "warning", &builder->text);
 
-    json_array_foreach (json_object_get(outline, "contract"), index, item)
-        add_declaration(builder, sentences, item);
-
-    json_array_foreach (json_object_get(outline, "groups"), index, item) {
-        add_call(builder, sentences, item);
-        add_effects(builder, sentences, json_object_get(item, "effects"));
-    }
-
-    json_object_set_new(builder->report, "variation", variation);
-    json_decref(outline);
+    json_object_set_new(builder->report, "variation", tree);
+    diff_summary_free(&summary);
 }
 
 static void write_variation(struct layout *layout)

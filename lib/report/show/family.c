@@ -1,4 +1,5 @@
-#include "report/show/family.h"
+/* The tree of a run's processes. A process that runs another program is its own child. */
+#include "report/show/rows.h"
 
 #include "base/path.h"
 
@@ -45,9 +46,7 @@ static void describe(struct family_tree *tree, struct timeline_rows *rows, struc
     struct buffer *draft = &rows->page.draft;
 
     if (process->forked) {
-        buffer_add_string(draft, "(a fork of ");
-        buffer_add(draft, path_name(process->program));
-        buffer_add_byte(draft, ')');
+        say(draft, "(a fork of {})", path_name(process->program));
     } else if (!row_draft_command(rows, step, process->argv)) {
         buffer_add(draft, process_program(process));
     }
@@ -95,14 +94,14 @@ static void write_process(struct page *page, const struct family_node *process)
     if (same_process)
         page_add(page, STYLE_DIM, BYTES("then "));
     else
-        page_printf(page, STYLE_CYAN, "%lld ", (long long)process->pid);
+        page_say(page, STYLE_CYAN, "{} ", process->pid);
     page_add(page, process->speaks ? STYLE_BOLD : STYLE_PLAIN, process->command);
     page_pad(page, REMARK_COLUMN, 2);
 
     if (process->speaks)
         page_add(page, STYLE_PLAIN, BYTES("the server  "));
     if (process->call)
-        page_printf(page, STYLE_CYAN, "#%lld  ", (long long)process->call);
+        page_say(page, STYLE_CYAN, "#{}  ", process->call);
     if (process->ending.size) {
         page_add(page, process->failed ? STYLE_YELLOW : STYLE_DIM, process->ending);
         page_pad(page, 0, 2);
@@ -141,8 +140,7 @@ void family_tree_write(const struct family_tree *tree, struct page *page)
 
     if (tree->count > tree->limit) {
         page_pad(page, ROW_HEADING_COLUMN, 0);
-        page_printf(page, STYLE_DIM, "and %zu more", tree->count - tree->limit);
-        page_end_line(page);
+        page_line(page, STYLE_DIM, "and {} more", tree->count - tree->limit);
     }
 }
 

@@ -22,7 +22,8 @@ void row_begin(struct timeline_rows *rows, struct seconds time, size_t column)
     double offset = seconds_value(time) - rows->first_time;
 
     if (fabs(offset) < 1e9)
-        page_printf(&rows->page, STYLE_DIM, "%9.3f", offset);
+        buffer_printf(&rows->page.draft, "%9.3f", offset);
+    page_add_draft(&rows->page, STYLE_DIM);
     page_pad(&rows->page, column, 1);
 }
 
@@ -31,19 +32,6 @@ static void row_end(struct timeline_rows *rows, struct bytes at)
     page_pad(&rows->page, ROW_PLACE_COLUMN, 2);
     page_add(&rows->page, STYLE_DIM, path_name(at));
     page_end_line(&rows->page);
-}
-
-/* Adds text between two fixed strings, unless it is empty. */
-static void add_between(struct timeline_rows *rows, enum style style, const char *before,
-                        struct bytes text, const char *after)
-{
-    if (!text.size)
-        return;
-
-    buffer_add_string(&rows->page.draft, before);
-    buffer_add(&rows->page.draft, text);
-    buffer_add_string(&rows->page.draft, after);
-    page_add_draft(&rows->page, style);
 }
 
 /* A random label in a host's name can hold a secret, wherever that name is quoted. */
@@ -59,14 +47,14 @@ static void shorten_hosts(struct buffer *draft, struct step *step)
 static void add_server(struct timeline_rows *rows, struct step *step)
 {
     if (!bytes_is(step_head(step)->server, "server"))
-        add_between(rows, STYLE_PLAIN, "", step_head(step)->server, ": ");
+        page_say(&rows->page, STYLE_PLAIN, "{%: }", step_head(step)->server);
 }
 
 void row_add_call(struct timeline_rows *rows, struct step *step)
 {
     struct bytes tool = step_head(step)->tool;
 
-    page_printf(&rows->page, STYLE_CYAN, "#%lld ", (long long)step_head(step)->call);
+    page_say(&rows->page, STYLE_CYAN, "#{} ", step_head(step)->call);
     add_server(rows, step);
     page_add(&rows->page, STYLE_BOLD, tool.size ? tool : step_call(step)->method);
 }
@@ -106,18 +94,12 @@ static void draft_result(struct buffer *draft, const struct call *call)
     int64_t size = call->result_size;
     struct bytes digest = call->result_digest;
 
-    if (!isnan(duration)) {
-        buffer_add_string(draft, " in ");
-        brief_seconds(draft, duration);
-    }
-    if (size >= 0) {
-        buffer_add_string(draft, ", ");
-        brief_count(draft, (size_t)size, "byte");
-    }
-    if (digest.size == DIGEST_SIZE)
-        digest.size = DIGEST_SHOWN;
-    if (digest.size)
-        buffer_printf(draft, ", digest %.*s", BYTES_PRINTF(digest));
+    if (!isnan(duration))
+        say(draft, " in {}", lasting(duration));
+    if (size >= 0)
+        say(draft, ", {}", counted((size_t)size, "byte"));
+    say(draft, "{, digest %}",
+        digest.size == DIGEST_SIZE ? bytes_head(digest, DIGEST_SHOWN) : digest);
 }
 
 static void add_failure(struct timeline_rows *rows, struct step *step)
@@ -148,7 +130,7 @@ void row_reply(struct timeline_rows *rows, struct step *step, bool with_name)
         page_pad(page, 0, 1);
     }
 
-    add_between(rows, page_outcome_style(outcome), "→ ", step_text(step, "outcome"), "");
+    page_say(&rows->page, page_outcome_style(outcome), "{→ %}", step_text(step, "outcome"));
     draft_result(&page->draft, call);
     page_add_draft(page, STYLE_PLAIN);
     row_end(rows, call->reply_at);
@@ -174,11 +156,9 @@ bool row_draft_command(struct timeline_rows *rows, struct step *step, struct byt
 
         buffer_add_string(draft, draft->size ? " " : "");
         if (bytes_contains(word, "\n")) {
-            buffer_printf(draft, "<%zu bytes>", word.size);
+            say(draft, "<{} bytes>", word.size);
         } else {
-            buffer_add_string(draft, quote);
-            brief_text(draft, word, WORD_SIZE);
-            buffer_add_string(draft, quote);
+            say(draft, "{}{}{}", quote, shortened(word, WORD_SIZE), quote);
         }
     }
 
@@ -230,18 +210,18 @@ void row_effect(struct timeline_rows *rows, struct step *step)
                                       : bytes_of(operation_names[effect->op]));
     page_pad(page, TARGET_COLUMN, 1);
 
-    add_between(rows, STYLE_PLAIN, "", effect->source, " → ");
+    page_say(&rows->page, STYLE_PLAIN, "{% → }", effect->source);
     if (effect->method.size)
-        buffer_printf(&page->draft, "%.*s ", BYTES_PRINTF(effect->method));
+        say(&page->draft, "{} ", effect->method);
     hosts_write(&page->draft, effect->target, false);
     page_add_draft(page, verdict == VERDICT_REVIEW ? STYLE_BOLD : STYLE_PLAIN);
 
     if (effect_failed(effect)) {
         page_add(page, STYLE_YELLOW, BYTES(" failed"));
-        add_between(rows, STYLE_YELLOW, ": ", effect->error, "");
+        page_say(&rows->page, STYLE_YELLOW, "{: %}", effect->error);
     }
     if (count > 1)
-        page_printf(page, STYLE_PLAIN, " ×%lld", (long long)count);
+        page_say(page, STYLE_PLAIN, " ×{}", count);
     end_with_reason(rows, effect);
 
     if (row_draft_command(rows, step, effect->argv))
@@ -251,8 +231,7 @@ void row_effect(struct timeline_rows *rows, struct step *step)
         add_note(rows, "named as ");
     }
     if (verdict == VERDICT_REVIEW && effect->program.data) {
-        buffer_add(&page->draft, path_name(effect->program));
-        buffer_printf(&page->draft, ", process %lld", (long long)effect->pid);
+        say(&page->draft, "{}, process {}", path_name(effect->program), effect->pid);
         add_note(rows, "by ");
     }
     add_carried(rows, step, TARGET_COLUMN);
@@ -263,11 +242,20 @@ void row_server(struct timeline_rows *rows, struct step *step)
     row_begin(rows, step_head(step)->time, ROW_HEADING_COLUMN);
     page_add(&rows->page, STYLE_PLAIN, BYTES("Server "));
     add_server(rows, step);
-    add_between(rows, STYLE_BOLD, "", step_text(step, "name"), " ");
-    add_between(rows, STYLE_PLAIN, "", step_text(step, "version"), " ");
-    add_between(rows, STYLE_PLAIN, "over ", step_text(step, "transport"), " ");
-    add_between(rows, STYLE_PLAIN, "(MCP ", step_text(step, "protocol"), ")");
+    page_say(&rows->page, STYLE_BOLD, "{% }", step_text(step, "name"));
+    page_say(&rows->page, STYLE_PLAIN, "{% }", step_text(step, "version"));
+    page_say(&rows->page, STYLE_PLAIN, "{over % }", step_text(step, "transport"));
+    page_say(&rows->page, STYLE_PLAIN, "{(MCP %)}", step_text(step, "protocol"));
     row_end(rows, step_head(step)->at);
+}
+
+/* Starts the row of a step that is no call or effect, with its kind in the column of verdicts. */
+static void begin_plain(struct timeline_rows *rows, struct step *step, enum style style,
+                        struct bytes kind)
+{
+    row_begin(rows, step_head(step)->time, ROW_DETAIL_COLUMN);
+    page_add(&rows->page, style, kind);
+    page_pad(&rows->page, OPERATION_COLUMN, 1);
 }
 
 void row_contract(struct timeline_rows *rows, struct step *step)
@@ -275,25 +263,22 @@ void row_contract(struct timeline_rows *rows, struct step *step)
     const char *kind = step_type_names[step->type];
     struct bytes description = bytes_trim(step_text(step, "description"));
 
-    row_begin(rows, step_head(step)->time, ROW_DETAIL_COLUMN);
-    page_add(&rows->page, STYLE_PLAIN, bytes_of(kind));
-    page_pad(&rows->page, OPERATION_COLUMN, 1);
+    begin_plain(rows, step, STYLE_PLAIN, bytes_of(kind));
     add_server(rows, step);
     page_add(&rows->page, STYLE_BOLD, step_text(step, step_has(step, kind) ? kind : "name"));
     page_pad(&rows->page, 0, 2);
-    brief_text(&rows->page.draft, bytes_cut(&description, '\n'), DESCRIPTION_SIZE);
-    page_add_draft(&rows->page, STYLE_DIM);
+    page_say(&rows->page, STYLE_DIM, "{}",
+             shortened(bytes_cut(&description, '\n'), DESCRIPTION_SIZE));
     row_end(rows, step_head(step)->at);
 }
 
 void row_notification(struct timeline_rows *rows, struct step *step)
 {
-    row_begin(rows, step_head(step)->time, ROW_DETAIL_COLUMN);
-    page_add(&rows->page, STYLE_PLAIN, BYTES("notify"));
-    page_pad(&rows->page, OPERATION_COLUMN, 1);
+    begin_plain(rows, step, STYLE_PLAIN, BYTES("notify"));
     add_server(rows, step);
     page_add(&rows->page, STYLE_PLAIN, step_call(step)->method);
-    add_between(rows, STYLE_DIM, "  (from the ", bytes_of(side_names[step_call(step)->from]), ")");
+    page_say(&rows->page, STYLE_DIM, "{  (from the %)}",
+             bytes_of(side_names[step_call(step)->from]));
     row_end(rows, step_head(step)->at);
 }
 
@@ -302,14 +287,12 @@ void row_gap(struct timeline_rows *rows, struct step *step)
 {
     int64_t count = step_integer(step, "count", 1);
 
-    row_begin(rows, step_head(step)->time, ROW_DETAIL_COLUMN);
-    page_add(&rows->page, STYLE_YELLOW, BYTES("gap"));
-    page_pad(&rows->page, OPERATION_COLUMN, 1);
-    add_between(rows, STYLE_YELLOW, "", step_text(step, "kind"), ": ");
+    begin_plain(rows, step, STYLE_YELLOW, BYTES("gap"));
+    page_say(&rows->page, STYLE_YELLOW, "{%: }", step_text(step, "kind"));
     hosts_write(&rows->page.draft, step_text(step, "message"), false);
     page_add_draft(&rows->page, STYLE_PLAIN);
     if (count > 1)
-        page_printf(&rows->page, STYLE_PLAIN, " ×%lld", (long long)count);
+        page_say(&rows->page, STYLE_PLAIN, " ×{}", count);
     row_end(rows, step_head(step)->at);
 }
 
@@ -317,10 +300,8 @@ void row_finding(struct timeline_rows *rows, struct step *step)
 {
     enum style style = step_is(step, "level", "error") ? STYLE_RED : STYLE_YELLOW;
 
-    row_begin(rows, step_head(step)->time, ROW_DETAIL_COLUMN);
-    page_add(&rows->page, style, step_text(step, "level"));
-    page_pad(&rows->page, OPERATION_COLUMN, 1);
-    add_between(rows, style, "", step_text(step, "rule"), ": ");
+    begin_plain(rows, step, style, step_text(step, "level"));
+    page_say(&rows->page, style, "{%: }", step_text(step, "rule"));
     hosts_write(&rows->page.draft, step_text(step, "message"), false);
     page_add_draft(&rows->page, STYLE_PLAIN);
     row_end(rows, step_head(step)->at);
@@ -336,7 +317,7 @@ void row_coverage(struct timeline_rows *rows, struct step *end)
     for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++) {
         const struct wire *extent = wire_get(coverage, aspect_names[aspect]);
 
-        page_printf(&rows->page, STYLE_PLAIN, "%s%s: ", aspect ? ", " : "", aspect_names[aspect]);
+        page_say(&rows->page, STYLE_PLAIN, "{}{}: ", aspect ? ", " : "", aspect_names[aspect]);
         page_add(&rows->page, wire_is(extent, "full") ? STYLE_PLAIN : STYLE_YELLOW,
                  extent ? wire_text(extent, &end->arena) : BYTES("unknown"));
     }

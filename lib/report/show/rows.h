@@ -2,7 +2,9 @@
 #ifndef REPORT_SHOW_ROWS_H
 #define REPORT_SHOW_ROWS_H
 
+#include "base/arena.h"
 #include "report/page.h"
+#include "step/process.h"
 #include "step/step.h"
 
 enum {
@@ -39,5 +41,22 @@ void row_finding(struct timeline_rows *rows, struct step *step);
 
 /* What the recording could have shown, from an `end` step. */
 void row_coverage(struct timeline_rows *rows, struct step *end);
+
+/* family.c */
+
+/* Zero it, then set `limit`. */
+struct family_tree {
+    size_t limit;
+    size_t count; /* those past the limit too */
+    struct process_table by_pid;
+    struct arena arena;
+    struct family_node *root; /* above the processes that have no known parent */
+};
+
+void family_tree_take(struct family_tree *tree, struct timeline_rows *rows, struct step *step);
+
+/* Writes nothing if there is no process. */
+void family_tree_write(const struct family_tree *tree, struct page *page);
+void family_tree_free(struct family_tree *tree);
 
 #endif

@@ -4,7 +4,8 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "report/show/family.h"
+#include "judge/compare/key.h"
+#include "report/show/rows.h"
 #include "step/brief.h"
 #include "step/servers.h"
 
@@ -57,10 +58,7 @@ struct timeline {
 static void fold(struct timeline *timeline, struct bytes label)
 {
     bool has_room = timeline->folds.count < FOLD_LABEL_LIMIT;
-    struct table_entry *entry = table_put(
-        &timeline->folds, has_room ? bytes_head(label, FOLD_LABEL_SIZE) : BYTES("others"));
-
-    entry->value = (void *)((uintptr_t)entry->value + 1);
+    key_count(&timeline->folds, has_room ? bytes_head(label, FOLD_LABEL_SIZE) : BYTES("others"));
     timeline->has_folded = true;
 }
 
@@ -127,11 +125,11 @@ static void write_heading(struct timeline *timeline, struct step *step,
 
     WIRE_EACH_ELEMENT (call, calls) {
         if (wire_integer(call, &number))
-            page_printf(&rows->page, STYLE_CYAN, " #%lld", (long long)number);
+            page_say(&rows->page, STYLE_CYAN, " #{}", number);
     }
 
     if (step_head(step)->after)
-        page_printf(&rows->page, STYLE_PLAIN, ", after #%lld", (long long)step_head(step)->after);
+        page_say(&rows->page, STYLE_PLAIN, ", after #{}", step_head(step)->after);
     if (heading.call && !timeline->picked)
         page_add(&rows->page, STYLE_DIM,
                  table_find(&timeline->open_calls, TABLE_KEY(heading.call))
@@ -209,13 +207,29 @@ static void take_call(struct timeline *timeline, struct step *step)
     timeline->heading.is_open = false;
 }
 
-static void fold_or_write(struct timeline *timeline, struct step *step, const char *label,
-                          void (*write)(struct timeline_rows *rows, struct step *step))
+/* The steps that are one row each, with the label of those that are routine. */
+static const struct {
+    void (*write)(struct timeline_rows *rows, struct step *step);
+    const char *label;
+} plain_rows[STEP_END] = {
+    [STEP_SERVER] = {row_server},
+    [STEP_TOOL] = {row_contract, "listed tools"},
+    [STEP_PROMPT] = {row_contract, "listed prompts"},
+    [STEP_RESOURCE] = {row_contract, "listed resources"},
+    [STEP_NOTIFY] = {row_notification, "notifications"},
+    [STEP_GAP] = {row_gap},
+    [STEP_FINDING] = {row_finding},
+};
+
+static void take_plain(struct timeline *timeline, struct step *step)
 {
-    if (label && folds_routine(timeline)) {
+    const char *label = plain_rows[step->type].label;
+
+    if (label && folds_routine(timeline) &&
+        !bytes_is(step_call(step)->method, "notifications/cancelled")) {
         fold(timeline, bytes_of(label));
     } else {
-        write(&timeline->rows, step);
+        plain_rows[step->type].write(&timeline->rows, step);
         timeline->shown++;
     }
 }
@@ -273,8 +287,7 @@ static void write_ending(struct page *page, const json_t *server)
         write_remark(page, "Problem", STYLE_RED);
 
     if (json_array_size(lines)) {
-        buffer_printf(&page->draft, "the last words of %.*s:",
-                      BYTES_PRINTF(label.size ? label : BYTES("the server")));
+        say(&page->draft, "the last words of {}:", label.size ? label : BYTES("the server"));
         write_remark(page, "Stderr", STYLE_PLAIN);
         page_quote(page, STYLE_PLAIN, lines, ROW_HEADING_COLUMN);
     }
@@ -306,8 +319,7 @@ static void end_run(struct timeline *timeline, struct step *end)
         write_remark(page, "Folded", STYLE_DIM);
     }
     if (end && step_integer(end, "left_out", 0) > 0) {
-        brief_count(&page->draft, (size_t)step_integer(end, "left_out", 0), "step");
-        buffer_add_string(&page->draft, " left out");
+        say(&page->draft, "{} left out", counted((size_t)step_integer(end, "left_out", 0), "step"));
         write_remark(page, "Picked", STYLE_PLAIN);
     }
 
@@ -336,47 +348,16 @@ static void put(struct sink *sink, struct step *step)
     if (isnan(timeline->rows.first_time))
         timeline->rows.first_time = seconds_value(step_head(step)->time);
 
-    switch (step->type) {
-    case STEP_REQUEST:
-    case STEP_CALL:
+    if (step->type == STEP_REQUEST || step->type == STEP_CALL)
         take_call(timeline, step);
-        break;
-    case STEP_EFFECT:
+    else if (step->type == STEP_EFFECT)
         take_effect(timeline, step);
-        break;
-    case STEP_PROCESS:
+    else if (step->type == STEP_PROCESS)
         family_tree_take(&timeline->family, &timeline->rows, step);
-        break;
-    case STEP_SERVER:
-        fold_or_write(timeline, step, NULL, row_server);
-        break;
-    case STEP_TOOL:
-        fold_or_write(timeline, step, "listed tools", row_contract);
-        break;
-    case STEP_PROMPT:
-        fold_or_write(timeline, step, "listed prompts", row_contract);
-        break;
-    case STEP_RESOURCE:
-        fold_or_write(timeline, step, "listed resources", row_contract);
-        break;
-    case STEP_NOTIFY:
-        fold_or_write(
-            timeline, step,
-            bytes_is(step_call(step)->method, "notifications/cancelled") ? NULL : "notifications",
-            row_notification);
-        break;
-    case STEP_GAP:
-        fold_or_write(timeline, step, NULL, row_gap);
-        break;
-    case STEP_FINDING:
-        fold_or_write(timeline, step, NULL, row_finding);
-        break;
-    case STEP_END:
+    else if (step->type == STEP_END)
         end_run(timeline, step);
-        break;
-    default:
-        break;
-    }
+    else if (plain_rows[step->type].write)
+        take_plain(timeline, step);
 }
 
 static void flush(struct sink *sink)

@@ -8,131 +8,85 @@ enum {
     CELL_LIMIT = 8000, /* spreadsheets refuse or split very long cells */
 };
 
-struct csv_record {
-    const json_t *row;
-    struct buffer text; /* of the cell in hand */
-};
-
-static void begin_entry(struct csv_record *record)
+static void write_value(struct buffer *out, const json_t *value)
 {
-    buffer_add_string(&record->text, record->text.size ? " | " : "");
+    say(out, "{}", value);
 }
 
-static void write_member(struct csv_record *record, const char *key)
+static void write_size(struct buffer *out, const json_t *list)
 {
-    buffer_add(&record->text, tree_get_text(record->row, key));
+    say(out, "{}", json_array_size(list));
 }
 
-static void add_count(struct csv_record *record, const json_t *count)
+static void write_no_hosts(struct buffer *out, const json_t *hosts)
 {
-    if (count)
-        buffer_add_integer(&record->text, json_integer_value(count));
+    if (!json_array_size(hosts))
+        view_write_hosts(out, hosts, 0);
 }
 
-static void write_count(struct csv_record *record, const char *key)
-{
-    add_count(record, json_object_get(record->row, key));
-}
-
-static void write_tool_count(struct csv_record *record, const char *key)
-{
-    add_count(record, json_object_get(json_object_get(record->row, "tools"), key));
-}
-
-static void write_hosts(struct csv_record *record, const char *key)
-{
-    if (!json_array_size(json_object_get(record->row, key)))
-        view_write_hosts(&record->text, record->row, 0);
-
-    TREE_EACH (host, json_object_get(record->row, key)) {
-        begin_entry(record);
-        buffer_add(&record->text, tree_get_text(host, "host"));
-    }
-}
-
-static void write_size(struct csv_record *record, const char *key)
-{
-    buffer_add_integer(&record->text, (int64_t)json_array_size(json_object_get(record->row, key)));
-}
-
-static void write_titles(struct csv_record *record, const char *key)
-{
-    TREE_EACH (item, json_object_get(record->row, key)) {
-        begin_entry(record);
-        buffer_add(&record->text, tree_get_text(item, "title"));
-    }
-}
-
-static void write_mentions(struct csv_record *record, const char *key)
-{
-    TREE_EACH (mention, json_object_get(record->row, key)) {
-        begin_entry(record);
-        view_write_mention(&record->text, mention);
-    }
-}
-
-static void write_names(struct csv_record *record, const char *key)
-{
-    TREE_EACH (name, json_object_get(record->row, key)) {
-        begin_entry(record);
-        buffer_add(&record->text, tree_text(name));
-    }
-}
-
-static const struct {
+/* A cell is of a member of the row, or of one of that member's own. */
+static const struct csv_field {
     const char *heading;
-    void (*write)(struct csv_record *record, const char *key);
     const char *key;
+    const char *inner_key;
+    void (*write)(struct buffer *out, const json_t *member);
+    void (*write_each)(struct buffer *out, const json_t *element);
 } fields[] = {
-    {"audit", write_member, "audit"},
-    {"name", write_member, "name"},
-    {"version", write_member, "version"},
-    {"status", write_member, "status"},
-    {"tools_exercised", write_tool_count, "exercised"},
-    {"tools_total", write_tool_count, "total"},
-    {"hosts", write_hosts, "hosts"},
-    {"review_count", write_size, "review"},
-    {"review", write_titles, "review"},
-    {"accepted_count", write_count, "accepted"},
-    {"shared_tools", write_names, "shared_tools"},
-    {"mentions", write_mentions, "mentions"},
-    {"summary", write_member, "summary"},
+    {"audit", "audit", NULL, write_value},
+    {"name", "name", NULL, write_value},
+    {"version", "version", NULL, write_value},
+    {"status", "status", NULL, write_value},
+    {"tools_exercised", "tools", "exercised", write_value},
+    {"tools_total", "tools", "total", write_value},
+    {"hosts", "hosts", "host", write_no_hosts, write_value},
+    {"review_count", "review", NULL, write_size},
+    {"review", "review", "title", .write_each = write_value},
+    {"accepted_count", "accepted", NULL, write_value},
+    {"shared_tools", "shared_tools", .write_each = write_value},
+    {"mentions", "mentions", .write_each = view_write_mention},
+    {"summary", "summary", NULL, write_value},
 };
 
-static void add_record(struct buffer *out, struct csv_record *record)
+static const json_t *inner_of(const struct csv_field *field, const json_t *value)
 {
-    struct buffer cell = {0};
+    return field->inner_key && json_is_object(value) ? json_object_get(value, field->inner_key)
+                                                     : value;
+}
 
-    for (size_t index = 0; index < COUNT_OF(fields); index++) {
-        buffer_clear(&record->text);
-        fields[index].write(record, fields[index].key);
+static void add_record(struct buffer *out, const json_t *row)
+{
+    for (const struct csv_field *field = fields; field < fields + COUNT_OF(fields); field++) {
+        const json_t *value = json_object_get(row, field->key);
+        struct buffer text = {0};
+        struct buffer cell = {0};
 
-        buffer_clear(&cell);
-        brief_text(&cell, buffer_bytes(&record->text), CELL_LIMIT);
-        buffer_add_string(out, index ? "," : "");
+        if (field->write)
+            field->write(&text, inner_of(field, value));
+        TREE_EACH (element, field->write_each ? value : NULL)
+            say(&text, text.size ? " | {}" : "{}",
+                written(field->write_each, inner_of(field, element)));
+
+        brief_text(&cell, buffer_bytes(&text), CELL_LIMIT);
+        buffer_add_string(out, field > fields ? "," : "");
         escape_csv(out, buffer_bytes(&cell));
+        buffer_free(&text);
+        buffer_free(&cell);
     }
-
-    buffer_add_string(out, "\n");
-    buffer_free(&cell);
+    buffer_add_byte(out, '\n');
 }
 
 void summary_write_csv(struct roster *roster, struct page *page, bool all)
 {
-    struct csv_record record = {0};
-
     (void)all;
     for (size_t index = 0; index < COUNT_OF(fields); index++)
-        buffer_printf(&page->out, "%s%s", index ? "," : "", fields[index].heading);
+        say(&page->out, "{}{}", index ? "," : "", fields[index].heading);
     buffer_add_string(&page->out, "\n");
 
     for (size_t index = 0; index < roster->count; index++) {
         json_t *row = roster_row(roster, index);
 
-        record.row = row;
-        add_record(&page->out, &record);
+        add_record(&page->out, row);
         page_flush(page);
         json_decref(row);
     }
-    buffer_free(&record.text);
 }

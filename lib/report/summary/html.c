@@ -24,13 +24,13 @@ static void begin(struct view *view, struct bytes headline)
 
     html_head(html, BYTES("MCP server audits"));
     html_write(html,
-               "<header><h1>MCP server audits</h1>\n<div class='result {s}'>"
-               "<span class='eyebrow'>Result</span><p>{b}</p></div></header>\n"
+               "<header><h1>MCP server audits</h1>\n<div class='result {}'>"
+               "<span class='eyebrow'>Result</span><p>{}</p></div></header>\n"
                "<main><div class='card scroll'><table class='matrix audits'><thead><tr>",
                tone_of(roster_result(view->roster)), headline);
 
     for (size_t column = 0; column < VIEW_COLUMN_COUNT; column++)
-        html_write(html, "<th>{s}</th>", view_headings[column]);
+        html_write(html, "<th>{}</th>", view_headings[column]);
     html_write(html, "</tr></thead>\n");
 }
 
@@ -39,12 +39,13 @@ static void add_row(struct view *view, const json_t *row, const struct bytes *ce
     struct html *html = html_of(view);
 
     if (json_object_get(row, "link"))
-        html_write(html, "<tr><td><a href='{k}'>{b}</a></td>", row, "link", cells[VIEW_AUDIT]);
+        html_write(html, "<tr><td><a href='{}'>{}</a></td>", member(row, "link"),
+                   cells[VIEW_AUDIT]);
     else
-        html_write(html, "<tr><td>{b}</td>", cells[VIEW_AUDIT]);
+        html_write(html, "<tr><td>{}</td>", cells[VIEW_AUDIT]);
 
     html_write(html,
-               "<td>{b}</td><td><span class='badge {s}'>{b}</span></td><td>{b}</td><td>{b}</td>"
+               "<td>{}</td><td><span class='badge {}'>{}</span></td><td>{}</td><td>{}</td>"
                "</tr>\n",
                cells[VIEW_SERVER], tone_of(row_result(row)), cells[VIEW_RESULT], cells[VIEW_TOOLS],
                cells[VIEW_HOSTS]);
@@ -57,13 +58,12 @@ static void end_table(struct view *view)
 
 static void begin_list(struct view *view, const char *title)
 {
-    html_write(html_of(view), "<section><h2>{s}</h2><div class='card'><ul>\n", title);
+    html_write(html_of(view), "<section><h2>{}</h2><div class='card'><ul>\n", title);
 }
 
 static void add_remark(struct view *view, struct bytes subject, struct bytes text)
 {
-    html_write(html_of(view), subject.data ? "<li><b>{b}:</b> {b}</li>\n" : "<li>{b}{b}</li>\n",
-               subject, text);
+    html_write(html_of(view), "<li>{<b>%:</b> }{}</li>\n", subject, text);
 }
 
 static void end_list(struct view *view)
@@ -82,5 +82,4 @@ void summary_write_html(struct roster *roster, struct page *page, bool all)
     html_write(&own.html, "</main>\n<footer>Made by mcpsift " MCPSIFT_VERSION ". Each row "
                           "describes its runs only, and says nothing of what the server does with "
                           "other input.</footer></body></html>\n");
-    buffer_free(&own.html.visible);
 }

@@ -5,9 +5,9 @@ static void begin(struct view *view, struct bytes headline)
 {
     struct buffer *out = &view->page->out;
 
-    buffer_printf(out, "# MCP server audits\n\n**%.*s**\n\n|", BYTES_PRINTF(headline));
+    say(out, "# MCP server audits\n\n**{}**\n\n|", headline);
     for (size_t column = 0; column < VIEW_COLUMN_COUNT; column++)
-        buffer_printf(out, " %s |", view_headings[column]);
+        say(out, " {} |", view_headings[column]);
 
     buffer_add_string(out, "\n|");
     for (size_t column = 0; column < VIEW_COLUMN_COUNT; column++)
@@ -22,9 +22,9 @@ static void add_row(struct view *view, const json_t *row, const struct bytes *ce
     for (size_t column = 0; column < VIEW_COLUMN_COUNT; column++) {
         const char *emphasis = column == VIEW_RESULT && row_result(row) <= ROW_REVIEW ? "**" : "";
 
-        buffer_printf(out, " %s", emphasis);
+        say(out, " {}", emphasis);
         (column == VIEW_AUDIT ? markup_code : markup_prose)(out, cells[column], MARKUP_IN_CELL);
-        buffer_printf(out, "%s |", emphasis);
+        say(out, "{} |", emphasis);
     }
 }
 
@@ -35,7 +35,7 @@ static void end_table(struct view *view)
 
 static void begin_list(struct view *view, const char *title)
 {
-    buffer_printf(&view->page->out, "\n## %s\n\n", title);
+    say(&view->page->out, "\n## {}\n\n", title);
 }
 
 static void add_remark(struct view *view, struct bytes subject, struct bytes text)

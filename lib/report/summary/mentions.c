@@ -1,10 +1,15 @@
-#include "report/summary/mentions.h"
+/*
+ * Descriptions that speak of another server's tool. A model reads all of them together, so that is
+ * how one server steers calls to another.
+ */
+#include "report/summary/owners.h"
 
 #include <strings.h>
 
 #include "base/ascii.h"
 #include "base/buffer.h"
 #include "base/utf8.h"
+#include "report/document.h"
 #include "json/tree.h"
 
 enum {
@@ -117,10 +122,7 @@ static bool is_common_word(struct bytes name)
 /* Servers shorten the names of their own tools, and call themselves "the search tool". */
 static bool may_be_own(const struct mention_search *search, struct bytes name)
 {
-    const char *own;
-    const json_t *unused;
-
-    json_object_foreach (json_object_get(search->row, "offers"), own, unused) {
+    TREE_EACH_MEMBER (own, unused, json_object_get(search->row, "offers")) {
         if (has_words(bytes_of(own), name))
             return true;
     }
@@ -198,7 +200,7 @@ static void note(struct mention_search *search, struct bytes name, json_t *audit
 {
     struct buffer key = {0};
 
-    buffer_printf(&key, "%.*s %.*s", BYTES_PRINTF(name), BYTES_PRINTF(search->place));
+    say(&key, "{} {}", name, search->place);
     if (!table_find(&search->noted, buffer_bytes(&key))) {
         table_put(&search->noted, buffer_bytes(&key));
         json_array_append_new(search->found,

@@ -36,8 +36,6 @@ static void add_owner(struct owners *owners, struct bytes tool, const struct too
 void owners_add(struct owners *owners, const json_t *row)
 {
     struct table_entry *entry = table_put(&owners->servers, identity_of(row));
-    const char *tool;
-    const json_t *unused;
 
     if (!entry->value) {
         struct tool_owner *server = entry->value = arena_new(&owners->arena, sizeof *server);
@@ -46,7 +44,7 @@ void owners_add(struct owners *owners, const json_t *row)
         server->name = arena_copy(&owners->arena, tree_get_text(row, "name"));
     }
 
-    json_object_foreach (json_object_get(row, "offers"), tool, unused)
+    TREE_EACH_MEMBER (tool, unused, json_object_get(row, "offers"))
         add_owner(owners, bytes_of(tool), entry->value);
 }
 
@@ -63,10 +61,8 @@ const struct tool_owners *owners_of(const struct owners *owners, struct bytes to
 json_t *owners_list_shared_by(const struct owners *owners, const json_t *row)
 {
     json_t *shared = json_array();
-    const char *tool;
-    const json_t *unused;
 
-    json_object_foreach (json_object_get(row, "offers"), tool, unused) {
+    TREE_EACH_MEMBER (tool, unused, json_object_get(row, "offers")) {
         const struct tool_owners *list = owners_of(owners, bytes_of(tool));
 
         if (list && list->count > 1)

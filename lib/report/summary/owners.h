@@ -36,6 +36,9 @@ const struct tool_owners *owners_of(const struct owners *owners, struct bytes to
 /* A new array of the row's tools that another server has too. */
 json_t *owners_list_shared_by(const struct owners *owners, const json_t *row);
 
+/* mentions.c: a new array of {in, tool, of, quote} for a row, once all rows have been added. */
+json_t *owners_find_mentions(const struct owners *owners, const json_t *row);
+
 /* A new array with {audits, tools} for each set of servers that share names. */
 json_t *owners_list_shared(const struct owners *owners);
 

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "report/summary/mentions.h"
+#include "report/document.h"
 #include "json/tree.h"
 
 bool roster_open(struct roster *roster, struct error *error)
@@ -68,7 +68,7 @@ static void complete_row(struct roster *roster, struct roster_entry *entry)
 
     json_object_set_new(row, "shared_tools", owners_list_shared_by(&roster->owners, row));
     json_object_set_new(row, "mentions", owners_find_mentions(&roster->owners, row));
-    roster->lacking_contract += json_is_true(json_object_get(row, "lacks_contract"));
+    roster->lacking_contract += report_flag(row, "lacks_contract");
     row_trim(row);
     *entry = store(roster, row);
     json_decref(row);

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "judge/compare/wording.h"
+#include "report/document.h"
 #include "report/model.h"
 #include "json/tree.h"
 
@@ -23,35 +24,27 @@ const char *const row_call_sources[] = {"tool", "argument_keys", "contract", NUL
 
 static const char *const tool_lists[] = {"exercised", "failed", "not_called"};
 
-static void set_add(json_t *set, struct bytes name)
+/* NULL unless the member is a string. */
+static json_t *copy_text(const json_t *from, const char *key)
 {
-    if (name.size)
-        json_object_setn_new_nocheck(set, name.data, name.size, json_null());
-}
-
-static void copy_text(json_t *to, const json_t *from, const char *key)
-{
-    tree_set_text(to, key, tree_get_text(from, key));
+    return tree_string(tree_get_text(from, key));
 }
 
 /* A client's log may hold several servers. They share a row, which then has no version. */
 static void add_server(json_t *row, const json_t *servers)
 {
     json_t *names = json_array();
-    struct buffer text = {0};
 
     TREE_EACH (server, servers) {
         if (tree_get_text(server, "name").size)
             json_array_append(names, json_object_get(server, "name"));
     }
 
-    wording_list(&text, names, SERVERS_NAMED);
-    if (text.size)
-        wording_set(row, "name", &text);
+    if (json_array_size(names))
+        say_as(row, "name", "{}", listed(names, SERVERS_NAMED));
     if (json_array_size(servers) == 1)
-        copy_text(row, json_array_get(servers, 0), "version");
+        json_object_set_new(row, "version", copy_text(json_array_get(servers, 0), "version"));
 
-    buffer_free(&text);
     json_decref(names);
 }
 
@@ -61,7 +54,7 @@ static void add_identity(json_t *row, const json_t *scope)
     json_t *parts = json_pack("[O*]", json_object_get(row, "name"));
 
     TREE_EACH (fact, json_object_get(scope, "facts")) {
-        if (bytes_is(tree_get_text(fact, "label"), "Server"))
+        if (report_is(fact, "label", "Server"))
             json_array_append(parts, json_object_get(fact, "text"));
     }
 
@@ -73,7 +66,7 @@ static void add_identity(json_t *row, const json_t *scope)
 static void add_tools(json_t *row, const json_t *scope)
 {
     const json_t *tools = json_object_get(scope, "tools");
-    bool is_qualified = json_array_size(json_object_get(scope, "servers")) > 1;
+    bool is_qualified = report_size(scope, "servers") > 1;
     json_t *offers = json_object();
     size_t total = 0;
 
@@ -88,8 +81,7 @@ static void add_tools(json_t *row, const json_t *scope)
         }
     }
 
-    json_t *counts = json_pack("{sI}", "exercised",
-                               (json_int_t)json_array_size(json_object_get(tools, "exercised")));
+    json_t *counts = json_pack("{sI}", "exercised", (json_int_t)report_size(tools, "exercised"));
 
     if (json_integer_value(json_object_get(tools, "listed")) > 0)
         json_object_set_new(counts, "total", json_integer((json_int_t)total));
@@ -106,19 +98,15 @@ static void add_hosts(json_t *row, const json_t *report)
 
     TREE_EACH (host, given) {
         /* The registry that a server was installed from is no host of the server's. */
-        if (json_object_get(host, "setup_only") && !json_is_true(json_object_get(host, "review")) &&
+        if (json_object_get(host, "setup_only") && !report_flag(host, "review") &&
             !json_object_get(host, "accepted"))
             continue;
-        json_t *entry = json_object();
-
-        copy_text(entry, host, "host");
-        copy_text(entry, host, "role");
-        json_object_set_new(entry, "review",
-                            json_boolean(json_is_true(json_object_get(host, "review"))));
-        json_array_append_new(hosts, entry);
+        json_array_append_new(hosts, json_pack("{so* so* sb}", "host", copy_text(host, "host"),
+                                               "role", copy_text(host, "role"), "review",
+                                               report_flag(host, "review")));
     }
 
-    if (json_array_size(hosts) || (given && bytes_is(tree_get_text(coverage, "network"), "full")))
+    if (json_array_size(hosts) || (given && report_is(coverage, "network", "full")))
         json_object_set(row, "hosts", hosts);
     json_decref(hosts);
 }
@@ -128,16 +116,13 @@ static void add_review(json_t *row, const json_t *report)
     json_t *review = json_array();
 
     TREE_EACH (item, json_object_get(report, "review")) {
-        json_t *entry = json_object();
-
-        copy_text(entry, item, "title");
-        copy_text(entry, item, "level");
-        copy_text(entry, item, "fingerprint");
-        json_array_append_new(review, entry);
+        json_array_append_new(review, json_pack("{so* so* so*}", "title", copy_text(item, "title"),
+                                                "level", copy_text(item, "level"), "fingerprint",
+                                                copy_text(item, "fingerprint")));
     }
     json_object_set_new(row, "review", review);
 
-    size_t accepted = json_array_size(json_object_get(report, "accepted"));
+    size_t accepted = report_size(report, "accepted");
 
     json_object_set_new(row, "accepted", json_integer((json_int_t)accepted));
 }
@@ -154,11 +139,9 @@ static void add_text(json_t *row, struct bytes place, struct bytes text)
 static void add_contract_item(json_t *row, const json_t *item)
 {
     struct bytes name = tree_get_text(item, "name");
-    bool is_server = bytes_is(tree_get_text(item, "type"), "server");
-    const char *label;
-    const json_t *text;
+    bool is_server = report_is(item, "type", "server");
 
-    json_object_foreach (json_object_get(item, "texts"), label, text) {
+    TREE_EACH_MEMBER (label, text, json_object_get(item, "texts")) {
         add_text(row, is_server ? BYTES("instructions") : name, tree_text(text));
         for (struct bytes rest = bytes_of(label); rest.size;)
             set_add(json_object_get(row, "inputs"), bytes_cut(&rest, '.'));
@@ -200,7 +183,7 @@ json_t *row_of_report(struct bytes audit, const json_t *report)
             tree_set_text(row, "status", bytes_of(row_results[result].name));
     }
 
-    copy_text(row, json_object_get(report, "result"), "summary");
+    json_object_set_new(row, "summary", copy_text(json_object_get(report, "result"), "summary"));
     add_tools(row, scope);
     add_hosts(row, report);
     add_review(row, report);

@@ -34,7 +34,7 @@ static struct bytes in_capitals(struct page *page, const char *words)
 
 static void add_cell(struct view *view, size_t column, enum style style, struct bytes text)
 {
-    (column == VIEW_HOSTS ? columns_add_prose : columns_add)(columns_of(view), style, text);
+    columns_add(columns_of(view), column == VIEW_HOSTS ? FIT_WRAPPED : FIT_COLUMN, style, text);
 }
 
 static void begin(struct view *view, struct bytes headline)

@@ -37,7 +37,7 @@ static void write_headline(struct buffer *out, const struct roster *roster)
     brief_count(out, roster->count, "audit");
     for (size_t result = 0; result < ROW_RESULT_COUNT; result++) {
         if (roster->rows[result].count) {
-            buffer_printf(out, "%s%zu %s", separator, roster->rows[result].count, phrases[result]);
+            say(out, "{}{} {}", separator, roster->rows[result].count, phrases[result]);
             separator = ", ";
         }
     }
@@ -46,48 +46,44 @@ static void write_headline(struct buffer *out, const struct roster *roster)
 
 static void write_server(struct buffer *out, const json_t *row)
 {
-    struct bytes version = tree_get_text(row, "version");
+    struct bytes name =
+        json_object_get(row, "name") ? tree_get_text(row, "name") : BYTES("unknown");
 
-    brief_text(out, json_object_get(row, "name") ? tree_get_text(row, "name") : BYTES("unknown"),
-               NAME_LIMIT);
-    buffer_add_string(out, version.size ? " " : "");
-    brief_text(out, version, NAME_LIMIT);
+    say(out, "{}{ %}", shortened(name, NAME_LIMIT),
+        shortened(tree_get_text(row, "version"), NAME_LIMIT));
 }
 
 static void write_result(struct buffer *out, const json_t *row)
 {
-    size_t count = json_array_size(json_object_get(row, "review"));
+    size_t count = report_size(row, "review");
 
     if (row_result(row) == ROW_REVIEW && count)
-        buffer_printf(out, "%zu ", count);
+        say(out, "{} ", count);
     buffer_add_string(out, row_results[row_result(row)].phrase);
     if (report_count(row, "accepted"))
-        buffer_printf(out, ", %zu accepted", report_count(row, "accepted"));
+        say(out, ", {} accepted", report_count(row, "accepted"));
 }
 
 static void write_tools(struct buffer *out, const json_t *row)
 {
     const json_t *tools = json_object_get(row, "tools");
-    bool is_listed = json_object_get(tools, "total") != NULL;
 
-    if (!tools) {
-        buffer_add_string(out, "none");
-        return;
-    }
-
-    if (is_listed)
-        buffer_printf(out, "%zu of ", report_count(tools, "exercised"));
-    brief_count(out, report_count(tools, is_listed ? "total" : "exercised"), "tool");
+    if (!tools)
+        say(out, "none");
+    else if (json_object_get(tools, "total"))
+        say(out, "{} of {}", report_count(tools, "exercised"),
+            counted(report_count(tools, "total"), "tool"));
+    else
+        brief_count(out, report_count(tools, "exercised"), "tool");
 }
 
-void view_write_hosts(struct buffer *out, const json_t *row, size_t limit)
+void view_write_hosts(struct buffer *out, const json_t *hosts, size_t limit)
 {
-    const json_t *hosts = json_object_get(row, "hosts");
     json_t *names = json_array();
     json_t *others = json_array();
 
     TREE_EACH (host, hosts)
-        json_array_append(json_is_true(json_object_get(host, "review")) ? names : others,
+        json_array_append(report_flag(host, "review") ? names : others,
                           json_object_get(host, "host"));
     json_array_extend(names, others);
 
@@ -109,7 +105,7 @@ static void put_row(struct view *view, const json_t *row)
     write_server(&texts[VIEW_SERVER], row);
     write_result(&texts[VIEW_RESULT], row);
     write_tools(&texts[VIEW_TOOLS], row);
-    view_write_hosts(&texts[VIEW_HOSTS], row, shown(view, HOSTS_SHOWN));
+    view_write_hosts(&texts[VIEW_HOSTS], json_object_get(row, "hosts"), shown(view, HOSTS_SHOWN));
 
     for (size_t column = 0; column < VIEW_COLUMN_COUNT; column++)
         cells[column] = buffer_bytes(&texts[column]);
@@ -147,7 +143,7 @@ static void put_each(struct view *view, const json_t *row, const char *key,
     }
 
     if (count > shown(view, REMARKS_SHOWN)) {
-        buffer_printf(&view->page->draft, "and %zu more (--all lists them)", count - REMARKS_SHOWN);
+        say(&view->page->draft, "and {} more (--all lists them)", count - REMARKS_SHOWN);
         put_remark(view, row);
     }
 }
@@ -175,12 +171,9 @@ static void put_doubt(struct view *view, const json_t *row)
 
 void view_write_mention(struct buffer *out, const json_t *mention)
 {
-    brief_text(out, tree_get_text(mention, "in"), NAME_LIMIT);
-    buffer_printf(out, " speaks of %.*s, a tool of ", BYTES_PRINTF(tree_get_text(mention, "tool")));
-    wording_list(out, json_object_get(mention, "of"), HOSTS_SHOWN);
-    buffer_add_string(out, ": \"");
-    buffer_add(out, tree_get_text(mention, "quote"));
-    buffer_add_byte(out, '"');
+    say(out, "{} speaks of {}, a tool of {}: \"{}\"",
+        shortened(tree_get_text(mention, "in"), NAME_LIMIT), member(mention, "tool"),
+        listed(json_object_get(mention, "of"), HOSTS_SHOWN), member(mention, "quote"));
 }
 
 static void put_mentions(struct view *view, const json_t *row)
@@ -195,9 +188,9 @@ static void put_shared_names(struct view *view)
     TREE_EACH (group, view->roster->shared) {
         const json_t *audits = json_object_get(group, "audits");
 
-        wording_list(draft, audits, shown(view, NAMES_SHOWN));
-        buffer_add_string(draft, json_array_size(audits) == 2 ? " both have " : " all have ");
-        wording_list(draft, json_object_get(group, "tools"), shown(view, NAMES_SHOWN));
+        say(draft, "{}{}{}", listed(audits, shown(view, NAMES_SHOWN)),
+            json_array_size(audits) == 2 ? " both have " : " all have ",
+            listed(json_object_get(group, "tools"), shown(view, NAMES_SHOWN)));
         put_remark(view, NULL);
     }
 }
@@ -207,10 +200,10 @@ static void put_limits(struct view *view)
     if (!view->roster->lacking_contract || view->roster->count < 2)
         return;
 
-    buffer_add_string(&view->page->draft, "In ");
-    brief_count(&view->page->draft, view->roster->lacking_contract, "report");
-    buffer_add_string(&view->page->draft, " with no contract, only the opening words of called "
-                                          "tools were searched for the tools of other servers.");
+    say(&view->page->draft,
+        "In {} with no contract, only the opening words of called tools were searched for the "
+        "tools of other servers.",
+        counted(view->roster->lacking_contract, "report"));
     put_remark(view, NULL);
 }
 

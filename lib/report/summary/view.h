@@ -5,6 +5,7 @@
 #ifndef REPORT_SUMMARY_VIEW_H
 #define REPORT_SUMMARY_VIEW_H
 
+#include "report/document.h"
 #include "report/page.h"
 #include "report/summary/roster.h"
 
@@ -40,7 +41,7 @@ struct view {
 void view_write(struct view *view);
 
 /* Appends a row's hosts, with those to review first, and at most `limit` of them. */
-void view_write_hosts(struct buffer *out, const json_t *row, size_t limit);
+void view_write_hosts(struct buffer *out, const json_t *hosts, size_t limit);
 
 /* Appends a sentence for one of a row's `mentions`. */
 void view_write_mention(struct buffer *out, const json_t *mention);
