@@ -166,6 +166,26 @@ void table_touch(struct table *table, struct table_entry *entry)
     join_order(table, entry);
 }
 
+static int by_key(const void *left, const void *right)
+{
+    return bytes_compare((*(struct table_entry *const *)left)->key,
+                         (*(struct table_entry *const *)right)->key);
+}
+
+void table_sort(struct table *table)
+{
+    struct table_entry **sorted = memory_new((table->count + 1) * sizeof *sorted);
+    size_t count = 0;
+
+    TABLE_EACH (entry, table)
+        sorted[count++] = entry;
+
+    qsort(sorted, count, sizeof *sorted, by_key);
+    for (size_t index = 0; index < count; index++)
+        table_touch(table, sorted[index]);
+    free(sorted);
+}
+
 void *table_remove(struct table *table, struct table_entry *entry)
 {
     struct table_entry **link = bucket_of(table, entry->hash);

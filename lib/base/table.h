@@ -47,6 +47,9 @@ struct table_entry *table_put(struct table *table, struct bytes key)
 /* Makes the entry the newest. */
 void table_touch(struct table *table, struct table_entry *entry);
 
+/* Puts the entries in the order of their keys, as if they had been added so. */
+void table_sort(struct table *table);
+
 /* Returns the entry's value. */
 void *table_remove(struct table *table, struct table_entry *entry);
 

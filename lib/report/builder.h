@@ -19,10 +19,10 @@ struct builder {
     const json_t *doubts;
 
     /* With `list_folded`: a struct call_place -> all that the call said when it failed. */
-    const struct table *failures;
+    struct table failures;
 
     /* The set of cancelled requests that got a reply all the same, with their id as `call`. */
-    const struct table *late_replies;
+    struct table late_replies;
 
     /* The lowest of any run. */
     struct coverage coverage;

@@ -3,7 +3,6 @@
 #include "base/escape.h"
 #include "base/memory.h"
 #include "base/utf8.h"
-#include "step/brief.h"
 
 enum {
     GUTTER = 2,

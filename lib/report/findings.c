@@ -6,7 +6,6 @@
 #include "judge/compare/hosts.h"
 #include "judge/rules/catalog.h"
 #include "report/page.h"
-#include "step/brief.h"
 #include "step/step.h"
 #include "step/vocabulary.h"
 

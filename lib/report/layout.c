@@ -1,7 +1,5 @@
 #include "report/layout.h"
 
-#include "report/document.h"
-
 void layout_free(struct layout *layout)
 {
     buffer_free(&layout->draft);

@@ -6,7 +6,6 @@
 #include "report/markdown_escape.h"
 #include "report/render.h"
 #include "report/sections.h"
-#include "step/brief.h"
 
 #define ALL SIZE_MAX
 

@@ -19,13 +19,10 @@ enum {
 struct model {
     struct sink sink;
     struct comparison *comparison;
-    bool list_folded;
+    struct builder builder;
     json_t **document;
     struct doubts *doubts;
 
-    /* See builder.h. */
-    struct table late_replies;
-    struct table failures;
     size_t failures_size;
 
     /* Of the first run, until that ends. */
@@ -67,12 +64,12 @@ static void keep_failure(struct model *model, struct step *call)
 
     if (!outcome_is_failure(step_call(call)->outcome) ||
         model->failures_size > FAILURES_SIZE_LIMIT ||
-        table_find(&model->failures, TABLE_KEY(place)))
+        table_find(&model->builder.failures, TABLE_KEY(place)))
         return;
 
     brief_failure_text(&text, call);
     model->failures_size += text.size + sizeof(struct table_entry);
-    table_put(&model->failures, TABLE_KEY(place))->value = tree_string(buffer_bytes(&text));
+    table_put(&model->builder.failures, TABLE_KEY(place))->value = tree_string(buffer_bytes(&text));
     buffer_free(&text);
 }
 
@@ -81,8 +78,8 @@ static void note_late_reply(struct model *model, struct step *gap)
     struct call_place place = {(int64_t)model->comparison->runs.count - 1,
                                step_integer(gap, "id", 0)};
 
-    if (model->late_replies.count < LATE_REPLY_LIMIT)
-        table_put(&model->late_replies, TABLE_KEY(place));
+    if (model->builder.late_replies.count < LATE_REPLY_LIMIT)
+        table_put(&model->builder.late_replies, TABLE_KEY(place));
 }
 
 static void release_tree(void *tree)
@@ -103,7 +100,7 @@ static void model_put(struct sink *sink, struct step *step)
     if (model->graph)
         feed_graph(model, step);
 
-    if (step->type == STEP_CALL && model->list_folded)
+    if (step->type == STEP_CALL && model->builder.list_folded)
         keep_failure(model, step);
     if (step->type == STEP_GAP && step_is(step, "kind", "late-reply"))
         note_late_reply(model, step);
@@ -139,45 +136,41 @@ static json_t *empty_report(void)
 static json_t *build(struct model *model)
 {
     const struct comparison *comparison = model->comparison;
-    struct builder builder = {
-        .comparison = comparison,
-        .list_folded = model->list_folded,
-        .doubts = doubts_finish(model->doubts),
-        .failures = &model->failures,
-        .late_replies = &model->late_replies,
-        .report = empty_report(),
-        .coverage = lowest_coverage(comparison),
-        .directory = evidence_directory(comparison),
-        .calls = memory_new((comparison->calls.count + 1) * sizeof(json_t *)),
-        .effects = memory_new((comparison->effects.count + 1) * sizeof(json_t *)),
-        .shown = memory_new((comparison->runs.count + 1) * sizeof(struct table)),
-    };
+    struct builder *builder = &model->builder;
 
-    builder_add_scope(&builder);
-    builder_add_calls(&builder);
-    builder_add_activity(&builder);
-    builder_add_review(&builder);
+    builder->comparison = comparison;
+    builder->doubts = doubts_finish(model->doubts);
+    builder->report = empty_report();
+    builder->coverage = lowest_coverage(comparison);
+    builder->directory = evidence_directory(comparison);
+    builder->calls = memory_new((comparison->calls.count + 1) * sizeof(json_t *));
+    builder->effects = memory_new((comparison->effects.count + 1) * sizeof(json_t *));
+    builder->shown = memory_new((comparison->runs.count + 1) * sizeof(struct table));
+
+    builder_add_scope(builder);
+    builder_add_calls(builder);
+    builder_add_activity(builder);
+    builder_add_review(builder);
     for (const struct section *const *section = report_sections; *section; section++) {
         if ((*section)->build)
-            (*section)->build(&builder);
+            (*section)->build(builder);
     }
-    builder_add_capture(&builder);
-    builder_add_result(&builder);
+    builder_add_capture(builder);
+    builder_add_result(builder);
 
-    if (comparison->runs.count)
-        json_object_set_new(builder.report, "graph",
-                            comparison_normalise_tree(comparison, 0, model->graph_summary));
-    else
-        json_object_set(builder.report, "graph", model->graph_summary);
+    json_object_set_new(builder->report, "graph",
+                        comparison->runs.count
+                            ? comparison_normalise_tree(comparison, 0, model->graph_summary)
+                            : json_incref(model->graph_summary));
 
     for (size_t run = 0; run < comparison->runs.count; run++)
-        table_free(&builder.shown[run], NULL);
-    table_free(&builder.folds, NULL);
-    free(builder.shown);
-    free(builder.calls);
-    free(builder.effects);
-    buffer_free(&builder.text);
-    return builder.report;
+        table_free(&builder->shown[run], NULL);
+    table_free(&builder->folds, NULL);
+    free(builder->shown);
+    free(builder->calls);
+    free(builder->effects);
+    buffer_free(&builder->text);
+    return builder->report;
 }
 
 static void model_close(struct sink *sink)
@@ -191,8 +184,8 @@ static void model_close(struct sink *sink)
     json_decref(model->graph_summary);
     comparison_free(model->comparison);
     doubts_free(model->doubts);
-    table_free(&model->failures, release_tree);
-    table_free(&model->late_replies, NULL);
+    table_free(&model->builder.failures, release_tree);
+    table_free(&model->builder.late_replies, NULL);
     free(model);
 }
 
@@ -209,7 +202,7 @@ static struct sink *model_new(enum purpose purpose, bool list_folded, json_t **d
     *model = (struct model){
         .sink = {.put = model_put, .close = model_close},
         .comparison = comparison_new(&limits),
-        .list_folded = list_folded,
+        .builder.list_folded = list_folded,
         .document = document,
         .doubts = doubts_new(purpose),
         .graph = graph_new(GRADE_INFERRED),

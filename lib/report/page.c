@@ -1,10 +1,8 @@
 #include "report/page.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/utf8.h"
 
 enum {

@@ -16,8 +16,8 @@ static void render_json(struct buffer *out, const json_t *report,
 const char *const report_formats[] = {"text", "md", "html", "json", "sarif", NULL};
 
 /* In the order of report_formats. */
-static const struct renderer {
-    void (*render)(struct buffer *out, const json_t *report, const struct report_options *options);
+static const struct report_format {
+    renderer *render;
     bool lists_folded; /* even without --all */
 } renderers[] = {
     {render_text, false}, {render_markdown, false}, {render_html, true},
@@ -26,7 +26,7 @@ static const struct renderer {
 
 _Static_assert(COUNT_OF(renderers) + 1 == COUNT_OF(report_formats), "each format has a renderer");
 
-static const struct renderer *renderer_for(const struct report_options *options)
+static const struct report_format *renderer_for(const struct report_options *options)
 {
     unsigned index = vocabulary_find(report_formats, bytes_of(options->format));
 
@@ -52,7 +52,7 @@ struct printer {
     struct sink sink;
     struct sink *model;
     json_t *document;
-    void (*render)(struct buffer *out, const json_t *report, const struct report_options *options);
+    renderer *render;
     const struct report_options *options;
     FILE *stream;
     enum status *status; /* may be NULL */
@@ -82,34 +82,31 @@ static void printer_close(struct sink *sink)
     free(printer);
 }
 
-struct sink *report_new(const struct report_options *options, FILE *stream, enum status *status,
-                        struct error *error)
+static struct printer *printer_new(renderer *render, FILE *stream, struct error *error)
 {
     struct printer *printer = memory_new(sizeof *printer);
 
-    *status = STATUS_TROUBLE;
     *printer = (struct printer){
-        .sink = {.put = printer_put, .close = printer_close},
-        .render = report_render,
-        .options = options,
-        .stream = stream,
-        .status = status,
-        .error = error,
-    };
+        {printer_put, printer_close}, .render = render, .stream = stream, .error = error};
+    return printer;
+}
+
+struct sink *report_new(const struct report_options *options, FILE *stream, enum status *status,
+                        struct error *error)
+{
+    struct printer *printer = printer_new(report_render, stream, error);
+
+    *status = STATUS_TROUBLE;
+    printer->options = options;
+    printer->status = status;
     printer->model = report_model_new(report_lists_folded(options), &printer->document);
     return &printer->sink;
 }
 
 struct sink *findings_sarif_new(FILE *stream, struct error *error)
 {
-    struct printer *printer = memory_new(sizeof *printer);
+    struct printer *printer = printer_new(render_sarif_findings, stream, error);
 
-    *printer = (struct printer){
-        .sink = {.put = printer_put, .close = printer_close},
-        .render = render_sarif_findings,
-        .stream = stream,
-        .error = error,
-    };
     printer->model = report_model_for_check(&printer->document);
     return &printer->sink;
 }

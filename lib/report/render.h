@@ -12,13 +12,9 @@ void report_render(struct buffer *out, const json_t *report, const struct report
 bool report_lists_folded(const struct report_options *options);
 
 /* The renderers. Each has a row in render.c. */
-void render_text(struct buffer *out, const json_t *report, const struct report_options *options);
-void render_markdown(struct buffer *out, const json_t *report,
-                     const struct report_options *options);
-void render_html(struct buffer *out, const json_t *report, const struct report_options *options);
-void render_sarif(struct buffer *out, const json_t *report, const struct report_options *options);
-void render_sarif_findings(struct buffer *out, const json_t *report,
-                           const struct report_options *options);
+typedef void renderer(struct buffer *out, const json_t *report,
+                      const struct report_options *options);
+renderer render_text, render_markdown, render_html, render_sarif, render_sarif_findings;
 
 /* The end of the pipeline of `check`: its findings as SARIF, with the fingerprints of a report. */
 struct sink *findings_sarif_new(FILE *stream, struct error *error);

@@ -1,7 +1,5 @@
 #include "judge/graph/graph.h"
 
-#include <math.h>
-
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "judge/compare/hosts.h"
@@ -26,7 +24,6 @@ struct graph_intake {
     struct table servers;
     struct table writers; /* a path -> the number of the last call that wrote it */
     struct table spans;   /* trace and span -> a call's number */
-    struct wire_scanner scanner;
     struct buffer text;
 
     struct {
@@ -58,7 +55,6 @@ void graph_free(struct graph *graph)
     table_free(&intake->servers, NULL);
     table_free(&intake->writers, NULL);
     table_free(&intake->spans, NULL);
-    wire_scanner_free(&intake->scanner);
     buffer_free(&intake->text);
     free(intake->orphans.items);
     free(intake);
@@ -113,7 +109,7 @@ static void add_edge(struct graph *graph, struct graph_edge edge)
 
 static void take_causes(struct graph *graph, struct step *step, int64_t number)
 {
-    const struct wire *causes = wire_parse(&graph->intake->scanner, step_call(step)->causes);
+    const struct wire *causes = step_scan(step, step_call(step)->causes);
 
     WIRE_EACH_ELEMENT (cause, causes) {
         struct graph_edge edge = {

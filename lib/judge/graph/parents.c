@@ -93,7 +93,7 @@ static struct parent_name task_in(struct step *step, const struct wire *holder)
 void parents_take_request(struct parents *parents, struct step *step, struct causes *causes)
 {
     int64_t call = step_head(step)->call;
-    const struct wire *meta = wire_parse(&parents->scanner, step_call(step)->meta);
+    const struct wire *meta = step_scan(step, step_call(step)->meta);
 
     if (meta) {
         const struct wire *task = wire_get(meta, "io.modelcontextprotocol/related-task");
@@ -112,7 +112,7 @@ void parents_take_request(struct parents *parents, struct step *step, struct cau
     if (!step_call(step)->span_id.data)
         return;
 
-    const struct wire *links = wire_parse(&parents->scanner, step_call(step)->span_links);
+    const struct wire *links = step_scan(step, step_call(step)->span_links);
 
     add_parent(parents, span_of(step, step_call(step)->parent_span_id), "span",
                "its parent span is that call", causes);
@@ -125,7 +125,7 @@ void parents_take_request(struct parents *parents, struct step *step, struct cau
 void parents_take_result(struct parents *parents, struct step *step, const struct wire *result)
 {
     int64_t call = step_head(step)->call;
-    const struct wire *meta = wire_parse(&parents->scanner, step_call(step)->meta);
+    const struct wire *meta = step_scan(step, step_call(step)->meta);
     struct parent_name announced = span_in(wire_get(result, "_meta"), &step->arena);
 
     if (meta && step_call(step)->from != SIDE_SERVER) {
@@ -146,5 +146,4 @@ void parents_free(struct parents *parents)
 {
     table_free(&parents->owners, NULL);
     buffer_free(&parents->key);
-    wire_scanner_free(&parents->scanner);
 }

@@ -14,7 +14,6 @@ struct parents {
     size_t limit; /* how many spans and tasks it remembers */
     struct table owners;
     struct buffer key;
-    struct wire_scanner scanner;
 };
 
 /* Adds the parents that a request names to `causes`, and remembers the names that it goes by. */

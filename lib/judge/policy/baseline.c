@@ -86,37 +86,24 @@ static void widen(json_t *entries, widening *wider_target, size_t limit)
     table_free(&counts, NULL);
 }
 
-static int by_key(const void *left, const void *right)
-{
-    return bytes_compare((*(struct table_entry *const *)left)->key,
-                         (*(struct table_entry *const *)right)->key);
-}
-
 /* Sorts them and drops repeats, so that the order of events does not change the file. */
 static void tidy(json_t *entries)
 {
     struct table distinct = {0};
     struct buffer key = {0};
-    struct table_entry **sorted = memory_new((json_array_size(entries) + 1) * sizeof *sorted);
-    size_t count = 0;
-    size_t index;
-    json_t *entry;
 
-    json_array_foreach (entries, index, entry) {
+    TREE_EACH (entry, entries) {
         struct table_entry *place = table_put(&distinct, key_of(&key, entry));
 
-        if (!place->value) {
+        if (!place->value)
             place->value = json_incref(entry);
-            sorted[count++] = place;
-        }
     }
 
-    qsort(sorted, count, sizeof *sorted, by_key);
+    table_sort(&distinct);
     json_array_clear(entries);
-    for (size_t row = 0; row < count; row++)
-        json_array_append_new(entries, sorted[row]->value);
+    TABLE_EACH (place, &distinct)
+        json_array_append_new(entries, place->value);
 
-    free(sorted);
     buffer_free(&key);
     table_free(&distinct, NULL);
 }

@@ -1,5 +1,5 @@
 /* The `run` section of a server.yaml in Docker's MCP catalogue. */
-#include "judge/profile/formats.h"
+#include "judge/profile/profile.h"
 
 static void remark_on_files(struct profile *profile, enum access access)
 {
@@ -10,7 +10,7 @@ static void remark_on_files(struct profile *profile, enum access access)
     }
 }
 
-static void write_docker(struct buffer *out, struct profile *profile)
+void profile_write_docker(struct buffer *out, struct profile *profile)
 {
     /* To the gateway an empty `allowHosts` means every host. */
     buffer_add_string(out, profile->destinations.count ? "run:\n  allowHosts:\n"
@@ -29,5 +29,3 @@ static void write_docker(struct buffer *out, struct profile *profile)
     for (enum access access = 0; access < ACCESS_COUNT; access++)
         remark_on_files(profile, access);
 }
-
-const struct profile_format docker_profile = {.write = write_docker};

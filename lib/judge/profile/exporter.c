@@ -6,16 +6,24 @@
 #include "base/path.h"
 #include "judge/compare/places.h"
 #include "judge/doubts.h"
+#include "judge/policy/glob.h"
 #include "judge/policy/source.h"
-#include "judge/profile/acceptance.h"
-#include "judge/profile/files.h"
-#include "judge/profile/formats.h"
-#include "judge/profile/hosts.h"
+#include "judge/profile/needs.h"
+#include "step/request.h"
 
 enum {
     TOOL_LIMIT = 10000,
     WAITING_LIMIT = 16 << 20,
 };
+
+const char *const export_format_names[] = {"srt", "toolhive", "docker", NULL};
+
+/* In the order of their names. */
+static const struct profile_format {
+    void (*write)(struct buffer *out, struct profile *profile);
+    bool limits_files;
+} formats[] = {
+    {profile_write_srt, true}, {profile_write_toolhive, true}, {profile_write_docker, false}};
 
 /* Keeps what redaction would hide, until the redacted step comes. */
 struct keeper {
@@ -128,6 +136,63 @@ static void allow(struct exporter *exporter, const struct effect *effect)
         file_needs_allow(&exporter->files, effect);
 }
 
+/* What the policy accepts by the fingerprint of its item */
+
+/* What a profile allows or refuses as one: a whole host, or else the target. */
+static struct bytes subject_of(enum operation op, struct bytes target)
+{
+    bool has_host = operation_has(op, OPERATION_REACHES_OUT) && !bytes_starts(target, "unix:");
+
+    return has_host ? network_target_host(target) : target;
+}
+
+static bool is_evidence_of(const json_t *step, enum operation op, struct bytes subject,
+                           bool exactly)
+{
+    enum operation own = vocabulary_find(operation_names, tree_get_text(step, "op"));
+    struct bytes name = subject_of(own, tree_get_text(step, "target"));
+    bool is_alike = own == op || (operation_is_network(own) && operation_is_network(op));
+
+    /* A report writes "*" for the random parts of names. */
+    return bytes_is(tree_get_text(step, "kind"), "effect") && is_alike &&
+           (bytes_equal(name, subject) || (!exactly && glob_match(name, subject)));
+}
+
+static bool is_in(const json_t *items, enum operation op, struct bytes subject, bool exactly)
+{
+    TREE_EACH (item, items) {
+        TREE_EACH (step, json_object_get(item, "steps")) {
+            if (is_evidence_of(step, op, subject, exactly))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool lists_everything(const json_t *review)
+{
+    TREE_EACH (item, review) {
+        if (bytes_is(tree_get_text(item, "kind"), "limit"))
+            return false;
+    }
+    return true;
+}
+
+/*
+ * Items exist only in the report on all the runs, so this reads that report's document. `target` is
+ * redacted, and written from $PROJECT, $HOME or $SERVER.
+ */
+static bool acceptance_covers(const json_t *report, enum operation op, struct bytes target)
+{
+    const json_t *accepted = json_object_get(report, "accepted");
+    const json_t *review = json_object_get(report, "review");
+    struct bytes subject = subject_of(op, target);
+
+    /* A server may have put the star there itself. What else it fits is then under review. */
+    return accepted && is_in(accepted, op, subject, !lists_everything(review)) &&
+           !is_in(review, op, subject, false);
+}
+
 static void put_off(struct exporter *exporter, struct step *step, const struct effect *restored)
 {
     struct step copy = {0};
@@ -159,6 +224,8 @@ static void settle_waiting(struct exporter *exporter, const json_t *report)
     }
     step_free(&step);
 }
+
+/* Steps */
 
 static void take_effect(struct exporter *exporter, struct step *step)
 {
@@ -306,7 +373,8 @@ static bool tell_doubts(struct exporter *exporter)
 
 enum status exporter_finish(struct exporter *exporter, const json_t *report, struct buffer *out)
 {
-    const struct profile_format *format = profile_format_named(exporter->options->format);
+    const struct profile_format *format =
+        &formats[vocabulary_find(export_format_names, bytes_of(exporter->options->format))];
     struct profile *profile = &exporter->profile;
     bool shows_network = exporter->shown & 1U << ASPECT_NETWORK;
     bool shows_files = exporter->shown & 1U << ASPECT_FILE;

@@ -1,4 +1,5 @@
-#include "judge/profile/files.h"
+/* Which paths a profile has to allow or refuse, given what a server did to files. */
+#include "judge/profile/needs.h"
 
 #include "base/path.h"
 #include "judge/compare/names.h"
@@ -80,7 +81,7 @@ static void allow(struct file_needs *needs, enum access access, const struct eff
         profile_remark(needs->profile, REMARK_INEXPRESSIBLE, access_names[access], effect->target,
                        fault);
     else if (opens_credentials(needs, effect, path))
-        profile_withhold(needs->profile, access, path);
+        profile_put(needs->profile, &needs->profile->withheld[access], path);
     else
         profile_allow(needs->profile, access, path, traits | (is_users ? GRANT_OF_USER : 0));
 }
@@ -252,7 +253,7 @@ static void refuse(struct file_needs *needs, enum access access, const struct ef
         profile_remark(needs->profile, REMARK_NOT_REFUSED, operation_names[effect->op], path,
                        fault ? fault : "a directory that all programs share");
     else
-        profile_refuse(needs->profile, access, path);
+        profile_put(needs->profile, &needs->profile->refused[access], path);
 }
 
 void file_needs_refuse(struct file_needs *needs, const struct effect *effect)

@@ -1,4 +1,5 @@
-#include "judge/profile/hosts.h"
+/* Which hosts a profile has to allow or refuse, given what a server did on the network. */
+#include "judge/profile/needs.h"
 
 #include "base/url.h"
 #include "step/placeholder.h"
@@ -100,7 +101,7 @@ bool host_needs_refuse(struct profile *profile, const struct effect *effect, con
     if (!read_destination(&destination, effect) || is_this_machine(&destination.address))
         return false;
 
-    profile_refuse_host(profile, endpoint_host(&destination.address));
+    profile_put(profile, &profile->refused_hosts, endpoint_host(&destination.address));
     profile_remark(profile, REMARK_REVIEW_HOST, NULL, endpoint_host(&destination.address), why);
     return true;
 }

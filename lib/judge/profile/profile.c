@@ -44,8 +44,7 @@ void profile_free(struct profile *profile)
     buffer_free(&profile->project);
 }
 
-/* NULL if the table is full. */
-static struct table_entry *put(struct profile *profile, struct table *table, struct bytes key)
+struct table_entry *profile_put(struct profile *profile, struct table *table, struct bytes key)
 {
     struct table_entry *entry =
         table->count < ENTRY_LIMIT ? table_put(table, key) : table_find(table, key);
@@ -56,7 +55,7 @@ static struct table_entry *put(struct profile *profile, struct table *table, str
 
 void profile_allow(struct profile *profile, enum access access, struct bytes path, unsigned traits)
 {
-    struct table_entry *entry = put(profile, &profile->allowed[access], path);
+    struct table_entry *entry = profile_put(profile, &profile->allowed[access], path);
 
     if (!entry)
         return;
@@ -69,23 +68,13 @@ void profile_allow(struct profile *profile, enum access access, struct bytes pat
     grant->traits |= traits;
 }
 
-void profile_refuse(struct profile *profile, enum access access, struct bytes path)
-{
-    put(profile, &profile->refused[access], path);
-}
-
-void profile_withhold(struct profile *profile, enum access access, struct bytes path)
-{
-    put(profile, &profile->withheld[access], path);
-}
-
 void profile_allow_destination(struct profile *profile, const struct destination *destination)
 {
     struct buffer key = {0};
 
     destination_write(&key, destination, destination->port);
 
-    struct table_entry *entry = put(profile, &profile->destinations, buffer_bytes(&key));
+    struct table_entry *entry = profile_put(profile, &profile->destinations, buffer_bytes(&key));
 
     if (entry && !entry->value) {
         entry->value = memory_new(sizeof *destination);
@@ -94,11 +83,6 @@ void profile_allow_destination(struct profile *profile, const struct destination
         ((struct destination *)entry->value)->is_web |= destination->is_web;
     }
     buffer_free(&key);
-}
-
-void profile_refuse_host(struct profile *profile, struct bytes host)
-{
-    put(profile, &profile->refused_hosts, host);
 }
 
 static bool has_port_for(const struct profile *profile, const char *host)
@@ -157,38 +141,17 @@ static void remark_on_withheld(struct profile *profile, enum access access)
     }
 }
 
-static int by_key(const void *left, const void *right)
-{
-    return bytes_compare((*(struct table_entry *const *)left)->key,
-                         (*(struct table_entry *const *)right)->key);
-}
-
-/* So that the order of events does not change the file. */
-static void sort(struct table *table)
-{
-    struct table_entry **sorted = memory_new((table->count + 1) * sizeof *sorted);
-    size_t count = 0;
-
-    TABLE_EACH (entry, table)
-        sorted[count++] = entry;
-
-    qsort(sorted, count, sizeof *sorted, by_key);
-    for (size_t index = 0; index < count; index++)
-        table_touch(table, sorted[index]);
-    free(sorted);
-}
-
 void profile_finish(struct profile *profile)
 {
     drop_destinations(profile);
-    sort(&profile->destinations);
+    table_sort(&profile->destinations);
     drop_unfilled_directories(profile);
 
     for (enum access access = 0; access < ACCESS_COUNT; access++) {
         drop_refused_files(profile, access);
         remark_on_withheld(profile, access);
-        sort(&profile->allowed[access]);
-        sort(&profile->refused[access]);
+        table_sort(&profile->allowed[access]);
+        table_sort(&profile->refused[access]);
     }
 }
 

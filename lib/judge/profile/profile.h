@@ -68,11 +68,11 @@ struct profile {
 
 void profile_free(struct profile *profile);
 
+/* Adds a key to one of its tables. NULL, and the profile is cut, if that is full. */
+struct table_entry *profile_put(struct profile *profile, struct table *table, struct bytes key);
+
 void profile_allow(struct profile *profile, enum access access, struct bytes path, unsigned traits);
-void profile_refuse(struct profile *profile, enum access access, struct bytes path);
-void profile_withhold(struct profile *profile, enum access access, struct bytes path);
 void profile_allow_destination(struct profile *profile, const struct destination *destination);
-void profile_refuse_host(struct profile *profile, struct bytes host);
 
 /* After the last of those: drops what is both allowed and refused, and sorts the rest. */
 void profile_finish(struct profile *profile);
@@ -97,5 +97,10 @@ void profile_tell(const struct profile *profile, const struct warnings *warnings
 
 /* "read" and "write". */
 extern const char *const access_names[ACCESS_COUNT];
+
+/* Each appends a finished profile, and remarks on what its format cannot say. See exporter.c. */
+void profile_write_srt(struct buffer *out, struct profile *profile);
+void profile_write_toolhive(struct buffer *out, struct profile *profile);
+void profile_write_docker(struct buffer *out, struct profile *profile);
 
 #endif

@@ -4,7 +4,7 @@
  */
 #include "base/path.h"
 #include "base/url.h"
-#include "judge/profile/formats.h"
+#include "judge/profile/profile.h"
 #include "json/tree.h"
 
 struct path_lists {
@@ -189,7 +189,7 @@ static void add_refusals(struct path_lists *lists)
     }
 }
 
-static void write_srt(struct buffer *out, struct profile *profile)
+void profile_write_srt(struct buffer *out, struct profile *profile)
 {
     struct path_lists lists = {profile, json_pack("[s]", "~"), json_array(), json_array(),
                                json_array()};
@@ -216,5 +216,3 @@ static void write_srt(struct buffer *out, struct profile *profile)
     buffer_add_byte(out, '\n');
     json_decref(root);
 }
-
-const struct profile_format srt_profile = {.limits_files = true, .write = write_srt};

@@ -3,7 +3,7 @@
  * caches and /tmp. Its hosts and ports are two lists of an HTTP proxy.
  */
 #include "base/path.h"
-#include "judge/profile/formats.h"
+#include "judge/profile/profile.h"
 #include "json/tree.h"
 
 /* A colon parts the two sides of a mount, and ToolHive refuses the others. */
@@ -99,7 +99,7 @@ static json_t *make_outbound(struct profile *profile)
                      ports);
 }
 
-static void write_toolhive(struct buffer *out, struct profile *profile)
+void profile_write_toolhive(struct buffer *out, struct profile *profile)
 {
     json_t *reads = list_mounts(profile, ACCESS_READ);
     json_t *writes = list_mounts(profile, ACCESS_WRITE);
@@ -111,5 +111,3 @@ static void write_toolhive(struct buffer *out, struct profile *profile)
     buffer_add_byte(out, '\n');
     json_decref(root);
 }
-
-const struct profile_format toolhive_profile = {.limits_files = true, .write = write_toolhive};

@@ -4,7 +4,6 @@
 #include "judge/compare/compare.h"
 #include "judge/compare/inputs.h"
 #include "judge/compare/paths.h"
-#include "judge/compare/wording.h"
 #include "judge/doubts.h"
 #include "report/columns.h"
 #include "report/diff/outline.h"

@@ -2,6 +2,8 @@
  * What went from which tool and file to which host. The names are HTML in rows of one height, and
  * only the lines between them are drawn, so the picture fits any width without shrinking its text.
  */
+#include "base/arena.h"
+#include "base/memory.h"
 #include "base/table.h"
 #include "judge/compare/wording.h"
 #include "report/html/html.h"
@@ -13,9 +15,18 @@ enum {
     TOOLS_NAMED = 2,
 };
 
+struct picture_source {
+    struct bytes name;
+    const char *kind;
+    uintptr_t hosts; /* as bits, by their places */
+};
+
 struct picture {
-    json_t *hosts;   /* those that are drawn, with the ones to review first */
-    json_t *sources; /* each with a `name`, a `kind`, and `hosts` as bits by their places */
+    json_t *hosts; /* those that are drawn, with the ones to review first */
+    struct picture_source *items;
+    size_t count;
+    size_t capacity;
+    struct arena arena;
 };
 
 static void choose_hosts(struct picture *picture, const json_t *hosts, bool for_review)
@@ -28,86 +39,84 @@ static void choose_hosts(struct picture *picture, const json_t *hosts, bool for_
 }
 
 /* `reached` leads from a name to the bits of its hosts. */
-static void note_reach(json_t *reached, struct bytes name, size_t place)
+static void note_reach(struct table *reached, struct bytes name, size_t place)
 {
-    json_int_t bits = json_integer_value(json_object_get(reached, name.data));
+    struct table_entry *entry = table_put(reached, name);
 
-    json_object_set_new(reached, name.data, json_integer(bits | (json_int_t)1 << place));
+    entry->value = (void *)((uintptr_t)entry->value | (uintptr_t)1 << place);
 }
 
 static void add_source(struct picture *picture, struct bytes name, const char *kind,
-                       json_int_t bits)
+                       uintptr_t hosts)
 {
-    json_array_append_new(picture->sources, json_pack("{s:o, s:s, s:I}", "name", tree_string(name),
-                                                      "kind", kind, "hosts", bits));
+    LIST_ADD(picture, (struct picture_source){arena_copy(&picture->arena, name), kind, hosts});
 }
 
 static void add_data(struct picture *picture)
 {
-    json_t *reached = json_object();
-    size_t place;
-    const json_t *host;
+    struct table reached = {0};
 
-    json_array_foreach (picture->hosts, place, host) {
+    for (size_t place = 0; place < json_array_size(picture->hosts); place++) {
+        const json_t *host = json_array_get(picture->hosts, place);
+
         TREE_EACH (source, json_object_get(host, "carries")) {
             struct bytes text = tree_text(source);
 
             if (!bytes_contains(text, "/"))
                 bytes_skip(&text, "$");
-            note_reach(reached, text, place);
+            note_reach(&reached, text, place);
         }
         TREE_EACH (sent, json_object_get(host, "sends")) {
             struct bytes text = tree_text(sent);
 
             if (bytes_skip(&text, "secret:") || bytes_skip(&text, "variable:"))
-                note_reach(reached, text, place);
+                note_reach(&reached, text, place);
         }
     }
 
-    TREE_EACH_MEMBER (name, bits, reached)
-        add_source(picture, bytes_of(name), strchr(name, '/') ? "file" : "secret or variable",
-                   json_integer_value(bits));
-    json_decref(reached);
+    TABLE_EACH (entry, &reached)
+        add_source(picture, entry->key,
+                   bytes_contains(entry->key, "/") ? "file" : "secret or variable",
+                   (uintptr_t)entry->value);
+    table_free(&reached, NULL);
 }
 
 /* Tools that reach the same hosts share a row. */
 static void add_tools(struct picture *picture, struct buffer *draft)
 {
-    json_t *reached = json_object();
+    struct table reached = {0};
     struct table alike = {0};
-    json_int_t without_tools = 0;
-    size_t place;
-    const json_t *host;
+    uintptr_t without_tools = 0;
 
-    json_array_foreach (picture->hosts, place, host) {
-        TREE_EACH (tool, json_object_get(host, "tools"))
-            note_reach(reached, tree_text(tool), place);
-        without_tools |= (json_int_t)!report_size(host, "tools") << place;
+    for (size_t place = 0; place < json_array_size(picture->hosts); place++) {
+        const json_t *tools = json_object_get(json_array_get(picture->hosts, place), "tools");
+
+        TREE_EACH (tool, tools)
+            note_reach(&reached, tree_text(tool), place);
+        without_tools |= (uintptr_t)!json_array_size(tools) << place;
     }
 
-    TREE_EACH_MEMBER (name, bits, reached) {
-        json_int_t key = json_integer_value(bits);
-        struct table_entry *entry = table_put(&alike, TABLE_KEY(key));
+    TABLE_EACH (tool, &reached) {
+        struct table_entry *entry = table_put(&alike, TABLE_KEY(tool->value));
 
         entry->value = entry->value ? entry->value : json_array();
-        json_array_append_new(entry->value, json_string(name));
+        json_array_append_new(entry->value, tree_string(tool->key));
     }
 
     TABLE_EACH (entry, &alike) {
-        const json_t *tools = entry->value;
+        json_t *tools = entry->value;
 
         buffer_clear(draft);
         wording_list(draft, tools, TOOLS_NAMED);
-        add_source(
-            picture, buffer_bytes(draft), json_array_size(tools) > 1 ? "tools" : "tool",
-            json_integer_value(json_object_get(reached, tree_text(json_array_get(tools, 0)).data)));
-        json_decref(entry->value);
+        add_source(picture, buffer_bytes(draft), json_array_size(tools) > 1 ? "tools" : "tool",
+                   (uintptr_t)table_get(&reached, tree_text(json_array_get(tools, 0))));
+        json_decref(tools);
     }
 
     if (without_tools)
         add_source(picture, BYTES("the server"), "outside calls", without_tools);
     table_free(&alike, NULL);
-    json_decref(reached);
+    table_free(&reached, NULL);
 }
 
 static const char *tone_of_host(const json_t *host)
@@ -134,11 +143,10 @@ static void draw_lines(struct html *html, const struct picture *picture, size_t 
     /* Backwards, so that the lines to review lie on top. */
     for (size_t place = hosts; place-- > 0;) {
         for (size_t row = 0; row < sources; row++) {
-            const json_t *source = json_array_get(picture->sources, row);
             size_t start = middle_of_row(row, sources, most);
             size_t end = middle_of_row(place, hosts, most);
 
-            if (json_integer_value(json_object_get(source, "hosts")) >> place & 1)
+            if (picture->items[row].hosts >> place & 1)
                 html_write(html, "<path class='{}' d='M0 {}C50 {} 50 {} 100 {}'></path>",
                            tone_of_host(json_array_get(picture->hosts, place)), start, start, end,
                            end);
@@ -149,16 +157,13 @@ static void draw_lines(struct html *html, const struct picture *picture, size_t 
 
 static void draw(struct html *html, const struct picture *picture)
 {
-    size_t all = json_array_size(picture->sources);
-    size_t sources = all < SOURCES_DRAWN ? all : SOURCES_DRAWN;
+    size_t sources = picture->count < SOURCES_DRAWN ? picture->count : SOURCES_DRAWN;
 
     html_write(html, "<div class='card'><div class='flows'><ul>");
-    for (size_t row = 0; row < sources; row++) {
-        const json_t *source = json_array_get(picture->sources, row);
-
-        html_write(html, "<li title='{}'><code>{}</code><span>{}</span></li>",
-                   member(source, "name"), member(source, "name"), member(source, "kind"));
-    }
+    for (const struct picture_source *source = picture->items;
+         source && source < picture->items + sources; source++)
+        html_write(html, "<li title='{}'><code>{}</code><span>{}</span></li>", source->name,
+                   source->name, source->kind);
     html_write(html, "</ul>");
     draw_lines(html, picture, sources);
 
@@ -170,14 +175,15 @@ static void draw(struct html *html, const struct picture *picture)
                    report_flag(host, "review") ? ", to review" : "");
     html_write(html, "</ul></div>");
 
-    if (sources < all || json_array_size(picture->hosts) < report_size(html->report, "hosts"))
+    if (sources < picture->count ||
+        json_array_size(picture->hosts) < report_size(html->report, "hosts"))
         html_write(html, "<p class='quiet'>Not all of them are drawn. Hosts lists them.</p>");
     html_write(html, "</div>\n");
 }
 
 void html_flows(struct html *html)
 {
-    struct picture picture = {json_array(), json_array()};
+    struct picture picture = {json_array()};
 
     choose_hosts(&picture, json_object_get(html->report, "hosts"), true);
     choose_hosts(&picture, json_object_get(html->report, "hosts"), false);
@@ -187,5 +193,6 @@ void html_flows(struct html *html)
         draw(html, &picture);
 
     json_decref(picture.hosts);
-    json_decref(picture.sources);
+    free(picture.items);
+    arena_free(&picture.arena);
 }

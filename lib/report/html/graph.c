@@ -1,6 +1,5 @@
 /* The first run's causal graph: a call to a row, each indented under its main cause. */
 #include "report/html/html.h"
-#include "step/brief.h"
 
 enum {
     ROW_HEIGHT = 44,

@@ -1,5 +1,4 @@
 /* The items, each with its steps one click away. */
-#include "report/document.h"
 #include "report/html/html.h"
 
 static void write_step(struct html *html, const json_t *step)
@@ -22,10 +21,8 @@ static void write_step(struct html *html, const json_t *step)
 
 static void write_steps(struct html *html, const json_t *item)
 {
-    size_t count = report_size(item, "steps");
-
-    html_write(html, "<details class='fold'><summary>Evidence: {} {} ", count,
-               count == 1 ? "step" : "steps");
+    html_write(html, "<details class='fold'><summary>Evidence: {} ",
+               counted(report_size(item, "steps"), "step"));
     html_place(html, item);
     html_write(html, "</summary><div class='evidence'><ul>");
     TREE_EACH (step, json_object_get(item, "steps"))

@@ -6,7 +6,6 @@
 
 #include "base/memory.h"
 #include "report/html/html.h"
-#include "step/brief.h"
 
 enum {
     RUNS_DRAWN = 5,

@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "judge/compare/wording.h"
 #include "judge/rules/catalog.h"
-#include "report/document.h"
 #include "report/review/review.h"
 #include "step/brief.h"
 #include "step/request.h"

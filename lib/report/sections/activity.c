@@ -1,7 +1,6 @@
 /* The effects of each call, and of each phase outside calls. */
 #include "base/memory.h"
 #include "judge/compare/key.h"
-#include "report/document.h"
 #include "report/page.h"
 #include "report/sections.h"
 #include "step/request.h"

@@ -1,7 +1,6 @@
 /* Each call with its contract and its result. */
 #include "judge/compare/abridge.h"
 #include "judge/compare/divergence.h"
-#include "report/document.h"
 #include "report/sections.h"
 
 enum {
@@ -72,7 +71,7 @@ static void add_failure_lines(struct builder *builder, json_t *result,
                               const struct sighting *sighting)
 {
     struct call_place place = {(int64_t)sighting->run, sighting->call};
-    struct bytes text = tree_text(table_get(builder->failures, TABLE_KEY(place)));
+    struct bytes text = tree_text(table_get(&builder->failures, TABLE_KEY(place)));
 
     builder_write(builder, sighting->run, text);
     if (text.size && !bytes_equal(buffer_bytes(&builder->text), tree_get_text(result, "failure")))
@@ -95,7 +94,7 @@ static bool came_too_late(const struct builder *builder, const struct sighting *
                                json_integer_value(json_array_get(ids, json_array_size(ids) - 1))};
 
     return has_timed_out(sighting) && (sighting->answer->outcome != OUTCOME_CANCELLED ||
-                                       table_find(builder->late_replies, TABLE_KEY(place)));
+                                       table_find(&builder->late_replies, TABLE_KEY(place)));
 }
 
 static json_t *describe_result(struct builder *builder, const struct compared *call)

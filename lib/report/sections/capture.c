@@ -1,6 +1,5 @@
 /* What the recordings could show and what they cannot, where their lines went, and the notes. */
 
-#include "report/document.h"
 #include "report/sections.h"
 
 enum {

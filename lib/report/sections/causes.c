@@ -1,7 +1,6 @@
 /* What led to what, in the first run. model.c feeds the graph. */
 #include "base/memory.h"
 #include "base/path.h"
-#include "report/document.h"
 #include "report/graph/answer.h"
 #include "report/sections.h"
 

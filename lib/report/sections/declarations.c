@@ -1,7 +1,6 @@
 /* All the words that the server gives the model, in full. */
 #include "judge/contract.h"
 
-#include "report/document.h"
 #include "report/sections.h"
 #include <string.h>
 

@@ -1,6 +1,5 @@
 /* The circumstances of the runs in words. */
 #include "judge/compare/places.h"
-#include "report/document.h"
 #include "report/sections.h"
 
 enum {

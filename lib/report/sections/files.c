@@ -1,10 +1,7 @@
 /* The files outside the project, by folder. Caches and the server's own code are only counted. */
 #include "base/path.h"
-#include "judge/compare/wording.h"
-#include "report/document.h"
 #include "report/review/review.h"
 #include "report/sections.h"
-#include "step/brief.h"
 
 enum {
     TOOLS_SHOWN = 2,

@@ -2,7 +2,6 @@
 #include "judge/compare/wording.h"
 #include "report/builder.h"
 #include "report/sections.h"
-#include "step/brief.h"
 #include "step/request.h"
 
 enum {

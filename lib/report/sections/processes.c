@@ -1,7 +1,6 @@
 /* The processes of each call and phase, in the order of their family tree. */
 #include "base/memory.h"
 #include "judge/compare/key.h"
-#include "report/document.h"
 #include "report/sections.h"
 
 enum {

@@ -1,5 +1,4 @@
 /* The head of a report: its result, a failed server's last words, and what the recorder advises. */
-#include "report/document.h"
 #include "report/sections.h"
 #include "step/servers.h"
 

@@ -1,8 +1,6 @@
 /* How the items are laid out. review/ makes them. */
 #include <ctype.h>
 
-#include "judge/compare/wording.h"
-#include "report/document.h"
 #include "report/sections.h"
 
 enum {

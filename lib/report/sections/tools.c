@@ -1,8 +1,6 @@
 /* A line for each tool: what it claims, how its calls ended, and what they did. */
-#include "base/memory.h"
 #include "base/path.h"
 #include "judge/compare/wording.h"
-#include "report/document.h"
 #include "report/sections.h"
 #include "step/brief.h"
 
@@ -25,24 +23,6 @@ static const enum operation prepares_for[OP_UNKNOWN] = {
 
 /* The claims that matter most, as `contract.hints` has them. Others make no line longer. */
 static const char *const leading_claims[] = {"read-only", "destructive", "not read-only", NULL};
-
-/* The calls of one tool or method, or one phase. */
-struct tool_calls {
-    json_t *holders;
-    bool is_exercised;
-    bool is_tool;
-};
-
-static struct tool_calls *use_of(struct table *uses, struct bytes name)
-{
-    struct table_entry *entry = table_put(uses, name);
-
-    if (!entry->value) {
-        entry->value = memory_new(sizeof(struct tool_calls));
-        ((struct tool_calls *)entry->value)->holders = json_array();
-    }
-    return entry->value;
-}
 
 /* What a server does with its own files is in the section on files. */
 static bool is_worth_telling(const json_t *effect)
@@ -92,8 +72,8 @@ static json_t *gather_targets(struct builder *builder, const json_t *holders, en
 /* "GET /v1/forecast; wrote $PROJECT/a (+2)". */
 static void add_deeds(struct builder *builder, json_t *row, const json_t *holders)
 {
-    struct buffer work = {0};
     bool is_told[OP_UNKNOWN] = {false};
+    struct buffer work = {0};
     struct buffer telemetry = {0};
 
     for (size_t index = 0; index < COUNT_OF(told_operations); index++) {
@@ -169,11 +149,11 @@ static json_t *list_surprises(struct builder *builder, const json_t *calls, cons
     return set_to_list(surprises);
 }
 
-static void add_outcome(struct builder *builder, json_t *row, const struct tool_calls *use)
+static void add_outcome(struct builder *builder, json_t *row, const json_t *calls)
 {
-    const json_t *call = best_call(use->holders);
+    const json_t *call = best_call(calls);
     struct bytes outcome = call ? report_outcome(call) : BYTES("not called");
-    bool is_stood_in = use->is_exercised && json_object_get(call, "made_up_reply");
+    bool is_stood_in = report_flag(row, "exercised") && json_object_get(call, "made_up_reply");
 
     /* What a server makes of a made-up reply says nothing about it. */
     tree_set_text(row, "outcome",
@@ -187,20 +167,20 @@ static void add_outcome(struct builder *builder, json_t *row, const struct tool_
     json_object_set(row, "claims", json_object_get(json_object_get(call, "contract"), "hints"));
     json_object_set(row, "call_id", json_object_get(call, "id"));
 
-    json_object_set_new(row, "details", list_surprises(builder, use->holders, call));
+    json_object_set_new(row, "details", list_surprises(builder, calls, call));
 }
 
-static void note_listed(struct table *uses, const json_t *tools, const char *key)
+/* The row of a tool or method. Until it is finished, it holds its `calls`. */
+static json_t *row_named(json_t *rows, struct bytes name)
 {
-    TREE_EACH (name, json_object_get(tools, key)) {
-        struct tool_calls *use = use_of(uses, tree_text(name));
+    if (!json_object_getn(rows, name.data, name.size))
+        json_object_setn_new_nocheck(rows, name.data, name.size,
+                                     json_pack("{so s[]}", "name", tree_string(name), "calls"));
 
-        use->is_tool = true;
-        use->is_exercised = !strcmp(key, "exercised");
-    }
+    return json_object_getn(rows, name.data, name.size);
 }
 
-static void note_calls(struct builder *builder, struct table *uses)
+static void note_calls(struct builder *builder, json_t *rows)
 {
     const struct comparison *comparison = builder->comparison;
 
@@ -209,11 +189,12 @@ static void note_calls(struct builder *builder, struct table *uses)
 
         if (!builder->calls[index])
             continue;
+
         if (comparison->has_several_servers)
             say(&builder->text, "{}/", call->server);
         say(&builder->text, "{}{}", compared_call_label(call),
             call->from == SIDE_SERVER ? " (by the server)" : "");
-        json_array_append(use_of(uses, buffer_bytes(&builder->text))->holders,
+        json_array_append(json_object_get(row_named(rows, buffer_bytes(&builder->text)), "calls"),
                           builder->calls[index]);
         buffer_clear(&builder->text);
     }
@@ -221,31 +202,26 @@ static void note_calls(struct builder *builder, struct table *uses)
 
 static void build_tools(struct builder *builder)
 {
+    static const char *const lists[] = {"exercised", "failed", "not_called"};
     const json_t *tools = json_object_get(json_object_get(builder->report, "scope"), "tools");
-    json_t *rows = json_object_get(builder->report, "tools");
-    json_t *reasons = json_object();
-    struct table uses = {0};
+    json_t *rows = json_object();
 
-    note_listed(&uses, tools, "exercised");
-    note_listed(&uses, tools, "failed");
-    note_listed(&uses, tools, "not_called");
-    note_calls(builder, &uses);
-    TREE_EACH (missed, json_object_get(tools, "missed"))
-        json_object_set(reasons, tree_get_text(missed, "tool").data,
-                        json_object_get(missed, "reason"));
-
-    TABLE_EACH (entry, &uses) {
-        struct tool_calls *use = entry->value;
-        json_t *row = json_pack("{s:o}", "name", tree_string(entry->key));
-
-        if (use->is_tool)
-            json_object_set_new(row, "exercised", json_boolean(use->is_exercised));
-        add_outcome(builder, row, use);
-        add_deeds(builder, row, use->holders);
-        json_object_set(row, "missed", json_object_get(reasons, entry->key.data));
-        json_array_append_new(rows, row);
-        json_decref(use->holders);
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        TREE_EACH (name, json_object_get(tools, lists[list]))
+            json_object_set_new(row_named(rows, tree_text(name)), "exercised",
+                                json_boolean(list == 0));
     }
+    note_calls(builder, rows);
+
+    TREE_EACH_MEMBER (name, row, rows) {
+        add_outcome(builder, row, json_object_get(row, "calls"));
+        add_deeds(builder, row, json_object_get(row, "calls"));
+        json_object_del(row, "calls");
+        json_array_append(json_object_get(builder->report, "tools"), row);
+    }
+    TREE_EACH (missed, json_object_get(tools, "missed"))
+        json_object_set(row_named(rows, tree_get_text(missed, "tool")), "missed",
+                        json_object_get(missed, "reason"));
 
     TREE_EACH (phase, json_object_get(builder->report, "phases")) {
         json_t *holders = json_pack("[O]", phase);
@@ -253,8 +229,7 @@ static void build_tools(struct builder *builder)
         add_deeds(builder, phase, holders);
         json_decref(holders);
     }
-    json_decref(reasons);
-    table_free(&uses, free);
+    json_decref(rows);
 }
 
 static const struct grid tool_grid = {
@@ -291,7 +266,7 @@ static void add_failure(struct layout *layout, json_t *notes, const json_t *row,
         say(&layout->draft, "{}{}", missed, failure.size ? ": " : "");
 
     if (first) {
-        say(&layout->draft, "fails as {} does", tree_text(first).data);
+        say(&layout->draft, "fails as {} does", first);
     } else if (failure.size) {
         json_object_set(said, failure.data, json_object_get(row, "name"));
         say(&layout->draft, "\"{}\"", shortened(failure, FAILURE_LIMIT));

@@ -2,7 +2,6 @@
 #include "judge/compare/inputs.h"
 #include "judge/compare/paths.h"
 #include "report/diff/outline.h"
-#include "report/document.h"
 #include "report/sections.h"
 
 struct variation {

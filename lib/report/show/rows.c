@@ -77,7 +77,7 @@ void row_request(struct timeline_rows *rows, struct step *step)
 
 static void add_carried(struct timeline_rows *rows, struct step *step, size_t column)
 {
-    const struct wire *sources = wire_parse(&rows->scanner, step_head(step)->carries);
+    const struct wire *sources = step_scan(step, step_head(step)->carries);
 
     WIRE_EACH_ELEMENT (source, sources) {
         page_pad(&rows->page, column, 0);
@@ -143,7 +143,7 @@ void row_reply(struct timeline_rows *rows, struct step *step, bool with_name)
 bool row_draft_command(struct timeline_rows *rows, struct step *step, struct bytes argv_json)
 {
     struct buffer *draft = &rows->page.draft;
-    const struct wire *argv = wire_parse(&rows->scanner, argv_json);
+    const struct wire *argv = step_scan(step, argv_json);
 
     WIRE_EACH_ELEMENT (element, argv) {
         struct bytes word = wire_text(element, &step->arena);

@@ -15,7 +15,6 @@ enum {
 
 struct timeline_rows {
     struct page page;
-    struct wire_scanner scanner;
     bool all;
     double first_time; /* of the run; NAN until a step has one */
 };

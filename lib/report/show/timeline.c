@@ -114,7 +114,7 @@ static void write_heading(struct timeline *timeline, struct step *step,
                           struct timeline_heading heading)
 {
     struct timeline_rows *rows = &timeline->rows;
-    const struct wire *calls = wire_parse(&rows->scanner, step_head(step)->calls);
+    const struct wire *calls = step_scan(step, step_head(step)->calls);
     int64_t number = 0;
 
     row_begin(rows, step_head(step)->time, ROW_HEADING_COLUMN);
@@ -371,7 +371,6 @@ static void close_timeline(struct sink *sink)
 
     end_run(timeline, NULL);
     page_finish(&timeline->rows.page);
-    wire_scanner_free(&timeline->rows.scanner);
     free(timeline);
 }
 

@@ -1,7 +1,6 @@
 /* The index: one file that loads nothing, with a link to each report that has a page. */
 #include "report/html/html.h"
 #include "report/summary/view.h"
-#include "json/tree.h"
 
 struct html_view {
     struct view view;

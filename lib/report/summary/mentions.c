@@ -9,7 +9,7 @@
 #include "base/ascii.h"
 #include "base/buffer.h"
 #include "base/utf8.h"
-#include "report/document.h"
+#include "report/template.h"
 #include "json/tree.h"
 
 enum {

@@ -1,7 +1,5 @@
 #include "report/summary/row.h"
 
-#include "base/buffer.h"
-#include "judge/compare/wording.h"
 #include "report/document.h"
 #include "report/model.h"
 #include "json/tree.h"

@@ -1,7 +1,6 @@
 #include "report/summary/view.h"
 
 #include "judge/compare/wording.h"
-#include "report/document.h"
 #include "step/brief.h"
 #include "json/tree.h"
 

@@ -1,6 +1,6 @@
-/* Which paths a profile has to allow or refuse, given what a server did to files. */
-#ifndef JUDGE_PROFILE_FILES_H
-#define JUDGE_PROFILE_FILES_H
+/* What a profile has to allow or refuse, given an effect. */
+#ifndef JUDGE_PROFILE_NEEDS_H
+#define JUDGE_PROFILE_NEEDS_H
 
 #include "base/hash_map.h"
 #include "judge/effects/context.h"
@@ -26,5 +26,10 @@ void file_needs_refuse(struct file_needs *needs, const struct effect *effect);
 
 /* Gives the profile the directories and credential stores of the context. */
 void file_needs_take_context(struct file_needs *needs);
+
+/* Each takes an effect on the network. False if it is aimed at no other machine, as a listener is.
+ */
+void host_needs_allow(struct profile *profile, const struct effect *effect);
+bool host_needs_refuse(struct profile *profile, const struct effect *effect, const char *why);
 
 #endif
