@@ -5,7 +5,7 @@ named = $(if $(ONLY),$(foreach test,$1,$(if $(strip $(foreach word,$(ONLY),\
 UNIT_TESTS := $(call named,$(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c)))
 PROGRAM_TESTS := $(call named,$(wildcard tests/programs/*.sh))
 
-SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZERS := -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 $(BUILD)/tests/%: $(call objects,tests/unit/%.c) $(BUILD)/libsupport.a $(CAPTURE_ARCHIVES)
 	@mkdir -p $(@D)
@@ -18,11 +18,11 @@ test: all test-programs
 	+@tests/support/run-all $(BUILD)/bin $(PROGRAM_TESTS) $(UNIT_TESTS)
 
 test-sanitized:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized HARDENING= CFLAGS='$(SANITIZERS)' test
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized HARDENING= CFLAGS='-O1 $(SANITIZERS)' test
 
 # With another compiler, and no optional library.
 bare:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/bare CC=clang CFLAGS=-O1 \
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/bare CC=clang CFLAGS=-O0 \
 		WITHOUT='$(FOR_READING) $(FOR_NETWORK)' all
 
 # Tests that install more than the README's command does.
@@ -46,6 +46,9 @@ FORMATS = $(shell $(BUILD)/bin/mcpsift steps --from help /dev/null 2>&1 | awk 'N
 TARGETS ?= $(FUZZERS) $(FORMATS:%=reader:%)
 FUZZ_FOR ?= -runs=500
 
+# A short run is over before optimising could pay for itself.
+FUZZ_CFLAGS = $(if $(filter -runs=%,$(FUZZ_FOR)),-O0,-O1) $(SANITIZERS) -fsanitize=fuzzer-no-link
+
 $(BUILD)/fuzzers/%: $(call objects,tests/fuzz/%.c) $(BUILD)/libsupport.a $(BUILD)/libmcpsift.a
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
@@ -53,7 +56,7 @@ $(BUILD)/fuzzers/%: $(call objects,tests/fuzz/%.c) $(BUILD)/libsupport.a $(BUILD
 .PHONY: fuzzers fuzz fuzz-seeds coverage
 fuzzers:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang HARDENING= \
-		CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
+		CFLAGS='$(FUZZ_CFLAGS)' $(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
 
 fuzz: all fuzzers
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_FOR) $(TARGETS)
