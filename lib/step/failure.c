@@ -21,7 +21,8 @@ static const char *const empty_words[] = {
     "failed", "failure", "has",       "internal",   "mcp",       "occurred",  "operation",
     "output", "request", "result",    "running",    "server",    "something", "status",
     "stderr", "the",     "tool",      "unexpected", "was",       "went",      "while",
-    "with",   "wrong",   "there",
+    "with",   "wrong",   "there",     "problem",    "input",     "you",       "provided",
+    "it",     "looks",   "like",      "sorry",
 };
 
 /* After a line with one of these, the reason takes several more: pydantic's and Node's ways. */
@@ -174,8 +175,9 @@ static struct word_counts count_words(struct bytes line)
 static bool is_heading(struct bytes line)
 {
     struct word_counts words = count_words(line);
+    bool is_bold = bytes_starts(line, "**") && bytes_ends(line, "**");
 
-    return (!words.telling && words.empty < 2) || bytes_starts(line, "```");
+    return (!words.telling && (words.empty < 2 || is_bold)) || bytes_starts(line, "```");
 }
 
 /* "Could not save:", "Something went wrong" and "Error executing tool save" announce the reason. */

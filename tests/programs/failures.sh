@@ -38,6 +38,8 @@ test_the_reason_is_the_meaningful_part_of_an_error() {
     expect_reason 'Error: note.0: Required; Too long' \
         'Error: [\n {\n  \"code\": \"invalid_type\",\n  \"path\": [\"note\", 0],\n  \"message\": \"Required\"\n },\n {\"message\": \"Too long\"}\n]'
     expect_reason 'The API said: no such plan' 'The API said: {\n  \"status\": 404,\n  \"message\": \"no such plan\"\n}'
+    expect_reason 'There was a problem with the input. Give a URL.' \
+        '**Input Error**\n\nThere was a problem with the input.\n\nGive a URL.\n\nThen try again.'
     expect_reason 'Error' 'Error'
 }
 
