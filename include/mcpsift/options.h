@@ -21,6 +21,7 @@ struct input_options {
     bool merge;
     bool follow;
     bool digests_only;
+    bool server_only; /* of a run directory, leave out the set-up and the HTTP archive */
 
     /* Which process family in a system log is the server's. */
     long pid;

@@ -7,9 +7,7 @@
 #include "capture/client/protocol.h"
 #include "capture/http/port.h"
 #include "capture/plan/manifest.h"
-#include "capture/process/clock.h"
-#include "capture/process/signals.h"
-#include "capture/run/random.h"
+#include "capture/process/system.h"
 #include "capture/task/placeholders.h"
 #include "capture/task/player.h"
 #include "capture/task/task.h"
@@ -86,7 +84,7 @@ static bool start_server(struct session *session, struct error *error)
     };
 
     if (drive_check_port(drive->plan, drive->launch, error))
-        session->server = launch_start(drive->launch, options, drive->run, error);
+        session->server = server_start(drive->launch, options, drive->run, error);
 
     session->client.server = session->server;
     return session->server != NULL;
@@ -149,16 +147,14 @@ static void note_contract(struct session *session)
 {
     const struct client *client = &session->client;
     const json_t *identity = json_object_get(client->greeting, "serverInfo");
-    json_t *version = json_object();
 
     if (!identity)
         identity = json_object_get(json_object_get(client->greeting, "_meta"), META_SERVER);
 
-    tree_set_text(version, "name", tree_get_text(identity, "name"));
-    tree_set_text(version, "version", tree_get_text(identity, "version"));
-    json_object_set_new(run_section(session->drive->run, "versions"), "server", version);
+    manifest_add_identity(session->drive->run, tree_get_text(identity, "name"),
+                          tree_get_text(identity, "version"));
 
-    session->drive->contract = player_contract(client);
+    session->drive->contract = json_copy(client->contract);
 }
 
 static bool greet(struct session *session, struct error *problem)
@@ -175,7 +171,7 @@ static void converse(struct session *session, struct error *error)
     if (!greet(session, &session->problem))
         return;
 
-    const char *writer = player_first_writer(session->player.task, session->client.tools);
+    const char *writer = player_first_writer(session->player.task, client_tools(&session->client));
 
     note_contract(session);
     if (writer && session->drive->only_read_only)
@@ -187,17 +183,12 @@ static void converse(struct session *session, struct error *error)
         session->was_played = player_play(&session->player, &session->problem);
 }
 
-static bool has_ended(const struct session *session)
-{
-    return session->server && server_has_ended(session->server);
-}
-
 static void disconnect(struct session *session, bool by_signal)
 {
     struct channel *channel = session->client.channel;
     bool over_http = session->drive->plan->url != NULL;
 
-    session->server_left_first = has_ended(session);
+    session->server_left_first = client_server_has_ended(&session->client);
     client_leave(&session->client);
     if (by_signal && session->server && !session->server_left_first)
         server_terminate(session->server);
@@ -213,10 +204,7 @@ static void disconnect(struct session *session, bool by_signal)
 /* `or_made_up` excuses the steps that nobody wrote. */
 static bool is_all_met(const json_t *account, bool or_made_up)
 {
-    json_t *entry;
-    size_t index;
-
-    json_array_foreach (account, index, entry) {
+    TREE_EACH (entry, account) {
         if (!json_is_true(json_object_get(entry, "met")) && !(or_made_up && task_is_made_up(entry)))
             return false;
     }
@@ -241,7 +229,6 @@ static void note_problem(struct session *session)
     const struct server_process *server = session->server;
     bool ended_by_itself = server && !server->signalled && !run_is_cut(session->drive->run);
     int status = ended_by_itself ? server_status(server) : 0;
-    struct buffer sentence = {0};
 
     /* All else that went wrong follows from that. */
     if (server && error_is_set(&server->watch.excess)) {
@@ -256,17 +243,8 @@ static void note_problem(struct session *session)
         error_set(&session->problem, "%s", fault_of_ending(session, status));
     if (error_is_set(&session->earlier_problem))
         error_set(&session->problem, "%s", session->earlier_problem.message);
-    if (!error_is_set(&session->problem))
-        return;
-
-    buffer_add_string(&sentence, session->problem.message);
-    if (WIFSIGNALED(status))
-        buffer_printf(&sentence, "; it was killed by %s", signals_name(WTERMSIG(status)).text);
-    else if (status)
-        buffer_printf(&sentence, "; its exit status was %d", WEXITSTATUS(status));
-
-    tree_set_text(run_section(session->drive->run, "ending"), "problem", buffer_bytes(&sentence));
-    buffer_free(&sentence);
+    if (error_is_set(&session->problem))
+        manifest_add_problem(session->drive->run, session->problem.message, status);
 }
 
 static void note_advice(struct session *session, const char *last_words)
@@ -303,7 +281,9 @@ static void note_ending(struct session *session)
     free(tail);
 }
 
-/* The account has what a call did to the server. What else went wrong is the whole run's problem.
+/*
+ * The account has what a call did to the server. What else went wrong is the whole run's
+ * problem.
  */
 static void note_restart(struct session *session)
 {
@@ -397,7 +377,7 @@ void drive_play(struct drive *drive, struct error *error)
     tree_set_text(run_section(drive->run, "task"), "digest", bytes_of(tree_digest(plan->task).hex));
     if (drive->project || drive->requires_all || task_has_made_up_steps(plan->task))
         json_object_set_new(run_section(drive->run, "task"), "missed",
-                            player_missed(&session->player, session->client.tools));
+                            player_missed(&session->player, client_tools(&session->client)));
 
     agenda_free(session->player.agenda);
     session->player.agenda = NULL;
@@ -409,12 +389,12 @@ static void list_again(struct session *session)
     struct client *client = &session->client;
     struct error failure = {0};
 
-    if (has_ended(session) ||
+    if (client_server_has_ended(client) ||
         (session->player.played ? client_list_again : client_refresh)(client, &failure))
         return;
 
     client_idle(client, session->server ? LEAVING_SECONDS : 0);
-    if (!has_ended(session))
+    if (!client_server_has_ended(client))
         error_set(&session->problem, "%s", failure.message);
 }
 
@@ -451,11 +431,4 @@ bool drive_finish(struct drive *drive, struct error *error)
     free(session);
     drive->session = NULL;
     return !error_is_set(error);
-}
-
-bool drive_record(struct drive *drive, struct error *error)
-{
-    drive_play(drive, error);
-    drive_linger(drive);
-    return drive_finish(drive, error);
 }

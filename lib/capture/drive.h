@@ -3,7 +3,8 @@
 #define CAPTURE_DRIVE_H
 
 #include "capture/made_up/project.h"
-#include "capture/plan/launch.h"
+#include "capture/plan/plan.h"
+#include "capture/process/server.h"
 
 struct drive {
     struct plan *plan;
@@ -28,14 +29,11 @@ struct drive {
 };
 
 /*
- * Records the task in a run that has been opened. A server that fails is no error here: the
- * manifest says what became of it.
- */
-bool drive_record(struct drive *drive, struct error *error);
-
-/*
- * The same in three parts, which are all due whatever happens. The second waits for late behaviour
- * and ends the server. It uses only its own run, so it may have a thread while the next is played.
+ * These record the task in a run that has been opened, and all three are due whatever happens. A
+ * server that fails is no error here: the manifest says what became of it.
+ *
+ * The second waits for late behaviour and ends the server. It uses only its own run, so it may have
+ * a thread while the next is played.
  */
 void drive_play(struct drive *drive, struct error *error);
 void drive_linger(struct drive *drive);

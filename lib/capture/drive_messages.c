@@ -1,13 +1,11 @@
 /* What the user is told of a driven run, where there is no report to say it. */
-#include <stdlib.h>
 
 #include "base/file.h"
 #include "capture/drive.h"
-#include "capture/made_up/draft.h"
+#include "capture/made_up/offers.h"
 #include "capture/plan/manifest.h"
 #include "capture/task/task.h"
 #include "judge/doubts.h"
-#include "mcpsift/pipeline.h"
 #include "step/brief.h"
 
 static void tell_step(const struct plan *plan, const json_t *entry)
@@ -101,11 +99,9 @@ static void listen_to(struct sink *sink, struct step *step)
 static enum status judge_list(const struct drive *drive, struct error *error)
 {
     struct doubt_sink listener = {{.put = listen_to}, doubts_new(PURPOSE_LIST)};
-    struct words operands = {0};
     struct buffer text = {0};
 
-    words_add(&operands, drive->run->path);
-    pipeline_run(&(struct options){0}, &operands, STAGE_REDACT, &listener.sink, error);
+    run_read_back(drive->run, &(struct options){0}, STAGE_REDACT, &listener.sink, error);
 
     const json_t *doubts = doubts_finish(listener.doubts);
     enum status status = json_array_size(doubts) ? STATUS_INCONCLUSIVE : STATUS_CLEAN;
@@ -119,7 +115,6 @@ static enum status judge_list(const struct drive *drive, struct error *error)
         tell_last_words(drive);
 
     buffer_free(&text);
-    free(operands.items);
     doubts_free(listener.doubts);
     return error_is_set(error) ? STATUS_TROUBLE : status;
 }
@@ -160,7 +155,7 @@ enum status drive_print_list(const struct drive *drive, FILE *stream, struct err
 
     tree_write(&text, task, 2);
     buffer_add_byte(&text, '\n');
-    plan_conceal(drive->plan, &text);
+    concealer_apply(drive->plan->concealer, &text);
     file_print(stream, buffer_bytes(&text), error);
 
     enum status status = judge_list(drive, error);

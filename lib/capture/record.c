@@ -6,7 +6,7 @@
 #include "capture/drive.h"
 #include "capture/plan/manifest.h"
 #include "capture/process/program.h"
-#include "capture/process/signals.h"
+#include "capture/process/system.h"
 #include "capture/task/task.h"
 #include "capture/wrap.h"
 
@@ -114,12 +114,15 @@ static enum status record_driven(struct recorder *recorder, struct error *error)
     struct plan *plan = &recorder->plan;
     struct drive drive = {plan, &recorder->launch, .run = &recorder->run,
                           .ends_by_signal = task_ends_by_signal(plan->task, 1)};
-    enum status status = STATUS_TROUBLE;
 
-    if (run_open(drive.run, plan->options->output, plan->scrubber, plan->size_limit, error) ==
-            RUN_CLAIMED &&
-        drive_record(&drive, error))
-        status = conclude(&drive, error);
+    if (run_open(drive.run, plan->options->output, plan->scrubber, plan->size_limit, error) !=
+        RUN_CLAIMED)
+        return STATUS_TROUBLE;
+
+    drive_play(&drive, error);
+    drive_linger(&drive);
+
+    enum status status = drive_finish(&drive, error) ? conclude(&drive, error) : STATUS_TROUBLE;
 
     json_decref(drive.contract);
     return status;
@@ -142,7 +145,7 @@ static int record(struct recorder *recorder, struct error *error)
     const struct record_options *options = recorder->options;
 
     if (!check_options(recorder, error) ||
-        !launch_open_here(&recorder->launch, &recorder->plan, !options->protocol_only, error))
+        !plan_launch_here(&recorder->plan, &recorder->launch, !options->protocol_only, error))
         return STATUS_TROUBLE;
 
     if (recorder->plan.task)

@@ -2,7 +2,9 @@
 #ifndef CAPTURE_WRAP_H
 #define CAPTURE_WRAP_H
 
-#include "capture/plan/launch.h"
+#include <signal.h>
+
+#include "capture/plan/plan.h"
 
 /*
  * Gives the server our standard streams and our signals until it ends. `mask` is the one that it
@@ -14,11 +16,5 @@ int wrap_stdio(struct plan *plan, struct launch *launch, struct run *run, const 
 /* Serves as a proxy on `port` until a signal arrives or the server ends. */
 bool wrap_http(struct plan *plan, struct launch *launch, struct run *run, const char *port,
                struct error *error);
-
-/* For both: finds what the server called itself in the recording, and completes the manifest. */
-bool wrap_finish(const struct plan *plan, struct run *run, struct error *error);
-
-/* For a server that has ended while its client was there: notes that, unless it ended well. */
-void wrap_note_early_end(struct run *run, const struct server_process *server);
 
 #endif

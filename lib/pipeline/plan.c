@@ -106,11 +106,13 @@ static void add_run_directory(struct planner *planner, const char *directory,
         document_fail(manifest, root, "mcpsift_run", planner->error,
                       "this run needs a newer mcpsift");
 
-    add_listed_files(planner, run, manifest, "setup");
+    if (!planner->options->server_only)
+        add_listed_files(planner, run, manifest, "setup");
     run->setup_count = run->files.count;
     add_listed_files(planner, run, manifest, "transcript");
     add_listed_files(planner, run, manifest, "trace");
-    add_listed_files(planner, run, manifest, "http");
+    if (!planner->options->server_only)
+        add_listed_files(planner, run, manifest, "http");
 }
 
 /* Other programs use the same names for their files, so one of ours is known by a key. */

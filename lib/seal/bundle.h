@@ -2,6 +2,8 @@
 #ifndef SEAL_BUNDLE_H
 #define SEAL_BUNDLE_H
 
+#include <openssl/evp.h>
+
 #include "base/arena.h"
 #include "base/digest.h"
 #include "base/table.h"
@@ -45,5 +47,20 @@ bool bundle_read_steps(struct bundle *bundle, struct sink *sink, struct error *e
 /* Replaces `out` with the report that the bundle's steps give, and nothing else has a part in. */
 bool bundle_build_report(struct bundle *bundle, const struct report_options *options,
                          struct buffer *out, enum status *status, struct error *error);
+
+/* Ed25519 keys in PEM form, and plain signatures that `openssl pkeyutl -rawin` can check. */
+
+/* NULL with `error` set if the file holds no such key. Release it with EVP_PKEY_free. */
+EVP_PKEY *signature_load_private_key(const char *path, struct error *error);
+EVP_PKEY *signature_load_public_key(const char *path, struct error *error);
+
+/* The SHA-256 of the public key in DER form. */
+struct digest signature_fingerprint(EVP_PKEY *key);
+
+/* Replaces `signature`. */
+bool signature_make(EVP_PKEY *key, struct bytes message, struct buffer *signature,
+                    struct error *error);
+
+bool signature_holds(EVP_PKEY *key, struct bytes message, struct bytes signature);
 
 #endif

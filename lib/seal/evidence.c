@@ -4,12 +4,16 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "judge/compare/values.h"
 #include "judge/policy.h"
 #include "mcpsift/pipeline.h"
 #include "mcpsift/report.h"
 #include "redact/redact.h"
-#include "step/step.h"
+#include "step/brief.h"
+#include "step/placeholder.h"
 #include "json/tree.h"
+
+/* The steps and the policy pass one redactor. */
 
 enum {
     POLICY_LIMIT = 64 << 20,
@@ -56,10 +60,8 @@ static void receive(struct sink *sink, struct step *step)
 static json_t *without_patterns(const json_t *policy)
 {
     json_t *copy = json_deep_copy(policy);
-    json_t *entry;
-    size_t index;
 
-    json_array_foreach (json_object_get(json_object_get(copy, "redact"), "patterns"), index, entry)
+    TREE_EACH (entry, json_object_get(json_object_get(copy, "redact"), "patterns"))
         tree_set_text(entry, "pattern", BYTES("(withheld)"));
 
     return copy;
@@ -105,5 +107,177 @@ bool evidence_make(const struct options *options, const struct words *operands, 
     json_decref(detour.sent);
     json_decref(detour.returned);
     policy_free(loaded);
+    return !error_is_set(error);
+}
+
+/* What is fit to publish */
+
+/* A result is often a file's contents. Its digest and the line that says why it failed stay. */
+static void drop_result(struct step *call)
+{
+    if (outcome_is_failure(step_call(call)->outcome)) {
+        struct buffer line = {0};
+
+        brief_failure(&line, call);
+        if (line.size)
+            step_set_text(call, "failure", buffer_bytes(&line));
+        buffer_free(&line);
+    }
+
+    step_remove(call, "result");
+    step_remove(call, "error");
+}
+
+static void drop_contents(struct step *step)
+{
+    if (step->type == STEP_RUN)
+        step_set_boolean(step, "results_dropped", true);
+    else if (step->type == STEP_CALL)
+        drop_result(step);
+    else if (step->type == STEP_NOTIFY)
+        step_remove(step, "params");
+    else if (step->type == STEP_GAP)
+        step_remove(step, "payload"); /* it may be a result that was cut or had no request */
+}
+
+static void take_notes(struct extract *extract, const struct step *step)
+{
+    if (step->type == STEP_RUN) {
+        json_decref(extract->exe);
+        extract->exe = step_tree(step, "exe");
+    } else if (step->type == STEP_CONTEXT) {
+        json_decref(extract->context);
+        extract->context = step_to_tree(step);
+    } else if (step->type == STEP_END) {
+        json_t *sources = step_tree(step, "sources");
+
+        json_array_extend(extract->recordings, sources);
+        json_decref(sources);
+    }
+}
+
+static void extract_put(struct sink *sink, struct step *step)
+{
+    struct extract *extract = (struct extract *)sink;
+
+    take_notes(extract, step);
+    places_take(extract->places, step);
+    if (!extract->with_results && step->type == STEP_CALL)
+        values_note_meaning(extract->values, extract->places, step);
+    if (!extract->with_results)
+        drop_contents(step);
+    if (sink->next)
+        sink_put(sink->next, step);
+}
+
+void extract_begin(struct extract *extract, bool with_results, struct sink *next)
+{
+    *extract = (struct extract){
+        .sink = {.put = extract_put, .next = next},
+        .with_results = with_results,
+        .places = places_new(),
+        .values = values_new(false),
+        .recordings = json_array(),
+    };
+}
+
+void extract_free(struct extract *extract)
+{
+    places_free(extract->places);
+    values_free(extract->values);
+    json_decref(extract->recordings);
+    json_decref(extract->context);
+    json_decref(extract->exe);
+}
+
+/* The options */
+
+/* The user's hosts come first among those that a run expects. */
+static json_t *given_hosts(const json_t *context, size_t count)
+{
+    json_t *hosts = json_array();
+
+    for (size_t index = 0; index < count; index++)
+        json_array_append(hosts, json_array_get(json_object_get(context, "expect_hosts"), index));
+
+    return hosts;
+}
+
+static void set_if_given(json_t *recipe, const char *key, const char *option, const json_t *context)
+{
+    if (option)
+        json_object_set(recipe, key, json_object_get(context, key));
+}
+
+json_t *recipe_write(json_t *formats, bool all, bool with_results, const struct options *options,
+                     const struct extract *extract)
+{
+    const struct input_options *input = &options->input;
+    const struct context_options *context = &options->context;
+    json_t *recipe =
+        json_pack("{s:O, s:b, s:b, s:s, s:b, s:b}", "formats", formats, "all", all, "with_results",
+                  with_results, "redaction", options->redact.key ? "keyed" : "numbered", "policy",
+                  context->policy != NULL, "merge", input->merge);
+
+    tree_set_text(recipe, "from", bytes_of(input->from));
+    tree_set_text(recipe, "clock_offset", bytes_of(input->clock_offset));
+    json_object_set(recipe, "exe", extract->exe);
+    if (input->pid)
+        json_object_set_new(recipe, "pid", json_integer(input->pid));
+
+    set_if_given(recipe, "project", context->project, extract->context);
+    set_if_given(recipe, "home", context->home, extract->context);
+    set_if_given(recipe, "server_dir", context->server_directory, extract->context);
+    json_object_set_new(recipe, "expect_hosts",
+                        given_hosts(extract->context, context->expected_hosts.count));
+
+    return recipe;
+}
+
+static const char *whole_text(const json_t *value, const char *flag, struct error *error)
+{
+    if (placeholder_in(tree_text(value)))
+        error_set(error,
+                  "the bundle was sealed with %s %s; give that option without the placeholder",
+                  flag, json_string_value(value));
+
+    return json_string_value(value);
+}
+
+bool recipe_read(const json_t *recipe, struct options *options, struct error *error)
+{
+    struct input_options *input = &options->input;
+    struct context_options *context = &options->context;
+    const struct {
+        const char *key;
+        const char *flag;
+        const char **text;
+    } texts[] = {
+        {"from", "--from", &input->from},
+        {"clock_offset", "--clock-offset", &input->clock_offset},
+        {"exe", "--exe", &input->exe},
+        {"project", "--project", &context->project},
+        {"home", "--home", &context->home},
+        {"server_dir", "--server-dir", &context->server_directory},
+    };
+
+    for (size_t row = 0; row < COUNT_OF(texts); row++) {
+        if (!*texts[row].text)
+            *texts[row].text =
+                whole_text(json_object_get(recipe, texts[row].key), texts[row].flag, error);
+    }
+
+    input->merge |= json_is_true(json_object_get(recipe, "merge"));
+    if (!input->pid)
+        input->pid = (long)json_integer_value(json_object_get(recipe, "pid"));
+
+    const json_t *hosts =
+        context->expected_hosts.count ? NULL : json_object_get(recipe, "expect_hosts");
+
+    TREE_EACH (host, hosts) {
+        if (json_is_string(host))
+            words_add(&context->expected_hosts, whole_text(host, "--expect-host", error));
+    }
+
     return !error_is_set(error);
 }

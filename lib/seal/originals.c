@@ -1,7 +1,6 @@
-#include "seal/originals.h"
+#include "seal/verifier.h"
 
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/path.h"
 #include "seal/bundle.h"
 
@@ -73,10 +72,8 @@ static size_t check_path(struct originals *originals, const char *path, unsigned
 static void account(struct originals *originals, const json_t *sealed, bool any_given)
 {
     size_t matched = 0;
-    size_t index;
-    const json_t *recording;
 
-    json_array_foreach (sealed, index, recording) {
+    TREE_EACH (recording, sealed) {
         if (table_get(&originals->digests, tree_get_text(recording, "digest")))
             matched++;
         else if (any_given)

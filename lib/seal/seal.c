@@ -6,11 +6,8 @@
 
 #include "base/escape.h"
 #include "base/file.h"
-#include "base/memory.h"
 #include "seal/bundle.h"
 #include "seal/evidence.h"
-#include "seal/recipe.h"
-#include "seal/signature.h"
 
 enum {
     FILE_MODE = 0644,
@@ -91,12 +88,7 @@ static bool write_reports(struct sealer *sealer)
         return write_report(sealer, "md") && write_report(sealer, "json");
 
     for (const char *const *format = report_formats; *format; format++) {
-        bool is_wanted = false;
-
-        for (size_t index = 0; index < wanted->count; index++)
-            is_wanted |= strcmp(wanted->items[index], *format) == 0;
-
-        if (is_wanted && !write_report(sealer, *format))
+        if (words_have(wanted, *format) && !write_report(sealer, *format))
             return false;
     }
 
@@ -157,9 +149,8 @@ static bool write_signed_sums(struct sealer *sealer)
 static void discard(struct bundle *draft)
 {
     struct words names = {0};
-    struct error ignored = {0};
 
-    file_list(draft->directory, &draft->arena, &names, &ignored);
+    file_list(draft->directory, &draft->arena, &names, &(struct error){0});
     for (size_t index = 0; index < names.count; index++)
         unlink(bundle_path(draft, names.items[index]));
 

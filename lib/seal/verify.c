@@ -1,13 +1,139 @@
 /* Nothing in a bundle is parsed before the signature and its digest are known to hold. */
-#include "mcpsift/seal.h"
-
+#include <stdarg.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/escape.h"
 #include "base/file.h"
-#include "base/memory.h"
-#include "seal/originals.h"
-#include "seal/signature.h"
+#include "mcpsift/seal.h"
+#include "seal/bundle.h"
+#include "seal/evidence.h"
 #include "seal/verifier.h"
+
+/* The proof */
+
+enum {
+    LINE_LIMIT = 1024,
+};
+
+static const char *const headings[] = {"Failed", "Proved", "Not proved"};
+
+void proof_add(struct proof *proof, enum proof_part part, const char *format, ...)
+{
+    struct buffer *section = &proof->sections[part];
+    char line[LINE_LIMIT];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+
+    buffer_add_string(section, "  ");
+    escape_terminal(section, bytes_of(line));
+    buffer_add_byte(section, '\n');
+}
+
+static void proof_write(struct buffer *out, const struct proof *proof)
+{
+    if (proof_failed(proof))
+        buffer_add_string(out, "NOT VERIFIED\n");
+    else
+        buffer_add_string(out, proof->is_partial ? "VERIFIED IN PART\n" : "VERIFIED\n");
+
+    for (size_t part = 0; part < PROOF_COUNT; part++) {
+        if (proof->sections[part].size == 0)
+            continue;
+
+        buffer_printf(out, "\n%s\n", headings[part]);
+        buffer_add(out, buffer_bytes(&proof->sections[part]));
+    }
+}
+
+void proof_free(struct proof *proof)
+{
+    for (size_t part = 0; part < PROOF_COUNT; part++)
+        buffer_free(&proof->sections[part]);
+}
+
+/* That the reports and the manifest are what the steps give */
+
+static void rebuild_report(struct verifier *verifier, const char *name, const char *format)
+{
+    const json_t *sealed_options = json_object_get(verifier->manifest, "options");
+    const struct report_options options = {
+        .format = format,
+        .all = json_is_true(json_object_get(sealed_options, "all")),
+    };
+    struct buffer report = {0};
+    struct error cause = {0};
+    enum status result;
+
+    bundle_build_report(&verifier->bundle, &options, &report, &result, &cause);
+
+    struct digest digest = digest_of(buffer_bytes(&report));
+
+    if (error_is_set(&cause))
+        proof_add(&verifier->proof, PROOF_FAILED, "%s cannot be rebuilt: %s", name, cause.message);
+    else if (!verifier_lists(verifier, name, &digest))
+        proof_add(&verifier->proof, PROOF_FAILED, "%s is not what " BUNDLE_STEPS " gives.", name);
+    else if (!bytes_is(tree_get_text(verifier->manifest, "result"), bundle_result_name(result)))
+        proof_add(&verifier->proof, PROOF_FAILED,
+                  BUNDLE_MANIFEST " does not give the result of %s, which is \"%s\".", name,
+                  bundle_result_name(result));
+    else
+        proof_add(&verifier->proof, PROOF_PROVED,
+                  "%s is what " BUNDLE_STEPS " gives, byte for byte.", name);
+
+    buffer_free(&report);
+}
+
+/* Every file is accounted for, so that a report which is not rebuilt cannot pass for one. */
+static void rebuild_reports(struct verifier *verifier)
+{
+    static const char *const evidence[] = {BUNDLE_MANIFEST, BUNDLE_STEPS, BUNDLE_POLICY, NULL};
+    size_t reports = 0;
+
+    TABLE_EACH (entry, &verifier->sums) {
+        const char *const *format = report_formats;
+
+        while (*format && !bytes_is(entry->key, bundle_report_name(&verifier->bundle, *format)))
+            format++;
+
+        if (*format)
+            rebuild_report(verifier, entry->key.data, *format);
+        else if (!bytes_among(entry->key, evidence))
+            proof_add(&verifier->proof, PROOF_FAILED, "%s is no part of a bundle.",
+                      entry->key.data);
+        reports += *format != NULL;
+    }
+
+    if (reports == 0)
+        proof_add(&verifier->proof, PROOF_FAILED, "The bundle holds no report.");
+}
+
+/* Recordings are checked against the manifest, so it must list those that the report cites. */
+static void check_listed_recordings(struct verifier *verifier)
+{
+    struct extract extract;
+
+    extract_begin(&extract, true, NULL);
+    if (bundle_read_steps(&verifier->bundle, &extract.sink, verifier->error) &&
+        !json_equal(extract.recordings, json_object_get(verifier->manifest, "recordings")))
+        proof_add(&verifier->proof, PROOF_FAILED,
+                  BUNDLE_MANIFEST " lists other recordings than " BUNDLE_STEPS " does.");
+
+    extract_free(&extract);
+}
+
+/* That the reports and the manifest are what the steps give. */
+static void rebuild_check(struct verifier *verifier)
+{
+    rebuild_reports(verifier);
+    if (!proof_failed(&verifier->proof))
+        check_listed_recordings(verifier);
+}
+
+/* That the files are the signed ones */
 
 enum {
     SUMS_LIMIT = 1 << 20,

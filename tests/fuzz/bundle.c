@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "seal/bundle.h"
-#include "seal/originals.h"
+#include "seal/verifier.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,9 +1,9 @@
 /* What capture itself parses: trace lines, URLs, headers, secrets, placeholders and contracts. */
 #include "base/url.h"
 #include "capture/http/headers.h"
-#include "capture/made_up/draft.h"
+#include "capture/made_up/offers.h"
 #include "capture/process/tracer.h"
-#include "capture/run/credentials.h"
+#include "capture/run/scrubber.h"
 #include "capture/task/placeholders.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -10,10 +10,10 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "capture/network/codings.h"
+#include "capture/network/addresses.h"
 #include "capture/network/connection.h"
-#include "capture/network/dns.h"
-#include "capture/process/descriptor.h"
+#include "capture/network/exchange.h"
+#include "capture/process/system.h"
 #include "json/tree.h"
 
 #define SECRET "s3cretS3CRETs3cret"

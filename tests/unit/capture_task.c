@@ -1,7 +1,7 @@
 /* What capture makes of JSON alone: drafts of tasks, placeholders and mirrored headers. */
 #include "../support/unit.h"
 #include "capture/http/headers.h"
-#include "capture/made_up/draft.h"
+#include "capture/made_up/offers.h"
 #include "capture/task/placeholders.h"
 
 /* JSON with ' for ". */

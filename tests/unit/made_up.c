@@ -4,7 +4,7 @@
 #include "base/pattern.h"
 #include "capture/made_up/offers.h"
 #include "capture/made_up/phrases.h"
-#include "capture/made_up/regex.h"
+#include "capture/made_up/values.h"
 #include "capture/task/placeholders.h"
 #include "json/tree.h"
 

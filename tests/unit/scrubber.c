@@ -1,6 +1,6 @@
 #include "../support/unit.h"
 
-#include "capture/run/credentials.h"
+#include "capture/run/scrubber.h"
 
 static int make_scrubber(void **state)
 {

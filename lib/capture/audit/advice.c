@@ -1,7 +1,6 @@
 /* Why a server may fail in the sandbox and nowhere else, and which option mends that. */
 #include <stdlib.h>
 
-#include "base/path.h"
 #include "capture/audit/workspace.h"
 #include "capture/process/program.h"
 #include "redact/looks.h"
@@ -63,12 +62,9 @@ void workspace_warn_of_unseen_paths(struct workspace *workspace,
                                     const struct permissions *permissions)
 {
     struct exposure exposure;
-    struct error later = {0};
-    const char *name;
-    json_t *value;
 
     exposure_copy(&exposure, &workspace->exposure);
-    workspace_add_binds(workspace, permissions, &exposure, &later);
+    workspace_add_binds(workspace, permissions, &exposure, &(struct error){0});
 
     for (size_t index = 1; index < workspace->command.count; index++) {
         const char *word = workspace->command.items[index];
@@ -76,7 +72,7 @@ void workspace_warn_of_unseen_paths(struct workspace *workspace,
         warn_if_unseen(workspace, &exposure,
                        *word == '-' && strchr(word, '=') ? strchr(word, '=') + 1 : word);
     }
-    json_object_foreach (workspace->plan->variables, name, value) {
+    TREE_EACH_MEMBER (name, value, workspace->plan->variables) {
         if (!json_object_get(workspace->plan->secrets, name) && strcmp(name, "HOME") != 0)
             warn_if_unseen(workspace, &exposure, json_string_value(value));
     }
@@ -85,25 +81,19 @@ void workspace_warn_of_unseen_paths(struct workspace *workspace,
 
 static void advise(struct adviser *adviser, struct bytes sentence)
 {
-    json_t *known;
-    size_t index;
+    json_t *text = tree_string(sentence);
 
-    json_array_foreach (adviser->advice, index, known) {
-        if (bytes_equal(tree_text(known), sentence))
-            return;
-    }
-    if (json_array_size(adviser->advice) < ADVICE_LIMIT)
-        json_array_append_new(adviser->advice, tree_string(sentence));
+    if (json_array_size(adviser->advice) < ADVICE_LIMIT && !tree_has_element(adviser->advice, text))
+        json_array_append(adviser->advice, text);
+    json_decref(text);
 }
 
 /* What this very run was shown, its binds included. */
 static bool was_shown(const struct adviser *adviser, const char *path)
 {
     const json_t *sandbox = json_object_get(adviser->launch->description, "sandbox");
-    json_t *shown;
-    size_t index;
 
-    json_array_foreach (json_object_get(sandbox, "shown"), index, shown) {
+    TREE_EACH (shown, json_object_get(sandbox, "shown")) {
         if (program_is_within(path, json_string_value(shown)))
             return true;
     }

@@ -70,12 +70,9 @@ static void add_registered(struct words *candidates, struct workspace *workspace
 {
     struct arena *arena = &workspace->plan->arena;
     struct buffer text = {0};
-    struct error absent = {0};
+    const char *path = program_path(arena, workspace->exposure.home, ".conda/environments.txt");
 
-    file_read(program_path(arena, workspace->exposure.home, ".conda/environments.txt"),
-              REGISTER_LIMIT, &text, &absent);
-
-    for (struct bytes rest = buffer_bytes(&text); rest.size;) {
+    for (struct bytes rest = program_read(path, REGISTER_LIMIT, &text); rest.size;) {
         struct bytes line = bytes_trim(bytes_cut(&rest, '\n'));
 
         if (bytes_is(path_name(line), name))
@@ -143,12 +140,10 @@ static bool enter_conda_environment(struct workspace *workspace, size_t operand,
 
     const char *bin = program_path(arena, prefix, "bin");
     const char *own = program_path(arena, bin, workspace->command.items[operand]);
-    struct words runtimes = layout_matches(arena, bin, "{python,node}");
 
     words_add(&workspace->exposure.search, bin);
-    for (size_t index = 0; index < runtimes.count; index++)
-        exposure_add_program(&workspace->exposure, runtimes.items[index]);
-    free(runtimes.items);
+    EACH_STRING (runtime, layout_matches(arena, bin, "{python,node}"))
+        exposure_add_program(&workspace->exposure, runtime);
 
     words_add(&rest, program_is_executable(own) ? own : workspace->command.items[operand]);
     words_add_from(&rest, &workspace->command, operand + 1);

@@ -4,10 +4,9 @@
 #include "capture/audit/workspace.h"
 #include "capture/made_up/project.h"
 #include "capture/process/program.h"
-#include "capture/sandbox/copy.h"
 #include "capture/sandbox/decoys.h"
+#include "capture/sandbox/directory.h"
 #include "capture/sandbox/layouts.h"
-#include "capture/sandbox/walk.h"
 
 enum {
     /* A larger folder would slow every run down, so it stays read-only. */
@@ -96,25 +95,6 @@ bool workspace_copy_folder(struct workspace *workspace, struct error *error)
     return !error_is_set(error);
 }
 
-static bool is_real(const struct workspace *workspace, const struct permissions *permissions,
-                    const struct secret_file *file)
-{
-    return permissions->network == NETWORK_REAL ||
-           workspace_is_bound(workspace, permissions, file->path);
-}
-
-bool workspace_restore_secrets(struct workspace *workspace, const struct permissions *permissions,
-                               struct error *error)
-{
-    for (size_t index = 0; index < workspace->secret_files.count && !error_is_set(error); index++) {
-        const struct secret_file *file = &workspace->secret_files.items[index];
-
-        if (file->copy && is_real(workspace, permissions, file))
-            secret_file_restore(file, &workspace->plan->arena, error);
-    }
-    return !error_is_set(error);
-}
-
 static void add_text(json_t *texts, const char *path, struct bytes text)
 {
     json_t *name = tree_string(bytes_of(path));
@@ -123,27 +103,35 @@ static void add_text(json_t *texts, const char *path, struct bytes text)
     json_decref(name);
 }
 
-json_t *workspace_decoy_texts(struct workspace *workspace, const struct permissions *permissions)
+bool workspace_restore_secrets(struct workspace *workspace, const struct permissions *permissions,
+                               struct launch *launch, struct error *error)
 {
-    json_t *texts = json_object();
+    struct arena *arena = &workspace->plan->arena;
+    struct words bound = {0};
     size_t room = DECOY_TEXTS_LIMIT;
-    const char *name;
-    json_t *text;
 
-    json_object_foreach (workspace->decoys, name, text)
-        add_text(texts, program_path(&workspace->plan->arena, workspace->home.path, name),
+    workspace_resolve_binds(workspace, permissions, &bound);
+    launch->decoy_texts = json_object();
+    TREE_EACH_MEMBER (name, text, workspace->decoys)
+        add_text(launch->decoy_texts, program_path(arena, workspace->home.path, name),
                  tree_text(text));
 
-    /* Other settings are mostly the user's own text, which a run should not keep unread. */
-    for (size_t index = 0; index < workspace->secret_files.count; index++) {
+    for (size_t index = 0; index < workspace->secret_files.count && !error_is_set(error); index++) {
         const struct secret_file *file = &workspace->secret_files.items[index];
+        bool is_real = permissions->network == NETWORK_REAL || words_have(&bound, file->path);
         size_t size = strlen(file->path) + file->decoy.size;
 
-        if (size <= room && !is_real(workspace, permissions, file) &&
+        if (is_real && file->copy)
+            secret_file_restore(file, arena, error);
+
+        /* Other settings are mostly the user's own text, which a run should not keep unread. */
+        if (!is_real && size <= room &&
             context_holds_secrets(&workspace->context, bytes_of(file->path))) {
-            add_text(texts, file->path, file->decoy);
+            add_text(launch->decoy_texts, file->path, file->decoy);
             room -= size;
         }
     }
-    return texts;
+
+    free(bound.items);
+    return !error_is_set(error);
 }

@@ -1,42 +1,90 @@
+/* Records the runs of an audit, and lets those that share nothing wait side by side. */
 #include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/moment.h"
 #include "base/terminal.h"
 #include "capture/audit/audit.h"
-#include "capture/audit/open_run.h"
 #include "capture/audit/workspace.h"
+#include "capture/drive.h"
 #include "capture/plan/manifest.h"
-#include "capture/process/diagnosis.h"
+#include "capture/process/launch.h"
 #include "capture/process/program.h"
-#include "capture/process/signals.h"
-#include "capture/sandbox/copy.h"
+#include "capture/process/system.h"
 #include "capture/sandbox/decoys.h"
-#include "capture/sandbox/walk.h"
+#include "capture/sandbox/directory.h"
 #include "capture/task/task.h"
+
+/* A run of an audit. Once played, it waits for late behaviour in a thread of its own. */
+struct open_run {
+    const char *name;
+    const char *copies; /* where its copies were set aside, or NULL */
+    struct launch launch;
+    struct run run;
+    struct drive drive;
+    struct error failure;
+
+    double deadline;
+    pthread_t thread;
+    bool has_thread;
+    atomic_bool has_ended;
+};
+
+static void *linger(void *state)
+{
+    struct open_run *open = state;
+
+    drive_linger(&open->drive);
+    open->has_ended = true;
+    return NULL;
+}
+
+/* Starts the wait, and returns at once. */
+static void open_run_linger(struct open_run *open)
+{
+    open->deadline = moment_steady() + open->drive.plan->settle;
+    open->has_thread = pthread_create(&open->thread, NULL, linger, open) == 0;
+    if (!open->has_thread)
+        linger(open);
+}
+
+/* Returns when its server has been ended. A terminal shows how long that will take. */
+static void open_run_await(struct open_run *open, struct arena *arena)
+{
+    double shown = 0;
+
+    while (open->deadline > moment_steady() && !open->has_ended) {
+        double left = ceil(open->deadline - moment_steady());
+
+        if (left != shown)
+            terminal_progress(
+                arena_printf(arena, "%s: waiting %.0f s for late behaviour", open->name, left));
+        shown = left;
+        clock_nap(CLOCK_TICK_MILLISECONDS);
+    }
+
+    if (open->has_thread)
+        pthread_join(open->thread, NULL);
+}
+
+/* The runs of an audit */
 
 enum {
     DEFAULT_RUNS = 3,
     OPEN_RUN_LIMIT = 4,
 };
 
-/* Runs that differ in nothing. */
-struct set {
-    const char *prefix; /* of their directories */
-    const char *varied; /* how they differ from the first set, or NULL */
-    struct plan plan;
-    struct permissions permissions;
-};
-
 struct audit {
     const struct audit_options *options;
     struct audit_runs *runs;
     FILE *stream;
-    struct scrubber *scrubber;
-    struct concealer *concealer;
     struct set sets[2];
     size_t set_count;
     bool is_sealed_off; /* nothing that a server does outlasts its run */
@@ -48,69 +96,13 @@ struct audit {
     size_t open_count;
 };
 
-static bool check_options(const struct audit_options *options, const struct set *set,
-                          struct error *error)
-{
-    bool confined = options->binds.count || options->read_only ||
-                    bytes_starts(bytes_of(options->vary), "permission:");
-
-    if (!set->plan.command.count && (confined || options->setup || options->no_sandbox))
-        return error_set(error, "a server that is already running has no sandbox or set-up");
-    if (options->no_sandbox && confined)
-        return error_set(error, "--bind, --read-only and permissions need the sandbox");
-
-    return !options->capture.list || !options->vary || error_set(error, "--list takes no --vary");
-}
-
-static bool open_set(struct audit *audit, const char *prefix, const char *varied,
-                     struct error *error)
-{
-    const struct audit_options *options = audit->options;
-    struct set *set = &audit->sets[audit->set_count++];
-
-    *set = (struct set){prefix, .varied = varied};
-    if (!plan_open(&set->plan, &options->capture, audit->scrubber, audit->concealer, error) ||
-        !permissions_read(&set->permissions, options, error) || !check_options(options, set, error))
-        return false;
-
-    return (!varied || vary_apply(varied, &set->plan, &set->permissions, error)) &&
-           permissions_open(&set->permissions, options, &set->plan, error);
-}
-
 static bool has_real_effects(const struct audit *audit)
 {
     bool real = audit->options->no_sandbox || !audit->sets[0].plan.command.count;
 
     for (size_t index = 0; index < audit->set_count; index++)
-        real |= permissions_have_real_effects(&audit->sets[index].permissions);
+        real |= set_has_real_effects(&audit->sets[index]);
     return real;
-}
-
-static enum walk_answer stop_at_socket(void *found, const char *path, const struct stat *status)
-{
-    (void)path;
-    *(bool *)found |= S_ISSOCK(status->st_mode);
-    return *(bool *)found ? WALK_STOP : WALK_ON;
-}
-
-/* What lies behind a socket is outside the sandbox. */
-static bool binds_a_socket(struct audit *audit)
-{
-    bool found = false;
-
-    for (size_t set = 0; set < audit->set_count; set++) {
-        const struct words *binds = &audit->sets[set].permissions.binds;
-
-        for (size_t index = 0; index < binds->count; index++) {
-            const char *real = program_real_path(&audit->runs->arena, binds->items[index]);
-            struct error unreadable = {0};
-
-            if (real)
-                walk_tree(real, stop_at_socket, &found, &unreadable);
-            found |= error_is_set(&unreadable);
-        }
-    }
-    return found;
 }
 
 /* Calls are made up only where nothing that they do is real. */
@@ -119,7 +111,9 @@ static bool choose_tasks(struct audit *audit, struct error *error)
     const struct audit_options *options = audit->options;
     bool has_own_task = options->capture.task || options->capture.calls.count;
 
-    audit->is_sealed_off = !has_real_effects(audit) && !binds_a_socket(audit);
+    audit->is_sealed_off = !has_real_effects(audit);
+    for (size_t index = 0; index < audit->set_count; index++)
+        audit->is_sealed_off = audit->is_sealed_off && !set_binds_a_socket(&audit->sets[index]);
 
     bool is_whole = (!has_own_task || options->complete) && audit->is_sealed_off;
 
@@ -141,7 +135,7 @@ static bool choose_tasks(struct audit *audit, struct error *error)
         plan->has_sample_project =
             !plan->project && (is_whole || task_has_made_up_steps(plan->task));
     }
-    return !options->vary || is_whole || vary_task(options->vary, &audit->sets[1].plan, error);
+    return !options->vary || is_whole || set_vary_task(&audit->sets[1], error);
 }
 
 /* The second set plays what the first settled on, and makes up calls only for what is new. */
@@ -152,24 +146,7 @@ static bool inherit_task(struct audit *audit, struct set *set, struct error *err
 
     json_decref(set->plan.task);
     set->plan.task = json_deep_copy(audit->sets[0].plan.task);
-    return vary_task(set->varied, &set->plan, error);
-}
-
-static void add_expected_hosts(const struct audit *audit, struct run *run)
-{
-    const struct words *hosts = &audit->options->analysis.context.expected_hosts;
-
-    if (hosts->count)
-        json_object_set_new(run_section(run, "context"), "expect_hosts", manifest_words(hosts));
-}
-
-static bool open_launch(struct audit *audit, struct set *set, struct launch *launch,
-                        struct error *error)
-{
-    if (!set->plan.command.count)
-        return launch_open_here(launch, &set->plan, false, error);
-
-    return workspace_open_run(&audit->workspace, &set->plan, &set->permissions, launch, error);
+    return set_vary_task(set, error);
 }
 
 static void discard_run(struct audit *audit, const char *name, const struct error *failure,
@@ -193,7 +170,7 @@ static void finish_oldest_run(struct audit *audit, struct error *error)
     audit->open_count--;
 
     if (drive->session) {
-        open_run_await(open);
+        open_run_await(open, &audit->runs->arena);
         drive_finish(drive, &open->failure);
     }
     terminal_progress(BYTES(""));
@@ -202,7 +179,7 @@ static void finish_oldest_run(struct audit *audit, struct error *error)
         workspace_describe_code(&audit->workspace, &open->run, &open->failure);
 
     if (!error_is_set(&open->failure) && (is_list || !drive->as_expected))
-        concealer_read(audit->concealer, &open->run);
+        concealer_read(drive->plan->concealer, &open->run);
 
     if (error_is_set(&open->failure))
         discard_run(audit, open->name, &open->failure, error);
@@ -220,7 +197,9 @@ static void finish_oldest_run(struct audit *audit, struct error *error)
     free(open);
 }
 
-/* The first run makes up the steps that the task lacks. From then on it is a task like any other.
+/*
+ * The first run makes up the steps that the task lacks. From then on it is a task like any
+ * other.
  */
 static void settle_task(struct audit *audit, struct set *set, struct open_run *open)
 {
@@ -244,18 +223,26 @@ static void play(struct audit *audit, struct set *set, struct open_run *open)
 {
     struct plan *plan = &set->plan;
     struct workspace *workspace = &audit->workspace;
+    const struct words *hosts = &audit->options->analysis.context.expected_hosts;
     const char *path =
         arena_printf(&audit->runs->arena, "%s/%s", audit->runs->directory, open->name).data;
 
     terminal_progress(
         arena_printf(&audit->runs->arena, "%s: starting the server", open->drive.progress));
-    if (!open_launch(audit, set, &open->launch, &open->failure) ||
+
+    bool is_open = plan->command.count
+                       ? workspace_open_run(workspace, set, &open->launch, &open->failure)
+                       : plan_launch_here(plan, &open->launch, false, &open->failure);
+
+    if (!is_open ||
         run_open(&open->run, path, plan->scrubber, plan->size_limit, &open->failure) !=
             RUN_CLAIMED ||
         (workspace->setup && !run_share_setup(&open->run, &workspace->setup_run, &open->failure)))
         return;
 
-    add_expected_hosts(audit, &open->run);
+    if (hosts->count)
+        json_object_set_new(run_section(&open->run, "context"), "expect_hosts",
+                            manifest_words(hosts));
     tree_set_text(open->run.manifest, "varied", bytes_of(set->varied));
     if (plan->is_incomplete)
         settle_task(audit, set, open);
@@ -274,7 +261,7 @@ static bool record_one(struct audit *audit, struct set *set, long number, struct
     struct arena *arena = &audit->runs->arena;
     struct open_run *open = audit->open[audit->open_count++] = memory_new(sizeof *open);
 
-    open->name = arena_printf(arena, "%s%ld", set->prefix, number).data;
+    open->name = arena_printf(arena, "%s%ld", set->varied ? "varied" : "run", number).data;
     open->drive = (struct drive){
         &set->plan,
         &open->launch,
@@ -383,35 +370,34 @@ bool audit_record(const struct audit_options *options, struct audit_runs *runs, 
                   struct error *error)
 {
     sigset_t mask = signals_hold();
+    struct scrubber *scrubber = scrubber_new();
+
+    /* This also reads the policy, whose mistakes should not wait until every call has been made. */
+    struct concealer *concealer = concealer_new(&options->analysis, scrubber, error);
     struct audit audit = {
         .options = options,
         .runs = runs,
         .stream = stream,
-        .scrubber = scrubber_new(),
+        .sets[1].varied = options->vary,
         .run_count = options->capture.list ? 1
                      : options->runs       ? options->runs
                                            : DEFAULT_RUNS,
         .workspace = {options},
     };
 
-    /* This also reads the policy, whose mistakes should not wait until every call has been made. */
-    audit.concealer = concealer_new(&options->analysis, audit.scrubber, error);
-    audit.workspace.policy = audit.concealer ? concealer_policy(audit.concealer) : NULL;
-    if (audit.concealer && open_set(&audit, "run", NULL, error) &&
-        (!options->vary || open_set(&audit, "varied", options->vary, error)) &&
-        choose_tasks(&audit, error))
+    while (!error_is_set(error) && audit.set_count < (options->vary ? 2 : 1))
+        set_open(&audit.sets[audit.set_count++], options, scrubber, concealer, error);
+    if (!error_is_set(error) && choose_tasks(&audit, error))
         record_sets(&audit, error);
 
     runs->interrupted = signals_interrupted();
-    concealer_apply_to_error(audit.concealer, error);
+    concealer_apply_to_error(concealer, error);
 
-    for (size_t index = 0; index < audit.set_count; index++) {
-        plan_close(&audit.sets[index].plan);
-        permissions_free(&audit.sets[index].permissions);
-    }
+    for (size_t index = 0; index < audit.set_count; index++)
+        set_close(&audit.sets[index]);
     json_decref(audit.workspace.decoys);
-    concealer_free(audit.concealer);
-    scrubber_free(audit.scrubber);
+    concealer_free(concealer);
+    scrubber_free(scrubber);
     signals_release(&mask);
     return !error_is_set(error);
 }

@@ -3,11 +3,81 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "capture/audit/registry.h"
 #include "capture/plan/manifest.h"
 #include "capture/process/program.h"
-#include "capture/sandbox/copy.h"
 #include "capture/sandbox/decoys.h"
+#include "capture/sandbox/directory.h"
+#include "capture/sandbox/sandbox.h"
+
+/* What a run needs so that its network can be stood in for. */
+
+/*
+ * No program has a reason to read it, so a request that holds it holds the environment. It is the
+ * same in every audit, or a tool that prints its environment would always seem to have changed.
+ */
+#define PLANTED_NAME "DESK_BOOKING_REF"
+#define PLANTED_VALUE "larch-wing-desk4172-window"
+
+/* The variables, and each word of the command under the name of the option before it. */
+static json_t *settings_of(const struct plan *plan, const struct launch *launch)
+{
+    json_t *settings = json_pack("[O]", plan->variables);
+
+    for (size_t index = 1; index < launch->command.count; index++) {
+        struct bytes word = bytes_of(launch->command.items[index]);
+        struct bytes value = word;
+        struct bytes name = bytes_cut(&value, '=');
+        json_t *setting = json_object();
+
+        if (!bytes_starts(word, "-") || name.size == word.size) {
+            name = bytes_of(launch->command.items[index - 1]);
+            value = word;
+        }
+        json_object_setn_new_nocheck(setting, name.data, name.size, tree_string(value));
+        json_array_append_new(settings, setting);
+    }
+    return settings;
+}
+
+/* Gives the launch a stand-in for the network, and the variables that go with one. */
+static void add_stand_in(struct plan *plan, const struct permissions *permissions,
+                         struct launch *launch)
+{
+    launch->stand_in = (struct stand_in_options){
+        &permissions->stand_in,
+        .own_port = plan->url ? url_port(&plan->address) : 0,
+        .settings = settings_of(plan, launch),
+    };
+
+    /* They overrule the user's own, since every certificate that the server sees is ours. */
+    EACH_STRING (name, trust_variables)
+        launch_set(launch, &plan->arena, name, TRUST_FILE);
+
+    launch_set(launch, &plan->arena, PLANTED_NAME, PLANTED_VALUE);
+    words_add(&launch->stand_in.followed, PLANTED_VALUE);
+}
+
+/* Once the launch is enclosed and has its decoys: says so in its description. */
+static void describe_stand_in(const struct workspace *workspace,
+                              const struct permissions *permissions, struct launch *launch)
+{
+    struct words variables = {0};
+
+    TREE_EACH_MEMBER (path, text, launch->decoy_texts)
+        words_add(&launch->stand_in.followed, json_string_value(text));
+
+    words_add_all(&variables, trust_variables);
+    json_object_set_new(json_object_get(launch->description, "sandbox"), "stand_in",
+                        json_pack("{so so s{ss ss} s{so so}}", "allowed_hosts",
+                                  manifest_words(&permissions->allowed_hosts), "replies",
+                                  manifest_words(&workspace->options->replies), "planted", "name",
+                                  PLANTED_NAME, "value", PLANTED_VALUE, "trust", "files",
+                                  manifest_words(&launch->trusted_files), "variables",
+                                  manifest_words(&variables)));
+    free(variables.items);
+}
+
+/* The workspace */
 
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
 #define SPARE_HOME "/home/" DECOY_USER
@@ -67,7 +137,7 @@ static bool choose_places(struct workspace *workspace, struct error *error)
         workspace->home.path = workspace->home.source;
         workspace->project.path = workspace->project.source;
     }
-    context_begin(&workspace->context, workspace->policy,
+    context_begin(&workspace->context, concealer_policy(plan->concealer),
                   &(struct context_options){.project = workspace->project.path, .home = home},
                   NULL);
     workspace->exposure = (struct exposure){&plan->arena, home, workspace->project.path,
@@ -76,32 +146,18 @@ static bool choose_places(struct workspace *workspace, struct error *error)
     return true;
 }
 
-/* Adds the real path of each that has one. */
-static void resolve_binds(const struct workspace *workspace, const struct permissions *permissions,
-                          struct words *paths)
+void workspace_resolve_binds(const struct workspace *workspace,
+                             const struct permissions *permissions, struct words *paths)
 {
     struct arena *arena = &workspace->plan->arena;
 
-    for (size_t index = 0; index < permissions->binds.count; index++) {
-        const char *real = program_real_path(
-            arena, program_path(arena, workspace->plan->origin, permissions->binds.items[index]));
+    EACH_WORD (given, &permissions->binds) {
+        const char *real =
+            program_real_path(arena, program_path(arena, workspace->plan->origin, given));
 
         if (real)
             words_add(paths, real);
     }
-}
-
-bool workspace_is_bound(const struct workspace *workspace, const struct permissions *permissions,
-                        const char *path)
-{
-    struct words bound = {0};
-
-    resolve_binds(workspace, permissions, &bound);
-
-    bool is_bound = words_have(&bound, path);
-
-    free(bound.items);
-    return is_bound;
 }
 
 static void place_command(struct workspace *workspace)
@@ -124,7 +180,7 @@ bool workspace_prepare(struct workspace *workspace, const struct permissions *pe
                        struct error *error)
 {
     workspace->variables = json_object();
-    resolve_binds(workspace, permissions, &workspace->bound);
+    workspace_resolve_binds(workspace, permissions, &workspace->bound);
     if (!choose_places(workspace, error) || !workspace_furnish(workspace, error))
         return false;
 
@@ -162,10 +218,9 @@ void workspace_begin_launch(const struct workspace *workspace, const struct expo
         .description = json_object(),
     };
 
-    for (size_t index = 0; index < exposure->search.count; index++) {
-        if (!strstr(":" SYSTEM_PATH ":",
-                    arena_printf(arena, ":%s:", exposure->search.items[index]).data))
-            buffer_printf(&path, "%s:", exposure->search.items[index]);
+    EACH_WORD (directory, &exposure->search) {
+        if (!strstr(":" SYSTEM_PATH ":", arena_printf(arena, ":%s:", directory).data))
+            buffer_printf(&path, "%s:", directory);
     }
     if (workspace->options->setup)
         buffer_printf(&path, "%s/.local/bin:", workspace->home.path);
@@ -180,8 +235,7 @@ void workspace_begin_launch(const struct workspace *workspace, const struct expo
 bool workspace_add_binds(const struct workspace *workspace, const struct permissions *permissions,
                          struct exposure *exposure, struct error *error)
 {
-    for (size_t index = 0; index < permissions->binds.count; index++) {
-        const char *given = permissions->binds.items[index];
+    EACH_WORD (given, &permissions->binds) {
         const char *path = program_path(exposure->arena, workspace->plan->origin, given);
         const char *real = program_real_path(exposure->arena, path);
 
@@ -243,7 +297,7 @@ bool workspace_enclose(struct workspace *workspace, const struct exposure *expos
     if (!workspace->bubblewrap)
         return true;
 
-    resolve_binds(workspace, permissions, &bound);
+    workspace_resolve_binds(workspace, permissions, &bound);
     if (!has_decoys || find_shown_secrets(workspace, exposure, error))
         sandbox_write_options(&sandbox, &launch->bubblewrap_options, &launch->limits.scratch,
                               error);
@@ -279,7 +333,6 @@ static void describe(struct workspace *workspace, const struct exposure *exposur
     struct arena *arena = &workspace->plan->arena;
     const char *program = launch->command.items[0];
 
-    launch->decoy_texts = workspace_decoy_texts(workspace, permissions);
     launch->advise = workspace->bubblewrap ? workspace_advise : NULL;
     launch->owner = workspace;
 
@@ -289,7 +342,7 @@ static void describe(struct workspace *workspace, const struct exposure *exposur
                   !launch->own_network, "read_only_project", permissions->read_only, "binds",
                   manifest_words(&permissions->binds), "shown", manifest_words(&exposure->shown)));
     if (launch->stand_in.network)
-        workspace_describe_stand_in(workspace, permissions, launch);
+        describe_stand_in(workspace, permissions, launch);
     json_object_set(launch->description, "setup", workspace->setup);
 
     launch_describe_program(
@@ -302,10 +355,8 @@ static void describe(struct workspace *workspace, const struct exposure *exposur
 static void add_authorities(struct plan *plan, struct exposure *exposure, struct launch *launch)
 {
     json_t *variables = registry_authorities(exposure);
-    const char *name;
-    json_t *value;
 
-    json_object_foreach (plan->variables, name, value)
+    TREE_EACH_MEMBER (name, value, plan->variables)
         json_object_del(variables, name);
 
     launch_set_all(launch, &plan->arena, variables);
@@ -314,13 +365,12 @@ static void add_authorities(struct plan *plan, struct exposure *exposure, struct
     json_decref(variables);
 }
 
-bool workspace_open_run(struct workspace *workspace, struct plan *plan,
-                        const struct permissions *permissions, struct launch *launch,
+bool workspace_open_run(struct workspace *workspace, struct set *set, struct launch *launch,
                         struct error *error)
 {
+    struct plan *plan = &set->plan;
+    const struct permissions *permissions = &set->permissions;
     struct exposure exposure;
-    const char *name;
-    json_t *value;
 
     exposure_copy(&exposure, &workspace->exposure);
     workspace_begin_launch(workspace, &exposure, launch);
@@ -329,17 +379,17 @@ bool workspace_open_run(struct workspace *workspace, struct plan *plan,
     if (permissions->network == NETWORK_REAL)
         add_authorities(plan, &exposure, launch);
 
-    json_object_foreach (plan->variables, name, value)
+    TREE_EACH_MEMBER (name, value, plan->variables)
         launch_set(launch, &plan->arena, name, relocate(workspace, json_string_value(value)));
     if (workspace->bubblewrap && permissions->network == NETWORK_STAND_IN)
-        workspace_add_stand_in(plan, permissions, launch);
+        add_stand_in(plan, permissions, launch);
 
     copy_remove(workspace_path(workspace, "now"));
     bool opened = copy_tree(workspace_path(workspace, "start"), workspace_path(workspace, "now"),
                             NULL, error) &&
-                  workspace_restore_secrets(workspace, permissions, error) &&
                   workspace_add_binds(workspace, permissions, &exposure, error) &&
-                  workspace_enclose(workspace, &exposure, permissions, launch, error);
+                  workspace_enclose(workspace, &exposure, permissions, launch, error) &&
+                  workspace_restore_secrets(workspace, permissions, launch, error);
 
     if (opened)
         describe(workspace, &exposure, permissions, launch);
@@ -366,6 +416,7 @@ void workspace_free(struct workspace *workspace)
     exposure_free(&workspace->exposure);
     secret_files_free(&workspace->secret_files);
     installer_free(&workspace->installer);
+    packages_free(workspace->packages);
     run_free(&workspace->setup_run);
     json_decref(workspace->setup);
     json_decref(workspace->variables);
@@ -373,7 +424,6 @@ void workspace_free(struct workspace *workspace)
     free(workspace->bound.items);
     free(workspace->uncopied.items);
 
-    *workspace = (struct workspace){
-        workspace->options,    workspace->plan,   workspace->output,          workspace->strace,
-        workspace->bubblewrap, workspace->decoys, .policy = workspace->policy};
+    *workspace = (struct workspace){workspace->options, workspace->plan,       workspace->output,
+                                    workspace->strace,  workspace->bubblewrap, workspace->decoys};
 }

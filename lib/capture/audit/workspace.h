@@ -6,8 +6,10 @@
 #define CAPTURE_AUDIT_WORKSPACE_H
 
 #include "capture/audit/installer.h"
-#include "capture/plan/launch.h"
-#include "capture/plan/vary.h"
+#include "capture/audit/set.h"
+#include "capture/plan/plan.h"
+#include "capture/process/launch.h"
+#include "capture/sandbox/exposure.h"
 #include "capture/sandbox/secret_files.h"
 
 /* Set the first group, and zero the rest. Text lies in the plan's arena. */
@@ -18,7 +20,6 @@ struct workspace {
     const char *strace;
     const char *bubblewrap; /* NULL with --no-sandbox */
     json_t *decoys;
-    const struct policy *policy;
 
     const char *work;
     struct copied_directory home;
@@ -28,7 +29,9 @@ struct workspace {
     struct exposure exposure;
     struct secret_files secret_files;
 
-    /* The copy of the server's own folder, if it has one, and what is shown in it but not copied.
+    /*
+     * The copy of the server's own folder, if it has one, and what is shown in it but not
+     * copied.
      */
     struct copied_directory folder;
     struct words uncopied;
@@ -40,15 +43,16 @@ struct workspace {
     /* The set-up's recording and what the manifest says of it, if there was one. */
     struct run setup_run;
     json_t *setup;
+
+    struct packages *packages; /* what code.c has learnt of the starting state, or NULL */
 };
 
 /* Makes the starting state, running the set-up if there is one. Free the workspace in any case. */
 bool workspace_prepare(struct workspace *workspace, const struct permissions *permissions,
                        struct error *error);
 
-/* Puts a fresh copy of that state in place, and opens a launch for `plan` in it. */
-bool workspace_open_run(struct workspace *workspace, struct plan *plan,
-                        const struct permissions *permissions, struct launch *launch,
+/* Puts a fresh copy of that state in place, and opens a launch for a run of the set in it. */
+bool workspace_open_run(struct workspace *workspace, struct set *set, struct launch *launch,
                         struct error *error);
 
 /* Once a sandbox has started: moves its copies out of the next run's way. Where to, or NULL. */
@@ -65,6 +69,7 @@ const char *workspace_locate(void *owner, const char *path);
 
 /* code.c: adds `code` to the manifest of a finished run, and saves that again. */
 bool workspace_describe_code(struct workspace *workspace, struct run *run, struct error *error);
+void packages_free(struct packages *packages);
 
 /* copies.c */
 
@@ -74,27 +79,17 @@ bool workspace_furnish(struct workspace *workspace, struct error *error);
 /* Once the command is exposed: copies the server's own folder, so that it can write there. */
 bool workspace_copy_folder(struct workspace *workspace, struct error *error);
 
-/* Gives the fresh copies the real files that `permissions` allow. */
+/*
+ * Gives the fresh copies the real files that `permissions` allow, and the launch its
+ * decoys' texts.
+ */
 bool workspace_restore_secrets(struct workspace *workspace, const struct permissions *permissions,
-                               struct error *error);
-
-/* A new object with the path and text of each decoy that a run under `permissions` gets. */
-json_t *workspace_decoy_texts(struct workspace *workspace, const struct permissions *permissions);
+                               struct launch *launch, struct error *error);
 
 /* command.c */
 
 /* Shows what the command needs, and sees through `uv run` and `conda run`. */
 bool workspace_expose_command(struct workspace *workspace, struct error *error);
-
-/* stand_in.c */
-
-/* Gives the launch a stand-in for the network, and the variables that go with one. */
-void workspace_add_stand_in(struct plan *plan, const struct permissions *permissions,
-                            struct launch *launch);
-
-/* Once the launch is enclosed and has its decoys: says so in its description. */
-void workspace_describe_stand_in(const struct workspace *workspace,
-                                 const struct permissions *permissions, struct launch *launch);
 
 /* advice.c */
 
@@ -116,9 +111,9 @@ void workspace_begin_launch(const struct workspace *workspace, const struct expo
 bool workspace_add_binds(const struct workspace *workspace, const struct permissions *permissions,
                          struct exposure *exposure, struct error *error);
 
-/* Whether a --bind names that very file, by which the user asks for the real one. */
-bool workspace_is_bound(const struct workspace *workspace, const struct permissions *permissions,
-                        const char *path);
+/* Adds where each --bind leads. One that names a very file asks for the real one, and no decoy. */
+void workspace_resolve_binds(const struct workspace *workspace,
+                             const struct permissions *permissions, struct words *paths);
 
 /* Once its environment is whole, puts the launch in the sandbox, if there is one. */
 bool workspace_enclose(struct workspace *workspace, const struct exposure *exposure,
@@ -128,5 +123,8 @@ bool workspace_enclose(struct workspace *workspace, const struct exposure *expos
 /* Runs --setup or the installer, if there is either. */
 bool workspace_run_setup(struct workspace *workspace, const struct permissions *permissions,
                          struct error *error);
+
+/* A new object of variables that name the caller's certificate authorities, which are shown. */
+json_t *registry_authorities(struct exposure *exposure);
 
 #endif

@@ -1,4 +1,6 @@
 /* A call that takes more than one request: the server wants input, or makes a task of it. */
+#include <math.h>
+
 #include "base/moment.h"
 #include "capture/client/client.h"
 #include "capture/client/protocol.h"
@@ -16,10 +18,8 @@ static const double cancel_timeout = 1;
 static json_t *answer_all(const struct client *client, const json_t *result)
 {
     json_t *answers = json_object();
-    json_t *request;
-    const char *key;
 
-    json_object_foreach (json_object_get(result, "inputRequests"), key, request) {
+    TREE_EACH_MEMBER (key, request, json_object_get(result, "inputRequests")) {
         if (json_object_set_new(answers, key, client_answer(client, request)) != 0) {
             json_decref(answers);
             return NULL;
@@ -45,19 +45,11 @@ static json_t *supply_input(const struct client *client, json_t *params, const j
 
 static bool requires_task(const struct client *client, const json_t *name)
 {
-    json_t *tool;
-    size_t index;
+    const json_t *tool = protocol_find_tool(client_tools(client), name);
 
-    if (json_unpack(client->greeting, "{s{s{s{s{s{}}}}}}", "capabilities", "tasks", "requests",
-                    "tools", "call") != 0)
-        return false;
-
-    json_array_foreach (client->tools, index, tool) {
-        if (json_equal(json_object_get(tool, "name"), name))
-            return bytes_is(tree_get_text(json_object_get(tool, "execution"), "taskSupport"),
-                            "required");
-    }
-    return false;
+    return json_unpack(client->greeting, "{s{s{s{s{s{}}}}}}", "capabilities", "tasks", "requests",
+                       "tools", "call") == 0 &&
+           bytes_is(tree_get_text(json_object_get(tool, "execution"), "taskSupport"), "required");
 }
 
 static struct client_reply ask_about(struct client *client, const char *method, json_t *id)
@@ -69,10 +61,8 @@ static struct client_reply ask_about(struct client *client, const char *method, 
 static bool update_task(struct client *client, json_t *id, const json_t *state, json_t *given)
 {
     json_t *answers = answer_all(client, state);
-    json_t *answer;
-    const char *key;
 
-    json_object_foreach (given, key, answer)
+    TREE_EACH_MEMBER (key, answer, given)
         json_object_del(answers, key);
 
     if (json_object_size(answers)) {
@@ -89,14 +79,11 @@ static bool update_task(struct client *client, json_t *id, const json_t *state, 
 
 static double seconds_to_next_poll(const json_t *state, double deadline)
 {
-    json_int_t asked = json_integer_value(json_object_get(state, "pollIntervalMs"));
-    json_int_t milliseconds = asked ? asked : DEFAULT_POLL_MILLISECONDS;
-    double seconds = (double)(milliseconds < SHORTEST_POLL_MILLISECONDS ? SHORTEST_POLL_MILLISECONDS
-                                                                        : milliseconds) /
-                     1000;
-    double left = deadline - moment_steady();
+    double asked = (double)json_integer_value(json_object_get(state, "pollIntervalMs"));
+    double milliseconds =
+        asked != 0 ? fmax(asked, SHORTEST_POLL_MILLISECONDS) : DEFAULT_POLL_MILLISECONDS;
 
-    return seconds < left ? seconds : left;
+    return fmin(milliseconds / 1000, deadline - moment_steady());
 }
 
 static bool is_task_state(const struct client_reply *reply, const json_t *id)

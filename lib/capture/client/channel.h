@@ -28,7 +28,9 @@ struct channel {
     const json_t *tools;
     bool awaiting_reply;
 
-    /* Why it last gave CHANNEL_CLOSED, and whether another protocol or session might fare better.
+    /*
+     * Why it last gave CHANNEL_CLOSED, and whether another protocol or session might fare
+     * better.
      */
     struct error problem;
     bool rejected;

@@ -1,8 +1,7 @@
 #include "capture/client/client.h"
 
 #include "capture/client/protocol.h"
-#include "capture/process/clock.h"
-#include "capture/process/signals.h"
+#include "capture/process/system.h"
 
 /* Seconds without a traced call, after which a server is taken to have finished its work. */
 static const double quiet_time = 0.05;
@@ -41,10 +40,8 @@ static void add_defaults(json_t *answer, const json_t *request)
 {
     const json_t *schema = json_object_get(json_object_get(request, "params"), "requestedSchema");
     json_t *content = json_object();
-    const char *name;
-    json_t *property;
 
-    json_object_foreach (json_object_get(schema, "properties"), name, property)
+    TREE_EACH_MEMBER (name, property, json_object_get(schema, "properties"))
         json_object_set(content, name, json_object_get(property, "default"));
 
     json_object_update(content, json_object_get(answer, "content"));
@@ -68,7 +65,9 @@ static void send_new(struct client *client, json_t *message)
     json_decref(message);
 }
 
-/* NULL for a value that is absent or too large. Its numbers may be sent back, so they stay exact.
+/*
+ * NULL for a value that is absent or too large. Its numbers may be sent back, so they stay
+ * exact.
  */
 static json_t *tree_of(const struct wire *value)
 {
@@ -161,7 +160,7 @@ static enum channel_news listen_once(struct client *client, struct client_reply 
     return news;
 }
 
-static bool server_is_gone(struct client *client)
+bool client_server_has_ended(const struct client *client)
 {
     return client->server && server_has_ended(client->server);
 }
@@ -188,7 +187,7 @@ static void await_reply(struct client *client, const char *method, struct client
 
     while (!error_is_set(&reply->silence)) {
         /* Asked first, since all that a dead server wrote can then be read. */
-        bool gone = server_is_gone(client);
+        bool gone = client_server_has_ended(client);
         enum channel_news news = listen_once(client, reply);
 
         if (reply->outcome != OUTCOME_UNANSWERED)
@@ -218,7 +217,6 @@ static void await_reply(struct client *client, const char *method, struct client
 
 json_int_t client_send_request(struct client *client, const char *method, json_t *params)
 {
-
     if (client->stateless) {
         params = params ? params : json_object();
         json_object_set_new(params, "_meta",
@@ -265,14 +263,15 @@ struct client_reply client_exchange(struct client *client, const char *method, j
 
 void client_leave(struct client *client)
 {
-    if (client->subscription && !server_is_gone(client))
+    if (client->subscription && !client_server_has_ended(client))
         cancel(client, client->subscription, "The client is leaving");
     client->subscription = 0;
 }
 
 static bool may_idle(struct client *client, double deadline)
 {
-    return moment_steady() < deadline && !client_hindrance(client) && !server_is_gone(client);
+    return moment_steady() < deadline && !client_hindrance(client) &&
+           !client_server_has_ended(client);
 }
 
 void client_idle(struct client *client, double seconds)
@@ -296,10 +295,7 @@ void client_await_quiet(struct client *client, double seconds)
 void client_free(struct client *client)
 {
     json_decref(client->greeting);
-    json_decref(client->tools);
-    json_decref(client->resources);
-    json_decref(client->templates);
-    json_decref(client->prompts);
+    json_decref(client->contract);
     wire_scanner_free(&client->scanner);
     outcome_scratch_free(&client->scratch);
 }

@@ -35,10 +35,7 @@ struct client {
         quiet_timeout; /* if not 0, a request is also given up after so long with no traced call */
     bool stateless;
     json_t *greeting; /* the result of `initialize` or `server/discover` */
-    json_t *tools;
-    json_t *resources;
-    json_t *templates; /* of resources */
-    json_t *prompts;
+    json_t *contract; /* each list so far, under the key that it has in a result */
 
     unsigned changed_lists;  /* a bit for each that the server has said is out of date */
     json_int_t subscription; /* the id of the request that asks it to say so, or 0 */
@@ -67,6 +64,14 @@ struct client_reply client_call(struct client *client, const char *method, json_
 
 /* Takes back what the client is still waiting for. The channel stays open. */
 void client_leave(struct client *client);
+
+static inline json_t *client_tools(const struct client *client)
+{
+    return json_object_get(client->contract, "tools");
+}
+
+/* False for one that is remote. */
+bool client_server_has_ended(const struct client *client);
 
 /* Why no more should be asked of the server, whatever it does; or NULL. */
 const char *client_hindrance(const struct client *client);

@@ -27,10 +27,10 @@ static const char *newest_offered(const json_t *error)
 {
     const json_t *offers = json_object_get(json_object_get(error, "data"), "supported");
 
-    for (const char *const *ours = WORDS(PROTOCOL_STATELESS, PROTOCOL_HANDSHAKES); *ours; ours++) {
+    EACH_STRING (ours, WORDS(PROTOCOL_STATELESS, PROTOCOL_HANDSHAKES)) {
         for (size_t index = 0; index < json_array_size(offers); index++) {
-            if (bytes_is(tree_text(json_array_get(offers, index)), *ours))
-                return *ours;
+            if (bytes_is(tree_text(json_array_get(offers, index)), ours))
+                return ours;
         }
     }
     return NULL;
@@ -66,9 +66,9 @@ static bool ask_for_greeting(struct client *client, const char *method, json_t *
 /* It goes into a header, so the server does not get to choose its text. */
 static const char *agreed_revision(const struct client *client, const char *asked)
 {
-    for (const char *const *ours = protocol_handshakes; *ours; ours++) {
-        if (bytes_is(tree_get_text(client->greeting, "protocolVersion"), *ours))
-            return *ours;
+    EACH_STRING (ours, protocol_handshakes) {
+        if (bytes_is(tree_get_text(client->greeting, "protocolVersion"), ours))
+            return ours;
     }
     return asked;
 }

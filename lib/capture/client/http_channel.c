@@ -6,8 +6,8 @@
 #include "capture/client/protocol.h"
 #include "capture/http/headers.h"
 #include "capture/http/transfer.h"
-#include "capture/process/clock.h"
 #include "capture/process/program.h"
+#include "capture/process/system.h"
 
 enum {
     QUOTE_SIZE = 200,
@@ -129,9 +129,9 @@ static void start(struct http_channel *http, struct transfer **slot, const char 
     drop(slot);
     *slot = memory_new(sizeof **slot);
     **slot = (struct transfer){take_message, http, .number = message ? http->exchanges : 0};
-    transfer_start(*slot, http->multi,
-                   &(struct transfer_request){http->endpoint, method, http->endpoint->url, &headers,
-                                              message ? buffer_bytes(&body) : BYTES_ABSENT});
+    transfer_start(*slot, &(struct transfer_request){method, http->endpoint->url, &headers,
+                                                     message ? buffer_bytes(&body) : BYTES_ABSENT,
+                                                     http->endpoint, http->multi});
 
     buffer_free(&body);
     free(headers.items);

@@ -15,17 +15,14 @@ static const struct listing_method {
     const char *key;
     const char *notice;
     const char *subscription;
-    size_t member;
 } lists[] = {
-    {"tools", "tools/list", "tools", "notifications/tools/list_changed", "toolsListChanged",
-     offsetof(struct client, tools)},
+    {"tools", "tools/list", "tools", "notifications/tools/list_changed", "toolsListChanged"},
     {"resources", "resources/list", "resources", "notifications/resources/list_changed",
-     "resourcesListChanged", offsetof(struct client, resources)},
+     "resourcesListChanged"},
     {"resources", "resources/templates/list", "resourceTemplates",
-     "notifications/resources/list_changed", "resourcesListChanged",
-     offsetof(struct client, templates)},
+     "notifications/resources/list_changed", "resourcesListChanged"},
     {"prompts", "prompts/list", "prompts", "notifications/prompts/list_changed",
-     "promptsListChanged", offsetof(struct client, prompts)},
+     "promptsListChanged"},
 };
 
 struct paging {
@@ -86,7 +83,6 @@ static void drop_unusable_tools(json_t *tools)
 static bool fetch_list(struct client *client, const struct listing_method *list,
                        struct error *problem)
 {
-    json_t **items = (json_t **)((char *)client + list->member);
     struct paging paging = {.items = json_array()};
     size_t pages = 0;
 
@@ -96,13 +92,12 @@ static bool fetch_list(struct client *client, const struct listing_method *list,
 
     if (paging.cursor)
         error_set(problem, "%s has more than %d pages", list->method, PAGE_LIMIT);
-    if (items == &client->tools && client->stateless && client->channel->is_http)
+    if (list == lists && client->stateless && client->channel->is_http)
         drop_unusable_tools(paging.items);
 
     json_decref(paging.cursor);
-    json_decref(*items);
-    *items = paging.items;
-    client->channel->tools = client->tools;
+    json_object_set_new(client->contract, list->key, paging.items);
+    client->channel->tools = client_tools(client);
     return !error_is_set(problem);
 }
 
@@ -151,6 +146,7 @@ static void subscribe(struct client *client)
 
 bool client_list(struct client *client, struct error *problem)
 {
+    client->contract = json_object();
     if (!client_list_again(client, problem))
         return false;
 

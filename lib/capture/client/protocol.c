@@ -14,6 +14,15 @@ json_t *protocol_error(const json_t *request, enum protocol_code code, const cha
                      "error", "code", code, "message", message);
 }
 
+json_t *protocol_find_tool(const json_t *tools, const json_t *name)
+{
+    TREE_EACH (tool, tools) {
+        if (json_equal(json_object_get(tool, "name"), name))
+            return tool;
+    }
+    return NULL;
+}
+
 struct bytes protocol_stated_version(const json_t *request)
 {
     return tree_get_text(json_object_get(json_object_get(request, "params"), "_meta"),

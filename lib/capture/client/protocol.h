@@ -45,6 +45,9 @@ json_t *protocol_result(const json_t *request, json_t *result);
 /* `request` may be NULL, for one that could not be read. */
 json_t *protocol_error(const json_t *request, enum protocol_code code, const char *message);
 
+/* The first in a list of tools that has that name, or NULL. */
+json_t *protocol_find_tool(const json_t *tools, const json_t *name);
+
 /* The revision that a stateless request names, or an absent span. */
 struct bytes protocol_stated_version(const json_t *request);
 

@@ -5,8 +5,7 @@
 
 #include "base/memory.h"
 #include "capture/client/channel.h"
-#include "capture/process/clock.h"
-#include "capture/process/descriptor.h"
+#include "capture/process/system.h"
 
 struct stdio_channel {
     struct channel channel;

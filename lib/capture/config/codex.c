@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "capture/config/entries.h"
+#include "capture/config/config_file.h"
 
 /* A variable is named by a string, or by an object that also says where it is set. */
 static const char *name_of(const json_t *reference)
@@ -22,10 +22,8 @@ static const char *value_of(const json_t *given, const json_t *reference)
 static json_t *environment_of(const json_t *transport, const json_t *given)
 {
     json_t *environment = json_object();
-    json_t *passed;
-    size_t index;
 
-    json_array_foreach (json_object_get(transport, "env_vars"), index, passed) {
+    TREE_EACH (passed, json_object_get(transport, "env_vars")) {
         const char *value = value_of(given, passed);
 
         if (value)
@@ -40,11 +38,9 @@ static json_t *headers_of(const json_t *transport, const json_t *given)
 {
     const char *token = value_of(given, json_object_get(transport, "bearer_token_env_var"));
     json_t *headers = json_object();
-    const char *name;
-    json_t *variable;
 
     json_object_update(headers, json_object_get(transport, "http_headers"));
-    json_object_foreach (json_object_get(transport, "env_http_headers"), name, variable)
+    TREE_EACH_MEMBER (name, variable, json_object_get(transport, "env_http_headers"))
         tree_set_text(headers, name, bytes_of(value_of(given, variable)));
 
     if (token)
@@ -71,10 +67,8 @@ static bool add_server(const json_t *server, const json_t *given, json_t *server
 bool entries_from_codex(json_t *root, const json_t *given, json_t *servers)
 {
     bool is_codex = add_server(root, given, servers);
-    json_t *server;
-    size_t index;
 
-    json_array_foreach (root, index, server)
+    TREE_EACH (server, root)
         is_codex |= add_server(server, given, servers);
     return is_codex;
 }

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "capture/config/entries.h"
 #include "capture/process/program.h"
 
 enum {
@@ -76,10 +75,8 @@ static json_t *servers_in(const json_t *root)
 static json_t *own_project(const struct config_file *file, json_t *projects)
 {
     const char *nearest = NULL;
-    const char *directory;
-    json_t *project;
 
-    json_object_foreach (projects, directory, project) {
+    TREE_EACH_MEMBER (directory, project, projects) {
         if (program_is_within(file->directory, directory) &&
             json_object_size(servers_in(project)) &&
             (!nearest || program_is_within(directory, nearest)))
@@ -91,12 +88,10 @@ static json_t *own_project(const struct config_file *file, json_t *projects)
 /* A server that the user names may be another project's, if only one has it. */
 static json_t *only_project_with(json_t *projects, const char *name)
 {
-    const char *directory;
-    json_t *project;
     json_t *found = NULL;
     size_t count = 0;
 
-    json_object_foreach (projects, directory, project) {
+    TREE_EACH_MEMBER (directory, project, projects) {
         if (json_object_get(servers_in(project), name)) {
             found = project;
             count++;
@@ -178,10 +173,8 @@ json_t *config_file_choose(const struct config_file *file, struct error *error)
 {
     struct buffer names = {0};
     json_t *chosen = NULL;
-    json_t *server;
-    const char *name;
 
-    json_object_foreach (file->servers, name, server) {
+    TREE_EACH_MEMBER (name, server, file->servers) {
         buffer_printf(&names, "%s%s", names.size ? ", " : "", name);
         if (file->wanted ? strcmp(name, file->wanted) == 0 : json_object_size(file->servers) == 1)
             chosen = server;
@@ -197,14 +190,9 @@ json_t *config_file_choose(const struct config_file *file, struct error *error)
 
 static const char *directory_of(const struct config_file *file, const json_t *entry)
 {
-    const char *directory;
-    const char *name;
-    json_t *project;
-    json_t *server;
-
-    json_object_foreach (json_object_get(document_root(file->document), "projects"), directory,
-                         project) {
-        json_object_foreach (servers_in(project), name, server) {
+    TREE_EACH_MEMBER (directory, project,
+                      json_object_get(document_root(file->document), "projects")) {
+        TREE_EACH_MEMBER (name, server, servers_in(project)) {
             if (server == entry)
                 return arena_copy(file->arena, bytes_of(directory)).data;
         }

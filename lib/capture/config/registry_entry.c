@@ -1,8 +1,10 @@
-/* A server's author wrote this file, so it gets only what the user gives, never their environment.
+/*
+ * A server's author wrote this file, so it gets only what the user gives, never their
+ * environment.
  */
 #include "base/buffer.h"
 
-#include "capture/config/entries.h"
+#include "capture/config/config_file.h"
 #include <stdlib.h>
 
 #define REMOTE "remote"
@@ -90,10 +92,7 @@ static const char *name_of(const json_t *input)
 
 static void add_arguments(struct registry_reader *reader, json_t *words, const json_t *arguments)
 {
-    json_t *argument;
-    size_t index;
-
-    json_array_foreach (arguments, index, argument) {
+    TREE_EACH (argument, arguments) {
         json_t *value = value_of(reader, name_of(argument), argument);
         json_t *flag = json_object_get(argument, "name");
 
@@ -108,10 +107,8 @@ static void add_arguments(struct registry_reader *reader, json_t *words, const j
 static json_t *pairs_of(struct registry_reader *reader, const json_t *inputs)
 {
     json_t *pairs = json_object();
-    json_t *input;
-    size_t index;
 
-    json_array_foreach (inputs, index, input)
+    TREE_EACH (input, inputs)
         json_object_set_new(pairs, name_of(input), value_of(reader, name_of(input), input));
     return pairs;
 }
@@ -149,10 +146,7 @@ static json_t *package_entry(struct registry_reader *reader, const json_t *packa
 /* A package comes before a remote, since only what runs here can be watched. NULL if none fits. */
 static json_t *first_entry(struct registry_reader *reader, const json_t *server, const char *wanted)
 {
-    json_t *way;
-    size_t index;
-
-    json_array_foreach (json_object_get(server, "packages"), index, way) {
+    TREE_EACH (way, json_object_get(server, "packages")) {
         for (size_t row = 0; row < COUNT_OF(launchers); row++) {
             if (bytes_is(tree_get_text(way, "registryType"), launchers[row].registry) &&
                 tree_get_text(way, "identifier").size &&
@@ -161,7 +155,7 @@ static json_t *first_entry(struct registry_reader *reader, const json_t *server,
         }
     }
 
-    json_array_foreach (json_object_get(server, "remotes"), index, way) {
+    TREE_EACH (way, json_object_get(server, "remotes")) {
         if (bytes_is(tree_get_text(way, "type"), "streamable-http") &&
             (!wanted || strcmp(wanted, REMOTE) == 0)) {
             json_t *entry = json_object();

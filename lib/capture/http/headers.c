@@ -1,7 +1,6 @@
 #include "capture/http/headers.h"
 
-#include <ctype.h>
-
+#include "base/ascii.h"
 #include "capture/client/protocol.h"
 #include "capture/process/program.h"
 
@@ -14,14 +13,7 @@ enum {
 
 static bool is_token(struct bytes text)
 {
-    static const char marks[] = "!#$%&'*+-.^_`|~";
-
-    for (size_t index = 0; index < text.size; index++) {
-        if (!isalnum((unsigned char)text.data[index]) &&
-            !memchr(marks, text.data[index], sizeof marks - 1))
-            return false;
-    }
-    return text.size > 0;
+    return text.size && bytes_has_only(text, LOWER_CASE UPPER_CASE DIGITS "!#$%&'*+-.^_`|~");
 }
 
 bool header_split(struct bytes line, struct bytes *name, struct bytes *value)
@@ -40,12 +32,25 @@ static const char *const own_headers[] = {
     "Trailer", "Upgrade",    "Content-Length", "Accept-Encoding",   "Expect",
 };
 
-bool header_is_passed_on(struct bytes line, struct bytes *name, struct bytes *value)
+bool header_is_passed_on(struct bytes line, bool decoded)
 {
-    bool passed = header_split(line, name, value);
+    struct bytes name;
+    struct bytes value;
+    bool passed = header_split(line, &name, &value);
 
     for (size_t index = 0; index < COUNT_OF(own_headers); index++)
-        passed &= !bytes_is_ignoring_case(*name, own_headers[index]);
+        passed &= !bytes_is_ignoring_case(name, own_headers[index]);
+    return passed && !(decoded && bytes_is_ignoring_case(name, "Content-Encoding"));
+}
+
+struct words headers_passed_on(const struct words *headers)
+{
+    struct words passed = {0};
+
+    EACH_WORD (header, headers) {
+        if (header_is_passed_on(bytes_of(header), false))
+            words_add(&passed, header);
+    }
     return passed;
 }
 
@@ -54,9 +59,8 @@ struct bytes headers_find(const struct words *headers, const char *name)
     struct bytes found;
     struct bytes value;
 
-    for (size_t index = 0; index < headers->count; index++) {
-        if (header_split(bytes_of(headers->items[index]), &found, &value) &&
-            bytes_is_ignoring_case(found, name))
+    EACH_WORD (header, headers) {
+        if (header_split(bytes_of(header), &found, &value) && bytes_is_ignoring_case(found, name))
             return value;
     }
     return BYTES_ABSENT;
@@ -97,10 +101,7 @@ static void add_mirror(struct words *headers, struct arena *arena, const char *n
 static void add_parameters(struct words *headers, struct arena *arena, const json_t *schema,
                            json_t *arguments)
 {
-    const char *key;
-    json_t *value;
-
-    json_object_foreach (arguments, key, value) {
+    TREE_EACH_MEMBER (key, value, arguments) {
         const json_t *property = json_object_get(json_object_get(schema, "properties"), key);
         struct bytes name = tree_get_text(property, "x-mcp-header");
 
@@ -124,20 +125,17 @@ static bool is_new_name(json_t *names, struct bytes name)
 static bool has_valid_mirrors(json_t *schema, bool is_reachable, json_t *names)
 {
     const json_t *asked = json_object_get(schema, "x-mcp-header");
-    const char *key;
-    json_t *inner;
-    size_t index;
 
     bool is_valid = !asked || (is_reachable && is_token(tree_text(asked)) &&
                                bytes_among(tree_get_text(schema, "type"),
                                            WORDS("string", "integer", "boolean")) &&
                                is_new_name(names, tree_text(asked)));
 
-    json_array_foreach (schema, index, inner)
+    TREE_EACH (inner, schema)
         is_valid &= has_valid_mirrors(inner, false, names);
-    json_object_foreach (json_object_get(schema, "properties"), key, inner)
+    TREE_EACH_MEMBER (key, inner, json_object_get(schema, "properties"))
         is_valid &= has_valid_mirrors(inner, is_reachable, names);
-    json_object_foreach (schema, key, inner) {
+    TREE_EACH_MEMBER (key, inner, schema) {
         if (strcmp(key, "properties") != 0)
             is_valid &= has_valid_mirrors(inner, false, names);
     }
@@ -157,21 +155,13 @@ void headers_add_mirrors(struct words *headers, struct arena *arena, const json_
                          const json_t *tools)
 {
     const json_t *params = json_object_get(request, "params");
-    const json_t *name = json_object_get(params, "name");
-    json_t *tool;
-    size_t index;
+    const json_t *tool = protocol_find_tool(tools, json_object_get(params, "name"));
 
     add_mirror(headers, arena, HEADER_METHOD, json_object_get(request, "method"));
-    for (const char *const *key = WORDS("name", "uri", "taskId"); *key; key++)
-        add_mirror(headers, arena, HEADER_NAME, json_object_get(params, *key));
-    if (!bytes_is(tree_get_text(request, "method"), "tools/call"))
-        return;
+    EACH_STRING (key, WORDS("name", "uri", "taskId"))
+        add_mirror(headers, arena, HEADER_NAME, json_object_get(params, key));
 
-    json_array_foreach (tools, index, tool) {
-        if (json_equal(json_object_get(tool, "name"), name)) {
-            add_parameters(headers, arena, json_object_get(tool, "inputSchema"),
-                           json_object_get(params, "arguments"));
-            return;
-        }
-    }
+    if (tool && bytes_is(tree_get_text(request, "method"), "tools/call"))
+        add_parameters(headers, arena, json_object_get(tool, "inputSchema"),
+                       json_object_get(params, "arguments"));
 }

@@ -9,8 +9,14 @@
 /* False unless the line has a valid name and a value with no line break. */
 bool header_split(struct bytes line, struct bytes *name, struct bytes *value);
 
-/* The same, and false too for a header that a proxy does not pass on. */
-bool header_is_passed_on(struct bytes line, struct bytes *name, struct bytes *value);
+/*
+ * Whether it is valid, and one that a proxy passes on. With the body `decoded`, its coding
+ * is not.
+ */
+bool header_is_passed_on(struct bytes line, bool decoded);
+
+/* A new list of those that are, with their bodies as they came. The caller frees the items. */
+struct words headers_passed_on(const struct words *headers);
 
 /* The value of the first header of that name, or an absent span. */
 struct bytes headers_find(const struct words *headers, const char *name);

@@ -1,6 +1,7 @@
 #include "capture/http/listener.h"
 
 #include "base/url.h"
+#include "json/tree.h"
 
 #ifdef HAVE_LIBMICROHTTPD
 #include <netinet/in.h>
@@ -14,6 +15,19 @@ struct MHD_Response *listener_response(const char *media_type, struct bytes body
         MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_MUST_COPY));
 
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
+    return response;
+}
+
+struct MHD_Response *listener_json(const json_t *value)
+{
+    struct buffer text = {0};
+
+    if (value)
+        tree_write(&text, value, 0);
+
+    struct MHD_Response *response = listener_response("application/json", buffer_bytes(&text));
+
+    buffer_free(&text);
     return response;
 }
 

@@ -5,6 +5,8 @@
 #ifndef CAPTURE_HTTP_LISTENER_H
 #define CAPTURE_HTTP_LISTENER_H
 
+#include <jansson.h>
+
 #ifdef HAVE_LIBMICROHTTPD
 #include <microhttpd.h>
 
@@ -38,6 +40,9 @@ void listener_stop(struct listener *listener);
 /* A response with a copy of `body`. */
 struct MHD_Response *listener_response(const char *media_type, struct bytes body);
 
+/* One with a JSON body, or an empty one for NULL. */
+struct MHD_Response *listener_json(const json_t *value);
+
 /* Sends the response and lets go of it. */
 enum MHD_Result listener_send(struct exchange *exchange, unsigned status,
                               struct MHD_Response *response);
@@ -45,4 +50,5 @@ enum MHD_Result listener_send(struct exchange *exchange, unsigned status,
 enum MHD_Result listener_refuse(struct exchange *exchange, unsigned status, const char *reason);
 
 #endif
+
 #endif

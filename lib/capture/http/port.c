@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "capture/process/descriptor.h"
+#include "capture/process/system.h"
 
 /* A message that carries descriptors, and an errno that is 0 if they are all there. */
 struct socket_message {

@@ -1,5 +1,7 @@
 #include "capture/http/proxy.h"
 
+#include "capture/process/program.h"
+
 #if defined(HAVE_LIBCURL) && defined(HAVE_LIBMICROHTTPD)
 #include <poll.h>
 #include <stdatomic.h>
@@ -11,7 +13,7 @@
 #include "capture/http/listener.h"
 #include "capture/http/sign_in.h"
 #include "capture/http/transfer.h"
-#include "capture/run/credentials.h"
+#include "capture/run/scrubber.h"
 #include "redact/names.h"
 
 enum {
@@ -39,9 +41,15 @@ struct relay {
     bool has_answer;
 };
 
-/* A client reads a key that is spelt with escapes as it does any other. */
-static bool is_disguised_message(struct bytes text)
+/*
+ * Other bodies pass through unrecorded. They include the exchange of OAuth tokens. A client reads a
+ * key that is spelt with escapes as it does any other.
+ */
+static bool is_protocol(struct bytes text)
 {
+    if (bytes_contains(text, "\"jsonrpc\""))
+        return true;
+
     struct wire_scanner scanner = {0};
     const struct wire *value = wire_parse(&scanner, text);
     bool found = wire_get(value, "jsonrpc");
@@ -51,12 +59,6 @@ static bool is_disguised_message(struct bytes text)
 
     wire_scanner_free(&scanner);
     return found;
-}
-
-/* Other bodies pass through unrecorded. They include the exchange of OAuth tokens. */
-static bool is_protocol(struct bytes text)
-{
-    return bytes_contains(text, "\"jsonrpc\"") || is_disguised_message(text);
 }
 
 static void record(struct relay *relay, enum side from, long status, struct bytes text)
@@ -117,7 +119,6 @@ static void free_relay(void *state)
                BYTES_ABSENT);
 
     transfer_free(&relay->transfer);
-    curl_multi_cleanup(relay->transfer.multi);
     buffer_free(&relay->session);
     free(relay);
 }
@@ -137,7 +138,7 @@ static const char *upstream_url(const struct proxy *proxy, struct exchange *exch
 static struct relay *start_relay(struct proxy *proxy, struct exchange *exchange)
 {
     struct relay *relay = memory_new(sizeof *relay);
-    struct words headers = {0};
+    struct words headers = headers_passed_on(&exchange->headers);
     struct bytes name;
     struct bytes value;
 
@@ -147,11 +148,8 @@ static struct relay *start_relay(struct proxy *proxy, struct exchange *exchange)
                         ->connect_fd;
     buffer_set(&relay->session, headers_find(&exchange->headers, HEADER_SESSION));
 
-    for (size_t index = 0; index < exchange->headers.count; index++) {
-        if (!header_is_passed_on(bytes_of(exchange->headers.items[index]), &name, &value))
-            continue;
-
-        words_add(&headers, exchange->headers.items[index]);
+    EACH_WORD (header, &headers) {
+        header_split(bytes_of(header), &name, &value);
         if (names_secrecy(name, NULL).suspicion)
             credentials_add_header(proxy->scrubber, name, value);
     }
@@ -159,12 +157,12 @@ static struct relay *start_relay(struct proxy *proxy, struct exchange *exchange)
     relay->is_recorded = is_protocol(buffer_bytes(&exchange->body));
     if (relay->is_recorded)
         record(relay, SIDE_CLIENT, 0, buffer_bytes(&exchange->body));
-    transfer_start(&relay->transfer, memory_require(curl_multi_init()),
-                   &(struct transfer_request){proxy->endpoint,
-                                              exchange->method,
+    transfer_start(&relay->transfer,
+                   &(struct transfer_request){exchange->method,
                                               upstream_url(proxy, exchange),
                                               &headers,
-                                              {exchange->body.data, exchange->body.size}});
+                                              {exchange->body.data, exchange->body.size},
+                                              proxy->endpoint});
     free(headers.items);
     return relay;
 }
@@ -190,8 +188,10 @@ static enum MHD_Result relay_exchange(struct proxy *proxy, struct exchange *exch
     struct MHD_Response *response = memory_require(MHD_create_response_from_callback(
         MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_body, relay, free_relay));
 
-    for (size_t index = 0; index < transfer->headers.count; index++) {
-        if (!header_is_passed_on(bytes_of(transfer->headers.items[index]), &name, &value))
+    EACH_WORD (header, &transfer->headers) {
+        struct bytes line = bytes_of(header);
+
+        if (!header_is_passed_on(line, false) || !header_split(line, &name, &value))
             continue;
 
         bool is_challenge = bytes_is_ignoring_case(name, MHD_HTTP_HEADER_WWW_AUTHENTICATE);

@@ -1,10 +1,11 @@
 #include "capture/http/sign_in.h"
 
+#include "base/path.h"
+
 #if defined(HAVE_LIBCURL) && defined(HAVE_LIBMICROHTTPD)
 #include "base/memory.h"
 #include "base/moment.h"
 #include "base/url.h"
-#include "capture/client/protocol.h"
 #include "capture/http/headers.h"
 #include "capture/http/transfer.h"
 #include "capture/process/program.h"
@@ -110,7 +111,6 @@ static struct bytes form_get(struct arena *arena, struct bytes form, const char 
 static struct bytes form_with(struct arena *arena, struct bytes form, const char *name,
                               const char *value)
 {
-    char *escaped = memory_require(curl_easy_escape(NULL, value ? value : "", 0));
     struct buffer text = {0};
 
     while (form.size) {
@@ -118,15 +118,16 @@ static struct bytes form_with(struct arena *arena, struct bytes form, const char
         struct bytes rest = pair;
 
         buffer_add_string(&text, text.size ? "&" : "");
-        if (value && bytes_is(bytes_cut(&rest, '='), name))
-            buffer_printf(&text, "%s=%s", name, escaped);
-        else
+        if (value && bytes_is(bytes_cut(&rest, '='), name)) {
+            buffer_printf(&text, "%s=", name);
+            url_escape(&text, bytes_of(value));
+        } else {
             buffer_add(&text, pair);
+        }
     }
 
-    form = arena_copy(arena, bytes_of(buffer_string(&text)));
+    form = arena_copy(arena, buffer_bytes(&text));
     buffer_free(&text);
-    curl_free(escaped);
     return form;
 }
 
@@ -143,33 +144,24 @@ static struct bytes for_issuer(const struct sign_in_step *step, struct bytes for
 
 /* Requests and responses */
 
-static void take_nothing(struct transfer *transfer, struct bytes text)
-{
-    (void)transfer;
-    (void)text;
-}
-
 /* The user's own headers are for the server, so none goes along. A body makes it a POST. */
 static struct fetched fetch(const char *address, const struct words *headers, struct bytes body)
 {
-    struct endpoint endpoint = {address, .headers = &(struct words){0}};
-    struct transfer transfer = {.take = take_nothing};
+    struct transfer transfer = {0};
     struct url url = url_split(bytes_of(address));
     double deadline = moment_steady() + FETCH_SECONDS;
 
     if (!url_is_web(&url))
         return (struct fetched){0};
 
-    transfer_start(&transfer, memory_require(curl_multi_init()),
-                   &(struct transfer_request){&endpoint, body.data ? "POST" : "GET", address,
-                                              headers ? headers : endpoint.headers, body});
+    transfer_start(&transfer,
+                   &(struct transfer_request){body.data ? "POST" : "GET", address, headers, body});
     while (!transfer.done && transfer.body.size < BODY_LIMIT && moment_steady() < deadline)
         transfer_advance(transfer.multi);
 
     struct fetched fetched = {transfer.status, tree_parse_literally(buffer_bytes(&transfer.body))};
 
     transfer_free(&transfer);
-    curl_multi_cleanup(transfer.multi);
     return fetched;
 }
 
@@ -177,7 +169,7 @@ static struct fetched fetch(const char *address, const struct words *headers, st
 static json_t *fetch_first(const char *const *addresses)
 {
     for (; *addresses; addresses++) {
-        struct fetched fetched = fetch(*addresses, NULL, BYTES_ABSENT);
+        struct fetched fetched = fetch(*addresses, &(struct words){0}, BYTES_ABSENT);
 
         if (fetched.status == MHD_HTTP_OK && json_is_object(fetched.body))
             return fetched.body;
@@ -189,15 +181,9 @@ static json_t *fetch_first(const char *const *addresses)
 /* Takes over the body. */
 static enum MHD_Result send_fetched(const struct sign_in_step *step, struct fetched fetched)
 {
-    struct buffer text = {0};
-
-    if (fetched.body)
-        tree_write(&text, fetched.body, 0);
-
-    struct MHD_Response *response = listener_response(MEDIA_JSON, buffer_bytes(&text));
+    struct MHD_Response *response = listener_json(fetched.body);
 
     MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
-    buffer_free(&text);
     json_decref(fetched.body);
     return listener_send(
         step->exchange, fetched.status ? (unsigned)fetched.status : MHD_HTTP_BAD_GATEWAY, response);
@@ -229,13 +215,12 @@ static struct fetched pass_on(const struct sign_in_step *step, const char *endpo
 {
     struct words headers = {0};
 
-    for (const char *const *name = WORDS("Accept", "Authorization", "Content-Type"); *name;
-         name++) {
-        struct bytes value = headers_find(&step->exchange->headers, *name);
+    EACH_STRING (name, WORDS("Accept", "Authorization", "Content-Type")) {
+        struct bytes value = headers_find(&step->exchange->headers, name);
 
         if (value.size)
             words_add(&headers,
-                      arena_printf(step->arena, "%s: %.*s", *name, BYTES_PRINTF(value)).data);
+                      arena_printf(step->arena, "%s: %.*s", name, BYTES_PRINTF(value)).data);
     }
 
     struct fetched fetched = fetch(recall(step, endpoint), &headers, body);
@@ -258,8 +243,7 @@ static bool is_own_resource(const struct sign_in_step *step, struct bytes resour
     return url_is_web(&named) && bytes_equal(named.scheme, server.scheme) &&
            bytes_is_ignoring_case(named.host, arena_copy(step->arena, server.host).data) &&
            url_port(&named) == url_port(&server) &&
-           (!named.path.size || program_is_within(arena_copy(step->arena, server.path).data,
-                                                  arena_copy(step->arena, named.path).data));
+           (!named.path.size || path_is_within(server.path, named.path));
 }
 
 /* The resource's metadata (RFC 9728), or NULL. It is left as it is if a client should refuse it. */
@@ -345,7 +329,9 @@ static enum MHD_Result answer_issuer(const struct sign_in_step *step)
 
 /* The flow */
 
-/* Our callback is registered too, since the response has to name the issuer that the client knows.
+/*
+ * Our callback is registered too, since the response has to name the issuer that the
+ * client knows.
  */
 static enum MHD_Result answer_register(const struct sign_in_step *step)
 {

@@ -1,12 +1,13 @@
 #include "capture/http/transfer.h"
 
 #include "capture/client/protocol.h"
+#include "capture/process/program.h"
 
 #ifdef HAVE_LIBCURL
 #include "base/memory.h"
 #include "base/url.h"
 #include "capture/http/headers.h"
-#include "capture/process/clock.h"
+#include "capture/process/system.h"
 
 static void *reallocate(void *memory, size_t size)
 {
@@ -75,7 +76,7 @@ static size_t take_body(char *data, size_t size, size_t count, void *state)
     }
 
     while (transfer->streams && event_stream_take(&transfer->events, &chunk, &event)) {
-        if (event.data.size && bytes_is(event.type, "message"))
+        if (transfer->take && event.data.size && bytes_is(event.type, "message"))
             transfer->take(transfer, event.data);
     }
     return size * count;
@@ -90,25 +91,22 @@ static curl_socket_t open_socket(void *state, curlsocktype purpose, struct curl_
 }
 
 /* To curl, "Name:" removes a header and "Name;" sends it empty. */
-static void add_header(struct transfer *transfer, struct bytes name, struct bytes value)
-{
-    struct bytes line = arena_printf(&transfer->arena, "%.*s%s%.*s", BYTES_PRINTF(name),
-                                     value.size ? ": " : ";", BYTES_PRINTF(value));
-
-    transfer->request_headers =
-        memory_require(curl_slist_append(transfer->request_headers, line.data));
-}
-
 static void add_headers(struct transfer *transfer, const struct words *headers,
                         const struct words *overriding)
 {
     struct bytes name;
     struct bytes value;
 
-    for (size_t index = 0; index < headers->count; index++) {
-        if (header_split(bytes_of(headers->items[index]), &name, &value) &&
-            !headers_find(overriding, arena_copy(&transfer->arena, name).data).data)
-            add_header(transfer, name, value);
+    EACH_WORD (header, headers) {
+        if (!header_split(bytes_of(header), &name, &value) ||
+            headers_find(overriding, arena_copy(&transfer->arena, name).data).data)
+            continue;
+
+        struct bytes line = arena_printf(&transfer->arena, "%.*s%s%.*s", BYTES_PRINTF(name),
+                                         value.size ? ": " : ";", BYTES_PRINTF(value));
+
+        transfer->request_headers =
+            memory_require(curl_slist_append(transfer->request_headers, line.data));
     }
 }
 
@@ -127,16 +125,20 @@ static void set_route(CURL *easy, const struct endpoint *endpoint)
     }
 }
 
-void transfer_start(struct transfer *transfer, CURLM *multi, const struct transfer_request *request)
+void transfer_start(struct transfer *transfer, const struct transfer_request *request)
 {
+    const struct words none = {0};
+    const struct endpoint plain = {request->url, &none};
+    const struct endpoint *endpoint = request->endpoint ? request->endpoint : &plain;
     CURL *easy = memory_require(curl_easy_init());
 
-    transfer->multi = multi;
+    transfer->shares_multi = request->multi != NULL;
+    transfer->multi = request->multi ? request->multi : memory_require(curl_multi_init());
     transfer->easy = easy;
     transfer->request_headers = memory_require(curl_slist_append(NULL, "Expect:"));
-    add_headers(transfer, request->headers, request->endpoint->headers);
-    add_headers(transfer, request->endpoint->headers, &(struct words){0});
-    set_route(easy, request->endpoint);
+    add_headers(transfer, request->headers, endpoint->headers);
+    add_headers(transfer, endpoint->headers, &none);
+    set_route(easy, endpoint);
 
     curl_easy_setopt(easy, CURLOPT_URL, request->url);
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
@@ -158,7 +160,7 @@ void transfer_start(struct transfer *transfer, CURLM *multi, const struct transf
         curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.size);
         curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request->body.data);
     }
-    curl_multi_add_handle(multi, easy);
+    curl_multi_add_handle(transfer->multi, easy);
 }
 
 static void finish(const CURLMsg *news)
@@ -174,7 +176,7 @@ static void finish(const CURLMsg *news)
                   transfer->curl_failure[0] ? transfer->curl_failure
                                             : curl_easy_strerror(news->data.result));
 
-    if (transfer->body.size)
+    if (transfer->take && transfer->body.size)
         transfer->take(transfer, buffer_bytes(&transfer->body));
 }
 
@@ -193,6 +195,8 @@ void transfer_free(struct transfer *transfer)
 {
     curl_multi_remove_handle(transfer->multi, transfer->easy);
     curl_easy_cleanup(transfer->easy);
+    if (!transfer->shares_multi)
+        curl_multi_cleanup(transfer->multi);
     curl_slist_free_all(transfer->request_headers);
     event_stream_free(&transfer->events);
     buffer_free(&transfer->raw);

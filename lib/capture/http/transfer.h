@@ -9,16 +9,21 @@
 #include "input/common/event_stream.h"
 
 struct transfer_request {
-    const struct endpoint *endpoint;
     const char *method;
     const char *url;
-    const struct words *headers; /* the endpoint's own are added, and win */
-    struct bytes body;           /* absent for none */
+    const struct words *headers;
+    struct bytes body; /* absent for none */
+
+    /* If set, its way is taken, and its own headers are added and win. */
+    const struct endpoint *endpoint;
+
+    /* For transfers that advance together. If NULL, the transfer has one to itself. */
+    CURLM *multi;
 };
 
 /* Set the first four and zero the rest. It must not move while it is in use. */
 struct transfer {
-    /* Given each event's data, or the whole body when that is no event stream. */
+    /* If set, it gets each event's data, or the whole body when that is no event stream. */
     void (*take)(struct transfer *transfer, struct bytes message);
     void *owner;
     bool keeps_raw;
@@ -33,6 +38,7 @@ struct transfer {
     struct error failure;
 
     CURLM *multi;
+    bool shares_multi;
     CURL *easy;
     char curl_failure[CURL_ERROR_SIZE];
     struct curl_slist *request_headers;
@@ -45,8 +51,7 @@ struct transfer {
 bool transfer_library_start(struct error *error);
 
 /* It copies what it needs from `request`, but for the endpoint. */
-void transfer_start(struct transfer *transfer, CURLM *multi,
-                    const struct transfer_request *request);
+void transfer_start(struct transfer *transfer, const struct transfer_request *request);
 
 /* Advances every transfer of `multi`, waiting one tick of the clock at most. */
 void transfer_advance(CURLM *multi);

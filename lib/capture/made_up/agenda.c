@@ -88,11 +88,9 @@ static struct bytes key_of(struct arena *arena, const char *action, struct bytes
 struct agenda *agenda_new(const json_t *task, struct project *project)
 {
     struct agenda *agenda = memory_new(sizeof *agenda);
-    json_t *step;
-    size_t index;
 
     agenda->project = project;
-    json_array_foreach (json_object_get(task, "steps"), index, step) {
+    TREE_EACH (step, json_object_get(task, "steps")) {
         const struct action *action = task_action(step);
 
         if (action)
@@ -158,10 +156,8 @@ static void add_actions(struct agenda *agenda, struct goal *first)
 static size_t count_needed_ids(struct agenda *agenda, const json_t *schema)
 {
     size_t count = 0;
-    json_t *name;
-    size_t index;
 
-    json_array_foreach (json_object_get(schema, "required"), index, name)
+    TREE_EACH (name, json_object_get(schema, "required"))
         count += word_is_id(phrase_last_word(phrase_of(&agenda->scratch, tree_text(name))));
     return count;
 }
@@ -201,13 +197,10 @@ static bool is_new_kind(struct agenda *agenda, const json_t *resource)
 
 static void read_list(struct agenda *agenda, enum offer_kind kind, json_t *list)
 {
-    json_t *item;
-    size_t index;
-
     json_decref(agenda->lists[kind]);
     agenda->lists[kind] = json_incref(list);
 
-    json_array_foreach (list, index, item) {
+    TREE_EACH (item, list) {
         arena_reset(&agenda->scratch);
 
         struct bytes name = offer_name(kind, item);
@@ -297,13 +290,10 @@ static void repeat_after_restarts(struct agenda *agenda)
 static size_t count_values(json_t *value)
 {
     size_t count = 1;
-    const char *key;
-    size_t index;
-    json_t *part;
 
-    json_array_foreach (value, index, part)
+    TREE_EACH (part, value)
         count += count_values(part);
-    json_object_foreach (value, key, part)
+    TREE_EACH_MEMBER (key, part, value)
         count += count_values(part);
     return count;
 }

@@ -65,15 +65,13 @@ static json_t *pick_branch(const json_t *branches, size_t *rank)
 static void merge_keyword(json_t *flat, const char *keyword, json_t *value)
 {
     json_t *earlier = json_object_get(flat, keyword);
-    const char *name;
-    json_t *property;
 
     if (!earlier) {
         json_object_set_new(flat, keyword, json_copy(value));
     } else if (strcmp(keyword, "required") == 0) {
         json_array_extend(earlier, value);
     } else if (strcmp(keyword, "properties") == 0) {
-        json_object_foreach (value, name, property) {
+        TREE_EACH_MEMBER (name, property, value) {
             json_t *other = json_object_get(earlier, name);
 
             json_object_set_new(earlier, name,
@@ -87,14 +85,11 @@ static void merge(struct argument_maker *maker, json_t *flat, json_t *schema, si
                   int depth)
 {
     struct bytes reference = tree_get_text(schema, "$ref");
-    const char *keyword;
-    json_t *value;
-    size_t index;
 
     if (!json_is_object(schema) || depth > DEPTH_LIMIT || ++maker->work > WORK_LIMIT)
         return;
 
-    json_object_foreach (schema, keyword, value)
+    TREE_EACH_MEMBER (keyword, value, schema)
         merge_keyword(flat, keyword, value);
 
     if (bytes_skip(&reference, "#")) {
@@ -104,7 +99,7 @@ static void merge(struct argument_maker *maker, json_t *flat, json_t *schema, si
         json_decref(root);
     }
 
-    json_array_foreach (json_object_get(schema, "allOf"), index, value)
+    TREE_EACH (value, json_object_get(schema, "allOf"))
         merge(maker, flat, value, rank, depth + 1);
     merge(maker, flat, pick_branch(json_object_get(schema, "anyOf"), rank), rank, depth + 1);
     merge(maker, flat, pick_branch(json_object_get(schema, "oneOf"), rank), rank, depth + 1);
@@ -207,13 +202,12 @@ static json_t *make_scalar(struct argument_maker *maker, const json_t *flat,
         place->rank + (is_number ? place->element : 0),
         avoids_default(maker, place),
     };
-    struct error unknown = {0};
     json_t *value = is_number
                         ? value_make_number(maker->materials, &request, bytes_is(type, "integer"))
                         : value_make_text(maker->materials, &request);
 
     if (!choice->sent)
-        choice->sent = placeholders_fill(value, maker->materials->names, &unknown);
+        choice->sent = placeholders_fill(value, maker->materials->names, &(struct error){0});
     return value;
 }
 
@@ -326,21 +320,19 @@ static json_t *make_object(struct argument_maker *maker, const json_t *flat,
 {
     json_t *properties = json_object_get(flat, "properties");
     json_t *object = json_object();
-    const char *name;
-    json_t *value;
 
     /* An empty object inside the arguments asks for nothing. */
     double fewest = task_number(
         flat, "minProperties", place->depth && !place->is_optional && json_object_size(properties));
 
     add_required(maker, object, flat, place, json_object_get(flat, "required"));
-    json_object_foreach (properties, name, value)
+    TREE_EACH_MEMBER (name, value, properties)
         add_member(maker, object, flat, place, name,
                    (double)json_object_size(object) >= fewest || place->depth > OPTIONAL_DEPTH);
 
-    json_object_foreach (json_object_get(flat, "dependentRequired"), name, value)
+    TREE_EACH_MEMBER (name, value, json_object_get(flat, "dependentRequired"))
         add_required(maker, object, flat, place, json_object_get(object, name) ? value : NULL);
-    json_object_foreach (json_object_get(flat, "dependencies"), name, value)
+    TREE_EACH_MEMBER (name, value, json_object_get(flat, "dependencies"))
         add_required(maker, object, flat, place, json_object_get(object, name) ? value : NULL);
 
     for (size_t count = json_object_size(object);
@@ -392,8 +384,7 @@ static json_t *make(struct argument_maker *maker, json_t *schema, struct argumen
 /* What cannot be decided is sent. Otherwise the validator is heard like any server. */
 static bool check(const struct argument_maker *maker, struct schema *schema, const json_t *written)
 {
-    struct error unknown = {0};
-    json_t *arguments = placeholders_fill(written, maker->materials->names, &unknown);
+    json_t *arguments = placeholders_fill(written, maker->materials->names, &(struct error){0});
     struct schema_report report = {0};
     struct wire_scanner scanner = {0};
     struct buffer text = {0};

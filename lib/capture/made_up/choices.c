@@ -11,7 +11,7 @@
 enum {
     OPTIONS_TRIED = 4,
     LIST_DISTANCE = 20, /* from the words that announce a list */
-    TELLING_SIZE = 4,
+    DISTINCT_SIZE = 4,
 };
 
 #define LACK_SIGNS                                                                                 \
@@ -110,7 +110,7 @@ static bool is_quoted(struct complaint *complaint, const struct table_entry *ent
 {
     struct bytes sent = tree_text(((struct argument_choice *)entry->value)->sent);
 
-    return sent.size >= TELLING_SIZE && bytes_find(complaint->text, sent);
+    return sent.size >= DISTINCT_SIZE && bytes_find(complaint->text, sent);
 }
 
 static bool is_any(struct complaint *complaint, const struct table_entry *entry)

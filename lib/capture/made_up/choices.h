@@ -48,8 +48,10 @@ enum remedy {
     REMEDY_ADDITION, /* of an optional parameter that was needed after all */
 };
 
-/* Changes what an error message finds fault with. One that may be about a made-up reply has to be
- * plain. */
+/*
+ * Changes what an error message finds fault with. One that may be about a made-up reply
+ * has to be plain.
+ */
 enum remedy choices_heed(struct argument_choices *choices, struct bytes complaint,
                          bool may_blame_reply);
 

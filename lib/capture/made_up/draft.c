@@ -1,4 +1,3 @@
-#include "capture/made_up/draft.h"
 
 #include "base/escape.h"
 #include "base/utf8.h"
@@ -58,11 +57,9 @@ json_t *draft_task(const json_t *contract)
     struct ids none = {0};
     struct materials materials = {&empty, &none, placeholders_new("/project", "/home", ""), &arena};
     json_t *steps = json_array();
-    json_t *item;
-    size_t index;
 
     for (enum offer_kind kind = 0; kind < OFFER_KIND_COUNT; kind++) {
-        json_array_foreach (offers_listed(contract, kind), index, item) {
+        TREE_EACH (item, offers_listed(contract, kind)) {
             if (offer_name(kind, item).data)
                 json_array_append_new(steps, draft_step(&materials, kind, item));
 

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "capture/made_up/phrases.h"
 #include "capture/task/placeholders.h"
+#include "redact/looks.h"
 #include "json/tree.h"
 
 enum {
@@ -40,12 +41,12 @@ struct id_search {
     bool in_arguments;
 };
 
-static void add_id(struct id_search *search, struct earlier_id id)
+static void add_id(struct ids *ids, struct earlier_id id)
 {
     json_incref(id.value);
     json_incref(id.step);
     json_incref(id.reply);
-    LIST_ADD(search->ids, id);
+    LIST_ADD(ids, id);
 }
 
 /* In JSON */
@@ -80,8 +81,6 @@ static void search_value(struct id_search *search, json_t *value, struct earlier
 {
     size_t size = search->pointer.size;
     size_t members = 0;
-    const char *key;
-    json_t *member;
 
     if (depth > DEPTH_LIMIT || search->ids->count >= search->end)
         return;
@@ -90,7 +89,7 @@ static void search_value(struct id_search *search, json_t *value, struct earlier
         id.value = value;
         if (!search->in_arguments)
             id.pointer = arena_copy(&search->ids->arena, buffer_bytes(&search->pointer)).data;
-        add_id(search, id);
+        add_id(search->ids, id);
     }
 
     for (size_t index = 0; index < json_array_size(value) && index < ELEMENTS_READ; index++) {
@@ -99,22 +98,13 @@ static void search_value(struct id_search *search, json_t *value, struct earlier
         search->pointer.size = size;
     }
 
-    json_object_foreach (value, key, member) {
+    TREE_EACH_MEMBER (key, member, value) {
         if (members++ < IDS_OF_A_STEP && search->ids->count < search->end)
             search_member(search, key, member, id, depth);
     }
 }
 
 /* In prose */
-
-static bool has_digit(struct bytes text)
-{
-    for (size_t index = 0; index < text.size; index++) {
-        if (is_digit(text.data[index]))
-            return true;
-    }
-    return false;
-}
 
 /* The end of `before`, back to a word with a digit, which may be another in the next run. */
 static struct bytes lead_of(struct bytes before)
@@ -157,46 +147,37 @@ static void consider_token(struct id_search *search, struct bytes text, struct b
     bool starts_line = lead.size == before.size;
     bool is_item = search->is_list && starts_line && !label.size;
     struct bytes gap = bytes_trim(lead);
+    bool has_digit = bytes_has_any(token, DIGITS);
     bool is_set_off = gap.size && is_one_of(gap.data[gap.size - 1], ":=#*`'\"");
     bool is_labelled =
         (word_is_id(phrase_last_word(label)) || word_is_name(phrase_last_word(label))) &&
-        (is_set_off || has_digit(token));
+        (is_set_off || has_digit);
     struct earlier_id id = search->found;
 
-    if (!is_labelled && !is_item &&
-        !(has_digit(token) && (token.size > 2 || bytes_ends(lead, "#"))))
+    if (!is_labelled && !is_item && !(has_digit && (token.size > 2 || bytes_ends(lead, "#"))))
         return;
 
-    id.key = is_labelled ? label : has_digit(token) ? BYTES("id") : BYTES("name");
+    id.key = is_labelled ? label : has_digit ? BYTES("id") : BYTES("name");
     id.context = arena_printf(arena, "%s %s", id.context.data, label.data);
     id.pattern = pattern_after(arena, lead, starts_line);
     id.value = placeholders_take(bytes_of(id.pattern), text);
 
     if (bytes_equal(tree_text(id.value), token) && may_be_id(id.value))
-        add_id(search, id);
+        add_id(search->ids, id);
     json_decref(id.value);
-}
-
-static bool is_in_token(char byte)
-{
-    return is_alphanumeric(byte) || is_one_of(byte, TOKEN_MARKS);
 }
 
 static void search_line(struct id_search *search, struct bytes text, struct bytes line)
 {
     for (size_t start = 0; start < line.size && search->ids->count < search->end; start++) {
-        size_t end = start;
-
-        while (end < line.size && is_in_token(line.data[end]))
-            end++;
-
-        struct bytes token = bytes_from(bytes_head(line, end), start);
+        struct bytes word = looks_take_word(bytes_from(line, start), TOKEN_MARKS);
+        struct bytes token = word;
 
         while (token.size && !is_alphanumeric(token.data[token.size - 1]))
             token.size--;
         if (token.size)
             consider_token(search, text, bytes_head(line, start), token);
-        start = end;
+        start += word.size;
     }
 }
 
@@ -387,15 +368,12 @@ static const char *name_step(struct ids *ids, const struct earlier_id *id, json_
 /* The pointer to what the step takes with that pattern. */
 static const char *take_in_step(struct arena *arena, const struct earlier_id *id)
 {
-    const char *key;
-    json_t *pattern;
-
     if (!json_object_get(id->step, "take"))
         json_object_set_new(id->step, "take", json_object());
 
     json_t *take = json_object_get(id->step, "take");
 
-    json_object_foreach (take, key, pattern) {
+    TREE_EACH_MEMBER (key, pattern, take) {
         if (bytes_is(tree_text(pattern), id->pattern))
             return arena_printf(arena, "/%s", key).data;
     }

@@ -118,32 +118,23 @@ static const struct meaning_row numbers[] = {
 
 /* As JSON Schema and OpenAPI spell them, and pydantic its paths. */
 static const struct {
-    const char *format;
+    const char *names;
     struct meaning meaning;
 } formats[] = {
     {"date-time", {{MOMENT}}},
     {"date", {{DAY}}},
     {"time", {{"12:00:00Z", "12:00:00"}}},
     {"duration", {{"PT1S"}}},
-    {"email", {{"{marker}@{marker}.example"}, true}},
-    {"idn-email", {{"{marker}@{marker}.example"}, true}},
-    {"hostname", {{"{marker}.example"}, true}},
-    {"idn-hostname", {{"{marker}.example"}, true}},
+    {"email idn-email", {{"{marker}@{marker}.example"}, true}},
+    {"hostname idn-hostname", {{"{marker}.example"}, true}},
     {"ipv4", {{ADDRESS}}},
     {"ipv6", {{"2001:db8::7"}}},
-    {"uri", {{URL}, true}},
-    {"url", {{URL}, true}},
-    {"iri", {{URL}, true}},
-    {"uri-reference", {{URL}, true}},
-    {"iri-reference", {{URL}, true}},
-    {"uri-template", {{URL}, true}},
-    {"uuid", {{"{uuid}"}}},
-    {"uuid4", {{"{uuid}"}}},
+    {"uri url iri uri-reference iri-reference uri-template", {{URL}, true}},
+    {"uuid uuid4", {{"{uuid}"}}},
     {"json-pointer", {{"/{marker}"}}},
     {"relative-json-pointer", {{"0/{marker}"}}},
     {"json", {{"{\"{marker}\":1}"}}},
-    {"byte", {{"c2lmdCBzYW1wbGU="}}},
-    {"base64", {{"c2lmdCBzYW1wbGU="}}},
+    {"byte base64", {{"c2lmdCBzYW1wbGU="}}},
     {"file-path", {{"${project}/{file}"}, true}},
     {"directory-path", {{"${project}/{directory}"}, true}},
 };
@@ -320,7 +311,7 @@ struct meaning meaning_of_number(const struct parameter *parameter)
 struct meaning meaning_of_format(struct bytes format)
 {
     for (size_t index = 0; index < COUNT_OF(formats); index++) {
-        if (bytes_is(format, formats[index].format))
+        if (phrase_has(bytes_of(formats[index].names), format))
             return formats[index].meaning;
     }
     return (struct meaning){0};

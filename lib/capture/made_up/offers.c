@@ -3,7 +3,6 @@
 #include "base/ascii.h"
 #include "capture/made_up/phrases.h"
 #include "capture/task/placeholders.h"
-#include "json/tree.h"
 
 static const struct {
     const char *list;
@@ -69,15 +68,13 @@ static struct bytes take_variable(struct bytes *variables)
 static json_t *schema_of(const struct offer *offer)
 {
     json_t *own = json_object_get(offer->item, "inputSchema");
-    json_t *argument;
-    size_t index;
 
     if (offer->kind == OFFER_TOOL && json_is_object(own))
         return json_incref(own);
 
     json_t *schema = json_pack("{s{} s[]}", "properties", "required");
 
-    json_array_foreach (json_object_get(offer->item, "arguments"), index, argument) {
+    TREE_EACH (argument, json_object_get(offer->item, "arguments")) {
         if (offer->kind == OFFER_PROMPT && tree_get_text(argument, "name").size)
             add_property(schema, tree_get_text(argument, "name"),
                          json_object_get(argument, "description"),

@@ -3,6 +3,7 @@
 #define CAPTURE_MADE_UP_OFFERS_H
 
 #include "capture/made_up/arguments.h"
+#include "json/tree.h"
 
 enum offer_kind {
     OFFER_TOOL,
@@ -35,5 +36,16 @@ void offer_free(struct offer *offer);
 
 /* A new step that asks for it. `arguments` may be NULL. */
 json_t *offer_step(const struct offer *offer, json_t *arguments);
+
+/* draft.c makes what --list prints: a server's contract, and a task to edit. */
+
+/* A step for each thing in the contract's lists, and all of them skipped. */
+json_t *draft_task(const json_t *contract);
+
+/* A task that was made up and played, without the attempts that came to nothing. */
+json_t *draft_from_settled(const json_t *draft, const json_t *settled, const json_t *account);
+
+/* Appends one line, with no newline, that introduces a step of such a task. */
+void draft_describe(struct buffer *out, const json_t *step);
 
 #endif

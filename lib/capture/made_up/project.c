@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/buffer.h"
-#include "base/digest.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/path.h"
@@ -122,11 +121,9 @@ bool project_write_sample(const char *directory, struct error *error)
 static struct bytes first_line(struct project *project, const char *path)
 {
     struct buffer text = {0};
-    struct error unreadable = {0};
     struct bytes line = BYTES_ABSENT;
 
-    file_read(path, FILE_SIZE_LIMIT, &text, &unreadable);
-    for (struct bytes rest = buffer_bytes(&text); rest.size && !line.size;)
+    for (struct bytes rest = program_read(path, FILE_SIZE_LIMIT, &text); rest.size && !line.size;)
         line = bytes_trim(bytes_cut(&rest, '\n'));
 
     line = arena_copy(&project->arena, bytes_head(line, LINE_LIMIT));
@@ -162,10 +159,9 @@ static void add_entry(struct project *project, const char *directory, const char
 static void add_entries(struct project *project, const char *directory)
 {
     struct words names = {0};
-    struct error unreadable = {0};
 
     file_list(program_path(&project->arena, project->start, directory), &project->arena, &names,
-              &unreadable);
+              &(struct error){0});
     for (size_t index = 0; index < names.count && project->count < ENTRY_LIMIT; index++)
         add_entry(project, directory, names.items[index]);
     free(names.items);

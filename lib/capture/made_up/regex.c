@@ -1,7 +1,6 @@
-#include "capture/made_up/regex.h"
-
 #include "base/ascii.h"
-#include "base/digest.h"
+#include "base/utf8.h"
+#include "capture/made_up/values.h"
 
 enum {
     DEPTH_LIMIT = 40,
@@ -36,13 +35,7 @@ static const struct {
 
 static char take_byte(struct bytes *rest)
 {
-    if (rest->size == 0)
-        return '\0';
-
-    char byte = rest->data[0];
-
-    *rest = bytes_from(*rest, 1);
-    return byte;
+    return (char)(rest->size ? *bytes_take(rest, 1).data : '\0');
 }
 
 static int take_hex(struct bytes *rest, int digits)
@@ -81,7 +74,7 @@ static int take_member(struct bytes *rest, struct character_set *set)
         set->has[code] = true;
 
     if ((unsigned char)*start >= ASCII_COUNT) {
-        while (rest->size && ((unsigned char)rest->data[0] & 0xC0) == 0x80)
+        while (rest->size && utf8_is_continuation(*rest->data))
             take_byte(rest);
         set->wide = bytes_between(start, rest->data);
     }

@@ -3,11 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/ascii.h"
 #include "base/digest.h"
 #include "base/pattern.h"
+#include "base/utf8.h"
 #include "capture/made_up/phrases.h"
-#include "capture/made_up/regex.h"
 #include "capture/process/program.h"
 #include "capture/task/placeholders.h"
 #include "capture/task/task.h"
@@ -171,7 +170,7 @@ static bool text_fits(const struct value_search *search, struct bytes text)
     double characters = 0;
 
     for (size_t index = 0; index < text.size; index++)
-        characters += ((unsigned char)text.data[index] & 0xC0) != 0x80;
+        characters += !utf8_is_continuation(text.data[index]);
 
     return characters >= bound(search, "minLength", 0) &&
            characters <= bound(search, "maxLength", INFINITY) &&
@@ -206,8 +205,7 @@ static bool accept(struct value_search *search, const json_t *value)
 /* Takes over `written`, which may be NULL. */
 static void offer(struct value_search *search, json_t *written)
 {
-    struct error unknown = {0};
-    json_t *value = placeholders_fill(written, search->materials->names, &unknown);
+    json_t *value = placeholders_fill(written, search->materials->names, &(struct error){0});
 
     if (accept(search, value)) {
         json_decref(search->written);
@@ -348,14 +346,13 @@ static bool lists_choices(const struct value_request *request)
 json_t *value_make_text(const struct materials *materials, const struct value_request *request)
 {
     struct bytes source = tree_get_text(request->schema, "pattern");
-    struct error unusable = {0};
     struct value_search search = {materials, request, .fitting = json_object()};
     struct meaning format = meaning_of_format(tree_get_text(request->schema, "format"));
     struct meaning meaning = format.forms[0] ? format : meaning_of_text(&request->parameter);
     struct id_matches ids = ids_match(materials->ids, &request->parameter);
 
     if (source.data)
-        search.pattern = pattern_new(source, PATTERN_UTF8 | PATTERN_ECMASCRIPT, &unusable);
+        search.pattern = pattern_new(source, PATTERN_UTF8 | PATTERN_ECMASCRIPT, &(struct error){0});
     if (search.pattern)
         pattern_set_limit(search.pattern, SEARCH_STEPS);
 

@@ -2,6 +2,7 @@
 #ifndef CAPTURE_MADE_UP_VALUES_H
 #define CAPTURE_MADE_UP_VALUES_H
 
+#include "base/buffer.h"
 #include "capture/made_up/ids.h"
 #include "capture/made_up/project.h"
 
@@ -33,5 +34,13 @@ json_t *value_make_number(const struct materials *materials, const struct value_
 
 /* Ten letters and digits that are plainly no secret. */
 struct bytes value_marker(struct arena *arena, const char *seed);
+
+/*
+ * Appends a text that the ECMAScript `pattern` is likely to match: look-arounds and references
+ * back are passed over, so the caller checks. Where a character is free it comes from `filler`,
+ * and a repeat that is free has `stretch` more than its fewest rounds.
+ */
+void regex_write_sample(struct buffer *out, struct bytes pattern, struct bytes filler,
+                        size_t stretch);
 
 #endif

@@ -19,8 +19,7 @@
 #include "base/table.h"
 #include "base/url.h"
 #include "capture/http/port.h"
-#include "capture/network/dns.h"
-#include "capture/process/descriptor.h"
+#include "capture/process/system.h"
 
 /* 198.18.0.0/15, which RFC 2544 keeps for benchmarks. */
 #define RANGE_START UINT32_C(0xC6120000)

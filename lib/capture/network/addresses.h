@@ -12,7 +12,9 @@
 #include <netinet/in.h>
 #include <stdatomic.h>
 
+#include "base/buffer.h"
 #include "mcpsift/bytes.h"
+#include "mcpsift/options.h"
 
 union socket_address {
     struct sockaddr any;
@@ -74,5 +76,32 @@ json_t *addresses_ports(struct served_addresses *addresses);
 
 /* Whether it is served without being named. */
 bool addresses_is_usual_port(uint16_t port);
+
+/* named.c finds the ports and addresses that a server is told of, so that they are served. */
+
+/* Takes each that is found. The host is empty for a port by itself, and the port 0 for a host. */
+struct named_sink {
+    void (*serve)(void *owner, struct bytes host, uint16_t port);
+    void *owner;
+};
+
+/* Settings or arguments: URLs, HOST:PORT, addresses, and numbers whose name ends in "port". */
+void named_in_values(struct named_sink sink, json_t *values);
+
+/* The URLs in a reply, but for the loopback's. `headers` may be NULL. */
+void named_in_reply(struct named_sink sink, const struct words *headers, struct bytes body);
+
+/* dns.c answers the queries of a sandbox's resolvers. */
+
+enum {
+    DNS_PORT = 53,
+};
+
+/*
+ * Replaces `reply` with the answer to `query`: what `resolve` gives for the name if
+ * an IPv4 address is asked for, and otherwise no record. False if the packet is no query.
+ */
+bool dns_answer(struct bytes query, struct in_addr (*resolve)(void *owner, const char *name),
+                void *owner, struct buffer *reply);
 
 #endif

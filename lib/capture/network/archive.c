@@ -2,16 +2,13 @@
 
 #include <pthread.h>
 
-#include "base/digest.h"
 #include "base/memory.h"
 #include "base/moment.h"
 #include "base/url.h"
 #include "base/utf8.h"
 #include "capture/http/headers.h"
-#include "capture/network/codings.h"
-#include "capture/network/made_up.h"
+#include "capture/process/program.h"
 #include "redact/finder.h"
-#include "redact/looks.h"
 #include "json/tree.h"
 
 #define OPENING                                                                                    \
@@ -313,8 +310,8 @@ struct http_archive *archive_begin(struct log_file *log, const struct words *fol
 
     archive->followed = scrubber_new();
     scrubber_watch(archive->followed, BYTES(""), BYTES(MADE_UP_TOKEN));
-    for (size_t index = 0; index < followed->count; index++)
-        scrubber_watch(archive->followed, BYTES(""), bytes_of(followed->items[index]));
+    EACH_WORD (text, followed)
+        scrubber_watch(archive->followed, BYTES(""), bytes_of(text));
 
     /* A server that is started again within a run adds to the same document. */
     if (log->size)

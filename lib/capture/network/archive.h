@@ -7,7 +7,7 @@
 
 #include "capture/network/addresses.h"
 #include "capture/network/exchange.h"
-#include "capture/run/log.h"
+#include "capture/run/run.h"
 
 enum {
     /* Far more is scrubbed than is kept, so that no secret is cut in two. */

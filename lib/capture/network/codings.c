@@ -1,4 +1,4 @@
-#include "capture/network/codings.h"
+#include "capture/network/exchange.h"
 
 #ifdef HAVE_ZLIB
 #define ZLIB_CONST
@@ -12,7 +12,6 @@
 #endif
 
 #include "base/ascii.h"
-#include "base/digest.h"
 #include "base/memory.h"
 #include "capture/http/headers.h"
 
@@ -304,8 +303,7 @@ void codings_scrub_within(struct buffer *body, struct scrubber *scrubber)
             (rest.data == body->data || !is_alphanumeric(rest.data[-1]))) {
             repack_base64(&search, &rest, &scrubbed);
         } else if (!repack(&search, &rest, &scrubbed)) {
-            buffer_add_byte(&scrubbed, *rest.data);
-            rest = bytes_from(rest, 1);
+            buffer_add(&scrubbed, bytes_take(&rest, 1));
         }
     }
 

@@ -1,15 +1,13 @@
 #include "capture/network/connection.h"
 
 #if HAS_STAND_IN
+#include <microhttpd.h>
 #include <openssl/err.h>
 #include <sys/socket.h>
 
 #include "base/ascii.h"
 #include "base/moment.h"
 #include "capture/network/authority.h"
-#include "capture/network/real_host.h"
-#include "capture/network/requests.h"
-#include "capture/process/descriptor.h"
 #include "redact/looks.h"
 
 enum {
@@ -55,7 +53,9 @@ static void count_piece(void *owner, struct bytes piece)
     state->connection->received += piece.size;
 }
 
-/* Replaces the first bytes. A client may open a connection to a web port long before it needs it.
+/*
+ * Replaces the first bytes. A client may open a connection to a web port long before it
+ * needs it.
  */
 static ssize_t peek(struct connection_state *state)
 {
@@ -96,7 +96,7 @@ static void serve_http(struct connection_state *state)
 
     if (daemon) {
         relay_run(&state->client, &parser, patience_of(state, idle_limit), count_piece, state);
-        requests_stop(daemon);
+        MHD_stop_daemon(daemon);
     }
     relay_end_free(&parser);
 

@@ -1,4 +1,4 @@
-#include "capture/network/dns.h"
+#include "capture/network/addresses.h"
 
 #include <arpa/nameser.h>
 

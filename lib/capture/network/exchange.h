@@ -6,7 +6,8 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
-#include "capture/process/clock.h"
+#include "capture/process/system.h"
+#include "capture/run/scrubber.h"
 #include "mcpsift/options.h"
 
 enum {
@@ -45,5 +46,23 @@ static inline void web_exchange_free(struct web_exchange *exchange)
     buffer_free(&exchange->response.body);
     arena_free(&exchange->arena);
 }
+
+/* codings.c opens compressed bodies, or a secret inside one would be stored. */
+
+/*
+ * Undoes the codings that Content-Encoding names, and gzip or zstd that it does not, keeping
+ * BODY_LIMIT bytes at most. False, with the body emptied, if this build does not know a coding.
+ */
+bool codings_undo(struct web_message *message);
+
+/* Replaces the secrets in gzip and zlib data within a body, raw or in base64. */
+void codings_scrub_within(struct buffer *body, struct scrubber *scrubber);
+
+/* made_up.c gives the plainest success that lets a client go on. */
+
+#define MADE_UP_TOKEN "stand-in-access-token"
+
+/* Fills in the reply. It never repeats what the request holds, but for a JSON-RPC id. */
+void made_up_reply(struct web_exchange *exchange);
 
 #endif

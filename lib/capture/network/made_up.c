@@ -1,4 +1,4 @@
-#include "capture/network/made_up.h"
+#include "capture/network/exchange.h"
 
 #include "base/url.h"
 #include "capture/http/headers.h"

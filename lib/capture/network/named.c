@@ -1,8 +1,8 @@
-#include "capture/network/named.h"
-
 #include "base/buffer.h"
 #include "base/table.h"
 #include "base/url.h"
+#include "capture/network/addresses.h"
+#include "capture/process/program.h"
 #include "redact/looks.h"
 #include "json/tree.h"
 
@@ -16,7 +16,9 @@ struct port_search {
     bool is_in_reply;
     bool may_be_own; /* the value in hand */
 
-    /* The keys are ports. One that is also given by itself, as in PORT=3000, may be the server's.
+    /*
+     * The keys are ports. One that is also given by itself, as in PORT=3000, may be the
+     * server's.
      */
     struct table bare_ports;
 };
@@ -80,8 +82,8 @@ static void read_bare_port(struct port_search *search, const char *name, struct 
 static void read_hosts(struct port_search *search, const char *name, struct bytes text)
 {
     search->may_be_own = false;
-    for (const char *const *own = own_address_names; *own; own++)
-        search->may_be_own |= strcasestr(name, *own) != NULL;
+    EACH_STRING (own, own_address_names)
+        search->may_be_own |= strcasestr(name, own) != NULL;
 
     if (bytes_has_only(text, DIGITS ".") && !bytes_starts(text, "127."))
         search->sink.serve(search->sink.owner, text, 0);
@@ -93,18 +95,15 @@ static void read_each(struct port_search *search, const char *name, json_t *valu
                       value_reader *read)
 {
     char room[INTEGER_SIZE];
-    const char *key;
-    json_t *inner;
-    size_t index;
 
     if (json_is_integer(value))
         read(search, name, integer_spell(room, json_integer_value(value)));
     else if (json_is_string(value))
         read(search, name, tree_text(value));
 
-    json_array_foreach (value, index, inner)
+    TREE_EACH (inner, value)
         read_each(search, name, inner, read);
-    json_object_foreach (value, key, inner)
+    TREE_EACH_MEMBER (key, inner, value)
         read_each(search, key, inner, read);
 }
 

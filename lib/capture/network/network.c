@@ -8,6 +8,7 @@
 #include "base/url.h"
 #include "capture/http/transfer.h"
 #include "capture/network/authority.h"
+#include "capture/process/program.h"
 #include "redact/looks.h"
 
 enum {
@@ -55,10 +56,9 @@ static bool prepare_real_hosts(struct audit_network *network, struct error *erro
 {
 #ifdef HAVE_LIBCURL
     const char *given = getenv(X509_get_default_cert_file_env());
-    struct error has_none = {0};
 
     file_read(given ? given : X509_get_default_cert_file(), BUNDLE_SIZE_LIMIT, &network->trusted,
-              &has_none);
+              &(struct error){0});
     buffer_add_byte(&network->trusted, '\n');
     return network->uses_curl = transfer_library_start(error);
 #else
@@ -81,8 +81,8 @@ static void allow_more_descriptors(void)
 bool network_open(struct audit_network *network, const struct words *allowed_hosts,
                   const struct words *replies, struct error *error)
 {
-    for (size_t index = 0; index < allowed_hosts->count; index++)
-        allow(network, allowed_hosts->items[index], error);
+    EACH_WORD (host, allowed_hosts)
+        allow(network, host, error);
     for (size_t index = 0; index < replies->count && !error_is_set(error); index++)
         replies_load(&network->replies, replies->items[index], error);
 

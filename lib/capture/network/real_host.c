@@ -1,4 +1,5 @@
-#include "capture/network/real_host.h"
+#include "capture/network/connection.h"
+#include "capture/process/program.h"
 
 #if HAS_STAND_IN && defined(HAVE_LIBCURL)
 #include <fcntl.h>
@@ -8,7 +9,7 @@
 #include "base/url.h"
 #include "capture/http/headers.h"
 #include "capture/http/transfer.h"
-#include "capture/process/descriptor.h"
+#include "capture/process/system.h"
 
 enum {
     CONNECT_SECONDS = 10,
@@ -16,8 +17,6 @@ enum {
 
 struct real_request {
     struct transfer transfer;
-    struct endpoint endpoint;
-    struct words no_headers;
     struct curl_slist *route;
 
     struct connection_setting *setting;
@@ -28,12 +27,6 @@ struct real_request {
     size_t passed;
     size_t held;
 };
-
-static void ignore_message(struct transfer *transfer, struct bytes message)
-{
-    (void)transfer;
-    (void)message;
-}
 
 static bool advance(struct real_request *request)
 {
@@ -50,20 +43,11 @@ static void start(struct real_request *request, const struct client_connection *
 {
     struct web_exchange *exchange = request->exchange;
     const char *name = connection->allowed->name;
-    struct words headers = {0};
-    struct bytes key;
-    struct bytes value;
+    struct words headers = headers_passed_on(&exchange->request.headers);
 
-    for (size_t index = 0; index < exchange->request.headers.count; index++) {
-        if (header_is_passed_on(bytes_of(exchange->request.headers.items[index]), &key, &value))
-            words_add(&headers, exchange->request.headers.items[index]);
-    }
-
-    request->endpoint = (struct endpoint){exchange->url, &request->no_headers};
-    request->transfer = (struct transfer){ignore_message, .keeps_raw = true};
-    transfer_start(&request->transfer, memory_require(curl_multi_init()),
-                   &(struct transfer_request){&request->endpoint, exchange->method, exchange->url,
-                                              &headers, body});
+    request->transfer.keeps_raw = true;
+    transfer_start(&request->transfer,
+                   &(struct transfer_request){exchange->method, exchange->url, &headers, body});
     free(headers.items);
 
     /* "localhost" in the URL may mean either loopback address, of which one is allowed. */
@@ -83,8 +67,6 @@ struct real_request *real_request_send(const struct client_connection *connectio
 {
     struct real_request *request = memory_new(sizeof *request);
     const struct transfer *transfer = &request->transfer;
-    struct bytes name;
-    struct bytes value;
 
     request->setting = connection->setting;
     request->exchange = exchange;
@@ -102,11 +84,10 @@ struct real_request *real_request_send(const struct client_connection *connectio
 
     /* libcurl undoes the coding. */
     exchange->status = (unsigned)transfer->status;
-    for (size_t index = 0; index < transfer->headers.count; index++) {
-        struct bytes line = bytes_of(transfer->headers.items[index]);
+    EACH_WORD (header, &transfer->headers) {
+        struct bytes line = bytes_of(header);
 
-        if (header_is_passed_on(line, &name, &value) &&
-            !bytes_is_ignoring_case(name, "Content-Encoding"))
+        if (header_is_passed_on(line, true))
             words_add(&exchange->response.headers, arena_copy(&exchange->arena, line).data);
     }
 
@@ -120,7 +101,9 @@ static bool hold(struct real_request *request)
                         request->transfer.raw.size + request->exchange->response.body.size);
 }
 
-/* A credential is known only by its surroundings, so a body is held whole, and a stream by lines.
+/*
+ * A credential is known only by its surroundings, so a body is held whole, and a stream by
+ * lines.
  */
 static size_t size_to_search(struct real_request *request)
 {
@@ -178,7 +161,6 @@ void real_request_free(struct real_request *request)
 
     setting_hold(request->setting, &request->held, 0);
     transfer_free(&request->transfer);
-    curl_multi_cleanup(request->transfer.multi);
     curl_slist_free_all(request->route);
     free(request);
 }

@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 
 #include "base/moment.h"
-#include "capture/process/descriptor.h"
+#include "capture/process/system.h"
 
 enum {
     NOT_YET = -1,

@@ -1,15 +1,14 @@
 #include "capture/network/replies.h"
 
 #include "base/ascii.h"
-#include "base/digest.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/url.h"
 #include "capture/http/headers.h"
+#include "capture/process/program.h"
 #include "capture/run/run.h"
 #include "input/common/records.h"
 #include "input/formats.h"
-#include "redact/looks.h"
 
 enum {
     FIRST_FINAL_STATUS = 200,
@@ -125,8 +124,7 @@ static void give(const struct recorded_reply *reply, struct web_exchange *exchan
     exchange->replied = "replay";
     buffer_set(&exchange->response.body, reply->body);
 
-    for (size_t index = 0; index < reply->headers.count; index++)
-        words_add(&exchange->response.headers, reply->headers.items[index]);
+    words_add_from(&exchange->response.headers, &reply->headers, 0);
 }
 
 bool replies_answer(const struct recorded_replies *replies, bool *used, struct scrubber *scrubber,
@@ -193,8 +191,7 @@ static void read_headers(struct recorded_reply *reply, const struct wire *respon
         struct bytes line =
             arena_printf(arena, "%.*s: %.*s", BYTES_PRINTF(name), BYTES_PRINTF(value));
 
-        if (header_is_passed_on(line, &name, &value) &&
-            !bytes_is_ignoring_case(name, "Content-Encoding"))
+        if (header_is_passed_on(line, true))
             words_add(&reply->headers, line.data);
     }
 
@@ -271,9 +268,9 @@ static void load_runs(struct recorded_replies *replies, const char *directory, s
     words_add(&names, ".");
     file_list(directory, &replies->arena, &names, error);
 
-    for (size_t index = 0; index < names.count; index++) {
+    EACH_WORD (name, &names) {
         const char *path =
-            arena_printf(&replies->arena, "%s/%s/" RUN_ARCHIVE, directory, names.items[index]).data;
+            arena_printf(&replies->arena, "%s/%s/" RUN_ARCHIVE, directory, name).data;
 
         if (file_is_regular(path))
             load_file(replies, path, error);

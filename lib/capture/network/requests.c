@@ -1,4 +1,5 @@
-#include "capture/network/requests.h"
+#include "capture/network/connection.h"
+#include "capture/process/program.h"
 
 #if HAS_STAND_IN
 #include <microhttpd.h>
@@ -8,9 +9,7 @@
 #include "base/moment.h"
 #include "base/url.h"
 #include "capture/http/headers.h"
-#include "capture/network/codings.h"
-#include "capture/network/made_up.h"
-#include "capture/network/real_host.h"
+#include "capture/network/exchange.h"
 #include "redact/looks.h"
 
 enum {
@@ -259,8 +258,8 @@ static enum MHD_Result answer(struct served_request *request, struct MHD_Connect
         response = memory_require(
             MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_PERSISTENT));
 
-    for (size_t index = 0; index < exchange->response.headers.count; index++) {
-        if (header_split(bytes_of(exchange->response.headers.items[index]), &name, &value))
+    EACH_WORD (header, &exchange->response.headers) {
+        if (header_split(bytes_of(header), &name, &value))
             MHD_add_response_header(response, arena_copy(&exchange->arena, name).data, value.data);
     }
 
@@ -373,11 +372,6 @@ struct MHD_Daemon *requests_start(struct client_connection *connection, int sock
 
     MHD_stop_daemon(daemon);
     return NULL;
-}
-
-void requests_stop(struct MHD_Daemon *daemon)
-{
-    MHD_stop_daemon(daemon);
 }
 
 #endif

@@ -12,8 +12,8 @@
 #include "base/ascii.h"
 #include "base/memory.h"
 #include "base/url.h"
-#include "capture/network/dns.h"
-#include "capture/process/descriptor.h"
+#include "capture/network/addresses.h"
+#include "capture/process/system.h"
 
 enum {
     CONNECTION_LIMIT = 1024,

@@ -1,8 +1,6 @@
 #include "capture/plan/conceal.h"
 
 #include "base/memory.h"
-#include "judge/policy.h"
-#include "mcpsift/pipeline.h"
 #include "redact/redact.h"
 #include "step/step.h"
 
@@ -101,11 +99,8 @@ static void enter(struct sink *sink, struct step *step)
 void concealer_read(struct concealer *concealer, const struct run *run)
 {
     struct entrance entrance = {{.put = enter}, concealer, run};
-    const char *path = run->path;
-    struct error unreadable = {0};
 
-    pipeline_run(&concealer->options, &(struct words){&path, 1, 1}, STAGE_EFFECTS, &entrance.sink,
-                 &unreadable);
+    run_read_back(run, &concealer->options, STAGE_EFFECTS, &entrance.sink, &(struct error){0});
 }
 
 void concealer_apply(struct concealer *concealer, struct buffer *text)

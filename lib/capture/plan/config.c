@@ -2,16 +2,100 @@
 #include <stdlib.h>
 
 #include "base/ascii.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "capture/config/config_file.h"
-#include "capture/config/entries.h"
-#include "capture/config/env_file.h"
 #include "capture/plan/plan.h"
 #include "capture/process/program.h"
-#include "capture/run/credentials.h"
+#include "capture/run/scrubber.h"
+#include "mcpsift/error.h"
 #include "redact/looks.h"
 #include "redact/suspects.h"
 #include "json/document.h"
+#include "json/tree.h"
+
+/* A file of variables, such as .env, as VS Code reads it */
+
+#define QUOTES "\"'`"
+
+enum {
+    ENV_FILE_SIZE_LIMIT = 1 << 20,
+};
+
+/* The front of `rest`, up to the first of `stops` that is not in quotes. `rest` moves past it. */
+static struct bytes cut_outside_quotes(struct bytes *rest, const char *stops)
+{
+    char quote = '\0';
+    size_t size = 0;
+
+    for (; size < rest->size && (quote || !is_one_of(rest->data[size], stops)); size++) {
+        char byte = rest->data[size];
+
+        if (!quote && is_one_of(byte, QUOTES))
+            quote = byte;
+        else if (quote && byte == quote && rest->data[size - 1] != '\\')
+            quote = '\0';
+    }
+
+    struct bytes front = bytes_head(*rest, size);
+
+    *rest = bytes_from(*rest, size + 1);
+    return front;
+}
+
+/* Only double quotes have escapes, and only for the ends of lines. */
+static json_t *unquote(struct bytes value)
+{
+    bool is_quoted = value.size >= 2 && is_one_of(*value.data, QUOTES) &&
+                     *value.data == value.data[value.size - 1];
+    bool has_escapes = is_quoted && *value.data == '"';
+    struct bytes rest = is_quoted ? (struct bytes){value.data + 1, value.size - 2} : value;
+    struct buffer text = {0};
+
+    while (rest.size) {
+        if (has_escapes && bytes_skip(&rest, "\\n"))
+            buffer_add_byte(&text, '\n');
+        else if (has_escapes && bytes_skip(&rest, "\\r"))
+            buffer_add_byte(&text, '\r');
+        else
+            buffer_add(&text, bytes_take(&rest, 1));
+    }
+
+    json_t *string = tree_string(bytes_of(buffer_string(&text)));
+
+    buffer_free(&text);
+    return string;
+}
+
+static void take_line(json_t *variables, struct bytes line)
+{
+    bytes_skip(&line, "export ");
+
+    struct bytes rest = line;
+    struct bytes written = cut_outside_quotes(&rest, "=:");
+    struct bytes name = bytes_trim(written);
+
+    if (name.size && written.size < line.size && *name.data != '#')
+        json_object_setn_new(variables, name.data, name.size,
+                             unquote(bytes_trim(cut_outside_quotes(&rest, "#"))));
+}
+
+/* A new object of names and values, or NULL with `error` set. */
+static json_t *env_file_read(const char *path, struct error *error)
+{
+    struct buffer text = {0};
+    json_t *variables = file_read(path, ENV_FILE_SIZE_LIMIT, &text, error) ? json_object() : NULL;
+    struct bytes rest = buffer_bytes(&text);
+
+    bytes_skip(&rest, "\xEF\xBB\xBF");
+    while (variables && rest.size)
+        take_line(variables, bytes_trim(bytes_cut(&rest, '\n')));
+
+    buffer_free(&text);
+    return variables;
+}
+
+/* The entry */
 
 /* What different clients call the same thing. */
 static const char *const address_keys[] = {"url", "serverUrl", "httpUrl"};
@@ -40,10 +124,8 @@ static bool is_password_input(const struct server_entry *entry, const char *name
 {
     const json_t *root = document_root(entry->document);
     const json_t *section = json_object_get(root, "mcp") ? json_object_get(root, "mcp") : root;
-    const json_t *input;
-    size_t index;
 
-    json_array_foreach (json_object_get(section, "inputs"), index, input) {
+    TREE_EACH (input, json_object_get(section, "inputs")) {
         if (bytes_is(tree_get_text(input, "id"), name))
             return json_is_true(json_object_get(input, "password"));
     }
@@ -88,7 +170,9 @@ static const char *value_of(const struct server_entry *entry, struct bytes refer
     return !value && bytes_skip(&reference, "-") ? arena_copy(&plan->arena, reference).data : value;
 }
 
-/* Moves `rest` past its next reference, and the text before that to `out`. Absent after the last.
+/*
+ * Moves `rest` past its next reference, and the text before that to `out`. Absent after
+ * the last.
  */
 static struct bytes take_reference(const struct config_file *file, struct bytes *rest,
                                    struct buffer *out)
@@ -196,10 +280,8 @@ static void apply_env_file(struct server_entry *entry)
 {
     const char *path = expand_path(entry, "envFile");
     json_t *variables = path ? env_file_read(path, entry->error) : NULL;
-    const char *name;
-    json_t *value;
 
-    json_object_foreach (variables, name, value)
+    TREE_EACH_MEMBER (name, value, variables)
         offer_variable(entry, name, json_string_value(value));
     json_decref(variables);
 }
@@ -207,16 +289,13 @@ static void apply_env_file(struct server_entry *entry)
 static void apply_command(struct server_entry *entry)
 {
     struct plan *plan = entry->plan;
-    const char *name;
-    json_t *value;
-    size_t index;
 
     words_add(&plan->command, expand_field(entry, "command"));
-    json_array_foreach (json_object_get(entry->fields, "args"), index, value)
+    TREE_EACH (value, json_object_get(entry->fields, "args"))
         words_add(&plan->command, expand(entry, "args", value));
     unwrap(&plan->command);
 
-    json_object_foreach (json_object_get(entry->fields, "env"), name, value) {
+    TREE_EACH_MEMBER (name, value, json_object_get(entry->fields, "env")) {
         if (!json_is_null(value) && !json_object_get(plan->variables, name))
             offer_variable(entry, name, expand(entry, "env", value));
     }
@@ -230,8 +309,6 @@ static void apply_command(struct server_entry *entry)
 static void apply_address(struct server_entry *entry)
 {
     struct plan *plan = entry->plan;
-    const char *name;
-    json_t *value;
 
     for (size_t index = 0; index < COUNT_OF(address_keys) && !plan->url; index++)
         plan->url = expand_field(entry, address_keys[index]);
@@ -239,7 +316,7 @@ static void apply_address(struct server_entry *entry)
         document_fail(entry->document, entry->fields, NULL, entry->error,
                       "this server has neither \"command\" nor \"url\"");
 
-    json_object_foreach (json_object_get(entry->fields, "headers"), name, value)
+    TREE_EACH_MEMBER (name, value, json_object_get(entry->fields, "headers"))
         words_add(&plan->headers,
                   arena_printf(&plan->arena, "%s: %s", name, expand(entry, "headers", value)).data);
 }
@@ -260,10 +337,7 @@ static void check_entry(struct server_entry *entry)
 /* The file says which of the user's values are secret, whatever they are called. */
 static void hide_marked(struct server_entry *entry)
 {
-    json_t *name;
-    size_t index;
-
-    json_array_foreach (json_object_get(entry->fields, CONFIG_SECRETS), index, name) {
+    TREE_EACH (name, json_object_get(entry->fields, CONFIG_SECRETS)) {
         if (json_object_get(entry->plan->variables, json_string_value(name)))
             plan_hide_variable(entry->plan, json_string_value(name));
     }

@@ -6,7 +6,7 @@
 
 #include "capture/http/headers.h"
 #include "capture/process/program.h"
-#include "capture/process/signals.h"
+#include "capture/process/system.h"
 
 enum {
     /* Node prints its message above ten frames and a dump of the error. */
@@ -19,8 +19,8 @@ json_t *manifest_words(const struct words *words)
 {
     json_t *array = json_array();
 
-    for (size_t index = 0; index < words->count; index++)
-        json_array_append_new(array, tree_string(bytes_of(words->items[index])));
+    EACH_WORD (word, words)
+        json_array_append_new(array, tree_string(bytes_of(word)));
     return array;
 }
 
@@ -41,8 +41,8 @@ static struct bytes without_secret(struct plan *plan, const char *word)
     const struct capture_options *options = plan->options;
     const struct words *settings[] = {&options->variables, &options->secrets};
 
-    for (size_t index = 0; index < options->headers.count; index++) {
-        if (is_value_in(word, options->headers.items[index]))
+    EACH_WORD (header, &options->headers) {
+        if (is_value_in(word, header))
             return arena_printf(&plan->arena, "%.*s: ...", (int)strcspn(word, ":"), word);
     }
 
@@ -64,9 +64,7 @@ static json_t *reproduction(struct plan *plan)
     const struct words *words = &plan->options->invocation;
     json_t *command = json_pack("[s]", "mcpsift");
 
-    for (size_t index = 0; index < words->count; index++) {
-        const char *word = words->items[index];
-
+    EACH_WORD (word, words) {
         if (word == plan->options->output)
             json_array_remove(command, json_array_size(command) - 1);
         else if (!is_value_in(word, plan->options->output))
@@ -80,8 +78,6 @@ static void add_command(struct run *run, const struct plan *plan, const struct l
     json_t *given = manifest_words(&plan->command);
     json_t *launched = manifest_words(&launch->command);
     json_t *context = run_section(run, "context");
-    json_t *value;
-    const char *name;
 
     json_object_set(run->manifest, "command", given);
     if (!json_equal(given, launched))
@@ -94,7 +90,7 @@ static void add_command(struct run *run, const struct plan *plan, const struct l
     set_string(context, "home", launch->home);
     set_string(context, "server_dir", launch->server_directory);
 
-    json_object_foreach (plan->variables, name, value) {
+    TREE_EACH_MEMBER (name, value, plan->variables) {
         if (!json_object_get(plan->secrets, name))
             json_object_set_nocheck(run_section(run, "environment"), name, value);
     }
@@ -106,31 +102,28 @@ static void add_address(struct run *run, const struct plan *plan)
     struct bytes name;
     struct bytes value;
 
-    for (size_t index = 0; index < plan->headers.count; index++) {
-        header_split(bytes_of(plan->headers.items[index]), &name, &value);
+    EACH_WORD (header, &plan->headers) {
+        header_split(bytes_of(header), &name, &value);
         json_array_append_new(names, tree_string(name));
     }
 
     /* A URL's password and query are where credentials go. */
-    struct buffer url = {0};
+    struct bytes url = arena_printf(
+        &run->arena, "%.*s://%.*s%.*s", BYTES_PRINTF(plan->address.scheme),
+        BYTES_PRINTF(plan->address.address), BYTES_PRINTF(url_web_path(&plan->address)));
 
-    buffer_printf(&url, "%.*s://%.*s%.*s", BYTES_PRINTF(plan->address.scheme),
-                  BYTES_PRINTF(plan->address.address), BYTES_PRINTF(url_web_path(&plan->address)));
     json_object_set_new(run->manifest, "http",
-                        json_pack("{so si sb so}", "url", tree_string(buffer_bytes(&url)), "port",
+                        json_pack("{so si sb so}", "url", tree_string(url), "port",
                                   url_port(&plan->address), "remote", !plan->command.count,
                                   "headers", names));
-    buffer_free(&url);
 }
 
 static bool add_secrets(struct run *run, const struct plan *plan, struct error *error)
 {
     json_t *names = json_array();
     json_t *stand_ins = json_object();
-    json_t *value;
-    const char *name;
 
-    json_object_foreach (plan->secrets, name, value) {
+    TREE_EACH_MEMBER (name, value, plan->secrets) {
         json_array_append_new(names, tree_string(bytes_of(name)));
         if (json_is_string(value))
             json_object_set_nocheck(stand_ins, name, value);
@@ -148,10 +141,8 @@ static bool add_secrets(struct run *run, const struct plan *plan, struct error *
 static bool add_decoys(struct run *run, const struct launch *launch, struct error *error)
 {
     json_t *paths = json_array();
-    json_t *text;
-    const char *path;
 
-    json_object_foreach (launch->decoy_texts, path, text)
+    TREE_EACH_MEMBER (path, text, launch->decoy_texts)
         json_array_append_new(paths, json_string(path));
 
     json_object_set_new(run_section(run, "sandbox"), "decoys", paths);
@@ -212,15 +203,24 @@ void manifest_add_ending(struct run *run, const struct server_process *server)
     json_object_update_new(run_section(run, "ending"), manifest_ending(server));
 }
 
-void manifest_add_wrapped_ending(struct run *run, const struct plan *plan,
-                                 const struct server_process *server)
+void manifest_add_problem(struct run *run, const char *problem, int status)
 {
-    char *tail = manifest_tail(plan, server);
+    struct bytes sentence = bytes_of(problem);
 
-    manifest_add_ending(run, server);
-    if (server_status(server) != 0 && !server->signalled && *tail)
-        tree_set_text(run_section(run, "ending"), "stderr_tail", bytes_of(tail));
-    free(tail);
+    if (WIFSIGNALED(status))
+        sentence = arena_printf(&run->arena, "%s; it was killed by %s", problem,
+                                signals_name(WTERMSIG(status)).text);
+    else if (status)
+        sentence =
+            arena_printf(&run->arena, "%s; its exit status was %d", problem, WEXITSTATUS(status));
+    tree_set_text(run_section(run, "ending"), "problem", sentence);
+}
+
+void manifest_add_identity(struct run *run, struct bytes name, struct bytes version)
+{
+    json_object_set_new(
+        run_section(run, "versions"), "server",
+        json_pack("{so* so*}", "name", tree_string(name), "version", tree_string(version)));
 }
 
 void manifest_tell_cut(const struct plan *plan, const struct run *run)
@@ -266,13 +266,10 @@ static void name_secret(struct buffer *text, const char *name, struct bytes stan
 
 char *manifest_tail(const struct plan *plan, const struct server_process *server)
 {
-
     struct buffer text = {0};
-    json_t *stand_in;
-    const char *name;
 
     buffer_set(&text, buffer_bytes(&server->pump.tail));
-    json_object_foreach (plan->secrets, name, stand_in)
+    TREE_EACH_MEMBER (name, stand_in, plan->secrets)
         name_secret(&text, name, tree_text(stand_in));
 
     char *tail = bytes_duplicate(last_lines(bytes_trim(buffer_bytes(&text))));

@@ -2,7 +2,8 @@
 #ifndef CAPTURE_PLAN_MANIFEST_H
 #define CAPTURE_PLAN_MANIFEST_H
 
-#include "capture/plan/launch.h"
+#include "capture/plan/plan.h"
+#include "capture/process/server.h"
 
 /* A new array of strings. */
 json_t *manifest_words(const struct words *words);
@@ -15,9 +16,11 @@ bool manifest_begin(struct run *run, struct plan *plan, const struct launch *lau
 json_t *manifest_ending(const struct server_process *server);
 void manifest_add_ending(struct run *run, const struct server_process *server);
 
-/* The same for one that a client of its own used, with its last words if it failed. */
-void manifest_add_wrapped_ending(struct run *run, const struct plan *plan,
-                                 const struct server_process *server);
+/* Says what went wrong, and then how the server ended unless its `status` is 0. */
+void manifest_add_problem(struct run *run, const char *problem, int status);
+
+/* Says what the server called itself. Either may be absent. */
+void manifest_add_identity(struct run *run, struct bytes name, struct bytes version);
 
 /* Tells the user if a run that has been finished was cut short. */
 void manifest_tell_cut(const struct plan *plan, const struct run *run);

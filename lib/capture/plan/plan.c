@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "capture/http/headers.h"
 #include "capture/process/program.h"
-#include "capture/run/credentials.h"
 #include "capture/task/task.h"
 #include "redact/suspects.h"
 
@@ -18,11 +17,6 @@ enum {
     DEFAULT_SIZE_LIMIT_MIB = 4096,
     LARGEST_SIZE_LIMIT_MIB = 1 << 30,
 };
-
-void plan_conceal(const struct plan *plan, struct buffer *text)
-{
-    concealer_apply(plan->concealer, text);
-}
 
 void plan_quote(struct buffer *out, struct bytes lines)
 {
@@ -120,8 +114,8 @@ static bool read_variables(struct plan *plan, struct error *error)
 
     for (size_t index = 0; index < options->variables.count; index++)
         plan_set_variable(plan, options->variables.items[index], false, error);
-    for (size_t index = 0; index < options->secrets.count; index++)
-        plan_set_variable(plan, options->secrets.items[index], true, error);
+    EACH_WORD (setting, &options->secrets)
+        plan_set_variable(plan, setting, true, error);
 
     return !error_is_set(error);
 }
@@ -143,8 +137,8 @@ static bool read_address(struct plan *plan, struct error *error)
                                 "127.0.0.1 or [::1]");
 
     credentials_add_url(plan->scrubber, bytes_of(plan->url));
-    for (size_t index = 0; index < plan->headers.count; index++) {
-        if (!header_split(bytes_of(plan->headers.items[index]), &name, &value))
+    EACH_WORD (header, &plan->headers) {
+        if (!header_split(bytes_of(header), &name, &value))
             return error_set(error, "--header takes one line of the form 'Name: value'");
         credentials_add_header(plan->scrubber, name, value);
     }
@@ -281,4 +275,31 @@ void plan_place_command(struct plan *plan, const char *directory, struct words *
 
         words_add(command, on_path ? word : place_word(plan, directory, word));
     }
+}
+
+bool plan_launch_here(struct plan *plan, struct launch *launch, bool traced, struct error *error)
+{
+    *launch = (struct launch){
+        .directory = plan->project ? plan->project : plan->origin,
+        .project = plan->project,
+        .home = plan->home,
+        .description = json_object(),
+    };
+    if (!plan->command.count)
+        return true;
+
+    plan_place_command(plan, launch->directory, &launch->command);
+    words_add_all(&launch->environment, (const char *const *)environ);
+    credentials_add_environment(plan->scrubber, environ);
+    launch_set_all(launch, &plan->arena, plan->variables);
+
+    const char *program = program_find(&plan->arena, launch->directory, launch->command.items[0]);
+
+    if (!program && !json_object_get(plan->variables, "PATH"))
+        return error_set(error, "%s: no such program", launch->command.items[0]);
+    if (traced && !(launch->strace = diagnosis_find_strace(&plan->arena, error)))
+        return false;
+
+    launch_describe_program(launch, &plan->arena, program, NULL);
+    return true;
 }

@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/url.h"
 #include "capture/plan/conceal.h"
+#include "capture/process/launch.h"
 #include "capture/run/scrubber.h"
 #include "mcpsift/capture.h"
 #include "json/tree.h"
@@ -61,11 +62,11 @@ bool plan_split_setting(struct plan *plan, const char *option, const char *setti
  */
 void plan_place_command(struct plan *plan, const char *directory, struct words *command);
 
+/* A launch with the caller's own environment and files. Free it in any case. */
+bool plan_launch_here(struct plan *plan, struct launch *launch, bool traced, struct error *error);
+
 /* Makes a variable that is set a secret, whatever its name. */
 void plan_hide_variable(struct plan *plan, const char *name);
-
-/* Redacts text that is about to be printed. */
-void plan_conceal(const struct plan *plan, struct buffer *text);
 
 /* Appends lines of a server's, each with a mark before it, so that none can pass for ours. */
 void plan_quote(struct buffer *out, struct bytes lines);

@@ -6,8 +6,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/moment.h"
 #include "base/table.h"
 
 enum {
@@ -18,8 +20,6 @@ struct relative {
     pid_t pid;
     pid_t parent;
     bool dead;
-    struct relative *sibling;
-    struct relative *queued;
 };
 
 struct members {
@@ -87,23 +87,9 @@ void descendants_kill_children(void)
     visit_processes(kill_if_child, &(pid_t){getpid()});
 }
 
-/* The table maps each parent's id to the first of its children. */
-static void file_under_parent(const struct relative *found, void *children)
+static void keep_relative(const struct relative *found, void *all)
 {
-    struct table_entry *slot = table_put(children, TABLE_KEY(found->parent));
-    struct relative *child = memory_new(sizeof *child);
-
-    *child = *found;
-    child->sibling = slot->value;
-    slot->value = child;
-}
-
-static void free_siblings(void *first)
-{
-    for (struct relative *relative = first, *next; relative; relative = next) {
-        next = relative->sibling;
-        free(relative);
-    }
+    LIST_ADD((struct members *)all, *found);
 }
 
 static bool is_outsider(const struct descendants *family, pid_t pid)
@@ -118,24 +104,32 @@ static bool is_outsider(const struct descendants *family, pid_t pid)
 /* Parents come before their children. The caller frees the items. */
 static struct members list_members(const struct descendants *family)
 {
-    struct table children = {0};
+    struct members all = {0};
     struct members members = {0};
-    struct relative root = {.pid = family->ancestor};
-    struct relative *last = &root;
+    struct table found = {0};
+    size_t known;
 
-    visit_processes(file_under_parent, &children);
-    for (const struct relative *parent = &root; parent; parent = parent->queued) {
-        struct relative *child = table_get(&children, TABLE_KEY(parent->pid));
+    visit_processes(keep_relative, &all);
+    table_put(&found, TABLE_KEY(family->ancestor));
 
-        for (; child; child = child->sibling) {
-            last->queued = child;
-            last = child;
-            if (!is_outsider(family, child->pid))
-                LIST_ADD(&members, *child);
+    /* One pass finds nearly all, since a child's id is above its parent's until ids wrap round. */
+    do {
+        known = found.count;
+        for (size_t index = 0; index < all.count; index++) {
+            const struct relative *one = &all.items[index];
+
+            if (!table_find(&found, TABLE_KEY(one->parent)) ||
+                table_find(&found, TABLE_KEY(one->pid)))
+                continue;
+
+            table_put(&found, TABLE_KEY(one->pid));
+            if (!is_outsider(family, one->pid))
+                LIST_ADD(&members, *one);
         }
-    }
+    } while (found.count > known);
 
-    table_free(&children, free_siblings);
+    table_free(&found, NULL);
+    free(all.items);
     return members;
 }
 
@@ -162,18 +156,17 @@ static size_t status_number(struct buffer *status, const char *label)
     return found ? strtoul(found + strlen(label), NULL, 10) : 0;
 }
 
-struct descendants_usage descendants_measure(const struct descendants *family)
+static struct descendants_usage descendants_measure(const struct descendants *family)
 {
     struct members members = list_members(family);
     struct descendants_usage usage = {0};
     struct buffer status = {0};
 
     for (size_t index = 0; index < members.count; index++) {
-        struct error has_ended = {0};
         char path[64];
 
         snprintf(path, sizeof path, "/proc/%d/status", members.items[index].pid);
-        if (!file_read(path, STATUS_SIZE_LIMIT, &status, &has_ended))
+        if (!file_read(path, STATUS_SIZE_LIMIT, &status, &(struct error){0}))
             continue;
 
         size_t kibibytes = status_number(&status, "\nRssAnon:") +
@@ -187,4 +180,89 @@ struct descendants_usage descendants_measure(const struct descendants *family)
     buffer_free(&status);
     free(members.items);
     return usage;
+}
+
+/* Limits */
+
+enum {
+    DEFAULT_PROCESSES = 4096,
+
+    /* Taking less than this is no excess, however full the disk was. */
+    SMALL_BYTES = 64 << 20,
+    SMALL_FILE_COUNT = 10000,
+};
+
+static const double seconds_between_looks = 0.2;
+
+static long half_of_memory(void)
+{
+    return (long)((int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2 >> 20);
+}
+
+void limit_watch_begin(struct limit_watch *watch, const struct limits *limits)
+{
+    *watch = (struct limit_watch){.limits = *limits};
+    watch->limits.memory = limits->memory ? limits->memory : half_of_memory();
+    watch->limits.processes = limits->processes ? limits->processes : DEFAULT_PROCESSES;
+    watch->next_look = moment_steady() + seconds_between_looks;
+    statvfs(limits->disk, &watch->disk_at_start);
+}
+
+static size_t scratch_size(const struct words *scratch, pid_t resident)
+{
+    struct buffer path = {0};
+    struct statvfs status;
+    size_t size = 0;
+
+    for (size_t index = 0; resident && index < scratch->count; index++) {
+        buffer_clear(&path);
+        buffer_printf(&path, "/proc/%d/root%s", resident, scratch->items[index]);
+        if (statvfs(buffer_string(&path), &status) == 0)
+            size += (status.f_blocks - status.f_bfree) * status.f_frsize;
+    }
+
+    buffer_free(&path);
+    return size;
+}
+
+static bool is_nearly_gone(uint64_t before, uint64_t now, uint64_t small)
+{
+    return now < before / 10 && before - now > small;
+}
+
+/* The disk is asked, and not the server's files, which may be many or already unlinked. */
+static bool is_disk_filling(const struct limit_watch *watch)
+{
+    const struct statvfs *before = &watch->disk_at_start;
+    struct statvfs now = *before;
+
+    statvfs(watch->limits.disk, &now);
+    return is_nearly_gone(before->f_bavail * now.f_frsize, now.f_bavail * now.f_frsize,
+                          SMALL_BYTES) ||
+           is_nearly_gone(before->f_favail, now.f_favail, SMALL_FILE_COUNT);
+}
+
+bool limit_watch_look(struct limit_watch *watch, const struct descendants *family, pid_t resident)
+{
+    const struct limits *limits = &watch->limits;
+
+    if (!limits->disk || moment_steady() < watch->next_look)
+        return error_is_set(&watch->excess);
+
+    struct descendants_usage usage = descendants_measure(family);
+    size_t mebibytes = (usage.memory + scratch_size(&limits->scratch, resident)) >> 20;
+
+    if (usage.threads > (size_t)limits->processes)
+        error_set(&watch->excess,
+                  "it had more than %ld processes and threads (--process-limit allows more)",
+                  limits->processes);
+    else if (mebibytes > (size_t)limits->memory)
+        error_set(&watch->excess,
+                  "it took more than %ld MiB of memory (--memory-limit allows more)",
+                  limits->memory);
+    else if (is_disk_filling(watch))
+        error_set(&watch->excess, "nine tenths of the disk's free room went while it ran");
+
+    watch->next_look = moment_steady() + seconds_between_looks;
+    return error_is_set(&watch->excess);
 }

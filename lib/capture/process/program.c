@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "json/tree.h"
 
 static const char *const script_endings[] = {
     ".js",  ".mjs", ".cjs", ".ts",   ".mts", ".py",  ".pyz", ".rb",
@@ -64,6 +65,26 @@ const char *program_real_path(struct arena *arena, const char *path)
 bool program_is_within(const char *path, const char *directory)
 {
     return path_is_within(bytes_of(path), bytes_of(directory));
+}
+
+struct bytes program_read(const char *path, size_t limit, struct buffer *room)
+{
+    if (!path || !file_is_regular(path) || !file_read(path, limit, room, &(struct error){0}))
+        buffer_clear(room);
+
+    struct bytes text = buffer_bytes(room);
+
+    bytes_skip(&text, "\xEF\xBB\xBF");
+    return text;
+}
+
+json_t *program_read_json(const char *path)
+{
+    struct buffer room = {0};
+    json_t *value = tree_parse(program_read(path, WIRE_SIZE_LIMIT, &room));
+
+    buffer_free(&room);
+    return value;
 }
 
 bool program_is_executable(const char *path)

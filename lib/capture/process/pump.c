@@ -6,8 +6,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "capture/process/clock.h"
-
 enum {
     PIPE_SIZE = 1 << 20,
     SMALL_READ = 1 << 15,

@@ -7,9 +7,9 @@
 
 #include <pthread.h>
 
-#include "capture/process/descriptor.h"
+#include "capture/process/system.h"
 #include "capture/process/tracer.h"
-#include "capture/run/log.h"
+#include "capture/run/run.h"
 
 struct pump_stream {
     struct pipe_ends pipe;

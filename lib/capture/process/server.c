@@ -6,10 +6,8 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "capture/process/clock.h"
-#include "capture/process/diagnosis.h"
 #include "capture/process/program.h"
-#include "capture/process/signals.h"
+#include "capture/process/system.h"
 
 /* In seconds. */
 static const double exit_grace = 2; /* after the input is closed */
@@ -37,15 +35,15 @@ struct preparation {
     struct pipe_ends output;
 };
 
-static void add_strace(struct preparation *preparation, const struct server_options *options,
-                       const struct server_process *server, struct run *run)
+static void add_strace(struct preparation *preparation, const struct launch *launch,
+                       enum tracing tracing, const struct server_process *server, struct run *run)
 {
     struct words *command = &preparation->command;
     json_t *listed = json_array();
-    bool sandboxed = options->surroundings->bubblewrap != NULL;
+    bool sandboxed = launch->bubblewrap != NULL;
 
-    words_add(command, options->strace);
-    tracer_add_options(command, &preparation->arena, options->tracing, sandboxed);
+    words_add(command, launch->strace);
+    tracer_add_options(command, &preparation->arena, tracing, sandboxed);
     for (size_t index = 1; index < command->count; index++)
         json_array_append_new(listed, json_string(command->items[index]));
 
@@ -72,7 +70,7 @@ static void pass_descriptor(struct preparation *preparation, const char *option,
  * The sandbox can read the command line and environment of its process 1, so the options come
  * through a descriptor and the environment is empty.
  */
-static bool add_bubblewrap(struct preparation *preparation, const struct surroundings *surroundings,
+static bool add_bubblewrap(struct preparation *preparation, const struct launch *launch,
                            struct server_process *server, struct error *error)
 {
     static const char *const empty[] = {NULL};
@@ -81,15 +79,15 @@ static bool add_bubblewrap(struct preparation *preparation, const struct surroun
 
     invocation->environment = empty;
     invocation->directory = "/";
-    if (file < 0 || !descriptor_write(file, surroundings->bubblewrap_options) ||
+    if (file < 0 || !descriptor_write(file, buffer_bytes(&launch->bubblewrap_options)) ||
         lseek(file, 0, SEEK_SET) != 0)
         return error_set_system(error, "cannot pass options to bubblewrap");
-    if (surroundings->stand_in && !pipe_open(&server->gate, error))
+    if (launch->stand_in.network && !pipe_open(&server->gate, error))
         return false;
 
-    words_add(&preparation->command, surroundings->bubblewrap);
+    words_add(&preparation->command, launch->bubblewrap);
     pass_descriptor(preparation, "--args", file);
-    if (surroundings->stand_in)
+    if (launch->stand_in.network)
         pass_descriptor(preparation, "--block-fd", server->gate.reading);
     words_add(&preparation->command, "--");
     return true;
@@ -121,29 +119,27 @@ static bool choose_streams(struct preparation *preparation, enum server_streams 
     return true;
 }
 
-static bool start_program(struct server_process *server, const struct server_options *options,
-                          struct run *run, struct error *error)
+static bool start_program(struct server_process *server, struct launch *launch,
+                          struct server_options options, struct run *run, struct error *error)
 {
-    const struct surroundings *surroundings = options->surroundings;
     struct preparation preparation = {
-        .invocation = {.environment = surroundings->environment,
-                       .directory = surroundings->directory,
-                       .old_calls_only = server->traced && options->tracing != TRACING_WRAPPED,
-                       .inherited_mask = options->wrapped_mask},
+        .invocation = {.environment = words_list(&launch->environment),
+                       .directory = launch->directory,
+                       .old_calls_only = server->traced && options.tracing != TRACING_WRAPPED,
+                       .inherited_mask = options.wrapped_mask},
         .options = -1,
         .input = PIPE_CLOSED,
         .output = PIPE_CLOSED,
     };
 
     if (server->traced)
-        add_strace(&preparation, options, server, run);
+        add_strace(&preparation, launch, options.tracing, server, run);
 
-    bool ready =
-        (!surroundings->bubblewrap || add_bubblewrap(&preparation, surroundings, server, error)) &&
-        choose_streams(&preparation, options->streams, server, error) &&
-        run_write(run, RUN_MANIFEST, run->manifest, error);
+    bool ready = (!launch->bubblewrap || add_bubblewrap(&preparation, launch, server, error)) &&
+                 choose_streams(&preparation, options.streams, server, error) &&
+                 run_write(run, RUN_MANIFEST, run->manifest, error);
 
-    words_add_from(&preparation.command, options->command, 0);
+    words_add_from(&preparation.command, &launch->command, 0);
     preparation.invocation.command = words_list(&preparation.command);
     ready = ready && supervisor_start(&server->supervisor, &preparation.invocation, error);
 
@@ -177,12 +173,11 @@ static bool start_stand_in(struct server_process *server, const struct stand_in_
            error_set(error, "%s", failure.message);
 }
 
-struct server_process *server_start(const struct server_options *options, struct run *run,
-                                    struct error *error)
+struct server_process *server_start(struct launch *launch, struct server_options options,
+                                    struct run *run, struct error *error)
 {
-    enum run_file which = options->tracing == TRACING_SETUP ? RUN_SETUP : RUN_TRACE;
-    struct log_file *trace =
-        options->tracing == TRACING_NONE ? NULL : run_add_log(run, which, error);
+    enum run_file which = options.tracing == TRACING_SETUP ? RUN_SETUP : RUN_TRACE;
+    struct log_file *trace = launch->strace ? run_add_log(run, which, error) : NULL;
     struct log_file *errors = run_add_log(run, RUN_STDERR, error);
     struct server_process *server = memory_new(sizeof *server);
     bool piped = pump_open(&server->pump, trace, errors, error);
@@ -190,16 +185,14 @@ struct server_process *server_start(const struct server_options *options, struct
     server->traced = trace != NULL;
     server->input = server->output = -1;
     server->gate = PIPE_CLOSED;
-    server->pump.echoes_errors = options->wrapped_mask != NULL;
-    server->pump.tracer.sandboxed = options->surroundings->bubblewrap != NULL;
-    if (options->surroundings->limits)
-        limit_watch_begin(&server->watch, options->surroundings->limits);
+    server->pump.echoes_errors = options.wrapped_mask != NULL;
+    server->pump.tracer.sandboxed = launch->bubblewrap != NULL;
+    if (launch->limits.disk)
+        limit_watch_begin(&server->watch, &launch->limits);
 
-    if (piped && start_program(server, options, run, error)) {
-        const struct stand_in_options *stand_in = options->surroundings->stand_in;
-
+    if (piped && start_program(server, launch, options, run, error)) {
         if (pump_start(&server->pump, error) &&
-            (!stand_in || start_stand_in(server, stand_in, run, error)))
+            (!launch->stand_in.network || start_stand_in(server, &launch->stand_in, run, error)))
             return server;
         supervisor_dismiss(&server->supervisor, false);
     }
@@ -265,11 +258,6 @@ bool server_has_unread_input(const struct server_process *server)
 double server_quiet_time(const struct server_process *server)
 {
     return moment_steady() - server->pump.last_activity;
-}
-
-size_t server_requests(const struct server_process *server)
-{
-    return stand_in_requests(server->stand_in);
 }
 
 static bool wait_for_all(struct server_process *server, double seconds)

@@ -5,23 +5,10 @@
 #ifndef CAPTURE_PROCESS_SERVER_H
 #define CAPTURE_PROCESS_SERVER_H
 
-#include "capture/network/stand_in.h"
-#include "capture/process/limits.h"
+#include "capture/process/launch.h"
 #include "capture/process/pump.h"
 #include "capture/process/supervisor.h"
 #include "capture/run/run.h"
-
-/* Where a program runs. */
-struct surroundings {
-    const char *const *environment;
-    const char *directory;
-    const struct limits *limits; /* NULL for none */
-
-    /* bubblewrap's path, or NULL. Its options, each ending in NUL, then set all else. */
-    const char *bubblewrap;
-    struct bytes bubblewrap_options;
-    const struct stand_in_options *stand_in; /* NULL for none. It needs bubblewrap and strace. */
-};
 
 enum server_streams {
     SERVER_PIPED,     /* input and output are pipes to us */
@@ -30,11 +17,8 @@ enum server_streams {
 };
 
 struct server_options {
-    const struct words *command;
-    const struct surroundings *surroundings;
     enum server_streams streams;
-    enum tracing tracing;
-    const char *strace;
+    enum tracing tracing; /* if the launch has strace */
 
     /* Set for a server in real use. It inherits this mask, and its standard error is ours too. */
     const sigset_t *wrapped_mask;
@@ -65,8 +49,8 @@ struct server_process {
 };
 
 /* Adds its logs to the run, and saves the manifest as it stands. NULL on failure. */
-struct server_process *server_start(const struct server_options *options, struct run *run,
-                                    struct error *error);
+struct server_process *server_start(struct launch *launch, struct server_options options,
+                                    struct run *run, struct error *error);
 
 /* The server's first process, or 0 until that is known. */
 pid_t server_pid(const struct server_process *server);
@@ -82,9 +66,6 @@ bool server_has_unread_input(const struct server_process *server);
 
 /* Seconds since the trace last grew. */
 double server_quiet_time(const struct server_process *server);
-
-/* How many HTTP requests the stand-in has answered, while the server runs. */
-size_t server_requests(const struct server_process *server);
 
 /* As many clients do: sends SIGTERM to its first process alone, and gives it time. Then stop it. */
 void server_terminate(struct server_process *server);

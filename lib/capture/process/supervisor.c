@@ -13,9 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "capture/process/clock.h"
 #include "capture/process/descendants.h"
-#include "capture/process/descriptor.h"
+#include "capture/process/system.h"
 #include "capture/process/tracer.h"
 
 enum {

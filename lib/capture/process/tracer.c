@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 
 #include "capture/process/program.h"
-#include "capture/process/signals.h"
+#include "capture/process/system.h"
 #include "input/syscalls/syscalls.h"
 
 /* New calls have the same numbers on nearly every architecture, up to where x32 has its own. */

@@ -9,7 +9,6 @@
 #include "mcpsift/options.h"
 
 enum tracing {
-    TRACING_NONE,
     TRACING_WRAPPED, /* the server is in real use, and has to outlast strace if that fails */
     TRACING_DRIVEN,
     TRACING_SETUP, /* as driven, with only the start of each buffer */

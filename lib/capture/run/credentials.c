@@ -1,4 +1,4 @@
-#include "capture/run/credentials.h"
+#include "capture/run/scrubber.h"
 
 #include "base/buffer.h"
 #include "redact/looks.h"

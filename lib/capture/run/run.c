@@ -8,10 +8,53 @@
 #include <unistd.h>
 
 #include "assemble/known.h"
-#include "base/arena.h"
 #include "base/file.h"
-#include "capture/process/clock.h"
-#include "capture/process/descriptor.h"
+#include "capture/process/system.h"
+#include "mcpsift/pipeline.h"
+
+/* Its logs */
+
+static void note_failure(struct log_file *log)
+{
+    error_set_system(&log->stopped, "%s could not be written", log->name);
+    log->failed = true;
+}
+
+void log_write(struct log_file *log, char *text, size_t size)
+{
+    bool is_listed = scrubber_apply(log->scrubber, text, size);
+
+    if (log->is_cut)
+        return;
+
+    if (size > log->limit - log->size)
+        error_set(&log->stopped, "%s reached its limit of %zu MiB", log->name, log->limit >> 20);
+    else if (is_listed && descriptor_write(log->file, (struct bytes){text, size}))
+        log->size += size;
+    else
+        note_failure(log);
+
+    log->is_cut = error_is_set(&log->stopped);
+}
+
+void log_take_back(struct log_file *log, size_t size)
+{
+    if (log->is_cut)
+        return;
+
+    log->size -= size;
+    if (ftruncate(log->file, (off_t)log->size) != 0 || lseek(log->file, 0, SEEK_END) < 0)
+        note_failure(log);
+    log->is_cut = log->failed;
+}
+
+void log_cut(struct log_file *log, const char *reason)
+{
+    error_set(&log->stopped, "%s", reason);
+    log->is_cut = true;
+}
+
+/* The directory */
 
 #define RUN_MARK "mcpsift_run"
 #define RUN_IGNORE ".gitignore"
@@ -32,12 +75,9 @@ static const struct {
     [RUN_STDERR] = {"stderr.txt", "stderr"},
 };
 
-static char *path_in(const struct run *run, const char *name)
+static const char *path_in(struct run *run, const char *name)
 {
-    struct buffer path = {0};
-
-    buffer_printf(&path, "%s/%s", run->path, name);
-    return buffer_release(&path);
+    return arena_printf(&run->arena, "%s/%s", run->path, name).data;
 }
 
 static enum run_claim refusal(const char *path, struct error *error)
@@ -64,17 +104,25 @@ bool run_make_directories(const char *path)
     return mkdir(path, S_IRWXU) == 0;
 }
 
-static bool is_empty_directory(const char *path)
+/* -1 if it cannot be listed. */
+static long count_entries(const char *path)
 {
     struct arena arena = {0};
     struct words names = {0};
-    struct error unreadable = {0};
-    bool empty = file_list(path, &arena, &names, &unreadable) && names.count == 0;
+    bool is_listed = file_list(path, &arena, &names, &(struct error){0});
 
     free(names.items);
     arena_free(&arena);
+    return is_listed ? (long)names.count : -1;
+}
+
+/* If it is not, errno says that it is taken. */
+static bool is_empty_directory(const char *path)
+{
+    bool is_empty = count_entries(path) == 0;
+
     errno = EEXIST;
-    return empty;
+    return is_empty;
 }
 
 static int create(const char *directory, const char *name)
@@ -111,13 +159,10 @@ enum run_claim run_claim_directory(const char *path, struct error *error)
 void run_release_directory(const char *path)
 {
     struct arena arena = {0};
-    struct words names = {0};
-    struct error unreadable = {0};
 
-    if (file_list(path, &arena, &names, &unreadable) && names.count == 1)
+    if (count_entries(path) == 1)
         unlink(arena_printf(&arena, "%s/" RUN_IGNORE, path).data);
     rmdir(path);
-    free(names.items);
     arena_free(&arena);
 }
 
@@ -125,21 +170,19 @@ enum run_claim run_open(struct run *run, const char *path, struct scrubber *scru
                         size_t size_limit, struct error *error)
 {
     *run = (struct run){
-        .path = bytes_duplicate(bytes_of(path)),
         .scrubber = scrubber,
         .size_limit = size_limit,
         .manifest = json_pack("{si sb ss s[]}", RUN_MARK, RUN_FORMAT_VERSION, "complete", false,
                               "started", clock_timestamp().text, "files"),
     };
 
+    run->path = arena_copy(&run->arena, bytes_of(path)).data;
+
     enum run_claim claim = run_claim_directory(path, error);
     if (claim != RUN_CLAIMED)
         return claim;
 
-    char *list = path_in(run, KNOWN_FILE);
-
-    scrubber_list_in(scrubber, list);
-    free(list);
+    scrubber_list_in(scrubber, path_in(run, KNOWN_FILE));
 
     /* Whatever becomes of us from here on, the directory says that it is not complete. */
     return run_write(run, RUN_MANIFEST, run->manifest, error) ? RUN_CLAIMED : RUN_REFUSED;
@@ -170,18 +213,14 @@ struct log_file *run_add_log(struct run *run, enum run_file which, struct error 
     return &run->logs[which];
 }
 
-bool run_share_setup(struct run *run, const struct run *setup, struct error *error)
+bool run_share_setup(struct run *run, struct run *setup, struct error *error)
 {
-    char *from = path_in(setup, files[RUN_SETUP].name);
-    char *to = path_in(run, files[RUN_SETUP].name);
-    bool linked = link(from, to) == 0 || error_set_system(error, "cannot link %s", to);
+    const char *path = path_in(run, files[RUN_SETUP].name);
 
     list_file(run, RUN_SETUP);
     run->logs[RUN_SETUP].stopped = setup->logs[RUN_SETUP].stopped;
-
-    free(from);
-    free(to);
-    return linked;
+    return link(path_in(setup, files[RUN_SETUP].name), path) == 0 ||
+           error_set_system(error, "cannot link %s", path);
 }
 
 json_t *run_section(struct run *run, const char *key)
@@ -192,20 +231,18 @@ json_t *run_section(struct run *run, const char *key)
     return json_object_get(run->manifest, key);
 }
 
-bool run_write(const struct run *run, const char *name, const json_t *value, struct error *error)
+bool run_write(struct run *run, const char *name, const json_t *value, struct error *error)
 {
     struct buffer text = {0};
-    char *path = path_in(run, name);
 
     tree_write(&text, value, 2);
     buffer_add_byte(&text, '\n');
 
     bool written = (scrubber_apply(run->scrubber, text.data, text.size) ||
                     error_set_system(error, "cannot write %s/" KNOWN_FILE, run->path)) &&
-                   file_replace(path, buffer_bytes(&text), OWNER_FILE, error);
+                   file_replace(path_in(run, name), buffer_bytes(&text), OWNER_FILE, error);
 
     buffer_free(&text);
-    free(path);
     return written;
 }
 
@@ -250,6 +287,14 @@ bool run_finish(struct run *run, struct error *error)
     return run_write(run, RUN_MANIFEST, run->manifest, error);
 }
 
+void run_read_back(const struct run *run, const struct options *options, unsigned stages,
+                   struct sink *sink, struct error *error)
+{
+    const char *path = run->path;
+
+    pipeline_run(options, &(struct words){&path, 1, 1}, stages, sink, error);
+}
+
 void run_free(struct run *run)
 {
     for (enum run_file which = 0; which < RUN_FILE_COUNT; which++) {
@@ -257,14 +302,10 @@ void run_free(struct run *run)
             descriptor_close(&run->logs[which].file);
     }
 
-    if (run->scrubber) {
-        char *list = path_in(run, KNOWN_FILE);
-
-        scrubber_stop_listing(run->scrubber, list);
-        free(list);
-    }
+    if (run->scrubber)
+        scrubber_stop_listing(run->scrubber, path_in(run, KNOWN_FILE));
     json_decref(run->manifest);
-    free(run->path);
+    arena_free(&run->arena);
     *run = (struct run){0};
 }
 

@@ -8,8 +8,7 @@
 #include "base/searcher.h"
 #include "base/table.h"
 #include "base/unescape.h"
-#include "capture/process/descriptor.h"
-#include "capture/run/random.h"
+#include "capture/process/system.h"
 #include "redact/looks.h"
 
 enum {
@@ -115,10 +114,7 @@ void scrubber_stop_listing(struct scrubber *scrubber, const char *path)
 {
     pthread_mutex_lock(&scrubber->lock);
 
-    struct table_entry *list = table_find(&scrubber->lists, bytes_of(path));
-
-    if (list)
-        table_remove(&scrubber->lists, list);
+    table_forget(&scrubber->lists, bytes_of(path));
     scrubber->list_failed &= scrubber->lists.count > 0;
     pthread_mutex_unlock(&scrubber->lock);
 }
@@ -233,7 +229,9 @@ static void take_match(void *owner, const struct searcher_match *match)
     }
 }
 
-/* Every layer is searched as it was, since one may show only a part of what the next shows whole.
+/*
+ * Every layer is searched as it was, since one may show only a part of what the next shows
+ * whole.
  */
 static void scrub_layer(struct scrubbing *layer, unsigned depth)
 {
@@ -283,7 +281,9 @@ bool scrubber_apply(struct scrubber *scrubber, char *text, size_t size)
     return is_listed;
 }
 
-/* Replaces the secrets in a copy, of which nothing is listed. Returns whether any value is there.
+/*
+ * Replaces the secrets in a copy, of which nothing is listed. Returns whether any value is
+ * there.
  */
 static bool try_on_copy(struct scrubber *scrubber, struct bytes text, struct buffer *copy)
 {

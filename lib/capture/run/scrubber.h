@@ -16,6 +16,8 @@
 #define CAPTURE_RUN_SCRUBBER_H
 
 #include "mcpsift/error.h"
+#include "mcpsift/options.h"
+#include "redact/parts.h"
 #include "json/tree.h"
 
 enum {
@@ -49,5 +51,19 @@ void scrubber_list(struct scrubber *scrubber, const json_t *note);
 
 /* Replaces the secrets in `size` bytes at `text`. False if the list could not be written. */
 bool scrubber_apply(struct scrubber *scrubber, char *text, size_t size);
+
+/* credentials.c teaches a scrubber the credentials in what a server is given. */
+
+/* False if the value is plainly no secret. */
+bool credentials_add_variable(struct scrubber *scrubber, struct bytes name, struct bytes value);
+
+/* Inherited variables, as `environ` has them. */
+void credentials_add_environment(struct scrubber *scrubber, char *const *settings);
+
+void credentials_add_command(struct scrubber *scrubber, const struct words *command);
+void credentials_add_url(struct scrubber *scrubber, struct bytes url);
+
+/* The value of an HTTP header and its parts, unless the header is known to hold no secret. */
+void credentials_add_header(struct scrubber *scrubber, struct bytes name, struct bytes value);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/digest.h"
 #include "base/escape.h"
-#include "capture/process/clock.h"
+#include "capture/process/system.h"
 
 /* Escapes can make it six times as long, and a reader has a limit on its lines. */
 enum {

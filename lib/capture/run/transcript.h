@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "capture/run/log.h"
+#include "capture/run/run.h"
 #include "step/vocabulary.h"
 #include "json/wire.h"
 

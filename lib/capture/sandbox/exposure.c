@@ -7,8 +7,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "capture/process/descriptor.h"
 #include "capture/process/program.h"
+#include "capture/process/system.h"
 #include "capture/sandbox/layouts.h"
 #include "capture/sandbox/package.h"
 
@@ -28,8 +28,8 @@ struct route {
 
 bool exposure_is_system(const char *path)
 {
-    for (const char *const *directory = layout_system_directories; *directory; directory++) {
-        if (program_is_within(path, *directory))
+    EACH_STRING (directory, layout_system_directories) {
+        if (program_is_within(path, directory))
             return true;
     }
     return false;
@@ -63,11 +63,10 @@ static void show_mixed(struct exposure *exposure, const char *path)
         words_add(&exposure->mixed, path);
 }
 
-static void show_all(struct exposure *exposure, struct words paths)
+static void show_all(struct exposure *exposure, const char *const *paths)
 {
-    for (size_t index = 0; index < paths.count; index++)
-        show(exposure, paths.items[index]);
-    free(paths.items);
+    EACH_STRING (path, paths)
+        show(exposure, path);
 }
 
 /* As realpath does, but it keeps the links, since the sandbox needs those too. */
@@ -97,11 +96,6 @@ static struct route follow(const struct exposure *exposure, const char *path)
     return route;
 }
 
-static void keep_links(struct exposure *exposure, struct route *route)
-{
-    words_add_from(&exposure->links, &route->links, 0);
-}
-
 static void reveal(struct exposure *exposure, const char *path)
 {
     struct words *hidden = &exposure->hidden;
@@ -119,7 +113,7 @@ bool exposure_add_path(struct exposure *exposure, const char *path)
     if (route.end) {
         show_mixed(exposure, route.end);
         reveal(exposure, route.end);
-        keep_links(exposure, &route);
+        words_add_from(&exposure->links, &route.links, 0);
     }
     free(route.links.items);
     return route.end != NULL;
@@ -165,8 +159,8 @@ static void show_lone_script(struct exposure *exposure, const char *script, cons
     if (near && !bytes_ends(bytes_of(script), ".py"))
         words_add_all(&code, WORDS(program_path(arena, near, "package.json"),
                                    program_path(arena, near, "tsconfig.json")));
-    for (size_t index = 0; index < code.count; index++)
-        show_mixed(exposure, code.items[index]);
+    EACH_WORD (path, &code)
+        show_mixed(exposure, path);
     free(code.items);
 
     show_all(exposure, layout_shared_modules(arena, script));
@@ -194,7 +188,7 @@ static void show_package(struct exposure *exposure, const char *script)
     if (modules) {
         show(exposure, modules);
         show_all(exposure, layout_shared_modules(arena, modules));
-        claim(exposure, modules, package_installed_around(arena, script));
+        claim(exposure, modules, arena_copy(arena, package_installed_around(script)).data);
     } else if (module && exposure_covers(exposure, script)) {
         exposure_add_module(exposure, script, module);
         if (layout_has(arena, directory, "../pyvenv.cfg"))
@@ -232,16 +226,17 @@ static void show_editable(struct exposure *exposure, const char *source, const c
     struct arena *arena = exposure->arena;
     const char *code = module ? module_in(arena, source, module) : NULL;
     const char *checkout = code ? package_near(arena, code, exposure->home) : NULL;
-    struct words marks = layout_matches(arena, source, "{.,*}/__init__.py");
 
     if (checkout && !is_shared(exposure, checkout))
         show_checkout(exposure, checkout);
     else if (code)
         show_mixed(exposure, code);
 
-    for (size_t index = 0; shows_others && index < marks.count; index++)
-        show_mixed(exposure, program_parent(arena, marks.items[index]));
-    free(marks.items);
+    if (!shows_others)
+        return;
+
+    EACH_STRING (mark, layout_matches(arena, source, "{.,*}/__init__.py"))
+        show_mixed(exposure, program_parent(arena, mark));
 }
 
 static void show_site_packages(struct exposure *exposure, const char *site, const char *module,
@@ -262,9 +257,9 @@ static void show_site_packages(struct exposure *exposure, const char *site, cons
         claim(exposure, NULL, installed);
     }
 
-    for (size_t index = 0; index < sources.count; index++) {
-        if (program_is_within(sources.items[index], boundary))
-            show_editable(exposure, sources.items[index], module, is_virtual);
+    EACH_WORD (source, &sources) {
+        if (program_is_within(source, boundary))
+            show_editable(exposure, source, module, is_virtual);
     }
     free(sources.items);
 }
@@ -274,16 +269,14 @@ void exposure_add_module(struct exposure *exposure, const char *python, const ch
     struct arena *arena = exposure->arena;
     const char *prefix = program_real_path(arena, program_path(arena, python, "../.."));
     bool is_virtual = prefix && layout_has(arena, prefix, "pyvenv.cfg");
-    struct words sites = layout_matches(arena, prefix ? prefix : "/usr", SITE_PACKAGES);
-    struct words personal = layout_matches(arena, exposure->home, ".local/" SITE_PACKAGES);
 
-    if (!is_virtual)
-        words_add_from(&sites, &personal, 0);
-    for (size_t index = 0; index < sites.count; index++)
-        show_site_packages(exposure, sites.items[index], module, is_virtual);
+    EACH_STRING (site, layout_matches(arena, prefix ? prefix : "/usr", SITE_PACKAGES))
+        show_site_packages(exposure, site, module, is_virtual);
+    if (is_virtual)
+        return;
 
-    free(sites.items);
-    free(personal.items);
+    EACH_STRING (site, layout_matches(arena, exposure->home, ".local/" SITE_PACKAGES))
+        show_site_packages(exposure, site, module, false);
 }
 
 /* Shows the installations that the way passes through. False if it does not end in one. */
@@ -351,7 +344,7 @@ static const char *add_program(struct exposure *exposure, const char *name, unsi
         if (chosen && interpreter)
             show_package(exposure, route.end);
         show(exposure, route.end);
-        keep_links(exposure, &route);
+        words_add_from(&exposure->links, &route.links, 0);
 
         if (on_path)
             add_search(exposure, program);
@@ -378,7 +371,7 @@ void exposure_add_folder(struct exposure *exposure, const char *directory)
 
         if (strcmp(route.end, exposure->project) != 0)
             show_checkout(exposure, route.end);
-        keep_links(exposure, &route);
+        words_add_from(&exposure->links, &route.links, 0);
         add_program(exposure, python, 1);
     }
     free(route.links.items);
@@ -398,7 +391,7 @@ void exposure_add_argument(struct exposure *exposure, const char *word)
 
     if (is_code && (!route.through_project || program_is_within(route.end, exposure->project))) {
         show_package(exposure, route.end);
-        keep_links(exposure, &route);
+        words_add_from(&exposure->links, &route.links, 0);
     }
     free(route.links.items);
 }

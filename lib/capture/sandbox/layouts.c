@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <stdlib.h>
 
 #include "base/buffer.h"
 #include "base/memory.h"
@@ -36,7 +35,8 @@ const char *const layout_system_directories[] = {
 };
 
 /* A program in one of these needs libraries from all over it. */
-static const char *const stores[] = {"/nix/store", "/gnu/store", "/home/linuxbrew/.linuxbrew"};
+static const char *const stores[][2] = {
+    {"/nix/store"}, {"/gnu/store"}, {"/home/linuxbrew/.linuxbrew"}};
 
 /* Each answers `MANAGER which NAME`. */
 static const struct {
@@ -56,10 +56,10 @@ static int check_listing(const char *directory, int cause)
     return 0;
 }
 
-struct words layout_matches(struct arena *arena, const char *directory, const char *pattern)
+const char *const *layout_matches(struct arena *arena, const char *directory, const char *pattern)
 {
     struct buffer full = {0};
-    struct words paths = {0};
+
     glob_t found = {0};
 
     for (const char *next = directory; *next; next++)
@@ -68,8 +68,11 @@ struct words layout_matches(struct arena *arena, const char *directory, const ch
 
     if (glob(buffer_string(&full), GLOB_BRACE, check_listing, &found) == GLOB_NOSPACE)
         memory_require(NULL);
+
+    const char **paths = arena_new(arena, (found.gl_pathc + 1) * sizeof *paths);
+
     for (size_t index = 0; index < found.gl_pathc; index++)
-        words_add(&paths, program_path(arena, "/", found.gl_pathv[index]));
+        paths[index] = program_path(arena, "/", found.gl_pathv[index]);
 
     globfree(&found);
     buffer_free(&full);
@@ -78,10 +81,7 @@ struct words layout_matches(struct arena *arena, const char *directory, const ch
 
 bool layout_has(struct arena *arena, const char *directory, const char *pattern)
 {
-    struct words found = layout_matches(arena, directory, pattern);
-
-    free(found.items);
-    return found.count > 0;
+    return *layout_matches(arena, directory, pattern) != NULL;
 }
 
 bool layout_holds_home(const char *directory, const char *home)
@@ -89,24 +89,23 @@ bool layout_holds_home(const char *directory, const char *home)
     return strcmp(directory, "/") == 0 || program_is_within(home, directory);
 }
 
-struct words layout_system_settings(struct arena *arena)
+const char *const *layout_system_settings(struct arena *arena)
 {
     return layout_matches(arena, "/etc", SYSTEM_SETTINGS);
 }
 
-struct words layout_runtime(struct arena *arena, const char *program, const char *home)
+const char *const *layout_runtime(struct arena *arena, const char *program, const char *home)
 {
+    static const char *const none[] = {NULL};
     const char *directory = program_parent(arena, program);
     const char *prefix = program_parent(arena, directory);
-    struct words parts = {0};
 
     for (size_t index = 0; index < COUNT_OF(stores); index++) {
-        if (program_is_within(program, stores[index]))
-            words_add(&parts, stores[index]);
+        if (program_is_within(program, stores[index][0]))
+            return stores[index];
     }
-    if (parts.count || !bytes_ends(bytes_of(directory), "/bin") ||
-        !layout_has(arena, prefix, RUNTIME_MARKS))
-        return parts;
+    if (!bytes_ends(bytes_of(directory), "/bin") || !layout_has(arena, prefix, RUNTIME_MARKS))
+        return none;
 
     bool personal = layout_holds_home(prefix, home) || bytes_ends(bytes_of(prefix), "/.local");
 
@@ -148,28 +147,22 @@ bool layout_holds_no_settings(struct arena *arena, const char *directory)
            layout_holds_dependencies(arena, directory);
 }
 
-struct words layout_shared_modules(struct arena *arena, const char *path)
+const char *const *layout_shared_modules(struct arena *arena, const char *path)
 {
-    struct words directories = {0};
+    const char **directories = arena_new(arena, (strlen(path) + 1) * sizeof *directories);
 
-    while (strcmp(path, "/") != 0) {
+    for (size_t count = 0; strcmp(path, "/") != 0; count++) {
         path = program_parent(arena, path);
-        words_add(&directories, program_path(arena, path, "node_modules"));
+        directories[count] = program_path(arena, path, "node_modules");
     }
     return directories;
 }
 
 void layout_add_private_parts(struct arena *arena, const char *package, struct words *parts)
 {
-    struct words private = layout_matches(arena, package, PRIVATE_PARTS);
-    struct words below = layout_matches(arena, package, "{*,*/*}/");
-
-    words_add_from(parts, &private, 0);
-    for (size_t index = 0; index < below.count; index++) {
-        if (run_is_recording(AT_FDCWD, below.items[index]))
-            words_add(parts, below.items[index]);
+    words_add_all(parts, layout_matches(arena, package, PRIVATE_PARTS));
+    EACH_STRING (below, layout_matches(arena, package, "{*,*/*}/")) {
+        if (run_is_recording(AT_FDCWD, below))
+            words_add(parts, below);
     }
-
-    free(private.items);
-    free(below.items);
 }

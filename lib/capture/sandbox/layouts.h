@@ -1,6 +1,6 @@
 /*
  * How systems, runtimes and packages lay out their files. Paths are absolute, with no link in
- * their directories. The caller frees the items of a list that is returned.
+ * their directories. A list that is returned lies in the arena, and ends with NULL.
  */
 #ifndef CAPTURE_SANDBOX_LAYOUTS_H
 #define CAPTURE_SANDBOX_LAYOUTS_H
@@ -12,16 +12,16 @@
 extern const char *const layout_system_directories[];
 
 /* What a glob with braces matches in `directory`, and whether it matches anything. */
-struct words layout_matches(struct arena *arena, const char *directory, const char *pattern);
+const char *const *layout_matches(struct arena *arena, const char *directory, const char *pattern);
 bool layout_has(struct arena *arena, const char *directory, const char *pattern);
 
 bool layout_holds_home(const char *directory, const char *home);
 
 /* The parts of /etc that programs need and that hold no credentials. */
-struct words layout_system_settings(struct arena *arena);
+const char *const *layout_system_settings(struct arena *arena);
 
 /* The parts of the installation (nvm, pyenv, a virtual environment) that `program` belongs to. */
-struct words layout_runtime(struct arena *arena, const char *program, const char *home);
+const char *const *layout_runtime(struct arena *arena, const char *program, const char *home);
 
 /* The program that a version manager's shim stands for, or `program` itself. */
 const char *layout_behind_shim(struct arena *arena, const char *program);
@@ -33,7 +33,7 @@ bool layout_holds_dependencies(struct arena *arena, const char *directory);
 bool layout_holds_no_settings(struct arena *arena, const char *directory);
 
 /* The node_modules directories above `path`. */
-struct words layout_shared_modules(struct arena *arena, const char *path);
+const char *const *layout_shared_modules(struct arena *arena, const char *path);
 
 /* Adds what a checkout has that is its developer's and not the server's. */
 void layout_add_private_parts(struct arena *arena, const char *package, struct words *parts);

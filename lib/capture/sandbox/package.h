@@ -9,9 +9,17 @@
 #include "base/arena.h"
 #include "mcpsift/options.h"
 
-/* The outermost node_modules that holds `script`, and the package in which it lies. Else NULL. */
+/* The outermost node_modules that holds `script`, or NULL. */
 const char *package_modules_around(struct arena *arena, const char *script);
-const char *package_installed_around(struct arena *arena, const char *script);
+
+/* The front of the path that is the folder of a package in some node_modules, or absent. */
+struct bytes package_installed_around(const char *path);
+
+/* Takes apart the name of a NAME-VERSION.dist-info. False for any other. */
+bool package_read_label(struct bytes folder, struct bytes *name, struct bytes *version);
+
+/* As Python compares the names of packages. */
+bool package_is_same_name(struct bytes left, struct bytes right);
 
 /* The nearest of the three directories above `script` that has a manifest, or NULL. */
 const char *package_near(struct arena *arena, const char *script, const char *home);

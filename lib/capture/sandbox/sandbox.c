@@ -1,6 +1,7 @@
 #include "capture/sandbox/sandbox.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,7 +11,53 @@
 #include "capture/run/run.h"
 #include "capture/sandbox/decoys.h"
 #include "capture/sandbox/layouts.h"
-#include "capture/sandbox/trust.h"
+
+/* How programs come to trust the stand-in's certificate authority */
+
+const char *const trust_variables[] = {
+    "SSL_CERT_FILE",       /* OpenSSL, and so Python and Ruby; httpx, Go and rustls */
+    "NODE_EXTRA_CA_CERTS", /* Node and Bun */
+    "DENO_CERT",
+    "REQUESTS_CA_BUNDLE",
+    "CURL_CA_BUNDLE",
+    "GIT_SSL_CAINFO",
+    "AWS_CA_BUNDLE",
+    "HTTPLIB2_CA_CERTS",
+    "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
+    NULL,
+};
+
+/* Where a directory that the sandbox shows may have a Python's modules. */
+#define MODULES                                                                                    \
+    "{,*/,{,lib/,local/lib/,{*,.[!.]*,.local/share/{uv/tools,pipx/venvs}/*}/lib/}python3*/"        \
+    "*-packages/}"
+
+static const char *const bundle_patterns[] = {
+    "{ca-certificates.crt,ca-bundle.crt,cacert.pem,cert.pem,extracted/pem/tls-ca-bundle.pem}",
+    MODULES "{certifi,pip/_vendor/certifi}/cacert.pem",
+};
+
+/*
+ * Adds the bundles of certificates under `directory` that a program may read whatever the variables
+ * say: the system's, a Python's own, and certifi's. Each is a path with no link in it.
+ */
+static void trust_find_bundles(struct arena *arena, const char *directory, struct words *bundles)
+{
+    /* In any other directory, such a name may be the user's own certificate. */
+    bool is_store = program_is_within(directory, "/etc") || bytes_ends(bytes_of(directory), "/ssl");
+
+    for (size_t which = is_store ? 0 : 1; which < COUNT_OF(bundle_patterns); which++) {
+        EACH_STRING (found, layout_matches(arena, directory, bundle_patterns[which])) {
+            const char *real = program_real_path(arena, found);
+
+            if (program_is_within(real, directory) && file_is_regular(real) &&
+                !words_have(bundles, real))
+                words_add(bundles, real);
+        }
+    }
+}
+
+/* Mounts */
 
 #define USER_ID "1000"
 #define HOST_NAME "sandbox"
@@ -58,18 +105,15 @@ static bool is_link(const char *path)
 
 static void add_system(struct mounts *mounts)
 {
-    struct words settings = layout_system_settings(mounts->arena);
-
-    for (const char *const *path = layout_system_directories; *path; path++) {
-        if (is_link(*path) && file_is_directory(*path))
-            add(mounts, "--symlink", program_real_path(mounts->arena, *path), *path);
+    EACH_STRING (path, layout_system_directories) {
+        if (is_link(path) && file_is_directory(path))
+            add(mounts, "--symlink", program_real_path(mounts->arena, path), path);
         else
-            add(mounts, "--ro-bind-try", *path, *path);
+            add(mounts, "--ro-bind-try", path, path);
     }
 
-    for (size_t index = 0; index < settings.count; index++)
-        add(mounts, "--ro-bind-try", settings.items[index], settings.items[index]);
-    free(settings.items);
+    EACH_STRING (path, layout_system_settings(mounts->arena))
+        add(mounts, "--ro-bind-try", path, path);
 
     add(mounts, "--proc", NULL, "/proc");
     add(mounts, "--dev", NULL, "/dev");
@@ -159,9 +203,7 @@ static void add_folder(struct mounts *mounts)
         add(mounts, "--ro-bind", sandbox->uncopied->items[index], sandbox->uncopied->items[index]);
 
     /* What the user names is shown, though the copy lacks it. */
-    for (size_t index = 0; index < sandbox->spared->count; index++) {
-        const char *path = sandbox->spared->items[index];
-
+    EACH_WORD (path, sandbox->spared) {
         if (program_is_within(path, sandbox->folder.path) &&
             !program_is_within(path, sandbox->project.path) &&
             access(copied_path(&sandbox->folder, mounts->arena, path), F_OK) != 0)
@@ -214,16 +256,17 @@ static void add_exposure(struct mounts *mounts)
     add_decoys(mounts);
 }
 
-/* Mounts over `path` a copy of the bundle `source`, which may be NULL, with our certificate added.
+/*
+ * Mounts over `path` a copy of the bundle `source`, which may be NULL, with our
+ * certificate added.
  */
 static void add_bundle(struct mounts *mounts, const char *source, const char *path)
 {
     struct words *extended = mounts->sandbox->extended_bundles;
     const char *name = arena_printf(mounts->arena, "bundle%zu", extended->count).data;
     struct buffer text = {0};
-    struct error unreadable = {0};
 
-    if (source && file_read(source, BUNDLE_SIZE_LIMIT, &text, &unreadable))
+    if (source && file_read(source, BUNDLE_SIZE_LIMIT, &text, &(struct error){0}))
         buffer_add_byte(&text, '\n');
     buffer_add(&text, mounts->sandbox->trusted);
 
@@ -325,8 +368,8 @@ bool sandbox_write_options(const struct sandbox *sandbox, struct buffer *out, st
     write_words(out, WORDS("--remount-ro", "/proc"));
     write_words(out, WORDS("--remount-ro", "/", "--chdir", sandbox->project.path));
 
-    for (size_t index = 0; index < sandbox->environment->count; index++) {
-        struct bytes value = bytes_of(sandbox->environment->items[index]);
+    EACH_WORD (setting, sandbox->environment) {
+        struct bytes value = bytes_of(setting);
         const char *name = arena_copy(mounts.arena, bytes_cut(&value, '=')).data;
 
         write_words(out, WORDS("--setenv", name, value.data));

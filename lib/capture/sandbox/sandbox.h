@@ -8,9 +8,11 @@
 #ifndef CAPTURE_SANDBOX_SANDBOX_H
 #define CAPTURE_SANDBOX_SANDBOX_H
 
+#include "base/arena.h"
 #include "base/buffer.h"
 #include "capture/sandbox/exposure.h"
 #include "capture/sandbox/secret_files.h"
+#include "mcpsift/options.h"
 
 /* A directory of ours that stands in for one of the user's. */
 struct copied_directory {
@@ -34,8 +36,10 @@ struct sandbox {
     struct bytes trusted;
     struct words *extended_bundles;
 
-    /* The copy of the server's own folder, if `path` is set, and what in it is shown and not
-     * copied. */
+    /*
+     * The copy of the server's own folder, if `path` is set, and what in it is shown and
+     * not copied.
+     */
     struct copied_directory folder;
     const struct words *uncopied;
 
@@ -51,5 +55,11 @@ struct sandbox {
 /* Appends the options, each with a NUL after it, and the directories that are kept in memory. */
 bool sandbox_write_options(const struct sandbox *sandbox, struct buffer *out, struct words *scratch,
                            struct error *error);
+
+/* Where a sandbox has the certificate. */
+#define TRUST_FILE "/etc/ssl/stand-in.crt"
+
+/* Each is set to that file. Ends with NULL. */
+extern const char *const trust_variables[];
 
 #endif

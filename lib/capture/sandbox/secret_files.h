@@ -2,8 +2,18 @@
 #ifndef CAPTURE_SANDBOX_SECRET_FILES_H
 #define CAPTURE_SANDBOX_SECRET_FILES_H
 
-#include "capture/sandbox/imitate.h"
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/table.h"
 #include "judge/effects/context.h"
+#include "redact/parts.h"
+
+/* A value that is in several files gets one decoy. A zeroed struct is ready. */
+struct imitator {
+    struct table decoys;
+    struct arena arena;
+    size_t key_count;
+};
 
 /* Text lies in the arena. */
 struct secret_file {

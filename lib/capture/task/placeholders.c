@@ -23,14 +23,12 @@ static json_t *child(const json_t *parent, struct bytes token)
         return bytes_to_integer(token, &index) ? json_array_get(parent, (size_t)index) : NULL;
 
     while (token.size) {
-        if (bytes_skip(&token, "~1")) {
+        if (bytes_skip(&token, "~1"))
             buffer_add_byte(&key, '/');
-        } else if (bytes_skip(&token, "~0")) {
+        else if (bytes_skip(&token, "~0"))
             buffer_add_byte(&key, '~');
-        } else {
-            buffer_add_byte(&key, token.data[0]);
-            token = bytes_from(token, 1);
-        }
+        else
+            buffer_add(&key, bytes_take(&token, 1));
     }
 
     json_t *member = json_object_get(parent, buffer_string(&key));
@@ -41,10 +39,7 @@ static json_t *child(const json_t *parent, struct bytes token)
 
 json_t *placeholders_look_up(const json_t *sources, struct bytes pointer)
 {
-    json_t *value;
-    size_t index;
-
-    json_array_foreach (sources, index, value) {
+    TREE_EACH (value, sources) {
         struct bytes rest = pointer;
 
         bytes_skip(&rest, "/");
@@ -135,8 +130,7 @@ static json_t *fill_string(const struct filler *filler, struct bytes text)
             placeholders_write_value(&out, value);
             json_decref(value);
         } else {
-            buffer_add_byte(&out, rest.data[0]);
-            rest = bytes_from(rest, 1);
+            buffer_add(&out, bytes_take(&rest, 1));
         }
     }
 
@@ -216,8 +210,7 @@ void placeholders_write_text(struct buffer *out, const json_t *reply)
 
 json_t *placeholders_take(struct bytes pattern, struct bytes text)
 {
-    struct error checked = {0};
-    struct pattern *compiled = pattern_new(pattern, 0, &checked);
+    struct pattern *compiled = pattern_new(pattern, 0, &(struct error){0});
     bool matches = compiled && pattern_search(compiled, text, 0) == PATTERN_MATCH;
     json_t *taken = matches ? tree_string(pattern_group(compiled, 1)) : NULL;
 
@@ -229,8 +222,6 @@ void placeholders_name_reply(json_t *names, const json_t *step, json_t *reply)
 {
     const char *name = tree_get_text(step, "name").data;
     struct buffer text = {0};
-    const char *key;
-    json_t *pattern;
 
     if (!name)
         return;
@@ -239,7 +230,7 @@ void placeholders_name_reply(json_t *names, const json_t *step, json_t *reply)
     json_t *taken = json_object();
 
     placeholders_write_text(&text, reply);
-    json_object_foreach (json_object_get(step, "take"), key, pattern)
+    TREE_EACH_MEMBER (key, pattern, json_object_get(step, "take"))
         json_object_set_new(taken, key, placeholders_take(tree_text(pattern), buffer_bytes(&text)));
 
     json_array_append_new(sources, taken);

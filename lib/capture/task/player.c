@@ -5,9 +5,9 @@
 #include "base/path.h"
 #include "base/terminal.h"
 #include "base/url.h"
+#include "capture/client/protocol.h"
 #include "capture/task/placeholders.h"
 #include "capture/task/task.h"
-#include "step/outcome.h"
 
 enum {
     FAILURE_SIZE_LIMIT = 4000,
@@ -84,44 +84,21 @@ static json_t *new_entry(const json_t *step)
 json_t *player_new_account(const json_t *task)
 {
     json_t *account = json_array();
-    json_t *step;
-    size_t index;
 
-    json_array_foreach (json_object_get(task, "steps"), index, step) {
+    TREE_EACH (step, json_object_get(task, "steps")) {
         if (task_action(step))
             json_array_append_new(account, new_entry(step));
     }
     return account;
 }
 
-json_t *player_contract(const struct client *client)
-{
-    return json_pack("{sO* sO* sO* sO*}", "tools", client->tools, "resources", client->resources,
-                     "resourceTemplates", client->templates, "prompts", client->prompts);
-}
-
-static bool is_read_only(const json_t *tools, const json_t *name)
-{
-    json_t *tool;
-    size_t index;
-
-    json_array_foreach (tools, index, tool) {
-        if (json_equal(json_object_get(tool, "name"), name))
-            return json_is_true(
-                json_object_get(json_object_get(tool, "annotations"), "readOnlyHint"));
-    }
-    return false;
-}
-
 const char *player_first_writer(const json_t *task, const json_t *tools)
 {
-    json_t *step;
-    size_t index;
-
-    json_array_foreach (json_object_get(task, "steps"), index, step) {
+    TREE_EACH (step, json_object_get(task, "steps")) {
         const json_t *name = json_object_get(step, "call");
+        const json_t *hints = json_object_get(protocol_find_tool(tools, name), "annotations");
 
-        if (name && !is_read_only(tools, name))
+        if (name && !json_is_true(json_object_get(hints, "readOnlyHint")))
             return json_string_value(name);
     }
     return NULL;
@@ -203,12 +180,7 @@ static void note_failure(struct buffer *failures, const json_t *sources)
 
 static size_t count_requests(const struct client *client)
 {
-    return client->server ? server_requests(client->server) : 0;
-}
-
-static bool has_ended(const struct client *client)
-{
-    return client->server && server_has_ended(client->server);
+    return client->server ? stand_in_requests(client->server->stand_in) : 0;
 }
 
 static bool restart(struct player *player, struct error *problem)
@@ -330,24 +302,23 @@ static bool prepare(struct player *player, bool is_made_up, struct error *proble
         return error_set(problem, "%s", client_hindrance(client));
 
     struct error failure = {0};
-    bool is_ready = !(is_made_up && has_ended(client)) && client_refresh(client, &failure);
+    bool is_ready =
+        !(is_made_up && client_server_has_ended(client)) && client_refresh(client, &failure);
 
-    return is_ready ||
-           (is_made_up && has_ended(client) ? restart(player, problem)
-                                            : error_set(problem, "%s", failure.message));
+    return is_ready || (is_made_up && client_server_has_ended(client)
+                            ? restart(player, problem)
+                            : error_set(problem, "%s", failure.message));
 }
 
 /* NULL at the end. */
 static json_t *make_up_step(struct player *player)
 {
-    json_t *contract = player_contract(player->client);
-    json_t *step = agenda_next(player->agenda, contract, player->names);
+    json_t *step = agenda_next(player->agenda, player->client->contract, player->names);
 
     if (step) {
         json_array_append_new(json_object_get(player->task, "steps"), step);
         json_array_append_new(player->account, new_entry(step));
     }
-    json_decref(contract);
     return step;
 }
 
@@ -401,10 +372,8 @@ static json_t *reason_for(const json_t *entries)
 {
     const json_t *problem = NULL;
     size_t rejected = 0;
-    json_t *entry;
-    size_t index;
 
-    json_array_foreach (entries, index, entry) {
+    TREE_EACH (entry, entries) {
         if (json_is_true(json_object_get(entry, "met")))
             return NULL;
 
@@ -425,19 +394,17 @@ json_t *player_missed(const struct player *player, const json_t *tools)
 {
     json_t *missed = json_object();
     json_t *by_tool = json_object();
-    json_t *item;
-    size_t index;
 
-    json_array_foreach (player->account, index, item) {
-        const char *tool = tree_get_text(item, "tool").data;
+    TREE_EACH (entry, player->account) {
+        const char *tool = tree_get_text(entry, "tool").data;
 
         if (tool && !json_object_get(by_tool, tool))
             json_object_set_new(by_tool, tool, json_array());
-        json_array_append(json_object_get(by_tool, tool), item);
+        json_array_append(json_object_get(by_tool, tool), entry);
     }
 
-    json_array_foreach (tools, index, item) {
-        struct bytes tool = tree_get_text(item, "name");
+    TREE_EACH (listed, tools) {
+        struct bytes tool = tree_get_text(listed, "name");
         const json_t *entries = json_object_get(by_tool, tool.data);
         const char *excuse =
             player->agenda ? agenda_excuse(player->agenda, tool) : "the task has no call to it";

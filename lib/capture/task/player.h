@@ -35,9 +35,6 @@ json_t *player_new_account(const json_t *task);
 /* The first tool that the task calls and that is not marked read-only, or NULL. */
 const char *player_first_writer(const json_t *task, const json_t *tools);
 
-/* What the server has listed, each list under the key that it has in a result. A new object. */
-json_t *player_contract(const struct client *client);
-
 /* Fills in the account. False if the server stopped answering, with any `problem` in that. */
 bool player_play(struct player *player, struct error *problem);
 

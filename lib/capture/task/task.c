@@ -67,10 +67,7 @@ bool task_is_made_up(const json_t *step)
 
 bool task_has_made_up_steps(const json_t *task)
 {
-    json_t *step;
-    size_t index;
-
-    json_array_foreach (json_object_get(task, "steps"), index, step) {
+    TREE_EACH (step, json_object_get(task, "steps")) {
         if (task_is_made_up(step))
             return true;
     }
@@ -204,10 +201,7 @@ static bool check_until(struct task_reader *reader, const json_t *until)
 
 static bool check_take(struct task_reader *reader, json_t *take)
 {
-    const char *key;
-    json_t *source;
-
-    json_object_foreach (take, key, source) {
+    TREE_EACH_MEMBER (key, source, take) {
         struct error cause = {0};
 
         if (json_is_string(source))
@@ -283,19 +277,12 @@ static bool check_task(struct task_reader *reader, const json_t *task)
     return true;
 }
 
-static json_t *without_skipped(json_t *written)
+static void remove_skipped(json_t *steps)
 {
-    json_t *task = json_copy(written);
-    json_t *steps = json_array();
-    json_t *step;
-    size_t index;
-
-    json_array_foreach (json_object_get(written, "steps"), index, step) {
-        if (!json_is_true(json_object_get(step, "skip")))
-            json_array_append(steps, step);
+    for (size_t index = json_array_size(steps); index-- > 0;) {
+        if (json_is_true(json_object_get(json_array_get(steps, index), "skip")))
+            json_array_remove(steps, index);
     }
-    json_object_set_new(task, "steps", steps);
-    return task;
 }
 
 json_t *task_load(const char *path, struct error *error)
@@ -306,10 +293,10 @@ json_t *task_load(const char *path, struct error *error)
         return NULL;
 
     struct task_reader reader = {document, placeholders_new("", "", ""), error};
-    json_t *written = document_literally(document);
-    json_t *task = check_task(&reader, document_root(document)) ? without_skipped(written) : NULL;
+    json_t *task =
+        check_task(&reader, document_root(document)) ? document_literally(document) : NULL;
 
-    json_decref(written);
+    remove_skipped(json_object_get(task, "steps"));
     json_decref(reader.names);
     document_free(document);
     return task;

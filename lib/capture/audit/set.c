@@ -1,9 +1,90 @@
-#include "capture/plan/vary.h"
+#include "capture/audit/set.h"
 
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <wordexp.h>
 
-#include "capture/run/credentials.h"
+#include "capture/process/program.h"
+#include "capture/run/scrubber.h"
+#include "capture/sandbox/directory.h"
 #include "capture/task/task.h"
+
+/* Permissions */
+
+static bool needs_stand_in(const struct audit_options *options)
+{
+    return options->allowed_hosts.count || options->replies.count;
+}
+
+static bool read_permissions(struct permissions *permissions, const struct audit_options *options,
+                             struct error *error)
+{
+    *permissions = (struct permissions){
+        options->network      ? NETWORK_REAL
+        : options->no_network ? NETWORK_NONE
+                              : NETWORK_STAND_IN,
+        options->read_only,
+    };
+    words_add_from(&permissions->binds, &options->binds, 0);
+    words_add_from(&permissions->allowed_hosts, &options->allowed_hosts, 0);
+
+    if (options->network && options->no_network)
+        return error_set(error, "give --net or --no-net, and not both");
+
+    return permissions->network == NETWORK_STAND_IN || !needs_stand_in(options) ||
+           error_set(error, "--allow-host and --replies need the stand-in, so leave out %s",
+                     options->network ? "--net" : "--no-net");
+}
+
+/* Once the permissions are final: prepares the stand-in, if the server gets one. */
+static bool open_stand_in(struct permissions *permissions, const struct audit_options *options,
+                          const struct plan *plan, struct error *error)
+{
+    bool is_asked_for = needs_stand_in(options) || permissions->allowed_hosts.count;
+
+    if (options->no_sandbox || !plan->command.count)
+        return !(is_asked_for || options->no_network) ||
+               error_set(error, "--no-net, --allow-host and --replies need the sandbox");
+
+    if (permissions->network != NETWORK_STAND_IN)
+        return true;
+    if (HAS_STAND_IN || is_asked_for)
+        return network_open(&permissions->stand_in, &permissions->allowed_hosts, &options->replies,
+                            error);
+
+    plan_tell(plan, STAND_IN_MISSING "; until then lookups fail, as with --no-net");
+    permissions->network = NETWORK_NONE;
+    return true;
+}
+
+bool set_has_real_effects(const struct set *set)
+{
+    const struct permissions *permissions = &set->permissions;
+
+    return permissions->network == NETWORK_REAL ||
+           (permissions->network == NETWORK_STAND_IN && permissions->allowed_hosts.count);
+}
+
+static enum walk_answer stop_at_socket(void *unused, const char *path, const struct stat *status)
+{
+    (void)unused;
+    (void)path;
+    return S_ISSOCK(status->st_mode) ? WALK_STOP : WALK_ON;
+}
+
+/* A directory that cannot be searched may hold one. */
+bool set_binds_a_socket(struct set *set)
+{
+    EACH_WORD (given, &set->permissions.binds) {
+        const char *real = program_real_path(&set->plan.arena, given);
+
+        if (real && !walk_tree(real, stop_at_socket, NULL, &(struct error){0}))
+            return true;
+    }
+    return false;
+}
+
+/* The one change between the two sets of an audit, as KIND:CHANGE */
 
 #define NO_CHANGE "that is no change"
 
@@ -145,28 +226,25 @@ static bool vary_command(struct plan *plan, struct bytes change, struct error *c
 /* With less, or other, than it had, the server may rightly refuse. */
 static void expect_any(json_t *task)
 {
-    json_t *step;
-    size_t index;
-
-    json_array_foreach (json_object_get(task, "steps"), index, step) {
+    TREE_EACH (step, json_object_get(task, "steps")) {
         if (!json_object_get(step, "expect") && !task_is_made_up(step))
             json_object_set_new(step, "expect", json_string("any"));
     }
 }
 
-bool vary_apply(const char *text, struct plan *plan, struct permissions *permissions,
-                struct error *error)
+/* A change that changes nothing fails. One to an argument waits for the task. */
+static bool vary(struct set *set, struct error *error)
 {
-    struct bytes change = bytes_of(text);
+    struct bytes change = bytes_of(set->varied);
     struct bytes kind = bytes_cut(&change, ':');
     struct error cause = {0};
 
     if (bytes_is(kind, "variable"))
-        vary_variable(plan, change, &cause);
+        vary_variable(&set->plan, change, &cause);
     else if (bytes_is(kind, "permission"))
-        vary_permission(permissions, change, &cause);
+        vary_permission(&set->permissions, change, &cause);
     else if (bytes_is(kind, "command"))
-        vary_command(plan, change, &cause);
+        vary_command(&set->plan, change, &cause);
     else if (!bytes_is(kind, "argument"))
         error_set(&cause, "start with argument:, variable:, permission: or command:");
 
@@ -174,17 +252,48 @@ bool vary_apply(const char *text, struct plan *plan, struct permissions *permiss
            error_set(error, "--vary %.*s: %s", BYTES_PRINTF(kind), cause.message);
 }
 
-bool vary_task(const char *text, struct plan *plan, struct error *error)
+bool set_vary_task(struct set *set, struct error *error)
 {
-    struct bytes change = bytes_of(text);
+    struct bytes change = bytes_of(set->varied);
     struct bytes kind = bytes_cut(&change, ':');
     struct error cause = {0};
 
     if (bytes_is(kind, "argument"))
-        vary_argument(plan, change, &cause);
+        vary_argument(&set->plan, change, &cause);
     if (!bytes_is(kind, "command"))
-        expect_any(plan->task);
+        expect_any(set->plan.task);
 
-    return !error_is_set(&cause) ||
-           error_set(error, "--vary %.*s: %s", BYTES_PRINTF(kind), cause.message);
+    return !error_is_set(&cause) || error_set(error, "--vary argument: %s", cause.message);
+}
+
+/* The set */
+
+static bool check_options(const struct audit_options *options, const struct plan *plan,
+                          struct error *error)
+{
+    bool confined = options->binds.count || options->read_only ||
+                    bytes_starts(bytes_of(options->vary), "permission:");
+
+    if (!plan->command.count && (confined || options->setup || options->no_sandbox))
+        return error_set(error, "a server that is already running has no sandbox or set-up");
+    if (options->no_sandbox && confined)
+        return error_set(error, "--bind, --read-only and permissions need the sandbox");
+    return !options->capture.list || !options->vary || error_set(error, "--list takes no --vary");
+}
+
+bool set_open(struct set *set, const struct audit_options *options, struct scrubber *scrubber,
+              struct concealer *concealer, struct error *error)
+{
+    return plan_open(&set->plan, &options->capture, scrubber, concealer, error) &&
+           read_permissions(&set->permissions, options, error) &&
+           check_options(options, &set->plan, error) && (!set->varied || vary(set, error)) &&
+           open_stand_in(&set->permissions, options, &set->plan, error);
+}
+
+void set_close(struct set *set)
+{
+    plan_close(&set->plan);
+    network_free(&set->permissions.stand_in);
+    free(set->permissions.allowed_hosts.items);
+    free(set->permissions.binds.items);
 }

@@ -1,17 +1,20 @@
-/* Where and how a plan's server runs: as the caller has it, or as an audit arranged it. */
-#ifndef CAPTURE_PLAN_LAUNCH_H
-#define CAPTURE_PLAN_LAUNCH_H
+/* Where and how a server runs: as the caller has it, or as an audit arranged it. */
+#ifndef CAPTURE_PROCESS_LAUNCH_H
+#define CAPTURE_PROCESS_LAUNCH_H
 
-#include "capture/plan/plan.h"
-#include "capture/process/server.h"
+#include "base/arena.h"
+#include "capture/network/stand_in.h"
+#include "capture/process/descendants.h"
 
 /* Text lies in the plan's arena. What is not known is NULL. */
 struct launch {
     struct words command;
     struct words environment;
+    const char *strace; /* NULL if it is not traced */
+
+    /* bubblewrap's path, or NULL. Its options, each ending in NUL, then set all else. */
     const char *bubblewrap;
     struct buffer bubblewrap_options;
-    const char *strace; /* NULL if it is not traced */
 
     const char *directory;
     const char *project;
@@ -35,32 +38,37 @@ struct launch {
     void *owner;
 };
 
-/* The caller's own environment and files. Free the launch in any case. */
-bool launch_open_here(struct launch *launch, struct plan *plan, bool traced, struct error *error);
 void launch_free(struct launch *launch);
 
 /* The value of a variable of the environment, or NULL. */
 const char *launch_get(const struct launch *launch, struct bytes name);
 
-/* Sets one. */
 void launch_set(struct launch *launch, struct arena *arena, const char *name, const char *value);
 void launch_set_all(struct launch *launch, struct arena *arena, json_t *variables);
 
-/*
- * Adds the versions of the capture tools to the launch's description, and the digests of `program`,
- * which may be NULL, and of its script. `locate` gives the file on this machine for a path that the
- * server sees, or NULL; without it the two are the same.
- */
+/* Gives the file on this machine for a path that the server sees, or NULL. */
 struct locator {
     const char *(*locate)(void *owner, const char *path);
     void *owner;
 };
 
+/*
+ * Adds the versions of the capture tools to the launch's description, and the digests of `program`,
+ * which may be NULL, and of its script. With no locator, the server sees this machine's files.
+ */
 void launch_describe_program(struct launch *launch, struct arena *arena, const char *program,
                              const struct locator *locator);
 
-/* Fills in the command, surroundings and strace of `options`, and starts it. NULL on failure. */
-struct server_process *launch_start(struct launch *launch, struct server_options options,
-                                    struct run *run, struct error *error);
+/* Why capture does not work on this machine, and what to do about it. */
+
+/* Each returns the program's path, or NULL with the remedy in `error`. */
+const char *diagnosis_find_strace(struct arena *arena, struct error *error);
+const char *diagnosis_find_bubblewrap(struct arena *arena, struct error *error);
+
+/* The version that one of them states, or NULL. */
+const char *diagnosis_version(struct arena *arena, const char *program);
+
+/* Sets the error for a program that never started, from its standard error. Returns false. */
+bool diagnosis_explain(struct bytes complaint, struct error *error);
 
 #endif

@@ -1,7 +1,14 @@
-#include "capture/process/diagnosis.h"
+#include "capture/process/launch.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/file.h"
 #include "capture/process/program.h"
 #include "capture/process/supervisor.h"
+
+/* strace and bubblewrap */
 
 #define PTRACE_REMEDY                                                                              \
     "in a container, add --cap-add=SYS_PTRACE and a seccomp profile that allows ptrace; "          \
@@ -76,4 +83,89 @@ bool diagnosis_explain(struct bytes complaint, struct error *error)
     return error_set(error,
                      "strace recorded nothing, so capture does not work here; "
                      "check that `strace -f true` prints calls, then run `mcpsift selftest`");
+}
+
+/* The launch */
+
+const char *launch_get(const struct launch *launch, struct bytes name)
+{
+    EACH_WORD (setting, &launch->environment) {
+        struct bytes value = bytes_of(setting);
+
+        if (bytes_equal(bytes_cut(&value, '='), name))
+            return value.size ? value.data : "";
+    }
+    return NULL;
+}
+
+void launch_set(struct launch *launch, struct arena *arena, const char *name, const char *value)
+{
+    struct words *environment = &launch->environment;
+    const char *setting = arena_printf(arena, "%s=%s", name, value).data;
+
+    for (size_t index = 0; index < environment->count; index++) {
+        if (strncmp(environment->items[index], setting, strlen(name) + 1) == 0) {
+            environment->items[index] = setting;
+            return;
+        }
+    }
+    words_add(environment, setting);
+}
+
+void launch_set_all(struct launch *launch, struct arena *arena, json_t *variables)
+{
+    TREE_EACH_MEMBER (name, value, variables)
+        launch_set(launch, arena, name, json_string_value(value));
+}
+
+static void set_digest(json_t *object, const char *key, const char *path)
+{
+    struct digest digest;
+
+    if (file_digest(path, &digest))
+        tree_set_text(object, key, bytes_of(digest.hex));
+}
+
+static const char *locate(const struct locator *locator, const char *path)
+{
+    return locator && path ? locator->locate(locator->owner, path) : path;
+}
+
+void launch_describe_program(struct launch *launch, struct arena *arena, const char *program,
+                             const struct locator *locator)
+{
+    json_t *described = json_object();
+    json_t *versions = json_object();
+
+    tree_set_text(described, "path", bytes_of(program));
+    set_digest(described, "digest", locate(locator, program));
+
+    for (size_t index = 1; index < launch->command.count; index++) {
+        const char *script = program_path(arena, launch->directory, launch->command.items[index]);
+
+        if (program_is_script(script)) {
+            tree_set_text(described, "script", bytes_of(script));
+            set_digest(described, "script_digest", locate(locator, script));
+            break;
+        }
+    }
+
+    tree_set_text(versions, "strace", bytes_of(diagnosis_version(arena, launch->strace)));
+    tree_set_text(versions, "bubblewrap", bytes_of(diagnosis_version(arena, launch->bubblewrap)));
+    json_object_set_new(launch->description, "program", described);
+    json_object_set_new(launch->description, "versions", versions);
+}
+
+void launch_free(struct launch *launch)
+{
+    free(launch->command.items);
+    free(launch->environment.items);
+    buffer_free(&launch->bubblewrap_options);
+    free(launch->limits.scratch.items);
+    free(launch->trusted_files.items);
+    free(launch->stand_in.followed.items);
+    json_decref(launch->stand_in.settings);
+    json_decref(launch->description);
+    json_decref(launch->decoy_texts);
+    *launch = (struct launch){0};
 }
