@@ -298,29 +298,6 @@ static void add_search(struct exposure *exposure, const char *program)
         words_add(&exposure->search, directory);
 }
 
-/* What the "#!" line names: a path, or a name that `env` looks for. NULL if there is none. */
-static const char *interpreter_of(struct arena *arena, const char *script)
-{
-    char head[256] = {0};
-    int file = open(script, O_RDONLY | O_CLOEXEC);
-    bool is_script = read(file, head, sizeof head - 1) > 0 && bytes_starts(bytes_of(head), "#!");
-    char *place = NULL;
-
-    descriptor_close(&file);
-    if (!is_script)
-        return NULL;
-
-    head[strcspn(head, "\n")] = '\0';
-    const char *word = strtok_r(head + 2, " \t\r", &place);
-
-    if (word && bytes_is(path_name(bytes_of(word)), "env")) {
-        do
-            word = strtok_r(NULL, " \t\r", &place);
-        while (word && (*word == '-' || strchr(word, '=')));
-    }
-    return arena_copy(arena, bytes_of(word)).data;
-}
-
 /*
  * The user chose the first program. The rest are chosen by files that the server's author wrote: a
  * "#!" line, or a link in the project. Those may lead to a runtime, or to a program on PATH, and to
@@ -339,7 +316,7 @@ static const char *add_program(struct exposure *exposure, const char *name, unsi
     bool on_path = !route.through_project && !strchr(name, '/');
 
     if (route.end && (show_runtimes(exposure, &route) || chosen || on_path)) {
-        const char *interpreter = interpreter_of(exposure->arena, route.end);
+        const char *interpreter = layout_interpreter(exposure->arena, route.end);
 
         if (chosen && interpreter)
             show_package(exposure, route.end);
@@ -386,8 +363,9 @@ void exposure_add_argument(struct exposure *exposure, const char *word)
 
     struct route route = follow(exposure, path);
     bool is_code =
-        route.end && (program_is_script(route.end) || (program_is_executable(route.end) &&
-                                                       interpreter_of(exposure->arena, route.end)));
+        route.end &&
+        (program_is_script(route.end) ||
+         (program_is_executable(route.end) && layout_interpreter(exposure->arena, route.end)));
 
     if (is_code && (!route.through_project || program_is_within(route.end, exposure->project))) {
         show_package(exposure, route.end);

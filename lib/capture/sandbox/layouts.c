@@ -3,12 +3,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <openssl/evp.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/encoding.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "capture/process/program.h"
 #include "capture/process/supervisor.h"
+#include "capture/process/system.h"
 #include "capture/run/run.h"
 
 #define SYSTEM_SETTINGS                                                                            \
@@ -29,6 +34,12 @@
 /* A checkout's history, and what its developer's own tools keep there. */
 #define PRIVATE_PARTS                                                                              \
     "{.git,.hg,.svn,.envrc,.npmrc,.pypirc,.netrc,.mcp.json,.vscode,.cursor,.claude,.idea}"
+
+enum {
+    PACKAGE_LIST_LIMIT = 64 << 20,
+    SETTING_SIZE_LIMIT = 1 << 20,
+    SHIPPED_LIMIT = 200,
+};
 
 const char *const layout_system_directories[] = {
     "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", NULL,
@@ -92,6 +103,78 @@ bool layout_holds_home(const char *directory, const char *home)
 const char *const *layout_system_settings(struct arena *arena)
 {
     return layout_matches(arena, "/etc", SYSTEM_SETTINGS);
+}
+
+const char *layout_interpreter(struct arena *arena, const char *script)
+{
+    char head[256] = {0};
+    int file = open(script, O_RDONLY | O_CLOEXEC);
+    bool is_script = read(file, head, sizeof head - 1) > 0 && bytes_starts(bytes_of(head), "#!");
+    char *place = NULL;
+
+    descriptor_close(&file);
+    if (!is_script)
+        return NULL;
+
+    head[strcspn(head, "\n")] = '\0';
+    const char *word = strtok_r(head + 2, " \t\r", &place);
+
+    if (word && bytes_is(path_name(bytes_of(word)), "env")) {
+        do
+            word = strtok_r(NULL, " \t\r", &place);
+        while (word && (*word == '-' || strchr(word, '=')));
+    }
+    return arena_copy(arena, bytes_of(word)).data;
+}
+
+/* Whether `name` in /etc is NAME or NAME.d, for a script /usr/bin/NAME. */
+static bool is_folder_of_script(struct arena *arena, const char *root, struct bytes name)
+{
+    name.size -= bytes_ends(name, ".d") ? strlen(".d") : 0;
+    return layout_interpreter(
+        arena, arena_printf(arena, "%s/usr/bin/%.*s", root, BYTES_PRINTF(name)).data);
+}
+
+static bool has_md5(const char *path, struct bytes wanted)
+{
+    struct buffer text = {0};
+    struct buffer hex = {0};
+    unsigned char digest[EVP_MAX_MD_SIZE];
+    size_t size = 0;
+
+    if (file_is_regular(path) && file_read(path, SETTING_SIZE_LIMIT, &text, &(struct error){0}) &&
+        EVP_Q_digest(NULL, "MD5", NULL, text.data, text.size, digest, &size))
+        hex_encode(&hex, (struct bytes){(const char *)digest, size});
+
+    bool is_same = hex.size && bytes_equal(buffer_bytes(&hex), wanted);
+
+    buffer_free(&text);
+    buffer_free(&hex);
+    return is_same;
+}
+
+/* dpkg lists each file of settings that it installed as " PATH MD5". */
+void layout_add_shipped_settings(struct arena *arena, const char *root, struct words *files)
+{
+    struct buffer text = {0};
+    struct bytes rest = program_read(arena_printf(arena, "%s/var/lib/dpkg/status", root).data,
+                                     PACKAGE_LIST_LIMIT, &text);
+
+    while (rest.size && files->count < SHIPPED_LIMIT) {
+        struct bytes line = bytes_cut(&rest, '\n');
+
+        if (!bytes_skip(&line, " /etc/"))
+            continue;
+
+        struct bytes name = bytes_cut(&line, ' ');
+        struct bytes below = name;
+        const char *path = arena_printf(arena, "%s/etc/%.*s", root, BYTES_PRINTF(name)).data;
+
+        if (is_folder_of_script(arena, root, bytes_cut(&below, '/')) &&
+            has_md5(path, bytes_cut(&line, ' ')))
+            words_add(files, path);
+    }
+    buffer_free(&text);
 }
 
 const char *const *layout_runtime(struct arena *arena, const char *program, const char *home)

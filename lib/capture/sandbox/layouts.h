@@ -20,8 +20,18 @@ bool layout_holds_home(const char *directory, const char *home);
 /* The parts of /etc that programs need and that hold no credentials. */
 const char *const *layout_system_settings(struct arena *arena);
 
+/*
+ * Adds the settings of programs that are scripts, such as /etc/chromium.d, without which those
+ * fail. A user may put a key there, so only files that are still as dpkg installed them are added.
+ * `root` is "" for this machine's.
+ */
+void layout_add_shipped_settings(struct arena *arena, const char *root, struct words *files);
+
 /* The parts of the installation (nvm, pyenv, a virtual environment) that `program` belongs to. */
 const char *const *layout_runtime(struct arena *arena, const char *program, const char *home);
+
+/* What the "#!" line names: a path, or a name that `env` looks for. NULL if there is none. */
+const char *layout_interpreter(struct arena *arena, const char *script);
 
 /* The program that a version manager's shim stands for, or `program` itself. */
 const char *layout_behind_shim(struct arena *arena, const char *program);

@@ -96,6 +96,21 @@ static void add(struct mounts *mounts, const char *option, const char *source, c
     LIST_ADD(mounts, (struct mount){option, source, path, mounts->count});
 }
 
+/* The mount that a path lies in, or NULL. */
+static const struct mount *mount_of(const struct mounts *mounts, const char *path)
+{
+    const struct mount *nearest = NULL;
+
+    for (size_t index = 0; index < mounts->count; index++) {
+        const struct mount *mount = &mounts->items[index];
+
+        if (program_is_within(path, mount->path) &&
+            (!nearest || program_is_within(mount->path, nearest->path)))
+            nearest = mount;
+    }
+    return nearest;
+}
+
 static bool is_link(const char *path)
 {
     struct stat status;
@@ -105,6 +120,8 @@ static bool is_link(const char *path)
 
 static void add_system(struct mounts *mounts)
 {
+    struct words shipped = {0};
+
     EACH_STRING (path, layout_system_directories) {
         if (is_link(path) && file_is_directory(path))
             add(mounts, "--symlink", program_real_path(mounts->arena, path), path);
@@ -114,6 +131,13 @@ static void add_system(struct mounts *mounts)
 
     EACH_STRING (path, layout_system_settings(mounts->arena))
         add(mounts, "--ro-bind-try", path, path);
+
+    layout_add_shipped_settings(mounts->arena, "", &shipped);
+    EACH_WORD (path, &shipped) {
+        if (!mount_of(mounts, path))
+            add(mounts, "--ro-bind-try", path, path);
+    }
+    free(shipped.items);
 
     add(mounts, "--proc", NULL, "/proc");
     add(mounts, "--dev", NULL, "/dev");
@@ -151,21 +175,6 @@ static void add_settings(struct mounts *mounts)
                 sandbox->network ? NULL : "127.0.0.1 localhost " HOST_NAME "\n::1 localhost\n");
     add_setting(mounts, "resolv.conf",
                 sandbox->network ? NULL : "nameserver 127.0.0.1\noptions attempts:1 timeout:1\n");
-}
-
-/* The mount that a path lies in, or NULL. */
-static const struct mount *mount_of(const struct mounts *mounts, const char *path)
-{
-    const struct mount *nearest = NULL;
-
-    for (size_t index = 0; index < mounts->count; index++) {
-        const struct mount *mount = &mounts->items[index];
-
-        if (program_is_within(path, mount->path) &&
-            (!nearest || program_is_within(mount->path, nearest->path)))
-            nearest = mount;
-    }
-    return nearest;
 }
 
 /* Whether the sandbox has this machine's own file at that path. */
