@@ -53,6 +53,13 @@ test_what_times_out_is_cancelled_and_does_not_pass() {
     expect_calls '[["survey","cancelled"]]'
 }
 
+test_a_call_that_times_out_fails_the_recording_and_leaves_the_check_inconclusive() {
+    play 1 '{"steps":[{"call":"echo"},{"call":"survey","timeout":1}]}' --protocol-only --protocol stateless -- \
+        "${PATIENT[@]}" stuck
+    expect_status 3 mcpsift check run
+    expect_text 'did not end within 1 s' out
+}
+
 test_an_empty_cursor_is_followed_once() {
     for case in 'empty-cursor:early survey echo' 'one-page:early'; do
         rm -rf run
