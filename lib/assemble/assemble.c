@@ -59,15 +59,8 @@ static void take_step(struct sink *sink, struct step *step)
 
 static void add_new_elements(json_t *array, const json_t *more)
 {
-    size_t index;
-    json_t *element;
-
-    json_array_foreach (more, index, element) {
-        size_t place = 0;
-
-        while (place < json_array_size(array) && !json_equal(json_array_get(array, place), element))
-            place++;
-        if (place == json_array_size(array))
+    TREE_EACH (element, more) {
+        if (!tree_has_element(array, element))
             json_array_append(array, element);
     }
 }

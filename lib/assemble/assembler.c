@@ -14,10 +14,7 @@ struct open_recording {
     struct reader *reader;
 
     /* An HTTP log's next event, which waits for the other logs to reach its time. */
-    struct event waiting;
-    struct arena arena;
-    bool is_waiting;
-    bool is_exhausted;
+    struct kept_event *waiting;
 };
 
 struct assembler {
@@ -50,16 +47,15 @@ bool format_is_system_log(const struct format *format)
 static json_t *list_formats(const struct assembly *assembly)
 {
     json_t *names = json_array();
-    struct table seen = {0};
 
     for (size_t index = 0; index < assembly->count; index++) {
-        if (assembly->recordings[index].format)
-            table_put(&seen, bytes_of(assembly->recordings[index].format->name));
-    }
-    TABLE_EACH (entry, &seen)
-        json_array_append_new(names, tree_string(entry->key));
+        const struct format *format = assembly->recordings[index].format;
+        json_t *name = json_string(format ? format->name : NULL);
 
-    table_free(&seen, NULL);
+        if (name && !tree_has_element(names, name))
+            json_array_append(names, name);
+        json_decref(name);
+    }
     return names;
 }
 
@@ -225,10 +221,7 @@ static void hold_event(struct event_sink *sink, const struct event *event)
         return;
     }
 
-    arena_reset(&log->arena);
-    log->waiting = *event;
-    event_keep(&log->waiting, &log->arena);
-    log->is_waiting = true;
+    log->waiting = kept_event_new(event);
 }
 
 /* Takes the HTTP requests that began up to that time. A join would copy every event of a trace. */
@@ -238,14 +231,15 @@ static void take_requests(struct assembler *assembler, int64_t until)
         struct open_recording *log = &assembler->logs[index];
 
         while (log->sink.put == hold_event && log->reader) {
-            while (!log->is_waiting && !log->is_exhausted)
-                log->is_exhausted = !reader_advance(log->reader);
-            if (!log->is_waiting || log->waiting.when.nanoseconds > until)
+            while (!log->waiting && reader_advance(log->reader))
+                continue;
+            if (!log->waiting || log->waiting->event.when.nanoseconds > until)
                 break;
 
-            log->is_waiting = false;
             assembler->has_events = true;
-            system_take(assembler->system, &log->waiting);
+            system_take(assembler->system, &log->waiting->event);
+            kept_event_free(log->waiting);
+            log->waiting = NULL;
         }
     }
 }
@@ -341,12 +335,6 @@ static void end_system(struct assembler *assembler)
     assembler->system = NULL;
 }
 
-static void read_whole(struct reader *reader)
-{
-    while (reader_advance(reader))
-        continue;
-}
-
 static bool parse_offset(const char *text, int64_t *offset, struct error *error)
 {
     struct bytes rest = bytes_of(text);
@@ -413,7 +401,8 @@ struct join *assembler_start(struct assembler *assembler, bool eager)
 
         if (log->reader && log->recording->is_setup) {
             begin_system(assembler, true);
-            read_whole(log->reader);
+            while (reader_advance(log->reader))
+                continue;
             end_system(assembler);
         }
     }
@@ -438,10 +427,8 @@ bool assembler_finish(struct assembler *assembler)
     conversation_finish(assembler->conversation);
     write_end(assembler);
 
-    for (size_t index = 0; index < assembler->assembly->count; index++) {
+    for (size_t index = 0; index < assembler->assembly->count; index++)
         reader_free(assembler->logs[index].reader);
-        arena_free(&assembler->logs[index].arena);
-    }
     free(assembler->logs);
     step_free(&assembler->end);
     free(assembler);

@@ -87,7 +87,7 @@ void conversation_hang_up(struct conversation *conversation)
         return;
 
     requests_notice_change(&conversation->requests);
-    flights_hang_up(&conversation->requests.flights);
+    conversation->requests.flights.hung_up = true;
 }
 
 void conversation_set_tolerance(struct conversation *conversation, int64_t nanoseconds)
@@ -259,7 +259,7 @@ static void take_cut(struct conversation *conversation, enum side from, struct m
         conversation_take_message(conversation, &event);
     } else if (from == SIDE_CLIENT) {
         requests_notice_change(&conversation->requests);
-        flights_lose_request(&conversation->requests.flights);
+        conversation->requests.flights.lost_request = true;
     }
 
     buffer_free(&stand_in);
@@ -331,7 +331,8 @@ void conversation_restart(struct conversation *conversation, struct moment when)
         request_give_up(requests, requests->oldest, OUTCOME_UNANSWERED, (struct moment){0});
 
     requests_notice_change(requests);
-    flights_restart(&requests->flights);
+    requests->flights.hung_up = requests->flights.lost_request = false;
+    requests->flights.last_call = 0;
 }
 
 void conversation_finish(struct conversation *conversation)

@@ -14,7 +14,6 @@ struct joined_log {
     struct event_sink *destination;
     struct reader *reader;
     bool is_system_log;
-    bool exhausted;
 
     /* The events of the record that was read last. */
     struct event *items;
@@ -49,20 +48,13 @@ static void hold(struct event_sink *sink, const struct event *event)
     event_keep(&log->items[log->count - 1], &log->arena);
 }
 
-static bool read_on(struct joined_log *log)
-{
-    if (!log->exhausted)
-        log->exhausted = !reader_advance(log->reader);
-    return !log->exhausted;
-}
-
 /* The log's next event, or NULL. */
 static struct event *head_of(struct joined_log *log)
 {
     while (log->passed == log->count) {
         log->passed = log->count = 0;
         arena_reset(&log->arena);
-        if (!read_on(log) && !log->count)
+        if (!reader_advance(log->reader) && !log->count)
             return NULL;
     }
     return &log->items[log->passed];
@@ -237,7 +229,7 @@ void join_run(struct join *join)
     /* Most runs have one log, whose events need not be copied and held. */
     if (join->count == 1 && !join->clocks.offset) {
         join->items[0]->reader->sink = join->items[0]->destination;
-        while (read_on(join->items[0]))
+        while (reader_advance(join->items[0]->reader))
             continue;
         return;
     }

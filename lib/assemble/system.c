@@ -26,10 +26,10 @@ static void before_change(void *owner)
     write_pending(owner, false);
 }
 
-static void mark_reply(void *owner, struct step *call, const struct wire *reply)
+static void mark_reply(void *owner, struct step *step, const struct event *message)
 {
-    traffic_mark_message(owner, call, reply);
-    web_take_result(owner, call, reply);
+    traffic_mark_message(owner, step, message);
+    web_take_result(owner, step, message->message.value);
 }
 
 static void note_arguments(void *owner, const struct wire *arguments)
@@ -86,15 +86,6 @@ static void take_repeated(struct system *system, struct live_process *process,
     process->logged_exe = exe;
 }
 
-static void take_open(struct system *system, struct live_process *process,
-                      const struct event *event)
-{
-    const struct handle *file = files_take_open(system, process, event);
-
-    if (file)
-        traffic_take_opened(system, file);
-}
-
 static void take_if_watched(struct system *system, struct live_process *process,
                             const struct event *event)
 {
@@ -138,7 +129,7 @@ static void take_call(struct system *system, struct live_process *process,
     else if (action == SYSTEM_UMASK)
         process_take_umask(process, call);
     else if (action == SYSTEM_OPEN)
-        take_open(system, process, event);
+        traffic_take_opened(system, files_take_open(system, process, event));
     else if (action >= SYSTEM_CHDIR && action <= SYSTEM_CHROOT)
         files_take(system, process, event);
     else if (action >= SYSTEM_SOCKET && action <= SYSTEM_LOOKUP)

@@ -119,12 +119,10 @@ static bool work_on_stage(struct reader *reader)
 
 bool reader_advance(struct reader *reader)
 {
-    arena_reset(&reader->arena);
-    for (; !error_is_set(reader->error); reader->stage++) {
+    for (; reader->stage != READER_DONE && !error_is_set(reader->error); reader->stage++) {
+        arena_reset(&reader->arena);
         if (work_on_stage(reader))
             return true;
-        if (reader->stage == READER_EMPTYING)
-            break;
     }
     return false;
 }

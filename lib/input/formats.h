@@ -23,7 +23,7 @@ const struct format *format_recognise(struct bytes head);
 struct reader *reader_new(const struct format *format, struct source *source,
                           struct event_sink *sink, struct error *error);
 
-/* Reads one record, or a few, and emits their events. False when there is no more. */
+/* Reads one record, or a few, and emits their events. False once there is no more. */
 bool reader_advance(struct reader *reader);
 void reader_free(struct reader *reader);
 

@@ -95,7 +95,8 @@ enum reader_stage {
     READER_NEW,
     READER_READING,
     READER_FINISHING,
-    READER_EMPTYING,
+    READER_EMPTYING, /* of open calls and held events */
+    READER_DONE,
 };
 
 struct reader {

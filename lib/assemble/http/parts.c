@@ -19,6 +19,7 @@ enum {
     KEY_SIZE = 12,
     ENCODED_SIZE = 8,
     TARGET_LIMIT = 2048,
+    CHUNK_DIGITS_LIMIT = 7,
 
     /* Of all that is unpacked from one request. */
     UNPACKED_LIMIT = 16 << 20,
@@ -226,11 +227,22 @@ static void take_form(struct request_walk *walk, struct bytes form)
     buffer_free(&value);
 }
 
+/* The value of the first header with that name, or absent. */
+static struct bytes request_header(struct bytes headers, const char *name)
+{
+    while (headers.size) {
+        struct bytes value = bytes_cut(&headers, '\n');
+
+        if (bytes_is_ignoring_case(bytes_cut(&value, ':'), name))
+            return bytes_trim(value);
+    }
+    return BYTES_ABSENT;
+}
+
 /* What follows `lead` in a header, with or without quotes. */
 static struct bytes parameter_of(struct bytes header, const char *lead)
 {
-    const char *found = bytes_find(header, bytes_of(lead));
-    struct bytes rest = found ? bytes_between(found + strlen(lead), bytes_end(header)) : BYTES("");
+    struct bytes rest = bytes_after(header, lead);
 
     return bytes_trim(bytes_cut(&rest, bytes_skip(&rest, "\"") ? '"' : ';'));
 }
@@ -273,10 +285,7 @@ static void take_headers(struct request_walk *walk, struct bytes headers)
 {
     while (headers.size) {
         struct bytes value = bytes_cut(&headers, '\n');
-        struct bytes name = bytes_head(bytes_cut(&value, ':'), NAME_LIMIT);
-
-        for (size_t index = 0; index < name.size; index++)
-            buffer_add_byte(&walk->name, to_lower(name.data[index]));
+        buffer_add_lower_case(&walk->name, bytes_head(bytes_cut(&value, ':'), NAME_LIMIT));
         take_value(walk, bytes_trim(value));
         buffer_clear(&walk->name);
     }
@@ -320,17 +329,6 @@ void request_visit_json(const struct wire *value, request_visitor *visit, void *
     buffer_free(&walk.name);
 }
 
-struct bytes request_header(struct bytes headers, const char *name)
-{
-    while (headers.size) {
-        struct bytes value = bytes_cut(&headers, '\n');
-
-        if (bytes_is_ignoring_case(bytes_cut(&value, ':'), name))
-            return bytes_trim(value);
-    }
-    return BYTES_ABSENT;
-}
-
 struct bytes request_target(struct arena *arena, struct bytes text)
 {
     struct url url = url_split(text);
@@ -341,13 +339,74 @@ struct bytes request_target(struct arena *arena, struct bytes text)
     if (url.port.data && url_port(&url) == url_port(&usual))
         address = bytes_between(address.data, url.port.data - 1);
 
-    buffer_printf(&target, "%.*s://%.*s", BYTES_PRINTF(url.scheme), BYTES_PRINTF(address));
-    for (size_t index = 0; index < target.size; index++)
-        target.data[index] = to_lower(target.data[index]);
+    buffer_add_lower_case(&target, url.scheme);
+    buffer_add_string(&target, "://");
+    buffer_add_lower_case(&target, address);
     buffer_add(&target, url_web_path(&url));
+    return bytes_head(arena_adopt(arena, &target), TARGET_LIMIT);
+}
 
-    struct bytes kept = arena_copy(arena, bytes_head(buffer_bytes(&target), TARGET_LIMIT));
+/* HTTP/1 as a trace shows it, when it is not inside TLS */
 
-    buffer_free(&target);
-    return kept;
+/* CONNECT asks a proxy for a tunnel, which is a connection. */
+static const char *const methods[] = {
+    "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", NULL,
+};
+
+bool plain_http_begins(struct bytes text)
+{
+    struct bytes rest = bytes_head(text, sizeof "OPTIONS http://");
+
+    return bytes_among(bytes_cut(&rest, ' '), methods) &&
+           (bytes_starts(rest, "/") || bytes_starts(rest, "http://"));
+}
+
+static struct bytes join_chunks(struct arena *arena, struct bytes text)
+{
+    struct buffer body = {0};
+
+    while (text.size) {
+        struct bytes line = bytes_cut(&text, '\n');
+        struct bytes digits = bytes_trim(bytes_cut(&line, ';'));
+        int32_t size = digits.size <= CHUNK_DIGITS_LIMIT ? hex_read(digits, digits.size) : -1;
+
+        if (size <= 0)
+            break;
+        buffer_add(&body, bytes_head(text, (size_t)size));
+        text = bytes_from(text, (size_t)size + strlen("\r\n"));
+    }
+
+    return arena_adopt(arena, &body);
+}
+
+struct http_event plain_http_read(struct arena *arena, struct bytes text, struct bytes endpoint)
+{
+    struct bytes line = bytes_trim(bytes_cut(&text, '\n'));
+    struct http_event request = {.method = bytes_cut(&line, ' '), .headers = text};
+    struct bytes target = bytes_cut(&line, ' ');
+    const char *blank_line = bytes_find(text, BYTES("\r\n\r\n"));
+
+    request.url =
+        bytes_starts(target, "/")
+            ? arena_printf(arena, "http://%.*s%.*s", BYTES_PRINTF(endpoint), BYTES_PRINTF(target))
+            : target;
+    if (bytes_starts(text, "\r\n")) {
+        request.headers = BYTES("");
+    } else if (blank_line) {
+        request.headers = bytes_between(text.data, blank_line);
+        request.body = bytes_between(blank_line + strlen("\r\n\r\n"), bytes_end(text));
+    }
+
+    if (bytes_is_ignoring_case(request_header(request.headers, "transfer-encoding"), "chunked"))
+        request.body = join_chunks(arena, request.body);
+    return request;
+}
+
+int64_t plain_http_status(struct bytes text)
+{
+    int64_t status = 0;
+
+    if (bytes_starts(bytes_cut(&text, ' '), "HTTP/1."))
+        bytes_take_integer(&text, &status);
+    return status;
 }

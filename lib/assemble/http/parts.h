@@ -26,10 +26,18 @@ void request_visit(const struct http_event *request, request_visitor *visit, voi
 /* The same for the strings and numbers of any JSON, as parts of a body. */
 void request_visit_json(const struct wire *value, request_visitor *visit, void *owner);
 
-/* The value of the first header with that name, or absent. */
-struct bytes request_header(struct bytes headers, const char *name);
-
 /* SCHEME://HOST[:PORT]/PATH, with no login, query or default port. */
 struct bytes request_target(struct arena *arena, struct bytes text);
+
+/* HTTP/1 as a trace shows it, when it is not inside TLS. */
+
+/* Whether a request begins with these bytes. */
+bool plain_http_begins(struct bytes text);
+
+/* The request in `text`, which may be cut short. `endpoint` is HOST:PORT, where it was sent. */
+struct http_event plain_http_read(struct arena *arena, struct bytes text, struct bytes endpoint);
+
+/* The status of the response that begins with these bytes, or 0. */
+int64_t plain_http_status(struct bytes text);
 
 #endif

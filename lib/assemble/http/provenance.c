@@ -72,8 +72,7 @@ static struct bytes take_mail_address(struct bytes *rest)
 static struct bytes lowered(struct provenance *provenance, struct bytes text)
 {
     buffer_clear(&provenance->text);
-    for (size_t index = 0; index < text.size && index < ADDRESS_SIZE_LIMIT; index++)
-        buffer_add_byte(&provenance->text, to_lower(text.data[index]));
+    buffer_add_lower_case(&provenance->text, bytes_head(text, ADDRESS_SIZE_LIMIT));
     return buffer_bytes(&provenance->text);
 }
 
@@ -93,9 +92,7 @@ void provenance_add_addresses(struct provenance *provenance, struct bytes text)
     for (struct bytes address; (address = take_mail_address(&rest)).data;)
         add_address(provenance, address);
 
-    for (const char *mark; (mark = bytes_find(text, BYTES("://")));) {
-        text = bytes_between(mark + strlen("://"), bytes_end(text));
-
+    while ((text = bytes_after(text, "://")).data) {
         struct bytes host = url_split_at_authority(bytes_head(text, ADDRESS_SIZE_LIMIT)).host;
         size_t size = 0;
 
@@ -331,10 +328,9 @@ struct bytes provenance_route(struct provenance *provenance, struct arena *arena
         varies |= name.size > 0;
     }
 
-    struct bytes kept = varies ? arena_copy(arena, buffer_bytes(&route)) : BYTES_ABSENT;
+    struct bytes kept = arena_adopt(arena, &route);
 
-    buffer_free(&route);
-    return kept;
+    return varies ? kept : BYTES_ABSENT;
 }
 
 /* Addresses that nothing gave */

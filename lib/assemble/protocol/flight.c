@@ -64,24 +64,6 @@ void flights_end(struct flights *flights, int64_t call, struct moment when)
     flights->attribution_holds = false;
 }
 
-void flights_lose_request(struct flights *flights)
-{
-    flights->lost_request = true;
-    flights->attribution_holds = false;
-}
-
-void flights_restart(struct flights *flights)
-{
-    flights->hung_up = flights->lost_request = flights->attribution_holds = false;
-    flights->last_call = 0;
-}
-
-void flights_hang_up(struct flights *flights)
-{
-    flights->hung_up = true;
-    flights->attribution_holds = false;
-}
-
 /* Fills in the calls that the event may belong to, and returns whether it surely is in the last. */
 static bool find_candidates(struct flights *flights, struct moment when)
 {

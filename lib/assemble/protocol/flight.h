@@ -34,17 +34,13 @@ struct flights {
     int64_t tolerance;
 
     struct attribution attribution;
-    bool attribution_holds;
+    bool attribution_holds; /* nothing above has changed since it was made */
 };
 
 void flights_begin(struct flights *flights, int64_t call, struct bytes server, struct bytes tool,
                    struct moment when);
 void flights_end(struct flights *flights, int64_t call, struct moment when);
-void flights_lose_request(struct flights *flights);
-void flights_hang_up(struct flights *flights);
 
-/* What follows is start-up again. */
-void flights_restart(struct flights *flights);
 const struct attribution *flights_attribute(struct flights *flights, struct moment when);
 void flights_free(struct flights *flights);
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "assemble/protocol/message.h"
-#include "assemble/protocol/tasks.h"
 #include "base/memory.h"
 #include "json/canonical.h"
 #include "json/payload.h"
@@ -51,11 +50,6 @@ static void add_gap(struct pairing *pairing, const struct delivery *delivery, co
     buffer_free(&scratch);
 }
 
-static enum side opposite(enum side side)
-{
-    return side == SIDE_CLIENT ? SIDE_SERVER : SIDE_CLIENT;
-}
-
 /* With `retyped`, the key that 1 would have if it were "1", and the other way round. */
 static struct bytes key_of(struct pairing *pairing, const struct connection *connection,
                            enum side from, const struct wire *id, bool retyped)
@@ -71,7 +65,7 @@ static struct bytes key_of(struct pairing *pairing, const struct connection *con
     } else if (!retyped) {
         canonical_write(key, id);
     } else if (wire_type_of(id) == WIRE_STRING) {
-        buffer_add(key, (struct bytes){id->data + 1, id->size - 2});
+        buffer_add(key, wire_inside(id));
     } else {
         buffer_add_byte(key, '"');
         canonical_write(key, id);
@@ -102,7 +96,8 @@ static struct request *find_answered(struct pairing *pairing, const struct deliv
 
     if (from != SIDE_UNKNOWN) {
         struct request *first =
-            find_open(pairing, reply->connection, opposite(from), message->id, retyped);
+            find_open(pairing, reply->connection, from == SIDE_CLIENT ? SIDE_SERVER : SIDE_CLIENT,
+                      message->id, retyped);
         bool is_shared = first && first->next_with_id != first;
         struct request *own = is_shared ? find_in_exchange(pairing, reply->event) : NULL;
 
@@ -250,38 +245,6 @@ static void clear_way_for_id(struct pairing *pairing, const struct delivery *del
     }
 }
 
-static void enter_id(struct pairing *pairing, struct request *request, const struct wire *id)
-{
-    struct bytes key = key_of(pairing, request->connection, request->from, id, false);
-    struct table_entry *entry = table_put(&pairing->requests->open_by_id, key);
-    struct request *first = entry->value ? entry->value : request;
-    struct request *last = entry->value ? first->previous_with_id : request;
-
-    last->next_with_id = first->previous_with_id = request;
-    request->previous_with_id = last;
-    request->next_with_id = first;
-    entry->value = first;
-    request->id_entry = entry;
-}
-
-static void enter_exchange(struct pairing *pairing, struct request *request, int64_t exchange)
-{
-    if (!exchange || request->from != SIDE_CLIENT)
-        return;
-
-    struct table_entry *entry =
-        table_put(&pairing->requests->open_by_exchange, TABLE_KEY(exchange));
-
-    request->exchange = exchange;
-    entry->value = entry->value ? entry->value : request;
-}
-
-static void set_batch(struct step *step, const struct delivery *delivery)
-{
-    if (delivery->batch)
-        step_set_integer(step, "batch", delivery->batch);
-}
-
 static void take_request(struct pairing *pairing, const struct delivery *delivery)
 {
     const struct message *message = &delivery->message;
@@ -306,7 +269,8 @@ static void take_request(struct pairing *pairing, const struct delivery *deliver
         wire_get(wire_get(message->params, "_meta"), "io.modelcontextprotocol/protocolVersion");
 
     step_set_payload(&request->step, "id", message->id);
-    set_batch(&request->step, delivery);
+    if (delivery->batch)
+        step_set_integer(&request->step, "batch", delivery->batch);
     call_set_params(&request->step, is_tool_call, message->params, keeping);
 
     request->has_cursor = !is_tool_call && wire_is_set(wire_get(message->params, "cursor"));
@@ -315,7 +279,7 @@ static void take_request(struct pairing *pairing, const struct delivery *deliver
             arena_copy(&request->step.arena, payload_text(protocol, &request->step.scratch));
 
     if (from == SIDE_SERVER)
-        requests_show(pairing->requests, &request->step, message->value);
+        requests_show(pairing->requests, &request->step, delivery->event);
 
     const struct conversation_observer *observer = &pairing->requests->observer;
 
@@ -323,8 +287,9 @@ static void take_request(struct pairing *pairing, const struct delivery *deliver
         observer->after_request(observer->owner, wire_get(message->params, "arguments"));
 
     tasks_note_request(request, message->params);
-    enter_id(pairing, request, message->id);
-    enter_exchange(pairing, request, way->exchange);
+    request_await(pairing->requests, request,
+                  key_of(pairing, delivery->connection, from, message->id, false),
+                  from == SIDE_CLIENT ? way->exchange : 0);
     request_enter_flight(pairing->requests, request);
     if (pairing->eager)
         requests_announce(pairing->requests);
@@ -372,13 +337,14 @@ static void take_notification(struct pairing *pairing, const struct delivery *de
     step_set_text(step, "server", delivery->connection->server->label);
     step_set_string(step, "from", side_names[cancelled ? cancelled->from : from]);
     step_set_text(step, "method", method);
-    set_batch(step, delivery);
+    if (delivery->batch)
+        step_set_integer(step, "batch", delivery->batch);
     if (cancelled)
         step_set_integer(step, "call", cancelled->call);
     if (!pairing->requests->block->digests_only)
         step_set_payload(step, "params", delivery->message.params);
     if (from != SIDE_CLIENT)
-        requests_show(pairing->requests, step, delivery->message.value);
+        requests_show(pairing->requests, step, event);
     block_put(pairing->requests->block, step);
 
     if (cancelled)
@@ -403,8 +369,15 @@ static bool take_cancelled_id(struct pairing *pairing, const struct delivery *re
     return false;
 }
 
-static void take_unawaited(struct pairing *pairing, const struct delivery *reply)
+static void take_reply(struct pairing *pairing, const struct delivery *reply)
 {
+    struct request *request = find_answered(pairing, reply, false);
+
+    if (request) {
+        answer(pairing, request, reply);
+        return;
+    }
+
     if (!wire_is_set(reply->message.id)) {
         add_gap(pairing, reply, "unaddressed-reply", "a reply has no id, so its request is unknown",
                 true);
@@ -415,8 +388,7 @@ static void take_unawaited(struct pairing *pairing, const struct delivery *reply
         return;
     }
 
-    struct request *request = find_answered(pairing, reply, true);
-
+    request = find_answered(pairing, reply, true);
     if (request) {
         add_gap(pairing, reply, "id-type-mismatch",
                 "one of a request and its reply has the id as a string, and the other as "
@@ -430,22 +402,12 @@ static void take_unawaited(struct pairing *pairing, const struct delivery *reply
     }
 }
 
-static void take_reply(struct pairing *pairing, const struct delivery *delivery)
-{
-    struct request *request = find_answered(pairing, delivery, false);
-
-    if (request)
-        answer(pairing, request, delivery);
-    else
-        take_unawaited(pairing, delivery);
-}
-
 /* Messages */
 
 /* Notes what a stricter or a laxer parser would have read otherwise. */
-static void report_oddities(struct pairing *pairing, const struct delivery *delivery,
-                            const struct wire *value)
+static void report_oddities(struct pairing *pairing, const struct delivery *delivery)
 {
+    const struct wire *value = delivery->message.value;
     const struct wire *repeated = canonical_find_duplicate(value);
 
     if (delivery->message.fault)
@@ -470,9 +432,9 @@ static void report_oddities(struct pairing *pairing, const struct delivery *deli
     }
 }
 
-static void take_one(struct pairing *pairing, struct delivery *delivery, const struct wire *value)
+static void take_one(struct pairing *pairing, struct delivery *delivery)
 {
-    message_parse(&delivery->message, value);
+    message_parse(&delivery->message, delivery->event->message.value);
 
     enum message_kind kind = delivery->message.kind;
 
@@ -489,7 +451,7 @@ static void take_one(struct pairing *pairing, struct delivery *delivery, const s
     expire_early(pairing, false);
 
     if (delivery->event->message.content == CONTENT_WHOLE)
-        report_oddities(pairing, delivery, value);
+        report_oddities(pairing, delivery);
     else
         coverage_lower(&pairing->requests->block->ceiling, ASPECT_PROTOCOL, EXTENT_PARTIAL);
 
@@ -534,7 +496,7 @@ void pairing_take_message(struct pairing *pairing, const struct event *event)
     }
 
     if (value->type != WIRE_ARRAY || !value->count) {
-        take_one(pairing, &delivery, value);
+        take_one(pairing, &delivery);
         return;
     }
 
@@ -544,7 +506,7 @@ void pairing_take_message(struct pairing *pairing, const struct event *event)
     delivery.batch = ++pairing->batches;
     WIRE_EACH_ELEMENT (element, value) {
         single.message.value = element;
-        take_one(pairing, &delivery, element);
+        take_one(pairing, &delivery);
     }
 }
 

@@ -21,13 +21,13 @@ static struct bytes key_of(struct requests *requests, struct bytes label, struct
     return buffer_bytes(key);
 }
 
-static struct table_entry *add_connection(struct requests *requests, struct bytes label,
-                                          struct bytes name)
+static struct connection *add_connection(struct requests *requests, struct bytes label,
+                                         struct bytes name)
 {
     struct table_entry *entry = table_put(&requests->connections, key_of(requests, label, name));
 
     if (entry->value)
-        return entry;
+        return entry->value;
 
     struct table_entry *server = table_put(&requests->servers, label);
     struct connection *connection = memory_new(sizeof *connection);
@@ -41,12 +41,12 @@ static struct table_entry *add_connection(struct requests *requests, struct byte
 
     requests->connections_size += entry->key.size;
     entry->value = connection;
-    return entry;
+    return connection;
 }
 
 /* Past the limit, new sessions share their server's ids, and new servers share one label. */
-static struct table_entry *share_connection(struct requests *requests, const struct event *event,
-                                            struct bytes label)
+static struct connection *share_connection(struct requests *requests, const struct event *event,
+                                           struct bytes label)
 {
     const struct gap_event gap = {
         .kind = "limit",
@@ -66,22 +66,23 @@ static struct table_entry *share_connection(struct requests *requests, const str
 struct connection *requests_connect(struct requests *requests, const struct event *event,
                                     struct bytes server, struct bytes name)
 {
+    bool is_unnamed = !server.size && !name.size;
+
+    if (is_unnamed && requests->unnamed)
+        return requests->unnamed;
+
     struct bytes label = server.size ? server : BYTES("server");
-    struct table_entry *entry;
     bool is_full = requests->connections.count >= CONNECTION_LIMIT ||
                    requests->connections_size > NAMES_SIZE_LIMIT;
 
-    if (!server.size && !name.size && requests->unnamed)
-        return requests->unnamed;
+    if (is_full && !table_find(&requests->connections, key_of(requests, label, name)))
+        return share_connection(requests, event, label);
 
-    entry = table_find(&requests->connections, key_of(requests, label, name));
-    if (!entry)
-        entry = is_full ? share_connection(requests, event, label)
-                        : add_connection(requests, label, name);
+    struct connection *connection = add_connection(requests, label, name);
 
-    if (!server.size && !name.size && !is_full)
-        requests->unnamed = entry->value;
-    return entry->value;
+    if (is_unnamed)
+        requests->unnamed = connection;
+    return connection;
 }
 
 /* Requests */
@@ -90,9 +91,10 @@ void requests_notice_change(struct requests *requests)
 {
     if (requests->observer.before_change)
         requests->observer.before_change(requests->observer.owner);
+    requests->flights.attribution_holds = false;
 }
 
-void requests_show(struct requests *requests, struct step *step, const struct wire *message)
+void requests_show(struct requests *requests, struct step *step, const struct event *message)
 {
     if (requests->observer.before_reply)
         requests->observer.before_reply(requests->observer.owner, step, message);
@@ -192,7 +194,25 @@ void request_leave_flight(struct requests *requests, struct request *request, st
     flights_end(&requests->flights, request->call, when);
 }
 
-void request_leave_id(struct requests *requests, struct request *request)
+void request_await(struct requests *requests, struct request *request, struct bytes key,
+                   int64_t exchange)
+{
+    struct table_entry *entry = table_put(&requests->open_by_id, key);
+    struct request *first = entry->value ? entry->value : request;
+    struct request *last = entry->value ? first->previous_with_id : request;
+
+    last->next_with_id = first->previous_with_id = request;
+    request->previous_with_id = last;
+    request->next_with_id = first;
+    request->id_entry = entry;
+    entry->value = first;
+
+    request->exchange = exchange;
+    if (exchange && !table_find(&requests->open_by_exchange, TABLE_KEY(exchange)))
+        table_put(&requests->open_by_exchange, TABLE_KEY(exchange))->value = request;
+}
+
+static void leave_id(struct requests *requests, struct request *request)
 {
     if (!request->id_entry)
         return;
@@ -234,7 +254,7 @@ static void leave(struct requests *requests, struct request *request)
     requests->open_count--;
     requests->open_size -= request->size;
 
-    request_leave_id(requests, request);
+    leave_id(requests, request);
     leave_exchange(requests, request);
     if (request->task_entry)
         table_remove(&requests->open_by_task, request->task_entry);
@@ -299,7 +319,7 @@ void request_answer(struct requests *requests, struct request *request, const st
         contract_mark_call(&server->contract, &described, call);
     call_set_reply(call, bytes_is(request->method, "tools/call"), reply, &requests->scratch);
     if (event->kind == EVENT_MESSAGE)
-        requests_show(requests, call, event->message.value);
+        requests_show(requests, call, event);
 
     block_put(requests->block, call);
     if (speaks_of_contract)
@@ -340,4 +360,96 @@ void requests_finish(struct requests *requests)
     step_free(&requests->announcement);
     buffer_free(&requests->key);
     outcome_scratch_free(&requests->scratch);
+}
+
+/*
+ * Tasks. A server may answer a call with one, and do the work later. The call then stays open and
+ * in flight until its task ends, and its reply is what the task came to.
+ */
+
+/* A task may outlast its session, so it is known by its server. */
+static struct bytes task_key(struct arena *arena, const struct connection *connection,
+                             const struct wire *id)
+{
+    struct bytes text = wire_text(id, arena);
+
+    return arena_printf(arena, "%p %.*s", (void *)connection->server, BYTES_PRINTF(text));
+}
+
+void tasks_note_request(struct request *request, const struct wire *params)
+{
+    if (bytes_starts(request->method, "tasks/") && wire_get(params, "taskId"))
+        request->asks_about =
+            task_key(&request->step.arena, request->connection, wire_get(params, "taskId"));
+}
+
+static bool begin_task(struct requests *requests, struct request *request, const struct wire *id,
+                       const struct event *event)
+{
+    struct table_entry *entry =
+        table_put(&requests->open_by_task, task_key(&request->step.arena, request->connection, id));
+
+    if (entry->value)
+        return false;
+
+    entry->value = request;
+    request->task_entry = entry;
+    leave_id(requests, request);
+    step_set_payload(&request->step, "task", id);
+    requests_show(requests, &request->step, event);
+    return true;
+}
+
+/* Before 2026-07-28 a state says only that the work is over, and the result is fetched apart. */
+static void take_state(struct requests *requests, struct request *call, const struct wire *state,
+                       const struct event *event)
+{
+    const struct wire *status = wire_get(state, "status");
+    const struct reply reply = {
+        wire_is(status, "completed") ? wire_get(state, "result") : NULL,
+        wire_is(status, "failed") ? wire_get(state, "error") : NULL,
+        OUTCOME_UNKNOWN,
+        .keeping = {event->message.content, requests->block->digests_only},
+    };
+
+    if (outcome_task_holds_reply(state)) {
+        request_answer(requests, call, &reply, event);
+    } else if (wire_is(status, "cancelled")) {
+        request_give_up(requests, call, OUTCOME_CANCELLED, event->when);
+    } else if (wire_is(status, "completed") || wire_is(status, "failed")) {
+        call->ending = wire_is(status, "failed") ? OUTCOME_TOOL_ERROR : OUTCOME_ANSWERED;
+        request_leave_flight(requests, call, event->when);
+    }
+}
+
+bool tasks_take_reply(struct requests *requests, struct request *request, const struct reply *reply,
+                      const struct event *event)
+{
+    if (!request->asks_about.data) {
+        const struct wire *id = request->in_flight ? outcome_task_id(reply->result) : NULL;
+
+        return id && begin_task(requests, request, id, event);
+    }
+
+    struct request *call = table_get(&requests->open_by_task, request->asks_about);
+
+    if (call && bytes_is(request->method, "tasks/result"))
+        request_answer(requests, call, reply, event);
+    else if (call && bytes_is(request->method, "tasks/cancel") && reply->result)
+        request_give_up(requests, call, OUTCOME_CANCELLED, event->when);
+    else if (call)
+        take_state(requests, call, reply->result, event);
+    return false;
+}
+
+void tasks_take_notice(struct requests *requests, const struct connection *connection,
+                       const struct wire *state, const struct event *event)
+{
+    struct arena arena = {0};
+    struct request *call =
+        table_get(&requests->open_by_task, task_key(&arena, connection, wire_get(state, "taskId")));
+
+    if (call)
+        take_state(requests, call, state, event);
+    arena_free(&arena);
 }

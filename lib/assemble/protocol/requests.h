@@ -15,7 +15,7 @@ struct conversation_observer {
     void (*before_change)(void *owner);
 
     /* The step for a message of the server is about to be written, and may be given more fields. */
-    void (*before_reply)(void *owner, struct step *call, const struct wire *reply);
+    void (*before_reply)(void *owner, struct step *step, const struct event *message);
 
     /* The client has called a tool or a prompt with these arguments. */
     void (*after_request)(void *owner, const struct wire *arguments);
@@ -98,18 +98,20 @@ struct requests {
 struct connection *requests_connect(struct requests *requests, const struct event *event,
                                     struct bytes server, struct bytes name);
 
-/* These two call the observer, if there is one. */
+/* These two call the observer, if there is one. The first must precede any change to `flights`. */
 void requests_notice_change(struct requests *requests);
-void requests_show(struct requests *requests, struct step *step, const struct wire *message);
+void requests_show(struct requests *requests, struct step *step, const struct event *message);
 
 struct request *request_open(struct requests *requests, struct connection *connection,
                              enum side from, struct bytes method, const struct event *event);
 
+/* Lets a reply find it: by `key`, which stands for its id, or by its HTTP exchange unless that is
+ * 0. */
+void request_await(struct requests *requests, struct request *request, struct bytes key,
+                   int64_t exchange);
+
 /* Once its step has the request's half: counts it as in flight, if it does work. */
 void request_enter_flight(struct requests *requests, struct request *request);
-
-/* No later reply with its id is for it. */
-void request_leave_id(struct requests *requests, struct request *request);
 
 /* No longer counts it as in flight. */
 void request_leave_flight(struct requests *requests, struct request *request, struct moment when);
@@ -119,6 +121,17 @@ void request_answer(struct requests *requests, struct request *request, const st
                     const struct event *event);
 void request_give_up(struct requests *requests, struct request *request, enum outcome outcome,
                      struct moment when);
+
+/* Notes which task a request such as `tasks/get` asks about. */
+void tasks_note_request(struct request *request, const struct wire *params);
+
+/* True if the reply only begins a task, so that `request` stays open. It may end another call. */
+bool tasks_take_reply(struct requests *requests, struct request *request, const struct reply *reply,
+                      const struct event *event);
+
+/* Takes the state of a task from a notification. */
+void tasks_take_notice(struct requests *requests, const struct connection *connection,
+                       const struct wire *state, const struct event *event);
 
 /* Writes a `request` line for each open request that has none. `owner` is the requests. */
 void requests_announce(void *owner);

@@ -2,6 +2,7 @@
 
 #include "assemble/system/packet.h"
 #include "base/memory.h"
+#include "base/url.h"
 
 enum {
     OPENING_WRITES = 3, /* SOCKS names its target after a greeting and a password */
@@ -22,21 +23,16 @@ struct socket *socket_new(struct connections *connections, enum address_family f
 struct socket *socket_shown(struct connections *connections, struct bytes shown)
 {
     struct socket *socket = socket_new(connections, ADDRESS_NONE, bytes_starts(shown, "UDP"));
-    const char *arrow = bytes_find(shown, BYTES("->"));
-    int64_t port;
+    struct bytes rest = bytes_after(shown, "->");
 
-    if (!arrow || bytes_starts(shown, "UNIX") || !bytes_ends(shown, "]"))
+    if (bytes_starts(shown, "UNIX") || !bytes_ends(rest, "]"))
         return socket;
 
-    struct bytes rest = bytes_between(arrow + 2, shown.data + shown.size - 1);
-    bool bracketed = bytes_skip(&rest, "[");
-    struct bytes host = bytes_cut(&rest, bracketed ? ']' : ':');
+    struct url peer = url_split_at_authority(bytes_head(rest, rest.size - 1));
 
-    bytes_skip(&rest, ":");
-    if (bytes_to_integer(rest, &port)) {
+    if (url_read_port(peer.port, &socket->peer_port)) {
         socket->family = ADDRESS_INTERNET;
-        socket->peer_port = (uint16_t)port;
-        buffer_set(&socket->peer, address_plain(host));
+        buffer_set(&socket->peer, address_plain(peer.host));
     }
     return socket;
 }

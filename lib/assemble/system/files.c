@@ -188,7 +188,7 @@ struct pending_step *files_note_use(struct system *system, struct live_process *
     struct pending_step *held = find_effect(system, process, op, handle->path);
 
     if (held) {
-        pending_note_use(&system->pending, held);
+        PENDING_SET(&system->pending, held, opened_only, false);
     } else {
         struct effect effect = effect_of_event(event, op);
 
@@ -231,7 +231,7 @@ static void take_probe(struct system *system, struct live_process *process,
     struct pending_step *opening = find_effect(system, process, OP_READ, path->target);
 
     if (opening && probe->flags & SYSTEM_DIRECTORY)
-        pending_note_directory(&system->pending, opening);
+        PENDING_SET(&system->pending, opening, directory, true);
 }
 
 /* What the kernel calls a file that was opened with O_TMPFILE. */
@@ -247,21 +247,18 @@ static bool is_nameless(struct bytes path)
 static bool is_temporary_for(struct file_sorter *sorter, struct bytes old_path,
                              struct bytes new_path)
 {
-    static const char *const marks[] = {"tmp", "temp", "TMP", ".swp", ".part", "goutputstream"};
+    static const char *const marks[] = {"tmp",   "temp",          "TMP", ".swp",
+                                        ".part", "goutputstream", NULL};
     struct bytes name = path_name(old_path);
     bool is_beside = bytes_equal(path_parent(old_path), path_parent(new_path));
-
-    for (size_t index = 0; index < COUNT_OF(marks); index++) {
-        if (bytes_contains(name, marks[index]))
-            return true;
-    }
 
     /* sed -i makes sedXXXXXX. */
     if (is_beside &&
         (bytes_find(name, path_name(new_path)) || (name.size == 9 && bytes_starts(name, "sed"))))
         return true;
 
-    return is_nameless(old_path) || bytes_is(path_name(path_parent(old_path)), "tmp") ||
+    return bytes_contains_any(name, marks) || is_nameless(old_path) ||
+           bytes_is(path_name(path_parent(old_path)), "tmp") ||
            (sorter && sorter->is_temporary(sorter, old_path));
 }
 
@@ -369,17 +366,6 @@ static void take_link(struct system *system, struct live_process *process, struc
     }
 }
 
-static void set_change(struct system *system, const struct system_event *change,
-                       struct effect *effect)
-{
-    effect->change = change->text;
-
-    if (change->flags & SYSTEM_HAS_MODE) {
-        effect->change = arena_printf(&system->log.arena, "mode %#03o", change->mode);
-        effect->mode = octal(system, change->mode);
-    }
-}
-
 /* The mode that a file was made with says nothing once its writer has set another. */
 static void follow_chmod(struct system *system, struct live_process *process, struct effect *chmod)
 {
@@ -387,7 +373,7 @@ static void follow_chmod(struct system *system, struct live_process *process, st
 
     for (; write; write = write->variant) {
         chmod->holds_secret |= pending_effect(&system->pending, write).holds_secret;
-        pending_raise_flag(&system->pending, write, offsetof(struct effect, mode_replaced));
+        PENDING_SET(&system->pending, write, mode_replaced, true);
     }
 }
 
@@ -404,7 +390,7 @@ static bool follow_delete(struct system *system, struct live_process *process, s
         return false;
 
     for (; write; write = write->variant)
-        pending_raise_flag(&system->pending, write, offsetof(struct effect, scratch));
+        PENDING_SET(&system->pending, write, scratch, true);
     return true;
 }
 
@@ -455,7 +441,11 @@ static void take_change(struct system *system, struct live_process *process,
             system_log_admit(&system->log, BLIND_MOUNT, BYTES_ABSENT);
         break;
     default:
-        set_change(system, change, &effect);
+        effect.change = change->text;
+        if (change->flags & SYSTEM_HAS_MODE) {
+            effect.change = arena_printf(&system->log.arena, "mode %#03o", change->mode);
+            effect.mode = octal(system, change->mode);
+        }
         if (worked && effect.mode.size)
             follow_chmod(system, process, &effect);
     }

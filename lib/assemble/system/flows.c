@@ -1,6 +1,5 @@
 #include "assemble/system/flows.h"
 
-#include "base/ascii.h"
 #include "base/forms.h"
 #include "base/memory.h"
 
@@ -95,8 +94,7 @@ void flows_learn_secret(struct flows *flows, struct bytes name, struct bytes val
     struct buffer lowered = {0};
 
     /* A host name loses its case. */
-    for (size_t index = 0; index < head.size; index++)
-        buffer_add_byte(&lowered, to_lower(head.data[index]));
+    buffer_add_lower_case(&lowered, head);
 
     store_add(store, name, head, (struct place){0}, false);
     store_add(store, name, buffer_bytes(&lowered), (struct place){0}, false);

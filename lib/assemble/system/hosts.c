@@ -26,18 +26,7 @@ bool address_is_loopback(struct bytes address)
 
 bool address_is_numeric(struct bytes host)
 {
-    for (size_t index = 0; index < host.size; index++) {
-        if (!is_digit(host.data[index]) && host.data[index] != '.')
-            return bytes_contains(host, ":");
-    }
-
-    return true;
-}
-
-void host_add(struct buffer *out, struct bytes name)
-{
-    for (size_t index = 0; index < name.size; index++)
-        buffer_add_byte(out, to_lower(name.data[index]));
+    return bytes_has_only(host, DIGITS ".") || bytes_contains(host, ":");
 }
 
 struct bytes host_endpoint(struct arena *arena, struct bytes host, uint16_t port)
@@ -46,13 +35,10 @@ struct bytes host_endpoint(struct arena *arena, struct bytes host, uint16_t port
     struct buffer text = {0};
 
     buffer_add_string(&text, bracketed ? "[" : "");
-    host_add(&text, bytes_head(host, NAME_LIMIT));
+    buffer_add_lower_case(&text, bytes_head(host, NAME_LIMIT));
     buffer_printf(&text, "%s:%u", bracketed ? "]" : "", port);
 
-    struct bytes endpoint = arena_copy(arena, buffer_bytes(&text));
-
-    buffer_free(&text);
-    return endpoint;
+    return arena_adopt(arena, &text);
 }
 
 static void free_name(void *value)
@@ -67,7 +53,7 @@ static struct bytes pair_key(struct hosts *hosts, struct bytes address, struct b
 {
     buffer_set(&hosts->key, address);
     buffer_add_byte(&hosts->key, ' ');
-    host_add(&hosts->key, name);
+    buffer_add_lower_case(&hosts->key, name);
 
     return buffer_bytes(&hosts->key);
 }
@@ -88,7 +74,7 @@ static void learn(struct hosts *hosts, struct bytes name, struct bytes address, 
     entry->value = latest;
     latest->named_by = by;
     buffer_clear(&latest->name);
-    host_add(&latest->name, name);
+    buffer_add_lower_case(&latest->name, name);
 
     table_touch(&hosts->latest, entry);
     table_put(&hosts->pairs, pair_key(hosts, address, name));
@@ -119,10 +105,7 @@ static struct bytes take_word(struct bytes *line)
     while (size < line->size && !is_blank(line->data[size]))
         size++;
 
-    struct bytes word = bytes_head(*line, size);
-
-    *line = bytes_from(*line, size);
-    return word;
+    return bytes_take(line, size);
 }
 
 void hosts_learn_file(struct hosts *hosts, struct bytes path, struct bytes text)

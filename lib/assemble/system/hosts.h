@@ -39,9 +39,6 @@ struct bytes address_plain(struct bytes address);
 bool address_is_loopback(struct bytes address);
 bool address_is_numeric(struct bytes host);
 
-/* Appends a name in lower case. */
-void host_add(struct buffer *out, struct bytes name);
-
 /* HOST:PORT, as a target. */
 struct bytes host_endpoint(struct arena *arena, struct bytes host, uint16_t port);
 

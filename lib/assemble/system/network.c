@@ -139,7 +139,7 @@ static struct pending_step *add_lookup(struct system *system, struct live_proces
     /* Some resolvers vary the case of a name, against forged replies. */
     name = arena_copy(&system->log.arena, name);
     buffer_clear(&system->text);
-    host_add(&system->text, name);
+    buffer_add_lower_case(&system->text, name);
 
     effect.target = buffer_bytes(&system->text);
     effect.resolver = resolver;

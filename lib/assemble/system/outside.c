@@ -168,11 +168,7 @@ static bool is_question(uint32_t flags, unsigned long type)
 /* strace decodes the headers of what is sent, with a name for each type that it can place. */
 static bool are_decoded_questions(uint32_t flags, struct bytes printed)
 {
-    static const char member[] = "nlmsg_type=";
-
-    for (const char *found; (found = bytes_find(printed, bytes_of(member)));) {
-        printed = bytes_between(found + strlen(member), printed.data + printed.size);
-
+    while ((printed = bytes_after(printed, "nlmsg_type=")).data) {
         struct bytes type = bytes_cut(&printed, ',');
         char digits[8] = "";
 

@@ -142,13 +142,6 @@ void packet_dns_reply(struct bytes packet,
     buffer_free(&name);
 }
 
-static struct bytes after(struct bytes data, const char *mark)
-{
-    const char *found = bytes_find(data, bytes_of(mark));
-
-    return found ? bytes_between(found + strlen(mark), data.data + data.size) : BYTES_ABSENT;
-}
-
 /* What precedes `end`, which must be there. */
 static struct bytes until(struct bytes data, char end)
 {
@@ -174,7 +167,7 @@ struct bytes packet_local_query(struct bytes data)
     if (!bytes_contains(data, "\"io.systemd.Resolve.ResolveHostname\""))
         return BYTES_ABSENT;
 
-    return if_host(until(after(data, "\"name\":\""), '"'));
+    return if_host(until(bytes_after(data, "\"name\":\""), '"'));
 }
 
 struct bytes packet_tls_name(struct bytes data)

@@ -2,7 +2,6 @@
 
 #include <assert.h>
 
-#include "base/escape.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "step/fields.h"
@@ -117,14 +116,12 @@ static uint32_t flag_at(const struct pending *pending, size_t offset)
 
 #define FLAG(pending, member) flag_at(pending, offsetof(struct effect, member))
 
-void pending_note_directory(const struct pending *pending, struct pending_step *held)
+void pending_set_flag(const struct pending *pending, struct pending_step *held, size_t offset,
+                      bool value)
 {
-    held->flags |= FLAG(pending, directory);
-}
+    uint32_t flag = flag_at(pending, offset);
 
-void pending_note_use(const struct pending *pending, struct pending_step *held)
-{
-    held->flags &= ~FLAG(pending, opened_only);
+    held->flags = value ? held->flags | flag : held->flags & ~flag;
 }
 
 /* Gives a blank effect all but the texts. */
@@ -321,12 +318,6 @@ void pending_add_flows(struct pending *pending, struct pending_step *held,
     }
 }
 
-void pending_raise_flag(const struct pending *pending, struct pending_step *held, size_t offset)
-{
-    for (size_t index = 0; held && index < pending->flags.count; index++)
-        held->flags |= pending->flags.offsets[index] == offset ? 1U << index : 0;
-}
-
 bool pending_is_full(const struct pending *pending)
 {
     return pending->size > SIZE_LIMIT;
@@ -352,42 +343,29 @@ static struct bytes in_project(struct pending *pending, struct step *step, struc
     return arena_copy(&step->arena, buffer_bytes(&step->scratch));
 }
 
-static void add_place(struct buffer *json, struct step *step, const char *name, struct place at)
-{
-    if (at.file) {
-        buffer_printf(json, ",\"%s\":", name);
-        escape_json(json, block_spell_place(step, at));
-    }
-}
-
 void pending_spell_flows(struct pending *pending, struct step *step, const struct flow_list *flows)
 {
-    struct buffer *sources = &pending->key;
-    struct buffer *details = &pending->text;
-
     if (!flows || !flows->count)
         return;
 
-    buffer_clear(sources);
-    buffer_clear(details);
-    for (size_t index = 0; index < flows->count; index++) {
-        const struct flow *flow = &flows->items[index];
-        struct bytes source = in_project(pending, step, flow->source, true);
+    json_t *sources = json_array();
+    json_t *details = json_array();
 
-        buffer_add_byte(sources, index ? ',' : '[');
-        escape_json(sources, source);
+    for (const struct flow *flow = flows->items; flow < flows->items + flows->count; flow++) {
+        json_t *source = tree_string(in_project(pending, step, flow->source, true));
 
-        buffer_add_string(details, index ? ",{\"source\":" : "[{\"source\":");
-        escape_json(details, source);
-        add_place(details, step, "read_at", flow->read_at);
-        add_place(details, step, "sent_at", flow->sent_at);
-        buffer_printf(details, ",\"encoding\":\"%s\"}", flow->encoding);
+        json_array_append(sources, source);
+        json_array_append_new(
+            details, json_pack("{s:o, s:o*, s:o*, s:s}", "source", source, "read_at",
+                               tree_string(block_spell_place(step, flow->read_at)), "sent_at",
+                               tree_string(block_spell_place(step, flow->sent_at)), "encoding",
+                               flow->encoding));
     }
 
-    buffer_add_byte(sources, ']');
-    buffer_add_byte(details, ']');
-    step_set_json(step, "carries", buffer_bytes(sources));
-    step_set_json(step, "flows", buffer_bytes(details));
+    step_set_tree(step, "carries", sources);
+    step_set_tree(step, "flows", details);
+    json_decref(sources);
+    json_decref(details);
 }
 
 static struct bytes spell_calls(struct step *step, const struct attribution *attribution)

@@ -118,12 +118,12 @@ struct pending_step *pending_find(struct pending *pending, const struct author *
 /* The fields that the effect was added with. */
 struct effect pending_effect(const struct pending *pending, const struct pending_step *held);
 
-/* A later line shows that the target is a directory, or that it was not only opened. */
-void pending_note_directory(const struct pending *pending, struct pending_step *held);
-void pending_note_use(const struct pending *pending, struct pending_step *held);
+/* Changes one flag of an effect, such as `directory`, for what a later line shows. */
+#define PENDING_SET(pending, held, flag, value)                                                    \
+    pending_set_flag(pending, held, offsetof(struct effect, flag), value)
 
-/* Sets one flag, which is at that offset in a `struct effect`. `held` may be NULL. */
-void pending_raise_flag(const struct pending *pending, struct pending_step *held, size_t offset);
+void pending_set_flag(const struct pending *pending, struct pending_step *held, size_t offset,
+                      bool value);
 
 /* Adds those whose source it lacks. A file does not carry itself. `flows` may be NULL. */
 void pending_add_flows(struct pending *pending, struct pending_step *held,

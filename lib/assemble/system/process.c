@@ -71,10 +71,7 @@ struct bytes argv_spell(struct bytes words, struct arena *arena)
     }
     buffer_add_byte(&json, ']');
 
-    struct bytes spelt = arena_copy(arena, buffer_bytes(&json));
-
-    buffer_free(&json);
-    return spelt;
+    return arena_adopt(arena, &json);
 }
 
 static void set_author(struct author *author, const struct live_process *process)

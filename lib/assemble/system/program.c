@@ -46,7 +46,6 @@ static bool is_listed(struct bytes word, const char *list)
         if (bytes_equal(bytes_cut(&rest, ' '), word))
             return true;
     }
-
     return false;
 }
 

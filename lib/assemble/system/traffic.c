@@ -113,7 +113,7 @@ static void learn_read(struct system *system, enum file_sort sort, struct bytes 
 
 void traffic_take_opened(struct system *system, const struct handle *file)
 {
-    if (system->decoys && file->flags & SYSTEM_READS)
+    if (system->decoys && file && file->flags & SYSTEM_READS)
         learn_read(system, SORT_SECRETS, file->path,
                    tree_text(json_object_getn(system->decoys, file->path.data, file->path.size)),
                    0);
@@ -288,7 +288,7 @@ static void take_file_write(struct system *system, struct live_process *process,
     struct sent sent = decode(system, &handle->tail, &event->bytes, FILE_WRITE_LIMIT);
 
     if (may_be_secret && system_log_finds_secret(&system->log, sent.all))
-        pending_raise_flag(&system->pending, held, offsetof(struct effect, holds_secret));
+        PENDING_SET(&system->pending, held, holds_secret, true);
     pending_add_flows(&system->pending, held, search(system, handle, sent.all));
 }
 
@@ -446,27 +446,14 @@ void traffic_take_map(struct system *system, struct live_process *process,
 
 /* Messages */
 
-/* The message may be in another log than the event in hand. */
-static struct place place_sent(struct step *step)
+void traffic_mark_message(struct system *system, struct step *step, const struct event *event)
 {
-    struct bytes at = step_text(step, step_has(step, "reply_at") ? "reply_at" : "at");
-    size_t size = at.size;
-    int64_t line;
+    const struct wire *message = event->message.value;
 
-    while (size && at.data[size - 1] != ':')
-        size--;
-    if (!size || !bytes_to_integer(bytes_from(at, size), &line))
-        return (struct place){0};
-
-    return (struct place){arena_copy(&step->arena, bytes_head(at, size - 1)).data, (uint64_t)line};
-}
-
-void traffic_mark_message(struct system *system, struct step *step, const struct wire *message)
-{
-    if (!message || flows_is_empty(system->flows))
+    if (flows_is_empty(system->flows))
         return;
 
-    const struct flow_list *found = flows_begin_search(system->flows, place_sent(step));
+    const struct flow_list *found = flows_begin_search(system->flows, event->at);
     struct arena arena = {0};
 
     for (const struct wire *value = message; value < message + message->extent; value++) {

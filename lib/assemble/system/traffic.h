@@ -15,10 +15,11 @@ void traffic_take_copy(struct system *system, struct live_process *process,
 void traffic_take_map(struct system *system, struct live_process *process,
                       const struct event *event);
 
-/* Learns a decoy's bytes as it is opened, since a log does not show those that are mapped. */
+/* Learns a decoy's bytes as it is opened, since a log does not show those that are mapped.
+ * `file` may be NULL. */
 void traffic_take_opened(struct system *system, const struct handle *file);
 
 /* Gives a step `carries` if the strings of a message from the server hold a file's bytes. */
-void traffic_mark_message(struct system *system, struct step *step, const struct wire *message);
+void traffic_mark_message(struct system *system, struct step *step, const struct event *event);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "assemble/http/plain.h"
 #include "assemble/http/provenance.h"
 #include "base/memory.h"
 #include "base/path.h"
@@ -136,11 +135,8 @@ static struct bytes spell(struct arena *arena, json_t *value)
     if (json_object_size(value) || json_array_size(value))
         tree_write(&text, value, 0);
 
-    struct bytes json = text.size ? arena_copy(arena, buffer_bytes(&text)) : BYTES_ABSENT;
-
-    buffer_free(&text);
     json_decref(value);
-    return json;
+    return text.size ? arena_adopt(arena, &text) : BYTES_ABSENT;
 }
 
 /* The same for an object's keys, in order. */
@@ -185,7 +181,8 @@ static void add_request(struct system *system, const struct author *author, stru
     const struct flow_list *found = flows_begin_search(system->flows, at);
 
     /* A callback to the host that is being asked tells nobody else. */
-    provenance_add_addresses(&system->web->provenance, request_target(&arena, request->url));
+    effect.target = request_target(&arena, request->url);
+    provenance_add_addresses(&system->web->provenance, effect.target);
 
     flows_search(system->flows, request->url);
     flows_search(system->flows, request->body);
@@ -194,7 +191,6 @@ static void add_request(struct system *system, const struct author *author, stru
 
     effect.op = OP_REQUEST;
     effect.ok = TRUTH_TRUE;
-    effect.target = request_target(&arena, request->url);
     effect.in_trace = !system->log.options.has_http_log;
     effect.method = request->method;
     effect.route = provenance_route(&system->web->provenance, &arena, effect.target);
@@ -295,7 +291,7 @@ static void explain_contact(struct system *system, const struct author *author, 
     for (enum truth ok = TRUTH_FALSE; ok <= TRUTH_TRUE; ok++) {
         for (struct pending_step *held = pending_find(&system->pending, author, op, ok, target);
              held; held = held->variant)
-            pending_raise_flag(&system->pending, held, offsetof(struct effect, of_request));
+            PENDING_SET(&system->pending, held, of_request, true);
     }
 }
 

@@ -90,15 +90,12 @@ static const struct wire *closing_id(struct reader *reader, struct bytes end)
     struct bytes closing =
         bytes_from(end, end.size > LONGEST_CLOSING ? end.size - LONGEST_CLOSING : 0);
 
-    for (const char *key; (key = bytes_find(closing, BYTES("\"id\":")));) {
-        closing = bytes_between(key, closing.data + closing.size);
-
-        struct bytes members = arena_printf(&reader->arena, "{%.*s", BYTES_PRINTF(closing));
+    while ((closing = bytes_after(closing, "\"id\":")).data) {
+        struct bytes members = arena_printf(&reader->arena, "{\"id\":%.*s", BYTES_PRINTF(closing));
         const struct wire *id = wire_get(value_parse(reader, members), "id");
 
         if (id)
             return id;
-        closing = bytes_from(closing, 1);
     }
     return NULL;
 }
