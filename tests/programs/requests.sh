@@ -78,6 +78,16 @@ test_a_value_is_followed_through_encodings() {
         "$(requests_of run '[.fields[0], (.sends | length)]')"
 }
 
+test_a_value_is_followed_through_gzip_and_zlib() {
+    local packing packed
+    for packing in 'gzip.compress(text)' 'zlib.compress(text)' 'zlib.compress(text, 1)' 'zlib.compress(text, 9)'; do
+        packed=$(python3 -c "import sys, gzip, zlib; text = b'in Trondheim' * 9; sys.stdout.buffer.write($packing)" | base64 -w0)
+        entry POST "https://api.postbox.example/${packing//[^a-z0-9]/}" "{\"a\":\"$packed\"}"
+    done | recording run
+
+    expect_equal '[["argument:city"],["argument:city"],["argument:city"],["argument:city"]]' "$(requests_of run .sends)"
+}
+
 test_only_an_address_that_nobody_gave_is_unasked() {
     local url=https://api.postbox.example
     {

@@ -10,8 +10,6 @@
 #include "base/url.h"
 #include "base/utf8.h"
 
-#define GZIP_MARK "\x1F\x8B\x08"
-
 enum {
     /* How often a value is opened again, as with JSON in a form's field. */
     LAYER_LIMIT = 4,
@@ -103,15 +101,25 @@ static bool open_json(struct request_walk *walk, struct bytes text)
     return is_json;
 }
 
-static void open_gzip(struct request_walk *walk, struct bytes packed)
+/* gzip's mark, or zlib's at each of its four levels. */
+static bool is_packed(struct bytes value)
+{
+    static const char *const zlib_marks[] = {"x\x01", "x\x5E", "x\x9C", "x\xDA", NULL};
+
+    return bytes_starts(value, "\x1F\x8B\x08") || bytes_among(bytes_head(value, 2), zlib_marks);
+}
+
+static void unpack(struct request_walk *walk, struct bytes packed)
 {
 #ifdef HAVE_ZLIB
     struct buffer text = {0};
     z_stream stream = {.next_in = (Bytef *)packed.data, .avail_in = (uInt)packed.size};
     char piece[1 << 14];
 
-    for (int state = inflateInit2(&stream, MAX_WBITS + 16);
-         state == Z_OK && walk->unpacked < UNPACKED_LIMIT; walk->unpacked += sizeof piece) {
+    /* Adding 32 asks for either wrapper. */
+    for (int state = inflateInit2(&stream, MAX_WBITS + 32);
+         state == Z_OK && walk->unpacked < UNPACKED_LIMIT;
+         walk->unpacked += sizeof piece - stream.avail_out) {
         stream.next_out = (Bytef *)piece;
         stream.avail_out = sizeof piece;
         state = inflate(&stream, Z_NO_FLUSH);
@@ -127,14 +135,14 @@ static void open_gzip(struct request_walk *walk, struct bytes packed)
 #endif
 }
 
-/* Any word is valid base64 of something, so only text and gzip count. */
+/* Any word is valid base64 of something, so only text and packed data count. */
 static bool is_meant(struct bytes decoded)
 {
     for (struct bytes rest = decoded; rest.size;) {
         int32_t character = utf8_take(&rest);
 
         if (character < ' ' && character != '\t' && character != '\r' && character != '\n')
-            return bytes_starts(decoded, GZIP_MARK);
+            return is_packed(decoded);
     }
     return true;
 }
@@ -185,8 +193,8 @@ static void take_value(struct request_walk *walk, struct bytes value)
     if (walk->layer++ < LAYER_LIMIT) {
         if (bytes_starts(trimmed, "{") || bytes_starts(trimmed, "["))
             is_opened = open_json(walk, trimmed);
-        else if (bytes_starts(value, GZIP_MARK))
-            open_gzip(walk, value);
+        else if (is_packed(value))
+            unpack(walk, value);
         else if (decode(&decoded, trimmed))
             take_value(walk, buffer_bytes(&decoded));
     }

@@ -209,7 +209,8 @@ static json_t *list_limits(struct builder *builder)
     add_limit_if(
         limits, builder->coverage.of[ASPECT_NETWORK] != EXTENT_NONE,
         has_logged_request(builder, false)
-            ? "Data is followed into requests as plain text, gzip, base64, base32, hex or URL "
+            ? "Data is followed into requests as plain text, gzip, zlib, base64, base32, hex or "
+              "URL "
               "encoding. What the server encrypts itself cannot be checked this way."
             : "Data is followed from a sensitive file only as plain text, base64, base32, hex or "
               "URL encoding. Encrypted traffic cannot be checked this way.");
