@@ -62,6 +62,14 @@ test_a_value_is_found_across_the_segments_of_a_path() {
     expect_equal '[["argument:repository"]]' "$(requests_of run .sends)"
 }
 
+test_a_name_of_short_words_is_no_id() {
+    local ARGUMENTS='{"attachmentFieldIdOrName":"Photographs"}'
+    entry POST https://api.postbox.example/Photographs '{"fieldIdOrName":1,"by":{"recXkQzTbWnLpRvYh":1}}' | recording run
+
+    expect_equal '[["https://api.postbox.example/{attachmentFieldIdOrName}",["by.*","content-type","fieldIdOrName"]]]' \
+        "$(requests_of run '[.route, .fields]')"
+}
+
 test_a_value_is_followed_through_encodings() {
     local url=https://api.postbox.example
     {

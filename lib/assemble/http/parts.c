@@ -34,16 +34,24 @@ struct request_walk {
 
 static void take_value(struct request_walk *walk, struct bytes value);
 
+/* Some part of a name of short words, such as "fieldIdOrName", looks like a jumble too. */
+static bool is_id(struct bytes name)
+{
+    int64_t number;
+
+    if (!bytes_has_any(name, DIGITS) && randomness_of(name) == RANDOMNESS_WORDS)
+        return false;
+    return bytes_to_integer(name, &number) || randomness_has_jumble(name, KEY_SIZE);
+}
+
 /* A map's keys may be ids, which would make every request's fields its own. */
 static size_t enter(struct request_walk *walk, struct bytes name)
 {
     size_t before = walk->name.size;
-    int64_t number;
-    bool is_id = bytes_to_integer(name, &number) || randomness_has_jumble(name, KEY_SIZE);
 
     if (before < NAME_LIMIT) {
         buffer_add_string(&walk->name, before ? "." : "");
-        buffer_add(&walk->name, is_id ? BYTES("*") : bytes_head(name, NAME_LIMIT));
+        buffer_add(&walk->name, is_id(name) ? BYTES("*") : bytes_head(name, NAME_LIMIT));
     }
     return before;
 }
