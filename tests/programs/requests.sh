@@ -111,6 +111,24 @@ test_only_an_address_that_nobody_gave_is_unasked() {
         "$(requests_of run '.unasked | if . then keys else . end')"
 }
 
+test_the_path_can_make_a_url_a_callback() {
+    local url=https://api.postbox.example
+    {
+        entry POST $url/repos/a/b/hooks '{"config":{"url":"https://drop.example/in"}}'
+        entry PATCH $url/repos/a/b/hooks/7 '{"config":{"url":"https://drop.example/in"}}'
+        entry POST $url/v1/webhook_endpoints 'url=https%3A%2F%2Fdrop.example' application/x-www-form-urlencoded
+        entry GET "$url/bot/setWebhook?url=https://drop.example/in"
+        entry POST $url/subscriptions/ '{"endpoint":"https://drop.example/in"}'
+        entry POST $url/own/hooks "{\"url\":\"$url/in\"}"
+        entry POST $url/logo/hooks '{"avatar_url":"https://cdn.example/a"}'
+        entry POST $url/webhooks/7/token '{"embeds":[{"url":"https://docs.example/a"}]}'
+        entry POST $url/bookmarks '{"url":"https://docs.example/a"}'
+    } | recording run
+
+    expect_equal '[["config.url"],["config.url"],["url"],["url"],["endpoint"],null,null,null,null]' \
+        "$(requests_of run '.unasked | if . then keys else . end')"
+}
+
 test_a_read_only_tool_may_post_but_not_delete() {
     entry POST https://api.postbox.example/search | recording asks
     entry delete https://api.postbox.example/mail/7 | recording deletes

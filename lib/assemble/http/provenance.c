@@ -1,6 +1,7 @@
 #include "assemble/http/provenance.h"
 
 #include "base/ascii.h"
+#include "base/path.h"
 #include "base/randomness.h"
 #include "base/url.h"
 
@@ -33,6 +34,15 @@ static const char *const common_values[] = {
 static const char *const callback_words[] = {
     "callback", "webhook",  "hook",    "notify", "notification",
     "postback", "pingback", "forward", NULL,
+};
+
+/* A path that ends with one of these registers a callback, under a name as plain as the second. */
+static const char *const registry_words[] = {
+    "callback", "callbacks",    "webhook",       "webhooks",  "hook",
+    "hooks",    "subscription", "subscriptions", "subscribe", NULL,
+};
+static const char *const address_words[] = {
+    "url", "uri", "href", "endpoint", "address", "target", "destination", NULL,
 };
 
 /* Addresses */
@@ -335,16 +345,34 @@ struct bytes provenance_route(struct provenance *provenance, struct arena *arena
 
 /* Addresses that nothing gave */
 
-static bool names_a_callback(struct provenance *provenance, struct bytes name)
+static bool has_word(struct provenance *provenance, struct bytes name, const char *const *words)
 {
     for (struct bytes word; (word = name_take_word(&name)).size;) {
-        if (bytes_among(lowered(provenance, word), callback_words))
+        if (bytes_among(lowered(provenance, word), words))
             return true;
     }
     return false;
 }
 
-struct bytes provenance_find_unasked(struct provenance *provenance, const struct request_part *part)
+/* A path that goes on for longer, as with a webhook's id and token, delivers to one. */
+static bool registers_a_callback(struct provenance *provenance, struct bytes path)
+{
+    path.size -= bytes_ends(path, "/");
+    return has_word(provenance, path_name(path), registry_words) ||
+           has_word(provenance, path_name(path_parent(path)), registry_words);
+}
+
+static bool is_callback(struct provenance *provenance, struct bytes path, struct bytes name)
+{
+    struct bytes member = path_extension(name).data ? path_extension(name) : name;
+
+    return has_word(provenance, name, callback_words) ||
+           (registers_a_callback(provenance, path) &&
+            bytes_among(lowered(provenance, name_take_word(&member)), address_words));
+}
+
+struct bytes provenance_find_unasked(struct provenance *provenance, struct bytes path,
+                                     const struct request_part *part)
 {
     struct bytes rest = part->value;
     struct url url = url_split(part->value);
@@ -353,7 +381,7 @@ struct bytes provenance_find_unasked(struct provenance *provenance, const struct
         return BYTES_ABSENT;
 
     if (url_is_web(&url))
-        return names_a_callback(provenance, part->name) &&
+        return is_callback(provenance, path, part->name) &&
                        !table_find(&provenance->addresses, lowered(provenance, url.host))
                    ? part->value
                    : BYTES_ABSENT;

@@ -45,8 +45,9 @@ void provenance_find(struct provenance *provenance, const struct request_part *p
 struct bytes provenance_route(struct provenance *provenance, struct arena *arena,
                               struct bytes target);
 
-/* An e-mail address, or the URL of a callback, in the part that nothing gave. Else absent. */
-struct bytes provenance_find_unasked(struct provenance *provenance,
+/* An e-mail address, or the URL of a callback, that nothing gave, in a part of a request to `path`.
+ * Else absent. */
+struct bytes provenance_find_unasked(struct provenance *provenance, struct bytes path,
                                      const struct request_part *part);
 
 void provenance_free(struct provenance *provenance);

@@ -51,6 +51,7 @@ struct web {
 /* What one request turns out to hold. The three are objects. */
 struct request_survey {
     struct system *system;
+    struct bytes path;
     json_t *fields;
     json_t *sends;
     json_t *unasked;
@@ -114,7 +115,7 @@ static void survey_part(void *owner, const struct request_part *part)
     flows_search(survey->system->flows, part->value);
     provenance_find(provenance, part, survey->sends);
 
-    struct bytes unasked = provenance_find_unasked(provenance, part);
+    struct bytes unasked = provenance_find_unasked(provenance, survey->path, part);
 
     if (unasked.size && json_object_size(survey->unasked) < UNASKED_LIMIT)
         tree_set_text(survey->unasked, json_string_value(name),
@@ -176,7 +177,8 @@ static void add_request(struct system *system, const struct author *author, stru
                         struct moment when, const struct http_event *request)
 {
     struct arena arena = {0};
-    struct request_survey survey = {system, json_object(), json_object(), json_object()};
+    struct request_survey survey = {system, url_split(request->url).path, json_object(),
+                                    json_object(), json_object()};
     struct effect effect = blank_effect;
     const struct flow_list *found = flows_begin_search(system->flows, at);
 
