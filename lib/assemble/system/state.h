@@ -5,7 +5,7 @@
  *   listed, connection    paths in files of settings, and sockets
  *   descriptors, process  what each process has open, runs and acts for
  *   filter, family        which calls the log shows, and which processes are the server's
- *   paths                 what a path or a descriptor in a call stands for
+ *   paths, shown          what a path or a descriptor in a call stands for
  *   exec, files, streams, network, web, outside, traffic
  *                         one kind of event each
  */
