@@ -2,6 +2,7 @@
 
 #include "assemble/clocks.h"
 #include "base/memory.h"
+#include "input/backlog.h"
 #include "input/formats.h"
 
 enum {
@@ -24,7 +25,6 @@ struct joined_log {
 
     struct moment latest; /* as printed; an event with no time goes with the one before it */
     size_t number;
-    int64_t order;
     size_t waited;
 };
 
@@ -34,7 +34,7 @@ struct join {
     struct error *error;
     struct joined_log *next; /* whose first event is due */
 
-    /* While the logs are read by time, a heap with the earliest first. */
+    struct backlog by_time; /* the other logs that have an event, if they are read by time */
     struct joined_log **items;
     size_t count;
     size_t capacity;
@@ -78,59 +78,21 @@ static struct moment first_time_of(struct joined_log *log)
 
 /* By time */
 
-static bool is_before(const struct joined_log *left, const struct joined_log *right)
-{
-    return left->order != right->order ? left->order < right->order : left->number < right->number;
-}
-
-static void sift_down(struct join *join, size_t count, size_t index)
-{
-    for (size_t child; (child = 2 * index + 1) < count; index = child) {
-        struct joined_log *parent = join->items[index];
-
-        if (child + 1 < count && is_before(join->items[child + 1], join->items[child]))
-            child++;
-        if (!is_before(join->items[child], parent))
-            return;
-
-        join->items[index] = join->items[child];
-        join->items[child] = parent;
-    }
-}
-
-/* Moves the log's next event onto the common clock, and finds its place. An ended log is last. */
+/* Moves the log's next event onto the common clock, and finds its place. */
 static void schedule(struct join *join, struct joined_log *log)
 {
     struct event *event = head_of(log);
 
-    if (!event) {
-        log->order = INT64_MAX;
+    if (!event)
         return;
-    }
-
     if (event->when.clock)
         log->latest = clocks_adjust(&join->clocks, log->is_system_log, event);
-    log->order = log->latest.nanoseconds;
 
     /* A system event waits for every message that could be within a tick of it. */
-    if (log->is_system_log)
-        log->order += clocks_tolerance(&join->clocks);
-}
+    int64_t delay = log->is_system_log ? clocks_tolerance(&join->clocks) : 0;
 
-static void start_by_time(struct join *join)
-{
-    for (size_t index = 0; index < join->count; index++)
-        schedule(join, join->items[index]);
-    for (size_t index = join->count; index-- > 0;)
-        sift_down(join, join->count, index);
-}
-
-static void pass_earliest(struct join *join)
-{
-    conversation_set_tolerance(join->conversation, clocks_tolerance(&join->clocks));
-    pass_head(join->items[0]);
-    schedule(join, join->items[0]);
-    sift_down(join, join->count, 0);
+    backlog_insert(&join->by_time,
+                   (struct backlog_item){log->latest.nanoseconds + delay, log->number, log});
 }
 
 /* Without times */
@@ -199,29 +161,34 @@ void join_start(struct join *join)
                            first);
     }
 
-    if (clocks_settle(&join->clocks, join->error) && !join->clocks.untimed)
-        start_by_time(join);
+    if (!clocks_settle(&join->clocks, join->error) || join->clocks.untimed)
+        return;
+
+    for (size_t index = 0; index < join->count; index++)
+        schedule(join, join->items[index]);
 }
 
 bool join_peek(struct join *join, struct moment *when)
 {
-    if (!join->count || error_is_set(join->error))
+    if (error_is_set(join->error))
         return false;
 
-    join->next = join->clocks.untimed ? most_urgent(join) : join->items[0];
-    if (!join->next || !head_of(join->next))
-        return false;
-
-    *when = join->next->latest;
-    return true;
+    join->next = join->clocks.untimed ? most_urgent(join) : backlog_take(&join->by_time);
+    if (join->next)
+        *when = join->next->latest;
+    return join->next != NULL;
 }
 
 void join_pass(struct join *join)
 {
-    if (join->clocks.untimed)
+    if (join->clocks.untimed) {
         pass_head(join->next);
-    else
-        pass_earliest(join);
+        return;
+    }
+
+    conversation_set_tolerance(join->conversation, clocks_tolerance(&join->clocks));
+    pass_head(join->next);
+    schedule(join, join->next);
 }
 
 void join_run(struct join *join)
@@ -251,6 +218,7 @@ void join_finish(struct join *join)
         free(join->items[index]);
     }
 
+    free(join->by_time.items);
     free(join->items);
     free(join);
 }

@@ -20,7 +20,7 @@ void join_add(struct join *join, struct reader *reader, bool is_system_log);
 /* After the last log is added. Clocks that cannot be compared are an error. */
 void join_start(struct join *join);
 
-/* Whether an event is left, and its time if the logs have one. */
+/* Whether an event is left, and its time if the logs have one. Call it once for each. */
 bool join_peek(struct join *join, struct moment *when);
 
 /* Passes on the event that join_peek found. */

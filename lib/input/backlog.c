@@ -2,32 +2,28 @@
 
 #include "base/memory.h"
 
-struct backlog_item {
-    int64_t time;
-    uint64_t order;
-    void *thing;
-    size_t size;
-};
-
 static bool precedes(const struct backlog_item *left, const struct backlog_item *right)
 {
     return left->time != right->time ? left->time < right->time : left->order < right->order;
+}
+
+void backlog_insert(struct backlog *backlog, struct backlog_item item)
+{
+    size_t place = backlog->count;
+
+    LIST_ADD(backlog, item);
+    for (; place && precedes(&item, &backlog->items[(place - 1) / 2]); place = (place - 1) / 2)
+        backlog->items[place] = backlog->items[(place - 1) / 2];
+    backlog->items[place] = item;
+    backlog->size += item.size;
 }
 
 void backlog_add(struct backlog *backlog, struct moment when, void *thing, size_t size)
 {
     if (when.clock != CLOCK_KIND_NONE)
         backlog->last_added = when.nanoseconds;
-
-    struct backlog_item item = {backlog->last_added, backlog->added++, thing, size};
-    size_t place = backlog->count;
-
-    LIST_ADD(backlog, item);
-    for (; place && precedes(&item, &backlog->items[(place - 1) / 2]); place = (place - 1) / 2)
-        backlog->items[place] = backlog->items[(place - 1) / 2];
-
-    backlog->items[place] = item;
-    backlog->size += size;
+    backlog_insert(backlog,
+                   (struct backlog_item){backlog->last_added, backlog->added++, thing, size});
 }
 
 bool backlog_is_due(const struct backlog *backlog, bool is_live)

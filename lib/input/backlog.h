@@ -12,6 +12,13 @@ enum {
     BACKLOG_SIZE_LIMIT = 8 << 20,
 };
 
+struct backlog_item {
+    int64_t time;
+    uint64_t order; /* among those of one time */
+    void *thing;
+    size_t size;
+};
+
 struct backlog {
     struct backlog_item *items; /* a binary heap */
     size_t count;
@@ -25,6 +32,9 @@ struct backlog {
 
 /* `size` is about how much memory `thing` takes. With no time, it follows the one before. */
 void backlog_add(struct backlog *backlog, struct moment when, void *thing, size_t size);
+
+/* The same for a caller that has its own rule for equal times. */
+void backlog_insert(struct backlog *backlog, struct backlog_item item);
 
 /* Whether something is due: the buffer is past a limit, or the log is being followed. */
 bool backlog_is_due(const struct backlog *backlog, bool is_live);
