@@ -220,4 +220,14 @@ test_check_passes_the_findings_of_an_accepted_item_and_no_others() {
     expect_no_text 'The policy accepts' out
 }
 
+test_a_file_whose_path_ends_another_is_named_too() {
+    {
+        begin && call 3 look
+        effect connect x.example:80 3 'carries: ["/a/me/.netrc", "/b/me/.netrc", "/c/.netrc", "/me/.netrc"]'
+        end
+    } >log
+    expect_status 1 mcpsift report log
+    expect_words 'Carried besides: /c/.netrc and /me/.netrc.' out
+}
+
 run_tests

@@ -277,6 +277,22 @@ static void write_where(struct account *account)
     buffer_clear(out);
 }
 
+/* As a whole: "a.example" is not named by "api.a.example". A path may follow a host. */
+static bool is_named_in(struct bytes title, struct bytes name)
+{
+    const char *found = bytes_find(title, name);
+
+    if (!found)
+        return false;
+
+    struct bytes before = bytes_between(title.data, found);
+    struct bytes after = bytes_from(title, before.size + name.size);
+
+    return (!before.size || bytes_ends(before, " ") || bytes_ends(before, "://")) &&
+           (!after.size ||
+            bytes_has_any(bytes_head(after, 1), bytes_ends(before, "://") ? " ,:/" : " ,:"));
+}
+
 /* Lists what the item has not named yet, so that no second host, file or secret is hidden. */
 static void name_the_rest(struct account *account, const char *opening, const json_t *names)
 {
@@ -288,9 +304,7 @@ static void name_the_rest(struct account *account, const char *opening, const js
 
     TREE_EACH (name, names) {
         struct bytes text = tree_text(name);
-        const char *found = bytes_find(title, text);
-
-        if (!found || !strchr(" ,:", found[text.size]))
+        if (!is_named_in(title, text))
             json_array_append_new(
                 rest, tree_string(is_folder_named ? bytes_from(text, folder.size + 1) : text));
     }
