@@ -230,4 +230,10 @@ test_a_file_whose_path_ends_another_is_named_too() {
     expect_words 'Carried besides: /c/.netrc and /me/.netrc.' out
 }
 
+test_a_folder_belongs_to_the_item_of_what_is_written_in_it() {
+    { begin && call 3 plant && effect mkdir /work/me/.gemini 3 && effect write /work/me/.gemini/settings.json 3 && end; } >log
+    expect_valid 1 log
+    expect_query '[["write","mkdir"]]' 'map(.review[] | [.steps[].op])' out
+}
+
 run_tests

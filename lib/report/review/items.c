@@ -47,6 +47,7 @@ enum item_key {
     BY_SOURCE,  /* a file that is carried, or a folder above it */
     BY_FILE,    /* a kind of access and a target */
     BY_FOLDER,  /* a kind of access, a folder and a reason */
+    BY_CONTENT, /* a folder above what is changed */
     BY_RESULT,  /* what reached the client, or the tool that gave it */
     BY_RULE,
 };
@@ -163,6 +164,11 @@ static struct review_item *place_access(struct item_index *grouping, struct byte
     if (carrier && access == OP_READ)
         return carrier;
 
+    struct review_item *filler = *slot_for(grouping, BY_CONTENT, 0, file, BYTES(""));
+
+    if (filler && step->thing->op == OP_MKDIR)
+        return filler;
+
     /* Folders that differ only in their random names are one. */
     buffer_clear(&grouping->steady);
     (access == OP_WRITE ? names_write_steady : buffer_set)(&grouping->steady,
@@ -223,6 +229,13 @@ static struct review_item *find_item(struct item_index *grouping)
     return cause ? cause : share_item(grouping, &by_rule, 1);
 }
 
+static void offer_folders(struct item_index *grouping, enum item_key by, struct bytes path,
+                          struct review_item *item)
+{
+    for (; !review_folder_is_broad(path); path = path_parent(path))
+        offer(slot_for(grouping, by, 0, path, BYTES("")), item);
+}
+
 static void place_step(struct item_index *grouping, const struct review_step *step)
 {
     grouping->step = step;
@@ -235,12 +248,11 @@ static void place_step(struct item_index *grouping, const struct review_step *st
                        BYTES("")),
               item);
 
-    /* Listing the folders above a file is part of taking it. */
-    TREE_EACH (source, json_object_get(step->entry, "carries")) {
-        for (struct bytes path = tree_text(source); !review_folder_is_broad(path);
-             path = path_parent(path))
-            offer(slot_for(grouping, BY_SOURCE, 0, path, BYTES("")), item);
-    }
+    /* Listing the folders above a file is part of taking it, and making them of writing it. */
+    TREE_EACH (source, json_object_get(step->entry, "carries"))
+        offer_folders(grouping, BY_SOURCE, tree_text(source), item);
+    if (step->kind == REVIEW_EFFECT && access_of(step) == OP_WRITE)
+        offer_folders(grouping, BY_CONTENT, path_parent(review_step_file(step)), item);
 }
 
 /* The note with which the policy accepts an item, or NULL. What is not listed cannot be accepted.

@@ -337,7 +337,9 @@ static void review_overflows(struct reviewer *reviewer)
     table_free(&labels, free);
 }
 
-/* A request says more than its connection, that more than its lookup, and a deed more than a try.
+/*
+ * A request says more than its connection, and that more than its lookup. A file says more than the
+ * folder that was made for it, and a deed more than a try.
  */
 static int telling_rank(const struct review_step *step)
 {
@@ -349,7 +351,10 @@ static int telling_rank(const struct review_step *step)
         return -2;
     if (effect->op == OP_CONNECT)
         return -1;
-    return effect->op == OP_PROBE ? 2 : !effect->ok;
+    if (effect->op == OP_PROBE)
+        return 3;
+
+    return effect->ok ? effect->op == OP_MKDIR : 2;
 }
 
 static int compare_steps(const void *left_step, const void *right_step)
