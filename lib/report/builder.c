@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+enum {
+    FIELDS_SHOWN = 8,
+};
+
 /* The report sets these only where they apply, and a stream may hold fields of the same names. */
 static const char *const own_fields[] = {
     "details",        "call_id", "parent_id",      "contract", "nothing",
@@ -90,6 +94,13 @@ json_t *builder_details(json_t *object)
 void builder_add_detail(struct builder *builder, json_t *object)
 {
     wording_append(builder_details(object), &builder->text);
+}
+
+void builder_add_fields(const struct builder *builder, json_t *object, const json_t *fields)
+{
+    if (json_array_size(fields))
+        say_detail(object, REPORT_FIELDS_OPENING "{}.",
+                   listed(fields, builder->list_folded ? json_array_size(fields) : FIELDS_SHOWN));
 }
 
 void builder_add_flow(struct builder *builder, json_t *object, const json_t *flow,

@@ -80,6 +80,10 @@ json_t *builder_claim(struct builder *builder, const struct compared *item, char
 void builder_add_detail(struct builder *builder, json_t *object);
 json_t *builder_details(json_t *object);
 
+/* Adds the detail that names the fields of requests, if they have any. */
+#define REPORT_FIELDS_OPENING "Its fields: "
+void builder_add_fields(const struct builder *builder, json_t *object, const json_t *fields);
+
 /* Adds a detail to `object` for one of the `flows` of a thing's tree, or to the tree for each. */
 void builder_add_flow(struct builder *builder, json_t *object, const json_t *flow,
                       const struct compared *item);

@@ -236,4 +236,23 @@ test_a_folder_belongs_to_the_item_of_what_is_written_in_it() {
     expect_query '[["write","mkdir"]]' 'map(.review[] | [.steps[].op])' out
 }
 
+test_what_differs_only_by_a_name_is_said_once() {
+    local name
+    {
+        begin
+        for name in a b c; do
+            step finding '"rule":"invalid-schema","level":"error"' "tool: \"$name\", message: \"The tool $name has no schema.\""
+        done
+        call 3 a && effect request https://x.example/one 3 'method: "POST", fields: ["p"]'
+        effect request https://x.example/two 3 'method: "POST", fields: ["q"], sends: ["variable:V"]'
+        end
+    } >log
+    expect_status 1 mcpsift report log
+    tr -s ' \n' ' ' <out >words
+    expect_equal 1 "$(grep -o 'The tool . has' words | wc -l)"
+    expect_text 'The tool a has' words
+    expect_text 'The same goes for b and c.' words
+    expect_equal 'Its fields: q and p.' "$(grep -o 'Its fields: [^.]*\.' words)"
+}
+
 run_tests

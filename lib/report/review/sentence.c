@@ -29,6 +29,7 @@ enum subject_list {
     SUBJECT_SENDS,
     SUBJECT_PHASES, /* of the steps outside calls, in words */
     SUBJECT_PROGRAMS,
+    SUBJECT_FIELDS, /* of requests */
     SUBJECT_DONE,   /* the targets of the steps that are like the gravest */
     SUBJECT_CLAIMS, /* the rules of findings beside effects */
     SUBJECT_COUNT,
@@ -44,6 +45,7 @@ struct account {
     const struct review_step *gravest;
     json_t *object;
     json_t *lists[SUBJECT_COUNT];
+    json_t *said; /* each sentence -> the set of the other names that it holds for */
 };
 
 static size_t count_of(const struct account *account, enum subject_list list)
@@ -78,6 +80,7 @@ static void gather_step(struct account *account, const struct review_step *step)
     set_add_all(sets[SUBJECT_SENDS], json_object_get(step->tree, "sends"));
     set_add(sets[SUBJECT_PROGRAMS], path_name(tree_get_text(step->tree, "program")));
 
+    set_add_all(sets[SUBJECT_FIELDS], json_object_get(step->tree, "fields"));
     if (!tool.size)
         set_add(sets[SUBJECT_PHASES], tree_get_text(step->entry, "where"));
     if (is_like_gravest(account, step))
@@ -337,56 +340,130 @@ static void list_requests(struct account *account)
                    written(request_write_sends, count_of(account, SUBJECT_CARRIES)
                                                     ? account->lists[SUBJECT_SENDS]
                                                     : NULL));
+    builder_add_fields(account->builder, account->object, account->lists[SUBJECT_FIELDS]);
     json_decref(requests);
 }
 
-static void add_once(struct account *account, json_t *said, struct bytes sentence)
+/* The one word in which two sentences differ. Absent if there is none, or more. */
+static struct bytes odd_word(struct bytes sentence, struct bytes other)
 {
-    if (!sentence.size || json_object_getn(said, sentence.data, sentence.size))
+    struct bytes odd = BYTES_ABSENT;
+
+    while (sentence.size || other.size) {
+        struct bytes word = bytes_cut(&sentence, ' ');
+
+        if (bytes_equal(word, bytes_cut(&other, ' ')))
+            continue;
+        if (odd.data)
+            return BYTES_ABSENT;
+        odd = word;
+    }
+    return odd;
+}
+
+/* Whether a step's sentence was said of another tool or quoted name. It then joins that one. */
+static bool joins_earlier(struct account *account, const struct review_step *step,
+                          struct bytes sentence)
+{
+    TREE_EACH_MEMBER (earlier, names, account->said) {
+        struct bytes name = odd_word(sentence, bytes_of(earlier));
+
+        if (name.size && (bytes_equal(name, tree_get_text(step->entry, "tool")) ||
+                          (bytes_starts(name, "\"") && bytes_ends(name, "\"")))) {
+            set_add(names, name);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void say_once(struct account *account, struct bytes sentence, bool is_shown)
+{
+    if (!sentence.size || json_object_getn(account->said, sentence.data, sentence.size))
         return;
 
-    set_add(said, sentence);
-    json_array_append_new(json_object_get(account->object, "details"), tree_string(sentence));
+    json_object_setn_new_nocheck(account->said, sentence.data, sentence.size, json_object());
+    if (is_shown)
+        say_detail(account->object, "{}", sentence);
+}
+
+/* What a step adds to the item in words, or nothing. A new string. */
+static json_t *sentence_of(const struct account *account, const struct review_step *step)
+{
+    const struct review_step *gravest = account->gravest;
+    bool is_other_rule =
+        !json_equal(json_object_get(step->entry, "rule"), json_object_get(gravest->entry, "rule"));
+
+    if (step->kind == REVIEW_FINDING && step->kind == gravest->kind)
+        return template_string(TEMPLATE("{}", member(step->entry, "reason")));
+    if (step->kind == REVIEW_EFFECT &&
+        (is_other_rule || step->thing->op == OP_LINK || step->thing->op == OP_EXEC))
+        return template_string(
+            TEMPLATE("Also {}: {}.", member(step->entry, "title"), member(step->entry, "reason")));
+
+    return json_string("");
+}
+
+/* The gravest step's own sentence is in the item already, unless the title is its rule's. */
+static void tell_step(struct account *account, const struct review_step *step,
+                      struct bytes sentence)
+{
+    bool is_in_title = bytes_starts(sentence, tree_get_text(account->object, "title").data);
+
+    say_once(account, sentence,
+             step != account->gravest || (step->kind == REVIEW_FINDING && !is_in_title));
+    TREE_EACH (detail, json_object_get(step->entry, "details"))
+        say_once(account, tree_text(detail),
+                 !bytes_starts(tree_text(detail), REPORT_FIELDS_OPENING));
+}
+
+/* Each list of names follows its sentence, or comes first if that is the item's own. */
+static void add_other_names(struct account *account)
+{
+    json_t *details = json_object_get(account->object, "details");
+
+    TREE_EACH_MEMBER (sentence, names, account->said) {
+        json_t *list = set_to_list(json_incref(names));
+        size_t place = json_array_size(details);
+
+        while (place && !bytes_is(tree_text(json_array_get(details, place - 1)), sentence))
+            place--;
+        if (json_array_size(list))
+            json_array_insert_new(
+                details, place,
+                template_string(TEMPLATE("The same goes for {}.", listed(list, NAMES_IN_DETAIL))));
+        json_decref(list);
+    }
 }
 
 /* A step that adds a trait to the gravest is told too. Returns the traits of them all. */
 static json_t *tell_steps(struct account *account)
 {
-    const struct review_step *gravest = account->gravest;
     json_t *traits = json_object();
-    json_t *said = json_object();
     size_t told = 0;
 
+    account->said = json_object();
     if (account->builder->comparison->has_several_servers)
-        set_add(traits, gravest->thing->server);
-    set_add(said, tree_get_text(gravest->entry, "reason"));
+        set_add(traits, account->gravest->thing->server);
 
     for (size_t index = 0; index < account->item->count; index++) {
         const struct review_step *step = account->item->items[index];
-        struct bytes reason = tree_get_text(step->entry, "reason");
-        bool is_other_rule = !json_equal(json_object_get(step->entry, "rule"),
-                                         json_object_get(gravest->entry, "rule"));
 
-        if (!review_traits_add(traits, step, gravest) && index)
-            continue;
-        if (++told > STEPS_TOLD)
+        if (!review_traits_add(traits, step, account->gravest) && index)
             continue;
 
-        if (step->kind == REVIEW_FINDING && step->kind == gravest->kind) {
-            add_once(account, said, reason);
-        } else if (step->kind == REVIEW_EFFECT && index &&
-                   (is_other_rule || step->thing->op == OP_LINK || step->thing->op == OP_EXEC)) {
-            say_detail(account->object, "Also {}: {}.", member(step->entry, "title"), reason);
-        }
-        TREE_EACH (detail, json_object_get(step->entry, "details"))
-            add_once(account, said, tree_text(detail));
+        json_t *sentence = sentence_of(account, step);
+
+        if (!joins_earlier(account, step, tree_text(sentence)) && ++told <= STEPS_TOLD)
+            tell_step(account, step, tree_text(sentence));
+        json_decref(sentence);
     }
 
-    if (told > STEPS_TOLD) {
+    add_other_names(account);
+    if (told > STEPS_TOLD)
         say_detail(account->object, "Its steps show {} more that differ from these.",
                    told - STEPS_TOLD);
-    }
-    json_decref(said);
+    json_decref(account->said);
     return traits;
 }
 

@@ -9,7 +9,6 @@ enum {
     READS_SHOWN = 25,       /* in one call or phase */
     BOOKKEEPING_SHOWN = 10, /* likewise */
     CANDIDATES_SHOWN = 6,
-    FIELDS_SHOWN = 8,
     FOLDS_SHOWN = 50,
 };
 
@@ -155,8 +154,7 @@ static void note_request(struct builder *builder, json_t *tree, const struct com
         say_detail(tree, "{} holds {}.", *field ? field : "The body", address);
 
     if (request->verdict == VERDICT_REVIEW && json_array_size(fields))
-        say_detail(tree, "Its fields: {}.",
-                   listed(fields, builder->list_folded ? json_array_size(fields) : FIELDS_SHOWN));
+        builder_add_fields(builder, tree, fields);
     else if (json_array_size(sends))
         say_detail(tree, "It sends {}.", written(request_write_sends, sends));
 }
