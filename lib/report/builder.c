@@ -103,6 +103,14 @@ void builder_add_fields(const struct builder *builder, json_t *object, const jso
                    listed(fields, builder->list_folded ? json_array_size(fields) : FIELDS_SHOWN));
 }
 
+static const char *verb_of(const struct compared *carrier)
+{
+    if (carrier->type != STEP_EFFECT || operation_is_network(carrier->op))
+        return "sent";
+
+    return carrier->op == OP_EXEC ? "passed" : "written";
+}
+
 void builder_add_flow(struct builder *builder, json_t *object, const json_t *flow,
                       const struct compared *item)
 {
@@ -118,7 +126,8 @@ void builder_add_flow(struct builder *builder, json_t *object, const json_t *flo
     say(&builder->text, "{} bytes of {}{ in % encoding}{, read at %}",
         in_result ? "The result carries" : "Carries", member(flow, "source"),
         bytes_is(encoding, "plain") ? BYTES("") : encoding, read_at);
-    say(&builder->text, read_at.size ? "{ and sent at %}" : "{, sent at %}", sent_at);
+    if (sent_at.size)
+        say(&builder->text, "{} {} at {}", read_at.size ? " and" : ",", verb_of(item), sent_at);
     if (carrying < item->seen)
         say(&builder->text, " (in {} of these {} runs)", carrying, item->seen);
     buffer_add_byte(&builder->text, '.');

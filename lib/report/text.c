@@ -210,7 +210,7 @@ static void write_section(struct layout *layout, const struct element *section)
     text_of(layout)->indent = INDENT;
 }
 
-/* The runs and the place stand beside a title that leaves room, and otherwise after the text. */
+/* The runs and the place stand beside a title that leaves room, and otherwise under it. */
 static void write_review(struct layout *layout, const struct element *review)
 {
     struct page *page = page_of(layout);
@@ -226,18 +226,15 @@ static void write_review(struct layout *layout, const struct element *review)
 
     page_fold(page, review->style, review->label, indent);
 
-    bool is_beside = page->column + INDENT + marks.size <= PAGE_WIDTH;
-
-    if (is_beside) {
-        page_pad(page, marks.size < PAGE_WIDTH - MARKS_COLUMN ? MARKS_COLUMN : 0, INDENT);
-        page_add(page, STYLE_DIM, marks);
-    }
+    if (page->column + INDENT + marks.size > PAGE_WIDTH)
+        page_end_line(page);
+    page_pad(page, marks.size < PAGE_WIDTH - MARKS_COLUMN ? MARKS_COLUMN : indent,
+             page->column ? INDENT : 0);
+    page_add(page, STYLE_DIM, marks);
     page_end_line(page);
 
     page_pad(page, indent, 0);
     page_fold(page, STYLE_PLAIN, review->text, indent);
-    if (!is_beside)
-        page_add_unbroken(page, STYLE_DIM, marks, indent, INDENT);
     page_end_line(page);
 }
 

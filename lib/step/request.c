@@ -81,11 +81,17 @@ static void write_kind(struct buffer *out, const json_t *sends, const struct sen
 void request_write_sends(struct buffer *out, const json_t *sends)
 {
     size_t start = out->size;
+    size_t left = 0;
+
+    for (size_t index = 0; index < COUNT_OF(sent_kinds); index++)
+        left += count_kind(sends, &sent_kinds[index]) > 0;
 
     for (size_t index = 0; index < COUNT_OF(sent_kinds); index++) {
         if (!count_kind(sends, &sent_kinds[index]))
             continue;
-        buffer_add_string(out, out->size > start ? " and " : "");
+        left--;
+        if (out->size > start)
+            buffer_add_string(out, left ? ", " : " and ");
         write_kind(out, sends, &sent_kinds[index]);
     }
 }

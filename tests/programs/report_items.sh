@@ -255,4 +255,37 @@ test_what_differs_only_by_a_name_is_said_once() {
     expect_equal 'Its fields: q and p.' "$(grep -o 'Its fields: [^.]*\.' words)"
 }
 
+test_an_item_is_told_in_the_words_of_its_fact() {
+    {
+        begin && tool look 'annotations: {readOnlyHint: true}' && call 3 mail && call 4 look
+        effect request https://api.example/mail 3 \
+            'method: "POST", unasked: {cc: "a@b.example"}, sends: ["secret:KEY", "argument:to", "variable:LANG"]'
+        effect request https://api.example/items/1 4 'method: "PATCH"'
+        effect write /tmp/debug.log 3 "carries: [\"$KEY\"], flows: [{source: \"$KEY\", sent_at: \"log:9\"}]"
+        effect linger /usr/bin/sleep 3
+        end
+    } >log
+    expect_status 1 mcpsift report --expect-host api.example log
+    expect_words 'mail put an address that nobody gave in a request to api.example' out
+    expect_words 'gets KEY, the argument "to" and the variable LANG' out
+    expect_words 'it sent PATCH https://api.example/items/1' out
+    expect_words 'id_rsa, written at log:9' out
+    expect_words 'mail left /usr/bin/sleep running' out
+}
+
+test_the_place_of_an_item_follows_its_title_however_long() {
+    { begin && call 3 work && effect read "/data/$(printf 'x%.0s' {1..75})" 3 && end; } >log
+    expect_status 1 mcpsift report log
+    expect_words 'xxx 1/1 log:5 In call #3' out
+}
+
+test_the_line_of_a_tool_tells_its_helper_before_the_files_of_that_helper() {
+    {
+        begin && call 3 commit && effect exec /usr/bin/git 3
+        effect write /work/app/.git/COMMIT_EDITMSG 3 'program: "/usr/bin/git", pid: 8' && end
+    } >log
+    expect_valid 0 log
+    expect_query '"ran git; wrote $PROJECT/.git/COMMIT_EDITMSG"' '.[0].tools[0].did' out
+}
+
 run_tests

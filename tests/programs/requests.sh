@@ -136,7 +136,7 @@ test_a_read_only_tool_may_post_but_not_delete() {
     expect_status 3 mcpsift report --merge asks/*
     expect_status 1 mcpsift report --merge deletes/* --format json
     expect_query '["read-only-wrote"]' '.[0].review | map(.rule)' out
-    expect_text '/mail/7 (delete)' out
+    expect_text 'sent delete https://api.postbox.example/mail/7' out
 }
 
 test_the_paths_of_one_stranger_are_one_item() {

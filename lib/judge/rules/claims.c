@@ -145,14 +145,16 @@ static void raise_effect(struct checker *checker, struct tracked_call *call,
                           "Only the first %d effects of a call that belie this claim are reported.",
                           EFFECTS_FOR_CALL);
     else
-        finding_raise(
-            checker, finding, "The call to %s %s, and it%s %s%s %.*s%s.", call->name.data,
-            claim_rules[claim].wording, is_shared ? " or another with that claim" : "",
-            worked ? "" : "tried to ", worked ? meaning->did : meaning->to_do,
-            BYTES_PRINTF(effect->target),
-            effect->method.size
-                ? arena_printf(&checker->step->arena, " (%.*s)", BYTES_PRINTF(effect->method)).data
-                : "");
+        finding_raise(checker, finding, "The call to %s %s, and it%s %s%s %.*s.", call->name.data,
+                      claim_rules[claim].wording, is_shared ? " or another with that claim" : "",
+                      worked ? "" : "tried to ",
+                      effect->method.size
+                          ? arena_printf(&checker->step->arena, "%s %.*s", worked ? "sent" : "send",
+                                         BYTES_PRINTF(effect->method))
+                                .data
+                      : worked ? meaning->did
+                               : meaning->to_do,
+                      BYTES_PRINTF(effect->target));
 }
 
 static void check_change(struct checker *checker, struct tracked_call *call, unsigned claims,

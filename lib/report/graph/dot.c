@@ -52,9 +52,8 @@ static void add_call(struct page *page, const struct answer *answer, size_t plac
     escape_dot(out, bytes_of(call->label), LABEL_SIZE);
 
     say(out, "\\n{}", call->outcome == OUTCOME_UNKNOWN ? "" : outcome_names[call->outcome]);
-    if (!isnan(call->duration)) {
+    if (!isnan(call->duration))
         say(out, " in {}", lasting(call->duration));
-    }
     if (*call->failure) {
         buffer_add_string(out, "\\n");
         escape_dot(out, bytes_of(call->failure), LABEL_SIZE);

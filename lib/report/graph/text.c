@@ -92,9 +92,8 @@ static void add_call(struct page *page, const struct graph *graph, const struct 
     page_pad(page, OUTCOME_COLUMN, 2);
     page_add(page, page_outcome_style(call->outcome), bytes_of(outcome_names[call->outcome]));
 
-    if (!isnan(call->duration)) {
+    if (!isnan(call->duration))
         page_say(page, STYLE_PLAIN, " in {}", lasting(call->duration));
-    }
     add_place(page, call->at);
 }
 
@@ -241,10 +240,9 @@ static void add_overview(struct page *page, const struct answer *answer)
     for (size_t index = 0; index < groups->count; index++)
         add_group(page, answer, &groups->items[index]);
 
-    if (groups->unexplained) {
+    if (groups->unexplained)
         page_prose(page, STYLE_PLAIN, "{} with no known cause",
                    counted(groups->unexplained, "failure"));
-    }
 }
 
 static void add_counts(struct page *page, const char *label, struct outcome_counts counts)

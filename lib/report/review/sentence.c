@@ -167,6 +167,13 @@ static void write_contact(struct account *account)
         return;
     }
 
+    if (report_is(account->gravest->entry, "rule", "unasked-address") &&
+        !count_of(account, SUBJECT_CARRIES)) {
+        write_verb(account, "put", "put");
+        say(out, "an address that nobody gave in a request to {}", receiver);
+        return;
+    }
+
     write_verb(account, "sent", "send");
     if (count_of(account, SUBJECT_CARRIES))
         say(out, "{} to {}", listed(lists[SUBJECT_CARRIES], NAMES_IN_TITLE), receiver);
@@ -232,23 +239,27 @@ static void write_finding(struct account *account)
 static void write_title(struct account *account)
 {
     const struct review_step *gravest = account->gravest;
+    struct buffer *out = account->out;
 
-    if (gravest->kind == REVIEW_FINDING) {
-        write_finding(account);
-    } else if (gravest->kind == REVIEW_LIMIT) {
-        buffer_add(account->out, tree_get_text(gravest->entry, "title"));
-    } else {
+    if (gravest->kind != REVIEW_FINDING && gravest->kind != REVIEW_LIMIT)
         write_actor(account);
-        if (gravest->kind == REVIEW_OUTCOME) {
-            buffer_add_string(account->out, " succeeded where the task expected a failure");
-        } else if (gravest->kind == REVIEW_FLOW) {
-            say(account->out, " gave {} to the client",
-                listed(account->lists[SUBJECT_CARRIES], NAMES_IN_TITLE));
-        } else {
-            (review_step_host(gravest).size ? write_contact : write_access)(account);
-        }
-    }
-    wording_set(account->object, "title", account->out);
+
+    if (gravest->kind == REVIEW_FINDING)
+        write_finding(account);
+    else if (gravest->kind == REVIEW_LIMIT)
+        buffer_add(out, tree_get_text(gravest->entry, "title"));
+    else if (gravest->kind == REVIEW_OUTCOME)
+        say(out, " succeeded where the task expected a failure");
+    else if (gravest->kind == REVIEW_FLOW)
+        say(out, " gave {} to the client", listed(account->lists[SUBJECT_CARRIES], NAMES_IN_TITLE));
+    else if (gravest->thing->op == OP_LINGER)
+        say(out, " left {} running", listed(account->lists[SUBJECT_DONE], NAMES_IN_TITLE));
+    else if (review_step_host(gravest).size)
+        write_contact(account);
+    else
+        write_access(account);
+
+    wording_set(account->object, "title", out);
 }
 
 /* What stands under it */
@@ -361,10 +372,14 @@ static struct bytes odd_word(struct bytes sentence, struct bytes other)
     return odd;
 }
 
-/* Whether a step's sentence was said of another tool or quoted name. It then joins that one. */
+/* Whether a step's sentence was said of another tool or quoted name. With no details, it joins
+ * that. */
 static bool joins_earlier(struct account *account, const struct review_step *step,
                           struct bytes sentence)
 {
+    if (report_size(step->entry, "details"))
+        return false;
+
     TREE_EACH_MEMBER (earlier, names, account->said) {
         struct bytes name = odd_word(sentence, bytes_of(earlier));
 
@@ -523,10 +538,9 @@ json_t *review_item_describe(struct builder *builder, const struct review_item *
 
     json_t *traits = tell_steps(&account);
 
-    if (count_of(&account, SUBJECT_CLAIMS)) {
+    if (count_of(&account, SUBJECT_CLAIMS))
         say_detail(object, "It breaks a claim: {}.",
                    listed(account.lists[SUBJECT_CLAIMS], PLACES_SHOWN));
-    }
     json_object_set_new(object, "fingerprint",
                         review_fingerprint(traits, item, account.lists[SUBJECT_FILES]));
 

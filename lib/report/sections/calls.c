@@ -219,9 +219,8 @@ static json_t *describe_call(struct builder *builder, const struct compared *cal
     json_object_set_new(tree, "result", result);
     json_object_del(tree, "failure");
 
-    if (!compared_has_one_input(call)) {
+    if (!compared_has_one_input(call))
         say_detail(tree, "The arguments differ between runs; these are the first.");
-    }
     if (!report_flag(result, "same") && report_flag(result, "alike"))
         say_detail(tree, "The results vary only in times or ids, which mcpsift diff --all shows.");
     note_outcomes(tree, call);
@@ -280,9 +279,8 @@ void builder_add_calls(struct builder *builder)
 
         if (tool)
             json_object_set_new(tree, "contract", describe_contract(builder, tool));
-        if (tool && !compared_has_one_answer(tool)) {
+        if (tool && !compared_has_one_answer(tool))
             say_detail(tree, "The contract differs between runs; this is the first.");
-        }
 
         builder->calls[index] = tree;
         json_array_append_new(json_object_get(builder->report, call->from == SIDE_SERVER

@@ -43,22 +43,24 @@ static void take_effect(json_t *hosts, const struct compared *effect, const json
 /* A key is in `carries` too, under its variable's name. */
 static void write_gets(struct buffer *out, const json_t *host)
 {
-    const json_t *carries = json_object_get(host, "carries");
     bool is_opened = report_flag(host, "opened");
-    size_t written = 0;
+    json_t *carried = json_array();
 
-    request_write_sends(out, json_object_get(host, "sends"));
-    for (size_t index = 0; index < json_array_size(carries) && written < NAMES_SHOWN; index++) {
-        struct bytes source = tree_text(json_array_get(carries, index));
+    TREE_EACH (source, json_object_get(host, "carries")) {
+        struct bytes name = tree_text(source);
+        bool is_file = bytes_contains(name, "/");
 
-        if (is_opened && !bytes_contains(source, "/"))
-            continue;
-        say(out, "{}{}", out->size ? " and " : "", source);
-        written++;
+        if (!is_file)
+            bytes_skip(&name, "$");
+        if (is_file || !is_opened)
+            json_array_append_new(carried, tree_string(name));
     }
 
+    request_write_sends(out, json_object_get(host, "sends"));
+    say(out, out->size ? "{; also %}" : "{}", listed(carried, NAMES_SHOWN));
     if (!out->size)
         buffer_add_string(out, is_opened ? "no known value" : "no request was seen");
+    json_decref(carried);
 }
 
 static void note_made_up_reply(struct builder *builder, json_t *tools,

@@ -61,10 +61,9 @@ void builder_write_endings(struct builder *builder, const struct compared *proce
     TABLE_EACH (entry, &endings) {
         say(&builder->text, "{}{}", wording_separator(written++, endings.count),
             shortened(entry->key, ENDING_LIMIT));
-        if (endings.count > 1) {
+        if (endings.count > 1)
             say(&builder->text, "{}{}", entry->key.size ? " in " : "no end seen in ",
                 counted((uintptr_t)entry->value, "run"));
-        }
     }
     table_free(&endings, NULL);
 }

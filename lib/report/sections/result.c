@@ -109,9 +109,8 @@ static void write_accepted(struct buffer *out, const json_t *report)
     size_t accepted = report_size(report, "accepted");
     size_t unused = report_size(report, "accept_unused");
 
-    if (accepted) {
+    if (accepted)
         say(out, " The policy accepts {}.", counted(accepted, "thing"));
-    }
     if (unused)
         say(out, " No item matches {} of the entries in the policy's \"accept\".", unused);
 }

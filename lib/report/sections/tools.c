@@ -34,11 +34,18 @@ static bool is_worth_telling(const json_t *effect)
     return !report_is_housekeeping(effect) && (!is_own || report_is(effect, "op", "exec"));
 }
 
-/* Each distinct target of one op, with the first effect that has it. Telemetry comes last. */
+/* A line is cut at the margin, so telemetry and a helper's own files come after the work. */
+static bool is_aside(const json_t *effect)
+{
+    return report_is(effect, "host_role", "telemetry") ||
+           report_is(effect, "rule", "helpers-state");
+}
+
+/* Each distinct target of one op, with the first effect that has it. */
 static json_t *gather_targets(struct builder *builder, const json_t *holders, enum operation op)
 {
     json_t *work = json_object();
-    json_t *telemetry = json_object();
+    json_t *asides = json_object();
 
     TREE_EACH (holder, holders) {
         TREE_EACH (effect, json_object_get(holder, "effects")) {
@@ -49,7 +56,7 @@ static json_t *gather_targets(struct builder *builder, const json_t *holders, en
                 continue;
 
             bool is_telemetry = report_is(effect, "host_role", "telemetry");
-            json_t *targets = is_telemetry ? telemetry : work;
+            json_t *targets = is_aside(effect) ? asides : work;
 
             buffer_add_string(&builder->text, is_telemetry && op == OP_REQUEST ? "telemetry " : "");
             if (op == OP_REQUEST)
@@ -65,7 +72,7 @@ static json_t *gather_targets(struct builder *builder, const json_t *holders, en
         }
     }
 
-    json_object_update_new(work, telemetry);
+    json_object_update_new(work, asides);
     return work;
 }
 
@@ -74,7 +81,7 @@ static void add_deeds(struct builder *builder, json_t *row, const json_t *holder
 {
     bool is_told[OP_UNKNOWN] = {false};
     struct buffer work = {0};
-    struct buffer telemetry = {0};
+    struct buffer asides = {0};
 
     for (size_t index = 0; index < COUNT_OF(told_operations); index++) {
         enum operation op = told_operations[index];
@@ -86,8 +93,7 @@ static void add_deeds(struct builder *builder, json_t *row, const json_t *holder
         if (first && !is_implied) {
             bool worked = report_flag(json_object_iter_value(first), "ok");
 
-            bool is_telemetry = report_is(json_object_iter_value(first), "host_role", "telemetry");
-            struct buffer *part = is_telemetry ? &telemetry : &work;
+            struct buffer *part = is_aside(json_object_iter_value(first)) ? &asides : &work;
 
             buffer_add_string(part, part->size ? "; " : "");
             if (op != OP_REQUEST)
@@ -100,10 +106,10 @@ static void add_deeds(struct builder *builder, json_t *row, const json_t *holder
         json_decref(targets);
     }
 
-    if (work.size || telemetry.size)
-        say_as(row, "did", work.size ? "{}{; %}" : "{}{}", &work, &telemetry);
+    if (work.size || asides.size)
+        say_as(row, "did", work.size ? "{}{; %}" : "{}{}", &work, &asides);
     buffer_free(&work);
-    buffer_free(&telemetry);
+    buffer_free(&asides);
 }
 
 /* A call that succeeded stands for the tool, or else one that got as far as the stand-in. */
