@@ -69,6 +69,10 @@ test_fan_out_counts_different_calls_fed_by_one_result() {
 
     for number in 11 12; do call get "{\"id\":\"doc-7f3a9c$number\"}"; done >>in
     expect_findings 'warning fan-out 2'
+
+    mcpsift steps in | jq -c 'if .type == "run" then .manifest.task.steps = [{made_up: true}] else . end' >audited
+    mv audited in
+    expect_findings ''
 }
 
 crowd() {

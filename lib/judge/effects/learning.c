@@ -273,9 +273,7 @@ static void learn_file(const struct facts *facts, const struct judgement *judgem
 
 static void learn_choices(struct judge *judge, struct step *tool)
 {
-    struct bytes json = step_json(tool, "input_schema");
-    const struct wire *schema =
-        bytes_contains(json, "\"enum\"") ? wire_parse(&judge->scanner, json) : NULL;
+    const struct wire *schema = step_wire(tool, "input_schema");
 
     for (const struct wire *value = schema; value && value < schema + schema->extent; value++) {
         WIRE_EACH_ELEMENT (choice, wire_get(value, "enum"))

@@ -5,6 +5,7 @@
 #endif
 
 #include "base/ascii.h"
+#include "base/url.h"
 
 enum {
     LABEL_LIMIT = 63,
@@ -22,14 +23,28 @@ void parties_note(struct table *table, struct bytes key, const struct party *par
         table_put(table, key)->value = bytes_duplicate(party->domain);
 }
 
+/* A URL that is an argument's default says where the tool goes, as its description may. */
 void parties_take_tool(struct parties *parties, struct step *tool)
 {
     struct table *table = &parties->descriptions;
     struct bytes name = bytes_head(step_head(tool)->tool, DESCRIPTION_LIMIT);
-    struct bytes description = bytes_head(step_text(tool, "description"), DESCRIPTION_LIMIT);
+    const struct wire *arguments = wire_get(step_wire(tool, "input_schema"), "properties");
+    struct buffer text = {0};
 
-    if (name.size && description.size && table->count < NOTE_LIMIT && !table_find(table, name))
-        table_put(table, name)->value = bytes_duplicate(description);
+    if (!name.size || table->count == NOTE_LIMIT || table_find(table, name))
+        return;
+
+    buffer_add(&text, bytes_head(step_text(tool, "description"), DESCRIPTION_LIMIT));
+    WIRE_EACH_MEMBER (key, arguments) {
+        struct url url = url_split(wire_text(wire_get(key + 1, "default"), &tool->arena));
+
+        if (url.host.size && text.size + url.host.size < 2 * DESCRIPTION_LIMIT)
+            buffer_printf(&text, " %.*s", BYTES_PRINTF(url.host));
+    }
+
+    if (text.size)
+        table_put(table, name)->value = buffer_release(&text);
+    buffer_free(&text);
 }
 
 #ifdef HAVE_LIBPSL

@@ -15,6 +15,17 @@ static const struct rule_group *const groups[] = {
     &refusals_group,    &audit_group,       &custom_group,
 };
 
+static bool has_made_up_calls(const struct step *run)
+{
+    const struct wire *steps = wire_get(wire_get(step_wire(run, "manifest"), "task"), "steps");
+
+    WIRE_EACH_ELEMENT (step, steps) {
+        if (wire_get(step, "made_up"))
+            return true;
+    }
+    return false;
+}
+
 void checker_begin(struct checker *checker, struct step *run)
 {
     checker->run = arena_copy(&checker->arena, step_head(run)->run);
@@ -23,6 +34,7 @@ void checker_begin(struct checker *checker, struct step *run)
     checker->is_unordered = step_boolean(run, "unordered", false);
     checker->is_traced = step_is(run, "format", "strace") && !step_has(run, "formats");
     checker->times_include_approval = step_is(run, "format", "claude-code");
+    checker->is_made_up = has_made_up_calls(run);
     checker->window_is_deadline |= checker->is_followed;
 }
 

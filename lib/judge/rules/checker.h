@@ -175,6 +175,7 @@ struct checker {
     bool is_followed;
     bool is_picked;
     bool is_unordered;
+    bool is_made_up;             /* an audit chose its calls */
     bool times_include_approval; /* a call is timed from when the model asked for it */
     bool is_traced;              /* one system log holds the protocol, so it has both sides */
     bool shows_launch;           /* ...from the server's first moment */

@@ -172,9 +172,10 @@ static void count_trigger(struct checker *checker, struct tracked_call *cause,
                       cause->name.data, (long long)limit, (long long)call->number, call->name.data);
 }
 
+/* An audit gives one result's id to every tool that takes one, as no agent would. */
 static void check_fan_out(struct checker *checker, const struct tracked_call *call)
 {
-    for (size_t index = 0; index < call->cause_count; index++) {
+    for (size_t index = 0; !checker->is_made_up && index < call->cause_count; index++) {
         struct tracked_call *cause = checker_call(checker, call->causes[index]);
 
         if (cause && call->fed_by >> index & 1)
