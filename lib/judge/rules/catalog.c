@@ -293,10 +293,10 @@ const struct rule rule_catalog[RULE_COUNT] = {
             .id = "read-only-wrote",
             .group = "Claims against effects",
             .level = LEVEL_ERROR,
-            .summary = "A tool that claims to be read-only changed a file",
+            .summary = "A tool that claims to be read-only changed something",
             .help = "The tool has readOnlyHint, on which clients may skip confirmation, and its "
-                    "call changed a file or was refused permission to. Caches and a helper's "
-                    "bookkeeping do not count.",
+                    "call changed a file, was refused permission to, or sent PUT, PATCH or DELETE. "
+                    "Caches and a helper's bookkeeping do not count.",
             .next = "Find out what the change is for, and do not skip confirmation for this tool.",
             .basis = "MCP 2025-03-26 to 2026-07-28, Schema: ToolAnnotations",
         },
