@@ -200,7 +200,7 @@ static const struct wire *find_before_cut(const struct wire_scanner *scanner,
 
 static struct bytes whole_scalar(const struct wire *value, struct bytes text)
 {
-    bool is_whole = value && value->size && value->data + value->size < text.data + text.size;
+    bool is_whole = value && value->size && value->data + value->size < bytes_end(text);
 
     return is_whole ? wire_source(value) : BYTES_ABSENT;
 }

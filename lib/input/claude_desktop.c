@@ -196,7 +196,7 @@ static bool split_shortened(struct bytes text, struct bytes *start, struct bytes
         return false;
 
     *start = bytes_between(text.data, count - 1);
-    *end = bytes_between(words, text.data + text.size);
+    *end = bytes_between(words, bytes_end(text));
     if (bytes_ends(*start, "..."))
         start->size -= strlen("...");
     return true;

@@ -9,7 +9,7 @@ void bytes_event_decode(const struct bytes_event *event, size_t limit, struct bu
     size_t wanted = event->size < limit ? event->size : limit;
 
     while (wanted && rest.size) {
-        const char *end = rest.data + rest.size;
+        const char *end = bytes_end(rest);
         const char *opening = memchr(rest.data, '"', rest.size);
         const char *closing = opening ? literal_end(opening + 1, end) : NULL;
 

@@ -160,7 +160,7 @@ static bool is_prefixed_message(struct bytes line)
         return prefix.when.clock != CLOCK_KIND_NONE || prefix.direction != DIRECTION_NONE;
 
     /* A quote in front would make this a member of pretty-printed JSON. */
-    return opens_block(bytes_between(json, line.data + line.size)) &&
+    return opens_block(bytes_between(json, bytes_end(line))) &&
            prefix.direction != DIRECTION_NONE && !bytes_contains(line, "\"");
 }
 
@@ -204,7 +204,7 @@ static struct bytes gather_block(struct reader *reader, struct bytes opening)
 /* What the line shows to have been on the wire, or absent if it is the logger's own remark. */
 static struct bytes find_wire_text(struct reader *reader, struct bytes line, struct prefix *prefix)
 {
-    const char *end = line.data + line.size;
+    const char *end = bytes_end(line);
     const char *json = find_json(line);
 
     *prefix = parse_prefix(json ? bytes_between(line.data, json) : bytes_head(line, PREFIX_LIMIT));

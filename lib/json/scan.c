@@ -311,7 +311,7 @@ enum wire_status wire_scan(struct wire_scanner *scanner, struct bytes text, size
     struct scan scan = {
         .scanner = scanner,
         .next = allowed.data,
-        .end = allowed.data + allowed.size,
+        .end = bytes_end(allowed),
         .skip_plain = plain_skippers()[0],
     };
 

@@ -43,6 +43,14 @@ json_t *tree_string(struct bytes text)
     return string;
 }
 
+json_t *tree_adopt(struct buffer *text)
+{
+    json_t *string = tree_string(buffer_bytes(text));
+
+    buffer_free(text);
+    return string;
+}
+
 /* A number as it was written is kept as a string behind these bytes, which no valid text holds. */
 #define LITERAL_MARK "\xff\xc0#"
 

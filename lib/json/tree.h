@@ -26,6 +26,9 @@ struct bytes tree_literal(const json_t *number);
 /* A string of any bytes; invalid ones become U+FFFD. NULL for an absent span. */
 json_t *tree_string(struct bytes text);
 
+/* The same for the contents of a buffer, which is freed. */
+json_t *tree_adopt(struct buffer *text);
+
 /* A string's text, or a member's. Absent for anything else, NULL included. It ends in NUL. */
 struct bytes tree_text(const json_t *string);
 struct bytes tree_get_text(const json_t *object, const char *key);

@@ -284,10 +284,8 @@ static void add_merged_servers(struct effects_stage *stage, const struct step *r
     json_t *tree = step_to_tree(run);
     json_t *servers = servers_of(tree);
     struct step own = {0};
-    size_t index;
-    const json_t *server;
 
-    json_array_foreach (servers, index, server) {
+    TREE_EACH (server, servers) {
         step_copy(&own, run);
         step_set_tree(&own, "manifest", json_object_get(server, "manifest"));
         add_server(stage, tree_get_text(server, "server"), &own);

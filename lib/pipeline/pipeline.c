@@ -44,10 +44,8 @@ static void enter_run(const struct first_stage *first, struct step *run)
 static void admit_unread(const struct first_stage *first, struct step *end)
 {
     struct step gap = {0};
-    size_t index;
-    const json_t *file;
 
-    json_array_foreach (first->run->unread, index, file) {
+    TREE_EACH (file, first->run->unread) {
         step_begin(&gap, STEP_GAP, step_head(end)->run);
         step_set_string(&gap, "kind", "unseen");
         step_set_text(&gap, "message",

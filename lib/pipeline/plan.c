@@ -73,10 +73,7 @@ static void leave_unread(struct planner *planner, const char *path, const char *
 static bool add_listed_files(struct planner *planner, struct run_part *run,
                              const struct document *manifest, const char *role)
 {
-    size_t index;
-    json_t *file;
-
-    json_array_foreach (json_object_get(document_root(manifest), "files"), index, file) {
+    TREE_EACH (file, json_object_get(document_root(manifest), "files")) {
         struct bytes name = tree_get_text(file, "name");
 
         if (!bytes_is(tree_get_text(file, "role"), role))

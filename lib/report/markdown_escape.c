@@ -107,7 +107,7 @@ static void add_word(struct buffer *out, struct bytes word, bool first, enum mar
     while (core.size && strchr(".,;:)\"?", core.data[core.size - 1]))
         core.size--;
 
-    struct bytes after = bytes_between(core.data + core.size, word.data + word.size);
+    struct bytes after = bytes_between(bytes_end(core), bytes_end(word));
 
     buffer_add(out, bytes_between(word.data, core.data));
     if (is_plain(core))

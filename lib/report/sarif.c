@@ -68,10 +68,7 @@ static json_t *uri_of(struct bytes path)
             buffer_printf(&uri, "%%%02X", byte);
     }
 
-    json_t *string = tree_string(buffer_bytes(&uri));
-
-    buffer_free(&uri);
-    return string;
+    return tree_adopt(&uri);
 }
 
 static json_t *sarif_location(struct bytes file, int64_t line)

@@ -133,8 +133,5 @@ json_t *template_string(struct filled_pattern filled)
 
     template_write(&text, filled, NULL);
 
-    json_t *string = tree_string(buffer_bytes(&text));
-
-    buffer_free(&text);
-    return string;
+    return tree_adopt(&text);
 }

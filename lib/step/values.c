@@ -78,10 +78,7 @@ struct bytes step_quote(struct step *step, struct bytes text)
 
     escape_json(&escaped, text);
 
-    struct bytes json = arena_copy(&step->arena, buffer_bytes(&escaped));
-
-    buffer_free(&escaped);
-    return json;
+    return arena_adopt(&step->arena, &escaped);
 }
 
 struct bytes step_spell_integer(struct step *step, int64_t value)

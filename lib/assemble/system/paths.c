@@ -39,7 +39,7 @@ struct links *links_new(void)
 
 static uint64_t ending_bit(struct bytes path)
 {
-    const unsigned char *end = (const unsigned char *)path.data + path.size;
+    const unsigned char *end = (const unsigned char *)bytes_end(path);
 
     return UINT64_C(1) << (end[-1] + end[path.size > 1 ? -2 : -1] * 7u) % 64;
 }

@@ -216,8 +216,8 @@ static bool ends_with_secret_name(struct bytes text)
 /* Whether all of a value such as the one in PASSWORD=hunter2hunter is shared. */
 static bool has_secret_value(struct bytes file, struct bytes shared)
 {
-    const char *end = shared.data + shared.size;
-    const char *file_end = file.data + file.size;
+    const char *end = bytes_end(shared);
+    const char *file_end = bytes_end(file);
 
     for (const char *at = shared.data; end - at >= VALUE_SIZE; at++) {
         if (at == file.data || !is_separator(at[-1]) || is_separator(*at) || *at == '/')
@@ -253,7 +253,7 @@ static struct bytes from_line_of(struct bytes file, const char *at)
     while (start > file.data && at - start < LINE_REACH && !is_line_end(start[-1]))
         start--;
 
-    return bytes_between(start, file.data + file.size);
+    return bytes_between(start, bytes_end(file));
 }
 
 /* Whether it is all within a setting such as PWD=/tmp/x7Kq2, whose random name is no secret. */

@@ -150,7 +150,7 @@ struct descriptor argument_take_descriptor(struct bytes *rest, struct arena *are
         bytes_skip(&text, " /* AT_FDCWD */");
     }
 
-    const char *end = text.data + text.size;
+    const char *end = bytes_end(text);
     const char *after = text.data;
 
     if (bytes_skip(&text, "<")) {
@@ -171,8 +171,7 @@ struct descriptor argument_take_descriptor(struct bytes *rest, struct arena *are
 struct bytes argument_take_string(struct bytes *rest, struct arena *arena)
 {
     struct bytes text = without_name(*rest);
-    const char *closing =
-        bytes_skip(&text, "\"") ? literal_end(text.data, text.data + text.size) : NULL;
+    const char *closing = bytes_skip(&text, "\"") ? literal_end(text.data, bytes_end(text)) : NULL;
 
     if (!closing) {
         argument_take(rest);
@@ -213,7 +212,7 @@ struct bytes argument_words(struct bytes array, struct arena *arena, bool *cut)
 
     while (rest.size) {
         struct bytes element = argument_take(&rest);
-        const char *end = element.data + element.size;
+        const char *end = bytes_end(element);
         const char *closing = bytes_skip(&element, "\"") ? literal_end(element.data, end) : NULL;
         bool is_whole = closing && closing + 1 == end;
 

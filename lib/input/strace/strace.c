@@ -201,7 +201,7 @@ static bool take_superseding(struct strace *strace, struct strace_task *task,
                              struct strace_call *call)
 {
     const char *notice = bytes_find(call->arguments, BYTES("+++ superseded by execve in pid "));
-    const char *end = call->arguments.data + call->arguments.size;
+    const char *end = bytes_end(call->arguments);
 
     if (!notice || call->syscall->action != SYSTEM_EXEC || !bytes_ends(call->arguments, " +++"))
         return false;
@@ -386,7 +386,7 @@ static void take_text(struct reader *reader, struct bytes text, uint64_t number)
                            : bytes_find(text, BYTES("[pid "));
 
     if (late && late > text.data) {
-        text = bytes_between(late, text.data + text.size);
+        text = bytes_between(late, bytes_end(text));
         strace_line_parse(text, &line);
     }
 

@@ -31,7 +31,7 @@ static bool is_installed(struct judge *judge, const struct acting_program *actor
         return false;
 
     if (packages) {
-        struct bytes rest = bytes_between(packages, path.data + path.size);
+        struct bytes rest = bytes_between(packages, bytes_end(path));
 
         bytes_skip(&rest, "/node_modules/");
         if (!actor->known || look_up(judge, bytes_cut(&rest, '/')) != actor->known)

@@ -71,10 +71,8 @@ static enum carried_kind sift_list(struct judge *judge, struct step *step, const
     json_t *kept = json_array();
     struct table seen = {0};
     enum carried_kind worst = CARRIED_NOTHING;
-    size_t index;
-    json_t *item;
 
-    json_array_foreach (list, index, item) {
+    TREE_EACH (item, list) {
         struct bytes source = key ? tree_get_text(item, key) : tree_text(item);
 
         source = true_source(judge, source, &step->arena);

@@ -230,9 +230,7 @@ struct bytes context_fill(const struct context *context, struct bytes path, stru
     struct buffer filled = {0};
 
     path_resolve(&filled, project, rest);
-    path = arena_copy(arena, buffer_bytes(&filled));
-    buffer_free(&filled);
-    return path;
+    return arena_adopt(arena, &filled);
 }
 
 struct bytes home_above(struct bytes path)
@@ -248,7 +246,7 @@ struct bytes home_above(struct bytes path)
 
     struct bytes user = bytes_cut(&rest, '/');
 
-    return user.size ? bytes_between(path.data, user.data + user.size) : BYTES("");
+    return user.size ? bytes_between(path.data, bytes_end(user)) : BYTES("");
 }
 
 static inline void match_under(struct context *context, struct bytes variable,

@@ -82,7 +82,7 @@ bool endpoint_from_reference(struct host_port *endpoint, struct bytes text)
 {
     const char *scheme_end = bytes_find(text, BYTES("://"));
     struct url url = url_split_at_authority(
-        scheme_end ? bytes_between(scheme_end + strlen("://"), text.data + text.size) : text);
+        scheme_end ? bytes_between(scheme_end + strlen("://"), bytes_end(text)) : text);
     bool is_marked = scheme_end || url.user.data;
 
     if (!url.address.size || !endpoint_parse(endpoint, url.address))

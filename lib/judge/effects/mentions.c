@@ -133,9 +133,7 @@ static struct bytes unescape(struct arena *arena, struct bytes text)
     struct buffer plain = {0};
 
     url_unescape(&plain, text);
-    text = arena_copy(arena, buffer_bytes(&plain));
-    buffer_free(&plain);
-    return text;
+    return arena_adopt(arena, &plain);
 }
 
 /* The path in `text`, with "~" and a URI's spelling undone. Empty if it is some other URL. */
@@ -175,7 +173,7 @@ static struct bytes after_climbing(struct bytes path)
         struct bytes component = bytes_cut(&rest, '/');
 
         if (bytes_is(component, ".."))
-            tail = bytes_between(component.data + component.size, path.data + path.size);
+            tail = bytes_between(bytes_end(component), bytes_end(path));
     }
     return tail;
 }
@@ -327,7 +325,7 @@ static bool ends_word(char byte)
 static void take_words(struct mentions *mentions, struct bytes text, const struct mention *mention,
                        void (*take)(struct mentions *, struct bytes, struct mention))
 {
-    const char *end = text.data + text.size;
+    const char *end = bytes_end(text);
     const char *word = text.data;
     const char *quote = NULL;
 

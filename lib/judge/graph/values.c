@@ -121,7 +121,7 @@ static struct bytes inner_path(struct bytes token)
     if (bytes_contains(token, "://"))
         return token;
     if (equals)
-        token = bytes_between(equals + 1, token.data + token.size);
+        token = bytes_between(equals + 1, bytes_end(token));
 
     struct bytes rest = token;
     struct bytes path = bytes_cut(&rest, ':');

@@ -125,14 +125,11 @@ json_t *learn_pattern(struct bytes text)
     for (struct bytes secret; (secret = placeholder_find(text)).data;) {
         glob_escape(&glob, bytes_between(text.data, secret.data));
         buffer_add_byte(&glob, '*');
-        text = bytes_between(secret.data + secret.size, text.data + text.size);
+        text = bytes_between(bytes_end(secret), bytes_end(text));
     }
     glob_escape(&glob, text);
 
-    json_t *pattern = tree_string(buffer_bytes(&glob));
-
-    buffer_free(&glob);
-    return pattern;
+    return tree_adopt(&glob);
 }
 
 static struct bytes label_of(const struct compared *call)

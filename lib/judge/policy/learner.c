@@ -333,10 +333,7 @@ json_t *learner_finish(struct learner *learner)
 /* In a baseline, only the entries with a note are known to be a person's. */
 static bool is_kept(const char *section, const json_t *old, const json_t *new)
 {
-    size_t index;
-    const json_t *element;
-
-    json_array_foreach (old, index, element) {
+    TREE_EACH (element, old) {
         bool is_own = strcmp(section, "baseline") != 0 || json_object_get(element, "note");
 
         if (is_own && !tree_has_element(new, element))

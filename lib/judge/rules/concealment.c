@@ -254,7 +254,7 @@ static bool has_unusual_escape(struct bytes json)
         if (found[1] == 'u' || found[1] == 'b')
             return true;
 
-        json = bytes_between(found + 2, json.data + json.size);
+        json = bytes_between(found + 2, bytes_end(json));
     }
 
     return false;
