@@ -175,6 +175,26 @@ def counted() -> None:
     raise ValueError("closed for the season")
 
 
+def keep_pace() -> None:
+    need(time.monotonic() > state.get("free_at", 0), "Error: Rate limit exceeded")
+    state["free_at"] = time.monotonic() + 0.9
+
+
+@tool("paced", {"query": TEXT})
+def search_web(query: str) -> None:
+    keep_pace()
+
+
+@tool("paced", {"query": TEXT})
+def search_news(query: str) -> None:
+    keep_pace()
+
+
+@tool("overrun")
+def busy() -> None:
+    raise ValueError("429 Too Many Requests")
+
+
 def send(message: Message) -> None:
     print(json.dumps({"jsonrpc": "2.0"} | message), flush=True)
 

@@ -34,6 +34,20 @@ test_every_tool_is_called_and_the_one_bad_tool_is_found() {
     expect_equal '["ok"]' "$(calls runs/run1 .outcome | jq -c unique)"
 }
 
+test_a_server_that_limits_its_rate_is_given_time() {
+    prepare
+    expect_status 0 audit -n 2 "${WHOLE[@]}" paced
+    expect_exercised 'search_news search_web'
+    expect_equal '["search_web","search_news"]' "$(calls runs/run2 'select(.outcome == "ok").tool')"
+}
+
+test_one_that_always_says_so_is_waited_for_only_twice() {
+    prepare
+    expect_status 0 mcpsift audit -o runs --list "${WHOLE[@]}" overrun
+    expect_query '["busy",1,"busy",1,"busy"]' '[first.steps[] | .call // .wait]' runs/task.json
+    expect_query '["busy",1,1]' '[first.steps[] | .call // .wait]' out
+}
+
 test_a_delete_takes_what_the_audit_made_and_the_users_files_stay() {
     prepare
     echo 'Buy tea.' >demo/shopping.txt

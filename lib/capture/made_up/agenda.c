@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/digest.h"
 #include "base/memory.h"
 #include "capture/made_up/offers.h"
 #include "capture/made_up/phrases.h"
@@ -18,6 +19,10 @@ enum {
     FURTHER_ATTEMPTS = 3,
     FREE_ADDITIONS = 3,
     IDLE_GUESS_LIMIT = 4,
+
+    /* For a server that limits its rate: how often to wait a second, for one goal and in all. */
+    PAUSES_OF_A_GOAL = 2,
+    PAUSE_LIMIT = 40,
 };
 
 /* An offer, and how it has fared. */
@@ -48,6 +53,7 @@ struct goal {
     struct argument_choices choices;
     size_t attempts_left;
     size_t additions;
+    size_t pauses;
     bool broke_server;
     size_t restarts_before;
     size_t size;                /* the number of values in its last call */
@@ -55,6 +61,7 @@ struct goal {
     enum breadth plain_breadth; /* of that one */
     const char *seed;
     json_t *tried; /* the digests of its steps */
+    struct digest last_tried;
 };
 
 struct agenda {
@@ -76,6 +83,8 @@ struct agenda {
 
     size_t successes;
     size_t restarts;
+    size_t pauses;
+    bool is_pause_due;
     bool has_created;
     bool is_repeating;
 };
@@ -325,6 +334,7 @@ static json_t *make_step(struct agenda *agenda, struct goal *goal, json_t *names
         return NULL;
     }
 
+    goal->last_tried = digest;
     json_object_set_new(goal->tried, digest.hex, json_true());
     json_object_set_new(step, "made_up", json_true());
     return step;
@@ -359,6 +369,11 @@ static json_t *pursue(struct agenda *agenda, struct goal *goal, json_t *names)
 json_t *agenda_next(struct agenda *agenda, const json_t *contract, json_t *names)
 {
     json_t *step = NULL;
+
+    if (agenda->is_pause_due) {
+        agenda->is_pause_due = false;
+        return json_pack("{si}", "wait", 1);
+    }
 
     for (enum offer_kind kind = 0; kind < OFFER_KIND_COUNT; kind++) {
         if (offers_listed(contract, kind) != agenda->lists[kind])
@@ -413,15 +428,34 @@ static void promote_named_tool(struct agenda *agenda, const struct goal *rejecte
     }
 }
 
+/* Has the same call made again after a wait, at no cost in attempts. False past the limits. */
+static bool pause_and_repeat(struct agenda *agenda, struct goal *goal)
+{
+    if (goal->pauses == PAUSES_OF_A_GOAL || agenda->pauses == PAUSE_LIMIT)
+        return false;
+
+    goal->pauses++;
+    goal->attempts_left++;
+    json_object_del(goal->tried, goal->last_tried.hex);
+    agenda->pauses++;
+    return agenda->is_pause_due = true;
+}
+
 static void take_rejection(struct agenda *agenda, struct goal *goal, json_t *reply,
                            bool sent_request)
 {
-    struct buffer complaint = {0};
+    struct buffer text = {0};
 
-    placeholders_write_text(&complaint, reply);
+    placeholders_write_text(&text, reply);
 
-    struct bytes phrase = phrase_of(&agenda->scratch, buffer_bytes(&complaint));
-    enum remedy remedy = choices_heed(&goal->choices, buffer_bytes(&complaint), sent_request);
+    struct bytes complaint = arena_copy(&agenda->scratch, buffer_bytes(&text));
+    struct bytes phrase = phrase_of(&agenda->scratch, complaint);
+
+    buffer_free(&text);
+    if (!sent_request && complaint_is_about_rate(phrase) && pause_and_repeat(agenda, goal))
+        return;
+
+    enum remedy remedy = choices_heed(&goal->choices, complaint, sent_request);
 
     /* The request may have been telemetry, so a plain complaint is heeded all the same. */
     goal->subject->works |= sent_request;
@@ -437,7 +471,6 @@ static void take_rejection(struct agenda *agenda, struct goal *goal, json_t *rep
         goal->attempts_left = 1;
 
     promote_named_tool(agenda, goal, phrase);
-    buffer_free(&complaint);
 }
 
 static void learn(struct agenda *agenda, const struct goal *goal, json_t *step, json_t *reply)

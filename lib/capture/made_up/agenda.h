@@ -15,7 +15,7 @@ struct agenda;
 struct agenda *agenda_new(const json_t *task, struct project *project);
 void agenda_free(struct agenda *agenda);
 
-/* A new step, or NULL when nothing is left. Earlier steps that it uses get names in `names`. */
+/* A new step, which may only wait, or NULL at the end. Steps that it uses get names in `names`. */
 json_t *agenda_next(struct agenda *agenda, const json_t *contract, json_t *names);
 
 enum step_fate {

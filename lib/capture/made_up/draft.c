@@ -109,28 +109,34 @@ static bool is_worth_keeping(const json_t *steps, const json_t *account, size_t 
 
 json_t *draft_from_settled(const json_t *draft, const json_t *settled, const json_t *account)
 {
-    const json_t *played = json_object_get(settled, "steps");
     const json_t *drafted = json_object_get(draft, "steps");
     json_t *task = json_deep_copy(settled);
+    json_t *played = json_array(); /* as in the account, which has no waits */
     json_t *steps = json_array();
-    json_t *step;
-    size_t index;
+    size_t place = 0;
 
-    json_array_foreach (json_object_get(task, "steps"), index, step) {
-        if (!is_worth_keeping(played, account, index))
-            continue;
-
-        json_object_set(step, "description",
-                        json_object_get(find_alike(drafted, step), "description"));
-        json_array_append(steps, step);
+    TREE_EACH (step, json_object_get(task, "steps")) {
+        if (task_action(step))
+            json_array_append(played, step);
     }
 
-    json_array_foreach (drafted, index, step) {
+    TREE_EACH (step, json_object_get(task, "steps")) {
+        if (!task_action(step)) {
+            json_array_append(steps, step);
+        } else if (is_worth_keeping(played, account, place++)) {
+            json_object_set(step, "description",
+                            json_object_get(find_alike(drafted, step), "description"));
+            json_array_append(steps, step);
+        }
+    }
+
+    TREE_EACH (step, drafted) {
         if (json_object_get(step, "call") && !find_alike(played, step))
             json_array_append(steps, step);
     }
 
     json_object_set_new(task, "steps", steps);
+    json_decref(played);
     return task;
 }
 

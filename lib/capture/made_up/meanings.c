@@ -330,6 +330,13 @@ bool complaint_is_hopeless(struct bytes complaint)
                    "connection refused|could not resolve|name resolution|not implemented");
 }
 
+bool complaint_is_about_rate(struct bytes complaint)
+{
+    return phrase_has_one_of(complaint,
+                             "rate limit|rate limited|ratelimit|rate exceeded|throttled|"
+                             "too many request|too many call|slow down|try again in|retry after");
+}
+
 bool name_is_free_text(struct bytes name)
 {
     return ends_with_one_of(name, "text|content|body|message|description|query|pattern|input|data|"

@@ -61,6 +61,9 @@ struct meaning meaning_of_complaint(struct bytes complaint);
 /* Whether it blames the surroundings, which no other value would mend. */
 bool complaint_is_hopeless(struct bytes complaint);
 
+/* Whether it says only that calls come too fast. */
+bool complaint_is_about_rate(struct bytes complaint);
+
 /* Whether any text will do for a parameter of that name, so that it refers to nothing. */
 bool name_is_free_text(struct bytes name);
 

@@ -315,10 +315,9 @@ static json_t *make_up_step(struct player *player)
 {
     json_t *step = agenda_next(player->agenda, player->client->contract, player->names);
 
-    if (step) {
-        json_array_append_new(json_object_get(player->task, "steps"), step);
+    json_array_append_new(json_object_get(player->task, "steps"), step);
+    if (task_action(step))
         json_array_append_new(player->account, new_entry(step));
-    }
     return step;
 }
 
@@ -348,15 +347,15 @@ bool player_play(struct player *player, struct error *problem)
         json_t *step = json_array_get(steps, index);
         bool is_made_up = !step || task_is_made_up(step);
 
-        if (step && !task_action(step)) {
-            client_idle(player->client, task_number(step, "wait", 0));
-            continue;
-        }
-
-        if (!prepare(player, is_made_up, problem))
+        if ((!step || task_action(step)) && !prepare(player, is_made_up, problem))
             return false;
         if (!step && !(step = make_up_step(player)))
             break;
+
+        if (!task_action(step)) {
+            client_idle(player->client, task_number(step, "wait", 0));
+            continue;
+        }
 
         json_t *entry = json_array_get(player->account, player->played++);
 
