@@ -72,6 +72,36 @@ test_a_lone_script_gets_what_it_imports() {
 
     look -- "$PYTHON" code/server.py
     expect_equal "found ['helper.py', 'parts', 'server.py']" "$(cat seen)"
+
+    local digest
+    digest=$(cd code && sha256sum helper.py parts/deep.py server.py | sha256sum | cut -c-64)
+    expect_manifest "[null,\"$digest\"]" '.code | [.name, .digest]' runs/run1
+    expect_text "3 files loaded (sha256 ${digest:0:12})" out
+}
+
+test_a_lone_script_in_the_project_has_a_digest_too() {
+    prepare
+    program demo/serve <<<$'#!/bin/sh\nexit'
+    look -n 1 --project demo -- ./serve
+    expect_manifest "[{\"path\":\"serve\",\"digest\":\"$(sha256sum <demo/serve | cut -c-64)\"}]" .code.files runs/run1
+}
+
+test_index_js_is_the_program_of_a_package_that_names_none() {
+    prepare
+    mkdir app
+    echo 'cat "${0%/*}/data.txt" >&2' | tee app/index.js >app/other.js
+    echo bundled >app/data.txt
+
+    echo '{"name":"plain","version":"1.0.0"}' >app/package.json
+    look -n 1 -- sh "$PWD/app/index.js"
+    expect_text bundled seen
+    expect_manifest '["plain","1.0.0"]' '.code | [.name, .version]' runs/run1
+    look -n 1 -- sh "$PWD/app/other.js"
+    expect_no_text bundled seen
+
+    echo '{"name":"plain","main":"other.js"}' >app/package.json
+    look -n 1 -- sh "$PWD/app/index.js"
+    expect_no_text bundled seen
 }
 
 test_the_server_writes_in_a_copy_of_its_folder_and_the_write_is_seen() {

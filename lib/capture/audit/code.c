@@ -9,6 +9,7 @@
 #include "base/table.h"
 #include "capture/audit/workspace.h"
 #include "capture/process/program.h"
+#include "capture/sandbox/layouts.h"
 #include "capture/sandbox/package.h"
 #include "step/step.h"
 #include "json/tree.h"
@@ -21,6 +22,7 @@ struct package {
     struct bytes name;
     struct bytes version;
     struct bytes integrity;
+    struct bytes lone_script; /* set if it is only that, with what it imports */
 };
 
 /* The runs of an audit start from one state, so each file in it is read once. */
@@ -224,7 +226,22 @@ static void take_step(struct sink *sink, struct step *step)
         words_add(&loading->paths, table_put(&loading->seen, path)->key.data);
 }
 
-/* The package that has the first file which is run as a program, or else the server's folder. */
+/* A manifest that lies beside it is no evidence, so it has no name. NULL for a compiled program. */
+static const struct package *package_of_script(struct packages *packages, struct bytes script)
+{
+    const char *source = workspace_locate(packages->workspace, script.data);
+
+    if (!source ||
+        !(program_is_script(script.data) || layout_interpreter(&packages->arena, source)))
+        return NULL;
+
+    struct package *package = arena_new(&packages->arena, sizeof *package);
+
+    *package = (struct package){path_parent(script), .lone_script = script};
+    return package;
+}
+
+/* The package of the first file that is run as a program, or the server's folder, or its script. */
 static const struct package *find_own(struct packages *packages, const struct words *paths,
                                       const struct run *run)
 {
@@ -250,10 +267,12 @@ static const struct package *find_own(struct packages *packages, const struct wo
     /* What npm puts in .bin is a link. */
     const char *real = script.size ? program_real_path(&packages->arena, script.data) : NULL;
 
+    script = real ? bytes_of(real) : script;
     if (!own && script.size)
-        own = packages_owner(packages, real ? bytes_of(real) : script);
-
-    return own || !folder.size ? own : packages_at(packages, folder);
+        own = packages_owner(packages, script);
+    if (!own && folder.size)
+        own = packages_at(packages, folder);
+    return own || !script.size ? own : package_of_script(packages, script);
 }
 
 static json_t *describe_package(const struct package *package)
@@ -291,6 +310,22 @@ static void add_file(json_t *files, struct hasher *whole, struct bytes name, con
     json_array_append_new(files, json_pack("{so ss}", "path", tree_string(name), "digest", digest));
 }
 
+/* For a file under its root that no installer put there. A lone script may lie above a runtime. */
+static bool is_own_file(const struct packages *packages, const struct package *own,
+                        const char *path)
+{
+    const struct exposure *exposure = &packages->workspace->exposure;
+
+    if (!own->lone_script.size)
+        return table_get(&packages->by_root, own->root);
+
+    EACH_WORD (imported, &exposure->mixed) {
+        if (program_is_within(path, imported))
+            return true;
+    }
+    return bytes_is(own->lone_script, path) || program_is_within(path, exposure->project);
+}
+
 static json_t *describe_code(struct packages *packages, const struct package *own,
                              const struct words *paths)
 {
@@ -309,9 +344,9 @@ static json_t *describe_code(struct packages *packages, const struct package *ow
         if (owner && owner != own && owner->name.size && !table_find(&named, TABLE_KEY(owner))) {
             table_put(&named, TABLE_KEY(owner));
             json_array_append_new(dependencies, describe_package(owner));
-        } else if ((owner == own || (!owner && table_get(&packages->by_root, own->root))) &&
+        } else if ((owner == own || (!owner && is_own_file(packages, own, file))) &&
                    path_is_within(path, own->root)) {
-            add_file(files, &whole, bytes_from(path, own->root.size + 1),
+            add_file(files, &whole, bytes_from(path, own->root.size + !bytes_is(own->root, "/")),
                      digest_at(packages, path));
         }
     }

@@ -117,7 +117,10 @@ static bool is_node_program(struct bytes manifest, struct bytes script)
         json_pack("[O? O? O? O? O?]", json_object_get(root, "bin"), json_object_get(root, "main"),
                   json_object_get(root, "module"), json_object_get(root, "exports"),
                   json_object_get(json_object_get(root, "scripts"), "start"));
-    bool is_listed = lists_script(entries, stem_of(script));
+    /* That is what Node runs of a package that names nothing. */
+    bool is_default = json_object_get(root, "name") && !json_object_get(root, "main") &&
+                      bytes_is(script, "index.js");
+    bool is_listed = is_default || lists_script(entries, stem_of(script));
 
     json_decref(entries);
     json_decref(root);
