@@ -30,9 +30,9 @@ static bool refuse_with_formats(struct error *error, const char *name, const cha
     struct buffer list = {0};
 
     for (const struct format *const *format = formats; *format; format++)
-        buffer_printf(&list, "\n  %-15s %s", (*format)->name, (*format)->summary);
+        buffer_printf(&list, "  %-15s %s\n", (*format)->name, (*format)->summary);
 
-    error_set(error, "%s: %s. The formats are:%s\n  %-15s %s", name, problem, buffer_string(&list),
+    error_set(error, "%s: %s. The formats are:\n%s  %-15s %s", name, problem, buffer_string(&list),
               "steps", "the output of another mcpsift tool");
     buffer_free(&list);
     return false;

@@ -97,6 +97,7 @@ test_unreadable_input_is_trouble() {
     expect_text 'no recording in this directory' err
     expect_status 2 mcpsift steps --from nothing table.csv
     expect_text 'no such format' err
+    grep -q '^ *strace  *a log from strace' err || fail 'each format needs a line of its own' "$(cat err)"
     expect_status 3 mcpsift steps /dev/null
     expect_query true '.[-1].empty' out
 }
