@@ -199,8 +199,7 @@ static void on_step(struct checker *checker, struct step *step)
                  step_has(step, "input_schema") ? "an inputSchema without \"type\": \"object\""
                                                 : "no inputSchema");
 
-    if (server_is_before(server, "2026-07-28") &&
-        wire_is_set(step_wire(step, "output_schema")))
+    if (server_is_before(server, "2026-07-28") && wire_is_set(step_wire(step, "output_schema")))
         check_schema(checker, "output_schema", "an outputSchema without \"type\": \"object\"");
 }
 
