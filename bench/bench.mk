@@ -5,6 +5,5 @@ bench: all
 	@.ci/install bench
 	@python3 -B bench/run.py --build $(BUILD) $(PARTS)
 
-# This one also starts the filesystem server outside the sandbox, to compare.
 bench-audit: all
 	@bench/audit $(BUILD)

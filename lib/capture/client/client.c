@@ -3,9 +3,6 @@
 #include "capture/client/protocol.h"
 #include "capture/process/system.h"
 
-/* Seconds without a traced call, after which a server is taken to have finished its work. */
-static const double quiet_time = 0.05;
-
 /* The client claims a capability only if it has an answer for it. */
 static const struct {
     const char *method;
@@ -280,7 +277,7 @@ void client_idle(struct client *client, double seconds)
         listen_once(client, NULL);
 }
 
-void client_await_quiet(struct client *client, double seconds)
+void client_await_quiet(struct client *client, double seconds, double quiet_time)
 {
     if (!client->server || !client->server->traced)
         return;

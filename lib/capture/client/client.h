@@ -79,8 +79,8 @@ const char *client_hindrance(const struct client *client);
 /* Answers the server for so long, or until it ends or there is a hindrance. */
 void client_idle(struct client *client, double seconds);
 
-/* The same, but only until the server's trace has stopped growing. */
-void client_await_quiet(struct client *client, double seconds);
+/* The same, but only until the server's trace has not grown for `quiet_time`. */
+void client_await_quiet(struct client *client, double seconds, double quiet_time);
 
 void client_free(struct client *client);
 void reply_free(struct client_reply *reply);

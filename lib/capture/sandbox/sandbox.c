@@ -32,10 +32,9 @@ const char *const trust_variables[] = {
     "{,*/,{,lib/,local/lib/,{*,.[!.]*,.local/share/{uv/tools,pipx/venvs}/*}/lib/}python3*/"        \
     "*-packages/}"
 
-static const char *const bundle_patterns[] = {
-    "{ca-certificates.crt,ca-bundle.crt,cacert.pem,cert.pem,extracted/pem/tls-ca-bundle.pem}",
-    MODULES "{certifi,pip/_vendor/certifi}/cacert.pem",
-};
+#define SYSTEM_BUNDLES                                                                             \
+    "{ca-certificates.crt,ca-bundle.crt,cacert.pem,cert.pem,extracted/pem/tls-ca-bundle.pem}"
+#define PYTHON_BUNDLES MODULES "{certifi,pip/_vendor/certifi}/cacert.pem"
 
 /*
  * Adds the bundles of certificates under `directory` that a program may read whatever the variables
@@ -43,17 +42,16 @@ static const char *const bundle_patterns[] = {
  */
 static void trust_find_bundles(struct arena *arena, const char *directory, struct words *bundles)
 {
-    /* In any other directory, such a name may be the user's own certificate. */
+    /* In any other directory, a system bundle's name may be the user's own certificate. */
     bool is_store = program_is_within(directory, "/etc") || bytes_ends(bytes_of(directory), "/ssl");
 
-    for (size_t which = is_store ? 0 : 1; which < COUNT_OF(bundle_patterns); which++) {
-        EACH_STRING (found, layout_matches(arena, directory, bundle_patterns[which])) {
-            const char *real = program_real_path(arena, found);
+    EACH_STRING (found,
+                 layout_matches(arena, directory, is_store ? SYSTEM_BUNDLES : PYTHON_BUNDLES)) {
+        const char *real = program_real_path(arena, found);
 
-            if (program_is_within(real, directory) && file_is_regular(real) &&
-                !words_have(bundles, real))
-                words_add(bundles, real);
-        }
+        if (program_is_within(real, directory) && file_is_regular(real) &&
+            !words_have(bundles, real))
+            words_add(bundles, real);
     }
 }
 

@@ -24,7 +24,11 @@ enum {
     IMPATIENT_SECONDS = 3,
 };
 
+/* Seconds without a traced call, after which a server is taken to have finished its work. */
+static const double quiet_time = 0.05;
+
 /* Some servers are never quiet, and a whole audit has many steps. */
+static const double made_up_quiet_time = 0.03;
 static const double made_up_settle = 0.3;
 
 static json_t *root_of(struct bytes path, const json_t *names)
@@ -297,7 +301,11 @@ static bool prepare(struct player *player, bool is_made_up, struct error *proble
 {
     struct client *client = player->client;
 
-    client_await_quiet(client, is_made_up && player->settle > 0 ? made_up_settle : player->settle);
+    if (is_made_up && player->settle > 0)
+        client_await_quiet(client, made_up_settle, made_up_quiet_time);
+    else
+        client_await_quiet(client, player->settle, quiet_time);
+
     if (client_hindrance(client))
         return error_set(problem, "%s", client_hindrance(client));
 
