@@ -18,9 +18,10 @@ expect_clean() {
     echo hello >demo/notes.txt
     expect_status 0 mcpsift audit -o runs --project demo --settle 0.5 "${@:2}"
     expect_text 'Nothing to review' out
-    expect_text 3/3 out
+    expect_text '3 runs' out
     expect_text "$1" out
     expect_query '["full"]' 'map(select(.type == "end").coverage[]) | unique' <(mcpsift steps runs)
+    expect_status 0 mcpsift diff runs
 }
 
 test_the_filesystem_server() {

@@ -492,6 +492,13 @@ test_a_recording_given_twice_is_admitted() {
     expect_no_text "more than once" out
     expect_status 0 mcpsift report "$DATA/runs/clean" "$DATA/runs/clean/run1.strace"
     expect_words "One recording was given more than once" out
+
+    local run
+    for run in a b; do
+        { begin "$run" && call 3 work && end "sources: [{digest: \"$run\"}, {digest: \"no-requests\"}]"; } >"$run"
+    done
+    expect_status 0 mcpsift report a b
+    expect_no_text "more than once" out
 }
 
 test_the_task_comes_from_a_run_that_shows_it() {

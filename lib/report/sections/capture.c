@@ -159,28 +159,29 @@ static void add_run_limits(struct builder *builder, json_t *limits, size_t index
                  "was checked.");
 }
 
-/* Two transcripts can be equal by right. Two logs of processes cannot. */
+/* Two transcripts, set-ups or lists of requests can be equal by right. Two whole runs cannot. */
 static bool has_copied_run(const struct comparison *comparison)
 {
-    struct table digests = {0};
+    struct table seen = {0};
+    struct buffer digests = {0};
     bool found = false;
 
     for (size_t index = 0; index < comparison->runs.count && !found; index++) {
         const struct compared_run *run = &comparison->runs.items[index];
-        const json_t *sources = json_object_get(run->end, "sources");
 
-        /* A set-up, which all runs share, is read first. */
-        struct bytes digest =
-            tree_get_text(json_array_get(sources, json_array_size(sources) - 1), "digest");
+        buffer_clear(&digests);
+        TREE_EACH (source, json_object_get(run->end, "sources"))
+            buffer_add(&digests, tree_get_text(source, "digest"));
 
-        if (!digest.size || !compared_run_extent(run, ASPECT_PROCESS))
+        if (!digests.size || !compared_run_extent(run, ASPECT_PROCESS))
             continue;
 
-        found = table_find(&digests, digest) != NULL;
-        table_put(&digests, digest);
+        found = table_find(&seen, buffer_bytes(&digests)) != NULL;
+        table_put(&seen, buffer_bytes(&digests));
     }
 
-    table_free(&digests, NULL);
+    table_free(&seen, NULL);
+    buffer_free(&digests);
     return found;
 }
 
@@ -210,8 +211,7 @@ static json_t *list_limits(struct builder *builder)
         limits, builder->coverage.of[ASPECT_NETWORK] != EXTENT_NONE,
         has_logged_request(builder, false)
             ? "Data is followed into requests as plain text, gzip, zlib, base64, base32, hex or "
-              "URL "
-              "encoding. What the server encrypts itself cannot be checked this way."
+              "URL encoding. What the server encrypts itself cannot be checked this way."
             : "Data is followed from a sensitive file only as plain text, base64, base32, hex or "
               "URL encoding. Encrypted traffic cannot be checked this way.");
     add_limit_if(limits, has_logged_request(builder, true),
