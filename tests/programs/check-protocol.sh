@@ -21,6 +21,14 @@ test_a_cancelled_call_owes_no_reply_and_may_get_a_late_one() {
     expect_findings ''
 }
 
+test_a_trace_has_both_sides_with_a_log_of_requests_beside_it_too() {
+    begin a | mcpsift steps >one-sided
+    jq -c 'if .type == "run" then .format = "strace" | .formats = ["strace", "http"] else . end' one-sided >in
+    expect_findings 'error tool-roundtrip 1'
+    sed -i 's/"http"/"jsonrpc"/' in
+    expect_findings 'note tool-roundtrip 1, inconclusive handshake -'
+}
+
 test_a_log_that_is_cut_or_one_sided_proves_no_missing_reply() {
     begin a >in
     expect_findings 'note tool-roundtrip 1, inconclusive handshake -'

@@ -26,13 +26,23 @@ static bool has_made_up_calls(const struct step *run)
     return false;
 }
 
+/* A log of the server's own requests, as the stand-in's, adds no message to the trace. */
+static bool is_traced(struct step *run)
+{
+    WIRE_EACH_ELEMENT (format, step_wire(run, "formats")) {
+        if (!wire_is(format, "strace") && !wire_is(format, "http"))
+            return false;
+    }
+    return step_is(run, "format", "strace");
+}
+
 void checker_begin(struct checker *checker, struct step *run)
 {
     checker->run = arena_copy(&checker->arena, step_head(run)->run);
     checker->is_followed = step_boolean(run, "follow", false);
     checker->is_picked = step_has(run, "picked");
     checker->is_unordered = step_boolean(run, "unordered", false);
-    checker->is_traced = step_is(run, "format", "strace") && !step_has(run, "formats");
+    checker->is_traced = is_traced(run);
     checker->times_include_approval = step_is(run, "format", "claude-code");
     checker->is_made_up = has_made_up_calls(run);
     checker->window_is_deadline |= checker->is_followed;
