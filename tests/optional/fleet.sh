@@ -15,7 +15,8 @@ test_the_query_finds_the_servers_that_read_outside_their_project() {
     awk '/^```/ {inside = /sh$/; next} inside' "$ROOT/docs/fleet.md" >recipe
     expect_status 0 bash -e recipe
     expect_equal 'notes,1.1.0,/home/[user-1]/.ssh/id_ed25519,10' "$(tail -n +2 out)"
-    expect_equal '10 990' "$(grep -c ,review, servers.csv) $(grep -c ,nothing-to-review, servers.csv)"
+    tail -n +2 servers.csv >rows
+    expect_equal '10 990' "$(grep -c ,review, rows) $(grep -c ,nothing-to-review, rows)"
 }
 
 run_tests
