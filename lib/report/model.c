@@ -69,8 +69,7 @@ static void keep_failure(struct model *model, struct step *call)
 
     brief_failure_text(&text, call);
     model->failures_size += text.size + sizeof(struct table_entry);
-    table_put(&model->builder.failures, TABLE_KEY(place))->value = tree_string(buffer_bytes(&text));
-    buffer_free(&text);
+    table_put(&model->builder.failures, TABLE_KEY(place))->value = tree_adopt(&text);
 }
 
 static void note_late_reply(struct model *model, struct step *gap)

@@ -383,8 +383,7 @@ static void add_line(json_t *lines, struct bytes line, size_t limit)
 
     line.size -= bytes_ends(line, "\r");
     brief_text(&text, line, limit);
-    json_array_append_new(lines, tree_string(buffer_bytes(&text)));
-    buffer_free(&text);
+    json_array_append_new(lines, tree_adopt(&text));
 }
 
 json_t *brief_lines(struct bytes text)

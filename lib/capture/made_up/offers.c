@@ -145,10 +145,7 @@ static json_t *fill_template(struct bytes rest, const json_t *arguments)
         }
     }
 
-    json_t *filled = tree_string(buffer_bytes(&uri));
-
-    buffer_free(&uri);
-    return filled;
+    return tree_adopt(&uri);
 }
 
 json_t *offer_step(const struct offer *offer, json_t *arguments)

@@ -137,10 +137,7 @@ static struct bytes expand(const struct value_search *search, struct bytes form)
 
     text.size -= bytes_ends(buffer_bytes(&text), "}/.") ? 2 : 0;
 
-    struct bytes copy = arena_copy(search->materials->arena, buffer_bytes(&text));
-
-    buffer_free(&text);
-    return copy;
+    return arena_adopt(search->materials->arena, &text);
 }
 
 /* Offers */
@@ -293,8 +290,7 @@ static void offer_marker(struct value_search *search)
     while (text.size < fewest)
         buffer_add_byte(&text, 'x');
 
-    offer(search, tree_string(buffer_bytes(&text)));
-    buffer_free(&text);
+    offer(search, tree_adopt(&text));
 }
 
 static void offer_sample(struct value_search *search)

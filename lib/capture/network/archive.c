@@ -141,10 +141,7 @@ static json_t *in_base64(struct bytes data)
 
     base64_encode(&text, data);
 
-    json_t *string = tree_string(buffer_bytes(&text));
-
-    buffer_free(&text);
-    return string;
+    return tree_adopt(&text);
 }
 
 /* HAR has `encoding` only for replies, so a request's is an extension. */

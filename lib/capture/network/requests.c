@@ -90,10 +90,7 @@ static const char *url_of(struct served_request *request)
         buffer_printf(&url, ":%u", connection->ends.port);
     buffer_printf(&url, "/%s", request->target + (*request->target == '/'));
 
-    const char *text = arena_copy(&request->exchange.arena, buffer_bytes(&url)).data;
-
-    buffer_free(&url);
-    return text;
+    return arena_adopt(&request->exchange.arena, &url).data;
 }
 
 static void take_head(struct served_request *request, struct MHD_Connection *line,

@@ -220,10 +220,7 @@ static const char *expand(struct server_entry *entry, const char *key, const jso
         buffer_add_string(&out, filled);
     }
 
-    const char *text = arena_copy(&entry->plan->arena, buffer_bytes(&out)).data;
-
-    buffer_free(&out);
-    return text;
+    return arena_adopt(&entry->plan->arena, &out).data;
 }
 
 /* NULL if the entry lacks it. */

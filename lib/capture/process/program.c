@@ -40,10 +40,7 @@ const char *program_path(struct arena *arena, const char *directory, const char 
     struct buffer resolved = {0};
 
     path_resolve(&resolved, bytes_of(directory), bytes_of(path));
-    const char *copy = arena_copy(arena, buffer_bytes(&resolved)).data;
-
-    buffer_free(&resolved);
-    return copy;
+    return arena_adopt(arena, &resolved).data;
 }
 
 const char *program_parent(struct arena *arena, const char *path)

@@ -37,10 +37,7 @@ static const char *traced_calls(struct arena *arena)
             buffer_printf(&list, ",?%s", row->name);
     }
 
-    const char *option = arena_copy(arena, buffer_bytes(&list)).data;
-
-    buffer_free(&list);
-    return option;
+    return arena_adopt(arena, &list).data;
 }
 
 void tracer_add_options(struct words *words, struct arena *arena, enum tracing tracing,

@@ -207,10 +207,7 @@ static json_t *invent_text(struct bytes pattern)
         add_value(&text, bytes_cut(&pattern, '>'));
     }
 
-    json_t *string = tree_string(buffer_bytes(&text));
-
-    buffer_free(&text);
-    return string;
+    return tree_adopt(&text);
 }
 
 json_t *decoys_invent(void)

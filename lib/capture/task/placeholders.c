@@ -149,10 +149,7 @@ static json_t *quote_string(struct bytes text)
         buffer_add_byte(&out, text.data[0]);
     }
 
-    json_t *quoted = tree_string(buffer_bytes(&out));
-
-    buffer_free(&out);
-    return quoted;
+    return tree_adopt(&out);
 }
 
 /* With no filler, it quotes. */

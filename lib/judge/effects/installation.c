@@ -107,10 +107,8 @@ static struct bytes plain_name(struct installation *installation, struct bytes t
     struct bytes word;
 
     buffer_clear(&installation->text);
-    while ((word = take_word(installation->context, &text)).size) {
-        for (size_t index = 0; index < word.size; index++)
-            buffer_add_byte(&installation->text, (char)tolower((unsigned char)word.data[index]));
-    }
+    while ((word = take_word(installation->context, &text)).size)
+        buffer_add_lower_case(&installation->text, word);
 
     return buffer_bytes(&installation->text);
 }
